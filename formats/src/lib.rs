@@ -1,0 +1,1 @@
+//! Other people's files, read into and written from Budwood worlds.

@@ -1,0 +1,1 @@
+//! Budwood's growing, hash-consed voxel octree and its memory-mapped file.

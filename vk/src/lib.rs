@@ -1,0 +1,1 @@
+//! Budwood's Vulkan compute ray caster.

@@ -1,0 +1,1 @@
+//! What Budwood's voxels mean: palettes, generators, commands and cameras.
