@@ -1,0 +1,28 @@
+//! Timing two contenders fairly on a machine whose speed drifts.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use anyhow::Result;
+
+/// Runs `work`, and returns its result with the seconds that it took.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    let result = black_box(work());
+    (result, start.elapsed().as_secs_f64())
+}
+
+/// Runs the contenders in turn, `rounds` times, and returns the least seconds that each reported.
+///
+/// Each times itself with [`timed`], so that it can set up and check its answer off the clock.
+pub fn race(
+    rounds: u32,
+    mut ours: impl FnMut() -> Result<f64>,
+    mut peer: impl FnMut() -> Result<f64>,
+) -> Result<[f64; 2]> {
+    let mut best = [f64::INFINITY; 2];
+    for _ in 0..rounds {
+        best = [best[0].min(ours()?), best[1].min(peer()?)];
+    }
+    Ok(best)
+}
