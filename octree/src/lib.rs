@@ -1,1 +1,61 @@
-//! Budwood's growing, hash-consed voxel octree and its memory-mapped file.
+//! One growing octree of voxels, in which equal subtrees are stored once.
+//!
+//! Nodes never change, and a world is a root. A [`Snapshot`] is such a root; a [`Transaction`]
+//! makes a new one that shares all that it did not touch; and two are compared by skipping what
+//! they share. A [`Store`] owns the nodes, in memory or in a mapped file. This crate knows material
+//! ids, and leaves what they look like to `budwood-world`.
+//!
+//! ```
+//! use budwood_octree::{MaterialId, Ray, Region, Shape, Store, Voxel};
+//!
+//! let stone = Voxel::ground(MaterialId::new(1)?);
+//! let mut store = Store::new();
+//! let empty = store.empty(Voxel::AIR);
+//!
+//! // A slab 2^41 voxels wide, with a crater in it.
+//! let mut edit = store.edit(&empty)?;
+//! let slab = Region::new([-1 << 40, -100, -1 << 40], [1 << 40, 0, 1 << 40])?;
+//! edit.fill(&Shape::cuboid(slab), stone)?;
+//! edit.fill(&Shape::sphere([0, 0, 0], 20.0), Voxel::AIR)?;
+//! let world = edit.finish()?;
+//!
+//! let hit = world.reader().cast(&Ray::new([0, 50, 0], [0.0, -1.0, 0.0])?)?;
+//! assert_eq!(hit.map(|hit| hit.distance), Some(70.0));
+//! assert_eq!(world.bounds()?, Some(slab));
+//! # Ok::<(), budwood_octree::Error>(())
+//! ```
+
+mod block;
+#[cfg(feature = "conformance")]
+pub mod conformance;
+mod edit;
+mod encoding;
+mod error;
+mod file;
+mod mapping;
+mod node;
+mod query;
+mod ray;
+mod reader;
+mod snapshot;
+mod space;
+mod store;
+mod transaction;
+mod tree;
+mod voxel;
+mod walk;
+
+pub use edit::{Blend, Shape, Solid};
+pub use error::{Error, FileError, FileProblem, Result};
+pub use file::{Contents, Record};
+pub use glam;
+pub use node::Summary;
+pub use query::{Census, Change, Changes, Diff, DiffTotals, Digest};
+pub use ray::{Hit, Ray};
+pub use reader::Reader;
+pub use snapshot::Snapshot;
+pub use space::{CHUNK_SIDE, Level, Point, Region};
+pub use store::Store;
+pub use transaction::Transaction;
+pub use voxel::{MaterialId, Voxel};
+pub use walk::{Kind, Node, NodeKey};

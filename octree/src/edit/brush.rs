@@ -1,0 +1,112 @@
+//! The walk that every local edit shares: descend where a brush reaches, and rebuild on the way up.
+
+use crate::error::Result;
+use crate::node::{Brick, Draft, Id, Nodes, Part};
+use crate::space::{Cube, Level};
+
+/// Where a node's voxels lie, relative to an edit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Overlap {
+    Outside,
+    Across,
+    Inside,
+}
+
+/// What a brush does to one node.
+pub(crate) enum Cover {
+    Nothing,
+    /// It replaces the whole node by this one.
+    All(Id),
+    /// It has to look closer.
+    Partly,
+}
+
+/// An edit that is asked about nodes in the order of a depth-first walk.
+pub(crate) trait Brush {
+    fn cover(&mut self, old: Id, cube: Cube) -> Cover;
+
+    /// Edits a brick that is partly covered, and tells whether it changed.
+    fn paint(&mut self, brick: &mut Brick, cube: Cube) -> bool;
+}
+
+/// Drafts what the node `old`, which fills `cube`, becomes under `brush`.
+#[inline]
+pub(crate) fn repaint(
+    nodes: Nodes<'_>,
+    draft: &mut Draft,
+    old: Id,
+    cube: Cube,
+    brush: &mut impl Brush,
+) -> Result<Part> {
+    match brush.cover(old, cube) {
+        Cover::Nothing => Ok(Part::Ready(old)),
+        Cover::All(id) => Ok(Part::Ready(id)),
+        Cover::Partly => repaint_inside(nodes, draft, old, cube, brush),
+    }
+}
+
+fn repaint_inside(
+    nodes: Nodes<'_>,
+    draft: &mut Draft,
+    old: Id,
+    cube: Cube,
+    brush: &mut impl Brush,
+) -> Result<Part> {
+    if cube.level == Level::BRICK {
+        let mut brick = nodes.brick(old)?;
+        return Ok(if brush.paint(&mut brick, cube) {
+            draft.brick(&mut brick)
+        } else {
+            Part::Ready(old)
+        });
+    }
+    let children = nodes.children(old)?;
+    let mut parts = children.map(Part::Ready);
+    for (octant, part) in parts.iter_mut().enumerate() {
+        *part = repaint(nodes, draft, children[octant], cube.child(octant), brush)?;
+    }
+    Ok(draft.rebuilt((old, children), parts, cube.level))
+}
+
+/// Splits an edit into independent jobs, in the order of a walk: the chunks that it crosses, and
+/// the larger cubes that lie wholly inside it.
+pub(crate) fn cubes_to_edit(
+    root: Cube,
+    overlap: impl Fn(Cube) -> Overlap,
+) -> impl Iterator<Item = Cube> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        loop {
+            let cube = pending.pop()?;
+            match overlap(cube) {
+                Overlap::Outside => {}
+                Overlap::Across if cube.level > Level::CHUNK => {
+                    pending.extend((0..8).rev().map(|octant| cube.child(octant)))
+                }
+                _ => return Some(cube),
+            }
+        }
+    })
+}
+
+/// Puts finished nodes in their places. They are of brick level or above, do not overlap, and
+/// come in the order of a walk.
+pub(crate) struct Grafts<'a>(pub(crate) &'a [(Cube, Id)]);
+
+impl Brush for Grafts<'_> {
+    #[inline]
+    fn cover(&mut self, _: Id, cube: Cube) -> Cover {
+        match self.0 {
+            [(place, id), rest @ ..] if *place == cube => {
+                self.0 = rest;
+                Cover::All(*id)
+            }
+            [(place, _), ..] if cube.contains(place.corner) => Cover::Partly,
+            _ => Cover::Nothing,
+        }
+    }
+
+    fn paint(&mut self, _: &mut Brick, _: Cube) -> bool {
+        unreachable!("a graft is never smaller than a brick")
+    }
+}

@@ -1,0 +1,140 @@
+//! All that the world file asks of the operating system, so that tests can stand in for it and cut
+//! the power.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use parking_lot::Mutex;
+use same_file::Handle;
+
+use crate::mapping::Words;
+
+/// One open file.
+pub(crate) trait Disk: Send + Sync {
+    fn length(&self) -> io::Result<u64>;
+    fn read(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()>;
+    fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()>;
+    /// Returns once every write so far, and the length, would survive a loss of power.
+    fn sync(&self) -> io::Result<()>;
+    fn map(&self, offset: u64, length: usize) -> io::Result<Words>;
+    /// Takes the writer's lock, or gives false if somebody else has it.
+    fn try_lock(&self) -> io::Result<bool>;
+    fn unlock(&self) -> io::Result<()>;
+    /// Whether `path` still names this very file.
+    fn is_at(&self, path: &Path) -> io::Result<bool>;
+}
+
+/// The names of files.
+pub(crate) trait Volume: Send + Sync {
+    fn open(&self, path: &Path, writable: bool) -> io::Result<Box<dyn Disk>>;
+    /// Creates a file that does not exist yet, with the permissions of the file `like`, if given.
+    fn create(&self, path: &Path, like: Option<&Path>) -> io::Result<Box<dyn Disk>>;
+    /// Renames atomically. Without `overwrite`, it fails if `to` exists.
+    fn rename(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()>;
+    fn remove(&self, path: &Path) -> io::Result<()>;
+    /// Returns once the names in the folder of `path` would survive a loss of power.
+    fn sync_folder(&self, path: &Path) -> io::Result<()>;
+    /// The absolute path of an existing file, with links followed.
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf>;
+}
+
+/// The real file system.
+pub(crate) struct System;
+
+struct SystemFile {
+    file: File,
+    /// Held from a seek to the end of its read or write.
+    cursor: Mutex<()>,
+}
+
+impl SystemFile {
+    fn boxed(file: File) -> Box<dyn Disk> {
+        Box::new(Self { file, cursor: Mutex::new(()) })
+    }
+
+    fn at(&self, offset: u64, transfer: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+        let _cursor = self.cursor.lock();
+        (&self.file).seek(SeekFrom::Start(offset))?;
+        transfer(&self.file)
+    }
+}
+
+impl Disk for SystemFile {
+    fn length(&self) -> io::Result<u64> {
+        Ok(self.file.metadata()?.len())
+    }
+
+    fn read(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        self.at(offset, |mut file| file.read_exact(bytes))
+    }
+
+    fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        self.at(offset, |mut file| file.write_all(bytes))
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
+    }
+
+    fn map(&self, offset: u64, length: usize) -> io::Result<Words> {
+        Words::map(&self.file, offset, length)
+    }
+
+    fn try_lock(&self) -> io::Result<bool> {
+        match self.file.try_lock() {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => Ok(false),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    fn unlock(&self) -> io::Result<()> {
+        self.file.unlock()
+    }
+
+    fn is_at(&self, path: &Path) -> io::Result<bool> {
+        Ok(Handle::from_file(self.file.try_clone()?)? == Handle::from_path(path)?)
+    }
+}
+
+impl Volume for System {
+    fn open(&self, path: &Path, writable: bool) -> io::Result<Box<dyn Disk>> {
+        // Opening a named pipe would wait for ever.
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+        }
+        OpenOptions::new().read(true).write(writable).open(path).map(SystemFile::boxed)
+    }
+
+    fn create(&self, path: &Path, like: Option<&Path>) -> io::Result<Box<dyn Disk>> {
+        let file = File::create_new(path)?;
+        if let Some(like) = like {
+            file.set_permissions(fs::metadata(like)?.permissions())?;
+        }
+        Ok(SystemFile::boxed(file))
+    }
+
+    fn rename(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()> {
+        if overwrite {
+            return fs::rename(from, to);
+        }
+        Ok(tempfile::TempPath::try_from_path(from)?.persist_noclobber(to)?)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        fs::remove_file(path)
+    }
+
+    fn sync_folder(&self, path: &Path) -> io::Result<()> {
+        // Windows cannot open a folder this way, and journals its renames.
+        match std::path::absolute(path)?.parent() {
+            Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
+            _ => Ok(()),
+        }
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+}

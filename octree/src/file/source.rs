@@ -1,0 +1,48 @@
+//! An open file, and its mapping.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::Mutex;
+
+use super::disk::Disk;
+use crate::block::{BLOCK_BYTES, BODY_OFFSET, Blocks};
+use crate::error::{Attempt, Result};
+
+pub(super) struct Source {
+    pub(super) disk: Box<dyn Disk>,
+    /// As the caller named it, for messages.
+    pub(super) path: PathBuf,
+    /// How many blocks may be read.
+    readable: AtomicUsize,
+    mapped: Mutex<Arc<Blocks>>,
+}
+
+impl Source {
+    pub(super) fn new(disk: Box<dyn Disk>, path: &Path, blocks: usize) -> Arc<Self> {
+        let mapped = Mutex::new(Arc::new(Blocks::none(path)));
+        Arc::new(Self { disk, path: path.to_owned(), readable: blocks.into(), mapped })
+    }
+
+    /// Notes that the body now has this many blocks. They are mapped when somebody needs them.
+    pub(super) fn grew_to(&self, blocks: usize) {
+        self.readable.store(blocks, Ordering::Release);
+    }
+
+    /// A mapping of every block so far.
+    pub(super) fn blocks(&self) -> Result<Arc<Blocks>> {
+        let mut mapped = self.mapped.lock();
+        let readable = self.readable.load(Ordering::Acquire);
+        if mapped.count() < readable {
+            let words = self.disk.map(BODY_OFFSET, readable * BLOCK_BYTES as usize);
+            *mapped = Arc::new(mapped.extended(words.attempt("map the file", &self.path)?));
+        }
+        Ok(mapped.clone())
+    }
+
+    /// Whether `blocks` are of this file.
+    pub(super) fn owns(&self, blocks: &Blocks) -> bool {
+        self.mapped.lock().is_same_file(blocks)
+    }
+}

@@ -1,0 +1,372 @@
+//! A world file's life: opening, committing, and rewriting it whole.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread::{self, JoinHandle};
+
+use parking_lot::Mutex;
+
+use super::appender::REMEMBERED_NODES;
+use super::check::check;
+use super::disk::{Disk, Volume};
+use super::head::{FORMAT_VERSION, Head};
+use super::record::Record;
+use super::source::Source;
+use super::writer::Writer;
+use crate::block::{BLOCK_BYTES, BODY_OFFSET, Blocks};
+use crate::error::{Attempt, FileProblem, Result};
+use crate::node::Moves;
+use crate::tree::{Pool, Root, Tree};
+
+/// Less garbage than this many blocks (1 MiB) is never worth a compaction.
+const NEGLIGIBLE_BLOCKS: usize = 256;
+
+/// A record for each kind of section.
+pub(crate) type Sections = BTreeMap<u32, Record>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+pub(crate) struct WorldFile {
+    volume: Arc<dyn Volume>,
+    source: Arc<Source>,
+    /// The commit that was opened.
+    opened: Head,
+    version: u32,
+    damaged_slot: Option<u64>,
+    writing: Option<Writing>,
+}
+
+struct Writing {
+    /// The file's true path, which neither a link nor a change of working folder affects.
+    location: PathBuf,
+    /// A commit in the background holds this lock throughout.
+    writer: Arc<Mutex<Writer>>,
+    background: Option<JoinHandle<Result<()>>>,
+}
+
+impl WorldFile {
+    pub(crate) fn open(volume: Arc<dyn Volume>, path: &Path, access: Access) -> Result<Self> {
+        let disk = match access {
+            Access::Read => volume.open(path, false).attempt("open", path)?,
+            Access::Write => open_locked(&*volume, path)?,
+        };
+        let found = Head::read(&*disk, path)?;
+        let source = Source::new(disk, path, found.head.blocks);
+        let mut writing = None;
+        if access == Access::Write {
+            if found.optional_features != 0 {
+                return Err(FileProblem::UnknownFeatures {
+                    action: "writing",
+                    bits: found.optional_features,
+                }
+                .at(path));
+            }
+            // What a crash left beyond the commit is skipped, not reused: if the newer slot is only
+            // damaged, a reader may have those blocks mapped.
+            let end = (found.file_length - BODY_OFFSET).div_ceil(BLOCK_BYTES) as usize;
+            let writer = Writer::new(source.clone(), found.head.clone(), end);
+            writing = Some(Writing::new(volume.resolve(path).attempt("find", path)?, writer));
+        }
+        Ok(Self {
+            volume,
+            source,
+            opened: found.head,
+            version: found.version,
+            damaged_slot: found.damaged_slot,
+            writing,
+        })
+    }
+
+    /// Writes `sections` to a new file, which appears whole or not at all. The caller must then
+    /// call [`WorldFile::sync_name`].
+    pub(crate) fn create(
+        volume: Arc<dyn Volume>,
+        path: &Path,
+        sections: &Sections,
+        home: &Pool,
+    ) -> Result<Self> {
+        static CREATED: AtomicU64 = AtomicU64::new(0);
+        if volume.resolve(path).is_ok() {
+            return Err(FileProblem::Exists.at(path));
+        }
+        let suffix =
+            format!(".{}-{}.creating", std::process::id(), CREATED.fetch_add(1, Ordering::Relaxed));
+        Self::write_whole(
+            volume,
+            Target { name: path, location: path, suffix: &suffix, replaces: false },
+            sections,
+            home,
+        )
+    }
+
+    /// Writes `sections` to a new file, and renames it over this one. Readers keep the old one.
+    ///
+    /// The caller must switch to the result, and then call [`WorldFile::sync_name`] on it.
+    pub(crate) fn compacted(&mut self, sections: &Sections, home: &Pool) -> Result<Self> {
+        self.wait()?;
+        let location = &self.writing()?.location;
+        let name = &self.source.path;
+        // The lock is on the file, not the name, so somebody may have put another world there.
+        if !self.source.disk.is_at(location).attempt("find", name)? {
+            return Err(std::io::Error::other("it has been moved or replaced"))
+                .attempt("compact", name);
+        }
+        Self::write_whole(
+            self.volume.clone(),
+            Target { name, location, suffix: ".compacting", replaces: true },
+            sections,
+            home,
+        )
+    }
+
+    fn write_whole(
+        volume: Arc<dyn Volume>,
+        target: Target<'_>,
+        sections: &Sections,
+        home: &Pool,
+    ) -> Result<Self> {
+        let mut draft = target.location.as_os_str().to_owned();
+        draft.push(target.suffix);
+        let draft = PathBuf::from(draft);
+        // Only a process that died can have left a file of this name.
+        let _ = volume.remove(&draft);
+        let writer = target
+            .write(&*volume, &draft, sections, home)
+            .inspect_err(|_| drop(volume.remove(&draft)))?;
+        let location =
+            volume.resolve(target.location).unwrap_or_else(|_| target.location.to_owned());
+        let (source, opened) = (writer.source().clone(), writer.head.clone());
+        Ok(Self {
+            volume,
+            source,
+            opened,
+            version: FORMAT_VERSION,
+            damaged_slot: None,
+            writing: Some(Writing::new(location, writer)),
+        })
+    }
+
+    /// Makes a new file's name last. If that fails the file takes no commits, for a crash could
+    /// bring back the file that it replaced.
+    pub(crate) fn sync_name(&mut self) -> Result<()> {
+        let writing = self.writing()?;
+        writing
+            .writer
+            .lock()
+            .appender
+            .guarded("sync the folder", |_| self.volume.sync_folder(&writing.location))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.source.path
+    }
+
+    pub(crate) fn version(&self) -> u32 {
+        self.version
+    }
+
+    pub(crate) fn damaged_slot(&self) -> Option<u64> {
+        self.damaged_slot
+    }
+
+    pub(crate) fn length(&self) -> Result<u64> {
+        self.source.disk.length().attempt("read the file's length", self.path())
+    }
+
+    pub(crate) fn blocks(&self) -> Result<Arc<Blocks>> {
+        self.source.blocks()
+    }
+
+    /// The sections of the commit that was opened.
+    pub(crate) fn sections(&self) -> Sections {
+        self.opened
+            .sections
+            .iter()
+            .map(|&(kind, word)| (kind, Record::stored(&self.source, word)))
+            .collect()
+    }
+
+    pub(crate) fn commit(&mut self, sections: &Sections) -> Result<()> {
+        self.wait()?;
+        commit(&self.writing()?.writer, sections, None)
+    }
+
+    pub(crate) fn commit_in_background(&mut self, sections: Sections) -> Result<()> {
+        self.wait()?;
+        let writer = self.writing()?.writer.clone();
+        let thread = thread::Builder::new()
+            .name("budwood commit".into())
+            .spawn(move || commit(&writer, &sections, None));
+        let thread = thread.attempt("start a thread to commit", &self.source.path)?;
+        if let Some(writing) = &mut self.writing {
+            writing.background = Some(thread);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_committing(&self) -> bool {
+        self.writing
+            .iter()
+            .flat_map(|writing| &writing.background)
+            .any(|thread| !thread.is_finished())
+    }
+
+    /// Waits for the commit in the background, if any, and gives its result.
+    pub(crate) fn wait(&mut self) -> Result<()> {
+        match self.writing.as_mut().and_then(|writing| writing.background.take()) {
+            Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => Ok(()),
+        }
+    }
+
+    /// Writes a tree's nodes ahead of any commit, and gives its root in the file. Gives `None` if
+    /// the file takes no writes.
+    pub(crate) fn spill(&self, tree: &Tree) -> Result<Option<Root>> {
+        let Some(writing) = &self.writing else { return Ok(None) };
+        let mut writer = writing.writer.lock();
+        if writer.appender.has_failed() {
+            return Ok(None);
+        }
+        let root = writer.write_tree(tree)?;
+        writer.appender.flush()?;
+        Ok(Some(root))
+    }
+
+    /// Runs a collection, which starts the epoch of `next`, while no commit can look at a snapshot.
+    ///
+    /// `collect` gets the pool with all blocks mapped, and where the saved nodes are in them.
+    pub(crate) fn collect(&self, mut next: Pool, collect: impl FnOnce(Pool, Moves)) -> Result<()> {
+        let mut writer = self.writing.as_ref().map(|writing| writing.writer.lock());
+        if let Some(writer) = writer.as_mut().filter(|writer| !writer.appender.has_failed()) {
+            writer.appender.flush()?;
+        }
+        next.file = self.blocks()?;
+        let saved = writer.as_mut().map(|writer| writer.rehome(&next)).unwrap_or_default();
+        collect(next, saved);
+        Ok(())
+    }
+
+    /// Verifies the last commit, and both slots.
+    pub(crate) fn check(&self) -> Result<()> {
+        let _no_commit = self.writing.as_ref().map(|writing| writing.writer.lock());
+        let found = Head::read(&*self.source.disk, self.path())?;
+        if let Some(offset) = found.damaged_slot {
+            return Err(FileProblem::Damaged { offset }.at(self.path()));
+        }
+        check(&self.source, &found.head).map(drop)
+    }
+
+    /// Whether commits made here have left most of the file garbage.
+    ///
+    /// Measuring reads all that is live, so it is done only once the file has doubled since the
+    /// last time, and the result is kept in the head.
+    pub(crate) fn is_mostly_garbage(&mut self) -> Result<bool> {
+        self.wait()?;
+        let Some(writing) = &self.writing else { return Ok(false) };
+        let head = writing.writer.lock().head.clone();
+        let outgrows = |live: usize| head.blocks > 2 * live + NEGLIGIBLE_BLOCKS;
+        if head.sequence == self.opened.sequence || !outgrows(head.live_blocks) {
+            return Ok(false);
+        }
+        let live = check(&self.source, &head)?;
+        if !outgrows(live) {
+            let sections = head
+                .sections
+                .iter()
+                .map(|&(kind, word)| (kind, Record::stored(&self.source, word)));
+            commit(&writing.writer, &sections.collect(), Some(live))?;
+        }
+        Ok(outgrows(live))
+    }
+
+    fn writing(&self) -> Result<&Writing> {
+        self.writing.as_ref().ok_or_else(|| FileProblem::ReadOnly.at(self.path()))
+    }
+}
+
+impl Writing {
+    fn new(location: PathBuf, writer: Writer) -> Self {
+        Self { location, writer: Arc::new(Mutex::new(writer)), background: None }
+    }
+}
+
+impl Drop for Writing {
+    /// Lets a commit in the background end, since the process may be about to.
+    fn drop(&mut self) {
+        if let Some(Ok(Err(error))) = self.background.take().map(JoinHandle::join) {
+            log::error!("a save in the background failed: {error}");
+        }
+    }
+}
+
+fn commit(writer: &Mutex<Writer>, sections: &Sections, live_blocks: Option<usize>) -> Result<()> {
+    let mut writer = writer.lock();
+    writer.commit(sections, live_blocks)?.settle(writer.source());
+    Ok(())
+}
+
+fn open_locked(volume: &dyn Volume, path: &Path) -> Result<Box<dyn Disk>> {
+    loop {
+        let disk = volume.open(path, true).attempt("open for writing", path)?;
+        if !disk.try_lock().attempt("lock", path)? {
+            return Err(FileProblem::InUse.at(path));
+        }
+        // A compaction may have replaced the file between opening and locking. Commits to the old
+        // one would be lost.
+        if disk.is_at(path).attempt("open for writing", path)? {
+            return Ok(disk);
+        }
+    }
+}
+
+/// Where a whole new file is to go.
+struct Target<'a> {
+    /// As the caller named it, for messages.
+    name: &'a Path,
+    location: &'a Path,
+    /// Added to the location while the file is incomplete.
+    suffix: &'a str,
+    replaces: bool,
+}
+
+impl Target<'_> {
+    fn write(
+        &self,
+        volume: &dyn Volume,
+        draft: &Path,
+        sections: &Sections,
+        home: &Pool,
+    ) -> Result<Writer> {
+        let disk = volume
+            .create(draft, self.replaces.then_some(self.location))
+            .attempt("create", self.name)?;
+        // Locked before it has its name, so that no other writer gets in between.
+        if !disk.try_lock().attempt("lock", self.name)? {
+            return Err(FileProblem::InUse.at(self.name));
+        }
+        let mut writer =
+            Writer::new(Source::new(disk, self.name, 0), Head { slot: 1, ..Head::default() }, 0);
+        writer.rehome(home);
+        writer.appender.most_remembered = usize::MAX;
+        let written = writer.commit(sections, Some(usize::MAX))?;
+        writer.appender.most_remembered = REMEMBERED_NODES;
+        // Both slots are filled, so that a slot which fails its checksum always means damage.
+        writer.write_head(Head { slot: 1, sequence: 0, ..writer.head.clone() })?;
+        writer.head = Head { slot: 0, sequence: 1, ..writer.head.clone() };
+        match volume.rename(draft, self.location, self.replaces) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                return Err(FileProblem::Exists.at(self.name));
+            }
+            renamed => renamed.attempt("rename into place", self.name)?,
+        }
+        written.settle(writer.source());
+        Ok(writer)
+    }
+}

@@ -1,0 +1,19 @@
+//! Nodes as they are stored: the same words in memory and in the file.
+
+mod arena;
+mod brick;
+mod copy;
+mod draft;
+mod id;
+mod nodes;
+mod packed;
+mod summary;
+
+pub(crate) use arena::{Arena, content_hash};
+pub(crate) use brick::{Brick, brick_mask, brick_offset, mask_bounds, octant_mask, swap_x_and_z};
+pub(crate) use copy::{Moves, Sink, copy};
+pub(crate) use draft::{Draft, Part};
+pub(crate) use id::{Id, UNIT_WORDS};
+pub(crate) use nodes::{BRANCH_WORDS, Nodes, branch_words};
+pub(crate) use packed::PackedBrick;
+pub use summary::Summary;

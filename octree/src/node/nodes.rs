@@ -1,0 +1,167 @@
+//! Reading nodes by id, from memory or from the file.
+//!
+//! A branch is nine words: its children's ids, in the order `x | y << 1 | z << 2`, then its
+//! summary. Whatever comes from the file is verified and checked here, so that no walk above has
+//! to be.
+
+use super::brick::Brick;
+use super::id::Id;
+use super::packed::PackedBrick;
+use super::summary::Summary;
+use crate::block::Blocks;
+use crate::error::{Error, Result};
+use crate::space::{Address, Level};
+use crate::voxel::Voxel;
+
+pub(crate) const BRANCH_WORDS: usize = 9;
+
+#[inline]
+pub(crate) fn branch_words(children: [Id; 8], summary: Summary) -> [u32; BRANCH_WORDS] {
+    std::array::from_fn(|word| children.get(word).map_or(summary.to_word(), |child| child.0))
+}
+
+/// Everything that a set of ids can name.
+#[derive(Clone, Copy)]
+pub(crate) struct Nodes<'a> {
+    pub(crate) file: &'a Blocks,
+    pub(crate) memory: &'a [u32],
+}
+
+impl<'a> Nodes<'a> {
+    /// The children of a node above brick level. A bud has eight like itself.
+    #[inline]
+    pub(crate) fn children(self, id: Id) -> Result<[Id; 8]> {
+        if id.is_bud() {
+            return Ok([id; 8]);
+        }
+        let [children @ .., _] = *self.branch(id)?;
+        let children = children.map(Id);
+        if !id.is_in_memory() && children.iter().fold(false, |late, &child| late | (child >= id)) {
+            return Err(self.late_child(id));
+        }
+        Ok(children)
+    }
+
+    /// One child of a branch.
+    #[inline]
+    pub(crate) fn child(self, id: Id, octant: usize) -> Result<Id> {
+        let child = Id(self.branch(id)?[octant]);
+        if child < id { Ok(child) } else { Err(self.late_child(id)) }
+    }
+
+    /// A node of brick level that is not a bud.
+    #[inline]
+    pub(crate) fn packed(self, id: Id) -> Result<PackedBrick<'a>> {
+        PackedBrick::parse(self.words(id)?)
+            .ok_or_else(|| self.malformed(id, "a brick has an unknown form, or overruns its block"))
+    }
+
+    /// Any node of brick level.
+    #[inline]
+    pub(crate) fn brick(self, id: Id) -> Result<Brick> {
+        match id.as_bud() {
+            Some(voxel) => Ok(Brick::uniform(voxel)),
+            None => Ok(self.packed(id)?.unpack()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn summary(self, id: Id, level: Level) -> Result<Summary> {
+        match id.as_bud() {
+            Some(voxel) => Ok(Summary::of_bud(voxel)),
+            None if level == Level::BRICK => Ok(Summary::of_brick(self.packed(id)?)),
+            None => Ok(Summary::from_word(self.branch(id)?[8])),
+        }
+    }
+
+    /// The summary that a branch of `level` with these children has.
+    pub(crate) fn summarize(self, children: [Id; 8], level: Level) -> Result<Summary> {
+        let mut summaries = [Summary::of_bud(Voxel::AIR); 8];
+        for (summary, child) in summaries.iter_mut().zip(children) {
+            *summary = self.summary(child, level.below())?;
+        }
+        Ok(Summary::of_children(summaries))
+    }
+
+    /// The node of level `to` on the way from `id`, of level `from`, to `address`.
+    #[inline]
+    pub(crate) fn descend(
+        self,
+        mut id: Id,
+        mut from: Level,
+        address: Address,
+        to: Level,
+    ) -> Result<Id> {
+        while from > to && !id.is_bud() {
+            id = self.child(id, address.octant(from))?;
+            from = from.below();
+        }
+        Ok(id)
+    }
+
+    /// The voxel at `address`, inside the node `id` of `level`.
+    #[inline]
+    pub(crate) fn voxel(self, id: Id, level: Level, address: Address) -> Result<Voxel> {
+        let id = self.descend(id, level, address, Level::BRICK)?;
+        match id.as_bud() {
+            Some(voxel) => Ok(voxel),
+            None => Ok(self.packed(id)?.get(address.brick_index())),
+        }
+    }
+
+    /// Reads every node below `id`, after which [`Nodes::trusted_voxel`] may be used on it.
+    pub(crate) fn verify(self, id: Id, level: Level) -> Result<()> {
+        if id.is_bud() {
+            Ok(())
+        } else if level == Level::BRICK {
+            self.packed(id).map(drop)
+        } else {
+            self.children(id)?.into_iter().try_for_each(|child| self.verify(child, level.below()))
+        }
+    }
+
+    /// The voxel at `address` in a chunk that has passed [`Nodes::verify`].
+    #[inline]
+    pub(crate) fn trusted_voxel(self, chunk: Id, address: Address) -> Voxel {
+        let file = self.file.unverified();
+        let space = |id: Id| if id.is_in_memory() { self.memory } else { file };
+        let (mut id, mut level) = (chunk, Level::CHUNK);
+        loop {
+            if let Some(voxel) = id.as_bud() {
+                return voxel;
+            }
+            if level == Level::BRICK {
+                return PackedBrick::get_from(&space(id)[id.word()..], address.brick_index());
+            }
+            id = Id(space(id)[id.word() + address.octant(level)]);
+            level = level.below();
+        }
+    }
+
+    /// An error that names the place of `id` in the file.
+    #[cold]
+    pub(crate) fn malformed(self, id: Id, reason: &'static str) -> Error {
+        self.file.malformed(id.word(), reason)
+    }
+
+    #[cold]
+    fn late_child(self, id: Id) -> Error {
+        self.malformed(id, "a branch does not come after its children")
+    }
+
+    #[inline]
+    fn branch(self, id: Id) -> Result<&'a [u32; BRANCH_WORDS]> {
+        self.words(id)?
+            .first_chunk()
+            .ok_or_else(|| self.malformed(id, "a branch overruns its block"))
+    }
+
+    #[inline]
+    fn words(self, id: Id) -> Result<&'a [u32]> {
+        if id.is_in_memory() {
+            Ok(&self.memory[id.word()..])
+        } else {
+            self.file.starting_at(id.word())
+        }
+    }
+}

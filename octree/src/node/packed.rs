@@ -1,0 +1,172 @@
+//! A brick as it is stored: a palette of 16-bit voxels, then one 64-bit plane for each bit of an
+//! index into it.
+//!
+//! The two commonest sizes have no room for a header, so the order of the first two half-words
+//! tells the forms apart:
+//!
+//! ```text
+//! a < b   two voxels      │ a b │ plane │                          12 bytes
+//! a > b   three or four   │ a b │ c d │ plane │ plane │            24 bytes
+//! a = b   a voxels        │ a a │ palette ... │ planes ... │       5 <= a <= 64
+//! ```
+//!
+//! Longer palettes descend, and an odd one repeats its last voxel. Values of `a` above 64 in the
+//! third form are reserved, for bricks that carry more than materials.
+
+use super::brick::Brick;
+use super::id::UNIT_WORDS;
+use crate::voxel::Voxel;
+
+#[derive(Clone, Copy)]
+struct Layout {
+    /// The words before the palette.
+    header: usize,
+    entries: usize,
+}
+
+impl Layout {
+    #[inline]
+    fn of(first_word: u32) -> Self {
+        let (a, b) = (first_word & 0xFFFF, first_word >> 16);
+        if a == b {
+            Self { header: 1, entries: a as usize }
+        } else {
+            Self { header: 0, entries: if a < b { 2 } else { 4 } }
+        }
+    }
+
+    #[inline]
+    fn planes(self) -> usize {
+        self.entries.next_power_of_two().trailing_zeros() as usize
+    }
+
+    #[inline]
+    fn first_plane(self) -> usize {
+        self.header + self.entries.div_ceil(2)
+    }
+
+    #[inline]
+    fn words(self) -> usize {
+        (self.first_plane() + 2 * self.planes()).next_multiple_of(UNIT_WORDS)
+    }
+}
+
+/// The words of one brick, padding included.
+#[derive(Clone, Copy)]
+pub(crate) struct PackedBrick<'a>(&'a [u32]);
+
+impl<'a> PackedBrick<'a> {
+    /// The brick that `words` start with, or `None` if it is malformed.
+    #[inline]
+    pub(crate) fn parse(words: &'a [u32]) -> Option<Self> {
+        let layout = Layout::of(*words.first()?);
+        if layout.header == 1 && !(5..=64).contains(&layout.entries) {
+            return None;
+        }
+        words.get(..layout.words()).map(Self)
+    }
+
+    /// The brick that `words` start with, which was packed or parsed before.
+    #[inline]
+    pub(crate) fn trusted(words: &'a [u32]) -> Self {
+        Self(&words[..Layout::of(words[0]).words()])
+    }
+
+    /// Appends the words of a brick of two or more distinct voxels.
+    pub(crate) fn pack(brick: &mut Brick, out: &mut Vec<u32>) {
+        let pair = |a: Voxel, b: Voxel| u32::from(a.bits()) | u32::from(b.bits()) << 16;
+        brick.sort();
+        let masks = brick.masks();
+        if let [(high, mask), (low, _)] = *masks {
+            return out.extend([pair(low, high), mask as u32, (mask >> 32) as u32]);
+        }
+        let start = out.len();
+        if masks.len() > 4 {
+            out.push(masks.len() as u32 * 0x0001_0001);
+        }
+        out.extend(masks.chunks(2).map(|two| pair(two[0].0, two[two.len() - 1].0)));
+        let layout = Layout::of(out[start]);
+        for bit in 0..layout.planes() {
+            let with_bit = masks.iter().enumerate().filter(|(index, _)| index >> bit & 1 == 1);
+            let plane = with_bit.fold(0, |plane, (_, (_, mask))| plane | mask);
+            out.extend([plane as u32, (plane >> 32) as u32]);
+        }
+        out.resize(start + layout.words(), 0);
+    }
+
+    #[inline]
+    pub(crate) fn words(self) -> &'a [u32] {
+        self.0
+    }
+
+    /// The voxel at bit `index` of the trusted brick that `words` start with.
+    #[inline]
+    pub(crate) fn get_from(words: &[u32], index: usize) -> Voxel {
+        let (a, b) = (words[0] & 0xFFFF, words[0] >> 16);
+        if a == b {
+            return PackedBrick::trusted(words).get_from_long_palette(index);
+        }
+        // The two short forms alternate at random, so they share one path with no branch.
+        let wide = usize::from(a > b);
+        let bit = |word: usize| (words[word + index / 32] >> (index % 32)) as usize;
+        let entry = bit(1 + wide) & 1 | (bit(1 + 3 * wide) & wide) << 1;
+        half_word(words, entry)
+    }
+
+    #[inline]
+    pub(crate) fn get(self, index: usize) -> Voxel {
+        Self::get_from(self.0, index)
+    }
+
+    fn get_from_long_palette(self, index: usize) -> Voxel {
+        let layout = Layout::of(self.0[0]);
+        let bit = |plane| (self.plane(layout, plane) >> index & 1) as usize;
+        self.entry(layout, (0..layout.planes()).map(|plane| bit(plane) << plane).sum())
+    }
+
+    /// Each palette entry with the voxels that name it. Some masks may be zero.
+    #[inline]
+    pub(crate) fn masks(self) -> impl Iterator<Item = (Voxel, u64)> + 'a {
+        let layout = Layout::of(self.0[0]);
+        let planes = layout.planes();
+        (0..1usize << planes).map(move |entry| {
+            let matching =
+                |plane| self.plane(layout, plane) ^ (entry as u64 >> plane & 1).wrapping_sub(1);
+            (
+                self.entry(layout, entry),
+                (0..planes).fold(u64::MAX, |mask, plane| mask & matching(plane)),
+            )
+        })
+    }
+
+    /// The voxels that are neither air nor unset.
+    #[inline]
+    pub(crate) fn visible(self) -> u64 {
+        self.masks().fold(
+            0,
+            |visible, (voxel, mask)| if voxel.is_visible() { visible | mask } else { visible },
+        )
+    }
+
+    #[inline]
+    pub(crate) fn unpack(self) -> Brick {
+        Brick::from_masks(self.masks())
+    }
+
+    /// An index beyond the palette, which only a malformed file holds, reads as its last entry.
+    #[inline]
+    fn entry(self, layout: Layout, entry: usize) -> Voxel {
+        half_word(self.0, 2 * layout.header + entry.min(layout.entries - 1))
+    }
+
+    #[inline]
+    fn plane(self, layout: Layout, plane: usize) -> u64 {
+        let at = layout.first_plane() + 2 * plane;
+        u64::from(self.0[at]) | u64::from(self.0[at + 1]) << 32
+    }
+}
+
+#[inline]
+fn half_word(words: &[u32], index: usize) -> Voxel {
+    Voxel::from_bits((words[index / 2] >> (index % 2 * 16)) as u16)
+}

@@ -1,0 +1,78 @@
+//! Counting voxels and nodes.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use crate::error::Result;
+use crate::space::Level;
+use crate::tree::Tree;
+use crate::voxel::{MaterialId, Voxel};
+
+/// How much of each material a snapshot holds. Counts are exact, and saturate at 2^128 - 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Census {
+    materials: BTreeMap<MaterialId, u128>,
+    distinct_nodes: u64,
+}
+
+impl Census {
+    /// Goes down level by level, carrying how often each distinct node occurs.
+    pub(crate) fn of(tree: &Tree) -> Result<Self> {
+        let nodes = tree.nodes();
+        let mut voxels = HashMap::<Voxel, u128>::new();
+        let mut distinct_nodes = 0;
+        let mut level = tree.root.level;
+        let mut occurrences = HashMap::from([(tree.root.id, 1u128)]);
+        while !occurrences.is_empty() {
+            let mut below = HashMap::new();
+            for (id, times) in occurrences {
+                if let Some(voxel) = id.as_bud() {
+                    add(voxels.entry(voxel).or_default(), times.saturating_mul(level.volume()));
+                    continue;
+                }
+                distinct_nodes += 1;
+                if level == Level::BRICK {
+                    for (voxel, mask) in nodes.packed(id)?.masks() {
+                        add(
+                            voxels.entry(voxel).or_default(),
+                            times.saturating_mul(mask.count_ones().into()),
+                        );
+                    }
+                } else {
+                    for child in nodes.children(id)? {
+                        add(below.entry(child).or_default(), times);
+                    }
+                }
+            }
+            (occurrences, level) = (below, level.below());
+        }
+        let mut materials = BTreeMap::new();
+        for (voxel, count) in voxels {
+            if let Some(material) = voxel.material().filter(|_| voxel.is_visible() && count > 0) {
+                add(materials.entry(material).or_default(), count);
+            }
+        }
+        Ok(Self { materials, distinct_nodes })
+    }
+
+    /// The voxels that are neither air nor unset.
+    pub fn voxels(&self) -> u128 {
+        self.materials.values().fold(0, |sum, &count| sum.saturating_add(count))
+    }
+
+    /// Each material in use besides air, in order, with its number of voxels.
+    pub fn materials(&self) -> impl Iterator<Item = (MaterialId, u128)> + '_ {
+        self.materials.iter().map(|(&material, &count)| (material, count))
+    }
+
+    /// The stored nodes of level 2 and up, each counted once for every level at which it occurs.
+    /// Buds take no storage, and are not counted.
+    pub fn distinct_nodes(&self) -> u64 {
+        self.distinct_nodes
+    }
+}
+
+fn add(total: &mut u128, count: u128) {
+    *total = total.saturating_add(count);
+}

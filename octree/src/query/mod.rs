@@ -1,0 +1,14 @@
+//! Questions about whole trees. Every walk here memoises, so that it costs the distinct nodes.
+
+mod bounds;
+mod census;
+mod diff;
+mod digest;
+mod read;
+
+pub(crate) use bounds::bounds;
+pub use census::Census;
+pub(crate) use diff::stays_in_range;
+pub use diff::{Change, Changes, Diff, DiffTotals};
+pub use digest::Digest;
+pub(crate) use read::read_region;

@@ -1,0 +1,114 @@
+//! A ray and its hit.
+
+use glam::{DVec3, I64Vec3, IVec3};
+
+use crate::error::{Error, Result};
+use crate::space::Point;
+use crate::voxel::Voxel;
+
+/// A ray may start this far out, well beyond the voxels, so that a camera can see all of them.
+const ORIGIN_LIMIT: i64 = 5 << 60;
+
+/// A half-line, with an optional range and level of detail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    origin: Point,
+    direction: DVec3,
+    range: f64,
+    width: f64,
+    spread: f64,
+}
+
+impl Ray {
+    /// An endless, exact ray. The direction is normalised.
+    ///
+    /// Fails if the direction is zero or not finite, or the origin lies beyond 5 x 2^60.
+    #[inline]
+    pub fn new(origin: impl Into<Point>, direction: impl Into<DVec3>) -> Result<Self> {
+        let (origin, direction) = (origin.into(), direction.into());
+        if origin.voxel().min_element() < -ORIGIN_LIMIT
+            || origin.voxel().max_element() > ORIGIN_LIMIT
+        {
+            return Err(Error::OutOfRange(origin.voxel()));
+        }
+        if origin.fraction().is_nan() {
+            return Err(Error::InvalidNumber {
+                what: "the ray's origin",
+                value: f64::NAN,
+                expected: "finite",
+            });
+        }
+        let Some(direction) = direction.try_normalize() else {
+            let (what, value) = ("the length of the ray's direction", direction.length());
+            return Err(Error::InvalidNumber { what, value, expected: "finite and above zero" });
+        };
+        Ok(Self { origin, direction, range: f64::INFINITY, width: 0.0, spread: 0.0 })
+    }
+
+    /// The same ray, which hits nothing farther than `distance`.
+    #[inline]
+    #[must_use]
+    pub fn within(self, distance: f64) -> Self {
+        Self { range: distance, ..self }
+    }
+
+    /// The same ray with a level of detail: it is `width + spread * distance` voxels wide, and
+    /// hits the summary of any node that is narrower and holds something visible.
+    #[inline]
+    #[must_use]
+    pub fn with_footprint(self, width: f64, spread: f64) -> Self {
+        Self { width, spread, ..self }
+    }
+
+    /// Where the ray starts.
+    #[inline]
+    pub fn origin(&self) -> Point {
+        self.origin
+    }
+
+    /// The ray's direction, of length 1.
+    #[inline]
+    pub fn direction(&self) -> DVec3 {
+        self.direction
+    }
+
+    /// How far the ray reaches; infinite unless [`Ray::within`] set it.
+    #[inline]
+    pub fn range(&self) -> f64 {
+        self.range
+    }
+
+    /// How wide the ray is at `distance`; zero unless [`Ray::with_footprint`] set it.
+    #[inline]
+    pub fn footprint(&self, distance: f64) -> f64 {
+        self.width + self.spread * distance
+    }
+
+    /// The point at `distance` along the ray.
+    #[inline]
+    pub fn at(&self, distance: f64) -> Point {
+        self.origin + self.direction * distance
+    }
+}
+
+/// Where a ray met a voxel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// How far along the ray, in voxels: 0 if it started inside.
+    pub distance: f64,
+    /// The voxel's coordinate.
+    pub position: I64Vec3,
+    /// What the voxel holds.
+    pub voxel: Voxel,
+    /// The outward normal of the face that the ray came through: zero if it started inside.
+    pub normal: IVec3,
+}
+
+impl Hit {
+    /// A hit that some other caster found.
+    #[inline]
+    pub fn new(distance: f64, position: I64Vec3, voxel: Voxel, normal: IVec3) -> Self {
+        Self { distance, position, voxel, normal }
+    }
+}

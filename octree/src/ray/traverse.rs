@@ -1,0 +1,171 @@
+//! One ray through the tree.
+//!
+//! The ray is mirrored so that it rises on every axis, and its place is an integer cell. Floats
+//! only choose which face it leaves a node by, and they measure from the ray's own origin, so the
+//! result is the same anywhere in the range. After a step, the highest bit that changed in the
+//! cell tells which ancestor to go on from.
+
+use glam::{DVec3, I64Vec3, IVec3};
+
+use super::line::{Hit, Ray};
+use crate::error::{Error, Result};
+use crate::node::{Id, octant_mask};
+use crate::space::{Address, Cube, Level};
+use crate::tree::Tree;
+use crate::voxel::Voxel;
+
+/// A ray that runs along a face 2^50 voxels long, just outside it, would never finish.
+const MOST_STEPS: u32 = 1 << 24;
+
+pub(crate) fn cast(
+    tree: &Tree,
+    ray: &Ray,
+    mut stops: impl FnMut(&Hit) -> bool,
+) -> Result<Option<Hit>> {
+    let (nodes, top) = (tree.nodes(), tree.root.level);
+    let Some(mut march) = March::enter(tree.root.cube(), ray) else { return Ok(None) };
+    let mut ancestors = [tree.root.id; 64];
+    let mut level = top;
+    // The last brick that was entered, and its visible voxels.
+    let mut brick = (Id::ABOVE_ROOT, 0);
+
+    for _ in 0..MOST_STEPS {
+        if march.distance > ray.range() {
+            return Ok(None);
+        }
+        let (address, footprint) = (march.address(), ray.footprint(march.distance));
+        let is_detailed = |level: Level| level.side() as f64 >= footprint;
+        let mut id = ancestors[usize::from(level.get())];
+        while !id.is_bud() && level > Level::BRICK && is_detailed(level) {
+            id = nodes.child(id, address.octant(level))?;
+            level = level.below();
+            ancestors[usize::from(level.get())] = id;
+        }
+
+        // What the ray is in, and the level of a cube of it that can be crossed in one step.
+        let (voxel, span) = if let Some(voxel) = id.as_bud() {
+            (voxel, level.get())
+        } else if !is_detailed(level) {
+            (nodes.summary(id, level)?.voxel(), level.get())
+        } else {
+            if brick.0 != id {
+                brick = (id, nodes.packed(id)?.visible());
+            }
+            let index = address.brick_index();
+            if brick.1 >> index & 1 == 1 {
+                (nodes.packed(id)?.get(index), 0)
+            } else {
+                (Voxel::AIR, u8::from(brick.1 & octant_mask(index & 0b10_10_10) == 0))
+            }
+        };
+        if voxel.is_visible() {
+            let hit = march.hit(voxel);
+            if voxel.is_ground() || stops(&hit) {
+                return Ok(Some(hit));
+            }
+        }
+
+        march.leave(span);
+        level = address.level_shared_with(march.address()).max(Level::BRICK);
+        if level > top {
+            return Ok(None);
+        }
+    }
+    Err(Error::RayTooLong(MOST_STEPS))
+}
+
+/// A ray's progress, in mirrored coordinates relative to the root.
+struct March {
+    corner: I64Vec3,
+    /// Mirrors a cell by exclusive or: the root's side less one on falling axes, else zero.
+    mirror: I64Vec3,
+    origin: I64Vec3,
+    fraction: DVec3,
+    direction: DVec3,
+    inverse: DVec3,
+    cell: I64Vec3,
+    distance: f64,
+    /// The axis of the last face crossed.
+    axis: Option<usize>,
+}
+
+impl March {
+    /// Starts where the ray enters `root`, if it does.
+    #[inline]
+    fn enter(root: Cube, ray: &Ray) -> Option<Self> {
+        let last = I64Vec3::splat(root.level.side() - 1);
+        let falling = ray.direction().cmplt(DVec3::ZERO);
+        let (offset, fraction) = (ray.origin().voxel() - root.min(), ray.origin().fraction());
+        let origin = I64Vec3::select(falling, last - offset, offset);
+        let direction = ray.direction().abs();
+        let mut march = Self {
+            corner: root.min(),
+            mirror: I64Vec3::select(falling, last, I64Vec3::ZERO),
+            origin,
+            fraction: DVec3::select(falling, 1.0 - fraction, fraction),
+            direction,
+            // Finite, so that a plane at distance zero never gives 0 x infinity.
+            inverse: direction.recip().min(DVec3::splat(f64::MAX)),
+            cell: origin,
+            distance: 0.0,
+            axis: None,
+        };
+        if origin.cmpgt(last).any() {
+            return None;
+        }
+        let before = origin.cmplt(I64Vec3::ZERO);
+        if before.any() {
+            let entries = DVec3::select(before, march.distances(I64Vec3::ZERO), DVec3::NEG_ONE);
+            let axis = entries.max_position();
+            if entries[axis] >= march.distances(last + 1).min_element() {
+                return None;
+            }
+            march.cell = origin.max(I64Vec3::ZERO);
+            march.advance(entries[axis], axis, 0, last);
+        }
+        Some(march)
+    }
+
+    /// Steps out of the aligned cube of level `span` around the cell, through one face.
+    ///
+    /// Where the ray leaves by an edge, the other face is crossed by the next step, so that it
+    /// cannot slip between two voxels that touch only there.
+    #[inline]
+    fn leave(&mut self, span: u8) {
+        let last = self.cell | ((1i64 << span) - 1);
+        let exits = self.distances(last + 1);
+        let axis = exits.min_position();
+        self.advance(exits[axis], axis, last[axis] + 1, last);
+    }
+
+    /// Moves to `plane` on `axis`. On the others, rounding must not move back or beyond `last`.
+    #[inline]
+    fn advance(&mut self, distance: f64, axis: usize, plane: i64, last: I64Vec3) {
+        let travelled = (self.fraction + self.direction * distance).as_i64vec3();
+        self.cell = self.origin.saturating_add(travelled).clamp(self.cell, last);
+        self.cell[axis] = plane;
+        self.distance = self.distance.max(distance);
+        self.axis = Some(axis);
+    }
+
+    #[inline]
+    fn distances(&self, planes: I64Vec3) -> DVec3 {
+        ((planes - self.origin).as_dvec3() - self.fraction) * self.inverse
+    }
+
+    #[inline]
+    fn address(&self) -> Address {
+        Address::of(self.corner + (self.cell ^ self.mirror))
+    }
+
+    #[inline]
+    fn hit(&self, voxel: Voxel) -> Hit {
+        let facing = |axis: usize| IVec3::AXES[axis] * if self.mirror[axis] == 0 { -1 } else { 1 };
+        Hit::new(
+            self.distance,
+            self.address().coordinate(),
+            voxel,
+            self.axis.map_or(IVec3::ZERO, facing),
+        )
+    }
+}

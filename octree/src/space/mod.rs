@@ -1,0 +1,11 @@
+//! Places: coordinates, the addresses behind them, boxes and points.
+
+mod address;
+mod decimal;
+mod point;
+mod region;
+
+pub(crate) use address::{Address, Cube, octant_offset};
+pub use address::{CHUNK_SIDE, Level};
+pub use point::Point;
+pub use region::Region;

@@ -1,0 +1,101 @@
+//! Collecting garbage in memory.
+//!
+//! The nodes of every live snapshot are copied to a new arena, except those that are in the file
+//! by now, and each snapshot is pointed at its copy. A reader keeps the old arena until it is
+//! dropped, so nothing waits for anything.
+
+use std::sync::{Arc, Weak};
+
+use super::Store;
+use crate::error::Result;
+use crate::node::{Arena, Moves, copy};
+use crate::snapshot::Snapshot;
+use crate::tree::{Pool, Root, Tree};
+
+/// When to tidy up, in bytes of nodes in memory.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// A collection waits for at least this much that is new, and for the arena to double.
+    pub(super) collect_after: usize,
+    /// An edit that has grown the arena by this much writes its nodes to the file.
+    pub(super) spill_after: usize,
+}
+
+impl Limits {
+    pub(super) const DEFAULT: Self = Self { collect_after: 16 << 20, spill_after: 32 << 20 };
+}
+
+impl Store {
+    /// Frees, now, the nodes that no snapshot needs and those that the file has taken over.
+    pub fn collect(&mut self) -> Result<()> {
+        let next = Pool::of_file(self.blocks.clone());
+        let Some(file) = self.file.take() else {
+            self.move_snapshots(next, Moves::new());
+            return Ok(());
+        };
+        let result = file.collect(next, |next, saved| self.move_snapshots(next, saved));
+        self.file = Some(file);
+        result
+    }
+
+    /// Called after each edit. `spillable` is its result, if that may go to the file early.
+    pub(super) fn tidy(&mut self, spillable: Option<&Snapshot>) -> Result<()> {
+        let bytes = self.arena.node_bytes();
+        let is_due =
+            bytes - self.surviving_bytes > self.surviving_bytes.max(self.limits.collect_after);
+        // A collection would have to wait for a commit in the background, so it is put off.
+        if is_due && !self.is_committing() {
+            self.collect()?;
+            if let (Some(file), Some(snapshot)) = (&self.file, spillable)
+                && self.surviving_bytes > self.limits.spill_after
+                && file.spill(&snapshot.pin())?.is_some()
+            {
+                self.collect()?;
+            }
+        } else if bytes > 2 * self.published.0 {
+            self.arena.trim();
+        }
+        self.release_old_buffers();
+        Ok(())
+    }
+
+    /// If the arena has moved, points every snapshot at its new place, so that the old one is freed.
+    fn release_old_buffers(&mut self) {
+        let now = (self.arena.node_bytes(), self.arena.words().as_ptr().addr());
+        if std::mem::replace(&mut self.published, now).1 != now.1 {
+            let pool = self.pool();
+            self.snapshots
+                .iter()
+                .filter_map(Weak::upgrade)
+                .for_each(|tree| tree.write().pool = pool.clone());
+        }
+    }
+
+    /// Starts the epoch of `next`. The nodes in `moves` are in its file.
+    fn move_snapshots(&mut self, mut next: Pool, mut moves: Moves) {
+        let old = self.pool();
+        let shares_file = old.file.is_same_file(&next.file);
+        let mut arena = Arena::new();
+        let mut moved = Vec::new();
+        for tree in self.snapshots.iter().filter_map(Weak::upgrade) {
+            let root = tree.read().root;
+            // Copying fails only on damage in a file that is being left. That snapshot keeps the
+            // old file, and reports the damage to whoever reads it.
+            if let Ok(id) =
+                copy(old.nodes(), (root.id, root.level), shares_file, &mut moves, &mut arena)
+            {
+                moved.push((tree, Root { id, ..root }));
+            }
+        }
+        arena.trim();
+        next.memory = arena.share();
+        old.epoch.end.get_or_init(|| (Arc::downgrade(&next.epoch), moves));
+        self.snapshots.clear();
+        for (tree, root) in moved {
+            *tree.write() = Tree { pool: next.clone(), root };
+            self.snapshots.push(Arc::downgrade(&tree));
+        }
+        self.surviving_bytes = arena.node_bytes();
+        (self.arena, self.blocks, self.epoch) = (arena, next.file, next.epoch);
+    }
+}

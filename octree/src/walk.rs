@@ -1,0 +1,172 @@
+//! The public tree, which a caller can walk level by level down to single voxels.
+
+use std::fmt;
+
+use glam::I64Vec3;
+
+use crate::error::Result;
+use crate::node::{Id, Summary, octant_mask};
+use crate::space::{Cube, Level, Region};
+use crate::tree::Tree;
+use crate::voxel::Voxel;
+
+/// What a [`Node`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A cube of any size that holds one voxel throughout.
+    Bud(Voxel),
+    /// Eight children that are not all the same bud.
+    Branch(Summary),
+}
+
+/// Names a node's content, for caches: equal keys mean equal voxels and an equal level.
+///
+/// Keys compare between readers for which [`Reader::same_keys`](crate::Reader::same_keys) holds,
+/// so they survive edits and commits. Equal content usually has equal keys, but need not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeKey {
+    pub(crate) id: Id,
+    pub(crate) level: Level,
+}
+
+/// One cube of a snapshot's tree.
+///
+/// Equal subtrees are stored once, so a small tree can stand for more nodes than could ever be
+/// visited. A walk that may meet such a tree should remember its results by [`Node::key`].
+///
+/// ```
+/// use budwood_octree::{Kind, MaterialId, Store, Voxel};
+///
+/// let stone = Voxel::ground(MaterialId::new(1)?);
+/// let mut store = Store::new();
+/// let empty = store.empty(Voxel::AIR);
+/// let mut edit = store.edit(&empty)?;
+/// edit.set([5, 0, 9], stone)?;
+/// let reader = edit.finish()?.reader();
+///
+/// let mut node = reader.root();
+/// while let Kind::Branch(_) = node.kind()? {
+///     node = node.children()?.into_iter().find(|child| child.bud() != Some(Voxel::AIR)).unwrap();
+/// }
+/// assert_eq!((node.origin().to_array(), node.bud()), ([5, 0, 9], Some(stone)));
+/// # Ok::<(), budwood_octree::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    tree: &'a Tree,
+    /// Below brick level, a node that is no bud has its brick's id.
+    id: Id,
+    cube: Cube,
+}
+
+impl<'a> Node<'a> {
+    pub(crate) fn at(tree: &'a Tree, cube: Cube) -> Result<Self> {
+        let stored = Cube::around(cube.corner, cube.level.max(Level::BRICK));
+        let node = Self { tree, id: tree.id_of(stored)?, cube: stored };
+        if stored == cube { Ok(node) } else { node.inside_brick(cube) }
+    }
+
+    pub(crate) fn root(tree: &'a Tree) -> Self {
+        Self { tree, id: tree.root.id, cube: tree.root.cube() }
+    }
+
+    /// The node's level: it is `2^level` voxels wide.
+    #[inline]
+    pub fn level(&self) -> Level {
+        self.cube.level
+    }
+
+    /// The node's lowest corner. The largest nodes reach beyond the range of coordinates.
+    #[inline]
+    pub fn origin(&self) -> I64Vec3 {
+        self.cube.min()
+    }
+
+    /// The node's voxels, as far as they lie in the range of coordinates.
+    #[inline]
+    pub fn region(&self) -> Region {
+        Region::clamped(self.origin(), self.origin() + self.level().side())
+    }
+
+    /// What the node is.
+    pub fn kind(&self) -> Result<Kind> {
+        self.bud().map_or_else(|| self.summary().map(Kind::Branch), |voxel| Ok(Kind::Bud(voxel)))
+    }
+
+    /// The voxel that fills the node, if it is a bud.
+    #[inline]
+    pub fn bud(&self) -> Option<Voxel> {
+        self.id.as_bud()
+    }
+
+    /// The eight halves, in the order `x | y << 1 | z << 2`.
+    ///
+    /// A bud gives eight smaller buds, and a single voxel gives itself eight times.
+    #[inline]
+    pub fn children(&self) -> Result<[Self; 8]> {
+        let mut children = [*self; 8];
+        if self.level() > Level::BRICK {
+            let ids = self.tree.children(self.id, self.level())?;
+            for (octant, child) in children.iter_mut().enumerate() {
+                (child.id, child.cube) = (ids[octant], self.cube.child(octant));
+            }
+        } else if self.level() > Level::VOXEL {
+            for (octant, child) in children.iter_mut().enumerate() {
+                *child = self.inside_brick(self.cube.child(octant))?;
+            }
+        }
+        Ok(children)
+    }
+
+    /// What the node looks like from afar, and which kinds of voxel it holds.
+    #[inline]
+    pub fn summary(&self) -> Result<Summary> {
+        if self.level() >= Level::BRICK || self.id.is_bud() {
+            return self.tree.summary(self.id, self.level());
+        }
+        let voxels = self.children()?.map(|voxel| Summary::of_bud(voxel.bud().unwrap_or_default()));
+        Ok(Summary::of_children(voxels))
+    }
+
+    /// A name for the node's content. Branches above the root or of level 1 have none.
+    #[inline]
+    pub fn key(&self) -> Option<NodeKey> {
+        let stored = self.id != Id::ABOVE_ROOT && self.level() >= Level::BRICK;
+        (stored || self.id.is_bud()).then_some(NodeKey { id: self.id, level: self.level() })
+    }
+
+    /// All 64 voxels of a node of level 2 at once: each distinct voxel, with a mask of where it
+    /// lies. Voxel `(x, y, z)` is bit `x | y << 2 | z << 4`.
+    ///
+    /// # Panics
+    ///
+    /// If the node is of another level.
+    #[inline]
+    pub fn masks(&self) -> Result<impl Iterator<Item = (Voxel, u64)> + use<>> {
+        assert_eq!(self.level(), Level::BRICK, "only a node of level 2 has masks");
+        Ok(self.tree.nodes().brick(self.id)?.into_masks())
+    }
+
+    /// The part `cube` of the brick that this node is, or is in.
+    fn inside_brick(&self, cube: Cube) -> Result<Self> {
+        let index = cube.corner.brick_index();
+        let place = if cube.level == Level::VOXEL { 1 << index } else { octant_mask(index) };
+        let (voxel, mask) = self.tree.nodes().brick(self.id)?.mask_with(index as u32);
+        Ok(Self {
+            tree: self.tree,
+            id: if mask & place == place { Id::bud(voxel) } else { self.id },
+            cube,
+        })
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut node = f.debug_struct("Node");
+        node.field("origin", &self.origin())
+            .field("level", &self.level())
+            .field("bud", &self.bud())
+            .finish()
+    }
+}
