@@ -1,0 +1,71 @@
+//! The document, and its sections in the world file.
+
+use budwood_octree::{Contents, Record, Snapshot, Store, Voxel};
+
+use crate::error::{Error, Result};
+use crate::generate::Provenance;
+use crate::palette::{Palette, decode_materials, encode_materials};
+
+const VOXELS_SECTION: u32 = 1;
+const PALETTE_SECTION: u32 = 2;
+const GENERATOR_SECTION: u32 = 3;
+pub(crate) const HISTORY_SECTION: u32 = 4;
+
+/// One state of all that commands change.
+#[derive(Clone, Debug)]
+pub(crate) struct Document {
+    pub(crate) palette: Palette,
+    /// In a generated world, unset wherever nothing was written.
+    pub(crate) voxels: Snapshot,
+}
+
+impl Document {
+    /// Reads the document and its generator from a file that has just been opened.
+    pub(crate) fn load(store: &mut Store) -> Result<(Self, Option<Provenance>)> {
+        let mut read =
+            |kind| store.section(kind).cloned().map(|record| store.read(&record)).transpose();
+        let palette =
+            read(PALETTE_SECTION)?.ok_or_else(|| Error::malformed("palette", "it is missing"))?;
+        let palette = Palette::from_materials(
+            decode_materials(&palette.bytes).map_err(|rule| Error::malformed("palette", rule))?,
+        );
+        let generator = read(GENERATOR_SECTION)?
+            .map(|contents| serde_json::from_slice(&contents.bytes))
+            .transpose();
+        let generator = generator.map_err(|error| Error::malformed("generator", error))?;
+        let background = if generator.is_some() { Voxel::UNSET } else { Voxel::AIR };
+        let voxels = read(VOXELS_SECTION)?.and_then(|mut contents| contents.trees.pop());
+        let voxels = voxels.filter(|voxels| voxels.background() == background);
+        let voxels = voxels.ok_or_else(|| {
+            Error::malformed("voxels", "it is missing, or has the wrong background")
+        })?;
+        Ok((Self { palette, voxels }, generator))
+    }
+
+    /// Hands the store what differs from the state that it was last handed, for its next commit.
+    pub(crate) fn stage(&self, store: &mut Store, staged: Option<&Self>) {
+        if staged.is_none_or(|staged| staged.palette.revision() != self.palette.revision()) {
+            let bytes = encode_materials(self.palette.iter().map(|(id, material)| (id, *material)));
+            store.set_section(
+                PALETTE_SECTION,
+                Some(Record::new(Contents { bytes, ..Contents::default() })),
+            );
+        }
+        let trees = vec![self.voxels.clone()];
+        store.set_section(
+            VOXELS_SECTION,
+            Some(Record::new(Contents { trees, ..Contents::default() })),
+        );
+    }
+
+    /// Hands the store a new world's generator, which never changes.
+    pub(crate) fn stage_generator(store: &mut Store, generator: &Provenance) -> Result<()> {
+        let bytes =
+            serde_json::to_vec(generator).map_err(|error| Error::malformed("generator", error))?;
+        store.set_section(
+            GENERATOR_SECTION,
+            Some(Record::new(Contents { bytes, ..Contents::default() })),
+        );
+        Ok(())
+    }
+}

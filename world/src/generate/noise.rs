@@ -1,0 +1,99 @@
+//! Hashes and noise that give the same bits everywhere, and are as good at 2^59 as at the origin.
+//!
+//! Lattice cells are found by shifting integers, so no absolute position passes through a float.
+//! The floats that remain meet only operations that IEEE 754 defines exactly. Worlds depend on
+//! every bit here: changing any is a new version of each generator that uses it.
+
+use glam::{I64Vec2, Vec2};
+
+/// SplitMix64's finaliser.
+#[inline]
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ bits >> 31
+}
+
+/// Random bits for a pair of integers.
+#[inline]
+pub(super) fn hash(seed: u64, a: i64, b: i64) -> u64 {
+    mix(mix(seed.wrapping_add(0x9E37_79B9_7F4A_7C15) ^ a as u64).wrapping_add(b as u64))
+}
+
+/// A number from 0 up to 1, made of byte `byte` of a hash.
+#[inline]
+pub(super) fn unit(hash: u64, byte: u32) -> f32 {
+    f32::from((hash >> (8 * byte)) as u8) / 256.0
+}
+
+/// 0 below `low`, 1 above `high`, and a smooth ramp between.
+#[inline]
+pub(super) fn ramp(low: f32, high: f32, value: f32) -> f32 {
+    let share = ((value - low) / (high - low)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// A place on the ground: a column, and a small displacement from it.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) column: I64Vec2,
+    pub(super) offset: Vec2,
+}
+
+impl From<I64Vec2> for Place {
+    fn from(column: I64Vec2) -> Self {
+        Self { column, offset: Vec2::ZERO }
+    }
+}
+
+/// One field of gradient noise, in octaves of any power of two.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Noise(u64);
+
+impl Noise {
+    pub(super) fn new(seed: u64, field: i64) -> Self {
+        Self(hash(seed, field, 0))
+    }
+
+    /// The octave whose cells are `2^scale` voxels wide: its value, within ±1, and its slope per cell.
+    #[inline]
+    pub(super) fn with_slope(self, place: Place, scale: u32) -> (f32, Vec2) {
+        // Each octave's lattice is moved, or all of them would be zero at the same points.
+        let seed = mix(self.0 ^ u64::from(scale));
+        let column =
+            place.column + I64Vec2::new((seed & 0xFFFF).cast_signed(), (seed >> 48).cast_signed());
+        let inside =
+            ((column & ((1 << scale) - 1)).as_vec2() + place.offset) / (1u32 << scale) as f32;
+        let (cell, at) = ((column >> scale) + inside.floor().as_i64vec2(), inside - inside.floor());
+
+        let corner = |x: i64, y: i64| {
+            let bits = hash(seed, cell.x + x, cell.y + y);
+            let gradient = Vec2::new(unit(bits, 0), unit(bits, 1)) * 2.0 - 1.0;
+            (gradient.dot(at - Vec2::new(x as f32, y as f32)), gradient)
+        };
+        let [(a, slope_a), (b, slope_b), (c, slope_c), (d, slope_d)] =
+            [corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1)];
+        let weight = at * at * at * (at * (at * 6.0 - 15.0) + 10.0);
+        let weight_slope = 30.0 * at * at * (at * (at - 2.0) + 1.0);
+        let twist = a - b - c + d;
+        let value = a + weight.x * (b - a) + weight.y * (c - a) + weight.x * weight.y * twist;
+        let slope = slope_a
+            + weight.x * (slope_b - slope_a)
+            + weight.y * (slope_c - slope_a)
+            + weight.x * weight.y * (slope_a - slope_b - slope_c + slope_d)
+            + weight_slope * Vec2::new(b - a + weight.y * twist, c - a + weight.x * twist);
+        (value, slope)
+    }
+
+    /// The value of one octave, within ±1.
+    #[inline]
+    pub(super) fn at(self, place: Place, scale: u32) -> f32 {
+        self.with_slope(place, scale).0
+    }
+
+    /// A sum of `octaves` octaves from `scale` down, each half as strong as the last: within ±2.
+    #[inline]
+    pub(super) fn layered(self, place: Place, scale: u32, octaves: u32) -> f32 {
+        (0..octaves).map(|octave| self.at(place, scale - octave) / (1 << octave) as f32).sum()
+    }
+}

@@ -1,0 +1,162 @@
+//! A world's generator, and the voxels that it has made so far.
+
+use std::sync::Arc;
+
+use budwood_octree::{Level, MaterialId, Region, Shape, Snapshot, Store, Voxel};
+use serde::{Deserialize, Serialize};
+
+use super::chunk::{Chunk, Role};
+use super::generator::{Generator, Recipe};
+use super::plan::{Planner, Shard};
+use super::terrain::Terrain;
+use crate::error::{Error, Result};
+use crate::palette::Palette;
+
+/// The most chunks that one call generates into memory: a view of about 13,000 voxels.
+const MEMORY_LIMIT: usize = 1 << 19;
+/// The most chunks that one bake covers, all shards together.
+const BAKE_LIMIT: usize = 1 << 24;
+
+/// What a world saves of its generator.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Provenance {
+    name: String,
+    version: u32,
+    seed: u64,
+    settings: String,
+    /// The material of each role, from role 1.
+    materials: Vec<u16>,
+}
+
+impl Provenance {
+    pub(crate) fn recipe(&self) -> Recipe {
+        Recipe {
+            settings: self.settings.clone(),
+            ..Recipe::new(&self.name, self.version, self.seed)
+        }
+    }
+
+    pub(crate) fn materials(&self) -> impl Iterator<Item = MaterialId> {
+        self.materials.iter().filter_map(|&id| MaterialId::new(id).ok())
+    }
+
+    /// Fails unless both worlds have the same generator, or both have none.
+    pub(crate) fn require_same(this: Option<&Self>, other: Option<&Self>) -> Result<()> {
+        let recipes = [this, other].map(|provenance| provenance.map(Self::recipe));
+        if recipes[0] == recipes[1] {
+            return Ok(());
+        }
+        let [this, other] =
+            recipes.map(|recipe| recipe.map_or("nothing".into(), |recipe| recipe.to_string()));
+        Err(Error::OtherGenerator { this, other })
+    }
+}
+
+pub(crate) struct Generation {
+    provenance: Provenance,
+    /// `None` for a program's own generator, until the program hands it over.
+    generator: Option<Arc<dyn Generator>>,
+    /// The voxel of each role, from air.
+    voxels: Vec<Voxel>,
+}
+
+impl Generation {
+    /// Gives a new world's generator its slots in the palette.
+    pub(crate) fn declare(generator: Arc<dyn Generator>, palette: &mut Palette) -> Result<Self> {
+        let Recipe { name, version, seed, settings } = generator.recipe();
+        let materials = generator
+            .materials()
+            .into_iter()
+            .map(|material| palette.allocate(material).map(MaterialId::get));
+        let provenance = Provenance {
+            name,
+            version,
+            seed,
+            settings,
+            materials: materials.collect::<Result<_>>()?,
+        };
+        Ok(Self { generator: Some(generator), ..Self::restore(provenance, palette)? })
+    }
+
+    /// For a saved world. A generator that comes with this crate is found by its recipe.
+    pub(crate) fn restore(provenance: Provenance, palette: &Palette) -> Result<Self> {
+        let voxels =
+            [0].iter().chain(&provenance.materials).map(|&id| palette.voxel(MaterialId::new(id)?));
+        let voxels = voxels.collect::<Result<_>>()?;
+        let terrain = Terrain::new(provenance.seed);
+        let generator = (terrain.recipe() == provenance.recipe())
+            .then(|| Arc::new(terrain) as Arc<dyn Generator>);
+        Ok(Self { provenance, generator, voxels })
+    }
+
+    pub(crate) fn attach(&mut self, generator: Arc<dyn Generator>) -> Result<()> {
+        let (this, other) = (self.provenance.recipe(), generator.recipe());
+        if this != other {
+            return Err(Error::OtherGenerator { this: this.to_string(), other: other.to_string() });
+        }
+        self.generator = Some(generator);
+        Ok(())
+    }
+
+    pub(crate) fn provenance(&self) -> &Provenance {
+        &self.provenance
+    }
+
+    pub(crate) fn generator(&self) -> Result<&dyn Generator> {
+        self.generator
+            .as_deref()
+            .ok_or_else(|| Error::MissingGenerator(self.provenance.recipe().to_string()))
+    }
+
+    /// Generates the wanted chunks of `region` in which `known` has something unset, and gives
+    /// them in a tree that is unset elsewhere. With a shard, they are meant to be saved.
+    pub(crate) fn fill_gaps(
+        &self,
+        store: &mut Store,
+        known: &Snapshot,
+        region: Region,
+        is_wanted: &dyn Fn(Region) -> bool,
+        shard: Option<Shard>,
+    ) -> Result<Option<Snapshot>> {
+        let planner = Planner {
+            generator: self.generator.as_deref(),
+            region: region.rounded_to_chunks(),
+            is_wanted,
+            shard: shard.unwrap_or(Shard::ALL),
+            limit: if shard.is_some() { BAKE_LIMIT } else { MEMORY_LIMIT },
+        };
+        let plan = planner.plan(known.reader().node_at([0; 3], Level::MAX)?);
+        if plan.as_ref().is_ok_and(|plan| plan.uniform.is_empty() && plan.chunks.is_empty()) {
+            return Ok(None);
+        }
+        let (generator, plan) = (self.generator()?, plan?);
+
+        let unset = store.empty(Voxel::UNSET);
+        let mut edit = store.edit(&unset)?;
+        if shard.is_none() {
+            edit.keep_in_memory();
+        }
+        for (region, role) in plan.uniform {
+            edit.fill(&Shape::cuboid(region), self.voxel(role)?)?;
+        }
+        let produce = |region| {
+            let mut chunk = Chunk::new(region);
+            match generator.uniform(region) {
+                Some(role) => chunk.fill(region, role),
+                None => generator.fill(&mut chunk),
+            }
+            Ok(chunk.into_roles())
+        };
+        edit.write_chunks(plan.chunks, produce, |role| self.voxel(role).map(Some))?;
+        Ok(Some(edit.finish()?))
+    }
+
+    #[inline]
+    fn voxel(&self, Role(role): Role) -> Result<Voxel> {
+        match self.voxels.get(usize::from(role)) {
+            Some(&voxel) => Ok(voxel),
+            None => Err(Error::UndeclaredRole { role, declared: self.voxels.len() - 1 }),
+        }
+    }
+}

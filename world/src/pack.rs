@@ -1,0 +1,223 @@
+//! Packs: voxels compressed for travel.
+//!
+//! ```text
+//! │ signature │ version │ LZ4 frame │ xxh3 of all that │
+//! the frame:  │ length │ header, as JSON │ length │ materials │ tree │ tree of what is erased │
+//! ```
+
+use std::fmt;
+use std::io::{BufReader, Read, Write};
+use std::sync::Arc;
+
+use budwood_octree::{Digest, MaterialId, Snapshot, Store, Voxel};
+use lz4_flex::frame::{FrameDecoder, FrameEncoder};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::error::{Error, Result};
+use crate::generate::Provenance;
+use crate::palette::{MATERIAL_BYTES, Material, Palette, decode_materials, encode_materials};
+
+const SIGNATURE: &[u8; 8] = b"\x89BUDPACK";
+const VERSION: u32 = 1;
+/// Neither the header nor the materials can be longer than a full palette.
+const LONGEST_PART: usize = (MaterialId::MAX.get() as usize + 1) * MATERIAL_BYTES;
+
+type Materials = Vec<(MaterialId, Material)>;
+
+/// A world, a region or a difference, compressed: the bytes of a `.budpack` file.
+///
+/// It carries the materials that it uses. Make one with [`World::pack`](crate::World::pack) or
+/// [`World::pack_since`](crate::World::pack_since), and take it in with [`Edit::merge_pack`](crate::Edit::merge_pack).
+#[derive(Clone, PartialEq, Eq)]
+pub struct Pack(Arc<Vec<u8>>);
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Header {
+    pub(crate) generator: Option<Provenance>,
+    /// Whether it holds changes, air included, rather than content.
+    pub(crate) is_difference: bool,
+    /// The digest of the one world that the difference may be applied to.
+    pub(crate) base: Option<[u8; 32]>,
+}
+
+/// What a pack holds.
+pub(crate) struct Unpacked {
+    pub(crate) header: Header,
+    pub(crate) materials: Materials,
+    /// Of a difference: unset where nothing is written.
+    pub(crate) voxels: Snapshot,
+    /// Of a difference: air where voxels become unset again, and unset elsewhere.
+    pub(crate) erased: Snapshot,
+}
+
+impl Pack {
+    /// Takes the bytes of a pack, and verifies its checksum.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        if !bytes.starts_with(SIGNATURE) && !SIGNATURE.starts_with(&bytes) {
+            return Err(invalid("it does not start with a pack's signature"));
+        }
+        let checked = bytes
+            .split_last_chunk()
+            .filter(|(body, checksum)| xxh3_64(body).to_le_bytes() == **checksum);
+        let version = checked.and_then(|(body, _)| body.get(SIGNATURE.len()..)?.first_chunk());
+        match version.map(|bytes| u32::from_le_bytes(*bytes)) {
+            Some(VERSION) => Ok(Self(Arc::new(bytes))),
+            Some(other) => Err(invalid(format!(
+                "it has version {other}, and this release reads up to {VERSION}"
+            ))),
+            None => Err(invalid(format!(
+                "it is truncated or damaged: its {} bytes fail their checksum",
+                bytes.len()
+            ))),
+        }
+    }
+
+    /// The bytes, to be saved or sent.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// Packs content, which a merge lays over a world.
+    pub(crate) fn of_content(
+        store: &mut Store,
+        generator: Option<Provenance>,
+        palette: &Palette,
+        voxels: &Snapshot,
+    ) -> Result<Self> {
+        let header = Header { generator, is_difference: false, base: None };
+        Self::new(&header, palette, voxels, &store.empty(Voxel::UNSET))
+    }
+
+    /// Packs the change from `before` to `after`.
+    pub(crate) fn of_difference(
+        store: &mut Store,
+        generator: Option<Provenance>,
+        base: Option<Digest>,
+        palette: &Palette,
+        [before, after]: [&Snapshot; 2],
+    ) -> Result<Self> {
+        let unset = store.empty(Voxel::UNSET);
+        let mut changes = |mark: fn(Voxel) -> Voxel| {
+            let mut edit = store.edit(&unset)?;
+            edit.keep_in_memory();
+            edit.replay(before, after, |[_, _, after]| mark(after))?;
+            edit.finish()
+        };
+        let voxels = changes(|after| after)?;
+        let erased =
+            changes(|after| if after == Voxel::UNSET { Voxel::AIR } else { Voxel::UNSET })?;
+        Self::new(
+            &Header { generator, is_difference: true, base: base.map(Digest::to_bytes) },
+            palette,
+            &voxels,
+            &erased,
+        )
+    }
+
+    fn new(
+        header: &Header,
+        palette: &Palette,
+        voxels: &Snapshot,
+        erased: &Snapshot,
+    ) -> Result<Self> {
+        let mut frame = FrameEncoder::new([SIGNATURE.as_slice(), &VERSION.to_le_bytes()].concat());
+        let materials = materials_of(voxels, palette, header.generator.as_ref())?;
+        for part in
+            [serde_json::to_vec(header).map_err(invalid)?, encode_materials(materials.into_iter())]
+        {
+            if part.len() > LONGEST_PART {
+                return Err(invalid(format!(
+                    "the generator's settings are longer than {LONGEST_PART} bytes"
+                )));
+            }
+            frame.write_all(&(part.len() as u32).to_le_bytes())?;
+            frame.write_all(&part)?;
+        }
+        voxels.encode::<Error>(&mut frame)?;
+        erased.encode::<Error>(&mut frame)?;
+        let mut bytes = frame.finish().map_err(invalid)?;
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        Ok(Self(Arc::new(bytes)))
+    }
+
+    /// The generator and the materials, without the voxels.
+    pub(crate) fn describe(&self) -> Result<(Option<Provenance>, Materials)> {
+        self.open().map(|(header, materials, _)| (header.generator, materials))
+    }
+
+    /// The frame is decompressed a bounded block at a time, whatever length it claims.
+    fn open(&self) -> Result<(Header, Materials, impl Read)> {
+        let mut frame =
+            BufReader::new(FrameDecoder::new(&self.0[SIGNATURE.len() + 4..self.0.len() - 8]));
+        let header = serde_json::from_slice(&read_part(&mut frame)?).map_err(invalid)?;
+        Ok((header, decode_materials(&read_part(&mut frame)?).map_err(invalid)?, frame))
+    }
+
+    pub(crate) fn unpack(&self, store: &mut Store) -> Result<Unpacked> {
+        let (header, materials, mut frame) = self.open()?;
+        let (voxels, erased) = (store.decode(&mut frame)?, store.decode(&mut frame)?);
+
+        let palette = Palette::from_materials(materials.iter().copied());
+        materials_of(&voxels, &palette, header.generator.as_ref())?;
+        let background = if header.is_difference || header.generator.is_some() {
+            Voxel::UNSET
+        } else {
+            Voxel::AIR
+        };
+        if (voxels.background(), erased.background()) != (background, Voxel::UNSET) {
+            return Err(invalid("a tree has the wrong background"));
+        }
+        // The palette decides what is ground, not the bits in the stream.
+        let mut edit = store.edit(&voxels)?;
+        edit.keep_in_memory();
+        edit.remap(|voxel| {
+            voxel.material().and_then(|id| palette.voxel(id).ok()).unwrap_or(background)
+        })?;
+        Ok(Unpacked { header, materials, voxels: edit.finish()?, erased })
+    }
+}
+
+/// The materials that a tree and its generator use, in order of id.
+pub(crate) fn materials_of(
+    voxels: &Snapshot,
+    palette: &Palette,
+    generator: Option<&Provenance>,
+) -> Result<Materials> {
+    let mut ids: Vec<_> = voxels
+        .census()?
+        .materials()
+        .map(|(id, _)| id)
+        .chain(generator.into_iter().flat_map(Provenance::materials))
+        .collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids.into_iter()
+        .map(|id| Ok((id, *palette.get(id).ok_or(Error::UnknownMaterial(id))?)))
+        .collect()
+}
+
+fn read_part(frame: &mut impl Read) -> Result<Vec<u8>> {
+    let mut length = [0; 4];
+    frame.read_exact(&mut length).map_err(invalid)?;
+    let length = u32::from_le_bytes(length) as usize;
+    if length > LONGEST_PART {
+        return Err(invalid(format!(
+            "a part claims {length} bytes, over the limit of {LONGEST_PART}"
+        )));
+    }
+    let mut part = vec![0; length];
+    frame.read_exact(&mut part).map_err(invalid)?;
+    Ok(part)
+}
+
+fn invalid(reason: impl ToString) -> Error {
+    Error::InvalidPack(reason.to_string())
+}
+
+impl fmt::Debug for Pack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Pack({} bytes)", self.0.len())
+    }
+}

@@ -1,0 +1,100 @@
+//! One material.
+
+use super::color::{Color, clamp};
+
+/// The most that an unbounded parameter, such as a lamp's strength, can be.
+const LARGEST: f32 = 1e6;
+
+/// How a surface answers light, beyond its colour. Parameters run from 0 to 1 unless stated.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Hint {
+    /// A matt surface with a highlight.
+    Diffuse {
+        /// How wide the highlight is.
+        roughness: f32,
+        /// How strong it is.
+        specular: f32,
+    },
+    /// A surface that tints what it reflects.
+    Metal {
+        /// How much of the light is reflected rather than scattered.
+        metalness: f32,
+        /// How blurred the reflection is.
+        roughness: f32,
+    },
+    /// A solid that light goes through. It is open, not ground.
+    Glass {
+        /// How opaque the surface is.
+        alpha: f32,
+        /// The index of refraction, from 1 to 4.
+        ior: f32,
+        /// How fast light fades inside, for each voxel; 0 or more.
+        attenuation: f32,
+    },
+    /// A surface that glows.
+    Emissive {
+        /// The glow as a multiple of the colour; 0 or more.
+        strength: f32,
+    },
+    /// A liquid that light goes through. It is open, not ground.
+    Water {
+        /// How opaque the surface is.
+        alpha: f32,
+        /// How fast light fades with depth, for each voxel; 0 or more.
+        attenuation: f32,
+    },
+}
+
+/// A colour, and optionally how the surface answers light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Material {
+    color: Color,
+    hint: Option<Hint>,
+}
+
+impl Material {
+    /// Plain, opaque ground.
+    pub fn new(color: Color) -> Self {
+        Self { color, hint: None }
+    }
+
+    /// The same colour with a hint, whose parameters are clamped to their ranges.
+    #[must_use]
+    pub fn with_hint(self, hint: Hint) -> Self {
+        let (unit, open) = (|value| clamp(value, 0.0, 1.0), |value| clamp(value, 0.0, LARGEST));
+        let hint = match hint {
+            Hint::Diffuse { roughness, specular } => {
+                Hint::Diffuse { roughness: unit(roughness), specular: unit(specular) }
+            }
+            Hint::Metal { metalness, roughness } => {
+                Hint::Metal { metalness: unit(metalness), roughness: unit(roughness) }
+            }
+            Hint::Glass { alpha, ior, attenuation } => Hint::Glass {
+                alpha: unit(alpha),
+                ior: clamp(ior, 1.0, 4.0),
+                attenuation: open(attenuation),
+            },
+            Hint::Emissive { strength } => Hint::Emissive { strength: open(strength) },
+            Hint::Water { alpha, attenuation } => {
+                Hint::Water { alpha: unit(alpha), attenuation: open(attenuation) }
+            }
+        };
+        Self { hint: Some(hint), ..self }
+    }
+
+    /// The colour.
+    pub fn color(&self) -> Color {
+        self.color
+    }
+
+    /// The hint, if there is one.
+    pub fn hint(&self) -> Option<Hint> {
+        self.hint
+    }
+
+    /// Whether it stops rays: everything but glass and water does.
+    pub fn is_ground(&self) -> bool {
+        !matches!(self.hint, Some(Hint::Glass { .. } | Hint::Water { .. }))
+    }
+}

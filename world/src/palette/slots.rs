@@ -1,0 +1,160 @@
+//! The table of materials.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use budwood_octree::{MaterialId, Voxel};
+use hashbrown::HashMap;
+
+use super::color::Color;
+use super::material::{Hint, Material};
+use crate::error::{Error, Result};
+
+/// Materials 1 to 15 of every world. Their definitions are saved with it, like any other's.
+const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
+    ([0x7f, 0x7f, 0x7f], None), // stone
+    ([0x7a, 0x55, 0x38], None), // soil
+    ([0x5f, 0x96, 0x3c], None), // grass
+    ([0xd9, 0xc5, 0x8c], None), // sand
+    ([0xf0, 0xf3, 0xf7], None), // snow
+    ([0x9c, 0x6f, 0x3e], None), // wood
+    ([0x37, 0x6b, 0x2f], None), // leaves
+    ([0xa5, 0x4a, 0x38], None), // brick
+    ([0x2b, 0x6f, 0x9e], Some(Hint::Water { alpha: 0.25, attenuation: 0.08 })),
+    ([0xcf, 0xe6, 0xee], Some(Hint::Glass { alpha: 0.2, ior: 1.5, attenuation: 0.02 })),
+    ([0xb9, 0xbe, 0xc4], Some(Hint::Metal { metalness: 1.0, roughness: 0.35 })), // steel
+    ([0xf2, 0xc2, 0x4e], Some(Hint::Metal { metalness: 1.0, roughness: 0.2 })),  // gold
+    ([0xff, 0xd9, 0x9a], Some(Hint::Emissive { strength: 4.0 })),                // lamp
+    ([0xe6, 0xe0, 0xd3], None),                                                  // plaster
+    ([0x26, 0x27, 0x2b], None),                                                  // coal
+];
+
+/// The materials of a world, by id. It is cheap to clone.
+///
+/// A palette only grows: a slot is never freed or given another meaning, not even by undo, so an
+/// id means the same in every state of the world and to every peer.
+#[derive(Clone, Debug)]
+pub struct Palette {
+    slots: Arc<Vec<Option<Material>>>,
+    revision: u64,
+}
+
+impl Default for Palette {
+    /// The 15 predefined materials.
+    fn default() -> Self {
+        let material = |(color, hint): ([u8; 3], Option<Hint>)| {
+            hint.into_iter().fold(Material::new(Color::from_srgb(color)), Material::with_hint)
+        };
+        Self::from_materials((1..).map(MaterialId::from_u8).zip(PREDEFINED.map(material)))
+    }
+}
+
+impl Palette {
+    pub(crate) fn from_materials(
+        materials: impl IntoIterator<Item = (MaterialId, Material)>,
+    ) -> Self {
+        let mut palette = Self { slots: Arc::default(), revision: 0 };
+        materials.into_iter().for_each(|(id, material)| palette.put(id, material));
+        palette
+    }
+
+    /// The material with this id. Air has none.
+    #[inline]
+    pub fn get(&self, id: MaterialId) -> Option<&Material> {
+        self.slots.get(usize::from(id.get()))?.as_ref()
+    }
+
+    /// Every material, in order of id.
+    pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &Material)> {
+        ids().zip(self.slots.iter().skip(1)).filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
+    }
+
+    /// The voxel that holds this material, or an error if it is neither defined nor air.
+    #[inline]
+    pub fn voxel(&self, id: MaterialId) -> Result<Voxel> {
+        match self.get(id) {
+            Some(material) if material.is_ground() => Ok(Voxel::ground(id)),
+            None if id != MaterialId::AIR => Err(Error::UnknownMaterial(id)),
+            _ => Ok(Voxel::open(id)),
+        }
+    }
+
+    /// A number that changes whenever the palette does. Within one process, palettes with equal
+    /// revisions are equal.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The id of an equal material, or else the first free slot, now holding this one.
+    pub(crate) fn add(&mut self, material: Material) -> Result<MaterialId> {
+        let equal = self.iter().find(|(_, other)| **other == material).map(|(id, _)| id);
+        equal.map_or_else(|| self.allocate(material), Ok)
+    }
+
+    /// Puts a material in the first free slot.
+    pub(crate) fn allocate(&mut self, material: Material) -> Result<MaterialId> {
+        let id = ids().find(|&id| self.get(id).is_none()).ok_or(Error::PaletteFull)?;
+        self.put(id, material);
+        Ok(id)
+    }
+
+    /// Defines a slot that is free, or that holds the same material already.
+    pub(crate) fn define(&mut self, id: MaterialId, material: Material) -> Result<()> {
+        match self.get(id) {
+            None if id != MaterialId::AIR => self.put(id, material),
+            Some(other) if *other == material => {}
+            _ => return Err(Error::MaterialTaken(id)),
+        }
+        Ok(())
+    }
+
+    /// Gives a free slot a colour of its own, for data that has ids and nothing else.
+    pub(crate) fn ensure(&mut self, id: MaterialId) {
+        if id != MaterialId::AIR && self.get(id).is_none() {
+            // Steps of unrelated sizes keep neighbouring ids far apart in colour.
+            let channel = |step: u32| (60 + u32::from(id.get()) * step % 173) as u8;
+            self.put(id, Material::new(Color::from_srgb([107, 67, 41].map(channel))));
+        }
+    }
+
+    /// Takes in another world's materials. Each keeps its id where it can, so that voxels need no
+    /// rewriting; otherwise it goes to an equal material, or to a free slot.
+    pub(crate) fn take_in(&mut self, materials: &[(MaterialId, Material)]) -> Result<Remapping> {
+        let displaced: Vec<_> = materials
+            .iter()
+            .filter(|&&(id, material)| self.define(id, material).is_err())
+            .collect();
+        let moved = displaced.into_iter().map(|&(id, material)| Ok((id, self.add(material)?)));
+        Ok(Remapping { moved: moved.collect::<Result<_>>()?, palette: self.clone() })
+    }
+
+    fn put(&mut self, id: MaterialId, material: Material) {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        let (slots, index) = (Arc::make_mut(&mut self.slots), usize::from(id.get()));
+        slots.resize(slots.len().max(index + 1), None);
+        slots[index] = Some(material);
+        self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// Every id but air's.
+fn ids() -> impl Iterator<Item = MaterialId> {
+    (1..).map_while(|number| MaterialId::new(number).ok())
+}
+
+/// From another world's voxels to this one's.
+pub(crate) struct Remapping {
+    moved: HashMap<MaterialId, MaterialId>,
+    palette: Palette,
+}
+
+impl Remapping {
+    pub(crate) fn is_identity(&self) -> bool {
+        self.moved.is_empty()
+    }
+
+    pub(crate) fn voxel(&self, voxel: Voxel) -> Voxel {
+        let id = voxel.material().map(|id| self.moved.get(&id).copied().unwrap_or(id));
+        id.and_then(|id| self.palette.voxel(id).ok()).unwrap_or(voxel)
+    }
+}

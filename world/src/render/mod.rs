@@ -1,0 +1,25 @@
+//! Cameras and pictures, which every renderer shares, and a plain renderer for the CPU.
+//!
+//! ```
+//! use budwood_world::{World, render};
+//!
+//! let world = World::new();
+//! let mut options = render::Options::default();
+//! options.size = [64, 36].into();
+//! let camera = world.camera(&render::View::default(), options.size)?;
+//! let picture = render::draw(&world.snapshot(), world.palette(), &camera, &options)?;
+//! assert!(picture.depth().iter().all(|depth| depth.is_infinite()));
+//! # Ok::<(), budwood_world::Error>(())
+//! ```
+
+mod camera;
+mod cpu;
+mod options;
+mod picture;
+mod view;
+
+pub use camera::{Camera, Projection};
+pub use cpu::draw;
+pub use options::{Background, Lod, Options};
+pub use picture::Picture;
+pub use view::{Pose, View};

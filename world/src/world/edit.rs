@@ -1,0 +1,314 @@
+//! Changing a world.
+
+use std::fmt;
+
+use budwood_octree::{Blend, Digest, MaterialId, Region, Shape, Snapshot, Transaction, Voxel};
+use glam::I64Vec3;
+
+use super::World;
+use super::ledger::Ledger;
+use crate::command::{Command, Origin};
+use crate::document::Document;
+use crate::error::{Error, Result};
+use crate::generate::Provenance;
+use crate::pack::{Pack, Unpacked, materials_of};
+use crate::palette::{Material, Palette};
+
+/// Changes that take effect together, as one undo step, when [`Edit::finish`] is called.
+///
+/// Dropping an edit changes nothing, and an operation that fails leaves the edit as it was.
+///
+/// ```
+/// use budwood_octree::{MaterialId, Shape};
+/// use budwood_world::{Color, Material, World};
+///
+/// let mut world = World::new();
+/// let mut edit = world.edit()?;
+/// let jade = edit.add_material(Material::new(Color::from_srgb([60, 160, 120])))?;
+/// edit.fill(&Shape::sphere([0, 0, 0], 20.0), jade)?;
+/// edit.fill(&Shape::capsule([-30, 0, 0], [30, 0, 0], 5.0), MaterialId::AIR)?;
+/// edit.finish()?;
+/// assert_eq!((world.get([0, 10, 0])?, world.get([0, 0, 0])?), (jade, MaterialId::AIR));
+///
+/// world.undo()?;
+/// assert_eq!(world.get([0, 10, 0])?, MaterialId::AIR);
+/// # Ok::<(), budwood_world::Error>(())
+/// ```
+pub struct Edit<'w> {
+    transaction: Transaction<'w>,
+    ledger: &'w mut Ledger,
+    palette: Palette,
+    origin: Origin,
+    label: String,
+    /// What observers will be told. Nothing is gathered while there are none.
+    commands: Vec<Command>,
+}
+
+impl World {
+    /// Starts a local edit.
+    pub fn edit(&mut self) -> Result<Edit<'_>> {
+        self.edit_as(Origin::Local)
+    }
+
+    /// Starts an edit from any origin. Only a local one enters the history.
+    pub fn edit_as(&mut self, origin: Origin) -> Result<Edit<'_>> {
+        let transaction = self.store.edit(&self.ledger.document.voxels)?;
+        let palette = self.ledger.document.palette.clone();
+        Ok(Edit {
+            transaction,
+            ledger: &mut self.ledger,
+            palette,
+            origin,
+            label: "edit".into(),
+            commands: Vec::new(),
+        })
+    }
+}
+
+impl Edit<'_> {
+    /// Names the step in the history.
+    pub fn set_label(&mut self, label: impl Into<String>) {
+        self.label = label.into();
+    }
+
+    /// Sets the largest surface, in voxel faces, that a fill may have: 2^28 by default.
+    pub fn set_budget(&mut self, surface: u64) {
+        self.transaction.set_budget(surface);
+    }
+
+    /// The palette, with what this edit has added.
+    pub fn palette(&self) -> &Palette {
+        &self.palette
+    }
+
+    /// The id of this material: an equal one's if there is one, or else the first that is free.
+    pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
+        let revision = self.palette.revision();
+        let id = self.palette.add(material)?;
+        self.announce_material(id, revision);
+        Ok(id)
+    }
+
+    /// Makes `id` usable: if it has no material yet, it gets opaque ground of a colour of its own.
+    pub fn ensure_material(&mut self, id: MaterialId) {
+        let revision = self.palette.revision();
+        self.palette.ensure(id);
+        self.announce_material(id, revision);
+    }
+
+    /// Sets one voxel.
+    #[inline]
+    pub fn set(&mut self, position: impl Into<I64Vec3>, material: MaterialId) -> Result<()> {
+        let (at, voxel) = (position.into(), self.palette.voxel(material)?);
+        let is_news = self.ledger.is_observed() && self.transaction.get(at)? != voxel;
+        self.transaction.set(at, voxel)?;
+        if is_news {
+            self.commands.push(Command::Set { at, material });
+        }
+        Ok(())
+    }
+
+    /// Sets every voxel of a shape. Air carves.
+    pub fn fill(&mut self, shape: &Shape, material: MaterialId) -> Result<()> {
+        let voxel = self.palette.voxel(material)?;
+        self.change(Some(Command::Fill { shape: *shape, material }), |this| {
+            Ok(this.transaction.fill(shape, voxel)?)
+        })
+    }
+
+    /// Writes a dense array of material ids, in `[x][y][z]` order, to a box.
+    pub fn write<T: Copy + PartialEq + Into<u16> + Sync>(
+        &mut self,
+        region: Region,
+        ids: &[T],
+    ) -> Result<()> {
+        self.write_if(region, ids, |_| true)
+    }
+
+    /// Like [`Edit::write`], but air in the array erases nothing.
+    pub fn write_solid<T: Copy + PartialEq + Into<u16> + Sync>(
+        &mut self,
+        region: Region,
+        ids: &[T],
+    ) -> Result<()> {
+        self.write_if(region, ids, Voxel::is_visible)
+    }
+
+    /// Carries out a command.
+    pub fn apply(&mut self, command: &Command) -> Result<()> {
+        match *command {
+            Command::Set { at, material } => self.set(at, material),
+            Command::Fill { ref shape, material } => self.fill(shape, material),
+            Command::Material { id, material } => {
+                let revision = self.palette.revision();
+                self.palette.define(id, material)?;
+                self.announce_material(id, revision);
+                Ok(())
+            }
+            Command::Patch(ref pack) => self.merge_pack(pack),
+        }
+    }
+
+    /// Lays what another world stores over this one. Its air replaces only what is unset.
+    ///
+    /// Its materials are taken in, under other ids if theirs are taken. A world with another
+    /// generator or seed is refused.
+    pub fn merge(&mut self, other: &World) -> Result<()> {
+        Provenance::require_same(self.ledger.provenance(), other.ledger.provenance())?;
+        let materials = materials_of(&other.stored(), other.palette(), None)?;
+        self.change(None, |this| this.lay(&other.stored(), &materials, Blend::Visible, |_| Ok(())))
+    }
+
+    /// Like [`Edit::merge`], for a pack. A difference erases too, and one from
+    /// [`World::pack_since`] is refused by any world but the one that it is a difference from.
+    pub fn merge_pack(&mut self, pack: &Pack) -> Result<()> {
+        let Unpacked { header, materials, voxels, erased } =
+            self.transaction.with_store(|store| pack.unpack(store))?;
+        Provenance::require_same(self.ledger.provenance(), header.generator.as_ref())?;
+        if let Some(base) = header.base.map(Digest::from_bytes) {
+            let found = self.transaction.snapshot()?.digest()?;
+            if found != base {
+                return Err(Error::WrongBase { base, found });
+            }
+        }
+        self.change(None, |this| {
+            let blend = if header.is_difference { Blend::Over } else { Blend::Visible };
+            this.lay(&voxels, &materials, blend, |_| Ok(()))?;
+            let (nothing, background) =
+                (this.transaction.with_store(|store| store.empty(Voxel::UNSET)), this.background());
+            Ok(this.transaction.replay(&erased, &nothing, |_| background)?)
+        })
+    }
+
+    /// Adds the visible voxels that another world stores, moved by `offset`, whatever generated it.
+    pub fn stamp(&mut self, other: &World, offset: impl Into<I64Vec3>) -> Result<()> {
+        let materials = materials_of(&other.stored(), other.palette(), None)?;
+        self.change(None, |this| {
+            this.lay(&other.stored(), &materials, Blend::Over, |copy| {
+                copy.remap(|voxel| if voxel.is_visible() { voxel } else { Voxel::UNSET })?;
+                Ok(copy.translate(offset)?)
+            })
+        })
+    }
+
+    /// Makes the changes take effect, and tells whether there were any.
+    pub fn finish(mut self) -> Result<bool> {
+        let (voxels, old) = (self.transaction.snapshot()?, &self.ledger.document);
+        if self.palette.revision() == old.palette.revision()
+            && old.voxels.diff(&voxels, Region::ALL).is_empty()?
+        {
+            return Ok(false);
+        }
+        self.transaction.with_store(|store| {
+            let next = self.ledger.prepare(
+                store,
+                Document { palette: self.palette, voxels },
+                self.commands,
+            )?;
+            if self.origin == Origin::Local {
+                self.ledger.remember(store, &self.label, &next)?;
+            }
+            self.ledger.advance(next, self.origin);
+            Ok(true)
+        })
+    }
+
+    /// Fills what is unset from `voxels`, which use this world's materials.
+    pub(super) fn underlay(&mut self, voxels: &Snapshot) -> Result<()> {
+        self.change(None, |this| Ok(this.transaction.overlay(voxels, Blend::Under)?))
+    }
+
+    fn background(&self) -> Voxel {
+        self.ledger.document.voxels.background()
+    }
+
+    fn write_if<T: Copy + PartialEq + Into<u16> + Sync>(
+        &mut self,
+        region: Region,
+        ids: &[T],
+        is_written: fn(Voxel) -> bool,
+    ) -> Result<()> {
+        self.change(None, |Self { transaction, palette, .. }| {
+            transaction.write_with(region, ids, |id| {
+                Ok(Some(palette.voxel(MaterialId::new(id.into())?)?)
+                    .filter(|&voxel| is_written(voxel)))
+            })
+        })
+    }
+
+    /// Overlays another world's voxels, after `adjust` has had its way with a copy of them.
+    fn lay(
+        &mut self,
+        voxels: &Snapshot,
+        materials: &[(MaterialId, Material)],
+        blend: Blend,
+        adjust: impl FnOnce(&mut Transaction<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let remapping = self.palette.take_in(materials)?;
+        let copy = self.transaction.with_store(|store| {
+            let mut copy = store.edit(voxels)?;
+            if !remapping.is_identity() {
+                copy.remap(|voxel| remapping.voxel(voxel))?;
+            }
+            adjust(&mut copy)?;
+            Ok::<_, Error>(copy.finish()?)
+        })?;
+        Ok(self.transaction.overlay(&copy, blend)?)
+    }
+
+    /// Does an operation wholly or not at all, and notes it for observers if it changed anything:
+    /// as `command`, or else as a patch.
+    fn change(
+        &mut self,
+        command: Option<Command>,
+        operation: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let (palette, before) = (self.palette.clone(), self.transaction.snapshot()?);
+        let news = operation(self).and_then(|()| self.news(command, &palette, &before));
+        match news {
+            Ok(news) => self.commands.extend(news),
+            Err(error) => {
+                self.palette = palette;
+                self.transaction.reset(&before)?;
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    fn news(
+        &mut self,
+        command: Option<Command>,
+        palette: &Palette,
+        before: &Snapshot,
+    ) -> Result<Vec<Command>> {
+        if !self.ledger.is_observed() {
+            return Ok(Vec::new());
+        }
+        let after = self.transaction.snapshot()?;
+        let command = match command {
+            Some(command) => (!before.diff(&after, Region::ALL).is_empty()?).then_some(command),
+            None => self
+                .transaction
+                .with_store(|store| self.ledger.patch(store, &self.palette, [before, &after]))?,
+        };
+        let added = self.palette.iter().filter(|&(id, _)| palette.get(id).is_none());
+        Ok(added.map(|(id, &material)| Command::Material { id, material }).chain(command).collect())
+    }
+
+    fn announce_material(&mut self, id: MaterialId, old_revision: u64) {
+        if self.ledger.is_observed() && self.palette.revision() != old_revision {
+            self.commands
+                .extend(self.palette.get(id).map(|&material| Command::Material { id, material }));
+        }
+    }
+}
+
+impl fmt::Debug for Edit<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Edit")
+            .field("label", &self.label)
+            .field("origin", &self.origin)
+            .finish_non_exhaustive()
+    }
+}

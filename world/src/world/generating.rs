@@ -1,0 +1,138 @@
+//! Making a generated world's voxels, for reading, for a picture or for good.
+
+use std::sync::Arc;
+
+use budwood_octree::{Blend, MaterialId, Region};
+use glam::{I64Vec3, UVec2};
+
+use super::World;
+use crate::error::{Error, Result};
+use crate::generate::{Generator, Provenance, Recipe, Shard};
+use crate::render::{Camera, Options, Pose, View};
+
+/// How far a picture of a generated world sees, unless told.
+const VIEW_DISTANCE: f64 = 2048.0;
+/// This much beyond the edges of a picture is generated too, for the shadows that fall into it.
+const SHADOW_MARGIN: f64 = 192.0;
+/// An orbit of a generated world with nothing stored frames this much around its spawn point.
+const SURROUNDINGS: I64Vec3 = I64Vec3::new(256, 64, 256);
+
+impl World {
+    /// What generates the world, if anything does.
+    pub fn recipe(&self) -> Option<Recipe> {
+        self.ledger.provenance().map(Provenance::recipe)
+    }
+
+    /// Hands an opened world the program's own generator, which must have the world's recipe.
+    ///
+    /// Without it, stored voxels still read, and whatever needs more fails by naming it.
+    pub fn attach_generator(&mut self, generator: impl Generator + 'static) -> Result<()> {
+        match &mut self.ledger.generation {
+            Some(generation) => generation.attach(Arc::new(generator)),
+            None => Err(Error::OtherGenerator {
+                this: "nothing".into(),
+                other: generator.recipe().to_string(),
+            }),
+        }
+    }
+
+    /// The material at `position`, which is generated first if need be.
+    ///
+    /// For many reads, call [`World::generate`] and use a reader of [`World::snapshot`].
+    pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<MaterialId> {
+        let position = position.into();
+        if let Some(material) = self.ledger.visible.get(position)?.material() {
+            return Ok(material);
+        }
+        self.generate(Region::voxel(position)?)?;
+        let material = self.ledger.visible.get(position)?.material();
+        material.ok_or_else(|| {
+            Error::malformed(
+                "voxels",
+                format!("the voxel at {position} is unset, and there is no generator"),
+            )
+        })
+    }
+
+    /// Generates, in memory, what is missing of the chunks that touch `region`: at most 2^19 of them.
+    /// It is no edit, and nothing of it is saved.
+    pub fn generate(&mut self, region: Region) -> Result<()> {
+        self.generate_where(region, &|_| true)
+    }
+
+    /// Generates all that a picture shows. For a generated world, options with no view distance
+    /// get one of 2,048 voxels, and options with no haze get enough to hide where the view ends.
+    pub fn generate_view(&mut self, camera: &Camera, options: &mut Options) -> Result<()> {
+        options.validate()?;
+        if self.ledger.generation.is_none() {
+            return Ok(());
+        }
+        let distance = *options.view_distance.get_or_insert(VIEW_DISTANCE);
+        if options.haze.is_infinite() {
+            options.haze = distance as f32;
+        }
+        self.generate_where(Region::ALL, &|region| {
+            camera.might_see(region, options.size, distance, SHADOW_MARGIN)
+        })
+    }
+
+    /// Stores a shard's share of the chunks that touch `region`, under any edits, as one undo step.
+    /// Tells whether that changed anything. All shards together may cover at most 2^24 chunks.
+    pub fn bake(&mut self, region: Region, shard: Shard) -> Result<bool> {
+        let Some(generation) = &self.ledger.generation else { return Ok(false) };
+        let stored = &self.ledger.document.voxels;
+        let Some(chunks) =
+            generation.fill_gaps(&mut self.store, stored, region, &|_| true, Some(shard))?
+        else {
+            return Ok(false);
+        };
+        let mut edit = self.edit()?;
+        edit.set_label("generate");
+        edit.underlay(&chunks)?;
+        edit.finish()
+    }
+
+    /// The camera that gives `view` in a picture of `size`.
+    pub fn camera(&self, view: &View, size: impl Into<UVec2>) -> Result<Camera> {
+        let spawn = || {
+            self.ledger
+                .generation
+                .as_ref()
+                .and_then(|generation| Some(generation.generator().ok()?.spawn()))
+        };
+        let mut view = *view;
+        if view.pose == Pose::Default
+            && let Some((eye, target)) = spawn()
+        {
+            view.pose = Pose::LookAt { eye, target };
+        }
+        view.camera(size.into(), || {
+            Ok(self.stored().bounds()?.unwrap_or_else(|| {
+                let center = spawn().map_or(I64Vec3::ZERO, |(_, target)| target.voxel());
+                Region::clamped(
+                    center.saturating_sub(SURROUNDINGS),
+                    center.saturating_add(SURROUNDINGS),
+                )
+            }))
+        })
+    }
+
+    fn generate_where(&mut self, region: Region, is_wanted: &dyn Fn(Region) -> bool) -> Result<()> {
+        let ledger = &mut self.ledger;
+        let Some(generation) = &ledger.generation else { return Ok(()) };
+        let Some(chunks) =
+            generation.fill_gaps(&mut self.store, &ledger.visible, region, is_wanted, None)?
+        else {
+            return Ok(());
+        };
+        let mut underlay = |tree| {
+            let mut edit = self.store.edit(tree)?;
+            edit.keep_in_memory();
+            edit.overlay(&chunks, Blend::Under)?;
+            edit.finish()
+        };
+        (ledger.generated, ledger.visible) =
+            (underlay(&ledger.generated)?, underlay(&ledger.visible)?);
+        Ok(())
+    }
+}

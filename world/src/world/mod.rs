@@ -1,0 +1,118 @@
+//! The world: one document, its file, its generator and its history, behind one type.
+
+mod edit;
+mod exchange;
+mod generating;
+mod ledger;
+mod saving;
+mod undo;
+
+use std::fmt;
+use std::sync::Arc;
+
+use budwood_octree::{Snapshot, Store, Voxel};
+
+pub use self::edit::Edit;
+use self::ledger::Ledger;
+pub use self::ledger::ObserverId;
+pub use self::undo::Checkpoint;
+use crate::command::{Command, Origin};
+use crate::document::Document;
+use crate::error::Result;
+use crate::generate::{Generation, Generator};
+use crate::palette::Palette;
+
+/// An unbounded voxel world that can be edited, generated, undone and saved.
+///
+/// It lives in memory until [`World::save_as`] gives it a file. Changes are saved only when asked:
+/// dropping a world leaves its file at the last save.
+pub struct World {
+    store: Store,
+    ledger: Ledger,
+    /// The state that the store was last handed to save.
+    staged: Option<Document>,
+}
+
+impl World {
+    /// A world of air, with the 15 predefined materials.
+    pub fn new() -> Self {
+        Self::with_palette(Palette::default())
+    }
+
+    /// A world whose voxels come from `generator` wherever nothing has been written.
+    ///
+    /// The generator's materials get the ids from 16 on.
+    pub fn generated(generator: impl Generator + 'static) -> Result<Self> {
+        let mut palette = Palette::default();
+        let generation = Generation::declare(Arc::new(generator), &mut palette)?;
+        Self::with_generation(palette, generation)
+    }
+
+    /// The world's materials.
+    pub fn palette(&self) -> &Palette {
+        &self.ledger.document.palette
+    }
+
+    /// All the voxels that there are now: those that are stored, over those generated so far.
+    /// What has not been generated reads as unset.
+    pub fn snapshot(&self) -> Snapshot {
+        self.ledger.visible.clone()
+    }
+
+    /// Only the voxels that a save would hold. In a generated world the rest are unset.
+    pub fn stored(&self) -> Snapshot {
+        self.ledger.document.voxels.clone()
+    }
+
+    /// The heap bytes that nodes and their tables take. A mapped file is not counted.
+    pub fn memory_bytes(&self) -> usize {
+        self.store.memory_bytes()
+    }
+
+    /// Calls `observer` once with each command that changes the world from now on, in order, after
+    /// its edit has finished. Applying them to a copy of the world as it is now keeps the two equal.
+    pub fn observe(
+        &mut self,
+        observer: impl FnMut(&Command, Origin) + Send + Sync + 'static,
+    ) -> ObserverId {
+        self.ledger.add_observer(Box::new(observer))
+    }
+
+    /// Drops an observer.
+    pub fn stop_observing(&mut self, observer: ObserverId) {
+        self.ledger.remove_observer(observer);
+    }
+
+    fn with_palette(palette: Palette) -> Self {
+        let mut store = Store::new();
+        let document = Document { palette, voxels: store.empty(Voxel::AIR) };
+        Self::assemble(store, document, None)
+    }
+
+    fn with_generation(palette: Palette, generation: Generation) -> Result<Self> {
+        let mut store = Store::new();
+        Document::stage_generator(&mut store, generation.provenance())?;
+        let document = Document { palette, voxels: store.empty(Voxel::UNSET) };
+        Ok(Self::assemble(store, document, Some(generation)))
+    }
+
+    fn assemble(mut store: Store, document: Document, generation: Option<Generation>) -> Self {
+        let ledger = Ledger::new(&mut store, document, generation);
+        Self { store, ledger, staged: None }
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("path", &self.path())
+            .field("recipe", &self.recipe())
+            .finish_non_exhaustive()
+    }
+}

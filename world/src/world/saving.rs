@@ -1,0 +1,138 @@
+//! A world's file.
+
+use std::path::Path;
+
+use budwood_octree::Store;
+
+use super::World;
+use crate::document::{Document, HISTORY_SECTION};
+use crate::error::Result;
+use crate::generate::Generation;
+use crate::pack::materials_of;
+
+impl World {
+    /// Opens a world file as its one writer. It takes no longer for a large world than for a small.
+    ///
+    /// Fails at once if another writer has the file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load(Store::open(path)?)
+    }
+
+    /// Opens a world file's last save, beside any number of readers and a writer.
+    ///
+    /// The world can be edited in memory, and saved only to another path.
+    pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load(Store::open_read_only(path)?)
+    }
+
+    /// Saves what has changed, history included. Once it returns, that survives a loss of power.
+    ///
+    /// If it fails the file keeps a whole save, but takes no more; [`World::save_as`] still works.
+    pub fn save(&mut self) -> Result<()> {
+        self.stage()?;
+        Ok(self.store.commit()?)
+    }
+
+    /// Starts saving the world as it is now, on a thread of its own. Edits can go on.
+    ///
+    /// The result comes from [`World::wait_for_save`], or from the next save.
+    pub fn save_in_background(&mut self) -> Result<()> {
+        self.stage()?;
+        Ok(self.store.commit_in_background()?)
+    }
+
+    /// Whether a save is still running in the background.
+    pub fn is_saving(&self) -> bool {
+        self.store.is_committing()
+    }
+
+    /// Waits for the save in the background, if there is one, and gives its result.
+    pub fn wait_for_save(&mut self) -> Result<()> {
+        Ok(self.store.wait_for_commit()?)
+    }
+
+    /// Saves to a new file, to which later saves then go. The file appears whole or not at all, and
+    /// never replaces another.
+    pub fn save_as(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.rewrite(|store| store.save_as(path))
+    }
+
+    /// Saves, by replacing the file with one that holds only what is live, fully shared.
+    ///
+    /// Readers are not disturbed, and a failure leaves the file as it was.
+    pub fn compact(&mut self) -> Result<()> {
+        self.rewrite(Store::compact)
+    }
+
+    /// Saves, compacts if most of the file has become garbage, and lets go of it.
+    ///
+    /// A compaction that fails has lost nothing, so it is only logged.
+    pub fn close(mut self) -> Result<()> {
+        self.save()?;
+        let compacted = match self.store.wants_compaction() {
+            Ok(true) => self.compact(),
+            unwanted => unwanted.map(drop).map_err(Into::into),
+        };
+        if let Err(error) = compacted {
+            log::warn!("the world is saved, but could not be compacted: {error}");
+        }
+        Ok(())
+    }
+
+    /// Verifies every checksum and rule of all that the last save holds.
+    pub fn check(&mut self) -> Result<()> {
+        self.store.check()?;
+        materials_of(&self.stored(), self.palette(), None)?;
+        self.history().map(drop)
+    }
+
+    /// The file's path, as it was given.
+    pub fn path(&self) -> Option<&Path> {
+        self.store.path()
+    }
+
+    /// The file's length in bytes, if there is a file.
+    pub fn file_bytes(&self) -> Result<Option<u64>> {
+        Ok(self.store.file_bytes()?)
+    }
+
+    /// The version of the file's format; with no file, the version that would be written.
+    pub fn format_version(&self) -> u32 {
+        self.store.format_version()
+    }
+
+    /// Whether opening found one of the file's two heads damaged and took the other, which may be
+    /// one save older. That is also logged as a warning.
+    pub fn fell_back(&self) -> bool {
+        self.store.fell_back()
+    }
+
+    fn load(mut store: Store) -> Result<Self> {
+        let (document, provenance) = Document::load(&mut store)?;
+        let generation = provenance
+            .map(|provenance| Generation::restore(provenance, &document.palette))
+            .transpose()?;
+        Ok(Self { staged: Some(document.clone()), ..Self::assemble(store, document, generation) })
+    }
+
+    fn stage(&mut self) -> Result<()> {
+        if self.ledger.is_modified || self.staged.is_none() {
+            if let Some(history) = &self.ledger.history {
+                self.store.set_section(HISTORY_SECTION, Some(history.to_record()?));
+            }
+            self.ledger.document.stage(&mut self.store, self.staged.as_ref());
+            (self.staged, self.ledger.is_modified) = (Some(self.ledger.document.clone()), false);
+        }
+        Ok(())
+    }
+
+    fn rewrite(
+        &mut self,
+        write: impl FnOnce(&mut Store) -> budwood_octree::Result<()>,
+    ) -> Result<()> {
+        self.stage()?;
+        // Its records may be those of the old file, so it is read again from whichever file results.
+        self.ledger.history = None;
+        Ok(write(&mut self.store)?)
+    }
+}

@@ -1,0 +1,122 @@
+//! Going back: undo and redo for the user, and rollback for peers.
+
+use budwood_octree::{Snapshot, Store};
+
+use super::World;
+use super::ledger::Group;
+use crate::command::Origin;
+use crate::document::{Change, Document, Step};
+use crate::error::Result;
+
+/// A state of a world that [`World::roll_back`] can return to. It is cheap to take and to keep.
+#[derive(Clone, Debug)]
+pub struct Checkpoint(Snapshot);
+
+impl World {
+    /// Reverts the latest step, and gives it; or gives `None` if there is nothing to undo.
+    ///
+    /// Only voxels that the step changed, and that no peer has changed since, go back. Materials
+    /// that it added stay. The cost is that of the change, whatever the size of the world.
+    pub fn undo(&mut self) -> Result<Option<Step>> {
+        self.travel(true)
+    }
+
+    /// Repeats the step that was last undone, and gives it; or gives `None` if there is none.
+    pub fn redo(&mut self) -> Result<Option<Step>> {
+        self.travel(false)
+    }
+
+    /// The steps that can be undone, oldest first, and then those that can be redone.
+    pub fn history(&mut self) -> Result<Vec<Step>> {
+        self.ledger.history(&mut self.store)?.steps(&mut self.store)
+    }
+
+    /// The revision of the latest step that is not undone; 0 for a new world.
+    pub fn revision(&mut self) -> Result<u64> {
+        Ok(self.ledger.history(&mut self.store)?.revision())
+    }
+
+    /// Keeps at most this many steps, up to 250,000, and saves the limit with the world.
+    /// The default is 10,000.
+    pub fn set_history_limit(&mut self, steps: usize) -> Result<()> {
+        self.ledger.history(&mut self.store)?.set_limit(&mut self.store, steps)?;
+        self.ledger.is_modified = true;
+        Ok(())
+    }
+
+    /// Forgets every step. This works even if the history in the file is damaged.
+    pub fn clear_history(&mut self) {
+        if let Err(error) = self.ledger.history(&mut self.store) {
+            log::warn!("revision numbers start again, because the history cannot be read: {error}");
+        }
+        self.ledger.history.get_or_insert_default().clear();
+        self.ledger.is_modified = true;
+    }
+
+    /// Makes all edits until the matching [`World::end_group`] one step. Groups nest, and the
+    /// outermost gives the label.
+    pub fn begin_group(&mut self, label: impl Into<String>) {
+        self.ledger
+            .group
+            .get_or_insert_with(|| Group { depth: 0, label: label.into(), changes: Vec::new() })
+            .depth += 1;
+    }
+
+    /// Ends the innermost group, if one is open.
+    pub fn end_group(&mut self) {
+        self.ledger.group.take_if(|group| {
+            group.depth -= 1;
+            group.depth == 0
+        });
+    }
+
+    /// The present voxels.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.stored())
+    }
+
+    /// Returns to a checkpoint of this world, and leaves the history and the palette as they are.
+    ///
+    /// This is how peers converge on a host's order: go back to the last confirmed state, apply
+    /// what the host sent as [`Origin::Remote`], take a new checkpoint, and apply the local commands
+    /// that are still unconfirmed as [`Origin::Replay`]. Observers see the rollback as a replayed patch.
+    pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        let Document { palette, voxels } = &self.ledger.document;
+        let document =
+            Document { palette: palette.clone(), voxels: self.store.adopt(&checkpoint.0)? };
+        let patch = self.ledger.patch(&mut self.store, palette, [voxels, &document.voxels])?;
+        let next = self.ledger.prepare(&mut self.store, document, patch.into_iter().collect())?;
+        self.ledger.advance(next, Origin::Replay);
+        Ok(())
+    }
+
+    fn travel(&mut self, undo: bool) -> Result<Option<Step>> {
+        self.ledger.history(&mut self.store)?;
+        let mut history = self.ledger.history.take().unwrap_or_default();
+        let travelled = history.travel(&mut self.store, undo, |store, changes| {
+            let Document { palette, voxels: before } = &self.ledger.document;
+            let voxels = repeat(store, before, changes)?;
+            let patch = self.ledger.patch(store, palette, [before, &voxels])?;
+            self.ledger.prepare(
+                store,
+                Document { palette: palette.clone(), voxels },
+                patch.into_iter().collect(),
+            )
+        });
+        self.ledger.history = Some(history);
+        let Some((step, next)) = travelled? else { return Ok(None) };
+        // An open group goes on in a new step.
+        self.ledger.group.iter_mut().for_each(|group| group.changes.clear());
+        self.ledger.advance(next, Origin::Local);
+        Ok(Some(step))
+    }
+}
+
+/// Makes each change where the voxels still are as it found them.
+fn repeat(store: &mut Store, voxels: &Snapshot, changes: &[Change]) -> Result<Snapshot> {
+    let mut edit = store.edit(voxels)?;
+    for [from, to] in changes {
+        edit.replay(from, to, |[now, from, to]| if now == from { to } else { now })?;
+    }
+    Ok(edit.finish()?)
+}
