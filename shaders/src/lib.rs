@@ -1,1 +1,16 @@
 //! Budwood's GLSL, its SPIR-V, and the layouts that it shares with the host.
+//!
+//! This crate serves `budwood-vk`, and changes whenever that does: nothing here is a stable
+//! interface. The SPIR-V is committed, so that building Budwood needs no shader compiler. After
+//! changing anything in `glsl/` or [`layout`], run
+//!
+//! ```text
+//! cargo run -p budwood-shaders --features shaderc
+//! ```
+
+mod kernel;
+pub mod layout;
+pub mod mirror;
+pub mod source;
+
+pub use kernel::{Binding, Descriptor, Kernel, Switch};

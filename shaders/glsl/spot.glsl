@@ -1,0 +1,145 @@
+// A point on a surface, and the rays and neighbours that tell how much light reaches it.
+
+layout(binding = BINDING_MATERIALS, std430) readonly buffer MaterialBlock { Material materials[]; };
+
+// Probes reach this many voxels, or this many pixels if that is farther.
+const float PROBE_VOXELS = 40.0;
+const float PROBE_PIXELS = 48.0;
+const uint PROBES_A_PIXEL = 2u;
+// How much of the open sky's light a white surface that a probe hits sends back: a part that any
+// surface does, and a part for one that faces the sun.
+const float BOUNCE = 0.42;
+const float SUNLIT_BOUNCE = 0.75;
+// How much darker a corner is that neighbouring voxels enclose on every side.
+const float CORNER_SHADE = 0.42;
+
+struct Spot {
+    uint voxel;
+    uint face;
+    ivec3 normal;
+    // The empty unit cell in front of the face, and where the point is on that cell's side.
+    Window window;
+    ivec3 cell;
+    vec3 fraction;
+    // The distance from the eye in base units, and the width of a pixel there in the window's.
+    float t;
+    float footprint;
+    // What rays from here take for solid. Anything coarser would hide the spot from itself.
+    Cone cone;
+};
+
+Material material_of(uint voxel) {
+    return materials[min(int(voxel & (VOXEL_GROUND - 1u)), materials.length() - 1)];
+}
+
+// A ray that starts inside sees the face that looks most towards it.
+uint face_seen(uint face, vec3 direction) {
+    vec3 size = abs(direction);
+    uint axis = size.x == greatest(size) ? 0u : size.y >= size.z ? 1u : 2u;
+    return face < FACE_INSIDE ? face : 2u * axis + uint(direction[axis] < 0.0);
+}
+
+ivec3 normal_of(uint face) {
+    return ivec3(equal(uvec3(0u, 1u, 2u), uvec3(face / 2u))) * (2 * int(face & 1u) - 1);
+}
+
+Spot spot_of(Surface surface, Ray ray, float t) {
+    const float INSET = 1.0 / 4096.0;
+    Spot spot;
+    spot.voxel = surface.details & VOXEL_MASK;
+    spot.face = face_seen(surface_field(surface, SURFACE_FACE_SHIFT), ray.direction);
+    spot.normal = normal_of(spot.face);
+    spot.window = windows[surface_field(surface, SURFACE_WINDOW_SHIFT)];
+    spot.cell = surface.cell + spot.normal;
+    ray = into_window(spot.window, ray);
+    vec3 at = vec3(ray.cell - spot.cell) + ray.fraction + ray.direction * (t * spot.window.scale);
+    spot.fraction = clamp(at - vec3(spot.normal), INSET, 1.0 - INSET);
+    spot.t = t;
+    spot.footprint = pixel_width_at(t) * spot.window.scale;
+    float size = float(1 << surface_field(surface, SURFACE_SIZE_SHIFT));
+    spot.cone = Cone(min(spot.footprint * view.finest_pixels, size), 0.0);
+    return spot;
+}
+
+// 1 where a voxel covers several pixels, and 0 where its features would only flicker.
+float closeness(Spot spot, float voxels) {
+    return 1.0 - smoothstep(0.15, 0.7, spot.footprint * spot.window.unit / voxels);
+}
+
+// The coordinates of the cell in front of a spot, as far as patterns on the grid need them.
+ivec3 grain_cell(Spot spot) {
+    return (spot.cell - spot.window.anchor + lighting.grain) & GRAIN_MASK;
+}
+
+Hit leave(Spot spot, vec3 direction, float far) {
+    Ray ray = Ray(spot.cell, spot.fraction, direction);
+    return traverse(spot.window, spot.window.ground_root, ray, 0.0, far, spot.cone);
+}
+
+// 1 in sunlight, and 0 in shadow.
+float sun_visibility(Spot spot) {
+    if (dot(vec3(spot.normal), lighting.sun) <= 0.0) {
+        return 0.0;
+    }
+    return float(!is_found(leave(spot, lighting.sun, FARTHEST).face));
+}
+
+// Direction `index` of a spiral that is spread over the hemisphere by the cosine.
+vec3 probe_direction(ivec3 normal, uint index) {
+    const float GOLDEN_ANGLE = 2.39996323;
+    float area = (float(index) + 0.5) / float(PROBES_A_PIXEL * PROBE_PERIOD * PROBE_PERIOD);
+    float angle = GOLDEN_ANGLE * float(index);
+    vec3 up = vec3(normal);
+    return sqrt(area) * (cos(angle) * up.yzx + sin(angle) * up.zxy) + sqrt(1.0 - area) * up;
+}
+
+// This pixel's share of an estimate of the light around a spot, as a part of the open sky's.
+// Any PROBE_PERIOD x PROBE_PERIOD pixels hold every direction once (Keller and Heidrich,
+// "Interleaved Sampling", 2001), so pooling them leaves no noise on a flat face.
+vec3 probe_light(Spot spot, uvec2 pixel) {
+    const uint SLOTS = PROBE_PERIOD * PROBE_PERIOD;
+    uint index = (pixel.x % PROBE_PERIOD * 5u + pixel.y % PROBE_PERIOD * 4u) % SLOTS;
+    float reach = max(PROBE_VOXELS / spot.window.unit, PROBE_PIXELS * spot.footprint);
+    vec3 light = vec3(0.0);
+    do {
+        vec3 direction = probe_direction(spot.normal, index);
+        Hit hit = leave(spot, direction, reach);
+        vec3 arriving = vec3(1.0);
+        if (is_found(hit.face)) {
+            Material material = material_of(voxel_of(hit.node, hit.bit));
+            float sunward = dot(vec3(normal_of(face_seen(hit.face, direction))), lighting.sun);
+            float bounce = BOUNCE + SUNLIT_BOUNCE * max(sunward, 0.0) + material.emission;
+            vec3 sent = min(material.albedo * bounce + 0.1, 1.0);
+            arriving = mix(sent, arriving, smoothstep(0.3 * reach, reach, hit.t));
+        }
+        light += arriving;
+        index += SLOTS;
+    } while (index < PROBES_A_PIXEL * SLOTS);
+    return light / float(PROBES_A_PIXEL);
+}
+
+// Shades the creases between a face and the eight voxels around the cell in front of it: each
+// corner of the face by the three that touch it, and the face by interpolating its corners.
+float crease_light(Spot spot) {
+    ivec3 u = abs(spot.normal.yzx), v = abs(spot.normal.zxy);
+    vec4 diagonals = vec4(0.0);
+    // In the order -u, +u, -v, +v.
+    vec4 sides = vec4(0.0);
+    int corner = 0;
+    do {
+        ivec3 step_u = corner % 2 == 0 ? -u : u, step_v = corner < 2 ? -v : v;
+        ivec3 diagonal = spot.cell + step_u + step_v;
+        uvec2 mask = occupancy_around(spot.window, spot.window.ground_root, diagonal);
+        // Each side lies in the same 4 x 4 x 4 cells as at least one of the diagonals next to it.
+        ivec3 side_u = spot.cell + step_u, side_v = spot.cell + step_v;
+        bool has_u = side_u >> 2 == diagonal >> 2 && is_set(mask, cell_bit(side_u, 0));
+        bool has_v = side_v >> 2 == diagonal >> 2 && is_set(mask, cell_bit(side_v, 0));
+        diagonals += vec4(equal(ivec4(0, 1, 2, 3), ivec4(corner))) * float(is_set(mask, cell_bit(diagonal, 0)));
+        vec4 touched = vec4(equal(ivec4(0, 1, 0, 1), ivec4(corner % 2, corner % 2, corner / 2, corner / 2)));
+        sides = max(sides, touched * vec4(has_u, has_u, has_v, has_v));
+    } while (++corner < 4);
+    vec4 shade = (sides.xyxy + sides.zzww + max(diagonals, sides.xyxy * sides.zzww)) / 3.0;
+    vec2 at = vec2(dot(spot.fraction, vec3(u)), dot(spot.fraction, vec3(v)));
+    vec2 edges = mix(shade.xz, shade.yw, at.x);
+    return 1.0 - CORNER_SHADE * closeness(spot, 1.0) * mix(edges.x, edges.y, at.y);
+}

@@ -1,0 +1,27 @@
+#version 450
+// The first surface of each pixel.
+
+#include "layout.glsl"
+#include "camera.glsl"
+
+layout(binding = BINDING_BEAMS, std430) readonly buffer BeamBlock { vec4 beams[]; };
+layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { float distances[]; };
+layout(binding = BINDING_SURFACES, std430) writeonly buffer SurfaceBlock { Surface surfaces[]; };
+
+void main() {
+    uvec2 pixel = gl_GlobalInvocationID.xy;
+    if (!is_in_batch(pixel)) {
+        return;
+    }
+    float near = 0.0;
+    if (view.has_beams != 0u) {
+        vec4 corners = beams[tile_index(pixel / TILE_SIDE)];
+        near = min(least(corners.xyz), corners.w);
+    }
+    Hit hit = first_hit(camera_ray(pixel), near, FARTHEST, camera_cone(), STOP_AS_SEEN);
+    distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : FARTHEST;
+    if (!DEPTH_ONLY) {
+        surfaces[pixel_index(pixel)] = surface_of(hit);
+    }
+    report_work();
+}

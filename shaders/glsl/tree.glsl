@@ -1,0 +1,90 @@
+// Reading the tree. Its layout is drawn in src/layout.rs.
+
+layout(binding = BINDING_TREE) uniform usamplerBuffer tree;
+layout(binding = BINDING_WINDOWS) uniform WindowBlock { Window windows[MAX_WINDOWS]; };
+layout(binding = BINDING_COUNTERS, std430) buffer CounterBlock { Counters counters; };
+
+// This invocation's work so far. Unless COUNT is on, the compiler drops it.
+Counters work = Counters(0u, 0u);
+
+void report_work() {
+    if (COUNT) {
+        atomicAdd(counters.steps, work.steps);
+        atomicAdd(counters.loads, work.loads);
+    }
+}
+
+uvec4 load_entry(uint index) {
+    work.loads++;
+    return texelFetch(tree, int(index));
+}
+
+bool is_brick(uvec4 node) {
+    return (node.w & ENTRY_BRICK) != 0u;
+}
+
+// The bit that stands for `cell` in a node whose cells are 2^shift wide.
+uint cell_bit(ivec3 cell, int shift) {
+    ivec3 within = (cell >> shift) & 3;
+    return uint(within.x | within.y << 2 | within.z << 4);
+}
+
+uint mask_half(uvec2 mask, uint bit) {
+    return bit < 32u ? mask.x : mask.y;
+}
+
+bool is_set(uvec2 mask, uint bit) {
+    return ((mask_half(mask, bit) >> (bit & 31u)) & 1u) != 0u;
+}
+
+// Whether the whole 2 x 2 x 2 block of cells around `bit` is empty.
+bool is_block_empty(uvec2 mask, uint bit) {
+    const uint BLOCK = 0x00330033u;
+    const uint BLOCK_START = 10u;
+    return ((mask_half(mask, bit) >> (bit & BLOCK_START)) & BLOCK) == 0u;
+}
+
+// The entry of an occupied cell of a node that is no brick.
+uint child_index(uvec4 node, uint bit) {
+    uint before = mask_half(node.xy, bit) & ((1u << (bit & 31u)) - 1u);
+    return node.z + uint(bitCount(before) + bitCount(bit < 32u ? 0u : node.x));
+}
+
+// The packed voxel of an occupied cell: its own in a brick, or else its representative.
+uint voxel_of(uvec4 node, uint bit) {
+    if (!is_brick(node)) {
+        return load_entry(child_index(node, bit)).w & VOXEL_MASK;
+    }
+    uint planes = node.w >> ENTRY_PLANES_SHIFT;
+    if (planes == 0u) {
+        return node.w & VOXEL_MASK;
+    }
+    uint slot = 0u;
+    uint plane = 0u;
+    do {
+        uvec4 pair = load_entry(node.z + plane / 2u);
+        slot |= (uint(is_set(pair.xy, bit)) | uint(is_set(pair.zw, bit)) << 1) << plane;
+        plane += 2u;
+    } while (plane < planes);
+    // Counted in 16-bit halves, of which a plane has 4 and an entry 8.
+    uint at = planes * 4u + (slot & ((1u << planes) - 1u));
+    return (load_entry(node.z + at / 8u)[at / 2u % 4u] >> (at % 2u * 16u)) & VOXEL_MASK;
+}
+
+// The occupancy of the aligned 4 x 4 x 4 unit cells around `cell`, under the entry `root`.
+uvec2 occupancy_around(Window window, uint root, ivec3 cell) {
+    int shift = window.shift;
+    bool present = (cell.x | cell.y | cell.z) >> (shift + 2) == 0;
+    uint index = root;
+    uvec4 node;
+    bool deeper;
+    do {
+        node = load_entry(index);
+        uint bit = cell_bit(cell, shift);
+        present = present && (shift == 0 || is_set(node.xy, bit));
+        deeper = present && !is_brick(node) && shift > 0;
+        index = deeper ? child_index(node, bit) : index;
+        shift -= deeper ? 2 : 0;
+    } while (deeper);
+    return !present ? uvec2(0u) : shift == 0 ? node.xy : uvec2(~0u);
+}

@@ -1,0 +1,28 @@
+// The camera, and the pixels of a batch of rows.
+
+layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
+layout(push_constant) uniform BatchBlock { Batch batch; };
+
+// Pixels are counted from the batch's first row.
+bool is_in_batch(uvec2 pixel) {
+    return pixel.x < view.size.x && pixel.y < batch.count;
+}
+
+uint pixel_index(uvec2 pixel) {
+    return pixel.y * view.size.x + pixel.x;
+}
+
+uint tile_index(uvec2 tile) {
+    return tile.y * ((view.size.x + TILE_SIDE - 1u) / TILE_SIDE) + tile.x;
+}
+
+// How a position among the pixels moves the ray away from the one through the picture's centre.
+vec3 off_center(vec2 position) {
+    vec2 offset = position + vec2(0.0, batch.first) - 0.5 * vec2(view.size);
+    return offset.x * view.right + offset.y * view.down;
+}
+
+float pixel_width_at(float t) {
+    return view.pixel_width + view.pixel_angle * t;
+}

@@ -1,0 +1,156 @@
+// The steps of a ray through one window.
+//
+// Cells are integers, and the only floats are the times at which the ray crosses integer planes.
+// Those depend on nothing but a plane's offset from the ray's origin, and planes with equal times
+// are crossed in the order x, y, z. So the ray visits one sequence of face-adjacent unit cells,
+// however the tree is aligned, whatever it skips, and wherever along the ray the walk begins.
+//
+// The window is mirrored so that the ray ascends on every axis (Laine and Karras, "Efficient
+// Sparse Voxel Octrees", 2010).
+
+// Stands in for a zero component of a direction: no plane is reached in time, yet none at infinity.
+const float LEAST_SLOPE = 1e-25;
+const int NO_AXIS = -1;
+
+// The origin is `cell + fraction`, with the fraction from 0 up to but not including 1.
+struct Ray {
+    ivec3 cell;
+    vec3 fraction;
+    vec3 direction;
+};
+
+struct Walk {
+    // The mirrored ray. The fraction is negative on a mirrored axis.
+    ivec3 origin;
+    vec3 fraction;
+    vec3 direction;
+    vec3 inverse;
+    // Exclusive or with these mirrors a cell, and a cell's bit.
+    ivec3 mirror;
+    uint mirror_bits;
+
+    // The mirrored unit cell that the ray is in, since when, and the axis that it came in by.
+    ivec3 cell;
+    float t;
+    int axis;
+
+    // The entry of a node that holds the cell, and the logarithm of the side of that node's cells.
+    uint index;
+    int shift;
+};
+
+// The entries above the walk's node, by half their shift.
+uint ancestors[MAX_SHIFT / 2u + 1u];
+
+Ray normalized_ray(ivec3 cell, vec3 offset, vec3 direction) {
+    const float BELOW_ONE = 0.99999994;
+    vec3 whole = floor(offset);
+    return Ray(cell + ivec3(whole), min(offset - whole, BELOW_ONE), direction);
+}
+
+// Takes a ray from base units to a window's, losing nothing where they are the same.
+Ray into_window(Window window, Ray ray) {
+    vec3 offset = window.anchor_fraction + vec3(ray.cell) * window.scale;
+    vec3 whole = floor(offset);
+    precise vec3 rest = (offset - whole) + ray.fraction * window.scale;
+    return normalized_ray(window.anchor + ivec3(whole), rest, ray.direction);
+}
+
+Walk begin_walk(Window window, uint root, Ray ray) {
+    int side = 4 << window.shift;
+    bvec3 mirrored = lessThan(ray.direction, vec3(0.0));
+    Walk walk;
+    walk.origin = mix(ray.cell, side - ray.cell, mirrored);
+    walk.fraction = mix(ray.fraction, -ray.fraction, mirrored);
+    walk.direction = max(abs(ray.direction), LEAST_SLOPE);
+    walk.inverse = 1.0 / walk.direction;
+    walk.mirror = mix(ivec3(0), ivec3(side - 1), mirrored);
+    walk.mirror_bits = cell_bit(walk.mirror, 0);
+    walk.cell = walk.origin - ivec3(mirrored);
+    walk.t = 0.0;
+    walk.axis = NO_AXIS;
+    walk.index = root;
+    walk.shift = window.shift;
+    return walk;
+}
+
+vec3 times_at_offsets(Walk walk, vec3 offsets) {
+    precise vec3 times = (offsets - walk.fraction) * walk.inverse;
+    return times;
+}
+
+vec3 times_at(Walk walk, ivec3 planes) {
+    return times_at_offsets(walk, vec3(planes - walk.origin));
+}
+
+float least(vec3 v) {
+    return min(min(v.x, v.y), v.z);
+}
+
+float greatest(vec3 v) {
+    return max(max(v.x, v.y), v.z);
+}
+
+// The unit cell at the walk's time, just after its axis was crossed. The position only names the
+// nearest planes; their times decide which side of them the ray is on.
+ivec3 cell_now(Walk walk) {
+    vec3 nearest = roundEven(walk.fraction + walk.direction * walk.t);
+    // Floats compare with a positive one as their bits do, where adding 1 turns < into <=.
+    ivec3 ties = ivec3(lessThanEqual(ivec3(0, 1, 2), ivec3(walk.axis)));
+    ivec3 times = floatBitsToInt(times_at_offsets(walk, nearest));
+    bvec3 ahead = greaterThanEqual(times, floatBitsToInt(walk.t) + ties);
+    return max(walk.origin + ivec3(nearest) - ivec3(ahead), walk.cell);
+}
+
+// Moves a new walk to where it is in the box and at least at `near`, and brings `far` in to where
+// it leaves. False if there is no such place.
+bool enter(inout Walk walk, ivec3 low, ivec3 high, float near, inout float far) {
+    int side = 4 << walk.shift;
+    bvec3 mirrored = notEqual(walk.mirror, ivec3(0));
+    ivec3 first = mix(low, side - high, mirrored);
+    vec3 entries = mix(vec3(-1.0), times_at(walk, first), lessThan(walk.cell, first));
+    far = min(far, least(times_at(walk, mix(high, side - low, mirrored))));
+    walk.t = max(greatest(entries), near);
+    if (walk.t > far) {
+        return false;
+    }
+    bvec3 last = equal(entries, vec3(walk.t));
+    walk.axis = last.z ? 2 : last.y ? 1 : last.x ? 0 : NO_AXIS;
+    walk.cell = max(cell_now(walk), first);
+    return (walk.cell.x | walk.cell.y | walk.cell.z) < side;
+}
+
+uint current_bit(Walk walk) {
+    return cell_bit(walk.cell, walk.shift) ^ walk.mirror_bits;
+}
+
+void descend(inout Walk walk, uvec4 node, uint bit) {
+    ancestors[walk.shift >> 1] = walk.index;
+    walk.index = child_index(node, bit);
+    walk.shift -= 2;
+}
+
+// The logarithm of the side of the largest empty cube that the node shows around an empty cell.
+int empty_shift(Walk walk, uvec4 node, uint bit) {
+    return walk.shift + int(is_block_empty(node.xy, bit));
+}
+
+// Leaves the aligned cube of side 2^size that the ray is in, and climbs to the lowest node that
+// holds the next cell. False if the root, whose shift is `top`, does not.
+bool advance(inout Walk walk, int size, int top) {
+    work.steps++;
+    ivec3 last = walk.cell | ((1 << size) - 1);
+    vec3 exits = times_at(walk, last + 1);
+    walk.t = least(exits);
+    walk.axis = exits.x == walk.t ? 0 : exits.y == walk.t ? 1 : 2;
+    // Rounding at great distances must neither stall the ray nor let it cut a corner.
+    ivec3 next = mix(min(cell_now(walk), last), last + 1, equal(ivec3(0, 1, 2), ivec3(walk.axis)));
+    ivec3 changed = next ^ walk.cell;
+    walk.cell = next;
+    int shift = findMSB(uint(changed.x | changed.y | changed.z)) & ~1;
+    if (shift > walk.shift) {
+        walk.shift = min(shift, top);
+        walk.index = ancestors[walk.shift >> 1];
+    }
+    return shift <= top;
+}

@@ -1,0 +1,143 @@
+//! The compute kernels, and what each must be given.
+
+/// A compute shader. A picture runs `Beam`, `Trace`, `Light` and `Resolve`, in that order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    /// Finds how far the rays of each tile of pixels can go before they could hit anything.
+    Beam,
+    /// Finds the first surface of each pixel.
+    Trace,
+    /// Shades each pixel's surface, and samples the light that surrounds it.
+    Light,
+    /// Pools the samples of neighbouring pixels, and maps radiance to sRGB.
+    Resolve,
+    /// Finds the first surface of each ray in a list.
+    Cast,
+}
+
+impl Kernel {
+    /// Every kernel.
+    pub const ALL: [Self; 5] = [Self::Beam, Self::Trace, Self::Light, Self::Resolve, Self::Cast];
+
+    /// The stem of its files: `glsl/NAME.comp` and `spirv/NAME.spv`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Beam => "beam",
+            Self::Trace => "trace",
+            Self::Light => "light",
+            Self::Resolve => "resolve",
+            Self::Cast => "cast",
+        }
+    }
+
+    /// The committed SPIR-V, for Vulkan 1.1.
+    pub fn spirv(self) -> Vec<u32> {
+        let bytes: &[u8] = match self {
+            Self::Beam => include_bytes!("../spirv/beam.spv"),
+            Self::Trace => include_bytes!("../spirv/trace.spv"),
+            Self::Light => include_bytes!("../spirv/light.spv"),
+            Self::Resolve => include_bytes!("../spirv/resolve.spv"),
+            Self::Cast => include_bytes!("../spirv/cast.spv"),
+        };
+        bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+    }
+
+    /// The buffers of its one descriptor set.
+    pub fn bindings(self) -> &'static [Binding] {
+        use Binding::*;
+        match self {
+            Self::Beam => &[Tree, Windows, Counters, View, Beams],
+            Self::Trace => &[Tree, Windows, Counters, View, Beams, Distances, Surfaces],
+            Self::Light => &[
+                Tree, Windows, Counters, View, Lighting, Materials, Distances, Surfaces, Radiances,
+                Probes,
+            ],
+            Self::Resolve => &[View, Lighting, Radiances, Probes, Colors],
+            Self::Cast => &[Tree, Windows, Counters, Queries, Distances, Surfaces],
+        }
+    }
+}
+
+/// A buffer that kernels read or write. Its discriminant is its binding number in all of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binding {
+    /// The [entries](crate::layout::Entry) of the tree.
+    Tree,
+    /// [`MAX_WINDOWS`](crate::layout::MAX_WINDOWS) [windows](crate::layout::Window), nearest first.
+    Windows,
+    /// One [`Counters`](crate::layout::Counters).
+    Counters,
+    /// One [`View`](crate::layout::View).
+    View,
+    /// One [`Lighting`](crate::layout::Lighting).
+    Lighting,
+    /// A [`Material`](crate::layout::Material) for each id, then one for unknown ids.
+    Materials,
+    /// A [`Query`](crate::layout::Query) for each ray.
+    Queries,
+    /// Four `f32` for each tile: how far each corner of its beam got.
+    Beams,
+    /// An `f32` for each ray: the distance to its surface.
+    Distances,
+    /// A [`Surface`](crate::layout::Surface) for each ray.
+    Surfaces,
+    /// A [`Radiance`](crate::layout::Radiance) for each pixel.
+    Radiances,
+    /// A [`Probe`](crate::layout::Probe) for each pixel.
+    Probes,
+    /// Four bytes of sRGB and alpha for each pixel.
+    Colors,
+}
+
+impl Binding {
+    /// Every binding, in order.
+    pub const ALL: [Self; 13] = [
+        Self::Tree,
+        Self::Windows,
+        Self::Counters,
+        Self::View,
+        Self::Lighting,
+        Self::Materials,
+        Self::Queries,
+        Self::Beams,
+        Self::Distances,
+        Self::Surfaces,
+        Self::Radiances,
+        Self::Probes,
+        Self::Colors,
+    ];
+
+    /// How kernels see the buffer.
+    pub fn descriptor(self) -> Descriptor {
+        match self {
+            Self::Tree => Descriptor::Texels,
+            Self::Windows | Self::View | Self::Lighting => Descriptor::Uniform,
+            _ => Descriptor::Storage,
+        }
+    }
+}
+
+/// A way of binding a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Descriptor {
+    /// A uniform buffer.
+    Uniform,
+    /// A storage buffer.
+    Storage,
+    /// A uniform texel buffer of four `u32` a texel.
+    Texels,
+}
+
+/// A boolean specialisation constant, off by default. Its discriminant is its id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Switch {
+    /// Add each traversal's steps and loads to the [counters](Binding::Counters).
+    Count,
+    /// Have [`Kernel::Trace`] write distances only, and no surfaces.
+    DepthOnly,
+}
+
+impl Switch {
+    /// Every switch, in order.
+    pub const ALL: [Self; 2] = [Self::Count, Self::DepthOnly];
+}

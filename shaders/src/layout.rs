@@ -1,0 +1,242 @@
+//! The bytes that the host and the kernels share. The GLSL declarations are generated from these.
+//!
+//! The tree is one flat array of 16-byte [`Entry`]s. An entry describes a node of 4 x 4 x 4
+//! cells, and points to its occupied cells, which lie side by side in the order of the mask's
+//! bits. So going down two octree levels is one load:
+//!
+//! ```text
+//! entry    | mask 0..32 | mask 32..64 | pointer | voxel, flags |
+//!                                          |
+//! children                                 +-> | entry | entry | entry | ...
+//! or, for a brick                          +-> | bit plane | bit plane | ... | voxel, voxel, ...
+//! ```
+//!
+//! Cell `(x, y, z)` is bit `x | y << 2 | z << 4`. The occupied cells of a *brick* are solid, and
+//! have no entries: bit `i` of a cell's index into the brick's palette of 16-bit voxels is the
+//! cell's bit in plane `i`. A brick of one voxel has no planes and no palette. Bricks occur at any
+//! level: a bud is a full one, and level of detail ends in them.
+//!
+//! Rays are given in *base units*, relative to an *anchor* near their origins. A base unit is a
+//! voxel, unless the origins of an orthographic camera are spread too widely for that.
+
+use crate::mirror::{constants, structures};
+
+constants! {
+    /// Invocations along each side of a workgroup. [`Kernel::Cast`](crate::Kernel::Cast) has the
+    /// same number in a row.
+    pub const GROUP_SIDE: u32 = 8;
+    /// Pixels along each side of the tile that one beam covers.
+    pub const TILE_SIDE: u32 = 8;
+    /// Pixels along each side of the pattern that the directions of probes repeat in.
+    pub const PROBE_PERIOD: u32 = 4;
+    /// The most windows that a ray passes through.
+    pub const MAX_WINDOWS: u32 = 7;
+    /// The largest [`Window::shift`]. It keeps a window's coordinates exact in an `f32`.
+    pub const MAX_SHIFT: u32 = 22;
+    /// The steps after which a ray gives up on a window. It bounds a dispatch's time, and keeps
+    /// under the 65,535 iterations after which Mesa 22 silently ends an invocation's loops.
+    pub const MAX_STEPS: u32 = 8192;
+    /// Stands for an infinite distance, since devices need not compute with infinities.
+    pub const FARTHEST: f32 = 1e25;
+    /// The bits of a voxel's coordinates that vary its colour.
+    pub const GRAIN_MASK: i32 = 0xffff;
+
+    /// The bits of a packed voxel, in an entry, a palette or a surface.
+    pub const VOXEL_MASK: u32 = 0xffff;
+    /// The bit of a packed voxel that is set for ground. The bits below are its material.
+    pub const VOXEL_GROUND: u32 = 1 << 15;
+    /// The flag of an entry that is a brick.
+    pub const ENTRY_BRICK: u32 = 1 << 16;
+    /// Where a brick's number of bit planes starts, in its entry's last word.
+    pub const ENTRY_PLANES_SHIFT: u32 = 17;
+
+    /// The bits of each of the small fields of [`Surface::details`].
+    pub const SURFACE_FIELD_MASK: u32 = 0x1f;
+    /// Where the face starts: twice the axis, plus one if the normal is positive; or a `FACE_`.
+    pub const SURFACE_FACE_SHIFT: u32 = 16;
+    /// Where the index of the window starts.
+    pub const SURFACE_WINDOW_SHIFT: u32 = 21;
+    /// Where the logarithm of the side of the solid cell starts.
+    pub const SURFACE_SIZE_SHIFT: u32 = 26;
+    /// The ray started inside what it hit.
+    pub const FACE_INSIDE: u32 = 6;
+    /// The ray hit nothing.
+    pub const FACE_MISS: u32 = 7;
+    /// The ray ran out of steps, and can go on from its distance.
+    pub const FACE_UNFINISHED: u32 = 8;
+
+    /// A ray stops at any visible voxel.
+    pub const STOP_AT_VISIBLE: u32 = 0;
+    /// A ray goes through open voxels.
+    pub const STOP_AT_GROUND: u32 = 1;
+    /// A ray stops at any visible voxel, unless it starts in one, and then only at ground.
+    pub const STOP_AS_SEEN: u32 = 2;
+
+    /// The [`Material::kind`] of all that light does not enter.
+    pub const KIND_OPAQUE: u32 = 0;
+    /// The [`Material::kind`] that tints as a thin pane does.
+    pub const KIND_GLASS: u32 = 1;
+    /// The [`Material::kind`] that tints by depth, and ripples.
+    pub const KIND_WATER: u32 = 2;
+}
+
+/// One texel of the tree: a node, or 16 bytes of a brick's planes and palette.
+pub type Entry = [u32; 4];
+
+structures! {
+    /// The rows of a picture, or the rays of a list, that one dispatch covers. The push constants.
+    pub struct Batch {
+        /// The first row, a multiple of [`TILE_SIDE`]. Buffers of pixels start at this row.
+        pub first: u32,
+        /// The number of rows or rays.
+        pub count: u32,
+    }
+
+    /// A root of 4 x 4 x 4 nodes with coordinates of its own, for one range of distances.
+    pub struct Window {
+        /// The unit cell that holds the anchor.
+        pub anchor: [i32; 3],
+        /// The logarithm of the side of each of the root's cells, in units. It is even.
+        pub shift: i32,
+        /// Where the anchor is in that cell.
+        pub anchor_fraction: [f32; 3],
+        /// This window's units in a base unit: 1, or a smaller power of two.
+        pub scale: f32,
+        /// The low corner of a box that holds all that is visible.
+        pub low: [i32; 3],
+        /// The entry of the root of all visible voxels.
+        pub visible_root: u32,
+        /// The high corner of that box.
+        pub high: [i32; 3],
+        /// The entry of the root of the ground alone.
+        pub ground_root: u32,
+        /// The distance at which rays enter this window, in base units.
+        pub near: f32,
+        /// The distance at which they leave it.
+        pub far: f32,
+        /// The side of a unit cell, in voxels.
+        pub unit: f32,
+        /// 1 if no window follows.
+        pub last: u32,
+    }
+
+    /// A camera.
+    pub struct View {
+        /// The direction through the picture's centre.
+        pub forward: [f32; 3],
+        /// The width of a pixel at distance 0: nonzero just if the camera is orthographic.
+        pub pixel_width: f32,
+        /// The change of direction, or if orthographic of origin, for a pixel to the right.
+        pub right: [f32; 3],
+        /// What the width of a pixel gains over a unit of distance.
+        pub pixel_angle: f32,
+        /// The same as `right`, for a pixel down.
+        pub down: [f32; 3],
+        /// Descent stops at cells of at most this many pixels: 1, or 0 for no level of detail.
+        pub finest_pixels: f32,
+        /// The eye, relative to the anchor.
+        pub eye: [f32; 3],
+        /// 1 if the beams have been traced.
+        pub has_beams: u32,
+        /// The picture's width and height.
+        pub size: [u32; 2],
+    }
+
+    /// All that shading needs besides the materials.
+    pub struct Lighting {
+        /// The unit vector towards the sun.
+        pub sun: [f32; 3],
+        /// The factor on radiance before tone mapping.
+        pub exposure: f32,
+        /// The anchor's coordinates, under [`GRAIN_MASK`].
+        pub grain: [i32; 3],
+        /// The packed open voxel that the eye is in, or 0.
+        pub medium: u32,
+        /// The part of the way to full haze that lies between the real eye and [`View::eye`].
+        pub haze_start: f32,
+        /// The part of that way that a base unit adds.
+        pub haze_rate: f32,
+        /// The side of a base unit, in voxels.
+        pub base_unit: f32,
+        /// The alpha of the sky.
+        pub sky_alpha: f32,
+    }
+
+    /// How a voxel looks.
+    pub struct Material {
+        /// Its linear colour.
+        pub albedo: [f32; 3],
+        /// One of the `KIND_` constants.
+        pub kind: u32,
+        /// The light that it gives off, in multiples of its colour.
+        pub emission: f32,
+        /// 0 for a mirror, 1 for matt.
+        pub roughness: f32,
+        /// The part of the light that it reflects head on, if it is no metal.
+        pub reflectance: f32,
+        /// How much of it reflects as a metal does, in its own colour.
+        pub metalness: f32,
+        /// The part of the light from behind that its surface stops.
+        pub opacity: f32,
+        /// The rate at which each voxel of depth stops the rest.
+        pub attenuation: f32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
+    }
+
+    /// A ray to cast.
+    pub struct Query {
+        /// The voxel of its origin, relative to the anchor.
+        pub cell: [i32; 3],
+        /// The distance to start at.
+        pub near: f32,
+        /// Where the origin is in that voxel, from 0 up to but not including 1.
+        pub fraction: [f32; 3],
+        /// The distance to stop at.
+        pub far: f32,
+        /// Its direction.
+        pub direction: [f32; 3],
+        /// Its width at its origin, for level of detail.
+        pub width: f32,
+        /// What its width gains over a unit of distance.
+        pub angle: f32,
+        /// The voxels that stop it: one of the `STOP_` constants.
+        pub stop: u32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
+    }
+
+    /// What a ray hit.
+    pub struct Surface {
+        /// The unit cell, in its window's coordinates.
+        pub cell: [i32; 3],
+        /// The packed voxel, and the fields that the `SURFACE_` constants place.
+        pub details: u32,
+    }
+
+    /// The light that a pixel receives, each colour as four half floats.
+    pub struct Radiance {
+        /// The part that is known, and the pixel's alpha.
+        pub direct: [u32; 2],
+        /// The part that is yet to be multiplied by the pooled probes, and 0.
+        pub ambient: [u32; 2],
+    }
+
+    /// A pixel's sample of the light around its surface.
+    pub struct Probe {
+        /// That light as a part of the open sky's, in three bytes, and then the face.
+        pub light_and_face: u32,
+        /// Where the face's plane is along its axis, in base units from the anchor.
+        pub plane: f32,
+        /// The width of the pixel there.
+        pub footprint: f32,
+    }
+
+    /// The work of the traversals of one batch.
+    pub struct Counters {
+        /// Empty cells crossed.
+        pub steps: u32,
+        /// Entries read.
+        pub loads: u32,
+    }
+}

@@ -1,0 +1,87 @@
+//! The GLSL sources: the files of a folder, and the one that is generated from Rust.
+
+use std::{collections::BTreeMap, fs, io, path::Path};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::{Binding, Switch, layout};
+
+/// The name under which kernels include the declarations of [`layout`].
+const GENERATED: &str = "layout.glsl";
+
+/// All the GLSL, by file name.
+#[derive(Debug)]
+pub struct Sources(BTreeMap<String, String>);
+
+impl Sources {
+    /// Reads the `.comp` and `.glsl` files of `folder`.
+    pub fn read(folder: &Path) -> io::Result<Self> {
+        let mut files = BTreeMap::from([(GENERATED.to_owned(), generate())]);
+        for file in fs::read_dir(folder)? {
+            let file = file?;
+            let name = file.file_name().to_string_lossy().into_owned();
+            if name.ends_with(".comp") || name.ends_with(".glsl") {
+                // A checkout's line endings must not change the hash.
+                files.insert(name, fs::read_to_string(file.path())?.replace("\r\n", "\n"));
+            }
+        }
+        Ok(Self(files))
+    }
+
+    /// A hash of every name and text, in hexadecimal.
+    ///
+    /// It is kept beside the SPIR-V to tell when that is stale, since compilers differ in the
+    /// bytes that they make of the same sources.
+    pub fn hash(&self) -> String {
+        let mut hasher = Xxh3::new();
+        for part in self.0.iter().flat_map(|(name, text)| [name, text]) {
+            hasher.update(part.as_bytes());
+            hasher.update(&[0]);
+        }
+        format!("{:032x}", hasher.digest128())
+    }
+
+    /// Compiles one kernel. Names are kept, for debuggers and for the test of the layouts;
+    /// optimising is left to the driver.
+    #[cfg(feature = "shaderc")]
+    pub fn compile(&self, kernel: crate::Kernel) -> shaderc::Result<Vec<u32>> {
+        use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind};
+
+        let text = |name: &str| self.0.get(name).ok_or_else(|| format!("there is no file {name}"));
+        let mut options = CompileOptions::new()?;
+        options.set_target_env(shaderc::TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
+        options.set_warnings_as_errors();
+        options.set_include_callback(|name, _, _, _| {
+            Ok(ResolvedInclude { resolved_name: name.to_owned(), content: text(name)?.clone() })
+        });
+        let name = format!("{}.comp", kernel.name());
+        let source = text(&name).map_err(|cause| shaderc::Error::CompilationError(1, cause))?;
+        Compiler::new()?
+            .compile_into_spirv(source, ShaderKind::Compute, &name, "main", Some(&options))
+            .map(|artifact| artifact.as_binary().to_vec())
+    }
+}
+
+fn generate() -> String {
+    let bindings = Binding::ALL.map(|binding| {
+        format!("const int BINDING_{} = {};\n", screaming_case(binding), binding as u32)
+    });
+    let switches = Switch::ALL.map(|switch| {
+        let (id, name) = (switch as u32, screaming_case(switch));
+        format!("layout(constant_id = {id}) const bool {name} = false;\n")
+    });
+    let structures: String = layout::STRUCTURES.iter().map(|s| s.to_glsl()).collect();
+    [layout::constants_to_glsl(), bindings.concat(), switches.concat(), structures].concat()
+}
+
+/// `DepthOnly` becomes `DEPTH_ONLY`.
+fn screaming_case(variant: impl std::fmt::Debug) -> String {
+    let mut name = String::new();
+    for letter in format!("{variant:?}").chars() {
+        if letter.is_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_uppercase());
+    }
+    name
+}

@@ -1,0 +1,82 @@
+//! The committed SPIR-V agrees with its sources and with the host.
+
+use std::{collections::HashSet, path::Path};
+
+use budwood_shaders::{Kernel, layout::STRUCTURES, source::Sources};
+use rspirv::{
+    dr::{Module, Operand, load_words},
+    spirv::{Decoration, Op},
+};
+
+fn sources() -> Sources {
+    Sources::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("glsl")).expect("the sources")
+}
+
+/// The operands before and after `wanted`, wherever it decorates something with a number.
+fn decorated(module: &Module, wanted: Decoration) -> impl Iterator<Item = (&[Operand], u32)> {
+    module.annotations.iter().filter_map(move |note| match note.operands.as_slice() {
+        [target @ .., Operand::Decoration(found), Operand::LiteralBit32(n)] if *found == wanted => {
+            Some((target, *n))
+        }
+        _ => None,
+    })
+}
+
+/// The name of an id, or of the member of a structure.
+fn name_of<'a>(module: &'a Module, target: &[Operand]) -> Option<&'a str> {
+    module.debug_names.iter().find_map(|note| match note.operands.as_slice() {
+        [named @ .., Operand::LiteralString(name)] if named == target => Some(name.as_str()),
+        _ => None,
+    })
+}
+
+/// Checks a kernel's bindings, offsets and strides, and returns the structures that it uses.
+fn check_against_host(kernel: Kernel, spirv: Vec<u32>) -> HashSet<&'static str> {
+    let module = load_words(spirv).expect("valid SPIR-V");
+    let bound: HashSet<u32> = decorated(&module, Decoration::Binding).map(|(_, n)| n).collect();
+    assert_eq!(bound, kernel.bindings().iter().map(|&b| b as u32).collect(), "{kernel:?}");
+
+    let shared = |id| STRUCTURES.iter().find(|s| Some(s.name) == name_of(&module, id));
+    let mut used = HashSet::new();
+    for (member, offset) in decorated(&module, Decoration::Offset) {
+        if let Some(structure) = shared(&member[..1]) {
+            let field = &structure.fields[member[1].unwrap_literal_bit32() as usize];
+            let found = (name_of(&module, member), offset as usize);
+            assert_eq!(found, (Some(field.name), field.offset), "{}", structure.name);
+            used.insert(structure.name);
+        }
+    }
+    for (array, stride) in decorated(&module, Decoration::ArrayStride) {
+        let id = Some(array[0].unwrap_id_ref());
+        let array = module.types_global_values.iter().find(|t| t.result_id == id).expect("a type");
+        assert!(matches!(array.class.opcode, Op::TypeArray | Op::TypeRuntimeArray));
+        if let Some(structure) = shared(&array.operands[..1]) {
+            assert_eq!(stride as usize, structure.size, "{}", structure.name);
+        }
+    }
+    used
+}
+
+#[test]
+fn spirv_was_compiled_from_these_sources() {
+    assert_eq!(
+        include_str!("../spirv/sources.xxh3").trim(),
+        sources().hash(),
+        "the SPIR-V is stale: run `cargo run -p budwood-shaders --features shaderc`"
+    );
+}
+
+#[test]
+fn every_structure_has_one_layout_on_the_host_and_in_the_kernels() {
+    let used: HashSet<_> =
+        Kernel::ALL.into_iter().flat_map(|k| check_against_host(k, k.spirv())).collect();
+    assert_eq!(used, STRUCTURES.iter().map(|structure| structure.name).collect());
+}
+
+#[cfg(feature = "shaderc")]
+#[test]
+fn every_kernel_compiles() {
+    for kernel in Kernel::ALL {
+        check_against_host(kernel, sources().compile(kernel).unwrap());
+    }
+}

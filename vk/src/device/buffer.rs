@@ -1,0 +1,137 @@
+//! Buffers and their memory.
+
+use std::{mem, sync::Arc};
+
+use ash::vk;
+use bytemuck::Pod;
+use gpu_allocator::{
+    MemoryLocation,
+    vulkan::{Allocation, AllocationCreateDesc, AllocationScheme},
+};
+
+use super::{Device, owned::Owned};
+use crate::error::{Attempt, Error, Result};
+
+/// No buffer is smaller, since Vulkan has no empty ones and a texel takes this much.
+const LEAST_BYTES: u64 = 16;
+
+/// What a buffer is for. Only those that the host touches need memory that it can map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Read by kernels as texels.
+    Texels,
+    /// Read and written by kernels.
+    Storage,
+    /// Written by the host, for kernels to read or for copying.
+    Upload,
+    /// Copied into, for the host to read.
+    Download,
+}
+
+pub(crate) struct Buffer {
+    pub(super) view: Option<Owned<vk::BufferView>>,
+    pub(super) handle: Owned<vk::Buffer>,
+    allocation: Allocation,
+    name: &'static str,
+    role: Role,
+    bytes: u64,
+}
+
+impl Buffer {
+    pub(crate) fn new(
+        device: &Arc<Device>,
+        name: &'static str,
+        role: Role,
+        bytes: u64,
+    ) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        let copies = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let (usage, location) = match role {
+            Role::Texels => (Usage::UNIFORM_TEXEL_BUFFER | copies, MemoryLocation::GpuOnly),
+            Role::Storage => (Usage::STORAGE_BUFFER | copies, MemoryLocation::GpuOnly),
+            Role::Upload => (
+                Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC,
+                MemoryLocation::CpuToGpu,
+            ),
+            Role::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
+        };
+        let bytes = bytes.max(LEAST_BYTES);
+        let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
+        // SAFETY: the description is valid.
+        let handle = Owned::new(device, name, unsafe { device.raw.create_buffer(&info, None) })?;
+        // SAFETY: the buffer is of this device.
+        let mut requirements = unsafe { device.raw.get_buffer_memory_requirements(handle.raw) };
+        // The host views mapped memory as values, whose alignment the device need not share.
+        requirements.alignment = requirements.alignment.max(LEAST_BYTES);
+        let allocation = device.allocator.lock().allocate(&AllocationCreateDesc {
+            name,
+            requirements,
+            location,
+            linear: true,
+            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+        });
+        let allocation = allocation.map_err(|cause| Error::Allocation {
+            name,
+            bytes,
+            cause: cause.to_string(),
+        })?;
+
+        let mut buffer = Self { view: None, handle, allocation, name, role, bytes };
+        let (raw, allocation) = (buffer.handle.raw, &buffer.allocation);
+        // SAFETY: the allocation meets the buffer's requirements, and lives as long as it does.
+        unsafe { device.raw.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }
+            .attempt("bind a buffer's memory")?;
+        if role == Role::Texels {
+            let info = vk::BufferViewCreateInfo::default()
+                .buffer(raw)
+                .format(vk::Format::R32G32B32A32_UINT)
+                .range(vk::WHOLE_SIZE);
+            // SAFETY: the memory is bound, and every device has texel buffers of this format.
+            let view = unsafe { device.raw.create_buffer_view(&info, None) };
+            buffer.view = Some(Owned::new(device, name, view)?);
+        }
+        Ok(buffer)
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// A new buffer like this one, of another size.
+    pub(crate) fn resized(&self, bytes: u64) -> Result<Self> {
+        Self::new(&self.handle.device, self.name, self.role, bytes)
+    }
+
+    /// Makes room for `count` values. The content is lost if the buffer has to grow.
+    pub(crate) fn reserve<T>(&mut self, count: usize) -> Result<()> {
+        let bytes = (count * size_of::<T>()) as u64;
+        if bytes > self.bytes {
+            *self = self.resized(bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Puts `values` at the start of a [`Role::Upload`] buffer, which grows to hold them.
+    pub(crate) fn write<T: Pod>(&mut self, values: &[T]) -> Result<()> {
+        self.reserve::<T>(values.len())?;
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        let mapped = self.allocation.mapped_slice_mut().expect("upload buffers are mapped");
+        mapped[..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// The first `count` values of a [`Role::Download`] buffer.
+    pub(crate) fn read<T: Pod>(&self, count: usize) -> &[T] {
+        let mapped = self.allocation.mapped_slice().expect("download buffers are mapped");
+        bytemuck::cast_slice(&mapped[..count * size_of::<T>()])
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        let device = &self.handle.device;
+        if let Err(cause) = device.allocator.lock().free(mem::take(&mut self.allocation)) {
+            device.log().report(format!("cannot free the {}: {cause}", self.name));
+        }
+    }
+}

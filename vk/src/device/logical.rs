@@ -1,0 +1,139 @@
+//! The logical device and its memory. Every other object keeps it alive.
+
+use std::{ffi::CString, mem::ManuallyDrop, sync::Arc};
+
+use ash::{ext, khr, vk};
+use budwood_shaders::layout::Entry;
+use gpu_allocator::{
+    AllocationSizes, AllocatorDebugSettings,
+    vulkan::{Allocator, AllocatorCreateDesc},
+};
+use parking_lot::Mutex;
+
+use super::{ValidationLog, adapter::Adapter, instance::Instance};
+use crate::error::{Attempt, Error, Result};
+
+/// Small, so that a small scene takes little. A larger buffer gets a block of its own.
+const BLOCK_BYTES: u64 = 8 << 20;
+
+pub(crate) struct Device {
+    pub(super) raw: ash::Device,
+    pub(super) adapter: Adapter,
+    pub(super) allocator: ManuallyDrop<Mutex<Allocator>>,
+    debug_utils: Option<ext::debug_utils::Device>,
+    instance: Instance,
+}
+
+impl Device {
+    pub(crate) fn new(validate: bool) -> Result<Arc<Self>> {
+        let instance = Instance::new(validate)?;
+        let adapter = Adapter::choose(&instance)?;
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(adapter.queue_family)
+            .queue_priorities(&[1.0])];
+        let extensions =
+            Vec::from_iter(adapter.is_subset.then_some(khr::portability_subset::NAME.as_ptr()));
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions);
+        // SAFETY: the adapter is this instance's, and offers the queue family and the extension.
+        let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }
+            .attempt("open the device")?;
+
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: adapter.raw,
+            debug_settings: AllocatorDebugSettings::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
+        })
+        .map_err(|cause| {
+            // SAFETY: nothing has been made on the device.
+            unsafe { raw.destroy_device(None) };
+            Error::Driver { action: "set up its allocator", cause: cause.to_string() }
+        })?;
+        let allocator = ManuallyDrop::new(Mutex::new(allocator));
+        let debug_utils =
+            instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
+        Ok(Arc::new(Self { raw, adapter, allocator, debug_utils, instance }))
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.adapter.name
+    }
+
+    pub(crate) fn log(&self) -> &ValidationLog {
+        &self.instance.log
+    }
+
+    /// The size of the largest tree that can be allocated and bound.
+    pub(crate) fn max_tree_bytes(&self) -> u64 {
+        // Kernels index texels with a signed integer.
+        let texels = self.adapter.limits.max_texel_buffer_elements.min(i32::MAX as u32);
+        self.adapter.largest_allocation.min(u64::from(texels) * size_of::<Entry>() as u64)
+    }
+
+    /// The memory that all live buffers take.
+    pub(crate) fn allocated_bytes(&self) -> u64 {
+        self.allocator.lock().generate_report().total_allocated_bytes
+    }
+
+    /// Names an object of this device for validation messages and debuggers.
+    pub(super) fn set_name(&self, object: impl vk::Handle, name: &str) -> Result<()> {
+        let (Some(utils), Ok(name)) = (&self.debug_utils, CString::new(name)) else {
+            return Ok(());
+        };
+        let info =
+            vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+        // SAFETY: the object was just made on this device, so no other thread has it.
+        unsafe { utils.set_debug_utils_object_name(&info) }.attempt("name an object")
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        for leak in self.allocator.get_mut().generate_report().allocations {
+            self.instance.log.report(format!("leaked {} bytes of the {}", leak.size, leak.name));
+        }
+        // SAFETY: every object holds the device, so all are gone, and with them the queue, which
+        // leaves no work pending. The allocator frees its blocks, and is not used again.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_device(None);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gpu_allocator::{
+        MemoryLocation,
+        vulkan::{AllocationCreateDesc, AllocationScheme},
+    };
+
+    use super::*;
+
+    #[test]
+    fn leaked_objects_and_memory_reach_the_log() {
+        let device = Device::new(true).unwrap();
+        let log = device.log().clone();
+        // SAFETY: the description is valid. The fence is never used.
+        let fence = unsafe { device.raw.create_fence(&Default::default(), None) }.unwrap();
+        device.set_name(fence, "forgotten fence").unwrap();
+        let description = AllocationCreateDesc {
+            name: "forgotten memory",
+            requirements: vk::MemoryRequirements { size: 64, alignment: 16, memory_type_bits: !0 },
+            location: MemoryLocation::GpuOnly,
+            linear: true,
+            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+        };
+        drop(device.allocator.lock().allocate(&description).unwrap());
+        assert_eq!(log.count(), 0);
+
+        drop(device);
+        let messages = log.messages().concat();
+        assert!(messages.contains("leaked 64 bytes of the forgotten memory"), "{messages}");
+        assert!(messages.contains("forgotten fence"), "{messages}");
+    }
+}

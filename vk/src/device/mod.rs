@@ -1,0 +1,18 @@
+//! Raw Vulkan, behind objects that own their handles. Nothing here knows about voxels.
+
+#![expect(unsafe_code, reason = "every call to Vulkan is unsafe")]
+
+mod adapter;
+mod buffer;
+mod instance;
+mod logical;
+mod owned;
+mod pipeline;
+mod queue;
+mod validation;
+
+pub(crate) use buffer::{Buffer, Role};
+pub(crate) use logical::Device;
+pub(crate) use pipeline::Pipeline;
+pub(crate) use queue::{Queue, Recorder};
+pub use validation::ValidationLog;

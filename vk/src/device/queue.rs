@@ -1,0 +1,242 @@
+//! Records commands, runs them, and waits.
+
+use std::{
+    marker::PhantomData,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use ash::vk;
+use budwood_shaders::{Binding, layout::Batch};
+use glam::UVec2;
+
+use super::{Buffer, Device, Pipeline, owned::Owned};
+use crate::error::{Attempt, Result};
+
+/// The device's queue, with one submission in flight at most, and none between calls.
+pub(crate) struct Queue {
+    raw: vk::Queue,
+    pool: Owned<vk::CommandPool>,
+    commands: vk::CommandBuffer,
+    done: Owned<vk::Fence>,
+    timestamps: Option<Owned<vk::QueryPool>>,
+}
+
+/// Records commands that each see all that the earlier ones wrote, as the host does at the end.
+///
+/// What the commands use is borrowed for `'a`, which lasts until they have run.
+pub(crate) struct Recorder<'a> {
+    device: &'a ash::Device,
+    commands: vk::CommandBuffer,
+    timestamps: Option<vk::QueryPool>,
+    is_timed: bool,
+    /// Keeps `'a` from being shortened.
+    _borrows: PhantomData<&'a mut &'a ()>,
+}
+
+impl Queue {
+    pub(crate) fn new(device: &Arc<Device>) -> Result<Self> {
+        let family = device.adapter.queue_family;
+        // SAFETY: the device was made with one queue of this family.
+        let raw = unsafe { device.raw.get_device_queue(family, 0) };
+        let info = vk::CommandPoolCreateInfo::default()
+            .queue_family_index(family)
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT);
+        // SAFETY: the description is valid.
+        let pool =
+            Owned::new(device, "commands", unsafe { device.raw.create_command_pool(&info, None) })?;
+        let info =
+            vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
+        // SAFETY: the pool is alive, and frees the buffer.
+        let commands = unsafe { device.raw.allocate_command_buffers(&info) }
+            .attempt("allocate a command buffer")?[0];
+        device.set_name(commands, "commands")?;
+        let info = vk::FenceCreateInfo::default();
+        // SAFETY: the description is valid.
+        let done =
+            Owned::new(device, "commands done", unsafe { device.raw.create_fence(&info, None) })?;
+
+        let info =
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
+        let timestamps = (device.adapter.timestamp_bits > 0)
+            // SAFETY: the description is valid.
+            .then(|| {
+                Owned::new(device, "timestamps", unsafe {
+                    device.raw.create_query_pool(&info, None)
+                })
+            })
+            .transpose()?;
+        Ok(Self { raw, pool, commands, done, timestamps })
+    }
+
+    /// Runs what `record` records, and returns the time of its [timed](Recorder::timed) part.
+    ///
+    /// With no such part, or a queue that has no timestamps, it is the time of the submission.
+    pub(crate) fn run<'a>(
+        &'a mut self,
+        record: impl FnOnce(&mut Recorder<'a>),
+    ) -> Result<Duration> {
+        let (device, commands, done) = (&self.pool.device.raw, self.commands, self.done.raw);
+        let once = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the last submission has been waited for, so none of these is in use.
+        unsafe {
+            device.reset_fences(&[done]).attempt("reset a fence")?;
+            device
+                .reset_command_pool(self.pool.raw, Default::default())
+                .attempt("reset commands")?;
+            device.begin_command_buffer(commands, &once).attempt("begin commands")?;
+        }
+        let timestamps = self.timestamps.as_ref().map(|pool| pool.raw);
+        let mut recorder =
+            Recorder { device, commands, timestamps, is_timed: false, _borrows: PhantomData };
+        record(&mut recorder);
+
+        let start = Instant::now();
+        let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
+        // SAFETY: all that was recorded is borrowed until after the wait.
+        unsafe {
+            device.end_command_buffer(commands).attempt("end commands")?;
+            device.queue_submit(self.raw, &[submission], done).attempt("submit commands")?;
+            let waited = device.wait_for_fences(&[done], true, u64::MAX);
+            waited.or_else(|_| device.device_wait_idle()).attempt("finish its commands")?;
+        }
+        match timestamps {
+            Some(pool) if recorder.is_timed => self.time_between(pool),
+            _ => Ok(start.elapsed()),
+        }
+    }
+
+    fn time_between(&self, timestamps: vk::QueryPool) -> Result<Duration> {
+        let device = &self.pool.device;
+        let mut ticks = [0u64; 2];
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: the submission that just ended wrote both queries.
+        unsafe { device.raw.get_query_pool_results(timestamps, 0, &mut ticks, flags) }
+            .attempt("read timestamps")?;
+        let ticks =
+            ticks[1].wrapping_sub(ticks[0]) & u64::MAX >> (64 - device.adapter.timestamp_bits);
+        let nanoseconds = ticks as f64 * f64::from(device.adapter.limits.timestamp_period);
+        Ok(Duration::from_nanos(nanoseconds as u64))
+    }
+}
+
+impl<'a> Recorder<'a> {
+    /// Copies `bytes` between two buffers, each given with an offset.
+    pub(crate) fn copy(&mut self, from: (&'a Buffer, u64), to: (&'a Buffer, u64), bytes: u64) {
+        assert!(from.1 + bytes <= from.0.bytes() && to.1 + bytes <= to.0.bytes());
+        if bytes > 0 {
+            let part = [vk::BufferCopy { src_offset: from.1, dst_offset: to.1, size: bytes }];
+            // SAFETY: the ranges were just checked.
+            unsafe {
+                self.device.cmd_copy_buffer(
+                    self.commands,
+                    from.0.handle.raw,
+                    to.0.handle.raw,
+                    &part,
+                )
+            };
+            self.barrier();
+        }
+    }
+
+    pub(crate) fn zero(&mut self, buffer: &'a Buffer) {
+        // SAFETY: the buffer is alive.
+        unsafe {
+            self.device.cmd_fill_buffer(self.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0)
+        };
+        self.barrier();
+    }
+
+    /// Runs a kernel on buffers that are large enough for `batch`. A recording may use each
+    /// pipeline once.
+    pub(crate) fn dispatch(
+        &mut self,
+        pipeline: &'a Pipeline,
+        buffer_for: impl Fn(Binding) -> &'a Buffer,
+        batch: Batch,
+        groups: UVec2,
+    ) {
+        pipeline.bind(buffer_for);
+        let (device, commands, layout) = (self.device, self.commands, pipeline.layout.raw);
+        let (compute, stage) = (vk::PipelineBindPoint::COMPUTE, vk::ShaderStageFlags::COMPUTE);
+        // SAFETY: the set was just written, and kernels touch no element beyond the batch.
+        unsafe {
+            device.cmd_bind_pipeline(commands, compute, pipeline.handle.raw);
+            device.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[pipeline.set], &[]);
+            device.cmd_push_constants(commands, layout, stage, 0, bytemuck::bytes_of(&batch));
+            device.cmd_dispatch(commands, groups.x, groups.y, 1);
+        }
+        self.barrier();
+    }
+
+    /// Records the one part whose time [`Queue::run`] returns.
+    pub(crate) fn timed(&mut self, record: impl FnOnce(&mut Self)) {
+        let Some(pool) = self.timestamps else { return record(self) };
+        let after_all = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
+        // SAFETY: the pool has two queries, which are reset before they are written.
+        unsafe {
+            self.device.cmd_reset_query_pool(self.commands, pool, 0, 2);
+            self.device.cmd_write_timestamp(self.commands, after_all, pool, 0);
+        }
+        record(self);
+        // SAFETY: as above.
+        unsafe { self.device.cmd_write_timestamp(self.commands, after_all, pool, 1) };
+        self.is_timed = true;
+    }
+
+    /// Each command here needs the whole result of the one before, so finer barriers gain nothing.
+    fn barrier(&mut self) {
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+        let stages = Stage::COMPUTE_SHADER | Stage::TRANSFER;
+        let writes = Access::SHADER_WRITE | Access::TRANSFER_WRITE;
+        let reads = Access::SHADER_READ | Access::TRANSFER_READ | Access::HOST_READ;
+        let barrier =
+            [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(writes | reads)];
+        let (later, flags) = (stages | Stage::HOST, vk::DependencyFlags::empty());
+        // SAFETY: a compute queue has all of these stages.
+        unsafe {
+            self.device.cmd_pipeline_barrier(
+                self.commands,
+                stages,
+                later,
+                flags,
+                &barrier,
+                &[],
+                &[],
+            )
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::Role;
+
+    #[test]
+    fn validation_sees_a_missing_barrier() {
+        let device = Device::new(true).unwrap();
+        let mut queue = Queue::new(&device).unwrap();
+        let [from, to] =
+            ["from", "to"].map(|name| Buffer::new(&device, name, Role::Storage, 64).unwrap());
+        queue
+            .run(|recorder| {
+                recorder.zero(&from);
+                recorder.copy((&from, 0), (&to, 0), 64);
+            })
+            .unwrap();
+        assert_eq!(device.log().messages(), [""; 0]);
+
+        queue
+            .run(|recorder| {
+                // SAFETY: the buffer is alive, and nothing reads the result of the race.
+                unsafe {
+                    recorder.device.cmd_fill_buffer(recorder.commands, from.handle.raw, 0, 64, 0)
+                };
+                recorder.copy((&from, 0), (&to, 0), 64);
+            })
+            .unwrap();
+        assert!(device.log().messages().concat().contains("SYNC-HAZARD"));
+    }
+}

@@ -1,0 +1,62 @@
+//! What can go wrong.
+
+use ash::vk;
+
+/// The result of anything here that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a renderer could not be made, or could not draw.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// This machine has no Vulkan device that will do. The CPU renderer needs none.
+    #[error("no usable Vulkan driver: {0}")]
+    NoDriver(String),
+    /// Validation was asked for, and cannot be had.
+    #[error("validation needs the layer VK_LAYER_KHRONOS_validation, which is not installed")]
+    NoValidationLayer,
+    /// The scene needs more of the device's memory than it may have.
+    #[error(
+        "the scene does not fit the GPU memory budget of {budget} bytes: \
+         allow level of detail, shorten the view distance, or raise the budget"
+    )]
+    OverBudget {
+        /// The budget in force, which the device's limits may have lowered.
+        budget: u64,
+    },
+    /// The device has no memory left for a buffer.
+    #[error("cannot allocate {bytes} bytes of Vulkan memory for the {name}: {cause}")]
+    Allocation {
+        /// What the buffer was for.
+        name: &'static str,
+        /// Its size.
+        bytes: u64,
+        /// The allocator's answer.
+        cause: String,
+    },
+    /// The driver refused a call. After `ERROR_DEVICE_LOST`, make a new renderer.
+    #[error("Vulkan cannot {action}: {cause}")]
+    Driver {
+        /// What was being done.
+        action: &'static str,
+        /// The name of the driver's result code.
+        cause: String,
+    },
+    /// The snapshot could not be read, as when its file is damaged.
+    #[error(transparent)]
+    Octree(#[from] budwood_octree::Error),
+    /// The camera or the options make no sense.
+    #[error(transparent)]
+    World(#[from] budwood_world::Error),
+}
+
+/// Names the action in an error of the driver.
+pub(crate) trait Attempt<T> {
+    fn attempt(self, action: &'static str) -> Result<T>;
+}
+
+impl<T> Attempt<T> for Result<T, vk::Result> {
+    fn attempt(self, action: &'static str) -> Result<T> {
+        self.map_err(|code| Error::Driver { action, cause: format!("{code:?}") })
+    }
+}

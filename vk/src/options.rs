@@ -1,0 +1,69 @@
+//! How a renderer is set up.
+
+use std::env;
+
+/// The most rays in a batch. It keeps every buffer and dispatch within what all devices allow.
+const MAX_BATCH_RAYS: u32 = 1 << 20;
+
+/// The settings of a [`Renderer`](crate::Renderer).
+///
+/// ```
+/// use budwood_vk::{Renderer, RendererOptions};
+///
+/// let renderer = Renderer::with_options(RendererOptions::default().memory_budget(64 << 20))?;
+/// # Ok::<(), budwood_vk::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct RendererOptions {
+    pub(crate) validation: bool,
+    pub(crate) memory_budget: u64,
+    pub(crate) batch_rays: u32,
+    pub(crate) beams: bool,
+    pub(crate) count_work: bool,
+}
+
+impl Default for RendererOptions {
+    fn default() -> Self {
+        Self {
+            validation: env::var_os("BUDWOOD_VALIDATE").is_some_and(|value| value == "1"),
+            memory_budget: 1 << 30,
+            batch_rays: MAX_BATCH_RAYS,
+            beams: true,
+            count_work: false,
+        }
+    }
+}
+
+impl RendererOptions {
+    /// Turns on Vulkan's validation layer, with its checks of synchronization. What it finds goes
+    /// to the [`ValidationLog`](crate::ValidationLog). By default it is on if the environment has
+    /// `BUDWOOD_VALIDATE=1`.
+    pub fn validation(self, on: bool) -> Self {
+        Self { validation: on, ..self }
+    }
+
+    /// The most bytes that the device's copy of the tree may take: by default 1 GiB, and never more
+    /// than the device allows. Level of detail is lowered to keep within it.
+    pub fn memory_budget(self, bytes: u64) -> Self {
+        Self { memory_budget: bytes, ..self }
+    }
+
+    /// About how many pixels or rays go into one submission: 2^20, which is also the most. Lower
+    /// it if a slow device's watchdog objects. It changes no result.
+    pub fn batch_rays(self, rays: u32) -> Self {
+        Self { batch_rays: rays.clamp(1, MAX_BATCH_RAYS), ..self }
+    }
+
+    /// Whether camera rays skip the empty space that a coarse first pass finds, as they do by
+    /// default. It changes no result.
+    pub fn beams(self, on: bool) -> Self {
+        Self { beams: on, ..self }
+    }
+
+    /// Whether to count [steps](crate::Stats::steps) and [loads](crate::Stats::loads), which costs
+    /// some time.
+    pub fn count_work(self, on: bool) -> Self {
+        Self { count_work: on, ..self }
+    }
+}

@@ -1,0 +1,152 @@
+//! Pictures and depths, in bands of rows so that no submission is long and no buffer large.
+
+use std::ops::Range;
+
+use budwood_octree::Snapshot;
+use budwood_shaders::{
+    Binding, Kernel,
+    layout::{Batch, GROUP_SIDE, PROBE_PERIOD, TILE_SIDE},
+};
+use budwood_world::{
+    Palette,
+    render::{Camera, Options, Picture},
+};
+use glam::UVec2;
+
+use super::{Dispatch, Passes, materials, view::Shot};
+use crate::error::Result;
+
+impl Passes {
+    pub(crate) fn draw(
+        &mut self,
+        snapshot: &Snapshot,
+        palette: &Palette,
+        camera: &Camera,
+        options: &Options,
+    ) -> Result<Picture> {
+        let shot = self.set_up(snapshot, camera, options)?;
+        self.bindings.write(Binding::Lighting, &[shot.lighting(snapshot)?])?;
+        self.upload_palette(palette)?;
+
+        let (mut rgba, mut depth) = (Vec::new(), Vec::new());
+        for band in Band::split(options.size, self.options.batch_rays, PROBE_PERIOD / 2) {
+            let mut dispatches = self.tracing(&shot, &band, false)?;
+            dispatches.extend(
+                [Kernel::Light, Kernel::Resolve].map(|kernel| ((kernel, false), band.groups())),
+            );
+            self.run(
+                &dispatches,
+                band.batch,
+                band.pixels(),
+                &[Binding::Distances, Binding::Colors],
+            )?;
+            let colors: &[[u8; 4]] = self.bindings.read(Binding::Colors, band.pixels());
+            rgba.extend_from_slice(colors[band.kept.clone()].as_flattened());
+            depth.extend(self.depths_of(&shot, &band));
+        }
+        Ok(Picture::new(options.size, rgba, depth))
+    }
+
+    pub(crate) fn depths(
+        &mut self,
+        snapshot: &Snapshot,
+        camera: &Camera,
+        options: &Options,
+    ) -> Result<Vec<f32>> {
+        let shot = self.set_up(snapshot, camera, options)?;
+        let mut depth = Vec::new();
+        for band in Band::split(options.size, self.options.batch_rays, 0) {
+            let dispatches = self.tracing(&shot, &band, true)?;
+            self.run(&dispatches, band.batch, band.pixels(), &[Binding::Distances])?;
+            depth.extend(self.depths_of(&shot, &band));
+        }
+        Ok(depth)
+    }
+
+    /// Gives the device the tree and the view.
+    fn set_up<'a>(
+        &mut self,
+        snapshot: &Snapshot,
+        camera: &'a Camera,
+        options: &'a Options,
+    ) -> Result<Shot<'a>> {
+        let mut shot = Shot::new(camera, options)?;
+        let mut plan = self.tree.plan(snapshot, &shot.viewpoint)?;
+        while shot.approach(&plan.bounds) {
+            plan = self.tree.plan(snapshot, &shot.viewpoint)?;
+        }
+        self.upload(&plan)?;
+        self.bindings.write(Binding::View, &[shot.view(self.has_beams(&shot))])?;
+        Ok(shot)
+    }
+
+    fn upload_palette(&mut self, palette: &Palette) -> Result<()> {
+        if self.palette != Some(palette.revision()) {
+            let table = materials::table(palette);
+            self.palette = None;
+            self.bindings.write(Binding::Materials, &table)?;
+            self.palette = Some(palette.revision());
+            self.stats.uploaded_bytes += size_of_val(table.as_slice()) as u64;
+        }
+        Ok(())
+    }
+
+    fn has_beams(&self, shot: &Shot<'_>) -> bool {
+        self.options.beams && !shot.is_orthographic()
+    }
+
+    /// The dispatches that find a band's surfaces.
+    fn tracing(&mut self, shot: &Shot<'_>, band: &Band, depth_only: bool) -> Result<Vec<Dispatch>> {
+        let mut dispatches = Vec::new();
+        if self.has_beams(shot) {
+            let corners = 2 * div_ceil(band.size(), TILE_SIDE);
+            self.bindings.reserve::<f32>(Binding::Beams, corners.element_product() as usize)?;
+            dispatches.push(((Kernel::Beam, false), div_ceil(corners, GROUP_SIDE)));
+        }
+        dispatches.push(((Kernel::Trace, depth_only), band.groups()));
+        Ok(dispatches)
+    }
+
+    fn depths_of(&self, shot: &Shot<'_>, band: &Band) -> impl Iterator<Item = f32> {
+        let distances = self.bindings.read(Binding::Distances, band.pixels());
+        distances[band.kept.clone()].iter().map(|&distance| shot.depth_of(distance))
+    }
+}
+
+/// Rows that are drawn together.
+struct Band {
+    batch: Batch,
+    width: u32,
+    /// The pixels that go into the picture. The others are drawn only as their neighbours.
+    kept: Range<usize>,
+}
+
+impl Band {
+    /// Bands of about `rays` pixels, each with at least `margin` more rows on either side.
+    fn split(size: UVec2, rays: u32, margin: u32) -> impl Iterator<Item = Self> {
+        let rows = (rays / size.x / TILE_SIDE).max(1) * TILE_SIDE;
+        (0..size.y).step_by(rows as usize).map(move |top| {
+            let bottom = (top + rows).min(size.y);
+            let first = top.saturating_sub(margin.next_multiple_of(TILE_SIDE));
+            let batch = Batch { first, count: (bottom + margin).min(size.y) - first };
+            let [start, end] = [top, bottom].map(|row| ((row - first) * size.x) as usize);
+            Self { batch, width: size.x, kept: start..end }
+        })
+    }
+
+    fn size(&self) -> UVec2 {
+        UVec2::new(self.width, self.batch.count)
+    }
+
+    fn pixels(&self) -> usize {
+        self.size().element_product() as usize
+    }
+
+    fn groups(&self) -> UVec2 {
+        div_ceil(self.size(), GROUP_SIDE)
+    }
+}
+
+fn div_ceil(size: UVec2, side: u32) -> UVec2 {
+    size.map(|length| length.div_ceil(side))
+}

@@ -1,0 +1,131 @@
+//! Lists of rays. Those that start near each other share their windows.
+
+use budwood_octree::{Hit, Point, Ray, Snapshot};
+use budwood_shaders::{
+    Binding, Kernel,
+    layout::{
+        Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, GROUP_SIDE, MAX_SHIFT, Query,
+        STOP_AT_VISIBLE, SURFACE_FACE_SHIFT, SURFACE_FIELD_MASK, SURFACE_WINDOW_SHIFT, Surface,
+    },
+};
+use glam::{I64Vec3, IVec3, UVec2};
+
+use super::{Passes, view::fraction_as_f32};
+use crate::{
+    error::Result,
+    tree::{Plan, Viewpoint, unpack_voxel},
+};
+
+/// Rays are grouped by cubes of this level, which are small enough for the base unit to be a voxel.
+const GROUP_LEVEL: u32 = MAX_SHIFT - 3;
+/// A ray's range is stretched by more than the device's rounding, and applied again afterwards.
+const RANGE_MARGIN: f64 = 1.0 + 1e-5;
+
+impl Passes {
+    pub(crate) fn cast(&mut self, snapshot: &Snapshot, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
+        // The cubes are centred on round coordinates, where scenes tend to be.
+        let group_of = |&index: &usize| {
+            ((rays[index].origin().voxel() + (1 << (GROUP_LEVEL - 1))) >> GROUP_LEVEL).to_array()
+        };
+        let mut order: Vec<usize> = (0..rays.len()).filter(|&i| rays[i].range() >= 0.0).collect();
+        order.sort_by_key(group_of);
+
+        let mut hits = vec![None; rays.len()];
+        for group in order.chunk_by(|a, b| group_of(a) == group_of(b)) {
+            let viewpoint = viewpoint_of(group.iter().map(|&index| &rays[index]));
+            let plan = self.tree.plan(snapshot, &viewpoint)?;
+            self.upload(&plan)?;
+            for batch in group.chunks(self.options.batch_rays as usize) {
+                self.cast_batch(&plan, viewpoint.eye.voxel(), rays, batch, &mut hits)?;
+            }
+        }
+        Ok(hits)
+    }
+
+    /// Casts the rays with the given indices, again and again for those that run out of steps.
+    fn cast_batch(
+        &mut self,
+        plan: &Plan,
+        anchor: I64Vec3,
+        rays: &[Ray],
+        batch: &[usize],
+        hits: &mut [Option<Hit>],
+    ) -> Result<()> {
+        let mut pending: Vec<_> = batch.iter().map(|&index| (index, 0.0)).collect();
+        while !pending.is_empty() {
+            let queries: Vec<_> =
+                pending.iter().map(|&(index, near)| query(&rays[index], anchor, near)).collect();
+            self.bindings.write(Binding::Queries, &queries)?;
+            let (count, batch) = (queries.len(), Batch { first: 0, count: queries.len() as u32 });
+            let groups = UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1);
+            self.run(
+                &[((Kernel::Cast, false), groups)],
+                batch,
+                count,
+                &[Binding::Distances, Binding::Surfaces],
+            )?;
+
+            let distances: &[f32] = self.bindings.read(Binding::Distances, count);
+            let surfaces: &[Surface] = self.bindings.read(Binding::Surfaces, count);
+            let mut unfinished = Vec::new();
+            for (((index, near), &distance), surface) in
+                pending.into_iter().zip(distances).zip(surfaces)
+            {
+                match field(surface, SURFACE_FACE_SHIFT) {
+                    ..=FACE_INSIDE => hits[index] = hit(plan, &rays[index], surface, distance)?,
+                    FACE_UNFINISHED => unfinished.push((index, distance.max(f32::next_up(near)))),
+                    _ => {}
+                }
+            }
+            pending = unfinished;
+        }
+        Ok(())
+    }
+}
+
+fn viewpoint_of<'a>(rays: impl Iterator<Item = &'a Ray>) -> Viewpoint {
+    let (mut low, mut high, mut reach) = (I64Vec3::MAX, I64Vec3::MIN, 0f64);
+    for ray in rays {
+        (low, high) = (low.min(ray.origin().voxel()), high.max(ray.origin().voxel() + 1));
+        reach = reach.max(ray.range() * RANGE_MARGIN);
+    }
+    let half = (high - low + 1) / 2;
+    let spread = half.as_dvec3().length();
+    Viewpoint { eye: (low + half).into(), spread, reach, footprint: None, needs_ground: false }
+}
+
+fn query(ray: &Ray, anchor: I64Vec3, near: f32) -> Query {
+    Query {
+        cell: (ray.origin().voxel() - anchor).as_ivec3().to_array(),
+        fraction: fraction_as_f32(ray.origin().fraction()),
+        direction: ray.direction().as_vec3().to_array(),
+        near,
+        far: ((ray.range() * RANGE_MARGIN) as f32).min(FARTHEST),
+        width: ray.footprint(0.0) as f32,
+        angle: (ray.footprint(1.0) - ray.footprint(0.0)) as f32,
+        stop: STOP_AT_VISIBLE,
+        padding: [0; 2],
+    }
+}
+
+fn field(surface: &Surface, shift: u32) -> u32 {
+    surface.details >> shift & SURFACE_FIELD_MASK
+}
+
+/// The device finds the voxel and its face; the distance to that is worked out again in `f64`.
+fn hit(plan: &Plan, ray: &Ray, surface: &Surface, distance: f32) -> Result<Option<Hit>> {
+    let (position, is_exact) =
+        plan.locate(field(surface, SURFACE_WINDOW_SHIFT) as usize, surface.cell.into());
+    let (mut distance, mut normal) = (f64::from(distance), IVec3::ZERO);
+    let face = field(surface, SURFACE_FACE_SHIFT);
+    if face < FACE_INSIDE {
+        let axis = face as usize / 2;
+        normal[axis] = if face % 2 == 1 { 1 } else { -1 };
+        if is_exact && ray.direction()[axis] != 0.0 {
+            let plane = Point::from(position + normal.max(IVec3::ZERO).as_i64vec3());
+            distance = ((plane - ray.origin())[axis] / ray.direction()[axis]).abs();
+        }
+    }
+    let voxel = unpack_voxel(surface.details)?;
+    Ok((distance <= ray.range()).then(|| Hit::new(distance, position, voxel, normal)))
+}

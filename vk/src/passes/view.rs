@@ -1,0 +1,129 @@
+//! A camera and its options, in the terms of the tree and of the kernels.
+
+use budwood_octree::{Point, Region, Snapshot};
+use budwood_shaders::layout::{FARTHEST, GRAIN_MASK, Lighting, MAX_SHIFT, View};
+use budwood_world::render::{Background, Camera, Lod, Options, Projection};
+use glam::DVec3;
+
+use crate::{
+    error::Result,
+    tree::{Footprint, Viewpoint, base_level_for, pack_voxel},
+};
+
+pub(super) struct Shot<'a> {
+    camera: &'a Camera,
+    options: &'a Options,
+    pixel: Footprint,
+    pub(super) viewpoint: Viewpoint,
+    /// The side of a base unit, in voxels.
+    base_unit: f64,
+    /// How far the viewpoint has been moved forwards from the camera.
+    skipped: f64,
+}
+
+impl<'a> Shot<'a> {
+    pub(super) fn new(camera: &'a Camera, options: &'a Options) -> Result<Self> {
+        options.validate()?;
+        let rows = f64::from(options.size.y);
+        let pixel = match camera.projection() {
+            Projection::Perspective { fov_degrees } => {
+                Footprint { width: 0.0, angle: 2.0 * (fov_degrees.to_radians() / 2.0).tan() / rows }
+            }
+            Projection::Orthographic { height } => {
+                // Beyond these the picture no longer changes, and an `f32` cannot hold a pixel.
+                Footprint { width: height.clamp(1e-20, 1e23) / rows, angle: 0.0 }
+            }
+            other => {
+                let problem = format!("the Vulkan renderer cannot draw {other:?}");
+                return Err(budwood_world::Error::InvalidView(problem).into());
+            }
+        };
+        let viewpoint = Viewpoint {
+            eye: camera.eye(),
+            spread: pixel.width * options.size.as_dvec2().length() / 2.0,
+            reach: options.view_distance.unwrap_or(f64::INFINITY),
+            footprint: (options.lod == Lod::Auto).then_some(pixel),
+            needs_ground: true,
+        };
+        let base_unit = 2f64.powi(base_level_for(viewpoint.spread).into());
+        Ok(Self { camera, options, pixel, viewpoint, base_unit, skipped: 0.0 })
+    }
+
+    pub(super) fn is_orthographic(&self) -> bool {
+        self.pixel.width > 0.0
+    }
+
+    /// Moves an orthographic viewpoint up to `content`, if that is too far off to be seen in full
+    /// detail from where it is. Its picture is the same from anywhere along its axis.
+    pub(super) fn approach(&mut self, content: &[Region]) -> bool {
+        let Some(gap) = content.iter().find_map(|&region| self.gap_to(region)) else {
+            return false;
+        };
+        // Stopping short leaves room for the rounding of so long a step.
+        let gap = gap * (1.0 - 1e-6);
+        let is_far = gap > self.base_unit * f64::from(1 << (MAX_SHIFT - 2));
+        let moves = self.is_orthographic() && is_far && gap < self.viewpoint.reach;
+        if moves {
+            self.viewpoint.eye = self.viewpoint.eye + self.camera.forward() * gap;
+            self.viewpoint.reach -= gap;
+            self.skipped += gap;
+        }
+        moves
+    }
+
+    /// How far all parallel rays go before they could enter a box, unless none does.
+    fn gap_to(&self, region: Region) -> Option<f64> {
+        let Viewpoint { eye, spread, .. } = self.viewpoint;
+        let [low, high] = [(region.min(), -spread), (region.max(), spread)]
+            .map(|(corner, margin)| (Point::from(corner) - eye + margin) / self.camera.forward());
+        let (enters, leaves) = (low.min(high).max_element(), low.max(high).min_element());
+        (enters.max(0.0) <= leaves).then_some(enters)
+    }
+
+    /// The depth that a kernel's distance stands for.
+    pub(super) fn depth_of(&self, distance: f32) -> f32 {
+        if distance < FARTHEST {
+            (f64::from(distance) * self.base_unit + self.skipped) as f32
+        } else {
+            f32::INFINITY
+        }
+    }
+
+    pub(super) fn view(&self, has_beams: bool) -> View {
+        let pixel_width = self.pixel.width / self.base_unit;
+        let step = pixel_width + self.pixel.angle;
+        View {
+            forward: self.camera.forward().as_vec3().to_array(),
+            right: (self.camera.right() * step).as_vec3().to_array(),
+            down: (self.camera.up() * -step).as_vec3().to_array(),
+            eye: fraction_as_f32(self.viewpoint.eye.fraction() / self.base_unit),
+            pixel_width: pixel_width as f32,
+            pixel_angle: self.pixel.angle as f32,
+            finest_pixels: f32::from(self.viewpoint.footprint.is_some()),
+            has_beams: has_beams.into(),
+            size: self.options.size.to_array(),
+        }
+    }
+
+    pub(super) fn lighting(&self, snapshot: &Snapshot) -> Result<Lighting> {
+        let eye = self.camera.eye().voxel();
+        let medium =
+            if Region::ALL.contains(eye) { snapshot.get(eye)? } else { Default::default() };
+        let haze = f64::from(self.options.haze);
+        Ok(Lighting {
+            sun: self.options.sun.normalize().as_vec3().to_array(),
+            exposure: self.options.exposure.exp2(),
+            grain: (self.viewpoint.eye.voxel() & i64::from(GRAIN_MASK)).as_ivec3().to_array(),
+            medium: if medium.is_ground() { 0 } else { pack_voxel(medium) },
+            haze_start: (self.skipped / haze) as f32,
+            haze_rate: (self.base_unit / haze) as f32,
+            base_unit: self.base_unit as f32,
+            sky_alpha: f32::from(self.options.background == Background::Sky),
+        })
+    }
+}
+
+/// Rounds a place within a voxel, without letting it slip into the next.
+pub(super) fn fraction_as_f32(fraction: DVec3) -> [f32; 3] {
+    fraction.to_array().map(|part| (part as f32).min(1f32.next_down()))
+}

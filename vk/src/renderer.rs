@@ -1,0 +1,95 @@
+//! The public face of the crate.
+
+use std::fmt;
+
+use budwood_octree::{Hit, Ray, Snapshot};
+use budwood_world::{
+    Palette,
+    render::{Camera, Options, Picture},
+};
+
+use crate::{RendererOptions, Result, Stats, ValidationLog, passes::Passes};
+
+/// Draws snapshots and casts rays on a Vulkan device.
+///
+/// It keeps a copy of what it last needed, so keep one renderer for many frames: each uploads only
+/// what has changed. It also keeps the last snapshot's nodes from being freed.
+pub struct Renderer(Passes);
+
+impl Renderer {
+    /// Opens the best device that there is, with the default options.
+    ///
+    /// Fails with [`Error::NoDriver`](crate::Error::NoDriver) where there is none.
+    pub fn new() -> Result<Self> {
+        Self::with_options(RendererOptions::default())
+    }
+
+    /// Opens the best device that there is: a discrete GPU, an integrated one, or the CPU.
+    pub fn with_options(options: RendererOptions) -> Result<Self> {
+        Passes::new(options).map(Self)
+    }
+
+    /// The name that the driver gives the device.
+    pub fn device_name(&self) -> &str {
+        self.0.device.name()
+    }
+
+    /// Draws a lit picture, with its depths.
+    ///
+    /// Fails if the options make no sense, if the snapshot's file is damaged, or if level of detail
+    /// is off and the scene exceeds the memory budget. The renderer stays usable.
+    pub fn draw(
+        &mut self,
+        snapshot: &Snapshot,
+        palette: &Palette,
+        camera: &Camera,
+        options: &Options,
+    ) -> Result<Picture> {
+        self.begin().draw(snapshot, palette, camera, options)
+    }
+
+    /// The depths that [`draw`](Self::draw) would give, without the cost of lighting.
+    ///
+    /// Each is the distance along a pixel's ray to the first visible surface, in rows from the top:
+    /// infinite for none, and 0 inside ground. From inside water or glass only ground is seen.
+    pub fn depths(
+        &mut self,
+        snapshot: &Snapshot,
+        camera: &Camera,
+        options: &Options,
+    ) -> Result<Vec<f32>> {
+        self.begin().depths(snapshot, camera, options)
+    }
+
+    /// The first visible voxel along each ray, as [`Reader::cast`](budwood_octree::Reader::cast)
+    /// finds it.
+    ///
+    /// Directions are rounded to `f32`, and beyond 2^22 voxels from its origin a ray meets cells
+    /// of up to 2^-14 of its distance in place of voxels. All that is within range of the rays is
+    /// copied to the device in full detail, so give them [ranges](Ray::within) in a large world.
+    pub fn cast(&mut self, snapshot: &Snapshot, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
+        self.begin().cast(snapshot, rays)
+    }
+
+    /// What the last call cost.
+    pub fn stats(&self) -> Stats {
+        let (gpu_bytes, allocated_bytes) = (self.0.tree.bytes(), self.0.device.allocated_bytes());
+        Stats { gpu_bytes, allocated_bytes, ..self.0.stats }
+    }
+
+    /// What [validation](RendererOptions::validation) has found, and will find.
+    pub fn validation_log(&self) -> ValidationLog {
+        self.0.device.log().clone()
+    }
+
+    fn begin(&mut self) -> &mut Passes {
+        self.0.stats = Stats::default();
+        &mut self.0
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renderer").field("device", &self.device_name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,25 @@
+//! What a call cost.
+
+/// The figures of a [`Renderer`](crate::Renderer)'s last call.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The device's time for tracing and shading, in milliseconds, from its own timestamps.
+    /// Building, uploading and reading back are not in it.
+    pub frame_ms: f64,
+    /// The size of the device's copy of the tree: what the memory budget limits.
+    pub gpu_bytes: u64,
+    /// The size of all the renderer's buffers: the tree with its room to grow, and those of a batch.
+    pub allocated_bytes: u64,
+    /// The bytes of tree and palette that were sent to the device.
+    pub uploaded_bytes: u64,
+    /// How many times detail was halved to meet the budget: cells are up to `2^n` pixels wide.
+    pub detail_halvings: u8,
+    /// The pixels or rays that were traced.
+    pub rays: u64,
+    /// The empty cells that they crossed, with their beams, shadow rays and probes.
+    /// It is 0 unless [counted](crate::RendererOptions::count_work).
+    pub steps: u64,
+    /// The 16-byte entries of the tree that those read, if counted.
+    pub loads: u64,
+}

@@ -1,0 +1,63 @@
+//! Packs 4 x 4 x 4 solid cells as bit planes and a palette.
+
+use budwood_octree::{MaterialId, Voxel};
+use budwood_shaders::layout::{Entry, VOXEL_GROUND};
+
+/// A voxel as kernels see it.
+pub(crate) fn pack_voxel(voxel: Voxel) -> u32 {
+    let ground = if voxel.is_ground() { VOXEL_GROUND } else { 0 };
+    voxel.material().map_or(0, |material| u32::from(material.get()) | ground)
+}
+
+pub(crate) fn unpack_voxel(packed: u32) -> budwood_octree::Result<Voxel> {
+    let material = MaterialId::new((packed & (VOXEL_GROUND - 1)) as u16)?;
+    Ok(if packed & VOXEL_GROUND != 0 { Voxel::ground(material) } else { Voxel::open(material) })
+}
+
+/// A brick in the making. One is reused for all, to spare allocations.
+#[derive(Default)]
+pub(super) struct Brick {
+    /// Each distinct voxel, and the cells that hold it.
+    palette: Vec<(Voxel, u64)>,
+    words: Vec<u32>,
+}
+
+impl Brick {
+    pub(super) fn clear(&mut self) {
+        self.palette.clear();
+    }
+
+    pub(super) fn add(&mut self, voxel: Voxel, cells: u64) {
+        match self.palette.iter_mut().find(|(known, _)| *known == voxel) {
+            Some((_, known)) => *known |= cells,
+            None if cells != 0 => self.palette.push((voxel, cells)),
+            None => {}
+        }
+    }
+
+    /// The cells that are occupied.
+    pub(super) fn mask(&self) -> u64 {
+        self.palette.iter().fold(0, |mask, (_, cells)| mask | cells)
+    }
+
+    /// The brick's voxel, if it has just one.
+    pub(super) fn only_voxel(&self) -> Option<Voxel> {
+        if let [(voxel, _)] = self.palette[..] { Some(voxel) } else { None }
+    }
+
+    /// The number of bit planes, and the entries that hold them and the palette.
+    pub(super) fn encode(&mut self) -> (u32, &[Entry]) {
+        let planes = self.palette.len().next_power_of_two().ilog2();
+        self.words.clear();
+        for plane in 0..planes {
+            let slots = self.palette.iter().enumerate().filter(|(slot, _)| slot >> plane & 1 == 1);
+            let cells = slots.fold(0, |all, (_, (_, cells))| all | cells);
+            self.words.extend([cells as u32, (cells >> 32) as u32]);
+        }
+        self.words.extend(self.palette.chunks(2).map(|pair| {
+            pair.iter().rev().fold(0, |word, &(voxel, _)| word << 16 | pack_voxel(voxel))
+        }));
+        self.words.resize(self.words.len().next_multiple_of(4), 0);
+        (planes, self.words.as_chunks().0)
+    }
+}

@@ -1,0 +1,254 @@
+//! Turns nodes of the octree into entries, two levels at a time.
+//!
+//! A node that is needed at one level of detail throughout is built once, and found again by its
+//! key. The few that are large against their distance depend on where the eye is: those are built
+//! for every frame, and interned, so that they are uploaded only when they come out differently.
+
+use budwood_octree::{Node, Voxel};
+use budwood_shaders::layout::{ENTRY_BRICK, ENTRY_PLANES_SHIFT, Entry};
+
+use super::{
+    bounds::{Bounds, cell_of},
+    brick::{Brick, pack_voxel},
+    cache::{Cache, Key},
+    detail::{Detail, Need},
+    entries::Entries,
+};
+use crate::error::Result;
+
+/// The level of a node whose cells are voxels.
+const BRICK_LEVEL: u8 = 2;
+
+/// Which voxels a tree holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Filter {
+    Visible,
+    Ground,
+}
+
+impl Filter {
+    fn keeps(self, voxel: Voxel) -> bool {
+        match self {
+            Self::Visible => voxel.is_visible(),
+            Self::Ground => voxel.is_ground(),
+        }
+    }
+
+    /// The voxel that stands for `node` from afar, or `None` if it has none that is kept.
+    fn representative(self, mut node: Node<'_>) -> Result<Option<Voxel>> {
+        loop {
+            let summary = node.summary()?;
+            if self.keeps(summary.voxel()) {
+                return Ok(Some(summary.voxel()));
+            }
+            if !summary.has_ground() || node.bud().is_some() {
+                return Ok(None);
+            }
+            // Water or glass lies on top: follow the ground below it, by the upper octants first.
+            let children = node.children()?;
+            let mut upper_first =
+                [2, 3, 6, 7, 0, 1, 4, 5].into_iter().map(|octant| children[octant]);
+            node = loop {
+                match upper_first.next() {
+                    Some(child) if child.summary()?.has_ground() => break child,
+                    Some(_) => {}
+                    None => return Ok(None),
+                }
+            };
+        }
+    }
+}
+
+/// A node that is not empty, as its parent holds it.
+#[derive(Clone, Copy)]
+pub(super) struct Built {
+    pub(super) entry: Entry,
+    pub(super) bounds: Bounds,
+    /// The entries that it would take if nothing were shared.
+    pub(super) weight: f32,
+}
+
+/// The occupied cells of a node, gathered in the order of their bits.
+pub(super) struct Cells {
+    entries: [Entry; 64],
+    mask: u64,
+    side: i64,
+    bounds: Bounds,
+    weight: f32,
+}
+
+impl Cells {
+    pub(super) fn new(side: i64) -> Self {
+        Self { entries: [[0; 4]; 64], mask: 0, side, bounds: Bounds::NONE, weight: 1.0 }
+    }
+
+    pub(super) fn push(&mut self, bit: usize, cell: Built) {
+        self.entries[self.mask.count_ones() as usize] = cell.entry;
+        self.mask |= 1 << bit;
+        self.bounds = self.bounds.with(cell.bounds, cell_of(bit) * self.side);
+        self.weight += cell.weight;
+    }
+
+    /// A box around the cells' content, unless there is none.
+    pub(super) fn bounds(&self) -> Option<Bounds> {
+        (self.mask != 0).then_some(self.bounds)
+    }
+
+    fn run(&self) -> &[Entry] {
+        &self.entries[..self.mask.count_ones() as usize]
+    }
+
+    fn into_node(self, pointer: u32, voxel: Voxel) -> Built {
+        let entry = entry(self.mask, pointer, pack_voxel(voxel));
+        Built { entry, bounds: self.bounds, weight: self.weight }
+    }
+}
+
+pub(super) struct Builder<'a> {
+    entries: &'a mut Entries,
+    cache: &'a mut Cache,
+    brick: Brick,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn new(entries: &'a mut Entries, cache: &'a mut Cache) -> Self {
+        Self { entries, cache, brick: Brick::default() }
+    }
+
+    /// Stores the root of a window, and returns the index of its entry and its weight.
+    pub(super) fn root(&mut self, cells: Cells) -> Result<(u32, f32)> {
+        let pointer = self.entries.intern(cells.run())?;
+        let root = cells.into_node(pointer, Voxel::AIR);
+        Ok((self.entries.intern(&[root.entry])?, root.weight))
+    }
+
+    /// Builds a node of an even level, from 2, as finely as its place calls for.
+    pub(super) fn placed(
+        &mut self,
+        node: Node<'_>,
+        detail: &Detail<'_>,
+        filter: Filter,
+    ) -> Result<Option<Built>> {
+        if let Some(voxel) = node.bud() {
+            return Ok(filter.keeps(voxel).then(|| solid(&node, voxel)));
+        }
+        match detail.need(&node) {
+            Need::Nothing => Ok(None),
+            Need::Level(finest) => self.uniform(node, finest, filter),
+            Need::Mixed => self.branch(node, filter, Entries::intern, |builder, child| {
+                builder.placed(child, detail, filter)
+            }),
+        }
+    }
+
+    /// Builds a node with cells down to level `finest`.
+    fn uniform(&mut self, node: Node<'_>, finest: u8, mut filter: Filter) -> Result<Option<Built>> {
+        if let Some(voxel) = node.bud() {
+            return Ok(filter.keeps(voxel).then(|| solid(&node, voxel)));
+        }
+        let level = node.level().get();
+        if level == BRICK_LEVEL {
+            // Reading a stored brick is as quick as looking it up, and they are the most numerous.
+            return self.brick(node, filter);
+        }
+        if filter == Filter::Ground && !node.summary()?.has_open() {
+            filter = Filter::Visible;
+        }
+        let finest = finest.min(level - 2);
+        let key = node.key().map(|node| Key { node, finest, filter });
+        if let Some(built) = key.and_then(|key| self.cache.get(&key)) {
+            return Ok(Some(built));
+        }
+        let built = if level == finest + 2 {
+            self.brick(node, filter)?
+        } else {
+            let store = if key.is_some() { Entries::push } else { Entries::intern };
+            self.branch(node, filter, store, |builder, child| {
+                builder.uniform(child, finest, filter)
+            })?
+        };
+        if let (Some(key), Some(built)) = (key, built) {
+            self.cache.insert(key, built);
+        }
+        Ok(built)
+    }
+
+    fn branch<'n>(
+        &mut self,
+        node: Node<'n>,
+        filter: Filter,
+        store: fn(&mut Entries, &[Entry]) -> Result<u32>,
+        mut build: impl FnMut(&mut Self, Node<'n>) -> Result<Option<Built>>,
+    ) -> Result<Option<Built>> {
+        let Some(voxel) = filter.representative(node)? else { return Ok(None) };
+        let mut cells = Cells::new(node.level().side() / 4);
+        for_each_cell(node, |bit, child| {
+            if let Some(built) = build(self, child)? {
+                cells.push(bit, built);
+            }
+            Ok(())
+        })?;
+        if cells.mask == 0 {
+            return Ok(None);
+        }
+        let pointer = store(self.entries, cells.run())?;
+        Ok(Some(cells.into_node(pointer, voxel)))
+    }
+
+    /// Builds a node whose cells are solid: voxels, or the representatives of larger nodes.
+    fn brick(&mut self, node: Node<'_>, filter: Filter) -> Result<Option<Built>> {
+        let brick = &mut self.brick;
+        brick.clear();
+        if node.level().get() == BRICK_LEVEL {
+            let kept = node.masks()?.filter(|&(voxel, _)| filter.keeps(voxel));
+            kept.for_each(|(voxel, cells)| brick.add(voxel, cells));
+        } else {
+            for_each_cell(node, |bit, child| {
+                if let Some(voxel) = filter.representative(child)? {
+                    brick.add(voxel, 1 << bit);
+                }
+                Ok(())
+            })?;
+        }
+        let mask = brick.mask();
+        if mask == 0 {
+            return Ok(None);
+        }
+        let bounds = Bounds::of_mask(mask, node.level().side() / 4);
+        if let Some(voxel) = brick.only_voxel() {
+            let entry = entry(mask, 0, pack_voxel(voxel) | ENTRY_BRICK);
+            return Ok(Some(Built { entry, bounds, weight: 1.0 }));
+        }
+        let voxel = filter.representative(node)?.unwrap_or_default();
+        let (planes, run) = brick.encode();
+        let flags = ENTRY_BRICK | planes << ENTRY_PLANES_SHIFT;
+        let entry = entry(mask, self.entries.intern(run)?, pack_voxel(voxel) | flags);
+        Ok(Some(Built { entry, bounds, weight: 1.0 + run.len() as f32 }))
+    }
+}
+
+fn entry(mask: u64, pointer: u32, voxel_and_flags: u32) -> Entry {
+    [mask as u32, (mask >> 32) as u32, pointer, voxel_and_flags]
+}
+
+/// A bud is a brick whose cells are all occupied.
+fn solid(node: &Node<'_>, voxel: Voxel) -> Built {
+    Built {
+        entry: entry(u64::MAX, 0, pack_voxel(voxel) | ENTRY_BRICK),
+        bounds: Bounds::of_mask(u64::MAX, node.level().side() / 4),
+        weight: 1.0,
+    }
+}
+
+/// Visits a node's 64 grandchildren in the order of their bits.
+fn for_each_cell<'n>(
+    node: Node<'n>,
+    mut visit: impl FnMut(usize, Node<'n>) -> Result<()>,
+) -> Result<()> {
+    let mut grandchildren = [[node; 8]; 8];
+    for (slot, child) in grandchildren.iter_mut().zip(node.children()?) {
+        *slot = child.children()?;
+    }
+    let octant = |bits: usize| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
+    (0..64).try_for_each(|bit| visit(bit, grandchildren[octant(bit >> 1)][octant(bit)]))
+}

@@ -1,0 +1,80 @@
+//! Decides how finely each node is needed.
+
+use budwood_octree::{Node, Point, Region};
+use glam::DVec3;
+
+/// A node takes one level of detail throughout once it is this many of its sides away.
+const DISTANT_SIDES: f64 = 4.0;
+
+/// Where rays come from, and how much they can tell apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Viewpoint {
+    pub(crate) eye: Point,
+    /// How far from the eye rays may start.
+    pub(crate) spread: f64,
+    /// How far from their origins they go.
+    pub(crate) reach: f64,
+    /// `None` where every voxel counts.
+    pub(crate) footprint: Option<Footprint>,
+    /// Whether any of them go through open voxels.
+    pub(crate) needs_ground: bool,
+}
+
+/// A pixel is `width + angle * distance` voxels wide.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footprint {
+    pub(crate) width: f64,
+    pub(crate) angle: f64,
+}
+
+impl Viewpoint {
+    /// The distances from the eye to the nearest and the farthest point of a box.
+    pub(super) fn distances_to(&self, region: Region) -> (f64, f64) {
+        let (low, high) =
+            (Point::from(region.min()) - self.eye, Point::from(region.max()) - self.eye);
+        (low.max(-high).max(DVec3::ZERO).length(), low.abs().max(high.abs()).length())
+    }
+}
+
+pub(super) enum Need {
+    /// No ray gets there.
+    Nothing,
+    /// Cells down to this level, wherever the node is.
+    Level(u8),
+    /// Each child must be asked.
+    Mixed,
+}
+
+/// The detail of one window.
+pub(super) struct Detail<'a> {
+    pub(super) viewpoint: &'a Viewpoint,
+    /// The level of the window's unit.
+    pub(super) unit_level: u8,
+    /// How many times the size of a pixel is doubled to save memory.
+    pub(super) halvings: u8,
+}
+
+impl Detail<'_> {
+    pub(super) fn need(&self, node: &Node<'_>) -> Need {
+        let (near, far) = self.viewpoint.distances_to(node.region());
+        let reach = self.viewpoint.reach + self.viewpoint.spread;
+        if near > reach {
+            return Need::Nothing;
+        }
+        let finest = self.finest_level(near);
+        let is_even = far <= reach && self.finest_level(far) == finest;
+        let is_distant = near >= DISTANT_SIDES * node.level().side() as f64;
+        if is_even || is_distant || node.level().get() <= finest + 2 {
+            Need::Level(finest)
+        } else {
+            Need::Mixed
+        }
+    }
+
+    /// The highest even level whose cells are no wider than a pixel at `distance`.
+    fn finest_level(&self, distance: f64) -> u8 {
+        let pixel = self.viewpoint.footprint.map_or(0.0, |f| f.width + f.angle * distance);
+        let voxels = (pixel * f64::from(1u32 << self.halvings)) as u64;
+        (voxels.max(1).ilog2() as u8 & !1).max(self.unit_level)
+    }
+}

@@ -1,0 +1,200 @@
+//! Windows: small coordinate systems around the eye, in which 32-bit numbers are enough.
+//!
+//! A window is a root of 4 x 4 x 4 nodes of the world, chosen to fit what is in its range. The
+//! first reaches 2^22 units from the eye, and its unit is a voxel. Each further one has units 2^8
+//! times as large, still far below a pixel where it begins. Most scenes need only one.
+
+use budwood_octree::{Level, Reader, Region, Snapshot};
+use budwood_shaders::layout::{FARTHEST, MAX_SHIFT, MAX_WINDOWS, Window};
+use glam::{I64Vec3, IVec3};
+
+use super::{
+    bounds::cell_of,
+    builder::{Builder, Cells, Filter},
+    detail::{Detail, Viewpoint},
+};
+use crate::error::Result;
+
+/// The levels between the units of one window and the next.
+const LEVEL_STEP: u8 = 8;
+/// Rays start at most this many base units from the eye.
+const MAX_SPREAD: f64 = (1 << (MAX_SHIFT - 2)) as f64;
+/// The level of a unit of which a window's cell must hold at least 4 x 4 x 4.
+const MAX_UNIT_LEVEL: u8 = Level::MAX.get() - 4;
+
+/// The windows of one viewpoint.
+pub(crate) struct Plan {
+    /// At least one, nearest first.
+    pub(crate) windows: Vec<Window>,
+    /// The corner of each window in the world, and the level of its unit.
+    places: Vec<(I64Vec3, u8)>,
+    /// A box around what each window shows.
+    pub(crate) bounds: Vec<Region>,
+    /// How many times detail was halved to meet the budget.
+    pub(crate) halvings: u8,
+    /// The entries that the windows would take if nothing were shared.
+    pub(super) weight: f32,
+}
+
+impl Plan {
+    /// The lowest voxel of a unit cell of a window, and whether that is the whole cell.
+    pub(crate) fn locate(&self, window: usize, cell: IVec3) -> (I64Vec3, bool) {
+        let (origin, unit_level) = self.places[window];
+        (origin + (cell.as_i64vec3() << unit_level), unit_level == 0)
+    }
+}
+
+/// The level of the base unit for rays that start up to `spread` voxels from the eye.
+pub(crate) fn base_level_for(spread: f64) -> u8 {
+    let fits = |&level: &u8| spread <= MAX_SPREAD * side(level);
+    (0..MAX_UNIT_LEVEL).step_by(2).find(fits).unwrap_or(MAX_UNIT_LEVEL)
+}
+
+/// Builds the windows that rays from `viewpoint` could hit anything in.
+pub(super) fn plan(
+    builder: &mut Builder<'_>,
+    snapshot: &Snapshot,
+    viewpoint: &Viewpoint,
+    halvings: u8,
+) -> Result<Plan> {
+    let reader = snapshot.reader();
+    let world =
+        if snapshot.background().is_visible() { Region::ALL } else { reader.root().region() };
+    let mut plan =
+        Plan { windows: Vec::new(), places: Vec::new(), bounds: Vec::new(), halvings, weight: 0.0 };
+    let base_level = base_level_for(viewpoint.spread);
+    let mut far = 0.0;
+    for unit_level in
+        (base_level..=MAX_UNIT_LEVEL).step_by(LEVEL_STEP.into()).take(MAX_WINDOWS as usize)
+    {
+        let near = far;
+        let lies_beyond = |region| viewpoint.distances_to(region).1 + viewpoint.spread >= near;
+        if !lies_beyond(world) {
+            break;
+        }
+        far = side(unit_level + MAX_SHIFT as u8).min(viewpoint.reach);
+        let radius = I64Vec3::splat((far + viewpoint.spread + 2.0) as i64);
+        let eye = viewpoint.eye.voxel();
+        let range = Region::clamped(eye.saturating_sub(radius), eye.saturating_add(radius));
+        let detail = Detail { viewpoint, unit_level, halvings };
+        let fitted = match world.intersection(range) {
+            Some(region) => Grid::fit(builder, &reader, &detail, region)?,
+            None => None,
+        };
+        if let Some((grid, cells)) = fitted.filter(|(grid, _)| lies_beyond(grid.region)) {
+            let (visible_root, weight) = builder.root(cells)?;
+            let ground = viewpoint
+                .needs_ground
+                .then(|| grid.cells(builder, &reader, &detail, Filter::Ground));
+            let (ground_root, ground_weight) = match ground {
+                Some(cells) => builder.root(cells?)?,
+                None => (visible_root, 0.0),
+            };
+            plan.weight += weight + if ground_root == visible_root { 0.0 } else { ground_weight };
+            let [near, far] = [near, far].map(|t| ((t / side(base_level)) as f32).min(FARTHEST));
+            let window = grid.window(eye, unit_level, base_level);
+            plan.windows.push(Window { visible_root, ground_root, near, far, ..window });
+            plan.places.push((grid.origin, unit_level));
+            plan.bounds.push(grid.region);
+        }
+        if far >= viewpoint.reach {
+            break;
+        }
+    }
+    if plan.windows.is_empty() {
+        let (root, _) = builder.root(Cells::new(1))?;
+        plan.windows.push(Window {
+            visible_root: root,
+            ground_root: root,
+            scale: 1.0,
+            ..Window::default()
+        });
+    }
+    if let Some(window) = plan.windows.last_mut() {
+        window.last = 1;
+    }
+    Ok(plan)
+}
+
+fn side(level: u8) -> f64 {
+    2f64.powi(level.into())
+}
+
+/// 4 x 4 x 4 nodes that cover a region.
+struct Grid {
+    region: Region,
+    origin: I64Vec3,
+    level: Level,
+}
+
+impl Grid {
+    /// The smallest grid around the content of `region`, with its visible cells.
+    ///
+    /// Building the cells is what finds the content, and it is cheap the second time.
+    fn fit(
+        builder: &mut Builder<'_>,
+        reader: &Reader,
+        detail: &Detail<'_>,
+        region: Region,
+    ) -> Result<Option<(Self, Cells)>> {
+        let mut grid = Self::around(reader, region, detail.unit_level)?;
+        loop {
+            let cells = grid.cells(builder, reader, detail, Filter::Visible)?;
+            let content = cells.bounds().and_then(|b| b.at(grid.origin).intersection(grid.region));
+            let Some(region) = content else { return Ok(None) };
+            let tighter = Self::around(reader, region, detail.unit_level)?;
+            if tighter.level == grid.level {
+                return Ok(Some((Self { region, ..grid }, cells)));
+            }
+            grid = tighter;
+        }
+    }
+
+    fn around(reader: &Reader, region: Region, unit_level: u8) -> Result<Self> {
+        let mut grid = Self { region, origin: region.min(), level: Level::MAX };
+        for level in (unit_level + 2..Level::MAX.get()).step_by(2).filter_map(Level::new) {
+            (grid.origin, grid.level) = (reader.node_at(region.min(), level)?.origin(), level);
+            if (region.max() - grid.origin).max_element() <= 4 * level.side() {
+                break;
+            }
+        }
+        Ok(grid)
+    }
+
+    fn cells(
+        &self,
+        builder: &mut Builder<'_>,
+        reader: &Reader,
+        detail: &Detail<'_>,
+        filter: Filter,
+    ) -> Result<Cells> {
+        let mut cells = Cells::new(self.level.side());
+        for bit in 0..64 {
+            let corner = self.origin + cell_of(bit) * self.level.side();
+            if corner.cmplt(self.region.max()).all()
+                && let Some(built) =
+                    builder.placed(reader.node_at(corner, self.level)?, detail, filter)?
+            {
+                cells.push(bit, built);
+            }
+        }
+        Ok(cells)
+    }
+
+    /// The grid's coordinate system, without its roots and range.
+    fn window(&self, anchor: I64Vec3, unit_level: u8, base_level: u8) -> Window {
+        let within_unit = (1i64 << unit_level) - 1;
+        let units = |voxel: I64Vec3| ((voxel - self.origin) >> unit_level).as_ivec3().to_array();
+        let anchor_fraction = ((anchor - self.origin) & within_unit).as_dvec3() / side(unit_level);
+        Window {
+            anchor: units(anchor),
+            anchor_fraction: anchor_fraction.as_vec3().to_array(),
+            shift: (self.level.get() - unit_level).into(),
+            scale: (1.0 / side(unit_level - base_level)) as f32,
+            unit: side(unit_level) as f32,
+            low: units(self.region.min()),
+            high: units(self.region.max() + within_unit),
+            ..Window::default()
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The renderer on a real driver, with validation on. Without a driver these fail.
+
+#![expect(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
+
+mod depths;
+mod light;
+mod memory;
+mod rays;
+mod scenes;
+
+use budwood_vk::{Renderer, RendererOptions};
+
+/// Runs `test` on a new renderer, and fails on any validation message or leak.
+fn validated_with<T>(options: RendererOptions, test: impl FnOnce(&mut Renderer) -> T) -> T {
+    let mut renderer = Renderer::with_options(options.validation(true)).unwrap();
+    let log = renderer.validation_log();
+    let result = test(&mut renderer);
+    drop(renderer);
+    assert_eq!(log.messages(), [""; 0]);
+    result
+}
+
+fn validated<T>(test: impl FnOnce(&mut Renderer) -> T) -> T {
+    validated_with(RendererOptions::default(), test)
+}
