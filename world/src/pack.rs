@@ -79,6 +79,11 @@ impl Pack {
         &self.0
     }
 
+    /// Whether it holds changes, air included, rather than content.
+    pub fn is_difference(&self) -> Result<bool> {
+        self.open().map(|(header, ..)| header.is_difference)
+    }
+
     /// Packs content, which a merge lays over a world.
     pub(crate) fn of_content(
         store: &mut Store,

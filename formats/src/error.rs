@@ -1,0 +1,82 @@
+//! What can go wrong with a file.
+
+use std::path::{Path, PathBuf};
+
+use crate::Format;
+
+/// A failure to read or write a file. It displays as the file's name and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct Error {
+    path: PathBuf,
+    cause: Cause,
+}
+
+impl Error {
+    /// The file that was being read or written.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What went wrong.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+}
+
+/// Why a file could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The operating system refused.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The name ends in no extension that has a [`Format`].
+    #[error("the extension names no known format ({})", Format::extensions())]
+    UnknownExtension,
+    /// The file is cut short, damaged, or not what its extension says.
+    #[error("at offset {offset}: {problem}")]
+    Malformed {
+        /// Where the fault is, in bytes from the file's start.
+        offset: u64,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// One side holds something that the other has no way to express.
+    #[error("{0}")]
+    Unsupported(String),
+    /// There is more of something than the format, or Budwood, allows.
+    #[error("{count} {what} are more than the limit of {limit}")]
+    TooMany {
+        /// What was counted.
+        what: &'static str,
+        /// How many there are, saturating.
+        count: u128,
+        /// How many there may be.
+        limit: u64,
+    },
+    /// The world refused the change, or could not generate its part.
+    #[error(transparent)]
+    World(#[from] budwood_world::Error),
+    /// The tree could not be read, or the voxels lie outside its range.
+    #[error(transparent)]
+    Octree(#[from] budwood_octree::Error),
+}
+
+impl Cause {
+    pub(crate) fn malformed(offset: usize, problem: impl Into<String>) -> Self {
+        Self::Malformed { offset: offset as u64, problem: problem.into() }
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Error {
+        Error { path: path.to_owned(), cause: self }
+    }
+}
+
+/// The result of a step that does not know its file's name.
+pub(crate) type Result<T> = std::result::Result<T, Cause>;
+
+/// Fails if `count` is over `limit`.
+pub(crate) fn check_limit(what: &'static str, count: u128, limit: u64) -> Result<()> {
+    if count > limit.into() { Err(Cause::TooMany { what, count, limit }) } else { Ok(()) }
+}

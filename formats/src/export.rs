@@ -1,0 +1,90 @@
+//! The way out, for every format.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use budwood_octree::Region;
+use budwood_world::World;
+
+use crate::error::{Cause, Error, Result};
+use crate::output::Output;
+use crate::progress::Progress;
+use crate::{Format, npy, pack, vox};
+
+/// A file to be written from a world.
+///
+/// ```no_run
+/// # use budwood_formats::Export;
+/// # use budwood_octree::Region;
+/// let mut world = budwood_world::World::open_read_only("island.bud")?;
+/// Export::new("beach.npy").region(Region::new([0, 0, 0], [64, 32, 64])?).write(&mut world)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+#[must_use = "nothing is written until `write`"]
+pub struct Export<'a> {
+    path: PathBuf,
+    region: Option<Region>,
+    since: Option<u64>,
+    progress: Progress<'a>,
+}
+
+impl<'a> Export<'a> {
+    /// An export to `path`, in the [`Format`] of its extension.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), region: None, since: None, progress: Progress::default() }
+    }
+
+    /// Writes this box, in place of the bounds of what is stored.
+    pub fn region(self, region: Region) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    /// Writes only what has changed since a revision of the world's history, as only a pack can.
+    pub fn since(self, revision: u64) -> Self {
+        Self { since: Some(revision), ..self }
+    }
+
+    /// Calls `observer` from time to time with the share that is done, from 0 to 1.
+    pub fn on_progress(self, observer: impl FnMut(f64) + 'a) -> Self {
+        Self { progress: Progress::new(observer), ..self }
+    }
+
+    /// Writes the file, generating in memory whatever the box needs. A failure leaves an
+    /// existing file as it was.
+    ///
+    /// Returns the box that was given, or else the bounds of what is stored, if anything is.
+    pub fn write(mut self, world: &mut World) -> std::result::Result<Option<Region>, Error> {
+        self.run(world).map_err(|cause| cause.in_file(&self.path))
+    }
+
+    fn run(&mut self, world: &mut World) -> Result<Option<Region>> {
+        let format = Format::of(&self.path).ok_or(Cause::UnknownExtension)?;
+        if self.since.is_some() && format != Format::Pack {
+            return Err(Cause::Unsupported("only a .budpack file can hold a difference".into()));
+        }
+        let bounds = match self.region {
+            Some(region) => Some(region),
+            None => world.stored().bounds()?,
+        };
+        if bounds.is_none() && world.recipe().is_some() && format != Format::Pack {
+            log::warn!(
+                "the world stores no voxel, and no box is given to generate, so {} is empty",
+                self.path.display()
+            );
+        }
+        let region = bounds.unwrap_or(Region::clamped([0; 3], [0; 3]));
+
+        let mut output = Output::create(&self.path)?;
+        let (out, progress) = (output.writer(), &mut self.progress);
+        match format {
+            Format::Vox => vox::export(world, region, out, progress)?,
+            Format::Npy => npy::export(world, region, out, progress)?,
+            Format::Pack => {
+                out.write_all(pack::export(world, self.region, self.since)?.as_bytes())?
+            }
+        }
+        output.close()?.publish()?;
+        Ok(bounds)
+    }
+}

@@ -1,0 +1,122 @@
+//! The header of a `.npy` file: a magic string, a version, a length, and a Python dictionary.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use glam::{I64Vec3, U64Vec3};
+use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
+
+use super::ids::Element;
+use crate::error::{Cause, Result, check_limit};
+
+const MAGIC: &[u8] = b"\x93NUMPY";
+/// Where the dictionary's length is, after the magic string and two bytes of version.
+const LENGTH_OFFSET: usize = MAGIC.len() + 2;
+/// The longest dictionary that NumPy itself reads by default.
+const MAX_DICTIONARY: usize = 10_000;
+const ELEMENTS_WANTED: &str = "material ids must be integers or booleans";
+
+/// The description of a 3-D array of integers, all of which is in its file.
+pub(super) struct Header {
+    pub(super) shape: I64Vec3,
+    pub(super) element: Element,
+    pub(super) fortran_order: bool,
+    pub(super) data_offset: u64,
+}
+
+impl Header {
+    pub(super) fn read(file: &mut (impl Read + Seek)) -> Result<Self> {
+        let mut start = Vec::new();
+        let most = LENGTH_OFFSET + size_of::<u32>() + MAX_DICTIONARY;
+        file.by_ref().take(most as u64).read_to_end(&mut start)?;
+        let (offset, dictionary) = find_dictionary(&start)?;
+        check_dictionary(offset, dictionary)?;
+        let header = NpyHeader::from_reader(start.as_slice()).map_err(|error| {
+            // The parser's later lines draw a pointer into the text.
+            let reason = error.to_string();
+            let reason = reason.lines().next().unwrap_or_default();
+            Cause::malformed(offset, format!("the header is damaged: {reason}"))
+        })?;
+
+        let &[x, y, z] = header.shape() else {
+            let shape = header.shape();
+            let problem =
+                format!("the array has the shape {shape:?}, but voxels need 3 dimensions");
+            return Err(Cause::Unsupported(problem));
+        };
+        let element = Element::new(&header.dtype()).ok_or_else(|| {
+            let dtype = header.dtype().descr();
+            Cause::Unsupported(format!("the array's type is {dtype}, but {ELEMENTS_WANTED}"))
+        })?;
+
+        let data_offset = (offset + dictionary.len()) as u64;
+        let needed = header.len() * element.width() as u64;
+        let length = file.seek(SeekFrom::End(0))?;
+        let present = length.saturating_sub(data_offset);
+        if present < needed {
+            let problem = format!(
+                "the file is truncated: a {x} x {y} x {z} array needs {needed} bytes, \
+                 and only {present} follow the header"
+            );
+            return Err(Cause::Malformed { offset: length, problem });
+        } else if present > needed {
+            log::warn!("the {} bytes that follow the array are ignored", present - needed);
+        }
+
+        let shape = U64Vec3::new(x, y, z).as_i64vec3();
+        Ok(Self { shape, element, fortran_order: header.order() == Order::Fortran, data_offset })
+    }
+}
+
+/// The dictionary's offset and text, given the start of the file.
+fn find_dictionary(start: &[u8]) -> Result<(usize, &[u8])> {
+    if !start.iter().zip(MAGIC).all(|(byte, magic)| byte == magic) {
+        return Err(Cause::malformed(
+            0,
+            r#"not a NumPy array: it does not start with "\x93NUMPY""#,
+        ));
+    }
+    let truncated = || Cause::malformed(start.len(), "the file is truncated, inside its header");
+    let width = match start.get(MAGIC.len()).ok_or_else(truncated)? {
+        1 => size_of::<u16>(),
+        2 | 3 => size_of::<u32>(),
+        version => {
+            let problem = format!("the format's version is {version}, and only 1 to 3 are known");
+            return Err(Cause::malformed(MAGIC.len(), problem));
+        }
+    };
+    let offset = LENGTH_OFFSET + width;
+    let length = start.get(LENGTH_OFFSET..offset).ok_or_else(truncated)?;
+    let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
+    check_limit("bytes of header", length as u128, MAX_DICTIONARY as u64)?;
+    Ok((offset, start.get(offset..offset + length).ok_or_else(truncated)?))
+}
+
+/// Refuses what `npyz` cannot survive: it recurses on nesting, and multiplies without a check.
+fn check_dictionary(offset: usize, text: &[u8]) -> Result<()> {
+    // A plain array's header opens the dictionary and the shape, and nothing else.
+    if text.iter().filter(|byte| b"{[(".contains(byte)).count() > 2 {
+        return Err(Cause::Unsupported(format!(
+            "the array's type is compound, but {ELEMENTS_WANTED}"
+        )));
+    }
+
+    // Its only numbers are the element's width and the shape, whose product is the data's size.
+    let words = text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+    let mut size = Some(1_i64);
+    for word in words {
+        let mut digits = word.iter().skip_while(|byte| !byte.is_ascii_digit());
+        let number = digits.try_fold(0_i64, |number, &digit| {
+            number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
+        });
+        size = size.zip(number).and_then(|(size, number)| size.checked_mul(number.max(1)));
+    }
+    let problem = "the header is damaged: its shape is not decimal, or is over 2^63 bytes";
+    size.map(drop).ok_or_else(|| Cause::malformed(offset, problem))
+}
+
+/// Writes the header of a C-ordered array whose elements have the NumPy type `element`.
+pub(crate) fn write_header(out: &mut impl Write, element: &str, shape: &[u64]) -> io::Result<()> {
+    let dtype = DType::Plain(element.parse().map_err(io::Error::other)?);
+    WriteOptions::new_header_only().dtype(dtype).shape(shape).writer(out).write_header_only()?;
+    Ok(())
+}

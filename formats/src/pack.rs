@@ -1,0 +1,42 @@
+//! Packs as files. Their bytes are `budwood-world`'s business.
+
+use std::fs;
+use std::path::Path;
+
+use budwood_octree::Region;
+use budwood_world::{Edit, Pack, World};
+use glam::I64Vec3;
+
+use crate::error::{Cause, Error, Result};
+
+/// Reads a `.budpack` file, and verifies its checksum.
+pub fn read_pack(path: impl AsRef<Path>) -> std::result::Result<Pack, Error> {
+    read(path.as_ref()).map_err(|cause| cause.in_file(path.as_ref()))
+}
+
+pub(crate) fn read(path: &Path) -> Result<Pack> {
+    Ok(Pack::from_bytes(fs::read(path)?)?)
+}
+
+/// Content is stamped, like any other file's voxels. A difference is merged, and so erases too.
+pub(crate) fn import(pack: &Pack, at: I64Vec3, edit: &mut Edit) -> Result<()> {
+    match (pack.is_difference()?, at) {
+        (false, _) => Ok(edit.stamp(&World::from_pack(pack)?, at)?),
+        (true, I64Vec3::ZERO) => Ok(edit.merge_pack(pack)?),
+        (true, _) => Err(Cause::Unsupported("a difference cannot be moved".into())),
+    }
+}
+
+/// Packs what is stored in a box, or what has changed since a revision. Nothing is generated,
+/// since a pack names its generator.
+pub(crate) fn export(
+    world: &mut World,
+    region: Option<Region>,
+    since: Option<u64>,
+) -> Result<Pack> {
+    match (region, since) {
+        (region, None) => Ok(world.pack(region.unwrap_or(Region::ALL))?),
+        (None, Some(revision)) => Ok(world.pack_since(revision)?),
+        (Some(_), Some(_)) => Err(Cause::Unsupported("a difference cannot be cut to a box".into())),
+    }
+}

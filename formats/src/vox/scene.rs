@@ -1,0 +1,174 @@
+//! The scene graph, and its flattening at frame 0 into a list of visible instances.
+
+use std::collections::{HashMap, HashSet};
+
+use dot_vox::{Dict, SceneNode};
+
+use super::chunks::Chunk;
+use super::file::Model;
+use super::transform::Transform;
+use crate::error::{Cause, Result};
+
+/// The most nodes from the root to a shape. It also keeps summed translations far from overflow.
+const MAX_DEPTH: usize = 256;
+/// The most nodes in a scene, each counted once for every path to it. Thirty groups that each
+/// name the next twice are a tiny file, and a billion instances.
+pub(super) const MAX_NODES: u64 = 1 << 22;
+
+/// A model, placed.
+pub(super) struct Instance {
+    pub(super) model: usize,
+    /// From the model's cells to the scene's.
+    pub(super) transform: Transform,
+}
+
+/// The nodes and layers of a file, by their ids, which may come in any order.
+#[derive(Default)]
+pub(super) struct Scene<'a> {
+    nodes: HashMap<u32, Node<'a>>,
+    hidden_layers: HashSet<u32>,
+}
+
+/// Any of the three kinds of node, as it is at frame 0.
+struct Node<'a> {
+    chunk: Chunk<'a>,
+    hidden: bool,
+    layer: Option<u32>,
+    transform: Transform,
+    children: Vec<u32>,
+    model: Option<u32>,
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn add_node(&mut self, chunk: Chunk<'a>) -> Result<()> {
+        let id = chunk.number(0)?;
+        match self.nodes.insert(id, Node::parse(chunk)?) {
+            Some(_) => Err(chunk.fault(format!("has the id {id}, as an earlier node does"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn add_layer(&mut self, chunk: Chunk<'a>) -> Result<()> {
+        if chunk.parse(|data| data.layers)?.hidden() {
+            self.hidden_layers.insert(chunk.number(0)?);
+        }
+        Ok(())
+    }
+
+    /// The visible instances, in the order of a depth-first walk from the node with the lowest
+    /// id. A file with no graph is its first model.
+    pub(super) fn instances(&self, models: &[Model]) -> Result<Vec<Instance>> {
+        let mut walk = Walk { scene: self, models, path: Vec::new(), visits: 0, found: Vec::new() };
+        match self.nodes.iter().min_by_key(|&(id, _)| id) {
+            Some((&id, root)) => walk.visit(id, root, &Transform::IDENTITY)?,
+            None => walk.found.extend(Instance::new(models, 0, &Transform::IDENTITY)),
+        }
+        Ok(walk.found)
+    }
+}
+
+impl Instance {
+    /// An instance with its model's middle at the origin of `transform`, if there is such a model.
+    fn new(models: &[Model], model: usize, transform: &Transform) -> Option<Self> {
+        let centring = Transform::translation(-(models.get(model)?.size / 2));
+        Some(Self { model, transform: transform.after(&centring) })
+    }
+}
+
+struct Walk<'a> {
+    scene: &'a Scene<'a>,
+    models: &'a [Model<'a>],
+    /// The ids of the ancestors of the node being visited.
+    path: Vec<u32>,
+    visits: u64,
+    found: Vec<Instance>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, id: u32, node: &Node, parent: &Transform) -> Result<()> {
+        self.visits += 1;
+        if self.visits > MAX_NODES {
+            return Err(Cause::Unsupported(format!(
+                "the scene graph unfolds to more than the limit of {MAX_NODES} nodes"
+            )));
+        }
+        if node.hidden || node.layer.is_some_and(|layer| self.scene.hidden_layers.contains(&layer))
+        {
+            return Ok(());
+        }
+        if self.path.len() == MAX_DEPTH {
+            return Err(self.too_deep(id, node));
+        }
+
+        let transform = parent.after(&node.transform);
+        if let Some(model) = node.model {
+            let instance = Instance::new(self.models, model as usize, &transform);
+            self.found.push(instance.ok_or_else(|| {
+                let count = self.models.len();
+                node.chunk.fault(format!("names model {model}, and the file has {count}, from 0"))
+            })?);
+        }
+        self.path.push(id);
+        for child in &node.children {
+            let missing = || node.chunk.fault(format!("names node {child}, which is not there"));
+            self.visit(*child, self.scene.nodes.get(child).ok_or_else(missing)?, &transform)?;
+        }
+        self.path.pop();
+        Ok(())
+    }
+
+    /// A cycle shows as endless depth, so no walk that succeeds need look for one.
+    fn too_deep(&self, id: u32, node: &Node) -> Cause {
+        node.chunk.fault(if self.path.contains(&id) {
+            format!("is part of a cycle: node {id} is its own ancestor")
+        } else {
+            format!("is deeper in the scene graph than the limit of {MAX_DEPTH} nodes")
+        })
+    }
+}
+
+impl<'a> Node<'a> {
+    fn parse(chunk: Chunk<'a>) -> Result<Self> {
+        let bare = |attributes: &Dict| Self {
+            chunk,
+            hidden: attributes.get("_hidden").is_some_and(|value| value == "1"),
+            layer: None,
+            transform: Transform::IDENTITY,
+            children: Vec::new(),
+            model: None,
+        };
+        // Before its first keyframe, an animation holds that keyframe.
+        Ok(match chunk.parse(|data| data.scenes)? {
+            SceneNode::Transform { attributes, frames, child, layer_id } => {
+                let first = frames.iter().min_by_key(|frame| frame.frame_index().unwrap_or(0));
+                let transform = match first {
+                    Some(frame) => parse_keyframe(&chunk, &frame.attributes)?,
+                    None => Transform::IDENTITY,
+                };
+                Self {
+                    transform,
+                    layer: Some(layer_id),
+                    children: vec![child],
+                    ..bare(&attributes)
+                }
+            }
+            SceneNode::Group { attributes, children } => Self { children, ..bare(&attributes) },
+            SceneNode::Shape { attributes, models } => {
+                let first = models.iter().min_by_key(|model| model.frame_index().unwrap_or(0));
+                Self { model: first.map(|model| model.model_id), ..bare(&attributes) }
+            }
+        })
+    }
+}
+
+/// `dot_vox` panics on a bad rotation, and takes a bad translation for none.
+fn parse_keyframe(chunk: &Chunk, keyframe: &Dict) -> Result<Transform> {
+    let read = |key, parse: fn(&str) -> Option<Transform>, wanted| match keyframe.get(key) {
+        None => Ok(Transform::IDENTITY),
+        Some(text) => parse(text)
+            .ok_or_else(|| chunk.fault(format!("has {key} = {text:?}, which is not {wanted}"))),
+    };
+    let rotation = read("_r", Transform::parse_rotation, "one of the 48 rotations")?;
+    let translation = read("_t", Transform::parse_translation, "three 32-bit integers")?;
+    Ok(translation.after(&rotation))
+}
