@@ -1,1 +1,37 @@
 //! A voxel engine: one unbounded, memory-mapped world octree, ray cast by Vulkan compute.
+//!
+//! ```
+//! use budwood::octree::{MaterialId, Shape};
+//! use budwood::world::{World, render};
+//!
+//! let mut world = World::new();
+//! let mut edit = world.edit()?;
+//! edit.fill(&Shape::sphere([0, 0, 0], 20.0), MaterialId::new(1)?)?;
+//! edit.finish()?;
+//!
+//! let mut options = render::Options::default();
+//! options.size = [320, 180].into();
+//! let camera = world.camera(&render::View::default(), options.size)?;
+//! let picture = render::draw(&world.snapshot(), world.palette(), &camera, &options)?;
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("ball.png");
+//! budwood::formats::save_picture(&picture, path)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`world`] | Worlds, with their materials, generators, history and cameras: the place to start |
+//! | [`octree`] | The tree beneath: coordinates, shapes, snapshots, rays and the file |
+//! | [`formats`] | Other people's files, in and out |
+//! | `vk` | The Vulkan ray caster, with the feature `vulkan` |
+//!
+//! The default feature, `cli`, builds the `budwood` command and turns on `vulkan`. A library wants
+//! `default-features = false, features = ["vulkan"]`.
+
+pub use budwood_formats as formats;
+pub use budwood_octree as octree;
+pub use budwood_octree::glam;
+#[cfg(feature = "vulkan")]
+pub use budwood_vk as vk;
+pub use budwood_world as world;

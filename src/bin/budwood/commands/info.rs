@@ -1,0 +1,106 @@
+//! `budwood info`.
+
+use std::fs;
+
+use budwood::world::World;
+use serde::Serialize;
+
+use crate::failure::{About, Result};
+use crate::source::Source;
+use crate::terminal;
+use crate::values::Bounds;
+
+const EXAMPLES: &str = "\
+Examples:
+  budwood info town.bud
+  budwood info castle.vox --json";
+
+/// Describe what is stored
+///
+/// Nothing is generated. Counts are exact up to 2^128 - 1.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Info {
+    #[command(flatten)]
+    source: Source,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    format_version: u32,
+    generator: Option<String>,
+    root_level: u8,
+    bounds: Option<Bounds>,
+    voxels: u128,
+    materials: Vec<MaterialReport>,
+    /// Blocks store none, and this format version holds only blocks.
+    crossings: u128,
+    distinct_nodes: u64,
+    digest: String,
+    file_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct MaterialReport {
+    id: u16,
+    color: Option<String>,
+    voxels: u128,
+}
+
+impl Info {
+    pub(crate) fn run(self) -> Result {
+        let world = self.source.open()?;
+        let file_bytes = fs::metadata(&self.source.path).about(&self.source.path)?.len();
+        let report = terminal::while_busy("counting", || Report::new(&world, file_bytes))?;
+        if self.json {
+            terminal::print_json(&report)
+        } else {
+            terminal::print_lines(report.lines())
+        }
+    }
+}
+
+impl Report {
+    fn new(world: &World, file_bytes: u64) -> Result<Self> {
+        let stored = world.stored();
+        let census = stored.census()?;
+        let materials = census.materials().map(|(id, voxels)| {
+            let color = world.palette().get(id).map(|material| material.color().to_string());
+            MaterialReport { id: id.get(), color, voxels }
+        });
+        Ok(Self {
+            format_version: world.format_version(),
+            generator: world.recipe().map(|recipe| recipe.to_string()),
+            root_level: stored.root_level().get(),
+            bounds: stored.bounds()?.map(Bounds::from),
+            voxels: census.voxels(),
+            materials: materials.collect(),
+            crossings: 0,
+            distinct_nodes: census.distinct_nodes(),
+            digest: stored.digest()?.to_string(),
+            file_bytes,
+        })
+    }
+
+    fn lines(&self) -> impl Iterator<Item = String> {
+        let none = || "none".to_owned();
+        let facts = [
+            ("format version", self.format_version.to_string()),
+            ("file", format!("{} bytes", self.file_bytes)),
+            ("generator", self.generator.clone().unwrap_or_else(none)),
+            ("digest", self.digest.clone()),
+            ("root level", self.root_level.to_string()),
+            ("distinct nodes", self.distinct_nodes.to_string()),
+            ("bounds", self.bounds.map_or_else(none, |bounds| bounds.to_string())),
+            ("voxels", terminal::count(self.voxels)),
+        ];
+        let materials = self.materials.iter().map(|MaterialReport { id, color, voxels }| {
+            let color = color.as_deref().unwrap_or("undefined");
+            format!("material {id:<6} {color}  {}", terminal::count(*voxels))
+        });
+        facts.into_iter().map(|(name, value)| format!("{name:<15} {value}")).chain(materials)
+    }
+}

@@ -1,0 +1,67 @@
+//! The subcommands. Each file holds one's arguments, its help, and the few lines that it runs.
+
+mod apply;
+mod check;
+mod compact;
+mod diff;
+mod export;
+mod generate;
+mod get;
+mod history;
+mod import;
+mod info;
+mod merge;
+mod new;
+mod render;
+pub(crate) mod welcome;
+
+use std::path::Path;
+
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    New(new::New),
+    Import(import::Import),
+    Export(export::Export),
+    Apply(apply::Apply),
+    Get(get::Get),
+    Info(info::Info),
+    Render(Box<render::Render>),
+    Generate(generate::Generate),
+    Undo(history::Undo),
+    Redo(history::Redo),
+    Log(history::Log),
+    Diff(diff::Diff),
+    Merge(merge::Merge),
+    Check(check::Check),
+    Compact(compact::Compact),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result {
+        match self {
+            Self::New(command) => command.run(),
+            Self::Import(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Apply(command) => command.run(),
+            Self::Get(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Render(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Undo(command) => command.run(),
+            Self::Redo(command) => command.run(),
+            Self::Log(command) => command.run(),
+            Self::Diff(command) => command.run(),
+            Self::Merge(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Compact(command) => command.run(),
+        }
+    }
+}
+
+/// The label of an undo step. It is saved in the world, so it leaves out the files' folders.
+fn label<'a>(verb: &str, files: impl IntoIterator<Item = &'a Path>) -> String {
+    let names = files.into_iter().filter_map(Path::file_name);
+    names.fold(verb.to_owned(), |label, name| format!("{label} {}", name.display()))
+}

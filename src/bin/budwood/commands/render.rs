@@ -1,0 +1,152 @@
+//! `budwood render`.
+
+use std::path::PathBuf;
+
+use budwood::formats::{save_picture, save_picture_and_depth};
+use budwood::glam::UVec2;
+use budwood::octree::Point;
+use budwood::world::render::{self, Options, Pose, View};
+
+use crate::backend::Backend;
+use crate::failure::Result;
+use crate::source::Source;
+use crate::{terminal, values};
+
+const EXAMPLES: &str = "\
+Examples:
+  budwood render castle.vox -o castle.png
+  budwood render castle.vox -o icon.png --size 256x256 --orbit 45,30 --ortho --background transparent
+  budwood render isle.bud -o dusk.png --eye -40.5,90,12 --target 300,20,200 --sun 60,8";
+
+/// Draw one picture, with no display needed
+///
+/// By default it frames the content, or stands at a generated world's spawn point. Up is +Y.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Render {
+    /// The picture to write
+    #[arg(short, long, value_name = "FILE.png", value_parser = values::file_ending("png"))]
+    output: PathBuf,
+    /// Also write each pixel's distance to the first surface, as f32[height][width]
+    #[arg(long, value_name = "FILE.npy", value_parser = values::file_ending("npy"))]
+    depth: Option<PathBuf>,
+    /// What draws it
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
+    /// Print the backend, device, frame time and GPU memory, as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten, next_help_heading = "Camera")]
+    camera: CameraFlags,
+    #[command(flatten, next_help_heading = "Picture")]
+    picture: PictureFlags,
+}
+
+#[derive(clap::Args)]
+struct CameraFlags {
+    /// Where the camera is; decimals keep every digit
+    #[arg(long, value_name = "X,Y,Z", requires = "target")]
+    eye: Option<Point>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", requires = "eye")]
+    target: Option<Point>,
+    /// Frame the content from here: degrees from +Z towards +X, and above the horizon
+    #[arg(long, value_name = "YAW,PITCH", value_parser = values::direction)]
+    #[arg(conflicts_with_all = ["eye", "target"])]
+    orbit: Option<[f64; 2]>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = values::between(0.0, 180.0))]
+    #[arg(default_value_t = View::default().fov_degrees, allow_negative_numbers = true)]
+    fov: f64,
+    /// Cast parallel rays, over what the field of view spans at the target
+    #[arg(long)]
+    ortho: bool,
+}
+
+#[derive(clap::Args)]
+struct PictureFlags {
+    /// Width and height, in pixels
+    #[arg(long, value_name = "WxH", value_parser = values::size, default_value = "1280x720")]
+    size: UVec2,
+    /// The level of detail
+    #[arg(long, value_enum, default_value = "auto")]
+    lod: Lod,
+    /// Draw nothing farther than this [default: no limit, or 2048 in a generated world]
+    #[arg(long, value_name = "VOXELS", value_parser = values::between(0.0, f64::INFINITY))]
+    #[arg(allow_negative_numbers = true)]
+    view_distance: Option<f64>,
+    /// Where the sun is: degrees from +Z towards +X, and above the horizon
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = values::direction)]
+    sun: Option<[f64; 2]>,
+    /// Each step of 1 doubles the light
+    #[arg(long, value_name = "EV", value_parser = values::number)]
+    #[arg(default_value_t = 0.0, allow_negative_numbers = true)]
+    exposure: f64,
+    /// What shows where a ray hits nothing
+    #[arg(long, value_enum, default_value = "sky")]
+    background: Background,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Lod {
+    /// Stop at nodes that are smaller than a pixel
+    Auto,
+    /// Draw all that is within the view distance voxel for voxel
+    Off,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Background {
+    Sky,
+    Transparent,
+}
+
+impl Render {
+    pub(crate) fn run(self) -> Result {
+        let mut world = self.source.open()?;
+        let (picture, report) =
+            self.backend.draw(&mut world, &self.camera.view(), self.picture.options())?;
+        match &self.depth {
+            Some(depth) => save_picture_and_depth(&picture, &self.output, depth)?,
+            None => save_picture(&picture, &self.output)?,
+        }
+        if self.json { terminal::print_json(&report) } else { Ok(()) }
+    }
+}
+
+impl CameraFlags {
+    fn view(&self) -> View {
+        let mut view = View::default();
+        view.pose = match (self.eye.zip(self.target), self.orbit) {
+            (Some((eye, target)), _) => Pose::LookAt { eye, target },
+            (None, Some([yaw, pitch])) => Pose::Orbit { yaw, pitch },
+            (None, None) => Pose::Default,
+        };
+        view.fov_degrees = self.fov;
+        view.orthographic = self.ortho;
+        view
+    }
+}
+
+impl PictureFlags {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.size = self.size;
+        options.lod = match self.lod {
+            Lod::Auto => render::Lod::Auto,
+            Lod::Off => render::Lod::Off,
+        };
+        options.view_distance = self.view_distance;
+        if let Some([azimuth, elevation]) = self.sun {
+            options.set_sun(azimuth, elevation);
+        }
+        options.exposure = self.exposure as f32;
+        options.background = match self.background {
+            Background::Sky => render::Background::Sky,
+            Background::Transparent => render::Background::Transparent,
+        };
+        options
+    }
+}

@@ -1,0 +1,53 @@
+//! Why a command did not finish.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::terminal;
+
+pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
+
+/// A message for the user, and the status to exit with.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    message: String,
+    status: u8,
+}
+
+impl Failure {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), status: 1 }
+    }
+
+    /// Arguments that are each well formed, and do not go together.
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self { message: message.to_string(), status: 2 }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        terminal::report("error", self.message);
+        self.status.into()
+    }
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::new(error)
+    }
+}
+
+/// Names the file that an error concerns.
+pub(crate) trait About<T> {
+    /// Puts the file's name before the message, unless that starts with it already.
+    fn about(self, file: &Path) -> Result<T>;
+}
+
+impl<T, E: Display> About<T> for std::result::Result<T, E> {
+    fn about(self, file: &Path) -> Result<T> {
+        self.map_err(|error| {
+            let (name, message) = (format!("{}: ", file.display()), error.to_string());
+            Failure::new(if message.starts_with(&name) { message } else { name + &message })
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! The `budwood` command: a thin layer over the library, with one file for each subcommand.
+
+mod backend;
+mod commands;
+mod failure;
+mod source;
+mod terminal;
+mod values;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::failure::Result;
+
+const EXAMPLES: &str = "\
+Examples:
+  budwood                                  Draw a generated landscape to budwood.png
+  budwood render castle.vox -o castle.png  Draw a MagicaVoxel scene
+  budwood new isle.bud --generator terrain --seed 7
+  budwood import isle.bud castle.vox --at -40,30,0
+  budwood info isle.bud
+
+Exit status: 0 done, 1 failed, 2 wrong usage. A failed command changes no file.";
+
+/// One unbounded voxel world, to edit, save and ray cast at any scale.
+///
+/// With no command, it draws a generated landscape to budwood.png.
+#[derive(Parser)]
+#[command(name = "budwood", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Work on this many threads; it changes no result [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+fn main() -> ExitCode {
+    let arguments = parse(std::env::args_os().map(values::shield_negative_list).collect());
+    terminal::start_logging();
+    match run(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn parse(words: Vec<OsString>) -> Arguments {
+    Arguments::try_parse_from(&words).unwrap_or_else(|error| {
+        // The message quotes the arguments, so it is made again from escaped ones.
+        let escaped = words.iter().map(|word| terminal::escape(&word.to_string_lossy()));
+        Arguments::try_parse_from(escaped).err().unwrap_or(error).exit()
+    })
+}
+
+fn run(arguments: Arguments) -> Result {
+    if let Some(threads) = arguments.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    arguments.command.map_or_else(commands::welcome::run, Command::run)
+}

@@ -1,0 +1,14 @@
+//! The `budwood` command, end to end, as a user runs it.
+
+#![cfg(test)]
+
+mod damage;
+mod durability;
+mod editing;
+mod files;
+mod folder;
+mod history;
+mod manners;
+mod merging;
+mod rendering;
+mod samples;
