@@ -1,9 +1,13 @@
 //! Measures Budwood and its peers in one run, on one thread each, and prints the ratios.
 
-#![allow(dead_code, reason = "the rows are added one by one")]
-
+mod heap;
+mod openvdb;
+mod reads;
 mod report;
+mod size;
 mod timing;
+mod tree;
+mod writes;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -13,9 +17,22 @@ use budwood_benches::Grid;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-use crate::report::Row;
+use crate::report::{Case, Row};
 
-const ROWS: &[Row] = &[];
+const ROWS: &[Row] = &[
+    size::MEMORY,
+    size::MEMORY_ORE,
+    size::MEMORY_SPARSE,
+    size::DISK,
+    size::OPEN,
+    writes::BUILD,
+    reads::GET_UNIFORM,
+    reads::GET_SURFACE,
+    reads::GET_FAR,
+    reads::SCAN,
+    writes::SET,
+    writes::CARVE,
+];
 
 /// Measures Budwood against its peers.
 #[derive(Parser)]
@@ -46,6 +63,11 @@ impl Inputs {
 
     fn ore(&self) -> &Grid {
         self.ore.get_or_init(|| self.terrain().with_ore())
+    }
+
+    /// A case on the terrain, and beside it one on the ore, which shares badly.
+    fn terrain_and_ore(&self, case: impl Fn(&str, &Grid) -> Result<Case>) -> Result<Vec<Case>> {
+        Ok(vec![case("terrain", self.terrain())?, case("ore", self.ore())?.aside()])
     }
 }
 

@@ -78,8 +78,6 @@ Grid::Ptr* vdb_new() noexcept {
     return new Grid::Ptr(grid);
 }
 
-Grid::Ptr* vdb_clone(const Grid::Ptr* grid) noexcept { return new Grid::Ptr((*grid)->deepCopy()); }
-
 void vdb_free(Grid::Ptr* grid) noexcept { delete grid; }
 
 void vdb_write_dense(Grid::Ptr* grid, const int64_t* min, const int64_t* max,

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 /// Runs `work`, and returns its result with the seconds that it took.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
@@ -25,4 +25,10 @@ pub fn race(
         best = [best[0].min(ours()?), best[1].min(peer()?)];
     }
     Ok(best)
+}
+
+/// Fails unless a contender's answer is the right one.
+pub fn check(contender: &str, answer: u64, expected: u64) -> Result<()> {
+    ensure!(answer == expected, "{contender} gives the checksum {answer}, not {expected}");
+    Ok(())
 }

@@ -53,7 +53,7 @@ pub mod work {
         surface_points(100, 103, 900)
     }
 
-    /// A million points near the terrain's surface, to be given [`written_material`].
+    /// A million points near the terrain's surface, to be given [`written_materials`].
     pub fn surface_writes() -> Vec<I64Vec3> {
         surface_points(POINTS, 104, 1024)
     }
@@ -63,30 +63,23 @@ pub mod work {
         surface_points(POINTS, 105, 4096)
     }
 
-    /// The material of the write with this index.
-    pub fn written_material(index: usize) -> u8 {
-        1 + (index & 3) as u8
+    /// The material of each of a million writes.
+    pub fn written_materials() -> Vec<u8> {
+        (0..POINTS).map(|index| 1 + (index & 3) as u8).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::I64Vec3;
-
     use super::*;
 
     #[test]
     fn the_workload_has_its_checksums() {
         let mut grid = Grid::terrain();
-        let sum =
-            |points: Vec<I64Vec3>| points.iter().map(|&at| u64::from(grid.get(at))).sum::<u64>();
         assert_eq!(grid.solid(), checksum::SOLID);
-        assert_eq!(sum(work::uniform_reads()), checksum::UNIFORM_READS);
-        assert_eq!(sum(work::surface_reads()), checksum::SURFACE_READS);
-
-        let column = |x, z| work::SCAN.map(|y| I64Vec3::new(x, y, z)).collect();
-        let scan = work::SCAN.flat_map(|x| work::SCAN.map(move |z| sum(column(x, z))));
-        assert_eq!(scan.sum::<u64>(), checksum::SCAN);
+        assert_eq!(grid.sum(&work::uniform_reads()), checksum::UNIFORM_READS);
+        assert_eq!(grid.sum(&work::surface_reads()), checksum::SURFACE_READS);
+        assert_eq!(grid.sum_of_cube(work::SCAN), checksum::SCAN);
 
         for centre in work::carves() {
             grid.carve(centre, work::CARVE_RADIUS);

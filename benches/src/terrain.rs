@@ -1,5 +1,7 @@
 //! The benchmark terrain, as a dense array.
 
+use std::ops::Range;
+
 use glam::I64Vec3;
 
 use crate::points::hash;
@@ -58,6 +60,23 @@ impl Grid {
         self.materials[index(at)]
     }
 
+    /// Writes the material at a point, which must be in the box.
+    pub fn set(&mut self, at: I64Vec3, material: u8) {
+        self.materials[index(at)] = material;
+    }
+
+    /// Adds up the materials at `points`.
+    pub fn sum(&self, points: &[I64Vec3]) -> u64 {
+        points.iter().map(|&at| u64::from(self.get(at))).sum()
+    }
+
+    /// Adds up the materials in the cube that spans `side` on every axis.
+    pub fn sum_of_cube(&self, side: Range<i64>) -> u64 {
+        let rows = side.clone().flat_map(|x| side.clone().map(move |y| (x, y)));
+        let points = rows.flat_map(|(x, y)| side.clone().map(move |z| I64Vec3::new(x, y, z)));
+        points.map(|at| u64::from(self.get(at))).sum()
+    }
+
     /// How many voxels are not air.
     pub fn solid(&self) -> u64 {
         self.materials.iter().filter(|&&material| material != 0).count() as u64
@@ -72,7 +91,7 @@ impl Grid {
                 for z in min.z..max.z {
                     let at = I64Vec3::new(x, y, z);
                     if at.distance_squared(centre) <= radius * radius {
-                        self.materials[index(at)] = 0;
+                        self.set(at, 0);
                     }
                 }
             }
