@@ -48,6 +48,7 @@ impl Words {
     }
 }
 
+#[cfg(test)]
 impl From<Vec<u32>> for Words {
     fn from(words: Vec<u32>) -> Self {
         let words = Arc::new(words);

@@ -22,8 +22,8 @@ use crate::voxel::Voxel;
 const MOST_WAITING_WRITES: usize = 1 << 22;
 /// A read scans this many waiting writes of its chunk; if there are more, it applies them.
 const MOST_SCANNED_WRITES: usize = 64;
-/// Cubes are edited this many at a time, so that a long edit can collect and spill as it goes.
-const BATCH: usize = 2048;
+/// Cubes are edited this many a thread at a time, so that a long edit can collect and spill as it goes.
+const BATCH: usize = 48;
 /// With less work than this, in voxels of surface, waking other threads costs more than it saves.
 const PARALLEL_WORK: f64 = 8192.0;
 
@@ -292,13 +292,13 @@ impl State<'_> {
         edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
     ) -> Result<(), E> {
         let before = self.current.clone();
+        let threads = if work >= PARALLEL_WORK { rayon::current_num_threads() } else { 1 };
         loop {
-            let batch: Vec<Cube> = cubes.by_ref().take(BATCH).collect();
+            let batch: Vec<Cube> = cubes.by_ref().take(BATCH * threads).collect();
             if batch.is_empty() {
                 return Ok(());
             }
-            let is_parallel =
-                work >= PARALLEL_WORK && batch.len() > 1 && rayon::current_num_threads() > 1;
+            let is_parallel = batch.len() > 1 && threads > 1;
             if let Err(error) = self.edit_batch(&batch, is_parallel, &edit) {
                 self.current = before;
                 return Err(error);

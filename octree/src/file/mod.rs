@@ -16,6 +16,8 @@ mod source;
 mod world_file;
 mod writer;
 
+#[cfg(test)]
+pub(crate) use disk::Disk;
 pub(crate) use disk::{System, Volume};
 pub(crate) use head::FORMAT_VERSION;
 pub use record::{Contents, Record};

@@ -17,12 +17,12 @@ use crate::tree::{Pool, Root, Tree};
 pub(super) struct Limits {
     /// A collection waits for at least this much that is new, and for the arena to double.
     pub(super) collect_after: usize,
-    /// An edit that has grown the arena by this much writes its nodes to the file.
+    /// With more than this in the arena, an edit writes its nodes to the file before a collection.
     pub(super) spill_after: usize,
 }
 
 impl Limits {
-    pub(super) const DEFAULT: Self = Self { collect_after: 16 << 20, spill_after: 32 << 20 };
+    pub(super) const DEFAULT: Self = Self { collect_after: 16 << 20, spill_after: 48 << 20 };
 }
 
 impl Store {
@@ -45,13 +45,12 @@ impl Store {
             bytes - self.surviving_bytes > self.surviving_bytes.max(self.limits.collect_after);
         // A collection would have to wait for a commit in the background, so it is put off.
         if is_due && !self.is_committing() {
-            self.collect()?;
             if let (Some(file), Some(snapshot)) = (&self.file, spillable)
-                && self.surviving_bytes > self.limits.spill_after
-                && file.spill(&snapshot.pin())?.is_some()
+                && bytes > self.limits.spill_after
             {
-                self.collect()?;
+                file.spill(&snapshot.pin())?;
             }
+            self.collect()?;
         } else if bytes > 2 * self.published.0 {
             self.arena.trim();
         }

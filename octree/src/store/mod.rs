@@ -2,6 +2,8 @@
 
 mod collect;
 mod saving;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::path::Path;

@@ -4,7 +4,7 @@
 //! The floats that remain meet only operations that IEEE 754 defines exactly. Worlds depend on
 //! every bit here: changing any is a new version of each generator that uses it.
 
-use glam::{I64Vec2, Vec2};
+use glam::{I64Vec2, IVec2, Vec2};
 
 /// SplitMix64's finaliser.
 #[inline]
@@ -56,18 +56,21 @@ impl Noise {
     }
 
     /// The octave whose cells are `2^scale` voxels wide: its value, within ±1, and its slope per cell.
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_slope(self, place: Place, scale: u32) -> (f32, Vec2) {
         // Each octave's lattice is moved, or all of them would be zero at the same points.
         let seed = mix(self.0 ^ u64::from(scale));
         let column =
             place.column + I64Vec2::new((seed & 0xFFFF).cast_signed(), (seed >> 48).cast_signed());
-        let inside =
-            ((column & ((1 << scale) - 1)).as_vec2() + place.offset) / (1u32 << scale) as f32;
-        let (cell, at) = ((column >> scale) + inside.floor().as_i64vec2(), inside - inside.floor());
+        let inside = ((column & ((1 << scale) - 1)).as_vec2() + place.offset)
+            * ((1u32 << scale) as f32).recip();
+        // Rounds down without `floor`, which is a library call on the baseline x86-64.
+        let cells = inside.as_ivec2() - IVec2::from(inside.cmplt(inside.as_ivec2().as_vec2()));
+        let (cell, at) = ((column >> scale) + cells.as_i64vec2(), inside - cells.as_vec2());
 
-        let corner = |x: i64, y: i64| {
-            let bits = hash(seed, cell.x + x, cell.y + y);
+        let rows = [mix(seed ^ cell.y.cast_unsigned()), mix(seed ^ (cell.y + 1).cast_unsigned())];
+        let corner = |x: i64, y: usize| {
+            let bits = mix(rows[y].wrapping_add_signed(cell.x + x));
             let gradient = Vec2::new(unit(bits, 0), unit(bits, 1)) * 2.0 - 1.0;
             (gradient.dot(at - Vec2::new(x as f32, y as f32)), gradient)
         };

@@ -54,7 +54,7 @@ pub(super) struct Planner<'a> {
 impl Planner<'_> {
     /// Plans the unset parts of the tree below `root`.
     pub(super) fn plan(&self, root: Node<'_>) -> Result<Plan> {
-        let (mut plan, mut pending, mut visits) = (Plan::default(), vec![root], 0);
+        let (mut plan, mut pending, mut work) = (Plan::default(), vec![root], 0);
         while let Some(node) = pending.pop() {
             let Some(part) =
                 node.region().intersection(self.region).filter(|&part| (self.is_wanted)(part))
@@ -64,14 +64,17 @@ impl Planner<'_> {
             if !node.summary()?.has_unset() {
                 continue;
             }
+            // Branches count too, at a lower rate: a walk along the face of a huge stored box could
+            // find nothing to generate, for ever.
             let role = self.generator.and_then(|generator| generator.uniform(part));
-            if role.is_none() && node.level() > Level::CHUNK {
+            let is_split = role.is_none() && node.level() > Level::CHUNK;
+            work += if is_split { 1 } else { 8 };
+            if work / 8 > self.limit {
+                return Err(Error::TooMuchToGenerate { limit: self.limit });
+            }
+            if is_split {
                 pending.extend(node.children()?);
                 continue;
-            }
-            visits += 1;
-            if visits > self.limit {
-                return Err(Error::TooMuchToGenerate { limit: self.limit });
             }
             match role {
                 _ if !self.shard.owns(node.origin()) => {}

@@ -14,7 +14,7 @@ const SUN: Vec3 = Vec3::new(1.0, 0.93, 0.8);
 const ZENITH: Vec3 = Vec3::new(0.16, 0.36, 0.8);
 const HORIZON: Vec3 = Vec3::new(0.62, 0.73, 0.86);
 /// The light from all around, on a face that looks down and on one that looks up.
-const AMBIENT: [Vec3; 2] = [Vec3::new(0.16, 0.15, 0.14), Vec3::new(0.28, 0.34, 0.44)];
+const AMBIENT: [Vec3; 2] = [Vec3::new(0.22, 0.21, 0.2), Vec3::new(0.32, 0.39, 0.5)];
 
 /// Even without level of detail, a node is not entered if it is smaller than this share of its
 /// distance. That is voxel for voxel to 2^22, and beyond it floats could not aim at a voxel.

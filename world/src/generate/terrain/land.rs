@@ -10,8 +10,8 @@ use crate::generate::noise::{Noise, Place, hash, ramp};
 pub(super) const LOWEST: i32 = -52;
 pub(super) const HIGHEST: i32 = 600;
 
-const TREE_LINE: f32 = 170.0;
-const SNOW_LINE: f32 = 235.0;
+const TREE_LINE: f32 = 190.0;
+const SNOW_LINE: f32 = 240.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Land {
@@ -24,6 +24,7 @@ pub(super) struct Land {
     rivers: Noise,
     moisture: Noise,
     patches: Noise,
+    crags: Noise,
 }
 
 /// The smooth fields at one place, which are sampled sparsely and interpolated.
@@ -49,6 +50,7 @@ impl Land {
             rivers: noise(6),
             moisture: noise(7),
             patches: noise(8),
+            crags: noise(9),
         }
     }
 
@@ -70,41 +72,44 @@ impl Land {
         let offset = Vec2::from(self.warp.map(|warp| warp.layered(column.into(), 9, 2))) * 130.0;
         let place = Place { column, offset };
         let inland = self.continents.layered(place, 11, 4) + 0.12;
-        let valley = ramp(0.0, 0.3, self.rivers.layered(place, 11, 3).abs());
+        let valley = self.rivers.layered(place, 11, 4).abs();
         let ruggedness =
-            ramp(-0.2, 0.35, self.ranges.at(place, 11) + 0.5 * inland) * ramp(-0.02, 0.3, inland);
+            ramp(-0.35, 0.45, self.ranges.at(place, 11) + 0.5 * inland) * ramp(-0.08, 0.45, inland);
 
         let shelf = -44.0 * ramp(0.0, 0.35, -inland)
             + 26.0 * ramp(0.0, 0.3, inland)
             + 40.0 * inland.clamp(-0.1, 0.1);
         let hills = self.hills.layered(place, 8, 5) * (8.0 + 44.0 * ramp(-0.05, 0.3, inland));
         let mountains =
-            if ruggedness > 0.0 { 520.0 * ruggedness * self.ridges(place) } else { 0.0 };
-        let land = shelf + hills + mountains * (0.12 + 0.88 * valley);
-        let river_bed = land.min(-7.0);
-        let height = river_bed + (land - river_bed) * ramp(0.0, 0.45, valley.sqrt());
-        height.clamp(LOWEST as f32 + 1.0, HIGHEST as f32 - 1.0)
+            if ruggedness > 0.0 { 500.0 * ruggedness * self.ridges(place) } else { 0.0 };
+        let land = shelf + hills + mountains * (0.04 + 0.96 * ramp(-0.05, 0.5, valley));
+        let river_bed = land.min(-11.0);
+        let height = river_bed + (land - river_bed) * ramp(-0.01, 0.12, valley);
+        // Crags break up the valley walls, which are otherwise as smooth as the ramps that cut them.
+        let crags = 0.5 - 2.0 * self.crags.layered(place, 6, 3).abs();
+        let roughness = 2.0 + 14.0 * ruggedness * ramp(10.0, 90.0, height);
+        (height + crags * roughness).clamp(LOWEST as f32 + 1.0, HIGHEST as f32 - 1.0)
     }
 
     /// Sharp crests from 0 to about 1. Finer octaves fade where the slope so far is steep or the
     /// ground is low, which leaves smooth valleys and scree, as erosion does.
     fn ridges(&self, place: Place) -> f32 {
-        let (mut height, mut strength, mut slope) = (0.0, 0.56, Vec2::ZERO);
+        let (mut height, mut strength, mut slope) = (0.12, 0.46, Vec2::ZERO);
         for scale in (3..=9).rev() {
             let (value, gradient) = self
                 .ridges
                 .with_slope(Place { offset: place.offset + slope * 9.0, ..place }, scale);
-            let crest = (1.0 - 1.7 * value.abs()).max(0.0);
+            let crest = (1.0 - 1.35 * value.abs()).max(0.0);
             height += strength * crest * crest / (1.0 + 0.25 * slope.length_squared());
             slope -= gradient * value * crest;
-            strength *= 0.36 + 0.2 * crest;
+            strength *= 0.4 + 0.11 * crest;
         }
         height
     }
 
     /// A view across water or a valley to a mountain, searched for around the origin.
     pub(super) fn viewpoint(&self) -> (I64Vec3, I64Vec3) {
-        let candidates = (-14..=14).flat_map(|x| (-14..=14).map(move |z| I64Vec2::new(x, z) * 300));
+        let candidates = (-18..=18).flat_map(|x| (-18..=18).map(move |z| I64Vec2::new(x, z) * 300));
         // With the default sun, these directions have the light from the side.
         let directions =
             [I64Vec2::new(10, 0), I64Vec2::new(9, -4), I64Vec2::new(-7, -7), I64Vec2::new(-9, -4)];
@@ -131,33 +136,41 @@ impl Land {
         };
         let near = heights([8, 14, 20]).filter(|height| (4.0..55.0).contains(height)).count();
         let water = heights([32, 42, 52]).filter(|&height| height < -2.0).count();
-        let far: f32 = heights([85, 105, 125]).map(|height| height.clamp(0.0, 330.0)).sum();
-        near as f32 * 0.8 + water.min(6) as f32 * 1.5 + far / 130.0
+        let far: f32 = heights([80, 100, 120]).map(|height| height.clamp(0.0, 360.0)).sum();
+        near as f32 * 0.8 + water.min(6) as f32 * 1.5 + far / 110.0
     }
 }
 
 impl Sample {
-    /// The role of the top voxel and of the few below it, or `None` for bare rock.
-    pub(super) fn cover(self, steepness: f32) -> Option<(Role, Role)> {
+    #[inline]
+    pub(super) fn mean(self, other: Self) -> Self {
+        Self {
+            height: (self.height + other.height) / 2.0,
+            moisture: (self.moisture + other.moisture) / 2.0,
+            patch: (self.patch + other.patch) / 2.0,
+        }
+    }
+
+    /// The role of the surface, or `None` for bare rock.
+    pub(super) fn cover(self, steepness: f32) -> Option<Role> {
         let Self { height, moisture, patch } = self;
         let altitude = height + 60.0 * moisture + 36.0 * patch;
-        if altitude > SNOW_LINE && steepness < 1.15 + 0.5 * patch + (altitude - SNOW_LINE) / 200.0 {
-            Some((roles::SNOW, roles::SNOW))
-        } else if steepness > 1.05 + 0.6 * patch - 0.7 * ramp(TREE_LINE - 60.0, SNOW_LINE, altitude)
+        if altitude > SNOW_LINE && steepness < 1.3 + 0.8 * patch + (altitude - SNOW_LINE) / 110.0 {
+            Some(roles::SNOW)
+        } else if steepness > 1.3 + 0.8 * patch - 1.2 * ramp(TREE_LINE - 60.0, SNOW_LINE, altitude)
         {
             None
         } else if height < 2.2 + 3.0 * patch {
-            Some((roles::SAND, roles::SAND))
+            Some(roles::SAND)
         } else {
             let dryness = 1.3 - 3.2 * moisture + 1.2 * patch + height / 110.0;
-            let grass = roles::GRASS[(dryness as usize).min(3)];
-            Some((grass, grass))
+            Some(roles::GRASS[(dryness as usize).min(3)])
         }
     }
 
     /// The chance that a tree stands here.
     pub(super) fn forest(self) -> f32 {
-        let woods = 0.025 + 0.9 * ramp(-0.02, 0.16, self.moisture);
+        let woods = 0.025 + 0.85 * ramp(-0.1, 0.14, self.moisture);
         woods * ramp(3.0, 7.0, self.height) * (1.0 - ramp(TREE_LINE - 60.0, TREE_LINE, self.height))
     }
 }

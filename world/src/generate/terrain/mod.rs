@@ -6,46 +6,60 @@ mod tile;
 mod trees;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use budwood_octree::{CHUNK_SIDE, Point, Region};
 use glam::{I64Vec2, I64Vec3, Vec3Swizzles};
 use parking_lot::Mutex;
 
 use self::land::Land;
-use self::tile::Tile;
+use self::tile::{Span, Tile};
 use super::chunk::{Chunk, Role};
 use super::generator::{Generator, Recipe};
 use crate::palette::Material;
-
-/// Tiles are remembered on a wrapping grid this many chunks wide.
-const REMEMBERED: i64 = 16;
 
 /// An endless landscape of sea, meadows, forests and snowy mountains. Sea level is y = 0.
 pub struct Terrain {
     seed: u64,
     land: Land,
     /// All the chunks of a column share one tile, which costs more than any of them.
-    tiles: Vec<Mutex<Option<Arc<Tile>>>>,
+    tiles: Memory<Arc<Tile>>,
+    /// Most chunks need only their tile's span, and many more of those can be kept.
+    spans: Memory<Span>,
 }
 
 impl Terrain {
     /// The landscape with this seed.
     pub fn new(seed: u64) -> Self {
-        Self {
-            seed,
-            land: Land::new(seed),
-            tiles: (0..REMEMBERED * REMEMBERED).map(|_| Mutex::new(None)).collect(),
-        }
+        Self { seed, land: Land::new(seed), tiles: Memory::new(16), spans: Memory::new(64) }
     }
 
     fn tile(&self, corner: I64Vec2) -> Arc<Tile> {
-        let slot = corner.div_euclid(I64Vec2::splat(CHUNK_SIDE)) & (REMEMBERED - 1);
-        let mut slot = self.tiles[(slot.x * REMEMBERED + slot.y) as usize].lock();
-        match &*slot {
-            Some(tile) if tile.corner() == corner => tile.clone(),
-            _ => slot.insert(Arc::new(Tile::new(&self.land, corner))).clone(),
-        }
+        self.tiles.recall(corner, || Arc::new(Tile::new(&self.land, corner)))
+    }
+}
+
+/// Values for columns of chunks, on a grid that wraps around. It takes no room until it is used.
+struct Memory<T> {
+    side: i64,
+    slots: OnceLock<Vec<Slot<T>>>,
+}
+
+type Slot<T> = Mutex<Option<(I64Vec2, T)>>;
+
+impl<T: Clone> Memory<T> {
+    fn new(side: i64) -> Self {
+        Self { side, slots: OnceLock::new() }
+    }
+
+    fn recall(&self, corner: I64Vec2, make: impl FnOnce() -> T) -> T {
+        let slots = self
+            .slots
+            .get_or_init(|| (0..self.side * self.side).map(|_| Mutex::new(None)).collect());
+        let place = (corner / CHUNK_SIDE).rem_euclid(I64Vec2::splat(self.side));
+        let mut slot = slots[(place.x * self.side + place.y) as usize].lock();
+        slot.take_if(|(known, _)| *known != corner);
+        slot.get_or_insert_with(|| (corner, make())).1.clone()
     }
 }
 
@@ -59,7 +73,11 @@ impl Generator for Terrain {
     }
 
     fn fill(&self, chunk: &mut Chunk) {
-        self.tile(chunk.region().min().xz()).fill(chunk);
+        let (region, corner) = (chunk.region(), chunk.region().min().xz());
+        match self.spans.recall(corner, || self.tile(corner).span).uniform(region) {
+            Some(role) => chunk.fill(region, role),
+            None => self.tile(corner).fill(chunk),
+        }
     }
 
     fn uniform(&self, region: Region) -> Option<Role> {

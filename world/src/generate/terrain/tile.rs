@@ -1,7 +1,7 @@
 //! One column of chunks: its heights, covers and trees.
 
 use budwood_octree::{CHUNK_SIDE, Region};
-use glam::{I64Vec2, Vec2};
+use glam::{I64Vec2, I64Vec3, Vec2};
 
 use super::land::{Land, Sample};
 use super::roles;
@@ -19,19 +19,24 @@ const SAMPLES: usize = SIDE / 2 + 3;
 struct Column {
     /// The lowest voxel that is not ground.
     top: i32,
-    /// The roles of the top voxel and the two below it.
-    cover: Option<(Role, Role)>,
+    /// The role of the top two voxels, unless they are bare rock.
+    cover: Option<Role>,
     /// How far the strata are lifted here.
     fold: i32,
 }
 
+/// The heights between which a column of chunks has anything but bedrock and air.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    floor: i64,
+    ceiling: i64,
+}
+
 pub(super) struct Tile {
-    corner: I64Vec2,
+    pub(super) span: Span,
     /// In `[x][z]` order.
     columns: Vec<Column>,
     trees: Vec<Tree>,
-    /// The least and the greatest of the columns' tops.
-    tops: (i32, i32),
 }
 
 impl Tile {
@@ -43,14 +48,8 @@ impl Tile {
             (0..SAMPLES * SAMPLES).map(|index| land.sample(place(index))).collect();
         // At a column counted from the border's edge: the mean of the samples around it.
         let between = |x: usize, z: usize| {
-            let around = [(x, z), (x + 1, z), (x, z + 1), (x + 1, z + 1)]
-                .map(|(x, z)| samples[x / 2 * SAMPLES + z / 2]);
-            let mean = |field: fn(Sample) -> f32| around.map(field).iter().sum::<f32>() / 4.0;
-            Sample {
-                height: mean(|at| at.height),
-                moisture: mean(|at| at.moisture),
-                patch: mean(|at| at.patch),
-            }
+            let at = |x: usize, z: usize| samples[x / 2 * SAMPLES + z / 2];
+            at(x, z).mean(at(x + 1, z)).mean(at(x, z + 1).mean(at(x + 1, z + 1)))
         };
         let column = |index: usize| {
             let (x, z) = (index / SIDE + 2, index % SIDE + 2);
@@ -66,43 +65,47 @@ impl Tile {
             }
         };
         let columns: Vec<Column> = (0..SIDE * SIDE).map(column).collect();
-        let tops = columns.iter().fold((i32::MAX, i32::MIN), |(low, high), column| {
-            (low.min(column.top), high.max(column.top))
-        });
-        Self { corner, columns, trees: trees::reaching(land, corner), tops }
-    }
-
-    pub(super) fn corner(&self) -> I64Vec2 {
-        self.corner
+        let trees = trees::reaching(land, corner);
+        let tops = || columns.iter().map(|column| i64::from(column.top));
+        let floor = tops().min().unwrap_or(0) - i64::from(CRUST);
+        let ceiling = tops().chain(trees.iter().map(Tree::top)).fold(0, i64::max);
+        Self { span: Span { floor, ceiling }, columns, trees }
     }
 
     pub(super) fn fill(&self, chunk: &mut Chunk) {
         let region = chunk.region();
-        if region.max().y <= i64::from(self.tops.0 - CRUST) {
-            return chunk.fill(region, roles::BEDROCK);
-        }
-        if region.min().y < i64::from(self.tops.1) {
-            let floor = region.min().y as i32;
-            chunk.fill_with(|at| {
-                self.columns[at.x as usize * SIDE + at.z as usize].role(floor + at.y)
-            });
-        } else {
-            chunk.fill(Region::clamped(region.min(), region.max().with_y(0)), roles::WATER);
+        let (min, max) = (region.min(), region.max());
+        chunk.fill(Region::clamped(min, max.with_y(0)), roles::WATER);
+        chunk.fill(Region::clamped(min, max.with_y(self.span.floor)), roles::BEDROCK);
+        for (index, column) in (0..).zip(&self.columns) {
+            let corner = min + I64Vec3::new(index / CHUNK_SIDE, 0, index % CHUNK_SIDE);
+            for y in min.y.max(self.span.floor)..max.y.min(column.top.into()) {
+                chunk.set(corner.with_y(y), column.role(y as i32));
+            }
         }
         self.trees.iter().for_each(|tree| tree.grow(chunk));
     }
 }
 
+impl Span {
+    /// The role that fills a chunk of this column, if it lies wholly below or above the surface.
+    pub(super) fn uniform(self, chunk: Region) -> Option<Role> {
+        if chunk.min().y >= self.ceiling {
+            Some(Role::AIR)
+        } else {
+            (chunk.max().y <= self.floor).then_some(roles::BEDROCK)
+        }
+    }
+}
+
 impl Column {
+    /// The role at a height below the top.
     #[inline]
     fn role(&self, y: i32) -> Role {
         match (self.top - y, self.cover) {
-            (..=0, _) if y < 0 => roles::WATER,
-            (..=0, _) => Role::AIR,
             (depth, _) if depth > CRUST => roles::BEDROCK,
-            (1, Some((top, _))) => top,
-            (2, Some((_, below))) => below,
-            (3..=5, Some((top, _))) if top != roles::SNOW => roles::SOIL,
+            (1..=2, Some(cover)) | (3, Some(cover @ roles::SNOW)) => cover,
+            (3..=5, Some(cover)) if cover != roles::SNOW => roles::SOIL,
             // Layers of uneven thickness, which repeat only after 64 voxels.
             _ => {
                 roles::STRATA[[0, 1, 0, 0, 2, 0, 1, 1, 0, 2, 2, 0, 1, 0, 0, 2]

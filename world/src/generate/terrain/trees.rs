@@ -43,7 +43,7 @@ impl Tree {
         }
         let rise =
             Vec2::from(I64Vec2::AXES.map(|axis| land.height(column + axis * 3))) - sample.height;
-        if rise.length() > 2.6 {
+        if rise.length() > 3.6 {
             return None;
         }
         let is_conifer =
@@ -57,6 +57,11 @@ impl Tree {
         };
         let foot = I64Vec3::new(column.x, sample.height.floor() as i64, column.y);
         Some(Self { foot, height: height as i64, foliage, random })
+    }
+
+    /// The lowest height that is above all of the tree.
+    pub(super) fn top(&self) -> i64 {
+        self.foot.y + self.height + 1
     }
 
     /// Writes the tree's share of a chunk. Foliage fills only air.

@@ -1,0 +1,271 @@
+//! A disk in memory that can lose power, fill up, and fail a sync.
+//!
+//! It promises only what the format assumes: a sync makes a file's earlier writes and length last,
+//! a folder's sync makes its names last, a rename is atomic, and a torn write harms nothing outside
+//! the bytes that it was writing.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rand::rngs::SmallRng;
+use rand::{Rng, RngCore};
+
+use crate::file::{Disk, Volume};
+use crate::mapping::Words;
+
+const SECTOR: usize = 512;
+
+#[derive(Clone, Default)]
+struct File {
+    /// What reads see.
+    cached: Vec<u8>,
+    /// What is sure to survive.
+    durable: Vec<u8>,
+    unsynced: Vec<(usize, Vec<u8>)>,
+}
+
+/// Everything on the disk and in its cache at one moment.
+#[derive(Clone, Default)]
+pub(super) struct Image {
+    files: Vec<File>,
+    names: BTreeMap<PathBuf, usize>,
+    /// The names as last synced, and after each change since.
+    possible_names: Vec<BTreeMap<PathBuf, usize>>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub(super) image: Image,
+    /// The image after each operation that changed anything.
+    pub(super) history: Vec<Image>,
+    /// The operation, counted by the history, that fails.
+    pub(super) failing: Option<usize>,
+    /// Makes a sync do nothing unless a head slot is among what waits for it.
+    pub(super) skips_syncs: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Simulated(pub(super) Arc<Mutex<State>>);
+
+impl Image {
+    /// One of the disks that a loss of power now could leave.
+    pub(super) fn after_crash(&self, random: &mut SmallRng) -> Simulated {
+        let survivor = |file: &File| {
+            let mut bytes = file.durable.clone();
+            for (offset, data) in &file.unsynced {
+                let fate = random.random_range(0..4);
+                for (number, sector) in data.chunks(SECTOR).enumerate() {
+                    let mut sector = sector.to_vec();
+                    match if fate < 2 { fate } else { random.random_range(0..3) } {
+                        0 => continue,
+                        1 => {}
+                        _ => random.fill_bytes(&mut sector),
+                    }
+                    overwrite(&mut bytes, offset + number * SECTOR, &sector);
+                }
+            }
+            // The length may have changed with the data, without it, or in part.
+            let lengths = [
+                bytes.len(),
+                file.cached.len(),
+                random.random_range(file.durable.len()..=file.cached.len()),
+            ];
+            bytes.resize(lengths[random.random_range(0..3)], 0);
+            File { cached: bytes.clone(), durable: bytes, unsynced: Vec::new() }
+        };
+        let files = self.files.iter().map(survivor).collect();
+        let names = self
+            .possible_names
+            .get(random.random_range(0..self.possible_names.len().max(1)))
+            .cloned()
+            .unwrap_or_default();
+        let image = Self { files, possible_names: vec![names.clone()], names };
+        Simulated(Arc::new(Mutex::new(State { image, ..State::default() })))
+    }
+
+    fn renamed(&mut self, change: impl FnOnce(&mut BTreeMap<PathBuf, usize>)) {
+        if self.possible_names.is_empty() {
+            self.possible_names.push(self.names.clone());
+        }
+        change(&mut self.names);
+        self.possible_names.push(self.names.clone());
+    }
+
+    fn find(&self, path: &Path) -> io::Result<usize> {
+        self.names.get(path).copied().ok_or(ErrorKind::NotFound.into())
+    }
+}
+
+fn overwrite(bytes: &mut Vec<u8>, offset: usize, data: &[u8]) {
+    bytes.resize(bytes.len().max(offset + data.len()), 0);
+    bytes[offset..offset + data.len()].copy_from_slice(data);
+}
+
+impl Simulated {
+    pub(super) fn with_file(path: &str, bytes: Vec<u8>) -> Self {
+        let files = vec![File { cached: bytes, ..File::default() }];
+        let image = Image { files, names: [(path.into(), 0)].into(), ..Image::default() };
+        Self(Arc::new(Mutex::new(State { image, ..State::default() })))
+    }
+
+    pub(super) fn bytes(&self, path: &str) -> Vec<u8> {
+        let image = &self.0.lock().image;
+        image.files[image.names[Path::new(path)]].cached.clone()
+    }
+
+    pub(super) fn exists(&self, path: &str) -> bool {
+        self.resolve(Path::new(path)).is_ok()
+    }
+
+    pub(super) fn operations(&self) -> usize {
+        self.0.lock().history.len()
+    }
+
+    /// Does one operation, which is told whether it is the one that fails.
+    fn operate<T>(
+        &self,
+        operation: impl FnOnce(&mut Image, bool) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let state = &mut *self.0.lock();
+        let result = operation(&mut state.image, state.failing == Some(state.history.len()));
+        state.history.push(state.image.clone());
+        result
+    }
+
+    fn handle(&self, file: usize) -> Box<dyn Disk> {
+        Box::new(Handle { volume: self.clone(), file })
+    }
+}
+
+fn full(fails: bool) -> io::Result<()> {
+    if fails { Err(ErrorKind::StorageFull.into()) } else { Ok(()) }
+}
+
+impl Volume for Simulated {
+    fn open(&self, path: &Path, _: bool) -> io::Result<Box<dyn Disk>> {
+        let file = self.0.lock().image.find(path)?;
+        Ok(self.handle(file))
+    }
+
+    fn create(&self, path: &Path, _: Option<&Path>) -> io::Result<Box<dyn Disk>> {
+        self.operate(|image, fails| {
+            full(fails)?;
+            let file = image.files.len();
+            image.files.push(File::default());
+            image.renamed(|names| assert!(names.insert(path.into(), file).is_none()));
+            Ok(self.handle(file))
+        })
+    }
+
+    fn rename(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()> {
+        self.operate(|image, fails| {
+            full(fails)?;
+            if !overwrite && image.find(to).is_ok() {
+                return Err(ErrorKind::AlreadyExists.into());
+            }
+            let file = image.find(from)?;
+            image.renamed(|names| {
+                names.remove(from);
+                names.insert(to.into(), file);
+            });
+            Ok(())
+        })
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        self.resolve(path)?;
+        self.operate(|image, _| {
+            image.renamed(|names| names.retain(|name, _| name != path));
+            Ok(())
+        })
+    }
+
+    fn sync_folder(&self, _: &Path) -> io::Result<()> {
+        self.operate(|image, fails| {
+            full(fails).map(|()| image.possible_names = vec![image.names.clone()])
+        })
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        self.0.lock().image.find(path).map(|_| path.into())
+    }
+}
+
+struct Handle {
+    volume: Simulated,
+    file: usize,
+}
+
+impl Handle {
+    fn with_bytes<T>(
+        &self,
+        offset: u64,
+        length: usize,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> io::Result<T> {
+        let state = self.volume.0.lock();
+        let bytes =
+            state.image.files[self.file].cached.get(offset as usize..offset as usize + length);
+        bytes.map(read).ok_or(ErrorKind::UnexpectedEof.into())
+    }
+}
+
+impl Disk for Handle {
+    fn length(&self) -> io::Result<u64> {
+        Ok(self.volume.0.lock().image.files[self.file].cached.len() as u64)
+    }
+
+    fn read(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        self.with_bytes(offset, bytes.len(), |found| bytes.copy_from_slice(found))
+    }
+
+    /// A full disk takes part of the data.
+    fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        self.volume.operate(|image, fails| {
+            let (file, taken) = (
+                &mut image.files[self.file],
+                if fails { &bytes[..bytes.len() / 3] } else { bytes },
+            );
+            overwrite(&mut file.cached, offset as usize, taken);
+            file.unsynced.push((offset as usize, taken.to_vec()));
+            full(fails)
+        })
+    }
+
+    /// A failed sync forgets the data, as Linux does, so that the next one succeeds without it.
+    fn sync(&self) -> io::Result<()> {
+        let skips = self.volume.0.lock().skips_syncs;
+        self.volume.operate(|image, fails| {
+            let file = &mut image.files[self.file];
+            if skips && file.unsynced.iter().all(|&(offset, _)| offset >= 8192) {
+                return Ok(());
+            }
+            for (offset, data) in std::mem::take(&mut file.unsynced).into_iter().filter(|_| !fails)
+            {
+                overwrite(&mut file.durable, offset, &data);
+            }
+            full(fails)
+        })
+    }
+
+    fn map(&self, offset: u64, length: usize) -> io::Result<Words> {
+        self.with_bytes(offset, length, |bytes| {
+            bytemuck::pod_collect_to_vec::<u8, u32>(bytes).into()
+        })
+    }
+
+    fn try_lock(&self) -> io::Result<bool> {
+        Ok(true)
+    }
+
+    fn unlock(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn is_at(&self, path: &Path) -> io::Result<bool> {
+        Ok(self.volume.0.lock().image.find(path)? == self.file)
+    }
+}
