@@ -40,7 +40,7 @@ pub enum Error {
     },
     /// Text does not spell a point.
     #[error(
-        "{0:?} is not a point: expected three decimal numbers, X,Y,Z, each within the range of coordinates"
+        "{0:?} is not a point: expected three decimal numbers, X,Y,Z, each between -2^60 and 2^60"
     )]
     InvalidPoint(String),
     /// An encoded tree ends early, or breaks the encoding's rules.

@@ -45,7 +45,7 @@ mod tree;
 mod voxel;
 mod walk;
 
-pub use edit::{Blend, Shape, Solid};
+pub use edit::{Blend, Conflict, Shape, Solid};
 pub use error::{Error, FileError, FileProblem, Result};
 pub use file::{Contents, Record};
 pub use glam;

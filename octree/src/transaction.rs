@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::edit::{
-    Blend, Dense, Fill, Grafts, Overlap, Remap, Replay, Rule, Shape, SortedWrites, Writes,
+    Blend, Conflict, Dense, Fill, Grafts, Overlap, Remap, Rule, Shape, SortedWrites, Writes,
     cubes_to_edit, fill_cuboid, repaint, shift, zip,
 };
 use crate::error::{Error, Result};
@@ -193,16 +193,16 @@ impl Transaction<'_> {
         self.state.combine([&this, other], &blend)
     }
 
-    /// Repeats a change: wherever `before` and `after` differ, a voxel becomes what `resolve` makes
-    /// of this transaction's, `before`'s and `after`'s. The cost is that of the change.
+    /// Repeats a change: wherever `before` and `after` differ, takes `after`'s voxel. The cost is at
+    /// most that of the change.
     pub fn replay(
         &mut self,
         before: &Snapshot,
         after: &Snapshot,
-        resolve: impl Fn([Voxel; 3]) -> Voxel,
+        conflict: Conflict,
     ) -> Result<()> {
         let this = self.snapshot()?;
-        self.state.combine([&this, before, after], &Replay(resolve))
+        self.state.combine([&this, before, after], &conflict)
     }
 
     /// Moves everything by `offset`. Fails if anything but the background would leave the range.
@@ -291,11 +291,12 @@ impl State<'_> {
         work: f64,
         edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
     ) -> Result<(), E> {
-        let before = self.current.clone();
+        let (before, earlier_bytes) = (self.current.clone(), self.store.arena().node_bytes());
         let threads = if work >= PARALLEL_WORK { rayon::current_num_threads() } else { 1 };
         loop {
             let batch: Vec<Cube> = cubes.by_ref().take(BATCH * threads).collect();
             if batch.is_empty() {
+                self.store.trim_after(earlier_bytes);
                 return Ok(());
             }
             let is_parallel = batch.len() > 1 && threads > 1;

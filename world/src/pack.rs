@@ -9,7 +9,7 @@ use std::fmt;
 use std::io::{BufReader, Read, Write};
 use std::sync::Arc;
 
-use budwood_octree::{Digest, MaterialId, Snapshot, Store, Voxel};
+use budwood_octree::{Conflict, Digest, MaterialId, Snapshot, Store, Voxel};
 use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -103,16 +103,16 @@ impl Pack {
         palette: &Palette,
         [before, after]: [&Snapshot; 2],
     ) -> Result<Self> {
-        let unset = store.empty(Voxel::UNSET);
-        let mut changes = |mark: fn(Voxel) -> Voxel| {
-            let mut edit = store.edit(&unset)?;
-            edit.keep_in_memory();
-            edit.replay(before, after, |[_, _, after]| mark(after))?;
-            edit.finish()
-        };
-        let voxels = changes(|after| after)?;
-        let erased =
-            changes(|after| if after == Voxel::UNSET { Voxel::AIR } else { Voxel::UNSET })?;
+        let (unset, air) = (store.empty(Voxel::UNSET), store.empty(Voxel::AIR));
+        let mut edit = store.edit(&unset)?;
+        edit.keep_in_memory();
+        edit.replay(before, after, Conflict::Overwrite)?;
+        let voxels = edit.snapshot()?;
+        // On air, only what the change erases comes out unset.
+        edit.reset(&air)?;
+        edit.replay(before, after, Conflict::Overwrite)?;
+        edit.remap(|voxel| if voxel == Voxel::UNSET { Voxel::AIR } else { Voxel::UNSET })?;
+        let erased = edit.finish()?;
         Self::new(
             &Header { generator, is_difference: true, base: base.map(Digest::to_bytes) },
             palette,

@@ -16,5 +16,5 @@ pub(crate) use fill::Fill;
 pub use shape::{Shape, Solid};
 pub(crate) use shift::shift;
 pub(crate) use writes::{SortedWrites, Writes};
-pub use zip::Blend;
-pub(crate) use zip::{Remap, Replay, Rule, zip};
+pub use zip::{Blend, Conflict};
+pub(crate) use zip::{Remap, Rule, zip};

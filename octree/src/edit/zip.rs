@@ -136,21 +136,37 @@ impl Rule<2> for Blend {
     }
 }
 
-/// Changes the first tree, by a function of all three, where the second and third differ.
-pub(crate) struct Replay<F>(pub(crate) F);
+/// What [`Transaction::replay`](crate::Transaction::replay) does with a voxel that is not as the
+/// change found it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Conflict {
+    /// The change is made all the same.
+    Overwrite,
+    /// The voxel stays as it is.
+    Keep,
+}
 
-impl<F: Fn([Voxel; 3]) -> Voxel> Rule<3> for Replay<F> {
-    fn voxel(&self, voxels @ [this, before, after]: [Voxel; 3]) -> Voxel {
-        if before == after { this } else { self.0(voxels) }
+impl Rule<3> for Conflict {
+    fn voxel(&self, [this, before, after]: [Voxel; 3]) -> Voxel {
+        if this == before || (before != after && *self == Self::Overwrite) { after } else { this }
     }
 
     fn shortcut(
         &self,
-        _: Nodes<'_>,
+        nodes: Nodes<'_>,
         [this, before, after]: [Id; 3],
-        _: Level,
+        level: Level,
     ) -> Result<Option<Id>> {
-        Ok((before == after).then_some(this))
+        if before == after || this == after {
+            return Ok(Some(this));
+        }
+        let is_all_changed = match before.as_bud() {
+            Some(Voxel::UNSET) => !nodes.summary(after, level)?.has_unset(),
+            Some(Voxel::AIR) => !nodes.summary(after, level)?.has_air(),
+            other => other.is_some() && after.is_bud(),
+        };
+        Ok((this == before || (is_all_changed && *self == Self::Overwrite)).then_some(after))
     }
 }
 

@@ -9,7 +9,7 @@ use super::record;
 use super::source::Source;
 use crate::block::{BLOCK_BYTES, BODY_OFFSET, Blocks, PAYLOAD_WORDS};
 use crate::error::{Attempt, Result};
-use crate::node::{BRANCH_WORDS, Id, Nodes, PackedBrick};
+use crate::node::{BRANCH_WORDS, Id, Nodes, PackedBrick, UNIT_WORDS};
 use crate::query::stays_in_range;
 use crate::space::Level;
 use crate::voxel::Voxel;
@@ -21,7 +21,7 @@ pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<usize> {
     let blocks =
         Arc::new(Blocks::none(&source.path).extended(words.attempt("map the file", &source.path)?));
     let mut check =
-        Check { nodes: Nodes { file: &blocks, memory: &[] }, seen: HashSet::new(), words: 0 };
+        Check { nodes: Nodes { file: &blocks, memory: &[] }, seen: Seen::new(&blocks), words: 0 };
     let mut pending: Vec<usize> = head.sections.iter().map(|&(_, word)| word).collect();
     let mut seen: HashSet<usize> = pending.iter().copied().collect();
     let mut record_words = 0;
@@ -56,8 +56,32 @@ pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<usize> {
 
 struct Check<'a> {
     nodes: Nodes<'a>,
-    seen: HashSet<(Id, Level)>,
+    seen: Seen,
     words: usize,
+}
+
+/// The nodes that have been checked, in about a fiftieth of the file's size.
+struct Seen {
+    /// For each of the two lowest levels, which have nearly all the nodes: a bit for each unit.
+    low: [Vec<u64>; 2],
+    high: HashSet<(Id, Level)>,
+}
+
+impl Seen {
+    fn new(blocks: &Blocks) -> Self {
+        let units = blocks.unverified().len() / UNIT_WORDS + 1;
+        Self { low: [(); 2].map(|()| vec![0; units.div_ceil(64)]), high: HashSet::new() }
+    }
+
+    /// Tells whether the node is new.
+    fn insert(&mut self, id: Id, level: Level) -> bool {
+        let unit = id.word() / UNIT_WORDS;
+        let low = self.low.get_mut(usize::from(level.get() - Level::BRICK.get()));
+        match low.and_then(|bits| bits.get_mut(unit / 64)) {
+            Some(bits) => std::mem::replace(bits, *bits | 1 << (unit % 64)) != *bits,
+            None => self.high.insert((id, level)),
+        }
+    }
 }
 
 impl Check<'_> {
@@ -66,7 +90,7 @@ impl Check<'_> {
         if let Some(voxel) = id.as_bud() {
             return self.voxel(voxel, parent);
         }
-        if !self.seen.insert((id, level)) {
+        if !self.seen.insert(id, level) {
             return Ok(());
         }
         if level == Level::BRICK {

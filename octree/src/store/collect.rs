@@ -51,17 +51,24 @@ impl Store {
                 file.spill(&snapshot.pin())?;
             }
             self.collect()?;
-        } else if bytes > 2 * self.published.0 {
-            self.arena.trim();
         }
         self.release_old_buffers();
         Ok(())
     }
 
+    /// Called after a bulk edit that began with `earlier_bytes` in the arena. If it made most of
+    /// what is there, no more like it may follow, so the room for them is given back.
+    pub(crate) fn trim_after(&mut self, earlier_bytes: usize) {
+        if self.arena.node_bytes() > 2 * earlier_bytes + (64 << 10) {
+            self.arena.trim();
+            self.release_old_buffers();
+        }
+    }
+
     /// If the arena has moved, points every snapshot at its new place, so that the old one is freed.
     fn release_old_buffers(&mut self) {
-        let now = (self.arena.node_bytes(), self.arena.words().as_ptr().addr());
-        if std::mem::replace(&mut self.published, now).1 != now.1 {
+        let address = self.arena.words().as_ptr().addr();
+        if std::mem::replace(&mut self.shared_address, address) != address {
             let pool = self.pool();
             self.snapshots
                 .iter()

@@ -36,8 +36,8 @@ pub struct Store {
     snapshots: Vec<Weak<RwLock<Tree>>>,
     /// The arena's bytes after the last collection.
     surviving_bytes: usize,
-    /// The arena as the last snapshot saw it: its bytes, and where they were.
-    published: (usize, usize),
+    /// Where the arena's words were when the snapshots were last pointed at them.
+    shared_address: usize,
     limits: collect::Limits,
     sections: Sections,
     file: Option<WorldFile>,
@@ -52,7 +52,7 @@ impl Store {
             epoch: Arc::default(),
             snapshots: Vec::new(),
             surviving_bytes: 0,
-            published: (0, 0),
+            shared_address: 0,
             limits: collect::Limits::DEFAULT,
             sections: Sections::new(),
             file: None,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use budwood_octree::{Blend, Error, Region, Shape, Snapshot, Store, Voxel};
+use budwood_octree::{Blend, Conflict, Error, Region, Shape, Snapshot, Store, Voxel};
 use glam::I64Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -179,8 +179,15 @@ proptest! {
             let result = edited(&mut store, &this.0, |edit| edit.overlay(&other.0, blend).unwrap());
             combined([&this.1, &other.1], rule).assert_is(&result, &sites);
         }
-        let replayed = edited(&mut store, &this.0, |edit| edit.replay(&other.0, &later.0, |[_, _, after]| after).unwrap());
-        combined([&this.1, &other.1, &later.1], |[this, a, b]| if a == b { this } else { b }).assert_is(&replayed, &sites);
+        for conflict in [Conflict::Overwrite, Conflict::Keep] {
+            let rule = |[this, before, after]: [Voxel; 3]| match conflict {
+                Conflict::Keep if this != before => this,
+                _ if before == after => this,
+                _ => after,
+            };
+            let replayed = edited(&mut store, &this.0, |edit| edit.replay(&other.0, &later.0, conflict).unwrap());
+            combined([&this.1, &other.1, &later.1], rule).assert_is(&replayed, &sites);
+        }
         let map = |voxel: Voxel| if voxel.is_ground() { ground(voxel.material().unwrap().get() % 2) } else { voxel };
         let remapped = edited(&mut store, &this.0, |edit| edit.remap(map).unwrap());
         combined([&this.1], |[voxel]| map(voxel)).assert_is(&remapped, &sites);

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use budwood_octree::{MaterialId, Point, Shape, Solid};
 use glam::{DQuat, DVec3, I64Vec3};
-use serde::de::{Error as _, IgnoredAny};
+use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -116,10 +116,8 @@ impl FromStr for Command {
 
     fn from_str(text: &str) -> Result<Self> {
         if !text.trim_start().starts_with('{') {
-            parse::<IgnoredAny>(text)?;
-            return Err(Error::InvalidCommand(
-                "a command is a JSON object, such as {\"op\": \"set\", ...}".into(),
-            ));
+            let problem = r#"each line must be one whole JSON object, such as {"op": "set", ...}"#;
+            return Err(Error::InvalidCommand(problem.into()));
         }
         match parse::<Tagged>(text)?.op {
             Op::Set => {

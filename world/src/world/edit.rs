@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use budwood_octree::{Blend, Digest, MaterialId, Region, Shape, Snapshot, Transaction, Voxel};
+use budwood_octree::{
+    Blend, Conflict, Digest, MaterialId, Region, Shape, Snapshot, Transaction, Voxel,
+};
 use glam::I64Vec3;
 
 use super::World;
@@ -42,6 +44,8 @@ pub struct Edit<'w> {
     label: String,
     /// What observers will be told. Nothing is gathered while there are none.
     commands: Vec<Command>,
+    /// Whether voxels may have become unset again.
+    may_erase: bool,
 }
 
 impl World {
@@ -61,6 +65,7 @@ impl World {
             origin,
             label: "edit".into(),
             commands: Vec::new(),
+            may_erase: false,
         })
     }
 }
@@ -174,9 +179,12 @@ impl Edit<'_> {
         self.change(None, |this| {
             let blend = if header.is_difference { Blend::Over } else { Blend::Visible };
             this.lay(&voxels, &materials, blend, |_| Ok(()))?;
-            let (nothing, background) =
-                (this.transaction.with_store(|store| store.empty(Voxel::UNSET)), this.background());
-            Ok(this.transaction.replay(&erased, &nothing, |_| background)?)
+            if header.is_difference && header.generator.is_some() {
+                this.may_erase = true;
+                let unset = this.transaction.with_store(|store| store.empty(Voxel::UNSET));
+                this.transaction.replay(&erased, &unset, Conflict::Overwrite)?;
+            }
+            Ok(())
         })
     }
 
@@ -204,6 +212,7 @@ impl Edit<'_> {
                 store,
                 Document { palette: self.palette, voxels },
                 self.commands,
+                self.may_erase,
             )?;
             if self.origin == Origin::Local {
                 self.ledger.remember(store, &self.label, &next)?;
@@ -216,10 +225,6 @@ impl Edit<'_> {
     /// Fills what is unset from `voxels`, which use this world's materials.
     pub(super) fn underlay(&mut self, voxels: &Snapshot) -> Result<()> {
         self.change(None, |this| Ok(this.transaction.overlay(voxels, Blend::Under)?))
-    }
-
-    fn background(&self) -> Voxel {
-        self.ledger.document.voxels.background()
     }
 
     fn write_if<T: Copy + PartialEq + Into<u16> + Sync>(

@@ -1,6 +1,6 @@
 //! A world's state apart from its store, and the one place where a change takes effect.
 
-use budwood_octree::{Blend, Region, Snapshot, Store, Voxel};
+use budwood_octree::{Blend, Conflict, Region, Snapshot, Store, Voxel};
 
 use crate::command::{Command, Origin};
 use crate::document::{Change, Document, HISTORY_SECTION, History};
@@ -107,24 +107,22 @@ impl Ledger {
             .map(|pack| Some(Command::Patch(pack)))
     }
 
-    /// Does all that can fail about moving to `document`.
+    /// Does all that can fail about moving to `document`. With `may_erase`, voxels may have become
+    /// unset again, and let generated ones show through.
     pub(super) fn prepare(
         &self,
         store: &mut Store,
         document: Document,
         commands: Vec<Command>,
+        may_erase: bool,
     ) -> Result<Next> {
         if self.generation.is_none() {
             return Ok(Next { visible: document.voxels.clone(), document, commands });
         }
         let mut edit = store.edit(&self.visible)?;
         edit.keep_in_memory();
-        let uncovers = std::cell::Cell::new(false);
-        edit.replay(&self.document.voxels, &document.voxels, |[_, _, after]| {
-            uncovers.set(uncovers.get() || after == Voxel::UNSET);
-            after
-        })?;
-        if uncovers.get() {
+        edit.replay(&self.document.voxels, &document.voxels, Conflict::Overwrite)?;
+        if may_erase {
             edit.overlay(&self.generated, Blend::Under)?;
         }
         Ok(Next { visible: edit.finish()?, document, commands })

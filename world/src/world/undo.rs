@@ -1,6 +1,6 @@
 //! Going back: undo and redo for the user, and rollback for peers.
 
-use budwood_octree::{Snapshot, Store};
+use budwood_octree::{Conflict, Snapshot, Store};
 
 use super::World;
 use super::ledger::Group;
@@ -85,7 +85,8 @@ impl World {
         let document =
             Document { palette: palette.clone(), voxels: self.store.adopt(&checkpoint.0)? };
         let patch = self.ledger.patch(&mut self.store, palette, [voxels, &document.voxels])?;
-        let next = self.ledger.prepare(&mut self.store, document, patch.into_iter().collect())?;
+        let next =
+            self.ledger.prepare(&mut self.store, document, patch.into_iter().collect(), true)?;
         self.ledger.advance(next, Origin::Replay);
         Ok(())
     }
@@ -101,6 +102,7 @@ impl World {
                 store,
                 Document { palette: palette.clone(), voxels },
                 patch.into_iter().collect(),
+                true,
             )
         });
         self.ledger.history = Some(history);
@@ -116,7 +118,7 @@ impl World {
 fn repeat(store: &mut Store, voxels: &Snapshot, changes: &[Change]) -> Result<Snapshot> {
     let mut edit = store.edit(voxels)?;
     for [from, to] in changes {
-        edit.replay(from, to, |[now, from, to]| if now == from { to } else { now })?;
+        edit.replay(from, to, Conflict::Keep)?;
     }
     Ok(edit.finish()?)
 }
