@@ -1,6 +1,5 @@
 //! Measures Budwood and its peers in one run, on one thread each, and prints the ratios.
 
-mod heap;
 mod openvdb;
 mod reads;
 mod report;

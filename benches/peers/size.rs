@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use budwood_benches::{Grid, work};
+use budwood_benches::{Grid, heap, work};
 use budwood_world::World;
 use glam::I64Vec3;
 use tempfile::TempDir;
 
+use crate::Inputs;
 use crate::openvdb::Vdb;
 use crate::report::{Case, Row, Unit};
 use crate::timing::{check, race, timed};
 use crate::tree::{self, Tree};
-use crate::{Inputs, heap};
 
 const MEGABYTES: Unit = Unit::Cost("MB");
 

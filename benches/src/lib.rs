@@ -3,6 +3,7 @@
 //! All of it is integer arithmetic on one hash, so it is the same on every machine, and each
 //! piece of work has a known checksum.
 
+pub mod heap;
 mod points;
 mod terrain;
 

@@ -11,6 +11,7 @@ static ALLOCATOR: Counting = Counting;
 /// Off while rows are timed, which then pay for no atomic addition.
 static COUNTING: AtomicBool = AtomicBool::new(false);
 static BALANCE: AtomicIsize = AtomicIsize::new(0);
+static PEAK: AtomicIsize = AtomicIsize::new(0);
 
 /// Runs `make`, and returns its result with the bytes that it allocated and did not free.
 pub fn retained<T>(make: impl FnOnce() -> Result<T>) -> Result<(T, u64)> {
@@ -21,11 +22,16 @@ pub fn retained<T>(make: impl FnOnce() -> Result<T>) -> Result<(T, u64)> {
     Ok((made?, BALANCE.load(Relaxed).try_into()?))
 }
 
+/// Inside [`retained`]: the most bytes that have been held at once since this was last called.
+pub fn take_peak() -> u64 {
+    PEAK.swap(0, Relaxed) as u64
+}
+
 struct Counting;
 
 fn count(bytes: isize) {
     if COUNTING.load(Relaxed) {
-        BALANCE.fetch_add(bytes, Relaxed);
+        PEAK.fetch_max(BALANCE.fetch_add(bytes, Relaxed) + bytes, Relaxed);
     }
 }
 
