@@ -3,6 +3,7 @@
 
 #include "layout.glsl"
 #include "camera.glsl"
+#include "noise.glsl"
 #include "sky.glsl"
 #include "spot.glsl"
 #include "shade.glsl"
@@ -14,6 +15,8 @@ layout(binding = BINDING_PROBES, std430) writeonly buffer ProbeBlock { Probe pro
 
 // The depth, in voxels, of water with nothing behind it.
 const float BOTTOMLESS = 1e4;
+// Stands in for the probes of what is seen in a reflection.
+const float UNPROBED = 0.7;
 // Ground seen from within, as a part of its colour.
 const float BURIED = 0.04;
 
@@ -29,38 +32,55 @@ Probe probe_of(Spot spot, uvec2 pixel) {
     return Probe(light | spot.face << 24, plane, pixel_width_at(spot.t));
 }
 
-// Shades a surface over the light of the sky. If it is open, the ground behind it is shaded first.
-void shade_layers(Ray ray, Surface front, float front_t, uvec2 pixel, inout Light light, inout Probe probe) {
-    Surface surface = front;
-    float t = front_t;
+// Puts the air between the eye and a distance in front of some light.
+Light through_haze(Light light, vec3 air, float t) {
+    vec3 haze = haze_at(t);
+    return veiled(light, 1.0 - haze, air * haze);
+}
+
+// What an open surface shows is shaded in this order. An opaque one has only a front.
+const uint LAYER_REFLECTED = 0u;
+const uint LAYER_BEHIND = 1u;
+const uint LAYER_FRONT = 2u;
+
+// The light from a surface, before the haze in front of it. The layers are a loop so that they
+// share one copy of the code that traces rays.
+Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
+    Material material = material_of(front.voxel);
+    bool is_open = (front.voxel & VOXEL_GROUND) == 0u && material.kind != KIND_OPAQUE;
+    vec3 normal = material.kind == KIND_WATER && front.normal.y > 0 ? rippled_normal(front) : vec3(front.normal);
+    vec3 mirrored = reflect(direction, normal);
+    // A ripple must not send its reflection into the surface.
+    mirrored -= 2.0 * min(dot(mirrored, vec3(front.normal)), 0.0) * vec3(front.normal);
+    vec3 reflected = cloudy_sky(mirrored);
+    Light light = Light(air, vec3(0.0));
     float depth = BOTTOMLESS;
-    bool is_open = (front.details & VOXEL_GROUND) == 0u && material_of(front.details).kind != KIND_OPAQUE;
-    bool is_behind = false;
-    if (is_open) {
-        Hit hit = first_hit(ray, front_t, FARTHEST, camera_cone(), STOP_AT_GROUND);
-        is_behind = is_found(hit.face);
-        if (is_behind) {
-            surface = surface_of(hit);
-            t = hit.t;
-            depth = (t - front_t) * lighting.base_unit;
-        }
-    }
-    // A loop, so that the layers share one copy of the code that traces shadows.
+
+    uint layer = is_open ? LAYER_REFLECTED : LAYER_FRONT;
     bool again;
     do {
-        Spot spot = spot_of(surface, ray, t);
-        float sun = sun_visibility(spot);
-        if (is_open && !is_behind) {
-            light = shade_open(spot, ray.direction, sun, light, depth);
-        } else {
-            light = shade_opaque(spot, ray.direction, sun);
-            probe = probe_of(spot, pixel);
+        again = layer != LAYER_FRONT;
+        vec3 onwards = layer == LAYER_REFLECTED ? mirrored : direction;
+        Spot spot = front;
+        if (!again || next_spot(spot, onwards)) {
+            float sun = sun_visibility(spot);
+            if (is_open && !again) {
+                light = shade_open(spot, normal, direction, sun, light, depth, reflected);
+            } else {
+                Light shaded = shade_opaque(spot, onwards, sun);
+                if (layer == LAYER_REFLECTED) {
+                    shaded = through_haze(shaded, reflected, spot.t);
+                    reflected = shaded.direct + UNPROBED * shaded.ambient;
+                } else {
+                    light = shaded;
+                    probe = probe_of(spot, pixel);
+                    depth = (spot.t - front.t) * lighting.base_unit;
+                }
+            }
         }
-        again = is_behind;
-        is_behind = false;
-        surface = front;
-        t = front_t;
+        layer += uint(again);
     } while (again);
+    return light;
 }
 
 void main() {
@@ -73,16 +93,18 @@ void main() {
     Surface surface = surfaces[index];
     float t = distances[index];
     uint face = surface_field(surface, SURFACE_FACE_SHIFT);
-    vec3 air = sky(ray.direction);
+    vec3 air = cloudy_sky(ray.direction);
     Light light = Light(air + sun_disc(ray.direction), vec3(0.0));
     Probe probe = Probe(FACE_MISS << 24, 0.0, 0.0);
 
     if (face == FACE_INSIDE && t == 0.0) {
         light.direct = BURIED * material_of(surface.details).albedo;
     } else if (is_found(face)) {
-        shade_layers(ray, surface, t, pixel, light, probe);
-        float haze = haze_at(t);
-        light = veiled(light, vec3(1.0 - haze), air * haze);
+        Window window = windows[surface_field(surface, SURFACE_WINDOW_SHIFT)];
+        Spot spot = spot_of(surface, window, into_window(window, ray), 0.0, t * window.scale);
+        // Clouds lie behind all ground, and show only as that fades altogether.
+        vec3 veil = mix(sky(ray.direction), air, smoothstep(0.6, 1.0, haze_at(t).g));
+        light = through_haze(shade(spot, ray.direction, air, pixel, probe), veil, t);
     }
     if (lighting.medium != 0u) {
         Material medium = material_of(lighting.medium);

@@ -1,10 +1,12 @@
 // How materials return light.
 
-#include "noise.glsl"
-
 // The most by which a voxel's brightness differs from its material's.
 const float GRAIN = 0.05;
-const float RIPPLE_SLOPE = 0.022;
+// Walls get less sun than is due, or with the sun behind the eye steps would look flat.
+const float WALL_SUNLIGHT = 0.76;
+const float RIPPLE_SLOPE = 0.014;
+// Water sends back this part of what paint of its colour would.
+const float WATER_SCATTER = 0.7;
 
 // Light on its way to the eye. The ambient part is yet to be multiplied by the pooled probes.
 struct Light {
@@ -38,7 +40,8 @@ Light shade_opaque(Spot spot, vec3 direction, float sun) {
     float mirror = 0.5 * material.metalness;
     vec3 specular = mix(vec3(material.reflectance), albedo, mirror);
     vec3 reflected = mix(sky(reflect(direction, normal)), ambient_light(normal), material.roughness);
-    vec3 direct = albedo * (1.0 - mirror) * sunlight() * max(dot(normal, lighting.sun), 0.0)
+    float facing = max(dot(normal, lighting.sun), 0.0) * mix(WALL_SUNLIGHT, 1.0, abs(normal.y));
+    vec3 direct = albedo * (1.0 - mirror) * sunlight() * facing
         + specular * highlight(normal, direction, material.roughness);
     return Light(
         direct * sun * mix(crease, 1.0, 0.4) + albedo * material.emission,
@@ -49,7 +52,7 @@ Light shade_opaque(Spot spot, vec3 direction, float sun) {
 Light seen_through(Light behind, Material medium, float opacity, float voxels, vec3 lit_by) {
     float clear = (1.0 - opacity) * exp(-medium.attenuation * voxels);
     vec3 hue = medium.albedo / max(greatest(medium.albedo), 1e-3);
-    vec3 tint = mix(hue, vec3(1.0), clear);
+    vec3 tint = mix(sqrt(hue), vec3(1.0), clear * clear * clear * clear);
     return veiled(behind, tint * clear, medium.albedo * lit_by * (1.0 - clear));
 }
 
@@ -61,16 +64,17 @@ vec3 rippled_normal(Spot spot) {
 }
 
 // A surface of glass or water, in front of light that comes from `voxels` farther on.
-Light shade_open(Spot spot, vec3 direction, float sun, Light behind, float voxels) {
+Light shade_open(Spot spot, vec3 normal, vec3 direction, float sun, Light behind, float voxels, vec3 reflected) {
     Material material = material_of(spot.voxel);
     bool water = material.kind == KIND_WATER;
-    vec3 normal = water && spot.normal.y > 0 ? rippled_normal(spot) : vec3(spot.normal);
     vec3 lit_by = ambient_light(normal) + sun * sunlight() * max(dot(normal, lighting.sun), 0.0);
+    lit_by *= water ? WATER_SCATTER : 1.0;
+    // Rays do not find the far side of glass, so it is taken for a pane.
     Light light = seen_through(behind, material, material.opacity, water ? voxels : 1.0, lit_by);
 
-    // Schlick's approximation of Fresnel's reflectance.
-    float grazing = pow(clamp(1.0 + dot(normal, direction), 1e-6, 1.0), 5.0);
-    float reflectance = mix(material.reflectance, 0.8, grazing);
+    // After Schlick's approximation of Fresnel's reflectance, but wider, as for a rough surface.
+    float grazing = pow(clamp(1.0 + dot(normal, direction), 1e-6, 1.0), 4.0);
+    float reflectance = mix(material.reflectance, 0.85, grazing);
     vec3 glint = sun * material.reflectance * highlight(normal, direction, material.roughness);
-    return veiled(light, vec3(1.0 - reflectance), reflectance * sky(reflect(direction, normal)) + glint);
+    return veiled(light, vec3(1.0 - reflectance), reflectance * reflected + glint);
 }

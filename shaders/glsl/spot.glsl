@@ -11,7 +11,7 @@ const uint PROBES_A_PIXEL = 2u;
 const float BOUNCE = 0.42;
 const float SUNLIT_BOUNCE = 0.75;
 // How much darker a corner is that neighbouring voxels enclose on every side.
-const float CORNER_SHADE = 0.42;
+const float CORNER_SHADE = 0.5;
 
 struct Spot {
     uint voxel;
@@ -43,19 +43,20 @@ ivec3 normal_of(uint face) {
     return ivec3(equal(uvec3(0u, 1u, 2u), uvec3(face / 2u))) * (2 * int(face & 1u) - 1);
 }
 
-Spot spot_of(Surface surface, Ray ray, float t) {
+// The spot at `t` along a ray, both in the window's units. The ray starts `start` base units from
+// the eye.
+Spot spot_of(Surface surface, Window window, Ray ray, float start, float t) {
     const float INSET = 1.0 / 4096.0;
     Spot spot;
     spot.voxel = surface.details & VOXEL_MASK;
     spot.face = face_seen(surface_field(surface, SURFACE_FACE_SHIFT), ray.direction);
     spot.normal = normal_of(spot.face);
-    spot.window = windows[surface_field(surface, SURFACE_WINDOW_SHIFT)];
+    spot.window = window;
     spot.cell = surface.cell + spot.normal;
-    ray = into_window(spot.window, ray);
-    vec3 at = vec3(ray.cell - spot.cell) + ray.fraction + ray.direction * (t * spot.window.scale);
+    vec3 at = vec3(ray.cell - spot.cell) + ray.fraction + ray.direction * t;
     spot.fraction = clamp(at - vec3(spot.normal), INSET, 1.0 - INSET);
-    spot.t = t;
-    spot.footprint = pixel_width_at(t) * spot.window.scale;
+    spot.t = start + t / window.scale;
+    spot.footprint = pixel_width_at(spot.t) * window.scale;
     float size = float(1 << surface_field(surface, SURFACE_SIZE_SHIFT));
     spot.cone = Cone(min(spot.footprint * view.finest_pixels, size), 0.0);
     return spot;
@@ -74,6 +75,17 @@ ivec3 grain_cell(Spot spot) {
 Hit leave(Spot spot, vec3 direction, float far) {
     Ray ray = Ray(spot.cell, spot.fraction, direction);
     return traverse(spot.window, spot.window.ground_root, ray, 0.0, far, spot.cone);
+}
+
+// Moves a spot on to the ground that is seen from it in a direction, if there is any.
+bool next_spot(inout Spot spot, vec3 direction) {
+    Ray ray = Ray(spot.cell, spot.fraction, direction);
+    Cone cone = Cone(spot.cone.width, camera_cone().angle);
+    float far = (spot.window.far - spot.t) * spot.window.scale;
+    Hit hit = traverse(spot.window, spot.window.ground_root, ray, 0.0, far, cone);
+    hit.window = 0u;
+    spot = spot_of(surface_of(hit), spot.window, ray, spot.t, hit.t);
+    return is_found(hit.face);
 }
 
 // 1 in sunlight, and 0 in shadow.

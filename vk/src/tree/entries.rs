@@ -1,9 +1,9 @@
 //! Hands out places in the device's array of entries, and keeps what has yet to be sent there.
 
-use std::mem;
+use std::{hash::BuildHasher, mem};
 
 use budwood_shaders::layout::Entry;
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::error::{Error, Result};
 
@@ -12,8 +12,19 @@ pub(super) struct Entries {
     /// How many have been taken for uploading. The new ones follow them.
     taken: usize,
     new: Vec<Entry>,
-    interned: HashMap<Box<[Entry]>, u32>,
     limit: u64,
+    interned: HashTable<Interned>,
+    /// The host's copies of the interned runs, end to end.
+    copies: Vec<Entry>,
+    hasher: DefaultHashBuilder,
+}
+
+struct Interned {
+    /// Kept so that the table can grow without reading the copies.
+    hash: u32,
+    copy: u32,
+    len: u32,
+    index: u32,
 }
 
 impl Entries {
@@ -42,11 +53,20 @@ impl Entries {
 
     /// Adds a run unless an equal one has been interned, at the price of keeping a copy.
     pub(super) fn intern(&mut self, run: &[Entry]) -> Result<u32> {
-        if let Some(&index) = self.interned.get(run) {
-            return Ok(index);
+        let (hash, len) = (self.hasher.hash_one(run.as_flattened()) as u32, run.len() as u32);
+        let is_equal = |known: &Interned| {
+            let start = known.copy as usize;
+            (known.hash, known.len) == (hash, len) && self.copies[start..start + run.len()] == *run
+        };
+        if let Some(known) = self.interned.find(widen(hash), is_equal) {
+            return Ok(known.index);
         }
         let index = self.push(run)?;
-        self.interned.insert(run.into(), index);
+        let copy = self.copies.len() as u32;
+        self.copies.extend_from_slice(run);
+        self.interned.insert_unique(widen(hash), Interned { hash, copy, len, index }, |known| {
+            widen(known.hash)
+        });
         Ok(index)
     }
 
@@ -56,4 +76,9 @@ impl Entries {
         self.taken = self.len();
         (start, mem::take(&mut self.new))
     }
+}
+
+/// The table takes a slot from the low bits of a hash, and a tag from the high ones.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -4,7 +4,7 @@ use budwood_octree::{MaterialId, Point, Ray, Snapshot, Voxel};
 use budwood_vk::{Renderer, RendererOptions};
 use budwood_world::{
     Color, Material, Palette, World,
-    render::{Background, Camera, Lod, Options, Picture},
+    render::{Background, Camera, Lod, Options, Picture, Projection},
 };
 use glam::{DVec3, I64Vec3, Vec3};
 
@@ -183,6 +183,26 @@ fn ground_shows_through_glass_and_shallow_water_but_not_deep() {
             "{glass}, {shallow}, {deep}"
         );
     });
+}
+
+#[test]
+fn a_lake_mirrors_what_stands_beyond_it() {
+    let lake = ([-300, 0, -300], [300, 90, 300], WATER);
+    let scenes = [BRICK, Voxel::AIR]
+        .map(|wall| on_a_floor(&[lake, ([-40, 90, -201], [40, 140, -200], wall)]));
+    let [inside, beneath, beside] = validated(|renderer| {
+        // From 10 above the water, the image of the wall reaches from 10 to 60 below the eye.
+        [[0.0, -50.0, -200.0], [0.0, -72.0, -200.0], [55.0, -50.0, -200.0]].map(|direction| {
+            let narrow = Projection::Perspective { fov_degrees: 0.5 };
+            let camera = looking(point(0.0, 100.0, 0.0), direction, narrow);
+            let [with, without] = scenes
+                .each_ref()
+                .map(|scene| mean(&draw(renderer, scene, &camera, &options(16, 16, Lod::Auto))));
+            with - without
+        })
+    });
+    assert!(inside.z < -0.1 && inside.x > inside.z + 0.1, "{inside}");
+    assert_eq!([beneath, beside], [Vec3::ZERO; 2]);
 }
 
 #[test]
