@@ -29,7 +29,7 @@ struct Spot {
 };
 
 Material material_of(uint voxel) {
-    return materials[min(int(voxel & (VOXEL_GROUND - 1u)), materials.length() - 1)];
+    return materials[min(voxel & (VOXEL_GROUND - 1u), lighting.last_material)];
 }
 
 // A ray that starts inside sees the face that looks most towards it.

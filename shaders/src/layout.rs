@@ -160,6 +160,8 @@ structures! {
         pub base_unit: f32,
         /// The alpha of the sky.
         pub sky_alpha: f32,
+        /// The index of the material that stands for all higher ids too.
+        pub last_material: u32,
     }
 
     /// How a voxel looks.

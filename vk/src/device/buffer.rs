@@ -12,7 +12,7 @@ use gpu_allocator::{
 use super::{Device, owned::Owned};
 use crate::error::{Attempt, Error, Result};
 
-/// No buffer is smaller, since Vulkan has no empty ones and a texel takes this much.
+/// Buffers are whole multiples of this, as texels and uniform blocks are. Vulkan has no empty ones.
 const LEAST_BYTES: u64 = 16;
 
 /// What a buffer is for. Only those that the host touches need memory that it can map.
@@ -55,7 +55,7 @@ impl Buffer {
             ),
             Role::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
         };
-        let bytes = bytes.max(LEAST_BYTES);
+        let bytes = bytes.max(1).next_multiple_of(LEAST_BYTES);
         let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
         // SAFETY: the description is valid.
         let handle = Owned::new(device, name, unsafe { device.raw.create_buffer(&info, None) })?;

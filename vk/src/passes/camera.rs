@@ -25,8 +25,8 @@ impl Passes {
         options: &Options,
     ) -> Result<Picture> {
         let shot = self.set_up(snapshot, camera, options)?;
-        self.bindings.write(Binding::Lighting, &[shot.lighting(snapshot)?])?;
-        self.upload_palette(palette)?;
+        let last_material = self.upload_palette(palette)?;
+        self.bindings.write(Binding::Lighting, &[shot.lighting(snapshot, last_material)?])?;
 
         let (mut rgba, mut depth) = (Vec::new(), Vec::new());
         for band in Band::split(options.size, self.options.batch_rays, PROBE_PERIOD / 2) {
@@ -80,15 +80,17 @@ impl Passes {
         Ok(shot)
     }
 
-    fn upload_palette(&mut self, palette: &Palette) -> Result<()> {
-        if self.palette != Some(palette.revision()) {
-            let table = materials::table(palette);
-            self.palette = None;
-            self.bindings.write(Binding::Materials, &table)?;
-            self.palette = Some(palette.revision());
-            self.stats.uploaded_bytes += size_of_val(table.as_slice()) as u64;
+    /// Gives the device the palette unless it has it, and returns the index of the last material.
+    fn upload_palette(&mut self, palette: &Palette) -> Result<u32> {
+        if let Some((revision, last)) = self.palette
+            && revision == palette.revision()
+        {
+            return Ok(last);
         }
-        Ok(())
+        let table = materials::table(palette);
+        self.bindings.write(Binding::Materials, &table)?;
+        self.stats.uploaded_bytes += size_of_val(table.as_slice()) as u64;
+        Ok(self.palette.insert((palette.revision(), table.len() as u32 - 1)).1)
     }
 
     fn has_beams(&self, shot: &Shot<'_>) -> bool {

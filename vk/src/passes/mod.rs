@@ -33,8 +33,8 @@ pub(crate) struct Passes {
     bindings: Bindings,
     /// Each is compiled when it is first needed.
     pipelines: HashMap<Variant, Pipeline>,
-    /// The revision of the palette that the materials were made from.
-    palette: Option<u64>,
+    /// The revision of the palette that the materials were made from, and the last one's index.
+    palette: Option<(u64, u32)>,
 }
 
 /// A kernel, and whether it is to find depths only.

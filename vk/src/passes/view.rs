@@ -105,7 +105,7 @@ impl<'a> Shot<'a> {
         }
     }
 
-    pub(super) fn lighting(&self, snapshot: &Snapshot) -> Result<Lighting> {
+    pub(super) fn lighting(&self, snapshot: &Snapshot, last_material: u32) -> Result<Lighting> {
         let eye = self.camera.eye().voxel();
         let medium =
             if Region::ALL.contains(eye) { snapshot.get(eye)? } else { Default::default() };
@@ -116,9 +116,10 @@ impl<'a> Shot<'a> {
             grain: (self.viewpoint.eye.voxel() & i64::from(GRAIN_MASK)).as_ivec3().to_array(),
             medium: if medium.is_ground() { 0 } else { pack_voxel(medium) },
             haze_start: (self.skipped / haze) as f32,
-            haze_rate: (self.base_unit / haze) as f32,
+            haze_rate: ((self.base_unit / haze) as f32).min(FARTHEST),
             base_unit: self.base_unit as f32,
             sky_alpha: f32::from(self.options.background == Background::Sky),
+            last_material,
         })
     }
 }

@@ -46,8 +46,7 @@ impl Texels {
                 // There is nothing to copy, so the old buffer need not exist beside the new.
                 self.buffer = self.buffer.resized(0)?;
             }
-            let roomy = (needed + needed / 2).next_multiple_of(ENTRY_BYTES);
-            let grown = self.buffer.resized(roomy.min(self.budget))?;
+            let grown = self.buffer.resized((needed + needed / 2).min(self.budget))?;
             queue.run(|recorder| recorder.copy((&self.buffer, 0), (&grown, 0), offset))?;
             self.buffer = grown;
         }

@@ -100,6 +100,9 @@ fn a_sunlit_floor_has_the_colour_of_its_palette() {
             let found = Color::from_linear(mean(&picture.unwrap())).to_srgb();
             assert!((0..3).all(|i| found[i].abs_diff(srgb[i]) <= 6), "{found:?} for {srgb:?}");
         }
+        // With a palette that lacks the floor's material, it is magenta.
+        let unknown = below(renderer, &world.snapshot(), point(0.0, 30.0, 0.0));
+        assert!(unknown.x > 0.8 && unknown.y < 0.05 && unknown.z > 0.8, "{unknown}");
     });
 }
 

@@ -23,3 +23,13 @@ fn validated_with<T>(options: RendererOptions, test: impl FnOnce(&mut Renderer) 
 fn validated<T>(test: impl FnOnce(&mut Renderer) -> T) -> T {
     validated_with(RendererOptions::default(), test)
 }
+
+#[test]
+fn a_renderer_works_on_another_thread() {
+    let ray = budwood_octree::Ray::new([0, 0, 0], [1.0, 0.0, 0.0]).unwrap();
+    let snapshot = scenes::build(|edit| edit.set([5, 0, 0], scenes::STONE).unwrap());
+    let hits = validated(|renderer| {
+        std::thread::scope(|scope| scope.spawn(|| renderer.cast(&snapshot, &[ray])).join())
+    });
+    assert_eq!(hits.unwrap().unwrap()[0].map(|hit| hit.distance), Some(5.0));
+}
