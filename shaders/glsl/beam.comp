@@ -62,12 +62,12 @@ float clear_through_windows(Ray ray, float spread, float shortest, float longest
     bool again;
     do {
         // A window's range is in distances, which are from `shortest` to `longest` times the time.
-        Window window = windows[index];
+        Window window = window_at(index);
         float near = window.near / longest;
         float far = window.far / shortest * window.scale;
         float until = clear_until(window, into_window(window, ray), spread, near * window.scale, far);
         clear = max(until / window.scale, near);
-        again = until == far && window.last == 0u;
+        again = until == far && !is_last(window);
         index += uint(again);
     } while (again);
     return clear;

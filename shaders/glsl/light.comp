@@ -100,7 +100,7 @@ void main() {
     if (face == FACE_INSIDE && t == 0.0) {
         light.direct = BURIED * material_of(surface.details).albedo;
     } else if (is_found(face)) {
-        Window window = windows[surface_field(surface, SURFACE_WINDOW_SHIFT)];
+        Window window = window_at(surface_field(surface, SURFACE_WINDOW_SHIFT));
         Spot spot = spot_of(surface, window, into_window(window, ray), 0.0, t * window.scale);
         // Clouds lie behind all ground, and show only as that fades altogether.
         vec3 veil = mix(sky(ray.direction), air, smoothstep(0.6, 1.0, haze_at(t).g));

@@ -71,7 +71,7 @@ Hit first_hit(Ray ray, float near, float far, Cone cone, uint stop) {
     uint index = 0u;
     bool again;
     do {
-        Window window = windows[index];
+        Window window = window_at(index);
         hit = traverse(
             window,
             stop == STOP_AT_GROUND ? window.ground_root : window.visible_root,
@@ -82,7 +82,7 @@ Hit first_hit(Ray ray, float near, float far, Cone cone, uint stop) {
         hit.t /= window.scale;
         hit.window = index;
         bool submerged = stop == STOP_AS_SEEN && hit.face == FACE_INSIDE && hit.t == 0.0;
-        bool passed = hit.face == FACE_MISS && window.last == 0u;
+        bool passed = hit.face == FACE_MISS && !is_last(window);
         again = submerged || passed;
         stop = submerged ? STOP_AT_GROUND : stop;
         index += uint(passed);

@@ -14,6 +14,14 @@ void report_work() {
     }
 }
 
+Window window_at(uint index) {
+    return windows[ONE_WINDOW ? 0u : index];
+}
+
+bool is_last(Window window) {
+    return ONE_WINDOW || window.last != 0u;
+}
+
 uvec4 load_entry(uint index) {
     work.loads++;
     return texelFetch(tree, int(index));

@@ -39,8 +39,10 @@ struct Walk {
     int shift;
 };
 
-// The entries above the walk's node, by half their shift.
-uint ancestors[MAX_SHIFT / 2u + 1u];
+// The entries above the walk's node. Element i has cells of side 2^(2i + 2). It is only ever
+// indexed by constants, once loops are unrolled, so that it stays in registers.
+const int MAX_DEPTH = int(MAX_SHIFT) / 2;
+uint ancestors[MAX_DEPTH];
 
 Ray normalized_ray(ivec3 cell, vec3 offset, vec3 direction) {
     const float BELOW_ONE = 0.99999994;
@@ -125,7 +127,9 @@ uint current_bit(Walk walk) {
 }
 
 void descend(inout Walk walk, uvec4 node, uint bit) {
-    ancestors[walk.shift >> 1] = walk.index;
+    for (int i = 0; i < MAX_DEPTH; i++) {
+        ancestors[i] = walk.shift == 2 * i + 2 ? walk.index : ancestors[i];
+    }
     walk.index = child_index(node, bit);
     walk.shift -= 2;
 }
@@ -148,9 +152,11 @@ bool advance(inout Walk walk, int size, int top) {
     ivec3 changed = next ^ walk.cell;
     walk.cell = next;
     int shift = findMSB(uint(changed.x | changed.y | changed.z)) & ~1;
-    if (shift > walk.shift) {
-        walk.shift = min(shift, top);
-        walk.index = ancestors[walk.shift >> 1];
+    if (shift > walk.shift && shift <= top) {
+        walk.shift = shift;
+        for (int i = 0; i < MAX_DEPTH; i++) {
+            walk.index = shift == 2 * i + 2 ? ancestors[i] : walk.index;
+        }
     }
     return shift <= top;
 }

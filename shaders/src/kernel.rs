@@ -135,9 +135,11 @@ pub enum Switch {
     Count,
     /// Have [`Kernel::Trace`] write distances only, and no surfaces.
     DepthOnly,
+    /// There is just one window, as in most scenes, so every invocation reads the same.
+    OneWindow,
 }
 
 impl Switch {
     /// Every switch, in order.
-    pub const ALL: [Self; 2] = [Self::Count, Self::DepthOnly];
+    pub const ALL: [Self; 3] = [Self::Count, Self::DepthOnly, Self::OneWindow];
 }

@@ -18,8 +18,12 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    /// Compiles `kernel` with the switches in `on` turned on.
-    pub(crate) fn new(device: &Arc<Device>, kernel: Kernel, on: &[Switch]) -> Result<Self> {
+    /// Compiles `kernel` with those switches on that `is_on` picks.
+    pub(crate) fn new(
+        device: &Arc<Device>,
+        kernel: Kernel,
+        is_on: impl Fn(Switch) -> bool,
+    ) -> Result<Self> {
         let (name, raw) = (kernel.name(), &device.raw);
         let describe = |&binding: &Binding| {
             vk::DescriptorSetLayoutBinding::default()
@@ -60,7 +64,7 @@ impl Pipeline {
         // SAFETY: the set's layout is alive, and every device has 128 bytes of push constants.
         let layout = Owned::new(device, name, unsafe { raw.create_pipeline_layout(&info, None) })?;
 
-        let handle = compile(kernel, on, &layout)?;
+        let handle = compile(kernel, is_on, &layout)?;
         Ok(Self { handle, layout, set, kernel, _pool: pool, _set_layout: set_layout })
     }
 
@@ -89,7 +93,7 @@ impl Pipeline {
 
 fn compile(
     kernel: Kernel,
-    on: &[Switch],
+    is_on: impl Fn(Switch) -> bool,
     layout: &Owned<vk::PipelineLayout>,
 ) -> Result<Owned<vk::Pipeline>> {
     let device = &layout.device;
@@ -99,7 +103,7 @@ fn compile(
     let module =
         Owned::new(device, kernel.name(), unsafe { device.raw.create_shader_module(&info, None) })?;
 
-    let values = Switch::ALL.map(|switch| vk::Bool32::from(on.contains(&switch)));
+    let values = Switch::ALL.map(|switch| vk::Bool32::from(is_on(switch)));
     let size = size_of::<vk::Bool32>();
     let places = Switch::ALL.map(|switch| vk::SpecializationMapEntry {
         constant_id: switch as u32,

@@ -13,7 +13,7 @@ use budwood_world::{
 };
 use glam::UVec2;
 
-use super::{Dispatch, Passes, materials, view::Shot};
+use super::{Dispatch, Passes, Variant, materials, view::Shot};
 use crate::error::Result;
 
 impl Passes {
@@ -32,7 +32,8 @@ impl Passes {
         for band in Band::split(options.size, self.options.batch_rays, PROBE_PERIOD / 2) {
             let mut dispatches = self.tracing(&shot, &band, false)?;
             dispatches.extend(
-                [Kernel::Light, Kernel::Resolve].map(|kernel| ((kernel, false), band.groups())),
+                [Kernel::Light, Kernel::Resolve]
+                    .map(|kernel| (self.variant(kernel), band.groups())),
             );
             self.run(
                 &dispatches,
@@ -103,9 +104,9 @@ impl Passes {
         if self.has_beams(shot) {
             let corners = 2 * div_ceil(band.size(), TILE_SIDE);
             self.bindings.reserve::<f32>(Binding::Beams, corners.element_product() as usize)?;
-            dispatches.push(((Kernel::Beam, false), div_ceil(corners, GROUP_SIDE)));
+            dispatches.push((self.variant(Kernel::Beam), div_ceil(corners, GROUP_SIDE)));
         }
-        dispatches.push(((Kernel::Trace, depth_only), band.groups()));
+        dispatches.push((Variant { depth_only, ..self.variant(Kernel::Trace) }, band.groups()));
         Ok(dispatches)
     }
 

@@ -59,7 +59,7 @@ impl Passes {
             let (count, batch) = (queries.len(), Batch { first: 0, count: queries.len() as u32 });
             let groups = UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1);
             self.run(
-                &[((Kernel::Cast, false), groups)],
+                &[(self.variant(Kernel::Cast), groups)],
                 batch,
                 count,
                 &[Binding::Distances, Binding::Surfaces],

@@ -33,12 +33,18 @@ pub(crate) struct Passes {
     bindings: Bindings,
     /// Each is compiled when it is first needed.
     pipelines: HashMap<Variant, Pipeline>,
+    has_one_window: bool,
     /// The revision of the palette that the materials were made from, and the last one's index.
     palette: Option<(u64, u32)>,
 }
 
-/// A kernel, and whether it is to find depths only.
-type Variant = (Kernel, bool);
+/// A kernel, specialised.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Variant {
+    kernel: Kernel,
+    depth_only: bool,
+    one_window: bool,
+}
 
 /// A variant, and the workgroups that it takes to cover a batch.
 type Dispatch = (Variant, UVec2);
@@ -53,6 +59,7 @@ impl Passes {
             queue: Queue::new(&device)?,
             bindings: Bindings::new(&device)?,
             pipelines: HashMap::new(),
+            has_one_window: true,
             palette: None,
             device,
         })
@@ -62,9 +69,16 @@ impl Passes {
     fn upload(&mut self, plan: &Plan) -> Result<()> {
         self.stats.uploaded_bytes += self.tree.upload(&mut self.queue)?;
         self.stats.detail_halvings = plan.halvings;
+        self.has_one_window = plan.windows.len() == 1;
         let mut windows = plan.windows.clone();
         windows.resize(MAX_WINDOWS as usize, Default::default());
         self.bindings.write(Binding::Windows, &windows)
+    }
+
+    /// The variant of a kernel for the windows that were last uploaded.
+    fn variant(&self, kernel: Kernel) -> Variant {
+        let one_window = self.has_one_window && kernel.bindings().contains(&Binding::Windows);
+        Variant { kernel, depth_only: false, one_window }
     }
 
     /// Runs kernels in turn over a batch of `rays` rays, and downloads what they leave in `results`.
@@ -75,10 +89,8 @@ impl Passes {
         rays: usize,
         results: &[Binding],
     ) -> Result<()> {
-        for &((kernel, depth_only), _) in dispatches {
-            self.bindings.reserve_for(kernel, depth_only, rays)?;
-        }
         for &(variant, _) in dispatches {
+            self.bindings.reserve_for(variant.kernel, variant.depth_only, rays)?;
             self.compile(variant)?;
         }
         let counters = self.options.count_work.then_some((Binding::Counters, 1));
@@ -89,16 +101,12 @@ impl Passes {
         }
 
         let Self { queue, bindings, tree, pipelines, .. } = self;
+        let buffer_for = |binding| bindings.get(binding, tree);
         let time = queue.run(|recorder| {
-            recorder.zero(bindings.get(Binding::Counters, tree));
+            recorder.zero(buffer_for(Binding::Counters));
             recorder.timed(|recorder| {
-                for (variant, groups) in dispatches {
-                    recorder.dispatch(
-                        &pipelines[variant],
-                        |b| bindings.get(b, tree),
-                        batch,
-                        *groups,
-                    );
+                for &(variant, groups) in dispatches {
+                    recorder.dispatch(&pipelines[&variant], buffer_for, batch, groups);
                 }
             });
             for &(binding, count) in &downloads {
@@ -123,10 +131,11 @@ impl Passes {
         if self.pipelines.contains_key(&variant) {
             return Ok(());
         }
-        let switches = [(Switch::Count, self.options.count_work), (Switch::DepthOnly, variant.1)];
-        let on: Vec<_> =
-            switches.into_iter().filter_map(|(switch, on)| on.then_some(switch)).collect();
-        let pipeline = Pipeline::new(&self.device, variant.0, &on)?;
+        let pipeline = Pipeline::new(&self.device, variant.kernel, |switch| match switch {
+            Switch::Count => self.options.count_work,
+            Switch::DepthOnly => variant.depth_only,
+            Switch::OneWindow => variant.one_window,
+        })?;
         // Some drivers compile at the first dispatch. An empty one keeps that out of frame times.
         let Self { queue, bindings, tree, .. } = self;
         queue.run(|recorder| {
