@@ -48,7 +48,8 @@ const uint LAYER_FRONT = 2u;
 Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
     Material material = material_of(front.voxel);
     bool is_open = (front.voxel & VOXEL_GROUND) == 0u && material.kind != KIND_OPAQUE;
-    vec3 normal = material.kind == KIND_WATER && front.normal.y > 0 ? rippled_normal(front) : vec3(front.normal);
+    bool ripples = material.kind == KIND_WATER && front.normal.y > 0;
+    vec3 normal = ripples ? rippled_normal(front) : vec3(front.normal);
     vec3 mirrored = reflect(direction, normal);
     // A ripple must not send its reflection into the surface.
     mirrored -= 2.0 * min(dot(mirrored, vec3(front.normal)), 0.0) * vec3(front.normal);

@@ -31,5 +31,5 @@ vec2 noise_slope(ivec2 voxel, vec2 fraction, int level) {
     vec4 n = corner_noise(low, (low + 1) & (GRAIN_MASK >> level), level);
     vec2 at = (vec2(voxel & ((1 << level) - 1)) + fraction) / float(1 << level);
     vec2 eased = smoothstep(0.0, 1.0, at);
-    return 6.0 * at * (1.0 - at) * vec2(mix(n.y - n.x, n.w - n.z, eased.y), mix(n.z - n.x, n.w - n.y, eased.x));
+    return 6.0 * at * (1.0 - at) * mix(n.yz - n.x, n.w - n.zy, eased.yx);
 }

@@ -64,7 +64,9 @@ vec3 rippled_normal(Spot spot) {
 }
 
 // A surface of glass or water, in front of light that comes from `voxels` farther on.
-Light shade_open(Spot spot, vec3 normal, vec3 direction, float sun, Light behind, float voxels, vec3 reflected) {
+Light shade_open(
+    Spot spot, vec3 normal, vec3 direction, float sun, Light behind, float voxels, vec3 reflected
+) {
     Material material = material_of(spot.voxel);
     bool water = material.kind == KIND_WATER;
     vec3 lit_by = ambient_light(normal) + sun * sunlight() * max(dot(normal, lighting.sun), 0.0);

@@ -146,8 +146,9 @@ float crease_light(Spot spot) {
         ivec3 side_u = spot.cell + step_u, side_v = spot.cell + step_v;
         bool has_u = side_u >> 2 == diagonal >> 2 && is_set(mask, cell_bit(side_u, 0));
         bool has_v = side_v >> 2 == diagonal >> 2 && is_set(mask, cell_bit(side_v, 0));
-        diagonals += vec4(equal(ivec4(0, 1, 2, 3), ivec4(corner))) * float(is_set(mask, cell_bit(diagonal, 0)));
-        vec4 touched = vec4(equal(ivec4(0, 1, 0, 1), ivec4(corner % 2, corner % 2, corner / 2, corner / 2)));
+        bool has_diagonal = is_set(mask, cell_bit(diagonal, 0));
+        diagonals += vec4(equal(ivec4(0, 1, 2, 3), ivec4(corner))) * float(has_diagonal);
+        vec4 touched = vec4(equal(ivec4(0, 1, 0, 1), ivec2(corner % 2, corner / 2).xxyy));
         sides = max(sides, touched * vec4(has_u, has_u, has_v, has_v));
     } while (++corner < 4);
     vec4 shade = (sides.xyxy + sides.zzww + max(diagonals, sides.xyxy * sides.zzww)) / 3.0;

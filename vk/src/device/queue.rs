@@ -13,7 +13,9 @@ use glam::UVec2;
 use super::{Buffer, Device, Pipeline, owned::Owned};
 use crate::error::{Attempt, Result};
 
-/// The device's queue, with one submission in flight at most, and none between calls.
+/// A way into the device's one queue, with no submission in flight between calls.
+///
+/// Vulkan lets one thread at a time use a queue, so all of a device's must have one owner.
 pub(crate) struct Queue {
     raw: vk::Queue,
     pool: Owned<vk::CommandPool>,
@@ -58,13 +60,10 @@ impl Queue {
 
         let info =
             vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
+        // SAFETY: the description is valid.
+        let create = || unsafe { device.raw.create_query_pool(&info, None) };
         let timestamps = (device.adapter.timestamp_bits > 0)
-            // SAFETY: the description is valid.
-            .then(|| {
-                Owned::new(device, "timestamps", unsafe {
-                    device.raw.create_query_pool(&info, None)
-                })
-            })
+            .then(|| Owned::new(device, "timestamps", create()))
             .transpose()?;
         Ok(Self { raw, pool, commands, done, timestamps })
     }

@@ -67,7 +67,7 @@ impl Passes {
 
     /// Gives the device a plan's windows, and the entries that they need.
     fn upload(&mut self, plan: &Plan) -> Result<()> {
-        self.stats.uploaded_bytes += self.tree.upload(&mut self.queue)?;
+        self.stats.uploaded_bytes += self.tree.finish_upload()?;
         self.stats.detail_halvings = plan.halvings;
         self.has_one_window = plan.windows.len() == 1;
         let mut windows = plan.windows.clone();

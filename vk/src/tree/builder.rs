@@ -117,9 +117,9 @@ impl<'a> Builder<'a> {
 
     /// Stores the root of a window, and returns the index of its entry and its weight.
     pub(super) fn root(&mut self, cells: Cells) -> Result<(u32, f32)> {
-        let pointer = self.entries.intern(cells.run())?;
+        let pointer = self.intern(cells.run())?;
         let root = cells.into_node(pointer, Voxel::AIR);
-        Ok((self.entries.intern(&[root.entry])?, root.weight))
+        Ok((self.intern(&[root.entry])?, root.weight))
     }
 
     /// Builds a node of an even level, from 2, as finely as its place calls for.
@@ -135,7 +135,7 @@ impl<'a> Builder<'a> {
         match detail.need(&node) {
             Need::Nothing => Ok(None),
             Need::Level(finest) => self.uniform(node, finest, filter),
-            Need::Mixed => self.branch(node, filter, Entries::intern, |builder, child| {
+            Need::Mixed => self.branch(node, filter, Self::intern, |builder, child| {
                 builder.placed(child, detail, filter)
             }),
         }
@@ -146,38 +146,34 @@ impl<'a> Builder<'a> {
         if let Some(voxel) = node.bud() {
             return Ok(filter.keeps(voxel).then(|| solid(&node, voxel)));
         }
-        let level = node.level().get();
-        if level == BRICK_LEVEL {
-            // Reading a stored brick is as quick as looking it up, and they are the most numerous.
+        if node.level().get() <= finest + 2 {
+            // Bricks are too many to remember, and are built only when their parents are.
             return self.brick(node, filter);
         }
         if filter == Filter::Ground && !node.summary()?.has_open() {
             filter = Filter::Visible;
         }
-        let finest = finest.min(level - 2);
-        let key = node.key().map(|node| Key { node, finest, filter });
-        if let Some(built) = key.and_then(|key| self.cache.get(&key)) {
-            return Ok(Some(built));
-        }
-        let built = if level == finest + 2 {
-            self.brick(node, filter)?
-        } else {
-            let store = if key.is_some() { Entries::push } else { Entries::intern };
-            self.branch(node, filter, store, |builder, child| {
-                builder.uniform(child, finest, filter)
-            })?
+        let child = |builder: &mut Self, child| builder.uniform(child, finest, filter);
+        let Some(key) = node.key().map(|node| Key { node, finest, filter }) else {
+            return self.branch(node, filter, Self::intern, child);
         };
-        if let (Some(key), Some(built)) = (key, built) {
-            self.cache.insert(key, built);
+        if let Some(built) = self.cache.get(&key) {
+            return Ok(built);
         }
+        let built = self.branch(node, filter, |builder, run| builder.entries.push(run), child)?;
+        self.cache.insert(key, built)?;
         Ok(built)
+    }
+
+    fn intern(&mut self, run: &[Entry]) -> Result<u32> {
+        self.cache.unkeyed.intern(run, || self.entries.push(run))
     }
 
     fn branch<'n>(
         &mut self,
         node: Node<'n>,
         filter: Filter,
-        store: fn(&mut Entries, &[Entry]) -> Result<u32>,
+        store: fn(&mut Self, &[Entry]) -> Result<u32>,
         mut build: impl FnMut(&mut Self, Node<'n>) -> Result<Option<Built>>,
     ) -> Result<Option<Built>> {
         let Some(voxel) = filter.representative(node)? else { return Ok(None) };
@@ -191,7 +187,7 @@ impl<'a> Builder<'a> {
         if cells.mask == 0 {
             return Ok(None);
         }
-        let pointer = store(self.entries, cells.run())?;
+        let pointer = store(self, cells.run())?;
         Ok(Some(cells.into_node(pointer, voxel)))
     }
 
@@ -202,7 +198,7 @@ impl<'a> Builder<'a> {
         if node.level().get() == BRICK_LEVEL {
             let kept = node.masks()?.filter(|&(voxel, _)| filter.keeps(voxel));
             kept.for_each(|(voxel, cells)| brick.add(voxel, cells));
-        } else {
+        } else if filter.representative(node)?.is_some() {
             for_each_cell(node, |bit, child| {
                 if let Some(voxel) = filter.representative(child)? {
                     brick.add(voxel, 1 << bit);
@@ -222,7 +218,8 @@ impl<'a> Builder<'a> {
         let voxel = filter.representative(node)?.unwrap_or_default();
         let (planes, run) = brick.encode();
         let flags = ENTRY_BRICK | planes << ENTRY_PLANES_SHIFT;
-        let entry = entry(mask, self.entries.intern(run)?, pack_voxel(voxel) | flags);
+        let pointer = self.cache.bricks.intern(run, || self.entries.push(run))?;
+        let entry = entry(mask, pointer, pack_voxel(voxel) | flags);
         Ok(Some(Built { entry, bounds, weight: 1.0 + run.len() as f32 }))
     }
 }

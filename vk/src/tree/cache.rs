@@ -5,7 +5,17 @@ use std::mem;
 use budwood_octree::{NodeKey, Reader};
 use hashbrown::HashMap;
 
-use super::builder::{Built, Filter};
+use super::{
+    builder::{Built, Filter},
+    interner::Interner,
+};
+use crate::error::{Error, Result};
+
+/// The budget allows one node for this many bytes. That bounds the host's memory, at a fraction of
+/// the device's, even for nodes that are nearly or wholly empty.
+const BYTES_A_NODE: u64 = 512;
+/// So many cost the host too little to count.
+const FREE_NODES: u64 = 4096;
 
 /// All that the built form of a node depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,16 +28,23 @@ pub(super) struct Key {
 
 #[derive(Default)]
 pub(super) struct Cache {
-    built: HashMap<Key, Built>,
+    /// Empty nodes are remembered too: a malformed file's summaries may deny that they are.
+    built: HashMap<Key, Option<Built>>,
+    /// The planes and palettes of bricks.
+    pub(super) bricks: Interner,
+    /// The cells of nodes that have no key. They are kept apart, so that no flood of bricks can
+    /// make the next frame upload them again.
+    pub(super) unkeyed: Interner,
     /// The reader that the keys are valid for.
     reader: Option<Reader>,
+    limit: u64,
 }
 
 impl Cache {
     /// Makes the keys valid for `newer`, and forgets the nodes that it does not know.
     pub(super) fn follow(&mut self, newer: Reader) {
         if let Some(older) = self.reader.as_ref().filter(|older| !older.same_keys(&newer)) {
-            let renamed = |(key, built): (Key, Built)| {
+            let renamed = |(key, built): (Key, _)| {
                 Some((Key { node: older.follow(key.node, &newer)?, ..key }, built))
             };
             self.built = mem::take(&mut self.built).into_iter().filter_map(renamed).collect();
@@ -35,15 +52,23 @@ impl Cache {
         self.reader = Some(newer);
     }
 
-    pub(super) fn get(&self, key: &Key) -> Option<Built> {
+    pub(super) fn set_limit(&mut self, bytes: u64) {
+        self.limit = bytes;
+    }
+
+    pub(super) fn get(&self, key: &Key) -> Option<Option<Built>> {
         self.built.get(key).copied()
     }
 
-    pub(super) fn insert(&mut self, key: Key, built: Built) {
+    pub(super) fn insert(&mut self, key: Key, built: Option<Built>) -> Result<()> {
+        if self.built.len() as u64 >= FREE_NODES + self.limit / BYTES_A_NODE {
+            return Err(Error::OverBudget { budget: self.limit });
+        }
         self.built.insert(key, built);
+        Ok(())
     }
 
     pub(super) fn clear(&mut self) {
-        self.built = HashMap::new();
+        *self = Self { reader: self.reader.take(), ..Self::default() };
     }
 }

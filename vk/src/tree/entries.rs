@@ -1,44 +1,69 @@
-//! Hands out places in the device's array of entries, and keeps what has yet to be sent there.
+//! The device's array of entries. New ones are sent as they pile up, so the host holds few.
 
-use std::{hash::BuildHasher, mem};
+use std::{mem, sync::Arc};
 
 use budwood_shaders::layout::Entry;
-use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::error::{Error, Result};
+use crate::{
+    device::{Buffer, Device, Queue, Role},
+    error::{Error, Result},
+};
 
-#[derive(Default)]
+const ENTRY_BYTES: u64 = size_of::<Entry>() as u64;
+/// Entries are sent once there are this many: 4 MiB.
+const STAGED_ENTRIES: usize = 1 << 18;
+
 pub(super) struct Entries {
-    /// How many have been taken for uploading. The new ones follow them.
-    taken: usize,
-    new: Vec<Entry>,
+    buffer: Buffer,
+    staging: Buffer,
+    queue: Queue,
+    /// How many are on the device. The pending ones follow them.
+    sent: usize,
+    pending: Vec<Entry>,
+    /// The most bytes that the buffer may take, and the size beyond which adding fails.
+    budget: u64,
     limit: u64,
-    interned: HashTable<Interned>,
-    /// The host's copies of the interned runs, end to end.
-    copies: Vec<Entry>,
-    hasher: DefaultHashBuilder,
-}
-
-struct Interned {
-    /// Kept so that the table can grow without reading the copies.
-    hash: u32,
-    copy: u32,
-    len: u32,
-    index: u32,
+    uploaded_bytes: u64,
 }
 
 impl Entries {
+    pub(super) fn new(device: &Arc<Device>, budget: u64) -> Result<Self> {
+        Ok(Self {
+            buffer: Buffer::new(device, "tree", Role::Texels, 0)?,
+            staging: Buffer::new(device, "tree's staging buffer", Role::Upload, 0)?,
+            queue: Queue::new(device)?,
+            sent: 0,
+            pending: Vec::new(),
+            budget: budget - budget % ENTRY_BYTES,
+            limit: 0,
+            uploaded_bytes: 0,
+        })
+    }
+
+    pub(super) fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+
     pub(super) fn len(&self) -> usize {
-        self.taken + self.new.len()
+        self.sent + self.pending.len()
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        (self.len() * size_of::<Entry>()) as u64
+        self.len() as u64 * ENTRY_BYTES
     }
 
-    /// Sets the size in bytes beyond which adding fails.
-    pub(super) fn set_limit(&mut self, limit: u64) {
-        self.limit = limit;
+    pub(super) fn set_limit(&mut self, bytes: u64) {
+        self.limit = bytes;
+    }
+
+    /// The bytes that were sent since the last call.
+    pub(super) fn take_uploaded_bytes(&mut self) -> u64 {
+        mem::take(&mut self.uploaded_bytes)
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.sent = 0;
+        self.pending.clear();
     }
 
     /// Adds a run of entries, and returns the index of the first.
@@ -46,39 +71,33 @@ impl Entries {
         if self.bytes() + size_of_val(run) as u64 > self.limit {
             return Err(Error::OverBudget { budget: self.limit });
         }
-        let index = self.len() as u32;
-        self.new.extend_from_slice(run);
-        Ok(index)
-    }
-
-    /// Adds a run unless an equal one has been interned, at the price of keeping a copy.
-    pub(super) fn intern(&mut self, run: &[Entry]) -> Result<u32> {
-        let (hash, len) = (self.hasher.hash_one(run.as_flattened()) as u32, run.len() as u32);
-        let is_equal = |known: &Interned| {
-            let start = known.copy as usize;
-            (known.hash, known.len) == (hash, len) && self.copies[start..start + run.len()] == *run
-        };
-        if let Some(known) = self.interned.find(widen(hash), is_equal) {
-            return Ok(known.index);
+        if self.pending.len() + run.len() > STAGED_ENTRIES {
+            self.flush()?;
         }
-        let index = self.push(run)?;
-        let copy = self.copies.len() as u32;
-        self.copies.extend_from_slice(run);
-        self.interned.insert_unique(widen(hash), Interned { hash, copy, len, index }, |known| {
-            widen(known.hash)
-        });
+        let index = self.len() as u32;
+        self.pending.extend_from_slice(run);
         Ok(index)
     }
 
-    /// The entries that were added since the last call, and the index of the first.
-    pub(super) fn take_new(&mut self) -> (usize, Vec<Entry>) {
-        let start = self.taken;
-        self.taken = self.len();
-        (start, mem::take(&mut self.new))
+    /// Sends the pending entries. If that fails, they stay pending.
+    pub(super) fn flush(&mut self) -> Result<()> {
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        let (kept, needed) = (self.sent as u64 * ENTRY_BYTES, self.bytes());
+        // After a fresh start the buffer is made anew too, so that it can shrink.
+        if needed > self.buffer.bytes() || kept == 0 {
+            let grown = self.buffer.resized((needed + needed / 2).min(self.budget))?;
+            self.queue.run(|recorder| recorder.copy((&self.buffer, 0), (&grown, 0), kept))?;
+            self.buffer = grown;
+        }
+        self.staging.write(&self.pending)?;
+        self.queue.run(|recorder| {
+            recorder.copy((&self.staging, 0), (&self.buffer, kept), needed - kept)
+        })?;
+        self.uploaded_bytes += needed - kept;
+        self.sent = self.len();
+        self.pending.clear();
+        Ok(())
     }
-}
-
-/// The table takes a slot from the low bits of a hash, and a tag from the high ones.
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }

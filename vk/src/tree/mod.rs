@@ -10,7 +10,7 @@ mod builder;
 mod cache;
 mod detail;
 mod entries;
-mod texels;
+mod interner;
 mod window;
 
 use std::sync::Arc;
@@ -21,9 +21,9 @@ pub(crate) use brick::{pack_voxel, unpack_voxel};
 pub(crate) use detail::{Footprint, Viewpoint};
 pub(crate) use window::{Plan, base_level_for};
 
-use self::{builder::Builder, cache::Cache, entries::Entries, texels::Texels};
+use self::{builder::Builder, cache::Cache, entries::Entries};
 use crate::{
-    device::{Buffer, Device, Queue},
+    device::{Buffer, Device},
     error::{Error, Result},
 };
 
@@ -38,7 +38,6 @@ const MAX_HALVINGS: u8 = 12;
 pub(crate) struct Tree {
     entries: Entries,
     cache: Cache,
-    texels: Texels,
     budget: u64,
     /// An upper bound on the entries that recent updates used.
     wanted: f32,
@@ -56,9 +55,8 @@ impl Tree {
     pub(crate) fn new(device: &Arc<Device>, budget: u64) -> Result<Self> {
         let budget = budget.min(device.max_tree_bytes());
         Ok(Self {
-            entries: Entries::default(),
+            entries: Entries::new(device, budget)?,
             cache: Cache::default(),
-            texels: Texels::new(device, budget)?,
             budget,
             wanted: 0.0,
             squeeze: Squeeze::default(),
@@ -66,7 +64,7 @@ impl Tree {
     }
 
     pub(crate) fn buffer(&self) -> &Buffer {
-        self.texels.buffer()
+        self.entries.buffer()
     }
 
     /// The size of the copy, garbage included.
@@ -91,11 +89,10 @@ impl Tree {
         Ok(plan)
     }
 
-    /// Sends the device what has been built since last time, and returns its size in bytes.
-    pub(crate) fn upload(&mut self, queue: &mut Queue) -> Result<u64> {
-        let (start, new) = self.entries.take_new();
-        self.texels.write(queue, start, &new).inspect_err(|_| self.clear())?;
-        Ok(size_of_val(new.as_slice()) as u64)
+    /// Sends the device the last of what was built, and returns all the bytes sent since last time.
+    pub(crate) fn finish_upload(&mut self) -> Result<u64> {
+        self.entries.flush()?;
+        Ok(self.entries.take_uploaded_bytes())
     }
 
     /// Builds within the budget: by dropping garbage, and if that is not enough, detail.
@@ -107,6 +104,7 @@ impl Tree {
             // Without room to spare, every step of the camera would mean a fresh start.
             let spare = if is_fresh && may_coarsen { self.budget / 4 } else { 0 };
             self.entries.set_limit(self.budget - spare);
+            self.cache.set_limit(self.budget - spare);
             let mut builder = Builder::new(&mut self.entries, &mut self.cache);
             match window::plan(&mut builder, snapshot, viewpoint, halvings) {
                 Err(Error::OverBudget { .. }) => self.clear(),
@@ -124,7 +122,7 @@ impl Tree {
     }
 
     fn clear(&mut self) {
-        self.entries = Entries::default();
+        self.entries.clear();
         self.cache.clear();
     }
 }

@@ -1,31 +1,14 @@
 //! What is uploaded, what is kept, and what happens when that cannot be had.
 
-use std::fs;
-
 use budwood_octree::{MaterialId, Region, Shape, Snapshot, Store, Voxel};
 use budwood_vk::{Error, Renderer, RendererOptions};
-use budwood_world::{
-    World,
-    render::{Camera, Lod},
-};
+use budwood_world::render::{Camera, Lod};
 use glam::{DVec3, I64Vec3};
 
 use crate::{scenes::*, validated, validated_with};
 
 fn overhead() -> Camera {
     perspective(point(0.5, 60.5, 0.5), DVec3::NEG_Y)
-}
-
-/// The hills without their ponds, in a world that can be saved.
-fn saveable_hills(width: i64) -> World {
-    let (region, voxels) = hill_voxels(width);
-    let id =
-        |voxel: &Voxel| voxel.material().filter(|_| voxel.is_ground()).map_or(0, MaterialId::get);
-    let mut world = World::new();
-    let mut edit = world.edit().unwrap();
-    edit.write(region, &Vec::from_iter(voxels.iter().map(id))).unwrap();
-    edit.finish().unwrap();
-    world
 }
 
 /// The depth straight below [`overhead`], and the bytes that finding it uploaded.
@@ -177,32 +160,5 @@ fn a_large_copy_is_dropped_once_it_has_long_been_unwanted() {
         }
         assert!(renderer.stats().gpu_bytes < 1 << 10);
         assert!(renderer.stats().allocated_bytes < before.allocated_bytes - before.gpu_bytes);
-    });
-}
-
-#[test]
-fn a_damaged_file_is_an_error_and_the_renderer_goes_on() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("hills.bud");
-    let mut sound = saveable_hills(192);
-    sound.save_as(&path).unwrap();
-    let mut bytes = fs::read(&path).unwrap();
-    let middle = bytes.len() / 2;
-    bytes[middle] ^= 1;
-    let path = folder.path().join("damaged.bud");
-    fs::write(&path, bytes).unwrap();
-
-    let damaged = World::open_read_only(&path).unwrap();
-    let (camera, options) =
-        (perspective(point(9.3, 70.1, 5.7), [1.0, -2.0, 0.4]), options(64, 64, Lod::Off));
-    validated(|renderer| {
-        let error =
-            renderer.draw(&damaged.snapshot(), damaged.palette(), &camera, &options).unwrap_err();
-        assert!(error.to_string().contains("damaged.bud: the file is damaged"), "{error}");
-        let found = renderer.depths(&sound.snapshot(), &camera, &options).unwrap();
-        assert_eq!(
-            share_wrong(&found, &cpu_depths(&sound.snapshot(), &camera, &options), exact),
-            0.0
-        );
     });
 }

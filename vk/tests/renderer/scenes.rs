@@ -1,7 +1,10 @@
 //! Scenes, cameras, and the CPU's answers for them.
 
 use budwood_octree::{MaterialId, Point, Region, Shape, Snapshot, Store, Transaction, Voxel};
-use budwood_world::render::{Camera, Lod, Options, Projection};
+use budwood_world::{
+    World,
+    render::{Camera, Lod, Options, Projection},
+};
 use glam::{DVec2, DVec3, I64Vec3, UVec2};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
@@ -52,6 +55,18 @@ pub(crate) fn hills(width: i64, offset: I64Vec3) -> Snapshot {
             edit.set(offset + I64Vec3::new(x, random.random_range(35..120), z), STONE).unwrap();
         }
     })
+}
+
+/// The hills without their ponds, in a world that can be saved.
+pub(crate) fn saveable_hills(width: i64) -> World {
+    let (region, voxels) = hill_voxels(width);
+    let id =
+        |voxel: &Voxel| voxel.material().filter(|_| voxel.is_ground()).map_or(0, MaterialId::get);
+    let mut world = World::new();
+    let mut edit = world.edit().unwrap();
+    edit.write(region, &Vec::from_iter(voxels.iter().map(id))).unwrap();
+    edit.finish().unwrap();
+    world
 }
 
 pub(crate) fn looking(eye: Point, direction: impl Into<DVec3>, projection: Projection) -> Camera {
