@@ -158,6 +158,11 @@ pub enum FileProblem {
     /// Somebody else has the file open for writing.
     #[error("the world is in use: another writer has it open")]
     InUse,
+    /// The path no longer names the file that was opened, so what was saved to it would be lost.
+    #[error(
+        "the file has been moved, replaced or deleted since it was opened: save to another path"
+    )]
+    Moved,
     /// The file was opened for reading.
     #[error("the world is open for reading only")]
     ReadOnly,

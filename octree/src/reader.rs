@@ -69,7 +69,8 @@ impl Reader {
 
     /// Reads a box into a dense array of any type, in `[x][y][z]` order.
     ///
-    /// `convert` is called for runs of equal voxels, not for each one.
+    /// `convert` is called for groups of equal voxels, not for each one, and may be called for
+    /// voxels just outside the box.
     pub fn read_with<T: Copy>(
         &self,
         region: Region,

@@ -1,5 +1,6 @@
 //! A state of the world that never changes.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, Weak};
 
@@ -7,7 +8,7 @@ use glam::I64Vec3;
 use parking_lot::RwLock;
 
 use crate::error::Result;
-use crate::query::{Census, Diff, Digest, bounds};
+use crate::query::{Census, Diff, Digest, bounds, distinct_voxels};
 use crate::reader::Reader;
 use crate::space::{Address, Level, Region};
 use crate::tree::Tree;
@@ -68,6 +69,11 @@ impl Snapshot {
     /// Counts the voxels of each material, and the nodes. It reads each distinct node once.
     pub fn census(&self) -> Result<Census> {
         Census::of(&self.pin())
+    }
+
+    /// Every voxel that occurs, the background included. It takes far less memory than a census.
+    pub fn distinct_voxels(&self) -> Result<BTreeSet<Voxel>> {
+        distinct_voxels(&self.pin())
     }
 
     /// A fingerprint of the content alone. It reads each distinct node once.

@@ -96,6 +96,9 @@ pub enum Error {
         /// How many there are.
         count: u32,
     },
+    /// A checkpoint was offered to a world that it was not taken from.
+    #[error("the checkpoint is of another world")]
+    ForeignCheckpoint,
     /// The history does not reach a revision.
     #[error("revision {0} is not in the world's history")]
     UnknownRevision(u64),

@@ -190,12 +190,13 @@ pub(crate) fn materials_of(
     palette: &Palette,
     generator: Option<&Provenance>,
 ) -> Result<Materials> {
-    let mut ids: Vec<_> = voxels
-        .census()?
-        .materials()
-        .map(|(id, _)| id)
-        .chain(generator.into_iter().flat_map(Provenance::materials))
-        .collect();
+    let used = voxels
+        .distinct_voxels()?
+        .into_iter()
+        .filter(|voxel| voxel.is_visible())
+        .filter_map(Voxel::material);
+    let mut ids: Vec<_> =
+        used.chain(generator.into_iter().flat_map(Provenance::materials)).collect();
     ids.sort_unstable();
     ids.dedup();
     ids.into_iter()

@@ -6,7 +6,7 @@
 use glam::I64Vec3;
 
 use super::brush::{Brush, Cover};
-use crate::node::{Brick, Id, brick_mask, swap_x_and_z};
+use crate::node::{Brick, Id, brick_mask, mask_of, swap_x_and_z};
 use crate::space::{Address, CHUNK_SIDE, Cube, Level, Region};
 use crate::voxel::Voxel;
 
@@ -142,16 +142,11 @@ fn load<T: Copy>(
 /// One bit for each of `values` that equals `wanted`.
 #[inline]
 fn equal_to<T: Copy + PartialEq>(values: &[T; 64], wanted: T) -> u64 {
-    let mut bytes = [0u8; 64];
-    for (byte, value) in bytes.iter_mut().zip(values) {
-        *byte = u8::from(*value == wanted);
+    let mut equal = [false; 64];
+    for (equal, value) in equal.iter_mut().zip(values) {
+        *equal = *value == wanted;
     }
-    // The product gathers the low bits of eight bytes in its top byte.
-    let words: [u64; 8] = bytemuck::cast(bytes);
-    words
-        .iter()
-        .rev()
-        .fold(0, |mask, word| mask << 8 | word.wrapping_mul(0x0102_0408_1020_4080) >> 56)
+    mask_of(equal)
 }
 
 impl Brush for Dense {

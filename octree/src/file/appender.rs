@@ -13,8 +13,8 @@ use crate::node::{Id, PackedBrick, Sink, Summary, UNIT_WORDS, branch_words, cont
 /// Full blocks are written once this many words wait.
 const BUFFER_WORDS: usize = 1 << 20;
 
-/// How many written nodes are remembered for sharing, outside compaction: 36 MiB of table.
-pub(super) const REMEMBERED_NODES: usize = 7 << 19;
+/// How many written nodes are remembered for sharing, outside compaction: 9 MiB of table.
+pub(super) const REMEMBERED_NODES: usize = 7 << 17;
 
 pub(super) struct Appender {
     pub(super) source: Arc<Source>,
@@ -88,7 +88,8 @@ impl Appender {
         if self.written.len() > self.most_remembered {
             self.written = HashTable::new();
         }
-        Ok(self.end / BLOCK_WORDS)
+        // Not `end`, which before the first write may lie beyond a torn tail.
+        Ok(self.source.block_count())
     }
 
     fn room(&self) -> usize {

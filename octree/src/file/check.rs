@@ -9,19 +9,27 @@ use super::record;
 use super::source::Source;
 use crate::block::{BLOCK_BYTES, BODY_OFFSET, Blocks, PAYLOAD_WORDS};
 use crate::error::{Attempt, Result};
-use crate::node::{BRANCH_WORDS, Id, Nodes, PackedBrick, UNIT_WORDS};
+use crate::node::{BRANCH_WORDS, Id, Nodes, PackedBrick, Seen};
 use crate::query::stays_in_range;
 use crate::space::Level;
 use crate::voxel::Voxel;
 
-/// Checks every live checksum and rule, and gives the number of blocks that the live data needs.
-pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<usize> {
+/// What a commit refers to.
+pub(super) struct Live {
+    /// How many blocks it would need.
+    pub(super) blocks: usize,
+    /// Every distinct voxel of its trees.
+    pub(super) voxels: HashSet<Voxel>,
+}
+
+/// Checks every live checksum and rule.
+pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<Live> {
     // A mapping of its own has verified nothing yet, and ends where the commit does.
     let words = source.disk.map(BODY_OFFSET, head.blocks * BLOCK_BYTES as usize);
     let blocks =
         Arc::new(Blocks::none(&source.path).extended(words.attempt("map the file", &source.path)?));
-    let mut check =
-        Check { nodes: Nodes { file: &blocks, memory: &[] }, seen: Seen::new(&blocks), words: 0 };
+    let nodes = Nodes { file: &blocks, memory: &[] };
+    let mut check = Check { nodes, seen: Seen::new(nodes), words: 0, voxels: HashSet::new() };
     let mut pending: Vec<usize> = head.sections.iter().map(|&(_, word)| word).collect();
     let mut seen: HashSet<usize> = pending.iter().copied().collect();
     let mut record_words = 0;
@@ -51,37 +59,14 @@ pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<usize> {
                 .filter(|&word| seen.insert(word)),
         );
     }
-    Ok((check.words + record_words).div_ceil(PAYLOAD_WORDS))
+    Ok(Live { blocks: (check.words + record_words).div_ceil(PAYLOAD_WORDS), voxels: check.voxels })
 }
 
 struct Check<'a> {
     nodes: Nodes<'a>,
     seen: Seen,
     words: usize,
-}
-
-/// The nodes that have been checked, in about a fiftieth of the file's size.
-struct Seen {
-    /// For each of the two lowest levels, which have nearly all the nodes: a bit for each unit.
-    low: [Vec<u64>; 2],
-    high: HashSet<(Id, Level)>,
-}
-
-impl Seen {
-    fn new(blocks: &Blocks) -> Self {
-        let units = blocks.unverified().len() / UNIT_WORDS + 1;
-        Self { low: [(); 2].map(|()| vec![0; units.div_ceil(64)]), high: HashSet::new() }
-    }
-
-    /// Tells whether the node is new.
-    fn insert(&mut self, id: Id, level: Level) -> bool {
-        let unit = id.word() / UNIT_WORDS;
-        let low = self.low.get_mut(usize::from(level.get() - Level::BRICK.get()));
-        match low.and_then(|bits| bits.get_mut(unit / 64)) {
-            Some(bits) => std::mem::replace(bits, *bits | 1 << (unit % 64)) != *bits,
-            None => self.high.insert((id, level)),
-        }
-    }
+    voxels: HashSet<Voxel>,
 }
 
 impl Check<'_> {
@@ -124,7 +109,8 @@ impl Check<'_> {
         }
     }
 
-    fn voxel(&self, voxel: Voxel, word: usize) -> Result<()> {
+    fn voxel(&mut self, voxel: Voxel, word: usize) -> Result<()> {
+        self.voxels.insert(voxel);
         if voxel.is_valid() {
             Ok(())
         } else {

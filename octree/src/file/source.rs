@@ -30,10 +30,14 @@ impl Source {
         self.readable.store(blocks, Ordering::Release);
     }
 
+    pub(super) fn block_count(&self) -> usize {
+        self.readable.load(Ordering::Acquire)
+    }
+
     /// A mapping of every block so far.
     pub(super) fn blocks(&self) -> Result<Arc<Blocks>> {
         let mut mapped = self.mapped.lock();
-        let readable = self.readable.load(Ordering::Acquire);
+        let readable = self.block_count();
         if mapped.count() < readable {
             let words = self.disk.map(BODY_OFFSET, readable * BLOCK_BYTES as usize);
             *mapped = Arc::new(mapped.extended(words.attempt("map the file", &self.path)?));

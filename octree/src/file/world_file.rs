@@ -1,6 +1,6 @@
 //! A world file's life: opening, committing, and rewriting it whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,6 +20,7 @@ use crate::block::{BLOCK_BYTES, BODY_OFFSET, Blocks};
 use crate::error::{Attempt, FileProblem, Result};
 use crate::node::Moves;
 use crate::tree::{Pool, Root, Tree};
+use crate::voxel::Voxel;
 
 /// Less garbage than this many blocks (1 MiB) is never worth a compaction.
 const NEGLIGIBLE_BLOCKS: usize = 256;
@@ -110,14 +111,8 @@ impl WorldFile {
     ///
     /// The caller must switch to the result, and then call [`WorldFile::sync_name`] on it.
     pub(crate) fn compacted(&mut self, sections: &Sections, home: &Pool) -> Result<Self> {
-        self.wait()?;
-        let location = &self.writing()?.location;
+        let location = &self.ready_to_commit()?.location.clone();
         let name = &self.source.path;
-        // The lock is on the file, not the name, so somebody may have put another world there.
-        if !self.source.disk.is_at(location).attempt("find", name)? {
-            return Err(std::io::Error::other("it has been moved or replaced"))
-                .attempt("compact", name);
-        }
         Self::write_whole(
             self.volume.clone(),
             Target { name, location, suffix: ".compacting", replaces: true },
@@ -194,13 +189,11 @@ impl WorldFile {
     }
 
     pub(crate) fn commit(&mut self, sections: &Sections) -> Result<()> {
-        self.wait()?;
-        commit(&self.writing()?.writer, sections, None)
+        commit(&self.ready_to_commit()?.writer, sections, None)
     }
 
     pub(crate) fn commit_in_background(&mut self, sections: Sections) -> Result<()> {
-        self.wait()?;
-        let writer = self.writing()?.writer.clone();
+        let writer = self.ready_to_commit()?.writer.clone();
         let thread = thread::Builder::new()
             .name("budwood commit".into())
             .spawn(move || commit(&writer, &sections, None));
@@ -253,14 +246,14 @@ impl WorldFile {
         Ok(())
     }
 
-    /// Verifies the last commit, and both slots.
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Verifies the last commit, and both slots, and gives the distinct voxels of its trees.
+    pub(crate) fn check(&self) -> Result<BTreeSet<Voxel>> {
         let _no_commit = self.writing.as_ref().map(|writing| writing.writer.lock());
         let found = Head::read(&*self.source.disk, self.path())?;
         if let Some(offset) = found.damaged_slot {
             return Err(FileProblem::Damaged { offset }.at(self.path()));
         }
-        check(&self.source, &found.head).map(drop)
+        Ok(check(&self.source, &found.head)?.voxels.into_iter().collect())
     }
 
     /// Whether commits made here have left most of the file garbage.
@@ -275,7 +268,7 @@ impl WorldFile {
         if head.sequence == self.opened.sequence || !outgrows(head.live_blocks) {
             return Ok(false);
         }
-        let live = check(&self.source, &head)?;
+        let live = check(&self.source, &head)?.blocks;
         if !outgrows(live) {
             let sections = head
                 .sections
@@ -284,6 +277,20 @@ impl WorldFile {
             commit(&writing.writer, &sections.collect(), Some(live))?;
         }
         Ok(outgrows(live))
+    }
+
+    /// Waits for any commit before, and makes sure that the path still names this file. The lock is
+    /// on the file and not on its name, so it does not stop anybody from putting another there.
+    fn ready_to_commit(&mut self) -> Result<&Writing> {
+        self.wait()?;
+        let writing = self.writing()?;
+        match self.source.disk.is_at(&writing.location) {
+            Ok(true) => Ok(writing),
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(error).attempt("find", self.path())
+            }
+            _ => Err(FileProblem::Moved.at(self.path())),
+        }
     }
 
     fn writing(&self) -> Result<&Writing> {

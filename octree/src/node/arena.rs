@@ -52,7 +52,10 @@ impl Arena {
             ids.push(match *node {
                 Drafted::Brick(start) => self.brick(PackedBrick::trusted(&draft.words[start..]))?,
                 Drafted::Branch(parts, level) => {
-                    let children = parts.map(|part| resolve(part, &ids));
+                    let mut children = [Id::ABOVE_ROOT; 8];
+                    for (child, part) in children.iter_mut().zip(parts) {
+                        *child = resolve(part, &ids);
+                    }
                     self.intern_branch(children, |memory| {
                         Nodes { file, memory }.summarize(children, level)
                     })?
@@ -99,7 +102,7 @@ impl Arena {
         let content: &[u32] = bytemuck::cast_slice(&children);
         let hash = content_hash(content);
         if let Some(&id) =
-            self.branches.find(hash, |id| branch_content(&self.words, *id) == content)
+            self.branches.find(hash, |id| starts_with(&self.words[id.word()..], content))
         {
             return Ok(id);
         }
@@ -113,7 +116,7 @@ impl Sink for Arena {
     fn brick(&mut self, brick: PackedBrick<'_>) -> Result<Id> {
         let hash = content_hash(brick.words());
         // The first word gives a brick's length, so a matching start is a matching brick.
-        match self.bricks.find(hash, |id| self.words[id.word()..].starts_with(brick.words())) {
+        match self.bricks.find(hash, |id| starts_with(&self.words[id.word()..], brick.words())) {
             Some(&id) => Ok(id),
             None => insert(&mut self.words, &mut self.bricks, brick.words(), hash, brick_content),
         }
@@ -137,8 +140,36 @@ fn insert(
     if table.len() == TABLE_LIMIT {
         table.clear();
     }
-    table.insert_unique(hash, id, |id| content_hash(content(words, *id)));
+    let hash_of = |id: &Id| content_hash(content(words, *id));
+    if table.len() == table.capacity() {
+        grow(table, hash_of);
+    }
+    table.insert_unique(hash, id, hash_of);
     Ok(id)
+}
+
+/// Doubles a table. Each hash needs its node from memory, and the table's own growth would wait
+/// for them one by one; a loop that does nothing else has many on their way at once.
+#[cold]
+fn grow(table: &mut HashTable<Id>, hash_of: impl Fn(&Id) -> u64 + Copy) {
+    let mut ids =
+        std::mem::replace(table, HashTable::with_capacity((2 * table.len()).max(14))).into_iter();
+    let mut batch = Vec::with_capacity(256);
+    while ids.len() > 0 {
+        batch.extend(ids.by_ref().take(256).map(|id| (id, 0)));
+        batch.iter_mut().for_each(|(id, hash)| *hash = hash_of(id));
+        for (id, hash) in batch.drain(..) {
+            table.insert_unique(hash, id, hash_of);
+        }
+    }
+}
+
+/// Nodes are too short for a call to `memcmp` to pay.
+#[inline]
+fn starts_with(words: &[u32], node: &[u32]) -> bool {
+    words.get(..node.len()).is_some_and(|words| {
+        words.iter().zip(node).fold(0, |differing, (a, b)| differing | a ^ b) == 0
+    })
 }
 
 #[inline]

@@ -65,8 +65,9 @@ impl Brick {
         changed != 0
     }
 
+    /// Adds voxels that the brick does not cover yet.
     #[inline]
-    fn add(&mut self, voxel: Voxel, mask: u64) {
+    pub(super) fn add(&mut self, voxel: Voxel, mask: u64) {
         if let Some((_, place)) = self.0.iter_mut().find(|(other, _)| *other == voxel) {
             *place |= mask;
         } else if mask != 0 {
@@ -101,6 +102,17 @@ pub(crate) fn brick_mask(local: Region) -> u64 {
         (u64::MAX >> (64 - width)) << (local.min()[axis] * stride)
     };
     (span(0, 1) * 0x1111_1111_1111_1111) & (span(1, 4) * 0x0001_0001_0001_0001) & span(2, 16)
+}
+
+/// The mask with a bit for each of 64 answers.
+#[inline]
+pub(crate) fn mask_of(bits: [bool; 64]) -> u64 {
+    // The product gathers the low bits of eight bytes in its top byte.
+    let words: [u64; 8] = bytemuck::cast(bits);
+    words
+        .iter()
+        .rev()
+        .fold(0, |mask, word| mask << 8 | word.wrapping_mul(0x0102_0408_1020_4080) >> 56)
 }
 
 /// The tight box around a mask, relative to the brick.

@@ -7,13 +7,17 @@ mod draft;
 mod id;
 mod nodes;
 mod packed;
+mod seen;
 mod summary;
 
 pub(crate) use arena::{Arena, content_hash};
-pub(crate) use brick::{Brick, brick_mask, brick_offset, mask_bounds, octant_mask, swap_x_and_z};
+pub(crate) use brick::{
+    Brick, brick_mask, brick_offset, mask_bounds, mask_of, octant_mask, swap_x_and_z,
+};
 pub(crate) use copy::{Moves, Sink, copy};
 pub(crate) use draft::{Draft, Part};
 pub(crate) use id::{Id, UNIT_WORDS};
 pub(crate) use nodes::{BRANCH_WORDS, Nodes, branch_words};
 pub(crate) use packed::PackedBrick;
+pub(crate) use seen::Seen;
 pub use summary::Summary;

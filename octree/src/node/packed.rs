@@ -13,9 +13,19 @@
 //! Longer palettes descend, and an odd one repeats its last voxel. Values of `a` above 64 in the
 //! third form are reserved, for bricks that carry more than materials.
 
-use super::brick::Brick;
+use super::brick::{Brick, swap_x_and_z};
 use super::id::UNIT_WORDS;
 use crate::voxel::Voxel;
+
+/// For each byte, its eight bits as eight bytes.
+const BITS_AS_BYTES: [u64; 256] = {
+    let (mut table, mut byte) = ([0; 256], 1);
+    while byte < 256 {
+        table[byte] = table[byte / 2] << 8 | byte as u64 & 1;
+        byte += 1;
+    }
+    table
+};
 
 #[derive(Clone, Copy)]
 struct Layout {
@@ -37,7 +47,7 @@ impl Layout {
 
     #[inline]
     fn planes(self) -> usize {
-        self.entries.next_power_of_two().trailing_zeros() as usize
+        (usize::BITS - (self.entries - 1).leading_zeros()) as usize
     }
 
     #[inline]
@@ -80,10 +90,15 @@ impl<'a> PackedBrick<'a> {
         if let [(high, mask), (low, _)] = *masks {
             return out.extend([pair(low, high), mask as u32, (mask >> 32) as u32]);
         }
-        let start = out.len();
-        if masks.len() > 4 {
-            out.push(masks.len() as u32 * 0x0001_0001);
+        if let [(a, _), (b, in_b), (c, in_c), ref fourth @ ..] = *masks
+            && fourth.len() <= 1
+        {
+            let (d, in_d) = fourth.first().copied().unwrap_or((c, 0));
+            let [low, high]: [[u32; 2]; 2] = bytemuck::cast([in_b | in_d, in_c | in_d]);
+            return out.extend([pair(a, b), pair(c, d), low[0], low[1], high[0], high[1]]);
         }
+        let start = out.len();
+        out.push(masks.len() as u32 * 0x0001_0001);
         out.extend(masks.chunks(2).map(|two| pair(two[0].0, two[two.len() - 1].0)));
         let layout = Layout::of(out[start]);
         for bit in 0..layout.planes() {
@@ -124,33 +139,65 @@ impl<'a> PackedBrick<'a> {
         self.entry(layout, (0..layout.planes()).map(|plane| bit(plane) << plane).sum())
     }
 
-    /// Each palette entry with the voxels that name it. Some masks may be zero.
+    /// Calls `visit` with each palette entry and the voxels that name it. Some masks may be zero.
     #[inline]
-    pub(crate) fn masks(self) -> impl Iterator<Item = (Voxel, u64)> + 'a {
+    pub(crate) fn for_each_mask(self, mut visit: impl FnMut(Voxel, u64)) {
         let layout = Layout::of(self.0[0]);
-        let planes = layout.planes();
-        (0..1usize << planes).map(move |entry| {
+        let (entry, plane) = (|entry| self.entry(layout, entry), |plane| self.plane(layout, plane));
+        if layout.entries == 2 {
+            visit(entry(0), !plane(0));
+            return visit(entry(1), plane(0));
+        }
+        let (low, high) = (plane(0), plane(1));
+        let quarters = [!low & !high, low & !high, !low & high, low & high];
+        for group in 0..1u64 << (layout.planes() - 2) {
+            // A plane, or its complement where the group's bit is clear.
             let matching =
-                |plane| self.plane(layout, plane) ^ (entry as u64 >> plane & 1).wrapping_sub(1);
-            (
-                self.entry(layout, entry),
-                (0..planes).fold(u64::MAX, |mask, plane| mask & matching(plane)),
-            )
-        })
+                |number: usize| plane(number) ^ (group >> (number - 2) & 1).wrapping_sub(1);
+            let mask = (2..layout.planes()).fold(u64::MAX, |mask, number| mask & matching(number));
+            for (offset, quarter) in quarters.into_iter().enumerate() {
+                visit(entry(4 * group as usize + offset), mask & quarter);
+            }
+        }
     }
 
     /// The voxels that are neither air nor unset.
     #[inline]
     pub(crate) fn visible(self) -> u64 {
-        self.masks().fold(
-            0,
-            |visible, (voxel, mask)| if voxel.is_visible() { visible | mask } else { visible },
-        )
+        let mut visible = 0;
+        self.for_each_mask(|voxel, mask| visible |= if voxel.is_visible() { mask } else { 0 });
+        visible
     }
 
     #[inline]
     pub(crate) fn unpack(self) -> Brick {
-        Brick::from_masks(self.masks())
+        let mut brick = Brick::from_masks([]);
+        self.for_each_mask(|voxel, mask| brick.add(voxel, mask));
+        brick
+    }
+
+    /// All 64 voxels, converted, in the `[x][y][z]` order of dense arrays.
+    #[inline]
+    pub(crate) fn to_array<T: Copy>(self, mut convert: impl FnMut(Voxel) -> T) -> [T; 64] {
+        let layout = Layout::of(self.0[0]);
+        let mut palette = [convert(self.entry(layout, layout.entries - 1)); 64];
+        for (entry, value) in palette[..layout.entries - 1].iter_mut().enumerate() {
+            *value = convert(self.entry(layout, entry));
+        }
+        let mut entries = [0u64; 8];
+        for plane in 0..layout.planes() {
+            for (eight, bits) in
+                entries.iter_mut().zip(swap_x_and_z(self.plane(layout, plane)).to_le_bytes())
+            {
+                *eight |= BITS_AS_BYTES[usize::from(bits)] << plane;
+            }
+        }
+        let entries: [u8; 64] = bytemuck::cast(entries);
+        let mut values = palette;
+        for (value, entry) in values.iter_mut().zip(entries) {
+            *value = palette[usize::from(entry & 63)];
+        }
+        values
     }
 
     /// An index beyond the palette, which only a malformed file holds, reads as its last entry.

@@ -85,12 +85,11 @@ impl Summary {
             | (visible >> 8 & 0x00FF_00FF_00FF_00FF)
             | (visible >> 12 & 0x000F_000F_000F_000F);
         let (mut flags, mut best) = (0, (0, Voxel::AIR));
-        for (voxel, mask) in brick.masks().filter(|&(_, mask)| mask != 0) {
-            flags |= Self::of_bud(voxel).flags;
-            if voxel.is_visible() {
-                best = best.max(((mask & !covered).count_ones(), voxel));
-            }
-        }
+        brick.for_each_mask(|voxel, mask| {
+            flags |= if mask == 0 { 0 } else { Self::of_bud(voxel).flags };
+            let tops = mask & visible & !covered;
+            best = best.max((tops.count_ones(), if tops == 0 { Voxel::AIR } else { voxel }));
+        });
         Self { voxel: best.1, coverage: (visible.count_ones() * 255).div_ceil(64) as u8, flags }
     }
 

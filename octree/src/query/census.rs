@@ -1,10 +1,11 @@
 //! Counting voxels and nodes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
+use crate::node::Seen;
 use crate::space::Level;
 use crate::tree::Tree;
 use crate::voxel::{MaterialId, Voxel};
@@ -33,12 +34,12 @@ impl Census {
                 }
                 distinct_nodes += 1;
                 if level == Level::BRICK {
-                    for (voxel, mask) in nodes.packed(id)?.masks() {
+                    nodes.packed(id)?.for_each_mask(|voxel, mask| {
                         add(
                             voxels.entry(voxel).or_default(),
                             times.saturating_mul(mask.count_ones().into()),
                         );
-                    }
+                    });
                 } else {
                     for child in nodes.children(id)? {
                         add(below.entry(child).or_default(), times);
@@ -75,4 +76,21 @@ impl Census {
 
 fn add(total: &mut u128, count: u128) {
     *total = total.saturating_add(count);
+}
+
+pub(crate) fn distinct_voxels(tree: &Tree) -> Result<BTreeSet<Voxel>> {
+    let nodes = tree.nodes();
+    let (mut seen, mut voxels) = (Seen::new(nodes), HashSet::<Voxel>::from([tree.root.background]));
+    let mut pending = vec![(tree.root.id, tree.root.level)];
+    while let Some((id, level)) = pending.pop() {
+        match id.as_bud() {
+            Some(voxel) => voxels.extend([voxel]),
+            None if !seen.insert(id, level) => {}
+            None if level == Level::BRICK => {
+                voxels.extend(nodes.brick(id)?.into_masks().map(|(voxel, _)| voxel))
+            }
+            None => pending.extend(nodes.children(id)?.map(|child| (child, level.below()))),
+        }
+    }
+    Ok(voxels.into_iter().collect())
 }

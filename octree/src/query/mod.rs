@@ -8,6 +8,7 @@ mod read;
 
 pub(crate) use bounds::bounds;
 pub use census::Census;
+pub(crate) use census::distinct_voxels;
 pub(crate) use diff::stays_in_range;
 pub use diff::{Change, Changes, Diff, DiffTotals};
 pub use digest::Digest;

@@ -3,7 +3,7 @@
 use glam::I64Vec3;
 
 use crate::error::Result;
-use crate::node::{Id, brick_mask, brick_offset};
+use crate::node::Id;
 use crate::space::{Cube, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
@@ -36,19 +36,16 @@ impl<T: Copy, F: FnMut(Voxel) -> T> Array<'_, T, F> {
             let value = (self.convert)(voxel);
             self.fill(local.moved(cube.min()), value);
         } else if cube.level == Level::BRICK {
-            let (wanted, size) = (brick_mask(local), self.region.size());
-            let strides = I64Vec3::new(size.y * size.z, size.z, 1);
-            let corner = (cube.min() - self.region.min()).dot(strides);
-            for (voxel, mask) in self.tree.nodes().packed(id)?.masks() {
-                let mut mask = mask & wanted;
-                if mask != 0 {
-                    let value = (self.convert)(voxel);
-                    while mask != 0 {
-                        self.values[(corner + brick_offset(mask.trailing_zeros()).dot(strides))
-                            as usize] = value;
-                        mask &= mask - 1;
-                    }
-                }
+            let brick = self.tree.nodes().packed(id)?.to_array(&mut self.convert);
+            // With constant bounds, the loops of a whole brick become sixteen moves.
+            if local.fills(Level::BRICK) {
+                self.copy_brick(
+                    &brick,
+                    cube.min(),
+                    Region::local(I64Vec3::ZERO, I64Vec3::splat(4)),
+                );
+            } else {
+                self.copy_brick(&brick, cube.min(), local);
             }
         } else {
             for (octant, child) in self.tree.children(id, cube.level)?.into_iter().enumerate() {
@@ -56,6 +53,19 @@ impl<T: Copy, F: FnMut(Voxel) -> T> Array<'_, T, F> {
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn copy_brick(&mut self, brick: &[T; 64], corner: I64Vec3, part: Region) {
+        let length = part.size().z as usize;
+        for x in part.min().x..part.max().x {
+            for y in part.min().y..part.max().y {
+                let start = I64Vec3::new(x, y, part.min().z);
+                let row = &brick[(x * 16 + y * 4 + start.z) as usize..][..length];
+                self.values[self.region.array_index(corner + start)..][..length]
+                    .copy_from_slice(row);
+            }
+        }
     }
 
     fn fill(&mut self, part: Region, value: T) {

@@ -1,11 +1,13 @@
 //! A store's file.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Store;
 use crate::error::{Error, Result};
 use crate::file::{Access, Contents, FORMAT_VERSION, Record, System, Volume, WorldFile};
+use crate::voxel::Voxel;
 
 impl Store {
     /// Opens a file as its one writer. It reads only the head, so it takes no longer for a large file.
@@ -110,7 +112,9 @@ impl Store {
     }
 
     /// Verifies both head slots, and every checksum and rule of all that the last commit holds.
-    pub fn check(&self) -> Result<()> {
+    ///
+    /// Gives the distinct voxels of all its trees, for the caller to check against what they mean.
+    pub fn check(&self) -> Result<BTreeSet<Voxel>> {
         self.file.as_ref().ok_or(Error::NoFile)?.check()
     }
 

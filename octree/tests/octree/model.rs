@@ -136,6 +136,11 @@ impl Model {
         assert_eq!(snapshot.census().unwrap().materials().collect::<BTreeMap<_, _>>(), counts);
         assert_eq!(snapshot.bounds().unwrap(), bounds_of(visible().map(|(&at, _)| at)));
 
+        assert_eq!(
+            snapshot.distinct_voxels().unwrap(),
+            self.voxels.values().copied().chain([self.background]).collect()
+        );
+
         let mut walked = HashMap::new();
         self.walk(reader.root(), &mut walked);
         assert!(walked == self.voxels, "the public tree holds other voxels");

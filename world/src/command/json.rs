@@ -52,6 +52,8 @@ struct FillLine {
     rotation: Option<[f64; 4]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pivot: Option<Position>,
+    #[serde(default, skip_serializing)]
+    smooth: bool,
     material: Id,
 }
 
@@ -199,11 +201,17 @@ impl FillLine {
             shape: form,
             rotation,
             pivot,
+            smooth: false,
             material: Id(material),
         })
     }
 
     fn command(self) -> Result<Command> {
+        if self.smooth {
+            return Err(Error::InvalidCommand(
+                "\"smooth\" must be false: this release fills only with blocks".into(),
+            ));
+        }
         let at = self.at.whole()?;
         let place =
             |Position(point)| Point::new(at.saturating_add(point.voxel()), point.fraction());

@@ -8,4 +8,5 @@ mod stored;
 pub use color::Color;
 pub use material::{Hint, Material};
 pub use slots::Palette;
+pub(crate) use slots::Remapping;
 pub(crate) use stored::{MATERIAL_BYTES, decode_materials, encode_materials};

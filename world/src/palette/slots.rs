@@ -31,8 +31,8 @@ const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
 
 /// The materials of a world, by id. It is cheap to clone.
 ///
-/// A palette only grows: a slot is never freed or given another meaning, not even by undo, so an
-/// id means the same in every state of the world and to every peer.
+/// Edits only add to a palette: no slot is freed or given another meaning, not even by undo, so an
+/// id means the same in every state of the history.
 #[derive(Clone, Debug)]
 pub struct Palette {
     slots: Arc<Vec<Option<Material>>>,
@@ -87,8 +87,7 @@ impl Palette {
 
     /// The id of an equal material, or else the first free slot, now holding this one.
     pub(crate) fn add(&mut self, material: Material) -> Result<MaterialId> {
-        let equal = self.iter().find(|(_, other)| **other == material).map(|(id, _)| id);
-        equal.map_or_else(|| self.allocate(material), Ok)
+        self.find(material).map_or_else(|| self.allocate(material), Ok)
     }
 
     /// Puts a material in the first free slot.
@@ -118,14 +117,26 @@ impl Palette {
     }
 
     /// Takes in another world's materials. Each keeps its id where it can, so that voxels need no
-    /// rewriting; otherwise it goes to an equal material, or to a free slot.
-    pub(crate) fn take_in(&mut self, materials: &[(MaterialId, Material)]) -> Result<Remapping> {
-        let displaced: Vec<_> = materials
-            .iter()
-            .filter(|&&(id, material)| self.define(id, material).is_err())
-            .collect();
-        let moved = displaced.into_iter().map(|&(id, material)| Ok((id, self.add(material)?)));
+    /// rewriting; otherwise it goes to an equal material, or to a free slot. With `reuses`, an equal
+    /// material comes before a free slot of its own id.
+    pub(crate) fn take_in(
+        &mut self,
+        materials: &[(MaterialId, Material)],
+        reuses: bool,
+    ) -> Result<Remapping> {
+        let mut displaced = Vec::new();
+        for &(id, material) in materials {
+            let is_elsewhere = reuses && self.get(id).is_none() && self.find(material).is_some();
+            if is_elsewhere || self.define(id, material).is_err() {
+                displaced.push((id, material));
+            }
+        }
+        let moved = displaced.into_iter().map(|(id, material)| Ok((id, self.add(material)?)));
         Ok(Remapping { moved: moved.collect::<Result<_>>()?, palette: self.clone() })
+    }
+
+    fn find(&self, material: Material) -> Option<MaterialId> {
+        self.iter().find(|(_, other)| **other == material).map(|(id, _)| id)
     }
 
     fn put(&mut self, id: MaterialId, material: Material) {

@@ -1,7 +1,7 @@
 //! Where a picture is taken from, and the ray through each pixel.
 
 use budwood_octree::{Point, Ray, Region};
-use glam::{DVec2, DVec3, I64Vec3, UVec2};
+use glam::{BVec3, DVec2, DVec3, I64Vec3, UVec2};
 
 use crate::error::{Error, Result};
 
@@ -158,6 +158,30 @@ impl Camera {
                     .into_iter()
                     .all(|(normal, slope)| reach(normal + self.forward * slope) >= 0.0)
         }
+    }
+
+    /// The distance to the far side of `region`, if all of it is in the picture and it is no speck.
+    pub(crate) fn depth_of_subject(&self, region: Region, size: UVec2) -> Option<f64> {
+        let corners = (0..8).map(|corner| {
+            I64Vec3::select(
+                BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0),
+                region.max(),
+                region.min(),
+            )
+        });
+        let (mut depth, mut height) = (0f64, 0f64);
+        for offset in corners.map(|corner| Point::from(corner) - self.eye) {
+            let half_height = self.half_height
+                * if self.is_orthographic() { 1.0 } else { offset.dot(self.forward) };
+            let aside = (offset.dot(self.right) * f64::from(size.y) / f64::from(size.x))
+                .abs()
+                .max(offset.dot(self.up()).abs());
+            if aside > half_height || offset.dot(self.forward) < 0.0 {
+                return None;
+            }
+            (depth, height) = (depth.max(offset.length()), height.max(2.0 * half_height));
+        }
+        (region.size().as_dvec3().length() > height / 8.0).then_some(depth)
     }
 
     fn is_orthographic(&self) -> bool {

@@ -14,7 +14,7 @@ use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::pack::{Pack, Unpacked, materials_of};
-use crate::palette::{Material, Palette};
+use crate::palette::{Material, Palette, Remapping};
 
 /// Changes that take effect together, as one undo step, when [`Edit::finish`] is called.
 ///
@@ -161,7 +161,10 @@ impl Edit<'_> {
     pub fn merge(&mut self, other: &World) -> Result<()> {
         Provenance::require_same(self.ledger.provenance(), other.ledger.provenance())?;
         let materials = materials_of(&other.stored(), other.palette(), None)?;
-        self.change(None, |this| this.lay(&other.stored(), &materials, Blend::Visible, |_| Ok(())))
+        self.change(None, |this| {
+            let remapping = this.palette.take_in(&materials, false)?;
+            this.lay(&other.stored(), &remapping, Blend::Visible, |_| Ok(()))
+        })
     }
 
     /// Like [`Edit::merge`], for a pack. A difference erases too, and one from
@@ -178,7 +181,8 @@ impl Edit<'_> {
         }
         self.change(None, |this| {
             let blend = if header.is_difference { Blend::Over } else { Blend::Visible };
-            this.lay(&voxels, &materials, blend, |_| Ok(()))?;
+            let remapping = this.palette.take_in(&materials, false)?;
+            this.lay(&voxels, &remapping, blend, |_| Ok(()))?;
             if header.is_difference && header.generator.is_some() {
                 this.may_erase = true;
                 let unset = this.transaction.with_store(|store| store.empty(Voxel::UNSET));
@@ -192,7 +196,8 @@ impl Edit<'_> {
     pub fn stamp(&mut self, other: &World, offset: impl Into<I64Vec3>) -> Result<()> {
         let materials = materials_of(&other.stored(), other.palette(), None)?;
         self.change(None, |this| {
-            this.lay(&other.stored(), &materials, Blend::Over, |copy| {
+            let remapping = this.palette.take_in(&materials, true)?;
+            this.lay(&other.stored(), &remapping, Blend::Over, |copy| {
                 copy.remap(|voxel| if voxel.is_visible() { voxel } else { Voxel::UNSET })?;
                 Ok(copy.translate(offset)?)
             })
@@ -245,11 +250,10 @@ impl Edit<'_> {
     fn lay(
         &mut self,
         voxels: &Snapshot,
-        materials: &[(MaterialId, Material)],
+        remapping: &Remapping,
         blend: Blend,
         adjust: impl FnOnce(&mut Transaction<'_>) -> Result<()>,
     ) -> Result<()> {
-        let remapping = self.palette.take_in(materials)?;
         let copy = self.transaction.with_store(|store| {
             let mut copy = store.edit(voxels)?;
             if !remapping.is_identity() {

@@ -3,7 +3,6 @@
 use budwood_octree::{Region, Shape};
 
 use super::World;
-use crate::command::Origin;
 use crate::error::{Error, Result};
 use crate::generate::Generation;
 use crate::pack::Pack;
@@ -31,7 +30,8 @@ impl World {
 
     /// Packs the difference from a revision of the history to now.
     ///
-    /// Only a world with the digest of that revision accepts it.
+    /// Only a world with the digest of that revision accepts it. Edits from peers make no revision:
+    /// each number stands for the voxels as its own step left them.
     pub fn pack_since(&mut self, revision: u64) -> Result<Pack> {
         let (now, generator) = (self.stored(), self.ledger.provenance().cloned());
         let history = self.ledger.history(&mut self.store)?;
@@ -48,7 +48,7 @@ impl World {
         )
     }
 
-    /// A world in memory with a pack's generator, materials and voxels, and no history.
+    /// A world in memory with a pack's generator, materials and voxels, as one step.
     ///
     /// A difference from anything but an empty world is refused.
     pub fn from_pack(pack: &Pack) -> Result<Self> {
@@ -63,7 +63,8 @@ impl World {
             }
             None => Self::with_palette(palette),
         };
-        let mut edit = world.edit_as(Origin::Replay)?;
+        let mut edit = world.edit()?;
+        edit.set_label("import");
         edit.merge_pack(pack)?;
         edit.finish()?;
         Ok(world)

@@ -14,7 +14,7 @@ use crate::render::{Camera, Options, Pose, View};
 const VIEW_DISTANCE: f64 = 2048.0;
 /// This much beyond the edges of a picture is generated too, for the shadows that fall into it.
 const SHADOW_MARGIN: f64 = 192.0;
-/// An orbit of a generated world with nothing stored frames this much around its spawn point.
+/// An orbit of a generated world frames at least this much around its middle.
 const SURROUNDINGS: I64Vec3 = I64Vec3::new(256, 64, 256);
 
 impl World {
@@ -61,15 +61,23 @@ impl World {
     }
 
     /// Generates all that a picture shows. For a generated world, options with no view distance
-    /// get one of 2,048 voxels, and options with no haze get enough to hide where the view ends.
+    /// get one of 2,048 voxels, or enough for stored voxels that the picture frames; and
+    /// options with no haze get enough to hide where the view ends.
     pub fn generate_view(&mut self, camera: &Camera, options: &mut Options) -> Result<()> {
         options.validate()?;
         if self.ledger.generation.is_none() {
             return Ok(());
         }
-        let distance = *options.view_distance.get_or_insert(VIEW_DISTANCE);
+        let distance = options.view_distance.unwrap_or(VIEW_DISTANCE);
+        // A picture of the stored voxels as a whole must reach them, from however far.
+        let framed =
+            options.view_distance.is_none().then(|| self.stored().bounds()).transpose()?.flatten();
+        let depth = framed
+            .and_then(|bounds| camera.depth_of_subject(bounds, options.size))
+            .filter(|&depth| depth > distance);
+        options.view_distance = Some(depth.unwrap_or(distance));
         if options.haze.is_infinite() {
-            options.haze = distance as f32;
+            options.haze = depth.map_or(distance, |depth| 3.0 * depth) as f32;
         }
         self.generate_where(Region::ALL, &|region| {
             camera.might_see(region, options.size, distance, SHADOW_MARGIN)
@@ -107,13 +115,21 @@ impl World {
             view.pose = Pose::LookAt { eye, target };
         }
         view.camera(size.into(), || {
-            Ok(self.stored().bounds()?.unwrap_or_else(|| {
-                let center = spawn().map_or(I64Vec3::ZERO, |(_, target)| target.voxel());
+            let bounds = self.stored().bounds()?;
+            let around = |center: I64Vec3| {
                 Region::clamped(
                     center.saturating_sub(SURROUNDINGS),
                     center.saturating_add(SURROUNDINGS),
                 )
-            }))
+            };
+            Ok(match (bounds, spawn()) {
+                // Framed closely, a tunnel would be seen from inside the rock.
+                (Some(bounds), Some((eye, _))) => {
+                    bounds.union(around((bounds.min() + bounds.size() / 2).with_y(eye.voxel().y)))
+                }
+                (bounds, spawn) => bounds
+                    .unwrap_or(around(spawn.map_or(I64Vec3::ZERO, |(_, target)| target.voxel()))),
+            })
         })
     }
 

@@ -1,13 +1,15 @@
 //! A world's state apart from its store, and the one place where a change takes effect.
 
-use budwood_octree::{Blend, Conflict, Region, Snapshot, Store, Voxel};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use budwood_octree::{Blend, Conflict, MaterialId, Region, Snapshot, Store, Voxel};
 
 use crate::command::{Command, Origin};
 use crate::document::{Change, Document, HISTORY_SECTION, History};
 use crate::error::Result;
 use crate::generate::{Generation, Provenance};
 use crate::pack::Pack;
-use crate::palette::Palette;
+use crate::palette::{Material, Palette};
 
 type Observer = Box<dyn FnMut(&Command, Origin) + Send + Sync>;
 
@@ -42,6 +44,10 @@ pub(super) struct Ledger {
     pub(super) group: Option<Group>,
     /// Whether there is anything that the store has not been handed.
     pub(super) is_modified: bool,
+    /// Tells this world from every other in the process.
+    pub(super) serial: u64,
+    /// Materials that rollbacks took out of the palette, and that the history may still use.
+    pub(super) withdrawn: Vec<(MaterialId, Material)>,
     observers: Vec<(ObserverId, Observer)>,
     observers_added: u64,
 }
@@ -52,6 +58,7 @@ impl Ledger {
         document: Document,
         generation: Option<Generation>,
     ) -> Self {
+        static WORLDS: AtomicU64 = AtomicU64::new(0);
         Self {
             visible: document.voxels.clone(),
             document,
@@ -60,6 +67,8 @@ impl Ledger {
             history: None,
             group: None,
             is_modified: false,
+            serial: WORLDS.fetch_add(1, Ordering::Relaxed),
+            withdrawn: Vec::new(),
             observers: Vec::new(),
             observers_added: 0,
         }

@@ -6,9 +6,8 @@ use budwood_octree::Store;
 
 use super::World;
 use crate::document::{Document, HISTORY_SECTION};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::generate::Generation;
-use crate::pack::materials_of;
 
 impl World {
     /// Opens a world file as its one writer. It takes no longer for a large world than for a small.
@@ -81,8 +80,18 @@ impl World {
 
     /// Verifies every checksum and rule of all that the last save holds.
     pub fn check(&mut self) -> Result<()> {
-        self.store.check()?;
-        materials_of(&self.stored(), self.palette(), None)?;
+        for voxel in self.store.check()? {
+            let fits = match voxel.material() {
+                Some(id) => self.palette().voxel(id)? == voxel,
+                None => self.ledger.generation.is_some(),
+            };
+            if !fits {
+                return Err(Error::malformed(
+                    "voxels",
+                    format!("{voxel:?} does not fit the palette or the generator"),
+                ));
+            }
+        }
         self.history().map(drop)
     }
 
@@ -116,6 +125,7 @@ impl World {
     }
 
     fn stage(&mut self) -> Result<()> {
+        self.settle_withdrawn();
         if self.ledger.is_modified || self.staged.is_none() {
             if let Some(history) = &self.ledger.history {
                 self.store.set_section(HISTORY_SECTION, Some(history.to_record()?));

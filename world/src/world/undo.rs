@@ -6,11 +6,14 @@ use super::World;
 use super::ledger::Group;
 use crate::command::Origin;
 use crate::document::{Change, Document, Step};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// A state of a world that [`World::roll_back`] can return to. It is cheap to take and to keep.
 #[derive(Clone, Debug)]
-pub struct Checkpoint(Snapshot);
+pub struct Checkpoint {
+    world: u64,
+    document: Document,
+}
 
 impl World {
     /// Reverts the latest step, and gives it; or gives `None` if there is nothing to undo.
@@ -50,6 +53,7 @@ impl World {
             log::warn!("revision numbers start again, because the history cannot be read: {error}");
         }
         self.ledger.history.get_or_insert_default().clear();
+        self.ledger.group.iter_mut().for_each(|group| group.changes.clear());
         self.ledger.is_modified = true;
     }
 
@@ -70,28 +74,49 @@ impl World {
         });
     }
 
-    /// The present voxels.
+    /// The present voxels and palette.
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint(self.stored())
+        Checkpoint { world: self.ledger.serial, document: self.ledger.document.clone() }
     }
 
-    /// Returns to a checkpoint of this world, and leaves the history and the palette as they are.
+    /// Returns to a checkpoint of this world, without a step in the history.
     ///
     /// This is how peers converge on a host's order: go back to the last confirmed state, apply
     /// what the host sent as [`Origin::Remote`], take a new checkpoint, and apply the local commands
     /// that are still unconfirmed as [`Origin::Replay`]. Observers see the rollback as a replayed patch.
+    ///
+    /// Materials added since are withdrawn. If one does not come back under its id, because a peer
+    /// took that first, the history is cleared, since its steps may use it.
     pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        let Document { palette, voxels } = &self.ledger.document;
-        let document =
-            Document { palette: palette.clone(), voxels: self.store.adopt(&checkpoint.0)? };
-        let patch = self.ledger.patch(&mut self.store, palette, [voxels, &document.voxels])?;
-        let next =
-            self.ledger.prepare(&mut self.store, document, patch.into_iter().collect(), true)?;
+        if checkpoint.world != self.ledger.serial {
+            return Err(Error::ForeignCheckpoint);
+        }
+        let (now, then) = (self.ledger.document.clone(), &checkpoint.document);
+        let patch =
+            self.ledger.patch(&mut self.store, &then.palette, [&now.voxels, &then.voxels])?;
+        let next = self.ledger.prepare(
+            &mut self.store,
+            then.clone(),
+            patch.into_iter().collect(),
+            true,
+        )?;
+        let withdrawn =
+            now.palette.iter().filter(|&(id, material)| then.palette.get(id) != Some(material));
+        self.ledger.withdrawn.extend(withdrawn.map(|(id, &material)| (id, material)));
         self.ledger.advance(next, Origin::Replay);
         Ok(())
     }
 
+    /// Clears the history if it may use a material that a rollback withdrew for good.
+    pub(super) fn settle_withdrawn(&mut self) {
+        let withdrawn = std::mem::take(&mut self.ledger.withdrawn);
+        if withdrawn.iter().any(|(id, material)| self.palette().get(*id) != Some(material)) {
+            self.clear_history();
+        }
+    }
+
     fn travel(&mut self, undo: bool) -> Result<Option<Step>> {
+        self.settle_withdrawn();
         self.ledger.history(&mut self.store)?;
         let mut history = self.ledger.history.take().unwrap_or_default();
         let travelled = history.travel(&mut self.store, undo, |store, changes| {

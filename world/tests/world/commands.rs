@@ -14,7 +14,7 @@ fn applied(text: &str) -> World {
 
 #[test]
 fn shapes_are_relative_to_at_and_turn_about_it() {
-    let text = r#"{"op": "fill", "at": [100, 0, 0], "shape": {"box": {"min": [0, 0, 0], "max": [10, 1, 2]}}, "rotation": [0, 0, 5, 5], "material": 2}"#;
+    let text = r#"{"op": "fill", "at": [100, 0, 0], "shape": {"box": {"min": [0, 0, 0], "max": [10, 1, 2]}}, "rotation": [0, 0, 5, 5], "smooth": false, "material": 2}"#;
     assert_eq!(
         applied(text).stored().bounds().unwrap(),
         Some(Region::new([99, 0, 0], [100, 10, 2]).unwrap())

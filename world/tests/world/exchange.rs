@@ -1,7 +1,7 @@
 //! Packs, merges and shards.
 
 use budwood_octree::{MaterialId, Region, Shape};
-use budwood_world::{Error, Pack, Shard, Terrain, World};
+use budwood_world::{Command, Error, Pack, Shard, Terrain, World};
 
 use crate::{at, change, color, cube, digest, fill, id};
 
@@ -143,4 +143,19 @@ fn a_pack_that_is_cut_or_has_any_bit_flipped_is_refused() {
         cut.chain(flipped)
             .all(|damaged| matches!(Pack::from_bytes(damaged), Err(Error::InvalidPack(_))))
     );
+}
+
+#[test]
+fn a_stamp_reuses_an_equal_material_where_a_merge_keeps_its_id() {
+    let defined = |number| {
+        let mut world = World::new();
+        change(&mut world, |edit| {
+            edit.apply(&Command::Material { id: id(number), material: color(1) })
+                .and_then(|()| edit.set([0; 3], id(number)))
+        });
+        world
+    };
+    let (mut world, other) = (defined(20), defined(30));
+    change(&mut world, |edit| edit.stamp(&other, [1; 3]).and_then(|()| edit.merge(&other)));
+    assert_eq!([at(&mut world, [1; 3]), at(&mut world, [0; 3])], [20, 30]);
 }

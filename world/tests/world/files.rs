@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use budwood_octree::{FileProblem, Region, Shape};
+use budwood_octree::{Contents, FileProblem, Record, Region, Shape, Store, Voxel};
 use budwood_world::{Error, Hint, Pack, Shard, Terrain, World};
 use tempfile::TempDir;
 
@@ -132,7 +132,7 @@ fn other_kinds_of_file_are_refused_by_name() {
     );
     fs::write(&path, b"\x89PNG\r\n\x1a\n".repeat(2000)).unwrap();
     assert!(matches!(problem(&World::open(&path).unwrap_err()), FileProblem::NotAWorld));
-    budwood_octree::Store::new().save_as(folder.path().join("bare.bud")).unwrap();
+    Store::new().save_as(folder.path().join("bare.bud")).unwrap();
     assert!(matches!(World::open(folder.path().join("bare.bud")), Err(Error::Malformed { .. })));
 }
 
@@ -180,4 +180,37 @@ fn the_frozen_files_of_version_1_open_whole() {
     assert_eq!([digest(&unpacked), digest(&world)], [digest(&expected); 2]);
     world.redo().and_then(|_| expected.redo()).unwrap();
     assert_eq!(digest(&world), digest(&expected));
+}
+
+#[test]
+fn a_save_to_a_file_that_was_deleted_or_replaced_is_refused() {
+    let (folder, path, mut world) = saved(World::new());
+    fill(&mut world, cube(0, 9), 1);
+    fs::remove_file(&path).unwrap();
+    assert!(matches!(problem(&world.save().unwrap_err()), FileProblem::Moved));
+    World::new().save_as(&path).unwrap();
+    for save in [World::save, World::save_in_background, World::compact] {
+        assert!(matches!(problem(&save(&mut world).unwrap_err()), FileProblem::Moved));
+    }
+    world.save_as(folder.path().join("rescued.bud")).unwrap();
+    assert_eq!(
+        at(&mut World::open_read_only(folder.path().join("rescued.bud")).unwrap(), [0; 3]),
+        1
+    );
+}
+
+#[test]
+fn a_check_finds_voxels_that_do_not_fit_the_palette() {
+    for voxel in [Voxel::UNSET, Voxel::open(id(1)), Voxel::ground(id(99))] {
+        let (_folder, path, world) = saved(World::new());
+        drop(world);
+        let mut store = Store::open(&path).unwrap();
+        let air = store.empty(Voxel::AIR);
+        let mut edit = store.edit(&air).unwrap();
+        edit.set([0; 3], voxel).unwrap();
+        let trees = vec![edit.finish().unwrap()];
+        store.set_section(1, Some(Record::new(Contents { trees, ..Contents::default() })));
+        store.commit().unwrap();
+        assert!(World::open_read_only(&path).unwrap().check().is_err(), "{voxel:?}");
+    }
 }

@@ -162,3 +162,23 @@ fn peers_with_conflicting_edits_converge_on_the_hosts_order() {
     assert_eq!(peers.each_ref().map(|peer| digest(&peer.world)), [digest(&host); 2]);
     assert!(!World::new().stored().diff(&host.stored(), Region::ALL).is_empty().unwrap());
 }
+
+#[test]
+fn a_rollback_withdraws_materials_and_costs_the_history_only_if_one_is_lost() {
+    for (hosts_red, steps) in [(1, Some(1)), (2, None)] {
+        let mut world = World::new();
+        let confirmed = world.checkpoint();
+        change(&mut world, |edit| {
+            edit.add_material(color(1)).and_then(|dye| edit.set([0; 3], dye))
+        });
+        world.roll_back(&confirmed).unwrap();
+        receive(
+            &mut world,
+            Origin::Remote,
+            [&Command::Material { id: id(16), material: color(hosts_red) }],
+        );
+        assert_eq!(world.palette().get(id(16)), Some(&color(hosts_red)));
+        assert_eq!(world.undo().unwrap().map(|step| step.revision), steps);
+        assert!(World::new().roll_back(&confirmed).is_err());
+    }
+}

@@ -170,3 +170,17 @@ fn all_that_a_picture_shows_is_generated() {
         assert!(!is_generated(Point::from([-3000, 0, 0])));
     }
 }
+
+#[test]
+fn an_orbit_of_a_generated_world_sees_its_edits_from_the_open_whatever_their_size() {
+    for region in [cube(-31, -30), cube(0, 1 << 50)] {
+        let mut world = World::generated(budwood_world::Terrain::new(7)).unwrap();
+        fill(&mut world, region, 1);
+        let (mut view, mut options) = (View::default(), options(3, 3));
+        (view.pose, options.lod) = (Pose::Orbit { yaw: 45.0, pitch: 60.0 }, Lod::Off);
+        let camera = world.camera(&view, options.size).unwrap();
+        world.generate_view(&camera, &mut options).unwrap();
+        let depth = picture(&world, &camera, &options).depth()[4];
+        assert!(depth > 100.0 && depth.is_finite(), "{depth}");
+    }
+}

@@ -163,3 +163,13 @@ fn the_simulation_notices_a_missing_sync() {
     volume.0.lock().skips_syncs = true;
     assert!(Run::new(0, volume).crash(0, 10, &mut SmallRng::seed_from_u64(0)).is_err());
 }
+
+#[test]
+fn a_commit_that_appends_nothing_does_not_claim_a_torn_tail() {
+    let volume = Run::new(0, Simulated::default()).volume;
+    let volume = Simulated::with_file(WORLD, [volume.bytes(WORLD), vec![7; 100]].concat());
+    let mut store = open(&volume, WORLD, Access::Write).unwrap();
+    store.set_section(8, store.section(7).cloned());
+    store.commit().unwrap();
+    assert!(open(&volume, WORLD, Access::Read).unwrap().section(8).is_some());
+}

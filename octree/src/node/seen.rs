@@ -1,0 +1,35 @@
+//! A set of visited nodes that is small enough for the largest files.
+
+use hashbrown::HashSet;
+
+use super::id::{Id, UNIT_WORDS};
+use super::nodes::Nodes;
+use crate::space::Level;
+
+/// It takes about a fiftieth of the file's size, where a hash set would take a third.
+pub(crate) struct Seen {
+    /// For each of the two lowest levels, which have nearly all the nodes: a bit for each unit of
+    /// the file.
+    low: [Vec<u64>; 2],
+    others: HashSet<(Id, Level)>,
+}
+
+impl Seen {
+    pub(crate) fn new(nodes: Nodes<'_>) -> Self {
+        let units = nodes.file.unverified().len() / UNIT_WORDS;
+        Self { low: [(); 2].map(|()| vec![0; units.div_ceil(64)]), others: HashSet::new() }
+    }
+
+    /// Tells whether a node that is no bud is new.
+    pub(crate) fn insert(&mut self, id: Id, level: Level) -> bool {
+        let unit = id.word() / UNIT_WORDS;
+        let low = self
+            .low
+            .get_mut(usize::from(level.get() - Level::BRICK.get()))
+            .filter(|_| !id.is_in_memory());
+        match low.and_then(|bits| bits.get_mut(unit / 64)) {
+            Some(bits) => std::mem::replace(bits, *bits | 1 << (unit % 64)) != *bits,
+            None => self.others.insert((id, level)),
+        }
+    }
+}
