@@ -41,12 +41,20 @@ fn wrong_usage_exits_with_2_and_names_the_value() {
         ("render w.bud -o a.png --view-distance -1", "more than 0"),
         ("render w.bud -o a.png --exposure nan", "nan"),
         ("render w.bud -o a.png --sun 10,91", "91"),
-        ("render w.bud -o a.png --eye 0,1e19,0 --target 0,0,0", "range"),
+        ("render w.bud -o a.png --eye 0,1e19,0 --target 0,0,0", "2^60"),
         ("render w.bud -o a.png --eye 1,2,3", "--target"),
         ("render w.bud -o a.png --eye 1,2,3 --target 0,0,0 --orbit 1,2", "--orbit"),
     ] {
         folder.refuses(arguments, 2, &[word]);
     }
+}
+
+#[test]
+fn a_name_that_starts_like_a_negative_list_is_kept() {
+    let folder = Folder::with_world(&[set([-5, 0, 3], 4)]);
+    folder.run("export w.bud -- -5,3.npy");
+    assert_eq!(folder.array::<u16>("-5,3.npy"), (vec![1, 1, 1], vec![4]));
+    assert_eq!(folder.run("get --at -5,0,3 -- -5,3.npy -5,0,3"), "4\n");
 }
 
 #[test]

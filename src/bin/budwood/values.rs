@@ -18,12 +18,16 @@ type Parsed<T> = Result<T, String>;
 pub(crate) const BOX: &str = "X0,Y0,Z0,X1,Y1,Z1";
 
 /// Keeps a list such as `-5,0,3` from being taken for a flag, by putting a space before it.
+/// A file's name such as `-5,3.npy` is left as it is.
 ///
 /// `clap` can be told to allow leading hyphens, but a list of values then swallows later flags.
 pub(crate) fn shield_negative_list(argument: OsString) -> OsString {
-    match argument.as_encoded_bytes() {
-        [b'-', b'0'..=b'9' | b'.', rest @ ..] if rest.contains(&b',') => {
-            [" ".into(), argument].into_iter().collect()
+    let is_number = |text: &str| text.trim().parse::<f64>().is_ok();
+    match argument.to_str() {
+        Some(list)
+            if list.starts_with('-') && list.contains(',') && list.split(',').all(is_number) =>
+        {
+            format!(" {list}").into()
         }
         _ => argument,
     }
