@@ -46,7 +46,7 @@ pub enum Cause {
     #[error("{0}")]
     Unsupported(String),
     /// There is more of something than the format, or Budwood, allows.
-    #[error("{count} {what} are more than the limit of {limit}")]
+    #[error("{} {what} are more than the limit of {limit}", saturated(*count))]
     TooMany {
         /// What was counted.
         what: &'static str,
@@ -68,9 +68,20 @@ impl Cause {
         Self::Malformed { offset: offset as u64, problem: problem.into() }
     }
 
+    /// Only a malformed world has a voxel that is still unset once its box has been generated.
+    pub(crate) fn unset_voxel() -> Self {
+        Self::Unsupported(
+            "the world is malformed: the box has unset voxels that nothing generates".into(),
+        )
+    }
+
     pub(crate) fn in_file(self, path: &Path) -> Error {
         Error { path: path.to_owned(), cause: self }
     }
+}
+
+fn saturated(count: u128) -> String {
+    if count == u128::MAX { "at least 2^128 - 1".to_owned() } else { count.to_string() }
 }
 
 /// The result of a step that does not know its file's name.

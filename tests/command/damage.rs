@@ -1,5 +1,7 @@
 //! World files that are truncated, damaged or of another kind.
 
+use budwood::octree::{Contents, MaterialId, Record, Store, Voxel};
+
 use crate::folder::{Folder, fill_box, set};
 
 const READERS: [&str; 8] = [
@@ -88,4 +90,22 @@ fn a_damaged_head_falls_back_with_a_warning_and_fails_the_check() {
     });
     answers.sort();
     assert_eq!(answers, [b"0\n", b"2\n"], "one head is the last save, and one the save before");
+}
+
+#[test]
+fn exports_refuse_unset_voxels_that_nothing_generates() {
+    const VOXELS_SECTION: u32 = 1;
+    let folder = Folder::with_world(&[]);
+    let mut store = Store::open(folder.path("w.bud")).unwrap();
+    let air = store.empty(Voxel::AIR);
+    let mut edit = store.edit(&air).unwrap();
+    edit.set([0, 0, 0], Voxel::ground(MaterialId::from_u8(1))).unwrap();
+    edit.set([1, 0, 0], Voxel::UNSET).unwrap();
+    let trees = vec![edit.finish().unwrap()];
+    store.set_section(VOXELS_SECTION, Some(Record::new(Contents { trees, ..Contents::default() })));
+    store.commit().unwrap();
+
+    for file in ["a.npy", "a.vox"] {
+        folder.refuses(&format!("export w.bud {file} --box 0,0,0,2,1,1"), 1, &[file, "unset"]);
+    }
 }

@@ -93,8 +93,8 @@ fn an_unaligned_box_2_to_the_50_wide_fills_counts_and_renders() {
         let (_, depths) = folder.array::<f32>("a.npy");
         assert!((depths[depths.len() / 2] - 10.0).abs() < 1e-3, "{backend}");
     }
-    folder.refuses("export w.bud a.vox", 1, &["a.vox", "limit"]);
-    folder.refuses("export w.bud a.npy", 1, &["a.npy", "limit"]);
+    folder.refuses("export w.bud a.vox", 1, &["a.vox", "at least 2^128 - 1", "limit"]);
+    folder.refuses("export w.bud a.npy", 1, &["a.npy", "at least 2^128 - 1", "limit"]);
 }
 
 #[test]

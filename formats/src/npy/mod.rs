@@ -85,15 +85,20 @@ pub(crate) fn export(
     write_header(out, "<u2", &region.size().as_u64vec3().to_array())?;
     let data_offset = out.stream_position()?;
 
-    let encode =
-        |voxel: Voxel| voxel.material().expect("the slab was generated").get().to_le_bytes();
     let mut elements = Vec::new();
     for slab in slabs(region.min(), region.size(), SLAB_ELEMENTS) {
         let min = region.min() + slab.start;
         let part = Region::new(min, min + slab.size)?;
         world.generate(part)?;
         elements.resize(slab.len(), [0; 2]);
-        world.snapshot().reader().read_with(part, &mut elements, encode)?;
+        let mut has_unset = false;
+        world.snapshot().reader().read_with(part, &mut elements, |voxel| {
+            has_unset |= voxel == Voxel::UNSET;
+            voxel.material().unwrap_or_default().get().to_le_bytes()
+        })?;
+        if has_unset {
+            return Err(Cause::unset_voxel());
+        }
         for (index, run) in slab.runs().zip(elements.chunks(slab.run_len())) {
             out.seek(SeekFrom::Start(data_offset + index * size_of::<u16>() as u64))?;
             out.write_all(run.as_flattened())?;

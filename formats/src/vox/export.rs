@@ -38,7 +38,7 @@ pub(crate) fn export(
     let boxes = || {
         visible.changes().map(|change| -> Result<_> {
             let Change { region, after, .. } = change?;
-            Ok((region, after.material().expect("the region was generated")))
+            Ok((region, after.material().ok_or_else(Cause::unset_voxel)?))
         })
     };
 
