@@ -1,5 +1,6 @@
-//! Verifying everything that a commit refers to.
+//! Walking everything that a commit refers to, to verify it or to measure it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
@@ -12,78 +13,99 @@ use crate::error::{Attempt, Result};
 use crate::node::{BRANCH_WORDS, Id, Nodes, PackedBrick, Seen};
 use crate::query::stays_in_range;
 use crate::space::Level;
+use crate::tree::Tree;
 use crate::voxel::Voxel;
 
-/// What a commit refers to.
-pub(super) struct Live {
-    /// How many blocks it would need.
-    pub(super) blocks: usize,
-    /// Every distinct voxel of its trees.
-    pub(super) voxels: HashSet<Voxel>,
-}
-
-/// Checks every live checksum and rule.
-pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<Live> {
-    // A mapping of its own has verified nothing yet, and ends where the commit does.
-    let words = source.disk.map(BODY_OFFSET, head.blocks * BLOCK_BYTES as usize);
-    let blocks =
-        Arc::new(Blocks::none(&source.path).extended(words.attempt("map the file", &source.path)?));
-    let nodes = Nodes { file: &blocks, memory: &[] };
-    let mut check = Check { nodes, seen: Seen::new(nodes), words: 0, voxels: HashSet::new() };
-    let mut pending: Vec<usize> = head.sections.iter().map(|&(_, word)| word).collect();
-    let mut seen: HashSet<usize> = pending.iter().copied().collect();
-    let mut record_words = 0;
-    while let Some(word) = pending.pop() {
-        let contents = record::decode(source, &blocks, word)?;
-        record_words += record::encoded_words(&contents);
-        if record_words > blocks.unverified().len() {
-            return Err(blocks.malformed(word, "records overlap"));
+/// Checks every live checksum and rule, and gives the distinct voxels of all the trees.
+pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<BTreeSet<Voxel>> {
+    let live = Live::of(source, head)?;
+    let mut rules = Rules { nodes: live.nodes(), voxels: HashSet::new(), words: Vec::new() };
+    let mut seen = Seen::new(live.nodes());
+    for (tree, record) in &live.trees {
+        let root = tree.root;
+        root.id.as_bud().map_or(Ok(()), |voxel| rules.voxel(voxel, *record))?;
+        seen.visit(live.nodes(), root.id, root.level, |id, level| rules.node(id, level))?;
+        if root.shrunk(live.nodes())? != root {
+            return Err(live.blocks.malformed(*record, "a root is larger than its content needs"));
         }
-        for tree in &contents.trees {
-            let root = tree.pin().root;
-            check.node(root.id, root.level, word)?;
-            if root.shrunk(check.nodes)? != root {
-                return Err(blocks.malformed(word, "a root is larger than its content needs"));
-            }
-            if !stays_in_range(&tree.pin())? {
-                return Err(
-                    blocks.malformed(word, "a tree has voxels beyond the range of coordinates")
-                );
-            }
+        if !stays_in_range(tree)? {
+            return Err(live
+                .blocks
+                .malformed(*record, "a tree has voxels beyond the range of coordinates"));
         }
-        pending.extend(
-            contents
-                .links
-                .iter()
-                .filter_map(|link| link.word_in(source))
-                .filter(|&word| seen.insert(word)),
-        );
     }
-    Ok(Live { blocks: (check.words + record_words).div_ceil(PAYLOAD_WORDS), voxels: check.voxels })
+    Ok(rules.voxels.into_iter().collect())
 }
 
-struct Check<'a> {
+/// How many blocks the commit would need with no garbage.
+pub(super) fn live_blocks(source: &Arc<Source>, head: &Head) -> Result<usize> {
+    let live = Live::of(source, head)?;
+    let (nodes, mut words) = (live.nodes(), live.record_words);
+    let mut seen = Seen::new(nodes);
+    for (tree, _) in &live.trees {
+        seen.visit(nodes, tree.root.id, tree.root.level, |id, level| {
+            words +=
+                if level == Level::BRICK { nodes.packed(id)?.words().len() } else { BRANCH_WORDS };
+            Ok(())
+        })?;
+    }
+    Ok(words.div_ceil(PAYLOAD_WORDS))
+}
+
+/// What a commit's records hold.
+struct Live {
+    /// A mapping of its own, which has verified nothing yet, and ends where the commit does.
+    blocks: Arc<Blocks>,
+    /// Each with the word at which its record starts.
+    trees: Vec<(Tree, usize)>,
+    record_words: usize,
+}
+
+impl Live {
+    fn of(source: &Arc<Source>, head: &Head) -> Result<Self> {
+        let words = source.disk.map(BODY_OFFSET, head.blocks * BLOCK_BYTES as usize);
+        let blocks =
+            Blocks::none(&source.path).extended(words.attempt("map the file", &source.path)?);
+        let mut live = Self { blocks: Arc::new(blocks), trees: Vec::new(), record_words: 0 };
+        let mut seen = HashSet::new();
+        let mut pending: Vec<usize> = head.sections.iter().map(|&(_, word)| word).collect();
+        while let Some(word) = pending.pop() {
+            if !seen.insert(word) {
+                continue;
+            }
+            let contents = record::decode(source, &live.blocks, word)?;
+            live.record_words += record::encoded_words(&contents);
+            if live.record_words > live.blocks.unverified().len() {
+                return Err(live.blocks.malformed(word, "records overlap"));
+            }
+            live.trees.extend(contents.trees.iter().map(|tree| (tree.pin(), word)));
+            pending.extend(contents.links.iter().filter_map(|link| link.word_in(source)));
+        }
+        Ok(live)
+    }
+
+    fn nodes(&self) -> Nodes<'_> {
+        Nodes { file: &self.blocks, memory: &[] }
+    }
+}
+
+struct Rules<'a> {
     nodes: Nodes<'a>,
-    seen: Seen,
-    words: usize,
     voxels: HashSet<Voxel>,
+    /// Room to pack a brick in.
+    words: Vec<u32>,
 }
 
-impl Check<'_> {
-    /// `parent` is the word that takes the blame for a bud, which has no place of its own.
-    fn node(&mut self, id: Id, level: Level, parent: usize) -> Result<()> {
-        if let Some(voxel) = id.as_bud() {
-            return self.voxel(voxel, parent);
-        }
-        if !self.seen.insert(id, level) {
-            return Ok(());
-        }
+impl Rules<'_> {
+    fn node(&mut self, id: Id, level: Level) -> Result<()> {
         if level == Level::BRICK {
             return self.brick(id);
         }
         let children = self.nodes.children(id)?;
-        children.into_iter().try_for_each(|child| self.node(child, level.below(), id.word()))?;
-        self.words += BRANCH_WORDS;
+        children
+            .into_iter()
+            .filter_map(Id::as_bud)
+            .try_for_each(|voxel| self.voxel(voxel, id.word()))?;
         if children[0].is_bud() && children == [children[0]; 8] {
             return Err(self.nodes.malformed(id, "eight equal buds are not collapsed"));
         }
@@ -97,18 +119,18 @@ impl Check<'_> {
         let stored = self.nodes.packed(id)?;
         let mut brick = stored.unpack();
         brick.masks().iter().try_for_each(|&(voxel, _)| self.voxel(voxel, id.word()))?;
-        let mut words = Vec::new();
+        self.words.clear();
         if brick.masks().len() > 1 {
-            PackedBrick::pack(&mut brick, &mut words);
+            PackedBrick::pack(&mut brick, &mut self.words);
         }
-        self.words += words.len();
-        if words == stored.words() {
+        if self.words == stored.words() {
             Ok(())
         } else {
             Err(self.nodes.malformed(id, "a brick is not in its one packed form"))
         }
     }
 
+    /// `word` is the place that takes the blame, since a bud has none of its own.
     fn voxel(&mut self, voxel: Voxel, word: usize) -> Result<()> {
         self.voxels.insert(voxel);
         if voxel.is_valid() {

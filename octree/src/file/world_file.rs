@@ -10,7 +10,7 @@ use std::thread::{self, JoinHandle};
 use parking_lot::Mutex;
 
 use super::appender::REMEMBERED_NODES;
-use super::check::check;
+use super::check::{check, live_blocks};
 use super::disk::{Disk, Volume};
 use super::head::{FORMAT_VERSION, Head};
 use super::record::Record;
@@ -253,10 +253,10 @@ impl WorldFile {
         if let Some(offset) = found.damaged_slot {
             return Err(FileProblem::Damaged { offset }.at(self.path()));
         }
-        Ok(check(&self.source, &found.head)?.voxels.into_iter().collect())
+        check(&self.source, &found.head)
     }
 
-    /// Whether commits made here have left most of the file garbage.
+    /// Whether what was written here has left most of the file garbage.
     ///
     /// Measuring reads all that is live, so it is done only once the file has doubled since the
     /// last time, and the result is kept in the head.
@@ -264,11 +264,13 @@ impl WorldFile {
         self.wait()?;
         let Some(writing) = &self.writing else { return Ok(false) };
         let head = writing.writer.lock().head.clone();
-        let outgrows = |live: usize| head.blocks > 2 * live + NEGLIGIBLE_BLOCKS;
-        if head.sequence == self.opened.sequence || !outgrows(head.live_blocks) {
+        // Spills that no commit followed count too.
+        let blocks = self.source.block_count();
+        let outgrows = |live: usize| blocks > 2 * live + NEGLIGIBLE_BLOCKS;
+        if blocks == self.opened.blocks || !outgrows(head.live_blocks) {
             return Ok(false);
         }
-        let live = check(&self.source, &head)?.blocks;
+        let live = live_blocks(&self.source, &head)?;
         if !outgrows(live) {
             let sections = head
                 .sections

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::id::{Id, UNIT_WORDS};
 use super::nodes::Nodes;
+use crate::error::Result;
 use crate::space::Level;
 
 /// It takes about a fiftieth of the file's size, where a hash set would take a third.
@@ -20,8 +21,30 @@ impl Seen {
         Self { low: [(); 2].map(|()| vec![0; units.div_ceil(64)]), others: HashSet::new() }
     }
 
-    /// Tells whether a node that is no bud is new.
-    pub(crate) fn insert(&mut self, id: Id, level: Level) -> bool {
+    /// Calls `visit` with each stored node at or below `id` that it has not been called with before.
+    pub(crate) fn visit(
+        &mut self,
+        nodes: Nodes<'_>,
+        id: Id,
+        level: Level,
+        mut visit: impl FnMut(Id, Level) -> Result<()>,
+    ) -> Result<()> {
+        let mut pending = vec![(id, level)];
+        while let Some((id, level)) = pending.pop() {
+            if !id.is_bud() && self.insert(id, level) {
+                visit(id, level)?;
+                if level > Level::BRICK {
+                    pending.extend(
+                        nodes.children(id)?.into_iter().rev().map(|child| (child, level.below())),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells whether the node is new.
+    fn insert(&mut self, id: Id, level: Level) -> bool {
         let unit = id.word() / UNIT_WORDS;
         let low = self
             .low

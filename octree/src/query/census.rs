@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::node::Seen;
+use crate::node::{Id, Seen};
 use crate::space::Level;
 use crate::tree::Tree;
 use crate::voxel::{MaterialId, Voxel};
@@ -80,17 +80,15 @@ fn add(total: &mut u128, count: u128) {
 
 pub(crate) fn distinct_voxels(tree: &Tree) -> Result<BTreeSet<Voxel>> {
     let nodes = tree.nodes();
-    let (mut seen, mut voxels) = (Seen::new(nodes), HashSet::<Voxel>::from([tree.root.background]));
-    let mut pending = vec![(tree.root.id, tree.root.level)];
-    while let Some((id, level)) = pending.pop() {
-        match id.as_bud() {
-            Some(voxel) => voxels.extend([voxel]),
-            None if !seen.insert(id, level) => {}
-            None if level == Level::BRICK => {
-                voxels.extend(nodes.brick(id)?.into_masks().map(|(voxel, _)| voxel))
-            }
-            None => pending.extend(nodes.children(id)?.map(|child| (child, level.below()))),
+    let mut voxels: HashSet<Voxel> =
+        tree.root.id.as_bud().into_iter().chain([tree.root.background]).collect();
+    Seen::new(nodes).visit(nodes, tree.root.id, tree.root.level, |id, level| {
+        if level == Level::BRICK {
+            voxels.extend(nodes.brick(id)?.into_masks().map(|(voxel, _)| voxel));
+        } else {
+            voxels.extend(nodes.children(id)?.into_iter().filter_map(Id::as_bud));
         }
-    }
+        Ok(())
+    })?;
     Ok(voxels.into_iter().collect())
 }

@@ -41,10 +41,12 @@ impl Store {
     /// Called after each edit. `spillable` is its result, if that may go to the file early.
     pub(super) fn tidy(&mut self, spillable: Option<&Snapshot>) -> Result<()> {
         let bytes = self.arena.node_bytes();
-        let is_due =
-            bytes - self.surviving_bytes > self.surviving_bytes.max(self.limits.collect_after);
-        // A collection would have to wait for a commit in the background, so it is put off.
-        if is_due && !self.is_committing() {
+        // A collection has to wait for a commit in the background, so it is put off. But only so
+        // far, since on a slow disk one may always be running.
+        let patience = if self.is_committing() { 3 } else { 1 };
+        if bytes - self.surviving_bytes
+            > patience * self.surviving_bytes.max(self.limits.collect_after)
+        {
             if let (Some(file), Some(snapshot)) = (&self.file, spillable)
                 && bytes > self.limits.spill_after
             {

@@ -106,7 +106,7 @@ impl Store {
         self.switch_to(file)
     }
 
-    /// Whether this store's commits have left most of its file garbage.
+    /// Whether this store's writes have left most of its file garbage.
     pub fn wants_compaction(&mut self) -> Result<bool> {
         self.file.as_mut().map_or(Ok(false), WorldFile::is_mostly_garbage)
     }

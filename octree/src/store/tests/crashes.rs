@@ -173,3 +173,34 @@ fn a_commit_that_appends_nothing_does_not_claim_a_torn_tail() {
     store.commit().unwrap();
     assert!(open(&volume, WORLD, Access::Read).unwrap().section(8).is_some());
 }
+
+#[test]
+fn spills_that_no_commit_followed_count_as_garbage() {
+    let (volume, random) =
+        (Run::new(0, Simulated::default()).volume, &mut SmallRng::seed_from_u64(0));
+    let limits = Limits { collect_after: 0, spill_after: 0 };
+    let mut store = Store { limits, ..open(&volume, WORLD, Access::Write).unwrap() };
+    assert!(!store.wants_compaction().unwrap());
+    let empty = store.empty(Voxel::AIR);
+    while store.file_bytes().unwrap() < Some(1200 << 10) {
+        edit(&mut store, &empty, &mut blank(), 5, random).unwrap();
+        volume.0.lock().history.clear();
+    }
+    assert!(store.wants_compaction().unwrap());
+}
+
+#[test]
+fn garbage_is_collected_even_if_a_commit_is_always_running() {
+    let (volume, random) =
+        (Run::new(0, Simulated::default()).volume, &mut SmallRng::seed_from_u64(0));
+    volume.0.lock().delay = std::time::Duration::from_millis(5);
+    let limits = Limits { collect_after: 2000, ..Limits::DEFAULT };
+    let mut store = Store { limits, ..open(&volume, WORLD, Access::Write).unwrap() };
+    let empty = store.empty(Voxel::AIR);
+    for _ in 0..60 {
+        store.set_section(8, Some(crate::Record::new(crate::Contents::default())));
+        store.commit_in_background().unwrap();
+        edit(&mut store, &empty, &mut blank(), 5, random).unwrap();
+        assert!(store.arena.node_bytes() < 10_000);
+    }
+}

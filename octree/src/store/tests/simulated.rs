@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use rand::rngs::SmallRng;
@@ -45,6 +46,8 @@ pub(super) struct State {
     pub(super) failing: Option<usize>,
     /// Makes a sync do nothing unless a head slot is among what waits for it.
     pub(super) skips_syncs: bool,
+    /// How long a sync takes.
+    pub(super) delay: Duration,
 }
 
 #[derive(Clone, Default)]
@@ -237,6 +240,8 @@ impl Disk for Handle {
 
     /// A failed sync forgets the data, as Linux does, so that the next one succeeds without it.
     fn sync(&self) -> io::Result<()> {
+        let delay = self.volume.0.lock().delay;
+        std::thread::sleep(delay);
         let skips = self.volume.0.lock().skips_syncs;
         self.volume.operate(|image, fails| {
             let file = &mut image.files[self.file];
