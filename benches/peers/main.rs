@@ -1,5 +1,6 @@
 //! Measures Budwood and its peers in one run, on one thread each, and prints the ratios.
 
+mod gpu_rays;
 mod openvdb;
 mod reads;
 mod report;
@@ -19,6 +20,7 @@ use clap::builder::PossibleValuesParser;
 use crate::report::{Case, Row};
 
 const ROWS: &[Row] = &[
+    gpu_rays::ROW,
     size::MEMORY,
     size::MEMORY_ORE,
     size::MEMORY_SPARSE,
