@@ -86,7 +86,10 @@ impl<'a> Node<'a> {
     /// The node's voxels, as far as they lie in the range of coordinates.
     #[inline]
     pub fn region(&self) -> Region {
-        Region::clamped(self.origin(), self.origin() + self.level().side())
+        Region::clamped(
+            self.origin(),
+            self.origin().saturating_add(I64Vec3::splat(self.level().side())),
+        )
     }
 
     /// What the node is.

@@ -88,6 +88,13 @@ fn a_coordinate_out_of_range_is_an_error() {
             assert!(
                 is_refused(full.get(beyond).map(drop)) && is_refused(reader.get(beyond).map(drop))
             );
+            assert_eq!(
+                reader
+                    .node_at(beyond, Level::CHUNK)
+                    .map(|node| (node.bud(), node.region().volume()))
+                    .unwrap(),
+                (Some(Voxel::AIR), 0)
+            );
             assert!(is_refused(Region::voxel(beyond).map(drop)));
             built(|edit| {
                 assert!(

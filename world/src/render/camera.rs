@@ -63,12 +63,10 @@ impl Camera {
     pub fn with_projection(self, projection: Projection) -> Result<Self> {
         let half_height = match projection {
             Projection::Perspective { fov_degrees } => half_height_of(fov_degrees)?,
-            Projection::Orthographic { height } if height > 0.0 && height.is_finite() => {
-                height / 2.0
-            }
+            Projection::Orthographic { height } if height > 0.0 && height <= 1e30 => height / 2.0,
             Projection::Orthographic { height } => {
                 return Err(Error::InvalidView(format!(
-                    "the view's height is {height}, but must be finite and above 0"
+                    "the view's height is {height}, but must be above 0 and at most 1e30"
                 )));
             }
         };

@@ -120,6 +120,9 @@ fn the_default_view_and_any_orbit_frame_content_of_any_size() {
                     .filter(|(_, depth)| depth.is_finite())
                     .map(|(pixel, _)| (pixel % 61, pixel / 61))
             };
+            let (top, bottom) =
+                (hits().map(|(_, y)| y).min().unwrap(), hits().map(|(_, y)| 40 - y).min().unwrap());
+            assert!(top.abs_diff(bottom) <= 2, "{region:?} from {pose:?} is not centred");
             let margin = hits().map(|(x, y)| x.min(60 - x).min(y).min(40 - y)).min().unwrap();
             assert!((1..8).contains(&margin), "{region:?} from {pose:?} has a margin of {margin}");
         }
@@ -133,6 +136,7 @@ fn settings_that_make_no_sense_are_refused() {
     for fov_degrees in [0.0, 180.0, f64::NAN] {
         assert!(camera.with_projection(Projection::Perspective { fov_degrees }).is_err());
     }
+    assert!(camera.with_projection(Projection::Orthographic { height: f64::MAX }).is_err());
     let spoilers: [fn(&mut Options); 5] = [
         |options| options.size.x = 0,
         |options| options.size.y = 16_385,

@@ -7,8 +7,6 @@ use budwood::world::{Terrain, World};
 use crate::failure::Result;
 use crate::source::check_world_name;
 
-pub(super) const DEFAULT_SEED: u64 = 0;
-
 const EXAMPLES: &str = "\
 Examples:
   budwood new blank.bud
@@ -26,7 +24,7 @@ pub(crate) struct New {
     #[arg(long, value_enum, default_value_t)]
     generator: Generator,
     /// Which of the generator's worlds this is
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 }
 

@@ -9,10 +9,11 @@ use crate::failure::Result;
 use crate::terminal;
 
 const PICTURE: &str = "budwood.png";
+const SEED: u64 = 3;
 
-/// Draws what `new --generator terrain` and `render` would, with all their defaults.
+/// Draws what `new --generator terrain --seed 3` and `render` would.
 pub(crate) fn run() -> Result {
-    let mut world = World::generated(Terrain::new(super::new::DEFAULT_SEED))?;
+    let mut world = World::generated(Terrain::new(SEED))?;
     let (picture, report) = Backend::Auto.draw(&mut world, &View::default(), Options::default())?;
     save_picture(&picture, PICTURE)?;
     terminal::print_lines([

@@ -109,35 +109,40 @@ impl Land {
 
     /// A view across water or a valley to a mountain, searched for around the origin.
     pub(super) fn viewpoint(&self) -> (I64Vec3, I64Vec3) {
-        let candidates = (-18..=18).flat_map(|x| (-18..=18).map(move |z| I64Vec2::new(x, z) * 300));
+        let candidates = (-24..=24).flat_map(|x| (-24..=24).map(move |z| I64Vec2::new(x, z) * 300));
         // With the default sun, these directions have the light from the side.
         let directions =
             [I64Vec2::new(10, 0), I64Vec2::new(9, -4), I64Vec2::new(-7, -7), I64Vec2::new(-9, -4)];
         let views = candidates
-            .filter(|&from| (8.0..60.0).contains(&self.height(from)))
+            .filter(|&from| (5.0..40.0).contains(&self.height(from)))
             .flat_map(|from| directions.map(|step| (from, step)));
         let scored = views.map(|(from, step)| {
             ((self.appeal(from, step) * 16.0) as i64, from.to_array(), step.to_array())
         });
         let (_, from, step) = scored.max().unwrap_or((0, [0, 0], [10, 0]));
         let (from, to) = (I64Vec2::from(from), I64Vec2::from(from) + I64Vec2::from(step) * 60);
-        let eye = self.height(from).max(0.0) as i64 + 85;
-        (I64Vec3::new(from.x, eye, from.y), I64Vec3::new(to.x, eye - 25, to.y))
+        let eye = self.height(from).max(0.0) as i64 + 70;
+        (I64Vec3::new(from.x, eye, from.y), I64Vec3::new(to.x, eye - 10, to.y))
     }
 
-    /// Favours green land close by, water behind it, and high ground in the distance.
+    /// Favours woods close by, open water behind them, and peaks in the distance that fit the picture.
     fn appeal(&self, from: I64Vec2, step: I64Vec2) -> f32 {
-        let heights = |distances: [i64; 3]| {
+        let samples = |distances: [i64; 3]| {
+            let place = move |distance: i64, side: i64| {
+                from + step * distance + step.perp() * (distance * side / 10)
+            };
             distances.into_iter().flat_map(move |distance| {
-                [-4, 0, 4].map(|side| {
-                    self.height(from + step * distance + step.perp() * (distance * side / 10))
-                })
+                [-5, -2, 2, 5].map(|side| self.sample(place(distance, side)))
             })
         };
-        let near = heights([8, 14, 20]).filter(|height| (4.0..55.0).contains(height)).count();
-        let water = heights([32, 42, 52]).filter(|&height| height < -2.0).count();
-        let far: f32 = heights([80, 100, 120]).map(|height| height.clamp(0.0, 360.0)).sum();
-        near as f32 * 0.8 + water.min(6) as f32 * 1.5 + far / 110.0
+        let woods: f32 = samples([14, 18, 23])
+            .map(|at| at.forest().min(0.5) - ramp(30.0, 70.0, at.height))
+            .sum();
+        let water: f32 = samples([32, 42, 52])
+            .map(|at| ramp(0.0, 6.0, -at.height) - ramp(30.0, 120.0, at.height))
+            .sum();
+        let peaks: f32 = samples([90, 105, 120]).map(|at| ramp(60.0, 360.0, at.height)).sum();
+        woods + water.min(8.0) + 1.5 * peaks
     }
 }
 
