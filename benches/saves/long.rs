@@ -26,19 +26,17 @@ pub fn run(folder: &Path) -> Result<()> {
             edit.finish()?;
             if number % SAVE_EVERY == 0 {
                 world.save()?;
-            }
-            if number % (EDITS / 2) == 0 {
                 peaks.push(heap::take_peak());
             }
         }
         Ok((world, peaks))
     })?;
-    note("a million edits: peak heap in the first half, MiB", mebibytes(peaks[0]));
-    judge(
-        "a million edits: the second half's peak over the first's",
-        peaks[1] as f64 / peaks[0] as f64,
-        1.1,
-    );
+    // The heap is a sawtooth, whose highest tooth depends on where a collection falls between two
+    // saves. So the trend is judged by the mean of the peaks between saves.
+    let (early, late) = peaks.split_at(peaks.len() / 2);
+    let growth = late.iter().sum::<u64>() as f64 / early.iter().sum::<u64>() as f64;
+    note("a million edits: peak heap, MiB", mebibytes(peaks.iter().copied().max().unwrap_or(0)));
+    judge("a million edits: the second half's heap over the first's", growth, 1.1);
 
     world.clear_history();
     world.compact()?;

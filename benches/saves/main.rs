@@ -1,6 +1,6 @@
 //! The world file at sizes that tests cannot afford: gigabytes of nodes, and a million edits.
 //!
-//! It needs 5 GB free in the temporary folder.
+//! Name `long` or `large` to run only that. The second needs 5 GB free in the temporary folder.
 
 mod large;
 mod long;
@@ -12,8 +12,13 @@ use anyhow::Result;
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     println!("{:<58} {:>10}  target", "measure", "value");
-    long::run(folder.path())?;
-    large::run(folder.path())
+    let names: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    for (name, run) in [("long", long::run as fn(&_) -> _), ("large", large::run)] {
+        if names.is_empty() || names.iter().any(|wanted| wanted == name) {
+            run(folder.path())?;
+        }
+    }
+    Ok(())
 }
 
 /// Prints a figure that has no target.
