@@ -11,13 +11,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("landscape.bud");
 
-    let mut world = World::generated(Terrain::new(0))?;
+    let mut world = World::generated(Terrain::new(3))?;
     let mut options = Options::default();
     let camera = world.camera(&View::default(), options.size)?;
     world.generate_view(&camera, &mut options)?;
 
     // Where the ray through a pixel meets the ground.
-    let ray = camera.ray([400.0, 620.0], options.size);
+    let ray = camera.ray([250.0, 600.0], options.size);
     if let Some(hit) = world.snapshot().reader().cast(&ray)? {
         let mut edit = world.edit()?;
         edit.fill(&Shape::sphere(hit.position, 24.0), MaterialId::AIR)?;

@@ -1,7 +1,7 @@
 //! What every fuzz target does with a world that it has managed to read.
 
 use budwood_octree::{MaterialId, Region, Shape};
-use budwood_world::render::{Options, Pose, View, draw};
+use budwood_world::render::{Camera, Options, draw};
 use budwood_world::{Pack, World};
 
 /// Reads, draws, edits and packs a world. Errors are fine; a panic or a hang is not.
@@ -9,11 +9,11 @@ pub fn exercise(world: &mut World) {
     let stored = world.stored();
     let _ = (stored.census(), stored.bounds(), world.history());
 
-    let (mut options, mut view) = (Options::default(), View::default());
-    (options.size, view.pose) = ([3, 2].into(), Pose::Orbit { yaw: 30.0, pitch: 20.0 });
-    if let Ok(camera) = world.camera(&view, options.size) {
-        let _ = draw(&stored, world.palette(), &camera, &options);
-    }
+    // Asking the world for a camera would spend nearly all the time in the search for a spawn point.
+    let camera = Camera::look_at([-900, -800, -950], [-990; 3]).expect("two distinct points");
+    let mut options = Options::default();
+    options.size = [3, 2].into();
+    let _ = draw(&stored, world.palette(), &camera, &options);
 
     let _ = (world.redo(), world.undo(), world.undo(), world.pack_since(0));
     if let Ok(mut edit) = world.edit() {

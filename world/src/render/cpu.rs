@@ -104,7 +104,26 @@ impl Scene<'_> {
         Ok(self.reader.cast_with(&ray.within(ray.range().min(exit)), |_| open_stops)?)
     }
 
+    /// Where the level of detail changes, a flat face has a step whose side would show as a seam.
+    /// So the last stretch before a coarse hit is traced again, at one level throughout.
+    fn without_seam(&self, ray: &Ray, hit: &Hit) -> Result<Hit> {
+        let footprint = ray.footprint(hit.distance);
+        let start = hit.distance - 16.0 * footprint;
+        if footprint < 2.0 || start <= 0.0 {
+            return Ok(*hit);
+        }
+        let stretch = Ray::new(ray.at(start), ray.direction())?.with_footprint(footprint, 0.0);
+        let again = self
+            .reader
+            .cast_with(&stretch.within(hit.distance - start), |_| !hit.voxel.is_ground())?;
+        let again = again.filter(|again| again.distance > 0.0);
+        Ok(again.map_or(*hit, |again| {
+            Hit::new(start + again.distance, again.position, hit.voxel, again.normal)
+        }))
+    }
+
     fn shade(&self, ray: &Ray, hit: &Hit) -> Result<Vec3> {
+        let hit = &self.without_seam(ray, hit)?;
         let (material, normal) = (self.material(hit), hit.normal.as_dvec3());
         let mut light = AMBIENT[0].lerp(AMBIENT[1], 0.5 + 0.5 * normal.y as f32);
         let facing = normal.dot(self.sun);
@@ -123,7 +142,7 @@ impl Scene<'_> {
     /// It sees no finer detail than the ray that found the surface, and starts just off it.
     fn shadow_ray(&self, ray: &Ray, hit: &Hit) -> Result<Ray> {
         let footprint = ray.footprint(hit.distance);
-        let lift = if footprint > 1.0 { footprint } else { 1e-3 };
+        let lift = if footprint > 1.0 { 2.0 * footprint } else { 1e-3 };
         let origin = ray.at(hit.distance) + hit.normal.as_dvec3() * lift;
         Ok(Ray::new(origin, self.sun)?.with_footprint(footprint, FINEST_SPREAD))
     }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 /// The yaw and pitch from which content is shown by default.
 const DEFAULT_ORBIT: (f64, f64) = (35.0, 30.0);
 /// How much of the picture framed content fills.
-const FILL: f64 = 0.88;
+const FILL: f64 = 0.94;
 
 /// Where to look from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,24 +85,12 @@ impl View {
         let slope = half_height_of(self.fov_degrees)? * FILL;
         // How far the box reaches along a direction, from its middle.
         let reach = |direction: DVec3| half_size.dot(direction.abs());
-        let (mut center, mut distance) =
-            (Point::from(content.min()) + half_size, reach(forward) + 1.0);
+        let (center, mut distance) = (Point::from(content.min()) + half_size, reach(forward) + 1.0);
         if !self.orthographic {
-            // Each pair of the view's sides is pushed up to the box, and meets at the nearest eye.
-            let gaps = |side: DVec3, slope: f64| {
-                (reach(side + forward * slope), reach(side - forward * slope))
-            };
-            let sides = [(axes.right(), slope * aspect), (axes.up(), slope)];
-            for (side, slope) in sides {
-                let (low, high) = gaps(side, slope);
-                distance = distance.max((low + high) / (2.0 * slope));
-            }
-            // The pair that has room to spare then closes in from there, which centres the box.
-            for (side, slope) in sides {
-                let narrowed =
-                    |(low, high): (f64, f64), _| gaps(side, (low + high) / (2.0 * distance));
-                let (low, high) = (0..16).fold(gaps(side, slope), narrowed);
-                center = center + side * ((high - low) / 2.0);
+            // The eye backs away from the middle until each side of the view clears the box.
+            for (side, slope) in [(axes.right(), slope * aspect), (axes.up(), slope)] {
+                let gap = reach(side + forward * slope).max(reach(side - forward * slope));
+                distance = distance.max(gap / slope);
             }
         }
         let height = 2.0 * reach(axes.up()).max(reach(axes.right()) / aspect) / FILL;

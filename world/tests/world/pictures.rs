@@ -120,9 +120,13 @@ fn the_default_view_and_any_orbit_frame_content_of_any_size() {
                     .filter(|(_, depth)| depth.is_finite())
                     .map(|(pixel, _)| (pixel % 61, pixel / 61))
             };
-            let (top, bottom) =
-                (hits().map(|(_, y)| y).min().unwrap(), hits().map(|(_, y)| 40 - y).min().unwrap());
-            assert!(top.abs_diff(bottom) <= 2, "{region:?} from {pose:?} is not centred");
+            let camera = world.camera(&view, options.size).unwrap();
+            let to_middle =
+                Point::from(region.min()) + region.size().as_dvec3() / 2.0 - camera.eye();
+            assert!(
+                to_middle.angle_between(camera.forward()) < 1e-6,
+                "{region:?} from {pose:?} is not centred"
+            );
             let margin = hits().map(|(x, y)| x.min(60 - x).min(y).min(40 - y)).min().unwrap();
             assert!((1..8).contains(&margin), "{region:?} from {pose:?} has a margin of {margin}");
         }
@@ -187,4 +191,13 @@ fn an_orbit_of_a_generated_world_sees_its_edits_from_the_open_whatever_their_siz
         let depth = picture(&world, &camera, &options).depth()[4];
         assert!(depth > 100.0 && depth.is_finite(), "{depth}");
     }
+}
+
+#[test]
+fn a_flat_face_has_no_seam_where_the_level_of_detail_changes() {
+    let mut world = World::new();
+    fill(&mut world, Region::new([-1 << 50; 3], [1 << 50, 1, 1 << 50]).unwrap(), 1);
+    let camera = Camera::new([0, 1 << 40, 0], [1.0, -1.5, 0.3]).unwrap();
+    let picture = picture(&world, &camera, &options(200, 200));
+    assert!(picture.rgba().chunks(4).all(|pixel| *pixel == picture.rgba()[..4]));
 }
