@@ -35,3 +35,9 @@ pub use budwood_octree::glam;
 #[cfg(feature = "vulkan")]
 pub use budwood_vk as vk;
 pub use budwood_world as world;
+
+/// The manual's programs are run as tests.
+#[cfg(all(doctest, feature = "vulkan"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
