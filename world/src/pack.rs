@@ -28,7 +28,8 @@ type Materials = Vec<(MaterialId, Material)>;
 /// A world, a region or a difference, compressed: the bytes of a `.budpack` file.
 ///
 /// It carries the materials that it uses. Make one with [`World::pack`](crate::World::pack) or
-/// [`World::pack_since`](crate::World::pack_since), and take it in with [`Edit::merge_pack`](crate::Edit::merge_pack).
+/// [`World::pack_since`](crate::World::pack_since), and take it in with
+/// [`Edit::merge_pack`](crate::Edit::merge_pack).
 #[derive(Clone, PartialEq, Eq)]
 pub struct Pack(Arc<Vec<u8>>);
 

@@ -39,7 +39,8 @@ enum Test {
 }
 
 impl Fill {
-    /// Fails if a number makes no sense, the surface is over `budget`, or the shape reaches out of range.
+    /// Fails if a number makes no sense, the surface is over `budget`, or the shape reaches
+    /// out of range.
     pub(crate) fn plan(shape: &Shape, voxel: Voxel, budget: u64) -> Result<Self> {
         let turn = normalized_rotation(shape)?;
         let moved =

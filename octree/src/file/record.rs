@@ -3,7 +3,7 @@
 //! A record is a run of words, which may go on from one block's payload into the next:
 //!
 //! ```text
-//! │ bytes │ trees │ links │ tree: id, background | level << 16 ... │ link: word, 64 bits ... │ bytes ... │
+//! │ counts of bytes, trees and links │ two words a tree │ two words a link │ the bytes │
 //! ```
 //!
 //! The octree gives the bytes no meaning. It knows only which trees and earlier records each one

@@ -180,12 +180,18 @@ impl Diff {
 pub(crate) fn stays_in_range(tree: &Tree) -> Result<bool> {
     let cube = tree.root.cube();
     let whole = Region::local(cube.min(), cube.min() + cube.level.side());
-    if whole.union(Region::ALL) == Region::ALL {
-        return Ok(true);
-    }
     let empty = Tree { root: Root::empty(tree.root.background), ..tree.clone() };
-    let content = Diff::new([empty, tree.clone()], whole).totals()?.bounds;
-    Ok(content.is_none_or(|content| content.union(Region::ALL) == Region::ALL))
+    // Looking only at the slabs beyond each face keeps the walk out of the content.
+    for axis in 0..3 {
+        let (mut below, mut above) = (whole.max(), whole.min());
+        (below[axis], above[axis]) = (Region::ALL.min()[axis], Region::ALL.max()[axis]);
+        for slab in [Region::local(whole.min(), below), Region::local(above, whole.max())] {
+            if !slab.is_empty() && !Diff::new([empty.clone(), tree.clone()], slab).is_empty()? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
 }
 
 impl Pair {

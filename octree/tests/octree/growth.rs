@@ -111,3 +111,19 @@ fn a_coordinate_out_of_range_is_an_error() {
         (u128::MAX, Some(Region::ALL))
     );
 }
+
+#[test]
+fn an_encoded_tree_may_fill_the_range_but_not_reach_beyond_it() {
+    let mut bytes = Vec::new();
+    let full = built(|edit| edit.fill(&Shape::cuboid(Region::ALL), ground(1)).unwrap());
+    full.encode::<Box<dyn std::error::Error>>(&mut bytes).unwrap();
+    assert!(Store::new().decode(&bytes[..]).is_ok());
+    // A root that is one bud of ground, in air.
+    let decode = |level: u8| {
+        Store::new().decode(&[level, 0, 0, 7][..]).map(|tree| tree.get([0; 3]).unwrap())
+    };
+    assert_eq!(decode(60).unwrap(), ground(1));
+    assert!(
+        [61, 62].into_iter().all(|level| matches!(decode(level), Err(Error::InvalidEncoding(_))))
+    );
+}

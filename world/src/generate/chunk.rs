@@ -5,8 +5,8 @@ use glam::{I64Vec3, IVec3};
 
 const SIDE: usize = CHUNK_SIDE as usize;
 
-/// One of a generator's own materials: its place in [`Generator::materials`](super::Generator::materials),
-/// counted from 1. The world decides which id it gets.
+/// One of a generator's own materials: its place, counted from 1, in
+/// [`Generator::materials`](super::Generator::materials). The world decides which id it gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Role(pub u16);
 

@@ -82,8 +82,9 @@ impl World {
     /// Returns to a checkpoint of this world, without a step in the history.
     ///
     /// This is how peers converge on a host's order: go back to the last confirmed state, apply
-    /// what the host sent as [`Origin::Remote`], take a new checkpoint, and apply the local commands
-    /// that are still unconfirmed as [`Origin::Replay`]. Observers see the rollback as a replayed patch.
+    /// what the host sent as [`Origin::Remote`], take a new checkpoint, and apply the local
+    /// commands that are still unconfirmed as [`Origin::Replay`]. Observers see the rollback as a
+    /// replayed patch.
     ///
     /// Materials added since are withdrawn. If one does not come back under its id, because a peer
     /// took that first, the history is cleared, since its steps may use it.
