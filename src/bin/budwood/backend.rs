@@ -78,7 +78,8 @@ impl Backend {
                     return Err(Failure::new(format!("{error}; {HOW_TO_GET_A_DRIVER}")));
                 }
                 log::warn!(
-                    "{error}; drawing on the CPU, without ambient occlusion; {HOW_TO_GET_A_DRIVER}"
+                    "{error}; drawing on the CPU, without ambient occlusion, reflections or \
+                     clouds; {HOW_TO_GET_A_DRIVER}"
                 );
                 Ok(None)
             }

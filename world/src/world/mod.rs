@@ -64,11 +64,6 @@ impl World {
         self.ledger.document.voxels.clone()
     }
 
-    /// The heap bytes that nodes and their tables take. A mapped file is not counted.
-    pub fn memory_bytes(&self) -> usize {
-        self.store.memory_bytes()
-    }
-
     /// Calls `observer` once with each command that changes the world from now on, in order, after
     /// its edit has finished. Applying them to a copy of the world as it is now keeps the two equal.
     pub fn observe(
