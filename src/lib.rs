@@ -23,6 +23,7 @@
 //! |---|---|
 //! | [`world`] | Worlds, with their materials, generators, history and cameras: the place to start |
 //! | [`octree`] | The tree beneath: coordinates, shapes, snapshots, rays and the file |
+//! | [`mesh`] | Watertight meshes of a world, and what can be measured on them |
 //! | [`formats`] | Other people's files, in and out |
 //! | `vk` | The Vulkan ray caster, with the feature `vulkan` |
 //!
@@ -30,6 +31,7 @@
 //! `default-features = false, features = ["vulkan"]`.
 
 pub use budwood_formats as formats;
+pub use budwood_mesh as mesh;
 pub use budwood_octree as octree;
 pub use budwood_octree::glam;
 #[cfg(feature = "vulkan")]

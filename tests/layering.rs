@@ -8,13 +8,17 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each of the workspace's crates, with those of the others that it may use.
-const LAYERS: [(&str, &[&str]); 6] = [
+const LAYERS: [(&str, &[&str]); 7] = [
     ("budwood-octree", &[]),
     ("budwood-shaders", &[]),
     ("budwood-world", &["budwood-octree"]),
-    ("budwood-formats", &["budwood-octree", "budwood-world"]),
+    ("budwood-mesh", &["budwood-octree", "budwood-world"]),
+    ("budwood-formats", &["budwood-octree", "budwood-world", "budwood-mesh"]),
     ("budwood-vk", &["budwood-octree", "budwood-world", "budwood-shaders"]),
-    ("budwood", &["budwood-octree", "budwood-world", "budwood-formats", "budwood-vk"]),
+    (
+        "budwood",
+        &["budwood-octree", "budwood-world", "budwood-mesh", "budwood-formats", "budwood-vk"],
+    ),
 ];
 /// The crates that the named ones alone may use.
 const CONFINED: [(&[&str], &[&str]); 4] = [

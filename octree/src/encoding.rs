@@ -5,7 +5,7 @@
 //! LEB128 number, depth first:
 //!
 //! ```text
-//! 0        a new node: its eight children follow, or at level 2 a length byte and a packed brick
+//! 0        a new node: its eight children follow, or at level 2 a length in words and a packed brick
 //! 2v + 1   a bud of voxel v, whose ground bit has been moved to the bottom
 //! 2n + 2   the same as the node of this level that ended n before the latest
 //! ```
@@ -25,6 +25,8 @@ use crate::voxel::Voxel;
 
 /// A stream may define this many nodes: about 8 GB of tree.
 const MOST_NODES: usize = 1 << 28;
+/// No brick has this many words.
+const BRICK_ROOM: usize = 512;
 
 impl Snapshot {
     /// Writes the snapshot as a stream that [`Store::decode`] reads, with each distinct node once.
@@ -57,7 +59,7 @@ impl<W: Write> Encoder<'_, W> {
         self.number(0)?;
         if level == Level::BRICK {
             let words = self.tree.nodes().packed(id)?.words();
-            self.out.write_all(&[words.len() as u8])?;
+            self.number(words.len() as u64)?;
             self.out.write_all(bytemuck::cast_slice(words))?;
         } else {
             for child in self.tree.nodes().children(id)? {
@@ -131,13 +133,17 @@ impl<R: Read> Decoder<'_, R> {
 
     /// The brick is packed anew, so that it is in its one form whatever the stream held.
     fn brick(&mut self) -> Result<Id> {
-        let (mut length, mut words) = ([0], [0u32; 255]);
-        self.input.read_exact(&mut length).map_err(unreadable)?;
-        let words = &mut words[..usize::from(length[0])];
+        let unknown = || Error::InvalidEncoding("a brick has an unknown form");
+        let length = leb128::read::unsigned(&mut self.input).map_err(unreadable)?;
+        let mut words = [0u32; BRICK_ROOM];
+        let words = usize::try_from(length).ok().and_then(|length| words.get_mut(..length));
+        let words = words.ok_or_else(unknown)?;
         self.input.read_exact(bytemuck::cast_slice_mut(words)).map_err(unreadable)?;
-        let mut brick = PackedBrick::parse(words)
-            .ok_or(Error::InvalidEncoding("a brick has an unknown form"))?
-            .unpack();
+        let packed = PackedBrick::parse(words).ok_or_else(unknown)?;
+        if !packed.crossings().ok_or_else(unknown)?.are_valid() {
+            return Err(Error::InvalidEncoding("a crossing is out of range"));
+        }
+        let mut brick = packed.unpack().ok_or_else(unknown)?;
         brick.masks().iter().try_for_each(|&(voxel, _)| valid(voxel).map(drop))?;
         self.store.build(|_, draft| Ok(draft.brick(&mut brick)))
     }

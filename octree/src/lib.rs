@@ -26,11 +26,14 @@
 //! ```
 
 mod block;
+mod chunk;
 #[cfg(feature = "conformance")]
 pub mod conformance;
+mod crossing;
 mod edit;
 mod encoding;
 mod error;
+mod field;
 mod file;
 mod mapping;
 mod node;
@@ -40,13 +43,17 @@ mod reader;
 mod snapshot;
 mod space;
 mod store;
+mod surface;
 mod transaction;
 mod tree;
 mod voxel;
 mod walk;
 
-pub use edit::{Blend, Conflict, Shape, Solid};
+pub use chunk::Chunk;
+pub use crossing::{Crossing, Plane};
+pub use edit::{Blend, Conflict};
 pub use error::{Error, FileError, FileProblem, Result};
+pub use field::{Field, Overlap, Shape, Solid};
 pub use file::{Contents, Record};
 pub use glam;
 pub use node::Summary;
@@ -54,8 +61,9 @@ pub use query::{Census, Change, Changes, Diff, DiffTotals, Digest};
 pub use ray::{Hit, Ray};
 pub use reader::Reader;
 pub use snapshot::Snapshot;
-pub use space::{CHUNK_SIDE, Level, Point, Region};
+pub use space::{Axis, CHUNK_SIDE, Edge, Level, Point, Region};
 pub use store::Store;
+pub use surface::{Face, Feature, Leaf, Mean, Patch, Qef, Quadric, Solver, Vertex};
 pub use transaction::Transaction;
 pub use voxel::{MaterialId, Voxel};
 pub use walk::{Kind, Node, NodeKey};

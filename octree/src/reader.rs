@@ -5,11 +5,12 @@ use std::fmt;
 use bytemuck::Zeroable;
 use glam::I64Vec3;
 
+use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::Id;
-use crate::query::read_region;
+use crate::query::{for_each_crossing, read_region, stored_crossing};
 use crate::ray::{Hit, Ray, cast};
-use crate::space::{Address, CHUNK_SIDE, Cube, Level, Region};
+use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Edge, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
 use crate::walk::{Node, NodeKey};
@@ -48,6 +49,11 @@ impl Reader {
         Self { tree, entries: Vec::new(), axis_bits: 0, evictions: 0 }
     }
 
+    #[inline]
+    pub(crate) fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
     /// The voxel at `position`.
     #[inline]
     pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
@@ -78,6 +84,27 @@ impl Reader {
         convert: impl FnMut(Voxel) -> T,
     ) -> Result<()> {
         read_region(&self.tree, region, values, convert)
+    }
+
+    /// Where the surface cuts `edge`, or `None` unless exactly one of its ends is ground.
+    ///
+    /// The face of a block is a crossing at the midpoint, whose normal lies along the edge.
+    pub fn crossing(&self, edge: Edge) -> Result<Option<Crossing>> {
+        Address::checked(edge.voxel.max(Region::ALL.min()))?;
+        Address::checked(edge.ends()[1].min(Region::ALL.max() - 1))?;
+        let [lower, upper] = edge.ends().map(|end| self.tree.voxel(Address::of(end)));
+        let is_forward = lower?.is_ground();
+        if is_forward == upper?.is_ground() {
+            return Ok(None);
+        }
+        let block = Crossing::of_block(Direction::new(edge.axis, is_forward));
+        Ok(Some(stored_crossing(&self.tree, edge)?.unwrap_or(block)))
+    }
+
+    /// Calls `visit` with each stored crossing whose ground end is in `region`. The faces of blocks
+    /// are not stored.
+    pub fn crossings(&self, region: Region, visit: impl FnMut(Edge, Crossing)) -> Result<()> {
+        for_each_crossing(&self.tree, region, visit)
     }
 
     /// The first visible voxel along `ray`.

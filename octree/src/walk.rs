@@ -3,21 +3,27 @@
 use std::fmt;
 
 use glam::I64Vec3;
+use hashbrown::HashSet;
 
 use crate::error::Result;
 use crate::node::{Id, Summary, octant_mask};
+use crate::query::has_smooth_cell;
 use crate::space::{Cube, Level, Region};
+use crate::surface::{Feature, Leaf};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
 
 /// What a [`Node`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    /// A cube of any size that holds one voxel throughout.
+    /// A cube of any size that holds one voxel throughout, and has no feature in it.
     Bud(Voxel),
     /// Eight children that are not all the same bud.
     Branch(Summary),
+    /// One voxel, with the vertices of its cell, on whose edges some crossing is stored.
+    Feature(Feature),
+    /// A feature with stored crossings on its own three edges.
+    Leaf(Leaf),
 }
 
 /// Names a node's content, for caches: equal keys mean equal voxels and an equal level.
@@ -92,12 +98,25 @@ impl<'a> Node<'a> {
         )
     }
 
-    /// What the node is.
+    /// What the node is. The vertices of a feature or a leaf are fitted now.
+    ///
+    /// Cells reach into the next voxels, so in a smooth world this depends on the node's neighbours
+    /// too, and is not told by its [`Node::key`].
     pub fn kind(&self) -> Result<Kind> {
-        self.bud().map_or_else(|| self.summary().map(Kind::Branch), |voxel| Ok(Kind::Bud(voxel)))
+        let Some(voxel) = self.only_voxel()? else { return self.summary().map(Kind::Branch) };
+        if !has_smooth_cell(self.tree, self.cube)? {
+            return Ok(Kind::Bud(voxel));
+        }
+        if self.level() > Level::VOXEL {
+            return self.summary().map(Kind::Branch);
+        }
+        let feature = Feature::fit(self.tree, self.origin(), voxel)?;
+        Ok(Leaf::of(self.tree, self.origin(), feature)?.map_or(Kind::Feature(feature), Kind::Leaf))
     }
 
-    /// The voxel that fills the node, if it is a bud.
+    /// The voxel that fills the node, if it is stored as a bud. A single voxel always is.
+    ///
+    /// Unlike [`Node::kind`] this reads nothing, and takes no notice of the cells in the node.
     #[inline]
     pub fn bud(&self) -> Option<Voxel> {
         self.id.as_bud()
@@ -148,14 +167,41 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn masks(&self) -> Result<impl Iterator<Item = (Voxel, u64)> + use<>> {
         assert_eq!(self.level(), Level::BRICK, "only a node of level 2 has masks");
-        Ok(self.tree.nodes().brick(self.id)?.into_masks())
+        Ok(self.tree.nodes().voxels(self.id)?.into_masks())
+    }
+
+    /// The voxel that fills the node. Crossings can keep ground from being stored as a bud.
+    fn only_voxel(&self) -> Result<Option<Voxel>> {
+        if self.id.is_bud() {
+            return Ok(self.bud());
+        }
+        let voxel = self.summary()?.voxel();
+        let (mut pending, mut seen) = (vec![*self], HashSet::new());
+        while let Some(node) = pending.pop() {
+            let is_uniform = if let Some(other) = node.bud() {
+                other == voxel
+            } else if !node.summary()?.has_crossings() {
+                false
+            } else if node.level() == Level::BRICK {
+                node.masks()?.all(|(other, _)| other == voxel)
+            } else {
+                if seen.insert((node.id, node.level())) {
+                    pending.extend(node.children()?);
+                }
+                true
+            };
+            if !is_uniform {
+                return Ok(None);
+            }
+        }
+        Ok(Some(voxel))
     }
 
     /// The part `cube` of the brick that this node is, or is in.
     fn inside_brick(&self, cube: Cube) -> Result<Self> {
         let index = cube.corner.brick_index();
         let place = if cube.level == Level::VOXEL { 1 << index } else { octant_mask(index) };
-        let (voxel, mask) = self.tree.nodes().brick(self.id)?.mask_with(index as u32);
+        let (voxel, mask) = self.tree.nodes().voxels(self.id)?.mask_with(index as u32);
         Ok(Self {
             tree: self.tree,
             id: if mask & place == place { Id::bud(voxel) } else { self.id },

@@ -1,16 +1,10 @@
 //! The walk that every local edit shares: descend where a brush reaches, and rebuild on the way up.
 
 use crate::error::Result;
+use crate::field::Overlap;
 use crate::node::{Brick, Draft, Id, Nodes, Part};
 use crate::space::{Cube, Level};
-
-/// Where a node's voxels lie, relative to an edit.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Overlap {
-    Outside,
-    Across,
-    Inside,
-}
+use crate::voxel::Voxel;
 
 /// What a brush does to one node.
 pub(crate) enum Cover {
@@ -21,12 +15,24 @@ pub(crate) enum Cover {
     Partly,
 }
 
+impl Cover {
+    /// For a brush that fills a solid with `voxel`.
+    #[inline]
+    pub(super) fn of(overlap: Overlap, voxel: Voxel) -> Self {
+        match overlap {
+            Overlap::Outside => Self::Nothing,
+            Overlap::Across => Self::Partly,
+            Overlap::Inside => Self::All(Id::bud(voxel)),
+        }
+    }
+}
+
 /// An edit that is asked about nodes in the order of a depth-first walk.
 pub(crate) trait Brush {
     fn cover(&mut self, old: Id, cube: Cube) -> Cover;
 
     /// Edits a brick that is partly covered, and tells whether it changed.
-    fn paint(&mut self, brick: &mut Brick, cube: Cube) -> bool;
+    fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool>;
 }
 
 /// Drafts what the node `old`, which fills `cube`, becomes under `brush`.
@@ -54,7 +60,7 @@ fn repaint_inside(
 ) -> Result<Part> {
     if cube.level == Level::BRICK {
         let mut brick = nodes.brick(old)?;
-        return Ok(if brush.paint(&mut brick, cube) {
+        return Ok(if brush.paint(&mut brick, cube)? {
             draft.brick(&mut brick)
         } else {
             Part::Ready(old)
@@ -106,7 +112,7 @@ impl Brush for Grafts<'_> {
         }
     }
 
-    fn paint(&mut self, _: &mut Brick, _: Cube) -> bool {
+    fn paint(&mut self, _: &mut Brick, _: Cube) -> Result<bool> {
         unreachable!("a graft is never smaller than a brick")
     }
 }

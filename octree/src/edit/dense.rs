@@ -6,8 +6,12 @@
 use glam::I64Vec3;
 
 use super::brush::{Brush, Cover};
+use super::queue::{Placed, Queue};
+use crate::chunk::Chunk;
+use crate::crossing::Crossing;
+use crate::error::Result;
 use crate::node::{Brick, Id, brick_mask, mask_of, swap_x_and_z};
-use crate::space::{Address, CHUNK_SIDE, Cube, Level, Region};
+use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Level, Region};
 use crate::voxel::Voxel;
 
 const ROW: usize = CHUNK_SIDE as usize;
@@ -29,6 +33,7 @@ pub(crate) struct Dense {
     /// One for each brick, in the order of a walk.
     strokes: Vec<Stroke>,
     masks: Vec<(Voxel, u64)>,
+    crossings: Queue<(Direction, Crossing)>,
 }
 
 /// Sixteen rows along z, in the order `y | x << 2`: one row of bricks.
@@ -42,7 +47,7 @@ impl Dense {
         values: &[T],
         convert: impl Fn(T) -> Result<Option<Voxel>, E>,
     ) -> Result<Self, E> {
-        let mut dense = Self { strokes: vec![Stroke::Nothing; chunk.bricks()], masks: Vec::new() };
+        let mut dense = Self::uniform(chunk, None);
         let Some(part) = region.within(chunk).map(|local| local.moved(chunk.min())) else {
             return Ok(dense);
         };
@@ -55,6 +60,36 @@ impl Dense {
             }
         }
         Ok(dense)
+    }
+
+    /// Reads a whole chunk, and gives each of its crossings to the end that it makes ground.
+    pub(crate) fn of_chunk<T: Copy + PartialEq, E>(
+        cube: Cube,
+        chunk: &Chunk<T>,
+        convert: impl Fn(T) -> Result<Option<Voxel>, E>,
+    ) -> Result<Self, E> {
+        let mut dense = match chunk.values[..] {
+            [value] => Self::uniform(cube, convert(value)?),
+            _ => Self::scan(cube, chunk.region(), &chunk.values, &convert)?,
+        };
+        let mut crossings = Vec::with_capacity(chunk.crossings.len());
+        for &(edge, crossing) in &chunk.crossings {
+            for (end, is_forward) in edge.ends().into_iter().zip([true, false]) {
+                let Some(value) = chunk.get(end) else { continue };
+                if convert(value)?.is_some_and(Voxel::is_ground) {
+                    let direction = Direction::new(edge.axis, is_forward);
+                    crossings.push(Placed::new(Address::of(end), (direction, crossing)));
+                    break;
+                }
+            }
+        }
+        dense.crossings = Queue::new(crossings);
+        Ok(dense)
+    }
+
+    fn uniform(chunk: Cube, voxel: Option<Voxel>) -> Self {
+        let strokes = vec![voxel.map_or(Stroke::Nothing, Stroke::All); chunk.bricks()];
+        Self { strokes, masks: Vec::new(), crossings: Queue::new(Vec::new()) }
     }
 
     #[inline]
@@ -155,6 +190,7 @@ impl Brush for Dense {
         let strokes = &self.strokes[cube.corner.brick_in_chunk()..][..cube.bricks()];
         let is_uniform = || strokes[1..].iter().all(|stroke| *stroke == strokes[0]);
         match strokes[0] {
+            _ if self.crossings.reaches(cube) => Cover::Partly,
             Stroke::Nothing if is_uniform() => Cover::Nothing,
             Stroke::All(voxel) if is_uniform() => Cover::All(Id::bud(voxel)),
             _ => Cover::Partly,
@@ -162,11 +198,19 @@ impl Brush for Dense {
     }
 
     #[inline]
-    fn paint(&mut self, brick: &mut Brick, cube: Cube) -> bool {
-        let Stroke::Masks { first, count } = self.strokes[cube.corner.brick_in_chunk()] else {
-            return false;
+    fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool> {
+        let mut changed = match self.strokes[cube.corner.brick_in_chunk()] {
+            Stroke::Nothing => false,
+            Stroke::All(voxel) => brick.paint(voxel, u64::MAX),
+            Stroke::Masks { first, count } => self.masks[first as usize..][..usize::from(count)]
+                .iter()
+                .fold(false, |changed, &(voxel, mask)| brick.paint(voxel, mask) | changed),
         };
-        let masks = &self.masks[first as usize..][..usize::from(count)];
-        masks.iter().fold(false, |changed, &(voxel, mask)| brick.paint(voxel, mask) | changed)
+        while let Some(placed) = self.crossings.take(cube) {
+            let (direction, crossing) = placed.what;
+            brick.set_crossing(placed.index(), direction, crossing);
+            changed = true;
+        }
+        Ok(changed)
     }
 }

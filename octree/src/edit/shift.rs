@@ -7,7 +7,7 @@ use glam::I64Vec3;
 use hashbrown::HashMap;
 
 use crate::error::Result;
-use crate::node::{Brick, Draft, Id, Part, brick_mask};
+use crate::node::{Brick, Draft, Id, Part, bits_of, brick_mask};
 use crate::space::{Address, Cube, Level, Region, octant_offset};
 use crate::tree::Tree;
 
@@ -72,7 +72,7 @@ impl Shift<'_> {
     }
 
     fn brick(&mut self, sources: [Id; 8], window: I64Vec3) -> Result<Part> {
-        let mut masks = Vec::new();
+        let mut pieces = Vec::new();
         for (octant, source) in sources.into_iter().enumerate() {
             // Where the window's corner lies, seen from this source.
             let corner = window - octant_offset(octant) * 4;
@@ -81,12 +81,20 @@ impl Shift<'_> {
             if !part.is_empty() {
                 // No bit of the part crosses a row's end, so one rotation moves them all.
                 let distance = corner.dot(I64Vec3::new(1, 4, 16)).rem_euclid(64) as u32;
-                let moved = |(voxel, mask): (_, u64)| {
-                    (voxel, (mask & brick_mask(part)).rotate_right(distance))
-                };
-                masks.extend(self.tree.nodes().brick(source)?.into_masks().map(moved));
+                pieces.push((self.tree.nodes().brick(source)?, brick_mask(part), distance));
             }
         }
-        Ok(self.draft.brick(&mut Brick::from_masks(masks)))
+        let mut brick = Brick::from_masks(pieces.iter().flat_map(|(source, part, distance)| {
+            source
+                .masks()
+                .iter()
+                .map(move |&(voxel, mask)| (voxel, (mask & part).rotate_right(*distance)))
+        }));
+        for (source, part, distance) in &pieces {
+            for index in bits_of(source.owners() & part) {
+                brick.copy_crossings(index.wrapping_sub(*distance) % 64, (source, index));
+            }
+        }
+        Ok(self.draft.brick(&mut brick))
     }
 }

@@ -8,34 +8,60 @@ use crate::node::{Brick, Draft, Id, Nodes, Part};
 use crate::space::Level;
 use crate::voxel::Voxel;
 
+/// A voxel with its crossings, which go wherever it goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Value {
+    pub(super) voxel: Voxel,
+    /// The first input in which this place has the same crossings, if it has any.
+    crossings: Option<u8>,
+}
+
+impl Value {
+    fn block(voxel: Voxel) -> Self {
+        Self { voxel, crossings: None }
+    }
+
+    pub(super) fn is_set(self) -> bool {
+        self.voxel != Voxel::UNSET
+    }
+
+    /// The same surface, of another material.
+    pub(super) fn made_of(self, voxel: Voxel) -> Self {
+        Self { voxel, crossings: self.crossings.filter(|_| voxel.is_ground()) }
+    }
+}
+
 /// How `N` trees become one.
 pub(crate) trait Rule<const N: usize> {
-    fn voxel(&self, voxels: [Voxel; N]) -> Voxel;
+    fn value(&self, values: [Value; N]) -> Value;
+
+    /// The result for blocks.
+    fn voxel(&self, voxels: [Voxel; N]) -> Voxel {
+        self.value(voxels.map(Value::block)).voxel
+    }
 
     /// The result for these nodes, if it is plain without looking inside them.
     fn shortcut(&self, nodes: Nodes<'_>, ids: [Id; N], level: Level) -> Result<Option<Id>>;
 }
 
-/// Drafts the combination of `N` nodes of one level and place.
-pub(crate) fn zip<const N: usize>(
-    nodes: Nodes<'_>,
-    draft: &mut Draft,
-    ids: [Id; N],
-    level: Level,
-    rule: &impl Rule<N>,
-) -> Result<Part> {
-    Zip { nodes, draft, rule, known: HashMap::new() }.node(ids, level)
-}
-
-struct Zip<'a, R, const N: usize> {
+pub(crate) struct Zip<'a, R, const N: usize> {
     nodes: Nodes<'a>,
     draft: &'a mut Draft,
     rule: &'a R,
     known: HashMap<([Id; N], Level), Part>,
 }
 
-impl<R: Rule<N>, const N: usize> Zip<'_, R, N> {
-    fn node(&mut self, ids: [Id; N], level: Level) -> Result<Part> {
+impl<'a, R: Rule<N>, const N: usize> Zip<'a, R, N> {
+    pub(crate) fn new(nodes: Nodes<'a>, draft: &'a mut Draft, rule: &'a R) -> Self {
+        Self { nodes, draft, rule, known: HashMap::new() }
+    }
+
+    pub(super) fn draft(&mut self) -> &mut Draft {
+        self.draft
+    }
+
+    /// Drafts the combination of `N` nodes of one level and place.
+    pub(crate) fn node(&mut self, ids: [Id; N], level: Level) -> Result<Part> {
         if ids.iter().all(|id| id.is_bud()) {
             return Ok(Part::Ready(Id::bud(
                 self.rule.voxel(ids.map(|id| id.as_bud().unwrap_or_default())),
@@ -71,114 +97,40 @@ impl<R: Rule<N>, const N: usize> Zip<'_, R, N> {
     fn bricks(&mut self, ids: [Id; N]) -> Result<Part> {
         let bricks =
             ids.iter().map(|&id| self.nodes.brick(id)).collect::<Result<SmallVec<[Brick; 3]>>>()?;
+        let owners = bricks.iter().fold(0, |owners, brick| owners | brick.owners());
         let mut masks = SmallVec::<[(Voxel, u64); 16]>::new();
+        let mut sources = SmallVec::<[(u32, u8); 64]>::new();
         let (mut left, mut unchanged) = (u64::MAX, [true; N]);
         while left != 0 {
-            let inputs: [(Voxel, u64); N] =
-                std::array::from_fn(|input| bricks[input].mask_with(left.trailing_zeros()));
-            let group = inputs.iter().fold(left, |group, (_, mask)| group & mask);
-            let voxel = self.rule.voxel(inputs.map(|(voxel, _)| voxel));
-            unchanged = std::array::from_fn(|input| unchanged[input] && inputs[input].0 == voxel);
-            masks.push((voxel, group));
+            let index = left.trailing_zeros();
+            let voxels: [_; N] = std::array::from_fn(|input| bricks[input].mask_with(index));
+            let mut inputs = voxels.map(|(voxel, _)| Value::block(voxel));
+            let mut group = voxels.iter().fold(left & !owners, |group, (_, mask)| group & mask);
+            if owners >> index & 1 == 1 {
+                name_crossings(&mut inputs, &bricks, index);
+                group = 1 << index;
+            }
+            let value = self.rule.value(inputs);
+            unchanged = std::array::from_fn(|input| unchanged[input] && inputs[input] == value);
+            masks.push((value.voxel, group));
+            sources.extend(value.crossings.map(|input| (index, input)));
             left ^= group;
         }
-        let unchanged = unchanged.iter().position(|&unchanged| unchanged);
-        Ok(unchanged.map_or_else(
-            || self.draft.brick(&mut Brick::from_masks(masks)),
-            |input| Part::Ready(ids[input]),
-        ))
-    }
-}
-
-/// How [`Transaction::overlay`](crate::Transaction::overlay) lays another snapshot on this one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Blend {
-    /// The other wins wherever it is set, its air included.
-    Over,
-    /// The other shows only where this one is unset.
-    Under,
-    /// The other's visible voxels win, and its air replaces only what is unset.
-    Visible,
-}
-
-impl Blend {
-    fn base_and_top<T>(self, [this, other]: [T; 2]) -> (T, T) {
-        if self == Self::Under { (other, this) } else { (this, other) }
-    }
-}
-
-impl Rule<2> for Blend {
-    fn voxel(&self, voxels: [Voxel; 2]) -> Voxel {
-        let (base, top) = self.base_and_top(voxels);
-        let wins = if *self == Self::Visible { top.is_visible() } else { top != Voxel::UNSET };
-        if wins || base == Voxel::UNSET { top } else { base }
-    }
-
-    fn shortcut(&self, nodes: Nodes<'_>, ids: [Id; 2], level: Level) -> Result<Option<Id>> {
-        let (base, top) = self.base_and_top(ids);
-        if top == base || top == Id::bud(Voxel::UNSET) {
-            return Ok(Some(base));
+        if let Some(input) = unchanged.iter().position(|&unchanged| unchanged) {
+            return Ok(Part::Ready(ids[input]));
         }
-        if base == Id::bud(Voxel::UNSET) {
-            return Ok(Some(top));
+        let mut brick = Brick::from_masks(masks);
+        for (index, input) in sources {
+            brick.copy_crossings(index, (&bricks[usize::from(input)], index));
         }
-        let summary = nodes.summary(top, level)?;
-        let air_is_harmless =
-            *self != Self::Visible || !summary.has_air() || base == Id::bud(Voxel::AIR);
-        if !summary.has_unset() && air_is_harmless {
-            return Ok(Some(top));
-        }
-        let is_lost = *self == Self::Visible
-            && !summary.has_visible()
-            && !nodes.summary(base, level)?.has_unset();
-        Ok(is_lost.then_some(base))
+        Ok(self.draft.brick(&mut brick))
     }
 }
 
-/// What [`Transaction::replay`](crate::Transaction::replay) does with a voxel that is not as the
-/// change found it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Conflict {
-    /// The change is made all the same.
-    Overwrite,
-    /// The voxel stays as it is.
-    Keep,
-}
-
-impl Rule<3> for Conflict {
-    fn voxel(&self, [this, before, after]: [Voxel; 3]) -> Voxel {
-        if this == before || (before != after && *self == Self::Overwrite) { after } else { this }
-    }
-
-    fn shortcut(
-        &self,
-        nodes: Nodes<'_>,
-        [this, before, after]: [Id; 3],
-        level: Level,
-    ) -> Result<Option<Id>> {
-        if before == after || this == after {
-            return Ok(Some(this));
-        }
-        let is_all_changed = match before.as_bud() {
-            Some(Voxel::UNSET) => !nodes.summary(after, level)?.has_unset(),
-            Some(Voxel::AIR) => !nodes.summary(after, level)?.has_air(),
-            other => other.is_some() && after.is_bud(),
-        };
-        Ok((this == before || (is_all_changed && *self == Self::Overwrite)).then_some(after))
-    }
-}
-
-/// Passes every voxel through a function.
-pub(crate) struct Remap<F>(pub(crate) F);
-
-impl<F: Fn(Voxel) -> Voxel> Rule<1> for Remap<F> {
-    fn voxel(&self, [voxel]: [Voxel; 1]) -> Voxel {
-        self.0(voxel)
-    }
-
-    fn shortcut(&self, _: Nodes<'_>, _: [Id; 1], _: Level) -> Result<Option<Id>> {
-        Ok(None)
+/// Fills in the crossings of the voxels at bit `index`, so that equal ones get equal names.
+fn name_crossings<const N: usize>(values: &mut [Value; N], bricks: &[Brick], index: u32) {
+    let all: [_; N] = std::array::from_fn(|input| bricks[input].crossings_of(index));
+    for (value, own) in values.iter_mut().zip(&all).filter(|(_, own)| **own != [None; 6]) {
+        value.crossings = all.iter().position(|other| other == own).map(|input| input as u8);
     }
 }

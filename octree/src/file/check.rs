@@ -117,12 +117,13 @@ impl Rules<'_> {
 
     fn brick(&mut self, id: Id) -> Result<()> {
         let stored = self.nodes.packed(id)?;
-        let mut brick = stored.unpack();
+        let mut brick = self.nodes.brick(id)?;
         brick.masks().iter().try_for_each(|&(voxel, _)| self.voxel(voxel, id.word()))?;
-        self.words.clear();
-        if brick.masks().len() > 1 {
-            PackedBrick::pack(&mut brick, &mut self.words);
+        if !self.nodes.crossings(id)?.are_valid() {
+            return Err(self.nodes.malformed(id, "a crossing is out of range"));
         }
+        self.words.clear();
+        PackedBrick::pack(&mut brick, &mut self.words);
         if self.words == stored.words() {
             Ok(())
         } else {

@@ -39,12 +39,11 @@ impl Draft {
     /// Adds a brick, or gives the bud that it collapses to.
     #[inline]
     pub(crate) fn brick(&mut self, brick: &mut Brick) -> Part {
-        if let [(voxel, _)] = brick.masks() {
-            return Part::Ready(Id::bud(*voxel));
-        }
         let start = self.words.len();
-        PackedBrick::pack(brick, &mut self.words);
-        self.push(Drafted::Brick(start))
+        match PackedBrick::pack(brick, &mut self.words) {
+            Some(voxel) => Part::Ready(Id::bud(voxel)),
+            None => self.push(Drafted::Brick(start)),
+        }
     }
 
     /// Adds a branch, or gives the bud that it collapses to.

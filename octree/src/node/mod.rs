@@ -3,6 +3,7 @@
 mod arena;
 mod brick;
 mod copy;
+mod crossings;
 mod draft;
 mod id;
 mod nodes;
@@ -12,7 +13,8 @@ mod summary;
 
 pub(crate) use arena::{Arena, content_hash};
 pub(crate) use brick::{
-    Brick, brick_mask, brick_offset, mask_bounds, mask_of, octant_mask, swap_x_and_z,
+    Brick, bits_of, brick_mask, brick_offset, looking, mask_bounds, mask_of, octant_mask,
+    swap_x_and_z,
 };
 pub(crate) use copy::{Moves, Sink, copy};
 pub(crate) use draft::{Draft, Part};

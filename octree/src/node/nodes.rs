@@ -5,6 +5,7 @@
 //! to be.
 
 use super::brick::Brick;
+use super::crossings::PackedCrossings;
 use super::id::Id;
 use super::packed::PackedBrick;
 use super::summary::Summary;
@@ -61,8 +62,43 @@ impl<'a> Nodes<'a> {
     pub(crate) fn brick(self, id: Id) -> Result<Brick> {
         match id.as_bud() {
             Some(voxel) => Ok(Brick::uniform(voxel)),
-            None => Ok(self.packed(id)?.unpack()),
+            None => self.packed(id)?.unpack().ok_or_else(|| self.short_crossings(id)),
         }
+    }
+
+    /// Any node of brick level, without its crossings.
+    #[inline]
+    pub(crate) fn voxels(self, id: Id) -> Result<Brick> {
+        match id.as_bud() {
+            Some(voxel) => Ok(Brick::uniform(voxel)),
+            None => Ok(self.packed(id)?.unpack_voxels()),
+        }
+    }
+
+    /// The ground of any node of brick level.
+    #[inline]
+    pub(crate) fn ground(self, id: Id) -> Result<u64> {
+        match id.as_bud() {
+            Some(voxel) => Ok(if voxel.is_ground() { u64::MAX } else { 0 }),
+            None => Ok(self.packed(id)?.ground()),
+        }
+    }
+
+    /// The crossings of any node of brick level.
+    #[inline]
+    pub(crate) fn crossings(self, id: Id) -> Result<PackedCrossings<'a>> {
+        if id.is_bud() {
+            return Ok(PackedCrossings::default());
+        }
+        self.packed(id)?.crossings().ok_or_else(|| self.short_crossings(id))
+    }
+
+    #[inline]
+    pub(crate) fn has_crossings(self, id: Id, level: Level) -> Result<bool> {
+        if level == Level::BRICK && !id.is_bud() {
+            return Ok(self.packed(id)?.has_crossings());
+        }
+        Ok(self.summary(id, level)?.has_crossings())
     }
 
     #[inline]
@@ -142,6 +178,11 @@ impl<'a> Nodes<'a> {
     #[cold]
     pub(crate) fn malformed(self, id: Id, reason: &'static str) -> Error {
         self.file.malformed(id.word(), reason)
+    }
+
+    #[cold]
+    fn short_crossings(self, id: Id) -> Error {
+        self.malformed(id, "a brick has fewer crossings than its masks name")
     }
 
     #[cold]

@@ -10,10 +10,15 @@
 //! a = b   a voxels        │ a a │ palette ... │ planes ... │       5 <= a <= 64
 //! ```
 //!
-//! Longer palettes descend, and an odd one repeats its last voxel. Values of `a` above 64 in the
-//! third form are reserved, for bricks that carry more than materials.
+//! Longer palettes descend, and an odd one repeats its last voxel. A brick with crossings wraps one
+//! of those forms, in which a brick of one ground voxel has air as its other:
+//!
+//! ```text
+//! a = b   a > 64          │ a a │ voxels ... │ crossings ... │     a = directions | units << 6
+//! ```
 
 use super::brick::{Brick, swap_x_and_z};
+use super::crossings::PackedCrossings;
 use super::id::UNIT_WORDS;
 use crate::voxel::Voxel;
 
@@ -46,6 +51,17 @@ impl Layout {
     }
 
     #[inline]
+    fn is_known(self) -> bool {
+        self.header == 0 || (5..=64).contains(&self.entries)
+    }
+
+    /// For a brick with crossings: a bit for each direction that has any, and its length in words.
+    #[inline]
+    fn wrapping(self) -> Option<(u32, usize)> {
+        (self.entries > 64).then_some((self.entries as u32 & 63, (self.entries >> 6) * UNIT_WORDS))
+    }
+
+    #[inline]
     fn planes(self) -> usize {
         (usize::BITS - (self.entries - 1).leading_zeros()) as usize
     }
@@ -61,33 +77,66 @@ impl Layout {
     }
 }
 
-/// The words of one brick, padding included.
+/// One stored brick.
 #[derive(Clone, Copy)]
-pub(crate) struct PackedBrick<'a>(&'a [u32]);
+pub(crate) struct PackedBrick<'a> {
+    /// All of it, padding included.
+    words: &'a [u32],
+    /// The part that holds its voxels.
+    voxels: &'a [u32],
+}
 
 impl<'a> PackedBrick<'a> {
-    /// The brick that `words` start with, or `None` if it is malformed.
+    /// The brick that `words` start with, or `None` if its voxels are malformed.
     #[inline]
     pub(crate) fn parse(words: &'a [u32]) -> Option<Self> {
-        let layout = Layout::of(*words.first()?);
-        if layout.header == 1 && !(5..=64).contains(&layout.entries) {
-            return None;
+        let voxels_in = |words: &'a [u32]| {
+            let layout = Layout::of(*words.first()?);
+            layout.is_known().then(|| words.get(..layout.words()))?
+        };
+        match Layout::of(*words.first()?).wrapping() {
+            None => voxels_in(words).map(|words| Self { words, voxels: words }),
+            Some((_, length)) => {
+                let words = words.get(..length)?;
+                Some(Self { words, voxels: voxels_in(&words[1..])? })
+            }
         }
-        words.get(..layout.words()).map(Self)
     }
 
     /// The brick that `words` start with, which was packed or parsed before.
     #[inline]
     pub(crate) fn trusted(words: &'a [u32]) -> Self {
-        Self(&words[..Layout::of(words[0]).words()])
+        Self::parse(words).expect("the brick was packed or parsed before")
     }
 
-    /// Appends the words of a brick of two or more distinct voxels.
-    pub(crate) fn pack(brick: &mut Brick, out: &mut Vec<u32>) {
+    /// Appends the words of a brick. If it is only a bud, gives its voxel instead.
+    #[inline]
+    pub(crate) fn pack(brick: &mut Brick, out: &mut Vec<u32>) -> Option<Voxel> {
+        if brick.settle().is_none() {
+            if let [(voxel, _)] = *brick.masks() {
+                return Some(voxel);
+            }
+            Self::pack_voxels(brick, out);
+            return None;
+        }
+        let start = out.len();
+        out.push(0);
+        Self::pack_voxels(brick, out);
+        let directions = brick.settle().map_or(0, |crossings| crossings.pack(out));
+        let units = (out.len() - start).div_ceil(UNIT_WORDS);
+        out.resize(start + units * UNIT_WORDS, 0);
+        out[start] = (directions | (units as u32) << 6) * 0x0001_0001;
+        None
+    }
+
+    fn pack_voxels(brick: &mut Brick, out: &mut Vec<u32>) {
         let pair = |a: Voxel, b: Voxel| u32::from(a.bits()) | u32::from(b.bits()) << 16;
         brick.sort();
         let masks = brick.masks();
-        if let [(high, mask), (low, _)] = *masks {
+        if let [(high, mask), ref second @ ..] = *masks
+            && second.len() <= 1
+        {
+            let low = second.first().map_or(Voxel::AIR, |&(low, _)| low);
             return out.extend([pair(low, high), mask as u32, (mask >> 32) as u32]);
         }
         if let [(a, _), (b, in_b), (c, in_c), ref fourth @ ..] = *masks
@@ -111,7 +160,23 @@ impl<'a> PackedBrick<'a> {
 
     #[inline]
     pub(crate) fn words(self) -> &'a [u32] {
-        self.0
+        self.words
+    }
+
+    #[inline]
+    pub(crate) fn has_crossings(self) -> bool {
+        self.words.len() > self.voxels.len()
+    }
+
+    /// The brick's crossings, or `None` if they are malformed.
+    #[inline]
+    pub(crate) fn crossings(self) -> Option<PackedCrossings<'a>> {
+        match Layout::of(self.words[0]).wrapping() {
+            Some((directions, _)) => {
+                PackedCrossings::parse(directions, &self.words[1 + self.voxels.len()..])
+            }
+            None => Some(PackedCrossings::default()),
+        }
     }
 
     /// The voxel at bit `index` of the trusted brick that `words` start with.
@@ -119,7 +184,7 @@ impl<'a> PackedBrick<'a> {
     pub(crate) fn get_from(words: &[u32], index: usize) -> Voxel {
         let (a, b) = (words[0] & 0xFFFF, words[0] >> 16);
         if a == b {
-            return PackedBrick::trusted(words).get_from_long_palette(index);
+            return PackedBrick::trusted(words).get_from_rare_form(index);
         }
         // The two short forms alternate at random, so they share one path with no branch.
         let wide = usize::from(a > b);
@@ -130,11 +195,11 @@ impl<'a> PackedBrick<'a> {
 
     #[inline]
     pub(crate) fn get(self, index: usize) -> Voxel {
-        Self::get_from(self.0, index)
+        Self::get_from(self.voxels, index)
     }
 
-    fn get_from_long_palette(self, index: usize) -> Voxel {
-        let layout = Layout::of(self.0[0]);
+    fn get_from_rare_form(self, index: usize) -> Voxel {
+        let layout = Layout::of(self.voxels[0]);
         let bit = |plane| (self.plane(layout, plane) >> index & 1) as usize;
         self.entry(layout, (0..layout.planes()).map(|plane| bit(plane) << plane).sum())
     }
@@ -142,7 +207,7 @@ impl<'a> PackedBrick<'a> {
     /// Calls `visit` with each palette entry and the voxels that name it. Some masks may be zero.
     #[inline]
     pub(crate) fn for_each_mask(self, mut visit: impl FnMut(Voxel, u64)) {
-        let layout = Layout::of(self.0[0]);
+        let layout = Layout::of(self.voxels[0]);
         let (entry, plane) = (|entry| self.entry(layout, entry), |plane| self.plane(layout, plane));
         if layout.entries == 2 {
             visit(entry(0), !plane(0));
@@ -169,8 +234,29 @@ impl<'a> PackedBrick<'a> {
         visible
     }
 
+    /// The voxels that are ground.
     #[inline]
-    pub(crate) fn unpack(self) -> Brick {
+    pub(crate) fn ground(self) -> u64 {
+        let mut ground = 0;
+        self.for_each_mask(|voxel, mask| ground |= if voxel.is_ground() { mask } else { 0 });
+        ground
+    }
+
+    /// The whole brick, or `None` if its crossings are malformed.
+    #[inline]
+    pub(crate) fn unpack(self) -> Option<Brick> {
+        let mut brick = self.unpack_voxels();
+        if self.has_crossings() {
+            self.crossings()?.for_each(|index, direction, crossing| {
+                brick.set_crossing(index, direction, crossing);
+            });
+        }
+        Some(brick)
+    }
+
+    /// The brick without its crossings.
+    #[inline]
+    pub(crate) fn unpack_voxels(self) -> Brick {
         let mut brick = Brick::from_masks([]);
         self.for_each_mask(|voxel, mask| brick.add(voxel, mask));
         brick
@@ -179,7 +265,7 @@ impl<'a> PackedBrick<'a> {
     /// All 64 voxels, converted, in the `[x][y][z]` order of dense arrays.
     #[inline]
     pub(crate) fn to_array<T: Copy>(self, mut convert: impl FnMut(Voxel) -> T) -> [T; 64] {
-        let layout = Layout::of(self.0[0]);
+        let layout = Layout::of(self.voxels[0]);
         let mut palette = [convert(self.entry(layout, layout.entries - 1)); 64];
         for (entry, value) in palette[..layout.entries - 1].iter_mut().enumerate() {
             *value = convert(self.entry(layout, entry));
@@ -203,13 +289,13 @@ impl<'a> PackedBrick<'a> {
     /// An index beyond the palette, which only a malformed file holds, reads as its last entry.
     #[inline]
     fn entry(self, layout: Layout, entry: usize) -> Voxel {
-        half_word(self.0, 2 * layout.header + entry.min(layout.entries - 1))
+        half_word(self.voxels, 2 * layout.header + entry.min(layout.entries - 1))
     }
 
     #[inline]
     fn plane(self, layout: Layout, plane: usize) -> u64 {
         let at = layout.first_plane() + 2 * plane;
-        u64::from(self.0[at]) | u64::from(self.0[at + 1]) << 32
+        u64::from(self.voxels[at]) | u64::from(self.voxels[at + 1]) << 32
     }
 }
 

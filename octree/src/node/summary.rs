@@ -7,6 +7,7 @@ const HAS_AIR: u8 = 1;
 const HAS_UNSET: u8 = 2;
 const HAS_GROUND: u8 = 4;
 const HAS_OPEN: u8 = 8;
+const HAS_CROSSINGS: u8 = 16;
 
 /// A node's stand-in for level of detail, and the kinds of voxel anywhere inside it.
 ///
@@ -57,6 +58,13 @@ impl Summary {
         self.flags & HAS_OPEN != 0
     }
 
+    /// Whether any ground voxel has a stored crossing. If none has, all of them are blocks, but for
+    /// those within two voxels of another node's crossings.
+    #[inline]
+    pub fn has_crossings(self) -> bool {
+        self.flags & HAS_CROSSINGS != 0
+    }
+
     #[inline]
     pub(crate) fn has_visible(self) -> bool {
         self.flags & (HAS_GROUND | HAS_OPEN) != 0
@@ -84,7 +92,8 @@ impl Summary {
         let covered = (visible >> 4 & 0x0FFF_0FFF_0FFF_0FFF)
             | (visible >> 8 & 0x00FF_00FF_00FF_00FF)
             | (visible >> 12 & 0x000F_000F_000F_000F);
-        let (mut flags, mut best) = (0, (0, Voxel::AIR));
+        let mut flags = if brick.has_crossings() { HAS_CROSSINGS } else { 0 };
+        let mut best = (0, Voxel::AIR);
         brick.for_each_mask(|voxel, mask| {
             flags |= if mask == 0 { 0 } else { Self::of_bud(voxel).flags };
             let tops = mask & visible & !covered;

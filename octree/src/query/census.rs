@@ -14,6 +14,7 @@ use crate::voxel::{MaterialId, Voxel};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
     materials: BTreeMap<MaterialId, u128>,
+    crossings: u128,
     distinct_nodes: u64,
 }
 
@@ -22,7 +23,7 @@ impl Census {
     pub(crate) fn of(tree: &Tree) -> Result<Self> {
         let nodes = tree.nodes();
         let mut voxels = HashMap::<Voxel, u128>::new();
-        let mut distinct_nodes = 0;
+        let (mut crossings, mut distinct_nodes) = (0, 0);
         let mut level = tree.root.level;
         let mut occurrences = HashMap::from([(tree.root.id, 1u128)]);
         while !occurrences.is_empty() {
@@ -34,6 +35,7 @@ impl Census {
                 }
                 distinct_nodes += 1;
                 if level == Level::BRICK {
+                    add(&mut crossings, times.saturating_mul(nodes.crossings(id)?.count() as u128));
                     nodes.packed(id)?.for_each_mask(|voxel, mask| {
                         add(
                             voxels.entry(voxel).or_default(),
@@ -54,7 +56,7 @@ impl Census {
                 add(materials.entry(material).or_default(), count);
             }
         }
-        Ok(Self { materials, distinct_nodes })
+        Ok(Self { materials, crossings, distinct_nodes })
     }
 
     /// The voxels that are neither air nor unset.
@@ -65,6 +67,11 @@ impl Census {
     /// Each material in use besides air, in order, with its number of voxels.
     pub fn materials(&self) -> impl Iterator<Item = (MaterialId, u128)> + '_ {
         self.materials.iter().map(|(&material, &count)| (material, count))
+    }
+
+    /// The stored crossings. The faces of blocks need none.
+    pub fn crossings(&self) -> u128 {
+        self.crossings
     }
 
     /// The stored nodes of level 2 and up, each counted once for every level at which it occurs.
@@ -84,7 +91,7 @@ pub(crate) fn distinct_voxels(tree: &Tree) -> Result<BTreeSet<Voxel>> {
         tree.root.id.as_bud().into_iter().chain([tree.root.background]).collect();
     Seen::new(nodes).visit(nodes, tree.root.id, tree.root.level, |id, level| {
         if level == Level::BRICK {
-            voxels.extend(nodes.brick(id)?.into_masks().map(|(voxel, _)| voxel));
+            voxels.extend(nodes.voxels(id)?.into_masks().map(|(voxel, _)| voxel));
         } else {
             voxels.extend(nodes.children(id)?.into_iter().filter_map(Id::as_bud));
         }

@@ -10,7 +10,7 @@ use glam::I64Vec3;
 use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::node::{Id, brick_mask, brick_offset, mask_bounds};
+use crate::node::{Id, bits_of, brick_mask, brick_offset, mask_bounds};
 use crate::space::{Cube, Level, Region, octant_offset};
 use crate::tree::{Root, Tree};
 use crate::voxel::Voxel;
@@ -19,6 +19,8 @@ use crate::voxel::Voxel;
 const MOST_BOXES: usize = 16;
 
 /// A box in which every voxel changed in the same way.
+///
+/// A ground voxel's crossings count as part of it. Where only they changed, `before` is `after`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Change {
@@ -110,10 +112,15 @@ impl Diff {
 
     /// Calls `change` with each two voxels of a pair of bricks that differ, and where they do.
     fn compare_bricks(&self, pair: Pair, mut change: impl FnMut(Voxel, Voxel, u64)) -> Result<()> {
+        let earlier = self.trees[0].nodes().brick(pair.ids[0])?;
         let later = self.trees[1].nodes().brick(pair.ids[1])?;
-        for (before, was) in self.trees[0].nodes().brick(pair.ids[0])?.into_masks() {
-            for &(after, is) in later.masks().iter().filter(|&&(after, _)| after != before) {
-                change(before, after, was & is & brick_mask(pair.clip));
+        let reshaped = bits_of(earlier.owners() | later.owners())
+            .filter(|&index| earlier.crossings_of(index) != later.crossings_of(index))
+            .fold(0, |mask, index| mask | 1 << index);
+        for &(before, was) in earlier.masks() {
+            for &(after, is) in later.masks() {
+                let differing = if after == before { reshaped } else { u64::MAX };
+                change(before, after, was & is & differing & brick_mask(pair.clip));
             }
         }
         Ok(())

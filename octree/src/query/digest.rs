@@ -3,7 +3,8 @@
 //! The tree is grown to level 62, and described from the bottom up:
 //!
 //! - a bud by the byte 0 and its material id (32,767 for unset) in two bytes, little-endian;
-//! - any other node of level 2 by the byte 1 and the BLAKE3 of its 64 material ids;
+//! - any other node of level 2 by the byte 1 and the BLAKE3 of its 64 material ids, followed for
+//!   each stored crossing by a byte for its direction, one for its voxel and its own four;
 //! - any other node by the byte 2 and the BLAKE3 of its eight children's descriptions.
 //!
 //! The digest is the BLAKE3 of the root's description.
@@ -18,7 +19,7 @@ use crate::node::Id;
 use crate::space::Level;
 use crate::tree::Tree;
 
-/// A fingerprint of every voxel's material id. It displays as 64 hexadecimal digits.
+/// A fingerprint of every material id and crossing. It displays as 64 hexadecimal digits.
 ///
 /// It does not depend on the order of edits, the number of threads or the layout of a file.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -71,6 +72,10 @@ fn describe(
     if level == Level::BRICK {
         let brick = tree.nodes().packed(id)?;
         content.extend((0..64).flat_map(|index| brick.get(index).number().to_le_bytes()));
+        tree.nodes().crossings(id)?.for_each(|index, direction, crossing| {
+            content.extend([direction.index() as u8, index as u8]);
+            content.extend(crossing.bits().to_le_bytes());
+        });
     } else {
         for child in tree.children(id, level)? {
             describe(tree, child, level.below(), known, &mut content)?;

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod census;
+mod crossings;
 mod diff;
 mod digest;
 mod read;
@@ -9,6 +10,7 @@ mod read;
 pub(crate) use bounds::bounds;
 pub use census::Census;
 pub(crate) use census::distinct_voxels;
+pub(crate) use crossings::{for_each_crossing, has_smooth_cell, stored_crossing};
 pub(crate) use diff::stays_in_range;
 pub use diff::{Change, Changes, Diff, DiffTotals};
 pub use digest::Digest;

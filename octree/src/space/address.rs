@@ -16,6 +16,7 @@ use std::cmp::Ordering;
 
 use glam::{I64Vec3, U64Vec3};
 
+use super::edge::Direction;
 use crate::error::{Error, Result};
 
 /// The address of coordinate 0. Its lowest six bits are clear, so that chunks align.
@@ -187,6 +188,12 @@ impl Cube {
         let level = self.level.below();
         let offset = octant_offset(octant).as_u64vec3() << level.0;
         Self { corner: Address(self.corner.0 | offset), level }
+    }
+
+    /// The next node of the same level.
+    #[inline]
+    pub(crate) fn beside(self, direction: Direction) -> Self {
+        Self { corner: Address::of(self.min() + direction.step() * self.level.side()), ..self }
     }
 
     #[inline]

@@ -2,10 +2,13 @@
 
 mod address;
 mod decimal;
+mod edge;
 mod point;
 mod region;
 
 pub(crate) use address::{Address, Cube, octant_offset};
 pub use address::{CHUNK_SIDE, Level};
+pub(crate) use edge::Direction;
+pub use edge::{Axis, Edge};
 pub use point::Point;
 pub use region::Region;

@@ -210,8 +210,11 @@ fn whole_chunks_of_an_array_are_written_exactly() {
         .unwrap();
     assert!(read == values);
 
-    let produce = |chunk| {
-        Ok(positions(chunk).map(|at| if area.contains(at) { value(at) } else { 0 }).collect())
+    let produce = |chunk: &mut budwood_octree::Chunk<u8>| {
+        let corner = chunk.region().min();
+        let inside = |at| if area.contains(at) { value(at) } else { 0 };
+        chunk.fill_with(|offset| inside(corner + offset.as_i64vec3()));
+        Ok(())
     };
     let by_chunk = built(|edit| {
         edit.write_chunks(positions(area).filter(|at| at % 2 == I64Vec3::ZERO), produce, convert)

@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod edits;
+mod features;
 mod growth;
+mod hermite;
 mod huge;
 mod model;
 mod rays;

@@ -78,7 +78,7 @@ impl Edit {
         .unwrap();
     }
 
-    fn voxels(&self) -> Vec<(I64Vec3, Voxel)> {
+    pub(crate) fn voxels(&self) -> Vec<(I64Vec3, Voxel)> {
         match self {
             Self::Set(writes) => writes.clone(),
             Self::Cuboid(region, voxel) => positions(*region).map(|at| (at, *voxel)).collect(),

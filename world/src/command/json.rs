@@ -28,6 +28,7 @@ struct Tagged {
 enum Op {
     Set,
     Fill,
+    Paint,
     Material,
     Patch,
 }
@@ -52,8 +53,8 @@ struct FillLine {
     rotation: Option<[f64; 4]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pivot: Option<Position>,
-    #[serde(default, skip_serializing)]
-    smooth: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    smooth: Option<bool>,
     material: Id,
 }
 
@@ -126,7 +127,7 @@ impl FromStr for Command {
                 let line: SetLine = parse(text)?;
                 Ok(Self::Set { at: line.at.whole()?, material: line.material.0 })
             }
-            Op::Fill => parse::<FillLine>(text)?.command(),
+            Op::Fill | Op::Paint => parse::<FillLine>(text)?.command(),
             Op::Material => {
                 let line: MaterialLine = parse(text)?;
                 let plain = Material::new(line.color.color()?);
@@ -155,7 +156,14 @@ impl fmt::Display for Command {
                 material: Id(material),
             }),
             Self::Fill { ref shape, material } => {
-                serde_json::to_string(&FillLine::new(shape, material).ok_or(fmt::Error)?)
+                serde_json::to_string(&FillLine::new(Op::Fill, shape, material)?)
+            }
+            Self::FillSmooth { ref shape, material } => {
+                let line = FillLine::new(Op::Fill, shape, material)?;
+                serde_json::to_string(&FillLine { smooth: Some(true), ..line })
+            }
+            Self::Paint { ref shape, material } => {
+                serde_json::to_string(&FillLine::new(Op::Paint, shape, material)?)
             }
             Self::Material { id, material } => {
                 let (color, hint) =
@@ -180,7 +188,7 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
 }
 
 impl FillLine {
-    fn new(shape: &Shape, material: MaterialId) -> Option<Self> {
+    fn new(op: Op, shape: &Shape, material: MaterialId) -> Result<Self, fmt::Error> {
         let form = match shape.solid() {
             Solid::Cuboid { min, max } => ShapeForm::Box { min: Position(min), max: Position(max) },
             Solid::Sphere { center, radius } => {
@@ -189,29 +197,24 @@ impl FillLine {
             Solid::Capsule { from, to, radius } => {
                 ShapeForm::Capsule { from: Position(from), to: Position(to), radius }
             }
-            _ => return None,
+            _ => return Err(fmt::Error),
         };
         let (pivot, rotation) = shape
             .rotation()
             .map(|(pivot, rotation)| (Position(pivot), rotation.to_array()))
             .unzip();
-        Some(Self {
-            op: Op::Fill,
+        Ok(Self {
+            op,
             at: Position::default(),
             shape: form,
             rotation,
             pivot,
-            smooth: false,
+            smooth: None,
             material: Id(material),
         })
     }
 
     fn command(self) -> Result<Command> {
-        if self.smooth {
-            return Err(Error::InvalidCommand(
-                "\"smooth\" must be false: this release fills only with blocks".into(),
-            ));
-        }
         let at = self.at.whole()?;
         let place =
             |Position(point)| Point::new(at.saturating_add(point.voxel()), point.fraction());
@@ -226,7 +229,15 @@ impl FillLine {
             shape = shape
                 .with_rotation(place(self.pivot.unwrap_or_default()), DQuat::from_array(rotation));
         }
-        Ok(Command::Fill { shape, material: self.material.0 })
+        let material = self.material.0;
+        match (self.op, self.smooth) {
+            (Op::Paint, None) => Ok(Command::Paint { shape, material }),
+            (Op::Paint, Some(_)) => Err(Error::InvalidCommand(
+                "\"paint\" takes no \"smooth\": it leaves the surface as it is".into(),
+            )),
+            (_, Some(true)) => Ok(Command::FillSmooth { shape, material }),
+            _ => Ok(Command::Fill { shape, material }),
+        }
     }
 }
 

@@ -31,11 +31,25 @@ pub enum Command {
         /// To what.
         material: MaterialId,
     },
-    /// Sets every voxel of a shape.
+    /// Sets every voxel of a shape to a block.
     Fill {
         /// Where.
         shape: Shape,
         /// To what; air carves.
+        material: MaterialId,
+    },
+    /// Joins a shape to the ground, with its true surface.
+    FillSmooth {
+        /// Where.
+        shape: Shape,
+        /// Of what; air and other open materials carve.
+        material: MaterialId,
+    },
+    /// Gives the ground in a shape another material.
+    Paint {
+        /// Where.
+        shape: Shape,
+        /// With what.
         material: MaterialId,
     },
     /// Defines a material in a free slot.

@@ -140,13 +140,12 @@ impl Generation {
         for (region, role) in plan.uniform {
             edit.fill(&Shape::cuboid(region), self.voxel(role)?)?;
         }
-        let produce = |region| {
-            let mut chunk = Chunk::new(region);
-            match generator.uniform(region) {
-                Some(role) => chunk.fill(region, role),
-                None => generator.fill(&mut chunk),
+        let produce = |chunk: &mut Chunk| {
+            match generator.uniform(chunk.region()) {
+                Some(role) => chunk.fill(chunk.region(), role),
+                None => generator.fill(chunk),
             }
-            Ok(chunk.into_roles())
+            Ok(())
         };
         edit.write_chunks(plan.chunks, produce, |role| self.voxel(role).map(Some))?;
         Ok(Some(edit.finish()?))

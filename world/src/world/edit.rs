@@ -3,7 +3,7 @@
 use std::fmt;
 
 use budwood_octree::{
-    Blend, Conflict, Digest, MaterialId, Region, Shape, Snapshot, Transaction, Voxel,
+    Blend, Chunk, Conflict, Digest, MaterialId, Region, Snapshot, Transaction, Voxel,
 };
 use glam::I64Vec3;
 
@@ -37,15 +37,13 @@ use crate::palette::{Material, Palette, Remapping};
 /// # Ok::<(), budwood_world::Error>(())
 /// ```
 pub struct Edit<'w> {
-    transaction: Transaction<'w>,
-    ledger: &'w mut Ledger,
+    pub(super) transaction: Transaction<'w>,
+    pub(super) ledger: &'w mut Ledger,
     palette: Palette,
     origin: Origin,
     label: String,
     /// What observers will be told. Nothing is gathered while there are none.
     commands: Vec<Command>,
-    /// Whether voxels may have become unset again.
-    may_erase: bool,
 }
 
 impl World {
@@ -65,7 +63,6 @@ impl World {
             origin,
             label: "edit".into(),
             commands: Vec::new(),
-            may_erase: false,
         })
     }
 }
@@ -74,11 +71,6 @@ impl Edit<'_> {
     /// Names the step in the history.
     pub fn set_label(&mut self, label: impl Into<String>) {
         self.label = label.into();
-    }
-
-    /// Sets the largest surface, in voxel faces, that a fill may have: 2^28 by default.
-    pub fn set_budget(&mut self, surface: u64) {
-        self.transaction.set_budget(surface);
     }
 
     /// The palette, with what this edit has added.
@@ -105,20 +97,17 @@ impl Edit<'_> {
     #[inline]
     pub fn set(&mut self, position: impl Into<I64Vec3>, material: MaterialId) -> Result<()> {
         let (at, voxel) = (position.into(), self.palette.voxel(material)?);
-        let is_news = self.ledger.is_observed() && self.transaction.get(at)? != voxel;
-        self.transaction.set(at, voxel)?;
-        if is_news {
-            self.commands.push(Command::Set { at, material });
+        if !self.ledger.is_observed() {
+            return Ok(self.transaction.set(at, voxel)?);
         }
+        let command = Command::Set { at, material };
+        if self.transaction.get(at)? == voxel {
+            // Only its crossings can change.
+            return self.change(Some(command), |this| Ok(this.transaction.set(at, voxel)?));
+        }
+        self.transaction.set(at, voxel)?;
+        self.commands.push(command);
         Ok(())
-    }
-
-    /// Sets every voxel of a shape. Air carves.
-    pub fn fill(&mut self, shape: &Shape, material: MaterialId) -> Result<()> {
-        let voxel = self.palette.voxel(material)?;
-        self.change(Some(Command::Fill { shape: *shape, material }), |this| {
-            Ok(this.transaction.fill(shape, voxel)?)
-        })
     }
 
     /// Writes a dense array of material ids, in `[x][y][z]` order, to a box.
@@ -139,11 +128,30 @@ impl Edit<'_> {
         self.write_if(region, ids, Voxel::is_visible)
     }
 
+    /// Writes the chunks that hold `positions`, with their crossings, in parallel and in bounded
+    /// memory. `produce` fills each chunk, whose air erases nothing.
+    pub fn write_chunks<E: From<Error> + Send>(
+        &mut self,
+        positions: impl IntoIterator<Item = I64Vec3>,
+        produce: impl Fn(&mut Chunk<MaterialId>) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        self.change(None, |Self { transaction, palette, .. }| {
+            let convert = |id| match palette.voxel(id) {
+                Ok(voxel) => Ok(voxel.is_visible().then_some(voxel)),
+                Err(error) => Err(Foreign(E::from(error))),
+            };
+            let produce = |chunk: &mut _| produce(chunk).map_err(Foreign);
+            transaction.write_chunks(positions, produce, convert).map_err(|Foreign(error)| error)
+        })
+    }
+
     /// Carries out a command.
     pub fn apply(&mut self, command: &Command) -> Result<()> {
         match *command {
             Command::Set { at, material } => self.set(at, material),
             Command::Fill { ref shape, material } => self.fill(shape, material),
+            Command::FillSmooth { ref shape, material } => self.fill_smooth(shape, material),
+            Command::Paint { ref shape, material } => self.paint(shape, material),
             Command::Material { id, material } => {
                 let revision = self.palette.revision();
                 self.palette.define(id, material)?;
@@ -184,7 +192,6 @@ impl Edit<'_> {
             let remapping = this.palette.take_in(&materials, false)?;
             this.lay(&voxels, &remapping, blend, |_| Ok(()))?;
             if header.is_difference && header.generator.is_some() {
-                this.may_erase = true;
                 let unset = this.transaction.with_store(|store| store.empty(Voxel::UNSET));
                 this.transaction.replay(&erased, &unset, Conflict::Overwrite)?;
             }
@@ -217,7 +224,6 @@ impl Edit<'_> {
                 store,
                 Document { palette: self.palette, voxels },
                 self.commands,
-                self.may_erase,
             )?;
             if self.origin == Origin::Local {
                 self.ledger.remember(store, &self.label, &next)?;
@@ -267,18 +273,19 @@ impl Edit<'_> {
 
     /// Does an operation wholly or not at all, and notes it for observers if it changed anything:
     /// as `command`, or else as a patch.
-    fn change(
+    pub(super) fn change<E: From<Error>>(
         &mut self,
         command: Option<Command>,
-        operation: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let (palette, before) = (self.palette.clone(), self.transaction.snapshot()?);
-        let news = operation(self).and_then(|()| self.news(command, &palette, &before));
+        operation: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let before = self.transaction.snapshot().map_err(Error::from)?;
+        let palette = self.palette.clone();
+        let news = operation(self).and_then(|()| Ok(self.news(command, &palette, &before)?));
         match news {
             Ok(news) => self.commands.extend(news),
             Err(error) => {
                 self.palette = palette;
-                self.transaction.reset(&before)?;
+                self.transaction.reset(&before).map_err(Error::from)?;
                 return Err(error);
             }
         }
@@ -310,6 +317,15 @@ impl Edit<'_> {
             self.commands
                 .extend(self.palette.get(id).map(|&material| Command::Material { id, material }));
         }
+    }
+}
+
+/// A caller's error, which can hold the octree's by way of the world's.
+struct Foreign<E>(E);
+
+impl<E: From<Error>> From<budwood_octree::Error> for Foreign<E> {
+    fn from(error: budwood_octree::Error) -> Self {
+        Self(Error::from(error).into())
     }
 }
 

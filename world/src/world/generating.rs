@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{Blend, MaterialId, Region};
+use budwood_octree::{MaterialId, Region};
 use glam::{I64Vec3, UVec2};
 
 use super::World;
@@ -57,7 +57,7 @@ impl World {
     /// Generates, in memory, what is missing of the chunks that touch `region`: at most 2^19 of them.
     /// It is no edit, and nothing of it is saved.
     pub fn generate(&mut self, region: Region) -> Result<()> {
-        self.generate_where(region, &|_| true)
+        self.ledger.generate(&mut self.store, region, &|_| true)
     }
 
     /// Generates all that a picture shows. For a generated world, options with no view distance
@@ -79,7 +79,7 @@ impl World {
         if options.haze.is_infinite() {
             options.haze = depth.map_or(distance, |depth| 3.0 * depth) as f32;
         }
-        self.generate_where(Region::ALL, &|region| {
+        self.ledger.generate(&mut self.store, Region::ALL, &|region| {
             camera.might_see(region, options.size, distance, SHADOW_MARGIN)
         })
     }
@@ -131,24 +131,5 @@ impl World {
                     .unwrap_or(around(spawn.map_or(I64Vec3::ZERO, |(_, target)| target.voxel()))),
             })
         })
-    }
-
-    fn generate_where(&mut self, region: Region, is_wanted: &dyn Fn(Region) -> bool) -> Result<()> {
-        let ledger = &mut self.ledger;
-        let Some(generation) = &ledger.generation else { return Ok(()) };
-        let Some(chunks) =
-            generation.fill_gaps(&mut self.store, &ledger.visible, region, is_wanted, None)?
-        else {
-            return Ok(());
-        };
-        let mut underlay = |tree| {
-            let mut edit = self.store.edit(tree)?;
-            edit.keep_in_memory();
-            edit.overlay(&chunks, Blend::Under)?;
-            edit.finish()
-        };
-        (ledger.generated, ledger.visible) =
-            (underlay(&ledger.generated)?, underlay(&ledger.visible)?);
-        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use budwood_octree::{Blend, Conflict, MaterialId, Region, Snapshot, Store, Voxel};
+use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Voxel};
 
 use crate::command::{Command, Origin};
 use crate::document::{Change, Document, HISTORY_SECTION, History};
@@ -116,24 +116,41 @@ impl Ledger {
             .map(|pack| Some(Command::Patch(pack)))
     }
 
-    /// Does all that can fail about moving to `document`. With `may_erase`, voxels may have become
-    /// unset again, and let generated ones show through.
+    /// Generates, in memory, what is missing of the wanted chunks of `region`.
+    pub(super) fn generate(
+        &mut self,
+        store: &mut Store,
+        region: Region,
+        is_wanted: &dyn Fn(Region) -> bool,
+    ) -> Result<()> {
+        let Some(generation) = &self.generation else { return Ok(()) };
+        let Some(chunks) = generation.fill_gaps(store, &self.visible, region, is_wanted, None)?
+        else {
+            return Ok(());
+        };
+        let mut underlay = |tree| {
+            let mut edit = store.edit(tree)?;
+            edit.keep_in_memory();
+            edit.overlay(&chunks, Blend::Under)?;
+            edit.finish()
+        };
+        (self.generated, self.visible) = (underlay(&self.generated)?, underlay(&self.visible)?);
+        Ok(())
+    }
+
+    /// Does all that can fail about moving to `document`.
     pub(super) fn prepare(
         &self,
         store: &mut Store,
         document: Document,
         commands: Vec<Command>,
-        may_erase: bool,
     ) -> Result<Next> {
         if self.generation.is_none() {
             return Ok(Next { visible: document.voxels.clone(), document, commands });
         }
         let mut edit = store.edit(&self.visible)?;
         edit.keep_in_memory();
-        edit.replay(&self.document.voxels, &document.voxels, Conflict::Overwrite)?;
-        if may_erase {
-            edit.overlay(&self.generated, Blend::Under)?;
-        }
+        edit.relayer(&self.document.voxels, &document.voxels, &self.generated)?;
         Ok(Next { visible: edit.finish()?, document, commands })
     }
 

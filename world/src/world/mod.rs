@@ -5,6 +5,7 @@ mod exchange;
 mod generating;
 mod ledger;
 mod saving;
+mod sculpting;
 mod undo;
 
 use std::fmt;

@@ -95,12 +95,8 @@ impl World {
         let (now, then) = (self.ledger.document.clone(), &checkpoint.document);
         let patch =
             self.ledger.patch(&mut self.store, &then.palette, [&now.voxels, &then.voxels])?;
-        let next = self.ledger.prepare(
-            &mut self.store,
-            then.clone(),
-            patch.into_iter().collect(),
-            true,
-        )?;
+        let next =
+            self.ledger.prepare(&mut self.store, then.clone(), patch.into_iter().collect())?;
         let withdrawn =
             now.palette.iter().filter(|&(id, material)| then.palette.get(id) != Some(material));
         self.ledger.withdrawn.extend(withdrawn.map(|(id, &material)| (id, material)));
@@ -128,7 +124,6 @@ impl World {
                 store,
                 Document { palette: palette.clone(), voxels },
                 patch.into_iter().collect(),
-                true,
             )
         });
         self.ledger.history = Some(history);

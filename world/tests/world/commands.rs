@@ -44,9 +44,10 @@ fn marks_line_ends_blank_lines_and_key_order_do_not_matter() {
 
 #[test]
 fn a_bad_line_is_named_with_its_cause() {
-    let cases: [(&[u8], &str); 12] = [
+    let cases: [(&[u8], &str); 13] = [
         (br#"{"op": "set", "at": [1, 2, 3], "materiel": 1}"#, "unknown field `materiel`"),
-        (br#"{"op": "paint"}"#, "unknown variant `paint`"),
+        (br#"{"op": "smear"}"#, "unknown variant `smear`"),
+        (br#"{"op": "paint", "shape": {"sphere": {"radius": 1}}, "smooth": true, "material": 1}"#, "takes no"),
         (br#"{"op": "set", "at": [1, 2], "material": 1}"#, "three decimal numbers"),
         (br#"{"op": "set", "at": [1, 2, 3.5], "material": 1}"#, "[1,2,3.5], but must be whole"),
         (br#"{"op": "set", "at": [1, 2, 3], "material": 32767}"#, "from 0 to 32766"),
@@ -94,6 +95,8 @@ fn every_command_reads_back_exactly_from_its_text() {
         Command::Patch(world.pack(Region::ALL).unwrap()),
     ];
     all.extend(shapes.map(|shape| Command::Fill { shape, material: id(0) }));
+    all.extend(shapes.map(|shape| Command::FillSmooth { shape, material: id(1) }));
+    all.extend(shapes.map(|shape| Command::Paint { shape, material: id(2) }));
     all.extend(materials.map(|material| Command::Material { id: id(99), material }));
     for command in all {
         assert_eq!(command.to_string().parse::<Command>().unwrap(), command);

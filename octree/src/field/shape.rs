@@ -4,7 +4,7 @@ use glam::DQuat;
 
 use crate::space::{Point, Region};
 
-/// A solid for [`Transaction::fill`](crate::Transaction::fill), which may be turned.
+/// A solid to fill or paint, which may be turned.
 ///
 /// A voxel is in a shape when its centre is. Round shapes include their boundary, and boxes are
 /// half-open. Positions are [`Point`]s, so a shape has the same voxels wherever it is put. Its

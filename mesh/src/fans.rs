@@ -1,0 +1,41 @@
+//! The polygons around each vertex.
+
+/// For each vertex, the numbers of the polygons that have it as a corner, in order.
+pub(crate) struct Fans {
+    /// Where each vertex's polygons start, and then where the last one's end.
+    starts: Vec<usize>,
+    polygons: Vec<u32>,
+}
+
+impl Fans {
+    pub(crate) fn new<const N: usize>(vertices: usize, polygons: &[[u32; N]]) -> Self {
+        let mut starts = vec![0; vertices + 1];
+        polygons.as_flattened().iter().for_each(|&vertex| starts[vertex as usize] += 1);
+        starts.iter_mut().fold(0, |sum, count| {
+            *count += sum;
+            *count
+        });
+        let mut fans = Self { starts, polygons: vec![0; N * polygons.len()] };
+        // Filling from the back moves each start down to its place.
+        for (number, polygon) in polygons.iter().enumerate().rev() {
+            for &vertex in polygon {
+                fans.starts[vertex as usize] -= 1;
+                fans.polygons[fans.starts[vertex as usize]] = number as u32;
+            }
+        }
+        fans
+    }
+
+    #[inline]
+    pub(crate) fn around(&self, vertex: u32) -> &[u32] {
+        &self.polygons[self.starts[vertex as usize]..self.starts[vertex as usize + 1]]
+    }
+}
+
+/// The polygon turned so that it starts at `vertex`, which is one of its corners.
+#[inline]
+pub(crate) fn starting_at<const N: usize>(mut polygon: [u32; N], vertex: u32) -> [u32; N] {
+    let place = polygon.iter().position(|&corner| corner == vertex).unwrap_or(0);
+    polygon.rotate_left(place);
+    polygon
+}

@@ -1,0 +1,76 @@
+//! Small changes to one chunk, handed out brick by brick in the order of a walk.
+
+use crate::space::{Address, Cube};
+
+/// Something to do to one voxel of a chunk.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<T> {
+    brick: u16,
+    index: u8,
+    pub(super) what: T,
+}
+
+impl<T> Placed<T> {
+    #[inline]
+    pub(super) fn new(address: Address, what: T) -> Self {
+        Self { brick: address.brick_in_chunk() as u16, index: address.brick_index() as u8, what }
+    }
+
+    /// The voxel's bit in its brick.
+    #[inline]
+    pub(super) fn index(&self) -> u32 {
+        self.index.into()
+    }
+
+    #[inline]
+    pub(super) fn is_at(&self, address: Address) -> bool {
+        (self.brick, self.index) == (address.brick_in_chunk() as u16, address.brick_index() as u8)
+    }
+}
+
+pub(super) struct Queue<T> {
+    /// By brick, and within a brick in the order given, so that the last change wins.
+    items: Vec<Placed<T>>,
+    done: usize,
+}
+
+impl<T: Copy> Queue<T> {
+    pub(super) fn new(mut items: Vec<Placed<T>>) -> Self {
+        if items.len() < 32 {
+            items.sort_by_key(|item| item.brick);
+        } else {
+            let mut half_sorted = items.clone();
+            sort_by_six_bits(&items, &mut half_sorted, 0);
+            sort_by_six_bits(&half_sorted, &mut items, 6);
+        }
+        Self { items, done: 0 }
+    }
+
+    /// Whether anything waits in `cube`. All that lay before it must have been taken.
+    #[inline]
+    pub(super) fn reaches(&self, cube: Cube) -> bool {
+        let end = cube.corner.brick_in_chunk() + cube.bricks();
+        self.items.get(self.done).is_some_and(|next| usize::from(next.brick) < end)
+    }
+
+    /// The next item, if it is in `brick`.
+    #[inline]
+    pub(super) fn take(&mut self, brick: Cube) -> Option<Placed<T>> {
+        self.reaches(brick).then(|| {
+            self.done += 1;
+            self.items[self.done - 1]
+        })
+    }
+}
+
+/// One stable pass of a radix sort on the brick number.
+fn sort_by_six_bits<T: Copy>(from: &[Placed<T>], to: &mut [Placed<T>], shift: u32) {
+    let digit = |item: &Placed<T>| usize::from(item.brick >> shift & 63);
+    let mut next = [0usize; 64];
+    from.iter().for_each(|item| next[digit(item)] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    for item in from {
+        to[next[digit(item)]] = *item;
+        next[digit(item)] += 1;
+    }
+}

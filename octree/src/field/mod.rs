@@ -1,0 +1,224 @@
+//! Solids as edits see them: something that can tell whether a whole box lies inside it, outside it
+//! or across its surface, so that a fill costs the surface and not the volume.
+
+mod function;
+mod primitive;
+mod shape;
+
+use std::fmt;
+
+use glam::{DVec3, I64Vec3};
+
+use self::function::Function;
+use self::primitive::Primitive;
+pub use self::shape::{Shape, Solid};
+use crate::error::{Error, Result};
+use crate::node::{bits_of, brick_mask, brick_offset};
+use crate::space::{Cube, Direction, Level, Point, Region};
+
+/// How far rounding may move a test of a whole box. Closer calls are settled voxel by voxel.
+const SLACK: f64 = 1e-3;
+
+/// Where a box's voxels lie, relative to a [`Field`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlap {
+    /// None is in it.
+    Outside,
+    /// Some may be, and some not.
+    Across,
+    /// All are in it.
+    Inside,
+}
+
+impl Overlap {
+    #[inline]
+    fn of(is_inside: bool, is_outside: bool) -> Self {
+        match (is_inside, is_outside) {
+            (true, _) => Self::Inside,
+            (_, true) => Self::Outside,
+            _ => Self::Across,
+        }
+    }
+}
+
+/// A solid with a smooth surface: a [`Shape`], or a distance function of the caller's own.
+///
+/// ```
+/// use budwood_octree::{Field, MaterialId, Region, Store, Voxel, glam::DVec3};
+///
+/// let bounds = Region::new([-26, -6, -26], [26, 6, 26])?;
+/// let ring = Field::new([0, 0, 0], bounds, |p: DVec3| (p.x.hypot(p.z) - 20.0).hypot(p.y) - 5.0);
+///
+/// let mut store = Store::new();
+/// let empty = store.empty(Voxel::AIR);
+/// let mut edit = store.edit(&empty)?;
+/// edit.fill_smooth(&ring, Voxel::ground(MaterialId::new(1)?))?;
+/// assert!(edit.finish()?.census()?.crossings() > 5000);
+/// # Ok::<(), budwood_octree::Error>(())
+/// ```
+pub struct Field<'a> {
+    /// The form works on positions relative to this.
+    origin: Point,
+    bounds: Region,
+    form: Form<'a>,
+}
+
+enum Form<'a> {
+    Primitive(Primitive),
+    /// A box whose voxels are exactly the bounds, however large.
+    Aligned(Primitive),
+    Function(Function<'a>),
+}
+
+impl<'a> Field<'a> {
+    /// The solid in which `distance` is not positive, cut off at `bounds`. The function is given
+    /// positions relative to `origin`, from any thread.
+    ///
+    /// It need not be an exact distance. But wherever it is `d`, no surface may lie nearer than
+    /// `|d|`; if one may, see [`Field::with_slope`].
+    pub fn new(
+        origin: impl Into<Point>,
+        bounds: Region,
+        distance: impl Fn(DVec3) -> f64 + Sync + 'a,
+    ) -> Self {
+        Self { origin: origin.into(), bounds, form: Form::Function(Function::new(distance)) }
+    }
+
+    /// A shape's solid. Fails if one of its numbers makes no sense, or it reaches out of range.
+    pub fn of(shape: &Shape) -> Result<Self> {
+        Self::within_budget(shape, u64::MAX)
+    }
+
+    /// Says that the function changes by at most `slope` for each voxel of distance, and not by 1.
+    /// With infinity, every voxel of the bounds is sampled. A shape is not affected.
+    #[must_use]
+    pub fn with_slope(mut self, slope: f64) -> Self {
+        if let Form::Function(function) = &mut self.form {
+            function.slope = slope;
+        }
+        self
+    }
+
+    /// A box around the solid's voxels.
+    pub fn bounds(&self) -> Region {
+        self.bounds
+    }
+
+    /// Where the voxels of `region` lie, as far as one glance tells.
+    #[inline]
+    pub fn overlap(&self, region: Region) -> Overlap {
+        let Some(part) = region.intersection(self.bounds) else { return Overlap::Outside };
+        // The voxels' centres fill a box that is one voxel narrower.
+        let reach = (part.size() - 1).as_dvec3() / 2.0;
+        let middle = self.center_of(part.min()) + reach;
+        let overlap = match &self.form {
+            Form::Primitive(primitive) => primitive.overlap(middle, reach + SLACK),
+            Form::Aligned(_) => Overlap::Inside,
+            Form::Function(function) => function.overlap(middle, reach + SLACK),
+        };
+        if overlap == Overlap::Inside && part != region { Overlap::Across } else { overlap }
+    }
+
+    /// As [`Field::of`], but a shape that is too large for its budget is refused for that first.
+    pub(crate) fn within_budget(shape: &Shape, budget: u64) -> Result<Self> {
+        let placed = Primitive::place(shape)?;
+        let form = if placed.is_aligned {
+            Form::Aligned(placed.primitive)
+        } else {
+            require_budget(placed.primitive.surface(), budget)?;
+            Form::Primitive(placed.primitive)
+        };
+        Ok(Self { origin: placed.origin, bounds: placed.bounds()?, form })
+    }
+
+    /// About how many voxels lie on the surface. Fails if that is over the budget.
+    pub(crate) fn surface(&self, budget: u64) -> Result<f64> {
+        let surface = match &self.form {
+            Form::Primitive(primitive) | Form::Aligned(primitive) => primitive.surface(),
+            Form::Function(function) => {
+                function.check()?;
+                self.count_surface(budget as f64)
+            }
+        };
+        require_budget(surface, budget)
+    }
+
+    /// Whether the solid's voxels are exactly its bounds.
+    pub(crate) fn is_aligned_box(&self) -> bool {
+        matches!(self.form, Form::Aligned(_))
+    }
+
+    /// The overlap of a node, together with the voxels up to `margin` beyond it.
+    #[inline]
+    pub(crate) fn overlap_of(&self, cube: Cube, margin: i64) -> Overlap {
+        self.overlap(Region::local(cube.min() - margin, cube.min() + (cube.level.side() + margin)))
+    }
+
+    /// Which of a brick's `wanted` voxels are inside.
+    #[inline]
+    pub(crate) fn mask(&self, brick: Cube, wanted: u64) -> Result<u64> {
+        let first = self.center_of(brick.min());
+        let bounded = || self.bounds.within(brick).map_or(0, brick_mask) & wanted;
+        match &self.form {
+            Form::Primitive(primitive) => Ok(primitive.mask(first, wanted)),
+            Form::Aligned(_) => Ok(bounded()),
+            Form::Function(function) => bits_of(bounded()).try_fold(0, |mask, index| {
+                let value = function.sample(first + brick_offset(index).as_dvec3())?;
+                Ok(mask | u64::from(value <= 0.0) << index)
+            }),
+        }
+    }
+
+    /// How far it is from the centre of a voxel that is inside to the surface, towards a neighbour
+    /// that is not; and the outward normal there, of any length but zero.
+    #[inline]
+    pub(crate) fn exit(&self, voxel: I64Vec3, direction: Direction) -> Result<(f64, DVec3)> {
+        let (from, step) = (self.center_of(voxel), direction.step().as_dvec3());
+        let (depth, normal) = match &self.form {
+            Form::Primitive(primitive) | Form::Aligned(primitive) => primitive.exit(from, step),
+            Form::Function(function) => {
+                let is_at_wall = !self.bounds.contains(voxel + direction.step());
+                function.exit(from, step, if is_at_wall { 0.5 } else { 1.0 })?
+            }
+        };
+        Ok((depth.clamp(0.0, 1.0), if normal.length_squared().is_normal() { normal } else { step }))
+    }
+
+    #[inline]
+    fn center_of(&self, voxel: I64Vec3) -> DVec3 {
+        Point::center_of(voxel) - self.origin
+    }
+
+    /// Counts the nodes, down to 16 voxels wide, that the surface may cross. It stops past `limit`.
+    fn count_surface(&self, limit: f64) -> f64 {
+        /// A level plane has 256 voxels in such a node, and makes two or three of them suspect.
+        const VOXELS_PER_NODE: f64 = 96.0;
+        if self.bounds.is_empty() {
+            return 0.0;
+        }
+        let (mut pending, mut surface) = (vec![Cube::root(self.bounds.root_level())], 0.0);
+        while let Some(cube) = pending.pop().filter(|_| surface <= limit) {
+            if self.overlap_of(cube, 0) == Overlap::Across {
+                surface += VOXELS_PER_NODE;
+                if cube.level > Level::BRICK.above().above() {
+                    pending.extend((0..8).map(|octant| cube.child(octant)));
+                }
+            }
+        }
+        surface
+    }
+}
+
+fn require_budget(surface: f64, budget: u64) -> Result<f64> {
+    if surface > budget as f64 { Err(Error::OverBudget { surface, budget }) } else { Ok(surface) }
+}
+
+fn require(what: &'static str, value: f64, holds: bool, expected: &'static str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::InvalidNumber { what, value, expected }) }
+}
+
+impl fmt::Debug for Field<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Field").field("bounds", &self.bounds).finish_non_exhaustive()
+    }
+}

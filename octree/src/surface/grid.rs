@@ -1,0 +1,224 @@
+//! A small box of a tree, unpacked for contouring: one bit for each voxel, and its crossings.
+
+use glam::{DVec3, I64Vec3, IVec3};
+
+use super::sheets::{SHEETS, Sheets, edge_place};
+use super::solver::Solver;
+use super::sparse::Sparse;
+use crate::crossing::{Crossing, Plane};
+use crate::error::Result;
+use crate::node::{Id, bits_of, brick_mask, brick_offset};
+use crate::space::{Address, Axis, Cube, Direction, Level, Region};
+use crate::tree::Tree;
+use crate::voxel::Voxel;
+
+/// A face needs the cells around it, and whether those are flipped depends on the cells beyond.
+pub(super) const MARGIN: i32 = 2;
+/// Vertices are multiples of one over this, so that an `f32` holds them exactly in any patch.
+const PRECISION: f64 = 4096.0;
+
+/// Which voxels lie inside the surface.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Inside {
+    pub(super) clip: Option<Region>,
+    /// Water and glass, not ground.
+    pub(super) is_open: bool,
+}
+
+/// Places in it count from its own corner, which lies [`MARGIN`] below the box that was asked for.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Grid {
+    corner: I64Vec3,
+    size: IVec3,
+    /// For each y and z, a bit for each x that is inside.
+    rows: Vec<u64>,
+    /// Three for each voxel, by the edge's lower end.
+    crossings: Sparse,
+    /// The node of brick level around each voxel that is inside.
+    bricks: Vec<Id>,
+}
+
+impl Inside {
+    pub(super) const GROUND: Self = Self { clip: None, is_open: false };
+
+    #[inline]
+    fn holds(self, voxel: Voxel) -> bool {
+        voxel.is_visible() && voxel.is_ground() != self.is_open
+    }
+}
+
+impl Grid {
+    pub(super) fn load(&mut self, tree: &Tree, region: Region, inside: Inside) -> Result<()> {
+        let whole = Region::local(region.min() - MARGIN as i64, region.max() + MARGIN as i64);
+        (self.corner, self.size) = (whole.min(), whole.size().as_ivec3());
+        self.rows.clear();
+        self.rows.resize((self.size.y * self.size.z) as usize, 0);
+        self.crossings.reset(3 * self.volume());
+        self.bricks.resize(self.bricks_across().element_product() as usize, Id::bud(Voxel::AIR));
+
+        let Some(wanted) = whole.intersection(inside.clip.unwrap_or(whole)) else { return Ok(()) };
+        let first = Address::of(wanted.min());
+        let level = first.level_shared_with(Address::of(wanted.max() - 1)).max(Level::BRICK);
+        let cube = Cube::around(first, level);
+        self.add(tree, tree.id_of(cube)?, cube, wanted, inside)
+    }
+
+    pub(super) fn volume(&self) -> usize {
+        self.size.element_product() as usize
+    }
+
+    #[inline]
+    pub(super) fn index(&self, at: IVec3) -> usize {
+        ((at.z * self.size.y + at.y) * self.size.x + at.x) as usize
+    }
+
+    #[inline]
+    pub(super) fn row(&self, y: i32, z: i32) -> u64 {
+        self.rows[(z * self.size.y + y) as usize]
+    }
+
+    /// The voxel at a place that is inside.
+    #[inline]
+    pub(super) fn voxel(&self, tree: &Tree, at: IVec3) -> Result<Voxel> {
+        let address = Address::of(self.corner + at.as_i64vec3());
+        tree.nodes().voxel(self.bricks[self.brick_index(at)], Level::BRICK, address)
+    }
+
+    /// The crossing of an edge that has one end inside.
+    #[inline]
+    pub(super) fn crossing(&self, lower: IVec3, axis: Axis) -> Crossing {
+        match self.crossings.get(3 * self.index(lower) + axis.index()) {
+            Some(bits) => Crossing::from_bits(bits),
+            None => {
+                let is_forward = self.row(lower.y, lower.z) >> lower.x & 1 == 1;
+                Crossing::of_block(Direction::new(axis, is_forward))
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn sheets(&self, cell: IVec3) -> &'static Sheets {
+        let [plain, flipped] = &SHEETS[self.pattern(cell)];
+        let is_mutual = |face: Direction| {
+            let [next, _] = &SHEETS[self.pattern(cell + face.step().as_ivec3())];
+            next.doubled == Some(face.reversed())
+        };
+        if plain.doubled.is_some_and(is_mutual) { flipped } else { plain }
+    }
+
+    /// The planes of some of a cell's edges, in the cell's own frame.
+    #[inline]
+    pub(super) fn planes(&self, cell: IVec3, edges: u16) -> impl Iterator<Item = Plane> {
+        bits_of(edges.into()).map(move |edge| {
+            let (axis, lower) = edge_place(edge as usize);
+            self.crossing(cell + lower, axis).plane(lower.as_dvec3(), axis)
+        })
+    }
+
+    /// The vertex of the sheet with these edges, from the centre of the cell's voxel.
+    #[inline]
+    pub(super) fn fit(&self, cell: IVec3, edges: u16, solver: &(impl Solver + ?Sized)) -> DVec3 {
+        let (mut planes, mut count) = ([Plane::default(); 12], 0);
+        for plane in self.planes(cell, edges) {
+            planes[count] = plane;
+            count += 1;
+        }
+        let vertex = solver.fit(&planes[..count]);
+        if vertex.is_nan() {
+            return DVec3::splat(0.5);
+        }
+        // Truncating rounds down here, since the sum is positive, and is quicker than rounding.
+        let steps = (vertex + 1.0).clamp(DVec3::ZERO, DVec3::splat(3.0)) * PRECISION + 0.5;
+        steps.as_ivec3().as_dvec3() / PRECISION - 1.0
+    }
+
+    #[inline]
+    fn pattern(&self, cell: IVec3) -> usize {
+        let pair = |y, z| (self.row(cell.y + y, cell.z + z) >> cell.x & 3) as usize;
+        pair(0, 0) | pair(1, 0) << 2 | pair(0, 1) << 4 | pair(1, 1) << 6
+    }
+
+    fn bricks_across(&self) -> IVec3 {
+        (self.size >> 2) + 2
+    }
+
+    #[inline]
+    fn brick_index(&self, at: IVec3) -> usize {
+        let (brick, across) =
+            ((at + (self.corner & 3i64).as_ivec3()) >> 2i32, self.bricks_across());
+        ((brick.z * across.y + brick.y) * across.x + brick.x) as usize
+    }
+
+    /// Unpacks the part of a node that lies in `wanted`.
+    fn add(
+        &mut self,
+        tree: &Tree,
+        id: Id,
+        cube: Cube,
+        wanted: Region,
+        inside: Inside,
+    ) -> Result<()> {
+        if id.as_bud().is_some_and(|voxel| !inside.holds(voxel)) {
+            return Ok(());
+        }
+        let Some(part) = wanted.within(cube) else { return Ok(()) };
+        if id.is_bud() {
+            self.add_bud(id, part.moved(cube.min() - self.corner));
+        } else if cube.level == Level::BRICK {
+            self.add_brick(tree, id, cube, part, inside)?;
+        } else {
+            for (octant, child) in tree.children(id, cube.level)?.into_iter().enumerate() {
+                self.add(tree, child, cube.child(octant), wanted, inside)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_bud(&mut self, id: Id, part: Region) {
+        let (min, max) = (part.min().as_ivec3(), part.max().as_ivec3());
+        let span = (1 << max.x) - (1 << min.x);
+        for z in min.z..max.z {
+            let layer = &mut self.rows[(z * self.size.y) as usize..];
+            layer[min.y as usize..max.y as usize].iter_mut().for_each(|row| *row |= span);
+        }
+        // Steps of four miss no brick but the last, which the clamp then reaches.
+        let steps = |from: i32, to: i32| (from..to + 3).step_by(4).map(move |at| at.min(to - 1));
+        for (y, z) in steps(min.z, max.z).flat_map(|z| steps(min.y, max.y).map(move |y| (y, z))) {
+            let [first, last] = [min.x, max.x - 1].map(|x| self.brick_index(IVec3::new(x, y, z)));
+            self.bricks[first..=last].fill(id);
+        }
+    }
+
+    fn add_brick(
+        &mut self,
+        tree: &Tree,
+        id: Id,
+        cube: Cube,
+        part: Region,
+        inside: Inside,
+    ) -> Result<()> {
+        let (brick, corner) = (tree.nodes().packed(id)?, (cube.min() - self.corner).as_ivec3());
+        let mask = if inside.is_open { brick.visible() & !brick.ground() } else { brick.ground() };
+        let (mask, min, max) = (mask & brick_mask(part), part.min(), part.max());
+        for z in min.z as i32..max.z as i32 {
+            for y in min.y as i32..max.y as i32 {
+                let four = mask >> (4 * y + 16 * z) & 15;
+                let row = ((corner.z + z) * self.size.y + corner.y + y) as usize;
+                self.rows[row] |= four << (corner.x + 4) >> 4;
+            }
+        }
+        let place = self.brick_index(corner + min.as_ivec3());
+        self.bricks[place] = id;
+        if brick.has_crossings() && !inside.is_open {
+            tree.nodes().crossings(id)?.for_each(|index, direction, crossing| {
+                let step = direction.step().min(I64Vec3::ZERO);
+                let lower = corner + (brick_offset(index) + step).as_ivec3();
+                if mask >> index & 1 == 1 && lower.min_element() >= 0 {
+                    let place = 3 * self.index(lower) + direction.axis().index();
+                    self.crossings.set(place, crossing.bits());
+                }
+            });
+        }
+        Ok(())
+    }
+}

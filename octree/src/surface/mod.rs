@@ -1,0 +1,27 @@
+//! From crossings to triangles, by dual contouring (Ju et al. 2002).
+//!
+//! A voxel's *cell* is the cube between its centre and that of the voxel one step up on every axis.
+//! Each cell that the surface passes through gets a vertex for each sheet of it, and each edge
+//! with a crossing gets a face that joins the four cells around it:
+//!
+//! ```text
+//!    ○───────○───────○      ● ground     ○ open     × crossing     ◆ vertex
+//!    │   ◆━━━×━━━◆   │
+//!    │   ┃   │   ┃   │
+//!    ○───×───●───×───○
+//! ```
+//!
+//! Nothing here is stored. Meshers and ray casters all take their triangles from a [`Patch`].
+
+mod feature;
+mod grid;
+mod patch;
+mod quadric;
+mod sheets;
+mod solver;
+mod sparse;
+
+pub use feature::{Feature, Leaf};
+pub use patch::{Face, Patch, Vertex};
+pub use quadric::Quadric;
+pub use solver::{Mean, Qef, Solver};

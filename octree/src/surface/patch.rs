@@ -1,0 +1,264 @@
+//! The faces of a small box of voxels.
+
+use glam::{DVec3, IVec3, Vec3};
+
+use super::grid::{Grid, Inside, MARGIN};
+use super::sheets::edge_place;
+use super::solver::Solver;
+use super::sparse::Sparse;
+use crate::crossing::{Crossing, Plane};
+use crate::error::{Error, Result};
+use crate::node::bits_of;
+use crate::reader::Reader;
+use crate::space::{Axis, Direction, Region};
+use crate::tree::Tree;
+use crate::voxel::Voxel;
+
+/// The cosine of 35 degrees. Normals that are farther apart lie on two sides of a crease.
+const SMOOTH: f64 = 0.82;
+
+/// The surface of the ground in a box of up to 32 voxels a side: a [`Face`] for each side of a
+/// ground voxel that is open. Unset counts as open.
+///
+/// The patches of boxes that do not overlap join exactly, into a closed and manifold whole. One
+/// patch can be fitted again and again, and keeps its buffers.
+///
+/// ```
+/// use budwood_octree::{MaterialId, Patch, Qef, Region, Store, Voxel};
+///
+/// let mut store = Store::new();
+/// let empty = store.empty(Voxel::AIR);
+/// let mut edit = store.edit(&empty)?;
+/// edit.set([1, 2, 3], Voxel::ground(MaterialId::new(1)?))?;
+///
+/// let mut patch = Patch::new();
+/// patch.fit(&edit.finish()?.reader(), Region::new([0; 3], [8; 3])?, &Qef::default())?;
+/// assert_eq!((patch.faces().len(), patch.vertices().len()), (6, 8));
+/// assert!(patch.vertices().iter().any(|vertex| vertex.position == [2.0, 3.0, 4.0].into()));
+/// # Ok::<(), budwood_octree::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Patch {
+    inside: Inside,
+    grid: Grid,
+    /// For each sheet of each cell, one more than its vertex's number.
+    numbers: Sparse,
+    vertices: Vec<Vertex>,
+    faces: Vec<Face>,
+}
+
+/// Where one sheet of the surface passes through one cell. Places count from the box's minimum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// A multiple of 1/4096, on which every patch that has this vertex agrees.
+    pub position: Vec3,
+    /// The voxel whose cell it belongs to.
+    pub cell: IVec3,
+    /// Tells it from the cell's other vertices: 0 to 3.
+    pub sheet: u8,
+    edges: u16,
+}
+
+/// The four-sided piece of surface around one crossing. It lies within two voxels of the centre of
+/// its ground voxel on each axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Face {
+    /// Numbers in [`Patch::vertices`], anticlockwise as seen from the open side.
+    pub vertices: [u32; 4],
+    /// What the ground is.
+    pub voxel: Voxel,
+    /// Where the ground voxel is, from the box's minimum.
+    pub at: IVec3,
+    /// The step from there to the open voxel.
+    pub outward: IVec3,
+    /// The crossing between the two.
+    pub crossing: Crossing,
+}
+
+impl Face {
+    /// The two triangles that are drawn and exported.
+    #[inline]
+    pub fn triangles(&self) -> [[u32; 3]; 2] {
+        let [a, b, c, d] = self.vertices;
+        [[a, b, c], [a, c, d]]
+    }
+
+    /// The plane of its crossing, placed from the box's minimum.
+    #[inline]
+    pub fn plane(&self) -> Plane {
+        let lower = self.at + self.outward.min(IVec3::ZERO);
+        self.crossing.plane(lower.as_dvec3() + 0.5, Axis::ALL[self.outward.abs().max_position()])
+    }
+}
+
+impl Patch {
+    /// The widest box that a patch can hold.
+    pub const MAX_SIDE: i64 = 32;
+
+    /// An empty patch, for ground.
+    pub fn new() -> Self {
+        Self {
+            inside: Inside::GROUND,
+            grid: Grid::default(),
+            numbers: Sparse::default(),
+            vertices: Vec::new(),
+            faces: Vec::new(),
+        }
+    }
+
+    /// Takes all that lies outside `clip` for air, so that the surface is closed at its walls.
+    #[must_use]
+    pub fn clipped(mut self, clip: Region) -> Self {
+        self.inside.clip = Some(clip);
+        self
+    }
+
+    /// Wraps water, glass and other visible open materials instead of ground. They are always blocks.
+    #[must_use]
+    pub fn of_open_materials(mut self) -> Self {
+        self.inside.is_open = true;
+        self
+    }
+
+    /// Replaces the content by the faces of the voxels in `region`. They depend on the voxels up to
+    /// two beyond it.
+    pub fn fit(
+        &mut self,
+        reader: &Reader,
+        region: Region,
+        solver: &(impl Solver + ?Sized),
+    ) -> Result<()> {
+        self.fit_tree(reader.tree(), region, solver)
+    }
+
+    /// The vertices that the faces use.
+    #[inline]
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// The faces.
+    #[inline]
+    pub fn faces(&self) -> &[Face] {
+        &self.faces
+    }
+
+    /// The normals to shade the corners of one of its faces with. Faces agree on them where the
+    /// surface curves, and differ across a crease of more than 35 degrees.
+    pub fn normals(&self, face: &Face) -> [Vec3; 4] {
+        let own = face.crossing.normal().as_dvec3();
+        face.vertices.map(|number| {
+            let Vertex { cell, edges, .. } = self.vertices[number as usize];
+            let normals = self.grid.planes(cell + MARGIN, edges).map(|plane| plane.normal);
+            normals.filter(|normal| normal.dot(own) > SMOOTH).sum::<DVec3>().normalize().as_vec3()
+        })
+    }
+
+    pub(crate) fn fit_tree(
+        &mut self,
+        tree: &Tree,
+        region: Region,
+        solver: &(impl Solver + ?Sized),
+    ) -> Result<()> {
+        let widest = region.size().max_element();
+        if widest > Self::MAX_SIDE {
+            let (what, expected) = ("the side of a patch", "at most 32");
+            return Err(Error::InvalidNumber { what, value: widest as f64, expected });
+        }
+        self.vertices.clear();
+        self.faces.clear();
+        self.grid.load(tree, region, self.inside)?;
+        self.numbers.reset(4 * self.grid.volume());
+        let end = region.size().as_ivec3() + MARGIN;
+        let owned = (1 << end.x) - (1 << MARGIN);
+        for z in MARGIN..end.z {
+            for y in MARGIN..end.y {
+                let row = self.grid.row(y, z);
+                if row & owned != 0 {
+                    self.add_row(tree, row & owned, [y, z], solver)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add_row(
+        &mut self,
+        tree: &Tree,
+        owners: u64,
+        [y, z]: [i32; 2],
+        solver: &(impl Solver + ?Sized),
+    ) -> Result<()> {
+        let row = |dy, dz| self.grid.row(y + dy, z + dz);
+        let beside = [row(0, 0) << 1, row(0, 0) >> 1, row(-1, 0), row(1, 0), row(0, -1), row(0, 1)];
+        let enclosed = beside.iter().fold(u64::MAX, |all, inside| all & inside);
+        for x in bits_of(owners & !enclosed) {
+            let at = IVec3::new(x as i32, y, z);
+            let voxel = self.grid.voxel(tree, at)?;
+            for (direction, inside) in Direction::ALL.into_iter().zip(beside) {
+                if inside >> x & 1 == 0 {
+                    self.add_face(at, direction, voxel, solver);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add_face(
+        &mut self,
+        at: IVec3,
+        direction: Direction,
+        voxel: Voxel,
+        solver: &(impl Solver + ?Sized),
+    ) {
+        let (axis, outward) = (direction.axis(), direction.step().as_ivec3());
+        let lower = at + outward.min(IVec3::ZERO);
+        let mut vertices = if direction.is_forward() { [3, 2, 0, 1] } else { [3, 1, 0, 2] };
+        for vertex in &mut vertices {
+            let edge = 4 * axis.index() + *vertex as usize;
+            *vertex = self.vertex(lower - edge_place(edge).1, edge, solver);
+        }
+        let crossing = self.grid.crossing(lower, axis);
+        if self.is_better_turned(vertices, crossing) {
+            vertices.rotate_left(1);
+        }
+        self.faces.push(Face { vertices, voxel, at: at - MARGIN, outward, crossing });
+    }
+
+    /// The number of the vertex whose sheet crosses an edge of `cell`.
+    #[inline]
+    fn vertex(&mut self, cell: IVec3, edge: usize, solver: &(impl Solver + ?Sized)) -> u32 {
+        let sheets = self.grid.sheets(cell);
+        let sheet = sheets.of_edge[edge];
+        let place = usize::from(sheet) * self.grid.volume() + self.grid.index(cell);
+        if let Some(next) = self.numbers.get(place) {
+            return next - 1;
+        }
+        let edges = sheets.edges[usize::from(sheet)];
+        let offset = self.grid.fit(cell, edges, solver).as_vec3();
+        let cell = cell - MARGIN;
+        self.vertices.push(Vertex { position: cell.as_vec3() + 0.5 + offset, cell, sheet, edges });
+        self.numbers.set(place, self.vertices.len() as u32);
+        self.vertices.len() as u32 - 1
+    }
+
+    /// Whether the other diagonal makes the smaller triangle larger, as seen along the normal. That
+    /// keeps a face with a reflex corner from folding over.
+    #[inline]
+    fn is_better_turned(&self, vertices: [u32; 4], crossing: Crossing) -> bool {
+        let [a, b, c, d] = vertices.map(|number| self.vertices[number as usize].position);
+        let normal = crossing.facing();
+        let area = |from: Vec3, at: Vec3, to: Vec3| (at - from).cross(to - at).dot(normal);
+        area(b, c, d).min(area(d, a, b)) > area(a, b, c).min(area(c, d, a))
+    }
+}
+
+impl Default for Patch {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,128 @@
+//! Filling, carving and painting solids.
+
+use super::Transaction;
+use super::state::State;
+use crate::edit::{
+    Blocks, Brush, Paint, Reveal, Shell, Smooth, cubes_to_edit, fill_cuboid, repaint,
+};
+use crate::error::Result;
+use crate::field::{Field, Shape};
+use crate::snapshot::Snapshot;
+use crate::space::{Cube, Region};
+use crate::voxel::Voxel;
+
+impl Transaction<'_> {
+    /// The largest surface, in voxel faces, that a solid may have to be filled with blocks or painted.
+    pub const DEFAULT_BUDGET: u64 = 1 << 28;
+    /// The largest surface that a smooth fill may have.
+    pub const DEFAULT_SMOOTH_BUDGET: u64 = 1 << 24;
+
+    /// Replaces both default budgets. An axis-aligned box needs none, unless it is smooth.
+    pub fn set_budget(&mut self, surface: u64) {
+        self.budget = Some(surface);
+    }
+
+    /// Fails as [`Transaction::fill_smooth`] would if the solid is over the budget, with no work done.
+    pub fn check_smooth(&self, field: &Field<'_>) -> Result<()> {
+        field.surface(self.smooth_budget()).map(drop)
+    }
+
+    /// The same for [`Transaction::paint`].
+    pub fn check_paint(&self, field: &Field<'_>) -> Result<()> {
+        if field.is_aligned_box() { Ok(()) } else { field.surface(self.block_budget()).map(drop) }
+    }
+
+    /// Says what shows through this tree's unset voxels. Smooth fills and paint then act on that too,
+    /// and copy in as much of it as they must.
+    pub fn set_backdrop(&mut self, backdrop: &Snapshot) {
+        self.backdrop = Some(backdrop.clone());
+    }
+
+    /// Sets every voxel of a shape to a block. Air carves.
+    ///
+    /// A shape whose surface is over the budget is refused before any work is done.
+    pub fn fill(&mut self, shape: &Shape, voxel: Voxel) -> Result<()> {
+        let budget = self.block_budget();
+        let field = Field::within_budget(shape, budget)?;
+        self.flush()?;
+        self.state.fill_blocks(&field, voxel, budget)
+    }
+
+    /// Sets the same voxels as [`Transaction::fill`], and records the solid's surface.
+    ///
+    /// Ground is joined to the ground that is there: where both cut an edge, the crossing farther
+    /// from the ground end stays. Air and other open materials carve, and the nearer stays.
+    pub fn fill_smooth(&mut self, field: &Field<'_>, voxel: Voxel) -> Result<()> {
+        let surface = field.surface(self.smooth_budget())?;
+        self.flush()?;
+        self.state.atomically(|state| {
+            if let Some(backdrop) = &self.backdrop {
+                let shell = state.stencil(|stencil| {
+                    stencil.brush(field, 1, surface, || Shell { field, voxel: Voxel::AIR })
+                })?;
+                state.combine([&state.current.clone(), &shell, backdrop], &Reveal)?;
+            }
+            let before = state.current.pin();
+            state.brush(field, 1, 8.0 * surface, || Smooth { field, voxel, before: &before })
+        })
+    }
+
+    /// Gives the ground in a solid another material, and leaves its surface as it is.
+    pub fn paint(&mut self, field: &Field<'_>, voxel: Voxel) -> Result<()> {
+        let (budget, this) = (self.block_budget(), self.snapshot()?);
+        let stencil = self.state.stencil(|stencil| stencil.fill_blocks(field, voxel, budget))?;
+        let backdrop =
+            self.backdrop.clone().unwrap_or_else(|| self.state.store.empty(Voxel::UNSET));
+        self.state.combine([&this, &stencil, &backdrop], &Paint)
+    }
+
+    fn block_budget(&self) -> u64 {
+        self.budget.unwrap_or(Self::DEFAULT_BUDGET)
+    }
+
+    fn smooth_budget(&self) -> u64 {
+        self.budget.unwrap_or(Self::DEFAULT_SMOOTH_BUDGET)
+    }
+}
+
+impl State<'_> {
+    fn fill_blocks(&mut self, field: &Field<'_>, voxel: Voxel, budget: u64) -> Result<()> {
+        let bounds = field.bounds();
+        if !field.is_aligned_box() {
+            return self.brush(field, 0, field.surface(budget)?, || Blocks { field, voxel });
+        }
+        if bounds.is_empty() {
+            return Ok(());
+        }
+        self.edit_root(bounds.root_level(), |nodes, draft, root| {
+            fill_cuboid(nodes, draft, root.id, root.cube(), bounds, voxel)
+        })
+    }
+
+    /// Runs a brush over all that lies within `margin` of a solid.
+    fn brush<B: Brush>(
+        &mut self,
+        field: &Field<'_>,
+        margin: i64,
+        work: f64,
+        brush: impl Fn() -> B + Sync,
+    ) -> Result<()> {
+        let bounds = field.bounds();
+        if bounds.is_empty() {
+            return Ok(());
+        }
+        let level = Region::clamped(bounds.min() - margin, bounds.max() + margin).root_level();
+        let cubes = cubes_to_edit(Cube::root(level), |cube| field.overlap_of(cube, margin));
+        self.edit_cubes(cubes, work, |nodes, draft, old, cube| {
+            repaint(nodes, draft, old, cube, &mut brush())
+        })
+    }
+
+    /// A tree that is unset but for what `draw` sets.
+    fn stencil(&mut self, draw: impl FnOnce(&mut State<'_>) -> Result<()>) -> Result<Snapshot> {
+        let current = self.store.empty(Voxel::UNSET);
+        let mut stencil = State { store: self.store, current, may_spill: false };
+        draw(&mut stencil)?;
+        Ok(stencil.current)
+    }
+}

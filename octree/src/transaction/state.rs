@@ -1,0 +1,157 @@
+//! The tree that a transaction has made so far, and the three ways in which it moves on.
+//!
+//! Each either succeeds, leaving no crossing buried, or changes nothing.
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use crate::edit::{Grafts, Rule, Zip, prune, repaint};
+use crate::error::{Error, Result};
+use crate::node::{Draft, Id, Nodes, Part};
+use crate::snapshot::Snapshot;
+use crate::space::{Cube, Level};
+use crate::store::Store;
+use crate::tree::Root;
+use crate::voxel::Voxel;
+
+/// Cubes are edited this many a thread at a time, so that a long edit can collect and spill as it goes.
+const BATCH: usize = 48;
+/// With less work than this, in voxels of surface, waking other threads costs more than it saves.
+const PARALLEL_WORK: f64 = 8192.0;
+
+/// The tree so far, without the single writes that still wait.
+pub(super) struct State<'s> {
+    pub(super) store: &'s mut Store,
+    pub(super) current: Snapshot,
+    pub(super) may_spill: bool,
+}
+
+impl State<'_> {
+    /// Grows the root to at least `level`, and replaces it by what `edit` drafts.
+    pub(super) fn edit_root(
+        &mut self,
+        level: Level,
+        edit: impl FnOnce(Nodes<'_>, &mut Draft, Root) -> Result<Part>,
+    ) -> Result<()> {
+        let [root] = self.roots([&self.current.clone()], level)?;
+        let id = self.store.build(|nodes, draft| edit(nodes, draft, root))?;
+        self.publish_pruned(Root { id, ..root }, [root])
+    }
+
+    /// Goes on from what `rule` makes of some trees, of any store.
+    pub(super) fn combine<const N: usize>(
+        &mut self,
+        snapshots: [&Snapshot; N],
+        rule: &impl Rule<N>,
+    ) -> Result<()> {
+        let roots = self.roots(snapshots, Level::CHUNK)?;
+        let (ids, level) = (roots.map(|root| root.id), roots[0].level);
+        let id = self.store.build(|nodes, draft| Zip::new(nodes, draft, rule).node(ids, level))?;
+        let background = rule.voxel(roots.map(|root| root.background));
+        self.publish_pruned(Root { id, level, background }, roots)
+    }
+
+    /// Replaces each of `cubes`, which come in the order of a walk, by what `edit` drafts for it.
+    pub(super) fn edit_cubes<E: From<Error> + Send>(
+        &mut self,
+        cubes: impl Iterator<Item = Cube>,
+        work: f64,
+        edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
+    ) -> Result<(), E> {
+        self.atomically(|this| {
+            let (before, earlier_bytes) = (this.current.clone(), this.store.arena().node_bytes());
+            this.edit_batches(cubes, work, edit)?;
+            if this.has_crossings()? {
+                let [root, sound] = this.roots([&this.current.clone(), &before], Level::CHUNK)?;
+                this.publish_pruned(root, [sound])?;
+            }
+            this.store.trim_after(earlier_bytes);
+            Ok(())
+        })
+    }
+
+    /// Does several steps, and takes them all back if one fails.
+    pub(super) fn atomically<E>(
+        &mut self,
+        steps: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let before = self.current.clone();
+        steps(self).inspect_err(|_| self.current = before)
+    }
+
+    pub(super) fn has_crossings(&self) -> Result<bool> {
+        let tree = self.current.pin();
+        tree.nodes().has_crossings(tree.root.id, tree.root.level)
+    }
+
+    /// The roots of some trees in this store's ids, grown to one level that is at least `level`.
+    pub(super) fn roots<const N: usize>(
+        &mut self,
+        snapshots: [&Snapshot; N],
+        level: Level,
+    ) -> Result<[Root; N]> {
+        let level = snapshots.iter().fold(level, |level, tree| level.max(tree.root_level()));
+        let mut roots = [Root::empty(Voxel::AIR); N];
+        for (root, snapshot) in roots.iter_mut().zip(snapshots) {
+            let own = self.store.admit(&snapshot.pin())?;
+            *root = self.store.grow(own, level)?;
+        }
+        Ok(roots)
+    }
+
+    /// Goes on from `root`, which was made from the `sound` roots of its level.
+    pub(super) fn publish_pruned<const N: usize>(
+        &mut self,
+        root: Root,
+        sound: [Root; N],
+    ) -> Result<()> {
+        let id = self.store.build(|nodes, draft| prune(nodes, draft, root, sound))?;
+        self.current = self.store.publish(Root { id, ..root }, self.may_spill)?;
+        Ok(())
+    }
+
+    fn edit_batches<E: From<Error> + Send>(
+        &mut self,
+        mut cubes: impl Iterator<Item = Cube>,
+        work: f64,
+        edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
+    ) -> Result<(), E> {
+        let threads = if work >= PARALLEL_WORK { rayon::current_num_threads() } else { 1 };
+        loop {
+            let batch: Vec<Cube> = cubes.by_ref().take(BATCH * threads).collect();
+            if batch.is_empty() {
+                return Ok(());
+            }
+            self.edit_batch(&batch, batch.len() > 1 && threads > 1, &edit)?;
+        }
+    }
+
+    fn edit_batch<E: From<Error> + Send>(
+        &mut self,
+        cubes: &[Cube],
+        is_parallel: bool,
+        edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
+    ) -> Result<(), E> {
+        let level = cubes.iter().fold(Level::CHUNK, |level, cube| level.max(cube.root_level()));
+        let [root] = self.roots([&self.current.clone()], level)?;
+        let tree = self.store.tree(root);
+        let arena = Mutex::new(self.store.arena());
+        let graft = |draft: &mut Draft, &cube: &Cube| -> Result<(Cube, Id), E> {
+            draft.clear();
+            let part = edit(tree.nodes(), draft, tree.id_of(cube)?, cube)?;
+            Ok((cube, arena.lock().adopt(&tree.pool.file, draft, part)?))
+        };
+        let grafts: Vec<_> = if is_parallel {
+            cubes.par_iter().map_init(Draft::default, graft).collect::<Result<_, E>>()?
+        } else {
+            let mut draft = Draft::default();
+            cubes.iter().map(|cube| graft(&mut draft, cube)).collect::<Result<_, E>>()?
+        };
+        drop(tree);
+        let id = self.store.build(|nodes, draft| {
+            repaint(nodes, draft, root.id, root.cube(), &mut Grafts(&grafts))
+        })?;
+        self.current = self.store.publish(Root { id, ..root }, self.may_spill)?;
+        Ok(())
+    }
+}
