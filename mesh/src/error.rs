@@ -12,6 +12,21 @@ pub enum Error {
     /// A problem with coordinates or the world's file.
     #[error(transparent)]
     Octree(#[from] budwood_octree::Error),
+    /// The surface would not fit in memory.
+    #[error("the surface is over the limit of 2^26 voxel faces: mesh a smaller box")]
+    TooLarge,
+    /// The surface is too wide for its positions to be exact.
+    #[error("the surface is {0} voxels wide, over the limit of 2^40: mesh a smaller box")]
+    TooWide(i64),
+    /// The bound for simplifying makes no sense.
+    #[error("the error bound is {0}, but must be finite and not negative")]
+    InvalidError(f64),
+    /// The level of detail is too coarse.
+    #[error("the level of detail is {0}, but must be from 0 to 30")]
+    InvalidLod(u8),
+    /// There is nothing to compare.
+    #[error("the {0} has no triangle with any area")]
+    NoArea(&'static str),
     /// A vertex is not a finite point.
     #[error("vertex {vertex} is {position}, but must be finite")]
     InvalidPosition {

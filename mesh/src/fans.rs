@@ -1,6 +1,7 @@
 //! The polygons around each vertex.
 
 /// For each vertex, the numbers of the polygons that have it as a corner, in order.
+#[derive(Clone)]
 pub(crate) struct Fans {
     /// Where each vertex's polygons start, and then where the last one's end.
     starts: Vec<usize>,

@@ -1,10 +1,40 @@
 //! Whole meshes of a world's surface, and what can be measured on them.
+//!
+//! Every mesh is closed, wound outward, and manifold at its edges and vertices, whatever the voxels.
+//!
+//! ```
+//! use budwood_mesh::{Options, extract};
+//! use budwood_octree::{Field, MaterialId, Region, Shape, Store, Voxel};
+//!
+//! let mut store = Store::new();
+//! let empty = store.empty(Voxel::AIR);
+//! let mut edit = store.edit(&empty)?;
+//! let ball = Field::of(&Shape::sphere([0, 0, 0], 20.0))?;
+//! edit.fill_smooth(&ball, Voxel::ground(MaterialId::new(1)?))?;
+//! let world = edit.finish()?;
+//!
+//! let mut options = Options::default();
+//! let full = extract(&world, Region::ALL, &options)?;
+//! assert!((full.volume() / 33_510.3 - 1.0).abs() < 0.001);
+//!
+//! options.error = Some(0.2);
+//! let simple = extract(&world, Region::ALL, &options)?;
+//! assert!(simple.topology().is_watertight() && simple.triangles.len() < full.triangles.len() / 5);
+//! # Ok::<(), budwood_mesh::Error>(())
+//! ```
 
+mod compare;
+mod contour;
 mod error;
 mod fans;
 mod mesh;
+mod mesher;
+mod simplify;
 mod topology;
+mod triangle;
 
+pub use compare::{Comparison, Distances, compare};
 pub use error::{Error, Result};
 pub use mesh::Mesh;
+pub use mesher::{Mesher, Method, Options, extract};
 pub use topology::Topology;

@@ -5,6 +5,7 @@ use glam::{DVec3, I64Vec3};
 use hashbrown::HashMap;
 
 use crate::error::{Error, Result};
+use crate::triangle::{area, facing};
 
 /// Triangles that share their vertices, wound anticlockwise as seen from outside.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,7 +35,7 @@ impl Mesh {
     pub fn volume(&self) -> f64 {
         // Measuring from a vertex keeps the terms small, wherever the mesh lies.
         let apex = self.positions.first().copied().unwrap_or_default();
-        let six_times = |[a, b, c]: [DVec3; 3]| (a - apex).dot((b - a).cross(c - a));
+        let six_times = |corners: [DVec3; 3]| (corners[0] - apex).dot(facing(corners));
         self.corners().map(six_times).fold(0.0, |sum, term| sum + term) / 6.0
     }
 
@@ -45,7 +46,7 @@ impl Mesh {
 
     /// The positions of each triangle's corners.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = [DVec3; 3]> + '_ {
-        self.triangles.iter().map(|triangle| triangle.map(|vertex| self.positions[vertex as usize]))
+        self.triangles.iter().map(|&triangle| self.corners_of(triangle))
     }
 
     /// The same surface with one vertex for each distinct position, as a file with no indices needs
@@ -70,6 +71,31 @@ impl Mesh {
         welded
     }
 
+    #[inline]
+    pub(crate) fn corners_of(&self, triangle: [u32; 3]) -> [DVec3; 3] {
+        triangle.map(|vertex| self.positions[vertex as usize])
+    }
+
+    /// Adds another mesh with the same origin.
+    pub(crate) fn append(&mut self, other: Self) {
+        let first = self.positions.len() as u32;
+        self.triangles.extend(other.triangles.iter().map(|old| old.map(|vertex| first + vertex)));
+        self.positions.extend(other.positions);
+        self.materials.extend(other.materials);
+    }
+
+    /// Drops the vertices that no triangle uses.
+    pub(crate) fn compact(&mut self) {
+        let mut numbers = vec![None; self.positions.len()];
+        let old = std::mem::take(&mut self.positions);
+        for vertex in self.triangles.as_flattened_mut() {
+            *vertex = *numbers[*vertex as usize].get_or_insert_with(|| {
+                self.positions.push(old[*vertex as usize]);
+                self.positions.len() as u32 - 1
+            });
+        }
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         if let Some(vertex) = self.positions.iter().position(|position| !position.is_finite()) {
             return Err(Error::InvalidPosition { vertex, position: self.positions[vertex] });
@@ -82,8 +108,4 @@ impl Mesh {
         }
         Ok(())
     }
-}
-
-pub(crate) fn area([a, b, c]: [DVec3; 3]) -> f64 {
-    (b - a).cross(c - a).length() / 2.0
 }

@@ -10,7 +10,8 @@ use crate::crossing::Plane;
 /// The softness at which planes about six degrees apart begin to count as a crease.
 const SOFTNESS: f64 = 0.0025;
 
-/// The sum of the squared distances to any number of planes, in constant space.
+/// The sum of the squared distances to any number of planes, in constant space. A plane whose normal
+/// is not a unit counts by the square of its length.
 ///
 /// ```
 /// use budwood_octree::{Plane, Quadric, glam::DVec3};
@@ -36,6 +37,14 @@ impl Quadric {
     #[inline]
     pub fn error(&self, point: DVec3) -> f64 {
         (point.dot(self.matrix() * point - 2.0 * self.b) + self.c).max(0.0)
+    }
+
+    /// The same for the planes moved by `offset`. Errors are exact only near the origin.
+    #[inline]
+    #[must_use]
+    pub fn moved(&self, offset: DVec3) -> Self {
+        let pull = self.matrix() * offset;
+        Self { b: self.b + pull, c: self.c + offset.dot(2.0 * self.b + pull), ..*self }
     }
 
     /// The point of least error. In a direction that the planes leave open, or nearly, it stays

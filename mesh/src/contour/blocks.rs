@@ -1,0 +1,124 @@
+//! Block faces, merged into rectangles that meet with no T-junction.
+//!
+//! Faces join into runs, and equal runs that lie side by side into rectangles. Each rectangle then
+//! keeps every vertex on its outline that is a corner of some other, so the mesh stays closed.
+
+use budwood_octree::MaterialId;
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use super::quads::Quads;
+use crate::mesh::Mesh;
+
+/// A face, by its place in its plane. Faces sort by plane, then by row, then along the row.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Tile {
+    plane: Plane,
+    row: i64,
+    column: i64,
+    /// Anticlockwise from the lowest, first along the row.
+    corners: [u32; 4],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Plane {
+    /// The axes of columns and of rows, which tell the way that it faces.
+    axes: [u8; 2],
+    height: i64,
+    material: MaterialId,
+}
+
+/// Merges faces whose vertices all lie at the corners of voxels.
+pub(crate) fn merged_blocks(quads: Quads) -> Mesh {
+    let mut tiles: Vec<_> =
+        quads.faces.par_iter().zip(&quads.materials).map(|face| Tile::new(&quads, face)).collect();
+    tiles.par_sort_unstable();
+    let rectangles = rectangles(&tiles);
+
+    let mut is_kept = coincident_vertices(&quads);
+    for rows in &rectangles {
+        let (bottom, top) = (rows[0], rows[rows.len() - 1]);
+        let corners = [bottom[0], bottom[bottom.len() - 1], top[top.len() - 1], top[0]];
+        (0..4).for_each(|corner| is_kept[corners[corner].corners[corner] as usize] = true);
+    }
+    let mut mesh = Mesh { origin: quads.origin, positions: quads.positions, ..Mesh::default() };
+    for rows in &rectangles {
+        triangulate(rows, &is_kept, &mut mesh.triangles);
+        mesh.materials.resize(mesh.triangles.len(), rows[0][0].plane.material);
+    }
+    mesh.compact();
+    mesh
+}
+
+impl Tile {
+    fn new(quads: &Quads, (face, &material): (&[u32; 4], &MaterialId)) -> Self {
+        let place = |vertex: u32| quads.positions[vertex as usize].as_i64vec3();
+        let mut corners = *face;
+        let lowest = (0..4).min_by_key(|&corner| place(face[corner]).element_sum());
+        corners.rotate_left(lowest.unwrap_or(0));
+        let at = place(corners[0]);
+        let [u, v] = [1, 3].map(|corner| (place(corners[corner]) - at).max_position());
+        let plane = Plane { axes: [u as u8, v as u8], height: at[3 - u - v], material };
+        Self { plane, row: at[v], column: at[u], corners }
+    }
+}
+
+/// Each rectangle as its rows of tiles.
+fn rectangles(tiles: &[Tile]) -> Vec<Vec<&[Tile]>> {
+    let mut rectangles = Vec::<Vec<&[Tile]>>::new();
+    // The rectangles that a run could extend, by where that run would lie.
+    let mut awaited = HashMap::new();
+    for plane in tiles.chunk_by(|a, b| a.plane == b.plane) {
+        awaited.clear();
+        for run in plane.chunk_by(|a, b| (a.row, a.column + 1) == (b.row, b.column)) {
+            let Tile { row, column, .. } = run[0];
+            let number = awaited.remove(&(row, column, run.len())).unwrap_or_else(|| {
+                rectangles.push(Vec::new());
+                rectangles.len() - 1
+            });
+            rectangles[number].push(run);
+            awaited.insert((row + 1, column, run.len()), number);
+        }
+    }
+    rectangles
+}
+
+/// Where blocks touch along an edge, two edges of the mesh lie on each other. Without the vertices
+/// along them they could have both ends in common, and be one edge with four triangles.
+fn coincident_vertices(quads: &Quads) -> Vec<bool> {
+    let place =
+        |vertex: &u32| -> [i64; 3] { quads.positions[*vertex as usize].as_i64vec3().into() };
+    let mut vertices: Vec<u32> = (0..quads.positions.len() as u32).collect();
+    vertices.par_sort_unstable_by_key(place);
+    let mut is_coincident = vec![false; vertices.len()];
+    for group in vertices.chunk_by(|a, b| place(a) == place(b)).filter(|group| group.len() > 1) {
+        group.iter().for_each(|&vertex| is_coincident[vertex as usize] = true);
+    }
+    is_coincident
+}
+
+/// Two paths lead from a rectangle's lowest corner to its highest. Triangles that go from one to the
+/// other always have an area, however many vertices lie in line.
+fn triangulate(rows: &[&[Tile]], is_kept: &[bool], triangles: &mut Vec<[u32; 3]>) {
+    let (bottom, top) = (rows[0], rows[rows.len() - 1]);
+    let path = |steps: &mut dyn Iterator<Item = u32>| -> Vec<u32> {
+        steps.filter(|&vertex| is_kept[vertex as usize]).collect()
+    };
+    let right_side = rows.iter().map(|row| row[row.len() - 1].corners[2]);
+    let right = path(&mut bottom.iter().map(|tile| tile.corners[1]).chain(right_side));
+    let left_side = rows.iter().map(|row| row[0].corners[3]);
+    let left = path(&mut left_side.chain(top.iter().map(|tile| tile.corners[2])));
+
+    triangles.push([bottom[0].corners[0], right[0], left[0]]);
+    let (mut r, mut l, ends) = (0, 0, [right.len() - 2, left.len() - 2]);
+    while [r, l] != ends {
+        if l == ends[1] || (r < ends[0] && r * ends[1] <= l * ends[0]) {
+            triangles.push([right[r], right[r + 1], left[l]]);
+            r += 1;
+        } else {
+            triangles.push([right[r], left[l + 1], left[l]]);
+            l += 1;
+        }
+    }
+    triangles.push([right[r], right[r + 1], left[l]]);
+}

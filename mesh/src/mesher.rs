@@ -1,0 +1,194 @@
+//! What to mesh and how, and the steps that follow from it.
+
+use std::fmt;
+
+use budwood_octree::{Level, Mean, Plane, Qef, Reader, Region, Snapshot, Solver};
+use glam::DVec3;
+
+use crate::contour::{Coarse, Quads, Scope, Survey, marching_cubes, merged_blocks};
+use crate::error::{Error, Result};
+use crate::mesh::Mesh;
+use crate::simplify::{Goal, simplify};
+
+const COARSEST: u8 = 30;
+
+/// A way to make polygons of the same voxels and crossings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Dual contouring, which keeps creases and corners sharp. It is what the ray casters draw.
+    #[default]
+    Dual,
+    /// The same faces, with each vertex at the mean of its crossings.
+    SurfaceNets,
+    /// A vertex at each crossing.
+    MarchingCubes,
+    /// The faces of the voxels, merged into rectangles. Crossings are ignored.
+    Blocks,
+}
+
+/// How a mesh is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The way to make polygons.
+    pub method: Method,
+    /// Merges the vertices in each node of this level, up to 30, as far as the surface's topology
+    /// allows; each level leaves about a quarter. Blocks become `2^lod` voxels wide.
+    pub lod: u8,
+    /// Merges vertices, up to any level, for as long as the surface moves by no more than this many
+    /// voxels. Borders between materials are kept.
+    pub error: Option<f64>,
+    /// Keeps every vertex in its cell.
+    pub clamp: bool,
+    /// Leaves out the caps at the region's walls. The rim keeps its full detail, so the dual meshes
+    /// of neighbouring regions meet exactly at any levels of detail.
+    pub open: bool,
+    /// Leaves out water, glass and other open materials, which are otherwise closed shells of blocks.
+    pub ground_only: bool,
+}
+
+/// Meshes the voxels in `region`. Unset counts as air.
+///
+/// Positions count from the region's minimum, unless that lies more than 2^32 from the surface. The
+/// surface may have 2^26 voxel faces, and be 2^40 wide. The work runs on `rayon`'s current pool, and
+/// the result is the same on any number of threads.
+pub fn extract(snapshot: &Snapshot, region: Region, options: &Options) -> Result<Mesh> {
+    Mesher::new(*options).extract(snapshot, region)
+}
+
+/// [`extract`], with a caller's own solver, levels of detail or report of progress.
+///
+/// ```
+/// use budwood_mesh::{Mesher, Options};
+/// use budwood_octree::{MaterialId, Region, Shape, Store, Voxel};
+///
+/// let mut store = Store::new();
+/// let empty = store.empty(Voxel::AIR);
+/// let mut edit = store.edit(&empty)?;
+/// edit.fill(&Shape::sphere([0, 0, 0], 30.0), Voxel::ground(MaterialId::new(1)?))?;
+///
+/// let coarse_to_the_west = |node: Region| if node.max().x <= 0 { 3 } else { 0 };
+/// let mesher = Mesher::new(Options::default()).with_lod(&coarse_to_the_west);
+/// assert!(mesher.extract(&edit.finish()?, Region::ALL)?.topology().is_watertight());
+/// # Ok::<(), budwood_mesh::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Mesher<'a> {
+    options: Options,
+    solver: Option<&'a dyn Solver>,
+    lod: Option<&'a (dyn Fn(Region) -> u8 + Sync)>,
+    progress: Option<&'a dyn Fn(u64, u64)>,
+}
+
+impl<'a> Mesher<'a> {
+    /// The mesher that [`extract`] uses.
+    pub fn new(options: Options) -> Self {
+        Self { options, solver: None, lod: None, progress: None }
+    }
+
+    /// Places the vertices of [`Method::Dual`] with `solver`, and not with [`Qef`].
+    #[must_use]
+    pub fn with_solver(self, solver: &'a dyn Solver) -> Self {
+        Self { solver: Some(solver), ..self }
+    }
+
+    /// Asks `lod` for the level of detail of each node's box, in place of [`Options::lod`]. Any levels
+    /// meet without cracks. [`Method::Blocks`] does not ask.
+    #[must_use]
+    pub fn with_lod(self, lod: &'a (dyn Fn(Region) -> u8 + Sync)) -> Self {
+        Self { lod: Some(lod), ..self }
+    }
+
+    /// Calls `progress` now and then with how much of the contouring is done, and how much there is.
+    #[must_use]
+    pub fn with_progress(self, progress: &'a dyn Fn(u64, u64)) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// Meshes the voxels in `region`, as [`extract`] describes.
+    pub fn extract(&self, snapshot: &Snapshot, region: Region) -> Result<Mesh> {
+        let Options { method, lod, error, .. } = self.options;
+        let level = Level::new(lod).filter(|_| lod <= COARSEST).ok_or(Error::InvalidLod(lod))?;
+        if let Some(error) = error.filter(|error| !(0.0..f64::INFINITY).contains(error)) {
+            return Err(Error::InvalidError(error));
+        }
+        if method != Method::Blocks || lod == 0 || region.is_empty() {
+            return self.surfaces(&snapshot.reader(), region);
+        }
+        let coarse = Coarse::new(&snapshot.reader(), region, level)?;
+        let mut mesh = self.surfaces(&coarse.snapshot.reader(), coarse.region)?;
+        coarse.enlarge(&mut mesh);
+        Ok(mesh)
+    }
+
+    fn surfaces(&self, reader: &Reader, region: Region) -> Result<Mesh> {
+        let survey = |is_of_open_materials: bool| {
+            let is_left_out = is_of_open_materials && self.options.ground_only;
+            let region = if is_left_out { Region::clamped([0; 3], [0; 3]) } else { region };
+            Survey::new(
+                reader,
+                Scope { region, is_closed: !self.options.open, is_of_open_materials },
+            )
+        };
+        let surveys = [survey(false)?, survey(true)?];
+        let origin = Survey::origin(&surveys, region)?;
+        let (mut done, total) = (0, surveys.iter().map(Survey::len).sum::<usize>() as u64);
+        let mut fit = |survey: &Survey, solver: &dyn Solver, keeps_cells: bool| {
+            Quads::fit(reader, survey, origin, solver, keeps_cells, |patches| {
+                done += patches as u64;
+                self.progress.inspect(|progress| progress(done, total));
+            })
+        };
+
+        let [ground, open] = &surveys;
+        let Options { method, lod, error, clamp, .. } = self.options;
+        let is_simplified = lod > 0 || error.is_some() || self.lod.is_some();
+        let qef = if clamp { Qef::CLAMPED } else { Qef::default() };
+        let clamped = self.solver.filter(|_| clamp).map(Clamped);
+        let solver = clamped.as_ref().map(|solver| solver as _).or(self.solver).unwrap_or(&qef);
+        let (mut mesh, cells) = match method {
+            Method::Dual => fit(ground, solver, is_simplified)?.into_triangles(),
+            Method::SurfaceNets => fit(ground, &Mean, is_simplified)?.into_triangles(),
+            Method::MarchingCubes => marching_cubes(&fit(ground, &Corner, true)?),
+            Method::Blocks => (merged_blocks(fit(ground, &Corner, false)?), Vec::new()),
+        };
+        if is_simplified && method != Method::Blocks {
+            let everywhere = |_| lod;
+            let goal = Goal {
+                lod: self.lod.unwrap_or(&everywhere),
+                error,
+                is_sharp: method == Method::Dual,
+                clamp,
+            };
+            mesh = simplify(mesh, cells, &goal);
+        } else if method == Method::MarchingCubes {
+            mesh.compact();
+        }
+        mesh.append(merged_blocks(fit(open, &Corner, false)?));
+        Ok(mesh)
+    }
+}
+
+/// Puts each vertex where the cell's eight voxels meet.
+struct Corner;
+
+impl Solver for Corner {
+    fn fit(&self, _: &[Plane]) -> DVec3 {
+        DVec3::splat(0.5)
+    }
+}
+
+struct Clamped<'a>(&'a dyn Solver);
+
+impl Solver for Clamped<'_> {
+    fn fit(&self, planes: &[Plane]) -> DVec3 {
+        self.0.fit(planes).clamp(DVec3::ZERO, DVec3::ONE)
+    }
+}
+
+impl fmt::Debug for Mesher<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mesher").field("options", &self.options).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,93 @@
+//! Simplifying by merging vertices up the octree (Schaefer et al., "Manifold Dual Contouring", 2007).
+//!
+//! Level by level, each connected group of vertices in one node may become a single vertex, placed
+//! by the sum of its members' quadrics. The triangles around it stay and those inside it go, so
+//! neighbours of any sizes meet without cracks. A group merges only if its triangles form a disc,
+//! which keeps the mesh manifold and its topology as it was.
+//!
+//! A quadric knows only the mean distance to endless planes, so it can refuse a merge but not vouch
+//! for one. Two meshes lie farthest apart at a vertex of one, or where their edges cross. So for an
+//! error bound, the full mesh's vertices must stay near the new triangles, and the new edges near it.
+//!
+//! No triangle reaches farther than the next node. So the nodes are taken in eight turns, like the
+//! squares of a chessboard, and those of one turn are judged in parallel.
+
+mod full;
+mod star;
+mod state;
+mod witnesses;
+
+use budwood_octree::Region;
+use glam::I64Vec3;
+use rayon::prelude::*;
+
+use self::star::{Merge, Node, Star};
+use self::state::State;
+use crate::mesh::Mesh;
+
+/// This many nodes are judged at a time, which bounds the memory of their verdicts.
+const BATCH: usize = 1 << 14;
+
+pub(crate) struct Goal<'a> {
+    /// The level up to which a node's vertices merge, whatever the error.
+    pub(crate) lod: &'a (dyn Fn(Region) -> u8 + Sync),
+    /// How far other merges may move the surface.
+    pub(crate) error: Option<f64>,
+    /// Whether a merged vertex goes to the least error, and not to its members' mean.
+    pub(crate) is_sharp: bool,
+    /// Whether it must stay in its node.
+    pub(crate) clamp: bool,
+}
+
+/// `cells` has a voxel for each vertex, and those of one triangle are neighbours.
+pub(crate) fn simplify(full: Mesh, cells: Vec<I64Vec3>, goal: &Goal<'_>) -> Mesh {
+    let widest = cells.iter().fold(1, |widest, cell| cell.max_element().max(widest));
+    let mut state = State::new(&full, goal.error.is_some());
+    let mut vertices: Vec<u32> = (0..cells.len() as u32).filter(|&v| state.is_inner(v)).collect();
+    for level in 1..=widest.ilog2() as u8 + 1 {
+        let place = |vertex: &u32| (full.origin + cells[*vertex as usize]) >> level;
+        vertices.par_sort_unstable_by_key(|vertex| {
+            let place = place(vertex);
+            (turn_of(place), place.to_array(), *vertex)
+        });
+        let (count, mut is_any_forced) = (vertices.len(), false);
+        for turn in vertices.chunk_by(|a, b| turn_of(place(a)) == turn_of(place(b))) {
+            let nodes: Vec<_> = turn.chunk_by(|a, b| place(a) == place(b)).collect();
+            for batch in nodes.chunks(BATCH) {
+                let judge = |&members: &&[u32]| {
+                    let node = Node::new(place(&members[0]) << level, level, full.origin, goal);
+                    (node.is_forced, merges(&state, members, &node, goal))
+                };
+                for (is_forced, merges) in batch.par_iter().map(judge).collect::<Vec<_>>() {
+                    is_any_forced |= is_forced;
+                    merges.into_iter().for_each(|merge| state.apply(merge));
+                }
+            }
+        }
+        state.sweep();
+        vertices.retain(|&vertex| !state.around(vertex).is_empty());
+        if vertices.len() == count && !is_any_forced {
+            break;
+        }
+    }
+    state.finish()
+}
+
+fn turn_of(place: I64Vec3) -> i64 {
+    (place & 1i64).dot(I64Vec3::new(1, 2, 4))
+}
+
+/// What becomes of the vertices of one node, which are in order.
+fn merges(state: &State<'_>, members: &[u32], node: &Node, goal: &Goal<'_>) -> Vec<Merge> {
+    if members.len() < 2 || !(node.is_forced || goal.error.is_some()) {
+        return Vec::new();
+    }
+    let mut is_taken: Vec<bool> =
+        members.iter().map(|&vertex| !node.is_forced && state.is_on_a_border(vertex)).collect();
+    let mut merges = Vec::<Merge>::new();
+    for first in 0..members.len() {
+        let star = Star::grow(state, members, first, &mut is_taken);
+        merges.extend(star.and_then(|star| star.merge(state, node, goal)));
+    }
+    merges
+}
