@@ -32,7 +32,7 @@ pub enum Cause {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// The name ends in no extension that has a [`Format`].
-    #[error("the extension names no known format ({})", Format::extensions())]
+    #[error("the extension names no known format ({})", Format::extensions(|_| true))]
     UnknownExtension,
     /// The file is cut short, damaged, or not what its extension says.
     #[error("at offset {offset}: {problem}")]
@@ -42,6 +42,17 @@ pub enum Cause {
         /// What is wrong there.
         problem: String,
     },
+    /// A line of a text is not what its format allows.
+    #[error("line {line}: {problem}")]
+    AtLine {
+        /// The line's number, from 1.
+        line: u64,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// What the file holds, or a setting for it, makes no sense.
+    #[error("{0}")]
+    Invalid(String),
     /// One side holds something that the other has no way to express.
     #[error("{0}")]
     Unsupported(String),
@@ -61,6 +72,9 @@ pub enum Cause {
     /// The tree could not be read, or the voxels lie outside its range.
     #[error(transparent)]
     Octree(#[from] budwood_octree::Error),
+    /// No mesh could be made.
+    #[error(transparent)]
+    Mesh(#[from] budwood_mesh::Error),
 }
 
 impl Cause {

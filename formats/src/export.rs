@@ -7,17 +7,21 @@ use budwood_octree::Region;
 use budwood_world::World;
 
 use crate::error::{Cause, Error, Result};
+use crate::mesh::{self, MeshReport, Units, Up};
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::{Format, npy, pack, vox};
+use crate::{Format, npy, npz, pack, vox};
 
-/// A file to be written from a world.
+/// A file to be written from a world. The settings for meshes have no effect on other formats.
 ///
 /// ```no_run
-/// # use budwood_formats::Export;
+/// # use budwood_formats::{Export, Units};
 /// # use budwood_octree::Region;
 /// let mut world = budwood_world::World::open_read_only("island.bud")?;
 /// Export::new("beach.npy").region(Region::new([0, 0, 0], [64, 32, 64])?).write(&mut world)?;
+///
+/// let written = Export::new("island.glb").units(Units::Source).write(&mut world)?;
+/// assert_eq!(written.mesh.map(|mesh| mesh.boundary_edges), Some(0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
@@ -26,13 +30,30 @@ pub struct Export<'a> {
     path: PathBuf,
     region: Option<Region>,
     since: Option<u64>,
+    meshing: mesh::Settings,
     progress: Progress<'a>,
+}
+
+/// What an [`Export`] wrote.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Exported {
+    /// The box that was given, or else the bounds of what is stored, if anything is.
+    pub bounds: Option<Region>,
+    /// Facts of the mesh, if the file is one.
+    pub mesh: Option<MeshReport>,
 }
 
 impl<'a> Export<'a> {
     /// An export to `path`, in the [`Format`] of its extension.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), region: None, since: None, progress: Progress::default() }
+        Self {
+            path: path.into(),
+            region: None,
+            since: None,
+            meshing: mesh::Settings::default(),
+            progress: Progress::default(),
+        }
     }
 
     /// Writes this box, in place of the bounds of what is stored.
@@ -45,21 +66,41 @@ impl<'a> Export<'a> {
         Self { since: Some(revision), ..self }
     }
 
+    /// Chooses how a mesh is made.
+    pub fn meshing(mut self, options: budwood_mesh::Options) -> Self {
+        self.meshing.options = options;
+        self
+    }
+
+    /// Chooses which of a mesh's axes is up.
+    pub fn up(mut self, up: Up) -> Self {
+        self.meshing.up = up;
+        self
+    }
+
+    /// Chooses what a mesh's coordinates measure.
+    pub fn units(mut self, units: Units) -> Self {
+        self.meshing.units = units;
+        self
+    }
+
     /// Calls `observer` from time to time with the share that is done, from 0 to 1.
     pub fn on_progress(self, observer: impl FnMut(f64) + 'a) -> Self {
         Self { progress: Progress::new(observer), ..self }
     }
 
     /// Writes the file, generating in memory whatever the box needs. A failure leaves an
-    /// existing file as it was.
-    ///
-    /// Returns the box that was given, or else the bounds of what is stored, if anything is.
-    pub fn write(mut self, world: &mut World) -> std::result::Result<Option<Region>, Error> {
+    /// existing file as it was. An OBJ file's colours go to an MTL file of the same name.
+    pub fn write(mut self, world: &mut World) -> std::result::Result<Exported, Error> {
         self.run(world).map_err(|cause| cause.in_file(&self.path))
     }
 
-    fn run(&mut self, world: &mut World) -> Result<Option<Region>> {
-        let format = Format::of(&self.path).ok_or(Cause::UnknownExtension)?;
+    fn run(&mut self, world: &mut World) -> Result<Exported> {
+        let format = Format::of(&self.path).filter(|format| format.can_be_exported());
+        let format = format.ok_or_else(|| {
+            let known = Format::extensions(Format::can_be_exported);
+            Cause::Unsupported(format!("the extension names no format that is written ({known})"))
+        })?;
         if self.since.is_some() && format != Format::Pack {
             return Err(Cause::Unsupported("only a .budpack file can hold a difference".into()));
         }
@@ -76,15 +117,20 @@ impl<'a> Export<'a> {
         let region = bounds.unwrap_or(Region::clamped([0; 3], [0; 3]));
 
         let mut output = Output::create(&self.path)?;
-        let (out, progress) = (output.writer(), &mut self.progress);
+        let (out, progress, mut report) = (output.writer(), &mut self.progress, None);
         match format {
             Format::Vox => vox::export(world, region, out, progress)?,
-            Format::Npy => npy::export(world, region, out, progress)?,
+            Format::Npy => npy::export(world, [region; 2], out, progress)?,
+            Format::Npz => npz::export(world, region, out, progress)?,
             Format::Pack => {
                 out.write_all(pack::export(world, self.region, self.since)?.as_bytes())?
             }
+            _ => {
+                let file = (self.path.as_path(), &mut output);
+                report = Some(mesh::export(world, region, &self.meshing, file, progress)?);
+            }
         }
         output.close()?.publish()?;
-        Ok(bounds)
+        Ok(Exported { bounds, mesh: report })
     }
 }

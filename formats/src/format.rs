@@ -2,20 +2,58 @@
 
 use std::path::Path;
 
-/// A kind of file that can be imported and exported.
+/// A kind of file that can be imported. All but heightmaps and binvox can be exported too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
     /// A MagicaVoxel scene.
     Vox,
-    /// A 3-D NumPy array of material ids.
+    /// A NumPy array: material ids if it has three dimensions, and heights if it has two.
     Npy,
+    /// A NumPy archive of Hermite data, or of distances.
+    Npz,
+    /// A grid of solid and empty voxels.
+    Binvox,
     /// A compressed world, region or difference.
     Pack,
+    /// A mesh in binary glTF.
+    Glb,
+    /// A mesh in glTF.
+    Gltf,
+    /// A Wavefront mesh.
+    Obj,
+    /// A mesh in STL.
+    Stl,
+    /// A mesh in PLY.
+    Ply,
+    /// A heightmap in a PNG.
+    Png,
+    /// A heightmap in a TIFF or a GeoTIFF.
+    Tiff,
+    /// An SRTM elevation tile.
+    Hgt,
+    /// A heightmap of bare 16-bit samples.
+    Raw,
 }
 
-const EXTENSIONS: [(&str, Format); 3] =
-    [("vox", Format::Vox), ("npy", Format::Npy), ("budpack", Format::Pack)];
+const EXTENSIONS: [(&str, Format); 16] = [
+    ("vox", Format::Vox),
+    ("npy", Format::Npy),
+    ("npz", Format::Npz),
+    ("binvox", Format::Binvox),
+    ("budpack", Format::Pack),
+    ("glb", Format::Glb),
+    ("gltf", Format::Gltf),
+    ("obj", Format::Obj),
+    ("stl", Format::Stl),
+    ("ply", Format::Ply),
+    ("png", Format::Png),
+    ("tif", Format::Tiff),
+    ("tiff", Format::Tiff),
+    ("hgt", Format::Hgt),
+    ("r16", Format::Raw),
+    ("raw", Format::Raw),
+];
 
 impl Format {
     /// The format that a path's extension names, in any letter case.
@@ -32,8 +70,23 @@ impl Format {
         Some(*format)
     }
 
-    /// Every known extension, for messages.
-    pub(crate) fn extensions() -> String {
-        EXTENSIONS.map(|(name, _)| format!(".{name}")).join(", ")
+    /// Whether it holds triangles.
+    pub fn is_mesh(self) -> bool {
+        matches!(self, Self::Glb | Self::Gltf | Self::Obj | Self::Stl | Self::Ply)
+    }
+
+    /// Whether it can hold a heightmap.
+    pub fn may_be_heightmap(self) -> bool {
+        matches!(self, Self::Png | Self::Tiff | Self::Hgt | Self::Raw | Self::Npy)
+    }
+
+    pub(crate) fn can_be_exported(self) -> bool {
+        self.is_mesh() || matches!(self, Self::Vox | Self::Npy | Self::Npz | Self::Pack)
+    }
+
+    /// The extensions of the formats that are wanted, for messages.
+    pub(crate) fn extensions(is_wanted: fn(Self) -> bool) -> String {
+        let wanted = EXTENSIONS.iter().filter(|&&(_, format)| is_wanted(format));
+        wanted.map(|(name, _)| format!(".{name}")).collect::<Vec<_>>().join(", ")
     }
 }

@@ -7,6 +7,10 @@
 //! |---|---|
 //! | `.vox` | A MagicaVoxel scene: colours, metal, glass and emission |
 //! | `.npy` | A 3-D NumPy array of material ids, `[x][y][z]` |
+//! | `.npz` | Hermite data: material ids with their crossings. In, also signed distances. |
+//! | `.glb` `.gltf` `.obj` `.stl` `.ply` | A mesh, with its colours |
+//! | `.png` `.tif` `.hgt` `.r16` `.raw`, 2-D `.npy` | A heightmap; in only |
+//! | `.binvox` | A grid of solid voxels; in only |
 //! | `.budpack` | A compressed world, region or difference |
 //!
 //! ```
@@ -30,20 +34,31 @@
 //! A failure changes nothing: an import is one edit, and an output takes its name only once it is
 //! whole.
 
+mod binvox;
+mod chunks;
 mod error;
 mod export;
 mod format;
+mod heights;
+mod image;
 mod import;
+mod mesh;
 mod npy;
+mod npz;
 mod output;
 mod pack;
 mod picture;
 mod progress;
+mod scalar;
+mod text;
 mod vox;
+mod voxelize;
 
 pub use error::{Cause, Error};
-pub use export::Export;
+pub use export::{Export, Exported};
 pub use format::Format;
 pub use import::Import;
+pub use mesh::{MeshReport, Offset, Units, Up, read_mesh};
 pub use pack::read_pack;
 pub use picture::{save_picture, save_picture_and_depth};
+pub use voxelize::Fill;

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+const PREFIX: &str = ".budwood-";
+
 /// A file that is being written.
 pub(crate) struct Output {
     writer: BufWriter<fs::File>,
@@ -19,6 +21,8 @@ pub(crate) struct Output {
 pub(crate) struct ClosedOutput {
     temporary: tempfile::TempPath,
     destination: PathBuf,
+    /// Files that it names, which appear just before it does.
+    companions: Vec<ClosedOutput>,
 }
 
 impl Output {
@@ -33,16 +37,22 @@ impl Output {
         // Opened here because `tempfile` would make it private, and put its name in any error.
         let create = |path: &Path| fs::File::create_new(path);
         let folder = destination.parent().unwrap_or(&destination);
-        let made = tempfile::Builder::new().prefix(".budwood-").make_in(folder, create)?;
+        let made = tempfile::Builder::new().prefix(PREFIX).make_in(folder, create)?;
         let (file, temporary) = NamedTempFile::into_parts(made);
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
         }
-        Ok(Self { writer: BufWriter::new(file), closed: ClosedOutput { temporary, destination } })
+        let closed = ClosedOutput { temporary, destination, companions: Vec::new() };
+        Ok(Self { writer: BufWriter::new(file), closed })
     }
 
     pub(crate) fn writer(&mut self) -> &mut BufWriter<fs::File> {
         &mut self.writer
+    }
+
+    /// Has another file published with this one.
+    pub(crate) fn accompany(&mut self, companion: ClosedOutput) {
+        self.closed.companions.push(companion);
     }
 
     pub(crate) fn close(self) -> io::Result<ClosedOutput> {
@@ -54,6 +64,39 @@ impl Output {
 impl ClosedOutput {
     /// Gives the file its name, in place of any that had it.
     pub(crate) fn publish(self) -> io::Result<()> {
+        self.companions.into_iter().try_for_each(Self::publish)?;
         Ok(self.temporary.persist(self.destination)?)
+    }
+}
+
+/// A place for a new file that something else creates, which is removed unless it is published.
+pub(crate) struct Unnamed {
+    folder: tempfile::TempDir,
+    destination: PathBuf,
+}
+
+impl Unnamed {
+    pub(crate) fn beside(path: &Path) -> io::Result<Self> {
+        let destination = std::path::absolute(path)?;
+        let parent = destination.parent().unwrap_or(&destination);
+        // This fails without naming the temporary folder.
+        fs::read_dir(parent)?;
+        Ok(Self {
+            folder: tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?,
+            destination,
+        })
+    }
+
+    pub(crate) fn path(&self) -> PathBuf {
+        self.folder.path().join(self.destination.file_name().unwrap_or_default())
+    }
+
+    /// Gives the file its name for good, unless another has that.
+    pub(crate) fn publish(self) -> io::Result<()> {
+        tempfile::TempPath::try_from_path(self.path())?.persist_noclobber(&self.destination)?;
+        match self.destination.parent() {
+            Some(parent) if cfg!(unix) => fs::File::open(parent)?.sync_all(),
+            _ => Ok(()),
+        }
     }
 }

@@ -17,8 +17,13 @@ impl<'a> Progress<'a> {
     /// Records that `amount` more is done, of a job of `total`.
     pub(crate) fn advance(&mut self, amount: u64, total: u64) {
         self.done += amount;
+        self.reach(self.done as f64 / total.max(1) as f64);
+    }
+
+    /// Records that this share of the job is done.
+    pub(crate) fn reach(&mut self, share: f64) {
         if let Some(observer) = &mut self.observer {
-            observer(self.done as f64 / total.max(1) as f64);
+            observer(share);
         }
     }
 }

@@ -143,7 +143,7 @@ fn a_bad_line_fails_the_whole_file() {
     for (line, word) in [
         (set([0, 0, 0], 999), "999"),
         (json!({"op": "set", "at": [0, 0, 0], "material": 1, "colour": 2}), "colour"),
-        (json!({"op": "paint"}), "paint"),
+        (json!({"op": "smudge"}), "smudge"),
     ] {
         folder.write_edits(&[set([1, 1, 1], 1), line]);
         folder.refuses("apply w.bud edits.jsonl", 1, &["edits.jsonl", "line 2", word]);

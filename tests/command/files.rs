@@ -11,7 +11,9 @@ fn small_world() -> Folder {
 #[test]
 fn a_world_comes_back_whole_from_each_format() {
     let folder = small_world();
-    for (file, flags) in [("a.VOX", ""), ("a.npy", "--at -300,2,5"), ("a.budpack", "")] {
+    for (file, flags) in
+        [("a.VOX", ""), ("a.npy", "--at -300,2,5"), ("a.npz", ""), ("a.budpack", "")]
+    {
         let written = folder.json(&format!("export w.bud {file}"));
         assert_eq!(written["bounds"], json!({"min": [-300, 2, 5], "max": [20, 5, 8]}));
         assert_eq!(written["file_bytes"], folder.read(file).len());
@@ -37,7 +39,7 @@ fn an_array_starts_at_the_box_and_an_import_adds_to_a_world() {
 #[test]
 fn a_failed_import_creates_no_world_and_changes_none() {
     let folder = small_world();
-    for file in ["a.vox", "a.npy", "a.budpack"] {
+    for file in ["a.vox", "a.npy", "a.npz", "a.glb", "a.stl", "a.ply", "a.budpack"] {
         folder.run(&format!("export w.bud {file}"));
         let whole = folder.read(file);
         for world in ["w.bud", "new.bud"] {
@@ -55,7 +57,7 @@ fn a_failed_import_creates_no_world_and_changes_none() {
 #[test]
 fn a_failed_export_leaves_the_old_file() {
     let folder = Folder::with_world(&[set([0, 0, 0], 1), set([1 << 40, 0, 0], 1)]);
-    for file in ["a.vox", "a.npy", "a.xyz"] {
+    for file in ["a.vox", "a.npy", "a.npz", "a.obj", "a.png", "a.xyz"] {
         folder.write(file, "kept");
         folder.refuses(&format!("export w.bud {file}"), 1, &[file]);
     }

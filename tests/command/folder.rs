@@ -82,6 +82,15 @@ impl Folder {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
     }
 
+    /// Runs a command that must succeed with one warning, which says all of `words`.
+    #[track_caller]
+    pub(crate) fn warns(&self, arguments: &str, words: &[&str]) {
+        let done = self.command(arguments).assert().success();
+        let message = String::from_utf8_lossy(&done.get_output().stderr);
+        assert!(message.starts_with("warning: ") && message.lines().count() == 1, "{message}");
+        assert!(words.iter().all(|word| message.contains(word)), "{message}");
+    }
+
     /// Runs a command that must exit with `status`, say all of `words`, and change no file.
     #[track_caller]
     pub(crate) fn refuses(&self, arguments: &str, status: i32, words: &[&str]) -> String {

@@ -10,5 +10,7 @@ mod folder;
 mod history;
 mod manners;
 mod merging;
+mod meshes;
 mod rendering;
 mod samples;
+mod smooth;

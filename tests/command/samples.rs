@@ -1,27 +1,117 @@
 //! Real files by other people, from the folder that `BUDWOOD_SAMPLES` names.
 //!
-//! Its `vox/expected.tsv` has a row for each scene in `vox/`: the columns of [`measure`], or `-`
+//! The facts of its `meshes/` and `heights/` stand in the tests. Its `vox/expected.tsv` has a row for each scene in `vox/`: the columns of [`measure`], or `-`
 //! in all of them for a file that may be refused.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use budwood::glam::I64Vec3;
-use budwood::octree::{Region, Store, Voxel};
+use budwood::formats::read_mesh;
+use budwood::glam::{DVec3, I64Vec3};
+use budwood::octree::{Axis, Edge, Region, Store, Voxel};
 use budwood::world::{Material, World};
 
 use crate::folder::Folder;
 
+/// The path of a sample, unless there are none.
+fn sample(name: &str) -> Option<PathBuf> {
+    let samples = env::var_os("BUDWOOD_SAMPLES");
+    if samples.is_none() {
+        // Unlike `eprintln!`, this is not captured.
+        writeln!(io::stderr(), "skipping the samples in {name}: BUDWOOD_SAMPLES is not set")
+            .unwrap();
+    }
+    samples.map(|samples| PathBuf::from(samples).join(name))
+}
+
+/// A folder with a copy of the sample `name`.
+fn with_copy(samples: &Path, name: &str) -> Folder {
+    println!("{name}");
+    let folder = Folder::new();
+    folder.write(name, fs::read(samples.join(name)).unwrap());
+    folder
+}
+
+#[test]
+fn meshes_come_back_watertight_with_their_holes_and_their_volume() {
+    let Some(samples) = sample("meshes") else { return };
+    for (name, volume, euler_number, copy) in [
+        ("featuretype.STL", 11.6277, -16, "a.stl"),
+        ("20mm-xyz-cube.stl", 7938.68, 2, "a.glb"),
+        ("octagonal_pocket.ply", 0.000_250_353, 0, "a.obj"),
+        ("BoxInterleaved.glb", 1.0, 2, "a.ply"),
+        ("spot_quadrangulated.obj", 0.717_887, 2, "a.gltf"),
+    ] {
+        let folder = with_copy(&samples, name);
+        folder.run(&format!("export {name} {copy} --units source"));
+        let mesh = read_mesh(folder.path(copy)).unwrap().welded();
+        let topology = mesh.topology();
+        assert!(topology.is_watertight() && topology.euler_number == euler_number, "{topology:?}");
+        assert!((mesh.volume() / volume - 1.0).abs() < 0.005, "{}", mesh.volume());
+    }
+}
+
+#[test]
+fn a_machined_part_keeps_its_sharp_edges() {
+    let Some(samples) = sample("meshes") else { return };
+    let folder = with_copy(&samples, "featuretype.STL");
+    let [dual, rounded] = ["dual", "surface-nets"].map(|method| {
+        folder.run(&format!("export featuretype.STL a.ply --units source --method {method}"));
+        let distances = folder.json("compare a.ply featuretype.STL");
+        distances["backward"]["rms"].as_f64().unwrap() / (5.0 / 256.0)
+    });
+    assert!(dual < 0.01 && dual < rounded / 4.0, "{dual} voxels, against {rounded}");
+}
+
+#[test]
+fn heightmaps_have_their_ranges() {
+    let Some(samples) = sample("heights") else { return };
+    for (name, [columns, rows], no_data, scale, expected) in [
+        ("N44W072.hgt", [1201, 1201], 0, 1.0 / 16.0, [115.0, 1908.0, 530.2667]),
+        ("N44W072_crop_513x513.r16", [513, 513], 0, 1.0 / 16.0, [145.0, 1908.0, 660.1274]),
+        ("N44W072_crop_nodata.tif", [300, 200], 150, 1.0, [235.0, 1908.0, 755.7472]),
+        ("heightmap_16bit.png", [253, 253], 0, 1.0 / 256.0, [0.0, 65535.0, 16690.7282]),
+    ] {
+        let folder = with_copy(&samples, name);
+        folder.run(&format!("import w.bud {name} --scale {scale}"));
+        let stored = World::open_read_only(folder.path("w.bud")).unwrap().stored();
+        let (bounds, mut reader) = (stored.bounds().unwrap().unwrap(), stored.reader());
+        assert_eq!([bounds.size().x, bounds.size().z], [columns, rows]);
+
+        let mut heights = Vec::new();
+        for (x, z) in (0..columns).flat_map(|x| (0..rows).map(move |z| (x, z))) {
+            let (mut ground, mut air) = (bounds.min().y - 1, bounds.max().y);
+            while air - ground > 1 {
+                let middle = ground.midpoint(air);
+                *if reader.get([x, middle, z]).unwrap().is_ground() {
+                    &mut ground
+                } else {
+                    &mut air
+                } = middle;
+            }
+            let top = reader.crossing(Edge::new([x, ground, z], Axis::Y)).unwrap();
+            heights.extend(top.map(|top| (ground as f64 + 0.5 + f64::from(top.t())) / scale));
+        }
+        assert_eq!(heights.len() as i64, columns * rows - no_data);
+        let [min, max] =
+            [f64::min, f64::max].map(|pick| heights.iter().copied().reduce(pick).unwrap());
+        let found = [min, max, heights.iter().sum::<f64>() / heights.len() as f64];
+        assert!(DVec3::from(found).abs_diff_eq(expected.into(), 0.002 / scale), "{found:?}");
+    }
+}
+
+#[test]
+fn a_binvox_grid_has_its_voxels() {
+    let Some(samples) = sample(".") else { return };
+    let folder = with_copy(&samples, "chair_model.binvox");
+    assert_eq!(folder.json("info chair_model.binvox")["voxels"], 1932);
+}
+
 #[test]
 fn scenes_import_exactly_round_trip_and_render() {
-    let Some(samples) = env::var_os("BUDWOOD_SAMPLES") else {
-        // Unlike `eprintln!`, this is not captured.
-        writeln!(io::stderr(), "skipping the sample suite: BUDWOOD_SAMPLES is not set").unwrap();
-        return;
-    };
-    let scenes = PathBuf::from(samples).join("vox");
+    let Some(scenes) = sample("vox") else { return };
     let table = fs::read_to_string(scenes.join("expected.tsv")).unwrap();
     let mut rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     assert_eq!(

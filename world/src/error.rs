@@ -102,6 +102,14 @@ pub enum Error {
     /// The history does not reach a revision.
     #[error("revision {0} is not in the world's history")]
     UnknownRevision(u64),
+    /// A file's units cannot be those of a world.
+    #[error("a voxel of size {voxel_size} from {origin} is not finite, or has no volume")]
+    InvalidUnits {
+        /// The file's coordinates for the corner of the import.
+        origin: glam::DVec3,
+        /// The size of a voxel in the file's units.
+        voxel_size: glam::DVec3,
+    },
 }
 
 impl Error {

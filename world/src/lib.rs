@@ -35,4 +35,4 @@ pub use error::{Error, Result};
 pub use generate::{Chunk, Generator, Recipe, Role, Shard, Terrain};
 pub use pack::Pack;
 pub use palette::{Color, Hint, Material, Palette};
-pub use world::{Checkpoint, Edit, ObserverId, World};
+pub use world::{Checkpoint, Edit, ObserverId, SourceUnits, World};

@@ -1,11 +1,11 @@
 //! The header of a `.npy` file: a magic string, a version, a length, and a Python dictionary.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Write};
 
-use glam::{I64Vec3, U64Vec3};
+use glam::I64Vec3;
 use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use super::ids::Element;
+use super::element::Element;
 use crate::error::{Cause, Result, check_limit};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -13,48 +13,38 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 const LENGTH_OFFSET: usize = MAGIC.len() + 2;
 /// The longest dictionary that NumPy itself reads by default.
 const MAX_DICTIONARY: usize = 10_000;
-const ELEMENTS_WANTED: &str = "material ids must be integers or booleans";
+const ELEMENTS_WANTED: &str = "only booleans, integers and floats are read";
 
-/// The description of a 3-D array of integers, all of which is in its file.
-pub(super) struct Header {
-    pub(super) shape: I64Vec3,
-    pub(super) element: Element,
+/// The description of an array of numbers, all of which is in its file.
+pub(crate) struct Header {
+    pub(crate) shape: Vec<i64>,
+    pub(crate) element: Element,
     pub(super) fortran_order: bool,
     pub(super) data_offset: u64,
 }
 
 impl Header {
-    pub(super) fn read(file: &mut (impl Read + Seek)) -> Result<Self> {
-        let mut start = Vec::new();
-        let most = LENGTH_OFFSET + size_of::<u32>() + MAX_DICTIONARY;
-        file.by_ref().take(most as u64).read_to_end(&mut start)?;
-        let (offset, dictionary) = find_dictionary(&start)?;
-        check_dictionary(offset, dictionary)?;
+    /// Reads up to the data of a file of `length` bytes.
+    pub(crate) fn read(file: &mut impl Read, length: u64) -> Result<Self> {
+        let (start, offset) = read_to_data(file)?;
+        check_dictionary(offset, &start[offset..])?;
         let header = NpyHeader::from_reader(start.as_slice()).map_err(|error| {
             // The parser's later lines draw a pointer into the text.
             let reason = error.to_string();
             let reason = reason.lines().next().unwrap_or_default();
             Cause::malformed(offset, format!("the header is damaged: {reason}"))
         })?;
-
-        let &[x, y, z] = header.shape() else {
-            let shape = header.shape();
-            let problem =
-                format!("the array has the shape {shape:?}, but voxels need 3 dimensions");
-            return Err(Cause::Unsupported(problem));
-        };
         let element = Element::new(&header.dtype()).ok_or_else(|| {
             let dtype = header.dtype().descr();
             Cause::Unsupported(format!("the array's type is {dtype}, but {ELEMENTS_WANTED}"))
         })?;
 
-        let data_offset = (offset + dictionary.len()) as u64;
+        let (shape, data_offset) = (header.shape(), start.len() as u64);
         let needed = header.len() * element.width() as u64;
-        let length = file.seek(SeekFrom::End(0))?;
         let present = length.saturating_sub(data_offset);
         if present < needed {
             let problem = format!(
-                "the file is truncated: a {x} x {y} x {z} array needs {needed} bytes, \
+                "the file is truncated: an array of shape {shape:?} needs {needed} bytes, \
                  and only {present} follow the header"
             );
             return Err(Cause::Malformed { offset: length, problem });
@@ -62,21 +52,36 @@ impl Header {
             log::warn!("the {} bytes that follow the array are ignored", present - needed);
         }
 
-        let shape = U64Vec3::new(x, y, z).as_i64vec3();
+        let shape = shape.iter().map(|&side| side as i64).collect();
         Ok(Self { shape, element, fortran_order: header.order() == Order::Fortran, data_offset })
+    }
+
+    /// The size of an array of voxels.
+    pub(crate) fn size(&self) -> Result<I64Vec3> {
+        let size = <[i64; 3]>::try_from(self.shape.as_slice());
+        size.map(I64Vec3::from).map_err(|_| self.wrong_shape("voxels need 3 dimensions"))
+    }
+
+    pub(crate) fn wrong_shape(&self, rule: &str) -> Cause {
+        Cause::Unsupported(format!("the array has the shape {:?}, but {rule}", self.shape))
     }
 }
 
-/// The dictionary's offset and text, given the start of the file.
-fn find_dictionary(start: &[u8]) -> Result<(usize, &[u8])> {
-    if !start.iter().zip(MAGIC).all(|(byte, magic)| byte == magic) {
-        return Err(Cause::malformed(
-            0,
-            r#"not a NumPy array: it does not start with "\x93NUMPY""#,
-        ));
-    }
-    let truncated = || Cause::malformed(start.len(), "the file is truncated, inside its header");
-    let width = match start.get(MAGIC.len()).ok_or_else(truncated)? {
+/// All that comes before the data, and where the dictionary starts in that.
+fn read_to_data(file: &mut impl Read) -> Result<(Vec<u8>, usize)> {
+    let mut start = Vec::new();
+    let mut read_to = |start: &mut Vec<u8>, end: usize| {
+        file.by_ref().take((end - start.len()) as u64).read_to_end(start)?;
+        if !start.iter().zip(MAGIC).all(|(byte, magic)| byte == magic) {
+            Err(Cause::malformed(0, r#"not a NumPy array: it does not start with "\x93NUMPY""#))
+        } else if start.len() < end {
+            Err(Cause::malformed(start.len(), "the file is truncated, inside its header"))
+        } else {
+            Ok(())
+        }
+    };
+    read_to(&mut start, LENGTH_OFFSET)?;
+    let width = match start[MAGIC.len()] {
         1 => size_of::<u16>(),
         2 | 3 => size_of::<u32>(),
         version => {
@@ -85,10 +90,11 @@ fn find_dictionary(start: &[u8]) -> Result<(usize, &[u8])> {
         }
     };
     let offset = LENGTH_OFFSET + width;
-    let length = start.get(LENGTH_OFFSET..offset).ok_or_else(truncated)?;
-    let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
+    read_to(&mut start, offset)?;
+    let length = start[LENGTH_OFFSET..].iter().rfold(0, |sum, &byte| sum << 8 | usize::from(byte));
     check_limit("bytes of header", length as u128, MAX_DICTIONARY as u64)?;
-    Ok((offset, start.get(offset..offset + length).ok_or_else(truncated)?))
+    read_to(&mut start, offset + length)?;
+    Ok((start, offset))
 }
 
 /// Refuses what `npyz` cannot survive: it recurses on nesting, and multiplies without a check.

@@ -1,10 +1,11 @@
-//! NumPy arrays of material ids, `[x][y][z]`.
+//! NumPy arrays.
 //!
-//! An array is streamed in slabs, so memory stays bounded whatever its size and shape.
+//! An array of material ids, `[x][y][z]`, is streamed in slabs, so memory stays bounded whatever its size and shape.
 
+mod element;
 mod header;
-mod ids;
 mod slabs;
+mod whole;
 
 use std::io::{Read, Seek, SeekFrom, Write};
 
@@ -12,10 +13,13 @@ use budwood_octree::{MaterialId, Region, Voxel};
 use budwood_world::{Edit, World};
 use glam::{I64Vec3, Vec3Swizzles};
 
-use self::header::Header;
-pub(crate) use self::header::write_header;
+use self::element::not_an_id;
+pub(crate) use self::header::{Header, write_header};
 use self::slabs::slabs;
+use crate::chunks::rows_of;
 use crate::error::{Cause, Result, check_limit};
+use crate::heights::Grid;
+use crate::image::MAX_PIXELS;
 use crate::progress::Progress;
 
 /// The most elements in an exported array: 8 GiB of them.
@@ -23,35 +27,40 @@ const MAX_EXPORTED: u64 = 1 << 32;
 /// The most elements held in memory at once.
 const SLAB_ELEMENTS: i64 = 1 << 24;
 
-/// Writes the array in `file` into `edit`, with its first element at `at`.
+/// Reads an array of heights, `[row][column]`, whose header has just been read.
+pub(crate) fn read_heights(header: &Header, file: impl Read) -> Result<Grid> {
+    check_limit("samples", header.len().into(), MAX_PIXELS)?;
+    Ok(Grid::new(header.shape[1] as usize, header.read_floats(file)?))
+}
+
+/// Writes the array of ids in `file` into `edit`, with its first element at `at`.
 pub(crate) fn import(
+    header: &Header,
     mut file: impl Read + Seek,
     at: I64Vec3,
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<()> {
-    let header = Header::read(&mut file)?;
-    let array = Region::new(at, at.saturating_add(header.shape))?;
+    let rule = "voxels need 3 dimensions, and heights 2";
+    let size = header.size().map_err(|_| header.wrong_shape(rule))?;
+    let element = header.element.require_ids()?;
+    let array = Region::new(at, at.saturating_add(size))?;
     // Fortran order is C order with the axes reversed. This converts, either way.
     let turn = |axes: I64Vec3| if header.fortran_order { axes.zyx() } else { axes };
-    let width = header.element.width();
+    let width = element.width();
 
     let (mut bytes, mut ids, mut transposed) = (Vec::new(), Vec::new(), Vec::new());
-    let mut defined = vec![false; usize::from(MaterialId::MAX.get()) + 1];
-    for slab in slabs(turn(at), turn(header.shape), SLAB_ELEMENTS) {
+    for slab in slabs(turn(at), turn(size), SLAB_ELEMENTS) {
         bytes.resize(slab.len() * width, 0);
         for (index, run) in slab.runs().zip(bytes.chunks_mut(slab.run_len() * width)) {
             file.seek(SeekFrom::Start(header.data_offset + index * width as u64))?;
             file.read_exact(run)?;
         }
-        header.element.decode(&bytes, &mut ids).map_err(|(index, value)| {
-            let I64Vec3 { x, y, z } = turn(slab.position(index));
-            let most = MaterialId::MAX.get();
-            Cause::Unsupported(format!(
-                "element [{x}][{y}][{z}] is {value}, but material ids run from 0 to {most}"
-            ))
-        })?;
-        define_materials(&ids, &mut defined, edit)?;
+        ids.clear();
+        element
+            .decode_ids(&bytes, &mut ids)
+            .map_err(|(index, value)| not_an_id(turn(slab.position(index)), value))?;
+        define_materials(&ids, edit)?;
         if header.fortran_order {
             slab.transpose(&ids, &mut transposed);
             std::mem::swap(&mut ids, &mut transposed);
@@ -63,8 +72,9 @@ pub(crate) fn import(
     Ok(())
 }
 
-/// Gives a material to each of `ids` that is met for the first time and has none.
-fn define_materials(ids: &[u16], defined: &mut [bool], edit: &mut Edit) -> Result<()> {
+/// Gives a material to each of `ids` that has none.
+pub(crate) fn define_materials(ids: &[u16], edit: &mut Edit) -> Result<()> {
+    let mut defined = vec![false; usize::from(MaterialId::MAX.get()) + 1];
     for &id in ids {
         if id != 0 && !defined[usize::from(id)] {
             defined[usize::from(id)] = true;
@@ -74,10 +84,10 @@ fn define_materials(ids: &[u16], defined: &mut [bool], edit: &mut Edit) -> Resul
     Ok(())
 }
 
-/// Writes `region` of `world` as little-endian `u16` in C order.
+/// Writes `region` of `world` as little-endian `u16` in C order, with air outside `content`.
 pub(crate) fn export(
     world: &mut World,
-    region: Region,
+    [region, content]: [Region; 2],
     out: &mut (impl Write + Seek),
     progress: &mut Progress,
 ) -> Result<()> {
@@ -99,6 +109,9 @@ pub(crate) fn export(
         if has_unset {
             return Err(Cause::unset_voxel());
         }
+        if region != content {
+            clear_outside(content, part, &mut elements);
+        }
         for (index, run) in slab.runs().zip(elements.chunks(slab.run_len())) {
             out.seek(SeekFrom::Start(data_offset + index * size_of::<u16>() as u64))?;
             out.write_all(run.as_flattened())?;
@@ -106,4 +119,15 @@ pub(crate) fn export(
         progress.advance(slab.len() as u64, region.volume() as u64);
     }
     Ok(())
+}
+
+/// Clears those of the `elements` of `part` that lie outside `content`.
+fn clear_outside(content: Region, part: Region, elements: &mut [[u8; 2]]) {
+    let kept = content.intersection(part);
+    for (start, row) in rows_of(part).zip(elements.chunks_mut(part.size().z as usize)) {
+        let kept = kept.filter(|kept| kept.contains(start.with_z(kept.min().z)));
+        let [from, to] = kept.map_or([start.z; 2], |kept| [kept.min().z, kept.max().z]);
+        row[..(from - start.z) as usize].fill([0; 2]);
+        row[(to - start.z) as usize..].fill([0; 2]);
+    }
 }

@@ -42,6 +42,11 @@ pub(super) fn slabs(origin: I64Vec3, shape: I64Vec3, budget: i64) -> impl Iterat
 }
 
 impl Slab {
+    /// All of an array.
+    pub(super) fn whole(shape: I64Vec3) -> Self {
+        Self { start: I64Vec3::ZERO, size: shape, shape }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.size.element_product() as usize
     }
@@ -70,9 +75,9 @@ impl Slab {
     }
 
     /// Copies the slab's elements, `[a][b][c]`, into `out` as `[c][b][a]`.
-    pub(super) fn transpose(&self, elements: &[u16], out: &mut Vec<u16>) {
+    pub(super) fn transpose<T: Copy + Default>(&self, elements: &[T], out: &mut Vec<T>) {
         let [planes, rows, columns] = self.size.as_usizevec3().to_array();
-        out.resize(elements.len(), 0);
+        out.resize(elements.len(), T::default());
         // One value of the middle index at a time, so that the lines in use stay in cache.
         for b in 0..rows {
             for c in 0..columns {

@@ -2,32 +2,58 @@
 
 #![cfg(test)]
 
+mod binvox;
+mod heights;
+mod mesh_builder;
+mod mesh_colors;
+mod mesh_export;
+mod mesh_files;
 mod npy;
+mod npz;
 mod picture;
 mod vox_builder;
 mod vox_damage;
 mod vox_export;
 mod vox_import;
+mod voxelizing;
 
 use std::collections::BTreeMap;
 use std::fs;
 
 use budwood_formats::{Error, Export, Import};
-use budwood_octree::{MaterialId, Node, Region};
+use budwood_octree::{Crossing, Edge, MaterialId, Node, Region};
 use budwood_world::{Edit, Material, World};
+
+/// Imports the first of `files`, which are names and contents in one folder, into `world`.
+fn try_import(
+    world: &mut World,
+    files: &[(&str, &[u8])],
+    configure: impl FnOnce(Import<'static>) -> Import<'static>,
+) -> Result<(), Error> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    configure(Import::new(folder.path().join(files[0].0))).add_to(world)
+}
 
 /// Imports `bytes` into `world`, as a file of this name.
 fn import_into(world: &mut World, name: &str, bytes: &[u8], at: [i64; 3]) -> Result<(), Error> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(name);
-    fs::write(&path, bytes).unwrap();
-    Import::new(path).at(at).add_to(world)
+    try_import(world, &[(name, bytes)], |import| import.at(at))
 }
 
-fn import(name: &str, bytes: &[u8]) -> World {
+#[track_caller]
+fn import_with(
+    name: &str,
+    bytes: impl AsRef<[u8]>,
+    configure: impl FnOnce(Import<'static>) -> Import<'static>,
+) -> World {
     let mut world = World::new();
-    import_into(&mut world, name, bytes, [0; 3]).unwrap();
+    try_import(&mut world, &[(name, bytes.as_ref())], configure).unwrap();
     world
+}
+
+#[track_caller]
+fn import(name: &str, bytes: &[u8]) -> World {
+    import_with(name, bytes, |import| import)
 }
 
 /// Checks that an import fails with a message that holds the file's name and all of `words`, and
@@ -86,4 +112,14 @@ fn voxels(world: &World) -> BTreeMap<[i64; 3], u16> {
 fn materials(world: &World) -> BTreeMap<[i64; 3], Material> {
     let definition = |material| *world.palette().get(id(material)).unwrap();
     voxels(world).into_iter().map(|(at, material)| (at, definition(material))).collect()
+}
+
+fn crossings(world: &World) -> Vec<(Edge, Crossing)> {
+    let (mut found, reader) = (Vec::new(), world.stored().reader());
+    reader.crossings(Region::ALL, |edge, crossing| found.push((edge, crossing))).unwrap();
+    found
+}
+
+fn digest(world: &World) -> String {
+    world.stored().digest().unwrap().to_string()
 }

@@ -9,19 +9,29 @@ use rand::{Rng, SeedableRng};
 
 use crate::{assert_refused, edited, export, id, import, import_into, voxels};
 
-fn file_of_version(version: u8, dictionary: &str, data: &[u8]) -> Vec<u8> {
+pub(crate) fn file_of_version(version: u8, dictionary: &str, data: &[u8]) -> Vec<u8> {
     let length = (dictionary.len() as u32 + 1).to_le_bytes();
     let length = &length[..if version == 1 { 2 } else { 4 }];
     [b"\x93NUMPY".as_slice(), &[version, 0], length, dictionary.as_bytes(), b"\n", data].concat()
 }
 
-fn dictionary(dtype: &str, fortran_order: bool, shape: &str) -> String {
+pub(crate) fn dictionary(dtype: &str, fortran_order: bool, shape: &str) -> String {
     let order = if fortran_order { "True" } else { "False" };
     format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': {shape}, }}")
 }
 
 fn file(dtype: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     file_of_version(1, &dictionary(dtype, false, shape), data)
+}
+
+/// A file of elements in C order, each given as its bytes.
+pub(crate) fn array<const WIDTH: usize>(
+    dtype: &str,
+    shape: &[usize],
+    elements: impl IntoIterator<Item = [u8; WIDTH]>,
+) -> Vec<u8> {
+    let shape: String = shape.iter().map(|side| format!("{side}, ")).collect();
+    file(dtype, &format!("({shape})"), Vec::from_iter(elements).as_flattened())
 }
 
 /// Every index of an array, in C order.
@@ -178,7 +188,7 @@ fn another_kind_of_array_or_file_is_named() {
     assert_refused("ids.npy", b"PK\x03\x04 and more", &["not a NumPy array"]);
     assert_refused("ids.npy", &file("<f4", "(1, 1, 1)", &[0; 4]), &["<f4", "integers"]);
     assert_refused("ids.npy", &file("|O", "(1, 1, 1)", &[0; 8]), &["|O", "integers"]);
-    assert_refused("ids.npy", &file("|u1", "(2, 2)", &[0; 4]), &["[2, 2]", "3 dimensions"]);
+    assert_refused("ids.npy", &file("|u1", "(4,)", &[0; 4]), &["[4]", "3 dimensions"]);
     assert_refused("ids.npy", &file_of_version(9, "{}", &[]), &["version is 9"]);
 }
 

@@ -56,7 +56,7 @@ fn no_changed_byte_causes_a_panic() {
 #[test]
 fn another_kind_of_file_is_named() {
     crate::assert_refused("photo.vox", b"\x89PNG\r\n\x1a\n", &["not a MagicaVoxel file"]);
-    crate::assert_refused("scene.obj", &sound_file(), &["extension", ".vox", ".npy"]);
+    crate::assert_refused("scene.fbx", &sound_file(), &["extension", ".vox", ".npy"]);
 }
 
 #[test]

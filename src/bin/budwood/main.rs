@@ -19,6 +19,8 @@ const EXAMPLES: &str = "\
 Examples:
   budwood                                  Draw a generated landscape to budwood.png
   budwood render castle.vox -o castle.png  Draw a MagicaVoxel scene
+  budwood render N44W072.hgt -o hills.png  Draw an elevation tile
+  budwood export part.stl copy.glb --units source
   budwood new isle.bud --generator terrain --seed 7
   budwood import isle.bud castle.vox --at -40,30,0
   budwood info isle.bud

@@ -2,29 +2,59 @@
 
 use std::path::{Path, PathBuf};
 
-use budwood::formats::{Format, Import};
+use budwood::formats::{Fill, Format, Import, Up};
 use budwood::glam::I64Vec3;
 use budwood::world::World;
 
 use crate::failure::{About, Failure, Result};
 use crate::{terminal, values};
 
+const HEADING: &str = "Importing";
+
 /// Something to read, which is never changed.
 #[derive(clap::Args)]
 pub(crate) struct Source {
-    /// A world (.bud), or a file to import in memory (.vox, .npy, .budpack)
+    /// A world (.bud), or any file that `import` reads, to load in memory
     #[arg(value_name = "SOURCE")]
     pub(crate) path: PathBuf,
     #[command(flatten)]
-    flags: ImportFlags,
+    pub(crate) flags: ImportFlags,
 }
 
 /// How a file is imported.
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args, Default)]
 pub(crate) struct ImportFlags {
-    /// Where the imported file's origin goes [default: 0,0,0]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::coordinate)]
+    /// Where the file's origin goes, or a mesh's lowest corner [default: 0,0,0]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::coordinate, help_heading = HEADING)]
     at: Option<I64Vec3>,
+    /// Make plain blocks, and no smooth surface
+    #[arg(long, help_heading = HEADING)]
+    blocky: bool,
+    /// The length of a mesh's longest side [default: 256]
+    #[arg(long, value_name = "VOXELS", help_heading = HEADING)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    resolution: Option<u32>,
+    /// The axis that is up in a mesh's file, be it read or written [default: y]
+    #[arg(long, value_name = "AXIS", ignore_case = true, help_heading = HEADING)]
+    #[arg(value_parser = values::choice(&[("y", Up::Y), ("z", Up::Z)]))]
+    pub(crate) up: Option<Up>,
+    /// What part of a mesh to fill [default: solid, unless the mesh is open]
+    #[arg(long, value_name = "PART", help_heading = HEADING)]
+    #[arg(value_parser = values::choice(&[("solid", Fill::Solid), ("surface", Fill::Surface)]))]
+    fill: Option<Fill>,
+    /// The height of one unit of a heightmap [default: true to the size of its cells if it gives
+    /// that; else what puts the top of a 16-bit file at 256; else 1]
+    #[arg(long, value_name = "VOXELS", help_heading = HEADING)]
+    #[arg(value_parser = values::between(0.0, f64::INFINITY), allow_negative_numbers = true)]
+    scale: Option<f64>,
+    /// Resample a GeoTIFF or an SRTM tile to voxels of this size [default: its finer spacing]
+    #[arg(long, value_name = "METRES", help_heading = HEADING)]
+    #[arg(value_parser = values::between(0.0, f64::INFINITY), allow_negative_numbers = true)]
+    voxel_size: Option<f64>,
+    /// The length of a row of a raw heightmap [default: that of a square]
+    #[arg(long, value_name = "SAMPLES", help_heading = HEADING)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    width: Option<u32>,
 }
 
 impl From<PathBuf> for Source {
@@ -36,22 +66,60 @@ impl From<PathBuf> for Source {
 impl Source {
     pub(crate) fn open(&self) -> Result<World> {
         if Format::of(&self.path).is_some() {
-            Ok(self.flags.import(&self.path).into_world()?)
-        } else if self.flags == ImportFlags::default() {
-            World::open_read_only(&self.path).about(&self.path)
+            Ok(self.flags.import(&self.path)?.into_world()?)
         } else {
-            let path = self.path.display();
-            Err(Failure::usage(format!(
-                "--at moves an imported file, and {path} is read as a world"
-            )))
+            self.flags.check(&self.path)?;
+            World::open_read_only(&self.path).about(&self.path)
         }
     }
 }
 
 impl ImportFlags {
-    pub(crate) fn import(&self, file: &Path) -> Import<'static> {
-        let import = Import::new(file).at(self.at.unwrap_or_default());
-        import.on_progress(terminal::progress_bar("importing"))
+    pub(crate) fn import(&self, file: &Path) -> Result<Import<'static>> {
+        if Format::of(file).is_some() {
+            self.check(file)?;
+        }
+        let mut import = Import::new(file).blocky(self.blocky);
+        import = self.at.into_iter().fold(import, Import::at);
+        import = self.resolution.into_iter().fold(import, Import::resolution);
+        import = self.up.into_iter().fold(import, Import::up);
+        import = self.fill.into_iter().fold(import, Import::fill);
+        import = self.scale.into_iter().fold(import, Import::scale);
+        import = self.voxel_size.into_iter().fold(import, Import::voxel_size);
+        import = self.width.into_iter().fold(import, Import::width);
+        Ok(import.on_progress(terminal::progress_bar("importing")))
+    }
+
+    /// Refuses a flag that would have no effect on `file`.
+    fn check(&self, file: &Path) -> Result {
+        let any = [("--at", self.at.is_some()), ("--blocky", self.blocky)];
+        refuse_unless(file, "a file that is imported", |_| true, &any)?;
+        let mesh = [
+            ("--resolution", self.resolution.is_some()),
+            ("--up", self.up.is_some()),
+            ("--fill", self.fill.is_some()),
+        ];
+        refuse_unless(file, "a mesh", Format::is_mesh, &mesh)?;
+        let heights =
+            [("--scale", self.scale.is_some()), ("--voxel-size", self.voxel_size.is_some())];
+        refuse_unless(file, "a heightmap", Format::may_be_heightmap, &heights)?;
+        let is_raw = |format| matches!(format, Format::Raw | Format::Hgt);
+        refuse_unless(file, "a raw heightmap", is_raw, &[("--width", self.width.is_some())])
+    }
+}
+
+/// Refuses the first of `flags` that is given, unless `file` is of the `kind` that they are for.
+pub(crate) fn refuse_unless(
+    file: &Path,
+    kind: &str,
+    is_kind: fn(Format) -> bool,
+    flags: &[(&str, bool)],
+) -> Result {
+    match flags.iter().find(|&&(_, is_given)| is_given) {
+        Some((flag, _)) if !Format::of(file).is_some_and(is_kind) => {
+            Err(Failure::usage(format!("{flag} is for {kind}, and {} is not one", file.display())))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use budwood::glam::{I64Vec3, UVec2};
 use budwood::octree::{self, Region};
 use budwood::world::Shard;
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 
 type Parsed<T> = Result<T, String>;
@@ -108,6 +108,16 @@ pub(crate) fn between(low: f64, high: f64) -> impl Fn(&str) -> Parsed<f64> + Clo
         number if number >= high => Err(format!("it must be less than {high}")),
         number => Ok(number),
     }
+}
+
+/// One of a few words, each of which stands for a value.
+pub(crate) fn choice<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(word, _)| word)).try_map(|given| {
+        let chosen = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(&given));
+        chosen.map(|&(_, value)| value).ok_or("it is none of the choices")
+    })
 }
 
 /// The path of a file with this extension, in any letter case.

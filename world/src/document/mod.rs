@@ -5,4 +5,4 @@ mod sections;
 
 pub use history::Step;
 pub(crate) use history::{Change, History};
-pub(crate) use sections::{Document, HISTORY_SECTION};
+pub(crate) use sections::{Document, HISTORY_SECTION, UNITS_SECTION};

@@ -10,6 +10,7 @@ const VOXELS_SECTION: u32 = 1;
 const PALETTE_SECTION: u32 = 2;
 const GENERATOR_SECTION: u32 = 3;
 pub(crate) const HISTORY_SECTION: u32 = 4;
+pub(crate) const UNITS_SECTION: u32 = 5;
 
 /// One state of all that commands change.
 #[derive(Clone, Debug)]

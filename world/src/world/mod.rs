@@ -7,6 +7,7 @@ mod ledger;
 mod saving;
 mod sculpting;
 mod undo;
+mod units;
 
 use std::fmt;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub use self::edit::Edit;
 use self::ledger::Ledger;
 pub use self::ledger::ObserverId;
 pub use self::undo::Checkpoint;
+pub use self::units::SourceUnits;
 use crate::command::{Command, Origin};
 use crate::document::Document;
 use crate::error::Result;

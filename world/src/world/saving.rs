@@ -92,6 +92,7 @@ impl World {
                 ));
             }
         }
+        self.source_units()?;
         self.history().map(drop)
     }
 

@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use budwood::octree::Transaction;
 use budwood::world::{self, Command, World};
 
 use crate::failure::{About, Result};
@@ -15,6 +14,8 @@ const EXAMPLES: &str = r#"Lines:
   {"op": "set", "at": [1, -2, 3], "material": 4}
   {"op": "fill", "shape": {"box": {"min": [-8, 0, -8], "max": [8, 4, 8]}}, "material": 1}
   {"op": "fill", "at": [5, 4, 5], "shape": {"sphere": {"radius": 6.5}}, "material": 0}
+  {"op": "fill", "shape": {"sphere": {"radius": 20}}, "material": 1, "smooth": true}
+  {"op": "paint", "at": [0, 20, 0], "shape": {"sphere": {"radius": 8}}, "material": 3}
 
 Examples:
   budwood apply town.bud edits.jsonl
@@ -31,9 +32,9 @@ pub(crate) struct Apply {
     /// Save each N commands as a step, and print `committed TOTAL` once they are on disk
     #[arg(long, value_name = "N")]
     commit_every: Option<NonZeroUsize>,
-    /// The largest surface that a round or rotated fill may have
-    #[arg(long, value_name = "VOXELS", default_value_t = Transaction::DEFAULT_BUDGET)]
-    budget: u64,
+    /// The largest surface that a round or rotated shape may have [default: 2^28, or 2^24 if smooth]
+    #[arg(long, value_name = "VOXELS")]
+    budget: Option<u64>,
 }
 
 impl Apply {
@@ -73,7 +74,9 @@ impl Apply {
     ) -> Result<u64> {
         let mut edit = world.edit()?;
         edit.set_label(super::label("apply", [name]));
-        edit.set_budget(self.budget);
+        if let Some(budget) = self.budget {
+            edit.set_budget(budget);
+        }
         let mut applied = 0;
         for command in commands {
             let (line, command) = command.about(name)?;

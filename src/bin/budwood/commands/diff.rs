@@ -17,7 +17,7 @@ Examples:
 
 /// Count the stored voxels that differ between two worlds
 ///
-/// It compares material ids, generates nothing, and exits with 0 either way.
+/// It compares material ids and crossings, generates nothing, and exits with 0 either way.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Diff {

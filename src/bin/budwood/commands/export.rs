@@ -1,13 +1,15 @@
 //! `budwood export`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use budwood::formats;
+use budwood::formats::{self, Format, MeshReport, Offset, Units};
+use budwood::mesh::{Method, Options};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::failure::{About, Result};
-use crate::source::Source;
+use crate::source::{Source, refuse_unless};
 use crate::terminal;
 use crate::values::{self, Bounds};
 
@@ -15,9 +17,18 @@ const EXAMPLES: &str = "\
 Examples:
   budwood export town.bud town.vox
   budwood export isle.bud beach.npy --box -64,-32,-64,64,32,64
+  budwood export hills.bud hills.glb --error 0.1 --units source
+  budwood export part.stl copy.stl --resolution 512 --up z --units source
   budwood export town.bud tunnel.budpack --since 12";
+const HEADING: &str = "Meshing";
+const METHODS: [(&str, Method); 4] = [
+    ("dual", Method::Dual),
+    ("surface-nets", Method::SurfaceNets),
+    ("marching-cubes", Method::MarchingCubes),
+    ("blocks", Method::Blocks),
+];
 
-/// Write a box of voxels in another format
+/// Write a box as a mesh, or in another format
 ///
 /// In a generated world it generates what the box needs, and saves none of that.
 #[derive(clap::Args)]
@@ -25,7 +36,8 @@ Examples:
 pub(crate) struct Export {
     #[command(flatten)]
     source: Source,
-    /// The file to write, in the format of its extension (.vox, .npy, .budpack)
+    /// The file to write, in the format of its extension (.glb .gltf .obj .stl .ply .npz .npy .vox
+    /// .budpack)
     file: PathBuf,
     /// The box, without its upper faces [default: the bounds of what is stored]
     #[arg(long = "box", value_name = values::BOX, value_parser = values::bounds)]
@@ -33,33 +45,112 @@ pub(crate) struct Export {
     /// Pack only what has changed since this revision, which `log` shows
     #[arg(long, value_name = "REVISION", conflicts_with = "bounds")]
     since: Option<u64>,
-    /// Print the box and the file's size, as JSON
+    /// Print the box, the file's size, and a mesh's counts, volume and offset, as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    meshing: Meshing,
+}
+
+/// How a mesh is made.
+#[derive(clap::Args)]
+struct Meshing {
+    /// How to make triangles; only `dual` keeps both curves and sharp edges [default: dual]
+    #[arg(long, value_parser = values::choice(&METHODS), help_heading = HEADING)]
+    method: Option<Method>,
+    /// Make the mesh from cells of 2^N voxels [default: 0]
+    #[arg(long, value_name = "N", help_heading = HEADING)]
+    lod: Option<u8>,
+    /// Merge cells wherever the surface moves by no more than this
+    #[arg(long, value_name = "VOXELS", value_parser = values::number, help_heading = HEADING)]
+    error: Option<f64>,
+    /// Keep each vertex in its cell, at some cost to sharp corners
+    #[arg(long, help_heading = HEADING)]
+    clamp: bool,
+    /// Leave the mesh open where the box cuts the ground
+    #[arg(long, help_heading = HEADING)]
+    open: bool,
+    /// Leave out water and glass
+    #[arg(long, help_heading = HEADING)]
+    ground_only: bool,
+    /// Write the world's coordinates, or those of the last file imported [default: voxels]
+    #[arg(long, help_heading = HEADING)]
+    #[arg(value_parser = values::choice(&[("voxels", Units::Voxels), ("source", Units::Source)]))]
+    units: Option<Units>,
 }
 
 #[derive(Serialize)]
 struct Report {
     bounds: Option<Bounds>,
     file_bytes: u64,
+    #[serde(flatten)]
+    mesh: Option<Value>,
 }
 
 impl Export {
-    pub(crate) fn run(self) -> Result {
-        let mut export = formats::Export::new(&self.file);
+    pub(crate) fn run(mut self) -> Result {
+        self.meshing.check(&self.file)?;
+        let mut export = formats::Export::new(&self.file).meshing(self.meshing.options());
+        export = export.units(self.meshing.units.unwrap_or_default());
         if let Some(bounds) = self.bounds {
             export = export.region(bounds.region()?);
         }
         if let Some(revision) = self.since {
             export = export.since(revision);
         }
-        let mut world = self.source.open()?;
-        let region = export.on_progress(terminal::progress_bar("exporting")).write(&mut world)?;
+        // One `--up` serves whichever of the two files are meshes.
+        let is_mesh = |path: &Path| Format::of(path).is_some_and(Format::is_mesh);
+        export = export.up(self.source.flags.up.unwrap_or_default());
+        self.source.flags.up.take_if(|_| is_mesh(&self.file) && !is_mesh(&self.source.path));
 
+        let mut world = self.source.open()?;
+        let written = export.on_progress(terminal::progress_bar("exporting")).write(&mut world)?;
         if self.json {
-            let file_bytes = fs::metadata(&self.file).about(&self.file)?.len();
-            terminal::print_json(&Report { bounds: region.map(Bounds::from), file_bytes })?;
+            terminal::print_json(&Report {
+                bounds: written.bounds.map(Bounds::from),
+                file_bytes: fs::metadata(&self.file).about(&self.file)?.len(),
+                mesh: written.mesh.map(describe),
+            })?;
         }
         Ok(())
     }
+}
+
+impl Meshing {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.method = self.method.unwrap_or(options.method);
+        options.lod = self.lod.unwrap_or(options.lod);
+        options.error = self.error;
+        options.clamp = self.clamp;
+        options.open = self.open;
+        options.ground_only = self.ground_only;
+        options
+    }
+
+    fn check(&self, file: &Path) -> Result {
+        let flags = [
+            ("--method", self.method.is_some()),
+            ("--lod", self.lod.is_some()),
+            ("--error", self.error.is_some()),
+            ("--clamp", self.clamp),
+            ("--open", self.open),
+            ("--ground-only", self.ground_only),
+            ("--units", self.units.is_some()),
+        ];
+        refuse_unless(file, "a mesh", Format::is_mesh, &flags)
+    }
+}
+
+fn describe(mesh: MeshReport) -> Value {
+    json!({
+        "vertices": mesh.vertices,
+        "triangles": mesh.triangles,
+        "volume": mesh.volume,
+        "boundary_edges": mesh.boundary_edges,
+        "offset": match mesh.offset {
+            Offset::Voxels(offset) => json!(offset.to_array()),
+            Offset::Source(offset) => json!(offset.to_array()),
+        },
+    })
 }

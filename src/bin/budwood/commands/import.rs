@@ -10,7 +10,9 @@ use crate::source::{ImportFlags, check_world_name};
 const EXAMPLES: &str = "\
 Examples:
   budwood import town.bud castle.vox
-  budwood import town.bud scan.npy --at -512,0,-512";
+  budwood import town.bud scan.npy --at -512,0,-512
+  budwood import part.bud bracket.stl --resolution 512 --up z
+  budwood import hills.bud N44W072.hgt --voxel-size 30";
 
 /// Add a file's voxels to a world
 ///
@@ -20,7 +22,8 @@ Examples:
 pub(crate) struct Import {
     /// The world (.bud), which is created if it is missing
     world: PathBuf,
-    /// A MagicaVoxel scene (.vox), a 3-D NumPy array of material ids (.npy), or a pack (.budpack)
+    /// A mesh (.glb .gltf .obj .stl .ply), a heightmap (.png .tif .hgt .r16 .raw, 2-D .npy), voxels
+    /// (.vox .binvox, 3-D .npy), Hermite data or distances (.npz), or a pack (.budpack)
     file: PathBuf,
     #[command(flatten)]
     flags: ImportFlags,
@@ -28,14 +31,14 @@ pub(crate) struct Import {
 
 impl Import {
     pub(crate) fn run(self) -> Result {
+        let import = self.flags.import(&self.file)?;
         if self.world.exists() {
             let mut world = World::open(&self.world).about(&self.world)?;
-            self.flags.import(&self.file).add_to(&mut world)?;
+            import.add_to(&mut world)?;
             Ok(world.close()?)
         } else {
-            // The world's file comes last, so that a failed import leaves none.
             check_world_name(&self.world)?;
-            Ok(self.flags.import(&self.file).into_world()?.save_as(&self.world)?)
+            Ok(import.into_file(&self.world)?)
         }
     }
 }

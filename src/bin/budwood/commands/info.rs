@@ -36,7 +36,6 @@ struct Report {
     bounds: Option<Bounds>,
     voxels: u128,
     materials: Vec<MaterialReport>,
-    /// Blocks store none, and this format version holds only blocks.
     crossings: u128,
     distinct_nodes: u64,
     digest: String,
@@ -78,7 +77,7 @@ impl Report {
             bounds: stored.bounds()?.map(Bounds::from),
             voxels: census.voxels(),
             materials: materials.collect(),
-            crossings: 0,
+            crossings: census.crossings(),
             distinct_nodes: census.distinct_nodes(),
             digest: stored.digest()?.to_string(),
             file_bytes,
@@ -96,6 +95,7 @@ impl Report {
             ("distinct nodes", self.distinct_nodes.to_string()),
             ("bounds", self.bounds.map_or_else(none, |bounds| bounds.to_string())),
             ("voxels", terminal::count(self.voxels)),
+            ("crossings", terminal::count(self.crossings)),
         ];
         let materials = self.materials.iter().map(|MaterialReport { id, color, voxels }| {
             let color = color.as_deref().unwrap_or("undefined");

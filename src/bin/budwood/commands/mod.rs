@@ -3,6 +3,7 @@
 mod apply;
 mod check;
 mod compact;
+mod compare;
 mod diff;
 mod export;
 mod generate;
@@ -34,6 +35,7 @@ pub(crate) enum Command {
     Log(history::Log),
     Diff(diff::Diff),
     Merge(merge::Merge),
+    Compare(compare::Compare),
     Check(check::Check),
     Compact(compact::Compact),
 }
@@ -54,6 +56,7 @@ impl Command {
             Self::Log(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Merge(command) => command.run(),
+            Self::Compare(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Compact(command) => command.run(),
         }

@@ -1,0 +1,101 @@
+//! Decoding images, for textures and heightmaps.
+
+use std::io::Cursor;
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use crate::error::{Cause, Result, check_limit};
+
+/// The most pixels in an image, and samples in a heightmap: 16,384 squared.
+pub(crate) const MAX_PIXELS: u64 = 1 << 28;
+/// Deflate makes no byte into more than this many.
+pub(crate) const MOST_INFLATION: u64 = 1032;
+/// A JPEG spends at least a bit on each block of 8 x 8 pixels.
+const MOST_JPEG_PIXELS_A_BYTE: u64 = 8 * 64;
+
+/// Pixels in rows, from the top.
+pub(crate) struct Image {
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    /// Whether a channel is 16 bits, and not 8.
+    pub(crate) is_wide: bool,
+    /// Grey, grey and alpha, RGB or RGBA.
+    channels: usize,
+    bytes: Vec<u8>,
+}
+
+impl Image {
+    /// Decodes a PNG or a JPEG, whichever the bytes are.
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
+        match bytes {
+            [0xFF, 0xD8, ..] => Self::from_jpeg(bytes),
+            [0x89, b'P', b'N', b'G', ..] => Self::from_png(bytes),
+            _ => Err(Cause::Unsupported("it is neither a PNG nor a JPEG".into())),
+        }
+    }
+
+    pub(crate) fn from_png(bytes: &[u8]) -> Result<Self> {
+        let damaged = |error| Cause::Invalid(format!("the PNG is truncated or damaged: {error}"));
+        let mut decoder = png::Decoder::new(Cursor::new(bytes));
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info().map_err(damaged)?;
+        let (width, height) = reader.info().size();
+        let pixels_a_byte = MOST_INFLATION * 8 / reader.info().bits_per_pixel() as u64;
+        check_size([width, height].map(u64::from), bytes.len() as u64, pixels_a_byte)?;
+
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap_or_default()];
+        let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
+        Ok(Self {
+            width: frame.width as usize,
+            height: frame.height as usize,
+            is_wide: frame.bit_depth == png::BitDepth::Sixteen,
+            channels: frame.color_type.samples(),
+            bytes: pixels,
+        })
+    }
+
+    fn from_jpeg(bytes: &[u8]) -> Result<Self> {
+        let damaged = |error| Cause::Invalid(format!("the JPEG is truncated or damaged: {error}"));
+        let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB);
+        let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
+        decoder.decode_headers().map_err(damaged)?;
+        let (width, height) = decoder.dimensions().unwrap_or_default();
+        check_size([width as u64, height as u64], bytes.len() as u64, MOST_JPEG_PIXELS_A_BYTE)?;
+        let bytes = decoder.decode().map_err(damaged)?;
+        Ok(Self { width, height, is_wide: false, channels: bytes.len() / (width * height), bytes })
+    }
+
+    /// The red, green, blue and alpha of the `nth` pixel, in the image's own range.
+    #[inline]
+    pub(crate) fn pixel(&self, nth: usize) -> [u16; 4] {
+        let channel = |channel: usize| match nth * self.channels + channel {
+            at if self.is_wide => u16::from_be_bytes([self.bytes[2 * at], self.bytes[2 * at + 1]]),
+            at => self.bytes[at].into(),
+        };
+        let alpha =
+            if self.channels.is_multiple_of(2) { channel(self.channels - 1) } else { self.white() };
+        let [red, green, blue] = if self.channels < 3 { [0; 3] } else { [0, 1, 2] }.map(channel);
+        [red, green, blue, alpha]
+    }
+
+    /// A channel's highest value.
+    pub(crate) fn white(&self) -> u16 {
+        if self.is_wide { u16::MAX } else { u8::MAX.into() }
+    }
+}
+
+/// Refuses a size that is empty, over the limit, or more than `bytes` of data can hold.
+pub(crate) fn check_size([width, height]: [u64; 2], bytes: u64, pixels_a_byte: u64) -> Result<()> {
+    let pixels = u128::from(width) * u128::from(height);
+    if pixels == 0 {
+        return Err(Cause::Invalid(format!("it is empty: its size is {width} x {height}")));
+    } else if pixels > u128::from(bytes) * u128::from(pixels_a_byte) {
+        return Err(Cause::Invalid(format!(
+            "the file is truncated: its header claims {width} x {height} pixels, \
+             which {bytes} bytes cannot hold"
+        )));
+    }
+    check_limit("pixels", pixels, MAX_PIXELS)
+}

@@ -1,0 +1,150 @@
+//! Reading the faces of an OBJ file. Normals, groups, lines and curves are passed over.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use glam::{Affine2, DVec3, Vec2};
+
+use super::library::Library;
+use crate::error::Result;
+use crate::mesh::folder::Folder;
+use crate::mesh::model::{Corner, Model, Rgb, from_srgb};
+use crate::mesh::texture::Texture;
+use crate::text::{Line, Lines, parse, without_mark};
+
+pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> {
+    let text = join_continued_lines(without_mark(bytes));
+    let mut reader = Reader::default();
+    // A library may be named after its materials are used, and colours may run to 1 or to 255.
+    for mut line in Lines::new(&text) {
+        match line.next().unwrap_or_default() {
+            b"mtllib" => reader.library.load(line, folder),
+            b"v" if !reader.has_byte_colors && line.clone().nth(5).is_some() => {
+                let mut channels = line.skip(3).filter_map(parse::<f64>);
+                reader.has_byte_colors = channels.any(|channel| channel >= 2.0);
+            }
+            _ => {}
+        }
+    }
+    for mut line in Lines::new(&text) {
+        match line.next().unwrap_or_default() {
+            b"v" => reader.vertex(line)?,
+            b"vt" => reader.uv(line),
+            b"f" => reader.face(line)?,
+            b"usemtl" => reader.use_material(&line.name(), folder),
+            _ => {}
+        }
+    }
+    Ok(reader.model)
+}
+
+#[derive(Default)]
+struct Reader {
+    model: Model,
+    library: Library,
+    has_byte_colors: bool,
+    /// One for each vertex.
+    colors: Vec<Option<Rgb>>,
+    uvs: Vec<Vec2>,
+    /// The model's texture for each file's name.
+    textures: HashMap<String, Option<u32>>,
+    material: Material,
+    corners: Vec<Corner>,
+}
+
+/// What colours the faces that follow.
+#[derive(Default)]
+struct Material {
+    color: Option<Rgb>,
+    texture: Option<u32>,
+    uv_transform: Affine2,
+}
+
+impl Reader {
+    fn vertex(&mut self, mut line: Line) -> Result<()> {
+        self.model.add_vertex(line.vector()?)?;
+        // One more number is a weight, for curves. Three are a colour.
+        let color: Option<DVec3> = line.clone().nth(2).map(|_| line.vector()).transpose()?;
+        let white = if self.has_byte_colors { 255.0 } else { 1.0 };
+        self.colors.push(color.map(|color| from_srgb(color / white)));
+        Ok(())
+    }
+
+    /// Exporters write NaN for a corner that is not mapped, which must not cost the whole mesh.
+    fn uv(&mut self, mut line: Line) {
+        self.uvs.push([(); 2].map(|()| line.number().unwrap_or_default() as f32).into());
+    }
+
+    fn face(&mut self, line: Line) -> Result<()> {
+        self.corners.clear();
+        let mut texture = self.material.texture;
+        for word in line.clone() {
+            let mut indices = word.split(|&byte| byte == b'/');
+            let vertex = indices.next().unwrap_or_default();
+            let vertex = resolve(vertex, self.colors.len(), "vertices", &line)?;
+            let uv = match indices.next().filter(|uv| !uv.is_empty() && texture.is_some()) {
+                Some(uv) => self.uvs[resolve(uv, self.uvs.len(), "texture vertices", &line)?],
+                None => {
+                    texture = None;
+                    Vec2::ZERO
+                }
+            };
+            let uv = self.material.uv_transform.transform_point2(uv);
+            let corner = Corner {
+                vertex: vertex as u32,
+                color: self.colors[vertex],
+                uv: Vec2::new(uv.x, 1.0 - uv.y),
+            };
+            self.corners.push(corner);
+        }
+        if let count @ ..3 = self.corners.len() {
+            return Err(line.error(format!("a face has {count} vertices, and needs at least 3")));
+        }
+        // A texture stands in place of the material's colour, as it does in Blender.
+        let color = self.material.color.filter(|_| texture.is_none());
+        self.corners.iter_mut().for_each(|corner| corner.color = corner.color.or(color));
+        self.model.add_face(&self.corners, texture)
+    }
+
+    fn use_material(&mut self, name: &str, folder: &mut Folder) {
+        let definition = self.library.get(name);
+        let texture = definition.texture.and_then(|file| {
+            *self.textures.entry(file).or_insert_with_key(|file| {
+                let image = folder.image(file, |folder| folder.find(file))?;
+                Some(self.model.add_texture(Texture::repeating(image)))
+            })
+        });
+        self.material =
+            Material { color: definition.color, texture, uv_transform: definition.uv_transform };
+    }
+}
+
+/// An index from 0, for one that counts from 1, or back from the latest of `count` if negative.
+fn resolve(word: &[u8], count: usize, what: &str, line: &Line) -> Result<usize> {
+    let index: i64 = parse(word).ok_or_else(|| line.unexpected(Some(word), "an index"))?;
+    let resolved = if index < 0 { index + count as i64 } else { index - 1 };
+    usize::try_from(resolved).ok().filter(|&resolved| resolved < count).ok_or_else(|| {
+        line.error(format!("the index is {index}, but the {what} so far run from 1 to {count}"))
+    })
+}
+
+/// Joins each line that ends in a backslash to the next, and keeps later lines' numbers.
+fn join_continued_lines(text: Cow<[u8]>) -> Cow<[u8]> {
+    if !text.contains(&b'\\') {
+        return text;
+    }
+    let (mut joined, mut owed) = (Vec::with_capacity(text.len()), 0);
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        match line.trim_ascii_end().strip_suffix(b"\\").filter(|start| !start.contains(&b'#')) {
+            Some(start) => {
+                joined.extend(start.iter().chain(b" "));
+                owed += 1;
+            }
+            None => {
+                joined.extend(line);
+                joined.extend(std::iter::repeat_n(b'\n', std::mem::take(&mut owed)));
+            }
+        }
+    }
+    Cow::Owned(joined)
+}

@@ -1,0 +1,50 @@
+//! An image that colours triangles.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use crate::image::Image;
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Wrap {
+    #[default]
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
+pub(super) struct Texture {
+    pub(super) image: Arc<Image>,
+    /// Across, and down.
+    pub(super) wraps: [Wrap; 2],
+}
+
+impl Texture {
+    pub(super) fn repeating(image: Arc<Image>) -> Self {
+        Self { image, wraps: Default::default() }
+    }
+
+    /// The nearest pixel's sRGB channels, from 0 to 1. Blending pixels would invent colours where
+    /// the texture is a palette.
+    pub(super) fn sample(&self, uv: Vec2) -> Vec3 {
+        let Image { width, height, .. } = *self.image;
+        let (column, row) = (self.wraps[0].pixel(uv.x, width), self.wraps[1].pixel(uv.y, height));
+        let [red, green, blue, _] = self.image.pixel(row * width + column).map(f32::from);
+        Vec3::new(red, green, blue) / f32::from(self.image.white())
+    }
+}
+
+impl Wrap {
+    fn pixel(self, coordinate: f32, pixels: usize) -> usize {
+        let share = match self {
+            // A face that ends on the far edge shows that edge, and not the near one again.
+            _ if (0.0..=1.0).contains(&coordinate) => coordinate,
+            Self::Repeat => coordinate.rem_euclid(1.0),
+            Self::Mirror => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
+            Self::Clamp => coordinate,
+        };
+        ((share * pixels as f32) as usize).min(pixels - 1)
+    }
+}

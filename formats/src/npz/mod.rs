@@ -1,0 +1,81 @@
+//! NumPy archives of Hermite data, or of distances.
+//!
+//! | Array | Type | Holds |
+//! |---|---|---|
+//! | `origin` | `i64[3]` | The voxel of element `[0][0][0]` |
+//! | `materials` | `u16[x][y][z]` | Material ids |
+//! | `edge_voxel` | `i64[n][3]` | The lower end of each crossing's edge, from `origin` |
+//! | `edge_axis` | `u8[n]` | Its axis |
+//! | `edge_t` | `f32[n]` | The crossing's place on it, from the lower centre |
+//! | `edge_normal` | `f32[n][3]` | Its normal, out of the ground |
+//! | `palette` | `u8[]` | JSON Lines that define the materials which are not predefined |
+//! | `sdf` | `f32[x][y][z]` | In place of all but `origin`: distances at centres, negative inside |
+
+mod archive;
+mod distances;
+mod export;
+mod hermite;
+
+use std::io::{Read, Seek};
+
+use budwood_octree::Region;
+use budwood_world::Edit;
+use glam::I64Vec3;
+
+use self::archive::Archive;
+pub(crate) use self::export::export;
+use crate::error::{Cause, Result};
+use crate::import::Settings;
+use crate::progress::Progress;
+
+const ORIGIN: &str = "origin";
+const MATERIALS: &str = "materials";
+const EDGE_VOXEL: &str = "edge_voxel";
+const EDGE_AXIS: &str = "edge_axis";
+const EDGE_T: &str = "edge_t";
+const EDGE_NORMAL: &str = "edge_normal";
+const PALETTE: &str = "palette";
+const DISTANCES: &str = "sdf";
+
+/// The most elements in one array.
+const MAX_ELEMENTS: u64 = 1 << 30;
+
+/// Writes the archive in `file` into `edit`.
+pub(crate) fn import(
+    file: impl Read + Seek,
+    settings: &Settings,
+    edit: &mut Edit,
+    progress: &mut Progress,
+) -> Result<()> {
+    let mut archive = Archive::open(file)?;
+    let mut min = settings.at;
+    if archive.has(ORIGIN) {
+        let origin = archive.read(ORIGIN, |header, data| match header.shape[..] {
+            [3] => header.read_integers(data),
+            _ => Err(header.wrong_shape("a voxel has 3 coordinates")),
+        })?;
+        min = min.saturating_add(I64Vec3::from_slice(&origin));
+    }
+
+    let names = archive.names();
+    let (name, is_distances) = match &names[..] {
+        _ if archive.has(MATERIALS) => (MATERIALS, false),
+        _ if archive.has(DISTANCES) => (DISTANCES, true),
+        [only] => (only.as_str(), archive.read(only, |header, _| Ok(header.element.is_float()))?),
+        _ => {
+            let problem = format!("it has no array {MATERIALS:?} or {DISTANCES:?}, only {names:?}");
+            return Err(Cause::Unsupported(problem));
+        }
+    };
+    let size = archive.read(name, |header, _| header.size())?;
+    let region = Region::new(min, min.saturating_add(size))?;
+    let import = if is_distances { distances::import } else { hermite::import };
+    import(&mut archive, name, region, !settings.is_blocky, edit, progress)
+}
+
+/// Where a voxel of `region` lies in its `[x][y][z]` array.
+#[inline]
+fn index_in(region: Region, voxel: I64Vec3) -> usize {
+    let (offset, size) = (voxel - region.min(), region.size());
+    ((offset.x * size.y + offset.y) * size.z + offset.z) as usize
+}

@@ -1,0 +1,168 @@
+//! The colours that meshes bring.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::Engine;
+use budwood_world::World;
+use glam::DVec3;
+use serde_json::json;
+
+use crate::mesh_builder::{Solid, floats, png};
+use crate::{materials, try_import};
+
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+const BLUE: [u8; 3] = [0, 0, 255];
+const OCHRE: [u8; 3] = [204, 153, 51];
+/// 8 x 8 pixels of (200, 40, 90).
+const JPEG: &str = "\
+    /9j/4AAQSkZJRgABAQAAAQABAAD/2wBDAAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB\
+    AQEBAQEBAQEBAQEBAQEBAQEBAQH/2wBDAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB\
+    AQEBAQEBAQEBAQEBAQEBAQEBAQH/wAARCAAIAAgDAREAAhEBAxEB/8QAFAABAAAAAAAAAAAAAAAAAAAACf/EABQQAQAA\
+    AAAAAAAAAAAAAAAAAAD/xAAVAQEBAAAAAAAAAAAAAAAAAAAFCv/EABQRAQAAAAAAAAAAAAAAAAAAAAD/2gAMAwEAAhED\
+    EQA/ADvHqYH/2Q==";
+
+fn cube() -> Solid {
+    Solid::cuboid([0.0; 3], [1.0; 3])
+}
+
+/// The colour of each voxel of the first of `files`.
+fn colors(files: &[(&str, &[u8])], resolution: u32) -> BTreeMap<[i64; 3], [u8; 3]> {
+    let mut world = World::new();
+    try_import(&mut world, files, |import| import.resolution(resolution)).unwrap();
+    materials(&world).into_iter().map(|(at, material)| (at, material.color().to_srgb())).collect()
+}
+
+/// Red and green above, and blue and ochre below.
+fn quarters() -> Vec<u8> {
+    png(2, 2, png::ColorType::Rgb, [RED, GREEN, BLUE, OCHRE].as_flattened())
+}
+
+/// Checks the face at z = 0 of a cube of 8, over which `quarters` lies upright.
+#[track_caller]
+fn assert_quarters(found: &BTreeMap<[i64; 3], [u8; 3]>) {
+    let corners = [[1, 6, 0], [6, 6, 0], [1, 1, 0], [6, 1, 0]];
+    assert_eq!(corners.map(|at| found[&at]), [RED, GREEN, BLUE, OCHRE]);
+}
+
+#[test]
+fn each_face_has_its_material_and_each_shell_is_filled_with_its_commonest() {
+    let both = cube().with(Solid::cuboid([2.0, 0.0, 0.0], [3.0, 1.0, 1.0])).obj();
+    let text = both
+        .replace("f 1 5", "usemtl red\nf 1 5")
+        .replace("f 3 7", "usemtl old gold\nf 3 7")
+        .replace("f 1 3 4", "usemtl red\nf 1 3 4")
+        .replace("f 9 13", "usemtl blue\nf 9 13");
+    let library =
+        b"newmtl red\r\nKd 1 0 0\r\nnewmtl old gold\nKd 0.8 0.6 0.2\nnewmtl blue\nKd 0 0 1";
+    let found =
+        colors(&[("a.obj", (text + "mtllib my a.mtl").as_bytes()), ("my a.mtl", library)], 30);
+    assert_eq!(found.len(), 2000);
+    for ([x, y, _], color) in found {
+        assert_eq!(
+            color,
+            if x >= 20 {
+                BLUE
+            } else if y == 9 {
+                OCHRE
+            } else {
+                RED
+            }
+        );
+    }
+}
+
+#[test]
+fn a_texture_lies_upright_in_every_format() {
+    let uvs: String = cube().points.iter().map(|at| format!("vt {} {}\n", at.x, at.y)).collect();
+    let faces = cube().obj().replace("f 1 3 4 2", "f 1/1 3/3 4/4 2/2");
+    let obj = format!("mtllib a.mtl\nusemtl m\n{uvs}{faces}");
+    for map in ["t.png", "-bm 0.5 -clamp off -o 3 -2 0 C:\\maps\\t.png"] {
+        let library = format!("newmtl m\nKd 0.5 0.5 0.5\nmap_Kd {map}");
+        let files =
+            [("a.obj", obj.as_bytes()), ("a.mtl", library.as_bytes()), ("t.png", &quarters())];
+        assert_quarters(&colors(&files, 8));
+    }
+
+    let ply = "ply\nformat ascii 1.0\ncomment TextureFile t.png\nelement face 1\n\
+        property list uchar int vertex_index\nproperty list uchar float texcoord\nelement vertex 4\n\
+        property float x\nproperty float y\nproperty float z\nend_header\n\
+        4 0 1 2 3 8 0 0 1 0 1 1 0 1\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n";
+    assert_quarters(&colors(&[("a.ply", ply.as_bytes()), ("t.png", &quarters())], 8));
+
+    let mut gltf = cube().gltf();
+    let uvs = cube().points.into_iter().map(|at| DVec3::new(at.x, 1.0 - at.y, 0.0) / 2.0);
+    let (uvs, image) = (gltf.accessor(floats(uvs), 5126, "VEC3", 8), gltf.view(quarters()));
+    let texture = json!({"index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform": {"scale": [2, 2]}}});
+    let gltf = gltf
+        .set("meshes/0/primitives/0/attributes/TEXCOORD_1", uvs.into())
+        .set("meshes/0/primitives/0/material", 0.into())
+        .set("materials", json!([{"pbrMetallicRoughness": {"baseColorTexture": texture}}]))
+        .set("textures", json!([{"source": 0}]))
+        .set("images", json!([{"bufferView": image, "mimeType": "image/png"}]));
+    assert_quarters(&colors(&[("a.glb", &gltf.glb())], 8));
+
+    let jpeg = base64::engine::general_purpose::STANDARD.decode(JPEG).unwrap();
+    let gltf = gltf.set("images", json!([{"uri": "my%20photo.jpg"}])).glb();
+    let found = colors(&[("a.glb", &gltf), ("my photo.jpg", &jpeg)], 2)[&[0; 3]];
+    assert!(found.iter().zip([200, 40, 90]).all(|(found, wanted)| found.abs_diff(wanted) <= 2));
+    assert_eq!(colors(&[("a.glb", &gltf)], 2).len(), 8, "a missing texture costs only colours");
+}
+
+#[test]
+fn plain_colours_are_exact_in_every_format() {
+    let only = |name, bytes: &[u8]| {
+        Vec::from_iter(colors(&[(name, bytes)], 4).into_values().collect::<BTreeSet<_>>())
+    };
+    let tinted = |color: &str| -> String {
+        let tint =
+            |line: &str| format!("{line} {}\n", if line.starts_with('v') { color } else { "" });
+        cube().obj().lines().map(tint).collect()
+    };
+    assert_eq!(only("a.obj", tinted("0.8 0.6 0.2").as_bytes()), [OCHRE]);
+    assert_eq!(only("a.obj", tinted("204 153 51").as_bytes()), [OCHRE]);
+    assert_eq!(only("a.stl", &cube().binary_stl(b"", 0xFC00)), [RED]);
+    assert_eq!(only("a.stl", &cube().binary_stl(b"COLOR=\xcc\x99\x33\xff", 0x7C00)), [BLUE]);
+    assert_eq!(only("a.stl", &cube().binary_stl(b"COLOR=\xcc\x99\x33\xff", 0x8000)), [OCHRE]);
+
+    // glTF's factors and vertex colours are linear, and multiply: a quarter is 137 in sRGB.
+    let mut gltf = cube().gltf();
+    let tints = gltf.accessor([255, 255, 0, 255].repeat(8), 5121, "VEC4", 8);
+    let gltf = gltf
+        .set("meshes/0/primitives/0/material", 0.into())
+        .set("materials", json!([{"pbrMetallicRoughness": {"baseColorFactor": [1, 0.25, 1, 1]}}]));
+    assert_eq!(only("a.glb", &gltf.glb()), [[255, 137, 255]]);
+    let gltf = gltf
+        .set("meshes/0/primitives/0/attributes/COLOR_0", tints.into())
+        .set(&format!("accessors/{tints}/normalized"), true.into());
+    assert_eq!(only("a.glb", &gltf.glb()), [[255, 137, 0]]);
+}
+
+#[test]
+fn a_gradient_takes_few_materials_and_stays_close() {
+    let vertices =
+        cube().points.into_iter().map(|at| format!("{0} {1} {2} {0} {1} {2}\n", at.x, at.y, at.z));
+    let faces =
+        cube().faces.into_iter().map(|face| format!("4 {}\n", crate::mesh_builder::words(face)));
+    let properties =
+        ["x", "y", "z", "red", "green", "blue"].map(|name| format!("property float {name}\n"));
+    let ply = format!(
+        "ply\nformat ascii 1.0\nelement vertex 8\n{}element face 6\n\
+         property list uchar int vertex_indices\nend_header\n{}",
+        properties.concat(),
+        vertices.chain(faces).collect::<String>()
+    );
+    let found = colors(&[("a.ply", ply.as_bytes())], 40);
+    assert_eq!(found.values().collect::<BTreeSet<_>>().len(), 128);
+
+    let (skin, core): (Vec<_>, Vec<_>) =
+        found.iter().partition(|(at, _)| at.contains(&0) || at.contains(&39));
+    for (at, color) in skin {
+        let wanted = at.map(|coordinate| (coordinate as f64 + 0.5) / 40.0 * 255.0);
+        assert!(
+            DVec3::from(color.map(f64::from)).distance(wanted.into()) < 60.0,
+            "{at:?}: {color:?}"
+        );
+    }
+    assert!(core.iter().all(|(_, color)| *color == core[0].1));
+}
