@@ -58,6 +58,8 @@ pub use file::{Contents, Record};
 pub use glam;
 pub use node::Summary;
 pub use query::{Census, Change, Changes, Diff, DiffTotals, Digest};
+#[doc(hidden)]
+pub use ray::casting;
 pub use ray::{Hit, Ray};
 pub use reader::Reader;
 pub use snapshot::Snapshot;

@@ -9,7 +9,7 @@ use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::Id;
 use crate::query::{for_each_crossing, read_region, stored_crossing};
-use crate::ray::{Hit, Ray, cast};
+use crate::ray::{Atlas, Hit, Ray, cast};
 use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Edge, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
@@ -42,16 +42,21 @@ pub struct Reader {
     entries: Vec<Entry>,
     axis_bits: u32,
     evictions: usize,
+    atlas: Atlas,
 }
 
 impl Reader {
     pub(crate) fn new(tree: Tree) -> Self {
-        Self { tree, entries: Vec::new(), axis_bits: 0, evictions: 0 }
+        Self { tree, entries: Vec::new(), axis_bits: 0, evictions: 0, atlas: Atlas::default() }
     }
 
     #[inline]
     pub(crate) fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    pub(crate) fn atlas(&self) -> &Atlas {
+        &self.atlas
     }
 
     /// The voxel at `position`.
@@ -107,7 +112,11 @@ impl Reader {
         for_each_crossing(&self.tree, region, visit)
     }
 
-    /// The first visible voxel along `ray`.
+    /// The first visible surface along `ray`.
+    ///
+    /// Smooth ground is hit on the triangles of [`Patch`](crate::Patch). Those are fitted where rays
+    /// first need them, and up to 128 MiB are kept for this reader and its clones: so cast many rays
+    /// with one reader.
     #[inline]
     pub fn cast(&self, ray: &Ray) -> Result<Option<Hit>> {
         self.cast_with(ray, |_| true)
@@ -119,7 +128,7 @@ impl Reader {
     /// material.
     #[inline]
     pub fn cast_with(&self, ray: &Ray, stops: impl FnMut(&Hit) -> bool) -> Result<Option<Hit>> {
-        cast(&self.tree, ray, stops)
+        cast(self, ray, stops)
     }
 
     /// The smallest root, from level 6, that holds all but the background.

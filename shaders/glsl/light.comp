@@ -28,8 +28,8 @@ uvec2 pack_halves(vec3 color, float alpha) {
 
 Probe probe_of(Spot spot, uvec2 pixel) {
     uint light = packUnorm4x8(vec4(probe_light(spot, pixel), 0.0));
-    float plane = dot(vec3(spot.cell - spot.window.anchor), vec3(spot.normal)) / spot.window.scale;
-    return Probe(light | spot.face << 24, plane, pixel_width_at(spot.t));
+    float plane = dot(vec3(spot.cell - spot.window.anchor), spot.normal) / spot.window.scale;
+    return Probe(light | spot.face << 24, is_block(spot) ? plane : spot.t, pixel_width_at(spot.t), pack_normal(spot.normal));
 }
 
 // Puts the air between the eye and a distance in front of some light.
@@ -48,11 +48,11 @@ const uint LAYER_FRONT = 2u;
 Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
     Material material = material_of(front.voxel);
     bool is_open = (front.voxel & VOXEL_GROUND) == 0u && material.kind != KIND_OPAQUE;
-    bool ripples = material.kind == KIND_WATER && front.normal.y > 0;
-    vec3 normal = ripples ? rippled_normal(front) : vec3(front.normal);
+    bool ripples = material.kind == KIND_WATER && front.normal.y > 0.0;
+    vec3 normal = ripples ? rippled_normal(front) : front.normal;
     vec3 mirrored = reflect(direction, normal);
     // A ripple must not send its reflection into the surface.
-    mirrored -= 2.0 * min(dot(mirrored, vec3(front.normal)), 0.0) * vec3(front.normal);
+    mirrored -= 2.0 * min(dot(mirrored, front.normal), 0.0) * front.normal;
     vec3 reflected = cloudy_sky(mirrored);
     Light light = Light(air, vec3(0.0));
     float depth = BOTTOMLESS;
@@ -96,7 +96,7 @@ void main() {
     uint face = surface_field(surface, SURFACE_FACE_SHIFT);
     vec3 air = cloudy_sky(ray.direction);
     Light light = Light(air + sun_disc(ray.direction), vec3(0.0));
-    Probe probe = Probe(FACE_MISS << 24, 0.0, 0.0);
+    Probe probe = Probe(FACE_MISS << 24, 0.0, 0.0, 0u);
 
     if (face == FACE_INSIDE && t == 0.0) {
         light.direct = BURIED * material_of(surface.details).albedo;

@@ -2,6 +2,7 @@
 // Pools the probes of neighbouring pixels, and maps radiance to sRGB.
 
 #include "layout.glsl"
+#include "normal.glsl"
 #include "view.glsl"
 
 layout(binding = BINDING_LIGHTING) uniform LightingBlock { Lighting lighting; };
@@ -11,6 +12,10 @@ layout(binding = BINDING_COLORS, std430) writeonly buffer ColorBlock { uint colo
 
 // Probes on parallel planes are pooled if those are within this many pixels.
 const float PLANE_PIXELS = 4.0;
+// On smooth ground, if their distances are within this many pixels, and their normals' cosine is
+// above this.
+const float DEPTH_PIXELS = 32.0;
+const float LEAST_COSINE = 0.7;
 // The weight of any other surface's probe. It only tells where a face is too small to pool alone.
 const float STRANGER = 0.06;
 // The most weight that the pixels beside one have in it.
@@ -20,6 +25,16 @@ const float SHOULDER = 0.8;
 
 vec4 unpack_halves(uvec2 halves) {
     return vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y));
+}
+
+// Whether two probes on faces of one kind see much the same.
+bool are_alike(Probe own, Probe other) {
+    float apart = abs(other.plane - own.plane);
+    if (SMOOTH && own.light_and_face >> 24 == FACE_SMOOTH) {
+        float cosine = dot(unpack_normal(own.normal), unpack_normal(other.normal));
+        return apart <= DEPTH_PIXELS * own.footprint && cosine > LEAST_COSINE;
+    }
+    return apart <= PLANE_PIXELS * own.footprint;
 }
 
 // The mean of the probes in a box of one period, which holds each direction once.
@@ -32,7 +47,7 @@ vec3 pooled_light(uvec2 pixel, Probe own) {
         if (is_in_batch(neighbor)) {
             Probe probe = probes[pixel_index(neighbor)];
             uint face = probe.light_and_face >> 24;
-            bool alike = face == own_face && abs(probe.plane - own.plane) <= PLANE_PIXELS * own.footprint;
+            bool alike = face == own_face && are_alike(own, probe);
             float weight = face == FACE_MISS ? 0.0 : alike ? 1.0 : STRANGER;
             sum += weight * vec4(unpackUnorm4x8(probe.light_and_face).rgb, 1.0);
         }

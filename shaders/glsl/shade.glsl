@@ -31,10 +31,14 @@ vec3 highlight(vec3 normal, vec3 direction, float roughness) {
 
 Light shade_opaque(Spot spot, vec3 direction, float sun) {
     Material material = material_of(spot.voxel);
-    vec3 normal = vec3(spot.normal);
-    float grain = cell_noise((grain_cell(spot) - spot.normal) & GRAIN_MASK);
-    vec3 albedo = material.albedo * (1.0 + GRAIN * closeness(spot, 1.0) * grain);
-    float crease = crease_light(spot);
+    vec3 normal = spot.normal;
+    vec3 albedo = material.albedo;
+    float crease = 1.0;
+    if (is_block(spot)) {
+        float grain = cell_noise((grain_cell(spot) - ivec3(normal)) & GRAIN_MASK);
+        albedo *= 1.0 + GRAIN * closeness(spot, 1.0) * grain;
+        crease = crease_light(spot);
+    }
 
     // With no reflected rays a pure metal would show only sky, so half of it stays matt.
     float mirror = 0.5 * material.metalness;
@@ -60,7 +64,7 @@ vec3 rippled_normal(Spot spot) {
     ivec2 voxel = grain_cell(spot).xz;
     vec2 slope = noise_slope(voxel, spot.fraction.xz, 1) * closeness(spot, 0.5)
         + noise_slope(voxel + 1, spot.fraction.xz, 3) * closeness(spot, 2.0);
-    return normalize(vec3(spot.normal) + RIPPLE_SLOPE * vec3(slope.x, 0.0, slope.y));
+    return normalize(spot.normal + RIPPLE_SLOPE * vec3(slope.x, 0.0, slope.y));
 }
 
 // A surface of glass or water, in front of light that comes from `voxels` farther on.

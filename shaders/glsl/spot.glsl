@@ -12,12 +12,17 @@ const float BOUNCE = 0.42;
 const float SUNLIT_BOUNCE = 0.75;
 // How much darker a corner is that neighbouring voxels enclose on every side.
 const float CORNER_SHADE = 0.5;
+// Rays leave a facet from this many voxels above it, and this many pixels more. So they clear the
+// triangles that its normals smooth over, and the cubes that follow those in the distance.
+const float LIFT_VOXELS = 0.08;
+const float LIFT_PIXELS = 0.8;
 
 struct Spot {
     uint voxel;
+    // As in Probe.
     uint face;
-    ivec3 normal;
-    // The empty unit cell in front of the face, and where the point is on that cell's side.
+    vec3 normal;
+    // Where rays leave from, just off the surface: for a block, in the empty unit cell before it.
     Window window;
     ivec3 cell;
     vec3 fraction;
@@ -39,8 +44,8 @@ uint face_seen(uint face, vec3 direction) {
     return face < FACE_INSIDE ? face : 2u * axis + uint(direction[axis] < 0.0);
 }
 
-ivec3 normal_of(uint face) {
-    return ivec3(equal(uvec3(0u, 1u, 2u), uvec3(face / 2u))) * (2 * int(face & 1u) - 1);
+bool is_block(Spot spot) {
+    return !SMOOTH || spot.face != FACE_SMOOTH;
 }
 
 // The spot at `t` along a ray, both in the window's units. The ray starts `start` base units from
@@ -50,15 +55,26 @@ Spot spot_of(Surface surface, Window window, Ray ray, float start, float t) {
     Spot spot;
     spot.voxel = surface.details & VOXEL_MASK;
     spot.face = face_seen(surface_field(surface, SURFACE_FACE_SHIFT), ray.direction);
-    spot.normal = normal_of(spot.face);
+    spot.normal = vec3(normal_of(spot.face));
     spot.window = window;
-    spot.cell = surface.cell + spot.normal;
+    spot.cell = surface.cell + normal_of(spot.face);
     vec3 at = vec3(ray.cell - spot.cell) + ray.fraction + ray.direction * t;
-    spot.fraction = clamp(at - vec3(spot.normal), INSET, 1.0 - INSET);
+    spot.fraction = clamp(at - spot.normal, INSET, 1.0 - INSET);
     spot.t = start + t / window.scale;
     spot.footprint = pixel_width_at(spot.t) * window.scale;
     float size = float(1 << surface_field(surface, SURFACE_SIZE_SHIFT));
     spot.cone = Cone(min(spot.footprint * view.finest_pixels, size), 0.0);
+    if (SMOOTH && surface.form != FORM_BLOCK) {
+        // A staircase of cubes is as thick as one of them is along its slope.
+        float lift = surface.form == FORM_FACET
+            ? LIFT_VOXELS + LIFT_PIXELS * spot.footprint
+            : max(size, spot.footprint) * dot(abs(surface.normal), vec3(1.0));
+        Ray lifted = normalized_ray(spot.cell, at + lift * surface.normal, ray.direction);
+        spot.face = FACE_SMOOTH;
+        spot.normal = surface.normal;
+        spot.cell = lifted.cell;
+        spot.fraction = lifted.fraction;
+    }
     return spot;
 }
 
@@ -74,7 +90,7 @@ ivec3 grain_cell(Spot spot) {
 
 Hit leave(Spot spot, vec3 direction, float far) {
     Ray ray = Ray(spot.cell, spot.fraction, direction);
-    return traverse(spot.window, spot.window.ground_root, ray, 0.0, far, spot.cone);
+    return traverse(spot.window, spot.window.ground_root, ray, 0.0, far, spot.cone, false);
 }
 
 // Moves a spot on to the ground that is seen from it in a direction, if there is any.
@@ -82,7 +98,7 @@ bool next_spot(inout Spot spot, vec3 direction) {
     Ray ray = Ray(spot.cell, spot.fraction, direction);
     Cone cone = Cone(spot.cone.width, camera_cone().angle);
     float far = (spot.window.far - spot.t) * spot.window.scale;
-    Hit hit = traverse(spot.window, spot.window.ground_root, ray, 0.0, far, cone);
+    Hit hit = traverse(spot.window, spot.window.ground_root, ray, 0.0, far, cone, false);
     hit.window = 0u;
     spot = spot_of(surface_of(hit), spot.window, ray, spot.t, hit.t);
     return is_found(hit.face);
@@ -90,19 +106,20 @@ bool next_spot(inout Spot spot, vec3 direction) {
 
 // 1 in sunlight, and 0 in shadow.
 float sun_visibility(Spot spot) {
-    if (dot(vec3(spot.normal), lighting.sun) <= 0.0) {
+    if (dot(spot.normal, lighting.sun) <= 0.0) {
         return 0.0;
     }
     return float(!is_found(leave(spot, lighting.sun, FARTHEST).face));
 }
 
 // Direction `index` of a spiral that is spread over the hemisphere by the cosine.
-vec3 probe_direction(ivec3 normal, uint index) {
+vec3 probe_direction(Spot spot, uint index) {
     const float GOLDEN_ANGLE = 2.39996323;
     float area = (float(index) + 0.5) / float(PROBES_A_PIXEL * PROBE_PERIOD * PROBE_PERIOD);
     float angle = GOLDEN_ANGLE * float(index);
-    vec3 up = vec3(normal);
-    return sqrt(area) * (cos(angle) * up.yzx + sin(angle) * up.zxy) + sqrt(1.0 - area) * up;
+    vec3 up = spot.normal;
+    mat3 basis = is_block(spot) ? mat3(up.yzx, up.zxy, up) : basis_around(up);
+    return basis * vec3(sqrt(area) * vec2(cos(angle), sin(angle)), sqrt(1.0 - area));
 }
 
 // This pixel's share of an estimate of the light around a spot, as a part of the open sky's.
@@ -114,11 +131,11 @@ vec3 probe_light(Spot spot, uvec2 pixel) {
     float reach = max(PROBE_VOXELS / spot.window.unit, PROBE_PIXELS * spot.footprint);
     vec3 light = vec3(0.0);
     do {
-        vec3 direction = probe_direction(spot.normal, index);
+        vec3 direction = probe_direction(spot, index);
         Hit hit = leave(spot, direction, reach);
         vec3 arriving = vec3(1.0);
         if (is_found(hit.face)) {
-            Material material = material_of(voxel_of(hit.node, hit.bit));
+            Material material = material_of(voxel_of(hit));
             float sunward = dot(vec3(normal_of(face_seen(hit.face, direction))), lighting.sun);
             float bounce = BOUNCE + SUNLIT_BOUNCE * max(sunward, 0.0) + material.emission;
             vec3 sent = min(material.albedo * bounce + 0.1, 1.0);
@@ -133,7 +150,7 @@ vec3 probe_light(Spot spot, uvec2 pixel) {
 // Shades the creases between a face and the eight voxels around the cell in front of it: each
 // corner of the face by the three that touch it, and the face by interpolating its corners.
 float crease_light(Spot spot) {
-    ivec3 u = abs(spot.normal.yzx), v = abs(spot.normal.zxy);
+    ivec3 u = ivec3(abs(spot.normal.yzx)), v = ivec3(abs(spot.normal.zxy));
     vec4 diagonals = vec4(0.0);
     // In the order -u, +u, -v, +v.
     vec4 sides = vec4(0.0);

@@ -1,5 +1,7 @@
 // Reading the tree. Its layout is drawn in src/layout.rs.
 
+#include "normal.glsl"
+
 layout(binding = BINDING_TREE) uniform usamplerBuffer tree;
 layout(binding = BINDING_WINDOWS) uniform WindowBlock { Window windows[MAX_WINDOWS]; };
 layout(binding = BINDING_COUNTERS, std430) buffer CounterBlock { Counters counters; };
@@ -29,6 +31,19 @@ uvec4 load_entry(uint index) {
 
 bool is_brick(uvec4 node) {
     return (node.w & ENTRY_BRICK) != 0u;
+}
+
+bool is_smooth(uvec4 node) {
+    return SMOOTH && (node.w & ENTRY_SMOOTH) != 0u;
+}
+
+bool is_cut(uvec4 node) {
+    return SMOOTH && (node.w & ENTRY_CUT) != 0u;
+}
+
+// Of a cut brick: the mask of its cut cells, and where its groups and its tile's facets are.
+uvec4 header_of(uvec4 brick) {
+    return load_entry(brick.z - 1u);
 }
 
 // The bit that stands for `cell` in a node whose cells are 2^shift wide.
@@ -63,7 +78,7 @@ uint voxel_of(uvec4 node, uint bit) {
     if (!is_brick(node)) {
         return load_entry(child_index(node, bit)).w & VOXEL_MASK;
     }
-    uint planes = node.w >> ENTRY_PLANES_SHIFT;
+    uint planes = node.w >> ENTRY_PLANES_SHIFT & 7u;
     if (planes == 0u) {
         return node.w & VOXEL_MASK;
     }
@@ -79,7 +94,12 @@ uint voxel_of(uvec4 node, uint bit) {
     return (load_entry(node.z + at / 8u)[at / 2u % 4u] >> (at % 2u * 16u)) & VOXEL_MASK;
 }
 
-// The occupancy of the aligned 4 x 4 x 4 unit cells around `cell`, under the entry `root`.
+// The normal of a sloped brick at a cell, or zero if it has none there.
+vec3 slope_of(uvec4 brick, uint bit) {
+    return unpack_normal(load_entry(brick.z - 2u + bit / 32u)[bit >> 1 & 1u | bit >> 2 & 2u]);
+}
+
+// The solid ones of the aligned 4 x 4 x 4 unit cells around `cell`, under the entry `root`.
 uvec2 occupancy_around(Window window, uint root, ivec3 cell) {
     int shift = window.shift;
     bool present = (cell.x | cell.y | cell.z) >> (shift + 2) == 0;
@@ -94,5 +114,8 @@ uvec2 occupancy_around(Window window, uint root, ivec3 cell) {
         index = deeper ? child_index(node, bit) : index;
         shift -= deeper ? 2 : 0;
     } while (deeper);
+    if (is_cut(node)) {
+        node.xy &= ~header_of(node).xy;
+    }
     return !present ? uvec2(0u) : shift == 0 ? node.xy : uvec2(~0u);
 }

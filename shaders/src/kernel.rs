@@ -137,9 +137,11 @@ pub enum Switch {
     DepthOnly,
     /// There is just one window, as in most scenes, so every invocation reads the same.
     OneWindow,
+    /// The tree has smooth ground. Without this, kernels know only blocks.
+    Smooth,
 }
 
 impl Switch {
     /// Every switch, in order.
-    pub const ALL: [Self; 3] = [Self::Count, Self::DepthOnly, Self::OneWindow];
+    pub const ALL: [Self; 4] = [Self::Count, Self::DepthOnly, Self::OneWindow, Self::Smooth];
 }

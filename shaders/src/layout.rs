@@ -16,6 +16,23 @@
 //! cell's bit in plane `i`. A brick of one voxel has no planes and no palette. Bricks occur at any
 //! level: a bud is a full one, and level of detail ends in them.
 //!
+//! Smooth ground puts more in front of a brick's planes. From afar a brick is *sloped*, and has a
+//! normal for each of its eight halves. From nearby it is *cut*: some of its occupied cells are not
+//! solid, but are searched for *facets*, which are pairs of triangles. The bricks of an aligned cube
+//! of [`FITTED_SIDE`] voxels, a *tile*, share one run of those:
+//!
+//! ```text
+//! sloped   | normals 0..4 | normals 4..8 |                           planes and palette
+//! cut      | cut cells 0..32, cut cells 32..64, groups, facets |     planes and palette
+//!
+//! group    | x layers | y layers | z layers | 32 indices of facets, of 16 bits, in four entries |
+//! facet    | 4 x, 4 y | 4 z, ground voxel's offset and face, voxel | 4 normals |
+//! ```
+//!
+//! A group has a bit for each of its facets in each layer of cells that the facet touches. Corners
+//! are signed halves that count [`SUBDIVISIONS`] from the ground voxel, whose offset in the tile is
+//! three signed bytes.
+//!
 //! Rays are given in *base units*, relative to an *anchor* near their origins. A base unit is a
 //! voxel, unless the origins of an orthographic camera are spread too widely for that.
 
@@ -47,8 +64,25 @@ constants! {
     pub const VOXEL_GROUND: u32 = 1 << 15;
     /// The flag of an entry that is a brick.
     pub const ENTRY_BRICK: u32 = 1 << 16;
-    /// Where a brick's number of bit planes starts, in its entry's last word.
-    pub const ENTRY_PLANES_SHIFT: u32 = 17;
+    /// The flag of a brick that is sloped or cut, and of every node above one.
+    pub const ENTRY_SMOOTH: u32 = 1 << 17;
+    /// The flag of a brick that is cut.
+    pub const ENTRY_CUT: u32 = 1 << 18;
+    /// Where the three bits of a brick's number of bit planes start, in its entry's last word.
+    pub const ENTRY_PLANES_SHIFT: u32 = 19;
+    /// Where a cut brick's number of groups starts.
+    pub const ENTRY_GROUPS_SHIFT: u32 = 22;
+
+    /// The voxels along each side of a tile of smooth ground.
+    pub const FITTED_SIDE: u32 = 16;
+    /// The entries of a group.
+    pub const GROUP_ENTRIES: u32 = 7;
+    /// The entries of a facet.
+    pub const FACET_ENTRIES: u32 = 3;
+    /// The steps to a voxel of the grid that vertices lie on.
+    pub const SUBDIVISIONS: i32 = 4096;
+    /// A cube's face keeps its own normal unless its cosine with the cube's slope is above this.
+    pub const LEAST_AGREEMENT: f32 = -0.5;
 
     /// The bits of each of the small fields of [`Surface::details`].
     pub const SURFACE_FIELD_MASK: u32 = 0x1f;
@@ -64,6 +98,15 @@ constants! {
     pub const FACE_MISS: u32 = 7;
     /// The ray ran out of steps, and can go on from its distance.
     pub const FACE_UNFINISHED: u32 = 8;
+    /// Stands for the face in the [`Probe`] of smooth ground.
+    pub const FACE_SMOOTH: u32 = 9;
+
+    /// The [`Surface::form`] of a block.
+    pub const FORM_BLOCK: u32 = 0;
+    /// The [`Surface::form`] of a cube that stands for smooth ground.
+    pub const FORM_SLOPED: u32 = 1;
+    /// The [`Surface::form`] of a triangle.
+    pub const FORM_FACET: u32 = 2;
 
     /// A ray stops at any visible voxel.
     pub const STOP_AT_VISIBLE: u32 = 0;
@@ -214,6 +257,10 @@ structures! {
         pub cell: [i32; 3],
         /// The packed voxel, and the fields that the `SURFACE_` constants place.
         pub details: u32,
+        /// The unit normal.
+        pub normal: [f32; 3],
+        /// One of the `FORM_` constants.
+        pub form: u32,
     }
 
     /// The light that a pixel receives, each colour as four half floats.
@@ -228,10 +275,13 @@ structures! {
     pub struct Probe {
         /// That light as a part of the open sky's, in three bytes, and then the face.
         pub light_and_face: u32,
-        /// Where the face's plane is along its axis, in base units from the anchor.
+        /// Where the face's plane is along its axis, in base units from the anchor. On smooth
+        /// ground, the distance from the eye.
         pub plane: f32,
         /// The width of the pixel there.
         pub footprint: f32,
+        /// The packed normal of smooth ground.
+        pub normal: u32,
     }
 
     /// The work of the traversals of one batch.

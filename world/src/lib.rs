@@ -32,7 +32,7 @@ mod world;
 pub use command::{Command, Origin, commands};
 pub use document::Step;
 pub use error::{Error, Result};
-pub use generate::{Chunk, Generator, Recipe, Role, Shard, Terrain};
+pub use generate::{Chunk, Generator, Recipe, Role, Shard, Smooth, Terrain};
 pub use pack::Pack;
 pub use palette::{Color, Hint, Material, Palette};
 pub use world::{Checkpoint, Edit, ObserverId, SourceUnits, World};

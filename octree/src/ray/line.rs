@@ -53,7 +53,8 @@ impl Ray {
     }
 
     /// The same ray with a level of detail: it is `width + spread * distance` voxels wide, and
-    /// hits the summary of any node that is narrower and holds something visible.
+    /// hits the summary of any node that is narrower and holds something visible. Where it is
+    /// more than a voxel wide, it hits smooth ground's cubes, which have its mean normal.
     #[inline]
     #[must_use]
     pub fn with_footprint(self, width: f64, spread: f64) -> Self {
@@ -91,24 +92,35 @@ impl Ray {
     }
 }
 
-/// Where a ray met a voxel.
+/// Where a ray met a block, or smooth ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
     /// How far along the ray, in voxels: 0 if it started inside.
     pub distance: f64,
-    /// The voxel's coordinate.
+    /// The voxel's coordinate. Smooth ground lies up to two voxels from its voxel's centre.
     pub position: I64Vec3,
     /// What the voxel holds.
     pub voxel: Voxel,
-    /// The outward normal of the face that the ray came through: zero if it started inside.
-    pub normal: IVec3,
+    /// The step from the voxel to its neighbour across the face that was hit: zero if the ray
+    /// started inside.
+    pub face: IVec3,
+    /// The outward unit normal: zero if the ray started inside. On a block it equals `face`. On
+    /// smooth ground it turns evenly over curves, and abruptly at creases.
+    pub normal: DVec3,
 }
 
 impl Hit {
-    /// A hit that some other caster found.
+    /// A hit on a block, which some other caster found.
     #[inline]
-    pub fn new(distance: f64, position: I64Vec3, voxel: Voxel, normal: IVec3) -> Self {
-        Self { distance, position, voxel, normal }
+    pub fn new(distance: f64, position: I64Vec3, voxel: Voxel, face: IVec3) -> Self {
+        Self { distance, position, voxel, face, normal: face.as_dvec3() }
+    }
+
+    /// The same hit, on smooth ground with this unit normal.
+    #[inline]
+    #[must_use]
+    pub fn with_normal(self, normal: DVec3) -> Self {
+        Self { normal, ..self }
     }
 }

@@ -1,7 +1,43 @@
 //! Rays, and where they first meet something.
+//!
+//! Blocks are hit by [walking](blocks) through cubes. Near stored crossings the ray
+//! [walks](smooth) through [tiles](tile) instead, which list the triangles in each voxel's cube.
 
+mod atlas;
+mod blocks;
+mod facet;
 mod line;
-mod traverse;
+mod march;
+mod slope;
+mod smooth;
+mod tile;
 
+pub(crate) use atlas::Atlas;
 pub use line::{Hit, Ray};
-pub(crate) use traverse::cast;
+
+use self::march::March;
+use crate::error::Result;
+use crate::reader::Reader;
+
+/// What other casters need in order to hit the same surface. It is not part of the stable interface.
+pub mod casting {
+    pub use super::facet::{Facet, SUBDIVISIONS, pack_normal};
+    pub use super::slope::{LEAST_AGREEMENT, octant_slopes};
+    pub use super::smooth::FITTED_FOOTPRINT;
+    pub use super::tile::{Group, REACH, Tile, is_near_crossings};
+}
+
+#[inline]
+pub(crate) fn cast(
+    reader: &Reader,
+    ray: &Ray,
+    mut stops: impl FnMut(&Hit) -> bool,
+) -> Result<Option<Hit>> {
+    let tree = reader.tree();
+    if tree.nodes().has_crossings(tree.root.id, tree.root.level)? {
+        return smooth::cast(reader, ray, &mut stops);
+    }
+    let Some(mut march) = March::enter(tree.root.cube(), ray) else { return Ok(None) };
+    let (id, level) = (tree.root.id, tree.root.level);
+    Ok(blocks::walk(tree.nodes(), id, level, ray, &mut march, &mut stops)?.hit())
+}

@@ -4,11 +4,11 @@ use budwood_octree::{Hit, Point, Ray, Snapshot};
 use budwood_shaders::{
     Binding, Kernel,
     layout::{
-        Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, GROUP_SIDE, MAX_SHIFT, Query,
+        Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, FORM_FACET, GROUP_SIDE, MAX_SHIFT, Query,
         STOP_AT_VISIBLE, SURFACE_FACE_SHIFT, SURFACE_FIELD_MASK, SURFACE_WINDOW_SHIFT, Surface,
     },
 };
-use glam::{I64Vec3, IVec3, UVec2};
+use glam::{I64Vec3, IVec3, UVec2, Vec3};
 
 use super::{Passes, view::fraction_as_f32};
 use crate::{
@@ -112,20 +112,22 @@ fn field(surface: &Surface, shift: u32) -> u32 {
     surface.details >> shift & SURFACE_FIELD_MASK
 }
 
-/// The device finds the voxel and its face; the distance to that is worked out again in `f64`.
+/// The device finds the voxel and its face; the distance to a cube is worked out again in `f64`.
 fn hit(plan: &Plan, ray: &Ray, surface: &Surface, distance: f32) -> Result<Option<Hit>> {
     let (position, is_exact) =
         plan.locate(field(surface, SURFACE_WINDOW_SHIFT) as usize, surface.cell.into());
-    let (mut distance, mut normal) = (f64::from(distance), IVec3::ZERO);
+    let (mut distance, mut outward) = (f64::from(distance), IVec3::ZERO);
     let face = field(surface, SURFACE_FACE_SHIFT);
     if face < FACE_INSIDE {
         let axis = face as usize / 2;
-        normal[axis] = if face % 2 == 1 { 1 } else { -1 };
-        if is_exact && ray.direction()[axis] != 0.0 {
-            let plane = Point::from(position + normal.max(IVec3::ZERO).as_i64vec3());
+        outward[axis] = if face % 2 == 1 { 1 } else { -1 };
+        if is_exact && surface.form != FORM_FACET && ray.direction()[axis] != 0.0 {
+            let plane = Point::from(position + outward.max(IVec3::ZERO).as_i64vec3());
             distance = ((plane - ray.origin())[axis] / ray.direction()[axis]).abs();
         }
     }
     let voxel = unpack_voxel(surface.details)?;
-    Ok((distance <= ray.range()).then(|| Hit::new(distance, position, voxel, normal)))
+    let normal = Vec3::from(surface.normal).as_dvec3().normalize_or_zero();
+    let hit = Hit::new(distance, position, voxel, outward).with_normal(normal);
+    Ok((distance <= ray.range()).then_some(hit))
 }

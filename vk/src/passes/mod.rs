@@ -34,6 +34,7 @@ pub(crate) struct Passes {
     /// Each is compiled when it is first needed.
     pipelines: HashMap<Variant, Pipeline>,
     has_one_window: bool,
+    is_smooth: bool,
     /// The revision of the palette that the materials were made from, and the last one's index.
     palette: Option<(u64, u32)>,
 }
@@ -44,6 +45,7 @@ struct Variant {
     kernel: Kernel,
     depth_only: bool,
     one_window: bool,
+    smooth: bool,
 }
 
 /// A variant, and the workgroups that it takes to cover a batch.
@@ -60,6 +62,7 @@ impl Passes {
             bindings: Bindings::new(&device)?,
             pipelines: HashMap::new(),
             has_one_window: true,
+            is_smooth: false,
             palette: None,
             device,
         })
@@ -70,6 +73,7 @@ impl Passes {
         self.stats.uploaded_bytes += self.tree.finish_upload()?;
         self.stats.detail_halvings = plan.halvings;
         self.has_one_window = plan.windows.len() == 1;
+        self.is_smooth = plan.is_smooth;
         let mut windows = plan.windows.clone();
         windows.resize(MAX_WINDOWS as usize, Default::default());
         self.bindings.write(Binding::Windows, &windows)
@@ -78,7 +82,12 @@ impl Passes {
     /// The variant of a kernel for the windows that were last uploaded.
     fn variant(&self, kernel: Kernel) -> Variant {
         let one_window = self.has_one_window && kernel.bindings().contains(&Binding::Windows);
-        Variant { kernel, depth_only: false, one_window }
+        Variant {
+            kernel,
+            depth_only: false,
+            one_window,
+            smooth: self.is_smooth && kernel != Kernel::Beam,
+        }
     }
 
     /// Runs kernels in turn over a batch of `rays` rays, and downloads what they leave in `results`.
@@ -135,6 +144,7 @@ impl Passes {
             Switch::Count => self.options.count_work,
             Switch::DepthOnly => variant.depth_only,
             Switch::OneWindow => variant.one_window,
+            Switch::Smooth => variant.smooth,
         })?;
         // Some drivers compile at the first dispatch. An empty one keeps that out of frame times.
         let Self { queue, bindings, tree, .. } = self;

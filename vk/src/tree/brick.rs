@@ -45,10 +45,14 @@ impl Brick {
         if let [(voxel, _)] = self.palette[..] { Some(voxel) } else { None }
     }
 
-    /// The number of bit planes, and the entries that hold them and the palette.
-    pub(super) fn encode(&mut self) -> (u32, &[Entry]) {
+    /// The number of bit planes, and `front` followed by the entries that hold them and the palette.
+    pub(super) fn encode(&mut self, front: &[Entry]) -> (u32, &[Entry]) {
         let planes = self.palette.len().next_power_of_two().ilog2();
         self.words.clear();
+        self.words.extend_from_slice(front.as_flattened());
+        if planes == 0 {
+            return (0, self.words.as_chunks().0);
+        }
         for plane in 0..planes {
             let slots = self.palette.iter().enumerate().filter(|(slot, _)| slot >> plane & 1 == 1);
             let cells = slots.fold(0, |all, (_, (_, cells))| all | cells);

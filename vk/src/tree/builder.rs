@@ -4,8 +4,9 @@
 //! key. The few that are large against their distance depend on where the eye is: those are built
 //! for every frame, and interned, so that they are uploaded only when they come out differently.
 
-use budwood_octree::{Node, Voxel};
-use budwood_shaders::layout::{ENTRY_BRICK, ENTRY_PLANES_SHIFT, Entry};
+use budwood_octree::casting::{is_near_crossings, octant_slopes, pack_normal};
+use budwood_octree::{Node, Reader, Voxel};
+use budwood_shaders::layout::{ENTRY_BRICK, ENTRY_PLANES_SHIFT, ENTRY_SMOOTH, Entry};
 
 use super::{
     bounds::{Bounds, cell_of},
@@ -27,7 +28,7 @@ pub(super) enum Filter {
 }
 
 impl Filter {
-    fn keeps(self, voxel: Voxel) -> bool {
+    pub(super) fn keeps(self, voxel: Voxel) -> bool {
         match self {
             Self::Visible => voxel.is_visible(),
             Self::Ground => voxel.is_ground(),
@@ -35,7 +36,7 @@ impl Filter {
     }
 
     /// The voxel that stands for `node` from afar, or `None` if it has none that is kept.
-    fn representative(self, mut node: Node<'_>) -> Result<Option<Voxel>> {
+    pub(super) fn representative(self, mut node: Node<'_>) -> Result<Option<Voxel>> {
         loop {
             let summary = node.summary()?;
             if self.keeps(summary.voxel()) {
@@ -94,25 +95,27 @@ impl Cells {
         (self.mask != 0).then_some(self.bounds)
     }
 
-    fn run(&self) -> &[Entry] {
+    pub(super) fn run(&self) -> &[Entry] {
         &self.entries[..self.mask.count_ones() as usize]
     }
 
-    fn into_node(self, pointer: u32, voxel: Voxel) -> Built {
-        let entry = entry(self.mask, pointer, pack_voxel(voxel));
+    pub(super) fn into_node(self, pointer: u32, voxel: Voxel) -> Built {
+        let smooth = self.run().iter().fold(0, |flags, cell| flags | cell[3]) & ENTRY_SMOOTH;
+        let entry = entry(self.mask, pointer, pack_voxel(voxel) | smooth);
         Built { entry, bounds: self.bounds, weight: self.weight }
     }
 }
 
 pub(super) struct Builder<'a> {
-    entries: &'a mut Entries,
-    cache: &'a mut Cache,
-    brick: Brick,
+    pub(super) reader: &'a Reader,
+    pub(super) entries: &'a mut Entries,
+    pub(super) cache: &'a mut Cache,
+    pub(super) brick: Brick,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(entries: &'a mut Entries, cache: &'a mut Cache) -> Self {
-        Self { entries, cache, brick: Brick::default() }
+    pub(super) fn new(reader: &'a Reader, entries: &'a mut Entries, cache: &'a mut Cache) -> Self {
+        Self { reader, entries, cache, brick: Brick::default() }
     }
 
     /// Stores the root of a window, and returns the index of its entry and its weight.
@@ -129,20 +132,32 @@ impl<'a> Builder<'a> {
         detail: &Detail<'_>,
         filter: Filter,
     ) -> Result<Option<Built>> {
-        if let Some(voxel) = node.bud() {
-            return Ok(filter.keeps(voxel).then(|| solid(&node, voxel)));
+        // Its neighbours' triangles may reach into a node, even if that is a bud.
+        let may_be_cut = detail.is_smooth && is_near_crossings(self.reader, &node)?;
+        if node.bud().is_some() && !may_be_cut {
+            return self.uniform(node, 0, filter);
         }
         match detail.need(&node) {
             Need::Nothing => Ok(None),
             Need::Level(finest) => self.uniform(node, finest, filter),
-            Need::Mixed => self.branch(node, filter, Self::intern, |builder, child| {
-                builder.placed(child, detail, filter)
-            }),
+            Need::Fitted if may_be_cut => Ok(self.fitted(node)?[filter as usize]),
+            Need::Fitted => self.uniform(node, 0, filter),
+            Need::Mixed => {
+                let voxel = filter.representative(node)?.or(may_be_cut.then_some(Voxel::AIR));
+                self.branch(node, voxel, Self::intern, |builder, child| {
+                    builder.placed(child, detail, filter)
+                })
+            }
         }
     }
 
     /// Builds a node with cells down to level `finest`.
-    fn uniform(&mut self, node: Node<'_>, finest: u8, mut filter: Filter) -> Result<Option<Built>> {
+    pub(super) fn uniform(
+        &mut self,
+        node: Node<'_>,
+        finest: u8,
+        mut filter: Filter,
+    ) -> Result<Option<Built>> {
         if let Some(voxel) = node.bud() {
             return Ok(filter.keeps(voxel).then(|| solid(&node, voxel)));
         }
@@ -155,28 +170,30 @@ impl<'a> Builder<'a> {
         }
         let child = |builder: &mut Self, child| builder.uniform(child, finest, filter);
         let Some(key) = node.key().map(|node| Key { node, finest, filter }) else {
-            return self.branch(node, filter, Self::intern, child);
+            return self.branch(node, filter.representative(node)?, Self::intern, child);
         };
         if let Some(built) = self.cache.get(&key) {
             return Ok(built);
         }
-        let built = self.branch(node, filter, |builder, run| builder.entries.push(run), child)?;
+        let voxel = filter.representative(node)?;
+        let built = self.branch(node, voxel, |builder, run| builder.entries.push(run), child)?;
         self.cache.insert(key, built)?;
         Ok(built)
     }
 
-    fn intern(&mut self, run: &[Entry]) -> Result<u32> {
+    pub(super) fn intern(&mut self, run: &[Entry]) -> Result<u32> {
         self.cache.unkeyed.intern(run, || self.entries.push(run))
     }
 
+    /// Builds a node from its cells, unless it has no voxel to represent it.
     fn branch<'n>(
         &mut self,
         node: Node<'n>,
-        filter: Filter,
+        voxel: Option<Voxel>,
         store: fn(&mut Self, &[Entry]) -> Result<u32>,
         mut build: impl FnMut(&mut Self, Node<'n>) -> Result<Option<Built>>,
     ) -> Result<Option<Built>> {
-        let Some(voxel) = filter.representative(node)? else { return Ok(None) };
+        let Some(voxel) = voxel else { return Ok(None) };
         let mut cells = Cells::new(node.level().side() / 4);
         for_each_cell(node, |bit, child| {
             if let Some(built) = build(self, child)? {
@@ -193,6 +210,22 @@ impl<'a> Builder<'a> {
 
     /// Builds a node whose cells are solid: voxels, or the representatives of larger nodes.
     fn brick(&mut self, node: Node<'_>, filter: Filter) -> Result<Option<Built>> {
+        self.gather(node, filter)?;
+        let mask = self.brick.mask();
+        if mask == 0 {
+            return Ok(None);
+        }
+        if let Some(slopes) = octant_slopes(self.reader, &node)? {
+            let slopes = slopes.map(pack_normal);
+            return self
+                .store_brick(node, filter, mask, slopes.as_chunks().0, ENTRY_SMOOTH)
+                .map(Some);
+        }
+        self.store_brick(node, filter, mask, &[], 0).map(Some)
+    }
+
+    /// Puts the cells of a node in [`Self::brick`].
+    pub(super) fn gather(&mut self, node: Node<'_>, filter: Filter) -> Result<()> {
         let brick = &mut self.brick;
         brick.clear();
         if node.level().get() == BRICK_LEVEL {
@@ -206,21 +239,33 @@ impl<'a> Builder<'a> {
                 Ok(())
             })?;
         }
-        let mask = brick.mask();
-        if mask == 0 {
-            return Ok(None);
-        }
-        let bounds = Bounds::of_mask(mask, node.level().side() / 4);
-        if let Some(voxel) = brick.only_voxel() {
-            let entry = entry(mask, 0, pack_voxel(voxel) | ENTRY_BRICK);
-            return Ok(Some(Built { entry, bounds, weight: 1.0 }));
-        }
-        let voxel = filter.representative(node)?.unwrap_or_default();
-        let (planes, run) = brick.encode();
-        let flags = ENTRY_BRICK | planes << ENTRY_PLANES_SHIFT;
-        let pointer = self.cache.bricks.intern(run, || self.entries.push(run))?;
-        let entry = entry(mask, pointer, pack_voxel(voxel) | flags);
-        Ok(Some(Built { entry, bounds, weight: 1.0 + run.len() as f32 }))
+        Ok(())
+    }
+
+    /// Stores what was gathered of `node`, with the entries `front` before its pointer.
+    pub(super) fn store_brick(
+        &mut self,
+        node: Node<'_>,
+        filter: Filter,
+        mask: u64,
+        front: &[Entry],
+        flags: u32,
+    ) -> Result<Built> {
+        let voxel = match self.brick.only_voxel() {
+            Some(voxel) => voxel,
+            None => filter.representative(node)?.unwrap_or_default(),
+        };
+        let (planes, run) = self.brick.encode(front);
+        let pointer = match run {
+            [] => 0,
+            _ => self.cache.bricks.intern(run, || self.entries.push(run))? + front.len() as u32,
+        };
+        let flags = flags | ENTRY_BRICK | planes << ENTRY_PLANES_SHIFT;
+        Ok(Built {
+            entry: entry(mask, pointer, pack_voxel(voxel) | flags),
+            bounds: Bounds::of_mask(mask, node.level().side() / 4),
+            weight: 1.0 + run.len() as f32,
+        })
     }
 }
 
@@ -238,7 +283,7 @@ fn solid(node: &Node<'_>, voxel: Voxel) -> Built {
 }
 
 /// Visits a node's 64 grandchildren in the order of their bits.
-fn for_each_cell<'n>(
+pub(super) fn for_each_cell<'n>(
     node: Node<'n>,
     mut visit: impl FnMut(usize, Node<'n>) -> Result<()>,
 ) -> Result<()> {

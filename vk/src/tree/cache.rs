@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::{
     builder::{Built, Filter},
+    fitted::Both,
     interner::Interner,
 };
 use crate::error::{Error, Result};
@@ -14,6 +15,8 @@ use crate::error::{Error, Result};
 /// The budget allows one node for this many bytes. That bounds the host's memory, at a fraction of
 /// the device's, even for nodes that are nearly or wholly empty.
 const BYTES_A_NODE: u64 = 512;
+/// A fitted node counts for this many, since its key is larger.
+const NODES_A_FITTED_NODE: usize = 4;
 /// So many cost the host too little to count.
 const FREE_NODES: u64 = 4096;
 
@@ -26,10 +29,14 @@ pub(super) struct Key {
     pub(super) filter: Filter,
 }
 
+/// All that a fitted node depends on: the 4 x 4 x 4 nodes of the next lower level in and around it.
+pub(super) type Surroundings = Box<[NodeKey]>;
+
 #[derive(Default)]
 pub(super) struct Cache {
     /// Empty nodes are remembered too: a malformed file's summaries may deny that they are.
     built: HashMap<Key, Option<Built>>,
+    fitted: HashMap<Surroundings, Both>,
     /// The planes and palettes of bricks.
     pub(super) bricks: Interner,
     /// The cells of nodes that have no key. They are kept apart, so that no flood of bricks can
@@ -48,6 +55,11 @@ impl Cache {
                 Some((Key { node: older.follow(key.node, &newer)?, ..key }, built))
             };
             self.built = mem::take(&mut self.built).into_iter().filter_map(renamed).collect();
+            let renamed = |(keys, both): (Surroundings, _)| {
+                let keys = keys.iter().map(|&key| older.follow(key, &newer));
+                Some((keys.collect::<Option<_>>()?, both))
+            };
+            self.fitted = mem::take(&mut self.fitted).into_iter().filter_map(renamed).collect();
         }
         self.reader = Some(newer);
     }
@@ -61,10 +73,26 @@ impl Cache {
     }
 
     pub(super) fn insert(&mut self, key: Key, built: Option<Built>) -> Result<()> {
-        if self.built.len() as u64 >= FREE_NODES + self.limit / BYTES_A_NODE {
+        self.require_room()?;
+        self.built.insert(key, built);
+        Ok(())
+    }
+
+    pub(super) fn get_fitted(&self, surroundings: &Surroundings) -> Option<Both> {
+        self.fitted.get(surroundings).copied()
+    }
+
+    pub(super) fn insert_fitted(&mut self, surroundings: Surroundings, both: Both) -> Result<()> {
+        self.require_room()?;
+        self.fitted.insert(surroundings, both);
+        Ok(())
+    }
+
+    fn require_room(&self) -> Result<()> {
+        let nodes = self.built.len() + NODES_A_FITTED_NODE * self.fitted.len();
+        if nodes as u64 >= FREE_NODES + self.limit / BYTES_A_NODE {
             return Err(Error::OverBudget { budget: self.limit });
         }
-        self.built.insert(key, built);
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Decides how finely each node is needed.
 
-use budwood_octree::{Node, Point, Region};
+use budwood_octree::casting::{FITTED_FOOTPRINT, Tile};
+use budwood_octree::{Level, Node, Point, Region};
 use glam::DVec3;
 
 /// A node takes one level of detail throughout once it is this many of its sides away.
@@ -41,6 +42,8 @@ pub(super) enum Need {
     Nothing,
     /// Cells down to this level, wherever the node is.
     Level(u8),
+    /// Voxels, and the triangles of smooth ground.
+    Fitted,
     /// Each child must be asked.
     Mixed,
 }
@@ -52,6 +55,8 @@ pub(super) struct Detail<'a> {
     pub(super) unit_level: u8,
     /// How many times the size of a pixel is doubled to save memory.
     pub(super) halvings: u8,
+    /// Whether the snapshot has smooth ground.
+    pub(super) is_smooth: bool,
 }
 
 impl Detail<'_> {
@@ -64,7 +69,12 @@ impl Detail<'_> {
         let finest = self.finest_level(near);
         let is_even = far <= reach && self.finest_level(far) == finest;
         let is_distant = near >= DISTANT_SIDES * node.level().side() as f64;
-        if is_even || is_distant || node.level().get() <= finest + 2 {
+        if self.is_fitted(near) {
+            // Triangles cost so much that no more than a chunk is rounded up to them.
+            let is_whole = self.is_fitted(far) && (is_even || is_distant);
+            let is_small = node.level() <= if is_distant { Level::CHUNK } else { Tile::LEVEL };
+            if is_whole || is_small { Need::Fitted } else { Need::Mixed }
+        } else if is_even || is_distant || node.level().get() <= finest + 2 {
             Need::Level(finest)
         } else {
             Need::Mixed
@@ -73,8 +83,16 @@ impl Detail<'_> {
 
     /// The highest even level whose cells are no wider than a pixel at `distance`.
     fn finest_level(&self, distance: f64) -> u8 {
+        ((self.pixel(distance) as u64).max(1).ilog2() as u8 & !1).max(self.unit_level)
+    }
+
+    fn is_fitted(&self, distance: f64) -> bool {
+        self.is_smooth && self.unit_level == 0 && self.pixel(distance) <= FITTED_FOOTPRINT
+    }
+
+    /// How many voxels a pixel counts for at `distance`.
+    fn pixel(&self, distance: f64) -> f64 {
         let pixel = self.viewpoint.footprint.map_or(0.0, |f| f.width + f.angle * distance);
-        let voxels = (pixel * f64::from(1u32 << self.halvings)) as u64;
-        (voxels.max(1).ilog2() as u8 & !1).max(self.unit_level)
+        pixel * f64::from(1u32 << self.halvings)
     }
 }

@@ -10,12 +10,13 @@ mod builder;
 mod cache;
 mod detail;
 mod entries;
+mod fitted;
 mod interner;
 mod window;
 
 use std::sync::Arc;
 
-use budwood_octree::Snapshot;
+use budwood_octree::{Reader, Snapshot};
 
 pub(crate) use brick::{pack_voxel, unpack_voxel};
 pub(crate) use detail::{Footprint, Viewpoint};
@@ -74,8 +75,9 @@ impl Tree {
 
     /// Builds what `viewpoint` needs of `snapshot` and is not built yet.
     pub(crate) fn plan(&mut self, snapshot: &Snapshot, viewpoint: &Viewpoint) -> Result<Plan> {
-        self.cache.follow(snapshot.reader());
-        let mut plan = self.fit(snapshot, viewpoint)?;
+        let reader = snapshot.reader();
+        self.cache.follow(reader.clone());
+        let mut plan = self.fit(snapshot, &reader, viewpoint)?;
         self.wanted = plan.weight.max(self.wanted * MEMORY_OF_WANTS).min(self.budget as f32);
         let is_mostly_garbage = self.entries.len() as f32 > 2.0 * self.wanted + TOLERATED_GARBAGE;
         let has_room_for_more = plan.halvings > 0 && plan.weight < self.squeeze.weight / 2.0;
@@ -84,7 +86,7 @@ impl Tree {
         }
         if is_mostly_garbage || has_room_for_more {
             self.clear();
-            plan = self.fit(snapshot, viewpoint)?;
+            plan = self.fit(snapshot, &reader, viewpoint)?;
         }
         Ok(plan)
     }
@@ -96,7 +98,7 @@ impl Tree {
     }
 
     /// Builds within the budget: by dropping garbage, and if that is not enough, detail.
-    fn fit(&mut self, snapshot: &Snapshot, viewpoint: &Viewpoint) -> Result<Plan> {
+    fn fit(&mut self, snapshot: &Snapshot, reader: &Reader, viewpoint: &Viewpoint) -> Result<Plan> {
         let may_coarsen = viewpoint.footprint.is_some();
         let mut halvings = if may_coarsen { self.squeeze.halvings } else { 0 };
         loop {
@@ -105,7 +107,7 @@ impl Tree {
             let spare = if is_fresh && may_coarsen { self.budget / 4 } else { 0 };
             self.entries.set_limit(self.budget - spare);
             self.cache.set_limit(self.budget - spare);
-            let mut builder = Builder::new(&mut self.entries, &mut self.cache);
+            let mut builder = Builder::new(reader, &mut self.entries, &mut self.cache);
             match window::plan(&mut builder, snapshot, viewpoint, halvings) {
                 Err(Error::OverBudget { .. }) => self.clear(),
                 Ok(plan) if is_fresh && may_coarsen => {

@@ -4,6 +4,7 @@
 //! first reaches 2^22 units from the eye, and its unit is a voxel. Each further one has units 2^8
 //! times as large, still far below a pixel where it begins. Most scenes need only one.
 
+use budwood_octree::casting::{REACH, Tile};
 use budwood_octree::{Level, Reader, Region, Snapshot};
 use budwood_shaders::layout::{FARTHEST, MAX_SHIFT, MAX_WINDOWS, Window};
 use glam::{I64Vec3, IVec3};
@@ -32,6 +33,8 @@ pub(crate) struct Plan {
     pub(crate) bounds: Vec<Region>,
     /// How many times detail was halved to meet the budget.
     pub(crate) halvings: u8,
+    /// Whether the snapshot has smooth ground.
+    pub(crate) is_smooth: bool,
     /// The entries that the windows would take if nothing were shared.
     pub(super) weight: f32,
 }
@@ -57,11 +60,22 @@ pub(super) fn plan(
     viewpoint: &Viewpoint,
     halvings: u8,
 ) -> Result<Plan> {
-    let reader = snapshot.reader();
-    let world =
-        if snapshot.background().is_visible() { Region::ALL } else { reader.root().region() };
-    let mut plan =
-        Plan { windows: Vec::new(), places: Vec::new(), bounds: Vec::new(), halvings, weight: 0.0 };
+    let reader = builder.reader;
+    let (root, is_smooth) = (reader.root().region(), reader.root().summary()?.has_crossings());
+    let bulge = if is_smooth { REACH + 1 } else { 0 };
+    let world = if snapshot.background().is_visible() {
+        Region::ALL
+    } else {
+        Region::clamped(root.min() - bulge, root.max() + bulge)
+    };
+    let mut plan = Plan {
+        windows: Vec::new(),
+        places: Vec::new(),
+        bounds: Vec::new(),
+        halvings,
+        is_smooth,
+        weight: 0.0,
+    };
     let base_level = base_level_for(viewpoint.spread);
     let mut far = 0.0;
     for unit_level in
@@ -76,16 +90,16 @@ pub(super) fn plan(
         let radius = I64Vec3::splat((far + viewpoint.spread + 2.0) as i64);
         let eye = viewpoint.eye.voxel();
         let range = Region::clamped(eye.saturating_sub(radius), eye.saturating_add(radius));
-        let detail = Detail { viewpoint, unit_level, halvings };
+        let detail = Detail { viewpoint, unit_level, halvings, is_smooth };
         let fitted = match world.intersection(range) {
-            Some(region) => Grid::fit(builder, &reader, &detail, region)?,
+            Some(region) => Grid::fit(builder, reader, &detail, region)?,
             None => None,
         };
         if let Some((grid, cells)) = fitted.filter(|(grid, _)| lies_beyond(grid.region)) {
             let (visible_root, weight) = builder.root(cells)?;
-            let ground = viewpoint
-                .needs_ground
-                .then(|| grid.cells(builder, &reader, &detail, Filter::Ground));
+            // It takes the ground alone to tell whether a ray starts inside smooth ground.
+            let ground = (viewpoint.needs_ground || is_smooth)
+                .then(|| grid.cells(builder, reader, &detail, Filter::Ground));
             let (ground_root, ground_weight) = match ground {
                 Some(cells) => builder.root(cells?)?,
                 None => (visible_root, 0.0),
@@ -137,12 +151,12 @@ impl Grid {
         detail: &Detail<'_>,
         region: Region,
     ) -> Result<Option<(Self, Cells)>> {
-        let mut grid = Self::around(reader, region, detail.unit_level)?;
+        let mut grid = Self::around(reader, region, detail)?;
         loop {
             let cells = grid.cells(builder, reader, detail, Filter::Visible)?;
             let content = cells.bounds().and_then(|b| b.at(grid.origin).intersection(grid.region));
             let Some(region) = content else { return Ok(None) };
-            let tighter = Self::around(reader, region, detail.unit_level)?;
+            let tighter = Self::around(reader, region, detail)?;
             if tighter.level == grid.level {
                 return Ok(Some((Self { region, ..grid }, cells)));
             }
@@ -150,9 +164,11 @@ impl Grid {
         }
     }
 
-    fn around(reader: &Reader, region: Region, unit_level: u8) -> Result<Self> {
+    fn around(reader: &Reader, region: Region, detail: &Detail<'_>) -> Result<Self> {
         let mut grid = Self { region, origin: region.min(), level: Level::MAX };
-        for level in (unit_level + 2..Level::MAX.get()).step_by(2).filter_map(Level::new) {
+        let lowest =
+            (detail.unit_level + 2).max(if detail.is_smooth { Tile::LEVEL.get() } else { 0 });
+        for level in (lowest..Level::MAX.get()).step_by(2).filter_map(Level::new) {
             (grid.origin, grid.level) = (reader.node_at(region.min(), level)?.origin(), level);
             if (region.max() - grid.origin).max_element() <= 4 * level.side() {
                 break;

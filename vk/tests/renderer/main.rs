@@ -8,6 +8,7 @@ mod light;
 mod memory;
 mod rays;
 mod scenes;
+mod smooth;
 
 use budwood_vk::{Renderer, RendererOptions};
 

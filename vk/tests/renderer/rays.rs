@@ -93,7 +93,7 @@ fn a_distant_wall_is_found_to_a_small_part_of_its_distance() {
             let expected = (wall as f64 - 0.5) / ray.direction().x;
             let tolerance = if bits < 22 { 1e-12 } else { 2f64.powi(-13) };
             assert!((hit.distance / expected - 1.0).abs() < tolerance, "{bits}: {hit:?}");
-            assert_eq!((hit.voxel, hit.normal.to_array()), (STONE, [-1, 0, 0]));
+            assert_eq!((hit.voxel, hit.face.to_array()), (STONE, [-1, 0, 0]));
         }
     });
 }

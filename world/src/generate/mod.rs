@@ -2,13 +2,16 @@
 
 mod chunk;
 mod generator;
+mod memory;
 mod noise;
 mod plan;
+mod smooth;
 mod source;
 mod terrain;
 
 pub use chunk::{Chunk, Role};
 pub use generator::{Generator, Recipe};
 pub use plan::Shard;
+pub use smooth::Smooth;
 pub(crate) use source::{Generation, Provenance};
 pub use terrain::Terrain;

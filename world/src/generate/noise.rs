@@ -4,7 +4,7 @@
 //! The floats that remain meet only operations that IEEE 754 defines exactly. Worlds depend on
 //! every bit here: changing any is a new version of each generator that uses it.
 
-use glam::{I64Vec2, IVec2, Vec2};
+use glam::{I64Vec2, I64Vec3, IVec2, IVec3, Vec2, Vec3};
 
 /// SplitMix64's finaliser.
 #[inline]
@@ -98,5 +98,26 @@ impl Noise {
     #[inline]
     pub(super) fn layered(self, place: Place, scale: u32, octaves: u32) -> f32 {
         (0..octaves).map(|octave| self.at(place, scale - octave) / (1 << octave) as f32).sum()
+    }
+
+    /// One octave in three dimensions, within ±1.5, whose cells are `2^scales` voxels wide.
+    #[inline]
+    pub(super) fn in_space(self, voxel: I64Vec3, scales: IVec3) -> f32 {
+        let seed = mix(self.0 ^ scales.element_sum() as u64);
+        let voxel = voxel + I64Vec3::from([0, 16, 32].map(|bits| (seed >> bits & 0xFFFF) as i64));
+        let cell = voxel >> scales;
+        let at = (voxel - (cell << scales)).as_vec3() / (IVec3::ONE << scales).as_vec3();
+        let weight = at * at * (3.0 - 2.0 * at);
+        let blend = |[low, high]: [f32; 2], weight: f32| low + weight * (high - low);
+        let along_y = |x: i64, z: i64| {
+            let column = hash(seed, cell.x + x, cell.z + z);
+            let corners = [0, 1].map(|y| {
+                let bits = mix(column.wrapping_add_signed(cell.y + y));
+                let gradient = Vec3::new(unit(bits, 0), unit(bits, 1), unit(bits, 2)) * 2.0 - 1.0;
+                gradient.dot(at - I64Vec3::new(x, y, z).as_vec3())
+            });
+            blend(corners, weight.y)
+        };
+        blend([0, 1].map(|z| blend([0, 1].map(|x| along_y(x, z)), weight.x)), weight.z)
     }
 }

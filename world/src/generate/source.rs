@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::chunk::{Chunk, Role};
 use super::generator::{Generator, Recipe};
 use super::plan::{Planner, Shard};
+use super::smooth::Smooth;
 use super::terrain::Terrain;
 use crate::error::{Error, Result};
 use crate::palette::Palette;
@@ -84,9 +85,10 @@ impl Generation {
         let voxels =
             [0].iter().chain(&provenance.materials).map(|&id| palette.voxel(MaterialId::new(id)?));
         let voxels = voxels.collect::<Result<_>>()?;
-        let terrain = Terrain::new(provenance.seed);
-        let generator = (terrain.recipe() == provenance.recipe())
-            .then(|| Arc::new(terrain) as Arc<dyn Generator>);
+        let seed = provenance.seed;
+        let built_in: [Arc<dyn Generator>; 2] =
+            [Arc::new(Terrain::new(seed)), Arc::new(Smooth::new(seed))];
+        let generator = built_in.into_iter().find(|it| it.recipe() == provenance.recipe());
         Ok(Self { provenance, generator, voxels })
     }
 

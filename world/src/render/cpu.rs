@@ -1,5 +1,6 @@
 //! The plain renderer: sun, shadow, sky and haze, with no driver needed.
 
+use budwood_octree::casting::REACH;
 use budwood_octree::{Hit, Point, Ray, Reader, Region, Snapshot};
 use glam::{DVec2, DVec3, Vec3};
 use rayon::prelude::*;
@@ -20,6 +21,10 @@ const AMBIENT: [Vec3; 2] = [Vec3::new(0.22, 0.21, 0.2), Vec3::new(0.32, 0.39, 0.
 /// distance. That is voxel for voxel to 2^22, and beyond it floats could not aim at a voxel.
 const FINEST_SPREAD: f64 = 1.0 / (1 << 22) as f64;
 
+/// A shadow ray starts this far above smooth ground, to clear the triangles that its normals smooth
+/// over.
+const SMOOTH_LIFT: f64 = 0.1;
+
 /// Draws a picture on the CPU, on `rayon`'s current pool.
 ///
 /// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion or reflections.
@@ -31,9 +36,10 @@ pub fn draw(
 ) -> Result<Picture> {
     options.validate()?;
     let reader = snapshot.reader();
+    let bulge = if reader.root().summary()?.has_crossings() { REACH } else { 0 };
     let scene = Scene {
         reader,
-        bounds: snapshot.bounds()?,
+        bounds: snapshot.bounds()?.map(|it| Region::clamped(it.min() - bulge, it.max() + bulge)),
         palette,
         camera,
         options,
@@ -118,13 +124,14 @@ impl Scene<'_> {
             .cast_with(&stretch.within(hit.distance - start), |_| !hit.voxel.is_ground())?;
         let again = again.filter(|again| again.distance > 0.0);
         Ok(again.map_or(*hit, |again| {
-            Hit::new(start + again.distance, again.position, hit.voxel, again.normal)
+            Hit::new(start + again.distance, again.position, hit.voxel, again.face)
+                .with_normal(again.normal)
         }))
     }
 
     fn shade(&self, ray: &Ray, hit: &Hit) -> Result<Vec3> {
         let hit = &self.without_seam(ray, hit)?;
-        let (material, normal) = (self.material(hit), hit.normal.as_dvec3());
+        let (material, normal) = (self.material(hit), hit.normal);
         let mut light = AMBIENT[0].lerp(AMBIENT[1], 0.5 + 0.5 * normal.y as f32);
         let facing = normal.dot(self.sun);
         if facing > 0.0
@@ -142,8 +149,9 @@ impl Scene<'_> {
     /// It sees no finer detail than the ray that found the surface, and starts just off it.
     fn shadow_ray(&self, ray: &Ray, hit: &Hit) -> Result<Ray> {
         let footprint = ray.footprint(hit.distance);
-        let lift = if footprint > 1.0 { 2.0 * footprint } else { 1e-3 };
-        let origin = ray.at(hit.distance) + hit.normal.as_dvec3() * lift;
+        let least = if hit.normal == hit.face.as_dvec3() { 1e-3 } else { SMOOTH_LIFT };
+        let lift = if footprint > 1.0 { 2.0 * footprint } else { least };
+        let origin = ray.at(hit.distance) + hit.normal * lift;
         Ok(Ray::new(origin, self.sun)?.with_footprint(footprint, FINEST_SPREAD))
     }
 

@@ -26,10 +26,10 @@ impl Generator for Stripes {
     }
 }
 
-/// The terrain without its short cut.
-struct Laborious(Terrain);
+/// A generator without its short cut.
+pub(crate) struct Laborious<G>(pub(crate) G);
 
-impl Generator for Laborious {
+impl<G: Generator> Generator for Laborious<G> {
     fn recipe(&self) -> Recipe {
         self.0.recipe()
     }
@@ -43,7 +43,7 @@ impl Generator for Laborious {
     }
 }
 
-fn column(corner: I64Vec3, width: i64) -> Region {
+pub(crate) fn column(corner: I64Vec3, width: i64) -> Region {
     Region::new(corner.with_y(-1000), (corner + width).with_y(1000)).unwrap()
 }
 

@@ -6,6 +6,7 @@ mod exchange;
 mod files;
 mod generation;
 mod history;
+mod landscape;
 mod palette;
 mod peers;
 mod pictures;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use budwood::world::{Terrain, World};
+use budwood::world::{Smooth, Terrain, World};
 
 use crate::failure::Result;
 use crate::source::check_world_name;
@@ -35,6 +35,8 @@ enum Generator {
     Empty,
     /// An endless landscape of blocks, made as it is needed
     Terrain,
+    /// An endless smooth landscape, with cliffs, overhangs and caves
+    Smooth,
 }
 
 impl New {
@@ -43,6 +45,7 @@ impl New {
         let mut world = match self.generator {
             Generator::Empty => World::new(),
             Generator::Terrain => World::generated(Terrain::new(self.seed))?,
+            Generator::Smooth => World::generated(Smooth::new(self.seed))?,
         };
         Ok(world.save_as(&self.world)?)
     }

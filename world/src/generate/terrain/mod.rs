@@ -6,16 +6,16 @@ mod tile;
 mod trees;
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use budwood_octree::{CHUNK_SIDE, Point, Region};
+use budwood_octree::{Point, Region};
 use glam::{I64Vec2, I64Vec3, Vec3Swizzles};
-use parking_lot::Mutex;
 
 use self::land::Land;
 use self::tile::{Span, Tile};
 use super::chunk::{Chunk, Role};
 use super::generator::{Generator, Recipe};
+use super::memory::Memory;
 use crate::palette::Material;
 
 /// An endless landscape of sea, meadows, forests and snowy mountains. Sea level is y = 0.
@@ -36,30 +36,6 @@ impl Terrain {
 
     fn tile(&self, corner: I64Vec2) -> Arc<Tile> {
         self.tiles.recall(corner, || Arc::new(Tile::new(&self.land, corner)))
-    }
-}
-
-/// Values for columns of chunks, on a grid that wraps around. It takes no room until it is used.
-struct Memory<T> {
-    side: i64,
-    slots: OnceLock<Vec<Slot<T>>>,
-}
-
-type Slot<T> = Mutex<Option<(I64Vec2, T)>>;
-
-impl<T: Clone> Memory<T> {
-    fn new(side: i64) -> Self {
-        Self { side, slots: OnceLock::new() }
-    }
-
-    fn recall(&self, corner: I64Vec2, make: impl FnOnce() -> T) -> T {
-        let slots = self
-            .slots
-            .get_or_init(|| (0..self.side * self.side).map(|_| Mutex::new(None)).collect());
-        let place = (corner / CHUNK_SIDE).rem_euclid(I64Vec2::splat(self.side));
-        let mut slot = slots[(place.x * self.side + place.y) as usize].lock();
-        slot.take_if(|(known, _)| *known != corner);
-        slot.get_or_insert_with(|| (corner, make())).1.clone()
     }
 }
 

@@ -1,19 +1,16 @@
-//! The one suite that every ray caster must pass, judged by a plain `f64` walk over a dense grid.
-//!
-//! It is for tests, panics on failure, and is not part of the stable interface.
+//! A scene of blocks, judged by a plain walk over a dense grid.
 
 use glam::{DVec3, I64Vec3, IVec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::{Hit, MaterialId, Point, Ray, Region, Snapshot, Store, Voxel};
+use super::{Probe, TOLERANCE, corners, far_offsets, hits_at, random_point};
+use crate::{Hit, MaterialId, Ray, Region, Snapshot, Store, Voxel};
 
 const SIDE: i64 = 96;
 /// Not aligned with any node, and across the origin.
 const CORNER: I64Vec3 = I64Vec3::new(-51, -37, -22);
 const RANDOM_RAYS: usize = 100_000;
-/// How far a caster's distance may be from the walk's, in voxels.
-const TOLERANCE: f64 = 2e-3;
 
 /// Checks `cast`, which gives the first visible voxel along each ray.
 ///
@@ -27,16 +24,8 @@ pub fn run(mut cast: impl FnMut(&Snapshot, &[Ray]) -> Vec<Option<Hit>>) {
     let mut random = SmallRng::seed_from_u64(1);
     let grid = Grid::scene(&mut random);
     let (random_rays, hard_rays) = (random_rays(&mut random), hard_rays(&grid, &mut random));
-    let mut cast_at = |offset: I64Vec3, rays: &[Probe]| {
-        let ray = |&(origin, direction): &Probe| {
-            Ray::new(Point::new(offset, origin), direction).expect("a valid ray")
-        };
-        let hits = cast(&grid.snapshot(offset), &rays.iter().map(ray).collect::<Vec<_>>());
-        assert_eq!(hits.len(), rays.len(), "one answer for each ray");
-        hits.into_iter()
-            .map(|hit| hit.map(|hit| Hit { position: hit.position - offset, ..hit }))
-            .collect::<Vec<_>>()
-    };
+    let mut cast_at =
+        |offset, rays: &[Probe]| hits_at(&mut cast, (&grid.snapshot(offset), offset), rays);
 
     let hits = cast_at(I64Vec3::ZERO, &random_rays);
     let wrong: Vec<_> =
@@ -62,7 +51,7 @@ pub fn run(mut cast: impl FnMut(&Snapshot, &[Ray]) -> Vec<Option<Hit>>) {
         );
     }
 
-    for offset in [24, 40, 59].map(|bits| I64Vec3::new(1, -1, 1) * (1i64 << bits)) {
+    for offset in far_offsets() {
         assert!(cast_at(offset, &hard_rays) == hard_hits, "the hard rays differ at {offset}");
         assert!(
             cast_at(offset, &random_rays[..20_000]) == hits[..20_000],
@@ -70,9 +59,6 @@ pub fn run(mut cast: impl FnMut(&Snapshot, &[Ray]) -> Vec<Option<Hit>>) {
         );
     }
 }
-
-/// An origin and a direction.
-type Probe = (DVec3, DVec3);
 
 fn agree(a: Option<Hit>, b: Option<Hit>) -> bool {
     match (a, b) {
@@ -83,14 +69,10 @@ fn agree(a: Option<Hit>, b: Option<Hit>) -> bool {
     }
 }
 
-/// From inside and outside the scene. Origins are multiples of 2^-16, so that any caster can hold them.
+/// From inside and outside the scene.
 fn random_rays(random: &mut SmallRng) -> Vec<Probe> {
-    let mut point = |margin: f64| {
-        let inside = DVec3::from_array(std::array::from_fn(|_| {
-            random.random_range(-margin..SIDE as f64 + margin)
-        }));
-        CORNER.as_dvec3() + (inside * 65536.0).floor() / 65536.0
-    };
+    let mut point =
+        |margin: f64| CORNER.as_dvec3() + random_point(random, -margin..SIDE as f64 + margin);
     let probe = |number: usize| {
         let origin = point([0.0, 20.0, 200.0][number % 3]);
         (origin, point(10.0) - origin)
@@ -134,10 +116,6 @@ fn hard_rays(grid: &Grid, random: &mut SmallRng) -> Vec<Probe> {
         }
     }
     probes
-}
-
-fn corners() -> impl Iterator<Item = DVec3> {
-    (0..8).map(|corner| IVec3::new(corner & 1, corner >> 1 & 1, corner >> 2).as_dvec3())
 }
 
 struct Grid(Vec<Voxel>);

@@ -1,4 +1,4 @@
-//! One ray through the tree.
+//! A ray's place in the grid.
 //!
 //! The ray is mirrored so that it rises on every axis, and its place is an integer cell. Floats
 //! only choose which face it leaves a node by, and they measure from the ray's own origin, so the
@@ -9,73 +9,30 @@ use glam::{DVec3, I64Vec3, IVec3};
 
 use super::line::{Hit, Ray};
 use crate::error::{Error, Result};
-use crate::node::{Id, octant_mask};
 use crate::space::{Address, Cube, Level};
-use crate::tree::Tree;
 use crate::voxel::Voxel;
 
 /// A ray that runs along a face 2^50 voxels long, just outside it, would never finish.
 const MOST_STEPS: u32 = 1 << 24;
 
-pub(crate) fn cast(
-    tree: &Tree,
-    ray: &Ray,
-    mut stops: impl FnMut(&Hit) -> bool,
-) -> Result<Option<Hit>> {
-    let (nodes, top) = (tree.nodes(), tree.root.level);
-    let Some(mut march) = March::enter(tree.root.cube(), ray) else { return Ok(None) };
-    let mut ancestors = [tree.root.id; 64];
-    let mut level = top;
-    // The last brick that was entered, and its visible voxels.
-    let mut brick = (Id::ABOVE_ROOT, 0);
+/// How a walk through one node ended.
+pub(super) enum Outcome {
+    Hit(Hit),
+    /// The ray's range ran out.
+    Spent,
+    /// The ray left the node, for another below their common ancestor of this level.
+    Left(Level),
+}
 
-    for _ in 0..MOST_STEPS {
-        if march.distance > ray.range() {
-            return Ok(None);
-        }
-        let (address, footprint) = (march.address(), ray.footprint(march.distance));
-        let is_detailed = |level: Level| level.side() as f64 >= footprint;
-        let mut id = ancestors[usize::from(level.get())];
-        while !id.is_bud() && level > Level::BRICK && is_detailed(level) {
-            id = nodes.child(id, address.octant(level))?;
-            level = level.below();
-            ancestors[usize::from(level.get())] = id;
-        }
-
-        // What the ray is in, and the level of a cube of it that can be crossed in one step.
-        let (voxel, span) = if let Some(voxel) = id.as_bud() {
-            (voxel, level.get())
-        } else if !is_detailed(level) {
-            (nodes.summary(id, level)?.voxel(), level.get())
-        } else {
-            if brick.0 != id {
-                brick = (id, nodes.packed(id)?.visible());
-            }
-            let index = address.brick_index();
-            if brick.1 >> index & 1 == 1 {
-                (nodes.packed(id)?.get(index), 0)
-            } else {
-                (Voxel::AIR, u8::from(brick.1 & octant_mask(index & 0b10_10_10) == 0))
-            }
-        };
-        if voxel.is_visible() {
-            let hit = march.hit(voxel);
-            if voxel.is_ground() || stops(&hit) {
-                return Ok(Some(hit));
-            }
-        }
-
-        march.leave(span);
-        level = address.level_shared_with(march.address()).max(Level::BRICK);
-        if level > top {
-            return Ok(None);
-        }
+impl Outcome {
+    #[inline]
+    pub(super) fn hit(self) -> Option<Hit> {
+        if let Self::Hit(hit) = self { Some(hit) } else { None }
     }
-    Err(Error::RayTooLong(MOST_STEPS))
 }
 
 /// A ray's progress, in mirrored coordinates relative to the root.
-struct March {
+pub(super) struct March {
     corner: I64Vec3,
     /// Mirrors a cell by exclusive or: the root's side less one on falling axes, else zero.
     mirror: I64Vec3,
@@ -84,15 +41,16 @@ struct March {
     direction: DVec3,
     inverse: DVec3,
     cell: I64Vec3,
-    distance: f64,
+    pub(super) distance: f64,
     /// The axis of the last face crossed.
     axis: Option<usize>,
+    steps: u32,
 }
 
 impl March {
     /// Starts where the ray enters `root`, if it does.
     #[inline]
-    fn enter(root: Cube, ray: &Ray) -> Option<Self> {
+    pub(super) fn enter(root: Cube, ray: &Ray) -> Option<Self> {
         let last = I64Vec3::splat(root.level.side() - 1);
         let falling = ray.direction().cmplt(DVec3::ZERO);
         let (offset, fraction) = (ray.origin().voxel() - root.min(), ray.origin().fraction());
@@ -109,6 +67,7 @@ impl March {
             cell: origin,
             distance: 0.0,
             axis: None,
+            steps: 0,
         };
         if origin.cmpgt(last).any() {
             return None;
@@ -126,16 +85,34 @@ impl March {
         Some(march)
     }
 
-    /// Steps out of the aligned cube of level `span` around the cell, through one face.
+    /// Steps out of the aligned cube of level `span` around the cell, through one face, and
+    /// gives the level of the smallest node that holds both sides of that.
     ///
     /// Where the ray leaves by an edge, the other face is crossed by the next step, so that it
     /// cannot slip between two voxels that touch only there.
     #[inline]
-    fn leave(&mut self, span: u8) {
-        let last = self.cell | ((1i64 << span) - 1);
+    pub(super) fn leave(&mut self, span: u8) -> Result<Level> {
+        self.steps += 1;
+        if self.steps > MOST_STEPS {
+            return Err(Error::RayTooLong(MOST_STEPS));
+        }
+        let (before, last) = (self.address(), self.cell | ((1i64 << span) - 1));
         let exits = self.distances(last + 1);
         let axis = exits.min_position();
         self.advance(exits[axis], axis, last[axis] + 1, last);
+        Ok(before.level_shared_with(self.address()))
+    }
+
+    /// The distance at which the ray leaves its cell.
+    #[inline]
+    pub(super) fn cell_exit(&self) -> f64 {
+        self.distances(self.cell + 1).min_element()
+    }
+
+    /// Whether the ray started in its cell.
+    #[inline]
+    pub(super) fn is_at_origin(&self) -> bool {
+        self.axis.is_none()
     }
 
     /// Moves to `plane` on `axis`. On the others, rounding must not move back or beyond `last`.
@@ -154,12 +131,12 @@ impl March {
     }
 
     #[inline]
-    fn address(&self) -> Address {
+    pub(super) fn address(&self) -> Address {
         Address::of(self.corner + (self.cell ^ self.mirror))
     }
 
     #[inline]
-    fn hit(&self, voxel: Voxel) -> Hit {
+    pub(super) fn hit(&self, voxel: Voxel) -> Hit {
         let facing = |axis: usize| IVec3::AXES[axis] * if self.mirror[axis] == 0 { -1 } else { 1 };
         Hit::new(
             self.distance,

@@ -1,0 +1,101 @@
+//! What a reader's rays have found out about its smooth ground.
+//!
+//! Triangles depend on their neighbours, so they belong to places and not to nodes. The atlas is a
+//! tree of places, grown where rays go, which threads extend without waiting for each other.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::RwLock;
+
+use super::tile::{Tile, is_near};
+use crate::error::Result;
+use crate::node::Id;
+use crate::reader::Reader;
+use crate::space::{Address, Cube, Level};
+
+/// An edition is replaced by an empty one once it is this large: about 1.5 million faces.
+const MOST_BYTES: usize = 128 << 20;
+
+/// Clones share all that any of them finds.
+#[derive(Clone, Default)]
+pub(crate) struct Atlas(Arc<RwLock<Option<Arc<Edition>>>>);
+
+impl Atlas {
+    /// The current edition, which is not full.
+    pub(super) fn edition(&self, reader: &Reader) -> Arc<Edition> {
+        let usable = |edition: &Option<Arc<Edition>>| edition.clone().filter(|it| !it.is_full());
+        if let Some(edition) = usable(&self.0.read()) {
+            return edition;
+        }
+        let mut current = self.0.write();
+        usable(&current).unwrap_or_else(|| current.insert(Arc::new(Edition::new(reader))).clone())
+    }
+}
+
+pub(super) struct Edition {
+    pub(super) top: Place,
+    bytes: AtomicUsize,
+}
+
+/// One node of the tree, and what its surroundings make of it.
+pub(super) struct Place {
+    pub(super) id: Id,
+    pub(super) cube: Cube,
+    pub(super) form: Form,
+}
+
+pub(super) enum Form {
+    /// No cube is cut.
+    Blocks,
+    Tile(Box<Tile>),
+    Split(Box<[OnceLock<Place>; 8]>),
+}
+
+impl Edition {
+    fn new(reader: &Reader) -> Self {
+        // Smooth ground bulges out of the root, which takes two levels to grow on every side.
+        let root = reader.tree().root;
+        let level = Level::new(root.level.get() + 2).unwrap_or(Level::MAX);
+        let (id, cube, form) = (root.id_at(level), Cube::root(level), Form::Split(Box::default()));
+        Self { top: Place { id, cube, form }, bytes: AtomicUsize::new(0) }
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.bytes.load(Relaxed) > MOST_BYTES
+    }
+
+    /// The half of a split place that holds `address`, or `None` if the place is not split.
+    #[inline]
+    pub(super) fn below<'a>(
+        &self,
+        reader: &Reader,
+        place: &'a Place,
+        address: Address,
+    ) -> Result<Option<&'a Place>> {
+        let Form::Split(halves) = &place.form else { return Ok(None) };
+        let octant = address.octant(place.cube.level);
+        if let Some(half) = halves[octant].get() {
+            return Ok(Some(half));
+        }
+        let id = reader.tree().children(place.id, place.cube.level)?[octant];
+        let half = self.survey(reader, id, place.cube.child(octant))?;
+        Ok(Some(halves[octant].get_or_init(|| half)))
+    }
+
+    #[cold]
+    fn survey(&self, reader: &Reader, id: Id, cube: Cube) -> Result<Place> {
+        let form = if !is_near(reader.tree(), cube)? && id != Id::ABOVE_ROOT {
+            Form::Blocks
+        } else if cube.level > Tile::LEVEL {
+            self.bytes.fetch_add(size_of::<[OnceLock<Place>; 8]>(), Relaxed);
+            Form::Split(Box::default())
+        } else if let Some(tile) = Tile::fit(reader, cube.min())? {
+            self.bytes.fetch_add(tile.bytes(), Relaxed);
+            Form::Tile(Box::new(tile))
+        } else {
+            Form::Blocks
+        };
+        Ok(Place { id, cube, form })
+    }
+}

@@ -1,0 +1,72 @@
+//! One ray through a node whose voxels are all taken for cubes.
+
+use super::line::{Hit, Ray};
+use super::march::{March, Outcome};
+use crate::error::Result;
+use crate::node::{Id, Nodes, octant_mask};
+use crate::space::Level;
+use crate::voxel::Voxel;
+
+/// Walks the node `root` of level `top`, which the march is in.
+#[inline]
+pub(super) fn walk(
+    nodes: Nodes<'_>,
+    root: Id,
+    top: Level,
+    ray: &Ray,
+    march: &mut March,
+    stops: &mut impl FnMut(&Hit) -> bool,
+) -> Result<Outcome> {
+    let mut ancestors = [root; 64];
+    let mut level = top;
+    // The last brick that was entered, and its visible voxels.
+    let mut brick = (Id::ABOVE_ROOT, 0);
+
+    loop {
+        if march.distance > ray.range() {
+            return Ok(Outcome::Spent);
+        }
+        let (address, footprint) = (march.address(), ray.footprint(march.distance));
+        let is_detailed = |level: Level| level.side() as f64 >= footprint;
+        let mut id = ancestors[usize::from(level.get())];
+        while !id.is_bud() && level > Level::BRICK && is_detailed(level) {
+            id = nodes.child(id, address.octant(level))?;
+            level = level.below();
+            ancestors[usize::from(level.get())] = id;
+        }
+
+        // What the ray is in, and the level of a cube of it that can be crossed in one step.
+        let (voxel, span) = if let Some(voxel) = id.as_bud() {
+            (voxel, level.get())
+        } else if !is_detailed(level) {
+            (nodes.summary(id, level)?.voxel(), level.get())
+        } else {
+            if brick.0 != id {
+                brick = (id, nodes.packed(id)?.visible());
+            }
+            let index = address.brick_index();
+            if brick.1 >> index & 1 == 1 {
+                (nodes.packed(id)?.get(index), 0)
+            } else {
+                (Voxel::AIR, empty_span(brick.1, index))
+            }
+        };
+        if voxel.is_visible() {
+            let hit = march.hit(voxel);
+            if voxel.is_ground() || stops(&hit) {
+                return Ok(Outcome::Hit(hit));
+            }
+        }
+
+        level = march.leave(span)?.max(Level::BRICK);
+        if level > top {
+            return Ok(Outcome::Left(level));
+        }
+    }
+}
+
+/// The level of the empty cube around a brick's empty cell `index`.
+#[inline]
+pub(super) fn empty_span(occupied: u64, index: usize) -> u8 {
+    u8::from(occupied & octant_mask(index & 0b10_10_10) == 0)
+}

@@ -1,0 +1,120 @@
+//! One face of the surface as casters keep it, and where a ray meets it.
+
+use glam::{DVec3, I8Vec3, I16Vec3, I64Vec3, IVec3, Vec3};
+
+use super::line::{Hit, Ray};
+use crate::space::Point;
+use crate::voxel::Voxel;
+
+/// Vertices lie on a grid with this many steps to a voxel.
+pub const SUBDIVISIONS: i32 = 4096;
+/// Places along a ray that are closer than this count as one.
+pub(super) const TOUCH: f64 = 1e-9;
+
+/// A [`Face`](crate::Face) with its vertices and their normals.
+#[derive(Clone, Copy, Debug)]
+pub struct Facet {
+    /// From the corner of the ground voxel, in [`SUBDIVISIONS`]. The triangles are 0, 1, 2 and
+    /// 0, 2, 3.
+    pub corners: [I16Vec3; 4],
+    /// The normal at each corner, from [`pack_normal`].
+    pub normals: [u32; 4],
+    /// The ground voxel, from the corner of the tile.
+    pub at: I8Vec3,
+    /// The step to the open voxel.
+    pub outward: I8Vec3,
+    /// What the ground voxel holds.
+    pub voxel: Voxel,
+}
+
+/// A unit vector, or zero, as three signed fields of ten bits that count 511ths.
+#[inline]
+pub fn pack_normal(normal: Vec3) -> u32 {
+    let fields = ((normal * 511.0 + 512.5).as_ivec3() - 512).as_uvec3() & 0x3FF;
+    fields.x | fields.y << 10 | fields.z << 20
+}
+
+#[inline]
+fn unpack_normal(packed: u32) -> DVec3 {
+    (IVec3::splat(packed.cast_signed()) << IVec3::new(22, 12, 2) >> 22_i32).as_dvec3() / 511.0
+}
+
+/// Where a ray meets a facet.
+#[derive(Clone, Copy)]
+pub(super) struct Meeting<'a> {
+    pub(super) distance: f64,
+    /// Whether the ray comes from inside the ground.
+    pub(super) is_from_behind: bool,
+    facet: &'a Facet,
+    position: I64Vec3,
+    /// The share of each corner in the point, times some factor.
+    weights: [f64; 4],
+}
+
+impl Meeting<'_> {
+    pub(super) fn hit(&self) -> Hit {
+        let Self { facet, weights, .. } = self;
+        let face = facet.outward.as_ivec3();
+        let shares = facet.normals.iter().zip(weights);
+        let normal: DVec3 = shares.map(|(&at, weight)| unpack_normal(at) * weight.abs()).sum();
+        Hit::new(self.distance, self.position, facet.voxel, face)
+            .with_normal(normal.normalize_or(face.as_dvec3()))
+    }
+}
+
+/// A ray's own coordinates, in which it runs along z from the origin.
+///
+/// A vertex gets the same coordinates from every facet that has it, and the side of an edge that
+/// the ray passes is then the exact opposite for the edge's two triangles. So no ray goes between
+/// them (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
+pub(super) struct Sight {
+    origin: Point,
+    axes: [DVec3; 3],
+}
+
+impl Sight {
+    pub(super) fn new(ray: &Ray) -> Self {
+        let (x, y) = ray.direction().any_orthonormal_pair();
+        Self { origin: ray.origin(), axes: [x, y, ray.direction()] }
+    }
+
+    /// The first of `facets`, of the tile at `corner`, that the ray meets within `range`.
+    #[inline]
+    pub(super) fn first<'a>(
+        &self,
+        facets: impl Iterator<Item = &'a Facet>,
+        corner: I64Vec3,
+        mut range: f64,
+    ) -> Option<Meeting<'a>> {
+        let mut first = None;
+        for facet in facets {
+            let position = corner + facet.at.as_i64vec3();
+            let voxel = position.saturating_sub(self.origin.voxel()).as_dvec3();
+            let corners = facet.corners.map(|offset| {
+                let vertex = voxel + offset.as_dvec3() / f64::from(SUBDIVISIONS);
+                DVec3::from(self.axes.map(|axis| axis.dot(vertex - self.origin.fraction())))
+            });
+            let side =
+                |from: usize, to: usize| corners[from].truncate().perp_dot(corners[to].truncate());
+            let diagonal = side(0, 2);
+            let triangles =
+                [[side(1, 2), -diagonal, side(0, 1), 0.0], [side(2, 3), 0.0, side(3, 0), diagonal]];
+            for weights in triangles {
+                if weights.iter().any(|&part| part < 0.0) == weights.iter().any(|&part| part > 0.0)
+                {
+                    continue;
+                }
+                let area: f64 = weights.iter().sum();
+                let depths = corners.iter().zip(weights).map(|(corner, weight)| corner.z * weight);
+                let (distance, is_from_behind) = (depths.sum::<f64>() / area, area > 0.0);
+                // A ray that starts on the surface hits it only if it goes in.
+                if distance >= if is_from_behind { TOUCH } else { -TOUCH } && distance <= range {
+                    range = distance.max(0.0);
+                    first =
+                        Some(Meeting { distance: range, is_from_behind, facet, position, weights });
+                }
+            }
+        }
+        first
+    }
+}

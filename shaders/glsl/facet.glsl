@@ -1,0 +1,104 @@
+// Where a ray meets the triangles of smooth ground.
+//
+// Vertices are taken to the ray's own coordinates, in which it runs along z. A vertex gets the same
+// ones from every facet that has it, and the side of an edge that the ray passes is then the exact
+// opposite for the edge's two triangles. So no ray goes between them (Woop, Benthin and Wald,
+// "Watertight Ray/Triangle Intersection", 2013). That is why the arithmetic is `precise`.
+
+const uint NO_FACET = ~0u;
+// More than the rounding of a distance at the start of a ray.
+const float TOUCH = 1e-4;
+// A cell's search goes this far beyond it, so that rounding hides no facet that lies on its side.
+const float OVERLAP = 1e-3;
+
+struct Meeting {
+    float t;
+    // The facet's first entry, or NO_FACET.
+    uint facet;
+    // The share of each corner in the point, times a factor that is positive from behind.
+    vec4 weights;
+};
+
+// Two unit vectors at right angles to `z` and to each other, and then `z`. They turn smoothly
+// unless it points straight down (Duff et al., "Building an Orthonormal Basis, Revisited", 2017).
+mat3 basis_around(vec3 z) {
+    float side = z.y > -0.9 ? 1.0 : -1.0;
+    float a = -1.0 / (side + z.y);
+    float b = z.z * z.x * a;
+    return mat3(vec3(side * b, -side * z.z, 1.0 + side * z.z * z.z * a), vec3(side + z.x * z.x * a, -z.x, b), z);
+}
+
+// Four signed halves, in voxels.
+vec4 unpack_corners(uvec2 words) {
+    return vec4(ivec4(words.x << 16, words.x, words.y << 16, words.y) >> 16) * (1.0 / float(SUBDIVISIONS));
+}
+
+// The ground voxel of a facet, from its tile's corner, given its second entry.
+ivec3 facet_offset(uvec4 second) {
+    return ivec3(second.zzz << uvec3(24, 16, 8)) >> 24;
+}
+
+ivec3 tile_corner(ivec3 cell) {
+    return cell & -int(FITTED_SIDE);
+}
+
+vec4 along_axis(vec3 axis, vec4 x, vec4 y, vec4 z) {
+    precise vec4 coordinates = axis.x * x + axis.y * y + axis.z * z;
+    return coordinates;
+}
+
+void meet_triangle(inout Meeting first, uint facet, vec4 weights, vec4 depths) {
+    float area = dot(weights, vec4(1.0));
+    bool is_inside = any(lessThan(weights, vec4(0.0))) != any(greaterThan(weights, vec4(0.0)));
+    float t = dot(weights, depths) / (is_inside ? area : 1.0);
+    // A ray that starts on the surface hits it only if it goes in.
+    if (is_inside && t >= (area > 0.0 ? TOUCH : -TOUCH) && t <= first.t) {
+        first = Meeting(max(t, 0.0), facet, weights);
+    }
+}
+
+// `tile` is the corner of the facet's tile, from the cell of the ray's origin.
+void meet_facet(inout Meeting first, uint facet, ivec3 tile, vec3 fraction, mat3 sight) {
+    uvec4 xy = load_entry(facet), second = load_entry(facet + 1u);
+    vec3 voxel = vec3(tile + facet_offset(second));
+    precise vec4 x = (voxel.x + unpack_corners(xy.xy)) - fraction.x;
+    precise vec4 y = (voxel.y + unpack_corners(xy.zw)) - fraction.y;
+    precise vec4 z = (voxel.z + unpack_corners(second.xy)) - fraction.z;
+    vec4 u = along_axis(sight[0], x, y, z), v = along_axis(sight[1], x, y, z);
+    vec4 depths = along_axis(sight[2], x, y, z);
+    precise vec4 sides = u * v.yzwx - v * u.yzwx;
+    precise float diagonal = u.x * v.z - v.x * u.z;
+    meet_triangle(first, facet, vec4(sides.y, -diagonal, sides.x, 0.0), depths);
+    meet_triangle(first, facet, vec4(sides.z, 0.0, sides.w, diagonal), depths);
+}
+
+// The first facet within `range` of those that touch a cut cell of a brick.
+Meeting meet_in_cell(uvec4 brick, uvec4 header, ivec3 cell, Ray ray, mat3 sight, float range) {
+    Meeting first = Meeting(range, NO_FACET, vec4(0.0));
+    ivec3 tile = tile_corner(cell) - ray.cell, layer = cell & 3;
+    uint group = header.z, end = header.z + GROUP_ENTRIES * (brick.w >> ENTRY_GROUPS_SHIFT);
+    do {
+        uint touching = load_entry(group)[layer.x] & load_entry(group + 1u)[layer.y]
+            & load_entry(group + 2u)[layer.z];
+        if (group < end && touching != 0u) {
+            do {
+                uint bit = uint(findLSB(touching));
+                uint pair = load_entry(group + 3u + bit / 8u % 4u)[bit / 2u % 4u];
+                uint facet = header.w + FACET_ENTRIES * (pair >> (bit % 2u * 16u) & 0xffffu);
+                meet_facet(first, facet, tile, ray.fraction, sight);
+                touching &= touching - 1u;
+            } while (touching != 0u);
+        }
+        group += GROUP_ENTRIES;
+    } while (group < end);
+    return first;
+}
+
+// The normal for shading, or zero if those of the corners cancel.
+vec3 normal_at(Meeting meeting) {
+    uvec4 corners = load_entry(meeting.facet + 2u);
+    vec4 shares = abs(meeting.weights) / dot(abs(meeting.weights), vec4(1.0));
+    vec3 normal = unpack_normal(corners.x) * shares.x + unpack_normal(corners.y) * shares.y
+        + unpack_normal(corners.z) * shares.z + unpack_normal(corners.w) * shares.w;
+    return normal / max(length(normal), 1e-6);
+}

@@ -1,0 +1,188 @@
+//! Builds the nodes near smooth ground, with its triangles.
+//!
+//! Those depend on what surrounds a node, so it is remembered by its surroundings' keys. Fitting
+//! costs far more than all the rest, so the tiles of a node are fitted in parallel, and once for
+//! both filters.
+
+use budwood_octree::casting::{self, Facet, Group, Tile, is_near_crossings};
+use budwood_octree::{Level, Node, Reader};
+use budwood_shaders::layout::{
+    self, ENTRY_CUT, ENTRY_GROUPS_SHIFT, ENTRY_SMOOTH, Entry, FACET_ENTRIES, GROUP_ENTRIES,
+};
+use rayon::prelude::*;
+
+use super::{
+    bounds::cell_of,
+    brick::pack_voxel,
+    builder::{Builder, Built, Cells, Filter, for_each_cell},
+    cache::Surroundings,
+};
+use crate::error::Result;
+
+const _: () = assert!(
+    layout::FITTED_SIDE as i64 == Tile::LEVEL.side()
+        && layout::SUBDIVISIONS == casting::SUBDIVISIONS
+        && layout::LEAST_AGREEMENT == casting::LEAST_AGREEMENT,
+    "the kernels must see smooth ground as the CPU does"
+);
+
+/// A node under each filter.
+pub(super) type Both = [Option<Built>; 2];
+
+/// A node that is yet to be built.
+struct Missing<'n> {
+    node: Node<'n>,
+    surroundings: Option<Surroundings>,
+}
+
+impl Builder<'_> {
+    /// Builds a node of an even level, from that of a tile.
+    pub(super) fn fitted(&mut self, node: Node<'_>) -> Result<Both> {
+        match self.recall(node)? {
+            Ok(both) => Ok(both),
+            Err(missing) => Ok(self.build_all(vec![missing])?[0]),
+        }
+    }
+
+    fn recall<'n>(&mut self, node: Node<'n>) -> Result<Result<Both, Missing<'n>>> {
+        if !is_near_crossings(self.reader, &node)? {
+            let visible = self.uniform(node, 0, Filter::Visible)?;
+            return Ok(Ok([visible, self.uniform(node, 0, Filter::Ground)?]));
+        }
+        let surroundings = surroundings(self.reader, &node)?;
+        let known = surroundings.as_ref().and_then(|keys| self.cache.get_fitted(keys));
+        Ok(known.ok_or(Missing { node, surroundings }))
+    }
+
+    fn build_all(&mut self, nodes: Vec<Missing<'_>>) -> Result<Vec<Both>> {
+        let reader = self.reader;
+        let fit = |Missing { node, .. }: &Missing<'_>| match node.level() {
+            Tile::LEVEL => Tile::fit(reader, node.origin()),
+            _ => Ok(None),
+        };
+        let tiles: Vec<_> = nodes.par_iter().map(fit).collect::<budwood_octree::Result<_>>()?;
+        let build = |(Missing { node, surroundings }, tile): (Missing<'_>, Option<Tile>)| {
+            let cells = match node.level() {
+                Tile::LEVEL => self.bricks(node, tile.as_ref())?,
+                _ => self.cells(node)?,
+            };
+            let both = self.join(node, &cells, surroundings.is_some())?;
+            if let Some(surroundings) = surroundings {
+                self.cache.insert_fitted(surroundings, both)?;
+            }
+            Ok(both)
+        };
+        nodes.into_iter().zip(tiles).map(build).collect()
+    }
+
+    /// The cells of a node above the tiles.
+    fn cells(&mut self, node: Node<'_>) -> Result<Box<[Both; 64]>> {
+        let (mut cells, mut bits, mut missing) =
+            (Box::new([[None; 2]; 64]), Vec::new(), Vec::new());
+        for_each_cell(node, |bit, child| {
+            match self.recall(child)? {
+                Ok(both) => cells[bit] = both,
+                Err(child) => {
+                    bits.push(bit);
+                    missing.push(child);
+                }
+            }
+            Ok(())
+        })?;
+        bits.into_iter().zip(self.build_all(missing)?).for_each(|(bit, both)| cells[bit] = both);
+        Ok(cells)
+    }
+
+    /// The cells of a tile's node.
+    fn bricks(&mut self, node: Node<'_>, tile: Option<&Tile>) -> Result<Box<[Both; 64]>> {
+        let facets = tile.map_or(&[][..], Tile::facets);
+        let run: Vec<_> = facets.iter().flat_map(encode_facet).collect();
+        let first_facet = self.entries.push(&run)?;
+        let listings: usize = (0..64).map(|bit| tile.map_or(0, |it| it.groups(bit).len())).sum();
+        let weight_a_group = GROUP_ENTRIES as f32 + run.len() as f32 / listings.max(1) as f32;
+
+        let mut bricks = Box::new([[None; 2]; 64]);
+        for_each_cell(node, |bit, brick| {
+            let (cut, groups) = tile.map_or((0, &[][..]), |tile| (tile.cut(bit), tile.groups(bit)));
+            let run: Vec<_> = groups.iter().flat_map(encode_group).collect();
+            let first_group = self.entries.push(&run)?;
+
+            let mut ground = 0;
+            for filter in [Filter::Ground, Filter::Visible] {
+                self.gather(brick, filter)?;
+                let solid = self.brick.mask();
+                if filter == Filter::Ground {
+                    ground = solid;
+                } else if solid == ground {
+                    bricks[bit][Filter::Visible as usize] = bricks[bit][Filter::Ground as usize];
+                    break;
+                }
+                // A ray that stops at water stops where it enters the water's cube.
+                let searched = cut & (ground | !solid);
+                let header = [[searched as u32, (searched >> 32) as u32, first_group, first_facet]];
+                let flags = ENTRY_SMOOTH | ENTRY_CUT | (groups.len() as u32) << ENTRY_GROUPS_SHIFT;
+                let (front, flags) =
+                    if searched == 0 { (&[][..], 0) } else { (&header[..], flags) };
+                if solid | cut != 0 {
+                    let mut built = self.store_brick(brick, filter, solid | cut, front, flags)?;
+                    built.weight += weight_a_group * groups.len() as f32;
+                    bricks[bit][filter as usize] = Some(built);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(bricks)
+    }
+
+    /// Makes a node of its cells. One that has no key is made for every frame, and so is interned.
+    fn join(&mut self, node: Node<'_>, cells: &[Both; 64], is_keyed: bool) -> Result<Both> {
+        let [visible, ground] = [Filter::Visible, Filter::Ground].map(|filter| {
+            let mut kept = Cells::new(node.level().side() / 4);
+            for (bit, cell) in cells.iter().enumerate() {
+                cell[filter as usize].inspect(|&built| kept.push(bit, built));
+            }
+            kept
+        });
+        let are_equal = !node.summary()?.has_open();
+        let mut store = |cells: Cells, filter: Filter| -> Result<_> {
+            let pointer = match cells.run() {
+                [] => return Ok(None),
+                run if is_keyed => self.entries.push(run)?,
+                run => self.intern(run)?,
+            };
+            Ok(Some(cells.into_node(pointer, filter.representative(node)?.unwrap_or_default())))
+        };
+        let visible = store(visible, Filter::Visible)?;
+        Ok([visible, if are_equal { visible } else { store(ground, Filter::Ground)? }])
+    }
+}
+
+/// `None` for the few nodes that are next to a branch above the root, which has no key.
+fn surroundings(reader: &Reader, node: &Node<'_>) -> Result<Option<Surroundings>> {
+    let level = Level::new(node.level().get() - 1).expect("a lower level");
+    let key = |bit| {
+        let corner = node.origin() + (cell_of(bit) - 1) * level.side();
+        Ok(reader.node_at(corner, level)?.key())
+    };
+    (0..64).map(key).collect()
+}
+
+fn encode_facet(facet: &Facet) -> [Entry; FACET_ENTRIES as usize] {
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        let [a, b, c, d] = facet.corners.map(|corner| u32::from(corner[axis].cast_unsigned()));
+        [a | b << 16, c | d << 16]
+    });
+    let axis = facet.outward.abs().max_position();
+    let face = 2 * axis as u8 + u8::from(facet.outward[axis] > 0);
+    let place = u32::from_le_bytes(facet.at.as_u8vec3().extend(face).to_array());
+    [[x[0], x[1], y[0], y[1]], [z[0], z[1], place, pack_voxel(facet.voxel)], facet.normals]
+}
+
+fn encode_group(group: &Group) -> [Entry; GROUP_ENTRIES as usize] {
+    let pair =
+        |first: usize| u32::from(group.facets[first]) | u32::from(group.facets[first + 1]) << 16;
+    std::array::from_fn(|entry| match group.layers.get(entry) {
+        Some(&layers) => layers,
+        None => std::array::from_fn(|word| pair(8 * (entry - 3) + 2 * word)),
+    })
+}

@@ -1,0 +1,97 @@
+//! The field in and around one chunk, which is negative in the ground.
+
+use glam::{IVec3, Vec3, Vec4};
+
+use super::relief::Sample;
+use super::rock::{NO_CAVE, Rock};
+use super::spline::{Square, weights};
+use super::tile::{MARGIN, ROCK_SAMPLES, ROCK_STRIDE, SIDE, START, Tile};
+
+/// Voxels are counted from the chunk's corner.
+pub(super) struct Field(Square<[f32; SIDE]>);
+
+/// One column's samples of the rock from the bottom up: the crags, and then the caves.
+type Drilling = [f32; 2 * ROCK_SAMPLES];
+
+impl Field {
+    /// The field of the chunk at height `bottom`, or `None` if that is plainly solid.
+    pub(super) fn new(tile: &Tile, rock: &Rock, bottom: i64) -> Option<Self> {
+        let drillings = Square::new(ROCK_SAMPLES, |x, z| {
+            let mut drilling: Drilling = [0.0; _];
+            for y in 0..ROCK_SAMPLES {
+                let height = bottom + START + (y * ROCK_STRIDE) as i64;
+                (drilling[y], drilling[ROCK_SAMPLES + y]) = rock.at(tile.cores.at(x, z), height);
+            }
+            drilling
+        });
+        let mut caves = drillings.values().iter().flat_map(|drilling| &drilling[ROCK_SAMPLES..]);
+        if bottom + SIDE as i64 <= tile.floor && caves.all(|&cave| cave == NO_CAVE) {
+            return None;
+        }
+        let lowest = (bottom - i64::from(MARGIN)) as f32 + 0.5;
+        let mut field = Self(drillings.refined::<ROCK_STRIDE, _>(SIDE, |x, z, drilling| {
+            column(tile.columns.at(x, z), &drilling, lowest)
+        }));
+        for tree in &tile.trees {
+            tree.for_each_voxel(bottom, [-MARGIN, SIDE as i32 - MARGIN], |voxel, distance| {
+                let [x, y, z] = indices(voxel);
+                let value = &mut field.0.at_mut(x, z)[y];
+                *value = value.min(distance);
+            });
+        }
+        Some(field)
+    }
+
+    #[inline]
+    pub(super) fn value(&self, voxel: IVec3) -> f32 {
+        let [x, y, z] = indices(voxel);
+        self.0.at(x, z)[y]
+    }
+
+    #[inline]
+    pub(super) fn gradient(&self, voxel: IVec3) -> Vec3 {
+        let rise = |step| self.value(voxel + step) - self.value(voxel - step);
+        Vec3::new(rise(IVec3::X), rise(IVec3::Y), rise(IVec3::Z))
+    }
+
+    /// The ground voxels of a column: bit `y + MARGIN` stands for each.
+    #[inline]
+    pub(super) fn ground(&self, x: i32, z: i32) -> u128 {
+        let [x, _, z] = indices(IVec3::new(x, 0, z));
+        self.0.at(x, z).as_chunks().0.iter().rev().fold(0, |ground, &run| {
+            ground << 4 | u128::from(Vec4::from_array(run).cmplt(Vec4::ZERO).bitmask())
+        })
+    }
+}
+
+/// The union of the lowland and the tiers, each the part below its top and behind its cliff, less
+/// the caves. The four voxels between samples are worked out at once.
+#[inline]
+fn column(sample: &Sample, drilling: &Drilling, lowest: f32) -> [f32; SIDE] {
+    const SHARES: [Vec4; 3] = {
+        let [a, b, c, d] = [weights(0, 4), weights(1, 4), weights(2, 4), weights(3, 4)];
+        [
+            Vec4::new(a[0], b[0], c[0], d[0]),
+            Vec4::new(a[1], b[1], c[1], d[1]),
+            Vec4::new(a[2], b[2], c[2], d[2]),
+        ]
+    };
+    let spline = |first: usize| {
+        SHARES[0] * drilling[first]
+            + SHARES[1] * drilling[first + 1]
+            + SHARES[2] * drilling[first + 2]
+    };
+    let (mut values, mut y) = ([0.0; SIDE], Vec4::new(0.0, 1.0, 2.0, 3.0) + lowest);
+    for (run, values) in values.as_chunks_mut::<ROCK_STRIDE>().0.iter_mut().enumerate() {
+        let (crag, cave) = (spline(run), spline(ROCK_SAMPLES + run));
+        let tier = |tier: usize| (y - sample.surfaces[tier + 1]).max(-sample.behind[tier] - crag);
+        *values = (y - sample.surfaces[0]).min(tier(0)).min(tier(1)).max(cave).to_array();
+        y += ROCK_STRIDE as f32;
+    }
+    values
+}
+
+#[inline]
+pub(super) fn indices(voxel: IVec3) -> [usize; 3] {
+    (voxel + MARGIN).as_usizevec3().to_array()
+}

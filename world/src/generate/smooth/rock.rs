@@ -1,0 +1,89 @@
+//! What cannot be seen from above: crags that overhang, and caves.
+
+use glam::{I64Vec2, I64Vec3, IVec3, Vec2};
+
+use super::relief::Sample;
+use super::roles::hardness;
+use crate::generate::noise::{Noise, ramp};
+
+/// The most by which a crag moves a cliff out or in.
+pub(super) const WIDEST_CRAG: f32 = 15.0;
+/// Stands for the depth inside a cave wherever none is near.
+pub(super) const NO_CAVE: f32 = -12.0;
+/// How high the axes of the caves lie, in each tier.
+const STOREYS: [f32; 2] = [9.0, 80.0];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rock {
+    crags: Noise,
+    courses: [Noise; 2],
+    chambers: Noise,
+}
+
+/// All that the rock above and below one column shares.
+pub(super) struct Core {
+    column: I64Vec2,
+    /// 1 near a cliff, and 0 far from any.
+    exposure: f32,
+    tunnels: [Tunnel; 2],
+}
+
+/// The nearest stretch of a storey's caves.
+struct Tunnel {
+    /// The horizontal distance to its axis.
+    aside: f32,
+    height: f32,
+    radius: f32,
+}
+
+impl Rock {
+    pub(super) fn new(seed: u64) -> Self {
+        let [crags, lower, upper, chambers] =
+            std::array::from_fn(|field| Noise::new(seed, 200 + field as i64));
+        Self { crags, courses: [lower, upper], chambers }
+    }
+
+    pub(super) fn core(&self, column: I64Vec2, sample: &Sample) -> Core {
+        const COURSE_SCALE: u32 = 8;
+        let chamber = self.chambers.layered(column.into(), 6, 2);
+        // A tunnel follows a line on which its noise is zero. It starts wide just outside its
+        // cliff, so that it makes an arch of a headland, and narrows to an end inside.
+        let tunnels = [0, 1].map(|tier| {
+            let (value, gradient) = self.courses[tier].with_slope(column.into(), COURSE_SCALE);
+            let behind = sample.behind[tier];
+            let openness = ramp(-45.0, -10.0, behind) * ramp(0.0, 120.0, 260.0 - behind);
+            let radius = [10.0, 6.0][tier] + 7.0 * chamber + 7.0 * ramp(-50.0, 10.0, -behind);
+            Tunnel {
+                aside: value * (1 << COURSE_SCALE) as f32 / (gradient.length() + 0.2)
+                    + 9.0 * chamber,
+                height: STOREYS[tier] + 6.0 * sample.moisture,
+                radius: (radius - NO_CAVE) * openness + NO_CAVE,
+            }
+        });
+        let nearest = sample.behind[0].abs().min(sample.behind[1].abs());
+        Core { column, exposure: ramp(0.0, 12.0, 2.0 * WIDEST_CRAG - nearest), tunnels }
+    }
+
+    /// How far out the cliffs are moved at height `y` of a core, and how deep in a cave that is.
+    #[inline]
+    pub(super) fn at(&self, core: &Core, y: i64) -> (f32, f32) {
+        // A vault is taller than it is wide, over a floor that is nearly flat.
+        let inside = |tunnel: &Tunnel| {
+            let rise = y as f32 - tunnel.height;
+            tunnel.radius - Vec2::new(tunnel.aside, (0.75 * rise).max(-1.3 * rise)).length()
+        };
+        let cave = inside(&core.tunnels[0]).max(inside(&core.tunnels[1])).max(NO_CAVE);
+        if core.exposure == 0.0 && cave == NO_CAVE {
+            return (0.0, NO_CAVE);
+        }
+        let voxel = I64Vec3::new(core.column.x, y, core.column.y);
+        let crag = 13.0 * self.crags.in_space(voxel, IVec3::new(5, 5, 5))
+            + 6.0 * self.crags.in_space(voxel, IVec3::new(5, 3, 5))
+            + 5.0 * self.crags.in_space(voxel, IVec3::new(3, 4, 3))
+            + 1.1 * hardness(y);
+        // The waves have cut a notch.
+        let notch = 6.0 * ramp(0.0, 14.0, 14.0 - (y as f32 - 5.0).abs());
+        let bulge = (crag - notch).clamp(-WIDEST_CRAG, WIDEST_CRAG);
+        (core.exposure * bulge, cave - 0.6 * crag * ramp(NO_CAVE, -2.0, cave))
+    }
+}

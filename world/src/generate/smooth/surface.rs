@@ -1,0 +1,128 @@
+//! Writes a chunk from its field: the voxels, the crossings, and the cover on top.
+
+use budwood_octree::{Axis, CHUNK_SIDE, Crossing, Edge, Region};
+use glam::{I64Vec3, IVec3, Vec2, Vec3};
+
+use super::field::{Field, indices};
+use super::rock::{Rock, WIDEST_CRAG};
+use super::roles;
+use super::spline::Square;
+use super::tile::{MARGIN, Tile};
+use crate::generate::{Chunk, Role};
+
+const SIDE: i32 = CHUNK_SIDE as i32;
+/// The bits of a column of [`Field::ground`] that lie in the chunk.
+const IN_CHUNK: u128 = (u64::MAX as u128) << MARGIN;
+/// Makes every height positive, so that truncating rounds it down.
+const ABOVE_ZERO: i32 = 64;
+
+pub(super) fn fill(chunk: &mut Chunk, tile: &Tile, rock: &Rock) {
+    let (region, corner) = (chunk.region(), chunk.region().min());
+    let Some(field) = Field::new(tile, rock, corner.y) else {
+        for y in corner.y..region.max().y {
+            let layer = Region::clamped(corner.with_y(y), region.max().with_y(y + 1));
+            chunk.fill(layer, roles::stratum(y));
+        }
+        return;
+    };
+    let columns = Square::new(SIDE as usize + 2, |x, z| field.ground(x as i32 - 1, z as i32 - 1));
+    let ground = |x: i32, z: i32| *columns.at((x + 1) as usize, (z + 1) as usize);
+    let open = if corner.y < 0 { roles::WATER } else { Role::AIR };
+    chunk.fill(region, open);
+    if columns.values().iter().all(|column| column & IN_CHUNK == 0) {
+        return;
+    }
+    for (x, slab) in (0..).zip(chunk.values_mut().chunks_exact_mut((SIDE * SIDE) as usize)) {
+        fill_slab(slab, corner.y, |z| (ground(x, z) >> MARGIN) as u64);
+    }
+
+    for (x, z) in (0..SIDE).flat_map(|x| (0..SIDE).map(move |z| (x, z))) {
+        let own = ground(x, z);
+        let neighbors = [
+            (Axis::X, [ground(x - 1, z), ground(x + 1, z)]),
+            (Axis::Y, [own << 1, own >> 1]),
+            (Axis::Z, [ground(x, z - 1), ground(x, z + 1)]),
+        ];
+        for (axis, sides) in neighbors {
+            for (back, side) in [1, 0].into_iter().zip(sides) {
+                for y in heights(own & !side & IN_CHUNK) {
+                    let lower = IVec3::new(x, y, z) - axis.unit().as_ivec3() * back;
+                    let (t, normal) = cross(&field, lower, axis);
+                    // Where the field has no slope the crossing stays the default.
+                    if let Ok(crossing) = Crossing::new(t, normal) {
+                        chunk.set_crossing(Edge::new(corner + lower.as_i64vec3(), axis), crossing);
+                    }
+                }
+            }
+        }
+        cover(chunk, tile, [x, z], own);
+    }
+    for tree in &tile.trees {
+        tree.for_each_voxel(corner.y, [0, SIDE], |voxel, distance| {
+            if distance < 0.0 {
+                chunk.set(corner + voxel.as_i64vec3(), tree.role);
+            }
+        });
+    }
+}
+
+/// Writes rock into the voxels of one x, given the ground of each of their columns.
+fn fill_slab(slab: &mut [Role], bottom: i64, ground: impl Fn(i32) -> u64) {
+    let everywhere = (0..SIDE).fold(u64::MAX, |all, z| all & ground(z));
+    let stratum = |y: i32| roles::stratum(bottom + i64::from(y));
+    for y in bits(everywhere.into()) {
+        slab[(y * SIDE) as usize..][..SIDE as usize].fill(stratum(y));
+    }
+    for z in 0..SIDE {
+        for y in bits((ground(z) & !everywhere).into()) {
+            slab[(y * SIDE + z) as usize] = stratum(y);
+        }
+    }
+}
+
+/// The voxels whose bits are set in a column.
+fn heights(column: u128) -> impl Iterator<Item = i32> {
+    bits(column).map(|bit| bit - MARGIN)
+}
+
+fn bits(mut mask: u128) -> impl Iterator<Item = i32> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros())?;
+        mask &= mask - 1;
+        Some(bit as i32)
+    })
+}
+
+/// Where the surface crosses an edge, and its normal, of any length.
+#[inline]
+fn cross(field: &Field, lower: IVec3, axis: Axis) -> (f32, Vec3) {
+    let upper = lower + axis.unit().as_ivec3();
+    let (low, high) = (field.value(lower), field.value(upper));
+    let t = (low / (low - high)).clamp(0.0, 1.0);
+    (t, field.gradient(lower) * (1.0 - t) + field.gradient(upper) * t)
+}
+
+/// Lays grass, sand or snow where a column shows one of its surfaces. Ledges and caves stay bare.
+#[inline]
+fn cover(chunk: &mut Chunk, tile: &Tile, [x, z]: [i32; 2], ground: u128) {
+    let (corner, [i, _, k]) = (chunk.region().min(), indices(IVec3::new(x, 0, z)));
+    let sample = tile.columns.at(i, k);
+    let is_ground = |y: i32| ground >> (y + MARGIN) & 1 == 1;
+    for (number, &height) in sample.surfaces.iter().enumerate() {
+        // The highest voxel whose centre lies below it, which may be a little above the chunk.
+        let top = (height + (ABOVE_ZERO as f32 - 0.5)) as i32 - ABOVE_ZERO - corner.y as i32;
+        let is_shown = || !is_ground(top + 1) || height == sample.height(-WIDEST_CRAG);
+        if !(0..SIDE + MARGIN - 1).contains(&top) || !is_shown() {
+            continue;
+        }
+        let at = |i, k| tile.columns.at(i, k).surfaces[number];
+        let rise = Vec2::new(at(i + 1, k) - at(i - 1, k), at(i, k + 1) - at(i, k - 1));
+        let slope = rise.length() / 2.0;
+        let Some(role) = roles::cover(sample, height, slope) else { continue };
+        // Deep enough to hide the rock in the sides of the steps.
+        let depth = (2 + slope as i32).min(MARGIN);
+        for y in (top - depth + 1..=top).filter(|&y| is_ground(y)) {
+            chunk.set(corner + I64Vec3::new(x.into(), y.into(), z.into()), role);
+        }
+    }
+}
