@@ -5,6 +5,7 @@
 
 pub mod heap;
 mod points;
+pub mod table;
 mod terrain;
 
 pub use points::{height, mix, surface_points, uniform_points};

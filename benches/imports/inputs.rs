@@ -1,0 +1,57 @@
+//! Stand-ins for the samples, and what a tile must come to.
+
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
+
+/// The side of a 3-arc-second tile.
+const SIDE: usize = 1201;
+
+/// An SRTM tile of hills, with steps of about 8 m between neighbouring samples.
+pub fn tile() -> Vec<u8> {
+    let height = |nth: usize| {
+        let (x, z) = ((nth % SIDE) as f64, (nth / SIDE) as f64);
+        let wave = |octave: i32| {
+            let (length, (sine, cosine)) =
+                (0.6_f64.powi(octave) * 70.0, f64::from(octave).sin_cos());
+            let (along, across) = (x * cosine + z * sine, z * cosine - x * sine);
+            7.0 * length * (along / length).sin() * (across / length).cos()
+        };
+        (1300.0 + (0..9).map(wave).sum::<f64>()) as i16
+    };
+    (0..SIDE * SIDE).flat_map(|nth| height(nth).to_be_bytes()).collect()
+}
+
+/// An OBJ of a lumpy, tilted ring of 5,760 triangles.
+pub fn model() -> Vec<u8> {
+    let (around, across) = (80, 36);
+    let cells = || (0..around).flat_map(|a| (0..across).map(move |b| (a, b)));
+    let vertices = cells().map(|(a, b)| {
+        let (a, b) =
+            (TAU * f64::from(a) / f64::from(around), TAU * f64::from(b) / f64::from(across));
+        let tube = DQuat::from_rotation_z(b) * DVec3::X * (0.5 + 0.1 * (5.0 * a + b).sin());
+        let turn = DQuat::from_rotation_x(0.5) * DQuat::from_rotation_y(a);
+        let DVec3 { x, y, z } = turn * (DVec3::X + tube);
+        format!("v {x} {y} {z}\n")
+    });
+    let faces = cells().map(|(a, b)| {
+        let corners = [(a, b), (a + 1, b), (a + 1, b + 1), (a, b + 1)];
+        let [p, q, r, s] = corners.map(|(a, b)| a % around * across + b % across + 1);
+        format!("f {p} {q} {r} {s}\n")
+    });
+    vertices.chain(faces).collect::<String>().into()
+}
+
+/// The voxels under a tile that is all above zero, at a scale of 1, and the cells between their
+/// centres that its top passes through. The walls and the floor are not counted.
+pub fn measure_tile(bytes: &[u8]) -> (u64, u64) {
+    let heights: Vec<u64> =
+        bytes.as_chunks().0.iter().map(|&pair| u16::from_be_bytes(pair).into()).collect();
+    let corners = (0..SIDE * (SIDE - 1)).filter(|nth| nth % SIDE != SIDE - 1);
+    let cells = corners.map(|nth| {
+        let mut around = [0, 1, SIDE, SIDE + 1].map(|step| heights[nth + step]);
+        around.sort_unstable();
+        around[3] - around[0] + 1
+    });
+    (heights.iter().sum(), cells.sum())
+}

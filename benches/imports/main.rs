@@ -1,0 +1,93 @@
+//! Imports at sizes that tests cannot afford: a whole elevation tile, and a mesh 8,192 voxels long.
+//!
+//! Name `heights` or `mesh` to run only that. The inputs are `heights/N44W072.hgt` and
+//! `meshes/spot_quadrangulated.obj` in the folder that `BUDWOOD_SAMPLES` names. Without that, they
+//! are made up, and of about the same sizes.
+
+mod inputs;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use budwood_benches::heap;
+use budwood_benches::table::{self, judge, note};
+use budwood_formats::{Import, read_mesh};
+use budwood_world::World;
+
+const RESOLUTION: u32 = 8192;
+const MEGABYTE: f64 = 1e6;
+
+fn main() -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(2).build_global()?;
+    table::run(&[("heights", heights), ("mesh", mesh)])
+}
+
+fn heights(folder: &Path) -> Result<()> {
+    let tile = input(folder, "heights/N44W072.hgt", inputs::tile)?;
+    let run = Run::measure(Import::new(&tile).scale(1.0), &folder.join("heights.bud"))?;
+    let (voxels, cells) = inputs::measure_tile(&std::fs::read(&tile)?);
+    ensure!(
+        run.world.stored().census()?.voxels() == voxels.into(),
+        "the ground has another volume"
+    );
+
+    note("heights: millions of surface cells", cells as f64 / 1e6);
+    judge("heights: seconds to import and save, on two threads", run.seconds, 10.0);
+    judge("heights: MB of heap", run.heap / MEGABYTE, 256.0);
+    judge("heights: bytes of file a surface cell", run.file / cells as f64, 10.0);
+    Ok(())
+}
+
+fn mesh(folder: &Path) -> Result<()> {
+    let model = input(folder, "meshes/spot_quadrangulated.obj", inputs::model)?;
+    let import = Import::new(&model).resolution(RESOLUTION).blocky(true);
+    let mut run = Run::measure(import, &folder.join("mesh.bud"))?;
+    let voxel = run.world.source_units()?.map_or(0.0, |units| units.voxel_size().element_product());
+    let voxels = run.world.stored().census()?.voxels() as f64;
+    let share = voxels * voxel / read_mesh(&model)?.volume();
+    ensure!((share - 1.0).abs() < 1e-4, "the voxels have {share} of the mesh's volume");
+
+    note(format!("mesh: billions of voxels at resolution {RESOLUTION}"), voxels / 1e9);
+    note("mesh: seconds to import and save, on two threads", run.seconds);
+    note("mesh: MB of heap", run.heap / MEGABYTE);
+    judge(
+        "mesh: MB of heap and of the mapped file together",
+        (run.heap + run.file) / MEGABYTE,
+        4000.0,
+    );
+    Ok(())
+}
+
+/// The sample at `name`, or else a file of that name with what `make` gives.
+fn input(folder: &Path, name: &str, make: fn() -> Vec<u8>) -> Result<PathBuf> {
+    if let Some(samples) = std::env::var_os("BUDWOOD_SAMPLES") {
+        return Ok(Path::new(&samples).join(name));
+    }
+    println!("BUDWOOD_SAMPLES is not set, so a made-up file stands in for {name}");
+    let path = folder.join(name.replace('/', "-"));
+    std::fs::write(&path, make())?;
+    Ok(path)
+}
+
+/// What it took to import a file into a new world, as the command does.
+struct Run {
+    seconds: f64,
+    /// The most bytes that were held at once.
+    heap: f64,
+    file: f64,
+    world: World,
+}
+
+impl Run {
+    fn measure(import: Import, path: &Path) -> Result<Self> {
+        let start = Instant::now();
+        let (heap, _) = heap::retained(|| {
+            heap::take_peak();
+            import.into_file(path)?;
+            Ok(heap::take_peak() as f64)
+        })?;
+        let (seconds, file) = (start.elapsed().as_secs_f64(), path.metadata()?.len() as f64);
+        Ok(Self { seconds, heap, file, world: World::open_read_only(path)? })
+    }
+}
