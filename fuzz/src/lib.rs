@@ -1,8 +1,21 @@
-//! What every fuzz target does with a world that it has managed to read.
+//! What the fuzz targets do with their input, and with a world that they have managed to read.
 
+use budwood_formats::Import;
 use budwood_octree::{MaterialId, Region, Shape};
 use budwood_world::render::{Camera, Options, draw};
 use budwood_world::{Pack, World};
+
+/// Saves `data` under each of `names`, and imports the first. Errors are fine; a panic is not.
+///
+/// It lands at the end of the range, so that a huge result is refused and costs no time.
+pub fn import(names: &[&str], data: &[u8]) {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    for name in names {
+        std::fs::write(folder.path().join(name), data).expect("the folder takes a small file");
+    }
+    let import = Import::new(folder.path().join(names[0])).at(Region::ALL.max() - 40);
+    let _ = import.resolution(5).into_world();
+}
 
 /// Reads, draws, edits and packs a world. Errors are fine; a panic or a hang is not.
 pub fn exercise(world: &mut World) {

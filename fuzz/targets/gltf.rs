@@ -1,0 +1,8 @@
+//! glTF documents, bare and in a GLB.
+#![no_main]
+
+use budwood_fuzz::import;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    import(&["a.glb"], data);
+});
