@@ -80,7 +80,10 @@ impl Unnamed {
         let destination = std::path::absolute(path)?;
         let parent = destination.parent().unwrap_or(&destination);
         // This fails without naming the temporary folder.
-        fs::read_dir(parent)?;
+        fs::metadata(parent)?;
+        if destination.symlink_metadata().is_ok() {
+            return Err(io::Error::new(io::ErrorKind::AlreadyExists, "it exists already"));
+        }
         Ok(Self {
             folder: tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?,
             destination,

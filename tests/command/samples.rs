@@ -57,12 +57,15 @@ fn meshes_come_back_watertight_with_their_holes_and_their_volume() {
 fn a_machined_part_keeps_its_sharp_edges() {
     let Some(samples) = sample("meshes") else { return };
     let folder = with_copy(&samples, "featuretype.STL");
-    let [dual, rounded] = ["dual", "surface-nets"].map(|method| {
-        folder.run(&format!("export featuretype.STL a.ply --units source --method {method}"));
-        let distances = folder.json("compare a.ply featuretype.STL");
-        distances["backward"]["rms"].as_f64().unwrap() / (5.0 / 256.0)
+    folder.run("export featuretype.STL a.ply --units source");
+    // Rounding an edge takes a strip from the flat faces on both sides: a tenth of them in all.
+    let [copy, original] = ["a.ply", "featuretype.STL"].map(|name| {
+        let mesh = read_mesh(folder.path(name)).unwrap();
+        let normals = mesh.corners().map(|[a, b, c]| (b - a).cross(c - a).abs());
+        let flat = normals.filter(|normal| normal.max_element() > 0.9999 * normal.length());
+        flat.map(DVec3::length).sum::<f64>()
     });
-    assert!(dual < 0.01 && dual < rounded / 4.0, "{dual} voxels, against {rounded}");
+    assert!((copy / original - 1.0).abs() < 0.001, "{copy} is not {original}");
 }
 
 #[test]

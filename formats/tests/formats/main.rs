@@ -8,6 +8,7 @@ mod mesh_builder;
 mod mesh_colors;
 mod mesh_export;
 mod mesh_files;
+mod new_worlds;
 mod npy;
 mod npz;
 mod picture;

@@ -201,6 +201,7 @@ fn an_index_or_a_word_that_is_wrong_is_named() {
     refused("a.ply", ply.replace("4 4 5 7 6", "4 4 5 7 8"), &["line 28", "vertex 8", "only 8"]);
     refused("a.ply", ply.replace("4 4 5 7 6", "3 4 5 7 6"), &["line 28", "no more values"]);
     refused("a.ply", ply.replace("short", "quad"), &["line 6", "\"quad\""]);
+    refused("a.ply", ply.replace("float y", "float w"), &["x, y and z", "\"w\""]);
     refused("a.ply", cube().obj(), &["not a PLY"]);
 
     let refused =

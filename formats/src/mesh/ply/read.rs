@@ -56,7 +56,7 @@ struct Vertices {
 impl Vertices {
     fn read(&mut self, element: &Element, rows: &mut Rows, model: &mut Model) -> Result<()> {
         let position = columns(element, [&["x"], &["y"], &["z"]]);
-        let position = position.ok_or_else(|| missing("vertices", "x, y and z"))?;
+        let position = position.ok_or_else(|| missing(element, "x, y and z"))?;
         let (color, uv) = (columns(element, COLOR_NAMES), columns(element, UV_NAMES));
         rows.each(element, |row| {
             let position = DVec3::from(position.map(|column| row.value(column)));
@@ -79,7 +79,7 @@ fn read_faces(
     model: &mut Model,
 ) -> Result<()> {
     let indices = element.column(&["vertex_indices", "vertex_index"], true);
-    let indices = indices.ok_or_else(|| missing("faces", "a list of vertex_indices"))?;
+    let indices = indices.ok_or_else(|| missing(element, "a list of vertex_indices"))?;
     let (color, uvs) = (columns(element, COLOR_NAMES), element.column(&["texcoord"], true));
     let texture = texture.filter(|_| uvs.is_some() || !vertices.uvs.is_empty());
     let (count, mut corners) = (model.positions.len(), Vec::new());
@@ -123,6 +123,7 @@ fn from_bottom(u: f64, v: f64) -> Vec2 {
     Vec2::new(u as f32, 1.0 - v as f32)
 }
 
-fn missing(elements: &str, properties: &str) -> Cause {
-    Cause::Invalid(format!("the header does not give the {elements} {properties}"))
+fn missing(element: &Element, wanted: &str) -> Cause {
+    let names: Vec<_> = element.properties.iter().map(|property| &property.name).collect();
+    Cause::Invalid(format!("a {} needs {wanted}, and the header gives {names:?}", element.name))
 }
