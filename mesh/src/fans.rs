@@ -35,8 +35,9 @@ impl Fans {
 
 /// The polygon turned so that it starts at `vertex`, which is one of its corners.
 #[inline]
-pub(crate) fn starting_at<const N: usize>(mut polygon: [u32; N], vertex: u32) -> [u32; N] {
+pub(crate) fn starting_at<const N: usize>(polygon: [u32; N], vertex: u32) -> [u32; N] {
     let place = polygon.iter().position(|&corner| corner == vertex).unwrap_or(0);
-    polygon.rotate_left(place);
-    polygon
+    let mut turned = polygon;
+    (0..N).for_each(|corner| turned[corner] = polygon[(place + corner) % N]);
+    turned
 }

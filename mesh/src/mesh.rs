@@ -72,8 +72,8 @@ impl Mesh {
     }
 
     #[inline]
-    pub(crate) fn corners_of(&self, triangle: [u32; 3]) -> [DVec3; 3] {
-        triangle.map(|vertex| self.positions[vertex as usize])
+    pub(crate) fn corners_of(&self, [a, b, c]: [u32; 3]) -> [DVec3; 3] {
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
     }
 
     /// Adds another mesh with the same origin.

@@ -16,15 +16,19 @@ pub(crate) fn area(corners: [DVec3; 3]) -> f64 {
 /// The square of the distance from `point` to a triangle, which may have no area.
 #[inline]
 pub(crate) fn squared_distance(point: DVec3, corners: [DVec3; 3]) -> f64 {
-    let [a, b, c] = corners.map(|corner| corner - point);
-    let (normal, sides) = (facing([a, b, c]), [(a, b), (b, c), (c, a)]);
-    if sides.iter().all(|&(from, to)| from.cross(to - from).dot(normal) > 0.0) {
-        return a.dot(normal).powi(2) / normal.length_squared();
-    }
-    let to_side = |(from, to): (DVec3, DVec3)| {
+    let (a, b, c) = (corners[0] - point, corners[1] - point, corners[2] - point);
+    let normal = facing([a, b, c]);
+    // The nearest point is on a side that the point lies beyond, if there is one.
+    let to_side = |from: DVec3, to: DVec3| {
         let (side, along) = (to - from, -from.dot(to - from));
+        if from.cross(side).dot(normal) > 0.0 {
+            return f64::INFINITY;
+        }
         let share = if along <= 0.0 { 0.0 } else { (along / side.length_squared()).min(1.0) };
         (from + side * share).length_squared()
     };
-    sides.into_iter().map(to_side).fold(f64::INFINITY, f64::min)
+    match to_side(a, b).min(to_side(b, c)).min(to_side(c, a)) {
+        f64::INFINITY => a.dot(normal).powi(2) / normal.length_squared(),
+        nearest => nearest,
+    }
 }

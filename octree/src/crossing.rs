@@ -14,7 +14,7 @@ use std::fmt;
 use glam::{DVec3, IVec3, Vec3};
 
 use crate::error::{Error, Result};
-use crate::space::{Axis, Direction};
+use crate::space::Direction;
 
 const STEPS: u32 = 1024;
 const RADIUS: i32 = 1023;
@@ -64,20 +64,8 @@ impl Crossing {
     /// The unit normal, out of the ground.
     #[inline]
     pub fn normal(self) -> Vec3 {
-        self.facing() / self.facing().length()
-    }
-
-    /// The normal, at some length or other.
-    #[inline]
-    pub(crate) fn facing(self) -> Vec3 {
-        self.on_octahedron().as_vec3()
-    }
-
-    /// Its plane, if the edge starts at `lower`.
-    #[inline]
-    pub(crate) fn plane(self, lower: DVec3, axis: Axis) -> Plane {
-        let point = lower + DVec3::AXES[axis.index()] * f64::from(self.t());
-        Plane { point, normal: self.normal().as_dvec3() }
+        let normal = self.on_octahedron().as_vec3();
+        normal / normal.length()
     }
 
     /// The crossing at `depth` from a ground voxel's centre. The normal is finite and not zero.
@@ -140,23 +128,6 @@ impl Crossing {
         let z = RADIUS - u.abs() - v.abs();
         let (x, y) = if z < 0 { unfold(u, v) } else { (u, v) };
         IVec3::new(x, y, z)
-    }
-}
-
-/// The plane that touches the surface at a crossing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Plane {
-    /// The crossing's position.
-    pub point: DVec3,
-    /// The unit normal, out of the ground.
-    pub normal: DVec3,
-}
-
-impl Plane {
-    /// How far `point` lies above the plane.
-    #[inline]
-    pub fn distance(&self, point: DVec3) -> f64 {
-        self.normal.dot(point - self.point)
     }
 }
 

@@ -50,7 +50,7 @@ mod voxel;
 mod walk;
 
 pub use chunk::Chunk;
-pub use crossing::{Crossing, Plane};
+pub use crossing::Crossing;
 pub use edit::{Blend, Conflict};
 pub use error::{Error, FileError, FileProblem, Result};
 pub use field::{Field, Overlap, Shape, Solid};
@@ -65,7 +65,7 @@ pub use reader::Reader;
 pub use snapshot::Snapshot;
 pub use space::{Axis, CHUNK_SIDE, Edge, Level, Point, Region};
 pub use store::Store;
-pub use surface::{Face, Feature, Leaf, Mean, Patch, Qef, Quadric, Solver, Vertex};
+pub use surface::{Face, Feature, Leaf, Mean, Patch, Plane, Qef, Quadric, Solver, Vertex};
 pub use transaction::Transaction;
 pub use voxel::{MaterialId, Voxel};
 pub use walk::{Kind, Node, NodeKey};

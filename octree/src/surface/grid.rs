@@ -1,11 +1,12 @@
 //! A small box of a tree, unpacked for contouring: one bit for each voxel, and its crossings.
 
-use glam::{DVec3, I64Vec3, IVec3};
+use glam::{DVec3, I64Vec3, IVec3, Vec3};
 
-use super::sheets::{SHEETS, Sheets, edge_place};
+use super::quadric::Plane;
+use super::sheets::{LOWER_ENDS, SHEETS, Sheets};
 use super::solver::Solver;
 use super::sparse::Sparse;
-use crate::crossing::{Crossing, Plane};
+use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::{Id, bits_of, brick_mask, brick_offset};
 use crate::space::{Address, Axis, Cube, Direction, Level, Region};
@@ -32,10 +33,28 @@ pub(super) struct Grid {
     size: IVec3,
     /// For each y and z, a bit for each x that is inside.
     rows: Vec<u64>,
-    /// Three for each voxel, by the edge's lower end.
-    crossings: Sparse,
+    /// Three for each voxel, by the edge's lower end: a number in `cuts`, if a crossing is stored.
+    numbers: Sparse,
+    /// From a cell's place in `numbers` to those of its edges.
+    edge_steps: [usize; 12],
+    /// The faces of blocks, by direction, and then the stored crossings.
+    cuts: Vec<Cut>,
     /// The node of brick level around each voxel that is inside.
     bricks: Vec<Id>,
+}
+
+/// A crossing, decoded once for the four cells around it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cut {
+    pub(super) crossing: Crossing,
+    pub(super) normal: Vec3,
+}
+
+impl From<Crossing> for Cut {
+    #[inline]
+    fn from(crossing: Crossing) -> Self {
+        Self { crossing, normal: crossing.normal() }
+    }
 }
 
 impl Inside {
@@ -53,7 +72,12 @@ impl Grid {
         (self.corner, self.size) = (whole.min(), whole.size().as_ivec3());
         self.rows.clear();
         self.rows.resize((self.size.y * self.size.z) as usize, 0);
-        self.crossings.reset(3 * self.volume());
+        self.numbers.reset(3 * self.volume());
+        self.cuts.clear();
+        self.cuts.extend(Direction::ALL.iter().map(|&way| Cut::from(Crossing::of_block(way))));
+        for (edge, lower) in LOWER_ENDS.into_iter().enumerate() {
+            self.edge_steps[edge] = 3 * self.index(lower) + edge / 4;
+        }
         self.bricks.resize(self.bricks_across().element_product() as usize, Id::bud(Voxel::AIR));
 
         let Some(wanted) = whole.intersection(inside.clip.unwrap_or(whole)) else { return Ok(()) };
@@ -84,16 +108,16 @@ impl Grid {
         tree.nodes().voxel(self.bricks[self.brick_index(at)], Level::BRICK, address)
     }
 
-    /// The crossing of an edge that has one end inside.
+    /// The crossing on an edge of `cell` that has one end inside.
     #[inline]
-    pub(super) fn crossing(&self, lower: IVec3, axis: Axis) -> Crossing {
-        match self.crossings.get(3 * self.index(lower) + axis.index()) {
-            Some(bits) => Crossing::from_bits(bits),
-            None => {
-                let is_forward = self.row(lower.y, lower.z) >> lower.x & 1 == 1;
-                Crossing::of_block(Direction::new(axis, is_forward))
-            }
-        }
+    pub(super) fn cut(&self, cell: IVec3, edge: usize) -> &Cut {
+        let block = || {
+            let lower = cell + LOWER_ENDS[edge];
+            let is_forward = self.row(lower.y, lower.z) >> lower.x & 1 == 1;
+            Direction::new(Axis::ALL[edge / 4], is_forward).index()
+        };
+        let stored = self.numbers.get(3 * self.index(cell) + self.edge_steps[edge]);
+        &self.cuts[stored.map_or_else(block, |number| number as usize)]
     }
 
     #[inline]
@@ -106,21 +130,15 @@ impl Grid {
         if plain.doubled.is_some_and(is_mutual) { flipped } else { plain }
     }
 
-    /// The planes of some of a cell's edges, in the cell's own frame.
-    #[inline]
-    pub(super) fn planes(&self, cell: IVec3, edges: u16) -> impl Iterator<Item = Plane> {
-        bits_of(edges.into()).map(move |edge| {
-            let (axis, lower) = edge_place(edge as usize);
-            self.crossing(cell + lower, axis).plane(lower.as_dvec3(), axis)
-        })
-    }
-
     /// The vertex of the sheet with these edges, from the centre of the cell's voxel.
     #[inline]
     pub(super) fn fit(&self, cell: IVec3, edges: u16, solver: &(impl Solver + ?Sized)) -> DVec3 {
         let (mut planes, mut count) = ([Plane::default(); 12], 0);
-        for plane in self.planes(cell, edges) {
-            planes[count] = plane;
+        for edge in bits_of(edges.into()).map(|edge| edge as usize) {
+            let Cut { crossing, normal } = self.cut(cell, edge);
+            let point =
+                LOWER_ENDS[edge].as_dvec3() + DVec3::AXES[edge / 4] * f64::from(crossing.t());
+            planes[count] = Plane { point, normal: normal.as_dvec3() };
             count += 1;
         }
         let vertex = solver.fit(&planes[..count]);
@@ -215,7 +233,8 @@ impl Grid {
                 let lower = corner + (brick_offset(index) + step).as_ivec3();
                 if mask >> index & 1 == 1 && lower.min_element() >= 0 {
                     let place = 3 * self.index(lower) + direction.axis().index();
-                    self.crossings.set(place, crossing.bits());
+                    self.numbers.set(place, self.cuts.len() as u32);
+                    self.cuts.push(crossing.into());
                 }
             });
         }

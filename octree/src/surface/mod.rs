@@ -23,5 +23,5 @@ mod sparse;
 
 pub use feature::{Feature, Leaf};
 pub use patch::{Face, Patch, Vertex};
-pub use quadric::Quadric;
+pub use quadric::{Plane, Quadric};
 pub use solver::{Mean, Qef, Solver};

@@ -1,21 +1,21 @@
 //! The faces of a small box of voxels.
 
-use glam::{DVec3, IVec3, Vec3};
+use glam::{IVec3, Vec3};
 
-use super::grid::{Grid, Inside, MARGIN};
-use super::sheets::edge_place;
+use super::grid::{Cut, Grid, Inside, MARGIN};
+use super::sheets::LOWER_ENDS;
 use super::solver::Solver;
 use super::sparse::Sparse;
-use crate::crossing::{Crossing, Plane};
+use crate::crossing::Crossing;
 use crate::error::{Error, Result};
 use crate::node::bits_of;
 use crate::reader::Reader;
-use crate::space::{Axis, Direction, Region};
+use crate::space::{Direction, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
 
 /// The cosine of 35 degrees. Normals that are farther apart lie on two sides of a crease.
-const SMOOTH: f64 = 0.82;
+const SMOOTH: f32 = 0.82;
 
 /// The surface of the ground in a box of up to 32 voxels a side: a [`Face`] for each side of a
 /// ground voxel that is open. Unset counts as open.
@@ -84,13 +84,6 @@ impl Face {
         let [a, b, c, d] = self.vertices;
         [[a, b, c], [a, c, d]]
     }
-
-    /// The plane of its crossing, placed from the box's minimum.
-    #[inline]
-    pub fn plane(&self) -> Plane {
-        let lower = self.at + self.outward.min(IVec3::ZERO);
-        self.crossing.plane(lower.as_dvec3() + 0.5, Axis::ALL[self.outward.abs().max_position()])
-    }
 }
 
 impl Patch {
@@ -148,12 +141,16 @@ impl Patch {
     /// The normals to shade the corners of one of its faces with. Faces agree on them where the
     /// surface curves, and differ across a crease of more than 35 degrees.
     pub fn normals(&self, face: &Face) -> [Vec3; 4] {
-        let own = face.crossing.normal().as_dvec3();
-        face.vertices.map(|number| {
+        let (own, mut normals) = (face.crossing.normal(), [Vec3::ZERO; 4]);
+        for (sum, number) in normals.iter_mut().zip(face.vertices) {
             let Vertex { cell, edges, .. } = self.vertices[number as usize];
-            let normals = self.grid.planes(cell + MARGIN, edges).map(|plane| plane.normal);
-            normals.filter(|normal| normal.dot(own) > SMOOTH).sum::<DVec3>().normalize().as_vec3()
-        })
+            for edge in bits_of(edges.into()) {
+                let normal = self.grid.cut(cell + MARGIN, edge as usize).normal;
+                *sum += if normal.dot(own) > SMOOTH { normal } else { Vec3::ZERO };
+            }
+            *sum = sum.normalize();
+        }
+        normals
     }
 
     pub(crate) fn fit_tree(
@@ -220,11 +217,11 @@ impl Patch {
         let mut vertices = if direction.is_forward() { [3, 2, 0, 1] } else { [3, 1, 0, 2] };
         for vertex in &mut vertices {
             let edge = 4 * axis.index() + *vertex as usize;
-            *vertex = self.vertex(lower - edge_place(edge).1, edge, solver);
+            *vertex = self.vertex(lower - LOWER_ENDS[edge], edge, solver);
         }
-        let crossing = self.grid.crossing(lower, axis);
-        if self.is_better_turned(vertices, crossing) {
-            vertices.rotate_left(1);
+        let Cut { crossing, normal } = *self.grid.cut(lower, 4 * axis.index());
+        if self.is_better_turned(vertices, normal) {
+            vertices = [vertices[1], vertices[2], vertices[3], vertices[0]];
         }
         self.faces.push(Face { vertices, voxel, at: at - MARGIN, outward, crossing });
     }
@@ -249,9 +246,9 @@ impl Patch {
     /// Whether the other diagonal makes the smaller triangle larger, as seen along the normal. That
     /// keeps a face with a reflex corner from folding over.
     #[inline]
-    fn is_better_turned(&self, vertices: [u32; 4], crossing: Crossing) -> bool {
-        let [a, b, c, d] = vertices.map(|number| self.vertices[number as usize].position);
-        let normal = crossing.facing();
+    fn is_better_turned(&self, vertices: [u32; 4], normal: Vec3) -> bool {
+        let corner = |corner: usize| self.vertices[vertices[corner] as usize].position;
+        let (a, b, c, d) = (corner(0), corner(1), corner(2), corner(3));
         let area = |from: Vec3, at: Vec3, to: Vec3| (at - from).cross(to - at).dot(normal);
         area(b, c, d).min(area(d, a, b)) > area(a, b, c).min(area(c, d, a))
     }

@@ -5,10 +5,25 @@ use std::ops::{Add, AddAssign};
 
 use glam::{DMat3, DVec3};
 
-use crate::crossing::Plane;
-
 /// The softness at which planes about six degrees apart begin to count as a crease.
-const SOFTNESS: f64 = 0.0025;
+pub(super) const SOFTNESS: f64 = 0.0025;
+
+/// The plane that touches the surface at a crossing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Plane {
+    /// The crossing's position.
+    pub point: DVec3,
+    /// The unit normal, out of the ground.
+    pub normal: DVec3,
+}
+
+impl Plane {
+    /// How far `point` lies above the plane.
+    #[inline]
+    pub fn distance(&self, point: DVec3) -> f64 {
+        self.normal.dot(point - self.point)
+    }
+}
 
 /// The sum of the squared distances to any number of planes, in constant space. A plane whose normal
 /// is not a unit counts by the square of its length.

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use glam::IVec3;
 
-use crate::space::{Axis, Direction};
+use crate::space::Direction;
 
 /// The sheets of one pattern.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,13 +34,16 @@ pub(super) static SHEETS: LazyLock<[[Sheets; 2]; 256]> = LazyLock::new(|| {
     })
 });
 
-/// An edge's axis, and where in the cell its lower end lies.
-#[inline]
-pub(super) fn edge_place(edge: usize) -> (Axis, IVec3) {
-    let (u, v) = (edge as i32 & 1, edge as i32 >> 1 & 1);
-    let lower = [IVec3::new(0, u, v), IVec3::new(v, 0, u), IVec3::new(u, v, 0)];
-    (Axis::ALL[edge / 4], lower[edge / 4])
-}
+/// Where in the cell each edge starts.
+pub(super) const LOWER_ENDS: [IVec3; 12] = {
+    let (mut ends, mut edge) = ([IVec3::ZERO; 12], 0);
+    while edge < 12 {
+        let (u, v) = (edge as i32 & 1, edge as i32 >> 1 & 1);
+        ends[edge] = [IVec3::new(0, u, v), IVec3::new(v, 0, u), IVec3::new(u, v, 0)][edge / 4];
+        edge += 1;
+    }
+    ends
+};
 
 impl Sheets {
     fn new(pattern: usize, flipped: Option<Direction>) -> Self {

@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
-use super::quadric::Quadric;
-use crate::crossing::Plane;
+use super::quadric::{Plane, Quadric, SOFTNESS};
 
 const MIDDLE: DVec3 = DVec3::splat(0.5);
+/// Normals whose variance is below this leave the quadric just one direction to move in.
+const FLAT: f64 = SOFTNESS / 10.0;
 /// The softness at which only creases of about twenty degrees or more count.
 const CREASES_ONLY: f64 = 0.025;
 /// A fit is tight if the root of its mean squared distance to the planes is below this.
@@ -66,14 +67,20 @@ impl Solver for Qef {
         if planes.iter().all(|plane| plane.distance(MIDDLE) == 0.0) {
             return MIDDLE;
         }
-        let (mean, quadric) = (Mean.fit(planes), planes.iter().copied().map(Quadric::from).sum());
-        let best = Quadric::minimum_near(&quadric, mean);
+        let (mean, count) = (Mean.fit(planes), planes.len() as f64);
+        let normal = planes.iter().map(|plane| plane.normal).sum::<DVec3>() / count;
+        if normal.length_squared() > 1.0 - FLAT {
+            let height = planes.iter().map(|plane| plane.distance(mean)).sum::<f64>() / count;
+            return (mean - normal * height).clamp(DVec3::ZERO, DVec3::ONE);
+        }
+        let quadric: Quadric = planes.iter().copied().map(Quadric::from).sum();
+        let best = quadric.minimum_near(mean);
         if is_within(best, 0.0) {
             return best;
         }
         // On a gentle curve, planes meet far away by chance, and going there would fold the faces.
         let sharp = quadric.softened_minimum(mean, CREASES_ONLY);
-        let is_tight = quadric.error(sharp) < TIGHT * TIGHT * planes.len() as f64;
+        let is_tight = quadric.error(sharp) < TIGHT * TIGHT * count;
         if !self.is_clamped && is_tight && is_within(sharp, 1.0) {
             return sharp;
         }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use budwood_octree::{
-    Axis, Blend, Chunk, Conflict, Crossing, Edge, Error, Field, Point, Region, Shape, Snapshot,
-    Store, Transaction, Voxel,
+    Axis, Blend, Chunk, Conflict, Contents, Crossing, Edge, Error, Field, Patch, Point, Qef,
+    Record, Region, Shape, Snapshot, Store, Transaction, Voxel,
 };
 use glam::{DVec3, I64Vec3, Vec3};
 use rand::rngs::SmallRng;
@@ -355,4 +355,26 @@ fn a_function_is_cut_off_at_its_bounds_and_refused_if_it_is_too_large_or_no_numb
     assert_eq!((census.voxels(), census.crossings()), (18 * 18 * 9, 18 * 18));
     let crossing = floor.reader().crossing(Edge::new([8, -1, -9], Axis::Y)).unwrap().unwrap();
     assert_eq!((crossing.t(), crossing.normal()), (0.75, Vec3::Y));
+}
+
+#[test]
+fn any_change_to_an_encoded_surface_gives_an_error_or_a_tree_that_checks_and_contours() {
+    let ball = Field::of(&Shape::sphere(Point::new([4; 3], [0.3; 3]), 1.9)).unwrap();
+    let mut bytes = Vec::new();
+    let snapshot = built(|edit| edit.fill_smooth(&ball, ground(1)).unwrap());
+    snapshot.encode::<Box<dyn std::error::Error>>(&mut bytes).unwrap();
+    let (mut store, mut patch, mut trees) = (Store::new(), Patch::new(), Vec::new());
+    for bit in 0..8 * bytes.len() {
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        if let Ok(tree) = store.decode(&bytes[..]) {
+            patch.fit(&tree.reader(), region([0; 3], [8; 3]), &Qef::default()).unwrap();
+            assert!(patch.faces().iter().flat_map(|face| patch.normals(face)).all(Vec3::is_finite));
+            trees.push(tree);
+        }
+        bytes[bit / 8] ^= 1 << (bit % 8);
+    }
+    assert!((bytes.len()..8 * bytes.len()).contains(&trees.len()));
+    let folder = tempfile::tempdir().unwrap();
+    store.set_section(1, Some(Record::new(Contents { trees, ..Contents::default() })));
+    store.save_as(folder.path().join("changed.bud")).and_then(|()| store.check()).unwrap();
 }
