@@ -146,6 +146,7 @@ fn frozen_world() -> World {
             .add_material(color(200).with_hint(Hint::Diffuse { roughness: 0.25, specular: 0.5 }))?;
         edit.fill(&Shape::sphere([-990; 3], 5.0), id(0))?;
         edit.write(cube(-992, -988), &std::array::from_fn::<u8, 64, _>(|index| index as u8 % 16))?;
+        edit.fill_smooth(&Shape::capsule([-1010; 3], [-1000, -1003, -1020], 3.3), id(0))?;
         edit.set([(1 << 60) - 1, -1 << 60, 0], lamp)
     });
     fill(&mut world, cube(-3, 1 << 20), 9);
@@ -169,7 +170,7 @@ fn the_frozen_files_of_version_1_open_whole() {
     world.check().unwrap();
     assert_eq!(
         (world.format_version(), digest(&world).to_string().as_str()),
-        (1, "be01eb42a8de5419229ba5162d876915ad9215938627d5faaf58b29057d5d6ee")
+        (1, "e924fb985f87ef7dcc0b98240e4ea642676882243f70e0b61c60b3d7b0734ee7")
     );
     assert_eq!(
         (world.recipe(), world.history().unwrap()),

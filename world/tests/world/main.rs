@@ -10,6 +10,7 @@ mod landscape;
 mod palette;
 mod peers;
 mod pictures;
+mod smooth;
 
 use budwood_octree::{Digest, MaterialId, Region, Shape};
 use budwood_world::{Color, Edit, Material, World};

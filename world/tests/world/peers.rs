@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use budwood_octree::{Region, Shape};
+use budwood_octree::{Field, Region, Shape};
 use budwood_world::{Command, Origin, Shard, Terrain, World};
 use parking_lot::Mutex;
 use rand::rngs::SmallRng;
@@ -74,6 +74,9 @@ fn replaying_a_log_of_every_kind_of_change_gives_the_same_world() {
         edit.ensure_material(id(900));
         edit.write(cube(0, 2), &[dye.get(), 900, 0, 1, 2, 3, 4, 9])?;
         edit.merge(&other)?;
+        edit.fill_smooth(&Shape::capsule([0; 3], [30, -40, 5], 4.4), id(0))?;
+        edit.fill_field(&Field::new([0; 3], cube(-9, 9), |p| p.length() - 7.7), dye)?;
+        edit.paint(&Shape::sphere([0, -30, 0], 25.0), id(3))?;
         edit.stamp(&other, [-77, 5, 1 << 40])
     });
     let checkpoint = world.checkpoint();
