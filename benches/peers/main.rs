@@ -1,6 +1,7 @@
 //! Measures Budwood and its peers in one run, on one thread each, and prints the ratios.
 
 mod gpu_rays;
+mod meshing;
 mod openvdb;
 mod reads;
 mod report;
@@ -33,6 +34,8 @@ const ROWS: &[Row] = &[
     reads::SCAN,
     writes::SET,
     writes::CARVE,
+    meshing::CONTOUR,
+    meshing::REMESH,
 ];
 
 /// Measures Budwood against its peers.
