@@ -42,4 +42,5 @@ pub use budwood_world as world;
 #[cfg(all(doctest, feature = "vulkan"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/hermite.md")]
 struct Manual;
