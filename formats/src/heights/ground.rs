@@ -37,7 +37,7 @@ impl<'a> Ground<'a> {
         if let Some(height) = [lowest, highest].into_iter().find(|height| height.abs() > MAX_HEIGHT)
         {
             return Err(Cause::Invalid(format!(
-                "a height comes to {height:e} voxels, and the limit is {MAX_HEIGHT} either way: \
+                "a height comes to {height:.3e} voxels, and the limit is {MAX_HEIGHT} either way: \
                  lower the scale, or mark it as no-data"
             )));
         }

@@ -19,6 +19,9 @@ use crate::progress::Progress;
 
 /// The height of the highest point of a 16-bit image, unless there is a scale.
 const IMAGE_HEIGHT: f64 = 256.0;
+/// Cells more oblong than this are a fault, and making them square would multiply them as often.
+/// Those of the tile at a pole are 115 to 1.
+const MOST_OBLONG: f64 = 256.0;
 
 /// A file's samples, and what it says of their size.
 pub(crate) struct Heightmap {
@@ -54,6 +57,13 @@ pub(crate) fn import(
     let [_, highest] = grid.range()?;
     let (own_scale, cell) = match (unit, voxel) {
         (Unit::Metres(cell), None) if scale.is_some() => (1.0, cell),
+        (Unit::Metres(cell), None) if cell.max_element() > MOST_OBLONG * cell.min_element() => {
+            return Err(Cause::Invalid(format!(
+                "its cells are {:.3e} by {:.3e} metres, which is beyond {MOST_OBLONG} to 1: \
+                 give a voxel size or a scale",
+                cell.x, cell.y
+            )));
+        }
         (Unit::Metres(cell), voxel) => {
             let voxel = voxel.unwrap_or(cell.min_element());
             grid = grid.resampled(voxel / cell)?;

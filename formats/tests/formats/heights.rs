@@ -235,6 +235,8 @@ fn a_heightmap_that_makes_no_sense_is_refused() {
     assert_refused("a.r16", &[], &["empty"]);
     assert_refused("a.r16", &[0; 12], &["12 bytes", "width"]);
     assert_refused("a.hgt", &[0; 7], &["7 bytes", "truncated"]);
+    let oblong = tiff::<Gray16>(2, &[1; 4], Some(([1.0, 3e7], [0.0; 2], &[])));
+    assert_refused("a.tif", &oblong, &["3.000e7 metres", "256 to 1"]);
     let spikes: Vec<f32> = (0..900).map(|nth| (nth % 2) as f32 * 1e7).collect();
     assert_refused("a.npy", &floats(30, &spikes), &["voxels of surface", "4294967296"]);
 

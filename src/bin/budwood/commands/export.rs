@@ -58,10 +58,10 @@ struct Meshing {
     /// How to make triangles; only `dual` keeps both curves and sharp edges [default: dual]
     #[arg(long, value_parser = values::choice(&METHODS), help_heading = HEADING)]
     method: Option<Method>,
-    /// Make the mesh from cells of 2^N voxels [default: 0]
+    /// Merge the vertices in each cube of 2^N voxels [default: 0]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     lod: Option<u8>,
-    /// Merge cells wherever the surface moves by no more than this
+    /// Merge vertices wherever the surface moves by no more than this
     #[arg(long, value_name = "VOXELS", value_parser = values::number, help_heading = HEADING)]
     error: Option<f64>,
     /// Keep each vertex in its cell, at some cost to sharp corners
