@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use budwood_octree::{Contents, FileProblem, Record, Region, Shape, Store, Voxel};
-use budwood_world::{Error, Hint, Pack, Shard, Terrain, World};
+use budwood_world::{Error, Hint, Pack, Shard, SourceUnits, Terrain, World};
 use tempfile::TempDir;
 
 use crate::{at, change, color, cube, digest, fill, id};
@@ -149,6 +149,8 @@ fn frozen_world() -> World {
         edit.fill_smooth(&Shape::capsule([-1010; 3], [-1000, -1003, -1020], 3.3), id(0))?;
         edit.set([(1 << 60) - 1, -1 << 60, 0], lamp)
     });
+    let units = SourceUnits::new([-992, 0, 1 << 59], [0.1, -2.0, 3e6], [30.0, 0.25, 30.0]);
+    world.set_source_units(units.unwrap()).unwrap();
     fill(&mut world, cube(-3, 1 << 20), 9);
     world.undo().unwrap();
     world
@@ -177,6 +179,7 @@ fn the_frozen_files_of_version_1_open_whole() {
         (expected.recipe(), expected.history().unwrap())
     );
     assert!(world.palette().iter().eq(expected.palette().iter()));
+    assert_eq!(world.source_units().unwrap().unwrap(), expected.source_units().unwrap().unwrap());
     let unpacked = World::from_pack(&Pack::from_bytes(fs::read(pack).unwrap()).unwrap()).unwrap();
     assert_eq!([digest(&unpacked), digest(&world)], [digest(&expected); 2]);
     world.redo().and_then(|_| expected.redo()).unwrap();
