@@ -72,14 +72,18 @@ void meet_facet(inout Meeting first, uint facet, ivec3 tile, vec3 fraction, mat3
     meet_triangle(first, facet, vec4(sides.z, 0.0, sides.w, diagonal), depths);
 }
 
-// The first facet within `range` of those that touch a cut cell of a brick.
-Meeting meet_in_cell(uvec4 brick, uvec4 header, ivec3 cell, Ray ray, mat3 sight, float range) {
+// The first facet within `range` of those that touch a cut cell of a brick. `turns` counts
+// the iterations that it takes.
+Meeting meet_in_cell(
+    uvec4 brick, uvec4 header, ivec3 cell, Ray ray, mat3 sight, float range, inout uint turns
+) {
     Meeting first = Meeting(range, NO_FACET, vec4(0.0));
     ivec3 tile = tile_corner(cell) - ray.cell, layer = cell & 3;
     uint group = header.z, end = header.z + GROUP_ENTRIES * (brick.w >> ENTRY_GROUPS_SHIFT);
     do {
         uint touching = load_entry(group)[layer.x] & load_entry(group + 1u)[layer.y]
             & load_entry(group + 2u)[layer.z];
+        turns += 2u + uint(bitCount(touching));
         if (group < end && touching != 0u) {
             do {
                 uint bit = uint(findLSB(touching));

@@ -29,7 +29,8 @@ uvec2 pack_halves(vec3 color, float alpha) {
 Probe probe_of(Spot spot, uvec2 pixel) {
     uint light = packUnorm4x8(vec4(probe_light(spot, pixel), 0.0));
     float plane = dot(vec3(spot.cell - spot.window.anchor), spot.normal) / spot.window.scale;
-    return Probe(light | spot.face << 24, is_block(spot) ? plane : spot.t, pixel_width_at(spot.t), pack_normal(spot.normal));
+    uint normal = is_block(spot) ? 0u : pack_normal(spot.normal);
+    return Probe(light | spot.face << 24, is_block(spot) ? plane : spot.t, pixel_width_at(spot.t), normal);
 }
 
 // Puts the air between the eye and a distance in front of some light.

@@ -21,7 +21,13 @@ void main() {
     Hit hit = first_hit(camera_ray(pixel), near, FARTHEST, camera_cone(), STOP_AS_SEEN);
     distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : FARTHEST;
     if (!DEPTH_ONLY) {
-        surfaces[pixel_index(pixel)] = surface_of(hit);
+        Surface surface = surface_of(hit);
+        surfaces[pixel_index(pixel)].cell = surface.cell;
+        surfaces[pixel_index(pixel)].details = surface.details;
+        if (SMOOTH) {
+            surfaces[pixel_index(pixel)].normal = surface.normal;
+            surfaces[pixel_index(pixel)].form = surface.form;
+        }
     }
     report_work();
 }

@@ -11,8 +11,8 @@
 // The direction in which to look for the surface, to tell on which side of it a point lies. It runs
 // along no edge or diagonal of the grid.
 const vec3 SOUNDING = normalize(vec3(0.3173, 0.8239, 0.4696));
-// The steps that a search for facets counts for, besides the one that leaves their cell.
-const uint CUT_STEPS = 2u;
+// This many iterations of a search for facets count as a step.
+const uint TURNS_A_STEP = 4u;
 
 // A ray takes an occupied cell for solid once it is no wider than `width + angle * t`, unless there
 // is smooth ground in its node.
@@ -89,11 +89,13 @@ Hit traverse(Window window, uint root, Ray ray, float near, float far, Cone cone
                 uvec4 header = header_of(hit.node);
                 if (is_set(header.xy, hit.bit)) {
                     float exit = min(least(times_at(walk, walk.cell + 1)) + OVERLAP, range);
-                    hit.meeting = meet_in_cell(hit.node, header, walk.cell ^ walk.mirror, ray, sight, exit);
+                    ivec3 cell = walk.cell ^ walk.mirror;
+                    uint turns = 0u;
+                    hit.meeting = meet_in_cell(hit.node, header, cell, ray, sight, exit, turns);
                     found = is_on_facet(hit);
                     if (!found) {
                         going = advance(walk, 0, window.shift) && walk.t <= far;
-                        budget -= min(budget, CUT_STEPS + 1u);
+                        budget -= min(budget, 1u + turns / TURNS_A_STEP);
                         passed_cut = going && budget != 0u;
                     }
                 }
@@ -159,7 +161,7 @@ Surface surface_of(Hit hit) {
         surface.details |= voxel_of(hit) | hit.window << SURFACE_WINDOW_SHIFT
             | uint(hit.size) << SURFACE_SIZE_SHIFT;
     }
-    if (hit.face < FACE_INSIDE) {
+    if (SMOOTH && hit.face < FACE_INSIDE) {
         vec3 normal = vec3(0.0);
         surface.normal = vec3(normal_of(hit.face));
         if (is_on_facet(hit)) {

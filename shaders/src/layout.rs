@@ -257,9 +257,9 @@ structures! {
         pub cell: [i32; 3],
         /// The packed voxel, and the fields that the `SURFACE_` constants place.
         pub details: u32,
-        /// The unit normal.
+        /// The unit normal, unless the form is that of a block.
         pub normal: [f32; 3],
-        /// One of the `FORM_` constants.
+        /// One of the `FORM_` constants. A picture of blocks alone writes neither of these two.
         pub form: u32,
     }
 

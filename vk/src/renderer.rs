@@ -61,12 +61,13 @@ impl Renderer {
         self.begin().depths(snapshot, camera, options)
     }
 
-    /// The first visible voxel along each ray, as [`Reader::cast`](budwood_octree::Reader::cast)
+    /// The first visible surface along each ray, as [`Reader::cast`](budwood_octree::Reader::cast)
     /// finds it.
     ///
     /// Directions are rounded to `f32`, and beyond 2^22 voxels from its origin a ray meets cells
     /// of up to 2^-14 of its distance in place of voxels. All that is within range of the rays is
     /// copied to the device in full detail, so give them [ranges](Ray::within) in a large world.
+    /// Smooth ground is hit on its triangles, whatever a ray's footprint.
     pub fn cast(&mut self, snapshot: &Snapshot, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
         self.begin().cast(snapshot, rays)
     }

@@ -15,7 +15,7 @@ use crate::reader::Reader;
 use crate::space::{Address, Cube, Level};
 
 /// An edition is replaced by an empty one once it is this large: about 1.5 million faces.
-const MOST_BYTES: usize = 128 << 20;
+const MOST_BYTES: usize = if cfg!(test) { 256 << 10 } else { 128 << 20 };
 
 /// Clones share all that any of them finds.
 #[derive(Clone, Default)]
@@ -97,5 +97,33 @@ impl Edition {
             Form::Blocks
         };
         Ok(Place { id, cube, form })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::{Field, MaterialId, Ray, Region, Store, Voxel};
+
+    #[test]
+    fn a_ray_goes_on_through_any_number_of_editions() {
+        // A pipe that is closed at its far end.
+        let bounds = Region::new([0, -8, -8], [2010, 8, 8]).unwrap();
+        let pipe = Field::new([0; 3], bounds, |at: DVec3| {
+            let aside = at.y.hypot(at.z);
+            (aside - 6.2).max(-(aside - 3.3).max(at.x - 2000.25))
+        });
+        let mut store = Store::new();
+        let empty = store.empty(Voxel::AIR);
+        let mut edit = store.edit(&empty).unwrap();
+        edit.fill_smooth(&pipe, Voxel::ground(MaterialId::from_u8(1))).unwrap();
+        let reader = edit.finish().unwrap().reader();
+
+        let first = reader.atlas().edition(&reader);
+        let hit = reader.cast(&Ray::new([0, 1, 1], DVec3::X).unwrap()).unwrap().unwrap();
+        assert!((hit.distance - 2000.25).abs() < 1e-3, "{hit:?}");
+        assert!((MOST_BYTES..2 * MOST_BYTES).contains(&first.bytes.load(Relaxed)));
     }
 }

@@ -8,7 +8,7 @@ use crate::space::Level;
 use crate::voxel::Voxel;
 
 /// Walks the node `root` of level `top`, which the march is in.
-#[inline]
+#[inline(always)]
 pub(super) fn walk(
     nodes: Nodes<'_>,
     root: Id,

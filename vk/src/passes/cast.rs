@@ -4,8 +4,9 @@ use budwood_octree::{Hit, Point, Ray, Snapshot};
 use budwood_shaders::{
     Binding, Kernel,
     layout::{
-        Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, FORM_FACET, GROUP_SIDE, MAX_SHIFT, Query,
-        STOP_AT_VISIBLE, SURFACE_FACE_SHIFT, SURFACE_FIELD_MASK, SURFACE_WINDOW_SHIFT, Surface,
+        Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, FORM_BLOCK, FORM_FACET, GROUP_SIDE,
+        MAX_SHIFT, Query, STOP_AT_VISIBLE, SURFACE_FACE_SHIFT, SURFACE_FIELD_MASK,
+        SURFACE_WINDOW_SHIFT, Surface,
     },
 };
 use glam::{I64Vec3, IVec3, UVec2, Vec3};
@@ -127,7 +128,9 @@ fn hit(plan: &Plan, ray: &Ray, surface: &Surface, distance: f32) -> Result<Optio
         }
     }
     let voxel = unpack_voxel(surface.details)?;
-    let normal = Vec3::from(surface.normal).as_dvec3().normalize_or_zero();
-    let hit = Hit::new(distance, position, voxel, outward).with_normal(normal);
+    let mut hit = Hit::new(distance, position, voxel, outward);
+    if surface.form != FORM_BLOCK {
+        hit.normal = Vec3::from(surface.normal).as_dvec3().normalize();
+    }
     Ok((distance <= ray.range()).then_some(hit))
 }

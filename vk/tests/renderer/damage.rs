@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use budwood_octree::{MaterialId, Ray};
+use budwood_octree::{MaterialId, Ray, Shape};
 use budwood_vk::{Error, RendererOptions};
 use budwood_world::{World, render::Lod};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
@@ -103,6 +103,20 @@ fn a_malformed_tree_with_valid_checksums_is_drawn_or_refused() {
     )
     .unwrap();
     edit.finish().unwrap();
+    assert_drawn_or_refused(world);
+}
+
+#[test]
+fn so_is_one_with_smooth_ground() {
+    let mut world = World::new();
+    let mut edit = world.edit().unwrap();
+    edit.fill_smooth(&Shape::sphere([4, 8, 5], 2.7), MaterialId::from_u8(2)).unwrap();
+    edit.finish().unwrap();
+    assert_drawn_or_refused(world);
+}
+
+/// Changes a few words of a world's file, again and again.
+fn assert_drawn_or_refused(world: World) {
     let forgery = Forgery::of(world);
     let body = &forgery.words[HEAD_WORDS..];
     let used = Vec::from_iter((0..body.len()).filter(|&word| body[word] != 0));

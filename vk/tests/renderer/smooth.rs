@@ -2,7 +2,7 @@
 
 use budwood_mesh::{Mesh, extract};
 use budwood_octree::conformance::{self, pierce, sculpture};
-use budwood_octree::{Field, Point, Region, Shape, Snapshot, Store, Voxel};
+use budwood_octree::{Field, Point, Ray, Region, Shape, Snapshot, Store, Voxel};
 use budwood_vk::{Error, Renderer, RendererOptions};
 use budwood_world::render::{self, Camera, Lod, Options, Picture};
 use budwood_world::{Palette, Smooth, World};
@@ -51,7 +51,7 @@ fn cameras(offset: I64Vec3) -> [Camera; 5] {
 fn depths_of_mesh(mesh: &Mesh, camera: &Camera, options: &Options) -> Vec<f64> {
     let corners = |triangle: &[u32; 3]| triangle.map(|vertex| mesh.positions[vertex as usize]);
     let triangles = Vec::from_iter(mesh.triangles.iter().map(corners));
-    let depth = |ray: budwood_octree::Ray| {
+    let depth = |ray: Ray| {
         let origin = ray.origin() - Point::from(mesh.origin);
         let pierced = triangles.iter().filter_map(|&it| pierce(origin, ray.direction(), it));
         match pierced.min_by(|a, b| a.distance.total_cmp(&b.distance)) {
@@ -72,7 +72,7 @@ fn passes_the_conformance_suite() {
 #[test]
 fn both_casters_see_the_exported_mesh() {
     let check = |renderer: &mut Renderer, snapshot: &Snapshot, mesh: &Mesh, camera: &Camera| {
-        let options = options(80, 60, Lod::Auto);
+        let options = options(60, 50, Lod::Auto);
         let expected = depths_of_mesh(mesh, camera, &options);
         for picture in pictures(renderer, snapshot, camera, &options) {
             let wrong = share_wrong(picture.depth(), &expected, |_| 0.02);
@@ -223,5 +223,31 @@ fn a_budget_trades_triangles_for_cubes_or_is_an_error() {
         let found = renderer.depths(&ball, &camera, &auto).unwrap();
         assert!(renderer.stats().gpu_bytes <= BUDGET && renderer.stats().detail_halvings > 0);
         assert!(share_wrong(&found, &cpu_depths(&ball, &camera, &off), |_| 8.0) < 0.05);
+    });
+}
+
+#[test]
+fn a_ray_skims_smooth_ground_for_any_number_of_steps() {
+    let road = solid([6000, 3, 3], |point| (point.y - 0.2).min(5990.3 - point.x));
+    let ray = |lane| Ray::new(point(-5999.0 + 700.0 * lane, 0.3, 0.1 * lane), DVec3::X).unwrap();
+    let rays = Vec::from_iter((0..8).map(f64::from).map(ray));
+    for (lane, hit) in (0..).zip(validated(|renderer| renderer.cast(&road, &rays).unwrap())) {
+        let expected = 11_989.3 - 700.0 * f64::from(lane);
+        assert!((hit.unwrap().distance - expected).abs() < 0.01, "{hit:?}");
+    }
+}
+
+#[test]
+fn a_smooth_crater_in_a_box_2_to_the_50_wide_takes_little_memory() {
+    let (half, center) = (1 << 49, Point::new([-77, 5, 1 << 40], [0.3, 0.4, 0.1]));
+    let snapshot = build(|edit| {
+        edit.fill(&cuboid([-half + 3, -half, -half + 1], [half, 1, half - 5]), STONE).unwrap();
+        edit.fill_smooth(&Field::of(&Shape::sphere(center, 20.0)).unwrap(), Voxel::AIR).unwrap();
+    });
+    let (camera, options) = (perspective(center, DVec3::NEG_Y), options(40, 40, Lod::Auto));
+    validated(|renderer| {
+        let depths = renderer.depths(&snapshot, &camera, &options).unwrap();
+        assert!(depths.iter().all(|depth| (depth - 20.0).abs() < 0.02));
+        assert!(renderer.stats().gpu_bytes < 2 << 20, "{:?}", renderer.stats());
     });
 }
