@@ -20,17 +20,19 @@ struct Meeting {
 };
 
 // Two unit vectors at right angles to `z` and to each other, and then `z`. They turn smoothly
-// unless it points straight down (Duff et al., "Building an Orthonormal Basis, Revisited", 2017).
+// unless it points steeply down (Duff et al., "Building an Orthonormal Basis, Revisited", 2017).
 mat3 basis_around(vec3 z) {
     float side = z.y > -0.9 ? 1.0 : -1.0;
     float a = -1.0 / (side + z.y);
     float b = z.z * z.x * a;
-    return mat3(vec3(side * b, -side * z.z, 1.0 + side * z.z * z.z * a), vec3(side + z.x * z.x * a, -z.x, b), z);
+    vec3 x = vec3(side * b, -side * z.z, 1.0 + side * z.z * z.z * a);
+    return mat3(x, vec3(side + z.x * z.x * a, -z.x, b), z);
 }
 
 // Four signed halves, in voxels.
 vec4 unpack_corners(uvec2 words) {
-    return vec4(ivec4(words.x << 16, words.x, words.y << 16, words.y) >> 16) * (1.0 / float(SUBDIVISIONS));
+    ivec4 halves = ivec4(words.x << 16, words.x, words.y << 16, words.y) >> 16;
+    return vec4(halves) * (1.0 / float(SUBDIVISIONS));
 }
 
 // The ground voxel of a facet, from its tile's corner, given its second entry.

@@ -29,8 +29,12 @@ uvec2 pack_halves(vec3 color, float alpha) {
 Probe probe_of(Spot spot, uvec2 pixel) {
     uint light = packUnorm4x8(vec4(probe_light(spot, pixel), 0.0));
     float plane = dot(vec3(spot.cell - spot.window.anchor), spot.normal) / spot.window.scale;
-    uint normal = is_block(spot) ? 0u : pack_normal(spot.normal);
-    return Probe(light | spot.face << 24, is_block(spot) ? plane : spot.t, pixel_width_at(spot.t), normal);
+    Probe probe = Probe(light | spot.face << 24, plane, pixel_width_at(spot.t), 0u);
+    if (!is_block(spot)) {
+        probe.plane = spot.t;
+        probe.normal = pack_normal(spot.normal);
+    }
+    return probe;
 }
 
 // Puts the air between the eye and a distance in front of some light.

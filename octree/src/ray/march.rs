@@ -90,7 +90,7 @@ impl March {
     ///
     /// Where the ray leaves by an edge, the other face is crossed by the next step, so that it
     /// cannot slip between two voxels that touch only there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn leave(&mut self, span: u8) -> Result<Level> {
         self.steps += 1;
         if self.steps > MOST_STEPS {

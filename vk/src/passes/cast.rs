@@ -92,7 +92,14 @@ fn viewpoint_of<'a>(rays: impl Iterator<Item = &'a Ray>) -> Viewpoint {
     }
     let half = (high - low + 1) / 2;
     let spread = half.as_dvec3().length();
-    Viewpoint { eye: (low + half).into(), spread, reach, footprint: None, needs_ground: false }
+    Viewpoint {
+        eye: (low + half).into(),
+        spread,
+        reach,
+        footprint: None,
+        smooth_fineness: 1.0,
+        needs_ground: false,
+    }
 }
 
 fn query(ray: &Ray, anchor: I64Vec3, near: f32) -> Query {

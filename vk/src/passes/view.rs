@@ -43,6 +43,7 @@ impl<'a> Shot<'a> {
             spread: pixel.width * options.size.as_dvec2().length() / 2.0,
             reach: options.view_distance.unwrap_or(f64::INFINITY),
             footprint: (options.lod == Lod::Auto).then_some(pixel),
+            smooth_fineness: options.smooth_fineness(),
             needs_ground: true,
         };
         let base_unit = 2f64.powi(base_level_for(viewpoint.spread).into());

@@ -17,6 +17,8 @@ pub(crate) struct Viewpoint {
     pub(crate) reach: f64,
     /// `None` where every voxel counts.
     pub(crate) footprint: Option<Footprint>,
+    /// How many times narrower the footprint is in a world that has smooth ground.
+    pub(crate) smooth_fineness: f64,
     /// Whether any of them go through open voxels.
     pub(crate) needs_ground: bool,
 }
@@ -93,6 +95,7 @@ impl Detail<'_> {
     /// How many voxels a pixel counts for at `distance`.
     fn pixel(&self, distance: f64) -> f64 {
         let pixel = self.viewpoint.footprint.map_or(0.0, |f| f.width + f.angle * distance);
-        pixel * f64::from(1u32 << self.halvings)
+        let fineness = if self.is_smooth { self.viewpoint.smooth_fineness } else { 1.0 };
+        pixel * f64::from(1u32 << self.halvings) / fineness
     }
 }

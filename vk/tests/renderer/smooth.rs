@@ -126,9 +126,9 @@ fn a_slope_is_lit_evenly_at_every_level_of_detail() {
     validated(|renderer| {
         for normal in [[0.07, 1.0, 0.03], [0.5, 1.0, -0.4]].map(|it| DVec3::from(it).normalize()) {
             let slope = solid([200, 200, 200], |point| point.dot(normal) - 0.3);
-            for (pixels, sun) in
-                [(200, [-1.0, 0.75, 0.0]), (64, [0.3, 0.5, -1.0]), (16, [0.3, 0.5, -1.0])]
-            {
+            // Triangles, voxels, and cubes of four voxels.
+            let low = [0.3, 0.5, -1.0];
+            for (pixels, sun) in [(200, [-1.0, 0.75, 0.0]), (24, low), (9, low)] {
                 let camera = orthographic(point(30.0, 300.0, 20.0), [-0.1, -1.0, -0.07], 160.0);
                 let mut options = options(pixels, pixels, Lod::Auto);
                 options.sun = sun.into();

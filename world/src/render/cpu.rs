@@ -36,10 +36,17 @@ pub fn draw(
 ) -> Result<Picture> {
     options.validate()?;
     let reader = snapshot.reader();
-    let bulge = if reader.root().summary()?.has_crossings() { REACH } else { 0 };
+    let is_smooth = reader.root().summary()?.has_crossings();
+    let (bulge, fineness) = if is_smooth { (REACH, options.smooth_fineness()) } else { (0, 1.0) };
+    let (width, spread) = camera.pixel_footprint(options.size);
+    let footprint = match options.lod {
+        Lod::Auto => (width / fineness, spread / fineness),
+        Lod::Off => (0.0, FINEST_SPREAD),
+    };
     let scene = Scene {
         reader,
         bounds: snapshot.bounds()?.map(|it| Region::clamped(it.min() - bulge, it.max() + bulge)),
+        footprint,
         palette,
         camera,
         options,
@@ -61,6 +68,8 @@ pub fn draw(
 struct Scene<'a> {
     reader: Reader,
     bounds: Option<Region>,
+    /// The width of a pixel's ray at the eye, and its gain with each voxel of distance.
+    footprint: (f64, f64),
     palette: &'a Palette,
     camera: &'a Camera,
     options: &'a Options,
@@ -69,10 +78,7 @@ struct Scene<'a> {
 
 impl Scene<'_> {
     fn pixel(&self, position: DVec2) -> Result<([u8; 4], f32)> {
-        let (width, spread) = match self.options.lod {
-            Lod::Auto => self.camera.pixel_footprint(self.options.size),
-            Lod::Off => (0.0, FINEST_SPREAD),
-        };
+        let (width, spread) = self.footprint;
         let ray = self.camera.ray(position, self.options.size).with_footprint(width, spread);
         let ray = ray.within(self.options.view_distance.unwrap_or(f64::INFINITY));
         let sky = sky(ray.direction());

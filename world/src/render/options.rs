@@ -70,6 +70,15 @@ impl Options {
         self.sun = bearing(azimuth, elevation);
     }
 
+    /// How many times finer than its pixels [`Lod::Auto`] draws a world that has smooth ground.
+    ///
+    /// Triangles give way to cubes where a voxel is smaller than a pixel, to save fitting them. A
+    /// small picture needs few, so it gets the detail of 1280 x 720 pixels, up to four times its own.
+    pub fn smooth_fineness(&self) -> f64 {
+        let pixels = |options: &Self| options.size.as_dvec2().element_product();
+        (pixels(&Self::default()) / pixels(self)).sqrt().clamp(1.0, 4.0)
+    }
+
     /// Checks that every setting makes sense. Renderers call this first.
     pub fn validate(&self) -> Result<()> {
         let Self { size, sun, exposure, haze, .. } = *self;
