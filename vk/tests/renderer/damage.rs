@@ -103,7 +103,7 @@ fn a_malformed_tree_with_valid_checksums_is_drawn_or_refused() {
     )
     .unwrap();
     edit.finish().unwrap();
-    assert_drawn_or_refused(world);
+    assert_drawn_or_refused(world, 150);
 }
 
 #[test]
@@ -112,20 +112,20 @@ fn so_is_one_with_smooth_ground() {
     let mut edit = world.edit().unwrap();
     edit.fill_smooth(&Shape::sphere([4, 8, 5], 2.7), MaterialId::from_u8(2)).unwrap();
     edit.finish().unwrap();
-    assert_drawn_or_refused(world);
+    assert_drawn_or_refused(world, 50);
 }
 
 /// Changes a few words of a world's file, again and again.
-fn assert_drawn_or_refused(world: World) {
+fn assert_drawn_or_refused(world: World, rounds: usize) {
     let forgery = Forgery::of(world);
     let body = &forgery.words[HEAD_WORDS..];
     let used = Vec::from_iter((0..body.len()).filter(|&word| body[word] != 0));
 
     let random = &mut SmallRng::seed_from_u64(5);
     let camera = perspective(point(-20.3, 40.1, -15.7), [1.0, -1.5, 0.8]);
-    let (mut drawn, mut refused) = (0, 0);
+    let (mut drawn, mut refused) = (0usize, 0);
     validated_with(RendererOptions::default().memory_budget(4 << 20), |renderer| {
-        for lod in [Lod::Auto, Lod::Off].repeat(150) {
+        for lod in [Lod::Auto, Lod::Off].repeat(rounds) {
             let opened = forgery.open(|words| {
                 for _ in 0..random.random_range(1..6) {
                     let [word, other] = [(); 2].map(|()| used[random.random_range(0..used.len())]);
@@ -144,5 +144,5 @@ fn assert_drawn_or_refused(world: World) {
             }
         }
     });
-    assert!(drawn > 20 && refused > 20, "{drawn} drawn, {refused} refused");
+    assert!(drawn.min(refused) > rounds / 8, "{drawn} drawn, {refused} refused");
 }

@@ -114,7 +114,7 @@ fn version_1_is_frozen() {
         (
             1,
             Smooth::new(1).materials().len(),
-            "0a31eff0149280a9f3dd28767f92e4345c03e978a6672edbd17a7601bbff4bc3"
+            "27ce5676da72650d71d392ba19f100787a40d0f2ab1e062e70eabefd128d1b94"
         )
     );
 }

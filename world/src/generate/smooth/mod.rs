@@ -28,7 +28,7 @@ use super::{Chunk, Role};
 use crate::palette::Material;
 
 /// An endless smooth landscape: lakes under layered cliffs, with overhangs, caves and arches, and
-/// snowy mountains behind. The water's surface is y = 0.
+/// woods and snowy mountains behind. The water's surface is y = 0.
 ///
 /// ```
 /// use budwood_octree::Ray;

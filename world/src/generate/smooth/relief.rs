@@ -29,6 +29,8 @@ pub(super) struct Sample {
     pub(super) surfaces: [f32; 3],
     /// About how many voxels behind each tier's cliff the column is: negative before it.
     pub(super) behind: [f32; 2],
+    /// 1 along a cliff, and 0 where a tier may be a mere pillar, which carving would cut adrift.
+    pub(super) bulk: f32,
     /// About ±0.5: decides between woods and meadow, and lush and dry grass.
     pub(super) moisture: f32,
     /// About ±0.5, and changing within a few steps: frays the borders between covers.
@@ -55,7 +57,8 @@ impl Relief {
         let patch = self.patches.layered(column.into(), 5, 3);
         // Dividing by the slope makes a distance, to which buttresses and gullies are added.
         let voxels = (slope.length_squared() + 4e-7).sqrt().recip();
-        let buttress = 9.0 - 44.0 * self.headlands.at(place, 6).abs() + 7.0 * patch;
+        let bulk = ramp(0.4, 0.85, slope.length() * voxels);
+        let buttress = bulk * (8.0 - 36.0 * self.headlands.at(place, 6).abs() + 6.0 * patch);
         let behind = [0, 1].map(|tier| (inland - TIERS[tier]) * voxels + buttress);
 
         // Here and there scree buries a cliff in a slope that can be walked.
@@ -76,7 +79,7 @@ impl Relief {
         let upper = (108.0 - 10.0 * scarp + rolling + mountains).min(HIGHEST);
 
         let moisture = self.moisture.layered(column.into(), 8, 2);
-        Sample { surfaces: [lowland, lower, upper], behind, moisture, patch }
+        Sample { surfaces: [lowland, lower, upper], behind, bulk, moisture, patch }
     }
 
     /// From 0 to about 1. Each octave's crests are strongest on those of the last, which leaves
@@ -108,6 +111,7 @@ impl Blend for Sample {
         Self {
             surfaces: Blend::blend([&a.surfaces, &b.surfaces, &c.surfaces], weights),
             behind: Blend::blend([&a.behind, &b.behind, &c.behind], weights),
+            bulk: Blend::blend([&a.bulk, &b.bulk, &c.bulk], weights),
             moisture: Blend::blend([&a.moisture, &b.moisture, &c.moisture], weights),
             patch: Blend::blend([&a.patch, &b.patch, &c.patch], weights),
         }

@@ -23,7 +23,7 @@ pub(super) struct Rock {
 /// All that the rock above and below one column shares.
 pub(super) struct Core {
     column: I64Vec2,
-    /// 1 near a cliff, and 0 far from any.
+    /// Up to 1 near a cliff, and 0 far from any.
     exposure: f32,
     tunnels: [Tunnel; 2],
 }
@@ -52,6 +52,7 @@ impl Rock {
             let (value, gradient) = self.courses[tier].with_slope(column.into(), COURSE_SCALE);
             let behind = sample.behind[tier];
             let openness = ramp(-45.0, -10.0, behind) * ramp(0.0, 120.0, 260.0 - behind);
+            let openness = openness * sample.bulk.max(ramp(15.0, 40.0, behind));
             let radius = [10.0, 6.0][tier] + 7.0 * chamber + 7.0 * ramp(-50.0, 10.0, -behind);
             Tunnel {
                 aside: value * (1 << COURSE_SCALE) as f32 / (gradient.length() + 0.2)
@@ -61,7 +62,8 @@ impl Rock {
             }
         });
         let nearest = sample.behind[0].abs().min(sample.behind[1].abs());
-        Core { column, exposure: ramp(0.0, 12.0, 2.0 * WIDEST_CRAG - nearest), tunnels }
+        let exposure = (0.25 + 0.75 * sample.bulk) * ramp(0.0, 12.0, 2.0 * WIDEST_CRAG - nearest);
+        Core { column, exposure, tunnels }
     }
 
     /// How far out the cliffs are moved at height `y` of a core, and how deep in a cave that is.
