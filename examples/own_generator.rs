@@ -2,12 +2,10 @@
 //!
 //! `cargo run --release --example own_generator` writes `towers.png`.
 
-use budwood::glam::I64Vec3;
+use budwood::glam::{I64Vec3, Vec3Swizzles};
 use budwood::octree::Region;
 use budwood::world::render::{Camera, Options, draw};
-use budwood::world::{Chunk, Color, Generator, Material, Recipe, Role, World};
-
-const TALLEST: i64 = 160;
+use budwood::world::*;
 
 struct Towers;
 
@@ -16,48 +14,43 @@ impl Generator for Towers {
         Recipe::new("towers", 1, 0)
     }
 
-    fn materials(&self) -> Vec<Material> {
-        let colors = [[96, 140, 76], [226, 214, 190], [196, 112, 84], [52, 78, 110]];
-        colors.map(|color| Material::new(Color::from_srgb(color))).into()
+    fn roles(&self) -> Vec<RoleDef> {
+        let role = |(id, rgb)| RoleDef::new(id, id, Material::new(Color::from_srgb(rgb)));
+        [("lawn", [96, 140, 76]), ("window", [52, 78, 110]), ("wall", [226, 214, 190])]
+            .map(role)
+            .into()
     }
 
-    /// One tower stands in each column of chunks. Whatever falls outside the chunk is dropped.
-    fn fill(&self, chunk: &mut Chunk) {
-        let region = chunk.region();
-        chunk.fill(Region::clamped(region.min(), region.max().with_y(0)), Role(1));
-
-        let foot = region.min().with_y(0);
-        let random =
-            (foot.x.wrapping_mul(0x9E37_79B9) ^ foot.z).wrapping_mul(0x2545_F491_4F6C_DD1D) >> 40;
-        for floor in 0..2 + random.rem_euclid(TALLEST / 8 - 2) {
-            let inset = 14 + floor / 6 * 3;
-            for (y, height, inset, role) in
-                [(0, 4, inset + 1, 4), (4, 4, inset, 2 + (random >> 9 & 1) as u16)]
-            {
-                let min = foot + I64Vec3::new(inset, floor * 8 + y, inset);
-                chunk.fill(
-                    Region::clamped(
-                        min,
-                        min + I64Vec3::new(64 - 2 * inset, height, 64 - 2 * inset),
-                    ),
-                    Role(role),
-                );
+    /// Whatever falls outside the chunk is dropped, so towers may straddle its walls.
+    fn fill(&self, chunk: &mut Chunk) -> Result<()> {
+        let (min, max) = (chunk.region().min(), chunk.region().max());
+        chunk.fill(Region::clamped(min, max.with_y(0)), Role(1));
+        for mut plot in Scatter::new(72, 0)?.candidates(min.xz() - 20, max.xz() + 20) {
+            let foot = I64Vec3::new(plot.position.x, 0, plot.position.y);
+            for band in 0..4 + 2 * plot.random.below(18) as i64 {
+                let half = I64Vec3::new(1, 0, 1) * (17 + band % 2 - band / 12 * 3);
+                let (low, high) = (foot - half, foot + half);
+                let floor = Region::clamped(low.with_y(4 * band), high.with_y(4 * band + 4));
+                chunk.fill(floor, Role(2 + band as u16 % 2));
             }
         }
+        Ok(())
+    }
+
+    /// Boxes work at any level of detail, so the city can reach the horizon.
+    fn coarsest_lod(&self) -> u8 {
+        3
     }
 
     fn uniform(&self, region: Region) -> Option<Role> {
-        (region.min().y >= TALLEST)
-            .then_some(Role::AIR)
-            .or((region.max().y <= 0).then_some(Role(1)))
+        (region.min().y >= 160).then_some(Role::AIR).or((region.max().y <= 0).then_some(Role(1)))
     }
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut world = World::generated(Towers)?;
-    let (camera, mut options) =
-        (Camera::new([1 << 59, 230, 0], [1.0, -0.4, -0.6])?, Options::default());
+    let (mut world, mut options) = (World::generated(Towers)?, Options::default());
+    let camera = Camera::new([1 << 59, 230, 0], [1.0, -0.3, -0.6])?;
     world.generate_view(&camera, &mut options)?;
-    let picture = draw(&world.snapshot(), world.palette(), &camera, &options)?;
+    let picture = draw(&world.scene().voxels, world.palette(), &camera, &options)?;
     Ok(budwood::formats::save_picture(&picture, "towers.png")?)
 }

@@ -8,7 +8,7 @@ use budwood_benches::{heap, mix};
 use budwood_octree::{MaterialId, Point, Region};
 use budwood_vk::Renderer;
 use budwood_world::render::{Camera, Options};
-use budwood_world::{Chunk, Color, Generator, Material, Recipe, Role, Shard, World};
+use budwood_world::{Chunk, Color, Generator, Material, Recipe, Role, RoleDef, Shard, World};
 use glam::I64Vec3;
 
 use crate::{judge, mebibytes, note};
@@ -31,15 +31,15 @@ impl Generator for Noise {
         Recipe::new("noise", 1, 0)
     }
 
-    fn materials(&self) -> Vec<Material> {
-        (0..8)
-            .map(|role| Material::new(Color::from_srgb([30 * role, 120, 210 - 30 * role])))
-            .collect()
+    fn roles(&self) -> Vec<RoleDef> {
+        let color = |role: u8| Color::from_srgb([30 * role, 120, 210 - 30 * role]);
+        (0..8).map(|role| RoleDef::new(role.to_string(), "", Material::new(color(role)))).collect()
     }
 
-    fn fill(&self, chunk: &mut Chunk) {
+    fn fill(&self, chunk: &mut Chunk) -> budwood_world::Result<()> {
         let corner = chunk.region().min();
         chunk.fill_with(|offset| Role(Self::role(corner + offset.as_i64vec3())));
+        Ok(())
     }
 }
 

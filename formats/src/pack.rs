@@ -21,7 +21,7 @@ pub(crate) fn read(path: &Path) -> Result<Pack> {
 /// Content is stamped, like any other file's voxels. A difference is merged, and so erases too.
 pub(crate) fn import(pack: &Pack, at: I64Vec3, edit: &mut Edit) -> Result<()> {
     match (pack.is_difference()?, at) {
-        (false, _) => Ok(edit.stamp(&World::from_pack(pack)?, at)?),
+        (false, _) => Ok(edit.paste(&World::from_pack(pack)?, at)?),
         (true, I64Vec3::ZERO) => Ok(edit.merge_pack(pack)?),
         (true, _) => Err(Cause::Unsupported("a difference cannot be moved".into())),
     }

@@ -3,24 +3,34 @@
 use glam::{I64Vec3, IVec3};
 
 use crate::crossing::Crossing;
-use crate::space::{CHUNK_SIDE, Edge, Region};
+use crate::space::{CHUNK_SIDE, Cube, Edge, Level, Region};
 
 const SIDE: usize = CHUNK_SIDE as usize;
 
 /// A cube of 64 values a side, for [`Transaction::write_chunks`](crate::Transaction::write_chunks).
 ///
 /// It starts as the default value, which stands for air. Whatever is written outside it is dropped.
+///
+/// In a *coarse* chunk each value stands for a cell of many voxels. Places are still given in voxels:
+/// a cell is in a box if the voxel at its middle is, and setting any of its voxels sets it.
 #[derive(Debug)]
 pub struct Chunk<T> {
     region: Region,
+    lod: u8,
     /// In `[x][y][z]` order, or a single value for as long as the chunk is uniform.
     pub(crate) values: Vec<T>,
     pub(crate) crossings: Vec<(Edge, Crossing)>,
 }
 
 impl<T: Copy> Chunk<T> {
-    pub(crate) fn new(region: Region, value: T) -> Self {
-        Self { region, values: vec![value], crossings: Vec::new() }
+    pub(crate) fn new(cube: Cube, value: T) -> Self {
+        let region = Region::local(cube.min(), cube.min() + cube.level.side());
+        Self {
+            region,
+            lod: cube.level.get() - Level::CHUNK.get(),
+            values: vec![value],
+            crossings: Vec::new(),
+        }
     }
 
     /// The chunk's place in the world.
@@ -28,27 +38,38 @@ impl<T: Copy> Chunk<T> {
         self.region
     }
 
+    /// The level of detail: each cell is `2^lod` voxels wide.
+    #[inline]
+    pub fn lod(&self) -> u8 {
+        self.lod
+    }
+
     /// Sets a box, given in world coordinates. Filling the whole chunk costs nothing.
     pub fn fill(&mut self, region: Region, value: T) {
-        match region.intersection(self.region) {
-            Some(part) if part == self.region => self.values = vec![value],
-            Some(part) => {
-                let (min, max) = (part.min(), part.max());
-                for (x, y) in (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y))) {
-                    let start = self.index(I64Vec3::new(x, y, min.z));
-                    self.values_mut()[start..][..part.size().z as usize].fill(value);
-                }
+        let Some(part) = region.intersection(self.region) else { return };
+        let below_middle = ((1 << self.lod) - 1) / 2;
+        let cell =
+            |at: I64Vec3| ((at - self.region.min() + below_middle) >> self.lod).as_usizevec3();
+        let (min, max) = (cell(part.min()), cell(part.max()));
+        if (max - min).min_element() == SIDE {
+            self.values = vec![value];
+        } else if min.cmplt(max).all() {
+            let values = self.values_mut();
+            for (x, y) in (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y))) {
+                values[(x * SIDE + y) * SIDE..][min.z..max.z].fill(value);
             }
-            None => {}
         }
     }
 
-    /// Sets every voxel from its offset in the chunk, which runs from 0 to 63 on each axis.
+    /// Sets every cell from the offset in the chunk of the voxel at its middle.
     #[inline]
     pub fn fill_with(&mut self, mut value: impl FnMut(IVec3) -> T) {
+        let side = 1 << self.lod;
         for (number, row) in (0..).zip(self.values_mut().chunks_exact_mut(SIDE)) {
             for (z, voxel) in (0..).zip(row) {
-                *voxel = value(IVec3::new(number / SIDE as i32, number % SIDE as i32, z));
+                *voxel = value(
+                    IVec3::new(number / SIDE as i32, number % SIDE as i32, z) * side + side / 2,
+                );
             }
         }
     }
@@ -85,15 +106,17 @@ impl<T: Copy> Chunk<T> {
     ///
     /// Set every crossing that has an end in the chunk, so also those of the edges that start one
     /// voxel below it. The chunk keeps those that lead out of its own ground once it is complete.
-    /// Where none is set, the surface is the face of a block.
+    /// Where none is set, the surface is the face of a block, as it always is in a coarse chunk.
     #[inline]
     pub fn set_crossing(&mut self, edge: Edge, crossing: Crossing) {
-        self.crossings.push((edge, crossing));
+        if self.lod == 0 {
+            self.crossings.push((edge, crossing));
+        }
     }
 
     #[inline]
     fn index(&self, position: I64Vec3) -> usize {
-        let offset = (position - self.region.min()).as_usizevec3();
+        let offset = ((position - self.region.min()) >> self.lod).as_usizevec3();
         (offset.x * SIDE + offset.y) * SIDE + offset.z
     }
 }

@@ -63,7 +63,7 @@ pub use ray::casting;
 pub use ray::{Hit, Ray};
 pub use reader::Reader;
 pub use snapshot::Snapshot;
-pub use space::{Axis, CHUNK_SIDE, Edge, Level, Point, Region};
+pub use space::{Axis, CHUNK_SIDE, COARSEST_LOD, Edge, Level, Point, Region};
 pub use store::Store;
 pub use surface::{Face, Feature, Leaf, Mean, Patch, Plane, Qef, Quadric, Solver, Vertex};
 pub use transaction::Transaction;

@@ -11,6 +11,7 @@ mod history;
 mod manners;
 mod merging;
 mod meshes;
+mod placing;
 mod rendering;
 mod samples;
 mod smooth;

@@ -1,8 +1,11 @@
 //! What can go wrong, with the value and the limit.
 
 use std::io;
+use std::sync::Arc;
 
-use budwood_octree::{Digest, MaterialId};
+use budwood_octree::{Digest, MaterialId, Region};
+
+use crate::instance::InstanceId;
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,6 +29,69 @@ pub enum Error {
     /// Every slot of the palette is in use.
     #[error("the palette is full: a world has room for 32,766 materials")]
     PaletteFull,
+    /// A run of roles would pass the last material id, or start at air.
+    #[error("{roles} roles do not fit from base {base}: ids run from 1 to 32766")]
+    InvalidBase {
+        /// The id of role 1.
+        base: MaterialId,
+        /// How many roles there are.
+        roles: usize,
+    },
+    /// A key of the palette was given other roles than those that it has.
+    #[error("the key {0:?} already has other roles or slots")]
+    OtherRoles(String),
+    /// The palette has no such key, or the key no such role.
+    #[error("there is no role {role:?} under the key {key:?}")]
+    UnknownRole {
+        /// The key.
+        key: String,
+        /// The role's id.
+        role: String,
+    },
+    /// Ground was to stand for water or glass, or they for ground.
+    #[error("material {0} cannot change between ground and open: replace it by another")]
+    OtherKind(MaterialId),
+    /// A model is too large, or its bytes make no sense.
+    #[error("the model is invalid: {0}")]
+    InvalidModel(String),
+    /// Bones, a clip or a pose make no sense.
+    #[error("the rig is invalid: {0}")]
+    InvalidRig(String),
+    /// An instance's numbers make no sense.
+    #[error("the instance is invalid: {0}")]
+    InvalidInstance(String),
+    /// A scatter's numbers make no sense.
+    #[error("{0}")]
+    InvalidScatter(String),
+    /// There are only eight orientations.
+    #[error("the orientation is {0}, but must be from 0 to 7")]
+    InvalidOrientation(u8),
+    /// An entity was given an id that another has.
+    #[error("the world already has another entity with the id {0:?}")]
+    EntityTaken(String),
+    /// The world has no entity with this id.
+    #[error("the world has no entity {0:?}")]
+    UnknownEntity(String),
+    /// The world has no instance with this id.
+    #[error("the world has no instance {0}")]
+    UnknownInstance(InstanceId),
+    /// A generator's own error.
+    #[error("the generator failed: {0}")]
+    Generator(Box<dyn std::error::Error + Send + Sync>),
+    /// A chunk could not be streamed in.
+    #[error("the chunk at {} stays unbuilt: {cause}", region.min())]
+    Chunk {
+        /// Its box.
+        region: Region,
+        /// Why.
+        cause: Arc<Error>,
+    },
+    /// A wait was cancelled, or its streamer dropped.
+    #[error("the wait was cancelled")]
+    Cancelled,
+    /// A streamer was stepped with another world than its own.
+    #[error("the streamer is of another world")]
+    ForeignStreamer,
     /// A command's text is wrong.
     #[error("{0}")]
     InvalidCommand(String),
@@ -72,12 +138,12 @@ pub enum Error {
         /// The other's.
         other: String,
     },
-    /// A generator wrote a role that it did not declare.
-    #[error("the generator wrote role {role}, but declared only {declared} materials")]
+    /// A generator or a model has a role that it did not declare.
+    #[error("role {role} was written, but only {declared} are declared")]
     UndeclaredRole {
         /// The role written.
         role: u16,
-        /// How many materials the generator declared.
+        /// How many are declared.
         declared: usize,
     },
     /// Generating would take too long.

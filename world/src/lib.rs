@@ -22,17 +22,29 @@
 
 mod command;
 mod document;
+mod entity;
 mod error;
 mod generate;
+mod instance;
 mod pack;
 mod palette;
+mod place;
+mod random;
 pub mod render;
+mod scene;
+mod stream;
 mod world;
 
 pub use command::{Command, Origin, commands};
 pub use document::Step;
+pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
-pub use generate::{Chunk, Generator, Recipe, Role, Shard, Smooth, Terrain};
+pub use generate::{Chunk, Generator, Recipe, Shard, Smooth, Terrain};
+pub use instance::{Figure, Figures, Instance, InstanceId};
 pub use pack::Pack;
-pub use palette::{Color, Hint, Material, Palette};
-pub use world::{Checkpoint, Edit, ObserverId, SourceUnits, World};
+pub use palette::{Color, Hint, Material, Palette, Role, RoleDef};
+pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool};
+pub use random::Random;
+pub use scene::Scene;
+pub use stream::{Ready, StreamOptions, Streamer};
+pub use world::{Checkpoint, Edit, ObserverId, Placing, SourceUnits, World};

@@ -2,11 +2,12 @@
 //!
 //! ```text
 //! │ signature │ version │ LZ4 frame │ xxh3 of all that │
-//! the frame:  │ length │ header, as JSON │ length │ materials │ tree │ tree of what is erased │
+//! the frame:  │ length │ header, as JSON │ length │ materials │ tree │ tree of what is erased │ catalog │
 //! ```
 
+use std::collections::BTreeSet;
 use std::fmt;
-use std::io::{BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::Arc;
 
 use budwood_octree::{Conflict, Digest, MaterialId, Snapshot, Store, Voxel};
@@ -14,6 +15,8 @@ use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::command::{Command, commands, to_lines};
+use crate::document::Catalog;
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::palette::{MATERIAL_BYTES, Material, Palette, decode_materials, encode_materials};
@@ -51,6 +54,10 @@ pub(crate) struct Unpacked {
     pub(crate) voxels: Snapshot,
     /// Of a difference: air where voxels become unset again, and unset elsewhere.
     pub(crate) erased: Snapshot,
+    /// Its palette has only the pack's materials.
+    pub(crate) catalog: Catalog,
+    /// Of a difference: the looks that materials which both worlds have are to take on.
+    pub(crate) restyles: Vec<Command>,
 }
 
 impl Pack {
@@ -89,11 +96,11 @@ impl Pack {
     pub(crate) fn of_content(
         store: &mut Store,
         generator: Option<Provenance>,
-        palette: &Palette,
+        catalog: &Catalog,
         voxels: &Snapshot,
     ) -> Result<Self> {
         let header = Header { generator, is_difference: false, base: None };
-        Self::new(&header, palette, voxels, &store.empty(Voxel::UNSET))
+        Self::new(&header, (catalog, &[]), voxels, &store.empty(Voxel::UNSET))
     }
 
     /// Packs the change from `before` to `after`.
@@ -101,7 +108,7 @@ impl Pack {
         store: &mut Store,
         generator: Option<Provenance>,
         base: Option<Digest>,
-        palette: &Palette,
+        catalog: (&Catalog, &[Command]),
         [before, after]: [&Snapshot; 2],
     ) -> Result<Self> {
         let (unset, air) = (store.empty(Voxel::UNSET), store.empty(Voxel::AIR));
@@ -116,7 +123,7 @@ impl Pack {
         let erased = edit.finish()?;
         Self::new(
             &Header { generator, is_difference: true, base: base.map(Digest::to_bytes) },
-            palette,
+            catalog,
             &voxels,
             &erased,
         )
@@ -124,12 +131,17 @@ impl Pack {
 
     fn new(
         header: &Header,
-        palette: &Palette,
+        (catalog, restyles): (&Catalog, &[Command]),
         voxels: &Snapshot,
         erased: &Snapshot,
     ) -> Result<Self> {
         let mut frame = FrameEncoder::new([SIGNATURE.as_slice(), &VERSION.to_le_bytes()].concat());
-        let materials = materials_of(voxels, palette, header.generator.as_ref())?;
+        let restyled = restyles.iter().filter_map(|command| match command {
+            Command::Restyle { id, .. } => Some(*id),
+            _ => None,
+        });
+        let others = header.generator.iter().flat_map(Provenance::materials).chain(restyled);
+        let materials = materials_of(voxels, &catalog.palette, others.chain(catalog.materials()))?;
         for part in
             [serde_json::to_vec(header).map_err(invalid)?, encode_materials(materials.into_iter())]
         {
@@ -143,6 +155,8 @@ impl Pack {
         }
         voxels.encode::<Error>(&mut frame)?;
         erased.encode::<Error>(&mut frame)?;
+        frame.write_all(&catalog.to_lines())?;
+        frame.write_all(&to_lines(restyles))?;
         let mut bytes = frame.finish().map_err(invalid)?;
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         Ok(Self(Arc::new(bytes)))
@@ -154,7 +168,7 @@ impl Pack {
     }
 
     /// The frame is decompressed a bounded block at a time, whatever length it claims.
-    fn open(&self) -> Result<(Header, Materials, impl Read)> {
+    fn open(&self) -> Result<(Header, Materials, impl BufRead)> {
         let mut frame =
             BufReader::new(FrameDecoder::new(&self.0[SIGNATURE.len() + 4..self.0.len() - 8]));
         let header = serde_json::from_slice(&read_part(&mut frame)?).map_err(invalid)?;
@@ -166,7 +180,14 @@ impl Pack {
         let (voxels, erased) = (store.decode(&mut frame)?, store.decode(&mut frame)?);
 
         let palette = Palette::from_materials(materials.iter().copied());
-        materials_of(&voxels, &palette, header.generator.as_ref())?;
+        materials_of(&voxels, &palette, header.generator.iter().flat_map(Provenance::materials))?;
+        let (mut catalog, mut restyles) = (Catalog::of(palette.clone()), Vec::new());
+        for line in commands(frame) {
+            match line.map_err(invalid)?.1 {
+                restyle @ Command::Restyle { .. } => restyles.push(restyle),
+                other => catalog.perform(&other).map_err(invalid)?,
+            }
+        }
         let background = if header.is_difference || header.generator.is_some() {
             Voxel::UNSET
         } else {
@@ -181,25 +202,22 @@ impl Pack {
         edit.remap(|voxel| {
             voxel.material().and_then(|id| palette.voxel(id).ok()).unwrap_or(background)
         })?;
-        Ok(Unpacked { header, materials, voxels: edit.finish()?, erased })
+        Ok(Unpacked { header, materials, voxels: edit.finish()?, erased, catalog, restyles })
     }
 }
 
-/// The materials that a tree and its generator use, in order of id.
+/// The materials that a tree uses, and some others, in order of id.
 pub(crate) fn materials_of(
     voxels: &Snapshot,
     palette: &Palette,
-    generator: Option<&Provenance>,
+    others: impl IntoIterator<Item = MaterialId>,
 ) -> Result<Materials> {
     let used = voxels
         .distinct_voxels()?
         .into_iter()
         .filter(|voxel| voxel.is_visible())
         .filter_map(Voxel::material);
-    let mut ids: Vec<_> =
-        used.chain(generator.into_iter().flat_map(Provenance::materials)).collect();
-    ids.sort_unstable();
-    ids.dedup();
+    let ids: BTreeSet<_> = used.chain(others).collect();
     ids.into_iter()
         .map(|id| Ok((id, *palette.get(id).ok_or(Error::UnknownMaterial(id))?)))
         .collect()

@@ -21,7 +21,7 @@ pub(crate) struct Coarse {
 
 impl Coarse {
     pub(crate) fn new(reader: &Reader, region: Region, level: Level) -> Result<Self> {
-        let (zero, side) = (reader.node_at([0; 3], level)?.origin(), level.side());
+        let (zero, side) = (level.corner_of([0; 3]), level.side());
         let shrunk = |region: Region| {
             let [min, max] = [region.min(), region.max() + (side - 1)];
             Region::clamped((min - zero) >> level.get(), (max - zero) >> level.get())

@@ -70,7 +70,10 @@ impl Dense {
     ) -> Result<Self, E> {
         let mut dense = match chunk.values[..] {
             [value] => Self::uniform(cube, convert(value)?),
-            _ => Self::scan(cube, chunk.region(), &chunk.values, &convert)?,
+            _ => {
+                let cells = Region::local(cube.min(), cube.min() + CHUNK_SIDE);
+                Self::scan(cube, cells, &chunk.values, &convert)?
+            }
         };
         let mut crossings = Vec::with_capacity(chunk.crossings.len());
         for &(edge, crossing) in &chunk.crossings {

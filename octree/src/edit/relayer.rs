@@ -1,4 +1,4 @@
-//! Keeping the overlay of two layers up to date when the upper one changes.
+//! Keeping the overlay of two layers up to date when either changes.
 //!
 //! A changed voxel may have been burying its neighbours' crossings, so the layers are laid on each
 //! other again one node beyond the change.
@@ -12,61 +12,62 @@ use crate::error::Result;
 use crate::node::{Draft, Id, Nodes, Part};
 use crate::space::Level;
 use crate::tree::Root;
+use crate::voxel::Voxel;
 
-/// Drafts `after` over `under`, given `shown`, which is `before` over `under`. It is not pruned.
+/// Drafts the overlay of the last two `layers`, given `shown`, which is that of the first two. Each
+/// pair has its lower layer first. The result is not pruned.
 pub(crate) fn relayer(
     nodes: Nodes<'_>,
     draft: &mut Draft,
-    [shown, before, after, under]: [Root; 4],
+    shown: Root,
+    layers: [Root; 4],
 ) -> Result<Part> {
-    let mut walk =
-        Relayer { nodes, zip: Zip::new(nodes, draft, &Blend::Over), known: HashMap::new() };
-    let upper = [before, after].map(Around::root);
-    walk.node(Place { shown: shown.id, upper, under: under.id }, shown.level)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Place {
-    shown: Id,
-    /// Before and after.
-    upper: [Around; 2],
-    under: Id,
+    let zip = Zip::new(nodes, draft, &Blend::Over);
+    Relayer { nodes, zip, known: HashMap::new() }.node(
+        shown.id,
+        &layers.map(Around::root),
+        shown.level,
+    )
 }
 
 struct Relayer<'a> {
     nodes: Nodes<'a>,
     zip: Zip<'a, Blend, 2>,
-    known: HashMap<(Place, Level), Part>,
+    known: HashMap<([Around; 4], Level), Part>,
 }
 
 impl Relayer<'_> {
-    fn node(&mut self, place: Place, level: Level) -> Result<Part> {
-        let [before, after] = place.upper;
+    fn node(&mut self, shown: Id, layers: &[Around; 4], level: Level) -> Result<Part> {
+        let (before, after) = layers.split_at(2);
         if before == after {
-            return Ok(Part::Ready(place.shown));
+            return Ok(Part::Ready(shown));
         }
-        if before.middle == after.middle
-            && !self.nodes.has_crossings(after.middle, level)?
-            && !self.nodes.has_crossings(place.under, level)?
+        let [lower, upper] = [after[0].middle, after[1].middle];
+        if [before[0].middle, before[1].middle] == [lower, upper]
+            && !self.nodes.has_crossings(lower, level)?
+            && !self.nodes.has_crossings(upper, level)?
         {
-            return Ok(Part::Ready(place.shown));
+            return Ok(Part::Ready(shown));
         }
-        if level == Level::BRICK || after.middle.is_bud() {
-            return self.zip.node([place.under, after.middle], level);
+        let is_plain = level == Level::BRICK || upper.is_bud() || lower == Id::bud(Voxel::UNSET);
+        if is_plain || !self.nodes.summary(upper, level)?.has_unset() {
+            return self.zip.node([lower, upper], level);
         }
-        if let Some(&part) = self.known.get(&(place, level)) {
+        if let Some(&part) = self.known.get(&(*layers, level)) {
             return Ok(part);
         }
-        let (shown, under) = (self.nodes.children(place.shown)?, self.nodes.children(place.under)?);
-        let (before, after) = (before.children(self.nodes)?, after.children(self.nodes)?);
-        let mut parts = shown.map(Part::Ready);
-        for (octant, part) in parts.iter_mut().enumerate() {
-            let upper = [before[octant], after[octant]];
-            let child = Place { shown: shown[octant], upper, under: under[octant] };
-            *part = self.node(child, level.below())?;
+        let (old, mut children) = (self.nodes.children(shown)?, [*layers; 8]);
+        for (layer, around) in layers.iter().enumerate() {
+            for (child, around) in children.iter_mut().zip(around.children(self.nodes)?) {
+                child[layer] = around;
+            }
         }
-        let part = self.zip.draft().rebuilt((place.shown, shown), parts, level);
-        self.known.insert((place, level), part);
+        let mut parts = old.map(Part::Ready);
+        for (octant, part) in parts.iter_mut().enumerate() {
+            *part = self.node(old[octant], &children[octant], level.below())?;
+        }
+        let part = self.zip.draft().rebuilt((shown, old), parts, level);
+        self.known.insert((*layers, level), part);
         Ok(part)
     }
 }

@@ -5,6 +5,7 @@ mod brick;
 mod copy;
 mod crossings;
 mod draft;
+mod enlarge;
 mod id;
 mod nodes;
 mod packed;

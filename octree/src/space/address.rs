@@ -28,6 +28,9 @@ pub(super) const LIMIT: i64 = 1 << 60;
 /// The side of a chunk, in voxels. Chunks start at multiples of it.
 pub const CHUNK_SIDE: i64 = Level::CHUNK.side();
 
+/// The coarsest chunk has cells of `2^7` voxels, the widest that start at multiples of their side.
+pub const COARSEST_LOD: u8 = 7;
+
 /// The height of a node above single voxels: a node of level `L` is `2^L` voxels wide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Level(u8);
@@ -46,6 +49,23 @@ impl Level {
     #[inline]
     pub const fn new(level: u8) -> Option<Self> {
         if level <= Self::MAX.0 { Some(Self(level)) } else { None }
+    }
+
+    /// The level of a chunk whose cells are `2^lod` voxels wide. Fails above [`COARSEST_LOD`].
+    pub fn of_chunk(lod: u8) -> Result<Self> {
+        if lod <= COARSEST_LOD {
+            Ok(Self::CHUNK.raised(lod))
+        } else {
+            let (what, expected) = ("a chunk's level of detail", "from 0 to 7");
+            Err(Error::InvalidNumber { what, value: lod.into(), expected })
+        }
+    }
+
+    /// The corner of the node of this level that holds `position`. Nodes wider than 128 do not start
+    /// at multiples of their side.
+    #[inline]
+    pub fn corner_of(self, position: impl Into<I64Vec3>) -> I64Vec3 {
+        Cube::around(Address::of(position.into()), self).min()
     }
 
     /// The level's number.
@@ -68,6 +88,11 @@ impl Level {
     #[inline]
     pub(crate) const fn above(self) -> Self {
         Self(self.0 + 1)
+    }
+
+    #[inline]
+    pub(crate) const fn raised(self, levels: u8) -> Self {
+        Self(self.0 + levels)
     }
 
     /// Which child of the next larger root the root of this level is: 0 or 7.

@@ -7,7 +7,7 @@ mod point;
 mod region;
 
 pub(crate) use address::{Address, Cube, octant_offset};
-pub use address::{CHUNK_SIDE, Level};
+pub use address::{CHUNK_SIDE, COARSEST_LOD, Level};
 pub(crate) use edge::Direction;
 pub use edge::{Axis, Edge};
 pub use point::Point;

@@ -1,5 +1,6 @@
 //! Edits, which turn one snapshot into the next.
 
+mod chunks;
 mod solids;
 mod state;
 
@@ -8,14 +9,12 @@ use std::fmt;
 use glam::I64Vec3;
 
 use self::state::State;
-use crate::chunk::Chunk;
 use crate::edit::{
     Blend, Conflict, Dense, Remap, Rule, SortedWrites, Writes, cubes_to_edit, relayer, repaint,
     shift,
 };
 use crate::error::{Error, Result};
 use crate::field::Overlap;
-use crate::node::{Id, Part};
 use crate::snapshot::Snapshot;
 use crate::space::{Address, Cube, Level, Region};
 use crate::store::Store;
@@ -116,35 +115,6 @@ impl Transaction<'_> {
         })
     }
 
-    /// Writes the chunks that hold `positions`, with their crossings, in parallel.
-    ///
-    /// `produce` fills each [`Chunk`], and `convert` is as for [`Transaction::write_with`].
-    pub fn write_chunks<T, E>(
-        &mut self,
-        positions: impl IntoIterator<Item = I64Vec3>,
-        produce: impl Fn(&mut Chunk<T>) -> Result<(), E> + Sync,
-        convert: impl Fn(T) -> Result<Option<Voxel>, E> + Sync,
-    ) -> Result<(), E>
-    where
-        T: Copy + Default + PartialEq,
-        E: From<Error> + Send,
-    {
-        let chunk = |position| Ok(Cube::around(Address::checked(position)?, Level::CHUNK));
-        let mut chunks = positions.into_iter().map(chunk).collect::<Result<Vec<_>>>()?;
-        chunks.sort_unstable_by(|a, b| a.corner.walk_order(b.corner));
-        chunks.dedup();
-        self.flush()?;
-        self.state.edit_cubes(chunks.into_iter(), f64::INFINITY, |nodes, draft, old, cube| {
-            let region = Region::new(cube.min(), cube.min() + cube.level.side())?;
-            let mut chunk = Chunk::new(region, T::default());
-            produce(&mut chunk)?;
-            if let ([value], []) = (&chunk.values[..], &chunk.crossings[..]) {
-                return Ok(Part::Ready(convert(*value)?.map_or(old, Id::bud)));
-            }
-            Ok(repaint(nodes, draft, old, cube, &mut Dense::of_chunk(cube, &chunk, &convert)?)?)
-        })
-    }
-
     /// Lays a whole snapshot, of any store, over or under this one. Subtrees are grafted, so the
     /// cost is only that of the places where both have something to say.
     pub fn overlay(&mut self, other: &Snapshot, blend: Blend) -> Result<()> {
@@ -164,15 +134,16 @@ impl Transaction<'_> {
         self.state.combine([&this, before, after], &conflict)
     }
 
-    /// Turns this tree, which must be `before` laid over `under`, into `after` laid over `under`.
-    /// The cost is that of the change.
-    pub fn relayer(&mut self, before: &Snapshot, after: &Snapshot, under: &Snapshot) -> Result<()> {
+    /// Turns this tree, which must be the overlay of the two layers `before`, into that of the two
+    /// `after`. Each pair has its lower layer first. The cost is that of the change.
+    pub fn relayer(&mut self, before: [&Snapshot; 2], after: [&Snapshot; 2]) -> Result<()> {
         let this = self.snapshot()?;
-        let roots = self.state.roots([&this, before, after, under], Level::CHUNK)?;
-        let id = self.state.store.build(|nodes, draft| relayer(nodes, draft, roots))?;
-        let [this, _, after, under] = roots;
-        let background = Blend::Over.voxel([under.background, after.background]);
-        self.state.publish_pruned(Root { id, background, ..this }, [this, after, under])
+        let all = [&this, before[0], before[1], after[0], after[1]];
+        let [this, layers @ ..] = self.state.roots(all, Level::CHUNK)?;
+        let id = self.state.store.build(|nodes, draft| relayer(nodes, draft, this, layers))?;
+        let [.., lower, upper] = layers;
+        let background = Blend::Over.voxel([lower.background, upper.background]);
+        self.state.publish_pruned(Root { id, background, ..this }, [this, lower, upper])
     }
 
     /// Moves everything by `offset`. Fails if anything but the background would leave the range.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use budwood_octree::{Blend, Conflict, Error, Region, Shape, Snapshot, Store, Voxel};
+use budwood_octree::{Blend, Chunk, Conflict, Error, Level, Region, Shape, Snapshot, Store, Voxel};
 use glam::I64Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -210,7 +210,7 @@ fn whole_chunks_of_an_array_are_written_exactly() {
         .unwrap();
     assert!(read == values);
 
-    let produce = |chunk: &mut budwood_octree::Chunk<u8>| {
+    let produce = |chunk: &mut Chunk<u8>| {
         let corner = chunk.region().min();
         let inside = |at| if area.contains(at) { value(at) } else { 0 };
         chunk.fill_with(|offset| inside(corner + offset.as_i64vec3()));
@@ -251,4 +251,42 @@ fn a_dropped_transaction_changes_nothing() {
     let digest = base.digest().unwrap();
     store.edit(&base).unwrap().fill(&Shape::sphere([0, 0, 0], 30.0), ground(2)).unwrap();
     assert_eq!(base.digest().unwrap(), digest);
+}
+
+#[test]
+fn a_coarse_chunk_is_its_cells_enlarged_and_can_be_grafted_and_cut_out() {
+    let at = I64Vec3::new(-1, 1 << 59, 0);
+    for lod in [1, 2, 7] {
+        let (level, side) = (Level::of_chunk(lod).unwrap(), 1 << lod);
+        let corner = level.corner_of(at);
+        // The slab holds the middles of cells 2 to 4.
+        let slab = Region::clamped(
+            [i64::MIN, corner.y + 2 * side + side / 2, i64::MIN],
+            [i64::MAX, corner.y + 5 * side + side / 2, i64::MAX],
+        );
+        let value = |cell: I64Vec3| ground((cell.dot(I64Vec3::new(1, 3, 7)) % 11 / 4) as u16);
+        let produce = |chunk: &mut Chunk<Voxel>| {
+            chunk.fill_with(|offset| value(offset.as_i64vec3() / side));
+            chunk.fill(slab, ground(5));
+            chunk.set(corner + side - 1, ground(6));
+            Ok::<_, Error>(())
+        };
+        let piece = built(|edit| {
+            edit.write_coarse_chunks(lod, [at], produce, |voxel| Ok(Some(voxel))).unwrap()
+        });
+        let grafted = built(|edit| edit.graft(level, [(at, &piece)]).unwrap());
+        let mut reader = grafted.reader();
+        for cell in positions(region([0; 3], [64, 9, 64])) {
+            let plain = if (2..5).contains(&cell.y) { ground(5) } else { value(cell) };
+            let expected = if cell == I64Vec3::ZERO { ground(6) } else { plain };
+            assert_eq!(
+                [0, side - 1].map(|step| reader.get(corner + cell * side + step).unwrap()),
+                [expected; 2]
+            );
+        }
+        let cut = edited(&mut Store::new(), &grafted, |edit| {
+            edit.graft(level, [(at, &built(|_| ()))]).unwrap()
+        });
+        assert_eq!(cut.bounds().unwrap(), None);
+    }
 }

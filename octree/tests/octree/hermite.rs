@@ -228,12 +228,26 @@ fn layers_hide_and_uncover_each_others_crossings() {
         let second = advance(&mut store, &first, site, random);
         let (mut shown, mut top) = (base.0.clone(), &empty.0);
         for (next, model) in [&first, &second, &first, &empty] {
-            shown = edited(&mut store, &shown, |edit| edit.relayer(top, next, &base.0).unwrap());
+            shown = edited(&mut store, &shown, |edit| {
+                edit.relayer([&base.0, top], [&base.0, next]).unwrap()
+            });
             base.1.under(model).assert_is(&shown, I64Vec3::ZERO);
             let anew =
                 edited(&mut store, next, |edit| edit.overlay(&base.0, Blend::Under).unwrap());
             assert_eq!(shown.digest().unwrap(), anew.digest().unwrap());
             top = next;
+        }
+        let mut under = &base.0;
+        shown = edited(&mut store, &shown, |edit| {
+            edit.relayer([under, top], [under, &second.0]).unwrap()
+        });
+        for (next, model) in [&first, &empty, &base] {
+            let relayer = |edit: &mut Transaction<'_>| {
+                edit.relayer([under, &second.0], [next, &second.0]).unwrap()
+            };
+            shown = edited(&mut store, &shown, relayer);
+            model.under(&second.1).assert_is(&shown, I64Vec3::ZERO);
+            under = next;
         }
     }
 }

@@ -47,7 +47,7 @@ impl Backend {
         let renderer = self.open()?;
         terminal::while_busy("generating", || world.generate_view(&camera, &mut options))?;
 
-        let (snapshot, palette) = (world.snapshot(), world.palette());
+        let (snapshot, palette) = (world.scene().voxels, world.palette());
         terminal::while_busy("drawing", || match renderer {
             Some(mut renderer) => {
                 let picture = renderer.draw(&snapshot, palette, &camera, &options)?;

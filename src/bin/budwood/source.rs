@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use budwood::formats::{Fill, Format, Import, Up};
 use budwood::glam::I64Vec3;
-use budwood::world::World;
+use budwood::world::{Entity, Model, World};
 
 use crate::failure::{About, Failure, Result};
 use crate::{terminal, values};
@@ -26,7 +26,7 @@ pub(crate) struct Source {
 pub(crate) struct ImportFlags {
     /// Where the file's origin goes, or a mesh's lowest corner [default: 0,0,0]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::coordinate, help_heading = HEADING)]
-    at: Option<I64Vec3>,
+    pub(crate) at: Option<I64Vec3>,
     /// Make plain blocks, and no smooth surface
     #[arg(long, help_heading = HEADING)]
     blocky: bool,
@@ -65,12 +65,7 @@ impl From<PathBuf> for Source {
 
 impl Source {
     pub(crate) fn open(&self) -> Result<World> {
-        if Format::of(&self.path).is_some() {
-            Ok(self.flags.import(&self.path)?.into_world()?)
-        } else {
-            self.flags.check(&self.path)?;
-            World::open_read_only(&self.path).about(&self.path)
-        }
+        self.flags.open(&self.path)
     }
 }
 
@@ -88,6 +83,26 @@ impl ImportFlags {
         import = self.voxel_size.into_iter().fold(import, Import::voxel_size);
         import = self.width.into_iter().fold(import, Import::width);
         Ok(import.on_progress(terminal::progress_bar("importing")))
+    }
+
+    /// The entity of a world or of a file that can be imported, named after the file.
+    pub(crate) fn entity(&self, file: &Path) -> Result<Entity> {
+        let world = self.open(file)?;
+        let model = Model::from_snapshot(&world.stored(), world.palette()).about(file)?;
+        if model.roles().is_empty() {
+            return Err("it has no voxels to place").about(file);
+        }
+        let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        Ok(Entity::new(name.clone(), name, model))
+    }
+
+    fn open(&self, file: &Path) -> Result<World> {
+        if Format::of(file).is_some() {
+            Ok(self.import(file)?.into_world()?)
+        } else {
+            self.check(file)?;
+            World::open_read_only(file).about(file)
+        }
     }
 
     /// Refuses a flag that would have no effect on `file`.

@@ -1,21 +1,21 @@
 //! A command as one line of JSON.
-//!
-//! Positions are read from their text and never pass through a float, so they are exact at any size.
 
 use std::fmt;
 use std::str::FromStr;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use budwood_octree::{MaterialId, Point, Shape, Solid};
-use glam::{DQuat, DVec3, I64Vec3};
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::value::RawValue;
+use glam::DQuat;
+use serde::{Deserialize, Serialize};
 
 use super::kinds::Command;
+use super::values::{Id, Position};
+use crate::entity::Entity;
 use crate::error::{Error, Result};
+use crate::instance::{Instance, InstanceId};
 use crate::pack::Pack;
-use crate::palette::{Color, Hint, Material};
+use crate::palette::{ColorForm, HintLine, Material, RoleForm};
+use crate::place::Transform;
 
 #[derive(Deserialize)]
 #[serde(expecting = "a JSON object with an \"op\"")]
@@ -30,6 +30,12 @@ enum Op {
     Fill,
     Paint,
     Material,
+    Restyle,
+    Replace,
+    Allocate,
+    Entity,
+    Instance,
+    RemoveInstance,
     Patch,
 }
 
@@ -88,30 +94,58 @@ struct MaterialLine {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "a colour is \"#rrggbb\", or three linear numbers from 0 to 1")]
-enum ColorForm {
-    Srgb(String),
-    Linear([f32; 3]),
-}
-
-#[derive(Serialize, Deserialize)]
-struct HintLine(#[serde(with = "HintForm")] Hint);
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Hint", deny_unknown_fields, rename_all = "snake_case")]
-enum HintForm {
-    Diffuse { roughness: f32, specular: f32 },
-    Metal { metalness: f32, roughness: f32 },
-    Glass { alpha: f32, ior: f32, attenuation: f32 },
-    Emissive { strength: f32 },
-    Water { alpha: f32, attenuation: f32 },
-}
-
-#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct PatchLine {
     op: Op,
     pack: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ReplaceLine {
+    op: Op,
+    from: Id,
+    to: Id,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AllocateLine {
+    op: Op,
+    key: String,
+    base: Id,
+    roles: Vec<RoleForm>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EntityLine {
+    op: Op,
+    data: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct InstanceLine {
+    op: Op,
+    id: u64,
+    entity: String,
+    #[serde(default)]
+    at: Position,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rotation: Option<[f64; 4]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mirror: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scale: Option<f64>,
+    base: Id,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RemoveLine {
+    op: Op,
+    id: u64,
 }
 
 impl FromStr for Command {
@@ -128,20 +162,24 @@ impl FromStr for Command {
                 Ok(Self::Set { at: line.at.whole()?, material: line.material.0 })
             }
             Op::Fill | Op::Paint => parse::<FillLine>(text)?.command(),
-            Op::Material => {
-                let line: MaterialLine = parse(text)?;
-                let plain = Material::new(line.color.color()?);
-                Ok(Self::Material {
-                    id: line.id.0,
-                    material: line.hint.map_or(plain, |hint| plain.with_hint(hint.0)),
-                })
+            Op::Material | Op::Restyle => parse::<MaterialLine>(text)?.command(),
+            Op::Replace => parse(text)
+                .map(|ReplaceLine { from, to, .. }| Self::Replace { from: from.0, to: to.0 }),
+            Op::Allocate => {
+                let AllocateLine { key, base, roles, .. } = parse(text)?;
+                let roles = roles.into_iter().map(RoleForm::role).collect::<Result<_>>()?;
+                Ok(Self::Allocate { key, base: base.0, roles })
+            }
+            Op::Entity => {
+                let bytes = decode("data", &parse::<EntityLine>(text)?.data)?;
+                Ok(Self::Entity(Entity::from_bytes(&bytes)?.into()))
+            }
+            Op::Instance => parse(text).map(InstanceLine::command),
+            Op::RemoveInstance => {
+                parse(text).map(|RemoveLine { id, .. }| Self::RemoveInstance { id: InstanceId(id) })
             }
             Op::Patch => {
-                let bytes = BASE64_STANDARD.decode(parse::<PatchLine>(text)?.pack);
-                let bytes = bytes.map_err(|error| {
-                    Error::InvalidCommand(format!("\"pack\" is not Base64: {error}"))
-                })?;
-                Pack::from_bytes(bytes).map(Self::Patch)
+                Pack::from_bytes(decode("pack", &parse::<PatchLine>(text)?.pack)?).map(Self::Patch)
             }
         }
     }
@@ -166,9 +204,29 @@ impl fmt::Display for Command {
                 serde_json::to_string(&FillLine::new(Op::Paint, shape, material)?)
             }
             Self::Material { id, material } => {
-                let (color, hint) =
-                    (ColorForm::new(material.color()), material.hint().map(HintLine));
-                serde_json::to_string(&MaterialLine { op: Op::Material, id: Id(id), color, hint })
+                serde_json::to_string(&MaterialLine::new(Op::Material, id, material))
+            }
+            Self::Restyle { id, material } => {
+                serde_json::to_string(&MaterialLine::new(Op::Restyle, id, material))
+            }
+            Self::Replace { from, to } => {
+                serde_json::to_string(&ReplaceLine { op: Op::Replace, from: Id(from), to: Id(to) })
+            }
+            Self::Allocate { ref key, base, ref roles } => serde_json::to_string(&AllocateLine {
+                op: Op::Allocate,
+                key: key.clone(),
+                base: Id(base),
+                roles: roles.iter().map(RoleForm::new).collect(),
+            }),
+            Self::Entity(ref entity) => serde_json::to_string(&EntityLine {
+                op: Op::Entity,
+                data: BASE64_STANDARD.encode(entity.to_bytes().map_err(|_| fmt::Error)?),
+            }),
+            Self::Instance { id, ref instance } => {
+                serde_json::to_string(&InstanceLine::new(id, instance))
+            }
+            Self::RemoveInstance { id } => {
+                serde_json::to_string(&RemoveLine { op: Op::RemoveInstance, id: id.0 })
             }
             Self::Patch(ref pack) => serde_json::to_string(&PatchLine {
                 op: Op::Patch,
@@ -185,6 +243,52 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
         Error::InvalidCommand(error.to_string().replace(" at line 1 column ", " at column "))
     };
     serde_json::from_str(text.trim_end()).map_err(invalid)
+}
+
+fn decode(key: &str, text: &str) -> Result<Vec<u8>> {
+    let invalid = |error| Error::InvalidCommand(format!("{key:?} is not Base64: {error}"));
+    BASE64_STANDARD.decode(text).map_err(invalid)
+}
+
+impl MaterialLine {
+    fn new(op: Op, id: MaterialId, material: Material) -> Self {
+        let (color, hint) = material.to_forms();
+        Self { op, id: Id(id), color, hint }
+    }
+
+    fn command(self) -> Result<Command> {
+        let (id, material) = (self.id.0, Material::from_forms(self.color, self.hint)?);
+        Ok(match self.op {
+            Op::Restyle => Command::Restyle { id, material },
+            _ => Command::Material { id, material },
+        })
+    }
+}
+
+impl InstanceLine {
+    fn new(id: InstanceId, Instance { entity, transform, base }: &Instance) -> Self {
+        Self {
+            op: Op::Instance,
+            id: id.0,
+            entity: entity.clone(),
+            at: Position(transform.position),
+            rotation: (transform.rotation != DQuat::IDENTITY).then_some(transform.rotation.into()),
+            mirror: transform.mirror.then_some(true),
+            scale: (transform.scale != 1.0).then_some(transform.scale),
+            base: Id(*base),
+        }
+    }
+
+    fn command(self) -> Command {
+        let transform = Transform {
+            position: self.at.0,
+            rotation: self.rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+            mirror: self.mirror.unwrap_or(false),
+            scale: self.scale.unwrap_or(1.0),
+        };
+        let instance = Instance::new(self.entity, transform, self.base.0);
+        Command::Instance { id: InstanceId(self.id), instance }
+    }
 }
 
 impl FillLine {
@@ -238,81 +342,5 @@ impl FillLine {
             (_, Some(true)) => Ok(Command::FillSmooth { shape, material }),
             _ => Ok(Command::Fill { shape, material }),
         }
-    }
-}
-
-impl ColorForm {
-    fn new(color: Color) -> Self {
-        if Color::from_srgb(color.to_srgb()) == color {
-            Self::Srgb(color.to_string())
-        } else {
-            Self::Linear(color.linear().to_array())
-        }
-    }
-
-    fn color(self) -> Result<Color> {
-        let text = match self {
-            Self::Linear(channels) => return Ok(Color::from_linear(channels)),
-            Self::Srgb(text) => text,
-        };
-        let digits = text.strip_prefix('#').filter(|digits| {
-            digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
-        });
-        let bytes =
-            digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes);
-        let [_, rgb @ ..] = bytes.ok_or_else(|| {
-            Error::InvalidCommand(format!("the colour {text:?} is not of the form \"#rrggbb\""))
-        })?;
-        Ok(Color::from_srgb(rgb))
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Position(Point);
-
-impl Position {
-    fn whole(self) -> Result<I64Vec3> {
-        if self.0.fraction() == DVec3::ZERO {
-            Ok(self.0.voxel())
-        } else {
-            Err(Error::InvalidCommand(format!("\"at\" is [{}], but must be whole numbers", self.0)))
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Position {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = <&RawValue>::deserialize(deserializer)?.get();
-        let numbers = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-        let numbers =
-            numbers.ok_or_else(|| D::Error::custom("a position is an array of three numbers"))?;
-        numbers.parse().map(Self).map_err(D::Error::custom)
-    }
-}
-
-impl Serialize for Position {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        RawValue::from_string(format!("[{}]", self.0))
-            .map_err(serde::ser::Error::custom)?
-            .serialize(serializer)
-    }
-}
-
-struct Id(MaterialId);
-
-impl<'de> Deserialize<'de> for Id {
-    /// Takes `4.0` too, which is how programs that have only floats write 4.
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = f64::deserialize(deserializer)?;
-        let id = MaterialId::new(number as u16).ok().filter(|id| f64::from(id.get()) == number);
-        id.map(Self).ok_or_else(|| {
-            D::Error::custom(format!("material {number} is not a whole number from 0 to 32766"))
-        })
-    }
-}
-
-impl Serialize for Id {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u16(self.0.get())
     }
 }

@@ -1,10 +1,14 @@
 //! The commands.
 
+use std::sync::Arc;
+
 use budwood_octree::{MaterialId, Shape};
 use glam::I64Vec3;
 
+use crate::entity::Entity;
+use crate::instance::{Instance, InstanceId};
 use crate::pack::Pack;
-use crate::palette::Material;
+use crate::palette::{Material, RoleDef};
 
 /// One change to a world.
 ///
@@ -59,7 +63,44 @@ pub enum Command {
         /// Its definition.
         material: Material,
     },
-    /// Merges a pack. Bulk writes, bakes, undo and redo all travel as this.
+    /// Gives a material another look.
+    Restyle {
+        /// The slot.
+        id: MaterialId,
+        /// Its new definition, which is ground if the old one was.
+        material: Material,
+    },
+    /// Rewrites every stored voxel of one material as another.
+    Replace {
+        /// The one that goes.
+        from: MaterialId,
+        /// The one that takes its place.
+        to: MaterialId,
+    },
+    /// Names a run of slots, and defines those that are free.
+    Allocate {
+        /// The name, such as an entity's kind.
+        key: String,
+        /// The slot of role 1.
+        base: MaterialId,
+        /// The roles.
+        roles: Arc<[RoleDef]>,
+    },
+    /// Keeps an entity in the world.
+    Entity(Arc<Entity>),
+    /// Adds or replaces an instance.
+    Instance {
+        /// Which.
+        id: InstanceId,
+        /// What it is from now on.
+        instance: Instance,
+    },
+    /// Removes an instance, if it is there.
+    RemoveInstance {
+        /// Which.
+        id: InstanceId,
+    },
+    /// Merges a pack. Bulk writes, stamps, bakes, undo and redo all travel as this.
     Patch(Pack),
 }
 

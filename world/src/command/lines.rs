@@ -1,4 +1,4 @@
-//! Reading JSON Lines.
+//! Reading and writing JSON Lines.
 
 use std::io::{BufRead, Read};
 
@@ -33,6 +33,10 @@ pub fn commands(mut input: impl BufRead) -> impl Iterator<Item = Result<(u64, Co
         }
         None
     })
+}
+
+pub(crate) fn to_lines(commands: &[Command]) -> Vec<u8> {
+    commands.iter().flat_map(|command| format!("{command}\n").into_bytes()).collect()
 }
 
 fn parse(bytes: &[u8]) -> Result<Option<Command>> {

@@ -3,6 +3,8 @@
 mod json;
 mod kinds;
 mod lines;
+mod values;
 
 pub use kinds::{Command, Origin};
 pub use lines::commands;
+pub(crate) use lines::to_lines;

@@ -10,12 +10,14 @@
 //!       └─ last page ── the newest steps
 //! ```
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
-use budwood_octree::{Contents, Record, Snapshot, Store};
+use budwood_octree::{Contents, MaterialId, Record, Snapshot, Store};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::catalog::Swap;
+use crate::command::{Command, commands, to_lines};
 use crate::error::{Error, Result};
 
 const PAGE: usize = 256;
@@ -129,12 +131,13 @@ impl History {
         &mut self,
         store: &mut Store,
         label: &str,
-        changes: &[Change],
+        (changes, swaps): (&[Change], &[Swap]),
         amends: bool,
     ) -> Result<()> {
         let amended = self.done().checked_sub(1).filter(|_| amends);
         let parent = amended.map_or(Ok(self.head.revision), |index| {
-            self.step(store, index).map(|(step, _)| step.parent)
+            let record = self.record(store, index)?;
+            read_step(store, &record).map(|(step, _)| step.parent)
         })?;
         let revision = self.head.highest_revision + 1;
         let bytes = to_json(&StoredStep {
@@ -143,11 +146,12 @@ impl History {
             label: label.chars().take(LONGEST_LABEL).collect(),
         })?;
         self.drop_newest(store, self.head.undone + usize::from(amended.is_some()))?;
-        self.last_page.push(Record::new(Contents {
-            bytes,
-            trees: changes.concat(),
-            ..Contents::default()
-        }));
+        // Swaps have a record of their own, so that listing the steps does not read them.
+        let lines = Some(to_lines(swaps.as_flattened())).filter(|lines| !lines.is_empty());
+        let links = Vec::from_iter(
+            lines.map(|bytes| Record::new(Contents { bytes, ..Contents::default() })),
+        );
+        self.last_page.push(Record::new(Contents { bytes, trees: changes.concat(), links }));
         if self.last_page.len() == PAGE {
             self.full_pages.push_back(page(std::mem::take(&mut self.last_page)));
         }
@@ -156,13 +160,13 @@ impl History {
         Ok(())
     }
 
-    /// Undoes or redoes one step, if there is one. `apply` gets its changes in the order and
+    /// Undoes or redoes one step, if there is one. `apply` gets its changes and swaps in the order and
     /// direction in which to make them; if that fails, the history stays as it was.
     pub(crate) fn travel<T>(
         &mut self,
         store: &mut Store,
         undo: bool,
-        apply: impl FnOnce(&mut Store, &[Change]) -> Result<T>,
+        apply: impl FnOnce(&mut Store, &[Change], &[Swap]) -> Result<T>,
     ) -> Result<Option<(Step, T)>> {
         let index = if undo {
             self.done().checked_sub(1)
@@ -170,11 +174,14 @@ impl History {
             (self.head.undone > 0).then(|| self.done())
         };
         let Some(index) = index else { return Ok(None) };
-        let (step, mut trees) = self.step(store, index)?;
+        let record = self.record(store, index)?;
+        let ((step, mut trees), mut swaps) =
+            (read_step(store, &record)?, read_swaps(store, &record)?);
         if undo {
             trees.reverse();
+            swaps.reverse();
         }
-        let result = apply(store, trees.as_chunks().0)?;
+        let result = apply(store, trees.as_chunks().0, swaps.as_chunks().0)?;
         (self.head.undone, self.head.revision) = if undo {
             (self.head.undone + 1, step.parent)
         } else {
@@ -207,6 +214,19 @@ impl History {
         Err(Error::UnknownRevision(revision))
     }
 
+    /// The materials that any step restyles.
+    pub(crate) fn restyled(&self, store: &mut Store) -> Result<BTreeSet<MaterialId>> {
+        let mut ids = BTreeSet::new();
+        for record in self.records(store)? {
+            for command in read_swaps(store, &record)? {
+                if let Command::Restyle { id, .. } = command {
+                    ids.insert(id);
+                }
+            }
+        }
+        Ok(ids)
+    }
+
     fn stored_steps(&self) -> usize {
         self.full_pages.len() * PAGE + self.last_page.len()
     }
@@ -229,13 +249,12 @@ impl History {
             .collect())
     }
 
-    fn step(&self, store: &mut Store, index: usize) -> Result<(StoredStep, Vec<Snapshot>)> {
+    fn record(&self, store: &mut Store, index: usize) -> Result<Record> {
         let place = index + self.head.forgotten;
-        let record = match self.full_pages.get(place / PAGE) {
+        Ok(match self.full_pages.get(place / PAGE) {
             Some(page) => read_page(store, page)?.swap_remove(place % PAGE),
             None => self.last_page[place % PAGE].clone(),
-        };
-        read_step(store, &record)
+        })
     }
 
     fn drop_newest(&mut self, store: &mut Store, count: usize) -> Result<()> {
@@ -281,6 +300,14 @@ fn read_step(store: &mut Store, record: &Record) -> Result<(StoredStep, Vec<Snap
         return Err(Error::malformed("history", "a step lacks its states before and after"));
     }
     Ok((from_json(&bytes)?, trees))
+}
+
+/// The two commands of each swap, one after the other.
+fn read_swaps(store: &mut Store, step: &Record) -> Result<Vec<Command>> {
+    let Some(record) = store.read(step)?.links.pop() else { return Ok(Vec::new()) };
+    let lines = store.read(&record)?.bytes;
+    let swaps = commands(&lines[..]).map(|line| Ok(line?.1)).collect::<Result<Vec<_>>>();
+    swaps.map_err(|error| Error::malformed("history", error))
 }
 
 fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

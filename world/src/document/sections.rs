@@ -2,6 +2,7 @@
 
 use budwood_octree::{Contents, Record, Snapshot, Store, Voxel};
 
+use super::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::palette::{Palette, decode_materials, encode_materials};
@@ -11,11 +12,12 @@ const PALETTE_SECTION: u32 = 2;
 const GENERATOR_SECTION: u32 = 3;
 pub(crate) const HISTORY_SECTION: u32 = 4;
 pub(crate) const UNITS_SECTION: u32 = 5;
+const CATALOG_SECTION: u32 = 6;
 
 /// One state of all that commands change.
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
-    pub(crate) palette: Palette,
+    pub(crate) catalog: Catalog,
     /// In a generated world, unset wherever nothing was written.
     pub(crate) voxels: Snapshot,
 }
@@ -30,6 +32,9 @@ impl Document {
         let palette = Palette::from_materials(
             decode_materials(&palette.bytes).map_err(|rule| Error::malformed("palette", rule))?,
         );
+        let lines = read(CATALOG_SECTION)?.unwrap_or_default().bytes;
+        let catalog = Catalog::from_lines(palette, &lines)
+            .map_err(|error| Error::malformed("catalog", error))?;
         let generator = read(GENERATOR_SECTION)?
             .map(|contents| serde_json::from_slice(&contents.bytes))
             .transpose();
@@ -40,13 +45,20 @@ impl Document {
         let voxels = voxels.ok_or_else(|| {
             Error::malformed("voxels", "it is missing, or has the wrong background")
         })?;
-        Ok((Self { palette, voxels }, generator))
+        Ok((Self { catalog, voxels }, generator))
     }
 
     /// Hands the store what differs from the state that it was last handed, for its next commit.
     pub(crate) fn stage(&self, store: &mut Store, staged: Option<&Self>) {
-        if staged.is_none_or(|staged| staged.palette.revision() != self.palette.revision()) {
-            let bytes = encode_materials(self.palette.iter().map(|(id, material)| (id, *material)));
+        let (catalog, staged) = (&self.catalog, staged.map(|staged| &staged.catalog));
+        if staged.is_none_or(|staged| !catalog.has_same_lines(staged)) {
+            let lines = Some(catalog.to_lines()).filter(|bytes| !bytes.is_empty());
+            let record = |bytes| Record::new(Contents { bytes, ..Contents::default() });
+            store.set_section(CATALOG_SECTION, lines.map(record));
+        }
+        if staged.is_none_or(|staged| staged.palette.revision() != catalog.palette.revision()) {
+            let bytes =
+                encode_materials(catalog.palette.iter().map(|(id, material)| (id, *material)));
             store.set_section(
                 PALETTE_SECTION,
                 Some(Record::new(Contents { bytes, ..Contents::default() })),

@@ -3,9 +3,11 @@
 use std::fmt;
 
 use budwood_octree::{Point, Region};
+use glam::I64Vec2;
 
-use super::chunk::{Chunk, Role};
-use crate::palette::Material;
+use super::chunk::Chunk;
+use crate::error::Result;
+use crate::palette::{Role, RoleDef};
 
 /// All that decides a generator's output. A world saves it, and accepts no other generator.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +48,7 @@ impl fmt::Display for Recipe {
 ///
 /// ```
 /// use budwood_octree::{Point, Region};
-/// use budwood_world::{Chunk, Color, Generator, Material, Recipe, Role, World};
+/// use budwood_world::{Chunk, Color, Generator, Material, Recipe, Result, Role, RoleDef, World};
 ///
 /// struct Plain;
 ///
@@ -54,11 +56,12 @@ impl fmt::Display for Recipe {
 ///     fn recipe(&self) -> Recipe {
 ///         Recipe::new("plain", 1, 0)
 ///     }
-///     fn materials(&self) -> Vec<Material> {
-///         vec![Material::new(Color::from_srgb([90, 140, 60]))]
+///     fn roles(&self) -> Vec<RoleDef> {
+///         vec![RoleDef::new("grass", "Grass", Material::new(Color::from_srgb([90, 140, 60])))]
 ///     }
-///     fn fill(&self, chunk: &mut Chunk) {
+///     fn fill(&self, chunk: &mut Chunk) -> Result<()> {
 ///         chunk.fill(Region::clamped([i64::MIN; 3], [i64::MAX, 5, i64::MAX]), Role(1));
+///         Ok(())
 ///     }
 /// }
 ///
@@ -71,16 +74,31 @@ pub trait Generator: Send + Sync {
     /// What decides the output.
     fn recipe(&self) -> Recipe;
 
-    /// Every material that the generator will ever write. The first is role 1.
-    fn materials(&self) -> Vec<Material>;
+    /// Every role that the generator will ever write, from role 1. A world gives them a run of slots
+    /// under the key `generator`.
+    fn roles(&self) -> Vec<RoleDef>;
 
-    /// Writes one chunk.
-    fn fill(&self, chunk: &mut Chunk);
+    /// Writes one chunk. An error of the generator's own goes in [`Error::Generator`](crate::Error::Generator).
+    fn fill(&self, chunk: &mut Chunk<'_>) -> Result<()>;
+
+    /// The coarsest [level of detail](budwood_octree::Chunk::lod), up to 7, at which it can fill a chunk
+    /// in about the time of a fine one. Such chunks stand in for distant ground in pictures, and each
+    /// level doubles how far those reach. By default there are none.
+    fn coarsest_lod(&self) -> u8 {
+        0
+    }
 
     /// The role that fills all of `region`, if that can be told at a glance. It must agree with
     /// [`Generator::fill`], and lets any amount of sky or bedrock cost nothing.
     fn uniform(&self, region: Region) -> Option<Role> {
         let _ = region;
+        None
+    }
+
+    /// The lowest voxel above the bare ground at this x and z, if plants or the like may stand on that.
+    /// Things that are put on the ground then go there, and not on top of a tree.
+    fn ground_height(&self, column: I64Vec2) -> Option<i64> {
+        let _ = column;
         None
     }
 

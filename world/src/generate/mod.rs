@@ -2,6 +2,7 @@
 
 mod chunk;
 mod generator;
+mod maker;
 mod memory;
 mod noise;
 mod plan;
@@ -9,8 +10,9 @@ mod smooth;
 mod source;
 mod terrain;
 
-pub use chunk::{Chunk, Role};
+pub use chunk::Chunk;
 pub use generator::{Generator, Recipe};
+pub(crate) use maker::Maker;
 pub use plan::Shard;
 pub use smooth::Smooth;
 pub(crate) use source::{Generation, Provenance};

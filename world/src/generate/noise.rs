@@ -6,19 +6,8 @@
 
 use glam::{I64Vec2, I64Vec3, IVec2, IVec3, Vec2, Vec3};
 
-/// SplitMix64's finaliser.
-#[inline]
-fn mix(mut bits: u64) -> u64 {
-    bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    bits ^ bits >> 31
-}
-
-/// Random bits for a pair of integers.
-#[inline]
-pub(super) fn hash(seed: u64, a: i64, b: i64) -> u64 {
-    mix(mix(seed.wrapping_add(0x9E37_79B9_7F4A_7C15) ^ a as u64).wrapping_add(b as u64))
-}
+pub(super) use crate::random::hash;
+use crate::random::mix;
 
 /// A number from 0 up to 1, made of byte `byte` of a hash.
 #[inline]

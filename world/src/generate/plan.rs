@@ -3,10 +3,10 @@
 use budwood_octree::{Level, Node, Region};
 use glam::I64Vec3;
 
-use super::chunk::Role;
 use super::generator::Generator;
 use super::noise::hash;
 use crate::error::{Error, Result};
+use crate::palette::Role;
 
 /// One of several processes' shares of a bake. Shares do not overlap, and together are the whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,8 @@ pub(super) struct Planner<'a> {
     pub(super) generator: Option<&'a dyn Generator>,
     /// Made of whole chunks.
     pub(super) region: Region,
+    /// That of the chunks to be made.
+    pub(super) level: Level,
     pub(super) is_wanted: &'a dyn Fn(Region) -> bool,
     pub(super) shard: Shard,
     pub(super) limit: usize,
@@ -67,7 +69,7 @@ impl Planner<'_> {
             // Branches count too, at a lower rate: a walk along the face of a huge stored box could
             // find nothing to generate, for ever.
             let role = self.generator.and_then(|generator| generator.uniform(part));
-            let is_split = role.is_none() && node.level() > Level::CHUNK;
+            let is_split = role.is_none() && node.level() > self.level;
             work += if is_split { 1 } else { 8 };
             if work / 8 > self.limit {
                 return Err(Error::TooMuchToGenerate { limit: self.limit });
@@ -78,7 +80,7 @@ impl Planner<'_> {
             }
             match role {
                 _ if !self.shard.owns(node.origin()) => {}
-                Some(role) if node.level() > Level::CHUNK => plan.uniform.push((part, role)),
+                Some(role) if node.level() > self.level => plan.uniform.push((part, role)),
                 _ => plan.chunks.push(part.min()),
             }
         }

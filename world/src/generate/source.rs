@@ -5,13 +5,13 @@ use std::sync::Arc;
 use budwood_octree::{Level, MaterialId, Region, Shape, Snapshot, Store, Voxel};
 use serde::{Deserialize, Serialize};
 
-use super::chunk::{Chunk, Role};
 use super::generator::{Generator, Recipe};
+use super::maker::Maker;
 use super::plan::{Planner, Shard};
 use super::smooth::Smooth;
 use super::terrain::Terrain;
 use crate::error::{Error, Result};
-use crate::palette::Palette;
+use crate::palette::{Palette, run};
 
 /// The most chunks that one call generates into memory: a view of about 13,000 voxels.
 const MEMORY_LIMIT: usize = 1 << 19;
@@ -59,23 +59,21 @@ pub(crate) struct Generation {
     /// `None` for a program's own generator, until the program hands it over.
     generator: Option<Arc<dyn Generator>>,
     /// The voxel of each role, from air.
-    voxels: Vec<Voxel>,
+    voxels: Arc<[Voxel]>,
 }
 
 impl Generation {
     /// Gives a new world's generator its slots in the palette.
     pub(crate) fn declare(generator: Arc<dyn Generator>, palette: &mut Palette) -> Result<Self> {
         let Recipe { name, version, seed, settings } = generator.recipe();
-        let materials = generator
-            .materials()
-            .into_iter()
-            .map(|material| palette.allocate(material).map(MaterialId::get));
+        let roles = generator.roles();
+        let materials = run(palette.allocate("generator", &roles)?, roles.len())?;
         let provenance = Provenance {
             name,
             version,
             seed,
             settings,
-            materials: materials.collect::<Result<_>>()?,
+            materials: materials.map(MaterialId::get).collect(),
         };
         Ok(Self { generator: Some(generator), ..Self::restore(provenance, palette)? })
     }
@@ -106,9 +104,12 @@ impl Generation {
     }
 
     pub(crate) fn generator(&self) -> Result<&dyn Generator> {
-        self.generator
-            .as_deref()
-            .ok_or_else(|| Error::MissingGenerator(self.provenance.recipe().to_string()))
+        self.generator.as_deref().ok_or_else(|| self.missing())
+    }
+
+    pub(crate) fn maker(&self) -> Result<Maker> {
+        let generator = self.generator.clone().ok_or_else(|| self.missing())?;
+        Ok(Maker { generator, seed: self.provenance.seed, voxels: self.voxels.clone() })
     }
 
     /// Generates the wanted chunks of `region` in which `known` has something unset, and gives
@@ -116,7 +117,7 @@ impl Generation {
     pub(crate) fn fill_gaps(
         &self,
         store: &mut Store,
-        known: &Snapshot,
+        (known, lod): (&Snapshot, u8),
         region: Region,
         is_wanted: &dyn Fn(Region) -> bool,
         shard: Option<Shard>,
@@ -124,6 +125,7 @@ impl Generation {
         let planner = Planner {
             generator: self.generator.as_deref(),
             region: region.rounded_to_chunks(),
+            level: Level::of_chunk(lod)?,
             is_wanted,
             shard: shard.unwrap_or(Shard::ALL),
             limit: if shard.is_some() { BAKE_LIMIT } else { MEMORY_LIMIT },
@@ -132,7 +134,7 @@ impl Generation {
         if plan.as_ref().is_ok_and(|plan| plan.uniform.is_empty() && plan.chunks.is_empty()) {
             return Ok(None);
         }
-        let (generator, plan) = (self.generator()?, plan?);
+        let (maker, plan) = (self.maker()?, plan?);
 
         let unset = store.empty(Voxel::UNSET);
         let mut edit = store.edit(&unset)?;
@@ -140,24 +142,13 @@ impl Generation {
             edit.keep_in_memory();
         }
         for (region, role) in plan.uniform {
-            edit.fill(&Shape::cuboid(region), self.voxel(role)?)?;
+            edit.fill(&Shape::cuboid(region), maker.voxel(role)?)?;
         }
-        let produce = |chunk: &mut Chunk| {
-            match generator.uniform(chunk.region()) {
-                Some(role) => chunk.fill(chunk.region(), role),
-                None => generator.fill(chunk),
-            }
-            Ok(())
-        };
-        edit.write_chunks(plan.chunks, produce, |role| self.voxel(role).map(Some))?;
+        maker.write(&mut edit, lod, plan.chunks)?;
         Ok(Some(edit.finish()?))
     }
 
-    #[inline]
-    fn voxel(&self, Role(role): Role) -> Result<Voxel> {
-        match self.voxels.get(usize::from(role)) {
-            Some(&voxel) => Ok(voxel),
-            None => Err(Error::UndeclaredRole { role, declared: self.voxels.len() - 1 }),
-        }
+    fn missing(&self) -> Error {
+        Error::MissingGenerator(self.provenance.recipe().to_string())
     }
 }

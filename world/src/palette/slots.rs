@@ -1,5 +1,6 @@
 //! The table of materials.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -8,6 +9,7 @@ use hashbrown::HashMap;
 
 use super::color::Color;
 use super::material::{Hint, Material};
+use super::ranges::Range;
 use crate::error::{Error, Result};
 
 /// Materials 1 to 15 of every world. Their definitions are saved with it, like any other's.
@@ -31,11 +33,12 @@ const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
 
 /// The materials of a world, by id. It is cheap to clone.
 ///
-/// Edits only add to a palette: no slot is freed or given another meaning, not even by undo, so an
+/// No slot is ever freed, or changes between ground and open, not even by undo. So an
 /// id means the same in every state of the history.
 #[derive(Clone, Debug)]
 pub struct Palette {
     slots: Arc<Vec<Option<Material>>>,
+    pub(super) ranges: Arc<BTreeMap<String, Range>>,
     revision: u64,
 }
 
@@ -53,7 +56,7 @@ impl Palette {
     pub(crate) fn from_materials(
         materials: impl IntoIterator<Item = (MaterialId, Material)>,
     ) -> Self {
-        let mut palette = Self { slots: Arc::default(), revision: 0 };
+        let mut palette = Self { slots: Arc::default(), ranges: Arc::default(), revision: 0 };
         materials.into_iter().for_each(|(id, material)| palette.put(id, material));
         palette
     }
@@ -85,13 +88,53 @@ impl Palette {
         self.revision
     }
 
-    /// The id of an equal material, or else the first free slot, now holding this one.
-    pub(crate) fn add(&mut self, material: Material) -> Result<MaterialId> {
-        self.find(material).map_or_else(|| self.allocate(material), Ok)
+    /// How many slots have a material.
+    pub fn used(&self) -> usize {
+        self.iter().count()
     }
 
-    /// Puts a material in the first free slot.
-    pub(crate) fn allocate(&mut self, material: Material) -> Result<MaterialId> {
+    /// How many have none.
+    pub fn free(&self) -> usize {
+        usize::from(MaterialId::MAX.get()) - self.used()
+    }
+
+    /// The colour of each id up to the highest in use, from 0. Air and free slots are black.
+    pub fn colors(&self) -> Vec<Color> {
+        let color =
+            |slot: &Option<Material>| slot.map_or(Color::from_srgb([0; 3]), |it| it.color());
+        self.slots.iter().map(color).collect()
+    }
+
+    /// The hint of each of those ids, or `None` if no material has one.
+    pub fn hints(&self) -> Option<Vec<Option<Hint>>> {
+        let hints: Vec<_> = self.slots.iter().map(|slot| slot.and_then(|it| it.hint())).collect();
+        hints.iter().any(Option::is_some).then_some(hints)
+    }
+
+    /// Gives a material another look. Fails if that would turn ground into water or glass, or back.
+    pub fn restyle(&mut self, id: MaterialId, material: Material) -> Result<()> {
+        if self.get(id).ok_or(Error::UnknownMaterial(id))?.is_ground() != material.is_ground() {
+            return Err(Error::OtherKind(id));
+        }
+        self.put(id, material);
+        Ok(())
+    }
+
+    pub(crate) fn ranges(&self) -> &BTreeMap<String, Range> {
+        &self.ranges
+    }
+
+    pub(super) fn name_range(&mut self, key: &str, range: Range) {
+        Arc::make_mut(&mut self.ranges).insert(key.into(), range);
+        self.revise();
+    }
+
+    /// The id of an equal material, or else the first free slot, now holding this one.
+    pub(crate) fn add(&mut self, material: Material) -> Result<MaterialId> {
+        self.find(material).map_or_else(|| self.put_in_free_slot(material), Ok)
+    }
+
+    fn put_in_free_slot(&mut self, material: Material) -> Result<MaterialId> {
         let id = ids().find(|&id| self.get(id).is_none()).ok_or(Error::PaletteFull)?;
         self.put(id, material);
         Ok(id)
@@ -140,10 +183,14 @@ impl Palette {
     }
 
     fn put(&mut self, id: MaterialId, material: Material) {
-        static REVISIONS: AtomicU64 = AtomicU64::new(1);
         let (slots, index) = (Arc::make_mut(&mut self.slots), usize::from(id.get()));
         slots.resize(slots.len().max(index + 1), None);
         slots[index] = Some(material);
+        self.revise();
+    }
+
+    fn revise(&mut self) {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
         self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
     }
 }

@@ -2,19 +2,15 @@
 
 use std::fmt;
 
-use budwood_octree::{
-    Blend, Chunk, Conflict, Digest, MaterialId, Region, Snapshot, Transaction, Voxel,
-};
+use budwood_octree::{Blend, Chunk, MaterialId, Region, Snapshot, Transaction, Voxel};
 use glam::I64Vec3;
 
 use super::World;
 use super::ledger::Ledger;
 use crate::command::{Command, Origin};
-use crate::document::Document;
+use crate::document::{Catalog, Document};
 use crate::error::{Error, Result};
-use crate::generate::Provenance;
-use crate::pack::{Pack, Unpacked, materials_of};
-use crate::palette::{Material, Palette, Remapping};
+use crate::palette::{Material, Palette};
 
 /// Changes that take effect together, as one undo step, when [`Edit::finish`] is called.
 ///
@@ -39,7 +35,7 @@ use crate::palette::{Material, Palette, Remapping};
 pub struct Edit<'w> {
     pub(super) transaction: Transaction<'w>,
     pub(super) ledger: &'w mut Ledger,
-    palette: Palette,
+    pub(super) catalog: Catalog,
     origin: Origin,
     label: String,
     /// What observers will be told. Nothing is gathered while there are none.
@@ -55,11 +51,11 @@ impl World {
     /// Starts an edit from any origin. Only a local one enters the history.
     pub fn edit_as(&mut self, origin: Origin) -> Result<Edit<'_>> {
         let transaction = self.store.edit(&self.ledger.document.voxels)?;
-        let palette = self.ledger.document.palette.clone();
+        let catalog = self.ledger.document.catalog.clone();
         Ok(Edit {
             transaction,
             ledger: &mut self.ledger,
-            palette,
+            catalog,
             origin,
             label: "edit".into(),
             commands: Vec::new(),
@@ -75,28 +71,28 @@ impl Edit<'_> {
 
     /// The palette, with what this edit has added.
     pub fn palette(&self) -> &Palette {
-        &self.palette
+        &self.catalog.palette
     }
 
     /// The id of this material: an equal one's if there is one, or else the first that is free.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
-        let revision = self.palette.revision();
-        let id = self.palette.add(material)?;
+        let revision = self.palette().revision();
+        let id = self.catalog.palette.add(material)?;
         self.announce_material(id, revision);
         Ok(id)
     }
 
     /// Makes `id` usable: if it has no material yet, it gets opaque ground of a colour of its own.
     pub fn ensure_material(&mut self, id: MaterialId) {
-        let revision = self.palette.revision();
-        self.palette.ensure(id);
+        let revision = self.palette().revision();
+        self.catalog.palette.ensure(id);
         self.announce_material(id, revision);
     }
 
     /// Sets one voxel.
     #[inline]
     pub fn set(&mut self, position: impl Into<I64Vec3>, material: MaterialId) -> Result<()> {
-        let (at, voxel) = (position.into(), self.palette.voxel(material)?);
+        let (at, voxel) = (position.into(), self.palette().voxel(material)?);
         if !self.ledger.is_observed() {
             return Ok(self.transaction.set(at, voxel)?);
         }
@@ -135,14 +131,7 @@ impl Edit<'_> {
         positions: impl IntoIterator<Item = I64Vec3>,
         produce: impl Fn(&mut Chunk<MaterialId>) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        self.change(None, |Self { transaction, palette, .. }| {
-            let convert = |id| match palette.voxel(id) {
-                Ok(voxel) => Ok(voxel.is_visible().then_some(voxel)),
-                Err(error) => Err(Foreign(E::from(error))),
-            };
-            let produce = |chunk: &mut _| produce(chunk).map_err(Foreign);
-            transaction.write_chunks(positions, produce, convert).map_err(|Foreign(error)| error)
-        })
+        self.change(None, |this| this.write_chunks_quietly(positions, produce))
     }
 
     /// Carries out a command.
@@ -152,69 +141,16 @@ impl Edit<'_> {
             Command::Fill { ref shape, material } => self.fill(shape, material),
             Command::FillSmooth { ref shape, material } => self.fill_smooth(shape, material),
             Command::Paint { ref shape, material } => self.paint(shape, material),
-            Command::Material { id, material } => {
-                let revision = self.palette.revision();
-                self.palette.define(id, material)?;
-                self.announce_material(id, revision);
-                Ok(())
-            }
+            Command::Replace { from, to } => self.replace(from, to),
             Command::Patch(ref pack) => self.merge_pack(pack),
+            _ => self.perform(command),
         }
-    }
-
-    /// Lays what another world stores over this one. Its air replaces only what is unset.
-    ///
-    /// Its materials are taken in, under other ids if theirs are taken. A world with another
-    /// generator or seed is refused.
-    pub fn merge(&mut self, other: &World) -> Result<()> {
-        Provenance::require_same(self.ledger.provenance(), other.ledger.provenance())?;
-        let materials = materials_of(&other.stored(), other.palette(), None)?;
-        self.change(None, |this| {
-            let remapping = this.palette.take_in(&materials, false)?;
-            this.lay(&other.stored(), &remapping, Blend::Visible, |_| Ok(()))
-        })
-    }
-
-    /// Like [`Edit::merge`], for a pack. A difference erases too, and one from
-    /// [`World::pack_since`] is refused by any world but the one that it is a difference from.
-    pub fn merge_pack(&mut self, pack: &Pack) -> Result<()> {
-        let Unpacked { header, materials, voxels, erased } =
-            self.transaction.with_store(|store| pack.unpack(store))?;
-        Provenance::require_same(self.ledger.provenance(), header.generator.as_ref())?;
-        if let Some(base) = header.base.map(Digest::from_bytes) {
-            let found = self.transaction.snapshot()?.digest()?;
-            if found != base {
-                return Err(Error::WrongBase { base, found });
-            }
-        }
-        self.change(None, |this| {
-            let blend = if header.is_difference { Blend::Over } else { Blend::Visible };
-            let remapping = this.palette.take_in(&materials, false)?;
-            this.lay(&voxels, &remapping, blend, |_| Ok(()))?;
-            if header.is_difference && header.generator.is_some() {
-                let unset = this.transaction.with_store(|store| store.empty(Voxel::UNSET));
-                this.transaction.replay(&erased, &unset, Conflict::Overwrite)?;
-            }
-            Ok(())
-        })
-    }
-
-    /// Adds the visible voxels that another world stores, moved by `offset`, whatever generated it.
-    pub fn stamp(&mut self, other: &World, offset: impl Into<I64Vec3>) -> Result<()> {
-        let materials = materials_of(&other.stored(), other.palette(), None)?;
-        self.change(None, |this| {
-            let remapping = this.palette.take_in(&materials, true)?;
-            this.lay(&other.stored(), &remapping, Blend::Over, |copy| {
-                copy.remap(|voxel| if voxel.is_visible() { voxel } else { Voxel::UNSET })?;
-                Ok(copy.translate(offset)?)
-            })
-        })
     }
 
     /// Makes the changes take effect, and tells whether there were any.
     pub fn finish(mut self) -> Result<bool> {
         let (voxels, old) = (self.transaction.snapshot()?, &self.ledger.document);
-        if self.palette.revision() == old.palette.revision()
+        if self.catalog.commands_since(&old.catalog).is_empty()
             && old.voxels.diff(&voxels, Region::ALL).is_empty()?
         {
             return Ok(false);
@@ -222,7 +158,7 @@ impl Edit<'_> {
         self.transaction.with_store(|store| {
             let next = self.ledger.prepare(
                 store,
-                Document { palette: self.palette, voxels },
+                Document { catalog: self.catalog, voxels },
                 self.commands,
             )?;
             if self.origin == Origin::Local {
@@ -244,7 +180,7 @@ impl Edit<'_> {
         ids: &[T],
         is_written: fn(Voxel) -> bool,
     ) -> Result<()> {
-        self.change(None, |Self { transaction, palette, .. }| {
+        self.change(None, |Self { transaction, catalog: Catalog { palette, .. }, .. }| {
             transaction.write_with(region, ids, |id| {
                 Ok(Some(palette.voxel(MaterialId::new(id.into())?)?)
                     .filter(|&voxel| is_written(voxel)))
@@ -252,50 +188,64 @@ impl Edit<'_> {
         })
     }
 
-    /// Overlays another world's voxels, after `adjust` has had its way with a copy of them.
-    fn lay(
+    /// [`Edit::write_chunks`], for an operation that tells observers itself.
+    pub(super) fn write_chunks_quietly<E: From<Error> + Send>(
         &mut self,
-        voxels: &Snapshot,
-        remapping: &Remapping,
-        blend: Blend,
-        adjust: impl FnOnce(&mut Transaction<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let copy = self.transaction.with_store(|store| {
-            let mut copy = store.edit(voxels)?;
-            if !remapping.is_identity() {
-                copy.remap(|voxel| remapping.voxel(voxel))?;
-            }
-            adjust(&mut copy)?;
-            Ok::<_, Error>(copy.finish()?)
-        })?;
-        Ok(self.transaction.overlay(&copy, blend)?)
+        positions: impl IntoIterator<Item = I64Vec3>,
+        produce: impl Fn(&mut Chunk<MaterialId>) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let convert = |id| match self.catalog.palette.voxel(id) {
+            Ok(voxel) => Ok(voxel.is_visible().then_some(voxel)),
+            Err(error) => Err(Foreign(E::from(error))),
+        };
+        let produce = |chunk: &mut _| produce(chunk).map_err(Foreign);
+        self.transaction.write_chunks(positions, produce, convert).map_err(|Foreign(error)| error)
+    }
+
+    /// Carries out a command that writes no voxel.
+    pub(super) fn perform(&mut self, command: &Command) -> Result<()> {
+        let is_news = self.ledger.is_observed() && !self.catalog.holds(command);
+        self.catalog.perform(command)?;
+        self.commands.extend(is_news.then(|| command.clone()));
+        Ok(())
+    }
+
+    /// Does an operation on the catalog that changes nothing if it fails.
+    pub(super) fn change_catalog<T>(
+        &mut self,
+        operation: impl FnOnce(&mut Catalog) -> Result<T>,
+    ) -> Result<T> {
+        let before = self.ledger.is_observed().then(|| self.catalog.clone());
+        let result = operation(&mut self.catalog)?;
+        self.commands.extend(before.iter().flat_map(|before| self.catalog.commands_since(before)));
+        Ok(result)
     }
 
     /// Does an operation wholly or not at all, and notes it for observers if it changed anything:
     /// as `command`, or else as a patch.
-    pub(super) fn change<E: From<Error>>(
+    pub(super) fn change<T, E: From<Error>>(
         &mut self,
         command: Option<Command>,
-        operation: impl FnOnce(&mut Self) -> Result<(), E>,
-    ) -> Result<(), E> {
+        operation: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
         let before = self.transaction.snapshot().map_err(Error::from)?;
-        let palette = self.palette.clone();
-        let news = operation(self).and_then(|()| Ok(self.news(command, &palette, &before)?));
-        match news {
-            Ok(news) => self.commands.extend(news),
-            Err(error) => {
-                self.palette = palette;
-                self.transaction.reset(&before).map_err(Error::from)?;
-                return Err(error);
-            }
+        let catalog = self.catalog.clone();
+        let result = operation(self).and_then(|result| {
+            let news = self.news(command, &catalog, &before)?;
+            self.commands.extend(news);
+            Ok(result)
+        });
+        if result.is_err() {
+            self.catalog = catalog;
+            self.transaction.reset(&before).map_err(Error::from)?;
         }
-        Ok(())
+        result
     }
 
     fn news(
         &mut self,
         command: Option<Command>,
-        palette: &Palette,
+        catalog: &Catalog,
         before: &Snapshot,
     ) -> Result<Vec<Command>> {
         if !self.ledger.is_observed() {
@@ -304,18 +254,18 @@ impl Edit<'_> {
         let after = self.transaction.snapshot()?;
         let command = match command {
             Some(command) => (!before.diff(&after, Region::ALL).is_empty()?).then_some(command),
-            None => self
-                .transaction
-                .with_store(|store| self.ledger.patch(store, &self.palette, [before, &after]))?,
+            None => self.transaction.with_store(|store| {
+                self.ledger.patch(store, &self.catalog.palette, [before, &after])
+            })?,
         };
-        let added = self.palette.iter().filter(|&(id, _)| palette.get(id).is_none());
-        Ok(added.map(|(id, &material)| Command::Material { id, material }).chain(command).collect())
+        Ok(self.catalog.commands_since(catalog).into_iter().chain(command).collect())
     }
 
     fn announce_material(&mut self, id: MaterialId, old_revision: u64) {
-        if self.ledger.is_observed() && self.palette.revision() != old_revision {
-            self.commands
-                .extend(self.palette.get(id).map(|&material| Command::Material { id, material }));
+        if self.ledger.is_observed() && self.palette().revision() != old_revision {
+            self.commands.extend(
+                self.catalog.palette.get(id).map(|&material| Command::Material { id, material }),
+            );
         }
     }
 }

@@ -3,13 +3,14 @@
 use budwood_octree::{Region, Shape};
 
 use super::World;
+use crate::command::Command;
 use crate::error::{Error, Result};
 use crate::generate::Generation;
 use crate::pack::Pack;
 use crate::palette::Palette;
 
 impl World {
-    /// Packs what is stored inside `region`. With [`Region::ALL`] the pack has the world's digest.
+    /// Packs what is stored inside `region`, with the instances that stand there. With [`Region::ALL`] the pack has the world's digest.
     pub fn pack(&mut self, region: Region) -> Result<Pack> {
         let (stored, generator) = (self.stored(), self.ledger.provenance().cloned());
         let mut edit = self.store.edit(&stored)?;
@@ -25,10 +26,12 @@ impl World {
             }
         }
         let clipped = edit.finish()?;
-        Pack::of_content(&mut self.store, generator, &self.ledger.document.palette, &clipped)
+        let catalog = self.ledger.document.catalog.within(region);
+        Pack::of_content(&mut self.store, generator, &catalog, &clipped)
     }
 
-    /// Packs the difference from a revision of the history to now.
+    /// Packs the difference from a revision of the history to now. Instances go whole, and
+    /// replace those of the world that takes it.
     ///
     /// Only a world with the digest of that revision accepts it. Edits from peers make no revision:
     /// each number stands for the voxels as its own step left them.
@@ -39,11 +42,15 @@ impl World {
             Err(Error::UnknownRevision(_)) if revision == history.revision() => now.clone(),
             found => found?,
         };
+        let (restyled, catalog) =
+            (history.restyled(&mut self.store)?, &self.ledger.document.catalog);
+        let restyle = |id| Some(Command::Restyle { id, material: *catalog.palette.get(id)? });
+        let restyles: Vec<_> = restyled.into_iter().filter_map(restyle).collect();
         Pack::of_difference(
             &mut self.store,
             generator,
             Some(base.digest()?),
-            &self.ledger.document.palette,
+            (catalog, &restyles),
             [&base, &now],
         )
     }

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{MaterialId, Region};
+use budwood_octree::{Level, MaterialId, Region, Snapshot};
 use glam::{I64Vec3, UVec2};
 
 use super::World;
 use crate::error::{Error, Result};
-use crate::generate::{Generator, Provenance, Recipe, Shard};
-use crate::render::{Camera, Options, Pose, View};
+use crate::generate::{Generator, Maker, Provenance, Recipe, Shard};
+use crate::render::{Camera, Lod, Options, Pose, View};
 
-/// How far a picture of a generated world sees, unless told.
+/// How far a picture of a generated world sees, unless told: at full detail, and with coarse chunks.
 const VIEW_DISTANCE: f64 = 2048.0;
+const HORIZON: f64 = 16_384.0;
+/// A coarse chunk stands in once its cells are no wider than this many pixels.
+const COARSE_PIXELS: f64 = 1.5;
 /// This much beyond the edges of a picture is generated too, for the shadows that fall into it.
 const SHADOW_MARGIN: f64 = 192.0;
 /// An orbit of a generated world frames at least this much around its middle.
@@ -41,11 +44,11 @@ impl World {
     /// For many reads, call [`World::generate`] and use a reader of [`World::snapshot`].
     pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<MaterialId> {
         let position = position.into();
-        if let Some(material) = self.ledger.visible.get(position)?.material() {
+        if let Some(material) = self.ledger.layers.visible.get(position)?.material() {
             return Ok(material);
         }
         self.generate(Region::voxel(position)?)?;
-        let material = self.ledger.visible.get(position)?.material();
+        let material = self.ledger.layers.visible.get(position)?.material();
         material.ok_or_else(|| {
             Error::malformed(
                 "voxels",
@@ -57,18 +60,21 @@ impl World {
     /// Generates, in memory, what is missing of the chunks that touch `region`: at most 2^19 of them.
     /// It is no edit, and nothing of it is saved.
     pub fn generate(&mut self, region: Region) -> Result<()> {
-        self.ledger.generate(&mut self.store, region, &|_| true)
+        self.ledger.generate(&mut self.store, (region, 0), &|_| true)
     }
 
     /// Generates all that a picture shows. For a generated world, options with no view distance
-    /// get one of 2,048 voxels, or enough for stored voxels that the picture frames; and
+    /// get one of 16,384 voxels if coarse chunks can stand in for distant ones, and otherwise of 2,048, or enough for stored voxels that the picture frames; and
     /// options with no haze get enough to hide where the view ends.
     pub fn generate_view(&mut self, camera: &Camera, options: &mut Options) -> Result<()> {
         options.validate()?;
-        if self.ledger.generation.is_none() {
-            return Ok(());
-        }
-        let distance = options.view_distance.unwrap_or(VIEW_DISTANCE);
+        let Some(generation) = &self.ledger.generation else { return Ok(()) };
+        let (_, spread) = camera.pixel_footprint(options.size);
+        let may_be_coarse = options.lod == Lod::Auto && spread > 0.0;
+        let coarsest =
+            generation.maker().ok().filter(|_| may_be_coarse).map_or(0, |it| it.coarsest_lod());
+        let usual = (VIEW_DISTANCE * f64::from(1 << coarsest)).min(HORIZON);
+        let distance = options.view_distance.unwrap_or(usual);
         // A picture of the stored voxels as a whole must reach them, from however far.
         let framed =
             options.view_distance.is_none().then(|| self.stored().bounds()).transpose()?.flatten();
@@ -79,8 +85,34 @@ impl World {
         if options.haze.is_infinite() {
             options.haze = depth.map_or(distance, |depth| 3.0 * depth) as f32;
         }
-        self.ledger.generate(&mut self.store, Region::ALL, &|region| {
-            camera.might_see(region, options.size, distance, SHADOW_MARGIN)
+        for lod in 0..=coarsest {
+            // From this far, the next level's cells are small enough.
+            let enough =
+                (f64::from(2 << lod) / (COARSE_PIXELS * spread)).max(f64::from(128 << lod));
+            let reach = if lod < coarsest { enough.min(distance) } else { distance };
+            let margin = SHADOW_MARGIN * f64::from(1 << lod).sqrt();
+            let is_wanted = |region| camera.might_see(region, options.size, reach, margin);
+            self.ledger.generate(&mut self.store, (Region::ALL, lod), &is_wanted)?;
+            if reach == distance {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn maker(&self) -> Result<Option<Maker>> {
+        self.ledger.generation.as_ref().map(|generation| generation.maker()).transpose()
+    }
+
+    /// Replaces generated chunks of one level of detail by what some snapshots have there.
+    pub(crate) fn graft_generated<'a>(
+        &mut self,
+        lod: u8,
+        pieces: impl IntoIterator<Item = (I64Vec3, &'a Snapshot)>,
+    ) -> Result<()> {
+        let (level, ledger) = (Level::of_chunk(lod)?, &mut self.ledger);
+        ledger.layers.edit_chunks(&mut self.store, &ledger.document.voxels, lod, |edit| {
+            edit.graft(level, pieces)
         })
     }
 
@@ -90,7 +122,7 @@ impl World {
         let Some(generation) = &self.ledger.generation else { return Ok(false) };
         let stored = &self.ledger.document.voxels;
         let Some(chunks) =
-            generation.fill_gaps(&mut self.store, stored, region, &|_| true, Some(shard))?
+            generation.fill_gaps(&mut self.store, (stored, 0), region, &|_| true, Some(shard))?
         else {
             return Ok(false);
         };

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Voxel};
+use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Transaction};
 
+use super::layers::Layers;
 use crate::command::{Command, Origin};
-use crate::document::{Change, Document, HISTORY_SECTION, History};
+use crate::document::{Catalog, Change, Document, HISTORY_SECTION, History, Swap};
 use crate::error::Result;
 use crate::generate::{Generation, Provenance};
+use crate::instance::Figures;
 use crate::pack::Pack;
 use crate::palette::{Material, Palette};
 
@@ -23,22 +25,30 @@ pub(super) struct Group {
     pub(super) label: String,
     /// More than one only where a peer's edit came in between.
     pub(super) changes: Vec<Change>,
+    pub(super) swaps: Vec<Swap>,
+}
+
+impl Group {
+    /// Goes on in a new step.
+    pub(super) fn restart(&mut self) {
+        self.changes.clear();
+        self.swaps.clear();
+    }
 }
 
 /// A new state that has been worked out, and has only to be put in place.
 pub(super) struct Next {
     document: Document,
-    visible: Snapshot,
+    layers: Layers,
     commands: Vec<Command>,
 }
 
 pub(super) struct Ledger {
     pub(super) document: Document,
     pub(super) generation: Option<Generation>,
-    /// What has been generated but not baked. It is never saved.
-    pub(super) generated: Snapshot,
-    /// The document's voxels over the generated ones.
-    pub(super) visible: Snapshot,
+    pub(super) layers: Layers,
+    /// The instances in their live poses.
+    pub(super) figures: Figures,
     /// Read from the file when it is first needed.
     pub(super) history: Option<History>,
     pub(super) group: Option<Group>,
@@ -59,11 +69,13 @@ impl Ledger {
         generation: Option<Generation>,
     ) -> Self {
         static WORLDS: AtomicU64 = AtomicU64::new(0);
+        let mut figures = Figures::default();
+        follow(&mut figures, &Catalog::default(), &document.catalog);
         Self {
-            visible: document.voxels.clone(),
+            layers: Layers::new(store, &document.voxels),
+            figures,
             document,
             generation,
-            generated: store.empty(Voxel::UNSET),
             history: None,
             group: None,
             is_modified: false,
@@ -112,7 +124,9 @@ impl Ledger {
         if !self.is_observed() || before.diff(after, Region::ALL).is_empty()? {
             return Ok(None);
         }
-        Pack::of_difference(store, self.provenance().cloned(), None, palette, [before, after])
+        let materials = palette.iter().map(|(id, &material)| (id, material));
+        let bare = Catalog::of(Palette::from_materials(materials));
+        Pack::of_difference(store, self.provenance().cloned(), None, (&bare, &[]), [before, after])
             .map(|pack| Some(Command::Patch(pack)))
     }
 
@@ -120,22 +134,17 @@ impl Ledger {
     pub(super) fn generate(
         &mut self,
         store: &mut Store,
-        region: Region,
+        (region, lod): (Region, u8),
         is_wanted: &dyn Fn(Region) -> bool,
     ) -> Result<()> {
         let Some(generation) = &self.generation else { return Ok(()) };
-        let Some(chunks) = generation.fill_gaps(store, &self.visible, region, is_wanted, None)?
+        let known = if lod == 0 { &self.layers.visible } else { self.layers.chunks(lod) };
+        let Some(chunks) = generation.fill_gaps(store, (known, lod), region, is_wanted, None)?
         else {
             return Ok(());
         };
-        let mut underlay = |tree| {
-            let mut edit = store.edit(tree)?;
-            edit.keep_in_memory();
-            edit.overlay(&chunks, Blend::Under)?;
-            edit.finish()
-        };
-        (self.generated, self.visible) = (underlay(&self.generated)?, underlay(&self.visible)?);
-        Ok(())
+        let underlay = |edit: &mut Transaction<'_>| edit.overlay(&chunks, Blend::Under);
+        self.layers.edit_chunks(store, &self.document.voxels, lod, underlay)
     }
 
     /// Does all that can fail about moving to `document`.
@@ -145,38 +154,48 @@ impl Ledger {
         document: Document,
         commands: Vec<Command>,
     ) -> Result<Next> {
-        if self.generation.is_none() {
-            return Ok(Next { visible: document.voxels.clone(), document, commands });
-        }
-        let mut edit = store.edit(&self.visible)?;
-        edit.keep_in_memory();
-        edit.relayer(&self.document.voxels, &document.voxels, &self.generated)?;
-        Ok(Next { visible: edit.finish()?, document, commands })
+        let layers = self.layers.with_stored(store, [&self.document.voxels, &document.voxels])?;
+        Ok(Next { layers, document, commands })
     }
 
     /// Adds the step to `next` to the history, or to the open group.
     pub(super) fn remember(&mut self, store: &mut Store, label: &str, next: &Next) -> Result<()> {
         let (before, after) = (self.document.voxels.clone(), next.document.voxels.clone());
-        let (label, mut changes) =
-            self.group.as_ref().map_or((label.into(), Vec::new()), |group| {
-                (group.label.clone(), group.changes.clone())
-            });
+        let alone = || (label.into(), Vec::new(), Vec::new());
+        let (label, mut changes, mut swaps) = self.group.as_ref().map_or_else(alone, |group| {
+            (group.label.clone(), group.changes.clone(), group.swaps.clone())
+        });
+        swaps.extend(next.document.catalog.swaps_since(&self.document.catalog));
         let amends = !changes.is_empty();
         match changes.last_mut() {
             Some([_, end]) if end.diff(&before, Region::ALL).is_empty()? => *end = after,
             _ => changes.push([before, after]),
         }
-        self.history(store)?.push(store, &label, &changes, amends)?;
+        self.history(store)?.push(store, &label, (&changes, &swaps), amends)?;
         if let Some(group) = &mut self.group {
-            group.changes = changes;
+            (group.changes, group.swaps) = (changes, swaps);
         }
         Ok(())
     }
 
     pub(super) fn advance(&mut self, next: Next, origin: Origin) {
-        (self.document, self.visible, self.is_modified) = (next.document, next.visible, true);
+        follow(&mut self.figures, &self.document.catalog, &next.document.catalog);
+        (self.document, self.layers, self.is_modified) = (next.document, next.layers, true);
         for command in &next.commands {
             self.observers.iter_mut().for_each(|(_, observer)| observer(command, origin));
+        }
+    }
+}
+
+/// Shows each instance that has changed as it now is.
+fn follow(figures: &mut Figures, before: &Catalog, after: &Catalog) {
+    for id in after.changed_instances(before) {
+        let shown = after.instances.get(&id).and_then(|instance| {
+            let model = after.entity(&instance.entity).ok()?.model.clone();
+            figures.insert(id, model, instance.transform, instance.base).ok()
+        });
+        if shown.is_none() {
+            figures.remove(id);
         }
     }
 }

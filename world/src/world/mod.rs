@@ -3,7 +3,11 @@
 mod edit;
 mod exchange;
 mod generating;
+mod ground;
+mod layers;
 mod ledger;
+mod merging;
+mod placing;
 mod saving;
 mod sculpting;
 mod undo;
@@ -17,13 +21,15 @@ use budwood_octree::{Snapshot, Store, Voxel};
 pub use self::edit::Edit;
 use self::ledger::Ledger;
 pub use self::ledger::ObserverId;
+pub use self::placing::Placing;
 pub use self::undo::Checkpoint;
 pub use self::units::SourceUnits;
 use crate::command::{Command, Origin};
-use crate::document::Document;
+use crate::document::{Catalog, Document};
 use crate::error::Result;
 use crate::generate::{Generation, Generator};
 use crate::palette::Palette;
+use crate::scene::Scene;
 
 /// An unbounded voxel world that can be edited, generated, undone and saved.
 ///
@@ -53,13 +59,20 @@ impl World {
 
     /// The world's materials.
     pub fn palette(&self) -> &Palette {
-        &self.ledger.document.palette
+        &self.ledger.document.catalog.palette
     }
 
     /// All the voxels that there are now: those that are stored, over those generated so far.
     /// What has not been generated reads as unset.
     pub fn snapshot(&self) -> Snapshot {
-        self.ledger.visible.clone()
+        self.ledger.layers.visible.clone()
+    }
+
+    /// All that a picture of the world shows now: its voxels, coarse stand-ins for those that are far
+    /// away, and its instances in their live poses.
+    pub fn scene(&self) -> Scene {
+        let (voxels, figures) = (self.ledger.layers.drawn.clone(), self.ledger.figures.clone());
+        Scene { voxels, palette: self.palette().clone(), figures }
     }
 
     /// Only the voxels that a save would hold. In a generated world the rest are unset.
@@ -81,16 +94,22 @@ impl World {
         self.ledger.remove_observer(observer);
     }
 
+    /// Tells this world from every other in the process.
+    pub(crate) fn serial(&self) -> u64 {
+        self.ledger.serial
+    }
+
     fn with_palette(palette: Palette) -> Self {
         let mut store = Store::new();
-        let document = Document { palette, voxels: store.empty(Voxel::AIR) };
+        let document = Document { catalog: Catalog::of(palette), voxels: store.empty(Voxel::AIR) };
         Self::assemble(store, document, None)
     }
 
     fn with_generation(palette: Palette, generation: Generation) -> Result<Self> {
         let mut store = Store::new();
         Document::stage_generator(&mut store, generation.provenance())?;
-        let document = Document { palette, voxels: store.empty(Voxel::UNSET) };
+        let document =
+            Document { catalog: Catalog::of(palette), voxels: store.empty(Voxel::UNSET) };
         Ok(Self::assemble(store, document, Some(generation)))
     }
 

@@ -120,7 +120,7 @@ impl World {
     fn load(mut store: Store) -> Result<Self> {
         let (document, provenance) = Document::load(&mut store)?;
         let generation = provenance
-            .map(|provenance| Generation::restore(provenance, &document.palette))
+            .map(|provenance| Generation::restore(provenance, &document.catalog.palette))
             .transpose()?;
         Ok(Self { staged: Some(document.clone()), ..Self::assemble(store, document, generation) })
     }

@@ -90,8 +90,8 @@ impl Edit<'_> {
     fn generate_behind(&mut self, is_wanted: &dyn Fn(Region) -> bool) -> Result<()> {
         if self.ledger.generation.is_some() {
             self.transaction
-                .with_store(|store| self.ledger.generate(store, Region::ALL, is_wanted))?;
-            self.transaction.set_backdrop(&self.ledger.generated);
+                .with_store(|store| self.ledger.generate(store, (Region::ALL, 0), is_wanted))?;
+            self.transaction.set_backdrop(self.ledger.layers.chunks(0));
         }
         Ok(())
     }

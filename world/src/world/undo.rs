@@ -18,8 +18,8 @@ pub struct Checkpoint {
 impl World {
     /// Reverts the latest step, and gives it; or gives `None` if there is nothing to undo.
     ///
-    /// Only voxels that the step changed, and that no peer has changed since, go back. Materials
-    /// that it added stay. The cost is that of the change, whatever the size of the world.
+    /// Only the voxels, instances and looks of materials that the step changed, and that no peer has
+    /// changed since, go back. Materials and entities that it added stay. The cost is that of the change, whatever the size of the world.
     pub fn undo(&mut self) -> Result<Option<Step>> {
         self.travel(true)
     }
@@ -53,7 +53,7 @@ impl World {
             log::warn!("revision numbers start again, because the history cannot be read: {error}");
         }
         self.ledger.history.get_or_insert_default().clear();
-        self.ledger.group.iter_mut().for_each(|group| group.changes.clear());
+        self.ledger.group.iter_mut().for_each(Group::restart);
         self.ledger.is_modified = true;
     }
 
@@ -62,7 +62,12 @@ impl World {
     pub fn begin_group(&mut self, label: impl Into<String>) {
         self.ledger
             .group
-            .get_or_insert_with(|| Group { depth: 0, label: label.into(), changes: Vec::new() })
+            .get_or_insert_with(|| Group {
+                depth: 0,
+                label: label.into(),
+                changes: Vec::new(),
+                swaps: Vec::new(),
+            })
             .depth += 1;
     }
 
@@ -74,7 +79,7 @@ impl World {
         });
     }
 
-    /// The present voxels and palette.
+    /// The present voxels, palette, entities and instances.
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint { world: self.ledger.serial, document: self.ledger.document.clone() }
     }
@@ -93,12 +98,15 @@ impl World {
             return Err(Error::ForeignCheckpoint);
         }
         let (now, then) = (self.ledger.document.clone(), &checkpoint.document);
-        let patch =
-            self.ledger.patch(&mut self.store, &then.palette, [&now.voxels, &then.voxels])?;
-        let next =
-            self.ledger.prepare(&mut self.store, then.clone(), patch.into_iter().collect())?;
-        let withdrawn =
-            now.palette.iter().filter(|&(id, material)| then.palette.get(id) != Some(material));
+        let palette = &then.catalog.palette;
+        let mut commands = then.catalog.commands_since(&now.catalog);
+        commands.extend(self.ledger.patch(
+            &mut self.store,
+            palette,
+            [&now.voxels, &then.voxels],
+        )?);
+        let next = self.ledger.prepare(&mut self.store, then.clone(), commands)?;
+        let withdrawn = now.catalog.palette.iter().filter(|&(id, _)| palette.get(id).is_none());
         self.ledger.withdrawn.extend(withdrawn.map(|(id, &material)| (id, material)));
         self.ledger.advance(next, Origin::Replay);
         Ok(())
@@ -116,20 +124,24 @@ impl World {
         self.settle_withdrawn();
         self.ledger.history(&mut self.store)?;
         let mut history = self.ledger.history.take().unwrap_or_default();
-        let travelled = history.travel(&mut self.store, undo, |store, changes| {
-            let Document { palette, voxels: before } = &self.ledger.document;
-            let voxels = repeat(store, before, changes)?;
-            let patch = self.ledger.patch(store, palette, [before, &voxels])?;
-            self.ledger.prepare(
-                store,
-                Document { palette: palette.clone(), voxels },
-                patch.into_iter().collect(),
-            )
+        let travelled = history.travel(&mut self.store, undo, |store, changes, swaps| {
+            let Document { catalog: old, voxels: before } = &self.ledger.document;
+            let (voxels, mut catalog) = (repeat(store, before, changes)?, old.clone());
+            for [from, to] in swaps {
+                // It fails only if a rollback has withdrawn what it needs.
+                if catalog.holds(from)
+                    && let Err(error) = catalog.perform(to)
+                {
+                    log::warn!("part of the step is left out: {error}");
+                }
+            }
+            let mut commands = catalog.commands_since(old);
+            commands.extend(self.ledger.patch(store, &catalog.palette, [before, &voxels])?);
+            self.ledger.prepare(store, Document { catalog, voxels }, commands)
         });
         self.ledger.history = Some(history);
         let Some((step, next)) = travelled? else { return Ok(None) };
-        // An open group goes on in a new step.
-        self.ledger.group.iter_mut().for_each(|group| group.changes.clear());
+        self.ledger.group.iter_mut().for_each(Group::restart);
         self.ledger.advance(next, Origin::Local);
         Ok(Some(step))
     }

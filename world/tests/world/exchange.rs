@@ -114,7 +114,7 @@ fn a_region_is_packed_alone_and_stamps_anywhere() {
     let part = World::from_pack(&sent(world.pack(cube(-3, 1 << 30)))).unwrap();
     assert_eq!(part.stored().bounds().unwrap(), Some(cube(-3, 1 << 30)));
     let mut target = terrain();
-    change(&mut target, |edit| edit.stamp(&part, [1001; 3]));
+    change(&mut target, |edit| edit.paste(&part, [1001; 3]));
     let stamped = cube(998, (1 << 30) + 1001);
     assert_eq!(
         terrain().stored().diff(&target.stored(), Region::ALL).totals().unwrap().voxels,
@@ -156,6 +156,6 @@ fn a_stamp_reuses_an_equal_material_where_a_merge_keeps_its_id() {
         world
     };
     let (mut world, other) = (defined(20), defined(30));
-    change(&mut world, |edit| edit.stamp(&other, [1; 3]).and_then(|()| edit.merge(&other)));
+    change(&mut world, |edit| edit.paste(&other, [1; 3]).and_then(|()| edit.merge(&other)));
     assert_eq!([at(&mut world, [1; 3]), at(&mut world, [0; 3])], [20, 30]);
 }

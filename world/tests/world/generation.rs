@@ -1,7 +1,9 @@
 //! Generated worlds.
 
 use budwood_octree::{Region, Voxel};
-use budwood_world::{Chunk, Error, Generator, Material, Recipe, Role, Shard, Terrain, World};
+use budwood_world::{
+    Chunk, Error, Generator, Recipe, Result, Role, RoleDef, Shard, Terrain, World,
+};
 use glam::I64Vec3;
 
 use crate::{at, color, cube, digest, fill};
@@ -14,15 +16,16 @@ impl Generator for Stripes {
         Recipe::new("stripes", 2, self.0.into())
     }
 
-    fn materials(&self) -> Vec<Material> {
-        vec![color(1), color(2)]
+    fn roles(&self) -> Vec<RoleDef> {
+        vec![RoleDef::new("one", "", color(1)), RoleDef::new("two", "", color(2))]
     }
 
-    fn fill(&self, chunk: &mut Chunk) {
+    fn fill(&self, chunk: &mut Chunk) -> Result<()> {
         let corner = chunk.region().min();
         chunk.fill_with(|offset| {
             Role(if (corner + offset.as_i64vec3()).element_sum() % 3 == 0 { self.0 } else { 0 })
         });
+        Ok(())
     }
 }
 
@@ -34,12 +37,12 @@ impl<G: Generator> Generator for Laborious<G> {
         self.0.recipe()
     }
 
-    fn materials(&self) -> Vec<Material> {
-        self.0.materials()
+    fn roles(&self) -> Vec<RoleDef> {
+        self.0.roles()
     }
 
-    fn fill(&self, chunk: &mut Chunk) {
-        self.0.fill(chunk);
+    fn fill(&self, chunk: &mut Chunk) -> Result<()> {
+        self.0.fill(chunk)
     }
 }
 

@@ -113,7 +113,7 @@ fn version_1_is_frozen() {
         (world.recipe().unwrap().version, materials, digest(&world).to_string().as_str()),
         (
             1,
-            Smooth::new(1).materials().len(),
+            Smooth::new(1).roles().len(),
             "27ce5676da72650d71d392ba19f100787a40d0f2ab1e062e70eabefd128d1b94"
         )
     );

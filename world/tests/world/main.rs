@@ -6,14 +6,19 @@ mod exchange;
 mod files;
 mod generation;
 mod history;
+mod instances;
 mod landscape;
+mod models;
 mod palette;
 mod peers;
 mod pictures;
+mod placing;
 mod smooth;
+mod streaming;
 
 use budwood_octree::{Digest, MaterialId, Region, Shape};
-use budwood_world::{Color, Edit, Material, World};
+use budwood_world::{Color, Edit, Material, RoleDef, World};
+use glam::I64Vec3;
 
 fn id(number: u16) -> MaterialId {
     MaterialId::new(number).unwrap()
@@ -25,6 +30,18 @@ fn cube(min: i64, max: i64) -> Region {
 
 fn color(red: u8) -> Material {
     Material::new(Color::from_srgb([red, 1, 2]))
+}
+
+/// `role.1`, `role.2` and so on, each of the colour with its number.
+fn roles(count: u8) -> Vec<RoleDef> {
+    (1..=count).map(|role| RoleDef::new(format!("role.{role}"), "", color(role))).collect()
+}
+
+/// In the order of dense arrays.
+fn places(region: Region) -> impl Iterator<Item = I64Vec3> {
+    let (min, size) = (region.min(), region.size());
+    let offset = move |index| I64Vec3::new(index / size.z / size.y, index / size.z, index) % size;
+    (0..size.element_product()).map(move |index| min + offset(index))
 }
 
 fn digest(world: &World) -> Digest {

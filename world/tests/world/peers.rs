@@ -77,7 +77,7 @@ fn replaying_a_log_of_every_kind_of_change_gives_the_same_world() {
         edit.fill_smooth(&Shape::capsule([0; 3], [30, -40, 5], 4.4), id(0))?;
         edit.fill_field(&Field::new([0; 3], cube(-9, 9), |p| p.length() - 7.7), dye)?;
         edit.paint(&Shape::sphere([0, -30, 0], 25.0), id(3))?;
-        edit.stamp(&other, [-77, 5, 1 << 40])
+        edit.paste(&other, [-77, 5, 1 << 40])
     });
     let checkpoint = world.checkpoint();
     world.bake(cube(-10, 0), Shard::ALL).unwrap();

@@ -48,8 +48,8 @@ fn undo_merging_packs_stamping_and_the_file_keep_the_digest() {
         assert_eq!(digest(&world), smooth);
     }
     let (model, mut there, mut back) = (sculpted(World::new()), World::new(), World::new());
-    change(&mut there, |edit| edit.stamp(&model, [1 << 59, -7, 2]));
-    change(&mut back, |edit| edit.stamp(&there, [-1 << 59, 7, -2]));
+    change(&mut there, |edit| edit.paste(&model, [1 << 59, -7, 2]));
+    change(&mut back, |edit| edit.paste(&there, [-1 << 59, 7, -2]));
     assert_eq!(digest(&back), digest(&model));
 }
 

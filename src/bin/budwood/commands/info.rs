@@ -37,6 +37,7 @@ struct Report {
     voxels: u128,
     materials: Vec<MaterialReport>,
     crossings: u128,
+    instances: usize,
     distinct_nodes: u64,
     digest: String,
     file_bytes: u64,
@@ -78,6 +79,7 @@ impl Report {
             voxels: census.voxels(),
             materials: materials.collect(),
             crossings: census.crossings(),
+            instances: world.instances().len(),
             distinct_nodes: census.distinct_nodes(),
             digest: stored.digest()?.to_string(),
             file_bytes,
@@ -96,6 +98,7 @@ impl Report {
             ("bounds", self.bounds.map_or_else(none, |bounds| bounds.to_string())),
             ("voxels", terminal::count(self.voxels)),
             ("crossings", terminal::count(self.crossings)),
+            ("instances", self.instances.to_string()),
         ];
         let materials = self.materials.iter().map(|MaterialReport { id, color, voxels }| {
             let color = color.as_deref().unwrap_or("undefined");

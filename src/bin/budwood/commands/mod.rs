@@ -13,7 +13,9 @@ mod import;
 mod info;
 mod merge;
 mod new;
+mod place;
 mod render;
+mod scatter;
 pub(crate) mod welcome;
 
 use std::path::Path;
@@ -24,6 +26,8 @@ use crate::failure::Result;
 pub(crate) enum Command {
     New(new::New),
     Import(import::Import),
+    Place(place::Place),
+    Scatter(scatter::Scatter),
     Export(export::Export),
     Apply(apply::Apply),
     Get(get::Get),
@@ -45,6 +49,8 @@ impl Command {
         match self {
             Self::New(command) => command.run(),
             Self::Import(command) => command.run(),
+            Self::Place(command) => command.run(),
+            Self::Scatter(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Apply(command) => command.run(),
             Self::Get(command) => command.run(),

@@ -22,10 +22,12 @@ use glam::Vec3Swizzles;
 use self::relief::Relief;
 use self::rock::Rock;
 use self::tile::Tile;
+use super::Chunk;
 use super::generator::{Generator, Recipe};
 use super::memory::Memory;
-use super::{Chunk, Role};
-use crate::palette::Material;
+
+use crate::error::Result;
+use crate::palette::{Role, RoleDef};
 
 /// An endless smooth landscape: lakes under layered cliffs, with overhangs, caves and arches, and
 /// woods and snowy mountains behind. The water's surface is y = 0.
@@ -64,11 +66,12 @@ impl Generator for Smooth {
         Recipe::new("smooth", 1, self.seed)
     }
 
-    fn materials(&self) -> Vec<Material> {
-        roles::materials()
+    fn roles(&self) -> Vec<RoleDef> {
+        let role = |(number, material)| RoleDef::new(format!("role.{number}"), "", material);
+        (1..).zip(roles::materials()).map(role).collect()
     }
 
-    fn fill(&self, chunk: &mut Chunk) {
+    fn fill(&self, chunk: &mut Chunk) -> Result<()> {
         let corner = chunk.region().min();
         let make = || Arc::new(Tile::new(&self.relief, &self.rock, self.seed, corner.xz()));
         let tile = || self.tiles.recall(corner.xz(), make);
@@ -77,6 +80,7 @@ impl Generator for Smooth {
         } else if corner.y < self.ceilings.recall(corner.xz(), || tile().ceiling) {
             surface::fill(chunk, &tile(), &self.rock);
         }
+        Ok(())
     }
 
     fn uniform(&self, region: Region) -> Option<Role> {

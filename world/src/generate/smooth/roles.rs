@@ -1,8 +1,8 @@
 //! The landscape's materials, and where each lies.
 
 use super::relief::Sample;
-use crate::generate::Role;
 use crate::generate::noise::ramp;
+use crate::palette::Role;
 use crate::palette::{Color, Hint, Material};
 
 pub(super) const WATER: Role = Role(1);

@@ -8,7 +8,8 @@ use super::rock::{Rock, WIDEST_CRAG};
 use super::roles;
 use super::spline::Square;
 use super::tile::{MARGIN, Tile};
-use crate::generate::{Chunk, Role};
+use crate::generate::Chunk;
+use crate::palette::Role;
 
 const SIDE: i32 = CHUNK_SIDE as i32;
 /// The bits of a column of [`Field::ground`] that lie in the chunk.

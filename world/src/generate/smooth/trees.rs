@@ -6,8 +6,8 @@ use glam::{I64Vec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use super::relief::Relief;
 use super::rock::WIDEST_CRAG;
 use super::roles::{self, TREE_LINE};
-use crate::generate::Role;
 use crate::generate::noise::{hash, ramp, unit};
+use crate::palette::Role;
 
 /// No tree is taller than this, or changes the field farther from its trunk than the next.
 pub(super) const TALLEST: f32 = 22.0;

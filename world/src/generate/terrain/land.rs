@@ -3,8 +3,8 @@
 use glam::{I64Vec2, I64Vec3, Vec2};
 
 use super::roles;
-use crate::generate::chunk::Role;
 use crate::generate::noise::{Noise, Place, hash, ramp};
+use crate::palette::Role;
 
 /// No ground lies below this height, or reaches the next.
 pub(super) const LOWEST: i32 = -52;

@@ -13,10 +13,11 @@ use glam::{I64Vec2, I64Vec3, Vec3Swizzles};
 
 use self::land::Land;
 use self::tile::{Span, Tile};
-use super::chunk::{Chunk, Role};
+use super::chunk::Chunk;
 use super::generator::{Generator, Recipe};
 use super::memory::Memory;
-use crate::palette::Material;
+use crate::error::Result;
+use crate::palette::{Role, RoleDef};
 
 /// An endless landscape of sea, meadows, forests and snowy mountains. Sea level is y = 0.
 pub struct Terrain {
@@ -44,16 +45,18 @@ impl Generator for Terrain {
         Recipe::new("terrain", 1, self.seed)
     }
 
-    fn materials(&self) -> Vec<Material> {
-        roles::materials()
+    fn roles(&self) -> Vec<RoleDef> {
+        let role = |(number, material)| RoleDef::new(format!("role.{number}"), "", material);
+        (1..).zip(roles::materials()).map(role).collect()
     }
 
-    fn fill(&self, chunk: &mut Chunk) {
+    fn fill(&self, chunk: &mut Chunk) -> Result<()> {
         let (region, corner) = (chunk.region(), chunk.region().min().xz());
         match self.spans.recall(corner, || self.tile(corner).span).uniform(region) {
             Some(role) => chunk.fill(region, role),
             None => self.tile(corner).fill(chunk),
         }
+        Ok(())
     }
 
     fn uniform(&self, region: Region) -> Option<Role> {

@@ -1,6 +1,6 @@
 //! The landscape's materials.
 
-use crate::generate::chunk::Role;
+use crate::palette::Role;
 use crate::palette::{Color, Hint, Material};
 
 pub(super) const WATER: Role = Role(1);

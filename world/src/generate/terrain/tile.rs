@@ -6,7 +6,8 @@ use glam::{I64Vec2, I64Vec3, Vec2};
 use super::land::{Land, Sample};
 use super::roles;
 use super::trees::{self, Tree};
-use crate::generate::chunk::{Chunk, Role};
+use crate::generate::chunk::Chunk;
+use crate::palette::Role;
 
 /// Deeper than this below the surface there is only bedrock.
 pub(super) const CRUST: i32 = 12;

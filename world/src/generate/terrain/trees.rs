@@ -5,8 +5,9 @@ use glam::{I64Vec2, I64Vec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::land::Land;
 use super::roles;
-use crate::generate::chunk::{Chunk, Role};
+use crate::generate::chunk::Chunk;
 use crate::generate::noise::{hash, ramp, unit};
+use crate::palette::Role;
 
 /// No tree is taller than this, or reaches farther from its trunk than the next.
 pub(super) const TALLEST: i32 = 26;

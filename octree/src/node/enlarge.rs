@@ -1,0 +1,46 @@
+//! Making every voxel of a draft a cube of many.
+
+use super::brick::{Brick, octant_mask};
+use super::draft::{Draft, Drafted, Part};
+use super::id::Id;
+use super::packed::PackedBrick;
+use crate::space::Level;
+
+impl Draft {
+    /// Copies `small`, whose ready parts are all buds, `levels` higher up, and gives the copy of `top`.
+    pub(crate) fn enlarged(&mut self, small: &Self, top: Part, levels: u8) -> Part {
+        let mut copies = Vec::with_capacity(small.nodes.len());
+        let copy_of = |part, copies: &[Part]| match part {
+            Part::Drafted(number) => copies[number as usize],
+            ready => ready,
+        };
+        for node in &small.nodes {
+            copies.push(match *node {
+                Drafted::Brick(start) => {
+                    self.enlarged_brick(PackedBrick::trusted(&small.words[start..]), levels)
+                }
+                Drafted::Branch(parts, level) => {
+                    self.branch(parts.map(|part| copy_of(part, &copies)), level.raised(levels))
+                }
+            });
+        }
+        copy_of(top, &copies)
+    }
+
+    fn enlarged_brick(&mut self, brick: PackedBrick<'_>, levels: u8) -> Part {
+        // Where in a brick the voxels of each octant of an octant lie, and each octant.
+        const STEPS: [usize; 8] = [0, 1, 4, 5, 16, 17, 20, 21];
+        let level = Level::BRICK.raised(levels);
+        let mut halves = [Part::Ready(Id::ABOVE_ROOT); 8];
+        for (half, first) in halves.iter_mut().zip(STEPS) {
+            let voxels = STEPS.map(|step| brick.get(2 * first + step));
+            *half = if level.below() == Level::BRICK {
+                let masks = voxels.into_iter().zip(STEPS.map(|step| octant_mask(2 * step)));
+                self.brick(&mut Brick::from_masks(masks))
+            } else {
+                self.branch(voxels.map(|voxel| Part::Ready(Id::bud(voxel))), level.below())
+            };
+        }
+        self.branch(halves, level)
+    }
+}

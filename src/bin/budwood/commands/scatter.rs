@@ -1,0 +1,73 @@
+//! `budwood scatter`.
+
+use std::path::PathBuf;
+
+use budwood::world::{self, Orientation, Placing, World};
+
+use crate::failure::{About, Failure, Result};
+use crate::source::ImportFlags;
+use crate::{terminal, values};
+
+const EXAMPLES: &str = "\
+Examples:
+  budwood scatter isle.bud oak.vox fir.vox --box -500,0,-500,500,200,500 --cell 24
+  budwood scatter isle.bud rock.glb --resolution 12 --box 0,-64,0,900,300,900 --cell 40 --instance";
+
+/// Scatter turned copies of models over the ground
+///
+/// Each cell of a grid gets one of the files, on its highest ground, unless that is under water or
+/// outside the box. A copy may reach out of the box.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_arg("at", |at| at.hide(true)))]
+pub(crate) struct Scatter {
+    /// The world (.bud)
+    world: PathBuf,
+    /// Worlds, or any files that `import` reads
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Where copies may stand
+    #[arg(long = "box", value_name = values::BOX, value_parser = values::bounds)]
+    bounds: values::Bounds,
+    /// The width of the grid's cells
+    #[arg(long, value_name = "VOXELS", value_parser = clap::value_parser!(i64).range(1..=1 << 32))]
+    cell: i64,
+    /// Chooses the places, the files and the turns
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Draw them by reference, and write no voxel
+    #[arg(long)]
+    instance: bool,
+    #[command(flatten)]
+    flags: ImportFlags,
+}
+
+impl Scatter {
+    pub(crate) fn run(self) -> Result {
+        if self.flags.at.is_some() {
+            return Err(Failure::usage("--at is not for scatter: --box says where copies go"));
+        }
+        let mut world = World::open(&self.world).about(&self.world)?;
+        let entities =
+            self.files.iter().map(|file| self.flags.entity(file)).collect::<Result<Vec<_>>>()?;
+        let scatter = world::Scatter::new(self.cell, self.seed)?;
+        let region = self.bounds.region()?;
+        let sites = terminal::while_busy("finding the ground", || world.scatter(&scatter, region));
+        let mut shares = vec![Vec::new(); entities.len()];
+        for (at, mut candidate) in sites.about(&self.world)? {
+            let share = &mut shares[candidate.random.below(entities.len())];
+            share.push((at, Orientation::ALL[candidate.random.below(8)]));
+        }
+        if shares.iter().all(Vec::is_empty) {
+            log::warn!("nothing was placed: no cell has dry ground whose top is in the box");
+        }
+
+        let placing = if self.instance { Placing::Instance } else { Placing::Stamp };
+        let mut edit = world.edit()?;
+        edit.set_label(super::label("scatter", self.files.iter().map(PathBuf::as_path)));
+        for ((entity, share), file) in entities.iter().zip(&shares).zip(&self.files) {
+            terminal::while_busy("placing", || edit.place(entity, share, placing)).about(file)?;
+        }
+        edit.finish()?;
+        Ok(world.close()?)
+    }
+}

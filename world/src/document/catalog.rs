@@ -1,0 +1,239 @@
+//! All of a document but its voxels, and the commands that change it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use budwood_octree::{MaterialId, Point, Region};
+use glam::I64Vec3;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::command::Command;
+use crate::entity::Entity;
+use crate::error::{Error, Result};
+use crate::instance::{Instance, InstanceId};
+use crate::palette::{Palette, Range};
+
+/// A command that holds before a step, and one that holds after it.
+pub(crate) type Swap = [Command; 2];
+
+/// It is cheap to clone. Like materials, entities are only ever added.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Catalog {
+    pub(crate) palette: Palette,
+    pub(crate) entities: Arc<BTreeMap<String, Arc<Entity>>>,
+    pub(crate) instances: Arc<BTreeMap<InstanceId, Instance>>,
+}
+
+impl Catalog {
+    pub(crate) fn of(palette: Palette) -> Self {
+        Self { palette, ..Self::default() }
+    }
+
+    /// Carries out a command that writes no voxel, wholly or not at all.
+    pub(crate) fn perform(&mut self, command: &Command) -> Result<()> {
+        match command {
+            _ if self.holds(command) => {}
+            &Command::Material { id, material } => self.palette.define(id, material)?,
+            &Command::Restyle { id, material } => self.palette.restyle(id, material)?,
+            Command::Allocate { key, base, roles } => {
+                self.palette.define_range(key, &Range { base: *base, roles: roles.clone() })?;
+            }
+            Command::Entity(entity) => {
+                entity.clips.iter().try_for_each(|clip| clip.validate())?;
+                if self.entities.contains_key(&entity.id) {
+                    return Err(Error::EntityTaken(entity.id.clone()));
+                }
+                Arc::make_mut(&mut self.entities).insert(entity.id.clone(), entity.clone());
+            }
+            Command::Instance { id, instance } => {
+                self.validate(*id, instance)?;
+                Arc::make_mut(&mut self.instances).insert(*id, instance.clone());
+            }
+            Command::RemoveInstance { id } => drop(Arc::make_mut(&mut self.instances).remove(id)),
+            _ => {
+                return Err(Error::InvalidCommand(
+                    "a command that writes voxels is out of place".into(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether all is already as a command would leave it.
+    pub(crate) fn holds(&self, command: &Command) -> bool {
+        match command {
+            Command::Material { id, material } | Command::Restyle { id, material } => {
+                self.palette.get(*id) == Some(material)
+            }
+            Command::Allocate { key, base, roles } => self
+                .palette
+                .ranges()
+                .get(key)
+                .is_some_and(|range| (&range.base, &range.roles) == (base, roles)),
+            Command::Entity(entity) => self.entities.get(&entity.id) == Some(entity),
+            Command::Instance { id, instance } => self.instances.get(id) == Some(instance),
+            Command::RemoveInstance { id } => !self.instances.contains_key(id),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn entity(&self, id: &str) -> Result<&Entity> {
+        self.entities.get(id).map(Arc::as_ref).ok_or_else(|| Error::UnknownEntity(id.into()))
+    }
+
+    /// A free id that follows from the instance, so that peers who add at once choose different ones.
+    pub(crate) fn new_id(&self, instance: &Instance) -> InstanceId {
+        let line = Command::Instance { id: InstanceId(0), instance: instance.clone() }.to_string();
+        let mut number = xxh3_64(line.as_bytes());
+        while self.instances.contains_key(&InstanceId(number % InstanceId::LIMIT)) {
+            number = crate::random::mix(number.wrapping_add(1));
+        }
+        InstanceId(number % InstanceId::LIMIT)
+    }
+
+    /// The commands that make an `earlier` catalog into this one, but for what that has more.
+    pub(crate) fn commands_since(&self, earlier: &Self) -> Vec<Command> {
+        let mut commands = Vec::new();
+        if self.palette.revision() != earlier.palette.revision() {
+            let added = self.palette.iter().filter(|&(id, _)| earlier.palette.get(id).is_none());
+            commands.extend(added.map(|(id, &material)| Command::Material { id, material }));
+            let ranges = self.palette.ranges().iter().map(|(key, Range { base, roles })| {
+                Command::Allocate { key: key.clone(), base: *base, roles: roles.clone() }
+            });
+            commands.extend(ranges.filter(|command| !earlier.holds(command)));
+        }
+        if !Arc::ptr_eq(&self.entities, &earlier.entities) {
+            let added = self.entities.iter().filter(|(id, _)| !earlier.entities.contains_key(*id));
+            commands.extend(added.map(|(_, entity)| Command::Entity(entity.clone())));
+        }
+        commands.extend(self.swaps_since(earlier).into_iter().map(|[_, after]| after));
+        commands
+    }
+
+    /// What undo can take back: the looks of materials, and instances.
+    pub(crate) fn swaps_since(&self, earlier: &Self) -> Vec<Swap> {
+        let mut swaps = Vec::new();
+        if self.palette.revision() != earlier.palette.revision() {
+            for (id, &now) in self.palette.iter() {
+                if let Some(&then) = earlier.palette.get(id).filter(|then| **then != now) {
+                    swaps.push([then, now].map(|material| Command::Restyle { id, material }));
+                }
+            }
+        }
+        let state = |catalog: &Self, id| match catalog.instances.get(&id) {
+            Some(instance) => Command::Instance { id, instance: instance.clone() },
+            None => Command::RemoveInstance { id },
+        };
+        swaps.extend(
+            self.changed_instances(earlier).map(|id| [state(earlier, id), state(self, id)]),
+        );
+        swaps
+    }
+
+    pub(crate) fn changed_instances<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = InstanceId> {
+        let (now, then) = (&self.instances, &earlier.instances);
+        let gone = then.keys().filter(|id| !now.contains_key(id));
+        let others = now.iter().filter(|&(id, instance)| then.get(id) != Some(instance));
+        let all = gone.chain(others.map(|(id, _)| id)).copied();
+        (!Arc::ptr_eq(now, then)).then_some(all).into_iter().flatten()
+    }
+
+    /// Its ranges, entities and instances as JSON Lines.
+    pub(crate) fn to_lines(&self) -> Vec<u8> {
+        let materials = self.palette.iter().map(|(id, &material)| (id, material));
+        crate::command::to_lines(
+            &self.commands_since(&Self::of(Palette::from_materials(materials))),
+        )
+    }
+
+    /// Whether [`Catalog::to_lines`] surely gives the same for both.
+    pub(crate) fn has_same_lines(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.entities, &other.entities)
+            && Arc::ptr_eq(&self.instances, &other.instances)
+            && self.palette.ranges() == other.palette.ranges()
+    }
+
+    pub(crate) fn from_lines(palette: Palette, lines: &[u8]) -> Result<Self> {
+        let mut catalog = Self::of(palette);
+        crate::command::commands(lines).try_for_each(|line| catalog.perform(&line?.1))?;
+        Ok(catalog)
+    }
+
+    /// The materials that its ranges and instances use.
+    pub(crate) fn materials(&self) -> impl Iterator<Item = MaterialId> {
+        let ranges = self.palette.ranges().values().map(|range| (range.base, range.roles.len()));
+        let count = |instance: &Instance| {
+            self.entity(&instance.entity).map_or(0, |it| it.model.roles().len())
+        };
+        let runs = ranges
+            .chain(self.instances.values().map(move |instance| (instance.base, count(instance))));
+        runs.filter_map(|(base, count)| crate::palette::run(base, count).ok()).flatten()
+    }
+
+    /// Without the instances that stand outside `region`.
+    pub(crate) fn within(&self, region: Region) -> Self {
+        let mut part = self.clone();
+        Arc::make_mut(&mut part.instances)
+            .retain(|_, it| region.contains(it.transform.position.voxel()));
+        part
+    }
+
+    /// Adds another's ranges, entities and instances, the last moved by `offset`. Whatever is here
+    /// already is not added twice, and whatever has a name or a slot that is taken gets another.
+    pub(crate) fn take_in(&mut self, other: &Self, offset: I64Vec3) -> Result<()> {
+        let mut bases = BTreeMap::new();
+        let mut base_for = |palette: &mut Palette, base: MaterialId, count: usize| {
+            if let Some(&known) = bases.get(&(base, count)) {
+                return Ok(known);
+            }
+            let own = palette.take_in_run(base, &other.palette.materials_from(base, count)?)?;
+            Ok::<_, Error>(*bases.entry((base, count)).or_insert(own))
+        };
+        for (key, Range { base, roles }) in other.palette.ranges() {
+            if !self.palette.ranges().contains_key(key) {
+                let base = base_for(&mut self.palette, *base, roles.len())?;
+                self.palette.define_range(key, &Range { base, roles: roles.clone() })?;
+            }
+        }
+        let mut names = BTreeMap::new();
+        for (id, entity) in other.entities.iter() {
+            names.insert(id, self.adopt(Entity::clone(entity))?);
+        }
+        for (&id, instance) in other.instances.iter() {
+            let (roles, mut own) =
+                (other.entity(&instance.entity)?.model.roles().len(), instance.clone());
+            let foot = own.transform.position;
+            own.transform.position =
+                Point::new(foot.voxel().saturating_add(offset), foot.fraction());
+            own.base = base_for(&mut self.palette, own.base, roles)?;
+            own.entity.clone_from(&names[&instance.entity]);
+            let is_free = self.instances.get(&id).is_none_or(|known| *known == own);
+            let id = if is_free { id } else { self.new_id(&own) };
+            self.perform(&Command::Instance { id, instance: own })?;
+        }
+        Ok(())
+    }
+
+    /// Adds an entity under the first of `id`, `id~2`, `id~3` and so on that is free or is that entity.
+    pub(crate) fn adopt(&mut self, mut entity: Entity) -> Result<String> {
+        let (name, mut number) = (entity.id.clone(), 1);
+        while self.entities.get(&entity.id).is_some_and(|known| **known != entity) {
+            number += 1;
+            entity.id = format!("{name}~{number}");
+        }
+        let id = entity.id.clone();
+        self.perform(&Command::Entity(entity.into()))?;
+        Ok(id)
+    }
+
+    fn validate(&self, id: InstanceId, instance: &Instance) -> Result<()> {
+        if id.0 >= InstanceId::LIMIT {
+            return Err(Error::InvalidInstance(format!("its id is {id}, but must be below 2^53")));
+        }
+        instance.transform.validate()?;
+        self.palette.require_roles(instance.base, self.entity(&instance.entity)?.model.roles())
+    }
+}

@@ -1,0 +1,74 @@
+//! Instances as they are drawn at one moment.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use budwood_octree::MaterialId;
+
+use super::InstanceId;
+use crate::entity::Model;
+use crate::error::Result;
+use crate::palette::run;
+use crate::place::Transform;
+
+/// An instance in its present pose.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Figure {
+    /// Its voxels.
+    pub model: Model,
+    /// Where and how it stands.
+    pub transform: Transform,
+    /// The material of its role 1. The others follow.
+    pub base: MaterialId,
+}
+
+/// The figures of a scene, by id. It is cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Figures {
+    by_id: Arc<BTreeMap<InstanceId, Figure>>,
+    revision: u64,
+}
+
+impl Figures {
+    /// Adds or replaces a figure. Fails if the transform makes no sense, or the roles do not all have ids.
+    pub fn insert(
+        &mut self,
+        id: InstanceId,
+        model: Model,
+        transform: Transform,
+        base: MaterialId,
+    ) -> Result<()> {
+        transform.validate()?;
+        run(base, model.roles().len()).map(drop)?;
+        self.changed().insert(id, Figure { model, transform, base });
+        Ok(())
+    }
+
+    /// Removes a figure, if it is there.
+    pub fn remove(&mut self, id: InstanceId) {
+        self.changed().remove(&id);
+    }
+
+    /// The figure with this id.
+    pub fn get(&self, id: InstanceId) -> Option<&Figure> {
+        self.by_id.get(&id)
+    }
+
+    /// All of them, in order of id.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (InstanceId, &Figure)> {
+        self.by_id.iter().map(|(&id, figure)| (id, figure))
+    }
+
+    /// A number that changes whenever they do. Within one process, equal revisions have equal figures.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    fn changed(&mut self) -> &mut BTreeMap<InstanceId, Figure> {
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+        Arc::make_mut(&mut self.by_id)
+    }
+}

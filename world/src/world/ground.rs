@@ -1,0 +1,148 @@
+//! Finding where things can stand.
+
+use std::ops::Range;
+
+use budwood_octree::{Level, Node, Region, Summary, Voxel};
+use glam::{I64Vec2, I64Vec3, Vec3Swizzles};
+
+use super::World;
+use crate::error::{Error, Result};
+use crate::place::{Candidate, Scatter};
+
+/// In a generated world, ground is looked for this far up and down.
+const REACH: i64 = 4096;
+/// One scatter may have this many cells.
+const MOST_CELLS: usize = 1 << 22;
+
+impl World {
+    /// Where something that is let go at `at` comes to stand: the open voxel on top of the ground that
+    /// `at` is in, or else of the first ground below it, or else of the first above it.
+    ///
+    /// Water is not ground, and nor are a generator's plants. A generated world is searched for 4,096
+    /// voxels each way, and generated as need be.
+    pub fn ground_at(&mut self, at: impl Into<I64Vec3>) -> Result<Option<I64Vec3>> {
+        let at = Region::voxel(at)?.min();
+        let reach = if self.ledger.generation.is_some() { REACH } else { i64::MAX };
+        let (column, low, high) = (at.xz(), at.y.saturating_sub(reach), at.y.saturating_add(reach));
+        let start = match self.search(column, low..at.y + 1, Way::Down, Summary::has_ground)? {
+            None => self.search(column, at.y..high, Way::Up, Summary::has_ground)?,
+            below => below,
+        };
+        let Some(start) = start else { return Ok(None) };
+        let is_open = |summary: Summary| summary.has_air() || summary.has_open();
+        let top = self.search(column, start..high, Way::Up, is_open)?;
+        top.map(|y| self.under_plants(at.with_y(y))).transpose()
+    }
+
+    /// The candidates of a scatter that lie over `region`, each with the voxel on top of the highest
+    /// ground under it. Those are left out for which that is not air, or not in the region.
+    pub fn scatter(
+        &mut self,
+        scatter: &Scatter,
+        region: Region,
+    ) -> Result<Vec<(I64Vec3, Candidate)>> {
+        let (min, max) = (region.min(), region.max());
+        let mut candidates: Vec<_> =
+            scatter.candidates(min.xz(), max.xz()).take(MOST_CELLS + 1).collect();
+        if candidates.len() > MOST_CELLS {
+            let problem = "the box has over 2^22 cells: use a smaller box or a larger cell";
+            return Err(Error::InvalidScatter(problem.into()));
+        }
+        let place =
+            |candidate: &Candidate, y| I64Vec3::new(candidate.position.x, y, candidate.position.y);
+        candidates.retain(|candidate| region.contains(place(candidate, min.y)));
+        let mut sites = Vec::new();
+        for candidate in candidates {
+            let top =
+                self.search(candidate.position, min.y - 1..max.y, Way::Down, Summary::has_ground)?;
+            let Some(site) =
+                top.map(|y| place(&candidate, y + 1)).filter(|&site| region.contains(site))
+            else {
+                continue;
+            };
+            let bare = self.under_plants(site)?;
+            if region.contains(bare) && self.snapshot().get(site)? == Voxel::AIR {
+                sites.push((bare, candidate));
+            }
+        }
+        Ok(sites)
+    }
+
+    /// The first voxel of a column that is of the wanted kind.
+    fn search(
+        &mut self,
+        column: I64Vec2,
+        heights: Range<i64>,
+        way: Way,
+        is_wanted: fn(Summary) -> bool,
+    ) -> Result<Option<i64>> {
+        let corner = |y, step| I64Vec3::new(column.x + step, y, column.y + step);
+        let line = Region::clamped(corner(heights.start, 0), corner(heights.end, 1));
+        loop {
+            let reader = self.snapshot().reader();
+            let stops = |summary: Summary| summary.has_unset() || is_wanted(summary);
+            let Some(node) = first(reader.node_at([0; 3], Level::MAX)?, line, way, &stops)? else {
+                return Ok(None);
+            };
+            let Some(part) = node.region().intersection(line) else { return Ok(None) };
+            let y = if way == Way::Up { part.min().y } else { part.max().y - 1 };
+            if node.bud() != Some(Voxel::UNSET) {
+                return Ok(Some(y));
+            }
+            self.generate_towards(part, way)?;
+        }
+    }
+
+    /// Generates the near end of a line: a few chunks, or as much as is all sky or all rock.
+    fn generate_towards(&mut self, mut line: Region, way: Way) -> Result<()> {
+        let missing = || Error::malformed("voxels", "some are unset, and there is no generator");
+        let generator = self.ledger.generation.as_ref().ok_or_else(missing)?.generator()?;
+        while line.size().y > 256 && generator.uniform(line.rounded_to_chunks()).is_none() {
+            let (mut min, mut max) = (line.min(), line.max());
+            (if way == Way::Up { &mut max } else { &mut min }).y = line.min().y + line.size().y / 2;
+            line = Region::clamped(min, max);
+        }
+        self.generate(line)
+    }
+
+    /// The generator's bare ground under a site, if the site is on something that it generated.
+    fn under_plants(&self, site: I64Vec3) -> Result<I64Vec3> {
+        let is_generated = self.stored().get(site - I64Vec3::Y)? == Voxel::UNSET;
+        let generator = self.ledger.generation.as_ref().and_then(|it| it.generator().ok());
+        let bare = generator.filter(|_| is_generated).and_then(|it| it.ground_height(site.xz()));
+        let is_there = |&y: &i64| {
+            y < site.y && self.stored().get(site.with_y(y - 1)).is_ok_and(|it| it == Voxel::UNSET)
+        };
+        Ok(site.with_y(bare.filter(is_there).unwrap_or(site.y)))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    Up,
+    Down,
+}
+
+/// The first bud along a vertical line whose summary `stops` the search.
+fn first<'a>(
+    node: Node<'a>,
+    line: Region,
+    way: Way,
+    stops: &dyn Fn(Summary) -> bool,
+) -> Result<Option<Node<'a>>> {
+    let mut pending = vec![node];
+    while let Some(node) = pending.pop() {
+        if node.region().intersection(line).is_none() || !stops(node.summary()?) {
+            continue;
+        }
+        if node.bud().is_some() {
+            return Ok(Some(node));
+        }
+        let mut children = node.children()?;
+        if way == Way::Up {
+            children.reverse();
+        }
+        pending.extend(children);
+    }
+    Ok(None)
+}

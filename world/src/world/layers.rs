@@ -1,0 +1,107 @@
+//! The trees that are made of what is stored and what is generated. None of them is saved.
+//!
+//! ```text
+//! stored  over  chunks[0]                      = visible
+//! visible over  chunks[1] over ... chunks[7]   = drawn
+//! ```
+//!
+//! A coarse chunk stays under the finer ones that hide it, so dropping those never leaves a hole.
+
+use budwood_octree::{COARSEST_LOD, Snapshot, Store, Transaction, Voxel};
+
+use crate::error::Result;
+
+const LODS: usize = COARSEST_LOD as usize + 1;
+
+#[derive(Clone)]
+pub(super) struct Layers {
+    /// What has been generated but not baked, by level of detail.
+    chunks: [Snapshot; LODS],
+    /// For each level of detail: all the coarser ones, laid over each other.
+    behind: [Snapshot; LODS],
+    pub(super) visible: Snapshot,
+    pub(super) drawn: Snapshot,
+}
+
+impl Layers {
+    pub(super) fn new(store: &mut Store, stored: &Snapshot) -> Self {
+        let unset = store.empty(Voxel::UNSET);
+        let chunks = std::array::from_fn(|_| unset.clone());
+        Self { behind: chunks.clone(), chunks, visible: stored.clone(), drawn: stored.clone() }
+    }
+
+    pub(super) fn chunks(&self, lod: u8) -> &Snapshot {
+        &self.chunks[usize::from(lod)]
+    }
+
+    /// The layers once what is stored has changed.
+    pub(super) fn with_stored(
+        &self,
+        store: &mut Store,
+        [before, after]: [&Snapshot; 2],
+    ) -> Result<Self> {
+        let mut next = self.clone();
+        if after.background() != Voxel::UNSET {
+            (next.visible, next.drawn) = (after.clone(), after.clone());
+            return Ok(next);
+        }
+        next.visible =
+            relayered(store, &self.visible, [&self.chunks[0], before], [&self.chunks[0], after])?;
+        next.redraw(store, self)?;
+        Ok(next)
+    }
+
+    /// Changes the chunks of one level of detail, or nothing if it fails.
+    pub(super) fn edit_chunks(
+        &mut self,
+        store: &mut Store,
+        stored: &Snapshot,
+        lod: u8,
+        change: impl FnOnce(&mut Transaction<'_>) -> budwood_octree::Result<()>,
+    ) -> Result<()> {
+        let (mut next, lod) = (self.clone(), usize::from(lod));
+        next.chunks[lod] = unsaved(store, &self.chunks[lod], change)?;
+        if lod == 0 {
+            next.visible = relayered(
+                store,
+                &self.visible,
+                [&self.chunks[0], stored],
+                [&next.chunks[0], stored],
+            )?;
+        }
+        for finer in (0..lod).rev() {
+            let [before, after] =
+                [&*self, &next].map(|it| [&it.behind[finer + 1], &it.chunks[finer + 1]]);
+            next.behind[finer] = relayered(store, &self.behind[finer], before, after)?;
+        }
+        next.redraw(store, self)?;
+        *self = next;
+        Ok(())
+    }
+
+    fn redraw(&mut self, store: &mut Store, old: &Self) -> Result<()> {
+        let [before, after] = [old, self].map(|it| [&it.behind[0], &it.visible]);
+        self.drawn = relayered(store, &old.drawn, before, after)?;
+        Ok(())
+    }
+}
+
+fn relayered(
+    store: &mut Store,
+    shown: &Snapshot,
+    before: [&Snapshot; 2],
+    after: [&Snapshot; 2],
+) -> Result<Snapshot> {
+    unsaved(store, shown, |edit| edit.relayer(before, after))
+}
+
+fn unsaved(
+    store: &mut Store,
+    from: &Snapshot,
+    change: impl FnOnce(&mut Transaction<'_>) -> budwood_octree::Result<()>,
+) -> Result<Snapshot> {
+    let mut edit = store.edit(from)?;
+    edit.keep_in_memory();
+    change(&mut edit)?;
+    Ok(edit.finish()?)
+}

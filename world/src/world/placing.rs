@@ -1,0 +1,222 @@
+//! Edits with models: their slots in the palette, stamps, and instances.
+
+use std::sync::Arc;
+
+use budwood_octree::{MaterialId, Region};
+use glam::I64Vec3;
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+
+use super::{Edit, World};
+use crate::command::Command;
+use crate::entity::{Entity, Model, Stamp};
+use crate::error::{Error, Result};
+use crate::instance::{Figure, Instance, InstanceId};
+use crate::palette::{Material, RoleDef};
+use crate::place::{Orientation, Transform};
+
+/// How [`Edit::place`] puts an entity in the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placing {
+    /// Its voxels are written, and are then like any others.
+    Stamp,
+    /// It is drawn by reference, and can be moved and removed.
+    Instance,
+}
+
+impl Edit<'_> {
+    /// Gives `roles` a run of slots, as [`Palette::allocate`](crate::Palette::allocate) does.
+    pub fn allocate(&mut self, key: &str, roles: &[RoleDef]) -> Result<MaterialId> {
+        self.allocate_from(MaterialId::AIR, key, roles)
+    }
+
+    /// The same, but leaves the slots below `first` to the caller.
+    pub fn allocate_from(
+        &mut self,
+        first: MaterialId,
+        key: &str,
+        roles: &[RoleDef],
+    ) -> Result<MaterialId> {
+        self.change_catalog(|catalog| catalog.palette.allocate_from(first, key, roles))
+    }
+
+    /// Gives an entity's roles the run of slots that its kind shares.
+    pub fn allocate_for(&mut self, entity: &Entity) -> Result<MaterialId> {
+        self.allocate(&entity.kind, entity.model.roles())
+    }
+
+    /// Gives a material another look. No voxel changes, and nothing is uploaded but the palette.
+    ///
+    /// To find a role's material, see [`Palette::slot_of`](crate::Palette::slot_of). Ground cannot
+    /// become water or glass this way, nor they ground: for that there is [`Edit::replace`].
+    pub fn restyle(&mut self, id: MaterialId, material: Material) -> Result<()> {
+        self.perform(&Command::Restyle { id, material })
+    }
+
+    /// Rewrites every stored voxel of one material, which is not air, as another.
+    pub fn replace(&mut self, from: MaterialId, to: MaterialId) -> Result<()> {
+        self.palette().get(from).ok_or(Error::UnknownMaterial(from))?;
+        let (old, new) = (self.palette().voxel(from)?, self.palette().voxel(to)?);
+        self.change(Some(Command::Replace { from, to }), |this| {
+            Ok(this.transaction.remap(|voxel| if voxel == old { new } else { voxel })?)
+        })
+    }
+
+    /// Writes a model, and gives the tight box that it touched. It costs the model, not the world.
+    ///
+    /// ```
+    /// use budwood_octree::Shape;
+    /// use budwood_world::{Color, Material, Model, Orientation, Role, RoleDef, Stamp, World};
+    ///
+    /// let roles = [RoleDef::new("stone", "Stone", Material::new(Color::from_srgb([150; 3])))];
+    /// let wall = Model::sketch(&roles, |sketch| (0..9).try_for_each(|x| sketch.set([x, 0, 0], Role(1))))?;
+    ///
+    /// let mut world = World::new();
+    /// let mut edit = world.edit()?;
+    /// let base = edit.allocate("wall", wall.roles())?;
+    /// let stamp = Stamp::new(&wall, [5, 0, 5]).with_base(base.get()).turned(Orientation::new(1)?);
+    /// assert_eq!(edit.stamp(&stamp)?.map(|touched| touched.max().to_array()), Some([6, 1, 14]));
+    /// # Ok::<(), budwood_world::Error>(())
+    /// ```
+    pub fn stamp(&mut self, stamp: &Stamp<'_>) -> Result<Option<Region>> {
+        self.stamp_all(std::slice::from_ref(stamp))
+    }
+
+    /// Writes many models, in order and in parallel, which is several times faster than one by one.
+    pub fn stamp_all(&mut self, stamps: &[Stamp<'_>]) -> Result<Option<Region>> {
+        for stamp in stamps {
+            self.palette().materials_from(stamp.checked_base()?, stamp.model().roles().len())?;
+        }
+        let id = |number| MaterialId::new(number).unwrap_or_default();
+        self.change(None, |this| this.write_stamps(stamps, id))
+    }
+
+    /// Puts copies of an entity with their anchors at `sites`, and sees to their materials: those that
+    /// the world has already are reused. For instances it keeps the entity too, as `id~2` or so if
+    /// another has its id.
+    pub fn place(
+        &mut self,
+        entity: &Entity,
+        sites: &[(I64Vec3, Orientation)],
+        placing: Placing,
+    ) -> Result<()> {
+        if sites.is_empty() {
+            return Ok(());
+        }
+        let materials: Vec<_> = entity.model.roles().iter().map(|role| role.material).collect();
+        self.change(None, |this| {
+            let catalog = &mut this.catalog;
+            if placing == Placing::Stamp {
+                let ids = materials
+                    .iter()
+                    .map(|&it| catalog.palette.add(it))
+                    .collect::<Result<Vec<_>>>()?;
+                let stamp = |&(at, turn): &(I64Vec3, _)| Stamp::new(&entity.model, at).turned(turn);
+                let stamps: Vec<_> = sites.iter().map(stamp).collect();
+                return this.write_stamps(&stamps, |role| ids[usize::from(role) - 1]).map(drop);
+            }
+            let base = catalog.palette.take_in_run(MaterialId::AIR, &materials)?;
+            let name = catalog.adopt(entity.clone())?;
+            sites.iter().try_for_each(|&(at, turn)| {
+                let instance = Instance::new(&name, Transform::of_stamp(at, turn), base);
+                catalog.perform(&Command::Instance { id: catalog.new_id(&instance), instance })
+            })
+        })
+    }
+
+    /// Keeps an entity in the world, for instances to draw. Fails if another has its id.
+    ///
+    /// Like a material, it stays even if the step is undone.
+    pub fn add_entity(&mut self, entity: Entity) -> Result<()> {
+        self.perform(&Command::Entity(Arc::new(entity)))
+    }
+
+    /// Adds an instance of one of the world's entities. The materials from its base on must be
+    /// defined, and be ground just where the entity's roles are.
+    pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId> {
+        instance.transform.validate()?;
+        let id = self.catalog.new_id(&instance);
+        self.set_instance(id, instance).map(|()| id)
+    }
+
+    /// Adds or replaces the instance with this id. That ends any live pose that it had.
+    pub fn set_instance(&mut self, id: InstanceId, instance: Instance) -> Result<()> {
+        self.perform(&Command::Instance { id, instance })
+    }
+
+    /// Removes an instance, if it is there.
+    pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
+        self.perform(&Command::RemoveInstance { id })
+    }
+
+    /// `id` gives the material for the number that a stamp writes.
+    fn write_stamps(
+        &mut self,
+        stamps: &[Stamp<'_>],
+        id: impl Fn(u16) -> MaterialId + Sync,
+    ) -> Result<Option<Region>> {
+        let (touched, mut by_chunk) = (Mutex::new(None), HashMap::<_, Vec<_>>::new());
+        for (number, stamp) in stamps.iter().enumerate() {
+            stamp.checked_base()?;
+            stamp
+                .chunks()?
+                .into_iter()
+                .for_each(|corner| by_chunk.entry(corner).or_default().push(stamp));
+            // Within one chunk, a later stamp could not take an earlier one's crossings away.
+            let is_smooth = stamp.model().snapshot().reader().root().summary()?.has_crossings();
+            if !is_smooth && number + 1 < stamps.len() {
+                continue;
+            }
+            self.write_chunks_quietly(by_chunk.keys().copied(), |chunk| {
+                by_chunk[&chunk.region().min()].iter().try_for_each(|stamp| {
+                    let part = stamp.write_chunk(chunk, &id)?;
+                    let mut touched = touched.lock();
+                    *touched = touched.iter().copied().chain(part).reduce(Region::union);
+                    Ok::<_, Error>(())
+                })
+            })?;
+            by_chunk.clear();
+        }
+        Ok(touched.into_inner())
+    }
+}
+
+impl World {
+    /// The entity with this id.
+    pub fn entity(&self, id: &str) -> Option<&Entity> {
+        self.ledger.document.catalog.entity(id).ok()
+    }
+
+    /// Every entity, in order of id.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
+        self.ledger.document.catalog.entities.values().map(Arc::as_ref)
+    }
+
+    /// An instance as it is saved, whatever its live pose.
+    pub fn instance(&self, id: InstanceId) -> Option<&Instance> {
+        self.ledger.document.catalog.instances.get(&id)
+    }
+
+    /// Every instance, in order of id.
+    pub fn instances(&self) -> impl ExactSizeIterator<Item = (InstanceId, &Instance)> {
+        self.ledger.document.catalog.instances.iter().map(|(&id, instance)| (id, instance))
+    }
+
+    /// Moves an instance in the scene, for as long as no command changes it. It is no edit, is not
+    /// saved, and can be done every frame; [`Edit::set_instance`] records a place for good.
+    pub fn move_instance(&mut self, id: InstanceId, transform: Transform) -> Result<()> {
+        let Figure { model, base, .. } = self.figure(id)?;
+        self.ledger.figures.insert(id, model, transform, base)
+    }
+
+    /// In the same way, shows it as another model with the same roles, such as [`Entity::posed`] gives.
+    pub fn pose_instance(&mut self, id: InstanceId, model: Model) -> Result<()> {
+        let Figure { transform, base, .. } = self.figure(id)?;
+        self.palette().require_roles(base, model.roles())?;
+        self.ledger.figures.insert(id, model, transform, base)
+    }
+
+    fn figure(&self, id: InstanceId) -> Result<Figure> {
+        self.ledger.figures.get(id).cloned().ok_or(Error::UnknownInstance(id))
+    }
+}
