@@ -232,6 +232,11 @@ impl WorldFile {
         Ok(Some(root))
     }
 
+    /// Where in the file the nodes are that have been saved since the last collection.
+    pub(crate) fn saved_nodes(&self) -> Moves {
+        self.writing.as_ref().map(|writing| writing.writer.lock().saved.clone()).unwrap_or_default()
+    }
+
     /// Runs a collection, which starts the epoch of `next`, while no commit can look at a snapshot.
     ///
     /// `collect` gets the pool with all blocks mapped, and where the saved nodes are in them.

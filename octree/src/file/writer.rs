@@ -22,7 +22,7 @@ pub(super) struct Writer {
     home: Option<Pool>,
     /// Where in the file the home's nodes are. A commit leaves them in memory under their old ids,
     /// so that no view has to start over; the next collection swaps them for these.
-    saved: Moves,
+    pub(super) saved: Moves,
 }
 
 /// The records that a commit wrote, each with its place.

@@ -84,6 +84,17 @@ impl Arena {
         4 * self.words.capacity() + self.bricks.allocation_size() + self.branches.allocation_size()
     }
 
+    /// Makes room for `bytes` more of nodes like those that it has, so that adding them moves nothing.
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        let more = |nodes: usize| {
+            (nodes as f64 * bytes as f64 / self.node_bytes().max(bytes / 8).max(1) as f64) as usize
+        };
+        let (bricks, branches) = (more(self.bricks.len()), more(self.branches.len()));
+        self.words.reallocate(bytes / 4);
+        self.bricks.reserve(bricks, |&id| content_hash(brick_content(&self.words, id)));
+        self.branches.reserve(branches, |&id| content_hash(branch_content(&self.words, id)));
+    }
+
     /// Gives back most of the room that growth left spare.
     pub(crate) fn trim(&mut self) {
         let spare = self.words.len() / 32;

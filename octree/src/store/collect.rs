@@ -7,10 +7,15 @@
 use std::sync::{Arc, Weak};
 
 use super::Store;
+use super::head_start::HeadStart;
 use crate::error::Result;
+use crate::file::WorldFile;
 use crate::node::{Arena, Moves, copy};
 use crate::snapshot::Snapshot;
 use crate::tree::{Pool, Root, Tree};
+
+/// A head start begins this share of the allowed growth early, and may end as much late.
+const LEEWAY: f64 = 0.25;
 
 /// When to tidy up, in bytes of nodes in memory.
 #[derive(Clone, Copy)]
@@ -28,6 +33,12 @@ impl Limits {
 impl Store {
     /// Frees, now, the nodes that no snapshot needs and those that the file has taken over.
     pub fn collect(&mut self) -> Result<()> {
+        // What it has copied may have become garbage since.
+        self.head_start = None;
+        self.start_epoch()
+    }
+
+    fn start_epoch(&mut self) -> Result<()> {
         let next = Pool::of_file(self.blocks.clone());
         let Some(file) = self.file.take() else {
             self.move_snapshots(next, Moves::new());
@@ -41,18 +52,33 @@ impl Store {
     /// Called after each edit. `spillable` is its result, if that may go to the file early.
     pub(super) fn tidy(&mut self, spillable: Option<&Snapshot>) -> Result<()> {
         let bytes = self.arena.node_bytes();
+        let limits = self.limits;
+        let growth = move |surviving: usize| surviving.max(limits.collect_after);
+        let overdue = (bytes - self.surviving_bytes) as f64 / growth(self.surviving_bytes) as f64;
         // A collection has to wait for a commit in the background, so it is put off. But only so
         // far, since on a slow disk one may always be running.
-        let patience = if self.is_committing() { 3 } else { 1 };
-        if bytes - self.surviving_bytes
-            > patience * self.surviving_bytes.max(self.limits.collect_after)
-        {
-            if let (Some(file), Some(snapshot)) = (&self.file, spillable)
-                && bytes > self.limits.spill_after
+        let patience = if self.is_committing() { 3.0 } else { 1.0 };
+        let is_due = match &self.head_start {
+            Some(head_start) if head_start.is_done() && !self.is_committing() => true,
+            Some(_) => overdue > patience + LEEWAY,
+            // What is not to be saved is usually being streamed, by a caller who is in a hurry.
+            None if spillable.is_none() && overdue > 1.0 - LEEWAY && !self.is_committing() => {
+                let saved = self.file.as_ref().map(WorldFile::saved_nodes).unwrap_or_default();
+                let live = self.snapshots.iter().filter_map(Weak::upgrade);
+                let roots = live.map(|tree| tree.read().root).collect();
+                let room = move |bytes| (growth(bytes) as f64 * (1.0 + LEEWAY)) as usize;
+                self.head_start = HeadStart::begin(self.pool(), roots, saved, room);
+                self.head_start.is_none()
+            }
+            None => overdue > patience,
+        };
+        if is_due {
+            if let Some((file, snapshot)) =
+                self.file.as_ref().zip(spillable).filter(|_| bytes > limits.spill_after)
             {
                 file.spill(&snapshot.pin())?;
             }
-            self.collect()?;
+            self.start_epoch()?;
         }
         self.release_old_buffers();
         Ok(())
@@ -79,11 +105,13 @@ impl Store {
         }
     }
 
-    /// Starts the epoch of `next`. The nodes in `moves` are in its file.
-    fn move_snapshots(&mut self, mut next: Pool, mut moves: Moves) {
+    /// Starts the epoch of `next`. The nodes in `saved` are in its file.
+    fn move_snapshots(&mut self, mut next: Pool, saved: Moves) {
         let old = self.pool();
         let shares_file = old.file.is_same_file(&next.file);
-        let mut arena = Arena::new();
+        let ahead = self.head_start.take().filter(|_| shares_file).and_then(|it| it.finish(&saved));
+        let is_ahead = ahead.is_some();
+        let (mut arena, mut moves) = ahead.unwrap_or((Arena::new(), saved));
         let mut moved = Vec::new();
         for tree in self.snapshots.iter().filter_map(Weak::upgrade) {
             let root = tree.read().root;
@@ -95,7 +123,9 @@ impl Store {
                 moved.push((tree, Root { id, ..root }));
             }
         }
-        arena.trim();
+        if !is_ahead {
+            arena.trim();
+        }
         next.memory = arena.share();
         old.epoch.end.get_or_init(|| (Arc::downgrade(&next.epoch), moves));
         self.snapshots.clear();

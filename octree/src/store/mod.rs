@@ -1,6 +1,7 @@
 //! The owner of nodes: it makes snapshots, collects their garbage, and saves them.
 
 mod collect;
+mod head_start;
 mod saving;
 #[cfg(test)]
 mod tests;
@@ -39,6 +40,7 @@ pub struct Store {
     /// Where the arena's words were when the snapshots were last pointed at them.
     shared_address: usize,
     limits: collect::Limits,
+    head_start: Option<head_start::HeadStart>,
     sections: Sections,
     file: Option<WorldFile>,
 }
@@ -54,6 +56,7 @@ impl Store {
             surviving_bytes: 0,
             shared_address: 0,
             limits: collect::Limits::DEFAULT,
+            head_start: None,
             sections: Sections::new(),
             file: None,
         }

@@ -1,6 +1,7 @@
 //! The file against failing hardware. These tests also run with a content hash of only eight bits,
 //! so each of them shows that collisions change no content.
 
+mod collecting;
 mod crashes;
 mod damage;
 mod simulated;
