@@ -9,6 +9,7 @@ use budwood_world::{
     Error, Model, Orientation, Random, Role, Scatter, Stamp, Terrain, Transform, VariantPool, World,
 };
 use glam::{DMat3, DVec3, I64Vec2, I64Vec3};
+use rayon::prelude::*;
 
 use crate::{change, cube, digest, fill, id, places, roles};
 
@@ -196,6 +197,18 @@ fn a_pool_makes_each_slot_once_and_only_when_it_is_used() {
         (0..4).for_each(|seed| drop(scope.spawn(move || assert_eq!(picks(seed).len(), 96))))
     });
     assert_eq!((made.load(Ordering::Relaxed), pool.generated()), (12, 12));
+}
+
+#[test]
+fn a_pool_that_makes_its_models_in_parallel_can_be_used_from_parallel_work() {
+    let workers = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    for _ in 0..20 {
+        let pool = VariantPool::new(2, |_| {
+            (0..64).into_par_iter().inspect(|_| std::thread::yield_now()).count()
+        });
+        let pick = |index| *pool.at(index, &mut Random::new(0)).value;
+        assert_eq!(workers.install(|| (0..200).into_par_iter().map(pick).sum::<usize>()), 12_800);
+    }
 }
 
 #[test]
