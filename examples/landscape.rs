@@ -26,8 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.save_as(&path)?;
     println!("the file holds only the crater: {} bytes", path.metadata()?.len());
 
-    let picture =
-        Renderer::new()?.draw(&world.scene().voxels, world.palette(), &camera, &options)?;
+    let picture = Renderer::new()?.draw(&world.scene(), &camera, &options)?;
     budwood::formats::save_picture(&picture, "landscape.png")?;
     Ok(())
 }

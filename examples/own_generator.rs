@@ -51,6 +51,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut world, mut options) = (World::generated(Towers)?, Options::default());
     let camera = Camera::new([1 << 59, 230, 0], [1.0, -0.3, -0.6])?;
     world.generate_view(&camera, &mut options)?;
-    let picture = draw(&world.scene().voxels, world.palette(), &camera, &options)?;
+    let picture = draw(&world.scene(), &camera, &options)?;
     Ok(budwood::formats::save_picture(&picture, "towers.png")?)
 }

@@ -12,7 +12,7 @@
 //! let mut options = render::Options::default();
 //! options.size = [320, 180].into();
 //! let camera = world.camera(&render::View::default(), options.size)?;
-//! let picture = render::draw(&world.snapshot(), world.palette(), &camera, &options)?;
+//! let picture = render::draw(&world.scene(), &camera, &options)?;
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("ball.png");
 //! budwood::formats::save_picture(&picture, path)?;

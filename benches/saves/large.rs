@@ -8,7 +8,9 @@ use budwood_benches::{heap, mix};
 use budwood_octree::{MaterialId, Point, Region};
 use budwood_vk::Renderer;
 use budwood_world::render::{Camera, Options};
-use budwood_world::{Chunk, Color, Generator, Material, Recipe, Role, RoleDef, Shard, World};
+use budwood_world::{
+    Chunk, Color, Generator, Material, Recipe, Role, RoleDef, Scene, Shard, World,
+};
 use glam::I64Vec3;
 
 use crate::{judge, mebibytes, note};
@@ -121,8 +123,11 @@ fn edit(path: &Path) -> Result<()> {
 fn render(path: &Path) -> Result<()> {
     let world = World::open_read_only(path)?;
     let camera = Camera::new(Point::center_of(SIZE / 2 + I64Vec3::Y * 80), [1.0, -0.3, 0.6])?;
-    let picture =
-        Renderer::new()?.draw(&world.stored(), world.palette(), &camera, &Options::default())?;
+    let picture = Renderer::new()?.draw(
+        &Scene::new(world.stored(), world.palette().clone()),
+        &camera,
+        &Options::default(),
+    )?;
     let hits = picture.depth().iter().filter(|depth| depth.is_finite()).count();
     ensure!(2 * hits > picture.depth().len(), "only {hits} pixels show the ground");
     Ok(())

@@ -26,7 +26,7 @@ pub fn exercise(world: &mut World) {
     let camera = Camera::look_at([-900, -800, -950], [-990; 3]).expect("two distinct points");
     let mut options = Options::default();
     options.size = [3, 2].into();
-    let _ = draw(&stored, world.palette(), &camera, &options);
+    let _ = draw(&world.scene(), &camera, &options);
 
     let _ = (world.redo(), world.undo(), world.undo(), world.pack_since(0));
     if let Ok(mut edit) = world.edit() {

@@ -8,6 +8,7 @@
 // sampling the corners alone, this cannot step over a lone voxel.
 
 #include "layout.glsl"
+#include "traverse.glsl"
 #include "camera.glsl"
 
 layout(binding = BINDING_BEAMS, std430) writeonly buffer BeamBlock { float beams[]; };

@@ -1,6 +1,5 @@
 // The ray of a pixel.
 
-#include "traverse.glsl"
 #include "view.glsl"
 
 Ray camera_ray(uvec2 pixel) {

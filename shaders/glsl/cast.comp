@@ -2,7 +2,7 @@
 // The first visible voxel of each ray in a list.
 
 #include "layout.glsl"
-#include "traverse.glsl"
+#include "scene.glsl"
 
 layout(local_size_x = GROUP_SIDE * GROUP_SIDE) in;
 layout(push_constant) uniform BatchBlock { Batch batch; };
@@ -18,6 +18,7 @@ void main() {
     Query query = queries[index];
     Ray ray = Ray(query.cell, query.fraction, query.direction);
     Hit hit = first_hit(ray, query.near, query.far, Cone(query.width, query.angle), query.stop);
+    hit.face = hit.is_doubtful ? FACE_UNFINISHED : hit.face;
     distances[index] = hit.t;
     surfaces[index] = surface_of(hit);
     report_work();

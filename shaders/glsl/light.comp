@@ -2,6 +2,7 @@
 // Shades each pixel's surface, and samples the light that surrounds it.
 
 #include "layout.glsl"
+#include "scene.glsl"
 #include "camera.glsl"
 #include "noise.glsl"
 #include "sky.glsl"
@@ -30,7 +31,7 @@ Probe probe_of(Spot spot, uvec2 pixel) {
     uint light = packUnorm4x8(vec4(probe_light(spot, pixel), 0.0));
     float plane = dot(vec3(spot.cell - spot.window.anchor), spot.normal) / spot.window.scale;
     Probe probe = Probe(light | spot.face << 24, plane, pixel_width_at(spot.t), 0u);
-    if (!is_block(spot)) {
+    if (!is_on_grid(spot)) {
         probe.plane = spot.t;
         probe.normal = pack_normal(spot.normal);
     }
@@ -52,7 +53,7 @@ const uint LAYER_FRONT = 2u;
 // share one copy of the code that traces rays.
 Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
     Material material = material_of(front.voxel);
-    bool is_open = (front.voxel & VOXEL_GROUND) == 0u && material.kind != KIND_OPAQUE;
+    bool is_open = HINTS && (front.voxel & VOXEL_GROUND) == 0u && material.kind != KIND_OPAQUE;
     bool ripples = material.kind == KIND_WATER && front.normal.y > 0.0;
     vec3 normal = ripples ? rippled_normal(front) : front.normal;
     vec3 mirrored = reflect(direction, normal);

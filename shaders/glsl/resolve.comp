@@ -30,7 +30,7 @@ vec4 unpack_halves(uvec2 halves) {
 // Whether two probes on faces of one kind see much the same.
 bool are_alike(Probe own, Probe other) {
     float apart = abs(other.plane - own.plane);
-    if (SMOOTH && own.light_and_face >> 24 == FACE_SMOOTH) {
+    if ((SMOOTH || FIGURES) && own.light_and_face >> 24 == FACE_SMOOTH) {
         float cosine = dot(unpack_normal(own.normal), unpack_normal(other.normal));
         return apart <= DEPTH_PIXELS * own.footprint && cosine > LEAST_COSINE;
     }

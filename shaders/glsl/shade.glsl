@@ -34,10 +34,10 @@ Light shade_opaque(Spot spot, vec3 direction, float sun) {
     vec3 normal = spot.normal;
     vec3 albedo = material.albedo;
     float crease = 1.0;
-    if (is_block(spot)) {
-        float grain = cell_noise((grain_cell(spot) - ivec3(normal)) & GRAIN_MASK);
-        albedo *= 1.0 + GRAIN * closeness(spot, 1.0) * grain;
-        crease = crease_light(spot);
+    if (spot.is_block) {
+        float grain = cell_noise((spot.block.grain - ivec3(spot.block.normal)) & GRAIN_MASK);
+        albedo *= 1.0 + GRAIN * closeness(spot.block, 1.0) * grain;
+        crease = crease_light(spot.block);
     }
 
     // With no reflected rays a pure metal would show only sky, so half of it stays matt.
@@ -45,8 +45,10 @@ Light shade_opaque(Spot spot, vec3 direction, float sun) {
     vec3 specular = mix(vec3(material.reflectance), albedo, mirror);
     vec3 reflected = mix(sky(reflect(direction, normal)), ambient_light(normal), material.roughness);
     float facing = max(dot(normal, lighting.sun), 0.0) * mix(WALL_SUNLIGHT, 1.0, abs(normal.y));
-    vec3 direct = albedo * (1.0 - mirror) * sunlight() * facing
-        + specular * highlight(normal, direction, material.roughness);
+    vec3 direct = albedo * (1.0 - mirror) * sunlight() * facing;
+    if (HINTS) {
+        direct += specular * highlight(normal, direction, material.roughness);
+    }
     return Light(
         direct * sun * mix(crease, 1.0, 0.4) + albedo * material.emission,
         albedo * mix(ambient_light(normal), reflected, mirror) * crease);
@@ -61,9 +63,9 @@ Light seen_through(Light behind, Material medium, float opacity, float voxels, v
 }
 
 vec3 rippled_normal(Spot spot) {
-    ivec2 voxel = grain_cell(spot).xz;
-    vec2 slope = noise_slope(voxel, spot.fraction.xz, 1) * closeness(spot, 0.5)
-        + noise_slope(voxel + 1, spot.fraction.xz, 3) * closeness(spot, 2.0);
+    ivec2 voxel = spot.block.grain.xz;
+    vec2 slope = noise_slope(voxel, spot.block.fraction.xz, 1) * closeness(spot.block, 0.5)
+        + noise_slope(voxel + 1, spot.block.fraction.xz, 3) * closeness(spot.block, 2.0);
     return normalize(spot.normal + RIPPLE_SLOPE * vec3(slope.x, 0.0, slope.y));
 }
 

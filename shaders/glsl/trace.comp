@@ -2,6 +2,7 @@
 // The first surface of each pixel.
 
 #include "layout.glsl"
+#include "scene.glsl"
 #include "camera.glsl"
 
 layout(binding = BINDING_BEAMS, std430) readonly buffer BeamBlock { vec4 beams[]; };
@@ -13,18 +14,18 @@ void main() {
     if (!is_in_batch(pixel)) {
         return;
     }
-    float near = 0.0;
+    float clear = 0.0;
     if (view.has_beams != 0u) {
         vec4 corners = beams[tile_index(pixel / TILE_SIDE)];
-        near = min(least(corners.xyz), corners.w);
+        clear = min(least(corners.xyz), corners.w);
     }
-    Hit hit = first_hit(camera_ray(pixel), near, FARTHEST, camera_cone(), STOP_AS_SEEN);
+    Hit hit = first_hit(camera_ray(pixel), clear, FARTHEST, camera_cone(), STOP_AS_SEEN);
     distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : FARTHEST;
     if (!DEPTH_ONLY) {
         Surface surface = surface_of(hit);
         surfaces[pixel_index(pixel)].cell = surface.cell;
         surfaces[pixel_index(pixel)].details = surface.details;
-        if (SMOOTH) {
+        if (SMOOTH || FIGURES) {
             surfaces[pixel_index(pixel)].normal = surface.normal;
             surfaces[pixel_index(pixel)].form = surface.form;
         }

@@ -1,4 +1,4 @@
-// The first hit of a ray.
+// The first hit of a ray in one tree.
 //
 // Loops in the kernels have their test at the bottom, and move their index on only if they go on.
 // Mesa 22 runs a loop's body for all its lanes until the last has left, once more if the test is at
@@ -26,6 +26,10 @@ struct Hit {
     // As in Surface. The fields below mean something only if this is at most FACE_INSIDE.
     uint face;
     uint window;
+    // If it is a figure that was hit, the face and all below are in its model's terms.
+    uint figure;
+    // Whether the ray ran out of steps among the figures, so that it may have missed one.
+    bool is_doubtful;
     // The unit cell, and the logarithm of the side of the solid cell around it.
     ivec3 cell;
     int size;
@@ -50,18 +54,20 @@ uint voxel_of(Hit hit) {
 }
 
 // Traces a ray through one window, in that window's units. One that `sounds` misses as soon as it
-// is in an empty cell.
-Hit traverse(Window window, uint root, Ray ray, float near, float far, Cone cone, bool sounds) {
+// is in an empty cell. It takes its steps from the budget, which must not be 0.
+Hit traverse(
+    Window window, uint root, Ray ray, float near, float far, Cone cone, bool sounds, inout uint budget
+) {
     Walk walk = begin_walk(window, root, ray);
     mat3 sight = basis_around(ray.direction);
     float range = far;
     Hit hit;
+    hit.is_doubtful = false;
     hit.meeting = Meeting(0.0, NO_FACET, vec4(0.0));
     bool found = false;
     bool going = enter(walk, window.low, window.high, near, far) && !(sounds && walk.axis != NO_AXIS);
     if (going) {
         uint loaded = ~0u;
-        uint budget = MAX_STEPS;
         // Lanes wait for each other at cut cells, and then search them together.
         bool passed_cut;
         do {
@@ -115,68 +121,4 @@ Hit traverse(Window window, uint root, Ray ray, float near, float far, Cone cone
         hit.facet_voxel = second.w;
     }
     return hit;
-}
-
-// Traces a ray through all the windows, in base units.
-Hit first_hit(Ray ray, float near, float far, Cone cone, uint stop) {
-    Hit hit;
-    uint index = 0u;
-    // A ray may start in a cut cell. Then it is in the ground if a second ray from there meets the
-    // back of a facet, or a solid cell. That one goes first, through the same copy of the code.
-    bool sounds = SMOOTH && max(near, window_at(0u).near) == 0.0;
-    bool again;
-    do {
-        Window window = window_at(index);
-        hit = traverse(
-            window,
-            sounds || stop == STOP_AT_GROUND ? window.ground_root : window.visible_root,
-            into_window(window, Ray(ray.cell, ray.fraction, sounds ? SOUNDING : ray.direction)),
-            max(near, window.near) * window.scale,
-            sounds ? FARTHEST : min(far, window.far) * window.scale,
-            Cone(cone.width * window.scale, cone.angle),
-            sounds);
-        hit.t /= window.scale;
-        hit.window = index;
-        bool is_ahead = is_on_facet(hit) && dot(hit.meeting.weights, vec4(1.0)) < 0.0;
-        bool buried = sounds && is_found(hit.face) && !is_ahead;
-        bool submerged = !sounds && stop == STOP_AS_SEEN && hit.face == FACE_INSIDE && hit.t == 0.0;
-        bool passed = !sounds && hit.face == FACE_MISS && !is_last(window);
-        if (buried) {
-            hit.t = 0.0;
-            hit.face = FACE_INSIDE;
-        }
-        again = sounds && !buried || submerged || passed;
-        if (again) {
-            sounds = false;
-            stop = submerged ? STOP_AT_GROUND : stop;
-            index += uint(passed);
-        }
-    } while (again);
-    return hit;
-}
-
-Surface surface_of(Hit hit) {
-    Surface surface = Surface(hit.cell, hit.face << SURFACE_FACE_SHIFT, vec3(0.0), FORM_BLOCK);
-    if (is_found(hit.face)) {
-        surface.details |= voxel_of(hit) | hit.window << SURFACE_WINDOW_SHIFT
-            | uint(hit.size) << SURFACE_SIZE_SHIFT;
-    }
-    if (SMOOTH && hit.face < FACE_INSIDE) {
-        vec3 normal = vec3(0.0);
-        surface.normal = vec3(normal_of(hit.face));
-        if (is_on_facet(hit)) {
-            normal = normal_at(hit.meeting);
-            surface.form = FORM_FACET;
-        } else if (is_smooth(hit.node) && !is_cut(hit.node) && (surface.details & VOXEL_GROUND) != 0u) {
-            vec3 slope = slope_of(hit.node, hit.bit);
-            normal = dot(slope, surface.normal) > LEAST_AGREEMENT ? slope : normal;
-            surface.form = normal == vec3(0.0) ? FORM_BLOCK : FORM_SLOPED;
-        }
-        surface.normal = normal == vec3(0.0) ? surface.normal : normal;
-    }
-    return surface;
-}
-
-uint surface_field(Surface surface, uint shift) {
-    return (surface.details >> shift) & SURFACE_FIELD_MASK;
 }

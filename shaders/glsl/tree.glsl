@@ -99,9 +99,9 @@ vec3 slope_of(uvec4 brick, uint bit) {
     return unpack_normal(load_entry(brick.z - 2u + bit / 32u)[bit >> 1 & 1u | bit >> 2 & 2u]);
 }
 
-// The solid ones of the aligned 4 x 4 x 4 unit cells around `cell`, under the entry `root`.
-uvec2 occupancy_around(Window window, uint root, ivec3 cell) {
-    int shift = window.shift;
+// The solid ones of the aligned 4 x 4 x 4 unit cells around `cell`, under the entry `root`, whose
+// cells are 2^shift wide.
+uvec2 occupancy_around(uint root, int shift, ivec3 cell) {
     bool present = (cell.x | cell.y | cell.z) >> (shift + 2) == 0;
     uint index = root;
     uvec4 node;

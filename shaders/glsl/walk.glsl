@@ -11,6 +11,7 @@
 // Stands in for a zero component of a direction: no plane is reached in time, yet none at infinity.
 const float LEAST_SLOPE = 1e-25;
 const int NO_AXIS = -1;
+const float BELOW_ONE = 0.99999994;
 
 // The origin is `cell + fraction`, with the fraction from 0 up to but not including 1.
 struct Ray {
@@ -45,7 +46,6 @@ const int MAX_DEPTH = int(MAX_SHIFT) / 2;
 uint ancestors[MAX_DEPTH];
 
 Ray normalized_ray(ivec3 cell, vec3 offset, vec3 direction) {
-    const float BELOW_ONE = 0.99999994;
     vec3 whole = floor(offset);
     return Ray(cell + ivec3(whole), min(offset - whole, BELOW_ONE), direction);
 }

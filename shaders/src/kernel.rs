@@ -47,13 +47,13 @@ impl Kernel {
         use Binding::*;
         match self {
             Self::Beam => &[Tree, Windows, Counters, View, Beams],
-            Self::Trace => &[Tree, Windows, Counters, View, Beams, Distances, Surfaces],
+            Self::Trace => &[Tree, Figures, Windows, Counters, View, Beams, Distances, Surfaces],
             Self::Light => &[
-                Tree, Windows, Counters, View, Lighting, Materials, Distances, Surfaces, Radiances,
-                Probes,
+                Tree, Figures, Windows, Counters, View, Lighting, Albedos, Materials, Distances,
+                Surfaces, Radiances, Probes,
             ],
             Self::Resolve => &[View, Lighting, Radiances, Probes, Colors],
-            Self::Cast => &[Tree, Windows, Counters, Queries, Distances, Surfaces],
+            Self::Cast => &[Tree, Figures, Windows, Counters, Queries, Distances, Surfaces],
         }
     }
 }
@@ -63,6 +63,8 @@ impl Kernel {
 pub enum Binding {
     /// The [entries](crate::layout::Entry) of the tree.
     Tree,
+    /// The boxes and figures of all the windows, as [`layout`](crate::layout) draws them.
+    Figures,
     /// [`MAX_WINDOWS`](crate::layout::MAX_WINDOWS) [windows](crate::layout::Window), nearest first.
     Windows,
     /// One [`Counters`](crate::layout::Counters).
@@ -71,7 +73,9 @@ pub enum Binding {
     View,
     /// One [`Lighting`](crate::layout::Lighting).
     Lighting,
-    /// A [`Material`](crate::layout::Material) for each id, then one for unknown ids.
+    /// Without [`Switch::Hints`]: a colour in four `f32` for each id, then one for unknown ids.
+    Albedos,
+    /// With it: a [`Material`](crate::layout::Material) for each of those.
     Materials,
     /// A [`Query`](crate::layout::Query) for each ray.
     Queries,
@@ -91,12 +95,14 @@ pub enum Binding {
 
 impl Binding {
     /// Every binding, in order.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Self::Tree,
+        Self::Figures,
         Self::Windows,
         Self::Counters,
         Self::View,
         Self::Lighting,
+        Self::Albedos,
         Self::Materials,
         Self::Queries,
         Self::Beams,
@@ -110,7 +116,7 @@ impl Binding {
     /// How kernels see the buffer.
     pub fn descriptor(self) -> Descriptor {
         match self {
-            Self::Tree => Descriptor::Texels,
+            Self::Tree | Self::Figures => Descriptor::Texels,
             Self::Windows | Self::View | Self::Lighting => Descriptor::Uniform,
             _ => Descriptor::Storage,
         }
@@ -139,9 +145,14 @@ pub enum Switch {
     OneWindow,
     /// The tree has smooth ground. Without this, kernels know only blocks.
     Smooth,
+    /// The scene has figures.
+    Figures,
+    /// Some material has a hint. Without this all are matt, and only their colours are read.
+    Hints,
 }
 
 impl Switch {
     /// Every switch, in order.
-    pub const ALL: [Self; 4] = [Self::Count, Self::DepthOnly, Self::OneWindow, Self::Smooth];
+    pub const ALL: [Self; 6] =
+        [Self::Count, Self::DepthOnly, Self::OneWindow, Self::Smooth, Self::Figures, Self::Hints];
 }

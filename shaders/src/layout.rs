@@ -33,6 +33,19 @@
 //! are signed halves that count [`SUBDIVISIONS`] from the ground voxel, whose offset in the tile is
 //! three signed bytes.
 //!
+//! Figures have an array of 16-byte texels of their own, which is written for each frame. It holds a
+//! tree of *boxes* for each window, in the order of a walk that takes the half nearer the eye first.
+//! A ray that meets a box goes on to what follows it: two more boxes, or one figure. A ray that
+//! misses goes to its `skip`. So it needs no stack.
+//!
+//! ```text
+//! box      | low and high x | low and high y | low and high z | skip |
+//! figure   | corner's cell, root | x axis, x fraction | y ... | z ... | model's box, base - 1, shift |
+//! ```
+//!
+//! A box's sides are half floats that count [`BOX_UNIT`]s from the anchor's cell, so they are out by
+//! about a pixel. A figure's model is in the tree, with the root of its ground after its `root`.
+//!
 //! Rays are given in *base units*, relative to an *anchor* near their origins. A base unit is a
 //! voxel, unless the origins of an orthographic camera are spread too widely for that.
 
@@ -84,6 +97,11 @@ constants! {
     /// A cube's face keeps its own normal unless its cosine with the cube's slope is above this.
     pub const LEAST_AGREEMENT: f32 = -0.5;
 
+    /// The units of a window in one of a box. It brings a window's range within that of half floats.
+    pub const BOX_UNIT: f32 = 128.0;
+    /// The texels of a figure.
+    pub const FIGURE_TEXELS: u32 = 5;
+
     /// The bits of each of the small fields of [`Surface::details`].
     pub const SURFACE_FIELD_MASK: u32 = 0x1f;
     /// Where the face starts: twice the axis, plus one if the normal is positive; or a `FACE_`.
@@ -98,7 +116,7 @@ constants! {
     pub const FACE_MISS: u32 = 7;
     /// The ray ran out of steps, and can go on from its distance.
     pub const FACE_UNFINISHED: u32 = 8;
-    /// Stands for the face in the [`Probe`] of smooth ground.
+    /// Stands for the face in the [`Probe`] of smooth ground, or of a figure.
     pub const FACE_SMOOTH: u32 = 9;
 
     /// The [`Surface::form`] of a block.
@@ -107,6 +125,10 @@ constants! {
     pub const FORM_SLOPED: u32 = 1;
     /// The [`Surface::form`] of a triangle.
     pub const FORM_FACET: u32 = 2;
+    /// The bits of [`Surface::form`] that hold one of those.
+    pub const FORM_MASK: u32 = 3;
+    /// Where the index of a figure's first texel starts in [`Surface::form`]. It is 0 for none.
+    pub const FORM_FIGURE_SHIFT: u32 = 2;
 
     /// A ray stops at any visible voxel.
     pub const STOP_AT_VISIBLE: u32 = 0;
@@ -161,6 +183,10 @@ structures! {
         pub unit: f32,
         /// 1 if no window follows.
         pub last: u32,
+        /// The first texel of its boxes and figures, and the one after the last.
+        pub boxes: [u32; 2],
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
     }
 
     /// A camera.
@@ -253,13 +279,13 @@ structures! {
 
     /// What a ray hit.
     pub struct Surface {
-        /// The unit cell, in its window's coordinates.
+        /// The unit cell, in its window's coordinates, or its figure's. So are the face and normal.
         pub cell: [i32; 3],
         /// The packed voxel, and the fields that the `SURFACE_` constants place.
         pub details: u32,
         /// The unit normal, unless the form is that of a block.
         pub normal: [f32; 3],
-        /// One of the `FORM_` constants. A picture of blocks alone writes neither of these two.
+        /// The fields that the `FORM_` constants place. A picture of blocks alone writes neither of these two.
         pub form: u32,
     }
 

@@ -21,7 +21,7 @@
 //! options.size = [161, 91].into();
 //!
 //! let mut renderer = Renderer::new()?;
-//! let picture = renderer.draw(&world.snapshot(), world.palette(), &camera, &options)?;
+//! let picture = renderer.draw(&world.scene(), &camera, &options)?;
 //! assert_eq!(picture.depth()[161 * 91 / 2], 40.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use budwood_octree::{Hit, Ray, Snapshot};
+use budwood_octree::Ray;
 use budwood_world::{
-    Palette,
-    render::{Camera, Options, Picture},
+    Scene,
+    render::{Camera, Options, Pick, Picture},
 };
 
 use crate::{RendererOptions, Result, Stats, ValidationLog, passes::Passes};
 
-/// Draws snapshots and casts rays on a Vulkan device.
+/// Draws scenes and casts rays on a Vulkan device.
 ///
 /// It keeps a copy of what it last needed, so keep one renderer for many frames: each uploads only
 /// what has changed. It also keeps the last snapshot's nodes from being freed.
@@ -38,14 +38,8 @@ impl Renderer {
     ///
     /// Fails if the options make no sense, if the snapshot's file is damaged, or if level of detail
     /// is off and the scene exceeds the memory budget. The renderer stays usable.
-    pub fn draw(
-        &mut self,
-        snapshot: &Snapshot,
-        palette: &Palette,
-        camera: &Camera,
-        options: &Options,
-    ) -> Result<Picture> {
-        self.begin().draw(snapshot, palette, camera, options)
+    pub fn draw(&mut self, scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
+        self.begin().draw(scene, camera, options)
     }
 
     /// The depths that [`draw`](Self::draw) would give, without the cost of lighting.
@@ -54,22 +48,21 @@ impl Renderer {
     /// infinite for none, and 0 inside ground. From inside water or glass only ground is seen.
     pub fn depths(
         &mut self,
-        snapshot: &Snapshot,
+        scene: &Scene,
         camera: &Camera,
         options: &Options,
     ) -> Result<Vec<f32>> {
-        self.begin().depths(snapshot, camera, options)
+        self.begin().depths(scene, camera, options)
     }
 
-    /// The first visible surface along each ray, as [`Reader::cast`](budwood_octree::Reader::cast)
-    /// finds it.
+    /// The first visible surface along each ray, as [`Scene::pick`] finds it.
     ///
     /// Directions are rounded to `f32`, and beyond 2^22 voxels from its origin a ray meets cells
     /// of up to 2^-14 of its distance in place of voxels. All that is within range of the rays is
     /// copied to the device in full detail, so give them [ranges](Ray::within) in a large world.
     /// Smooth ground is hit on its triangles, whatever a ray's footprint.
-    pub fn cast(&mut self, snapshot: &Snapshot, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
-        self.begin().cast(snapshot, rays)
+    pub fn cast(&mut self, scene: &Scene, rays: &[Ray]) -> Result<Vec<Option<Pick>>> {
+        self.begin().cast(scene, rays)
     }
 
     /// What the last call cost.

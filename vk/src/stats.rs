@@ -11,13 +11,15 @@ pub struct Stats {
     pub gpu_bytes: u64,
     /// The size of all the renderer's buffers: the tree with its room to grow, and those of a batch.
     pub allocated_bytes: u64,
-    /// The bytes of tree and palette that were sent to the device.
+    /// The bytes of tree, models and palette that were sent to the device.
     pub uploaded_bytes: u64,
+    /// The bytes that place the figures, which are written for each call: 112 a figure.
+    pub figure_bytes: u64,
     /// How many times detail was halved to meet the budget: cells are up to `2^n` pixels wide.
     pub detail_halvings: u8,
     /// The pixels or rays that were traced.
     pub rays: u64,
-    /// The empty cells that they crossed, with their beams, shadow rays and probes.
+    /// The empty cells that they crossed and the boxes that they tested, with their beams, shadow rays and probes.
     /// It is 0 unless [counted](crate::RendererOptions::count_work).
     pub steps: u64,
     /// The 16-byte entries of the tree that those read, if counted.

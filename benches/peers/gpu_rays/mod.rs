@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use budwood_octree::Point;
 use budwood_vk::{Renderer, RendererOptions};
 use budwood_world::render::{Camera, Lod, Options};
+use budwood_world::{Palette, Scene};
 use glam::{DVec3, I64Vec3};
 
 use self::host::{Constants, Host};
@@ -31,6 +32,8 @@ const FARTHEST: f32 = 1e9;
 
 fn measure(inputs: &Inputs) -> Result<Vec<Case>> {
     let mut tree = Tree::of(inputs.terrain())?;
+    let scene_of = |tree: &Tree| Scene::new(tree.snapshot().clone(), Palette::default());
+    let scene = scene_of(&tree);
     let mut options = Options::default();
     options.lod = Lod::Off;
     let million_rays = f64::from(options.size.element_product()) / 1e6;
@@ -49,7 +52,7 @@ fn measure(inputs: &Inputs) -> Result<Vec<Case>> {
         // As many tries a round as the peer has.
         let ours = || {
             kernels.iter().try_fold(f64::INFINITY, |best, _| {
-                check("Budwood", &renderer.depths(tree.snapshot(), &camera, &options)?, hits)?;
+                check("Budwood", &renderer.depths(&scene, &camera, &options)?, hits)?;
                 Ok(best.min(renderer.stats().frame_ms / 1e3))
             })
         };
@@ -62,7 +65,7 @@ fn measure(inputs: &Inputs) -> Result<Vec<Case>> {
         let [ours, peer] = race(ROUNDS, ours, peer)?;
         cases.push(Case::new(name, million_rays / ours, million_rays / peer));
 
-        counter.depths(tree.snapshot(), &camera, &options)?;
+        counter.depths(&scene, &camera, &options)?;
         let work = counter.stats();
         let [steps, loads] = [work.steps, work.loads].map(|count| count as f64 / work.rays as f64);
         eprintln!("gpu_rays: {name} takes {steps:.1} steps and {loads:.1} loads a ray");
@@ -70,7 +73,7 @@ fn measure(inputs: &Inputs) -> Result<Vec<Case>> {
 
     let camera = Camera::new([0, 100, 0], DVec3::NEG_Y)?;
     tree.set(&[I64Vec3::new(0, budwood_benches::height(0, 0), 0)], &[4])?;
-    renderer.depths(tree.snapshot(), &camera, &options)?;
+    renderer.depths(&scene_of(&tree), &camera, &options)?;
     let stats = renderer.stats();
     eprintln!(
         "gpu_rays: changing one voxel uploads {} bytes of {}",

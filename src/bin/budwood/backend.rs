@@ -47,17 +47,17 @@ impl Backend {
         let renderer = self.open()?;
         terminal::while_busy("generating", || world.generate_view(&camera, &mut options))?;
 
-        let (snapshot, palette) = (world.scene().voxels, world.palette());
+        let scene = world.scene();
         terminal::while_busy("drawing", || match renderer {
             Some(mut renderer) => {
-                let picture = renderer.draw(&snapshot, palette, &camera, &options)?;
+                let picture = renderer.draw(&scene, &camera, &options)?;
                 let vk::Stats { frame_ms, gpu_bytes, .. } = renderer.stats();
                 let device = renderer.device_name().to_owned();
                 Ok((picture, Report { backend: Self::Vulkan, device, frame_ms, gpu_bytes }))
             }
             None => {
                 let start = Instant::now();
-                let picture = render::draw(&snapshot, palette, &camera, &options)?;
+                let picture = render::draw(&scene, &camera, &options)?;
                 let frame_ms = start.elapsed().as_secs_f64() * 1e3;
                 let device = "CPU".to_owned();
                 Ok((picture, Report { backend: Self::Cpu, device, frame_ms, gpu_bytes: 0 }))

@@ -24,6 +24,8 @@ pub(crate) enum Role {
     Storage,
     /// Written by the host, for kernels to read or for copying.
     Upload,
+    /// Written by the host, for kernels to read as texels.
+    UploadedTexels,
     /// Copied into, for the host to read.
     Download,
 }
@@ -53,6 +55,7 @@ impl Buffer {
                 Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC,
                 MemoryLocation::CpuToGpu,
             ),
+            Role::UploadedTexels => (Usage::UNIFORM_TEXEL_BUFFER, MemoryLocation::CpuToGpu),
             Role::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
         };
         let bytes = bytes.max(1).next_multiple_of(LEAST_BYTES);
@@ -81,7 +84,7 @@ impl Buffer {
         // SAFETY: the allocation meets the buffer's requirements, and lives as long as it does.
         unsafe { device.raw.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }
             .attempt("bind a buffer's memory")?;
-        if role == Role::Texels {
+        if usage.contains(Usage::UNIFORM_TEXEL_BUFFER) {
             let info = vk::BufferViewCreateInfo::default()
                 .buffer(raw)
                 .format(vk::Format::R32G32B32A32_UINT)
@@ -111,7 +114,7 @@ impl Buffer {
         Ok(())
     }
 
-    /// Puts `values` at the start of a [`Role::Upload`] buffer, which grows to hold them.
+    /// Puts `values` at the start of a buffer that the host writes, which grows to hold them.
     pub(crate) fn write<T: Pod>(&mut self, values: &[T]) -> Result<()> {
         self.reserve::<T>(values.len())?;
         let bytes: &[u8] = bytemuck::cast_slice(values);

@@ -16,7 +16,9 @@ use crate::{
 };
 
 /// Every binding but the tree: its name, its role, and its bytes for each ray if it is so sized.
-const BUFFERS: [(Binding, &str, Role, Option<usize>); 12] = [
+const BUFFERS: [(Binding, &str, Role, Option<usize>); 14] = [
+    (Binding::Figures, "figures", Role::UploadedTexels, None),
+    (Binding::Albedos, "albedos", Role::Upload, None),
     (Binding::Windows, "windows", Role::Upload, None),
     (Binding::View, "view", Role::Upload, None),
     (Binding::Lighting, "lighting", Role::Upload, None),

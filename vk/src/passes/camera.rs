@@ -2,31 +2,29 @@
 
 use std::ops::Range;
 
-use budwood_octree::Snapshot;
 use budwood_shaders::{
     Binding, Kernel,
     layout::{Batch, GROUP_SIDE, PROBE_PERIOD, TILE_SIDE},
 };
 use budwood_world::{
-    Palette,
+    Scene,
     render::{Camera, Options, Picture},
 };
 use glam::UVec2;
 
-use super::{Dispatch, Passes, Variant, materials, view::Shot};
+use super::{Dispatch, Passes, Variant, view::Shot};
 use crate::error::Result;
 
 impl Passes {
     pub(crate) fn draw(
         &mut self,
-        snapshot: &Snapshot,
-        palette: &Palette,
+        scene: &Scene,
         camera: &Camera,
         options: &Options,
     ) -> Result<Picture> {
-        let shot = self.set_up(snapshot, camera, options)?;
-        let last_material = self.upload_palette(palette)?;
-        self.bindings.write(Binding::Lighting, &[shot.lighting(snapshot, last_material)?])?;
+        let shot = self.set_up(scene, camera, options)?;
+        let last_material = self.upload_palette(&scene.palette)?;
+        self.bindings.write(Binding::Lighting, &[shot.lighting(&scene.voxels, last_material)?])?;
 
         let (mut rgba, mut depth) = (Vec::new(), Vec::new());
         for band in Band::split(options.size, self.options.batch_rays, PROBE_PERIOD / 2) {
@@ -50,11 +48,11 @@ impl Passes {
 
     pub(crate) fn depths(
         &mut self,
-        snapshot: &Snapshot,
+        scene: &Scene,
         camera: &Camera,
         options: &Options,
     ) -> Result<Vec<f32>> {
-        let shot = self.set_up(snapshot, camera, options)?;
+        let shot = self.set_up(scene, camera, options)?;
         let mut depth = Vec::new();
         for band in Band::split(options.size, self.options.batch_rays, 0) {
             let dispatches = self.tracing(&shot, &band, true)?;
@@ -67,41 +65,27 @@ impl Passes {
     /// Gives the device the tree and the view.
     fn set_up<'a>(
         &mut self,
-        snapshot: &Snapshot,
+        scene: &Scene,
         camera: &'a Camera,
         options: &'a Options,
     ) -> Result<Shot<'a>> {
         let mut shot = Shot::new(camera, options)?;
-        let mut plan = self.tree.plan(snapshot, &shot.viewpoint)?;
+        let mut plan = self.tree.plan(scene, &shot.viewpoint)?;
         while shot.approach(&plan.bounds) {
-            plan = self.tree.plan(snapshot, &shot.viewpoint)?;
+            plan = self.tree.plan(scene, &shot.viewpoint)?;
         }
         self.upload(&plan)?;
-        self.bindings.write(Binding::View, &[shot.view(self.has_beams(&shot))])?;
+        // Beams know nothing of figures, so a ray that they moved on would not ask if it starts in
+        // a smooth one.
+        shot.has_beams = self.options.beams && !shot.is_orthographic() && !plan.figures.is_smooth;
+        self.bindings.write(Binding::View, &[shot.view()])?;
         Ok(shot)
-    }
-
-    /// Gives the device the palette unless it has it, and returns the index of the last material.
-    fn upload_palette(&mut self, palette: &Palette) -> Result<u32> {
-        if let Some((revision, last)) = self.palette
-            && revision == palette.revision()
-        {
-            return Ok(last);
-        }
-        let table = materials::table(palette);
-        self.bindings.write(Binding::Materials, &table)?;
-        self.stats.uploaded_bytes += size_of_val(table.as_slice()) as u64;
-        Ok(self.palette.insert((palette.revision(), table.len() as u32 - 1)).1)
-    }
-
-    fn has_beams(&self, shot: &Shot<'_>) -> bool {
-        self.options.beams && !shot.is_orthographic()
     }
 
     /// The dispatches that find a band's surfaces.
     fn tracing(&mut self, shot: &Shot<'_>, band: &Band, depth_only: bool) -> Result<Vec<Dispatch>> {
         let mut dispatches = Vec::new();
-        if self.has_beams(shot) {
+        if shot.has_beams {
             let corners = 2 * div_ceil(band.size(), TILE_SIDE);
             self.bindings.reserve::<f32>(Binding::Beams, corners.element_product() as usize)?;
             dispatches.push((self.variant(Kernel::Beam), div_ceil(corners, GROUP_SIDE)));

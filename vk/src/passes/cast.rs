@@ -1,14 +1,15 @@
 //! Lists of rays. Those that start near each other share their windows.
 
-use budwood_octree::{Hit, Point, Ray, Snapshot};
+use budwood_octree::{Hit, Point, Ray};
 use budwood_shaders::{
     Binding, Kernel,
     layout::{
-        Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, FORM_BLOCK, FORM_FACET, GROUP_SIDE,
-        MAX_SHIFT, Query, STOP_AT_VISIBLE, SURFACE_FACE_SHIFT, SURFACE_FIELD_MASK,
-        SURFACE_WINDOW_SHIFT, Surface,
+        Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, FORM_BLOCK, FORM_FACET, FORM_FIGURE_SHIFT,
+        FORM_MASK, GROUP_SIDE, MAX_SHIFT, Query, STOP_AT_VISIBLE, SURFACE_FACE_SHIFT,
+        SURFACE_FIELD_MASK, SURFACE_WINDOW_SHIFT, Surface,
     },
 };
+use budwood_world::{Scene, render::Pick};
 use glam::{I64Vec3, IVec3, UVec2, Vec3};
 
 use super::{Passes, view::fraction_as_f32};
@@ -23,7 +24,7 @@ const GROUP_LEVEL: u32 = MAX_SHIFT - 3;
 const RANGE_MARGIN: f64 = 1.0 + 1e-5;
 
 impl Passes {
-    pub(crate) fn cast(&mut self, snapshot: &Snapshot, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
+    pub(crate) fn cast(&mut self, scene: &Scene, rays: &[Ray]) -> Result<Vec<Option<Pick>>> {
         // The cubes are centred on round coordinates, where scenes tend to be.
         let group_of = |&index: &usize| {
             ((rays[index].origin().voxel() + (1 << (GROUP_LEVEL - 1))) >> GROUP_LEVEL).to_array()
@@ -34,10 +35,10 @@ impl Passes {
         let mut hits = vec![None; rays.len()];
         for group in order.chunk_by(|a, b| group_of(a) == group_of(b)) {
             let viewpoint = viewpoint_of(group.iter().map(|&index| &rays[index]));
-            let plan = self.tree.plan(snapshot, &viewpoint)?;
+            let plan = self.tree.plan(scene, &viewpoint)?;
             self.upload(&plan)?;
             for batch in group.chunks(self.options.batch_rays as usize) {
-                self.cast_batch(&plan, viewpoint.eye.voxel(), rays, batch, &mut hits)?;
+                self.cast_batch(scene, &plan, viewpoint.eye.voxel(), rays, batch, &mut hits)?;
             }
         }
         Ok(hits)
@@ -46,11 +47,12 @@ impl Passes {
     /// Casts the rays with the given indices, again and again for those that run out of steps.
     fn cast_batch(
         &mut self,
+        scene: &Scene,
         plan: &Plan,
         anchor: I64Vec3,
         rays: &[Ray],
         batch: &[usize],
-        hits: &mut [Option<Hit>],
+        hits: &mut [Option<Pick>],
     ) -> Result<()> {
         let mut pending: Vec<_> = batch.iter().map(|&index| (index, 0.0)).collect();
         while !pending.is_empty() {
@@ -73,7 +75,13 @@ impl Passes {
                 pending.into_iter().zip(distances).zip(surfaces)
             {
                 match field(surface, SURFACE_FACE_SHIFT) {
-                    ..=FACE_INSIDE => hits[index] = hit(plan, &rays[index], surface, distance)?,
+                    ..=FACE_INSIDE => {
+                        hits[index] = pick(scene, plan, &rays[index], surface, distance)?
+                    }
+                    // A search among the figures cannot be resumed, so the host takes those few rays.
+                    FACE_UNFINISHED if self.has_figures => {
+                        hits[index] = scene.pick(&rays[index])?
+                    }
                     FACE_UNFINISHED => unfinished.push((index, distance.max(f32::next_up(near)))),
                     _ => {}
                 }
@@ -94,6 +102,7 @@ fn viewpoint_of<'a>(rays: impl Iterator<Item = &'a Ray>) -> Viewpoint {
     let spread = half.as_dvec3().length();
     Viewpoint {
         eye: (low + half).into(),
+        heading: None,
         spread,
         reach,
         footprint: None,
@@ -121,23 +130,36 @@ fn field(surface: &Surface, shift: u32) -> u32 {
 }
 
 /// The device finds the voxel and its face; the distance to a cube is worked out again in `f64`.
-fn hit(plan: &Plan, ray: &Ray, surface: &Surface, distance: f32) -> Result<Option<Hit>> {
-    let (position, is_exact) =
-        plan.locate(field(surface, SURFACE_WINDOW_SHIFT) as usize, surface.cell.into());
+fn pick(
+    scene: &Scene,
+    plan: &Plan,
+    ray: &Ray,
+    surface: &Surface,
+    distance: f32,
+) -> Result<Option<Pick>> {
+    let (figure, form) =
+        (plan.figures.find(surface.form >> FORM_FIGURE_SHIFT), surface.form & FORM_MASK);
+    let (position, is_exact) = match figure {
+        Some(listed) => (listed.origin + IVec3::from(surface.cell).as_i64vec3(), false),
+        None => plan.locate(field(surface, SURFACE_WINDOW_SHIFT) as usize, surface.cell.into()),
+    };
     let (mut distance, mut outward) = (f64::from(distance), IVec3::ZERO);
     let face = field(surface, SURFACE_FACE_SHIFT);
     if face < FACE_INSIDE {
         let axis = face as usize / 2;
         outward[axis] = if face % 2 == 1 { 1 } else { -1 };
-        if is_exact && surface.form != FORM_FACET && ray.direction()[axis] != 0.0 {
+        if is_exact && form != FORM_FACET && ray.direction()[axis] != 0.0 {
             let plane = Point::from(position + outward.max(IVec3::ZERO).as_i64vec3());
             distance = ((plane - ray.origin())[axis] / ray.direction()[axis]).abs();
         }
     }
-    let voxel = unpack_voxel(surface.details)?;
-    let mut hit = Hit::new(distance, position, voxel, outward);
-    if surface.form != FORM_BLOCK {
+    let mut hit = Hit::new(distance, position, unpack_voxel(surface.details)?, outward);
+    if form != FORM_BLOCK {
         hit.normal = Vec3::from(surface.normal).as_dvec3().normalize();
     }
-    Ok((distance <= ray.range()).then_some(hit))
+    let pick = match figure {
+        Some(listed) => scene.figures.hierarchy().figures[listed.figure].pick(hit),
+        None => hit.into(),
+    };
+    Ok((distance <= ray.range()).then_some(pick))
 }

@@ -1,7 +1,11 @@
 //! A palette, as kernels see it.
 
+use budwood_shaders::Binding;
 use budwood_shaders::layout::{self, KIND_GLASS, KIND_OPAQUE, KIND_WATER};
 use budwood_world::{Hint, Material, Palette};
+
+use super::Passes;
+use crate::error::Result;
 
 /// What a dielectric with `specular` at 1 reflects head on.
 const MAX_REFLECTANCE: f32 = 0.08;
@@ -22,8 +26,38 @@ const UNKNOWN: layout::Material = layout::Material {
     padding: [0; 2],
 };
 
+/// The palette that the device has.
+#[derive(Clone, Copy)]
+pub(super) struct Uploaded {
+    revision: u64,
+    last_material: u32,
+    pub(super) has_hints: bool,
+}
+
+impl Passes {
+    /// Gives the device the palette unless it has it, and returns the index of the last material.
+    pub(super) fn upload_palette(&mut self, palette: &Palette) -> Result<u32> {
+        let revision = palette.revision();
+        if let Some(known) = self.palette.filter(|known| known.revision == revision) {
+            return Ok(known.last_material);
+        }
+        let (table, has_hints) = (table(palette), palette.hints().is_some());
+        let albedos: Vec<_> =
+            table.iter().map(|it| glam::Vec3::from(it.albedo).extend(0.0).to_array()).collect();
+        let (binding, bytes): (_, &[u8]) = match has_hints {
+            true => (Binding::Materials, bytemuck::cast_slice(&table)),
+            false => (Binding::Albedos, bytemuck::cast_slice(&albedos)),
+        };
+        self.bindings.write(binding, bytes)?;
+        self.stats.uploaded_bytes += bytes.len() as u64;
+        let last_material = table.len() as u32 - 1;
+        self.palette = Some(Uploaded { revision, last_material, has_hints });
+        Ok(last_material)
+    }
+}
+
 /// The material of each id up to the palette's highest, and then that of all the ids above.
-pub(super) fn table(palette: &Palette) -> Vec<layout::Material> {
+fn table(palette: &Palette) -> Vec<layout::Material> {
     let mut table = Vec::new();
     for (id, material) in palette.iter() {
         let id = usize::from(id.get());

@@ -35,8 +35,8 @@ pub(crate) struct Passes {
     pipelines: HashMap<Variant, Pipeline>,
     has_one_window: bool,
     is_smooth: bool,
-    /// The revision of the palette that the materials were made from, and the last one's index.
-    palette: Option<(u64, u32)>,
+    has_figures: bool,
+    palette: Option<materials::Uploaded>,
 }
 
 /// A kernel, specialised.
@@ -46,6 +46,8 @@ struct Variant {
     depth_only: bool,
     one_window: bool,
     smooth: bool,
+    figures: bool,
+    hints: bool,
 }
 
 /// A variant, and the workgroups that it takes to cover a batch.
@@ -63,6 +65,7 @@ impl Passes {
             pipelines: HashMap::new(),
             has_one_window: true,
             is_smooth: false,
+            has_figures: false,
             palette: None,
             device,
         })
@@ -74,6 +77,9 @@ impl Passes {
         self.stats.detail_halvings = plan.halvings;
         self.has_one_window = plan.windows.len() == 1;
         self.is_smooth = plan.is_smooth;
+        self.has_figures = !plan.figures.texels.is_empty();
+        self.stats.figure_bytes += size_of_val(plan.figures.texels.as_slice()) as u64;
+        self.bindings.write(Binding::Figures, &plan.figures.texels)?;
         let mut windows = plan.windows.clone();
         windows.resize(MAX_WINDOWS as usize, Default::default());
         self.bindings.write(Binding::Windows, &windows)
@@ -87,6 +93,8 @@ impl Passes {
             depth_only: false,
             one_window,
             smooth: self.is_smooth && kernel != Kernel::Beam,
+            figures: self.has_figures && kernel != Kernel::Beam,
+            hints: kernel == Kernel::Light && self.palette.is_some_and(|it| it.has_hints),
         }
     }
 
@@ -145,6 +153,8 @@ impl Passes {
             Switch::DepthOnly => variant.depth_only,
             Switch::OneWindow => variant.one_window,
             Switch::Smooth => variant.smooth,
+            Switch::Figures => variant.figures,
+            Switch::Hints => variant.hints,
         })?;
         // Some drivers compile at the first dispatch. An empty one keeps that out of frame times.
         let Self { queue, bindings, tree, .. } = self;

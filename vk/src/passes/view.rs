@@ -19,6 +19,7 @@ pub(super) struct Shot<'a> {
     base_unit: f64,
     /// How far the viewpoint has been moved forwards from the camera.
     skipped: f64,
+    pub(super) has_beams: bool,
 }
 
 impl<'a> Shot<'a> {
@@ -40,6 +41,7 @@ impl<'a> Shot<'a> {
         };
         let viewpoint = Viewpoint {
             eye: camera.eye(),
+            heading: (pixel.width > 0.0).then(|| camera.forward()),
             spread: pixel.width * options.size.as_dvec2().length() / 2.0,
             reach: options.view_distance.unwrap_or(f64::INFINITY),
             footprint: (options.lod == Lod::Auto).then_some(pixel),
@@ -47,7 +49,7 @@ impl<'a> Shot<'a> {
             needs_ground: true,
         };
         let base_unit = 2f64.powi(base_level_for(viewpoint.spread).into());
-        Ok(Self { camera, options, pixel, viewpoint, base_unit, skipped: 0.0 })
+        Ok(Self { camera, options, pixel, viewpoint, base_unit, skipped: 0.0, has_beams: false })
     }
 
     pub(super) fn is_orthographic(&self) -> bool {
@@ -90,7 +92,7 @@ impl<'a> Shot<'a> {
         }
     }
 
-    pub(super) fn view(&self, has_beams: bool) -> View {
+    pub(super) fn view(&self) -> View {
         let pixel_width = self.pixel.width / self.base_unit;
         let step = pixel_width + self.pixel.angle;
         View {
@@ -101,7 +103,7 @@ impl<'a> Shot<'a> {
             pixel_width: pixel_width as f32,
             pixel_angle: self.pixel.angle as f32,
             finest_pixels: f32::from(self.viewpoint.footprint.is_some()),
-            has_beams: has_beams.into(),
+            has_beams: self.has_beams.into(),
             size: self.options.size.to_array(),
         }
     }

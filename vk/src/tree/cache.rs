@@ -9,6 +9,7 @@ use super::{
     builder::{Built, Filter},
     fitted::Both,
     interner::Interner,
+    model::BuiltModel,
 };
 use crate::error::{Error, Result};
 
@@ -37,6 +38,8 @@ pub(super) struct Cache {
     /// Empty nodes are remembered too: a malformed file's summaries may deny that they are.
     built: HashMap<Key, Option<Built>>,
     fitted: HashMap<Surroundings, Both>,
+    /// By a model's key and the level of its smallest cells.
+    pub(super) models: HashMap<(u64, u8), Option<BuiltModel>>,
     /// The planes and palettes of bricks.
     pub(super) bricks: Interner,
     /// The cells of nodes that have no key. They are kept apart, so that no flood of bricks can
@@ -66,6 +69,11 @@ impl Cache {
 
     pub(super) fn set_limit(&mut self, bytes: u64) {
         self.limit = bytes;
+    }
+
+    /// A cache for the nodes of another store, with the same limit.
+    pub(super) fn for_another_store(&self) -> Self {
+        Self { limit: self.limit, ..Self::default() }
     }
 
     pub(super) fn get(&self, key: &Key) -> Option<Option<Built>> {

@@ -11,6 +11,8 @@ const DISTANT_SIDES: f64 = 4.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Viewpoint {
     pub(crate) eye: Point,
+    /// The direction of the rays, if they are parallel.
+    pub(crate) heading: Option<DVec3>,
     /// How far from the eye rays may start.
     pub(crate) spread: f64,
     /// How far from their origins they go.
@@ -93,7 +95,7 @@ impl Detail<'_> {
     }
 
     /// How many voxels a pixel counts for at `distance`.
-    fn pixel(&self, distance: f64) -> f64 {
+    pub(super) fn pixel(&self, distance: f64) -> f64 {
         let pixel = self.viewpoint.footprint.map_or(0.0, |f| f.width + f.angle * distance);
         let fineness = if self.is_smooth { self.viewpoint.smooth_fineness } else { 1.0 };
         pixel * f64::from(1u32 << self.halvings) / fineness

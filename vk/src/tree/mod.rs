@@ -1,4 +1,4 @@
-//! The device's copy of the part of a snapshot that rays need, at the detail that they need.
+//! The device's copy of the part of a scene that rays need, at the detail that they need.
 //!
 //! The copy only grows, so that what an edit leaves alone stays where it is and only the path to
 //! the edit is uploaded. When most of it is no longer wanted, or it meets its budget, it starts
@@ -10,13 +10,16 @@ mod builder;
 mod cache;
 mod detail;
 mod entries;
+mod figures;
 mod fitted;
 mod interner;
+mod model;
 mod window;
 
 use std::sync::Arc;
 
-use budwood_octree::{Reader, Snapshot};
+use budwood_octree::Reader;
+use budwood_world::Scene;
 
 pub(crate) use brick::{pack_voxel, unpack_voxel};
 pub(crate) use detail::{Footprint, Viewpoint};
@@ -73,11 +76,11 @@ impl Tree {
         self.entries.bytes()
     }
 
-    /// Builds what `viewpoint` needs of `snapshot` and is not built yet.
-    pub(crate) fn plan(&mut self, snapshot: &Snapshot, viewpoint: &Viewpoint) -> Result<Plan> {
-        let reader = snapshot.reader();
+    /// Builds what `viewpoint` needs of `scene` and is not built yet.
+    pub(crate) fn plan(&mut self, scene: &Scene, viewpoint: &Viewpoint) -> Result<Plan> {
+        let reader = scene.voxels.reader();
         self.cache.follow(reader.clone());
-        let mut plan = self.fit(snapshot, &reader, viewpoint)?;
+        let mut plan = self.fit(scene, &reader, viewpoint)?;
         self.wanted = plan.weight.max(self.wanted * MEMORY_OF_WANTS).min(self.budget as f32);
         let is_mostly_garbage = self.entries.len() as f32 > 2.0 * self.wanted + TOLERATED_GARBAGE;
         let has_room_for_more = plan.halvings > 0 && plan.weight < self.squeeze.weight / 2.0;
@@ -86,7 +89,7 @@ impl Tree {
         }
         if is_mostly_garbage || has_room_for_more {
             self.clear();
-            plan = self.fit(snapshot, &reader, viewpoint)?;
+            plan = self.fit(scene, &reader, viewpoint)?;
         }
         Ok(plan)
     }
@@ -98,7 +101,7 @@ impl Tree {
     }
 
     /// Builds within the budget: by dropping garbage, and if that is not enough, detail.
-    fn fit(&mut self, snapshot: &Snapshot, reader: &Reader, viewpoint: &Viewpoint) -> Result<Plan> {
+    fn fit(&mut self, scene: &Scene, reader: &Reader, viewpoint: &Viewpoint) -> Result<Plan> {
         let may_coarsen = viewpoint.footprint.is_some();
         let mut halvings = if may_coarsen { self.squeeze.halvings } else { 0 };
         loop {
@@ -108,7 +111,7 @@ impl Tree {
             self.entries.set_limit(self.budget - spare);
             self.cache.set_limit(self.budget - spare);
             let mut builder = Builder::new(reader, &mut self.entries, &mut self.cache);
-            match window::plan(&mut builder, snapshot, viewpoint, halvings) {
+            match window::plan(&mut builder, scene, viewpoint, halvings) {
                 Err(Error::OverBudget { .. }) => self.clear(),
                 Ok(plan) if is_fresh && may_coarsen => {
                     self.squeeze = Squeeze { halvings, weight: plan.weight };

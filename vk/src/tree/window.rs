@@ -5,14 +5,16 @@
 //! times as large, still far below a pixel where it begins. Most scenes need only one.
 
 use budwood_octree::casting::{REACH, Tile};
-use budwood_octree::{Level, Reader, Region, Snapshot};
+use budwood_octree::{Level, Reader, Region};
 use budwood_shaders::layout::{FARTHEST, MAX_SHIFT, MAX_WINDOWS, Window};
+use budwood_world::Scene;
 use glam::{I64Vec3, IVec3};
 
 use super::{
     bounds::cell_of,
     builder::{Builder, Cells, Filter},
     detail::{Detail, Viewpoint},
+    figures::Figures,
 };
 use crate::error::Result;
 
@@ -33,7 +35,8 @@ pub(crate) struct Plan {
     pub(crate) bounds: Vec<Region>,
     /// How many times detail was halved to meet the budget.
     pub(crate) halvings: u8,
-    /// Whether the snapshot has smooth ground.
+    pub(crate) figures: Figures,
+    /// Whether the voxels or the figures have smooth ground.
     pub(crate) is_smooth: bool,
     /// The entries that the windows would take if nothing were shared.
     pub(super) weight: f32,
@@ -56,14 +59,14 @@ pub(crate) fn base_level_for(spread: f64) -> u8 {
 /// Builds the windows that rays from `viewpoint` could hit anything in.
 pub(super) fn plan(
     builder: &mut Builder<'_>,
-    snapshot: &Snapshot,
+    scene: &Scene,
     viewpoint: &Viewpoint,
     halvings: u8,
 ) -> Result<Plan> {
     let reader = builder.reader;
     let (root, is_smooth) = (reader.root().region(), reader.root().summary()?.has_crossings());
     let bulge = if is_smooth { REACH + 1 } else { 0 };
-    let world = if snapshot.background().is_visible() {
+    let world = if scene.voxels.background().is_visible() {
         Region::ALL
     } else {
         Region::clamped(root.min() - bulge, root.max() + bulge)
@@ -73,17 +76,18 @@ pub(super) fn plan(
         places: Vec::new(),
         bounds: Vec::new(),
         halvings,
+        figures: Figures::default(),
         is_smooth,
         weight: 0.0,
     };
-    let base_level = base_level_for(viewpoint.spread);
+    let (base_level, hierarchy) = (base_level_for(viewpoint.spread), scene.figures.hierarchy());
     let mut far = 0.0;
     for unit_level in
         (base_level..=MAX_UNIT_LEVEL).step_by(LEVEL_STEP.into()).take(MAX_WINDOWS as usize)
     {
         let near = far;
         let lies_beyond = |region| viewpoint.distances_to(region).1 + viewpoint.spread >= near;
-        if !lies_beyond(world) {
+        if !lies_beyond(world) && !hierarchy.bounds().is_some_and(lies_beyond) {
             break;
         }
         far = side(unit_level + MAX_SHIFT as u8).min(viewpoint.reach);
@@ -91,25 +95,36 @@ pub(super) fn plan(
         let eye = viewpoint.eye.voxel();
         let range = Region::clamped(eye.saturating_sub(radius), eye.saturating_add(radius));
         let detail = Detail { viewpoint, unit_level, halvings, is_smooth };
-        let fitted = match world.intersection(range) {
+        let fitted = match world.intersection(range).filter(|_| lies_beyond(world)) {
             Some(region) => Grid::fit(builder, reader, &detail, region)?,
             None => None,
         };
-        if let Some((grid, cells)) = fitted.filter(|(grid, _)| lies_beyond(grid.region)) {
+        let fitted = fitted.filter(|(grid, _)| lies_beyond(grid.region));
+        let (boxes, peopled) = plan.figures.list(builder, hierarchy, &detail, near..far)?;
+        if let Some(shown) =
+            fitted.iter().map(|(grid, _)| grid.region).chain(peopled).reduce(Region::union)
+        {
+            let (grid, cells) =
+                fitted.unwrap_or_else(|| (Grid::empty(eye, unit_level), Cells::new(1)));
+            let is_empty = cells.bounds().is_none();
             let (visible_root, weight) = builder.root(cells)?;
             // It takes the ground alone to tell whether a ray starts inside smooth ground.
-            let ground = (viewpoint.needs_ground || is_smooth)
-                .then(|| grid.cells(builder, reader, &detail, Filter::Ground));
+            let ground = (!is_empty
+                && (viewpoint.needs_ground || is_smooth || hierarchy.is_smooth()))
+            .then(|| grid.cells(builder, reader, &detail, Filter::Ground));
             let (ground_root, ground_weight) = match ground {
                 Some(cells) => builder.root(cells?)?,
                 None => (visible_root, 0.0),
             };
             plan.weight += weight + if ground_root == visible_root { 0.0 } else { ground_weight };
             let [near, far] = [near, far].map(|t| ((t / side(base_level)) as f32).min(FARTHEST));
-            let window = grid.window(eye, unit_level, base_level);
-            plan.windows.push(Window { visible_root, ground_root, near, far, ..window });
+            let mut window = grid.window(eye, unit_level, base_level);
+            if is_empty {
+                (window.low, window.high) = Default::default();
+            }
+            plan.windows.push(Window { visible_root, ground_root, near, far, boxes, ..window });
             plan.places.push((grid.origin, unit_level));
-            plan.bounds.push(grid.region);
+            plan.bounds.push(shown);
         }
         if far >= viewpoint.reach {
             break;
@@ -124,6 +139,8 @@ pub(super) fn plan(
             ..Window::default()
         });
     }
+    plan.is_smooth |= plan.figures.is_smooth;
+    plan.weight += plan.figures.weight;
     if let Some(window) = plan.windows.last_mut() {
         window.last = 1;
     }
@@ -135,17 +152,17 @@ fn side(level: u8) -> f64 {
 }
 
 /// 4 x 4 x 4 nodes that cover a region.
-struct Grid {
-    region: Region,
-    origin: I64Vec3,
-    level: Level,
+pub(super) struct Grid {
+    pub(super) region: Region,
+    pub(super) origin: I64Vec3,
+    pub(super) level: Level,
 }
 
 impl Grid {
     /// The smallest grid around the content of `region`, with its visible cells.
     ///
     /// Building the cells is what finds the content, and it is cheap the second time.
-    fn fit(
+    pub(super) fn fit(
         builder: &mut Builder<'_>,
         reader: &Reader,
         detail: &Detail<'_>,
@@ -164,6 +181,13 @@ impl Grid {
         }
     }
 
+    /// The grid of a window that has only figures.
+    fn empty(eye: I64Vec3, unit_level: u8) -> Self {
+        let origin = eye >> unit_level << unit_level;
+        let level = Level::new(unit_level).unwrap_or(Level::MAX);
+        Self { region: Region::clamped(origin, origin), origin, level }
+    }
+
     fn around(reader: &Reader, region: Region, detail: &Detail<'_>) -> Result<Self> {
         let mut grid = Self { region, origin: region.min(), level: Level::MAX };
         let lowest =
@@ -177,7 +201,7 @@ impl Grid {
         Ok(grid)
     }
 
-    fn cells(
+    pub(super) fn cells(
         &self,
         builder: &mut Builder<'_>,
         reader: &Reader,

@@ -60,10 +60,9 @@ fn a_damaged_file_is_an_error_and_the_renderer_goes_on() {
     let (camera, options) =
         (perspective(point(9.3, 70.1, 5.7), [1.0, -2.0, 0.4]), options(64, 64, Lod::Off));
     validated(|renderer| {
-        let error =
-            renderer.draw(&damaged.snapshot(), damaged.palette(), &camera, &options).unwrap_err();
+        let error = renderer.draw(&damaged.scene(), &camera, &options).unwrap_err();
         assert!(error.to_string().contains("damaged.bud: the file is damaged"), "{error}");
-        let found = renderer.depths(&sound.snapshot(), &camera, &options).unwrap();
+        let found = renderer.depths(&scene(&sound.snapshot()), &camera, &options).unwrap();
         assert_eq!(
             share_wrong(&found, &cpu_depths(&sound.snapshot(), &camera, &options), exact),
             0.0
@@ -90,7 +89,7 @@ fn a_vast_tree_that_only_claims_to_hold_something_is_walked_once() {
     let hollow = hollow.unwrap().snapshot();
     assert!(hollow.reader().root().summary().unwrap().has_ground());
     let ray = Ray::new([9, 8, 7], [-1.0; 3]).unwrap().within(4e6);
-    assert_eq!(validated(|renderer| renderer.cast(&hollow, &[ray]).unwrap()), [None]);
+    assert_eq!(validated(|renderer| hits_of(renderer, &hollow, &[ray]).unwrap()), [None]);
 }
 
 #[test]
@@ -136,8 +135,9 @@ fn assert_drawn_or_refused(world: World, rounds: usize) {
             });
             let Ok(world) = opened else { continue };
             let (snapshot, options) = (world.snapshot(), options(16, 16, lod));
-            let cast = renderer.cast(&snapshot, &Vec::from_iter(pixel_rays(&camera, options.size)));
-            match renderer.draw(&snapshot, world.palette(), &camera, &options).and(cast) {
+            let cast =
+                hits_of(renderer, &snapshot, &Vec::from_iter(pixel_rays(&camera, options.size)));
+            match renderer.draw(&world.scene(), &camera, &options).and(cast) {
                 Ok(_) => drawn += 1,
                 Err(Error::Octree(_) | Error::OverBudget { .. }) => refused += 1,
                 Err(error) => panic!("{error}"),

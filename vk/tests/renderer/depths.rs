@@ -2,10 +2,7 @@
 
 use budwood_octree::{Point, Ray, Region, Shape};
 use budwood_vk::{Error, RendererOptions};
-use budwood_world::{
-    Palette,
-    render::{Camera, Lod, Projection},
-};
+use budwood_world::render::{Camera, Lod, Projection};
 use glam::{DVec3, I64Vec3};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
@@ -34,7 +31,7 @@ fn depths_are_those_of_the_cpu_caster() {
         for (index, camera) in cameras(I64Vec3::ZERO).iter().enumerate() {
             for view_distance in [None, Some(140.0)] {
                 options.view_distance = view_distance;
-                let found = renderer.depths(&snapshot, camera, &options).unwrap();
+                let found = renderer.depths(&scene(&snapshot), camera, &options).unwrap();
                 let wrong = share_wrong(&found, &cpu_depths(&snapshot, camera, &options), exact);
                 assert!(wrong <= 1e-4, "camera {index} within {view_distance:?}: {wrong}");
                 assert!(view_distance.is_some() || share_finite(&found) > 0.05);
@@ -45,15 +42,17 @@ fn depths_are_those_of_the_cpu_caster() {
 
 #[test]
 fn a_picture_has_the_same_depths_and_they_are_zero_inside_ground() {
-    let (snapshot, palette) = (hills(192, I64Vec3::ZERO), Palette::default());
+    let snapshot = hills(192, I64Vec3::ZERO);
     let options = options(90, 50, Lod::Auto);
     validated(|renderer| {
         for camera in cameras(I64Vec3::ZERO) {
-            let picture = renderer.draw(&snapshot, &palette, &camera, &options).unwrap();
-            assert!(picture.depth() == renderer.depths(&snapshot, &camera, &options).unwrap());
+            let picture = renderer.draw(&scene(&snapshot), &camera, &options).unwrap();
+            assert!(
+                picture.depth() == renderer.depths(&scene(&snapshot), &camera, &options).unwrap()
+            );
         }
         let buried = perspective(point(0.5, -31.5, 0.5), DVec3::X);
-        assert!(renderer.depths(&snapshot, &buried, &options).unwrap() == [0.0; 90 * 50]);
+        assert!(renderer.depths(&scene(&snapshot), &buried, &options).unwrap() == [0.0; 90 * 50]);
     });
 }
 
@@ -66,7 +65,7 @@ fn depths_have_the_same_bits_anywhere_in_the_range() {
             Vec::from_iter(
                 cameras(offset)
                     .iter()
-                    .map(|camera| renderer.depths(&snapshot, camera, &options).unwrap()),
+                    .map(|camera| renderer.depths(&scene(&snapshot), camera, &options).unwrap()),
             )
         };
         let at_origin = depths_at(I64Vec3::ZERO);
@@ -99,7 +98,7 @@ fn beams_change_no_depth_and_save_steps() {
         validated_with(RendererOptions::default().beams(beams).count_work(true), |renderer| {
             let mut steps = 0;
             let depths = Vec::from_iter(views.iter().map(|(camera, options)| {
-                let depths = renderer.depths(&snapshot, camera, options).unwrap();
+                let depths = renderer.depths(&scene(&snapshot), camera, options).unwrap();
                 steps += renderer.stats().steps;
                 depths
             }));
@@ -145,7 +144,7 @@ fn a_box_2_to_the_50_wide_is_seen_from_anywhere_in_little_memory() {
             // Level of detail may move each edge, and each horizon of a face, by a pixel.
             for (lod, error, outliers) in [(Lod::Off, 1e-3, 0.002), (Lod::Auto, 3e-2, 0.05)] {
                 let options = options(320, 180, lod);
-                let found = renderer.depths(&snapshot, camera, &options).unwrap();
+                let found = renderer.depths(&scene(&snapshot), camera, &options).unwrap();
                 let expected = Vec::from_iter(
                     pixel_rays(camera, options.size).map(|ray| entry_into(region, &ray)),
                 );
@@ -161,7 +160,8 @@ fn a_box_2_to_the_50_wide_is_seen_from_anywhere_in_little_memory() {
 #[test]
 fn a_picture_of_no_pixels_is_an_error() {
     let camera = perspective(point(0.0, 0.0, 0.0), DVec3::X);
-    let result =
-        validated(|renderer| renderer.depths(&build(|_| ()), &camera, &options(0, 9, Lod::Off)));
+    let result = validated(|renderer| {
+        renderer.depths(&scene(&build(|_| ())), &camera, &options(0, 9, Lod::Off))
+    });
     assert!(matches!(result, Err(Error::World(_))), "{result:?}");
 }

@@ -3,7 +3,7 @@
 use budwood_octree::{MaterialId, Point, Ray, Snapshot, Voxel};
 use budwood_vk::{Renderer, RendererOptions};
 use budwood_world::{
-    Color, Material, Palette, World,
+    Color, Material, World,
     render::{Background, Camera, Lod, Options, Picture, Projection},
 };
 use glam::{DVec3, I64Vec3, Vec3};
@@ -21,7 +21,7 @@ fn draw(
     camera: &Camera,
     options: &Options,
 ) -> Picture {
-    renderer.draw(snapshot, &Palette::default(), camera, options).unwrap()
+    renderer.draw(&scene(snapshot), camera, options).unwrap()
 }
 
 /// The linear colour of each pixel.
@@ -91,12 +91,7 @@ fn a_sunlit_floor_has_the_colour_of_its_palette() {
             edit.fill(&cuboid([-50, -1, -50], [50, 0, 50]), id).unwrap();
             edit.finish().unwrap();
             let camera = perspective(point(0.0, 30.0, 0.0), DVec3::NEG_Y);
-            let picture = renderer.draw(
-                &world.snapshot(),
-                world.palette(),
-                &camera,
-                &options(32, 32, Lod::Auto),
-            );
+            let picture = renderer.draw(&world.scene(), &camera, &options(32, 32, Lod::Auto));
             let found = Color::from_linear(mean(&picture.unwrap())).to_srgb();
             assert!((0..3).all(|i| found[i].abs_diff(srgb[i]) <= 6), "{found:?} for {srgb:?}");
         }

@@ -4,6 +4,7 @@
 
 mod damage;
 mod depths;
+mod figures;
 mod light;
 mod memory;
 mod rays;
@@ -31,7 +32,9 @@ fn a_renderer_works_on_another_thread() {
     let ray = budwood_octree::Ray::new([0, 0, 0], [1.0, 0.0, 0.0]).unwrap();
     let snapshot = scenes::build(|edit| edit.set([5, 0, 0], scenes::STONE).unwrap());
     let hits = validated(|renderer| {
-        std::thread::scope(|scope| scope.spawn(|| renderer.cast(&snapshot, &[ray])).join())
+        std::thread::scope(|scope| {
+            scope.spawn(|| scenes::hits_of(renderer, &snapshot, &[ray])).join()
+        })
     });
     assert_eq!(hits.unwrap().unwrap()[0].map(|hit| hit.distance), Some(5.0));
 }

@@ -13,7 +13,7 @@ fn overhead() -> Camera {
 
 /// The depth straight below [`overhead`], and the bytes that finding it uploaded.
 fn look_down(renderer: &mut Renderer, snapshot: &Snapshot, lod: Lod) -> (f32, u64) {
-    let depths = renderer.depths(snapshot, &overhead(), &options(65, 65, lod)).unwrap();
+    let depths = renderer.depths(&scene(snapshot), &overhead(), &options(65, 65, lod)).unwrap();
     (depths[depths.len() / 2], renderer.stats().uploaded_bytes)
 }
 
@@ -84,7 +84,7 @@ fn level_of_detail_saves_memory_and_errs_by_about_a_pixel() {
     let [(coarse, small), (fine, large)] = [Lod::Auto, Lod::Off].map(|lod| {
         validated(|renderer| {
             (
-                renderer.depths(&snapshot, &camera, &options(160, 160, lod)).unwrap(),
+                renderer.depths(&scene(&snapshot), &camera, &options(160, 160, lod)).unwrap(),
                 renderer.stats().gpu_bytes,
             )
         })
@@ -105,23 +105,24 @@ fn a_budget_lowers_detail_or_is_an_error_and_detail_returns() {
     let camera = perspective(point(-40.5, 50.0, -30.5), [1.0, -0.8, 1.0]);
     let (auto, off) = (options(320, 180, Lod::Auto), options(320, 180, Lod::Off));
     validated_with(RendererOptions::default().memory_budget(BUDGET), |renderer| {
-        let error = renderer.depths(&large, &camera, &off).unwrap_err();
+        let error = renderer.depths(&scene(&large), &camera, &off).unwrap_err();
         assert!(matches!(error, Error::OverBudget { budget: BUDGET }), "{error}");
 
-        let found = renderer.depths(&large, &camera, &auto).unwrap();
+        let found = renderer.depths(&scene(&large), &camera, &auto).unwrap();
         assert!(renderer.stats().gpu_bytes <= BUDGET && renderer.stats().detail_halvings > 0);
         assert!(
             share_wrong(&found, &cpu_depths(&large, &camera, &off), |depth| depth / 4.0) < 0.15
         );
-        assert!(renderer.depths(&large, &camera, &auto).unwrap() == found);
+        assert!(renderer.depths(&scene(&large), &camera, &auto).unwrap() == found);
         assert_eq!(renderer.stats().uploaded_bytes, 0);
 
-        let found = renderer.depths(&small, &camera, &auto).unwrap();
+        let found = renderer.depths(&scene(&small), &camera, &auto).unwrap();
         assert_eq!(renderer.stats().detail_halvings, 0);
         assert!(share_wrong(&found, &cpu_depths(&small, &camera, &off), exact) <= 1e-4);
     });
     let nothing = RendererOptions::default().memory_budget(0);
-    let result = validated_with(nothing, |renderer| renderer.depths(&small, &camera, &auto));
+    let result =
+        validated_with(nothing, |renderer| renderer.depths(&scene(&small), &camera, &auto));
     assert!(matches!(result, Err(Error::OverBudget { budget: 0 })));
 }
 
@@ -134,7 +135,7 @@ fn garbage_is_dropped_to_keep_within_a_budget() {
         for radius in 20..40 {
             let ball =
                 build(|edit| edit.fill(&Shape::sphere([0, 0, 0], radius.into()), STONE).unwrap());
-            let found = renderer.depths(&ball, &overhead(), &options).unwrap();
+            let found = renderer.depths(&scene(&ball), &overhead(), &options).unwrap();
             assert!(share_wrong(&found, &cpu_depths(&ball, &overhead(), &options), exact) < 0.03);
             assert!(renderer.stats().gpu_bytes <= BUDGET);
             uploaded += renderer.stats().uploaded_bytes;

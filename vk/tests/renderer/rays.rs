@@ -8,7 +8,7 @@ use crate::{scenes::*, validated, validated_with};
 
 /// Checks every hit against the CPU caster's, and returns how many there are.
 fn assert_as_on_the_cpu(renderer: &mut Renderer, snapshot: &Snapshot, rays: &[Ray]) -> usize {
-    let hits = renderer.cast(snapshot, rays).unwrap();
+    let hits = hits_of(renderer, snapshot, rays).unwrap();
     assert_eq!(hits.len(), rays.len());
     for (ray, hit) in rays.iter().zip(&hits) {
         let expected = snapshot.reader().cast(ray).unwrap();
@@ -26,7 +26,9 @@ fn ray(from: impl Into<I64Vec3>, direction: impl Into<DVec3>) -> Ray {
 
 #[test]
 fn passes_the_conformance_suite() {
-    validated(|renderer| conformance::run(|snapshot, rays| renderer.cast(snapshot, rays).unwrap()));
+    validated(|renderer| {
+        conformance::run(|snapshot, rays| hits_of(renderer, snapshot, rays).unwrap())
+    });
 }
 
 #[test]
@@ -89,7 +91,7 @@ fn a_distant_wall_is_found_to_a_small_part_of_its_distance() {
                 edit.fill(&cuboid([wall, -wall, -wall], [wall + 1, wall, wall]), STONE).unwrap()
             });
             let ray = ray([0, 0, 0], [1.0, 0.3, -0.4]);
-            let hit = renderer.cast(&snapshot, &[ray]).unwrap()[0].unwrap();
+            let hit = hits_of(renderer, &snapshot, &[ray]).unwrap()[0].unwrap();
             let expected = (wall as f64 - 0.5) / ray.direction().x;
             let tolerance = if bits < 22 { 1e-12 } else { 2f64.powi(-13) };
             assert!((hit.distance / expected - 1.0).abs() < tolerance, "{bits}: {hit:?}");
@@ -102,9 +104,9 @@ fn a_distant_wall_is_found_to_a_small_part_of_its_distance() {
 fn the_background_is_what_lies_beyond_the_root() {
     let rays = [ray([0, 0, 0], DVec3::Y), ray([1 << 50, -999, 5], DVec3::NEG_Z)];
     validated(|renderer| {
-        assert_eq!(renderer.cast(&build(|_| ()), &[]).unwrap(), []);
+        assert_eq!(hits_of(renderer, &build(|_| ()), &[]).unwrap(), []);
         for (background, hits) in [(Voxel::AIR, 0), (Voxel::UNSET, 0), (STONE, 2)] {
-            let found = renderer.cast(&Store::new().empty(background), &rays).unwrap();
+            let found = hits_of(renderer, &Store::new().empty(background), &rays).unwrap();
             assert_eq!(found.iter().flatten().filter(|hit| hit.distance == 0.0).count(), hits);
             assert_eq!(found.iter().flatten().count(), hits);
         }

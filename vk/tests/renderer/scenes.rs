@@ -1,8 +1,11 @@
 //! Scenes, cameras, and the CPU's answers for them.
 
-use budwood_octree::{MaterialId, Point, Region, Shape, Snapshot, Store, Transaction, Voxel};
+use budwood_octree::{
+    Hit, MaterialId, Point, Ray, Region, Shape, Snapshot, Store, Transaction, Voxel,
+};
+use budwood_vk::Renderer;
 use budwood_world::{
-    World,
+    Palette, Scene, World,
     render::{Camera, Lod, Options, Projection},
 };
 use glam::{DVec2, DVec3, I64Vec3, UVec2};
@@ -17,6 +20,20 @@ pub(crate) fn build(edit: impl FnOnce(&mut Transaction<'_>)) -> Snapshot {
     let mut transaction = store.edit(&empty).unwrap();
     edit(&mut transaction);
     transaction.finish().unwrap()
+}
+
+/// Voxels alone, in the default palette.
+pub(crate) fn scene(voxels: &Snapshot) -> Scene {
+    Scene::new(voxels.clone(), Palette::default())
+}
+
+pub(crate) fn hits_of(
+    renderer: &mut Renderer,
+    voxels: &Snapshot,
+    rays: &[Ray],
+) -> budwood_vk::Result<Vec<Option<Hit>>> {
+    let picks = renderer.cast(&scene(voxels), rays)?;
+    Ok(picks.into_iter().map(|pick| Some(pick?.hit)).collect())
 }
 
 pub(crate) fn cuboid(min: impl Into<I64Vec3>, max: impl Into<I64Vec3>) -> Shape {
@@ -92,10 +109,7 @@ pub(crate) fn options(width: u32, height: u32, lod: Lod) -> Options {
 }
 
 /// The ray of each pixel, in rows from the top.
-pub(crate) fn pixel_rays(
-    camera: &Camera,
-    size: UVec2,
-) -> impl Iterator<Item = budwood_octree::Ray> {
+pub(crate) fn pixel_rays(camera: &Camera, size: UVec2) -> impl Iterator<Item = Ray> {
     let centers = (0..size.y)
         .flat_map(move |y| (0..size.x).map(move |x| DVec2::new(x.into(), y.into()) + 0.5));
     centers.map(move |center| camera.ray(center, size))
@@ -104,7 +118,7 @@ pub(crate) fn pixel_rays(
 /// What the CPU caster finds for each pixel, voxel for voxel.
 pub(crate) fn cpu_depths(snapshot: &Snapshot, camera: &Camera, options: &Options) -> Vec<f64> {
     let reader = snapshot.reader();
-    let depth = |ray: budwood_octree::Ray| {
+    let depth = |ray: Ray| {
         let ray = ray.within(options.view_distance.unwrap_or(f64::INFINITY));
         let is_submerged = snapshot.get(ray.origin().voxel()).unwrap().is_visible();
         reader.cast_with(&ray, |_| !is_submerged).unwrap().map_or(f64::INFINITY, |hit| hit.distance)

@@ -5,7 +5,7 @@ use budwood_octree::conformance::{self, pierce, sculpture};
 use budwood_octree::{Field, Point, Ray, Region, Shape, Snapshot, Store, Voxel};
 use budwood_vk::{Error, Renderer, RendererOptions};
 use budwood_world::render::{self, Camera, Lod, Options, Picture};
-use budwood_world::{Palette, Smooth, World};
+use budwood_world::{Smooth, World};
 use glam::{DQuat, DVec3, I64Vec3};
 
 use crate::{scenes::*, validated, validated_with};
@@ -17,10 +17,9 @@ fn pictures(
     camera: &Camera,
     options: &Options,
 ) -> [Picture; 2] {
-    let palette = Palette::default();
     [
-        renderer.draw(snapshot, &palette, camera, options).unwrap(),
-        render::draw(snapshot, &palette, camera, options).unwrap(),
+        renderer.draw(&scene(snapshot), camera, options).unwrap(),
+        render::draw(&scene(snapshot), camera, options).unwrap(),
     ]
 }
 
@@ -65,7 +64,7 @@ fn depths_of_mesh(mesh: &Mesh, camera: &Camera, options: &Options) -> Vec<f64> {
 #[test]
 fn passes_the_conformance_suite() {
     validated(|renderer| {
-        conformance::run_smooth(|snapshot, rays| renderer.cast(snapshot, rays).unwrap())
+        conformance::run_smooth(|snapshot, rays| hits_of(renderer, snapshot, rays).unwrap())
     });
 }
 
@@ -114,7 +113,7 @@ fn a_generated_landscape_has_the_depths_of_the_cpu_with_and_without_beams() {
     let snapshot = world.snapshot();
     let [with, without] = [true, false].map(|beams| {
         validated_with(RendererOptions::default().beams(beams), |renderer| {
-            renderer.depths(&snapshot, &camera, &options).unwrap()
+            renderer.depths(&scene(&snapshot), &camera, &options).unwrap()
         })
     });
     assert!(with == without && share_finite(&with) > 0.2);
@@ -194,7 +193,7 @@ fn an_edit_uploads_only_the_triangles_near_it_across_a_collection() {
     let options = options(150, 150, Lod::Off);
     validated(|renderer| {
         let mut uploaded = |snapshot: &Snapshot| {
-            let found = renderer.depths(snapshot, &camera, &options).unwrap();
+            let found = renderer.depths(&scene(snapshot), &camera, &options).unwrap();
             assert_eq!(share_wrong(&found, &cpu_depths(snapshot, &camera, &options), exact), 0.0);
             renderer.stats().uploaded_bytes
         };
@@ -219,8 +218,11 @@ fn a_budget_trades_triangles_for_cubes_or_is_an_error() {
     let camera = perspective(point(20.5, 90.0, 80.5), [-0.2, -0.9, -0.8]);
     let (auto, off) = (options(160, 120, Lod::Auto), options(160, 120, Lod::Off));
     validated_with(RendererOptions::default().memory_budget(BUDGET), |renderer| {
-        assert!(matches!(renderer.depths(&ball, &camera, &off), Err(Error::OverBudget { .. })));
-        let found = renderer.depths(&ball, &camera, &auto).unwrap();
+        assert!(matches!(
+            renderer.depths(&scene(&ball), &camera, &off),
+            Err(Error::OverBudget { .. })
+        ));
+        let found = renderer.depths(&scene(&ball), &camera, &auto).unwrap();
         assert!(renderer.stats().gpu_bytes <= BUDGET && renderer.stats().detail_halvings > 0);
         assert!(share_wrong(&found, &cpu_depths(&ball, &camera, &off), |_| 8.0) < 0.05);
     });
@@ -231,7 +233,7 @@ fn a_ray_skims_smooth_ground_for_any_number_of_steps() {
     let road = solid([6000, 3, 3], |point| (point.y - 0.2).min(5990.3 - point.x));
     let ray = |lane| Ray::new(point(-5999.0 + 700.0 * lane, 0.3, 0.1 * lane), DVec3::X).unwrap();
     let rays = Vec::from_iter((0..8).map(f64::from).map(ray));
-    for (lane, hit) in (0..).zip(validated(|renderer| renderer.cast(&road, &rays).unwrap())) {
+    for (lane, hit) in (0..).zip(validated(|renderer| hits_of(renderer, &road, &rays).unwrap())) {
         let expected = 11_989.3 - 700.0 * f64::from(lane);
         assert!((hit.unwrap().distance - expected).abs() < 0.01, "{hit:?}");
     }
@@ -246,7 +248,7 @@ fn a_smooth_crater_in_a_box_2_to_the_50_wide_takes_little_memory() {
     });
     let (camera, options) = (perspective(center, DVec3::NEG_Y), options(40, 40, Lod::Auto));
     validated(|renderer| {
-        let depths = renderer.depths(&snapshot, &camera, &options).unwrap();
+        let depths = renderer.depths(&scene(&snapshot), &camera, &options).unwrap();
         assert!(depths.iter().all(|depth| (depth - 20.0).abs() < 0.02));
         assert!(renderer.stats().gpu_bytes < 2 << 20, "{:?}", renderer.stats());
     });

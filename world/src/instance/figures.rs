@@ -1,8 +1,8 @@
 //! Instances as they are drawn at one moment.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use budwood_octree::MaterialId;
 
@@ -11,6 +11,7 @@ use crate::entity::Model;
 use crate::error::Result;
 use crate::palette::run;
 use crate::place::Transform;
+use crate::render::casting::Hierarchy;
 
 /// An instance in its present pose.
 #[derive(Clone, Debug)]
@@ -29,6 +30,8 @@ pub struct Figure {
 pub struct Figures {
     by_id: Arc<BTreeMap<InstanceId, Figure>>,
     revision: u64,
+    /// Built when a ray first needs it, once for all the clones of a revision.
+    hierarchy: Arc<OnceLock<Hierarchy>>,
 }
 
 impl Figures {
@@ -66,9 +69,16 @@ impl Figures {
         self.revision
     }
 
+    /// What casters find them by. It is not part of the stable interface.
+    #[doc(hidden)]
+    pub fn hierarchy(&self) -> &Hierarchy {
+        self.hierarchy.get_or_init(|| Hierarchy::new(self))
+    }
+
     fn changed(&mut self) -> &mut BTreeMap<InstanceId, Figure> {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+        self.hierarchy = Arc::default();
         Arc::make_mut(&mut self.by_id)
     }
 }

@@ -1,15 +1,17 @@
 //! The plain renderer: sun, shadow, sky and haze, with no driver needed.
 
 use budwood_octree::casting::REACH;
-use budwood_octree::{Hit, Point, Ray, Reader, Region, Snapshot};
-use glam::{DVec2, DVec3, Vec3};
+use budwood_octree::{Hit, Ray, Reader, Region};
+use glam::{DMat3, DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::camera::Camera;
 use super::options::{Background, Lod, Options};
+use super::pick::{Pick, span};
 use super::picture::Picture;
 use crate::error::Result;
-use crate::palette::{Color, Hint, Material, Palette};
+use crate::palette::{Color, Hint, Material};
+use crate::scene::Scene;
 
 const SUN: Vec3 = Vec3::new(1.0, 0.93, 0.8);
 const ZENITH: Vec3 = Vec3::new(0.16, 0.36, 0.8);
@@ -28,26 +30,25 @@ const SMOOTH_LIFT: f64 = 0.1;
 /// Draws a picture on the CPU, on `rayon`'s current pool.
 ///
 /// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion or reflections.
-pub fn draw(
-    snapshot: &Snapshot,
-    palette: &Palette,
-    camera: &Camera,
-    options: &Options,
-) -> Result<Picture> {
+pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
     options.validate()?;
-    let reader = snapshot.reader();
-    let is_smooth = reader.root().summary()?.has_crossings();
+    let reader = scene.voxels.reader();
+    let is_smooth =
+        reader.root().summary()?.has_crossings() || scene.figures.hierarchy().is_smooth();
     let (bulge, fineness) = if is_smooth { (REACH, options.smooth_fineness()) } else { (0, 1.0) };
     let (width, spread) = camera.pixel_footprint(options.size);
     let footprint = match options.lod {
         Lod::Auto => (width / fineness, spread / fineness),
         Lod::Off => (0.0, FINEST_SPREAD),
     };
-    let scene = Scene {
+    let painter = Painter {
         reader,
-        bounds: snapshot.bounds()?.map(|it| Region::clamped(it.min() - bulge, it.max() + bulge)),
+        bounds: scene
+            .voxels
+            .bounds()?
+            .map(|it| Region::clamped(it.min() - bulge, it.max() + bulge)),
         footprint,
-        palette,
+        scene,
         camera,
         options,
         sun: options.sun.normalize(),
@@ -57,7 +58,7 @@ pub fn draw(
     rgba.par_chunks_mut(width).zip(depth.par_chunks_mut(width)).enumerate().try_for_each(
         |(y, (rgba, depth))| -> Result<()> {
             for (x, (rgba, depth)) in rgba.iter_mut().zip(depth).enumerate() {
-                (*rgba, *depth) = scene.pixel(DVec2::new(x as f64, y as f64) + 0.5)?;
+                (*rgba, *depth) = painter.pixel(DVec2::new(x as f64, y as f64) + 0.5)?;
             }
             Ok(())
         },
@@ -65,18 +66,18 @@ pub fn draw(
     Ok(Picture::new(options.size, rgba.into_flattened(), depth))
 }
 
-struct Scene<'a> {
+struct Painter<'a> {
     reader: Reader,
     bounds: Option<Region>,
     /// The width of a pixel's ray at the eye, and its gain with each voxel of distance.
     footprint: (f64, f64),
-    palette: &'a Palette,
+    scene: &'a Scene,
     camera: &'a Camera,
     options: &'a Options,
     sun: DVec3,
 }
 
-impl Scene<'_> {
+impl Painter<'_> {
     fn pixel(&self, position: DVec2) -> Result<([u8; 4], f32)> {
         let (width, spread) = self.footprint;
         let ray = self.camera.ray(position, self.options.size).with_footprint(width, spread);
@@ -84,21 +85,21 @@ impl Scene<'_> {
         let sky = sky(ray.direction());
 
         let mut surface = self.cast(&ray, true)?;
-        if surface.is_some_and(|hit| hit.distance == 0.0 && !hit.voxel.is_ground()) {
+        if surface.is_some_and(|Pick { hit, .. }| hit.distance == 0.0 && !hit.voxel.is_ground()) {
             // From inside water or glass, the first surface is the ground.
             surface = self.cast(&ray, false)?;
         }
-        let Some(hit) = surface else {
+        let Some(pick @ Pick { hit, .. }) = surface else {
             let is_transparent = self.options.background == Background::Transparent;
             return Ok((if is_transparent { [0; 4] } else { self.display(sky) }, f32::INFINITY));
         };
-        let mut light = self.shade(&ray, &hit)?;
+        let mut light = self.shade(&ray, &pick)?;
         if let Some(Hint::Glass { alpha, attenuation, .. } | Hint::Water { alpha, attenuation }) =
             self.material(&hit).hint()
         {
             let (behind, thickness) = match self.cast(&ray, false)? {
                 Some(ground) => {
-                    (self.shade(&ray, &ground)?, (ground.distance - hit.distance) as f32)
+                    (self.shade(&ray, &ground)?, (ground.hit.distance - hit.distance) as f32)
                 }
                 None => (sky, 1.0),
             };
@@ -108,41 +109,48 @@ impl Scene<'_> {
         Ok((self.display(light.lerp(sky, haze)), hit.distance as f32))
     }
 
-    /// A ray that misses the content's box is not traced, since it could skim a huge face for ever.
-    fn cast(&self, ray: &Ray, open_stops: bool) -> Result<Option<Hit>> {
-        let Some(exit) = self.bounds.and_then(|bounds| exit_distance(ray, bounds)) else {
-            return Ok(None);
+    /// A ray that misses the voxels' box is not traced there, since it could skim a huge face for ever.
+    fn cast(&self, ray: &Ray, open_stops: bool) -> Result<Option<Pick>> {
+        let ground = match self.bounds.and_then(|bounds| span(ray, bounds)) {
+            Some((_, exit)) => {
+                self.reader.cast_with(&ray.within(ray.range().min(exit)), |_| open_stops)?
+            }
+            None => None,
         };
-        Ok(self.reader.cast_with(&ray.within(ray.range().min(exit)), |_| open_stops)?)
+        self.scene.figures.hierarchy().cast(ray, open_stops, ground.map(Pick::from))
+    }
+
+    /// Takes a step in the cells of what was hit to a step in the world.
+    fn grid_of(&self, pick: &Pick) -> DMat3 {
+        let figure = pick.instance.and_then(|id| self.scene.figures.get(id));
+        figure.map_or(DMat3::IDENTITY, |figure| figure.transform.matrix())
     }
 
     /// Where the level of detail changes, a flat face has a step whose side would show as a seam.
     /// So the last stretch before a coarse hit is traced again, at one level throughout.
-    fn without_seam(&self, ray: &Ray, hit: &Hit) -> Result<Hit> {
-        let footprint = ray.footprint(hit.distance);
-        let start = hit.distance - 16.0 * footprint;
-        if footprint < 2.0 || start <= 0.0 {
-            return Ok(*hit);
+    fn without_seam(&self, ray: &Ray, pick: &Pick) -> Result<Pick> {
+        let Hit { distance, voxel, .. } = pick.hit;
+        let footprint = ray.footprint(distance);
+        let start = distance - 16.0 * footprint;
+        if footprint < 2.0 * self.grid_of(pick).x_axis.length() || start <= 0.0 {
+            return Ok(*pick);
         }
         let stretch = Ray::new(ray.at(start), ray.direction())?.with_footprint(footprint, 0.0);
-        let again = self
-            .reader
-            .cast_with(&stretch.within(hit.distance - start), |_| !hit.voxel.is_ground())?;
-        let again = again.filter(|again| again.distance > 0.0);
-        Ok(again.map_or(*hit, |again| {
-            Hit::new(start + again.distance, again.position, hit.voxel, again.face)
-                .with_normal(again.normal)
+        let again = self.cast(&stretch.within(distance - start), !voxel.is_ground())?;
+        Ok(again.filter(|again| again.hit.distance > 0.0).map_or(*pick, |mut again| {
+            (again.hit.distance, again.hit.voxel) = (start + again.hit.distance, voxel);
+            again
         }))
     }
 
-    fn shade(&self, ray: &Ray, hit: &Hit) -> Result<Vec3> {
-        let hit = &self.without_seam(ray, hit)?;
-        let (material, normal) = (self.material(hit), hit.normal);
+    fn shade(&self, ray: &Ray, pick: &Pick) -> Result<Vec3> {
+        let pick = &self.without_seam(ray, pick)?;
+        let (material, normal) = (self.material(&pick.hit), pick.hit.normal);
         let mut light = AMBIENT[0].lerp(AMBIENT[1], 0.5 + 0.5 * normal.y as f32);
         let facing = normal.dot(self.sun);
         if facing > 0.0
             && self.sun.y > 0.0
-            && self.cast(&self.shadow_ray(ray, hit)?, false)?.is_none()
+            && self.cast(&self.shadow_ray(ray, pick)?, false)?.is_none()
         {
             light += SUN * facing as f32;
         }
@@ -153,17 +161,19 @@ impl Scene<'_> {
     }
 
     /// It sees no finer detail than the ray that found the surface, and starts just off it.
-    fn shadow_ray(&self, ray: &Ray, hit: &Hit) -> Result<Ray> {
-        let footprint = ray.footprint(hit.distance);
-        let least = if hit.normal == hit.face.as_dvec3() { 1e-3 } else { SMOOTH_LIFT };
-        let lift = if footprint > 1.0 { 2.0 * footprint } else { least };
+    fn shadow_ray(&self, ray: &Ray, pick: &Pick) -> Result<Ray> {
+        let (hit, grid) = (&pick.hit, self.grid_of(pick));
+        let (footprint, cell) = (ray.footprint(hit.distance), grid.x_axis.length());
+        let is_block = hit.normal.abs_diff_eq(grid * hit.face.as_dvec3() / cell, 1e-9);
+        let least = if is_block { 1e-3 } else { SMOOTH_LIFT };
+        let lift = if footprint > cell { 2.0 * footprint } else { least * cell };
         let origin = ray.at(hit.distance) + hit.normal * lift;
         Ok(Ray::new(origin, self.sun)?.with_footprint(footprint, FINEST_SPREAD))
     }
 
     /// A material that the palette lacks shows as magenta.
     fn material(&self, hit: &Hit) -> Material {
-        let material = hit.voxel.material().and_then(|id| self.palette.get(id));
+        let material = hit.voxel.material().and_then(|id| self.scene.palette.get(id));
         material.copied().unwrap_or_else(|| Material::new(Color::from_linear([1.0, 0.0, 1.0])))
     }
 
@@ -185,22 +195,4 @@ impl Scene<'_> {
 
 fn sky(direction: DVec3) -> Vec3 {
     ZENITH.lerp(HORIZON, (1.0 - direction.y.max(0.0) as f32).powi(4))
-}
-
-/// Where the ray leaves the box, with a margin for rounding, or `None` if it never enters.
-fn exit_distance(ray: &Ray, bounds: Region) -> Option<f64> {
-    let (low, high) =
-        (Point::from(bounds.min()) - ray.origin(), Point::from(bounds.max()) - ray.origin());
-    let (mut entry, mut exit) = (0f64, f64::INFINITY);
-    for axis in 0..3 {
-        let speed = ray.direction()[axis];
-        if speed != 0.0 {
-            let (a, b) = (low[axis] / speed, high[axis] / speed);
-            (entry, exit) = (entry.max(a.min(b)), exit.min(a.max(b)));
-        } else if low[axis] > 0.0 || high[axis] <= 0.0 {
-            return None;
-        }
-    }
-    let exit = exit * (1.0 + 1e-12);
-    (entry <= exit).then_some(exit)
 }

@@ -7,19 +7,30 @@
 //! let mut options = render::Options::default();
 //! options.size = [64, 36].into();
 //! let camera = world.camera(&render::View::default(), options.size)?;
-//! let picture = render::draw(&world.snapshot(), world.palette(), &camera, &options)?;
+//! let picture = render::draw(&world.scene(), &camera, &options)?;
 //! assert!(picture.depth().iter().all(|depth| depth.is_infinite()));
 //! # Ok::<(), budwood_world::Error>(())
 //! ```
 
 mod camera;
 mod cpu;
+mod hierarchy;
 mod options;
+mod pick;
 mod picture;
+mod sprite;
 mod view;
 
 pub use camera::{Camera, Projection};
 pub use cpu::draw;
 pub use options::{Background, Lod, Options};
+pub use pick::Pick;
 pub use picture::Picture;
+pub use sprite::sprite;
 pub use view::{Pose, View};
+
+/// What other casters need in order to find the same figures. It is not part of the stable interface.
+#[doc(hidden)]
+pub mod casting {
+    pub use super::hierarchy::{Content, Group, Hierarchy, Placed, Shared};
+}

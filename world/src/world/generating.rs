@@ -77,7 +77,7 @@ impl World {
         let distance = options.view_distance.unwrap_or(usual);
         // A picture of the stored voxels as a whole must reach them, from however far.
         let framed =
-            options.view_distance.is_none().then(|| self.stored().bounds()).transpose()?.flatten();
+            options.view_distance.is_none().then(|| self.content_bounds()).transpose()?.flatten();
         let depth = framed
             .and_then(|bounds| camera.depth_of_subject(bounds, options.size))
             .filter(|&depth| depth > distance);
@@ -132,6 +132,12 @@ impl World {
         edit.finish()
     }
 
+    /// A box around the stored voxels and the instances.
+    fn content_bounds(&self) -> Result<Option<Region>> {
+        let figures = self.ledger.figures.hierarchy().bounds();
+        Ok(self.stored().bounds()?.into_iter().chain(figures).reduce(Region::union))
+    }
+
     /// The camera that gives `view` in a picture of `size`.
     pub fn camera(&self, view: &View, size: impl Into<UVec2>) -> Result<Camera> {
         let spawn = || {
@@ -147,7 +153,7 @@ impl World {
             view.pose = Pose::LookAt { eye, target };
         }
         view.camera(size.into(), || {
-            let bounds = self.stored().bounds()?;
+            let bounds = self.content_bounds()?;
             let around = |center: I64Vec3| {
                 Region::clamped(
                     center.saturating_sub(SURROUNDINGS),

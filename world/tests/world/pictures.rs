@@ -16,7 +16,7 @@ fn options(width: u32, height: u32) -> Options {
 }
 
 fn picture(world: &World, camera: &Camera, options: &Options) -> Picture {
-    draw(&world.snapshot(), world.palette(), camera, options).unwrap()
+    draw(&world.scene(), camera, options).unwrap()
 }
 
 /// A floor whose top is at `offset`, with a roof ten voxels above the part from 0 to 10.
@@ -151,7 +151,7 @@ fn settings_that_make_no_sense_are_refused() {
     for spoil in spoilers {
         let (world, mut options) = (World::new(), options(2, 2));
         spoil(&mut options);
-        assert!(draw(&world.snapshot(), world.palette(), &camera, &options).is_err());
+        assert!(draw(&world.scene(), &camera, &options).is_err());
     }
 }
 

@@ -1,0 +1,72 @@
+//! A model on the device: a small window of its own, built once for all its figures.
+
+use budwood_octree::casting::REACH;
+use budwood_octree::{Region, Voxel};
+use budwood_world::render::casting::Shared;
+use glam::{I64Vec3, UVec3};
+
+use super::{
+    builder::{Builder, Cells, Filter},
+    detail::{Detail, Footprint, Viewpoint},
+    window::Grid,
+};
+use crate::error::Result;
+
+#[derive(Clone, Copy)]
+pub(super) struct BuiltModel {
+    /// The entry of the root of its visible cells. That of its ground follows.
+    pub(super) root: u32,
+    /// The logarithm of the side of the root's cells, and where the root is in the model.
+    pub(super) shift: u8,
+    pub(super) origin: I64Vec3,
+    /// A box around what it shows, from the root's corner.
+    pub(super) bounds: [UVec3; 2],
+    pub(super) weight: f32,
+}
+
+impl Builder<'_> {
+    /// Builds a model with cells down to the even level `finest`, unless it is built or shows nothing.
+    pub(super) fn model(&mut self, shared: &Shared, finest: u8) -> Result<Option<BuiltModel>> {
+        let key = (shared.model.key(), finest);
+        if let Some(&built) = self.cache.models.get(&key) {
+            return Ok(built);
+        }
+        let (reader, mut cache) =
+            (shared.model.snapshot().reader(), self.cache.for_another_store());
+        let built = Builder::new(&reader, self.entries, &mut cache).whole(shared, finest)?;
+        self.cache.models.insert(key, built);
+        Ok(built)
+    }
+
+    fn whole(&mut self, shared: &Shared, finest: u8) -> Result<Option<BuiltModel>> {
+        let viewpoint = &Viewpoint {
+            eye: I64Vec3::ZERO.into(),
+            heading: None,
+            spread: 0.0,
+            reach: f64::INFINITY,
+            footprint: Some(Footprint { width: f64::from(1 << finest), angle: 0.0 }),
+            smooth_fineness: 1.0,
+            needs_ground: true,
+        };
+        let detail = Detail { viewpoint, unit_level: 0, halvings: 0, is_smooth: shared.is_smooth };
+        let (reader, bulge) = (self.reader, if shared.is_smooth { REACH + 1 } else { 0 });
+        let region = Region::clamped([-bulge; 3], shared.model.size() + bulge);
+        let Some((grid, visible)) = Grid::fit(self, reader, &detail, region)? else {
+            return Ok(None);
+        };
+        let ground = grid.cells(self, reader, &detail, Filter::Ground)?;
+        let mut root = |cells: Cells| -> Result<_> {
+            let pointer = self.intern(cells.run())?;
+            Ok(cells.into_node(pointer, Voxel::AIR))
+        };
+        let (visible, ground) = (root(visible)?, root(ground)?);
+        Ok(Some(BuiltModel {
+            root: self.entries.push(&[visible.entry, ground.entry])?,
+            shift: grid.level.get(),
+            origin: grid.origin,
+            bounds: [grid.region.min(), grid.region.max()].map(|it| (it - grid.origin).as_uvec3()),
+            weight: visible.weight
+                + if ground.entry == visible.entry { 0.0 } else { ground.weight },
+        }))
+    }
+}

@@ -1,0 +1,67 @@
+//! What a ray meets in a scene.
+
+use budwood_octree::{Hit, Point, Ray, Region};
+
+use crate::error::Result;
+use crate::instance::InstanceId;
+use crate::scene::Scene;
+
+/// Where a ray met a scene's voxels, or one of its figures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pick {
+    /// The surface. Its distance, normal and material are the scene's. On a figure, its position
+    /// and face are those of the model's cell.
+    pub hit: Hit,
+    /// The instance, if the surface is a figure's.
+    pub instance: Option<InstanceId>,
+}
+
+impl From<Hit> for Pick {
+    /// A hit on the scene's own voxels.
+    fn from(hit: Hit) -> Self {
+        Self { hit, instance: None }
+    }
+}
+
+impl Scene {
+    /// The first visible surface along `ray`, among the voxels and the figures.
+    ///
+    /// ```
+    /// use budwood_octree::Ray;
+    /// use budwood_world::{Color, InstanceId, Material, Model, Role, RoleDef, Transform, World};
+    ///
+    /// let roles = [RoleDef::new("wood", "Wood", Material::new(Color::from_srgb([150, 90, 40])))];
+    /// let post = Model::sketch(&roles, |sketch| (0..8).try_for_each(|y| sketch.set([0, y, 0], Role(1))))?;
+    /// let mut scene = World::new().scene();
+    /// let base = scene.palette.allocate("post", &roles)?;
+    /// scene.figures.insert(InstanceId(7), post, Transform::at([0, 0, 0]), base)?;
+    ///
+    /// let pick = scene.pick(&Ray::new([0, 20, 0], [0.0, -1.0, 0.0])?)?.unwrap();
+    /// assert_eq!((pick.instance, pick.hit.distance), (Some(InstanceId(7)), 12.0));
+    /// # Ok::<(), budwood_world::Error>(())
+    /// ```
+    pub fn pick(&self, ray: &Ray) -> Result<Option<Pick>> {
+        let ground = self.voxels.reader().cast(ray)?;
+        self.figures.hierarchy().cast(ray, true, ground.map(Pick::from))
+    }
+}
+
+/// Where a ray enters a box and leaves it, with a margin for rounding, or `None` if it misses.
+pub(super) fn span(ray: &Ray, bounds: Region) -> Option<(f64, f64)> {
+    const MARGIN: f64 = 1e-12;
+    let (low, high) =
+        (Point::from(bounds.min()) - ray.origin(), Point::from(bounds.max()) - ray.origin());
+    let (mut entry, mut exit) = (0f64, f64::INFINITY);
+    for axis in 0..3 {
+        let speed = ray.direction()[axis];
+        if speed != 0.0 {
+            let (a, b) = (low[axis] / speed, high[axis] / speed);
+            (entry, exit) = (entry.max(a.min(b)), exit.min(a.max(b)));
+        } else if low[axis] > 0.0 || high[axis] <= 0.0 {
+            return None;
+        }
+    }
+    let (entry, exit) = (entry * (1.0 - MARGIN), exit * (1.0 + MARGIN));
+    (entry <= exit).then_some((entry, exit))
+}
