@@ -39,7 +39,7 @@ pub use command::{Command, Origin, commands};
 pub use document::Step;
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
-pub use generate::{Chunk, Generator, Recipe, Shard, Smooth, Terrain};
+pub use generate::{Chunk, Generator, Recipe, Shard, Smooth, Species, Terrain};
 pub use instance::{Figure, Figures, Instance, InstanceId};
 pub use pack::Pack;
 pub use palette::{Color, Hint, Material, Palette, Role, RoleDef};

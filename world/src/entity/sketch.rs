@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use budwood_octree::{Shape, Transaction};
+use budwood_octree::{Chunk, Shape, Transaction};
 use glam::I64Vec3;
 
 use super::model::{Model, palette_of, role_of, voxel_of};
@@ -23,6 +23,23 @@ impl Model {
     ) -> Result<Self> {
         let palette = palette_of(roles)?;
         Self::build(roles.into(), I64Vec3::ZERO, |edit| draw(&mut Sketch { edit, palette }))
+    }
+
+    /// The model of what `paint` writes to the chunks at `corners`.
+    pub(crate) fn from_chunks(
+        roles: &[RoleDef],
+        anchor: I64Vec3,
+        corners: impl Iterator<Item = I64Vec3>,
+        paint: impl Fn(&mut Chunk<Role>) + Sync,
+    ) -> Result<Self> {
+        let palette = palette_of(roles)?;
+        let produce = |chunk: &mut Chunk<Role>| {
+            paint(chunk);
+            Ok(())
+        };
+        Self::build(roles.into(), anchor, |edit| {
+            edit.write_chunks(corners, produce, |role| voxel_of(&palette, role).map(Some))
+        })
     }
 }
 

@@ -1,14 +1,20 @@
 //! Worlds that are made on demand.
 
 mod chunk;
+#[cfg(test)]
+mod coarse_tests;
+mod footprint;
 mod generator;
 mod maker;
 mod memory;
 mod noise;
+mod paint;
 mod plan;
 mod smooth;
 mod source;
+mod spline;
 mod terrain;
+mod vegetation;
 
 pub use chunk::Chunk;
 pub use generator::{Generator, Recipe};
@@ -17,3 +23,4 @@ pub use plan::Shard;
 pub use smooth::Smooth;
 pub(crate) use source::{Generation, Provenance};
 pub use terrain::Terrain;
+pub use vegetation::Species;

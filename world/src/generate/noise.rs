@@ -47,16 +47,7 @@ impl Noise {
     /// The octave whose cells are `2^scale` voxels wide: its value, within ±1, and its slope per cell.
     #[inline(always)]
     pub(super) fn with_slope(self, place: Place, scale: u32) -> (f32, Vec2) {
-        // Each octave's lattice is moved, or all of them would be zero at the same points.
-        let seed = mix(self.0 ^ u64::from(scale));
-        let column =
-            place.column + I64Vec2::new((seed & 0xFFFF).cast_signed(), (seed >> 48).cast_signed());
-        let inside = ((column & ((1 << scale) - 1)).as_vec2() + place.offset)
-            * ((1u32 << scale) as f32).recip();
-        // Rounds down without `floor`, which is a library call on the baseline x86-64.
-        let cells = inside.as_ivec2() - IVec2::from(inside.cmplt(inside.as_ivec2().as_vec2()));
-        let (cell, at) = ((column >> scale) + cells.as_i64vec2(), inside - cells.as_vec2());
-
+        let (seed, cell, at) = self.locate(place, scale);
         let rows = [mix(seed ^ cell.y.cast_unsigned()), mix(seed ^ (cell.y + 1).cast_unsigned())];
         let corner = |x: i64, y: usize| {
             let bits = mix(rows[y].wrapping_add_signed(cell.x + x));
@@ -75,6 +66,42 @@ impl Noise {
             + weight.x * weight.y * (slope_a - slope_b - slope_c + slope_d)
             + weight_slope * Vec2::new(b - a + weight.y * twist, c - a + weight.x * twist);
         (value, slope)
+    }
+
+    /// Waves, within ±1, that make `across` periods in each cell: their value, and its slope per cell.
+    /// Each corner of the lattice has its own, so `across` may change from place to place.
+    #[inline]
+    pub(super) fn ripples(self, place: Place, scale: u32, across: Vec2) -> (f32, Vec2) {
+        let (seed, cell, at) = self.locate(place, scale);
+        let weight = at * at * (3.0 - 2.0 * at);
+        let (mut value, mut rise) = (0.0, 0.0);
+        for (x, y) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+            let (bits, corner) =
+                (hash(seed, cell.x + x, cell.y + y), Vec2::new(x as f32, y as f32));
+            let origin = corner + (Vec2::new(unit(bits, 0), unit(bits, 1)) - 0.5) * 0.7;
+            let phase = (at - origin).dot(across) + 8.0;
+            // From -1 to 1 between crests. Those are sharp, and the troughs are round.
+            let along = 2.0 * (phase - phase as i32 as f32) - 1.0;
+            let share = (1.0 - corner - weight).abs().element_product();
+            value += share * (along * along * (2.6 - 0.6 * along * along) - 0.8);
+            // The slope of a wave with round crests, since whatever follows it must not jump.
+            rise += share * 20.0 * along * (1.0 - along.abs());
+        }
+        (value / 1.2, across * rise)
+    }
+
+    /// An octave's seed, the cell of its lattice that holds a place, and where in that the place is.
+    #[inline(always)]
+    fn locate(self, place: Place, scale: u32) -> (u64, I64Vec2, Vec2) {
+        // Each octave's lattice is moved, or all of them would be zero at the same points.
+        let seed = mix(self.0 ^ u64::from(scale));
+        let column =
+            place.column + I64Vec2::new((seed & 0xFFFF).cast_signed(), (seed >> 48).cast_signed());
+        let inside = ((column & ((1 << scale) - 1)).as_vec2() + place.offset)
+            * ((1u32 << scale) as f32).recip();
+        // Rounds down without `floor`, which is a library call on the baseline x86-64.
+        let cells = inside.as_ivec2() - IVec2::from(inside.cmplt(inside.as_ivec2().as_vec2()));
+        (seed, (column >> scale) + cells.as_i64vec2(), inside - cells.as_vec2())
     }
 
     /// The value of one octave, within ±1.

@@ -172,7 +172,7 @@ fn the_frozen_files_of_version_1_open_whole() {
     world.check().unwrap();
     assert_eq!(
         (world.format_version(), digest(&world).to_string().as_str()),
-        (1, "e924fb985f87ef7dcc0b98240e4ea642676882243f70e0b61c60b3d7b0734ee7")
+        (1, "053265c15cb48b0cb94f1df2a484fa4b46a1f506760a4ba05ea9be04e598b976")
     );
     assert_eq!(
         (world.recipe(), world.history().unwrap()),

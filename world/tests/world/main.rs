@@ -1,13 +1,14 @@
 //! The world through its public interface.
 #![allow(clippy::unwrap_used)]
 
+mod cliffs;
 mod commands;
 mod exchange;
 mod files;
 mod generation;
 mod history;
 mod instances;
-mod landscape;
+mod landscapes;
 mod models;
 mod palette;
 mod peers;
@@ -15,6 +16,7 @@ mod pictures;
 mod placing;
 mod smooth;
 mod streaming;
+mod vegetation;
 
 use budwood_octree::{Digest, MaterialId, Region, Shape};
 use budwood_world::{Color, Edit, Material, RoleDef, World};

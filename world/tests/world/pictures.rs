@@ -169,7 +169,7 @@ fn all_that_a_picture_shows_is_generated() {
         options.view_distance = Some(900.0);
         world.generate_view(&camera, &mut options).unwrap();
         let is_generated =
-            |point: Point| world.snapshot().get(point.voxel()).unwrap().material().is_some();
+            |point: Point| world.scene().voxels.get(point.voxel()).unwrap().material().is_some();
         for corner in [[0.0, 0.0], [8.0, 0.0], [0.0, 4.0], [8.0, 4.0]] {
             assert!((0..=90).all(|step| is_generated(
                 camera.ray(corner, options.size).at(f64::from(step) * 10.0)

@@ -1,13 +1,15 @@
 //! The field in and around one chunk, which is negative in the ground.
 
+use budwood_octree::CHUNK_SIDE;
 use glam::{IVec3, Vec3, Vec4};
 
 use super::relief::Sample;
 use super::rock::{NO_CAVE, Rock};
-use super::spline::{Square, weights};
-use super::tile::{MARGIN, ROCK_SAMPLES, ROCK_STRIDE, SIDE, START, Tile};
+use super::tile::{ROCK_SAMPLES, ROCK_STRIDE, START, Tile};
+use crate::generate::footprint::{MARGIN, SIDE};
+use crate::generate::spline::{Square, weights};
 
-/// Voxels are counted from the chunk's corner.
+/// Cells are counted from the chunk's corner.
 pub(super) struct Field(Square<[f32; SIDE]>);
 
 /// One column's samples of the rock from the bottom up: the crags, and then the caves.
@@ -16,30 +18,15 @@ type Drilling = [f32; 2 * ROCK_SAMPLES];
 impl Field {
     /// The field of the chunk at height `bottom`, or `None` if that is plainly solid.
     pub(super) fn new(tile: &Tile, rock: &Rock, bottom: i64) -> Option<Self> {
-        let drillings = Square::new(ROCK_SAMPLES, |x, z| {
-            let mut drilling: Drilling = [0.0; _];
-            for y in 0..ROCK_SAMPLES {
-                let height = bottom + START + (y * ROCK_STRIDE) as i64;
-                (drilling[y], drilling[ROCK_SAMPLES + y]) = rock.at(tile.cores.at(x, z), height);
-            }
-            drilling
-        });
+        let lod = tile.footprint.lod;
+        let drillings = Square::new(ROCK_SAMPLES, |x, z| drill(tile, rock, [x, z], bottom));
         let mut caves = drillings.values().iter().flat_map(|drilling| &drilling[ROCK_SAMPLES..]);
-        if bottom + SIDE as i64 <= tile.floor && caves.all(|&cave| cave == NO_CAVE) {
+        if bottom + ((SIDE as i64) << lod) <= tile.floor && caves.all(|&cave| cave == NO_CAVE) {
             return None;
         }
-        let lowest = (bottom - i64::from(MARGIN)) as f32 + 0.5;
-        let mut field = Self(drillings.refined::<ROCK_STRIDE, _>(SIDE, |x, z, drilling| {
-            column(tile.columns.at(x, z), &drilling, lowest)
-        }));
-        for tree in &tile.trees {
-            tree.for_each_voxel(bottom, [-MARGIN, SIDE as i32 - MARGIN], |voxel, distance| {
-                let [x, y, z] = indices(voxel);
-                let value = &mut field.0.at_mut(x, z)[y];
-                *value = value.min(distance);
-            });
-        }
-        Some(field)
+        Some(Self(drillings.refined::<ROCK_STRIDE, _>(SIDE, |x, z, drilling| {
+            column(tile.columns.at(x, z), &drilling, bottom, tile.footprint.cell())
+        })))
     }
 
     #[inline]
@@ -64,10 +51,32 @@ impl Field {
     }
 }
 
+/// The lowest voxel above all the ground in one column of a fine tile, counted from its margin.
+pub(super) fn top(tile: &Tile, rock: &Rock, [x, z]: [usize; 2]) -> Option<i64> {
+    let mut bottoms = (-1..=tile.ceiling / CHUNK_SIDE).rev().map(|layer| layer * CHUNK_SIDE);
+    bottoms.find_map(|bottom| {
+        let near = |i, k| drill(tile, rock, [x / ROCK_STRIDE + i, z / ROCK_STRIDE + k], bottom);
+        let drillings = Square::new(3, near).refined::<ROCK_STRIDE, _>(ROCK_STRIDE, |_, _, it| it);
+        let drilling = drillings.at(x % ROCK_STRIDE, z % ROCK_STRIDE);
+        let values = column(tile.columns.at(x, z), drilling, bottom, 1.0);
+        let mut in_chunk = values[MARGIN as usize..][..CHUNK_SIDE as usize].iter();
+        in_chunk.rposition(|&value| value < 0.0).map(|y| bottom + y as i64 + 1)
+    })
+}
+
+fn drill(tile: &Tile, rock: &Rock, [x, z]: [usize; 2], bottom: i64) -> Drilling {
+    let mut drilling: Drilling = [0.0; _];
+    for y in 0..ROCK_SAMPLES {
+        let height = bottom + ((START + (y * ROCK_STRIDE) as i64) << tile.footprint.lod);
+        (drilling[y], drilling[ROCK_SAMPLES + y]) = rock.at(tile.cores.at(x, z), height);
+    }
+    drilling
+}
+
 /// The union of the lowland and the tiers, each the part below its top and behind its cliff, less
 /// the caves. The four voxels between samples are worked out at once.
 #[inline]
-fn column(sample: &Sample, drilling: &Drilling, lowest: f32) -> [f32; SIDE] {
+fn column(sample: &Sample, drilling: &Drilling, bottom: i64, cell: f32) -> [f32; SIDE] {
     const SHARES: [Vec4; 3] = {
         let [a, b, c, d] = [weights(0, 4), weights(1, 4), weights(2, 4), weights(3, 4)];
         [
@@ -81,12 +90,14 @@ fn column(sample: &Sample, drilling: &Drilling, lowest: f32) -> [f32; SIDE] {
             + SHARES[1] * drilling[first + 1]
             + SHARES[2] * drilling[first + 2]
     };
-    let (mut values, mut y) = ([0.0; SIDE], Vec4::new(0.0, 1.0, 2.0, 3.0) + lowest);
+    let lowest = bottom as f32 + (0.5 - MARGIN as f32) * cell;
+    let (mut values, mut y) = ([0.0; SIDE], Vec4::new(0.0, 1.0, 2.0, 3.0) * cell + lowest);
+    let lowland = sample.drawn_surface(0, cell);
     for (run, values) in values.as_chunks_mut::<ROCK_STRIDE>().0.iter_mut().enumerate() {
         let (crag, cave) = (spline(run), spline(ROCK_SAMPLES + run));
         let tier = |tier: usize| (y - sample.surfaces[tier + 1]).max(-sample.behind[tier] - crag);
-        *values = (y - sample.surfaces[0]).min(tier(0)).min(tier(1)).max(cave).to_array();
-        y += ROCK_STRIDE as f32;
+        *values = (y - lowland).min(tier(0)).min(tier(1)).max(cave).to_array();
+        y += ROCK_STRIDE as f32 * cell;
     }
     values
 }

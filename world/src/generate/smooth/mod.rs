@@ -8,24 +8,23 @@ mod relief;
 mod rock;
 mod roles;
 mod spawn;
-mod spline;
 mod surface;
 mod tile;
-mod trees;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use budwood_octree::{Point, Region};
-use glam::Vec3Swizzles;
+use budwood_octree::{COARSEST_LOD, Point, Region};
+use glam::{I64Vec2, I64Vec3};
 
 use self::relief::Relief;
 use self::rock::Rock;
 use self::tile::Tile;
 use super::Chunk;
+use super::footprint::{Footprint, surveyed};
 use super::generator::{Generator, Recipe};
 use super::memory::Memory;
-
+use super::vegetation::Flora;
 use crate::error::Result;
 use crate::palette::{Role, RoleDef};
 
@@ -47,17 +46,25 @@ pub struct Smooth {
     seed: u64,
     relief: Relief,
     rock: Rock,
-    /// All the chunks of a column share one tile.
-    tiles: Memory<Arc<Tile>>,
-    /// The height from which a column is empty. Most chunks need no more, and many can be kept.
-    ceilings: Memory<i64>,
+    flora: Flora,
+    /// A tile's outline is the height from which it is empty.
+    memory: Memory<Tile, i64>,
+    viewpoint: OnceLock<(I64Vec3, I64Vec3)>,
 }
+
+/// The size of its trees, which give the cliffs their scale.
+const TREE_SCALE: f32 = 0.7;
 
 impl Smooth {
     /// The landscape with this seed.
     pub fn new(seed: u64) -> Self {
         let (relief, rock) = (Relief::new(seed), Rock::new(seed));
-        Self { seed, relief, rock, tiles: Memory::new(16), ceilings: Memory::new(64) }
+        let flora = Flora::new(seed, TREE_SCALE, roles::COUNT);
+        Self { seed, relief, rock, flora, memory: Memory::new(), viewpoint: OnceLock::new() }
+    }
+
+    fn tile(&self, footprint: Footprint) -> Arc<Tile> {
+        self.memory.tile(footprint, || Tile::new(&self.relief, &self.rock, &self.flora, footprint))
     }
 }
 
@@ -67,20 +74,23 @@ impl Generator for Smooth {
     }
 
     fn roles(&self) -> Vec<RoleDef> {
-        let role = |(number, material)| RoleDef::new(format!("role.{number}"), "", material);
-        (1..).zip(roles::materials()).map(role).collect()
+        roles::ground().chain(Flora::roles()).collect()
     }
 
     fn fill(&self, chunk: &mut Chunk) -> Result<()> {
-        let corner = chunk.region().min();
-        let make = || Arc::new(Tile::new(&self.relief, &self.rock, self.seed, corner.xz()));
-        let tile = || self.tiles.recall(corner.xz(), make);
-        if corner.y < roles::BEDROCK_TOP {
-            chunk.fill(chunk.region(), roles::BEDROCK);
-        } else if corner.y < self.ceilings.recall(corner.xz(), || tile().ceiling) {
-            surface::fill(chunk, &tile(), &self.rock);
+        let (region, footprint) = (chunk.region(), Footprint::of(chunk));
+        if region.max().y <= roles::BEDROCK_TOP {
+            chunk.fill(region, roles::BEDROCK);
+        } else if region.min().y < self.memory.outline(footprint, || self.tile(footprint).ceiling) {
+            let tile = self.tile(footprint);
+            surface::fill(chunk, &tile, &self.rock);
+            self.flora.write(&tile.planting, chunk)?;
         }
         Ok(())
+    }
+
+    fn coarsest_lod(&self) -> u8 {
+        COARSEST_LOD
     }
 
     fn uniform(&self, region: Region) -> Option<Role> {
@@ -91,8 +101,13 @@ impl Generator for Smooth {
         }
     }
 
+    fn ground_height(&self, column: I64Vec2) -> Option<i64> {
+        let footprint = Footprint::around(column);
+        field::top(&self.tile(footprint), &self.rock, surveyed(column - footprint.corner))
+    }
+
     fn spawn(&self) -> (Point, Point) {
-        let (eye, target) = spawn::viewpoint(&self.relief);
+        let &(eye, target) = self.viewpoint.get_or_init(|| spawn::viewpoint(&self.relief));
         (Point::center_of(eye), Point::center_of(target))
     }
 }

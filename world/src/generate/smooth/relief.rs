@@ -2,8 +2,8 @@
 
 use glam::{I64Vec2, Vec2};
 
-use super::spline::Blend;
 use crate::generate::noise::{Noise, Place, ramp};
+use crate::generate::spline::Blend;
 
 /// No surface lies above this.
 pub(super) const HIGHEST: f32 = 720.0;
@@ -97,6 +97,14 @@ impl Relief {
 }
 
 impl Sample {
+    /// One of the surfaces, in a chunk whose cells are `cell` voxels wide. However shallow water is, a
+    /// coarse chunk shows it.
+    #[inline]
+    pub(super) fn drawn_surface(&self, number: usize, cell: f32) -> f32 {
+        let height = self.surfaces[number];
+        if height < -0.5 && cell > 1.0 { height.min(-cell) } else { height }
+    }
+
     /// The height of the ground, if every cliff stood `bulge` voxels farther out.
     pub(super) fn height(&self, bulge: f32) -> f32 {
         let tiers = self.surfaces[1..].iter().zip(self.behind);

@@ -36,6 +36,22 @@ struct Tunnel {
     radius: f32,
 }
 
+impl Core {
+    /// Whether a cave may come too near the ground at `height` for anything to stand there.
+    pub(super) fn undermines(&self, height: f32) -> bool {
+        self.tunnels.iter().any(|tunnel| tunnel.depth(height) > 0.6 * NO_CAVE)
+    }
+}
+
+impl Tunnel {
+    /// How far inside it the height `y` is. A vault is taller than it is wide, over a nearly flat floor.
+    #[inline]
+    fn depth(&self, y: f32) -> f32 {
+        let rise = y - self.height;
+        self.radius - Vec2::new(self.aside, (0.75 * rise).max(-1.3 * rise)).length()
+    }
+}
+
 impl Rock {
     pub(super) fn new(seed: u64) -> Self {
         let [crags, lower, upper, chambers] =
@@ -69,12 +85,7 @@ impl Rock {
     /// How far out the cliffs are moved at height `y` of a core, and how deep in a cave that is.
     #[inline]
     pub(super) fn at(&self, core: &Core, y: i64) -> (f32, f32) {
-        // A vault is taller than it is wide, over a floor that is nearly flat.
-        let inside = |tunnel: &Tunnel| {
-            let rise = y as f32 - tunnel.height;
-            tunnel.radius - Vec2::new(tunnel.aside, (0.75 * rise).max(-1.3 * rise)).length()
-        };
-        let cave = inside(&core.tunnels[0]).max(inside(&core.tunnels[1])).max(NO_CAVE);
+        let cave = core.tunnels.iter().fold(NO_CAVE, |cave, it| cave.max(it.depth(y as f32)));
         if core.exposure == 0.0 && cave == NO_CAVE {
             return (0.0, NO_CAVE);
         }

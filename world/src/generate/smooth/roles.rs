@@ -2,8 +2,9 @@
 
 use super::relief::Sample;
 use crate::generate::noise::ramp;
-use crate::palette::Role;
-use crate::palette::{Color, Hint, Material};
+use crate::generate::paint::{GRASSES, Paint, grass_shade, grasses, role_defs};
+use crate::generate::vegetation::Site;
+use crate::palette::{Role, RoleDef};
 
 pub(super) const WATER: Role = Role(1);
 pub(super) const BEDROCK: Role = Role(2);
@@ -13,32 +14,34 @@ const SANDSTONE: [Role; 5] = [Role(3), Role(4), Role(5), Role(6), Role(7)];
 const GRANITE: [Role; 3] = [Role(8), Role(9), Role(10)];
 const SAND: Role = Role(11);
 const SNOW: Role = Role(12);
-pub(super) const NEEDLES: [Role; 3] = [Role(13), Role(14), Role(15)];
-/// The first of the shades of grass, which run from lush to dry.
-const GRASS: Role = Role(16);
-const GRASSES: u16 = 12;
+/// The first of the shades of grass, which come last.
+const GRASS: Role = Role(13);
 
 /// All below this is bedrock.
 pub(super) const BEDROCK_TOP: i64 = -64;
 const GRANITE_BOTTOM: i64 = 148;
-pub(super) const TREE_LINE: f32 = 230.0;
+const TREE_LINE: f32 = 230.0;
 const SNOW_LINE: f32 = 280.0;
 
-pub(super) fn materials() -> Vec<Material> {
-    const COLORS: [u32; 15] = [
-        0x127a8c, 0x625e5c, 0xe0c9a2, 0xd4b184, 0xc79a6c, 0xbb845c, 0xa87252, 0x8c8580, 0x857f7b,
-        0x7e7977, 0xe3d2a2, 0xf2f5fa, 0x24503a, 0x2d5c38, 0x3a6a3a,
-    ];
-    const LUSH: [u16; 3] = [0x3a, 0x72, 0x32];
-    const DRY: [u16; 3] = [0x9c, 0xa6, 0x50];
-    let fixed = COLORS.map(|color| [16, 8, 0].map(|shift| (color >> shift) as u8));
-    let grasses = (0..GRASSES).map(|shade| {
-        [0, 1, 2].map(|part| (LUSH[part] + (DRY[part] - LUSH[part]) * shade / (GRASSES - 1)) as u8)
-    });
-    let colors = fixed.into_iter().chain(grasses).map(Color::from_srgb);
-    let mut materials: Vec<_> = colors.map(Material::new).collect();
-    materials[0] = materials[0].with_hint(Hint::Water { alpha: 0.1, attenuation: 0.07 });
-    materials
+const PAINTS: [Paint; 12] = [
+    ("water", 0x127a8c),
+    ("bedrock", 0x625e5c),
+    ("sandstone.1", 0xe0c9a2),
+    ("sandstone.2", 0xd4b184),
+    ("sandstone.3", 0xc79a6c),
+    ("sandstone.4", 0xbb845c),
+    ("sandstone.5", 0xa87252),
+    ("granite.light", 0x8c8580),
+    ("granite.mid", 0x857f7b),
+    ("granite.dark", 0x7e7977),
+    ("sand", 0xe3d2a2),
+    ("snow", 0xf2f5fa),
+];
+
+pub(super) const COUNT: usize = PAINTS.len() + GRASSES as usize;
+
+pub(super) fn ground() -> impl Iterator<Item = RoleDef> {
+    role_defs(PAINTS).into_iter().chain(grasses())
 }
 
 /// The shade of the layer at a height, from 0 for pale to 4 for dark.
@@ -79,6 +82,20 @@ pub(super) fn cover(sample: &Sample, y: f32, slope: f32) -> Option<Role> {
         Some(SAND)
     } else {
         let dryness = 0.25 - 0.8 * sample.moisture + 0.2 * sample.patch + y / 450.0;
-        Some(Role(GRASS.0 + ((dryness * f32::from(GRASSES)) as u16).min(GRASSES - 1)))
+        Some(Role(GRASS.0 + grass_shade(dryness)))
+    }
+}
+
+/// What a plant finds on the ground at a column.
+pub(super) fn site(sample: &Sample, slope: f32) -> Site {
+    let height = sample.height(0.0);
+    let is_fertile = cover(sample, height, slope) >= Some(GRASS);
+    let moisture = sample.moisture + 0.2 * sample.patch - 0.05;
+    Site {
+        height,
+        slope,
+        moisture,
+        chill: height / TREE_LINE - 0.12 * ramp(0.0, 80.0, TREE_LINE - height),
+        is_fertile,
     }
 }

@@ -1,44 +1,47 @@
 //! Writes a chunk from its field: the voxels, the crossings, and the cover on top.
 
 use budwood_octree::{Axis, CHUNK_SIDE, Crossing, Edge, Region};
-use glam::{I64Vec3, IVec3, Vec2, Vec3};
+use glam::{I64Vec3, IVec3, Vec3};
 
 use super::field::{Field, indices};
 use super::rock::{Rock, WIDEST_CRAG};
 use super::roles;
-use super::spline::Square;
-use super::tile::{MARGIN, Tile};
+use super::tile::Tile;
 use crate::generate::Chunk;
+use crate::generate::footprint::MARGIN;
+use crate::generate::spline::Square;
 use crate::palette::Role;
 
 const SIDE: i32 = CHUNK_SIDE as i32;
 /// The bits of a column of [`Field::ground`] that lie in the chunk.
 const IN_CHUNK: u128 = (u64::MAX as u128) << MARGIN;
-/// Makes every height positive, so that truncating rounds it down.
-const ABOVE_ZERO: i32 = 64;
 
 pub(super) fn fill(chunk: &mut Chunk, tile: &Tile, rock: &Rock) {
     let (region, corner) = (chunk.region(), chunk.region().min());
+    let lod = chunk.lod();
+    let stratum = |y: i32| roles::stratum(corner.y + (i64::from(y) << lod) + (1 << lod >> 1));
     let Some(field) = Field::new(tile, rock, corner.y) else {
-        for y in corner.y..region.max().y {
-            let layer = Region::clamped(corner.with_y(y), region.max().with_y(y + 1));
-            chunk.fill(layer, roles::stratum(y));
+        for (y, row) in (0..SIDE).cycle().zip(chunk.values_mut().chunks_exact_mut(SIDE as usize)) {
+            row.fill(stratum(y));
         }
         return;
     };
     let columns = Square::new(SIDE as usize + 2, |x, z| field.ground(x as i32 - 1, z as i32 - 1));
     let ground = |x: i32, z: i32| *columns.at((x + 1) as usize, (z + 1) as usize);
-    let open = if corner.y < 0 { roles::WATER } else { Role::AIR };
-    chunk.fill(region, open);
+    chunk.fill(Region::clamped(corner, region.max().with_y(0)), roles::WATER);
     if columns.values().iter().all(|column| column & IN_CHUNK == 0) {
         return;
     }
     for (x, slab) in (0..).zip(chunk.values_mut().chunks_exact_mut((SIDE * SIDE) as usize)) {
-        fill_slab(slab, corner.y, |z| (ground(x, z) >> MARGIN) as u64);
+        fill_slab(slab, stratum, |z| (ground(x, z) >> MARGIN) as u64);
     }
 
     for (x, z) in (0..SIDE).flat_map(|x| (0..SIDE).map(move |z| (x, z))) {
         let own = ground(x, z);
+        cover(chunk, tile, [x, z], own);
+        if lod > 0 {
+            continue;
+        }
         let neighbors = [
             (Axis::X, [ground(x - 1, z), ground(x + 1, z)]),
             (Axis::Y, [own << 1, own >> 1]),
@@ -56,21 +59,12 @@ pub(super) fn fill(chunk: &mut Chunk, tile: &Tile, rock: &Rock) {
                 }
             }
         }
-        cover(chunk, tile, [x, z], own);
-    }
-    for tree in &tile.trees {
-        tree.for_each_voxel(corner.y, [0, SIDE], |voxel, distance| {
-            if distance < 0.0 {
-                chunk.set(corner + voxel.as_i64vec3(), tree.role);
-            }
-        });
     }
 }
 
 /// Writes rock into the voxels of one x, given the ground of each of their columns.
-fn fill_slab(slab: &mut [Role], bottom: i64, ground: impl Fn(i32) -> u64) {
+fn fill_slab(slab: &mut [Role], stratum: impl Fn(i32) -> Role, ground: impl Fn(i32) -> u64) {
     let everywhere = (0..SIDE).fold(u64::MAX, |all, z| all & ground(z));
-    let stratum = |y: i32| roles::stratum(bottom + i64::from(y));
     for y in bits(everywhere.into()) {
         slab[(y * SIDE) as usize..][..SIDE as usize].fill(stratum(y));
     }
@@ -107,23 +101,22 @@ fn cross(field: &Field, lower: IVec3, axis: Axis) -> (f32, Vec3) {
 #[inline]
 fn cover(chunk: &mut Chunk, tile: &Tile, [x, z]: [i32; 2], ground: u128) {
     let (corner, [i, _, k]) = (chunk.region().min(), indices(IVec3::new(x, 0, z)));
-    let sample = tile.columns.at(i, k);
+    let (sample, footprint) = (tile.columns.at(i, k), tile.footprint);
     let is_ground = |y: i32| ground >> (y + MARGIN) & 1 == 1;
     for (number, &height) in sample.surfaces.iter().enumerate() {
-        // The highest voxel whose centre lies below it, which may be a little above the chunk.
-        let top = (height + (ABOVE_ZERO as f32 - 0.5)) as i32 - ABOVE_ZERO - corner.y as i32;
+        // The highest cell whose centre lies below it, which may be a little above the chunk.
+        let level = footprint.level(sample.drawn_surface(number, footprint.cell()));
+        let top = i32::from(level) - 1 - (corner.y >> footprint.lod) as i32;
         let is_shown = || !is_ground(top + 1) || height == sample.height(-WIDEST_CRAG);
         if !(0..SIDE + MARGIN - 1).contains(&top) || !is_shown() {
             continue;
         }
-        let at = |i, k| tile.columns.at(i, k).surfaces[number];
-        let rise = Vec2::new(at(i + 1, k) - at(i - 1, k), at(i, k + 1) - at(i, k - 1));
-        let slope = rise.length() / 2.0;
+        let slope = footprint.slope([i, k], |i, k| tile.columns.at(i, k).surfaces[number]);
         let Some(role) = roles::cover(sample, height, slope) else { continue };
         // Deep enough to hide the rock in the sides of the steps.
         let depth = (2 + slope as i32).min(MARGIN);
         for y in (top - depth + 1..=top).filter(|&y| is_ground(y)) {
-            chunk.set(corner + I64Vec3::new(x.into(), y.into(), z.into()), role);
+            chunk.set(corner + (I64Vec3::new(x.into(), y.into(), z.into()) << footprint.lod), role);
         }
     }
 }

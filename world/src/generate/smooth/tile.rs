@@ -1,53 +1,67 @@
 //! What all the chunks of one column share.
 
-use budwood_octree::CHUNK_SIDE;
 use glam::I64Vec2;
 
 use super::relief::{self, Relief, Sample};
 use super::rock::{Core, Rock, WIDEST_CRAG};
-use super::spline::Square;
-use super::trees::{self, Tree};
+use super::roles;
+use crate::generate::footprint::{Footprint, MARGIN, SIDE, slope_at, surveyed};
+use crate::generate::spline::Square;
+use crate::generate::vegetation::{Flora, Planting};
 
-/// Nothing reaches this height.
-pub(super) const HIGHEST: i64 = (relief::HIGHEST + trees::TALLEST) as i64;
+/// Nothing reaches this height, at any level of detail.
+pub(super) const HIGHEST: i64 = 896;
+const _: () = assert!(relief::HIGHEST as i64 + Flora::TALLEST <= HIGHEST);
 
-/// The field is known this far beyond a chunk: for crossings that leave it, and their normals.
-pub(super) const MARGIN: i32 = 4;
-pub(super) const SIDE: usize = (CHUNK_SIDE as i32 + 2 * MARGIN) as usize;
-/// The voxels between samples of the relief, and between those of the rock.
-const RELIEF_STRIDE: usize = 2;
+/// The cells between samples of the rock.
 pub(super) const ROCK_STRIDE: usize = 4;
 pub(super) const ROCK_SAMPLES: usize = SIDE / ROCK_STRIDE + 2;
-/// Where the first sample of either is, from a chunk's corner.
+/// The cell of the first, from a chunk's corner.
 pub(super) const START: i64 = -(MARGIN as i64) - ROCK_STRIDE as i64 / 2;
 
 pub(super) struct Tile {
+    pub(super) footprint: Footprint,
     /// Below this height there are only caves and rock, and from the next there is only air.
     pub(super) floor: i64,
     pub(super) ceiling: i64,
-    /// One for each column, from [`MARGIN`] before the corner.
+    /// One for each column of cells, from [`MARGIN`] before the corner.
     pub(super) columns: Square<Sample>,
     pub(super) cores: Square<Core>,
-    pub(super) trees: Vec<Tree>,
+    pub(super) planting: Planting,
 }
 
 impl Tile {
-    pub(super) fn new(relief: &Relief, rock: &Rock, seed: u64, corner: I64Vec2) -> Self {
-        const STEP: usize = ROCK_STRIDE / RELIEF_STRIDE;
-        let place = |x: usize, z: usize| {
-            corner + START + I64Vec2::new(x as i64, z as i64) * RELIEF_STRIDE as i64
-        };
-        let samples = Square::new((ROCK_SAMPLES - 1) * STEP + 1, |x, z| relief.sample(place(x, z)));
+    pub(super) fn new(relief: &Relief, rock: &Rock, flora: &Flora, footprint: Footprint) -> Self {
+        let columns = footprint.survey(|column| relief.sample(column));
         let cores = Square::new(ROCK_SAMPLES, |x, z| {
-            rock.core(place(x * STEP, z * STEP), samples.at(x * STEP, z * STEP))
+            let cell = I64Vec2::new(x as i64, z as i64) * ROCK_STRIDE as i64 + START;
+            let column = footprint.corner + (cell << footprint.lod);
+            rock.core(column, &relief.sample(column))
         });
-        let columns = samples.refined::<RELIEF_STRIDE, _>(SIDE, |_, _, sample| sample);
-        let trees = trees::reaching(relief, seed, corner, MARGIN);
+        let is_firm = |column, sample: &Sample| {
+            let height = sample.height(-WIDEST_CRAG);
+            height > 1.0
+                && height == sample.height(WIDEST_CRAG)
+                && (footprint.lod > 2 || !rock.core(column, sample).undermines(height))
+        };
+        let anywhere = |column| {
+            let (sample, height) = (relief.sample(column), |at| relief.sample(at).height(0.0));
+            is_firm(column, &sample)
+                .then(|| roles::site(&sample, slope_at(column, sample.height(0.0), height)))
+        };
+        let nearby = |cell| {
+            let [x, z] = surveyed(cell);
+            let slope = || footprint.slope([x, z], |x, z| columns.at(x, z).height(0.0));
+            let sample = columns.at(x, z);
+            is_firm(footprint.middle_of(cell), sample).then(|| roles::site(sample, slope()))
+        };
+        let planting = flora.plant(footprint, anywhere, nearby);
 
         let heights = |bulge: f32| columns.values().iter().map(move |column| column.height(bulge));
-        let floor = heights(-WIDEST_CRAG - 1.0).fold(f32::MAX, f32::min);
-        let tops = heights(WIDEST_CRAG + 1.0).chain(trees.iter().map(Tree::top));
-        let ceiling = tops.fold(0.0, f32::max);
-        Self { floor: floor as i64 - 2, ceiling: ceiling as i64 + 2, columns, cores, trees }
+        let floor = heights(-WIDEST_CRAG - 1.0).fold(f32::MAX, f32::min) as i64;
+        let ceiling = heights(WIDEST_CRAG + 1.0).fold(0.0, f32::max) as i64;
+        let slack = 2 << footprint.lod;
+        let (floor, ceiling) = (floor - slack, (ceiling + slack).max(planting.ceiling()));
+        Self { footprint, floor, ceiling, columns, cores, planting }
     }
 }

@@ -1,181 +1,184 @@
-//! The shape of the land, and what covers it.
+//! All that is known of one column: its height, water, climate and caves.
 
-use glam::{I64Vec2, I64Vec3, Vec2};
+use glam::I64Vec2;
 
+use super::relief::Relief;
 use super::roles;
-use crate::generate::noise::{Noise, Place, hash, ramp};
+use crate::generate::footprint::slope_at;
+use crate::generate::noise::{Noise, ramp};
+use crate::generate::paint::grass_shade;
+use crate::generate::spline::Blend;
+use crate::generate::vegetation::Site;
 use crate::palette::Role;
+use crate::place::Scatter;
 
-/// No ground lies below this height, or reaches the next.
-pub(super) const LOWEST: i32 = -52;
-pub(super) const HIGHEST: i32 = 600;
+/// The height at which trees end, in an average climate.
+const TREE_LINE: f32 = 470.0;
+/// The chill from which snow lies.
+const SNOW: f32 = 1.35;
+/// One lake may lie in each cell of a grid this wide. All that it shapes stays in its cell.
+const LAKE_SPACING: i64 = 1024;
 
-const TREE_LINE: f32 = 190.0;
-const SNOW_LINE: f32 = 240.0;
-
-#[derive(Clone, Copy, Debug)]
 pub(super) struct Land {
-    seed: u64,
-    warp: [Noise; 2],
-    continents: Noise,
-    ranges: Noise,
-    ridges: Noise,
-    hills: Noise,
-    rivers: Noise,
+    relief: Relief,
+    lakes: Scatter,
+    shores: Noise,
     moisture: Noise,
+    warmth: Noise,
     patches: Noise,
-    crags: Noise,
+    tunnels: Noise,
+    chambers: Noise,
 }
 
 /// The smooth fields at one place, which are sampled sparsely and interpolated.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Sample {
     pub(super) height: f32,
-    /// About ±0.5: decides between forest and meadow, and lush and dry grass.
-    pub(super) moisture: f32,
+    /// The level of the nearest lake, or of the sea.
+    pub(super) water: f32,
+    /// As in a [`Site`].
+    moisture: f32,
+    chill: f32,
     /// About ±0.5, and changing within a few steps: frays the borders between covers.
-    pub(super) patch: f32,
+    patch: f32,
+    /// The nearest tunnel: the signed distance to its axis, its radius, and the height of its floor.
+    tunnel: [f32; 3],
 }
 
 impl Land {
     pub(super) fn new(seed: u64) -> Self {
-        let noise = |field| Noise::new(seed, field);
+        let [shores, moisture, warmth, patches, tunnels, chambers] =
+            std::array::from_fn(|field| Noise::new(seed, 20 + field as i64));
+        let lakes = Scatter::new(LAKE_SPACING, seed).and_then(|grid| grid.with_jitter(0.1));
+        let lakes = lakes.expect("the spacing and the jitter are in range");
         Self {
-            seed,
-            warp: [noise(0), noise(1)],
-            continents: noise(2),
-            ranges: noise(3),
-            ridges: noise(4),
-            hills: noise(5),
-            rivers: noise(6),
-            moisture: noise(7),
-            patches: noise(8),
-            crags: noise(9),
+            relief: Relief::new(seed),
+            lakes,
+            shores,
+            moisture,
+            warmth,
+            patches,
+            tunnels,
+            chambers,
         }
-    }
-
-    /// Random bits for a cell of some grid.
-    pub(super) fn random(&self, cell: I64Vec2) -> u64 {
-        hash(self.seed, cell.x, cell.y)
     }
 
     pub(super) fn sample(&self, column: I64Vec2) -> Sample {
+        let (elevation, place) = (self.relief.at(column), column.into());
+        let (height, water, dryness) = self.flood(column, elevation.height);
+        let patch = self.patches.layered(place, 5, 2);
+        let moisture =
+            0.75 * self.moisture.at(place, 12) + 0.8 * self.moisture.layered(place, 9, 3);
+        let chill = height / TREE_LINE + 0.55 * self.warmth.at(place, 12) + 0.08;
+
+        // A tunnel follows a line on which its noise is zero. It keeps to the level of the plain, so it
+        // runs into the hills from their feet.
+        let (course, gradient) = self.tunnels.with_slope(place, 9);
+        let chamber = self.chambers.at(place, 7);
+        let floor = elevation.plain + 16.0 + 14.0 * self.chambers.at(place, 9);
+        let openness = dryness * ramp(6.0, 12.0, floor) * ramp(0.1, 0.5, elevation.watershed);
+        let radius = (13.0 + 18.0 * chamber.abs() + 3.0 * patch) * openness - 7.0;
+        let aside = course * 512.0 / (gradient.length() + 0.1) + 22.0 * chamber;
         Sample {
-            height: self.height(column),
-            moisture: self.moisture.layered(column.into(), 8, 3),
-            patch: self.patches.layered(column.into(), 4, 2),
+            height,
+            water,
+            // Woods climb the gullies, and snow lingers in them.
+            moisture: moisture - 0.14 * elevation.spur + 0.2 * elevation.incline.min(0.6) - 0.02,
+            chill: chill - 0.3 * elevation.spur * ramp(0.9, 1.4, chill),
+            patch,
+            tunnel: [aside, radius, floor],
         }
     }
 
-    pub(super) fn height(&self, column: I64Vec2) -> f32 {
-        // Warping bends coasts, rivers and ridges, which would otherwise follow the lattice.
-        let offset = Vec2::from(self.warp.map(|warp| warp.layered(column.into(), 9, 2))) * 130.0;
-        let place = Place { column, offset };
-        let inland = self.continents.layered(place, 11, 4) + 0.12;
-        let valley = self.rivers.layered(place, 11, 4).abs();
-        let ruggedness =
-            ramp(-0.35, 0.45, self.ranges.at(place, 11) + 0.5 * inland) * ramp(-0.08, 0.45, inland);
-
-        let shelf = -44.0 * ramp(0.0, 0.35, -inland)
-            + 26.0 * ramp(0.0, 0.3, inland)
-            + 40.0 * inland.clamp(-0.1, 0.1);
-        let hills = self.hills.layered(place, 8, 5) * (8.0 + 44.0 * ramp(-0.05, 0.3, inland));
-        let mountains =
-            if ruggedness > 0.0 { 500.0 * ruggedness * self.ridges(place) } else { 0.0 };
-        let land = shelf + hills + mountains * (0.04 + 0.96 * ramp(-0.05, 0.5, valley));
-        let river_bed = land.min(-11.0);
-        let height = river_bed + (land - river_bed) * ramp(-0.01, 0.12, valley);
-        // Crags break up the valley walls, which are otherwise as smooth as the ramps that cut them.
-        let crags = 0.5 - 2.0 * self.crags.layered(place, 6, 3).abs();
-        let roughness = 2.0 + 14.0 * ruggedness * ramp(10.0, 90.0, height);
-        (height + crags * roughness).clamp(LOWEST as f32 + 1.0, HIGHEST as f32 - 1.0)
+    /// What a plant finds at any column.
+    pub(super) fn site(&self, column: I64Vec2) -> Option<Site> {
+        let sample = self.sample(column);
+        let height = |column| self.flood(column, self.relief.at(column).height).0;
+        sample.is_firm().then(|| sample.site(slope_at(column, sample.height, height)))
     }
 
-    /// Sharp crests from 0 to about 1. Finer octaves fade where the slope so far is steep or the
-    /// ground is low, which leaves smooth valleys and scree, as erosion does.
-    fn ridges(&self, place: Place) -> f32 {
-        let (mut height, mut strength, mut slope) = (0.12, 0.46, Vec2::ZERO);
-        for scale in (3..=9).rev() {
-            let (value, gradient) = self
-                .ridges
-                .with_slope(Place { offset: place.offset + slope * 9.0, ..place }, scale);
-            let crest = (1.0 - 1.35 * value.abs()).max(0.0);
-            height += strength * crest * crest / (1.0 + 0.25 * slope.length_squared());
-            slope -= gradient * value * crest;
-            strength *= 0.4 + 0.11 * crest;
+    /// Sinks a lake into the relief, inside a rim that holds it. Gives the new height, the level of the
+    /// water, and a share that runs from 0 at the lake to 1 away from it.
+    fn flood(&self, column: I64Vec2, height: f32) -> (f32, f32, f32) {
+        let untouched = (height, 0.0, 1.0);
+        let mut lake = self.lakes.candidate(column.div_euclid(I64Vec2::splat(LAKE_SPACING)));
+        let radius = lake.random.within(80.0..140.0) as f32;
+        let distance = (column - lake.position).as_vec2().length() / radius;
+        if lake.random.chance(0.4) || distance > 2.9 {
+            return untouched;
         }
-        height
-    }
-
-    /// A view across water or a valley to a mountain, searched for around the origin.
-    pub(super) fn viewpoint(&self) -> (I64Vec3, I64Vec3) {
-        let candidates = (-24..=24).flat_map(|x| (-24..=24).map(move |z| I64Vec2::new(x, z) * 300));
-        // With the default sun, these directions have the light from the side.
-        let directions =
-            [I64Vec2::new(10, 0), I64Vec2::new(9, -4), I64Vec2::new(-7, -7), I64Vec2::new(-9, -4)];
-        let views = candidates
-            .filter(|&from| (5.0..40.0).contains(&self.height(from)))
-            .flat_map(|from| directions.map(|step| (from, step)));
-        let scored = views.map(|(from, step)| {
-            ((self.appeal(from, step) * 16.0) as i64, from.to_array(), step.to_array())
-        });
-        let (_, from, step) = scored.max().unwrap_or((0, [0, 0], [10, 0]));
-        let (from, to) = (I64Vec2::from(from), I64Vec2::from(from) + I64Vec2::from(step) * 60);
-        let eye = self.height(from).max(0.0) as i64 + 70;
-        (I64Vec3::new(from.x, eye, from.y), I64Vec3::new(to.x, eye - 10, to.y))
-    }
-
-    /// Favours woods close by, open water behind them, and peaks in the distance that fit the picture.
-    fn appeal(&self, from: I64Vec2, step: I64Vec2) -> f32 {
-        let samples = |distances: [i64; 3]| {
-            let place = move |distance: i64, side: i64| {
-                from + step * distance + step.perp() * (distance * side / 10)
-            };
-            distances.into_iter().flat_map(move |distance| {
-                [-5, -2, 2, 5].map(|side| self.sample(place(distance, side)))
-            })
-        };
-        let woods: f32 = samples([14, 18, 23])
-            .map(|at| at.forest().min(0.5) - ramp(30.0, 70.0, at.height))
-            .sum();
-        let water: f32 = samples([32, 42, 52])
-            .map(|at| ramp(0.0, 6.0, -at.height) - ramp(30.0, 120.0, at.height))
-            .sum();
-        let peaks: f32 = samples([90, 105, 120]).map(|at| ramp(60.0, 360.0, at.height)).sum();
-        woods + water.min(8.0) + 1.5 * peaks
+        let distance = distance * (1.15 + 1.1 * self.shores.layered(column.into(), 8, 3)).max(0.7);
+        if distance > 2.0 {
+            return untouched;
+        }
+        let middle = self.relief.at(lake.position);
+        if middle.height < 30.0 || middle.incline > 0.17 || middle.watershed < 1.0 {
+            return untouched;
+        }
+        let level = (middle.height - 8.0).floor();
+        let basin =
+            level + 22.0 * (distance - 1.0).max(-0.8) + 9.0 * (ramp(0.5, 1.0, distance) - 1.0);
+        let dryness = ramp(1.15, 2.0, distance);
+        (basin + (height - basin) * dryness, if distance < 1.15 { level } else { 0.0 }, dryness)
     }
 }
 
 impl Sample {
+    /// The role of the surface, where it rises by `slope` for each voxel.
     #[inline]
-    pub(super) fn mean(self, other: Self) -> Self {
-        Self {
-            height: (self.height + other.height) / 2.0,
-            moisture: (self.moisture + other.moisture) / 2.0,
-            patch: (self.patch + other.patch) / 2.0,
-        }
-    }
-
-    /// The role of the surface, or `None` for bare rock.
-    pub(super) fn cover(self, steepness: f32) -> Option<Role> {
-        let Self { height, moisture, patch } = self;
-        let altitude = height + 60.0 * moisture + 36.0 * patch;
-        if altitude > SNOW_LINE && steepness < 1.3 + 0.8 * patch + (altitude - SNOW_LINE) / 110.0 {
-            Some(roles::SNOW)
-        } else if steepness > 1.3 + 0.8 * patch - 1.2 * ramp(TREE_LINE - 60.0, SNOW_LINE, altitude)
-        {
-            None
-        } else if height < 2.2 + 3.0 * patch {
-            Some(roles::SAND)
+    pub(super) fn cover(&self, slope: f32) -> Role {
+        let Self { height, water, moisture, patch, .. } = *self;
+        let (chill, slope) = (self.chill + 0.14 * patch, slope + 0.3 * patch);
+        if height < water + 1.4 + 2.0 * patch && slope < 1.0 {
+            if height < water - 5.0 { roles::SILT } else { roles::SAND }
+        } else if chill > SNOW && slope < 0.95 + 1.2 * (chill - SNOW).min(1.0) {
+            roles::SNOW
+        } else if slope > 1.35 - 0.6 * ramp(0.6, 1.1, chill) - ramp(1.0, SNOW, chill) {
+            let band = (0.5 * height + 160.0 * moisture + 14.0 * patch + 256.0) as usize / 14;
+            if slope < 0.62 {
+                roles::SCREE
+            } else {
+                roles::CRAGS[[0, 1, 0, 2, 1, 1, 0, 2][band % 8]]
+            }
         } else {
-            let dryness = 1.3 - 3.2 * moisture + 1.2 * patch + height / 110.0;
-            Some(roles::GRASS[(dryness as usize).min(3)])
+            let dryness = 0.3 - 0.85 * moisture + 0.12 * patch + 0.4 * ramp(0.6, 1.2, chill);
+            Role(roles::GRASS.0 + grass_shade(dryness))
         }
     }
 
-    /// The chance that a tree stands here.
-    pub(super) fn forest(self) -> f32 {
-        let woods = 0.025 + 0.85 * ramp(-0.1, 0.14, self.moisture);
-        woods * ramp(3.0, 7.0, self.height) * (1.0 - ramp(TREE_LINE - 60.0, TREE_LINE, self.height))
+    /// The heights of the floor and the roof of a tunnel, if one passes. They may be above the ground.
+    #[inline]
+    pub(super) fn cave(&self) -> Option<[f32; 2]> {
+        let [aside, radius, floor] = self.tunnel;
+        let half = (radius > aside.abs()).then(|| (radius * radius - aside * aside).sqrt())?;
+        Some([floor - 0.2 * half, floor + (1.35 + 0.5 * self.patch) * half])
+    }
+
+    /// Whether it is out of the water, and clear of the mouth of any cave.
+    #[inline]
+    pub(super) fn is_firm(&self) -> bool {
+        let [aside, radius, floor] = self.tunnel;
+        let is_undermined = radius > 0.0
+            && aside.abs() < radius + 4.0
+            && (floor - 0.2 * radius - 1.0..floor + 1.7 * radius + 5.0).contains(&self.height);
+        self.height > self.water + 1.0 && !is_undermined
+    }
+
+    #[inline]
+    pub(super) fn site(&self, slope: f32) -> Site {
+        let Self { height, moisture, chill, .. } = *self;
+        Site { height, slope, moisture, chill, is_fertile: self.cover(slope) >= roles::GRASS }
+    }
+}
+
+impl Blend for Sample {
+    #[inline]
+    fn blend([a, b, c]: [&Self; 3], weights: [f32; 3]) -> Self {
+        let fields = |at: &Self| [at.height, at.moisture, at.chill, at.patch];
+        let [height, moisture, chill, patch] =
+            Blend::blend([&fields(a), &fields(b), &fields(c)], weights);
+        let tunnel = Blend::blend([&a.tunnel, &b.tunnel, &c.tunnel], weights);
+        // Water is level, and its rim hides the step from one level to the next.
+        Self { height, water: b.water, moisture, chill, patch, tunnel }
     }
 }

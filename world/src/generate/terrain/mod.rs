@@ -1,42 +1,55 @@
-//! The `terrain` generator: sea, meadows, forests and mountains, made of blocks.
+//! The `terrain` generator: continents, rivers, forests and mountains, made of blocks.
+//!
+//! The [relief] gives the height of any column, and the [land] adds lakes, caves and climate to it. A
+//! [tile] surveys that for a column of chunks, and writes each of them.
 
 mod land;
+mod relief;
 mod roles;
+mod sloped;
+mod spawn;
 mod tile;
-mod trees;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use budwood_octree::{Point, Region};
-use glam::{I64Vec2, I64Vec3, Vec3Swizzles};
+use budwood_octree::{COARSEST_LOD, Point, Region};
+use glam::{I64Vec2, I64Vec3};
 
 use self::land::Land;
 use self::tile::{Span, Tile};
 use super::chunk::Chunk;
+use super::footprint::Footprint;
 use super::generator::{Generator, Recipe};
 use super::memory::Memory;
+use super::vegetation::Flora;
 use crate::error::Result;
 use crate::palette::{Role, RoleDef};
 
-/// An endless landscape of sea, meadows, forests and snowy mountains. Sea level is y = 0.
+/// An endless landscape of blocks: continents with rivers, lakes, caves, meadows, forests and snowy
+/// mountains. Sea level is y = 0, and everything but plain rock and air lies from -128 up to 1,664.
 pub struct Terrain {
     seed: u64,
     land: Land,
-    /// All the chunks of a column share one tile, which costs more than any of them.
-    tiles: Memory<Arc<Tile>>,
-    /// Most chunks need only their tile's span, and many more of those can be kept.
-    spans: Memory<Span>,
+    flora: Flora,
+    memory: Memory<Tile, Span>,
+    viewpoint: OnceLock<(I64Vec3, I64Vec3)>,
 }
+
+/// Multiples of the widest cell, so that they hold at every level of detail.
+const FLOOR: i64 = -128;
+const CEILING: i64 = 1664;
+const _: () = assert!(relief::HIGHEST as i64 + Flora::TALLEST <= CEILING);
 
 impl Terrain {
     /// The landscape with this seed.
     pub fn new(seed: u64) -> Self {
-        Self { seed, land: Land::new(seed), tiles: Memory::new(16), spans: Memory::new(64) }
+        let (land, flora) = (Land::new(seed), Flora::new(seed, 1.0, roles::COUNT));
+        Self { seed, land, flora, memory: Memory::new(), viewpoint: OnceLock::new() }
     }
 
-    fn tile(&self, corner: I64Vec2) -> Arc<Tile> {
-        self.tiles.recall(corner, || Arc::new(Tile::new(&self.land, corner)))
+    fn tile(&self, footprint: Footprint) -> Arc<Tile> {
+        self.memory.tile(footprint, || Tile::new(&self.land, &self.flora, footprint))
     }
 }
 
@@ -46,29 +59,36 @@ impl Generator for Terrain {
     }
 
     fn roles(&self) -> Vec<RoleDef> {
-        let role = |(number, material)| RoleDef::new(format!("role.{number}"), "", material);
-        (1..).zip(roles::materials()).map(role).collect()
+        roles::ground().chain(Flora::roles()).collect()
     }
 
     fn fill(&self, chunk: &mut Chunk) -> Result<()> {
-        let (region, corner) = (chunk.region(), chunk.region().min().xz());
-        match self.spans.recall(corner, || self.tile(corner).span).uniform(region) {
-            Some(role) => chunk.fill(region, role),
-            None => self.tile(corner).fill(chunk),
+        let (region, footprint) = (chunk.region(), Footprint::of(chunk));
+        let span = self.memory.outline(footprint, || self.tile(footprint).span);
+        if let Some(role) = span.uniform(region) {
+            chunk.fill(region, role);
+            return Ok(());
         }
-        Ok(())
+        let tile = self.tile(footprint);
+        tile.fill(chunk);
+        self.flora.write(&tile.planting, chunk)
+    }
+
+    fn coarsest_lod(&self) -> u8 {
+        COARSEST_LOD
     }
 
     fn uniform(&self, region: Region) -> Option<Role> {
-        if region.min().y >= i64::from(land::HIGHEST + trees::TALLEST) {
-            Some(Role::AIR)
-        } else {
-            (region.max().y <= i64::from(land::LOWEST - tile::CRUST)).then_some(roles::BEDROCK)
-        }
+        Span { floor: FLOOR, ceiling: CEILING }.uniform(region)
+    }
+
+    fn ground_height(&self, column: I64Vec2) -> Option<i64> {
+        let footprint = Footprint::around(column);
+        Some(self.tile(footprint).top(column - footprint.corner))
     }
 
     fn spawn(&self) -> (Point, Point) {
-        let (eye, target): (I64Vec3, I64Vec3) = self.land.viewpoint();
+        let &(eye, target) = self.viewpoint.get_or_init(|| spawn::viewpoint(&self.land));
         (Point::center_of(eye), Point::center_of(target))
     }
 }

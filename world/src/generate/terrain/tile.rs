@@ -1,117 +1,129 @@
-//! One column of chunks: its heights, covers and trees.
+//! One column of chunks, at one level of detail.
+
+use std::ops::Range;
 
 use budwood_octree::{CHUNK_SIDE, Region};
-use glam::{I64Vec2, I64Vec3, Vec2};
+use glam::I64Vec2;
 
 use super::land::{Land, Sample};
 use super::roles;
-use super::trees::{self, Tree};
 use crate::generate::chunk::Chunk;
+use crate::generate::footprint::{Footprint, surveyed};
+use crate::generate::spline::Square;
+use crate::generate::vegetation::{Flora, Planting};
 use crate::palette::Role;
 
-/// Deeper than this below the surface there is only bedrock.
-pub(super) const CRUST: i32 = 12;
-
 const SIDE: usize = CHUNK_SIDE as usize;
-/// The land is sampled at every second column, with a border for slopes.
-const SAMPLES: usize = SIDE / 2 + 3;
+/// The coarsest level of detail that has caves.
+const COARSEST_CAVES: u8 = 2;
 
-#[derive(Clone, Copy)]
+/// Heights are in cells. From the bottom there is stone, soil, cover, water and air, less the cave.
 struct Column {
-    /// The lowest voxel that is not ground.
-    top: i32,
-    /// The role of the top two voxels, unless they are bare rock.
-    cover: Option<Role>,
-    /// How far the strata are lifted here.
-    fold: i32,
+    soil: Range<i16>,
+    /// The lowest cell that is not ground.
+    top: i16,
+    cover: Role,
+    water: i16,
+    cave: Range<i16>,
 }
 
-/// The heights between which a column of chunks has anything but bedrock and air.
+/// The heights between which there is anything but stone and air.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
-    floor: i64,
-    ceiling: i64,
+    pub(super) floor: i64,
+    pub(super) ceiling: i64,
 }
 
 pub(super) struct Tile {
     pub(super) span: Span,
-    /// In `[x][z]` order.
-    columns: Vec<Column>,
-    trees: Vec<Tree>,
+    pub(super) planting: Planting,
+    columns: Square<Column>,
 }
 
 impl Tile {
-    pub(super) fn new(land: &Land, corner: I64Vec2) -> Self {
-        let place = |index: usize| {
-            corner + 2 * (I64Vec2::new((index / SAMPLES) as i64, (index % SAMPLES) as i64) - 1)
+    pub(super) fn new(land: &Land, flora: &Flora, footprint: Footprint) -> Self {
+        let samples = footprint.survey(|column| land.sample(column));
+        let at = |cell: I64Vec2| {
+            let [x, z] = surveyed(cell);
+            (samples.at(x, z), footprint.slope([x, z], |x, z| samples.at(x, z).height))
         };
-        let samples: Vec<Sample> =
-            (0..SAMPLES * SAMPLES).map(|index| land.sample(place(index))).collect();
-        // At a column counted from the border's edge: the mean of the samples around it.
-        let between = |x: usize, z: usize| {
-            let at = |x: usize, z: usize| samples[x / 2 * SAMPLES + z / 2];
-            at(x, z).mean(at(x + 1, z)).mean(at(x, z + 1).mean(at(x + 1, z + 1)))
+        let columns = Square::new(SIDE, |x, z| {
+            let (sample, slope) = at(I64Vec2::new(x as i64, z as i64));
+            Column::new(sample, slope, footprint)
+        });
+        let nearby = |cell| {
+            let (sample, slope) = at(cell);
+            sample.is_firm().then(|| sample.site(slope))
         };
-        let column = |index: usize| {
-            let (x, z) = (index / SIDE + 2, index % SIDE + 2);
-            let rise = Vec2::new(
-                between(x + 1, z).height - between(x - 1, z).height,
-                between(x, z + 1).height - between(x, z - 1).height,
-            );
-            let sample = between(x, z);
-            Column {
-                top: sample.height.floor() as i32,
-                cover: sample.cover(rise.length() / 2.0),
-                fold: (sample.moisture * 30.0) as i32,
-            }
-        };
-        let columns: Vec<Column> = (0..SIDE * SIDE).map(column).collect();
-        let trees = trees::reaching(land, corner);
-        let tops = || columns.iter().map(|column| i64::from(column.top));
-        let floor = tops().min().unwrap_or(0) - i64::from(CRUST);
-        let ceiling = tops().chain(trees.iter().map(Tree::top)).fold(0, i64::max);
-        Self { span: Span { floor, ceiling }, columns, trees }
+        let planting = flora.plant(footprint, |column| land.site(column), nearby);
+
+        let (floor, ceiling) =
+            columns.values().iter().fold((i16::MAX, i16::MIN), |(low, high), it| {
+                let cave = if it.cave.is_empty() { low } else { it.cave.start };
+                (low.min(it.soil.start).min(cave), high.max(it.top).max(it.water))
+            });
+        let [floor, ceiling] = [floor, ceiling].map(|cells| i64::from(cells) << footprint.lod);
+        let span =
+            Span { floor: floor.min(planting.floor()), ceiling: ceiling.max(planting.ceiling()) };
+        Self { span, planting, columns }
     }
 
+    /// The lowest cell above all the ground of a column, which is counted from the corner.
+    pub(super) fn top(&self, cell: I64Vec2) -> i64 {
+        let Column { top, cave, .. } = self.columns.at(cell.x as usize, cell.y as usize);
+        i64::from(if cave.contains(&(top - 1)) { cave.start } else { *top })
+    }
+
+    /// Writes the ground and the water.
     pub(super) fn fill(&self, chunk: &mut Chunk) {
-        let region = chunk.region();
-        let (min, max) = (region.min(), region.max());
-        chunk.fill(Region::clamped(min, max.with_y(0)), roles::WATER);
-        chunk.fill(Region::clamped(min, max.with_y(self.span.floor)), roles::BEDROCK);
-        for (index, column) in (0..).zip(&self.columns) {
-            let corner = min + I64Vec3::new(index / CHUNK_SIDE, 0, index % CHUNK_SIDE);
-            for y in min.y.max(self.span.floor)..max.y.min(column.top.into()) {
-                chunk.set(corner.with_y(y), column.role(y as i32));
+        let bottom = chunk.region().min().y >> chunk.lod();
+        let row = |cell: i16| (i64::from(cell) - bottom).clamp(0, CHUNK_SIDE) as usize;
+        let slabs = chunk.values_mut().chunks_exact_mut(SIDE * SIDE);
+        for (slab, columns) in slabs.zip(self.columns.values().chunks_exact(SIDE)) {
+            let solid = columns.iter().map(|column| row(column.soil.start)).min().unwrap_or(0);
+            slab[..solid * SIDE].fill(roles::STONE);
+            for (z, column) in columns.iter().enumerate() {
+                let mut set =
+                    |rows: Range<usize>, role| rows.for_each(|y| slab[y * SIDE + z] = role);
+                set(solid..row(column.soil.start), roles::STONE);
+                set(row(column.soil.start)..row(column.soil.end), roles::SOIL);
+                set(row(column.soil.end)..row(column.top), column.cover);
+                set(row(column.cave.start)..row(column.cave.end), Role::AIR);
+                set(row(column.top)..row(column.water), roles::WATER);
             }
         }
-        self.trees.iter().for_each(|tree| tree.grow(chunk));
     }
 }
 
 impl Span {
-    /// The role that fills a chunk of this column, if it lies wholly below or above the surface.
-    pub(super) fn uniform(self, chunk: Region) -> Option<Role> {
-        if chunk.min().y >= self.ceiling {
+    /// The role that fills a region, if it lies wholly below or above.
+    pub(super) fn uniform(self, region: Region) -> Option<Role> {
+        if region.min().y >= self.ceiling {
             Some(Role::AIR)
         } else {
-            (chunk.max().y <= self.floor).then_some(roles::BEDROCK)
+            (region.max().y <= self.floor).then_some(roles::STONE)
         }
     }
 }
 
 impl Column {
-    /// The role at a height below the top.
     #[inline]
-    fn role(&self, y: i32) -> Role {
-        match (self.top - y, self.cover) {
-            (depth, _) if depth > CRUST => roles::BEDROCK,
-            (1..=2, Some(cover)) | (3, Some(cover @ roles::SNOW)) => cover,
-            (3..=5, Some(cover)) if cover != roles::SNOW => roles::SOIL,
-            // Layers of uneven thickness, which repeat only after 64 voxels.
-            _ => {
-                roles::STRATA[[0, 1, 0, 0, 2, 0, 1, 1, 0, 2, 2, 0, 1, 0, 0, 2]
-                    [((y + self.fold) >> 2 & 15) as usize]]
-            }
+    fn new(sample: &Sample, slope: f32, footprint: Footprint) -> Self {
+        let level = |height: f32| footprint.level(height);
+        let (mut top, mut water) = (level(sample.height), level(sample.water));
+        if sample.height >= sample.water - 0.5 {
+            water = water.min(top);
+        } else {
+            // However shallow it is, it shows.
+            top = top.min(water - 1);
         }
+        let cover = sample.cover(slope);
+        // Deep enough to hide what is under it in the sides of the steps.
+        let under = top - (2.0 + 1.3 * slope.min(12.0)) as i16;
+        let under = under.max(level(super::FLOOR as f32));
+        let soil = if cover >= roles::GRASS && footprint.lod == 0 { 2 } else { 0 };
+        let cave = sample.cave().filter(|_| footprint.lod <= COARSEST_CAVES);
+        let cave = cave.map_or(0..0, |[floor, roof]| level(floor)..level(roof).min(top));
+        Self { soil: under - soil..under, top, cover, water, cave }
     }
 }

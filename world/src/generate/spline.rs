@@ -62,11 +62,6 @@ impl<T> Square<T> {
         &self.values[x * self.side + z]
     }
 
-    #[inline]
-    pub(super) fn at_mut(&mut self, x: usize, z: usize) -> &mut T {
-        &mut self.values[x * self.side + z]
-    }
-
     pub(super) fn values(&self) -> &[T] {
         &self.values
     }
