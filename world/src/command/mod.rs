@@ -7,4 +7,4 @@ mod values;
 
 pub use kinds::{Command, Origin};
 pub use lines::commands;
-pub(crate) use lines::to_lines;
+pub(crate) use lines::{from_lines, to_lines};

@@ -7,11 +7,12 @@ use budwood_octree::{MaterialId, Point, Region};
 use glam::I64Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::command::Command;
+use crate::command::{Command, from_lines, to_lines};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::instance::{Instance, InstanceId};
-use crate::palette::{Palette, Range};
+use crate::palette::{Palette, Range, run};
+use crate::random::mix;
 
 /// A command that holds before a step, and one that holds after it.
 pub(crate) type Swap = [Command; 2];
@@ -86,7 +87,7 @@ impl Catalog {
         let line = Command::Instance { id: InstanceId(0), instance: instance.clone() }.to_string();
         let mut number = xxh3_64(line.as_bytes());
         while self.instances.contains_key(&InstanceId(number % InstanceId::LIMIT)) {
-            number = crate::random::mix(number.wrapping_add(1));
+            number = mix(number.wrapping_add(1));
         }
         InstanceId(number % InstanceId::LIMIT)
     }
@@ -144,9 +145,7 @@ impl Catalog {
     /// Its ranges, entities and instances as JSON Lines.
     pub(crate) fn to_lines(&self) -> Vec<u8> {
         let materials = self.palette.iter().map(|(id, &material)| (id, material));
-        crate::command::to_lines(
-            &self.commands_since(&Self::of(Palette::from_materials(materials))),
-        )
+        to_lines(&self.commands_since(&Self::of(Palette::from_materials(materials))))
     }
 
     /// Whether [`Catalog::to_lines`] surely gives the same for both.
@@ -158,7 +157,7 @@ impl Catalog {
 
     pub(crate) fn from_lines(palette: Palette, lines: &[u8]) -> Result<Self> {
         let mut catalog = Self::of(palette);
-        crate::command::commands(lines).try_for_each(|line| catalog.perform(&line?.1))?;
+        from_lines(lines)?.iter().try_for_each(|command| catalog.perform(command))?;
         Ok(catalog)
     }
 
@@ -170,7 +169,7 @@ impl Catalog {
         };
         let runs = ranges
             .chain(self.instances.values().map(move |instance| (instance.base, count(instance))));
-        runs.filter_map(|(base, count)| crate::palette::run(base, count).ok()).flatten()
+        runs.filter_map(|(base, count)| run(base, count).ok()).flatten()
     }
 
     /// Without the instances that stand outside `region`.

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::Swap;
-use crate::command::{Command, commands, to_lines};
+use crate::command::{Command, from_lines, to_lines};
 use crate::error::{Error, Result};
 
 const PAGE: usize = 256;
@@ -305,9 +305,7 @@ fn read_step(store: &mut Store, record: &Record) -> Result<(StoredStep, Vec<Snap
 /// The two commands of each swap, one after the other.
 fn read_swaps(store: &mut Store, step: &Record) -> Result<Vec<Command>> {
     let Some(record) = store.read(step)?.links.pop() else { return Ok(Vec::new()) };
-    let lines = store.read(&record)?.bytes;
-    let swaps = commands(&lines[..]).map(|line| Ok(line?.1)).collect::<Result<Vec<_>>>();
-    swaps.map_err(|error| Error::malformed("history", error))
+    from_lines(&store.read(&record)?.bytes).map_err(|error| Error::malformed("history", error))
 }
 
 fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
