@@ -1,0 +1,152 @@
+//! Streaming `terrain`, with a radius of 512 and a horizon of 16,384.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use budwood_benches::table::{judge, note};
+use budwood_octree::Point;
+use budwood_vk::{Renderer, RendererOptions};
+use budwood_world::render::{Camera, Options};
+use budwood_world::{Generator, Smooth, StreamOptions, Streamer, Terrain, World};
+use glam::DVec3;
+
+const RADIUS: f64 = 512.0;
+const HORIZON: f64 = 16_384.0;
+const FRAME: Duration = Duration::from_micros(16_667);
+const HEADING: DVec3 = DVec3::new(0.8, 0.0, 0.6);
+const MEBIBYTE: f64 = (1 << 20) as f64;
+
+/// A world, its streamer, and an eye that starts at its spawn point.
+struct Explorer {
+    world: World,
+    streamer: Streamer,
+    eye: Point,
+    direction: DVec3,
+    radius: f64,
+}
+
+impl Explorer {
+    fn new(generator: impl Generator + 'static, radius: f64) -> Result<Self> {
+        let ((eye, target), mut options) = (generator.spawn(), StreamOptions::default());
+        (options.threads, options.horizon) = (crate::THREADS, HORIZON);
+        let world = World::generated(generator)?;
+        let streamer = Streamer::new(&world, options)?;
+        Ok(Self { world, streamer, eye, direction: target - eye, radius })
+    }
+
+    fn stream_until(&mut self, is_done: impl Fn(&Streamer) -> bool) -> Result<()> {
+        self.streamer.focus(self.eye, self.radius, None);
+        while !is_done(&self.streamer) {
+            self.streamer.wait(FRAME);
+            self.streamer.step(&mut self.world, Streamer::BUDGET)?;
+        }
+        Ok(())
+    }
+
+    /// Draws a picture, and gives the distance of the farthest ground in it.
+    fn draw(&self, renderer: &mut Renderer, size: [u32; 2]) -> Result<f32> {
+        let (camera, mut options) = (Camera::new(self.eye, self.direction)?, Options::default());
+        (options.size, options.view_distance, options.haze) =
+            (size.into(), Some(HORIZON), HORIZON as f32);
+        let scene = self.world.scene();
+        let picture = renderer.draw(&scene.voxels, &scene.palette, &camera, &options)?;
+        Ok(picture.depth().iter().copied().filter(|depth| depth.is_finite()).fold(0.0, f32::max))
+    }
+}
+
+/// From nothing to a picture of 1280 x 720, the renderer's start included; and then to the full radius.
+pub fn horizon(_: &Path) -> Result<()> {
+    let measure = |name: &str, start: Instant, mut explorer: Explorer| -> Result<()> {
+        explorer.stream_until(Streamer::has_horizon)?;
+        note(format!("{name}: seconds until the horizon is in"), start.elapsed().as_secs_f64());
+        let farthest = explorer.draw(&mut Renderer::new()?, [1280, 720])?;
+        judge(
+            format!("{name}: seconds until the first picture"),
+            start.elapsed().as_secs_f64(),
+            5.0,
+        );
+        note(format!("{name}: farthest ground in it, voxels"), farthest.into());
+        explorer.stream_until(|streamer| streamer.pending() == 0)?;
+        note(
+            format!("{name}: seconds until the radius is {}", explorer.radius),
+            start.elapsed().as_secs_f64(),
+        );
+        Ok(())
+    };
+    measure("terrain", Instant::now(), Explorer::new(Terrain::new(7), RADIUS)?)?;
+    measure("smooth", Instant::now(), Explorer::new(Smooth::new(3), RADIUS / 2.0)?)
+}
+
+/// Half a minute at 60 frames a second, from a cold start, flying at 240 voxels a second.
+pub fn steps(_: &Path) -> Result<()> {
+    let Explorer { mut world, mut streamer, mut eye, .. } = Explorer::new(Terrain::new(7), RADIUS)?;
+    let (mut overruns, mut focusing) = (Vec::new(), Vec::new());
+    for _ in 0..1800 {
+        let frame = Instant::now();
+        eye = eye + HEADING * 4.0;
+        streamer.focus(eye, RADIUS, None);
+        let start = Instant::now();
+        streamer.step(&mut world, Streamer::BUDGET)?;
+        overruns.push(start.elapsed().saturating_sub(Streamer::BUDGET));
+        focusing.push(start - frame);
+        std::thread::sleep(FRAME.saturating_sub(frame.elapsed()));
+    }
+    let percentile = |times: &mut [Duration], share: usize| {
+        times.sort_unstable();
+        times[(times.len() - 1) * share / 100].as_secs_f64() * 1e3
+    };
+    judge("steps: ms over a budget of 8, 99th percentile", percentile(&mut overruns, 99), 1.0);
+    note("steps: ms over it, at worst", percentile(&mut overruns, 100));
+    note("steps: ms to focus, median", percentile(&mut focusing, 50));
+    note("steps: chunks pending at the end", streamer.pending() as f64);
+    Ok(())
+}
+
+/// A million voxels in strides of 512. Each waits for the ground within 256 and the whole horizon, and
+/// every 32nd waits for all, and is drawn.
+pub fn flight(_: &Path) -> Result<()> {
+    const STRIDES: usize = 1_000_000 / 512 + 1;
+    const BUDGET: u64 = 48 << 20;
+    let start = Instant::now();
+    let mut renderer = Renderer::with_options(RendererOptions::default().memory_budget(BUDGET))?;
+    let mut explorer = Explorer::new(Terrain::new(7), RADIUS)?;
+    let (mut resident, mut on_device) = (Vec::new(), 0);
+    for stride in 0..STRIDES {
+        let eye = explorer.eye + HEADING * 512.0;
+        let ground = explorer.world.ground_at(eye.voxel())?.context("there is no ground")?;
+        (explorer.eye, explorer.direction) =
+            (Point::from(ground.with_y(ground.y.max(0) + 60)), HEADING);
+        let (eye, is_drawn) = (explorer.eye, stride % 32 == 0);
+        explorer.stream_until(|it| {
+            it.has_horizon() && it.ready_around(eye, 256.0) && !(is_drawn && it.pending() > 0)
+        })?;
+        if is_drawn {
+            ensure!(explorer.draw(&mut renderer, [640, 360])? > 0.0, "there is nothing to see");
+            on_device = on_device.max(renderer.stats().gpu_bytes);
+        }
+        resident.push(memory("VmRSS")?);
+    }
+    let mean = |half: &[f64]| half.iter().sum::<f64>() / half.len() as f64;
+    let (first, second) = resident.split_at(STRIDES / 2);
+    note("flight: seconds for a million voxels", start.elapsed().as_secs_f64());
+    judge("flight: peak resident MiB, the device's included", memory("VmHWM")?, 1024.0);
+    judge(
+        "flight: mean of the second half over that of the first",
+        mean(second) / mean(first),
+        1.15,
+    );
+    judge(
+        "flight: peak MiB of the tree on the device",
+        on_device as f64 / MEBIBYTE,
+        BUDGET as f64 / MEBIBYTE,
+    );
+    Ok(())
+}
+
+/// One of Linux's figures for this process, in MiB.
+fn memory(field: &str) -> Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let line = status.lines().find(|line| line.starts_with(field)).context("no such figure")?;
+    Ok(line.split_whitespace().nth(1).context("no value")?.parse::<f64>()? / 1024.0)
+}
