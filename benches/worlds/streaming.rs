@@ -49,8 +49,7 @@ impl Explorer {
         let (camera, mut options) = (Camera::new(self.eye, self.direction)?, Options::default());
         (options.size, options.view_distance, options.haze) =
             (size.into(), Some(HORIZON), HORIZON as f32);
-        let scene = self.world.scene();
-        let picture = renderer.draw(&scene.voxels, &scene.palette, &camera, &options)?;
+        let picture = renderer.draw(&self.world.scene(), &camera, &options)?;
         Ok(picture.depth().iter().copied().filter(|depth| depth.is_finite()).fold(0.0, f32::max))
     }
 }

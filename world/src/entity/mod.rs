@@ -3,6 +3,7 @@
 mod clip;
 mod encoding;
 mod model;
+mod piece;
 mod pose;
 mod rig;
 mod sketch;

@@ -136,10 +136,11 @@ pub(super) fn cells_of(model: &Model) -> Result<Vec<(I64Vec3, u16)>> {
         )));
     }
     let mut cells = Vec::with_capacity(count as usize);
-    Stamp::new(model, [0; 3]).for_each_box(0, |part, role| {
-        let (min, max) = (part.min(), part.max());
-        for (x, y) in (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y))) {
-            cells.extend((min.z..max.z).map(|z| (I64Vec3::new(x, y, z), role)));
+    Stamp::new(model, [0; 3]).for_each_piece(0, |piece, role| {
+        for (min, max) in piece.boxes().map(|part| (part.min(), part.max())) {
+            for (x, y) in (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y))) {
+                cells.extend((min.z..max.z).map(|z| (I64Vec3::new(x, y, z), role)));
+            }
         }
     })?;
     Ok(cells)

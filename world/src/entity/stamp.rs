@@ -1,9 +1,10 @@
 //! Writing a model somewhere, turning it on the way.
 
-use budwood_octree::{Axis, Chunk, Crossing, Edge, Level, MaterialId, Node, Region};
+use budwood_octree::{Axis, Chunk, Crossing, Edge, Level, MaterialId, Node, Region, Voxel};
 use glam::I64Vec3;
 
 use super::model::{Model, palette_of, role_of, voxel_of};
+use super::piece::{BRICK_SIDE, Piece, cells_of, mask_of, spanning};
 use crate::error::{Error, Result};
 use crate::palette::{Role, run};
 use crate::place::Orientation;
@@ -58,13 +59,7 @@ impl<'a> Stamp<'a> {
             let (elements, size) = (values.len(), region.size());
             return Err(budwood_octree::Error::ArraySize { elements, size }.into());
         }
-        self.clipped(region).for_each_box(0, |part, number| {
-            let (min, size) = (part.min() - region.min(), part.size());
-            for (x, y) in (0..size.x).flat_map(|x| (0..size.y).map(move |y| (x, y))) {
-                let start = ((min.x + x) * region.size().y + min.y + y) * region.size().z + min.z;
-                values[start as usize..][..size.z as usize].fill(number);
-            }
-        })
+        self.clipped(region).write_array(region, values, |number| number)
     }
 
     pub(crate) fn model(&self) -> &'a Model {
@@ -89,11 +84,16 @@ impl<'a> Stamp<'a> {
         value: impl Fn(u16) -> T,
     ) -> Result<Option<Region>> {
         let stamp = self.clipped(chunk.region());
-        let touched = stamp.for_each_box(chunk.lod(), |part, number| match part.volume() {
-            1 => chunk.set(part.min(), value(number)),
-            _ => chunk.fill(part, value(number)),
-        })?;
-        if let Some(part) = touched.filter(|_| chunk.lod() == 0) {
+        if chunk.lod() > 0 {
+            return stamp.for_each_piece(chunk.lod(), |piece, number| {
+                piece.boxes().for_each(|part| chunk.fill(part, value(number)));
+            });
+        }
+        if stamp.bounds().is_none() {
+            return self.checked_base().map(|_| None);
+        }
+        let touched = stamp.write_array(chunk.region(), chunk.values_mut(), value)?;
+        if let Some(part) = touched {
             let mut result = Ok(());
             self.model.snapshot().reader().crossings(self.to_model(part), |edge, crossing| {
                 match self.turn_crossing(edge, crossing) {
@@ -106,53 +106,81 @@ impl<'a> Stamp<'a> {
         Ok(touched)
     }
 
-    /// Calls `write` with boxes of one role, and its number; and gives the box around them all.
+    /// Calls `write` with pieces of one role, and its number; and gives the box around them all.
     ///
     /// With a `lod`, a node of that level is a box of its summary's role if a quarter of it is filled.
-    pub(super) fn for_each_box(
+    pub(super) fn for_each_piece(
         &self,
         lod: u8,
-        mut write: impl FnMut(Region, u16),
+        mut write: impl FnMut(Piece, u16),
     ) -> Result<Option<Region>> {
         self.checked_base()?;
         let Some(wanted) = self.bounds().map(|bounds| self.to_model(bounds)) else {
             return Ok(None);
         };
-        let (mut low, mut high) = (I64Vec3::MAX, I64Vec3::MIN);
-        let mut add = |part: Region, role: Role| {
-            if let Some(part) = part.intersection(wanted).filter(|_| role != Role::AIR) {
-                let part = self.to_world(part);
-                (low, high) = (low.min(part.min()), high.max(part.max()));
-                write(part, role.number_from(self.base));
-            }
-        };
-        let reader = self.model.snapshot().reader();
+        let steps = I64Vec3::AXES.map(|axis| self.orientation.step(axis));
+        let (reader, mut touched) =
+            (self.model.snapshot().reader(), Region::clamped([0; 3], [0; 3]));
         let mut pending: Vec<Node<'_>> = vec![reader.root()];
         while let Some(node) = pending.pop() {
-            let region = node.region();
-            if let Some(voxel) = node.bud() {
-                add(region, role_of(voxel));
-            } else if node.level().get() <= lod {
+            let Some(part) = node.region().intersection(wanted) else { continue };
+            let mut voxel = node.bud();
+            if voxel.is_none() && node.level().get() <= lod {
                 let summary = node.summary()?;
-                add(
-                    region,
-                    if summary.coverage() >= 64 { role_of(summary.voxel()) } else { Role::AIR },
-                );
-            } else if lod == 0 && Some(node.level()) == Level::new(2) {
-                for (voxel, mut mask) in node.masks()?.filter(|(voxel, _)| voxel.is_visible()) {
-                    while mask != 0 {
-                        let bit = i64::from(mask.trailing_zeros());
-                        let cell = region.min() + (I64Vec3::new(bit, bit >> 2, bit >> 4) & 3i64);
-                        add(Region::clamped(cell, cell + 1), role_of(voxel));
-                        mask &= mask - 1;
-                    }
+                voxel = Some(if summary.coverage() >= 64 { summary.voxel() } else { Voxel::AIR });
+            }
+            if let Some(voxel) = voxel {
+                if voxel.is_visible() {
+                    write(Piece::Box(self.to_world(part)), role_of(voxel).number_from(self.base));
+                    touched = touched.union(part);
+                }
+            } else if lod == 0 && node.level().side() == BRICK_SIDE {
+                let (corner, mut all) = (node.origin(), 0);
+                let (first, inside) = (self.place(corner), mask_of(part, corner));
+                for (voxel, mask) in node.masks()?.filter(|(voxel, _)| voxel.is_visible()) {
+                    write(
+                        Piece::Cells { first, steps, mask: mask & inside },
+                        role_of(voxel).number_from(self.base),
+                    );
+                    all |= mask & inside;
+                }
+                if touched.union(part) != touched {
+                    touched = cells_of(all)
+                        .map(|cell| spanning(corner + cell, corner + cell))
+                        .fold(touched, Region::union);
                 }
             } else {
-                let is_wanted = |child: &Node<'_>| child.region().intersection(wanted).is_some();
-                pending.extend(node.children()?.into_iter().filter(is_wanted));
+                pending.extend(
+                    node.children()?.into_iter().filter(|child| child.bud() != Some(Voxel::AIR)),
+                );
             }
         }
-        Ok(low.cmplt(high).all().then(|| Region::clamped(low, high)))
+        Ok((!touched.is_empty()).then(|| self.to_world(touched)))
+    }
+
+    /// Writes to an array of `region`, which holds all of the clip.
+    fn write_array<T: Copy>(
+        &self,
+        region: Region,
+        values: &mut [T],
+        value: impl Fn(u16) -> T,
+    ) -> Result<Option<Region>> {
+        let strides = I64Vec3::new(region.size().y * region.size().z, region.size().z, 1);
+        let index = |at: I64Vec3| (at - region.min()).dot(strides);
+        self.for_each_piece(0, |piece, number| match (piece, value(number)) {
+            (Piece::Cells { first, steps, mask }, value) => {
+                let (start, steps) =
+                    (index(first), I64Vec3::from(steps.map(|step| step.dot(strides))));
+                cells_of(mask).for_each(|cell| values[(start + cell.dot(steps)) as usize] = value);
+            }
+            (Piece::Box(part), value) => {
+                let (min, max) = (part.min(), part.max());
+                for (x, y) in (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y))) {
+                    values[index(I64Vec3::new(x, y, min.z)) as usize..][..part.size().z as usize]
+                        .fill(value);
+                }
+            }
+        })
     }
 
     #[inline]
@@ -226,10 +254,4 @@ impl Model {
             })
         })
     }
-}
-
-/// The box with these two cells at opposite corners.
-#[inline]
-fn spanning(a: I64Vec3, b: I64Vec3) -> Region {
-    Region::clamped(a.min(b), a.max(b).saturating_add(I64Vec3::ONE))
 }
