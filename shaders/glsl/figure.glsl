@@ -60,7 +60,8 @@ Ray into_figure(Figure figure, Ray ray, out float skipped) {
     precise vec3 rest = (offset - whole) + (ray.fraction - figure.fraction) * figure.axes;
     Ray inside = normalized_ray(ivec3(whole), clamp(rest, -ASIDE, ASIDE), direction);
     // A point on a plane is in the cell above it in the world, whichever way the model faces.
-    vec3 below = vec3(equal(inside.fraction, vec3(0.0))) * vec3(lessThan(vec3(1.0) * figure.axes, vec3(0.0)));
+    vec3 reversed = vec3(lessThan(vec3(1.0) * figure.axes, vec3(0.0)));
+    vec3 below = reversed * vec3(equal(inside.fraction, vec3(0.0)));
     return Ray(inside.cell - ivec3(below), inside.fraction + below * BELOW_ONE, direction);
 }
 
@@ -87,7 +88,8 @@ struct Search {
 };
 
 Search begin_search(Window window, Ray ray) {
-    vec3 direction = mix(ray.direction, vec3(LEAST_SLOPE), lessThan(abs(ray.direction), vec3(LEAST_SLOPE)));
+    bvec3 level = lessThan(abs(ray.direction), vec3(LEAST_SLOPE));
+    vec3 direction = mix(ray.direction, vec3(LEAST_SLOPE), level);
     vec3 origin = (vec3(ray.cell - window.anchor) + ray.fraction) / BOX_UNIT;
     return Search(origin, BOX_UNIT / direction, window.boxes.x, window.boxes.y);
 }

@@ -25,7 +25,9 @@ bool counts(Hit hit, uint find) {
 
 // Traces a ray through one window and its figures, in that window's units. It is known to meet
 // none of the window's own voxels before `clear`.
-Hit trace(Window window, bool ground_only, Ray ray, float near, float clear, float far, Cone cone, uint find) {
+Hit trace(
+    Window window, bool ground_only, Ray ray, float near, float clear, float far, Cone cone, uint find
+) {
     bool sounds = find == FIND_INSIDE;
     uint budget = MAX_STEPS;
     uint root = ground_only ? window.ground_root : window.visible_root;

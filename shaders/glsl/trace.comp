@@ -4,6 +4,7 @@
 #include "layout.glsl"
 #include "scene.glsl"
 #include "camera.glsl"
+#include "stand_in.glsl"
 
 layout(binding = BINDING_BEAMS, std430) readonly buffer BeamBlock { vec4 beams[]; };
 layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { float distances[]; };
@@ -23,6 +24,9 @@ void main() {
     distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : FARTHEST;
     if (!DEPTH_ONLY) {
         Surface surface = surface_of(hit);
+        if (SMOOTH && view.slopes_stand_ins != 0u) {
+            slope_stand_in(surface, hit);
+        }
         surfaces[pixel_index(pixel)].cell = surface.cell;
         surfaces[pixel_index(pixel)].details = surface.details;
         if (SMOOTH || FIGURES) {

@@ -97,6 +97,11 @@ constants! {
     /// A cube's face keeps its own normal unless its cosine with the cube's slope is above this.
     pub const LEAST_AGREEMENT: f32 = -0.5;
 
+    /// A stand-in is lit by the slope of the ground this many pixels to each side.
+    pub const STAND_IN_PIXELS: f32 = 10.0;
+    /// That is searched for this many times as far above and below.
+    pub const STAND_IN_STEEPNESS: f32 = 3.0;
+
     /// The units of a window in one of a box. It brings a window's range within that of half floats.
     pub const BOX_UNIT: f32 = 128.0;
     /// The texels of a figure.
@@ -209,6 +214,8 @@ structures! {
         pub has_beams: u32,
         /// The picture's width and height.
         pub size: [u32; 2],
+        /// 1 if wide cubes may be stand-ins for smooth ground.
+        pub slopes_stand_ins: u32,
     }
 
     /// All that shading needs besides the materials.

@@ -78,7 +78,7 @@ impl Passes {
         // Beams know nothing of figures, so a ray that they moved on would not ask if it starts in
         // a smooth one.
         shot.has_beams = self.options.beams && !shot.is_orthographic() && !plan.figures.is_smooth;
-        self.bindings.write(Binding::View, &[shot.view()])?;
+        self.bindings.write(Binding::View, &[shot.view(scene)?])?;
         Ok(shot)
     }
 

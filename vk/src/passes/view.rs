@@ -3,6 +3,7 @@
 use budwood_octree::{Point, Region, Snapshot};
 use budwood_shaders::layout::{FARTHEST, GRAIN_MASK, Lighting, MAX_SHIFT, View};
 use budwood_world::render::{Background, Camera, Lod, Options, Projection};
+use budwood_world::{Scene, render::casting::slopes_stand_ins};
 use glam::DVec3;
 
 use crate::{
@@ -92,10 +93,10 @@ impl<'a> Shot<'a> {
         }
     }
 
-    pub(super) fn view(&self) -> View {
+    pub(super) fn view(&self, scene: &Scene) -> Result<View> {
         let pixel_width = self.pixel.width / self.base_unit;
         let step = pixel_width + self.pixel.angle;
-        View {
+        Ok(View {
             forward: self.camera.forward().as_vec3().to_array(),
             right: (self.camera.right() * step).as_vec3().to_array(),
             down: (self.camera.up() * -step).as_vec3().to_array(),
@@ -105,7 +106,8 @@ impl<'a> Shot<'a> {
             finest_pixels: f32::from(self.viewpoint.footprint.is_some()),
             has_beams: self.has_beams.into(),
             size: self.options.size.to_array(),
-        }
+            slopes_stand_ins: slopes_stand_ins(scene, self.options)?.into(),
+        })
     }
 
     pub(super) fn lighting(&self, snapshot: &Snapshot, last_material: u32) -> Result<Lighting> {

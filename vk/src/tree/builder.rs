@@ -175,8 +175,12 @@ impl<'a> Builder<'a> {
         if let Some(built) = self.cache.get(&key) {
             return Ok(built);
         }
-        let voxel = filter.representative(node)?;
-        let built = self.branch(node, voxel, |builder, run| builder.entries.push(run), child)?;
+        let built = if has_only_buds(node)? {
+            self.brick(node, filter)?
+        } else {
+            let voxel = filter.representative(node)?;
+            self.branch(node, voxel, |builder, run| builder.entries.push(run), child)?
+        };
         self.cache.insert(key, built)?;
         Ok(built)
     }
@@ -280,6 +284,17 @@ fn solid(node: &Node<'_>, voxel: Voxel) -> Built {
         bounds: Bounds::of_mask(u64::MAX, node.level().side() / 4),
         weight: 1.0,
     }
+}
+
+/// Whether all 64 cells of a node are buds, as a coarse chunk's are. A brick holds those in a bit or
+/// a few each, where a branch would take an entry.
+fn has_only_buds(node: Node<'_>) -> Result<bool> {
+    for child in node.children()? {
+        if child.children()?.iter().any(|cell| cell.bud().is_none()) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Visits a node's 64 grandchildren in the order of their bits.

@@ -9,6 +9,7 @@ use budwood_octree::{Level, Node, Reader};
 use budwood_shaders::layout::{
     self, ENTRY_CUT, ENTRY_GROUPS_SHIFT, ENTRY_SMOOTH, Entry, FACET_ENTRIES, GROUP_ENTRIES,
 };
+use budwood_world::render::casting::{STAND_IN_PIXELS, STAND_IN_STEEPNESS};
 use rayon::prelude::*;
 
 use super::{
@@ -22,7 +23,9 @@ use crate::error::Result;
 const _: () = assert!(
     layout::FITTED_SIDE as i64 == Tile::LEVEL.side()
         && layout::SUBDIVISIONS == casting::SUBDIVISIONS
-        && layout::LEAST_AGREEMENT == casting::LEAST_AGREEMENT,
+        && layout::LEAST_AGREEMENT == casting::LEAST_AGREEMENT
+        && layout::STAND_IN_PIXELS == STAND_IN_PIXELS
+        && layout::STAND_IN_STEEPNESS == STAND_IN_STEEPNESS,
     "the kernels must see smooth ground as the CPU does"
 );
 

@@ -10,6 +10,7 @@ mod memory;
 mod rays;
 mod scenes;
 mod smooth;
+mod streaming;
 
 use budwood_vk::{Renderer, RendererOptions};
 

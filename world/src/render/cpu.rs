@@ -6,9 +6,11 @@ use glam::{DMat3, DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::camera::Camera;
+use super::hierarchy::Goal;
 use super::options::{Background, Lod, Options};
-use super::pick::{Pick, span};
+use super::pick::{Pick, Slabs};
 use super::picture::Picture;
+use super::stand_in::{slope, slopes_stand_ins};
 use crate::error::Result;
 use crate::palette::{Color, Hint, Material};
 use crate::scene::Scene;
@@ -48,6 +50,7 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
             .bounds()?
             .map(|it| Region::clamped(it.min() - bulge, it.max() + bulge)),
         footprint,
+        slopes_stand_ins: slopes_stand_ins(scene, options)?,
         scene,
         camera,
         options,
@@ -71,6 +74,7 @@ struct Painter<'a> {
     bounds: Option<Region>,
     /// The width of a pixel's ray at the eye, and its gain with each voxel of distance.
     footprint: (f64, f64),
+    slopes_stand_ins: bool,
     scene: &'a Scene,
     camera: &'a Camera,
     options: &'a Options,
@@ -84,10 +88,10 @@ impl Painter<'_> {
         let ray = ray.within(self.options.view_distance.unwrap_or(f64::INFINITY));
         let sky = sky(ray.direction());
 
-        let mut surface = self.cast(&ray, true)?;
+        let mut surface = self.cast(&ray, Goal::FirstVisible)?;
         if surface.is_some_and(|Pick { hit, .. }| hit.distance == 0.0 && !hit.voxel.is_ground()) {
             // From inside water or glass, the first surface is the ground.
-            surface = self.cast(&ray, false)?;
+            surface = self.cast(&ray, Goal::FirstGround)?;
         }
         let Some(pick @ Pick { hit, .. }) = surface else {
             let is_transparent = self.options.background == Background::Transparent;
@@ -97,7 +101,7 @@ impl Painter<'_> {
         if let Some(Hint::Glass { alpha, attenuation, .. } | Hint::Water { alpha, attenuation }) =
             self.material(&hit).hint()
         {
-            let (behind, thickness) = match self.cast(&ray, false)? {
+            let (behind, thickness) = match self.cast(&ray, Goal::FirstGround)? {
                 Some(ground) => {
                     (self.shade(&ray, &ground)?, (ground.hit.distance - hit.distance) as f32)
                 }
@@ -110,14 +114,14 @@ impl Painter<'_> {
     }
 
     /// A ray that misses the voxels' box is not traced there, since it could skim a huge face for ever.
-    fn cast(&self, ray: &Ray, open_stops: bool) -> Result<Option<Pick>> {
-        let ground = match self.bounds.and_then(|bounds| span(ray, bounds)) {
-            Some((_, exit)) => {
-                self.reader.cast_with(&ray.within(ray.range().min(exit)), |_| open_stops)?
-            }
+    fn cast(&self, ray: &Ray, goal: Goal) -> Result<Option<Pick>> {
+        let ground = match self.bounds.and_then(|bounds| Slabs::new(ray).span(bounds)) {
+            Some((_, exit)) => self
+                .reader
+                .cast_with(&ray.within(ray.range().min(exit)), |_| goal == Goal::FirstVisible)?,
             None => None,
         };
-        self.scene.figures.hierarchy().cast(ray, open_stops, ground.map(Pick::from))
+        self.scene.figures.hierarchy().cast(ray, goal, ground.map(Pick::from))
     }
 
     /// Takes a step in the cells of what was hit to a step in the world.
@@ -136,7 +140,8 @@ impl Painter<'_> {
             return Ok(*pick);
         }
         let stretch = Ray::new(ray.at(start), ray.direction())?.with_footprint(footprint, 0.0);
-        let again = self.cast(&stretch.within(distance - start), !voxel.is_ground())?;
+        let goal = if voxel.is_ground() { Goal::FirstGround } else { Goal::FirstVisible };
+        let again = self.cast(&stretch.within(distance - start), goal)?;
         Ok(again.filter(|again| again.hit.distance > 0.0).map_or(*pick, |mut again| {
             (again.hit.distance, again.hit.voxel) = (start + again.hit.distance, voxel);
             again
@@ -145,13 +150,14 @@ impl Painter<'_> {
 
     fn shade(&self, ray: &Ray, pick: &Pick) -> Result<Vec3> {
         let pick = &self.without_seam(ray, pick)?;
-        let (material, normal) = (self.material(&pick.hit), pick.hit.normal);
+        let (material, (normal, lift)) =
+            (self.material(&pick.hit), self.normal_and_lift(ray, pick)?);
         let mut light = AMBIENT[0].lerp(AMBIENT[1], 0.5 + 0.5 * normal.y as f32);
         let facing = normal.dot(self.sun);
-        if facing > 0.0
-            && self.sun.y > 0.0
-            && self.cast(&self.shadow_ray(ray, pick)?, false)?.is_none()
-        {
+        // The shadow ray sees no finer detail than the one that found the surface.
+        let to_sun = Ray::new(ray.at(pick.hit.distance) + normal * lift, self.sun)?
+            .with_footprint(ray.footprint(pick.hit.distance), FINEST_SPREAD);
+        if facing > 0.0 && self.sun.y > 0.0 && self.cast(&to_sun, Goal::AnyGround)?.is_none() {
             light += SUN * facing as f32;
         }
         if let Some(Hint::Emissive { strength }) = material.hint() {
@@ -160,15 +166,20 @@ impl Painter<'_> {
         Ok(material.color().linear() * light)
     }
 
-    /// It sees no finer detail than the ray that found the surface, and starts just off it.
-    fn shadow_ray(&self, ray: &Ray, pick: &Pick) -> Result<Ray> {
+    /// The normal that a surface is lit by, and how far along it a shadow ray starts.
+    fn normal_and_lift(&self, ray: &Ray, pick: &Pick) -> Result<(DVec3, f64)> {
         let (hit, grid) = (&pick.hit, self.grid_of(pick));
         let (footprint, cell) = (ray.footprint(hit.distance), grid.x_axis.length());
+        if self.slopes_stand_ins && pick.instance.is_none() {
+            let (width, spread) = self.camera.pixel_footprint(self.options.size);
+            if let Some((slope, cube)) = slope(&self.reader, hit, width + spread * hit.distance)? {
+                // A staircase of cubes is as thick as one of them is along its slope.
+                return Ok((slope, (cube * slope.abs().element_sum()).max(2.0 * footprint)));
+            }
+        }
         let is_block = hit.normal.abs_diff_eq(grid * hit.face.as_dvec3() / cell, 1e-9);
         let least = if is_block { 1e-3 } else { SMOOTH_LIFT };
-        let lift = if footprint > cell { 2.0 * footprint } else { least * cell };
-        let origin = ray.at(hit.distance) + hit.normal * lift;
-        Ok(Ray::new(origin, self.sun)?.with_footprint(footprint, FINEST_SPREAD))
+        Ok((hit.normal, if footprint > cell { 2.0 * footprint } else { least * cell }))
     }
 
     /// A material that the palette lacks shows as magenta.

@@ -10,7 +10,7 @@ use budwood_octree::{Hit, MaterialId, Point, Ray, Reader, Region, Voxel};
 use glam::{DMat3, DVec3, I64Vec3};
 use hashbrown::HashMap;
 
-use super::pick::{Pick, span};
+use super::pick::{Pick, Slabs};
 use crate::entity::Model;
 use crate::error::Result;
 use crate::instance::{Figure, Figures, InstanceId};
@@ -18,6 +18,15 @@ use crate::place::Transform;
 
 /// A ray is moved up to this many voxels from a figure, so that its origin stays in the model's range.
 const RUN_UP: f64 = 65_536.0;
+
+/// What a ray is to find.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    FirstVisible,
+    FirstGround,
+    /// Enough for a shadow.
+    AnyGround,
+}
 
 /// The figures of one revision, halved again and again by their middles.
 #[derive(Default)]
@@ -109,48 +118,42 @@ impl Hierarchy {
         self.models.iter().any(|model| model.is_smooth)
     }
 
-    /// The nearer of `nearest` and the first figure along a ray.
-    pub(crate) fn cast(
-        &self,
-        ray: &Ray,
-        open_stops: bool,
-        mut nearest: Option<Pick>,
-    ) -> Result<Option<Pick>> {
-        if !self.groups.is_empty() {
-            self.search(0, ray, open_stops, &mut nearest)?;
+    /// What a ray finds among the figures, or else `ground`: its hit on the scene's voxels.
+    pub(super) fn cast(&self, ray: &Ray, goal: Goal, ground: Option<Pick>) -> Result<Option<Pick>> {
+        if self.groups.is_empty() {
+            return Ok(ground);
+        }
+        let (slabs, mut nearest) = (Slabs::new(ray), ground);
+        let range = |nearest: &Option<Pick>| nearest.map_or(ray.range(), |pick| pick.hit.distance);
+        // The groups to come. Halving leaves no more of them than an index has bits.
+        let (mut stack, mut height) = ([0; usize::BITS as usize], 1);
+        while height > 0 && !(goal == Goal::AnyGround && nearest.is_some()) {
+            height -= 1;
+            let (group, range) = (stack[height], range(&nearest));
+            let Group { bounds, content } = &self.groups[group];
+            let Some((entry, _)) = slabs.span(*bounds).filter(|&(entry, _)| entry <= range) else {
+                continue;
+            };
+            match *content {
+                Content::Pair { axis, upper } => {
+                    let is_rising = ray.direction()[axis] >= 0.0;
+                    let halves = if is_rising { [upper, group + 1] } else { [group + 1, upper] };
+                    stack[height..][..2].copy_from_slice(&halves);
+                    height += 2;
+                }
+                Content::Figure(index) => {
+                    let (figure, skipped) = (&self.figures[index], (entry - RUN_UP).max(0.0));
+                    let inside = figure.ray_in_model(&ray.within(range), skipped)?;
+                    let reader = &self.models[figure.model].reader;
+                    let hit = reader.cast_with(&inside, |_| goal == Goal::FirstVisible)?;
+                    let pick = hit.map(|hit| figure.pick_from_model(hit, skipped));
+                    nearest = pick
+                        .filter(|pick| nearest.is_none() || pick.hit.distance < range)
+                        .or(nearest);
+                }
+            }
         }
         Ok(nearest)
-    }
-
-    fn search(
-        &self,
-        group: usize,
-        ray: &Ray,
-        open_stops: bool,
-        nearest: &mut Option<Pick>,
-    ) -> Result<()> {
-        let Group { bounds, content } = self.groups[group];
-        let range = nearest.map_or(ray.range(), |pick| pick.hit.distance);
-        let Some((entry, _)) = span(ray, bounds).filter(|&(entry, _)| entry <= range) else {
-            return Ok(());
-        };
-        match content {
-            Content::Pair { axis, upper } => {
-                let is_rising = ray.direction()[axis] >= 0.0;
-                let halves = if is_rising { [group + 1, upper] } else { [upper, group + 1] };
-                halves.into_iter().try_for_each(|half| self.search(half, ray, open_stops, nearest))
-            }
-            Content::Figure(index) => {
-                let (figure, skipped) = (&self.figures[index], (entry - RUN_UP).max(0.0));
-                let inside = figure.ray_in_model(&ray.within(range), skipped)?;
-                let hit = self.models[figure.model].reader.cast_with(&inside, |_| open_stops)?;
-                let pick = hit.map(|hit| figure.pick_from_model(hit, skipped));
-                if pick.is_some_and(|pick| nearest.is_none() || pick.hit.distance < range) {
-                    *nearest = pick;
-                }
-                Ok(())
-            }
-        }
     }
 
     /// Adds the groups of some figures, given by their middles and indices, and returns their box.

@@ -19,6 +19,7 @@ mod options;
 mod pick;
 mod picture;
 mod sprite;
+mod stand_in;
 mod view;
 
 pub use camera::{Camera, Projection};
@@ -29,8 +30,9 @@ pub use picture::Picture;
 pub use sprite::sprite;
 pub use view::{Pose, View};
 
-/// What other casters need in order to find the same figures. It is not part of the stable interface.
+/// What other casters need in order to draw the same. It is not part of the stable interface.
 #[doc(hidden)]
 pub mod casting {
     pub use super::hierarchy::{Content, Group, Hierarchy, Placed, Shared};
+    pub use super::stand_in::{STAND_IN_PIXELS, STAND_IN_STEEPNESS, slopes_stand_ins};
 }

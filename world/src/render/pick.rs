@@ -1,7 +1,9 @@
 //! What a ray meets in a scene.
 
 use budwood_octree::{Hit, Point, Ray, Region};
+use glam::{DVec3, I64Vec3};
 
+use super::hierarchy::Goal;
 use crate::error::Result;
 use crate::instance::InstanceId;
 use crate::scene::Scene;
@@ -43,25 +45,32 @@ impl Scene {
     /// ```
     pub fn pick(&self, ray: &Ray) -> Result<Option<Pick>> {
         let ground = self.voxels.reader().cast(ray)?;
-        self.figures.hierarchy().cast(ray, true, ground.map(Pick::from))
+        self.figures.hierarchy().cast(ray, Goal::FirstVisible, ground.map(Pick::from))
     }
 }
 
-/// Where a ray enters a box and leaves it, with a margin for rounding, or `None` if it misses.
-pub(super) fn span(ray: &Ray, bounds: Region) -> Option<(f64, f64)> {
-    const MARGIN: f64 = 1e-12;
-    let (low, high) =
-        (Point::from(bounds.min()) - ray.origin(), Point::from(bounds.max()) - ray.origin());
-    let (mut entry, mut exit) = (0f64, f64::INFINITY);
-    for axis in 0..3 {
-        let speed = ray.direction()[axis];
-        if speed != 0.0 {
-            let (a, b) = (low[axis] / speed, high[axis] / speed);
-            (entry, exit) = (entry.max(a.min(b)), exit.min(a.max(b)));
-        } else if low[axis] > 0.0 || high[axis] <= 0.0 {
-            return None;
-        }
+/// A ray, made ready to meet many boxes.
+pub(super) struct Slabs {
+    origin: Point,
+    inverse: DVec3,
+}
+
+impl Slabs {
+    pub(super) fn new(ray: &Ray) -> Self {
+        // A ray along a plane is taken to rise from it, since a box holds its lower sides alone.
+        let is_level = ray.direction().abs().cmplt(DVec3::splat(1e-280));
+        let inverse = DVec3::select(is_level, DVec3::splat(1e280), ray.direction().recip());
+        Self { origin: ray.origin(), inverse }
     }
-    let (entry, exit) = (entry * (1.0 - MARGIN), exit * (1.0 + MARGIN));
-    (entry <= exit).then_some((entry, exit))
+
+    /// Where the ray enters a box and leaves it, with a margin for rounding, or `None` if it misses.
+    #[inline]
+    pub(super) fn span(&self, bounds: Region) -> Option<(f64, f64)> {
+        const MARGIN: f64 = 1e-12;
+        let time = |corner: I64Vec3| (Point::from(corner) - self.origin) * self.inverse;
+        let (a, b) = (time(bounds.min()), time(bounds.max()));
+        let entry = a.min(b).max_element().max(0.0) * (1.0 - MARGIN);
+        let exit = a.max(b).min_element() * (1.0 + MARGIN);
+        (entry <= exit).then_some((entry, exit))
+    }
 }
