@@ -102,23 +102,23 @@ pub fn steps(_: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A million voxels in strides of 512. Each waits for the ground within 256 and the whole horizon, and
+/// A million voxels in strides of 2,048. Each waits for the ground within 128 and the whole horizon, and
 /// every 32nd waits for all, and is drawn.
 pub fn flight(_: &Path) -> Result<()> {
-    const STRIDES: usize = 1_000_000 / 512 + 1;
+    const STRIDES: usize = 1_000_000 / 2048 + 1;
     const BUDGET: u64 = 48 << 20;
     let start = Instant::now();
     let mut renderer = Renderer::with_options(RendererOptions::default().memory_budget(BUDGET))?;
     let mut explorer = Explorer::new(Terrain::new(7), RADIUS)?;
     let (mut resident, mut on_device) = (Vec::new(), 0);
     for stride in 0..STRIDES {
-        let eye = explorer.eye + HEADING * 512.0;
+        let eye = explorer.eye + HEADING * 2048.0;
         let ground = explorer.world.ground_at(eye.voxel())?.context("there is no ground")?;
         (explorer.eye, explorer.direction) =
             (Point::from(ground.with_y(ground.y.max(0) + 60)), HEADING);
         let (eye, is_drawn) = (explorer.eye, stride % 32 == 0);
         explorer.stream_until(|it| {
-            it.has_horizon() && it.ready_around(eye, 256.0) && !(is_drawn && it.pending() > 0)
+            it.has_horizon() && it.ready_around(eye, 128.0) && !(is_drawn && it.pending() > 0)
         })?;
         if is_drawn {
             ensure!(explorer.draw(&mut renderer, [640, 360])? > 0.0, "there is nothing to see");

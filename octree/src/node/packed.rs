@@ -88,23 +88,25 @@ pub(crate) struct PackedBrick<'a> {
 
 impl<'a> PackedBrick<'a> {
     /// The brick that `words` start with, or `None` if its voxels are malformed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn parse(words: &'a [u32]) -> Option<Self> {
-        let voxels_in = |words: &'a [u32]| {
-            let layout = Layout::of(*words.first()?);
-            layout.is_known().then(|| words.get(..layout.words()))?
-        };
-        match Layout::of(*words.first()?).wrapping() {
-            None => voxels_in(words).map(|words| Self { words, voxels: words }),
-            Some((_, length)) => {
-                let words = words.get(..length)?;
-                Some(Self { words, voxels: voxels_in(&words[1..])? })
-            }
+        let layout = Layout::of(*words.first()?);
+        if !layout.is_known() {
+            return Self::parse_wrapped(words, layout);
         }
+        words.get(..layout.words()).map(|words| Self { words, voxels: words })
+    }
+
+    /// Out of line, so that worlds of blocks do not pay for it.
+    #[inline(never)]
+    fn parse_wrapped(words: &'a [u32], outer: Layout) -> Option<Self> {
+        let words = words.get(..outer.wrapping()?.1)?;
+        let layout = Some(Layout::of(words[1])).filter(|layout| layout.is_known())?;
+        Some(Self { words, voxels: words.get(1..1 + layout.words())? })
     }
 
     /// The brick that `words` start with, which was packed or parsed before.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn trusted(words: &'a [u32]) -> Self {
         Self::parse(words).expect("the brick was packed or parsed before")
     }

@@ -208,7 +208,8 @@ impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         let has_same_cells =
             || self.voxels.diff(&other.voxels, Region::ALL).is_empty().unwrap_or(false);
-        (self.anchor, &self.roles) == (other.anchor, &other.roles) && has_same_cells()
+        (self.anchor, &self.roles) == (other.anchor, &other.roles)
+            && (self.key == other.key || has_same_cells())
     }
 }
 

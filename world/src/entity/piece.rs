@@ -1,6 +1,6 @@
 //! The parts in which a model is written.
 
-use budwood_octree::Region;
+use budwood_octree::{Region, Voxel};
 use glam::I64Vec3;
 
 /// A node this wide gives its cells as masks, in which cell `(x, y, z)` is bit `x | y << 2 | z << 4`.
@@ -46,6 +46,25 @@ pub(super) fn mask_of(part: Region, corner: I64Vec3) -> u64 {
     }
     let cells = cells_of(u64::MAX).enumerate();
     cells.fold(0, |mask, (bit, cell)| mask | u64::from(part.contains(corner + cell)) << bit)
+}
+
+/// The eighths of the brick at `corner` of which a quarter is visible, each with its commonest voxel.
+pub(super) fn halves(
+    corner: I64Vec3,
+    masks: impl Iterator<Item = (Voxel, u64)>,
+) -> impl Iterator<Item = (Region, Voxel)> {
+    const FIRST_CELLS: u64 = 0x0000_0505_0000_0505;
+    let firsts = || cells_of(FIRST_CELLS);
+    let mut tallies = [(0, (0, Voxel::AIR)); 8];
+    for (voxel, mask) in masks.filter(|(voxel, _)| voxel.is_visible()) {
+        for ((total, best), first) in tallies.iter_mut().zip(firsts()) {
+            let count = (mask >> first.dot(I64Vec3::new(1, 4, 16)) & 0x0033_0033).count_ones();
+            (*total, *best) = (*total + count, (*best).max((count, voxel)));
+        }
+    }
+    let filled = firsts().zip(tallies).filter(|(_, (total, _))| *total >= 2);
+    filled
+        .map(move |(first, (_, (_, voxel)))| (spanning(corner + first, corner + first + 1), voxel))
 }
 
 /// The box with these two cells at opposite corners.

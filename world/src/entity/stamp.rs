@@ -4,7 +4,7 @@ use budwood_octree::{Axis, Chunk, Crossing, Edge, Level, MaterialId, Node, Regio
 use glam::I64Vec3;
 
 use super::model::{Model, palette_of, role_of, voxel_of};
-use super::piece::{BRICK_SIDE, Piece, cells_of, mask_of, spanning};
+use super::piece::{BRICK_SIDE, Piece, cells_of, halves, mask_of, spanning};
 use crate::error::{Error, Result};
 use crate::palette::{Role, run};
 use crate::place::Orientation;
@@ -108,7 +108,7 @@ impl<'a> Stamp<'a> {
 
     /// Calls `write` with pieces of one role, and its number; and gives the box around them all.
     ///
-    /// With a `lod`, a node of that level is a box of its summary's role if a quarter of it is filled.
+    /// With a `lod`, a node of that level is a box of its chief role if a quarter of it is filled.
     pub(super) fn for_each_piece(
         &self,
         lod: u8,
@@ -133,6 +133,17 @@ impl<'a> Stamp<'a> {
                 if voxel.is_visible() {
                     write(Piece::Box(self.to_world(part)), role_of(voxel).number_from(self.base));
                     touched = touched.union(part);
+                }
+            } else if lod == 1 && node.level().side() == BRICK_SIDE {
+                // The nodes below a brick are not stored, and are slow to walk.
+                for (cells, voxel) in halves(node.origin(), node.masks()?) {
+                    if let Some(part) = cells.intersection(wanted) {
+                        write(
+                            Piece::Box(self.to_world(part)),
+                            role_of(voxel).number_from(self.base),
+                        );
+                        touched = touched.union(part);
+                    }
                 }
             } else if lod == 0 && node.level().side() == BRICK_SIDE {
                 let (corner, mut all) = (node.origin(), 0);

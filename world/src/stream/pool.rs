@@ -41,6 +41,8 @@ pub(super) struct Pool {
 struct Shared {
     maker: Maker,
     capacity: usize,
+    /// How many workers may be at work beside the caller.
+    spare_cores: usize,
     queue: Mutex<Queue>,
     has_work: Condvar,
     has_result: Condvar,
@@ -52,14 +54,23 @@ struct Queue {
     waiting: Vec<Job>,
     at_work: usize,
     done: Vec<Done>,
+    is_stepping: bool,
     is_closed: bool,
 }
 
 impl Pool {
     pub(super) fn new(maker: Maker, threads: usize, capacity: usize) -> Result<Self> {
+        let spare_cores =
+            std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
         let (queue, has_work, has_result) = Default::default();
-        let shared =
-            Arc::new(Shared { maker, capacity: capacity.max(1), queue, has_work, has_result });
+        let shared = Arc::new(Shared {
+            maker,
+            capacity: capacity.max(1),
+            spare_cores,
+            queue,
+            has_work,
+            has_result,
+        });
         let mut pool = Self { shared, workers: Vec::new() };
         for number in 0..threads {
             let (shared, name) = (pool.shared.clone(), format!("budwood-stream-{number}"));
@@ -68,18 +79,33 @@ impl Pool {
         Ok(pool)
     }
 
-    /// Adds jobs, drops those that are not wanted any more, and ranks all from `point`.
-    pub(super) fn requeue(&self, new: Vec<Job>, point: Point, is_wanted: impl Fn(&Job) -> bool) {
+    /// Drops the jobs and results that are not wanted any more.
+    pub(super) fn retain(&self, is_wanted: impl Fn(&Job) -> bool) {
+        let mut queue = self.shared.queue.lock();
+        queue.waiting.retain(&is_wanted);
+        queue.done.retain(|(job, _)| is_wanted(job));
+        self.shared.has_work.notify_all();
+    }
+
+    /// Adds jobs, and with a point ranks all from there.
+    pub(super) fn add(&self, new: Vec<Job>, point: Option<Point>) {
         let mut queue = self.shared.queue.lock();
         let Queue { waiting, done, .. } = &mut *queue;
-        waiting.retain(&is_wanted);
         waiting.extend(new);
-        done.retain(|(job, _)| is_wanted(job));
-        for job in waiting.iter_mut().chain(done.iter_mut().map(|(job, _)| job)) {
-            job.rank = job.key.distance(point);
+        if let Some(point) = point {
+            for job in waiting.iter_mut().chain(done.iter_mut().map(|(job, _)| job)) {
+                job.rank = job.key.distance(point);
+            }
         }
-        // They were in order a moment ago, which the stable sort makes use of.
+        // Most were in order already, which the stable sort makes use of.
         waiting.sort_by(|a, b| b.rank.total_cmp(&a.rank));
+        self.shared.has_work.notify_all();
+    }
+
+    /// Says whether the caller is at work. Meanwhile the workers leave it a core, so that it is not
+    /// put aside just as its budget runs out.
+    pub(super) fn set_stepping(&self, is_stepping: bool) {
+        self.shared.queue.lock().is_stepping = is_stepping;
         self.shared.has_work.notify_all();
     }
 
@@ -123,7 +149,8 @@ impl Shared {
     fn work(&self) {
         let mut queue = self.queue.lock();
         while !queue.is_closed {
-            let has_room = queue.at_work + queue.done.len() < self.capacity;
+            let has_room = queue.at_work + queue.done.len() < self.capacity
+                && !(queue.is_stepping && queue.at_work >= self.spare_cores);
             let Some(job) = queue.waiting.pop_if(|_| has_room) else {
                 self.has_work.wait(&mut queue);
                 continue;

@@ -16,6 +16,9 @@ use crate::world::World;
 /// This many uniform or freed chunks are grafted at once, in about the time of one with detail.
 const BATCH: usize = 32;
 
+/// The queue is ranked anew once the point has moved by this many voxels.
+const RANKING_SLACK: f64 = 16.0;
+
 type Hook = Box<dyn FnMut(&mut World, Region, u8) + Send>;
 type ErrorHandler = Box<dyn FnMut(&Error) + Send>;
 
@@ -65,6 +68,8 @@ pub struct Streamer {
     /// By level of detail.
     levels: Vec<Chunks>,
     tickets: u64,
+    /// The point that the queue was last ranked from.
+    ranked_from: Point,
     /// How long a graft has lately taken for each byte of its chunk, in seconds.
     pace: f64,
     watches: Vec<Watch>,
@@ -103,6 +108,7 @@ impl Streamer {
                 .map(|maker| Pool::new(maker, options.threads, options.capacity))
                 .transpose()?,
             tickets: 0,
+            ranked_from: Point::default(),
             pace: 0.0,
             watches: Vec::new(),
             hook: None,
@@ -127,24 +133,34 @@ impl Streamer {
     /// Coarser chunks are queued around them, each level twice as far. Call it every frame.
     pub fn focus(&mut self, point: impl Into<Point>, radius: f64, keep: Option<f64>) {
         let (point, radii) = (point.into(), [radius, keep.unwrap_or(1.5 * radius)]);
-        let (mut jobs, mut has_moved) = (Vec::new(), false);
+        let (mut jobs, mut has_dropped) = (Vec::new(), false);
         for chunks in &mut self.levels {
             let ring = Ring::new(point, chunks.level, radii, self.horizon);
             if chunks.ring.is_some_and(|old| old.is_like(ring)) {
                 continue;
             }
-            (chunks.ring, has_moved) = (Some(ring), true);
+            let pending = chunks.pending.len();
+            chunks.ring = Some(ring);
             chunks.free_beyond(ring.kept);
+            has_dropped |= chunks.pending.len() < pending;
             for key in ring.wanted.keys() {
                 if !chunks.has(key) {
                     self.tickets += 1;
                     chunks.pending.insert(key, self.tickets);
-                    jobs.push(Job { key, ticket: self.tickets, rank: 0.0 });
+                    jobs.push(Job { key, ticket: self.tickets, rank: key.distance(point) });
                 }
             }
         }
-        if let Some(pool) = self.pool.as_ref().filter(|_| has_moved) {
-            pool.requeue(jobs, point, |job| self.is_wanted(job));
+        let Some(pool) = &self.pool else { return };
+        if has_dropped {
+            pool.retain(|job| self.is_wanted(job));
+        }
+        let has_moved = (point - self.ranked_from).length() > RANKING_SLACK;
+        if has_moved || !jobs.is_empty() {
+            pool.add(jobs, has_moved.then_some(point));
+        }
+        if has_moved {
+            self.ranked_from = point;
         }
     }
 
@@ -155,18 +171,10 @@ impl Streamer {
         if world.serial() != self.world {
             return Err(Error::ForeignStreamer);
         }
-        let (start, mut is_first) = (Instant::now(), true);
-        let left = || budget.saturating_sub(start.elapsed()).as_secs_f64();
-        while is_first || left() > 0.0 {
-            let has_freed = self.take_out(world)?;
-            let fits = |bytes: usize| is_first || self.pace * (bytes as f64) < left();
-            let batch = self.pool.as_ref().map_or(Vec::new(), |pool| pool.take(BATCH, fits));
-            if batch.is_empty() && !has_freed {
-                break;
-            }
-            self.apply(world, batch)?;
-            is_first = false;
-        }
+        self.pool.iter().for_each(|pool| pool.set_stepping(true));
+        let result = self.spend(world, budget);
+        self.pool.iter().for_each(|pool| pool.set_stepping(false));
+        result?;
         let mut watches = std::mem::take(&mut self.watches);
         watches.retain(|watch| watch.update(|ball| self.outcome(ball)));
         self.watches = watches;
@@ -218,6 +226,22 @@ impl Streamer {
             self.watches.push(watch);
         }
         ready
+    }
+
+    fn spend(&mut self, world: &mut World, budget: Duration) -> Result<()> {
+        let (start, mut is_first) = (Instant::now(), true);
+        let left = || budget.saturating_sub(start.elapsed()).as_secs_f64();
+        while is_first || left() > 0.0 {
+            let has_freed = self.take_out(world)?;
+            let fits = |bytes: usize| is_first || self.pace * (bytes as f64) < left();
+            let batch = self.pool.as_ref().map_or(Vec::new(), |pool| pool.take(BATCH, fits));
+            if batch.is_empty() && !has_freed {
+                break;
+            }
+            self.apply(world, batch)?;
+            is_first = false;
+        }
+        Ok(())
     }
 
     fn unbuilt(&self, ball: Ball) -> impl Iterator<Item = Key> {
