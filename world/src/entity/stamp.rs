@@ -90,7 +90,7 @@ impl<'a> Stamp<'a> {
             });
         }
         if stamp.bounds().is_none() {
-            return self.checked_base().map(|_| None);
+            return stamp.checked_base().map(|_| None);
         }
         let touched = stamp.write_array(chunk.region(), chunk.values_mut(), value)?;
         if let Some(part) = touched {

@@ -193,7 +193,7 @@ fn terrain_has_snow_caves_with_mouths_and_lakes_that_hold_their_water() {
 }
 
 /// Places in `terrain` with seed 0.
-const MOUTH: [i64; 3] = [1024, 0, 5696];
+const MOUTH: [i64; 3] = [1344, 0, 4352];
 const LAKE: [i64; 3] = [256, 0, 4416];
 
 fn digests<G: Generator + 'static>(new: impl Fn() -> G) -> String {
@@ -209,8 +209,8 @@ fn version_1_of_each_is_frozen() {
     assert_eq!(
         [digests(|| Terrain::new(0)), digests(|| Smooth::new(1))],
         [
-            "39cf38c71df4f150 5dfb56141c3ab40f 0d80efc4ab2c410d",
-            "240c3a2f49635a05 117c9a4c71494a92 bfb2c69e5fba431f"
+            "01223e5e3266dfed 0e040eaaa71144d7 3a5db4d20f7623b2",
+            "5afe5bbf1a51629b 296addce12e26c3f a8b442cf4da400b3"
         ]
     );
 }

@@ -57,9 +57,10 @@ fn seeds_differ_and_heights_out_of_range_are_errors() {
     for &species in Species::ALL {
         let grow = |seed| species.grow(seed, 24).unwrap().model.snapshot().digest().unwrap();
         assert_eq!(HashSet::<_>::from_iter((0..12).map(|seed| grow(seed).to_string())).len(), 12);
-        for height in [0, 1, 2049] {
+        let limit = species.max_height();
+        for height in [0, 1, limit + 1] {
             let message = species.grow(0, height).unwrap_err().to_string();
-            assert!(message.contains(&format!("2048 voxels tall, not {height}")), "{message}");
+            assert!(message.contains(&format!("{limit} voxels tall, not {height}")), "{message}");
         }
     }
 }
@@ -71,6 +72,6 @@ fn each_species_is_frozen() {
     };
     assert_eq!(
         Vec::from_iter(Species::ALL.iter().map(digest)).join(" "),
-        "fca9a1e9 12ef437d 4e5da4cb 3e8cc141 e952f9ad bc165c9b 18c824f9 23104b79"
+        "263508d3 7e70a0ee 95e29e2f 3e8cc141 d610ea50 bc165c9b 18c824f9 23104b79"
     );
 }

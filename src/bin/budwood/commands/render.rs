@@ -73,7 +73,7 @@ struct PictureFlags {
     /// The level of detail
     #[arg(long, value_enum, default_value = "auto")]
     lod: Lod,
-    /// Draw nothing farther than this [default: no limit, or 2048 in a generated world]
+    /// Draw nothing farther than this [default: no limit, or 16384 in a generated world]
     #[arg(long, value_name = "VOXELS", value_parser = values::between(0.0, f64::INFINITY))]
     #[arg(allow_negative_numbers = true)]
     view_distance: Option<f64>,

@@ -90,7 +90,7 @@ pub(super) fn cover(sample: &Sample, y: f32, slope: f32) -> Option<Role> {
 pub(super) fn site(sample: &Sample, slope: f32) -> Site {
     let height = sample.height(0.0);
     let is_fertile = cover(sample, height, slope) >= Some(GRASS);
-    let moisture = sample.moisture + 0.2 * sample.patch - 0.05;
+    let moisture = sample.moisture + 0.2 * sample.patch + 0.04;
     Site {
         height,
         slope,

@@ -75,12 +75,17 @@ impl Land {
         // runs into the hills from their feet.
         let (course, gradient) = self.tunnels.with_slope(place, 9);
         let chamber = self.chambers.at(place, 7);
-        let floor = elevation.plain + 16.0 + 14.0 * self.chambers.at(place, 9);
-        let openness = dryness * ramp(6.0, 12.0, floor) * ramp(0.1, 0.5, elevation.watershed);
-        let radius = (13.0 + 18.0 * chamber.abs() + 3.0 * patch) * openness - 7.0;
+        let floor = elevation.plain + 24.0 + 14.0 * self.chambers.at(place, 9);
+        let shelter = ramp(0.05, 0.12, elevation.incline).max(ramp(12.0, 30.0, height - floor));
+        let inland = dryness * ramp(6.0, 12.0, floor) * ramp(0.1, 0.5, elevation.watershed);
+        let openness = shelter * inland;
+        let radius = (15.0 + 16.0 * chamber.abs() + 3.0 * patch) * openness - 7.0;
         let aside = course * 512.0 / (gradient.length() + 0.1) + 22.0 * chamber;
+        // Where its roof would be thin the hill swells over it, so its mouth is an arch, not a trench.
+        let over = ramp(0.0, 8.0, radius) * ramp(0.0, 20.0, radius + 20.0 - aside.abs());
+        let hood = (floor + 1.5 * radius + 6.0 - height).max(0.0) * ramp(2.0, 6.0, height - floor);
         Sample {
-            height,
+            height: height + over * hood + 2.2 * patch * dryness,
             water,
             // Woods climb the gullies, and snow lingers in them.
             moisture: moisture - 0.14 * elevation.spur + 0.2 * elevation.incline.min(0.6) - 0.02,
@@ -93,7 +98,7 @@ impl Land {
     /// What a plant finds at any column.
     pub(super) fn site(&self, column: I64Vec2) -> Option<Site> {
         let sample = self.sample(column);
-        let height = |column| self.flood(column, self.relief.at(column).height).0;
+        let height = |column| self.sample(column).height;
         sample.is_firm().then(|| sample.site(slope_at(column, sample.height, height)))
     }
 
@@ -131,7 +136,7 @@ impl Sample {
         let (chill, slope) = (self.chill + 0.14 * patch, slope + 0.3 * patch);
         if height < water + 1.4 + 2.0 * patch && slope < 1.0 {
             if height < water - 5.0 { roles::SILT } else { roles::SAND }
-        } else if chill > SNOW && slope < 0.95 + 1.2 * (chill - SNOW).min(1.0) {
+        } else if chill > SNOW && slope < 1.15 + 1.5 * (chill - SNOW).min(1.1) {
             roles::SNOW
         } else if slope > 1.35 - 0.6 * ramp(0.6, 1.1, chill) - ramp(1.0, SNOW, chill) {
             let band = (0.5 * height + 160.0 * moisture + 14.0 * patch + 256.0) as usize / 14;
@@ -160,7 +165,7 @@ impl Sample {
         let [aside, radius, floor] = self.tunnel;
         let is_undermined = radius > 0.0
             && aside.abs() < radius + 4.0
-            && (floor - 0.2 * radius - 1.0..floor + 1.7 * radius + 5.0).contains(&self.height);
+            && (floor - 0.2 * radius - 1.0..floor + 1.5 * radius + 3.0).contains(&self.height);
         self.height > self.water + 1.0 && !is_undermined
     }
 

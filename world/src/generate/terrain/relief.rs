@@ -57,13 +57,14 @@ impl Relief {
         let range = Sloped::noise(self.ranges, place, 13, 2, 0.6) + inland * 0.35;
         let ruggedness = range.ramp(-0.3, 0.5) * inland.ramp(-0.15, 0.36);
         if ruggedness.value > 0.0 {
-            let shoulder = valley.ramp(-0.02, 0.3) * 0.5 + valley.ramp(0.0, 0.7) * 0.5;
+            let shoulder = valley.ramp(-0.02, 0.36) * 0.5 + valley.ramp(0.0, 0.75) * 0.5;
             land = land + ruggedness * shoulder * self.peaks(place) * 1650.0;
         }
 
         let (carving, spur) = self.erosion(place, land);
         let knolls = self.knolls.layered(column.into(), 7, 2) * (3.0 + 5.0 * watershed.value);
-        let (height, bed) = (land.value + carving + knolls, coast.value.min(-8.0));
+        let crags = self.crags(place, land.value);
+        let (height, bed) = (land.value + carving + knolls + crags, coast.value.min(-8.0));
         let height = bed + (height - bed) * ramp(0.002, 0.024, course.value.abs());
         Elevation {
             height: height.clamp(LOWEST, HIGHEST),
@@ -84,6 +85,15 @@ impl Relief {
         crest(11) * summits * (crest(10) * (crest(9) * 0.2 + 0.34) + 0.36) + 0.14
     }
 
+    /// Buttresses and ledges, which break up the faces of mountains.
+    fn crags(&self, place: Place, height: f32) -> f32 {
+        if height <= 200.0 {
+            return 0.0;
+        }
+        let ridge = |scale: u32| (0.22 - self.ridges.at(place, scale).abs()) * (1 << scale) as f32;
+        0.42 * (ridge(8) + ridge(7) + ridge(6)) * ramp(200.0, 600.0, height)
+    }
+
     /// What running water does to a slope, and how much of a spur that leaves.
     ///
     /// Each octave is ripples that run downhill. The next runs down the slope as that leaves it, so
@@ -95,7 +105,7 @@ impl Relief {
         }
         let (mut carving, mut spur, mut slope) = (0.0, 0.0, land.slope);
         let mut strength = steepness * (0.085 + 0.06 * ramp(100.0, 500.0, land.value));
-        for scale in (4..=9).rev() {
+        for scale in (4..10).rev() {
             let across = slope.perp() / (slope.length_squared() + 0.06).sqrt();
             let (ripple, rise) = self.gullies.ripples(place, scale, across);
             carving += ripple * strength * (1 << scale) as f32;

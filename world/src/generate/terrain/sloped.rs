@@ -15,12 +15,14 @@ pub(super) struct Sloped {
 
 impl Sloped {
     /// A sum of `octaves` octaves from `scale` down, each `gain` times as strong as the last.
-    #[inline]
+    #[inline(always)]
     pub(super) fn noise(noise: Noise, place: Place, scale: u32, octaves: u32, gain: f32) -> Self {
-        (scale + 1 - octaves..=scale).fold(Self::default(), |finer, scale| {
+        let mut sum = Self::default();
+        for scale in scale + 1 - octaves..scale + 1 {
             let (value, slope) = noise.with_slope(place, scale);
-            Self { value, slope: slope / (1 << scale) as f32 } + finer * gain
-        })
+            sum = Self { value, slope: slope * ((1 << scale) as f32).recip() } + sum * gain;
+        }
+        sum
     }
 
     /// 0 at `low`, 1 at `high`, and a smooth ramp between. Either may be the greater.

@@ -59,7 +59,7 @@ impl View {
                 } else {
                     peaks += share * ramp(300.0, 800.0, sample.height);
                 }
-                walls += share * ramp(0.35, 0.5, rise);
+                walls += share * ramp(0.3, 0.42, rise);
                 (distance, skyline) = (distance * stride, skyline.max(rise));
             }
         }

@@ -119,9 +119,9 @@ pub(super) fn draw(drawing: &mut Drawing, habit: &Habit, random: &mut Random) {
 }
 
 impl Tree<'_> {
-    /// Parts a lobe into sprays, which grow far more slowly than the tree does.
+    /// Parts a lobe into sprays, which are no larger than the grain.
     fn divide(&mut self, lobe: Lobe, sprays: &mut Vec<Lobe>) {
-        if lobe.radius <= 2.4 + 0.2 * self.drawing.height().sqrt() {
+        if lobe.radius <= self.drawing.grain() {
             sprays.push(lobe);
             return;
         }
@@ -148,8 +148,14 @@ impl Tree<'_> {
         self.drawing.add(Stroke { ends: [center; 2], radii: [core; 2], squash, role });
         for _ in 0..shoots {
             let tip = center + direction(self.random) * Vec3::new(1.0, squash, 1.0) * radius;
-            let radii = [radius * 0.45, radius * 0.36];
-            self.drawing.add(Stroke { ends: [center, tip], radii, squash, role });
+            let mut shoot = |ends, radii| self.drawing.add(Stroke { ends, radii, squash, role });
+            if radius < 12.0 {
+                shoot([center, tip], [radius * 0.45, radius * 0.36]);
+            } else {
+                // A ball on a thread looks the same, and paints each voxel once.
+                shoot([center, tip], [0.0; 2]);
+                shoot([tip; 2], [radius * 0.42; 2]);
+            }
         }
     }
 

@@ -13,7 +13,7 @@ pub(super) fn draw(drawing: &mut Drawing, random: &mut Random) {
     let height = drawing.height();
     let (skirt, width) = (within(random, 0.14..0.26), within(random, 0.17..0.23) * height);
     let (droop, girth) = (within(random, 0.25..0.5), 0.026 * height);
-    let gap = 1.4 + 0.36 * height.sqrt();
+    let gap = 1.8 * drawing.grain() - 2.9;
     let (mut level, mut outward) = (skirt * height, heading(random));
     while level < height - 1.5 {
         let rise = (level / height - skirt) / (1.0 - skirt);
@@ -37,7 +37,7 @@ pub(super) fn draw(drawing: &mut Drawing, random: &mut Random) {
 /// A short bough is a tongue of needles. A long one is wood, with shorter ones to either side.
 fn bough(drawing: &mut Drawing, from: Vec3, way: Vec3, light: f32, random: &mut Random) {
     let length = way.length();
-    if length <= 9.0 + 0.5 * drawing.height().sqrt() {
+    if length <= 3.0 + 2.5 * drawing.grain() {
         let (role, breadth) = (LEAVES[((light * 3.0) as usize).min(2)], 0.7 + 0.19 * length);
         let (middle, tip) = (from + way * 0.55, from + way.with_y(way.y * 0.85));
         for (ends, radii) in [([from, middle], [0.7, 1.0]), ([middle, tip], [1.0, 0.35])] {

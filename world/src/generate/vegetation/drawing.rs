@@ -53,6 +53,12 @@ impl Drawing {
         self.height
     }
 
+    /// The radius of the smallest bunch of foliage. It grows far more slowly than the plant, until the
+    /// number of bunches would be a burden.
+    pub(super) fn grain(&self) -> f32 {
+        2.4 + 0.2 * self.height.sqrt() + self.height * self.height / 1e5
+    }
+
     pub(super) fn add(&mut self, stroke: Stroke) {
         self.strokes.push(stroke);
     }

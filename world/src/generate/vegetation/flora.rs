@@ -89,7 +89,7 @@ impl Flora {
         Self {
             habitat: Habitat::new(seed),
             scale,
-            grids: [(6, 1), (13, 2), ((18.0 * scale) as i64, 3)].map(grid),
+            grids: [(6, 1), (13, 2), ((20.0 * scale) as i64, 3)].map(grid),
             pools: Species::ALL.iter().map(pool).collect(),
             bases,
         }

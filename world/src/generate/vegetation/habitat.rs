@@ -116,7 +116,7 @@ impl Habitat {
             0.44.. => Strain::Russet,
             0.28.. => Strain::Amber,
             0.04.. => Strain::Olive,
-            ..-0.25 if site.moisture < 0.0 => Strain::Blossom,
+            ..-0.32 if site.moisture < 0.0 && kind > 0.5 => Strain::Blossom,
             _ => Strain::Oak,
         }
     }

@@ -61,8 +61,13 @@ impl Species {
         Self::Rock,
     ];
 
-    /// The greatest height, in voxels.
-    pub const MAX_HEIGHT: u32 = 2048;
+    /// The greatest height, in voxels: 2,048 for a tree, and 256 for the rest.
+    pub fn max_height(self) -> u32 {
+        match self {
+            Self::Broadleaf | Self::Birch | Self::Conifer | Self::Pine => 2048,
+            Self::Bush | Self::Grass | Self::Flowers | Self::Rock => 256,
+        }
+    }
 
     /// The [kind](Entity::kind) of its entities, such as `tree.broadleaf`.
     pub fn kind(self) -> &'static str {
@@ -83,9 +88,9 @@ impl Species {
         role_defs(self.paints())
     }
 
-    /// Grows one that is `height` voxels tall, from 2 to [`Species::MAX_HEIGHT`].
+    /// Grows one that is `height` voxels tall, from 2 to [`Species::max_height`].
     pub fn grow(self, seed: u64, height: u32) -> Result<Entity> {
-        let (kind, limit) = (self.kind(), Self::MAX_HEIGHT);
+        let (kind, limit) = (self.kind(), self.max_height());
         if !(2..=limit).contains(&height) {
             let problem = format!("a {kind} is from 2 to {limit} voxels tall, not {height}");
             return Err(Error::InvalidModel(problem));
