@@ -4,9 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use budwood_octree::{Contents, FileProblem, Record, Region, Shape, Store, Voxel};
-use budwood_world::{Error, Hint, Pack, Shard, SourceUnits, Terrain, World};
+use budwood_world::{
+    Error, Hint, Instance, Orientation, Pack, Shard, SourceUnits, Terrain, Transform, World,
+};
 use tempfile::TempDir;
 
+use crate::models::arm;
 use crate::{at, change, color, cube, digest, fill, id};
 
 fn saved(mut world: World) -> (TempDir, PathBuf, World) {
@@ -149,6 +152,12 @@ fn frozen_world() -> World {
         edit.fill_smooth(&Shape::capsule([-1010; 3], [-1000, -1003, -1020], 3.3), id(0))?;
         edit.set([(1 << 60) - 1, -1 << 60, 0], lamp)
     });
+    change(&mut world, |edit| {
+        let base = edit.allocate_for(&arm())?;
+        edit.add_entity(arm()).and_then(|()| edit.restyle(base, color(70)))?;
+        let transform = Transform::of_stamp([1 << 59, 0, -7], Orientation::ALL[5]);
+        edit.add_instance(Instance::new("arm", transform, base)).map(drop)
+    });
     let units = SourceUnits::new([-992, 0, 1 << 59], [0.1, -2.0, 3e6], [30.0, 0.25, 30.0]);
     world.set_source_units(units.unwrap()).unwrap();
     fill(&mut world, cube(-3, 1 << 20), 9);
@@ -182,8 +191,15 @@ fn the_frozen_files_of_version_1_open_whole() {
     assert_eq!(world.source_units().unwrap().unwrap(), expected.source_units().unwrap().unwrap());
     let unpacked = World::from_pack(&Pack::from_bytes(fs::read(pack).unwrap()).unwrap()).unwrap();
     assert_eq!([digest(&unpacked), digest(&world)], [digest(&expected); 2]);
+    for read in [&unpacked, &world] {
+        assert!(
+            read.entities().eq(expected.entities()) && read.instances().eq(expected.instances())
+        );
+    }
     world.redo().and_then(|_| expected.redo()).unwrap();
     assert_eq!(digest(&world), digest(&expected));
+    world.undo().and_then(|_| world.undo()).unwrap();
+    assert_eq!((world.instances().len(), expected.instances().len()), (0, 1));
 }
 
 #[test]
