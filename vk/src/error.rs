@@ -24,17 +24,16 @@ pub enum Error {
         /// The budget in force, which the device's limits may have lowered.
         budget: u64,
     },
-    /// The device has no memory left for a buffer.
-    #[error("cannot allocate {bytes} bytes of Vulkan memory for the {name}: {cause}")]
-    Allocation {
-        /// What the buffer was for.
-        name: &'static str,
-        /// Its size.
-        bytes: u64,
-        /// The allocator's answer.
-        cause: String,
+    /// The device, or the machine, has no memory left.
+    #[error("Vulkan has no memory left to {need}")]
+    OutOfMemory {
+        /// What the memory was for.
+        need: String,
     },
-    /// The driver refused a call. After `ERROR_DEVICE_LOST`, make a new renderer.
+    /// The device was reset or unplugged, or its driver crashed. Make a new renderer.
+    #[error("the Vulkan device was lost")]
+    DeviceLost,
+    /// The driver refused a call.
     #[error("Vulkan cannot {action}: {cause}")]
     Driver {
         /// What was being done.
@@ -57,6 +56,12 @@ pub(crate) trait Attempt<T> {
 
 impl<T> Attempt<T> for Result<T, vk::Result> {
     fn attempt(self, action: &'static str) -> Result<T> {
-        self.map_err(|code| Error::Driver { action, cause: format!("{code:?}") })
+        self.map_err(|code| match code {
+            vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
+                Error::OutOfMemory { need: action.into() }
+            }
+            _ => Error::Driver { action, cause: format!("{code:?}") },
+        })
     }
 }

@@ -34,7 +34,8 @@ mod renderer;
 mod stats;
 mod tree;
 
-pub use device::ValidationLog;
+pub use ash;
+pub use device::{HostDevice, ValidationLog};
 pub use error::{Error, Result};
 pub use options::RendererOptions;
 pub use renderer::Renderer;

@@ -1,6 +1,6 @@
 //! The public face of the crate.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use budwood_octree::Ray;
 use budwood_world::{
@@ -8,7 +8,9 @@ use budwood_world::{
     render::{Camera, Options, Pick, Picture},
 };
 
-use crate::{RendererOptions, Result, Stats, ValidationLog, passes::Passes};
+use crate::{
+    HostDevice, RendererOptions, Result, Stats, ValidationLog, device::Device, passes::Passes,
+};
 
 /// Draws scenes and casts rays on a Vulkan device.
 ///
@@ -26,7 +28,27 @@ impl Renderer {
 
     /// Opens the best device that there is: a discrete GPU, an integrated one, or the CPU.
     pub fn with_options(options: RendererOptions) -> Result<Self> {
-        Passes::new(options).map(Self)
+        Self::on(Device::new(options.validation)?, options)
+    }
+
+    /// Works on the device of a program that has its own. [Validation](RendererOptions::validation)
+    /// is then that program's affair.
+    ///
+    /// Fails with [`Error::NoDriver`](crate::Error::NoDriver) if the device or its queue will not do.
+    ///
+    /// # Safety
+    ///
+    /// The handles must be valid and belong together, the instance must have been made for Vulkan
+    /// 1.1 or later, and the device with the named queue. They must outlive the renderer. The
+    /// renderer submits to that queue, so no other thread may use it during a call to the renderer.
+    #[expect(unsafe_code, reason = "only the host can vouch for its handles")]
+    pub unsafe fn with_device(host: &HostDevice, options: RendererOptions) -> Result<Self> {
+        // SAFETY: the caller's.
+        Self::on(unsafe { Device::borrow(host) }?, options)
+    }
+
+    pub(crate) fn on(device: Arc<Device>, options: RendererOptions) -> Result<Self> {
+        Passes::new(device, options).map(Self)
     }
 
     /// The name that the driver gives the device.

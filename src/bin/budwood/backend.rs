@@ -73,7 +73,9 @@ impl Backend {
         match Renderer::new() {
             Ok(renderer) => Ok(Some(renderer)),
             // A driver that is there and cannot start is no more use than none.
-            Err(error @ (vk::Error::NoDriver(_) | vk::Error::Driver { .. })) => {
+            Err(
+                error @ (vk::Error::NoDriver(_) | vk::Error::Driver { .. } | vk::Error::DeviceLost),
+            ) => {
                 if self == Self::Vulkan {
                     return Err(Failure::new(format!("{error}; {HOW_TO_GET_A_DRIVER}")));
                 }

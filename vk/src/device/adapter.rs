@@ -6,6 +6,9 @@ use budwood_shaders::{Descriptor, Kernel};
 use super::instance::{API_VERSION, Instance, is_offered};
 use crate::error::{Error, Result};
 
+/// Whether a device's queue family, given by its index and abilities, is wanted.
+pub(super) type Suits<'a> = &'a dyn Fn(vk::PhysicalDevice, u32, vk::QueueFlags) -> bool;
+
 pub(super) struct Adapter {
     pub(super) raw: vk::PhysicalDevice,
     pub(super) name: String,
@@ -21,14 +24,15 @@ pub(super) struct Adapter {
 }
 
 impl Adapter {
-    /// The first of the fastest kind of device that can run the kernels.
-    pub(super) fn choose(instance: &Instance) -> Result<Self> {
+    /// The first of the fastest kind of device that can run the kernels, on a queue family that
+    /// `suits`.
+    pub(super) fn choose(instance: &Instance, suits: Suits) -> Result<Self> {
         // SAFETY: the instance is alive.
         let devices = unsafe { instance.raw.enumerate_physical_devices() }
             .map_err(|code| Error::NoDriver(format!("no driver found a device ({code:?})")))?;
         let mut refusals = Vec::new();
         let usable = devices.into_iter().filter_map(|raw| {
-            Self::examine(&instance.raw, raw).map_err(|reason| refusals.push(reason)).ok()
+            Self::examine(&instance.raw, raw, suits).map_err(|reason| refusals.push(reason)).ok()
         });
         usable.min_by_key(Self::rank).ok_or_else(|| match refusals.is_empty() {
             true => Error::NoDriver("no driver found a device".into()),
@@ -45,7 +49,12 @@ impl Adapter {
         }
     }
 
-    fn examine(instance: &ash::Instance, raw: vk::PhysicalDevice) -> Result<Self, String> {
+    /// Fails with the reason why the device will not do.
+    pub(super) fn examine(
+        instance: &ash::Instance,
+        raw: vk::PhysicalDevice,
+        suits: Suits,
+    ) -> Result<Self, String> {
         // SAFETY: `raw` came from this instance.
         let (properties, memory, families, extensions) = unsafe {
             (
@@ -66,8 +75,9 @@ impl Adapter {
         }
         let (queue_family, family) = (0..)
             .zip(&families)
-            .find(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
-            .ok_or_else(|| format!("{name} has no compute queue"))?;
+            .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+            .find(|(index, family)| suits(raw, *index, family.queue_flags))
+            .ok_or_else(|| format!("{name} has no suitable compute queue"))?;
         let extensions =
             extensions.map_err(|code| format!("{name} lists no extensions: {code:?}"))?;
 

@@ -73,10 +73,8 @@ impl Buffer {
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         });
-        let allocation = allocation.map_err(|cause| Error::Allocation {
-            name,
-            bytes,
-            cause: cause.to_string(),
+        let allocation = allocation.map_err(|cause| Error::OutOfMemory {
+            need: format!("hold the {name}, of {bytes} bytes ({cause})"),
         })?;
 
         let mut buffer = Self { view: None, handle, allocation, name, role, bytes };

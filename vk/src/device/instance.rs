@@ -1,6 +1,6 @@
 //! The Vulkan library, loaded at run time, and its instance.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 
 use ash::{ext, khr, vk};
 
@@ -19,11 +19,12 @@ pub(super) struct Instance {
     pub(super) log: ValidationLog,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Keeps the library loaded.
-    entry: ash::Entry,
+    pub(super) entry: ash::Entry,
 }
 
 impl Instance {
-    pub(super) fn new(validate: bool) -> Result<Self> {
+    /// Loads Vulkan, with the `required` extensions and those that help.
+    pub(super) fn new(validate: bool, required: &[*const c_char]) -> Result<Self> {
         // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives every call into it.
         let entry = unsafe { ash::Entry::load() }
             .map_err(|cause| Error::NoDriver(format!("cannot load the Vulkan library: {cause}")))?;
@@ -41,6 +42,7 @@ impl Instance {
         ]
         .into_iter()
         .filter_map(|(wanted, name)| wanted.then_some(name.as_ptr()))
+        .chain(required.iter().copied())
         .collect();
 
         let log = ValidationLog::default();

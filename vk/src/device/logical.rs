@@ -1,6 +1,10 @@
 //! The logical device and its memory. Every other object keeps it alive.
 
-use std::{ffi::CString, mem::ManuallyDrop, sync::Arc};
+use std::{
+    ffi::{CStr, CString},
+    mem::ManuallyDrop,
+    sync::Arc,
+};
 
 use ash::{ext, khr, vk};
 use budwood_shaders::layout::Entry;
@@ -10,7 +14,7 @@ use gpu_allocator::{
 };
 use parking_lot::Mutex;
 
-use super::{ValidationLog, adapter::Adapter, instance::Instance};
+use super::{HostDevice, ValidationLog, adapter::Adapter, instance::Instance};
 use crate::error::{Attempt, Error, Result};
 
 /// Small, so that a small scene takes little. A larger buffer gets a block of its own.
@@ -19,44 +23,92 @@ const BLOCK_BYTES: u64 = 8 << 20;
 pub(crate) struct Device {
     pub(super) raw: ash::Device,
     pub(super) adapter: Adapter,
+    pub(super) queue: vk::Queue,
     pub(super) allocator: ManuallyDrop<Mutex<Allocator>>,
     debug_utils: Option<ext::debug_utils::Device>,
-    instance: Instance,
+    log: ValidationLog,
+    /// Absent if the device is a host's, and so not ours to destroy.
+    instance: Option<Arc<Instance>>,
 }
 
 impl Device {
+    /// Opens the best device that there is.
     pub(crate) fn new(validate: bool) -> Result<Arc<Self>> {
-        let instance = Instance::new(validate)?;
-        let adapter = Adapter::choose(&instance)?;
+        let instance = Arc::new(Instance::new(validate, &[])?);
+        let adapter = Adapter::choose(&instance, &|_, _, _| true)?;
+        Self::open(instance, adapter, &[])
+    }
+
+    /// Opens one of the instance's devices, with `extensions`.
+    pub(super) fn open(
+        instance: Arc<Instance>,
+        adapter: Adapter,
+        extensions: &[&CStr],
+    ) -> Result<Arc<Self>> {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
-        let extensions =
-            Vec::from_iter(adapter.is_subset.then_some(khr::portability_subset::NAME.as_ptr()));
+        let subset = adapter.is_subset.then_some(khr::portability_subset::NAME);
+        let extensions: Vec<_> =
+            extensions.iter().copied().chain(subset).map(CStr::as_ptr).collect();
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions);
-        // SAFETY: the adapter is this instance's, and offers the queue family and the extension.
+        // SAFETY: the adapter is this instance's, and offers the queue family.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }
             .attempt("open the device")?;
 
+        let host = HostDevice::new(&instance.raw, adapter.raw, &raw, adapter.queue_family);
+        // SAFETY: the device was just made with that queue, and is destroyed only with the result.
+        let mut device = unsafe { Self::wrap(&host, adapter) }
+            // SAFETY: nothing has been made on the device.
+            .inspect_err(|_| unsafe { raw.destroy_device(None) })?;
+        device.debug_utils =
+            instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
+        device.log = instance.log.clone();
+        device.instance = Some(instance);
+        Ok(Arc::new(device))
+    }
+
+    /// Works on a host's device.
+    ///
+    /// # Safety
+    ///
+    /// That of [`Renderer::with_device`](crate::Renderer::with_device).
+    pub(crate) unsafe fn borrow(host: &HostDevice) -> Result<Arc<Self>> {
+        let named = |_, family, _| family == host.queue_family;
+        let adapter = Adapter::examine(&host.instance, host.physical_device, &named)
+            .map_err(Error::NoDriver)?;
+        // SAFETY: the caller's.
+        unsafe { Self::wrap(host, adapter) }.map(Arc::new)
+    }
+
+    /// # Safety
+    ///
+    /// The device must have the queue, and outlive the result.
+    unsafe fn wrap(host: &HostDevice, adapter: Adapter) -> Result<Self> {
         let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.raw.clone(),
-            device: raw.clone(),
+            instance: host.instance.clone(),
+            device: host.device.clone(),
             physical_device: adapter.raw,
             debug_settings: AllocatorDebugSettings::default(),
             buffer_device_address: false,
             allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
         })
-        .map_err(|cause| {
-            // SAFETY: nothing has been made on the device.
-            unsafe { raw.destroy_device(None) };
-            Error::Driver { action: "set up its allocator", cause: cause.to_string() }
+        .map_err(|cause| Error::Driver {
+            action: "set up its allocator",
+            cause: cause.to_string(),
         })?;
-        let allocator = ManuallyDrop::new(Mutex::new(allocator));
-        let debug_utils =
-            instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
-        Ok(Arc::new(Self { raw, adapter, allocator, debug_utils, instance }))
+        Ok(Self {
+            raw: host.device.clone(),
+            adapter,
+            // SAFETY: the caller's.
+            queue: unsafe { host.device.get_device_queue(host.queue_family, host.queue_index) },
+            allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            debug_utils: None,
+            log: ValidationLog::default(),
+            instance: None,
+        })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -64,7 +116,7 @@ impl Device {
     }
 
     pub(crate) fn log(&self) -> &ValidationLog {
-        &self.instance.log
+        &self.log
     }
 
     /// The size of the largest tree that can be allocated and bound.
@@ -94,13 +146,15 @@ impl Device {
 impl Drop for Device {
     fn drop(&mut self) {
         for leak in self.allocator.get_mut().generate_report().allocations {
-            self.instance.log.report(format!("leaked {} bytes of the {}", leak.size, leak.name));
+            self.log.report(format!("leaked {} bytes of the {}", leak.size, leak.name));
         }
         // SAFETY: every object holds the device, so all are gone, and with them the queue, which
         // leaves no work pending. The allocator frees its blocks, and is not used again.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
-            self.raw.destroy_device(None);
+            if self.instance.is_some() {
+                self.raw.destroy_device(None);
+            }
         }
     }
 }

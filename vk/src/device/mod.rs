@@ -4,6 +4,7 @@
 
 mod adapter;
 mod buffer;
+mod host;
 mod instance;
 mod logical;
 mod owned;
@@ -12,6 +13,7 @@ mod queue;
 mod validation;
 
 pub(crate) use buffer::{Buffer, Role};
+pub use host::HostDevice;
 pub(crate) use logical::Device;
 pub(crate) use pipeline::Pipeline;
 pub(crate) use queue::{Queue, Recorder};

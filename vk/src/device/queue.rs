@@ -39,8 +39,6 @@ pub(crate) struct Recorder<'a> {
 impl Queue {
     pub(crate) fn new(device: &Arc<Device>) -> Result<Self> {
         let family = device.adapter.queue_family;
-        // SAFETY: the device was made with one queue of this family.
-        let raw = unsafe { device.raw.get_device_queue(family, 0) };
         let info = vk::CommandPoolCreateInfo::default()
             .queue_family_index(family)
             .flags(vk::CommandPoolCreateFlags::TRANSIENT);
@@ -65,7 +63,7 @@ impl Queue {
         let timestamps = (device.adapter.timestamp_bits > 0)
             .then(|| Owned::new(device, "timestamps", create()))
             .transpose()?;
-        Ok(Self { raw, pool, commands, done, timestamps })
+        Ok(Self { raw: device.queue, pool, commands, done, timestamps })
     }
 
     /// Runs what `record` records, and returns the time of its [timed](Recorder::timed) part.

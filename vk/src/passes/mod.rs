@@ -54,8 +54,7 @@ struct Variant {
 type Dispatch = (Variant, UVec2);
 
 impl Passes {
-    pub(crate) fn new(options: RendererOptions) -> Result<Self> {
-        let device = Device::new(options.validation)?;
+    pub(crate) fn new(device: Arc<Device>, options: RendererOptions) -> Result<Self> {
         Ok(Self {
             stats: Stats::default(),
             tree: Tree::new(&device, options.memory_budget)?,
