@@ -63,6 +63,9 @@ pub enum Error {
     /// A scatter's numbers make no sense.
     #[error("{0}")]
     InvalidScatter(String),
+    /// A body, or the way that it is to move, makes no sense.
+    #[error("{0}")]
+    InvalidMotion(String),
     /// There are only eight orientations.
     #[error("the orientation is {0}, but must be from 0 to 7")]
     InvalidOrientation(u8),

@@ -20,6 +20,7 @@
 //! # Ok::<(), budwood_world::Error>(())
 //! ```
 
+mod collide;
 mod command;
 mod document;
 mod entity;
@@ -35,6 +36,7 @@ mod scene;
 mod stream;
 mod world;
 
+pub use collide::{Body, Collider, Contact, Gait, Slide, Space, Sweep};
 pub use command::{Command, Origin, commands};
 pub use document::Step;
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};

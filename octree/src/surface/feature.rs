@@ -30,7 +30,7 @@ pub struct Leaf {
 impl Feature {
     pub(crate) fn fit(tree: &Tree, position: I64Vec3, voxel: Voxel) -> Result<Self> {
         let (mut grid, cell) = (Grid::default(), IVec3::splat(MARGIN));
-        grid.load(tree, Region::local(position, position + 1), Inside::GROUND)?;
+        grid.load(tree, Region::local(position, position + 1), &Inside::GROUND)?;
         let mut feature = Self { voxel, count: 0, vertices: [Vec3::ZERO; 4] };
         for edges in grid.sheets(cell).edges.into_iter().take_while(|&edges| edges != 0) {
             let vertex = grid.fit(cell, edges, &Qef::default()).as_vec3() + 0.5;

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::node::{Id, bits_of, brick_mask, brick_offset};
 use crate::space::{Address, Axis, Cube, Direction, Level, Region};
 use crate::tree::Tree;
-use crate::voxel::Voxel;
+use crate::voxel::{MaterialId, Voxel};
 
 /// A face needs the cells around it, and whether those are flipped depends on the cells beyond.
 pub(super) const MARGIN: i32 = 2;
@@ -19,11 +19,13 @@ pub(super) const MARGIN: i32 = 2;
 const PRECISION: f64 = 4096.0;
 
 /// Which voxels lie inside the surface.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Inside {
     pub(super) clip: Option<Region>,
     /// Water and glass, not ground.
     pub(super) is_open: bool,
+    /// Materials that count as air, in order.
+    pub(super) left_out: Vec<MaterialId>,
 }
 
 /// Places in it count from its own corner, which lies [`MARGIN`] below the box that was asked for.
@@ -58,16 +60,18 @@ impl From<Crossing> for Cut {
 }
 
 impl Inside {
-    pub(super) const GROUND: Self = Self { clip: None, is_open: false };
+    pub(super) const GROUND: Self = Self { clip: None, is_open: false, left_out: Vec::new() };
 
     #[inline]
-    fn holds(self, voxel: Voxel) -> bool {
-        voxel.is_visible() && voxel.is_ground() != self.is_open
+    fn holds(&self, voxel: Voxel) -> bool {
+        voxel.is_visible()
+            && voxel.is_ground() != self.is_open
+            && voxel.material().is_none_or(|id| self.left_out.binary_search(&id).is_err())
     }
 }
 
 impl Grid {
-    pub(super) fn load(&mut self, tree: &Tree, region: Region, inside: Inside) -> Result<()> {
+    pub(super) fn load(&mut self, tree: &Tree, region: Region, inside: &Inside) -> Result<()> {
         let whole = Region::local(region.min() - MARGIN as i64, region.max() + MARGIN as i64);
         (self.corner, self.size) = (whole.min(), whole.size().as_ivec3());
         self.rows.clear();
@@ -174,7 +178,7 @@ impl Grid {
         id: Id,
         cube: Cube,
         wanted: Region,
-        inside: Inside,
+        inside: &Inside,
     ) -> Result<()> {
         if id.as_bud().is_some_and(|voxel| !inside.holds(voxel)) {
             return Ok(());
@@ -213,10 +217,15 @@ impl Grid {
         id: Id,
         cube: Cube,
         part: Region,
-        inside: Inside,
+        inside: &Inside,
     ) -> Result<()> {
         let (brick, corner) = (tree.nodes().packed(id)?, (cube.min() - self.corner).as_ivec3());
-        let mask = if inside.is_open { brick.visible() & !brick.ground() } else { brick.ground() };
+        let mut mask =
+            if inside.is_open { brick.visible() & !brick.ground() } else { brick.ground() };
+        if mask != 0 && !inside.left_out.is_empty() {
+            let masks = tree.nodes().voxels(id)?.into_masks();
+            mask = masks.filter(|&(voxel, _)| inside.holds(voxel)).fold(0, |all, (_, it)| all | it);
+        }
         let (mask, min, max) = (mask & brick_mask(part), part.min(), part.max());
         for z in min.z as i32..max.z as i32 {
             for y in min.y as i32..max.y as i32 {

@@ -12,7 +12,7 @@ use crate::node::bits_of;
 use crate::reader::Reader;
 use crate::space::{Direction, Region};
 use crate::tree::Tree;
-use crate::voxel::Voxel;
+use crate::voxel::{MaterialId, Voxel};
 
 /// The cosine of 35 degrees. Normals that are farther apart lie on two sides of a crease.
 const SMOOTH: f32 = 0.82;
@@ -115,6 +115,14 @@ impl Patch {
         self
     }
 
+    /// Takes these materials for air. What they covered gets the faces of blocks.
+    #[must_use]
+    pub fn without(mut self, materials: impl IntoIterator<Item = MaterialId>) -> Self {
+        self.inside.left_out.extend(materials);
+        self.inside.left_out.sort_unstable();
+        self
+    }
+
     /// Replaces the content by the faces of the voxels in `region`. They depend on the voxels up to
     /// two beyond it.
     pub fn fit(
@@ -166,7 +174,7 @@ impl Patch {
         }
         self.vertices.clear();
         self.faces.clear();
-        self.grid.load(tree, region, self.inside)?;
+        self.grid.load(tree, region, &self.inside)?;
         self.numbers.reset(4 * self.grid.volume());
         let end = region.size().as_ivec3() + MARGIN;
         let owned = (1 << end.x) - (1 << MARGIN);

@@ -91,6 +91,8 @@ struct MaterialLine {
     color: ColorForm,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<HintLine>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    passable: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -252,12 +254,13 @@ fn decode(key: &str, text: &str) -> Result<Vec<u8>> {
 
 impl MaterialLine {
     fn new(op: Op, id: MaterialId, material: Material) -> Self {
-        let (color, hint) = material.to_forms();
-        Self { op, id: Id(id), color, hint }
+        let (color, hint, passable) = material.to_forms();
+        Self { op, id: Id(id), color, hint, passable }
     }
 
     fn command(self) -> Result<Command> {
-        let (id, material) = (self.id.0, Material::from_forms(self.color, self.hint)?);
+        let (id, material) =
+            (self.id.0, Material::from_forms(self.color, self.hint, self.passable)?);
         Ok(match self.op {
             Op::Restyle => Command::Restyle { id, material },
             _ => Command::Material { id, material },

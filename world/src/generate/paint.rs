@@ -7,12 +7,16 @@ pub(super) type Paint = (&'static str, u32);
 
 /// The role with this id is water, and all others are plain.
 const WATER: &str = "water";
+/// Bodies go through the roles that have one of these words in their ids.
+const PASSABLE: [&str; 2] = ["blade", "bloom"];
 
 /// Its name is its id in words: `bark.dark` is "Bark, dark".
 pub(super) fn role_def(id: &str, color: u32) -> RoleDef {
     let mut name = id.replace('.', ", ").replace('_', " ");
     name[..1].make_ascii_uppercase();
     let plain = Material::new(Color::from_srgb([16, 8, 0].map(|shift| (color >> shift) as u8)));
+    let is_passable = id.split('.').any(|word| PASSABLE.contains(&word));
+    let plain = if is_passable { plain.passable() } else { plain };
     let water = plain.with_hint(Hint::Water { alpha: 0.15, attenuation: 0.08 });
     RoleDef::new(id, name, if id == WATER { water } else { plain })
 }

@@ -36,26 +36,37 @@ pub(crate) struct RoleForm {
     color: ColorForm,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<HintLine>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    passable: bool,
 }
 
 impl RoleForm {
     pub(crate) fn new(RoleDef { id, name, material }: &RoleDef) -> Self {
-        let (color, hint) = material.to_forms();
-        Self { id: id.clone(), name: name.clone(), color, hint }
+        let (color, hint, passable) = material.to_forms();
+        Self { id: id.clone(), name: name.clone(), color, hint, passable }
     }
 
     pub(crate) fn role(self) -> Result<RoleDef> {
-        Ok(RoleDef::new(self.id, self.name, Material::from_forms(self.color, self.hint)?))
+        Ok(RoleDef::new(
+            self.id,
+            self.name,
+            Material::from_forms(self.color, self.hint, self.passable)?,
+        ))
     }
 }
 
 impl Material {
-    pub(crate) fn to_forms(self) -> (ColorForm, Option<HintLine>) {
-        (ColorForm::new(self.color()), self.hint().map(HintLine))
+    pub(crate) fn to_forms(self) -> (ColorForm, Option<HintLine>, bool) {
+        (ColorForm::new(self.color()), self.hint().map(HintLine), self.is_passable)
     }
 
-    pub(crate) fn from_forms(color: ColorForm, hint: Option<HintLine>) -> Result<Self> {
-        let plain = Self::new(color.color()?);
+    pub(crate) fn from_forms(
+        color: ColorForm,
+        hint: Option<HintLine>,
+        is_passable: bool,
+    ) -> Result<Self> {
+        let mut plain = Self::new(color.color()?);
+        plain.is_passable = is_passable;
         Ok(hint.map_or(plain, |hint| plain.with_hint(hint.0)))
     }
 }

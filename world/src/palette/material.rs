@@ -51,12 +51,13 @@ pub enum Hint {
 pub struct Material {
     color: Color,
     hint: Option<Hint>,
+    pub(super) is_passable: bool,
 }
 
 impl Material {
     /// Plain, opaque ground.
     pub fn new(color: Color) -> Self {
-        Self { color, hint: None }
+        Self { color, hint: None, is_passable: false }
     }
 
     /// The same colour with a hint, whose parameters are clamped to their ranges.
@@ -81,6 +82,17 @@ impl Material {
             }
         };
         Self { hint: Some(hint), ..self }
+    }
+
+    /// The same look, for something that bodies go through, such as tall grass.
+    #[must_use]
+    pub fn passable(self) -> Self {
+        Self { is_passable: true, ..self }
+    }
+
+    /// Whether it stops a [`Body`](crate::Body): all but water and what is [passable](Self::passable) does.
+    pub fn is_collidable(&self) -> bool {
+        !(self.is_passable || matches!(self.hint, Some(Hint::Water { .. })))
     }
 
     /// The colour.

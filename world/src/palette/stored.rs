@@ -11,7 +11,9 @@ use super::material::{Hint, Material};
 struct Stored {
     id: u16,
     /// 0 for none, else the hint's place in [`Hint`], from 1.
-    hint: u16,
+    hint: u8,
+    /// 1 if it is passable, else 0.
+    flags: u8,
     color: [f32; 3],
     parameters: [f32; 3],
 }
@@ -28,7 +30,13 @@ pub(crate) fn encode_materials(materials: impl Iterator<Item = (MaterialId, Mate
             Some(Hint::Emissive { strength }) => (4, [strength, 0.0, 0.0]),
             Some(Hint::Water { alpha, attenuation }) => (5, [alpha, attenuation, 0.0]),
         };
-        Stored { id: id.get(), hint, color: material.color().linear().to_array(), parameters }
+        Stored {
+            id: id.get(),
+            hint,
+            flags: material.is_passable.into(),
+            color: material.color().linear().to_array(),
+            parameters,
+        }
     };
     materials.map(stored).flat_map(bytemuck::cast::<Stored, [u8; MATERIAL_BYTES]>).collect()
 }
@@ -40,12 +48,17 @@ pub(crate) fn decode_materials(bytes: &[u8]) -> Result<Vec<(MaterialId, Material
     }
     let mut last = MaterialId::AIR;
     let material = |bytes| {
-        let Stored { id, hint, color, parameters: [a, b, c] } = bytemuck::pod_read_unaligned(bytes);
+        let Stored { id, hint, flags, color, parameters: [a, b, c] } =
+            bytemuck::pod_read_unaligned(bytes);
         last = MaterialId::new(id)
             .ok()
             .filter(|&id| id > last)
             .ok_or("material ids are out of order or range")?;
-        let plain = Material::new(Color::from_linear(color));
+        let plain = match flags {
+            0 => Material::new(Color::from_linear(color)),
+            1 => Material::new(Color::from_linear(color)).passable(),
+            _ => return Err("a material has unknown flags"),
+        };
         let hint = match hint {
             0 => return Ok((last, plain)),
             1 => Hint::Diffuse { roughness: a, specular: b },

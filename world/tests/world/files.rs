@@ -145,8 +145,9 @@ fn frozen_world() -> World {
     world.bake(cube(-1000, -999), Shard::ALL).unwrap();
     change(&mut world, |edit| {
         edit.set_label("grotte éclairée");
-        let lamp = edit
-            .add_material(color(200).with_hint(Hint::Diffuse { roughness: 0.25, specular: 0.5 }))?;
+        let lamp = edit.add_material(
+            color(200).with_hint(Hint::Diffuse { roughness: 0.25, specular: 0.5 }).passable(),
+        )?;
         edit.fill(&Shape::sphere([-990; 3], 5.0), id(0))?;
         edit.write(cube(-992, -988), &std::array::from_fn::<u8, 64, _>(|index| index as u8 % 16))?;
         edit.fill_smooth(&Shape::capsule([-1010; 3], [-1000, -1003, -1020], 3.3), id(0))?;

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod cliffs;
+mod collision;
 mod commands;
 mod exchange;
 mod files;

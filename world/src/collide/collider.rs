@@ -1,0 +1,153 @@
+//! Sweeps and overlap tests.
+
+use std::iter;
+
+use budwood_octree::{MaterialId, Reader, Snapshot};
+use glam::{DVec3, I64Vec3};
+
+use super::body::Body;
+use super::convex::Cuboid;
+use super::obstacles::{FACE_REACH, Obstacles};
+use crate::error::{Error, Result};
+use crate::palette::Palette;
+use crate::world::World;
+
+/// A long motion is taken in legs of this many voxels, so that it costs its length and not its box.
+const LEG: f64 = 8.0;
+
+/// Tests boxes against one state of a world: against the very triangles that are drawn, of every
+/// material that is [collidable](crate::Material::is_collidable). Instances do not collide.
+///
+/// ```
+/// use budwood_octree::{MaterialId, Region, Shape};
+/// use budwood_world::{Body, Sweep, World};
+///
+/// let mut world = World::new();
+/// let mut edit = world.edit()?;
+/// edit.fill(&Shape::cuboid(Region::new([-9, -1, -9], [9, 0, 9])?), MaterialId::new(1)?)?;
+/// edit.finish()?;
+///
+/// let crate_ = Body::standing([0, 5, 0], [1.0, 1.0, 1.0])?;
+/// let Sweep::Hit(floor) = world.collider().sweep(crate_, [0.0, -20.0, 0.0])? else { panic!() };
+/// assert_eq!((floor.distance, floor.normal.y), (5.0, 1.0));
+/// # Ok::<(), budwood_world::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Collider {
+    pub(super) reader: Reader,
+    /// In order.
+    passable: Vec<MaterialId>,
+    pub(super) obstacles: Obstacles,
+}
+
+/// What is where a box is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// Nothing that collides. The box may touch something.
+    Clear,
+    /// Something that collides.
+    Blocked,
+    /// Nothing as far as is known, but part of it has not been generated.
+    NotGenerated,
+}
+
+/// What a moving box meets first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sweep {
+    /// Nothing.
+    Clear,
+    /// A surface.
+    Hit(Contact),
+    /// Voxels that have not been generated.
+    NotGenerated {
+        /// How far the box can go before them.
+        distance: f64,
+    },
+}
+
+/// Where a moving box meets a surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// How far the box can go, in voxels.
+    pub distance: f64,
+    /// The unit direction in which the surface pushes back.
+    pub normal: DVec3,
+    /// The voxel whose surface it is.
+    pub position: I64Vec3,
+    /// That voxel's material.
+    pub material: MaterialId,
+}
+
+impl World {
+    /// A collider for the world as it is now. It is cheap: take a new one for each frame.
+    pub fn collider(&self) -> Collider {
+        Collider::new(&self.snapshot(), self.palette())
+    }
+}
+
+impl Collider {
+    /// The longest motion, in voxels.
+    pub const MAX_MOTION: f64 = 65_536.0;
+
+    /// A collider for any voxels that have this palette's materials.
+    pub fn new(voxels: &Snapshot, palette: &Palette) -> Self {
+        let passable = palette.iter().filter(|(_, material)| !material.is_collidable());
+        let passable: Vec<_> = passable.map(|(id, _)| id).collect();
+        Self { reader: voxels.reader(), obstacles: Obstacles::new(&passable), passable }
+    }
+
+    /// What is where `body` is.
+    pub fn overlap(&mut self, body: Body) -> Result<Space> {
+        let margin = FACE_REACH as f64;
+        self.obstacles.gather(&self.reader, body.reach(DVec3::ZERO, margin))?;
+        let cuboid = self.obstacles.cuboid(body);
+        // With no surface in the box, all of it is as its centre is. Near smooth ground only the
+        // surface can tell, and elsewhere the voxel does.
+        let voxel = self.reader.get((body.min() + cuboid.half).voxel())?;
+        let collides = voxel.is_visible()
+            && voxel.material().is_some_and(|id| self.passable.binary_search(&id).is_err());
+        let near = Cuboid { half: DVec3::splat(margin), ..cuboid };
+        let is_blocked = self.obstacles.cuts(cuboid)
+            || (collides && !voxel.is_ground())
+            || self.obstacles.is_underground(near).unwrap_or(collides);
+        Ok(match (is_blocked, self.obstacles.is_in_gap(cuboid)) {
+            (true, _) => Space::Blocked,
+            (_, true) => Space::NotGenerated,
+            _ => Space::Clear,
+        })
+    }
+
+    /// What `body` meets first as it moves by `motion`. It slips along what it only touches, and a
+    /// body that starts inside something can move out.
+    ///
+    /// Fails if the motion is not finite, or longer than [`Collider::MAX_MOTION`].
+    pub fn sweep(&mut self, body: Body, motion: impl Into<DVec3>) -> Result<Sweep> {
+        for (number, leg) in (0..).map(f64::from).zip(legs(motion.into())?) {
+            let body = body.moved(leg * number);
+            self.obstacles.gather(&self.reader, body.reach(leg, 0.0))?;
+            let Some((meeting, facet)) = self.obstacles.first(self.obstacles.cuboid(body), leg)
+            else {
+                continue;
+            };
+            let distance = (number + meeting.time) * leg.length();
+            return Ok(facet.map_or(Sweep::NotGenerated { distance }, |facet| {
+                let (position, material) =
+                    (facet.position, facet.voxel.material().unwrap_or_default());
+                Sweep::Hit(Contact { distance, normal: meeting.normal, position, material })
+            }));
+        }
+        Ok(Sweep::Clear)
+    }
+}
+
+/// A motion in equal parts: at least one.
+pub(super) fn legs(motion: DVec3) -> Result<impl Iterator<Item = DVec3>> {
+    if !(0.0..=Collider::MAX_MOTION).contains(&motion.length()) {
+        let problem = format!("the motion is {motion}, but must be finite and at most 65536 long");
+        return Err(Error::InvalidMotion(problem));
+    }
+    // Halving is exact, so the legs add up to the whole.
+    let count = ((motion.length() / LEG).ceil() as usize).next_power_of_two();
+    Ok(iter::repeat_n(motion / count as f64, count))
+}

@@ -1,0 +1,137 @@
+//! All that a box can meet in one small part of the world.
+
+use budwood_octree::{Level, MaterialId, Node, Patch, Point, Qef, Reader, Region, Voxel};
+use glam::{DVec3, I64Vec3};
+
+use super::body::Body;
+use super::convex::{Cuboid, Meeting, Triangle};
+use crate::error::Result;
+
+/// A face lies within two voxels of its voxel's centre.
+pub(super) const FACE_REACH: i64 = 3;
+
+/// A triangle of the surface, and the voxel that it wraps.
+#[derive(Debug)]
+pub(super) struct Facet {
+    pub(super) triangle: Triangle,
+    pub(super) position: I64Vec3,
+    pub(super) voxel: Voxel,
+}
+
+/// Their coordinates count from the corner of the region that they were gathered for.
+#[derive(Debug)]
+pub(super) struct Obstacles {
+    /// For ground, and for glass.
+    patches: [Patch; 2],
+    origin: I64Vec3,
+    pub(super) facets: Vec<Facet>,
+    /// What has not been generated.
+    gaps: Vec<Cuboid>,
+}
+
+impl Obstacles {
+    pub(super) fn new(passable: &[MaterialId]) -> Self {
+        let ground = Patch::new().without(passable.iter().copied());
+        let patches = [ground.clone(), ground.of_open_materials()];
+        Self { patches, origin: I64Vec3::ZERO, facets: Vec::new(), gaps: Vec::new() }
+    }
+
+    /// Replaces them by all that reach into `region`.
+    pub(super) fn gather(&mut self, reader: &Reader, region: Region) -> Result<()> {
+        self.origin = region.min();
+        self.facets.clear();
+        self.gaps.clear();
+        self.add_gaps(reader.node_at([0; 3], Level::MAX)?, region)?;
+
+        let owners = Region::clamped(region.min() - FACE_REACH, region.max() + FACE_REACH);
+        let steps = |axis: usize| {
+            (owners.min()[axis]..owners.max()[axis]).step_by(Patch::MAX_SIDE as usize)
+        };
+        for x in steps(0) {
+            for (y, z) in steps(1).flat_map(|y| steps(2).map(move |z| (y, z))) {
+                let min = I64Vec3::new(x, y, z);
+                self.add_facets(
+                    reader,
+                    Region::clamped(min, owners.max().min(min + Patch::MAX_SIDE)),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A body in their coordinates.
+    pub(super) fn cuboid(&self, body: Body) -> Cuboid {
+        let half = body.size() / 2.0;
+        Cuboid { center: body.min() - Point::from(self.origin) + half, half }
+    }
+
+    /// What a moving box meets first: a facet, or else a gap. Its time is from 0 to 1.
+    ///
+    /// A facet stops only what comes at its outer side, so a box that is stuck can get out.
+    pub(super) fn first(&self, cuboid: Cuboid, motion: DVec3) -> Option<(Meeting, Option<&Facet>)> {
+        let facing = self.facets.iter().filter(|facet| facet.triangle.normal.dot(motion) < -1e-12);
+        let facets = facing.filter_map(|facet| {
+            let meeting = cuboid.meets_triangle(motion, &facet.triangle)?;
+            let stuck = Meeting { time: 0.0, normal: facet.triangle.normal };
+            Some((if meeting.time < 0.0 { stuck } else { meeting }, Some(facet)))
+        });
+        let gaps = self.gaps.iter().filter_map(|&gap| cuboid.meets_cuboid(motion, gap));
+        let gaps = gaps.map(|meeting| (Meeting { time: meeting.time.max(0.0), ..meeting }, None));
+        facets.chain(gaps).min_by(|(a, _), (b, _)| a.time.total_cmp(&b.time))
+    }
+
+    /// Whether a box reaches into what has not been generated.
+    pub(super) fn is_in_gap(&self, cuboid: Cuboid) -> bool {
+        self.gaps.iter().any(|&gap| cuboid.meets_cuboid(DVec3::ZERO, gap).is_some())
+    }
+
+    /// Whether the surface passes through a box.
+    pub(super) fn cuts(&self, cuboid: Cuboid) -> bool {
+        self.facets
+            .iter()
+            .any(|facet| cuboid.meets_triangle(DVec3::ZERO, &facet.triangle).is_some())
+    }
+
+    /// Whether the centre of a box is under the surface of the ground, if some of that lies in the box.
+    pub(super) fn is_underground(&self, cuboid: Cuboid) -> Option<bool> {
+        let ground =
+            || self.facets.iter().filter(|facet| facet.voxel.is_ground()).map(|it| &it.triangle);
+        // A ray that meets some triangle squarely meets the first one on its way from one side or the other.
+        let aims =
+            ground().map(|triangle| (triangle.inner_point() - cuboid.center, triangle.normal));
+        let squareness =
+            |&(aim, normal): &(DVec3, DVec3)| aim.normalize_or_zero().dot(normal).abs();
+        let (aim, _) = aims
+            .filter(|(aim, _)| aim.abs().cmple(cuboid.half).all())
+            .max_by(|a, b| squareness(a).total_cmp(&squareness(b)))?;
+        let hits = ground().filter_map(|it| Some((it.pierced(cuboid.center, aim)?, it.normal)));
+        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, normal)| normal.dot(aim) > 0.0)
+    }
+
+    fn add_gaps(&mut self, node: Node<'_>, region: Region) -> Result<()> {
+        let Some(part) = node.region().intersection(region) else { return Ok(()) };
+        if node.bud() == Some(Voxel::UNSET) {
+            let half = part.size().as_dvec3() / 2.0;
+            self.gaps.push(Cuboid { center: (part.min() - self.origin).as_dvec3() + half, half });
+        } else if node.summary()?.has_unset() {
+            node.children()?.into_iter().try_for_each(|child| self.add_gaps(child, region))?;
+        }
+        Ok(())
+    }
+
+    fn add_facets(&mut self, reader: &Reader, owners: Region) -> Result<()> {
+        let corner = (owners.min() - self.origin).as_dvec3();
+        for patch in &mut self.patches {
+            patch.fit(reader, owners, &Qef::default())?;
+            let place =
+                |number: u32| corner + patch.vertices()[number as usize].position.as_dvec3();
+            for face in patch.faces() {
+                let (position, voxel) = (owners.min() + face.at.as_i64vec3(), face.voxel);
+                let triangles = face.triangles().map(|numbers| Triangle::new(numbers.map(place)));
+                let facet = |triangle| Facet { triangle, position, voxel };
+                self.facets.extend(triangles.into_iter().flatten().map(facet));
+            }
+        }
+        Ok(())
+    }
+}
