@@ -1,8 +1,9 @@
 //! One chunk of voxels and crossings, as a generator or an importer writes it.
 
-use glam::{I64Vec3, IVec3};
+use glam::{I64Vec3, IVec3, UVec3};
 
 use crate::crossing::Crossing;
+use crate::pattern::{Bricks, Pattern};
 use crate::space::{CHUNK_SIDE, Cube, Edge, Level, Region};
 
 const SIDE: usize = CHUNK_SIDE as usize;
@@ -17,8 +18,10 @@ const SIDE: usize = CHUNK_SIDE as usize;
 pub struct Chunk<T> {
     region: Region,
     lod: u8,
-    /// In `[x][y][z]` order, or a single value for as long as the chunk is uniform.
+    /// In `[x][y][z]` order, or a single value for as long as the chunk is uniform. There is none
+    /// while `bricks` holds them.
     pub(crate) values: Vec<T>,
+    pub(crate) bricks: Option<Bricks<T>>,
     pub(crate) crossings: Vec<(Edge, Crossing)>,
 }
 
@@ -29,6 +32,7 @@ impl<T: Copy> Chunk<T> {
             region,
             lod: cube.level.get() - Level::CHUNK.get(),
             values: vec![value],
+            bricks: None,
             crossings: Vec::new(),
         }
     }
@@ -52,7 +56,7 @@ impl<T: Copy> Chunk<T> {
             |at: I64Vec3| ((at - self.region.min() + below_middle) >> self.lod).as_usizevec3();
         let (min, max) = (cell(part.min()), cell(part.max()));
         if (max - min).min_element() == SIDE {
-            self.values = vec![value];
+            (self.values, self.bricks) = (vec![value], None);
         } else if min.cmplt(max).all() {
             let values = self.values_mut();
             for (x, y) in (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y))) {
@@ -74,6 +78,17 @@ impl<T: Copy> Chunk<T> {
         }
     }
 
+    /// Sets every cell from a pattern. As the last write to a chunk, it needs no dense array.
+    pub fn fill_nodes(&mut self, pattern: &mut impl Pattern<T>)
+    where
+        T: Default,
+    {
+        (self.values, self.bricks) = match pattern.node(UVec3::ZERO, SIDE as u32) {
+            Some(value) => (vec![value], None),
+            None => (Vec::new(), Some(Bricks::of(pattern, T::default()))),
+        };
+    }
+
     /// Sets one voxel, given in world coordinates.
     #[inline]
     pub fn set(&mut self, position: impl Into<I64Vec3>, value: T) {
@@ -88,16 +103,17 @@ impl<T: Copy> Chunk<T> {
     #[inline]
     pub fn get(&self, position: impl Into<I64Vec3>) -> Option<T> {
         let position = position.into();
-        self.region
-            .contains(position)
-            .then(|| *self.values.get(self.index(position)).unwrap_or(&self.values[0]))
+        self.region.contains(position).then(|| match &self.bricks {
+            Some(bricks) => bricks.get(((position - self.region.min()) >> self.lod).as_uvec3()),
+            None => *self.values.get(self.index(position)).unwrap_or(&self.values[0]),
+        })
     }
 
     /// All 64 x 64 x 64 values, in `[x][y][z]` order.
     #[inline]
     pub fn values_mut(&mut self) -> &mut [T] {
-        if let [value] = self.values[..] {
-            self.values = vec![value; SIDE.pow(3)];
+        if self.values.len() <= 1 {
+            self.make_dense();
         }
         &mut self.values
     }
@@ -112,6 +128,14 @@ impl<T: Copy> Chunk<T> {
         if self.lod == 0 {
             self.crossings.push((edge, crossing));
         }
+    }
+
+    #[cold]
+    fn make_dense(&mut self) {
+        self.values = match self.bricks.take() {
+            Some(bricks) => bricks.to_dense(),
+            None => vec![self.values[0]; SIDE.pow(3)],
+        };
     }
 
     #[inline]

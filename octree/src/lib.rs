@@ -37,6 +37,7 @@ mod field;
 mod file;
 mod mapping;
 mod node;
+mod pattern;
 mod query;
 mod ray;
 mod reader;
@@ -57,6 +58,7 @@ pub use field::{Field, Overlap, Shape, Solid};
 pub use file::{Contents, Record};
 pub use glam;
 pub use node::Summary;
+pub use pattern::Pattern;
 pub use query::{Census, Change, Changes, Diff, DiffTotals, Digest};
 #[doc(hidden)]
 pub use ray::casting;

@@ -14,4 +14,5 @@ mod meshes;
 mod placing;
 mod rendering;
 mod samples;
+mod sites;
 mod smooth;

@@ -78,6 +78,20 @@ pub enum Error {
     /// The world has no instance with this id.
     #[error("the world has no instance {0}")]
     UnknownInstance(InstanceId),
+    /// A site's numbers make no sense, or its id is taken.
+    #[error("{site}: {problem}")]
+    InvalidSite {
+        /// Its id and label, as far as they are known.
+        site: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A text is not a list of sites.
+    #[error("cannot read the sites, which must be a JSON array of objects: {0}")]
+    InvalidSites(String),
+    /// Two worlds that must have the same sites do not.
+    #[error("the worlds have other sites: site {0} differs, or is in only one")]
+    OtherSites(u64),
     /// A generator's own error.
     #[error("the generator failed: {0}")]
     Generator(Box<dyn std::error::Error + Send + Sync>),

@@ -33,6 +33,7 @@ mod place;
 mod random;
 pub mod render;
 mod scene;
+mod site;
 mod stream;
 mod world;
 
@@ -41,12 +42,16 @@ pub use command::{Command, Origin, commands};
 pub use document::Step;
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
-pub use generate::{Chunk, Generator, Recipe, Shard, Smooth, Species, Terrain};
+pub use generate::{
+    Biome, Blueprint, Chunk, Cut, District, Generator, Megastructure, Recipe, Shard, Smooth,
+    Species, Stencil, Terrain,
+};
 pub use instance::{Figure, Figures, Instance, InstanceId};
 pub use pack::Pack;
 pub use palette::{Color, Hint, Material, Palette, Role, RoleDef};
 pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool};
 pub use random::Random;
 pub use scene::Scene;
+pub use site::{Cell, Mask, Site, Sites};
 pub use stream::{Ready, StreamOptions, Streamer};
 pub use world::{Checkpoint, Edit, ObserverId, Placing, SourceUnits, World};

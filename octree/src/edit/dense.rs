@@ -11,6 +11,7 @@ use crate::chunk::Chunk;
 use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::{Brick, Id, brick_mask, mask_of, swap_x_and_z};
+use crate::pattern::{Bricks, Content};
 use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Level, Region};
 use crate::voxel::Voxel;
 
@@ -68,8 +69,9 @@ impl Dense {
         chunk: &Chunk<T>,
         convert: impl Fn(T) -> Result<Option<Voxel>, E>,
     ) -> Result<Self, E> {
-        let mut dense = match chunk.values[..] {
-            [value] => Self::uniform(cube, convert(value)?),
+        let mut dense = match (&chunk.bricks, &chunk.values[..]) {
+            (Some(bricks), _) => Self::of_bricks(bricks, &convert)?,
+            (None, &[value]) => Self::uniform(cube, convert(value)?),
             _ => {
                 let cells = Region::local(cube.min(), cube.min() + CHUNK_SIDE);
                 Self::scan(cube, cells, &chunk.values, &convert)?
@@ -88,6 +90,28 @@ impl Dense {
         }
         dense.crossings = Queue::new(crossings);
         Ok(dense)
+    }
+
+    fn of_bricks<T: Copy + PartialEq, E>(
+        bricks: &Bricks<T>,
+        convert: impl Fn(T) -> Result<Option<Voxel>, E>,
+    ) -> Result<Self, E> {
+        let mut strokes = Vec::with_capacity(bricks.contents.len());
+        let mut masks = Vec::with_capacity(bricks.masks.len());
+        for run in bricks.contents.chunk_by(|a, b| a == b) {
+            let stroke = match run[0] {
+                Content::All(value) => convert(value)?.map_or(Stroke::Nothing, Stroke::All),
+                Content::Masks { first, count } => {
+                    let start = masks.len();
+                    for &(value, mask) in &bricks.masks[first as usize..][..usize::from(count)] {
+                        masks.extend(convert(value)?.map(|voxel| (voxel, mask)));
+                    }
+                    Stroke::Masks { first: start as u32, count: (masks.len() - start) as u8 }
+                }
+            };
+            strokes.extend(std::iter::repeat_n(stroke, run.len()));
+        }
+        Ok(Self { strokes, masks, crossings: Queue::new(Vec::new()) })
     }
 
     fn uniform(chunk: Cube, voxel: Option<Voxel>) -> Self {

@@ -3,6 +3,7 @@
 mod backend;
 mod commands;
 mod failure;
+mod generator;
 mod source;
 mod terminal;
 mod values;

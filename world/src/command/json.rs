@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use budwood_octree::{MaterialId, Point, Shape, Solid};
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::kinds::Command;
 use super::values::{Id, Position};
@@ -16,6 +17,7 @@ use crate::instance::{Instance, InstanceId};
 use crate::pack::Pack;
 use crate::palette::{ColorForm, HintLine, Material, RoleForm};
 use crate::place::Transform;
+use crate::site::{Site, SiteLine};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a JSON object with an \"op\"")]
@@ -36,6 +38,8 @@ enum Op {
     Entity,
     Instance,
     RemoveInstance,
+    Site,
+    RemoveSite,
     Patch,
 }
 
@@ -150,6 +154,13 @@ struct RemoveLine {
     id: u64,
 }
 
+#[derive(Serialize)]
+struct TaggedSite<'a> {
+    op: Op,
+    #[serde(flatten)]
+    site: SiteLine<'a>,
+}
+
 impl FromStr for Command {
     type Err = Error;
 
@@ -180,6 +191,12 @@ impl FromStr for Command {
             Op::RemoveInstance => {
                 parse(text).map(|RemoveLine { id, .. }| Self::RemoveInstance { id: InstanceId(id) })
             }
+            Op::Site => {
+                let mut object: Map<String, Value> = parse(text)?;
+                object.remove("op");
+                Site::from_object(object, "the site").map(Self::Site)
+            }
+            Op::RemoveSite => parse(text).map(|RemoveLine { id, .. }| Self::RemoveSite { id }),
             Op::Patch => {
                 Pack::from_bytes(decode("pack", &parse::<PatchLine>(text)?.pack)?).map(Self::Patch)
             }
@@ -229,6 +246,12 @@ impl fmt::Display for Command {
             }
             Self::RemoveInstance { id } => {
                 serde_json::to_string(&RemoveLine { op: Op::RemoveInstance, id: id.0 })
+            }
+            Self::Site(ref site) => {
+                serde_json::to_string(&TaggedSite { op: Op::Site, site: site.into() })
+            }
+            Self::RemoveSite { id } => {
+                serde_json::to_string(&RemoveLine { op: Op::RemoveSite, id })
             }
             Self::Patch(ref pack) => serde_json::to_string(&PatchLine {
                 op: Op::Patch,

@@ -9,6 +9,7 @@ use crate::entity::Entity;
 use crate::instance::{Instance, InstanceId};
 use crate::pack::Pack;
 use crate::palette::{Material, RoleDef};
+use crate::site::Site;
 
 /// One change to a world.
 ///
@@ -99,6 +100,13 @@ pub enum Command {
     RemoveInstance {
         /// Which.
         id: InstanceId,
+    },
+    /// Adds or replaces a site.
+    Site(Site),
+    /// Removes a site, if it is there.
+    RemoveSite {
+        /// Which.
+        id: u64,
     },
     /// Merges a pack. Bulk writes, stamps, bakes, undo and redo all travel as this.
     Patch(Pack),

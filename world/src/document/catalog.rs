@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::instance::{Instance, InstanceId};
 use crate::palette::{Palette, Range, run};
 use crate::random::mix;
+use crate::site::{OCTAHEDRON_KEY, Sites, octahedron_roles};
 
 /// A command that holds before a step, and one that holds after it.
 pub(crate) type Swap = [Command; 2];
@@ -23,6 +24,7 @@ pub(crate) struct Catalog {
     pub(crate) palette: Palette,
     pub(crate) entities: Arc<BTreeMap<String, Arc<Entity>>>,
     pub(crate) instances: Arc<BTreeMap<InstanceId, Instance>>,
+    pub(crate) sites: Sites,
 }
 
 impl Catalog {
@@ -51,6 +53,14 @@ impl Catalog {
                 Arc::make_mut(&mut self.instances).insert(*id, instance.clone());
             }
             Command::RemoveInstance { id } => drop(Arc::make_mut(&mut self.instances).remove(id)),
+            Command::Site(site) => {
+                site.validate()?;
+                if !self.palette.ranges().contains_key(OCTAHEDRON_KEY) {
+                    self.palette.allocate(OCTAHEDRON_KEY, &octahedron_roles())?;
+                }
+                self.sites.put(site.clone())?;
+            }
+            &Command::RemoveSite { id } => self.sites.remove(id),
             _ => {
                 return Err(Error::InvalidCommand(
                     "a command that writes voxels is out of place".into(),
@@ -74,6 +84,8 @@ impl Catalog {
             Command::Entity(entity) => self.entities.get(&entity.id) == Some(entity),
             Command::Instance { id, instance } => self.instances.get(id) == Some(instance),
             Command::RemoveInstance { id } => !self.instances.contains_key(id),
+            Command::Site(site) => self.sites.get(site.id) == Some(site),
+            &Command::RemoveSite { id } => self.sites.get(id).is_none(),
             _ => false,
         }
     }
@@ -111,7 +123,7 @@ impl Catalog {
         commands
     }
 
-    /// What undo can take back: the looks of materials, and instances.
+    /// What undo can take back: the looks of materials, instances and sites.
     pub(crate) fn swaps_since(&self, earlier: &Self) -> Vec<Swap> {
         let mut swaps = Vec::new();
         if self.palette.revision() != earlier.palette.revision() {
@@ -128,6 +140,11 @@ impl Catalog {
         swaps.extend(
             self.changed_instances(earlier).map(|id| [state(earlier, id), state(self, id)]),
         );
+        let state = |catalog: &Self, id| {
+            catalog.sites.get(id).cloned().map_or(Command::RemoveSite { id }, Command::Site)
+        };
+        let sites = self.sites.changed_since(&earlier.sites);
+        swaps.extend(sites.map(|id| [state(earlier, id), state(self, id)]));
         swaps
     }
 
@@ -142,7 +159,7 @@ impl Catalog {
         (!Arc::ptr_eq(now, then)).then_some(all).into_iter().flatten()
     }
 
-    /// Its ranges, entities and instances as JSON Lines.
+    /// Its ranges, entities, instances and sites as JSON Lines.
     pub(crate) fn to_lines(&self) -> Vec<u8> {
         let materials = self.palette.iter().map(|(id, &material)| (id, material));
         to_lines(&self.commands_since(&Self::of(Palette::from_materials(materials))))
@@ -152,6 +169,7 @@ impl Catalog {
     pub(crate) fn has_same_lines(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.entities, &other.entities)
             && Arc::ptr_eq(&self.instances, &other.instances)
+            && self.sites.is_clone_of(&other.sites)
             && self.palette.ranges() == other.palette.ranges()
     }
 
@@ -214,6 +232,14 @@ impl Catalog {
             self.perform(&Command::Instance { id, instance: own })?;
         }
         Ok(())
+    }
+
+    /// Fails unless both have the same sites, as worlds must whose generated voxels are to meet.
+    pub(crate) fn require_same_sites(&self, other: &Self) -> Result<()> {
+        self.sites
+            .changed_since(&other.sites)
+            .next()
+            .map_or(Ok(()), |id| Err(Error::OtherSites(id)))
     }
 
     /// Adds an entity under the first of `id`, `id~2`, `id~3` and so on that is free or is that entity.

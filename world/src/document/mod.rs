@@ -1,4 +1,4 @@
-//! What a world saves: its palette, entities, instances, voxels, generator and history.
+//! What a world saves: its palette, entities, instances, sites, voxels, generator and history.
 
 mod catalog;
 mod history;

@@ -9,6 +9,7 @@ use crate::entity::Stamp;
 use crate::error::Result;
 use crate::palette::Role;
 use crate::random::{Random, hash};
+use crate::site::Sites;
 
 /// A cube of 64 cells a side, which starts as air, and all that its content may depend on.
 ///
@@ -18,11 +19,22 @@ use crate::random::{Random, hash};
 pub struct Chunk<'a> {
     cells: &'a mut budwood_octree::Chunk<Role>,
     seed: u64,
+    sites: &'a Sites,
 }
 
 impl<'a> Chunk<'a> {
-    pub(super) fn new(cells: &'a mut budwood_octree::Chunk<Role>, seed: u64) -> Self {
-        Self { cells, seed }
+    pub(super) fn new(
+        cells: &'a mut budwood_octree::Chunk<Role>,
+        seed: u64,
+        sites: &'a Sites,
+    ) -> Self {
+        Self { cells, seed, sites }
+    }
+
+    /// The world's sites. A voxel may depend on the mask of its own cell, and on no other: only those
+    /// cells are generated again when a site changes.
+    pub fn sites(&self) -> &'a Sites {
+        self.sites
     }
 
     /// Its place among the chunks of its level of detail. Chunk zero holds the origin.

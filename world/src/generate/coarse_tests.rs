@@ -23,7 +23,7 @@ fn look(generator: &dyn Generator, lod: u8, column: I64Vec2) -> Result<Aerial, E
     let at = |y| I64Vec3::new(column.x, y, column.y);
     let produce = |chunk: &mut budwood_octree::Chunk<Role>| {
         let region = chunk.region();
-        generator.fill(&mut Chunk::new(chunk, 0))?;
+        generator.fill(&mut Chunk::new(chunk, 0, &Default::default()))?;
         for y in (region.min().y..region.max().y).step_by(1 << lod) {
             cells.lock().extend(chunk.get(at(y)).map(|role| (y + (1 << lod), role)));
         }

@@ -8,6 +8,9 @@ use glam::I64Vec2;
 use super::chunk::Chunk;
 use crate::error::Result;
 use crate::palette::{Role, RoleDef};
+use crate::render::Options;
+
+pub(crate) const STREAM_RADIUS: f64 = 256.0;
 
 /// All that decides a generator's output. A world saves it, and accepts no other generator.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,5 +108,18 @@ pub trait Generator: Send + Sync {
     /// Where a visitor starts: the eye, in the open, and a point to look at.
     fn spawn(&self) -> (Point, Point) {
         ([0, 64, 0].into(), [0, 32, -128].into())
+    }
+
+    /// The radius of full detail that two cores keep up with, for
+    /// [`Streamer::focus`](crate::Streamer::focus). By default it is 256.
+    fn stream_radius(&self) -> f64 {
+        STREAM_RADIUS
+    }
+
+    /// The view distance, haze and light in which the world looks best from `eye`. It is asked for every
+    /// frame, and is no part of the recipe.
+    fn render_options(&self, eye: Point) -> Options {
+        let _ = eye;
+        Options::default()
     }
 }

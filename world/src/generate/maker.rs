@@ -9,14 +9,16 @@ use super::chunk::Chunk;
 use super::generator::Generator;
 use crate::error::{Error, Result};
 use crate::palette::Role;
+use crate::site::Sites;
 
-/// A generator, with what its roles are in one world.
+/// A generator, with what its roles and sites are in one world.
 #[derive(Clone)]
 pub(crate) struct Maker {
     pub(super) generator: Arc<dyn Generator>,
     pub(super) seed: u64,
     /// The voxel of each role, from air.
     pub(super) voxels: Arc<[Voxel]>,
+    pub(super) sites: Sites,
 }
 
 impl Maker {
@@ -39,7 +41,7 @@ impl Maker {
                 cells.fill(cells.region(), role);
                 Ok(())
             }
-            None => self.generator.fill(&mut Chunk::new(cells, self.seed)),
+            None => self.generator.fill(&mut Chunk::new(cells, self.seed, &self.sites)),
         };
         edit.write_coarse_chunks(lod, positions, produce, |role| self.voxel(role).map(Some))
     }

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::generator::{Generator, Recipe};
 use super::maker::Maker;
+use super::megastructure::Megastructure;
 use super::plan::{Planner, Shard};
 use super::smooth::Smooth;
 use super::terrain::Terrain;
 use crate::error::{Error, Result};
 use crate::palette::{Palette, run};
+use crate::site::Sites;
 
 /// The most chunks that one call generates into memory: a view of about 13,000 voxels.
 const MEMORY_LIMIT: usize = 1 << 19;
@@ -84,8 +86,12 @@ impl Generation {
             [0].iter().chain(&provenance.materials).map(|&id| palette.voxel(MaterialId::new(id)?));
         let voxels = voxels.collect::<Result<_>>()?;
         let seed = provenance.seed;
-        let built_in: [Arc<dyn Generator>; 2] =
-            [Arc::new(Terrain::new(seed)), Arc::new(Smooth::new(seed))];
+        let mega = Megastructure::from_recipe(&provenance.recipe());
+        let built_in: [Arc<dyn Generator>; 3] = [
+            Arc::new(Terrain::new(seed)),
+            Arc::new(Smooth::new(seed)),
+            Arc::new(mega.unwrap_or(Megastructure::new(seed))),
+        ];
         let generator = built_in.into_iter().find(|it| it.recipe() == provenance.recipe());
         Ok(Self { provenance, generator, voxels })
     }
@@ -107,9 +113,10 @@ impl Generation {
         self.generator.as_deref().ok_or_else(|| self.missing())
     }
 
-    pub(crate) fn maker(&self) -> Result<Maker> {
+    pub(crate) fn maker(&self, sites: &Sites) -> Result<Maker> {
         let generator = self.generator.clone().ok_or_else(|| self.missing())?;
-        Ok(Maker { generator, seed: self.provenance.seed, voxels: self.voxels.clone() })
+        let (voxels, sites) = (self.voxels.clone(), sites.clone());
+        Ok(Maker { generator, seed: self.provenance.seed, voxels, sites })
     }
 
     /// Generates the wanted chunks of `region` in which `known` has something unset, and gives
@@ -117,9 +124,9 @@ impl Generation {
     pub(crate) fn fill_gaps(
         &self,
         store: &mut Store,
+        sites: &Sites,
         (known, lod): (&Snapshot, u8),
-        region: Region,
-        is_wanted: &dyn Fn(Region) -> bool,
+        (region, is_wanted): (Region, &dyn Fn(Region) -> bool),
         shard: Option<Shard>,
     ) -> Result<Option<Snapshot>> {
         let planner = Planner {
@@ -134,7 +141,7 @@ impl Generation {
         if plan.as_ref().is_ok_and(|plan| plan.uniform.is_empty() && plan.chunks.is_empty()) {
             return Ok(None);
         }
-        let (maker, plan) = (self.maker()?, plan?);
+        let (maker, plan) = (self.maker(sites)?, plan?);
 
         let unset = store.empty(Voxel::UNSET);
         let mut edit = store.edit(&unset)?;

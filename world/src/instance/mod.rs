@@ -10,11 +10,22 @@ pub use self::figures::{Figure, Figures};
 use crate::place::Transform;
 
 /// Names an instance for as long as its world lasts. It is below 2^53, so that JSON holds it exactly.
+///
+/// The figures of anchors have the ids from there on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstanceId(pub u64);
 
 impl InstanceId {
     pub(crate) const LIMIT: u64 = 1 << 53;
+
+    /// The id of the site, if this names the figure of its anchor.
+    pub fn site(self) -> Option<u64> {
+        self.0.checked_sub(Self::LIMIT)
+    }
+
+    pub(crate) fn of_site(id: u64) -> Self {
+        Self(Self::LIMIT + id)
+    }
 }
 
 impl fmt::Display for InstanceId {

@@ -39,7 +39,7 @@ pub(super) struct Pool {
 }
 
 struct Shared {
-    maker: Maker,
+    maker: Mutex<Maker>,
     capacity: usize,
     /// How many workers may be at work beside the caller.
     spare_cores: usize,
@@ -64,7 +64,7 @@ impl Pool {
             std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
         let (queue, has_work, has_result) = Default::default();
         let shared = Arc::new(Shared {
-            maker,
+            maker: Mutex::new(maker),
             capacity: capacity.max(1),
             spare_cores,
             queue,
@@ -77,6 +77,11 @@ impl Pool {
             pool.workers.push(std::thread::Builder::new().name(name).spawn(move || shared.work())?);
         }
         Ok(pool)
+    }
+
+    /// Has the jobs that start from now on use another maker.
+    pub(super) fn set_maker(&self, maker: Maker) {
+        *self.shared.maker.lock() = maker;
     }
 
     /// Drops the jobs and results that are not wanted any more.
@@ -168,7 +173,8 @@ impl Shared {
             let (mut store, inside) = (Store::new(), key.region().min());
             let unset = store.empty(Voxel::UNSET);
             let mut edit = store.edit(&unset)?;
-            self.maker.write(&mut edit, key.lod(), [inside])?;
+            let maker = self.maker.lock().clone();
+            maker.write(&mut edit, key.lod(), [inside])?;
             let voxels = edit.finish()?;
             let uniform = voxels.reader().node_at(inside, key.level)?.bud();
             Ok(match uniform {

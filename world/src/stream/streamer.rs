@@ -68,6 +68,8 @@ pub struct Streamer {
     /// By level of detail.
     levels: Vec<Chunks>,
     tickets: u64,
+    /// The latest focus.
+    point: Option<Point>,
     /// The point that the queue was last ranked from.
     ranked_from: Point,
     /// How long a graft has lately taken for each byte of its chunk, in seconds.
@@ -86,6 +88,8 @@ struct Chunks {
     failed: HashMap<Key, Arc<Error>>,
     /// No longer resident, and still in the tree.
     freed: HashSet<Key>,
+    /// Pending again because a site has changed, and still in the tree but for that site's cells.
+    outdated: HashSet<Key>,
 }
 
 impl Streamer {
@@ -108,6 +112,7 @@ impl Streamer {
                 .map(|maker| Pool::new(maker, options.threads, options.capacity))
                 .transpose()?,
             tickets: 0,
+            point: None,
             ranked_from: Point::default(),
             pace: 0.0,
             watches: Vec::new(),
@@ -134,6 +139,7 @@ impl Streamer {
     pub fn focus(&mut self, point: impl Into<Point>, radius: f64, keep: Option<f64>) {
         let (point, radii) = (point.into(), [radius, keep.unwrap_or(1.5 * radius)]);
         let (mut jobs, mut has_dropped) = (Vec::new(), false);
+        self.point = Some(point);
         for chunks in &mut self.levels {
             let ring = Ring::new(point, chunks.level, radii, self.horizon);
             if chunks.ring.is_some_and(|old| old.is_like(ring)) {
@@ -167,12 +173,16 @@ impl Streamer {
     /// Applies the chunks that are back, nearest first, and takes those that were freed out of the
     /// world, until the budget is spent: at least one of each, if there is one. With no threads it builds
     /// them too. Gives how many are still to be built or taken out.
+    ///
+    /// It also queues the chunks of any site that has changed, and shows the anchors within the horizon.
     pub fn step(&mut self, world: &mut World, budget: Duration) -> Result<usize> {
         if world.serial() != self.world {
             return Err(Error::ForeignStreamer);
         }
+        let start = Instant::now();
+        self.follow_sites(world)?;
         self.pool.iter().for_each(|pool| pool.set_stepping(true));
-        let result = self.spend(world, budget);
+        let result = self.spend(world, budget.saturating_sub(start.elapsed()));
         self.pool.iter().for_each(|pool| pool.set_stepping(false));
         result?;
         let mut watches = std::mem::take(&mut self.watches);
@@ -226,6 +236,27 @@ impl Streamer {
             self.watches.push(watch);
         }
         ready
+    }
+
+    fn follow_sites(&mut self, world: &mut World) -> Result<()> {
+        let Some(point) = self.point else { return Ok(()) };
+        world.show_anchors(point, self.horizon);
+        let regions = world.take_outdated();
+        let Some(pool) = self.pool.as_ref().filter(|_| !regions.is_empty()) else { return Ok(()) };
+        world.maker()?.into_iter().for_each(|maker| pool.set_maker(maker));
+        let is_touched =
+            |key: &Key| regions.iter().any(|&region| key.region().intersection(region).is_some());
+        let mut jobs = Vec::new();
+        for chunks in &mut self.levels {
+            for key in chunks.withdraw(is_touched) {
+                self.tickets += 1;
+                chunks.pending.insert(key, self.tickets);
+                jobs.push(Job { key, ticket: self.tickets, rank: key.distance(point) });
+            }
+        }
+        pool.retain(|job| self.is_wanted(job));
+        pool.add(jobs, None);
+        Ok(())
     }
 
     fn spend(&mut self, world: &mut World, budget: Duration) -> Result<()> {
@@ -300,6 +331,7 @@ impl Streamer {
             if self.pace == 0.0 { pace } else { 0.9 * self.pace + 0.1 * pace.min(4.0 * self.pace) };
         for (key, _) in built {
             chunks.freed.remove(&key);
+            chunks.outdated.remove(&key);
             chunks.resident.insert(key);
             self.hook.iter_mut().for_each(|hook| hook(world, key.region(), lod));
         }
@@ -309,8 +341,8 @@ impl Streamer {
 
 impl Chunks {
     fn new(level: Level) -> Self {
-        let (pending, resident, failed, freed) = Default::default();
-        Self { level, ring: None, pending, resident, failed, freed }
+        let (pending, resident, failed, freed, outdated) = Default::default();
+        Self { level, ring: None, pending, resident, failed, freed, outdated }
     }
 
     fn has(&self, key: Key) -> bool {
@@ -323,6 +355,16 @@ impl Chunks {
         self.pending.retain(|&key, _| kept.holds(key));
         self.failed.retain(|&key, _| kept.holds(key));
         self.freed.extend(self.resident.extract_if(|&key| !kept.holds(key)));
+        self.freed.extend(self.outdated.extract_if(|&key| !kept.holds(key)));
+    }
+
+    /// Forgets some chunks, however far they have come, and gives them to be queued again.
+    fn withdraw(&mut self, is_touched: impl Fn(&Key) -> bool) -> Vec<Key> {
+        let mut keys: Vec<Key> = self.resident.extract_if(&is_touched).collect();
+        self.outdated.extend(&keys);
+        keys.extend(self.pending.extract_if(|key, _| is_touched(key)).map(|(key, _)| key));
+        keys.extend(self.failed.extract_if(|key, _| is_touched(key)).map(|(key, _)| key));
+        keys
     }
 }
 

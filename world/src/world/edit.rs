@@ -205,6 +205,10 @@ impl Edit<'_> {
     /// Carries out a command that writes no voxel.
     pub(super) fn perform(&mut self, command: &Command) -> Result<()> {
         let is_news = self.ledger.is_observed() && !self.catalog.holds(command);
+        if is_news && matches!(command, Command::Site(_)) && self.catalog.sites.is_empty() {
+            // Observers must learn which slots the anchors get.
+            return self.change_catalog(|catalog| catalog.perform(command));
+        }
         self.catalog.perform(command)?;
         self.commands.extend(is_news.then(|| command.clone()));
         Ok(())

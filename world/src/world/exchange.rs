@@ -30,7 +30,7 @@ impl World {
         Pack::of_content(&mut self.store, generator, &catalog, &clipped)
     }
 
-    /// Packs the difference from a revision of the history to now. Instances go whole, and
+    /// Packs the difference from a revision of the history to now. Instances and sites go whole, and
     /// replace those of the world that takes it.
     ///
     /// Only a world with the digest of that revision accepts it. Edits from peers make no revision:
@@ -55,7 +55,7 @@ impl World {
         )
     }
 
-    /// A world in memory with a pack's generator, materials and voxels, as one step.
+    /// A world in memory with a pack's generator, sites, materials and voxels, as one step.
     ///
     /// A difference from anything but an empty world is refused.
     pub fn from_pack(pack: &Pack) -> Result<Self> {
@@ -72,7 +72,7 @@ impl World {
         };
         let mut edit = world.edit()?;
         edit.set_label("import");
-        edit.merge_pack(pack)?;
+        edit.take_in_pack(pack, true)?;
         edit.finish()?;
         Ok(world)
     }

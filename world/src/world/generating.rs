@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{Level, MaterialId, Region, Snapshot};
+use budwood_octree::{Level, MaterialId, Point, Region, Snapshot};
 use glam::{I64Vec3, UVec2};
 
 use super::World;
+use crate::document::Document;
 use crate::error::{Error, Result};
-use crate::generate::{Generator, Maker, Provenance, Recipe, Shard};
+use crate::generate::{Generator, Maker, Provenance, Recipe, STREAM_RADIUS, Shard};
 use crate::render::{Camera, Lod, Options, Pose, View};
 
 /// How far a picture of a generated world sees, unless told: at full detail, and with coarse chunks.
@@ -63,18 +64,34 @@ impl World {
         self.ledger.generate(&mut self.store, (region, 0), &|_| true)
     }
 
-    /// Generates all that a picture shows. For a generated world, options with no view distance
-    /// get one of 16,384 voxels if coarse chunks can stand in for distant ones, and otherwise of 2,048, or enough for stored voxels that the picture frames; and
-    /// options with no haze get enough to hide where the view ends.
+    /// The view distance, haze and light that the generator prefers at `eye`; or else the defaults.
+    pub fn render_options(&self, eye: impl Into<Point>) -> Options {
+        self.generator().map_or_else(Options::default, |it| it.render_options(eye.into()))
+    }
+
+    /// The generator's [radius for streaming](Generator::stream_radius), or else 256.
+    pub fn stream_radius(&self) -> f64 {
+        self.generator().map_or(STREAM_RADIUS, Generator::stream_radius)
+    }
+
+    /// Generates all that a picture shows, and shows the anchors in it.
+    ///
+    /// For a generated world, options with no view distance get the generator's; or else 16,384 voxels if
+    /// coarse chunks can stand in for distant ones, and otherwise 2,048; or enough for stored voxels that
+    /// the picture frames. Options with no haze get enough to hide where the view ends.
     pub fn generate_view(&mut self, camera: &Camera, options: &mut Options) -> Result<()> {
         options.validate()?;
-        let Some(generation) = &self.ledger.generation else { return Ok(()) };
+        let preferred = self.render_options(camera.eye()).view_distance;
+        self.show_anchors(camera.eye(), options.view_distance.or(preferred).unwrap_or(HORIZON));
+        if self.ledger.generation.is_none() {
+            return Ok(());
+        }
         let (_, spread) = camera.pixel_footprint(options.size);
         let may_be_coarse = options.lod == Lod::Auto && spread > 0.0;
         let coarsest =
-            generation.maker().ok().filter(|_| may_be_coarse).map_or(0, |it| it.coarsest_lod());
+            self.maker().ok().flatten().filter(|_| may_be_coarse).map_or(0, |it| it.coarsest_lod());
         let usual = (VIEW_DISTANCE * f64::from(1 << coarsest)).min(HORIZON);
-        let distance = options.view_distance.unwrap_or(usual);
+        let distance = options.view_distance.or(preferred).unwrap_or(usual);
         // A picture of the stored voxels as a whole must reach them, from however far.
         let framed =
             options.view_distance.is_none().then(|| self.content_bounds()).transpose()?.flatten();
@@ -100,8 +117,18 @@ impl World {
         Ok(())
     }
 
+    /// `None` if there is none, or the program lacks it.
+    pub(super) fn generator(&self) -> Option<&dyn Generator> {
+        self.ledger.generation.as_ref()?.generator().ok()
+    }
+
     pub(crate) fn maker(&self) -> Result<Option<Maker>> {
-        self.ledger.generation.as_ref().map(|generation| generation.maker()).transpose()
+        self.ledger.generation.as_ref().map(|it| it.maker(self.sites())).transpose()
+    }
+
+    /// The boxes in which sites have changed since the last call. What was generated there is gone.
+    pub(crate) fn take_outdated(&mut self) -> Vec<Region> {
+        std::mem::take(&mut self.ledger.outdated)
     }
 
     /// Replaces generated chunks of one level of detail by what some snapshots have there.
@@ -120,9 +147,10 @@ impl World {
     /// Tells whether that changed anything. All shards together may cover at most 2^24 chunks.
     pub fn bake(&mut self, region: Region, shard: Shard) -> Result<bool> {
         let Some(generation) = &self.ledger.generation else { return Ok(false) };
-        let stored = &self.ledger.document.voxels;
+        let Document { catalog, voxels: stored } = &self.ledger.document;
+        let (known, wanted) = ((stored, 0), (region, &(|_| true) as _));
         let Some(chunks) =
-            generation.fill_gaps(&mut self.store, (stored, 0), region, &|_| true, Some(shard))?
+            generation.fill_gaps(&mut self.store, &catalog.sites, known, wanted, Some(shard))?
         else {
             return Ok(false);
         };
@@ -140,12 +168,7 @@ impl World {
 
     /// The camera that gives `view` in a picture of `size`.
     pub fn camera(&self, view: &View, size: impl Into<UVec2>) -> Result<Camera> {
-        let spawn = || {
-            self.ledger
-                .generation
-                .as_ref()
-                .and_then(|generation| Some(generation.generator().ok()?.spawn()))
-        };
+        let spawn = || self.generator().map(Generator::spawn);
         let mut view = *view;
         if view.pose == Pose::Default
             && let Some((eye, target)) = spawn()

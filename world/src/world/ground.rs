@@ -108,8 +108,8 @@ impl World {
     /// The generator's bare ground under a site, if the site is on something that it generated.
     fn under_plants(&self, site: I64Vec3) -> Result<I64Vec3> {
         let is_generated = self.stored().get(site - I64Vec3::Y)? == Voxel::UNSET;
-        let generator = self.ledger.generation.as_ref().and_then(|it| it.generator().ok());
-        let bare = generator.filter(|_| is_generated).and_then(|it| it.ground_height(site.xz()));
+        let bare =
+            self.generator().filter(|_| is_generated).and_then(|it| it.ground_height(site.xz()));
         let is_there = |&y: &i64| {
             y < site.y && self.stored().get(site.with_y(y - 1)).is_ok_and(|it| it == Voxel::UNSET)
         };

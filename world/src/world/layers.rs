@@ -7,7 +7,7 @@
 //!
 //! A coarse chunk stays under the finer ones that hide it, so dropping those never leaves a hole.
 
-use budwood_octree::{COARSEST_LOD, Snapshot, Store, Transaction, Voxel};
+use budwood_octree::{COARSEST_LOD, Region, Shape, Snapshot, Store, Transaction, Voxel};
 
 use crate::error::Result;
 
@@ -76,6 +76,26 @@ impl Layers {
         }
         next.redraw(store, self)?;
         *self = next;
+        Ok(())
+    }
+
+    /// Drops what has been generated in some boxes, at every level of detail.
+    pub(super) fn forget(
+        &mut self,
+        store: &mut Store,
+        stored: &Snapshot,
+        regions: &[Region],
+    ) -> Result<()> {
+        for lod in (0..=COARSEST_LOD).filter(|_| !regions.is_empty()) {
+            let whole_cells = |region: &Region| {
+                let cell = 1i64 << lod;
+                Region::clamped(region.min() & -cell, (region.max() + cell - 1) & -cell)
+            };
+            self.edit_chunks(store, stored, lod, |edit| {
+                let mut shapes = regions.iter().map(whole_cells).map(Shape::cuboid);
+                shapes.try_for_each(|shape| edit.fill(&shape, Voxel::UNSET))
+            })?;
+        }
         Ok(())
     }
 

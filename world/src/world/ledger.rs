@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Transaction};
 
 use super::layers::Layers;
+use super::siting::Anchors;
 use crate::command::{Command, Origin};
 use crate::document::{Catalog, Change, Document, HISTORY_SECTION, History, Swap};
 use crate::error::Result;
@@ -12,6 +13,10 @@ use crate::generate::{Generation, Provenance};
 use crate::instance::Figures;
 use crate::pack::Pack;
 use crate::palette::{Material, Palette};
+use crate::site::{Site, Sites};
+
+/// More boxes than this that have to be generated again are taken as one.
+const MOST_OUTDATED: usize = 256;
 
 type Observer = Box<dyn FnMut(&Command, Origin) + Send + Sync>;
 
@@ -41,14 +46,18 @@ pub(super) struct Next {
     document: Document,
     layers: Layers,
     commands: Vec<Command>,
+    outdated: Vec<Region>,
 }
 
 pub(super) struct Ledger {
     pub(super) document: Document,
     pub(super) generation: Option<Generation>,
     pub(super) layers: Layers,
-    /// The instances in their live poses.
+    /// The instances in their live poses, and the anchors.
     pub(super) figures: Figures,
+    pub(super) anchors: Anchors,
+    /// Where sites have changed, and generated voxels were dropped, since a streamer last asked.
+    pub(super) outdated: Vec<Region>,
     /// Read from the file when it is first needed.
     pub(super) history: Option<History>,
     pub(super) group: Option<Group>,
@@ -71,9 +80,13 @@ impl Ledger {
         static WORLDS: AtomicU64 = AtomicU64::new(0);
         let mut figures = Figures::default();
         follow(&mut figures, &Catalog::default(), &document.catalog);
+        let mut anchors = Anchors::new();
+        anchors.follow(&mut figures, &Catalog::default(), &document.catalog);
         Self {
             layers: Layers::new(store, &document.voxels),
             figures,
+            anchors,
+            outdated: Vec::new(),
             document,
             generation,
             history: None,
@@ -139,8 +152,8 @@ impl Ledger {
     ) -> Result<()> {
         let Some(generation) = &self.generation else { return Ok(()) };
         let known = if lod == 0 { &self.layers.visible } else { self.layers.chunks(lod) };
-        let Some(chunks) = generation.fill_gaps(store, (known, lod), region, is_wanted, None)?
-        else {
+        let (sites, wanted) = (&self.document.catalog.sites, (region, is_wanted));
+        let Some(chunks) = generation.fill_gaps(store, sites, (known, lod), wanted, None)? else {
             return Ok(());
         };
         let underlay = |edit: &mut Transaction<'_>| edit.overlay(&chunks, Blend::Under);
@@ -154,8 +167,14 @@ impl Ledger {
         document: Document,
         commands: Vec<Command>,
     ) -> Result<Next> {
-        let layers = self.layers.with_stored(store, [&self.document.voxels, &document.voxels])?;
-        Ok(Next { layers, document, commands })
+        let mut layers =
+            self.layers.with_stored(store, [&self.document.voxels, &document.voxels])?;
+        let mut outdated = Vec::new();
+        if self.generation.is_some() {
+            outdated = remasked(&self.document.catalog.sites, &document.catalog.sites);
+            layers.forget(store, &document.voxels, &outdated)?;
+        }
+        Ok(Next { layers, document, commands, outdated })
     }
 
     /// Adds the step to `next` to the history, or to the open group.
@@ -180,6 +199,9 @@ impl Ledger {
 
     pub(super) fn advance(&mut self, next: Next, origin: Origin) {
         follow(&mut self.figures, &self.document.catalog, &next.document.catalog);
+        self.anchors.follow(&mut self.figures, &self.document.catalog, &next.document.catalog);
+        self.outdated.extend(next.outdated);
+        limit(&mut self.outdated);
         (self.document, self.layers, self.is_modified) = (next.document, next.layers, true);
         for command in &next.commands {
             self.observers.iter_mut().for_each(|(_, observer)| observer(command, origin));
@@ -197,5 +219,20 @@ fn follow(figures: &mut Figures, before: &Catalog, after: &Catalog) {
         if shown.is_none() {
             figures.remove(id);
         }
+    }
+}
+
+/// Boxes that hold every cell whose mask may differ.
+fn remasked(before: &Sites, after: &Sites) -> Vec<Region> {
+    let regions = |id| [before, after].map(|sites| sites.get(id).map(Site::region));
+    let moved = after.changed_since(before).map(regions).filter(|[old, new]| old != new);
+    let mut regions = moved.flatten().flatten().collect();
+    limit(&mut regions);
+    regions
+}
+
+fn limit(regions: &mut Vec<Region>) {
+    if regions.len() > MOST_OUTDATED {
+        *regions = regions.iter().copied().reduce(Region::union).into_iter().collect();
     }
 }

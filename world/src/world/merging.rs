@@ -15,9 +15,10 @@ impl Edit<'_> {
     /// Lays what another world stores over this one. Its air replaces only what is unset.
     ///
     /// Its materials, entities and instances are taken in, under other ids if theirs are taken. A world with another
-    /// generator or seed is refused.
+    /// generator, seed or sites is refused.
     pub fn merge(&mut self, other: &World) -> Result<()> {
         Provenance::require_same(self.ledger.provenance(), other.ledger.provenance())?;
+        self.catalog.require_same_sites(&other.ledger.document.catalog)?;
         let materials = materials_of(&other.stored(), other.palette(), [])?;
         self.change(None, |this| {
             let remapping = this.catalog.palette.take_in(&materials, false)?;
@@ -29,9 +30,17 @@ impl Edit<'_> {
     /// Like [`Edit::merge`], for a pack. A difference erases too, and one from
     /// [`World::pack_since`] is refused by any world but the one that it is a difference from.
     pub fn merge_pack(&mut self, pack: &Pack) -> Result<()> {
+        self.take_in_pack(pack, false)
+    }
+
+    /// A world that `is_new` takes the pack's sites, where any other must have them already.
+    pub(super) fn take_in_pack(&mut self, pack: &Pack, is_new: bool) -> Result<()> {
         let Unpacked { header, materials, voxels, erased, catalog, restyles } =
             self.transaction.with_store(|store| pack.unpack(store))?;
         Provenance::require_same(self.ledger.provenance(), header.generator.as_ref())?;
+        if !is_new && !header.is_difference {
+            self.catalog.require_same_sites(&catalog)?;
+        }
         if let Some(base) = header.base.map(Digest::from_bytes) {
             let found = self.transaction.snapshot()?.digest()?;
             if found != base {
@@ -47,6 +56,9 @@ impl Edit<'_> {
             }
             let remapping = this.catalog.palette.take_in(&materials, false)?;
             this.catalog.take_in(&catalog, I64Vec3::ZERO)?;
+            if is_new || header.base.is_some() {
+                this.catalog.sites = catalog.sites.clone();
+            }
             this.lay(&voxels, &remapping, blend, |_| Ok(()))?;
             if header.is_difference && header.generator.is_some() {
                 let unset = this.transaction.with_store(|store| store.empty(Voxel::UNSET));

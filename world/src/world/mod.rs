@@ -10,6 +10,7 @@ mod merging;
 mod placing;
 mod saving;
 mod sculpting;
+mod siting;
 mod undo;
 mod units;
 
@@ -69,7 +70,7 @@ impl World {
     }
 
     /// All that a picture of the world shows now: its voxels, coarse stand-ins for those that are far
-    /// away, and its instances in their live poses.
+    /// away, its instances in their live poses, and the anchors of the sites nearby.
     pub fn scene(&self) -> Scene {
         let (voxels, figures) = (self.ledger.layers.drawn.clone(), self.ledger.figures.clone());
         Scene { voxels, palette: self.palette().clone(), figures }

@@ -18,7 +18,7 @@ pub struct Checkpoint {
 impl World {
     /// Reverts the latest step, and gives it; or gives `None` if there is nothing to undo.
     ///
-    /// Only the voxels, instances and looks of materials that the step changed, and that no peer has
+    /// Only the voxels, instances, sites and looks of materials that the step changed, and that no peer has
     /// changed since, go back. Materials and entities that it added stay. The cost is that of the change, whatever the size of the world.
     pub fn undo(&mut self) -> Result<Option<Step>> {
         self.travel(true)
@@ -79,7 +79,7 @@ impl World {
         });
     }
 
-    /// The present voxels, palette, entities and instances.
+    /// The present voxels, palette, entities, instances and sites.
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint { world: self.ledger.serial, document: self.ledger.document.clone() }
     }

@@ -1,6 +1,7 @@
 //! The world through its public interface.
 #![allow(clippy::unwrap_used)]
 
+mod blueprints;
 mod cliffs;
 mod collision;
 mod commands;
@@ -15,6 +16,7 @@ mod palette;
 mod peers;
 mod pictures;
 mod placing;
+mod sites;
 mod smooth;
 mod streaming;
 mod vegetation;

@@ -16,6 +16,7 @@ mod new;
 mod place;
 mod render;
 mod scatter;
+pub(crate) mod site;
 pub(crate) mod welcome;
 
 use std::path::Path;
@@ -28,6 +29,7 @@ pub(crate) enum Command {
     Import(import::Import),
     Place(place::Place),
     Scatter(scatter::Scatter),
+    Site(site::Site),
     Export(export::Export),
     Apply(apply::Apply),
     Get(get::Get),
@@ -51,6 +53,7 @@ impl Command {
             Self::Import(command) => command.run(),
             Self::Place(command) => command.run(),
             Self::Scatter(command) => command.run(),
+            Self::Site(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Apply(command) => command.run(),
             Self::Get(command) => command.run(),

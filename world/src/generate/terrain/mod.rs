@@ -87,6 +87,10 @@ impl Generator for Terrain {
         Some(self.tile(footprint).top(column - footprint.corner))
     }
 
+    fn stream_radius(&self) -> f64 {
+        512.0
+    }
+
     fn spawn(&self) -> (Point, Point) {
         let &(eye, target) = self.viewpoint.get_or_init(|| spawn::viewpoint(&self.land));
         (Point::center_of(eye), Point::center_of(target))
