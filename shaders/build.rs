@@ -2,13 +2,14 @@
 
 use std::{env, path::PathBuf};
 
+/// Each comes before those that it calls.
 const GLSLANG: [&str; 8] = [
     "glslang",
+    "SPIRV",
     "MachineIndependent",
     "GenericCodeGen",
-    "OSDependent",
     "OGLCompiler",
-    "SPIRV",
+    "OSDependent",
     "SPIRV-Tools-opt",
     "SPIRV-Tools",
 ];
@@ -21,19 +22,15 @@ fn main() {
     let architecture = env::var("CARGO_CFG_TARGET_ARCH").unwrap_or_default();
     let folder = env::var_os("SHADERC_LIB_DIR")
         .map_or_else(|| format!("/usr/lib/{architecture}-linux-gnu").into(), PathBuf::from);
-    let archives: Vec<_> = GLSLANG
-        .iter()
-        .map(|name| folder.join(format!("lib{name}.a")))
-        .filter(|archive| archive.exists())
-        .collect();
+    let is_there = |name: &&str| folder.join(format!("lib{name}.a")).exists();
+    let archives: Vec<_> = GLSLANG.into_iter().filter(is_there).collect();
     if archives.is_empty() {
         return;
     }
-    // The archives refer to each other, so the linker must search them as a group.
-    println!("cargo::rustc-link-arg=-Wl,--start-group");
-    for archive in archives {
-        println!("cargo::rustc-link-arg={}", archive.display());
+    // Unlike arguments for the linker, libraries also reach the programs that use this crate.
+    println!("cargo::rustc-link-search=native={}", folder.display());
+    for name in archives {
+        println!("cargo::rustc-link-lib=static:-bundle={name}");
     }
-    println!("cargo::rustc-link-arg=-Wl,--end-group");
-    println!("cargo::rustc-link-arg=-lstdc++");
+    println!("cargo::rustc-link-lib=stdc++");
 }

@@ -4,9 +4,11 @@
 #include "layout.glsl"
 #include "scene.glsl"
 #include "camera.glsl"
+#include "halves.glsl"
 #include "noise.glsl"
 #include "sky.glsl"
 #include "spot.glsl"
+#include "ambient.glsl"
 #include "shade.glsl"
 
 layout(binding = BINDING_DISTANCES, std430) readonly buffer DistanceBlock { float distances[]; };
@@ -16,78 +18,81 @@ layout(binding = BINDING_PROBES, std430) writeonly buffer ProbeBlock { Probe pro
 
 // The depth, in voxels, of water with nothing behind it.
 const float BOTTOMLESS = 1e4;
-// Stands in for the probes of what is seen in a reflection.
+// What is seen in a mirror or under water takes this part of the ambient light in front of it.
 const float UNPROBED = 0.7;
 // Ground seen from within, as a part of its colour.
 const float BURIED = 0.04;
-
-uvec2 pack_halves(vec3 color, float alpha) {
-    const float LARGEST_HALF = 65504.0;
-    color = min(color, LARGEST_HALF);
-    return uvec2(packHalf2x16(color.rg), packHalf2x16(vec2(color.b, alpha)));
-}
+// The part of a crease's shade that direct light has too.
+const float DIRECT_CREASE = 0.6;
 
 Probe probe_of(Spot spot, uvec2 pixel) {
-    uint light = packUnorm4x8(vec4(probe_light(spot, pixel), 0.0));
+    vec4 light = probe_light(spot, pixel);
     float plane = dot(vec3(spot.cell - spot.window.anchor), spot.normal) / spot.window.scale;
-    Probe probe = Probe(light | spot.face << 24, plane, pixel_width_at(spot.t), 0u);
+    Probe probe = Probe(pack_halves(light.rgb, light.a), plane, spot.face);
     if (!is_on_grid(spot)) {
         probe.plane = spot.t;
-        probe.normal = pack_normal(spot.normal);
+        probe.facing = PROBE_SMOOTH | pack_normal(spot.normal);
     }
     return probe;
 }
 
-// Puts the air between the eye and a distance in front of some light.
-Light through_haze(Light light, vec3 air, float t) {
-    vec3 haze = haze_at(t);
-    return veiled(light, 1.0 - haze, air * haze);
-}
-
-// What an open surface shows is shaded in this order. An opaque one has only a front.
+// What a surface shows is shaded in this order. A matt one has only a front.
 const uint LAYER_REFLECTED = 0u;
 const uint LAYER_BEHIND = 1u;
 const uint LAYER_FRONT = 2u;
 
 // The light from a surface, before the haze in front of it. The layers are a loop so that they
 // share one copy of the code that traces rays.
-Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
+Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, out Probe probe) {
     Material material = material_of(front.voxel);
     bool is_open = HINTS && (front.voxel & VOXEL_GROUND) == 0u && material.kind != KIND_OPAQUE;
-    bool ripples = material.kind == KIND_WATER && front.normal.y > 0.0;
-    vec3 normal = ripples ? rippled_normal(front) : front.normal;
+    bool is_metal = HINTS && material.metalness > 0.0;
+    bool is_water = is_open && material.kind == KIND_WATER;
+    vec3 normal = is_water && front.normal.y > 0.0 ? rippled_normal(front) : front.normal;
+    normal = BOUNCES && is_metal ? roughened_normal(normal, material.roughness, pixel) : normal;
     vec3 mirrored = reflect(direction, normal);
     // A ripple must not send its reflection into the surface.
     mirrored -= 2.0 * min(dot(mirrored, front.normal), 0.0) * front.normal;
-    vec3 reflected = cloudy_sky(mirrored);
-    Light light = Light(air, vec3(0.0));
-    float depth = BOTTOMLESS;
+    vec3 bent = is_water ? refract(direction, normal, 1.0 / WATER_INDEX) : direction;
+    vec3 mirrored_air = sky(mirrored), to_key = key_direction(pixel);
 
-    uint layer = is_open ? LAYER_REFLECTED : LAYER_FRONT;
+    Light reflected = Light(clouded(mirrored_air, mirrored, is_open || is_metal), vec3(0.0));
+    Light light = Light(air, vec3(0.0));
+    // A pane shows a place with ambient light of its own.
+    Spot probed = front;
+    float depth = BOTTOMLESS, key = 0.0;
+    uint layer = is_open || is_metal ? LAYER_REFLECTED : LAYER_FRONT;
     bool again;
     do {
         again = layer != LAYER_FRONT;
-        vec3 onwards = layer == LAYER_REFLECTED ? mirrored : direction;
+        vec3 onwards = layer == LAYER_REFLECTED ? mirrored : layer == LAYER_BEHIND ? bent : direction;
         Spot spot = front;
-        if (!again || next_spot(spot, onwards)) {
-            float sun = sun_visibility(spot);
-            if (is_open && !again) {
-                light = shade_open(spot, normal, direction, sun, light, depth, reflected);
-            } else {
-                Light shaded = shade_opaque(spot, onwards, sun);
-                if (layer == LAYER_REFLECTED) {
-                    shaded = through_haze(shaded, reflected, spot.t);
-                    reflected = shaded.direct + UNPROBED * shaded.ambient;
-                } else {
-                    light = shaded;
-                    probe = probe_of(spot, pixel);
-                    depth = (spot.t - front.t) * lighting.base_unit;
+        float far = (front.window.far - front.t) * front.window.scale;
+        if (!again || next_spot(spot, onwards, far, camera_cone().angle)) {
+            key = key_visibility(spot, to_key, !(FRUGAL && again));
+            Light shaded = shade_opaque(spot, material_of(spot.voxel), onwards, key, !again);
+            if (layer == LAYER_REFLECTED) {
+                shaded.ambient *= UNPROBED;
+                reflected = through_haze(shaded, mirrored_air, spot.t - front.t);
+            } else if (layer == LAYER_BEHIND || !is_open) {
+                light = shaded;
+                depth = (spot.t - front.t) * lighting.base_unit;
+                if (is_open && !is_water) {
+                    probed = spot;
                 }
             }
         }
-        layer += uint(again);
+        layer = !again ? layer : is_open ? layer + 1u : LAYER_FRONT;
     } while (again);
-    return light;
+
+    probe = probe_of(probed, pixel);
+    if (is_open) {
+        light.ambient *= is_water ? UNPROBED : 1.0;
+        return shade_open(material, normal, direction, key, light, depth, reflected);
+    }
+    light = is_metal ? sum(light, shade_metal(front, material, key, reflected)) : light;
+    float crease = front.is_block && material.emission == 0.0 ? crease_light(front.block) : 1.0;
+    return Light(light.direct * mix(1.0, crease, DIRECT_CREASE), light.ambient * crease);
 }
 
 void main() {
@@ -100,27 +105,31 @@ void main() {
     Surface surface = surfaces[index];
     float t = distances[index];
     uint face = surface_field(surface, SURFACE_FACE_SHIFT);
-    vec3 air = cloudy_sky(ray.direction);
-    Light light = Light(air + sun_disc(ray.direction), vec3(0.0));
-    Probe probe = Probe(FACE_MISS << 24, 0.0, 0.0, 0u);
+    // Clouds lie behind all ground, and show only as that fades altogether.
+    float fade = is_found(face) ? smoothstep(0.6, 1.0, haze_at(t).g) : 1.0;
+    bool shows_sky = fade > 0.0 || (surface.details & VOXEL_GROUND) == 0u;
+    vec3 clear_air = sky(ray.direction);
+    vec3 lights = is_outdoors() && !is_found(face) ? heavens(ray.direction) : vec3(0.0);
+    vec3 air = clouded(clear_air + lights, ray.direction, shows_sky);
+    Light light = Light(air, vec3(0.0));
+    Probe probe = Probe(uvec2(0u), 0.0, FACE_MISS);
 
     if (face == FACE_INSIDE && t == 0.0) {
         light.direct = BURIED * material_of(surface.details).albedo;
     } else if (is_found(face)) {
         Window window = window_at(surface_field(surface, SURFACE_WINDOW_SHIFT));
         Spot spot = spot_of(surface, window, into_window(window, ray), 0.0, t * window.scale);
-        // Clouds lie behind all ground, and show only as that fades altogether.
-        vec3 veil = mix(sky(ray.direction), air, smoothstep(0.6, 1.0, haze_at(t).g));
-        light = through_haze(shade(spot, ray.direction, air, pixel, probe), veil, t);
+        light = through_haze(shade(spot, ray.direction, air, pixel, probe), mix(clear_air, air, fade), t);
     }
-    if (lighting.medium != 0u) {
+    if (HINTS && lighting.medium != 0u) {
         Material medium = material_of(lighting.medium);
         float depth = medium.kind == KIND_WATER ? min(t * lighting.base_unit, BOTTOMLESS) : 1.0;
-        light = seen_through(light, medium, 0.0, depth, ambient_light(vec3(0.0, 1.0, 0.0)));
+        light = seen_through(light, medium, 0.0, depth, Light(lighting.from_above, vec3(0.0)));
     }
 
     float alpha = is_found(face) ? 1.0 : lighting.sky_alpha;
-    radiances[index] = Radiance(pack_halves(light.direct, alpha), pack_halves(light.ambient, 0.0));
+    float voxels = is_found(face) ? pixel_width_at(t) * lighting.base_unit : 0.0;
+    radiances[index] = Radiance(pack_halves(light.direct, alpha), pack_halves(light.ambient, voxels));
     probes[index] = probe;
     report_work();
 }

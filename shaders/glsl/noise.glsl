@@ -1,12 +1,39 @@
 // Noise. That on the voxel grid repeats every GRAIN_MASK + 1 voxels.
 
-// From -1 to 1.
-float cell_noise(ivec3 cell) {
+const float TAU = 6.28318531;
+
+// What random numbers are drawn for, so that no two uses get the same.
+const int FOR_SHADOWS = 1;
+const int FOR_PROBES = 2;
+const int FOR_BOUNCES = 3;
+const int FOR_METAL = 4;
+
+uint cell_hash(ivec3 cell) {
     uvec3 parts = uvec3(cell) * uvec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du);
     uint bits = parts.x + parts.y + parts.z;
     bits = (bits ^ bits >> 15) * 0x2c1b3c6du;
-    bits = (bits ^ bits >> 13) * 0x297a2d39u;
-    return float(int(bits)) / 2147483648.0;
+    return (bits ^ bits >> 13) * 0x297a2d39u;
+}
+
+// From -1 to 1.
+float cell_noise(ivec3 cell) {
+    return float(int(cell_hash(cell))) / 2147483648.0;
+}
+
+// Two numbers from 0 up to 1, of which a pixel's samples cover the square evenly: they step by the
+// fractions of two square roots from a random start, and other uses step by other ones.
+vec2 random_pair(uvec2 pixel, int use) {
+    const uvec2 STEPS[4] = uvec2[](
+        uvec2(0x6a09e667u, 0xbb67ae85u), uvec2(0x9e3779b9u, 0xa54ff53au),
+        uvec2(0x510e527fu, 0x9b05688cu), uvec2(0x5be0cd19u, 0xcbbb9d5du));
+    uint start = cell_hash(ivec3(pixel.x, pixel.y + batch.first, use));
+    uvec2 fractions = uvec2(start, start << 16) + batch.sample_index * STEPS[use - 1];
+    return vec2(fractions >> 8) / 16777216.0;
+}
+
+// The point of the unit disc that has a part of its area nearer to the middle.
+vec2 on_disc(float area, float angle) {
+    return sqrt(area) * vec2(cos(angle), sin(angle));
 }
 
 // The noise at the corners of a square of a plane, in the order of its bits.
@@ -25,11 +52,13 @@ float smooth_noise(vec2 at) {
     return mix(edges.x, edges.y, eased.y);
 }
 
-// The slope of smooth noise over the ground plane, with features 2^level voxels wide.
-vec2 noise_slope(ivec2 voxel, vec2 fraction, int level) {
+// Smooth noise over a plane of the grid, with features 2^level voxels wide: its slope, and its value.
+vec3 grid_noise(ivec2 voxel, vec2 offset, int level) {
+    voxel += ivec2(floor(offset));
     ivec2 low = (voxel & GRAIN_MASK) >> level;
     vec4 n = corner_noise(low, (low + 1) & (GRAIN_MASK >> level), level);
-    vec2 at = (vec2(voxel & ((1 << level) - 1)) + fraction) / float(1 << level);
-    vec2 eased = smoothstep(0.0, 1.0, at);
-    return 6.0 * at * (1.0 - at) * mix(n.yz - n.x, n.w - n.zy, eased.yx);
+    vec2 at = (vec2(voxel & ((1 << level) - 1)) + fract(offset)) / float(1 << level);
+    vec2 eased = smoothstep(0.0, 1.0, at), edges = mix(n.xz, n.yw, eased.x);
+    vec2 slope = 6.0 * at * (1.0 - at) * mix(n.yz - n.x, n.w - n.zy, eased.yx);
+    return vec3(slope, mix(edges.x, edges.y, eased.y));
 }

@@ -1,12 +1,15 @@
 // How materials return light.
 
 // The most by which a voxel's brightness differs from its material's.
-const float GRAIN = 0.05;
+const float GRAIN = 0.06;
+// The most by which wide patches differ, in each channel. So they drift between warm and cool.
+const vec3 MOTTLE = vec3(0.26, 0.13, 0.04);
 // Walls get less sun than is due, or with the sun behind the eye steps would look flat.
-const float WALL_SUNLIGHT = 0.76;
+const float WALL_SUNLIGHT = 0.8;
 const float RIPPLE_SLOPE = 0.014;
 // Water sends back this part of what paint of its colour would.
-const float WATER_SCATTER = 0.7;
+const float WATER_SCATTER = 0.6;
+const float WATER_INDEX = 1.33;
 
 // Light on its way to the eye. The ambient part is yet to be multiplied by the pooled probes.
 struct Light {
@@ -14,75 +17,103 @@ struct Light {
     vec3 ambient;
 };
 
-// Keeps the part `kept` of some light, and adds `added`.
-Light veiled(Light light, vec3 kept, vec3 added) {
-    return Light(light.direct * kept + added, light.ambient * kept);
+Light scaled(Light light, vec3 factor) {
+    return Light(light.direct * factor, light.ambient * factor);
+}
+
+Light sum(Light a, Light b) {
+    return Light(a.direct + b.direct, a.ambient + b.ambient);
+}
+
+// Puts the air between the eye and a distance in front of some light.
+Light through_haze(Light light, vec3 air, float t) {
+    vec3 haze = haze_at(t);
+    return sum(scaled(light, 1.0 - haze), Light(air * haze, vec3(0.0)));
 }
 
 // The sun's highlight, for a unit reflectance: Blinn and Phong's, normalised.
 vec3 highlight(vec3 normal, vec3 direction, float roughness) {
     float width = max(roughness * roughness, 0.03);
     float exponent = 2.0 / (width * width);
-    vec3 halfway = lighting.sun - direction;
+    vec3 halfway = lighting.key - direction;
     float alignment = max(dot(normal, halfway) / max(length(halfway), 1e-6), 1e-6);
-    float facing = max(dot(normal, lighting.sun), 0.0);
-    return sunlight() * facing * (exponent + 2.0) / 8.0 * pow(alignment, exponent);
+    return key_light_on(normal) * (exponent + 2.0) / 8.0 * pow(alignment, exponent);
 }
 
-Light shade_opaque(Spot spot, vec3 direction, float sun) {
-    Material material = material_of(spot.voxel);
-    vec3 normal = spot.normal;
-    vec3 albedo = material.albedo;
-    float crease = 1.0;
-    if (spot.is_block) {
-        float grain = cell_noise((spot.block.grain - ivec3(spot.block.normal)) & GRAIN_MASK);
-        albedo *= 1.0 + GRAIN * closeness(spot.block, 1.0) * grain;
-        crease = crease_light(spot.block);
+// What a spot's colour is multiplied by: a grain for each voxel, and patches of two sizes. Varying
+// colour here, and not by materials, keeps equal nodes equal.
+vec3 variation(Spot spot) {
+    ivec3 voxel = spot.block.grain - ivec3(spot.block.normal);
+    float grain = spot.is_block ? GRAIN * closeness(spot.block, 1.0) * cell_noise(voxel & GRAIN_MASK) : 0.0;
+    ivec2 sheared = voxel.xz + ivec2(voxel.y, -voxel.y);
+    float patches = 0.65 * grid_noise(sheared, vec2(0.0), 7).z;
+    if (!FRUGAL) {
+        ivec2 turned = ivec2(sheared.x + sheared.y, sheared.x - sheared.y);
+        patches += 0.35 * closeness(spot.block, 16.0) * grid_noise(turned, vec2(0.0), 5).z;
     }
+    return (1.0 + grain) * (1.0 + float(lighting.is_mottled) * MOTTLE * patches);
+}
 
-    // With no reflected rays a pure metal would show only sky, so half of it stays matt.
-    float mirror = 0.5 * material.metalness;
-    vec3 specular = mix(vec3(material.reflectance), albedo, mirror);
-    vec3 reflected = mix(sky(reflect(direction, normal)), ambient_light(normal), material.roughness);
-    float facing = max(dot(normal, lighting.sun), 0.0) * mix(WALL_SUNLIGHT, 1.0, abs(normal.y));
-    vec3 direct = albedo * (1.0 - mirror) * sunlight() * facing;
+// The light that a surface scatters and gives off. What its metal mirrors is left out.
+Light shade_opaque(Spot spot, Material material, vec3 direction, float key, bool is_mirrored) {
+    vec3 albedo = min(material.albedo * variation(spot), 1.0);
+    float matt = is_mirrored ? 1.0 - material.metalness : 1.0;
+    float upright = mix(WALL_SUNLIGHT, 1.0, abs(spot.normal.y));
+    vec3 direct = albedo * matt * upright * key_light_on(spot.normal);
     if (HINTS) {
-        direct += specular * highlight(normal, direction, material.roughness);
+        vec3 specular = mix(vec3(material.reflectance), albedo, 0.5 * material.metalness);
+        direct += specular * highlight(spot.normal, direction, material.roughness);
     }
-    return Light(
-        direct * sun * mix(crease, 1.0, 0.4) + albedo * material.emission,
-        albedo * mix(ambient_light(normal), reflected, mirror) * crease);
+    return Light(direct * key + emitted(material), albedo * matt);
+}
+
+// The light of a metal that mirrors `reflected`. Where no rays blur that, roughness makes it matt.
+Light shade_metal(Spot spot, Material material, float key, Light reflected) {
+    float matt = BOUNCES ? 0.5 * material.roughness : material.roughness;
+    Light scattered = Light(key * key_light_on(spot.normal), vec3(1.0));
+    Light light = sum(scaled(reflected, vec3(1.0 - matt)), scaled(scattered, vec3(matt)));
+    return scaled(light, material.albedo * material.metalness);
 }
 
 // The light that gets through a depth of glass or water, with the light that it scatters.
-Light seen_through(Light behind, Material medium, float opacity, float voxels, vec3 lit_by) {
+Light seen_through(Light behind, Material medium, float opacity, float voxels, Light lit_by) {
     float clear = (1.0 - opacity) * exp(-medium.attenuation * voxels);
     vec3 hue = medium.albedo / max(greatest(medium.albedo), 1e-3);
     vec3 tint = mix(sqrt(hue), vec3(1.0), clear * clear * clear * clear);
-    return veiled(behind, tint * clear, medium.albedo * lit_by * (1.0 - clear));
+    return sum(scaled(behind, tint * clear), scaled(lit_by, medium.albedo * (1.0 - clear)));
 }
 
+// Two layers of waves that cross.
 vec3 rippled_normal(Spot spot) {
     ivec2 voxel = spot.block.grain.xz;
-    vec2 slope = noise_slope(voxel, spot.block.fraction.xz, 1) * closeness(spot.block, 0.5)
-        + noise_slope(voxel + 1, spot.block.fraction.xz, 3) * closeness(spot.block, 2.0);
+    vec2 fraction = spot.block.fraction.xz;
+    vec2 slope = grid_noise(voxel, fraction + lighting.time * vec2(-0.7, 1.3), 3).xy * closeness(spot.block, 3.0);
+    if (!FRUGAL) {
+        slope += grid_noise(voxel, fraction + lighting.time * vec2(0.9, 0.4), 1).xy * closeness(spot.block, 0.6);
+    }
     return normalize(spot.normal + RIPPLE_SLOPE * vec3(slope.x, 0.0, slope.y));
+}
+
+// The normal of a random one of the tiny facets of a rough surface.
+vec3 roughened_normal(vec3 normal, float roughness, uvec2 pixel) {
+    vec2 random = random_pair(pixel, FOR_METAL);
+    vec2 slope = roughness * roughness * on_disc(-log(1.0 - random.x), TAU * random.y);
+    return normalize(basis_around(normal) * vec3(slope, 1.0));
 }
 
 // A surface of glass or water, in front of light that comes from `voxels` farther on.
 Light shade_open(
-    Spot spot, vec3 normal, vec3 direction, float sun, Light behind, float voxels, vec3 reflected
+    Material material, vec3 normal, vec3 direction, float key, Light behind, float voxels, Light reflected
 ) {
-    Material material = material_of(spot.voxel);
     bool water = material.kind == KIND_WATER;
-    vec3 lit_by = ambient_light(normal) + sun * sunlight() * max(dot(normal, lighting.sun), 0.0);
-    lit_by *= water ? WATER_SCATTER : 1.0;
+    Light lit_by = scaled(Light(key * key_light_on(normal), vec3(1.0)), vec3(water ? WATER_SCATTER : 1.0));
     // Rays do not find the far side of glass, so it is taken for a pane.
     Light light = seen_through(behind, material, material.opacity, water ? voxels : 1.0, lit_by);
 
     // After Schlick's approximation of Fresnel's reflectance, but wider, as for a rough surface.
-    float grazing = pow(clamp(1.0 + dot(normal, direction), 1e-6, 1.0), 4.0);
-    float reflectance = mix(material.reflectance, 0.85, grazing);
-    vec3 glint = sun * material.reflectance * highlight(normal, direction, material.roughness);
-    return veiled(light, vec3(1.0 - reflectance), reflectance * reflected + glint);
+    float grazing = clamp(1.0 + dot(normal, direction), 0.0, 1.0);
+    float reflectance = mix(material.reflectance, 0.9, grazing * grazing * grazing * grazing);
+    light = sum(scaled(light, vec3(1.0 - reflectance)), scaled(reflected, vec3(reflectance)));
+    light.direct += key * material.reflectance * highlight(normal, direction, material.roughness);
+    return light;
 }

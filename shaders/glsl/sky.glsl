@@ -1,68 +1,87 @@
-// The sun and the sky, in linear colour. Together they light a white, level surface to about 1
-// on a clear day, so that sunlit voxels show the colours of their palette.
+// The sun, the sky and the haze, in linear colour. The host chooses their tones by the time of day.
 
 layout(binding = BINDING_LIGHTING) uniform LightingBlock { Lighting lighting; };
 
-const vec3 HIGH_SUN = vec3(1.08, 0.97, 0.77);
-const vec3 LOW_SUN = vec3(1.35, 0.74, 0.34);
-const vec3 ZENITH = vec3(0.07, 0.26, 0.68);
-const vec3 HORIZON = vec3(0.58, 0.74, 0.88);
-const vec3 NADIR = vec3(0.13, 0.20, 0.32);
-// What an unoccluded surface gets from all around, when it faces up and when it faces down.
-const vec3 LIGHT_FROM_ABOVE = vec3(0.34, 0.42, 0.57);
-const vec3 LIGHT_FROM_BELOW = vec3(0.29, 0.28, 0.27);
-// The part of the sky's light that is left at night.
-const float NIGHT = 0.06;
+// How far clouds drift in a second, in widths of a cloud.
+const vec2 WIND = vec2(0.006, 0.002);
 
-float daylight() {
-    return mix(NIGHT, 1.0, smoothstep(-0.25, 0.2, lighting.sun.y));
+bool is_outdoors() {
+    return lighting.is_interior == 0u;
 }
 
-vec3 sunlight() {
-    float height = lighting.sun.y;
-    return mix(LOW_SUN, HIGH_SUN, smoothstep(0.0, 0.5, height)) * smoothstep(-0.04, 0.04, height);
-}
-
-// The sky without clouds or the sun's disc, which is also the colour of haze.
+// The sky without clouds, discs or stars, which is also the colour of haze.
 vec3 sky(vec3 direction) {
-    float up = 1.0 - exp(-3.2 * max(direction.y, 0.0));
-    float down = smoothstep(0.0, 0.95, -direction.y);
-    vec3 air = mix(mix(HORIZON, ZENITH, up), NADIR, down) * daylight();
-    float away = 1.0 - dot(direction, lighting.sun);
-    return air + sunlight() * (0.16 * exp(-4.0 * away) + 0.4 * exp(-90.0 * away));
+    float height = direction.y, falloff = 1.0 - exp(-3.2 * abs(height));
+    float up = height < 0.0 ? 0.0 : is_outdoors() ? falloff : height * height;
+    float down = height > 0.0 ? 0.0 : is_outdoors() ? -height : falloff;
+    vec3 air = mix(mix(lighting.horizon, lighting.zenith, up), lighting.nadir, down);
+    // The glow hugs the horizon, and the halo is the light that dust scatters forwards.
+    float glow = exp(-2.2 * (1.0 - dot(direction, lighting.sun)) - 3.5 * abs(height));
+    float halo = 1.0 / (1.0 + 70.0 * (1.0 - dot(direction, lighting.key)));
+    return air + glow * lighting.glow + float(is_outdoors()) * 0.4 * halo * lighting.key_light;
 }
 
-// The sky with a thin layer of clouds, which are infinitely far away and cast no shadow.
-vec3 cloudy_sky(vec3 direction) {
+// The discs of the sun or the moon, and the stars.
+vec3 heavens(vec3 direction) {
+    const float COS_EDGE = 0.99980, COS_CORE = 0.99988, DISC = 14.0;
+    const float STAR_CELLS = 90.0;
+    vec3 disc = lighting.key_light * DISC * smoothstep(COS_EDGE, COS_CORE, dot(direction, lighting.key));
+
+    // Each cube that the sphere passes through has a star, of which most are too faint to see.
+    vec3 at = direction * STAR_CELLS;
+    vec4 random = unpackUnorm4x8(cell_hash(ivec3(floor(at))));
+    float radius = clamp(view.pixel_angle * STAR_CELLS, 0.12, 0.3);
+    float near = max(1.0 - distance(fract(at), 0.3 + 0.4 * random.xyz) / radius, 0.0);
+    float magnitude = random.w * random.w * random.w * random.w;
+    vec3 star = mix(vec3(0.7, 0.8, 1.0), vec3(1.0, 0.85, 0.7), random.x) * near * near * magnitude;
+    return disc + 2.0 * lighting.stars * smoothstep(0.0, 0.3, direction.y) * star;
+}
+
+// Puts a thin layer of clouds before the sky. They are infinitely far away and cast no shadow.
+// Where they are not `wanted`, the loop ends at once.
+vec3 clouded(vec3 behind, vec3 direction, bool wanted) {
     const mat2 NEXT_OCTAVE = mat2(1.7, 1.3, -1.3, 1.7);
-    const int OCTAVES = 5;
-    vec2 at = direction.xz / (max(direction.y, 0.0) + 0.16) * 1.5;
-    float density = 0.0;
-    float amplitude = 0.55;
-    for (int octave = 0; octave < OCTAVES; octave++) {
+    const int OCTAVES = FRUGAL ? 4 : 6;
+    wanted = wanted && direction.y > 0.0 && is_outdoors();
+    vec2 at = direction.xz / (max(direction.y, 0.0) + 0.14) * 1.7 + WIND * lighting.time;
+    float density = 0.0, amplitude = 0.52;
+    int octave = 0;
+    do {
         density += amplitude * smooth_noise(at);
         at = NEXT_OCTAVE * at + 0.5;
-        amplitude *= 0.5;
-    }
-    float cover = smoothstep(0.0, 0.45, density) * smoothstep(0.02, 0.2, direction.y);
-    // The thickest parts shade themselves.
-    vec3 cloud = LIGHT_FROM_ABOVE * daylight() + sunlight() * mix(0.62, 0.42, smoothstep(0.35, 0.8, density));
-    return mix(sky(direction), cloud, 0.9 * cover);
+        amplitude *= 0.54;
+    } while (++octave < OCTAVES && wanted);
+    float cover = smoothstep(0.04, 0.42, density) * smoothstep(0.01, 0.18, direction.y);
+    // The thickest parts shade themselves, and thin ones shine when the light is behind them.
+    float thick = smoothstep(0.2, 0.7, density);
+    float backlit = 1.0 / (1.0 + 6.0 * (1.0 - dot(direction, lighting.key)));
+    vec3 lit = lighting.key_light / max(greatest(lighting.key_light), 1.1) * (0.68 + 0.5 * backlit);
+    vec3 afterglow = lighting.glow * (0.3 + 0.2 * dot(direction, lighting.sun));
+    vec3 cloud = 0.8 * lighting.from_above + (lit + afterglow) * mix(1.0, 0.42, thick);
+    return wanted ? mix(behind, cloud, 0.94 * cover) : behind;
 }
 
-vec3 sun_disc(vec3 direction) {
-    const float COS_EDGE = 0.99985, COS_CORE = 0.99993, BRIGHTNESS = 12.0;
-    return sunlight() * BRIGHTNESS * smoothstep(COS_EDGE, COS_CORE, dot(direction, lighting.sun));
+// What a surface that nothing shades gets from the sun or the moon.
+vec3 key_light_on(vec3 normal) {
+    return lighting.key_light * max(dot(normal, lighting.key), 0.0);
 }
 
+// What such a surface gets from all around.
 vec3 ambient_light(vec3 normal) {
     // The sun's half of the sky is brighter, which tells apart two walls that are both in shade.
-    float sunward = 1.0 + 0.18 * dot(normal.xz, lighting.sun.xz);
-    return mix(LIGHT_FROM_BELOW, LIGHT_FROM_ABOVE, 0.5 + 0.5 * normal.y) * sunward * daylight();
+    vec3 sunward = (0.16 * lighting.from_above + 0.12 * lighting.glow) * dot(normal.xz, lighting.sun.xz);
+    return max(mix(lighting.from_below, lighting.from_above, 0.5 + 0.5 * normal.y) + sunward, 0.0);
 }
 
-// The part of a surface's light that haze has replaced, at a distance in base units. Blue goes first.
+// The ambient light from one direction. That is linear, so its mean by the cosine is `ambient_light`.
+vec3 ambient_from(vec3 direction) {
+    return ambient_light(1.5 * direction);
+}
+
+// The part of a surface's light that haze has replaced, at a distance in base units. In the open
+// air blue goes first.
 vec3 haze_at(float t) {
     float way = min(lighting.haze_start + lighting.haze_rate * t, 1.0);
-    return mix(vec3(0.22, 0.28, 0.40) * way * sqrt(way), vec3(1.0), smoothstep(0.6, 1.0, way));
+    vec3 thickness = way * (is_outdoors() ? vec3(0.6, 0.8, 1.2) * sqrt(sqrt(way)) : vec3(3.0));
+    return mix(1.0 - exp(-thickness), vec3(1.0), smoothstep(0.6, 1.0, way));
 }

@@ -1,18 +1,10 @@
-// A point on a surface, and the rays and neighbours that tell how much light reaches it.
+// A point on a surface, its material, and the rays that leave it.
 
 layout(binding = BINDING_ALBEDOS, std430) readonly buffer AlbedoBlock { vec4 albedos[]; };
 layout(binding = BINDING_MATERIALS, std430) readonly buffer MaterialBlock { Material materials[]; };
 
-// Probes reach this many voxels, or this many pixels if that is farther.
-const float PROBE_VOXELS = 40.0;
-const float PROBE_PIXELS = 48.0;
-const uint PROBES_A_PIXEL = 2u;
-// How much of the open sky's light a white surface that a probe hits sends back: a part that any
-// surface does, and a part for one that faces the sun.
-const float BOUNCE = 0.42;
-const float SUNLIT_BOUNCE = 0.75;
-// How much darker a corner is that neighbouring voxels enclose on every side.
-const float CORNER_SHADE = 0.5;
+// The angle from the middle of the sun to its edge, as shadows have it.
+const float SUN_RADIUS = 0.02;
 // Rays leave a facet from this many voxels above it, and this many pixels more. So they clear the
 // triangles that its normals smooth over, and the cubes that follow those in the distance.
 const float LIFT_VOXELS = 0.08;
@@ -55,7 +47,14 @@ Material material_of(uint voxel) {
     if (HINTS) {
         return materials[id];
     }
-    return Material(albedos[id].rgb, KIND_OPAQUE, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, uvec2(0u));
+    return Material(albedos[id].rgb, KIND_OPAQUE, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0u);
+}
+
+// The light that a material gives off now.
+vec3 emitted(Material material) {
+    float phase = fract(lighting.time / max(material.period, 0.1));
+    float swell = material.period > 0.0 ? 0.625 + 0.375 * cos(TAU * phase) : 1.0;
+    return HINTS ? material.albedo * material.emission * swell : vec3(0.0);
 }
 
 // A ray that starts inside sees the face that looks most towards it.
@@ -142,85 +141,29 @@ Hit leave(Spot spot, vec3 direction, float far, uint find) {
     return trace(spot.window, true, ray, 0.0, 0.0, far, spot.cone, find);
 }
 
-// Moves a spot on to the ground that is seen from it in a direction, if there is any.
-bool next_spot(inout Spot spot, vec3 direction) {
+// Moves a spot on to the ground that is seen from it in a direction, if there is any within `far`.
+// The ray widens by `angle`.
+bool next_spot(inout Spot spot, vec3 direction, float far, float angle) {
     Ray ray = Ray(spot.cell, spot.fraction, direction);
-    Cone cone = Cone(spot.cone.width, camera_cone().angle);
-    float far = (spot.window.far - spot.t) * spot.window.scale;
-    Hit hit = trace(spot.window, true, ray, 0.0, 0.0, far, cone, FIND_FIRST);
+    Hit hit = trace(spot.window, true, ray, 0.0, 0.0, far, Cone(spot.cone.width, angle), FIND_FIRST);
     hit.window = 0u;
     spot = spot_of(surface_of(hit), spot.window, ray, spot.t, hit.t);
     return is_found(hit.face);
 }
 
-// 1 in sunlight, and 0 in shadow.
-float sun_visibility(Spot spot) {
-    if (dot(spot.normal, lighting.sun) <= 0.0) {
-        return 0.0;
+// The direction of a pixel's shadow rays. Samples after the first spread over the sun's disc.
+vec3 key_direction(uvec2 pixel) {
+    vec2 random = random_pair(pixel, FOR_SHADOWS);
+    vec2 aside = batch.sample_index == 0u ? vec2(0.0) : on_disc(random.x, TAU * random.y);
+    float radius = lighting.is_interior != 0u ? 6.0 * SUN_RADIUS : SUN_RADIUS;
+    return normalize(basis_around(lighting.key) * vec3(radius * aside, 1.0));
+}
+
+// 1 where the sun or the moon shines, and 0 in shadow. Unless `traces`, all that faces it is lit.
+float key_visibility(Spot spot, vec3 direction, bool traces) {
+    bool is_lit = dot(spot.normal, direction) > 0.0 && lighting.key_light != vec3(0.0);
+    if (is_lit && traces) {
+        is_lit = !is_found(leave(spot, direction, lighting.shadow_reach / spot.window.unit, FIND_ANY).face);
     }
-    return float(!is_found(leave(spot, lighting.sun, FARTHEST, FIND_ANY).face));
-}
-
-// Direction `index` of a spiral that is spread over the hemisphere by the cosine.
-vec3 probe_direction(Spot spot, uint index) {
-    const float GOLDEN_ANGLE = 2.39996323;
-    float area = (float(index) + 0.5) / float(PROBES_A_PIXEL * PROBE_PERIOD * PROBE_PERIOD);
-    float angle = GOLDEN_ANGLE * float(index);
-    vec3 up = spot.normal;
-    mat3 basis = is_on_grid(spot) ? mat3(up.yzx, up.zxy, up) : basis_around(up);
-    return basis * vec3(sqrt(area) * vec2(cos(angle), sin(angle)), sqrt(1.0 - area));
-}
-
-// This pixel's share of an estimate of the light around a spot, as a part of the open sky's.
-// Any PROBE_PERIOD x PROBE_PERIOD pixels hold every direction once (Keller and Heidrich,
-// "Interleaved Sampling", 2001), so pooling them leaves no noise on a flat face.
-vec3 probe_light(Spot spot, uvec2 pixel) {
-    const uint SLOTS = PROBE_PERIOD * PROBE_PERIOD;
-    uint index = (pixel.x % PROBE_PERIOD * 5u + pixel.y % PROBE_PERIOD * 4u) % SLOTS;
-    float reach = max(PROBE_VOXELS / spot.window.unit, PROBE_PIXELS * spot.footprint);
-    vec3 light = vec3(0.0);
-    do {
-        vec3 direction = probe_direction(spot, index);
-        Hit hit = leave(spot, direction, reach, FIND_FIRST);
-        vec3 arriving = vec3(1.0);
-        if (is_found(hit.face)) {
-            Material material = material_of(scene_voxel_of(hit));
-            vec3 normal = vec3(normal_of(face_seen(hit.face, direction)));
-            normal = is_on_figure(hit) ? turned_out(figure_at(spot.window, hit.figure), normal) : normal;
-            float sunward = dot(normal, lighting.sun);
-            float bounce = BOUNCE + SUNLIT_BOUNCE * max(sunward, 0.0) + material.emission;
-            vec3 sent = min(material.albedo * bounce + 0.1, 1.0);
-            arriving = mix(sent, arriving, smoothstep(0.3 * reach, reach, hit.t));
-        }
-        light += arriving;
-        index += SLOTS;
-    } while (index < PROBES_A_PIXEL * SLOTS);
-    return light / float(PROBES_A_PIXEL);
-}
-
-// Shades the creases between a face and the eight voxels around the cell in front of it: each
-// corner of the face by the three that touch it, and the face by interpolating its corners.
-float crease_light(Block block) {
-    ivec3 u = ivec3(abs(block.normal.yzx)), v = ivec3(abs(block.normal.zxy));
-    vec4 diagonals = vec4(0.0);
-    // In the order -u, +u, -v, +v.
-    vec4 sides = vec4(0.0);
-    int corner = 0;
-    do {
-        ivec3 step_u = corner % 2 == 0 ? -u : u, step_v = corner < 2 ? -v : v;
-        ivec3 diagonal = block.cell + step_u + step_v;
-        uvec2 mask = occupancy_around(block.root, block.shift, diagonal);
-        // Each side lies in the same 4 x 4 x 4 cells as at least one of the diagonals next to it.
-        ivec3 side_u = block.cell + step_u, side_v = block.cell + step_v;
-        bool has_u = side_u >> 2 == diagonal >> 2 && is_set(mask, cell_bit(side_u, 0));
-        bool has_v = side_v >> 2 == diagonal >> 2 && is_set(mask, cell_bit(side_v, 0));
-        bool has_diagonal = is_set(mask, cell_bit(diagonal, 0));
-        diagonals += vec4(equal(ivec4(0, 1, 2, 3), ivec4(corner))) * float(has_diagonal);
-        vec4 touched = vec4(equal(ivec4(0, 1, 0, 1), ivec2(corner % 2, corner / 2).xxyy));
-        sides = max(sides, touched * vec4(has_u, has_u, has_v, has_v));
-    } while (++corner < 4);
-    vec4 shade = (sides.xyxy + sides.zzww + max(diagonals, sides.xyxy * sides.zzww)) / 3.0;
-    vec2 at = vec2(dot(block.fraction, vec3(u)), dot(block.fraction, vec3(v)));
-    vec2 edges = mix(shade.xz, shade.yw, at.x);
-    return 1.0 - CORNER_SHADE * closeness(block, 1.0) * mix(edges.x, edges.y, at.y);
+    return float(is_lit);
 }

@@ -4,9 +4,9 @@
 #include "layout.glsl"
 #include "scene.glsl"
 #include "camera.glsl"
+#include "beams.glsl"
 #include "stand_in.glsl"
 
-layout(binding = BINDING_BEAMS, std430) readonly buffer BeamBlock { vec4 beams[]; };
 layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { float distances[]; };
 layout(binding = BINDING_SURFACES, std430) writeonly buffer SurfaceBlock { Surface surfaces[]; };
 
@@ -15,12 +15,7 @@ void main() {
     if (!is_in_batch(pixel)) {
         return;
     }
-    float clear = 0.0;
-    if (view.has_beams != 0u) {
-        vec4 corners = beams[tile_index(pixel / TILE_SIDE)];
-        clear = min(least(corners.xyz), corners.w);
-    }
-    Hit hit = first_hit(camera_ray(pixel), clear, FARTHEST, camera_cone(), STOP_AS_SEEN);
+    Hit hit = first_hit(camera_ray(pixel), clear_for(pixel), FARTHEST, camera_cone(), STOP_AS_SEEN);
     distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : FARTHEST;
     if (!DEPTH_ONLY) {
         Surface surface = surface_of(hit);

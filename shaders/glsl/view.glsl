@@ -19,7 +19,7 @@ uint tile_index(uvec2 tile) {
 
 // How a position among the pixels moves the ray away from the one through the picture's centre.
 vec3 off_center(vec2 position) {
-    vec2 offset = position + vec2(0.0, batch.first) - 0.5 * vec2(view.size);
+    vec2 offset = position + batch.jitter + vec2(0.0, batch.first) - 0.5 * vec2(view.size);
     return offset.x * view.right + offset.y * view.down;
 }
 

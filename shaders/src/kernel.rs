@@ -1,6 +1,7 @@
 //! The compute kernels, and what each must be given.
 
-/// A compute shader. A picture runs `Beam`, `Trace`, `Light` and `Resolve`, in that order.
+/// A compute shader. A picture runs `Beam`, `Trace`, `Light` and `Resolve`, in that order, once for
+/// each sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     /// Finds how far the rays of each tile of pixels can go before they could hit anything.
@@ -9,15 +10,30 @@ pub enum Kernel {
     Trace,
     /// Shades each pixel's surface, and samples the light that surrounds it.
     Light,
-    /// Pools the samples of neighbouring pixels, and maps radiance to sRGB.
+    /// Pools the samples of neighbouring pixels, adds the result to the film, and maps that to sRGB.
     Resolve,
+    /// Stands for `Trace` and `Light` in a debug view.
+    Inspect,
+    /// Scales a picture's colours to a frame.
+    Scale,
+    /// Scales its distances to a frame, as the depths of a projection.
+    Project,
     /// Finds the first surface of each ray in a list.
     Cast,
 }
 
 impl Kernel {
     /// Every kernel.
-    pub const ALL: [Self; 5] = [Self::Beam, Self::Trace, Self::Light, Self::Resolve, Self::Cast];
+    pub const ALL: [Self; 8] = [
+        Self::Beam,
+        Self::Trace,
+        Self::Light,
+        Self::Resolve,
+        Self::Inspect,
+        Self::Scale,
+        Self::Project,
+        Self::Cast,
+    ];
 
     /// The stem of its files: `glsl/NAME.comp` and `spirv/NAME.spv`.
     pub fn name(self) -> &'static str {
@@ -26,6 +42,9 @@ impl Kernel {
             Self::Trace => "trace",
             Self::Light => "light",
             Self::Resolve => "resolve",
+            Self::Inspect => "inspect",
+            Self::Scale => "scale",
+            Self::Project => "project",
             Self::Cast => "cast",
         }
     }
@@ -37,6 +56,9 @@ impl Kernel {
             Self::Trace => include_bytes!("../spirv/trace.spv"),
             Self::Light => include_bytes!("../spirv/light.spv"),
             Self::Resolve => include_bytes!("../spirv/resolve.spv"),
+            Self::Inspect => include_bytes!("../spirv/inspect.spv"),
+            Self::Scale => include_bytes!("../spirv/scale.spv"),
+            Self::Project => include_bytes!("../spirv/project.spv"),
             Self::Cast => include_bytes!("../spirv/cast.spv"),
         };
         bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
@@ -52,7 +74,13 @@ impl Kernel {
                 Tree, Figures, Windows, Counters, View, Lighting, Albedos, Materials, Distances,
                 Surfaces, Radiances, Probes,
             ],
-            Self::Resolve => &[View, Lighting, Radiances, Probes, Colors],
+            Self::Resolve => &[View, Lighting, Distances, Radiances, Probes, Film, Depths, Colors],
+            Self::Inspect => &[
+                Tree, Figures, Windows, Counters, View, Inspection, Cubes, Beams, Distances,
+                Radiances, Probes,
+            ],
+            Self::Scale => &[View, Frame, Colors, FrameColors],
+            Self::Project => &[View, Frame, Depths, FrameDepths],
             Self::Cast => &[Tree, Figures, Windows, Counters, Queries, Distances, Surfaces],
         }
     }
@@ -89,13 +117,27 @@ pub enum Binding {
     Radiances,
     /// A [`Probe`](crate::layout::Probe) for each pixel.
     Probes,
-    /// Four bytes of sRGB and alpha for each pixel.
+    /// Four `f32` for each pixel of the film: the mean of its samples, multiplied by their alpha.
+    Film,
+    /// An `f32` for each pixel of the film: the distance of its first sample.
+    Depths,
+    /// Four bytes of sRGB and alpha for each pixel of the film.
     Colors,
+    /// One [`Inspection`](crate::layout::Inspection).
+    Inspection,
+    /// Four `f32` for each cube of the root: its low corner from the anchor, and its side.
+    Cubes,
+    /// One [`Frame`](crate::layout::Frame).
+    Frame,
+    /// Four bytes of sRGB and alpha for each pixel of the frame.
+    FrameColors,
+    /// An `f32` for each pixel of the frame: its depth, from 0 to 1.
+    FrameDepths,
 }
 
 impl Binding {
     /// Every binding, in order.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 22] = [
         Self::Tree,
         Self::Figures,
         Self::Windows,
@@ -110,14 +152,23 @@ impl Binding {
         Self::Surfaces,
         Self::Radiances,
         Self::Probes,
+        Self::Film,
+        Self::Depths,
         Self::Colors,
+        Self::Inspection,
+        Self::Cubes,
+        Self::Frame,
+        Self::FrameColors,
+        Self::FrameDepths,
     ];
 
     /// How kernels see the buffer.
     pub fn descriptor(self) -> Descriptor {
         match self {
             Self::Tree | Self::Figures => Descriptor::Texels,
-            Self::Windows | Self::View | Self::Lighting => Descriptor::Uniform,
+            Self::Windows | Self::View | Self::Lighting | Self::Inspection | Self::Frame => {
+                Descriptor::Uniform
+            }
             _ => Descriptor::Storage,
         }
     }
@@ -149,10 +200,22 @@ pub enum Switch {
     Figures,
     /// Some material has a hint. Without this all are matt, and only their colours are read.
     Hints,
+    /// The low quality.
+    Frugal,
+    /// The high quality.
+    Bounces,
 }
 
 impl Switch {
     /// Every switch, in order.
-    pub const ALL: [Self; 6] =
-        [Self::Count, Self::DepthOnly, Self::OneWindow, Self::Smooth, Self::Figures, Self::Hints];
+    pub const ALL: [Self; 8] = [
+        Self::Count,
+        Self::DepthOnly,
+        Self::OneWindow,
+        Self::Smooth,
+        Self::Figures,
+        Self::Hints,
+        Self::Frugal,
+        Self::Bounces,
+    ];
 }

@@ -59,6 +59,8 @@ constants! {
     pub const TILE_SIDE: u32 = 8;
     /// Pixels along each side of the pattern that the directions of probes repeat in.
     pub const PROBE_PERIOD: u32 = 4;
+    /// The rows of a frame that one invocation of [`Kernel::Scale`](crate::Kernel::Scale) writes.
+    pub const SCALED_ROWS: u32 = 32;
     /// The most windows that a ray passes through.
     pub const MAX_WINDOWS: u32 = 7;
     /// The largest [`Window::shift`]. It keeps a window's coordinates exact in an `f32`.
@@ -121,8 +123,10 @@ constants! {
     pub const FACE_MISS: u32 = 7;
     /// The ray ran out of steps, and can go on from its distance.
     pub const FACE_UNFINISHED: u32 = 8;
-    /// Stands for the face in the [`Probe`] of smooth ground, or of a figure.
+    /// Stands for the face of smooth ground, or of a figure.
     pub const FACE_SMOOTH: u32 = 9;
+    /// The flag of a [`Probe::facing`] that is a normal.
+    pub const PROBE_SMOOTH: u32 = 1 << 31;
 
     /// The [`Surface::form`] of a block.
     pub const FORM_BLOCK: u32 = 0;
@@ -148,6 +152,15 @@ constants! {
     pub const KIND_GLASS: u32 = 1;
     /// The [`Material::kind`] that tints by depth, and ripples.
     pub const KIND_WATER: u32 = 2;
+
+    /// The [`Inspection::subject`] that colours by the kind of node.
+    pub const SHOW_KIND: u32 = 0;
+    /// The one that colours by the node's level.
+    pub const SHOW_LEVEL: u32 = 1;
+    /// The one that colours by the steps of the ray.
+    pub const SHOW_STEPS: u32 = 2;
+    /// The one that draws the cubes of the root.
+    pub const SHOW_ROOTS: u32 = 3;
 }
 
 /// One texel of the tree: a node, or 16 bytes of a brick's planes and palette.
@@ -160,6 +173,15 @@ structures! {
         pub first: u32,
         /// The number of rows or rays.
         pub count: u32,
+        /// The rows that go to the film, from and up to, counted from `first`. The others are drawn
+        /// only as their neighbours. For the kernels that scale, the rows of the frame to write.
+        pub kept: [u32; 2],
+        /// Where rays pass, from the centres of their pixels.
+        pub jitter: [f32; 2],
+        /// The row of the film that the first of the kept rows goes to.
+        pub film_row: u32,
+        /// How many samples the film has already.
+        pub sample_index: u32,
     }
 
     /// A root of 4 x 4 x 4 nodes with coordinates of its own, for one range of distances.
@@ -220,24 +242,70 @@ structures! {
 
     /// All that shading needs besides the materials.
     pub struct Lighting {
-        /// The unit vector towards the sun.
-        pub sun: [f32; 3],
+        /// The unit vector towards what casts shadows: the sun or the moon.
+        pub key: [f32; 3],
         /// The factor on radiance before tone mapping.
         pub exposure: f32,
         /// The anchor's coordinates, under [`GRAIN_MASK`].
         pub grain: [i32; 3],
         /// The packed open voxel that the eye is in, or 0.
         pub medium: u32,
+        /// The unit vector towards the sun.
+        pub sun: [f32; 3],
         /// The part of the way to full haze that lies between the real eye and [`View::eye`].
         pub haze_start: f32,
+        /// The light of the sun or the moon.
+        pub key_light: [f32; 3],
         /// The part of that way that a base unit adds.
         pub haze_rate: f32,
+        /// The air straight above.
+        pub zenith: [f32; 3],
         /// The side of a base unit, in voxels.
         pub base_unit: f32,
+        /// The air on the level.
+        pub horizon: [f32; 3],
         /// The alpha of the sky.
         pub sky_alpha: f32,
+        /// The air straight below.
+        pub nadir: [f32; 3],
         /// The index of the material that stands for all higher ids too.
         pub last_material: u32,
+        /// What the air gains towards the sun.
+        pub glow: [f32; 3],
+        /// How bright the stars are.
+        pub stars: f32,
+        /// What an open surface gets from all around when it faces up.
+        pub from_above: [f32; 3],
+        /// The length of shadow rays, in voxels.
+        pub shadow_reach: f32,
+        /// The same as `from_above`, when it faces down.
+        pub from_below: [f32; 3],
+        /// The time in seconds.
+        pub time: f32,
+        /// 1 for haze in place of the sky.
+        pub is_interior: u32,
+        /// 1 if colours drift in wide patches, as suits a generated world.
+        pub is_mottled: u32,
+    }
+
+    /// What a debug view shows.
+    pub struct Inspection {
+        /// One of the `SHOW_` constants.
+        pub subject: u32,
+        /// The level of the smallest of the root's cubes.
+        pub first_level: u32,
+        /// How many cubes there are.
+        pub cubes: u32,
+    }
+
+    /// The images that a picture is scaled to.
+    pub struct Frame {
+        /// At a distance `d` along the view, in base units, depth is `(x * d + y) / (z * d + w)`.
+        pub projection: [f32; 4],
+        /// Their width and height.
+        pub size: [u32; 2],
+        /// 1 if blue is the first byte of a colour, and red the third.
+        pub is_bgra: u32,
     }
 
     /// How a voxel looks.
@@ -258,8 +326,10 @@ structures! {
         pub opacity: f32,
         /// The rate at which each voxel of depth stops the rest.
         pub attenuation: f32,
+        /// The seconds between the peaks of its emission, or 0 if that is steady.
+        pub period: f32,
         /// Pads the structure to its alignment in GLSL.
-        pub padding: [u32; 2],
+        pub padding: u32,
     }
 
     /// A ray to cast.
@@ -300,21 +370,19 @@ structures! {
     pub struct Radiance {
         /// The part that is known, and the pixel's alpha.
         pub direct: [u32; 2],
-        /// The part that is yet to be multiplied by the pooled probes, and 0.
+        /// The part that is yet to be multiplied by the pooled probes, and the pixel's width in voxels.
         pub ambient: [u32; 2],
     }
 
     /// A pixel's sample of the light around its surface.
     pub struct Probe {
-        /// That light as a part of the open sky's, in three bytes, and then the face.
-        pub light_and_face: u32,
+        /// Four half floats: that light, and the part of its rays that found a source of light.
+        pub light: [u32; 2],
         /// Where the face's plane is along its axis, in base units from the anchor. On smooth
         /// ground, the distance from the eye.
         pub plane: f32,
-        /// The width of the pixel there.
-        pub footprint: f32,
-        /// The packed normal of smooth ground.
-        pub normal: u32,
+        /// The face of a block, `FACE_MISS`, or the packed normal of smooth ground under [`PROBE_SMOOTH`].
+        pub facing: u32,
     }
 
     /// The work of the traversals of one batch.

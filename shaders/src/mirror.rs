@@ -14,7 +14,7 @@ macro_rules! glsl_types {
 }
 
 glsl_types!(u32 => "uint", i32 => "int", f32 => "float", [u32; 2] => "uvec2",
-    [i32; 3] => "ivec3", [f32; 3] => "vec3");
+    [f32; 2] => "vec2", [i32; 3] => "ivec3", [f32; 3] => "vec3", [f32; 4] => "vec4");
 
 /// A structure as Rust lays it out.
 #[derive(Debug)]

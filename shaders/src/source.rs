@@ -9,6 +9,9 @@ use crate::{Binding, Switch, layout};
 /// The name under which kernels include the declarations of [`layout`].
 const GENERATED: &str = "layout.glsl";
 
+/// The folder of the GLSL, in the checkout that this crate was built from.
+pub const HOME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/glsl");
+
 /// All the GLSL, by file name.
 #[derive(Debug)]
 pub struct Sources(BTreeMap<String, String>);
@@ -61,6 +64,43 @@ impl Sources {
             .map(|artifact| artifact.as_binary().to_vec())
     }
 }
+
+/// Notices when the GLSL changes.
+#[cfg(feature = "shaderc")]
+#[derive(Debug)]
+pub struct Watcher {
+    /// The hash of the sources that were last seen, or why they could not be read.
+    seen: Result<String, String>,
+}
+
+#[cfg(feature = "shaderc")]
+impl Default for Watcher {
+    /// One that has seen the sources of the committed SPIR-V.
+    fn default() -> Self {
+        Self { seen: Ok(include_str!("../spirv/sources.xxh3").trim().to_owned()) }
+    }
+}
+
+#[cfg(feature = "shaderc")]
+impl Watcher {
+    /// The SPIR-V of every kernel, or what is wrong, if `folder` differs from what was last seen.
+    pub fn poll(&mut self, folder: &Path) -> Result<Option<Compiled>, String> {
+        let sources =
+            Sources::read(folder).map_err(|cause| format!("{}: {cause}", folder.display()));
+        let seen = sources.as_ref().map(Sources::hash).map_err(String::clone);
+        if seen == self.seen {
+            return Ok(None);
+        }
+        self.seen = seen;
+        let sources = sources?;
+        let compile = |kernel| Ok((kernel, sources.compile(kernel).map_err(|it| it.to_string())?));
+        crate::Kernel::ALL.into_iter().map(compile).collect::<Result<_, _>>().map(Some)
+    }
+}
+
+/// Kernels with their SPIR-V.
+#[cfg(feature = "shaderc")]
+pub type Compiled = Vec<(crate::Kernel, Vec<u32>)>;
 
 fn generate() -> String {
     let bindings = Binding::ALL.map(|binding| {

@@ -41,6 +41,9 @@ pub enum Error {
         /// The name of the driver's result code.
         cause: String,
     },
+    /// Changed shaders could not be read or compiled. The renderer keeps those that it had.
+    #[error("cannot reload the shaders: {0}")]
+    Shaders(String),
     /// The snapshot could not be read, as when its file is damaged.
     #[error(transparent)]
     Octree(#[from] budwood_octree::Error),

@@ -32,6 +32,7 @@ mod options;
 mod passes;
 mod renderer;
 mod stats;
+mod target;
 mod tree;
 
 pub use ash;
@@ -40,3 +41,4 @@ pub use error::{Error, Result};
 pub use options::RendererOptions;
 pub use renderer::Renderer;
 pub use stats::Stats;
+pub use target::Target;

@@ -2,14 +2,17 @@
 
 use std::{fmt, sync::Arc};
 
+use ash::vk;
 use budwood_octree::Ray;
 use budwood_world::{
     Scene,
     render::{Camera, Options, Pick, Picture},
 };
+use glam::UVec2;
 
 use crate::{
-    HostDevice, RendererOptions, Result, Stats, ValidationLog, device::Device, passes::Passes,
+    HostDevice, RendererOptions, Result, Stats, Target, ValidationLog, device::Device,
+    passes::Passes,
 };
 
 /// Draws scenes and casts rays on a Vulkan device.
@@ -62,6 +65,76 @@ impl Renderer {
     /// is off and the scene exceeds the memory budget. The renderer stays usable.
     pub fn draw(&mut self, scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
         self.begin().draw(scene, camera, options)
+    }
+
+    /// Records a frame into a host's command buffer.
+    ///
+    /// The picture is traced at [`Options::size`] and scaled to the target. While the scene, the
+    /// camera and the options stay the same, each frame adds a sample to it, until
+    /// [`Stats::samples`] has reached [`Options::samples`]; further frames only copy it. The
+    /// target's images are overwritten after all earlier commands on the queue, and are ready for
+    /// all later ones.
+    ///
+    /// The host need not wait for its frames. This call works out what has changed while the last
+    /// frame runs, and then itself waits for the queue. Afterwards the time and the work in
+    /// [`stats`](Self::stats) are those of that last frame; [`wait`](Self::wait) gives this one's.
+    ///
+    /// It fails as [`draw`](Self::draw) does, or if the picture has more pixels than the device can
+    /// bind, which is at least 2^23. Then nothing has been recorded.
+    ///
+    /// # Safety
+    ///
+    /// The command buffer and the images must be of the renderer's device and queue family, and as
+    /// the target describes them. The command buffer must be recording, outside a render pass. It
+    /// must be submitted to the renderer's queue once, before the renderer is used again or dropped.
+    /// Its compute pipeline, descriptor sets and push constants are left changed.
+    #[expect(unsafe_code, reason = "only the host can vouch for its handles")]
+    pub unsafe fn record(
+        &mut self,
+        commands: vk::CommandBuffer,
+        scene: &Scene,
+        camera: &Camera,
+        options: &Options,
+        target: &Target,
+    ) -> Result<()> {
+        // SAFETY: the caller's.
+        unsafe { self.begin().record(commands, (scene, camera, options), target) }
+    }
+
+    /// Waits for the frame that was last [recorded](Self::record), and puts its time and work in
+    /// [`stats`](Self::stats).
+    pub fn wait(&mut self) -> Result<()> {
+        self.0.settle()?;
+        self.0.report_settled();
+        Ok(())
+    }
+
+    /// Draws the frame that [`record`](Self::record) would for a target of `size`, and reads it
+    /// back: four bytes a pixel, sRGB and then alpha, in rows from the top.
+    pub fn draw_frame(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        options: &Options,
+        size: impl Into<UVec2>,
+    ) -> Result<&[u8]> {
+        self.begin().draw_frame((scene, camera, options), size.into())
+    }
+
+    /// Recompiles the shaders if their GLSL has changed in the checkout that this crate was built
+    /// from, and tells whether it has. It is cheap enough to call for every frame.
+    ///
+    /// A change that does not compile fails once, and leaves the shaders as they were. A change of
+    /// bindings or layouts needs a new build.
+    #[cfg(feature = "shaderc")]
+    pub fn reload_shaders(&mut self) -> Result<bool> {
+        self.reload_shaders_from(budwood_shaders::source::HOME)
+    }
+
+    /// As [`reload_shaders`](Self::reload_shaders), from a copy of the GLSL in `folder`.
+    #[cfg(feature = "shaderc")]
+    pub fn reload_shaders_from(&mut self, folder: impl AsRef<std::path::Path>) -> Result<bool> {
+        self.0.reload_shaders(folder.as_ref())
     }
 
     /// The depths that [`draw`](Self::draw) would give, without the cost of lighting.

@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The device's time for tracing and shading, in milliseconds, from its own timestamps.
+    /// The device's time for tracing, shading and scaling, in milliseconds, from its own timestamps.
     /// Building, uploading and reading back are not in it.
     pub frame_ms: f64,
     /// The size of the device's copy of the tree: what the memory budget limits.
@@ -17,6 +17,9 @@ pub struct Stats {
     pub figure_bytes: u64,
     /// How many times detail was halved to meet the budget: cells are up to `2^n` pixels wide.
     pub detail_halvings: u8,
+    /// The samples that each pixel of the picture or frame has. It is 0 while a frame's detail is
+    /// still coming in.
+    pub samples: u32,
     /// The pixels or rays that were traced.
     pub rays: u64,
     /// The empty cells that they crossed and the boxes that they tested, with their beams, shadow rays and probes.

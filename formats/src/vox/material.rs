@@ -76,7 +76,7 @@ pub(super) fn write(hint: Hint) -> Vec<(&'static str, String)> {
         Hint::Water { alpha, attenuation } => {
             glass(alpha, attenuation).chain([text(OWN_TYPE, "water")]).collect()
         }
-        Hint::Emissive { strength } => {
+        Hint::Emissive { strength } | Hint::Pulsing { strength, .. } => {
             let flux = (f64::from(strength).ceil() - 1.0).clamp(0.0, MAX_FLUX);
             let emission = f64::from(strength) / (1.0 + flux);
             vec![

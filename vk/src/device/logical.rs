@@ -126,6 +126,11 @@ impl Device {
         self.adapter.largest_allocation.min(u64::from(texels) * size_of::<Entry>() as u64)
     }
 
+    /// The size of the largest storage buffer that can be bound.
+    pub(crate) fn max_storage_bytes(&self) -> u64 {
+        self.adapter.limits.max_storage_buffer_range.into()
+    }
+
     /// The memory that all live buffers take.
     pub(crate) fn allocated_bytes(&self) -> u64 {
         self.allocator.lock().generate_report().total_allocated_bytes

@@ -59,7 +59,7 @@ impl<H: Destroy> Owned<H> {
 
 impl<H: Destroy> Drop for Owned<H> {
     fn drop(&mut self) {
-        // SAFETY: this is the only owner, and `Queue::run` returns only once the device is idle.
+        // SAFETY: this is the only owner, and its holder has waited for all commands that use it.
         unsafe { self.raw.destroy(&self.device.raw) }
     }
 }

@@ -18,10 +18,11 @@ pub(crate) struct Pipeline {
 }
 
 impl Pipeline {
-    /// Compiles `kernel` with those switches on that `is_on` picks.
+    /// Compiles the SPIR-V of `kernel` with those switches on that `is_on` picks.
     pub(crate) fn new(
         device: &Arc<Device>,
         kernel: Kernel,
+        spirv: &[u32],
         is_on: impl Fn(Switch) -> bool,
     ) -> Result<Self> {
         let (name, raw) = (kernel.name(), &device.raw);
@@ -64,7 +65,7 @@ impl Pipeline {
         // SAFETY: the set's layout is alive, and every device has 128 bytes of push constants.
         let layout = Owned::new(device, name, unsafe { raw.create_pipeline_layout(&info, None) })?;
 
-        let handle = compile(kernel, is_on, &layout)?;
+        let handle = compile(kernel, spirv, is_on, &layout)?;
         Ok(Self { handle, layout, set, kernel, _pool: pool, _set_layout: set_layout })
     }
 
@@ -93,12 +94,12 @@ impl Pipeline {
 
 fn compile(
     kernel: Kernel,
+    spirv: &[u32],
     is_on: impl Fn(Switch) -> bool,
     layout: &Owned<vk::PipelineLayout>,
 ) -> Result<Owned<vk::Pipeline>> {
     let device = &layout.device;
-    let spirv = kernel.spirv();
-    let info = vk::ShaderModuleCreateInfo::default().code(&spirv);
+    let info = vk::ShaderModuleCreateInfo::default().code(spirv);
     // SAFETY: the code is valid SPIR-V for Vulkan 1.1, and needs no optional feature.
     let module =
         Owned::new(device, kernel.name(), unsafe { device.raw.create_shader_module(&info, None) })?;

@@ -11,7 +11,10 @@ use budwood_shaders::{Binding, layout::Batch};
 use glam::UVec2;
 
 use super::{Buffer, Device, Pipeline, owned::Owned};
-use crate::error::{Attempt, Result};
+use crate::{
+    error::{Attempt, Result},
+    target::Image,
+};
 
 /// A way into the device's one queue, with no submission in flight between calls.
 ///
@@ -32,6 +35,8 @@ pub(crate) struct Recorder<'a> {
     commands: vk::CommandBuffer,
     timestamps: Option<vk::QueryPool>,
     is_timed: bool,
+    /// The sets that have been written, which they may be only once in a recording.
+    bound: Vec<vk::DescriptorSet>,
     /// Keeps `'a` from being shortened.
     _borrows: PhantomData<&'a mut &'a ()>,
 }
@@ -84,9 +89,8 @@ impl Queue {
                 .attempt("reset commands")?;
             device.begin_command_buffer(commands, &once).attempt("begin commands")?;
         }
-        let timestamps = self.timestamps.as_ref().map(|pool| pool.raw);
-        let mut recorder =
-            Recorder { device, commands, timestamps, is_timed: false, _borrows: PhantomData };
+        // SAFETY: they have just begun, and are submitted and waited for below.
+        let mut recorder = unsafe { self.recorder_for(commands) };
         record(&mut recorder);
 
         let start = Instant::now();
@@ -98,23 +102,47 @@ impl Queue {
             let waited = device.wait_for_fences(&[done], true, u64::MAX);
             waited.or_else(|_| device.device_wait_idle()).attempt("finish its commands")?;
         }
-        match timestamps {
-            Some(pool) if recorder.is_timed => self.time_between(pool),
-            _ => Ok(start.elapsed()),
+        let timed = if recorder.is_timed { self.timed_part()? } else { None };
+        Ok(timed.unwrap_or_else(|| start.elapsed()))
+    }
+
+    /// Waits for all that anybody has submitted to the queue.
+    pub(crate) fn drain(&mut self) -> Result<()> {
+        self.run(|recorder| recorder.barrier()).map(drop)
+    }
+
+    /// Records into commands that somebody else has begun, and will submit.
+    ///
+    /// # Safety
+    ///
+    /// They must be for this queue, and outside a render pass. All that the recorder borrows must
+    /// stay as it is until they have run.
+    pub(crate) unsafe fn recorder_for(&self, commands: vk::CommandBuffer) -> Recorder<'_> {
+        Recorder {
+            device: &self.pool.device.raw,
+            commands,
+            timestamps: self.timestamps.as_ref().map(|pool| pool.raw),
+            is_timed: false,
+            bound: Vec::new(),
+            _borrows: PhantomData,
         }
     }
 
-    fn time_between(&self, timestamps: vk::QueryPool) -> Result<Duration> {
+    /// The time of the [timed](Recorder::timed) part that ran last, if the queue has timestamps.
+    pub(crate) fn timed_part(&self) -> Result<Option<Duration>> {
+        let Some(timestamps) = self.timestamps.as_ref().map(|pool| pool.raw) else {
+            return Ok(None);
+        };
         let device = &self.pool.device;
         let mut ticks = [0u64; 2];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-        // SAFETY: the submission that just ended wrote both queries.
+        // SAFETY: a submission that has ended wrote both queries.
         unsafe { device.raw.get_query_pool_results(timestamps, 0, &mut ticks, flags) }
             .attempt("read timestamps")?;
         let ticks =
             ticks[1].wrapping_sub(ticks[0]) & u64::MAX >> (64 - device.adapter.timestamp_bits);
         let nanoseconds = ticks as f64 * f64::from(device.adapter.limits.timestamp_period);
-        Ok(Duration::from_nanos(nanoseconds as u64))
+        Ok(Some(Duration::from_nanos(nanoseconds as u64)))
     }
 }
 
@@ -145,8 +173,8 @@ impl<'a> Recorder<'a> {
         self.barrier();
     }
 
-    /// Runs a kernel on buffers that are large enough for `batch`. A recording may use each
-    /// pipeline once.
+    /// Runs a kernel on buffers that are large enough for `batch`. Throughout a recording, a
+    /// pipeline keeps the buffers that it was first given.
     pub(crate) fn dispatch(
         &mut self,
         pipeline: &'a Pipeline,
@@ -154,10 +182,13 @@ impl<'a> Recorder<'a> {
         batch: Batch,
         groups: UVec2,
     ) {
-        pipeline.bind(buffer_for);
+        if !self.bound.contains(&pipeline.set) {
+            pipeline.bind(buffer_for);
+            self.bound.push(pipeline.set);
+        }
         let (device, commands, layout) = (self.device, self.commands, pipeline.layout.raw);
         let (compute, stage) = (vk::PipelineBindPoint::COMPUTE, vk::ShaderStageFlags::COMPUTE);
-        // SAFETY: the set was just written, and kernels touch no element beyond the batch.
+        // SAFETY: the set has been written, and kernels touch no element beyond the batch.
         unsafe {
             device.cmd_bind_pipeline(commands, compute, pipeline.handle.raw);
             device.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[pipeline.set], &[]);
@@ -165,6 +196,67 @@ impl<'a> Recorder<'a> {
             device.cmd_dispatch(commands, groups.x, groups.y, 1);
         }
         self.barrier();
+    }
+
+    /// Overwrites an image with rows of four bytes a pixel, after all earlier commands on the queue
+    /// and before all later ones.
+    ///
+    /// # Safety
+    ///
+    /// The image must be of this device and this size, and able to take such a copy.
+    pub(crate) unsafe fn copy_to_image(&mut self, from: &'a Buffer, image: Image, size: UVec2) {
+        use vk::{AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
+        assert!(4 * size.as_u64vec2().element_product() <= from.bytes());
+        let whole = vk::ImageSubresourceRange::default()
+            .aspect_mask(image.aspect)
+            .level_count(1)
+            .layer_count(1);
+        let change = |from: (Stage, Access, Layout), to: (Stage, Access, Layout)| {
+            let barrier = vk::ImageMemoryBarrier::default()
+                .image(image.raw)
+                .subresource_range(whole)
+                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+                .src_access_mask(from.1)
+                .dst_access_mask(to.1)
+                .old_layout(from.2)
+                .new_layout(to.2);
+            let flags = vk::DependencyFlags::empty();
+            // SAFETY: the caller's.
+            unsafe {
+                self.device.cmd_pipeline_barrier(
+                    self.commands,
+                    from.0,
+                    to.0,
+                    flags,
+                    &[],
+                    &[],
+                    &[barrier],
+                )
+            };
+        };
+        let copying = (Stage::TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
+        let part = vk::BufferImageCopy::default()
+            .image_subresource(
+                vk::ImageSubresourceLayers::default().aspect_mask(image.aspect).layer_count(1),
+            )
+            .image_extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 });
+
+        change((Stage::ALL_COMMANDS, Access::MEMORY_WRITE, Layout::UNDEFINED), copying);
+        // SAFETY: the caller's, and the buffer's size was just checked.
+        unsafe {
+            self.device.cmd_copy_buffer_to_image(
+                self.commands,
+                from.handle.raw,
+                image.raw,
+                copying.2,
+                &[part],
+            )
+        };
+        change(
+            copying,
+            (Stage::ALL_COMMANDS, Access::MEMORY_READ | Access::MEMORY_WRITE, image.layout),
+        );
     }
 
     /// Records the one part whose time [`Queue::run`] returns.

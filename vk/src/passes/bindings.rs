@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use budwood_shaders::{
-    Binding, Kernel,
+    Binding,
     layout::{Counters, Probe, Radiance, Surface},
 };
 use bytemuck::Pod;
@@ -15,74 +15,81 @@ use crate::{
     tree::Tree,
 };
 
-/// Every binding but the tree: its name, its role, and its bytes for each ray if it is so sized.
-const BUFFERS: [(Binding, &str, Role, Option<usize>); 14] = [
-    (Binding::Figures, "figures", Role::UploadedTexels, None),
-    (Binding::Albedos, "albedos", Role::Upload, None),
-    (Binding::Windows, "windows", Role::Upload, None),
-    (Binding::View, "view", Role::Upload, None),
-    (Binding::Lighting, "lighting", Role::Upload, None),
-    (Binding::Materials, "materials", Role::Upload, None),
-    (Binding::Queries, "rays", Role::Upload, None),
-    (Binding::Counters, "counters", Role::Storage, None),
-    (Binding::Beams, "beams", Role::Storage, None),
-    (Binding::Distances, "distances", Role::Storage, Some(size_of::<f32>())),
-    (Binding::Surfaces, "surfaces", Role::Storage, Some(size_of::<Surface>())),
-    (Binding::Radiances, "radiances", Role::Storage, Some(size_of::<Radiance>())),
-    (Binding::Probes, "probes", Role::Storage, Some(size_of::<Probe>())),
-    (Binding::Colors, "colours", Role::Storage, Some(size_of::<[u8; 4]>())),
+/// Every binding but the tree: its name, its role, and the size of an element that kernels write.
+const BUFFERS: [(Binding, &str, Role, usize); Binding::ALL.len() - 1] = [
+    (Binding::Figures, "figures", Role::UploadedTexels, 0),
+    (Binding::Albedos, "albedos", Role::Upload, 0),
+    (Binding::Windows, "windows", Role::Upload, 0),
+    (Binding::View, "view", Role::Upload, 0),
+    (Binding::Lighting, "lighting", Role::Upload, 0),
+    (Binding::Materials, "materials", Role::Upload, 0),
+    (Binding::Queries, "rays", Role::Upload, 0),
+    (Binding::Inspection, "debug view", Role::Upload, 0),
+    (Binding::Cubes, "root's cubes", Role::Upload, 0),
+    (Binding::Frame, "frame's shape", Role::Upload, 0),
+    (Binding::Counters, "counters", Role::Storage, size_of::<Counters>()),
+    (Binding::Beams, "beams", Role::Storage, size_of::<f32>()),
+    (Binding::Distances, "distances", Role::Storage, size_of::<f32>()),
+    (Binding::Surfaces, "surfaces", Role::Storage, size_of::<Surface>()),
+    (Binding::Radiances, "radiances", Role::Storage, size_of::<Radiance>()),
+    (Binding::Probes, "probes", Role::Storage, size_of::<Probe>()),
+    (Binding::Film, "film", Role::Storage, size_of::<[f32; 4]>()),
+    (Binding::Depths, "depths", Role::Storage, size_of::<f32>()),
+    (Binding::Colors, "colours", Role::Storage, size_of::<[u8; 4]>()),
+    (Binding::FrameColors, "frame's colours", Role::Storage, size_of::<[u8; 4]>()),
+    (Binding::FrameDepths, "frame's depths", Role::Storage, size_of::<f32>()),
 ];
 
-pub(super) struct Bindings(HashMap<Binding, Slot>);
+pub(super) struct Bindings {
+    slots: HashMap<Binding, Slot>,
+    /// The most bytes that the device binds as one storage buffer.
+    most_bytes: u64,
+}
 
 struct Slot {
     buffer: Buffer,
     download: Buffer,
-    bytes_a_ray: Option<usize>,
+    element_bytes: usize,
 }
 
 impl Slot {
     fn bytes_of(&self, count: usize) -> usize {
-        count * self.bytes_a_ray.unwrap_or(size_of::<Counters>())
+        count * self.element_bytes
     }
 }
 
 impl Bindings {
     pub(super) fn new(device: &Arc<Device>) -> Result<Self> {
-        let slots = BUFFERS.into_iter().map(|(binding, name, role, bytes_a_ray)| {
+        let slots = BUFFERS.into_iter().map(|(binding, name, role, element_bytes)| {
             let buffer = Buffer::new(device, name, role, 0)?;
             let download = Buffer::new(device, name, Role::Download, 0)?;
-            Ok((binding, Slot { buffer, download, bytes_a_ray }))
+            Ok((binding, Slot { buffer, download, element_bytes }))
         });
-        slots.collect::<Result<_>>().map(Self)
+        Ok(Self { slots: slots.collect::<Result<_>>()?, most_bytes: device.max_storage_bytes() })
     }
 
     pub(super) fn get<'a>(&'a self, binding: Binding, tree: &'a Tree) -> &'a Buffer {
-        if binding == Binding::Tree { tree.buffer() } else { &self.0[&binding].buffer }
+        if binding == Binding::Tree { tree.buffer() } else { &self.slots[&binding].buffer }
     }
 
     pub(super) fn write<T: Pod>(&mut self, binding: Binding, values: &[T]) -> Result<()> {
         self.slot(binding).buffer.write(values)
     }
 
-    pub(super) fn reserve<T>(&mut self, binding: Binding, count: usize) -> Result<()> {
-        self.slot(binding).buffer.reserve::<T>(count)
+    /// Makes room for `count` elements that kernels write. The content is lost if that takes more.
+    pub(super) fn reserve(&mut self, binding: Binding, count: usize) -> Result<()> {
+        let slot = self.slot(binding);
+        slot.buffer.reserve::<u8>(slot.bytes_of(count))
     }
 
-    /// Makes room in the buffers that a kernel has an element of for each ray.
-    pub(super) fn reserve_for(
-        &mut self,
-        kernel: Kernel,
-        depth_only: bool,
-        rays: usize,
-    ) -> Result<()> {
-        let is_used = |binding: &Binding| {
-            kernel.bindings().contains(binding) && !(depth_only && *binding == Binding::Surfaces)
-        };
-        for (_, slot) in self.0.iter_mut().filter(|(binding, _)| is_used(binding)) {
-            slot.buffer.reserve::<u8>(rays * slot.bytes_a_ray.unwrap_or(0))?;
-        }
-        Ok(())
+    pub(super) fn reserve_film(&mut self, pixels: usize) -> Result<()> {
+        let buffers = [Binding::Film, Binding::Depths, Binding::Colors];
+        buffers.into_iter().try_for_each(|binding| self.reserve(binding, pixels))
+    }
+
+    /// The most elements that kernels can be given room for.
+    pub(super) fn most_elements(&self, binding: Binding) -> u64 {
+        self.most_bytes / self.slots[&binding].element_bytes as u64
     }
 
     pub(super) fn reserve_download(&mut self, binding: Binding, count: usize) -> Result<()> {
@@ -97,15 +104,15 @@ impl Bindings {
         binding: Binding,
         count: usize,
     ) {
-        let slot = &self.0[&binding];
+        let slot = &self.slots[&binding];
         recorder.copy((&slot.buffer, 0), (&slot.download, 0), slot.bytes_of(count) as u64);
     }
 
     pub(super) fn read<T: Pod>(&self, binding: Binding, count: usize) -> &[T] {
-        self.0[&binding].download.read(count)
+        self.slots[&binding].download.read(count)
     }
 
     fn slot(&mut self, binding: Binding) -> &mut Slot {
-        self.0.get_mut(&binding).expect("only the tree has no slot")
+        self.slots.get_mut(&binding).expect("only the tree has no slot")
     }
 }

@@ -1,19 +1,23 @@
-//! Pictures and depths, in bands of rows so that no submission is long and no buffer large.
-
-use std::ops::Range;
+//! Pictures and depths that are read back, a band at a time.
 
 use budwood_shaders::{
-    Binding, Kernel,
+    Binding, Kernel, Switch,
     layout::{Batch, GROUP_SIDE, PROBE_PERIOD, TILE_SIDE},
 };
 use budwood_world::{
     Scene,
-    render::{Camera, Options, Picture},
+    render::{Camera, DebugView, Options, Picture, Quality},
 };
 use glam::UVec2;
 
-use super::{Dispatch, Passes, Variant, view::Shot};
-use crate::error::Result;
+use super::{Dispatch, Passes, band::Band, view::Shot};
+use crate::{
+    error::Result,
+    tree::{Pace, Plan},
+};
+
+/// The rows on either side of a band that lighting it reads.
+pub(super) const LIT_MARGIN: u32 = PROBE_PERIOD / 2;
 
 impl Passes {
     pub(crate) fn draw(
@@ -22,28 +26,27 @@ impl Passes {
         camera: &Camera,
         options: &Options,
     ) -> Result<Picture> {
-        let shot = self.set_up(scene, camera, options)?;
-        let last_material = self.upload_palette(&scene.palette)?;
-        self.bindings.write(Binding::Lighting, &[shot.lighting(&scene.voxels, last_material)?])?;
+        let (shot, _) = self.set_up(scene, camera, options, Pace::AtOnce)?;
+        self.set_up_light(scene, &shot)?;
+        self.film = None;
 
-        let (mut rgba, mut depth) = (Vec::new(), Vec::new());
-        for band in Band::split(options.size, self.options.batch_rays, PROBE_PERIOD / 2) {
-            let mut dispatches = self.tracing(&shot, &band, false)?;
-            dispatches.extend(
-                [Kernel::Light, Kernel::Resolve]
-                    .map(|kernel| (self.variant(kernel), band.groups())),
-            );
-            self.run(
-                &dispatches,
-                band.batch,
-                band.pixels(),
-                &[Binding::Distances, Binding::Colors],
-            )?;
-            let colors: &[[u8; 4]] = self.bindings.read(Binding::Colors, band.pixels());
-            rgba.extend_from_slice(colors[band.kept.clone()].as_flattened());
-            depth.extend(self.depths_of(&shot, &band));
+        let (size, mut rgba, mut depth) = (options.size, Vec::new(), Vec::new());
+        for band in Band::split(size, 0..size.y, self.options.batch_rays, LIT_MARGIN) {
+            let pixels = band.kept_pixels();
+            self.bindings.reserve_film(pixels)?;
+            let results = [(Binding::Colors, pixels), (Binding::Depths, pixels)];
+            for sample in 0..options.samples {
+                let dispatches = self.lighting(&shot, &band, band.batch(sample, 0))?;
+                let is_last = sample + 1 == options.samples;
+                self.run(&dispatches, pixels, if is_last { &results } else { &[] })?;
+            }
+            let colors: &[[u8; 4]] = self.bindings.read(Binding::Colors, pixels);
+            rgba.extend_from_slice(colors.as_flattened());
+            let distances = self.bindings.read(Binding::Depths, pixels);
+            depth.extend(distances.iter().map(|&distance| shot.depth_of(distance)));
         }
-        Ok(Picture::new(options.size, rgba, depth))
+        self.stats.samples = options.samples;
+        Ok(Picture::new(size, rgba, depth))
     }
 
     pub(crate) fn depths(
@@ -52,88 +55,91 @@ impl Passes {
         camera: &Camera,
         options: &Options,
     ) -> Result<Vec<f32>> {
-        let shot = self.set_up(scene, camera, options)?;
+        let (shot, _) = self.set_up(scene, camera, options, Pace::AtOnce)?;
         let mut depth = Vec::new();
-        for band in Band::split(options.size, self.options.batch_rays, 0) {
-            let dispatches = self.tracing(&shot, &band, true)?;
-            self.run(&dispatches, band.batch, band.pixels(), &[Binding::Distances])?;
-            depth.extend(self.depths_of(&shot, &band));
+        for band in Band::split(options.size, 0..options.size.y, self.options.batch_rays, 0) {
+            let (batch, pixels) = (band.batch(0, 0), band.kept_pixels());
+            let variant = self.variant(Kernel::Trace).with(Switch::DepthOnly, true);
+            let mut dispatches = Vec::from_iter(self.beams(&shot, &band, batch)?);
+            dispatches.push(Dispatch { variant, batch, groups: div_ceil(band.size(), GROUP_SIDE) });
+            self.bindings.reserve(Binding::Distances, pixels)?;
+            self.run(&dispatches, pixels, &[(Binding::Distances, pixels)])?;
+            let distances = self.bindings.read(Binding::Distances, pixels);
+            depth.extend(distances.iter().map(|&distance| shot.depth_of(distance)));
         }
         Ok(depth)
     }
 
     /// Gives the device the tree and the view.
-    fn set_up<'a>(
+    pub(super) fn set_up<'a>(
         &mut self,
         scene: &Scene,
         camera: &'a Camera,
         options: &'a Options,
-    ) -> Result<Shot<'a>> {
+        pace: Pace,
+    ) -> Result<(Shot<'a>, Plan)> {
         let mut shot = Shot::new(camera, options)?;
-        let mut plan = self.tree.plan(scene, &shot.viewpoint)?;
+        let mut plan = self.tree.plan(scene, &shot.viewpoint, pace)?;
         while shot.approach(&plan.bounds) {
-            plan = self.tree.plan(scene, &shot.viewpoint)?;
+            plan = self.tree.plan(scene, &shot.viewpoint, pace)?;
         }
         self.upload(&plan)?;
         // Beams know nothing of figures, so a ray that they moved on would not ask if it starts in
         // a smooth one.
         shot.has_beams = self.options.beams && !shot.is_orthographic() && !plan.figures.is_smooth;
         self.bindings.write(Binding::View, &[shot.view(scene)?])?;
-        Ok(shot)
+        Ok((shot, plan))
     }
 
-    /// The dispatches that find a band's surfaces.
-    fn tracing(&mut self, shot: &Shot<'_>, band: &Band, depth_only: bool) -> Result<Vec<Dispatch>> {
-        let mut dispatches = Vec::new();
-        if shot.has_beams {
-            let corners = 2 * div_ceil(band.size(), TILE_SIDE);
-            self.bindings.reserve::<f32>(Binding::Beams, corners.element_product() as usize)?;
-            dispatches.push((self.variant(Kernel::Beam), div_ceil(corners, GROUP_SIDE)));
+    /// Gives the device the materials and the light, or what a debug view needs.
+    pub(super) fn set_up_light(&mut self, scene: &Scene, shot: &Shot<'_>) -> Result<()> {
+        let last_material = self.upload_palette(&scene.palette)?;
+        self.bindings.write(Binding::Lighting, &[shot.lighting(&scene.voxels, last_material)?])?;
+        if let Some((inspection, cubes)) = shot.inspection(&scene.voxels) {
+            self.bindings.write(Binding::Inspection, &[inspection])?;
+            self.bindings.write(Binding::Cubes, &cubes)?;
         }
-        dispatches.push((Variant { depth_only, ..self.variant(Kernel::Trace) }, band.groups()));
-        Ok(dispatches)
+        Ok(())
     }
 
-    fn depths_of(&self, shot: &Shot<'_>, band: &Band) -> impl Iterator<Item = f32> {
-        let distances = self.bindings.read(Binding::Distances, band.pixels());
-        distances[band.kept.clone()].iter().map(|&distance| shot.depth_of(distance))
-    }
-}
-
-/// Rows that are drawn together.
-struct Band {
-    batch: Batch,
-    width: u32,
-    /// The pixels that go into the picture. The others are drawn only as their neighbours.
-    kept: Range<usize>,
-}
-
-impl Band {
-    /// Bands of about `rays` pixels, each with at least `margin` more rows on either side.
-    fn split(size: UVec2, rays: u32, margin: u32) -> impl Iterator<Item = Self> {
-        let rows = (rays / size.x / TILE_SIDE).max(1) * TILE_SIDE;
-        (0..size.y).step_by(rows as usize).map(move |top| {
-            let bottom = (top + rows).min(size.y);
-            let first = top.saturating_sub(margin.next_multiple_of(TILE_SIDE));
-            let batch = Batch { first, count: (bottom + margin).min(size.y) - first };
-            let [start, end] = [top, bottom].map(|row| ((row - first) * size.x) as usize);
-            Self { batch, width: size.x, kept: start..end }
-        })
-    }
-
-    fn size(&self) -> UVec2 {
-        UVec2::new(self.width, self.batch.count)
+    /// The dispatches that add one sample of a band to the film, with room made for them.
+    pub(super) fn lighting(
+        &mut self,
+        shot: &Shot<'_>,
+        band: &Band,
+        batch: Batch,
+    ) -> Result<Vec<Dispatch>> {
+        for binding in [Binding::Distances, Binding::Surfaces, Binding::Radiances, Binding::Probes]
+        {
+            self.bindings.reserve(binding, band.size().element_product() as usize)?;
+        }
+        let Options { debug, quality, .. } = *shot.options;
+        let light = self
+            .variant(Kernel::Light)
+            .with(Switch::Hints, self.palette.is_some_and(|it| it.has_hints))
+            .with(Switch::Frugal, quality == Quality::Low)
+            .with(Switch::Bounces, quality == Quality::High);
+        let resolve = self.variant(Kernel::Resolve).with(Switch::Frugal, quality == Quality::Low);
+        let variants: &[_] = match debug {
+            DebugView::Off => &[self.variant(Kernel::Trace), light, resolve],
+            _ => &[self.variant(Kernel::Inspect), resolve],
+        };
+        let groups = div_ceil(band.size(), GROUP_SIDE);
+        let dispatches = variants.iter().map(|&variant| Dispatch { variant, batch, groups });
+        Ok(self.beams(shot, band, batch)?.into_iter().chain(dispatches).collect())
     }
 
-    fn pixels(&self) -> usize {
-        self.size().element_product() as usize
-    }
-
-    fn groups(&self) -> UVec2 {
-        div_ceil(self.size(), GROUP_SIDE)
+    fn beams(&mut self, shot: &Shot<'_>, band: &Band, batch: Batch) -> Result<Option<Dispatch>> {
+        if !shot.has_beams {
+            return Ok(None);
+        }
+        let corners = 2 * div_ceil(band.size(), TILE_SIDE);
+        self.bindings.reserve(Binding::Beams, corners.element_product() as usize)?;
+        let groups = div_ceil(corners, GROUP_SIDE);
+        Ok(Some(Dispatch { variant: self.variant(Kernel::Beam), batch, groups }))
     }
 }
 
-fn div_ceil(size: UVec2, side: u32) -> UVec2 {
+pub(super) fn div_ceil(size: UVec2, side: u32) -> UVec2 {
     size.map(|length| length.div_ceil(side))
 }

@@ -12,10 +12,10 @@ use budwood_shaders::{
 use budwood_world::{Scene, render::Pick};
 use glam::{I64Vec3, IVec3, UVec2, Vec3};
 
-use super::{Passes, view::fraction_as_f32};
+use super::{Dispatch, Passes, view::fraction_as_f32};
 use crate::{
     error::Result,
-    tree::{Plan, Viewpoint, unpack_voxel},
+    tree::{Pace, Plan, Viewpoint, unpack_voxel},
 };
 
 /// Rays are grouped by cubes of this level, which are small enough for the base unit to be a voxel.
@@ -35,7 +35,7 @@ impl Passes {
         let mut hits = vec![None; rays.len()];
         for group in order.chunk_by(|a, b| group_of(a) == group_of(b)) {
             let viewpoint = viewpoint_of(group.iter().map(|&index| &rays[index]));
-            let plan = self.tree.plan(scene, &viewpoint)?;
+            let plan = self.tree.plan(scene, &viewpoint, Pace::AtOnce)?;
             self.upload(&plan)?;
             for batch in group.chunks(self.options.batch_rays as usize) {
                 self.cast_batch(scene, &plan, viewpoint.eye.voxel(), rays, batch, &mut hits)?;
@@ -59,14 +59,13 @@ impl Passes {
             let queries: Vec<_> =
                 pending.iter().map(|&(index, near)| query(&rays[index], anchor, near)).collect();
             self.bindings.write(Binding::Queries, &queries)?;
-            let (count, batch) = (queries.len(), Batch { first: 0, count: queries.len() as u32 });
+            let count = queries.len();
+            let batch = Batch { count: count as u32, ..Batch::default() };
             let groups = UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1);
-            self.run(
-                &[(self.variant(Kernel::Cast), groups)],
-                batch,
-                count,
-                &[Binding::Distances, Binding::Surfaces],
-            )?;
+            let results = [Binding::Distances, Binding::Surfaces].map(|binding| (binding, count));
+            results.iter().try_for_each(|&(binding, _)| self.bindings.reserve(binding, count))?;
+            let variant = self.variant(Kernel::Cast);
+            self.run(&[Dispatch { variant, batch, groups }], count, &results)?;
 
             let distances: &[f32] = self.bindings.read(Binding::Distances, count);
             let surfaces: &[Surface] = self.bindings.read(Binding::Surfaces, count);

@@ -23,7 +23,8 @@ const UNKNOWN: layout::Material = layout::Material {
     metalness: 0.0,
     opacity: 1.0,
     attenuation: 0.0,
-    padding: [0; 2],
+    period: 0.0,
+    padding: 0,
 };
 
 /// The palette that the device has.
@@ -82,6 +83,9 @@ fn convert(material: &Material) -> layout::Material {
             layout::Material { metalness, roughness, ..matt }
         }
         Some(Hint::Emissive { strength }) => layout::Material { emission: strength, ..matt },
+        Some(Hint::Pulsing { strength, period }) => {
+            layout::Material { emission: strength, period, ..matt }
+        }
         Some(Hint::Glass { alpha, ior, attenuation }) => {
             see_through(KIND_GLASS, alpha, ior, attenuation)
         }

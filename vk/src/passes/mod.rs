@@ -1,9 +1,13 @@
-//! The work that the device is given: pictures, depths, and lists of rays.
+//! The work that the device is given: pictures, frames, depths, and lists of rays.
 
+mod band;
 mod bindings;
 mod camera;
 mod cast;
+mod film;
+mod frame;
 mod materials;
+mod pipelines;
 mod view;
 
 use std::{sync::Arc, time::Duration};
@@ -13,13 +17,17 @@ use budwood_shaders::{
     layout::{Batch, Counters, MAX_WINDOWS},
 };
 use glam::UVec2;
-use hashbrown::HashMap;
 
-use self::bindings::Bindings;
+use self::{
+    bindings::Bindings,
+    film::Film,
+    pipelines::{Pipelines, Variant},
+};
 use crate::{
     RendererOptions, Stats,
-    device::{Device, Pipeline, Queue},
+    device::{Device, Queue, Recorder},
     error::Result,
+    target::Shape,
     tree::{Plan, Tree},
 };
 
@@ -31,27 +39,37 @@ pub(crate) struct Passes {
     options: RendererOptions,
     queue: Queue,
     bindings: Bindings,
-    /// Each is compiled when it is first needed.
-    pipelines: HashMap<Variant, Pipeline>,
+    pipelines: Pipelines,
     has_one_window: bool,
     is_smooth: bool,
     has_figures: bool,
     palette: Option<materials::Uploaded>,
+    /// What the film's buffers hold, and what the frame's do.
+    film: Option<Film>,
+    shown: Option<Shape>,
+    /// The rays of a frame that a host may still be running.
+    in_flight: Option<usize>,
+    /// The work of the last such frame that has finished.
+    settled: Work,
+    #[cfg(feature = "shaderc")]
+    watcher: budwood_shaders::source::Watcher,
 }
 
-/// A kernel, specialised.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Variant {
-    kernel: Kernel,
-    depth_only: bool,
-    one_window: bool,
-    smooth: bool,
-    figures: bool,
-    hints: bool,
+/// One run of a kernel.
+#[derive(Clone, Copy)]
+struct Dispatch {
+    variant: Variant,
+    batch: Batch,
+    groups: UVec2,
 }
 
-/// A variant, and the workgroups that it takes to cover a batch.
-type Dispatch = (Variant, UVec2);
+/// What the device spent on some dispatches.
+#[derive(Clone, Copy, Default)]
+struct Work {
+    time: Duration,
+    rays: usize,
+    counters: Counters,
+}
 
 impl Passes {
     pub(crate) fn new(device: Arc<Device>, options: RendererOptions) -> Result<Self> {
@@ -61,17 +79,52 @@ impl Passes {
             options,
             queue: Queue::new(&device)?,
             bindings: Bindings::new(&device)?,
-            pipelines: HashMap::new(),
+            pipelines: Pipelines::default(),
             has_one_window: true,
             is_smooth: false,
             has_figures: false,
             palette: None,
+            film: None,
+            shown: None,
+            in_flight: None,
+            settled: Work::default(),
+            #[cfg(feature = "shaderc")]
+            watcher: Default::default(),
             device,
         })
     }
 
+    /// Waits for the frame that a host was given, if there is one. Until then no buffer that it
+    /// reads may be written or dropped.
+    pub(crate) fn settle(&mut self) -> Result<()> {
+        if let Some(rays) = self.in_flight {
+            self.queue.drain()?;
+            self.in_flight = None;
+            self.settled = self.work(self.queue.timed_part()?.unwrap_or_default(), rays);
+        }
+        Ok(())
+    }
+
+    /// Has the statistics give the work of the last frame that has settled.
+    pub(crate) fn report_settled(&mut self) {
+        self.stats = Stats { frame_ms: 0.0, rays: 0, steps: 0, loads: 0, ..self.stats };
+        self.count(self.settled);
+    }
+
+    /// Takes the kernels from the GLSL in a folder, and tells whether that has changed.
+    #[cfg(feature = "shaderc")]
+    pub(crate) fn reload_shaders(&mut self, folder: &std::path::Path) -> Result<bool> {
+        let Some(spirv) = self.watcher.poll(folder).map_err(crate::Error::Shaders)? else {
+            return Ok(false);
+        };
+        self.settle()?;
+        (self.pipelines, self.film) = (Pipelines::of(spirv), None);
+        Ok(true)
+    }
+
     /// Gives the device a plan's windows, and the entries that they need.
     fn upload(&mut self, plan: &Plan) -> Result<()> {
+        self.settle()?;
         self.stats.uploaded_bytes += self.tree.finish_upload()?;
         self.stats.detail_halvings = plan.halvings;
         self.has_one_window = plan.windows.len() == 1;
@@ -86,81 +139,92 @@ impl Passes {
 
     /// The variant of a kernel for the windows that were last uploaded.
     fn variant(&self, kernel: Kernel) -> Variant {
-        let one_window = self.has_one_window && kernel.bindings().contains(&Binding::Windows);
-        Variant {
-            kernel,
-            depth_only: false,
-            one_window,
-            smooth: self.is_smooth && kernel != Kernel::Beam,
-            figures: self.has_figures && kernel != Kernel::Beam,
-            hints: kernel == Kernel::Light && self.palette.is_some_and(|it| it.has_hints),
-        }
+        let binds = |binding| kernel.bindings().contains(&binding);
+        let sees_surfaces = binds(Binding::Distances);
+        Variant::new(kernel)
+            .with(Switch::Count, self.options.count_work && binds(Binding::Counters))
+            .with(Switch::OneWindow, self.has_one_window && binds(Binding::Windows))
+            .with(Switch::Smooth, self.is_smooth && sees_surfaces)
+            .with(Switch::Figures, self.has_figures && sees_surfaces)
     }
 
-    /// Runs kernels in turn over a batch of `rays` rays, and downloads what they leave in `results`.
+    /// Runs dispatches that trace `rays` rays, and downloads so many elements of each of `results`.
     fn run(
         &mut self,
         dispatches: &[Dispatch],
-        batch: Batch,
         rays: usize,
-        results: &[Binding],
+        results: &[(Binding, usize)],
     ) -> Result<()> {
-        for &(variant, _) in dispatches {
-            self.bindings.reserve_for(variant.kernel, variant.depth_only, rays)?;
-            self.compile(variant)?;
-        }
-        let counters = self.options.count_work.then_some((Binding::Counters, 1));
-        let downloads: Vec<_> =
-            results.iter().map(|&binding| (binding, rays)).chain(counters).collect();
-        for &(binding, count) in &downloads {
-            self.bindings.reserve_download(binding, count)?;
-        }
-
-        let Self { queue, bindings, tree, pipelines, .. } = self;
-        let buffer_for = |binding| bindings.get(binding, tree);
+        self.compile(dispatches)?;
+        self.reserve_downloads(results)?;
+        let Self { queue, bindings, tree, pipelines, options, .. } = self;
         let time = queue.run(|recorder| {
-            recorder.zero(buffer_for(Binding::Counters));
-            recorder.timed(|recorder| {
-                for &(variant, groups) in dispatches {
-                    recorder.dispatch(&pipelines[&variant], buffer_for, batch, groups);
-                }
-            });
-            for &(binding, count) in &downloads {
+            encode(recorder, (bindings, tree, pipelines), dispatches, options.count_work);
+            for &(binding, count) in results {
                 bindings.download(recorder, binding, count);
             }
         })?;
-        self.count(time, rays);
+        self.count(self.work(time, rays));
         Ok(())
     }
 
-    fn count(&mut self, time: Duration, rays: usize) {
+    fn reserve_downloads(&mut self, results: &[(Binding, usize)]) -> Result<()> {
+        let mut all = results.iter().chain(&[(Binding::Counters, 1)]);
+        all.try_for_each(|&(binding, count)| self.bindings.reserve_download(binding, count))
+    }
+
+    /// The work of dispatches that have just finished.
+    fn work(&self, time: Duration, rays: usize) -> Work {
+        let read = || self.bindings.read(Binding::Counters, 1)[0];
+        Work { time, rays, counters: self.options.count_work.then(read).unwrap_or_default() }
+    }
+
+    fn count(&mut self, Work { time, rays, counters }: Work) {
         self.stats.frame_ms += time.as_secs_f64() * 1e3;
         self.stats.rays += rays as u64;
-        if self.options.count_work {
-            let counters: Counters = self.bindings.read(Binding::Counters, 1)[0];
-            self.stats.steps += u64::from(counters.steps);
-            self.stats.loads += u64::from(counters.loads);
-        }
+        self.stats.steps += u64::from(counters.steps);
+        self.stats.loads += u64::from(counters.loads);
     }
 
-    fn compile(&mut self, variant: Variant) -> Result<()> {
-        if self.pipelines.contains_key(&variant) {
-            return Ok(());
+    fn compile(&mut self, dispatches: &[Dispatch]) -> Result<()> {
+        let Self { device, queue, bindings, tree, pipelines, .. } = self;
+        for &Dispatch { variant, .. } in dispatches {
+            // Some drivers compile at the first dispatch. An empty one keeps that out of frame times.
+            if pipelines.require(device, variant)? {
+                let (pipeline, buffer_for) = (pipelines.get(variant), |it| bindings.get(it, tree));
+                queue.run(|to| to.dispatch(pipeline, buffer_for, Batch::default(), UVec2::ONE))?;
+            }
         }
-        let pipeline = Pipeline::new(&self.device, variant.kernel, |switch| match switch {
-            Switch::Count => self.options.count_work,
-            Switch::DepthOnly => variant.depth_only,
-            Switch::OneWindow => variant.one_window,
-            Switch::Smooth => variant.smooth,
-            Switch::Figures => variant.figures,
-            Switch::Hints => variant.hints,
-        })?;
-        // Some drivers compile at the first dispatch. An empty one keeps that out of frame times.
-        let Self { queue, bindings, tree, .. } = self;
-        queue.run(|recorder| {
-            recorder.dispatch(&pipeline, |b| bindings.get(b, tree), Batch::default(), UVec2::ONE);
-        })?;
-        self.pipelines.insert(variant, pipeline);
         Ok(())
+    }
+}
+
+impl Drop for Passes {
+    fn drop(&mut self) {
+        // If waiting fails the device is lost, and runs nothing more.
+        if let Err(error) = self.settle() {
+            log::debug!("{error}");
+        }
+    }
+}
+
+/// Records dispatches as the timed part of some commands, and the download of their counters.
+fn encode<'a>(
+    recorder: &mut Recorder<'a>,
+    (bindings, tree, pipelines): (&'a Bindings, &'a Tree, &'a Pipelines),
+    dispatches: &[Dispatch],
+    counts_work: bool,
+) {
+    let buffer_for = |binding| bindings.get(binding, tree);
+    if counts_work {
+        recorder.zero(buffer_for(Binding::Counters));
+    }
+    recorder.timed(|recorder| {
+        for &Dispatch { variant, batch, groups } in dispatches {
+            recorder.dispatch(pipelines.get(variant), buffer_for, batch, groups);
+        }
+    });
+    if counts_work {
+        bindings.download(recorder, Binding::Counters, 1);
     }
 }

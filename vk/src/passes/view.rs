@@ -1,19 +1,23 @@
 //! A camera and its options, in the terms of the tree and of the kernels.
 
-use budwood_octree::{Point, Region, Snapshot};
-use budwood_shaders::layout::{FARTHEST, GRAIN_MASK, Lighting, MAX_SHIFT, View};
-use budwood_world::render::{Background, Camera, Lod, Options, Projection};
-use budwood_world::{Scene, render::casting::slopes_stand_ins};
-use glam::DVec3;
+use budwood_octree::{Level, Point, Region, Snapshot, Voxel};
+use budwood_shaders::layout::{
+    self, FARTHEST, Frame, GRAIN_MASK, Inspection, Lighting, MAX_SHIFT, View,
+};
+use budwood_world::Scene;
+use budwood_world::render::casting::{Sky, slopes_stand_ins};
+use budwood_world::render::{Background, Camera, DebugView, Lod, Options, Projection};
+use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use crate::{
     error::Result,
+    target::{Shape, invalid},
     tree::{Footprint, Viewpoint, base_level_for, pack_voxel},
 };
 
 pub(super) struct Shot<'a> {
     camera: &'a Camera,
-    options: &'a Options,
+    pub(super) options: &'a Options,
     pixel: Footprint,
     pub(super) viewpoint: Viewpoint,
     /// The side of a base unit, in voxels.
@@ -36,8 +40,7 @@ impl<'a> Shot<'a> {
                 Footprint { width: height.clamp(1e-20, 1e23) / rows, angle: 0.0 }
             }
             other => {
-                let problem = format!("the Vulkan renderer cannot draw {other:?}");
-                return Err(budwood_world::Error::InvalidView(problem).into());
+                return Err(invalid(format!("the Vulkan renderer cannot draw {other:?}")));
             }
         };
         let viewpoint = Viewpoint {
@@ -115,9 +118,24 @@ impl<'a> Shot<'a> {
         let medium =
             if Region::ALL.contains(eye) { snapshot.get(eye)? } else { Default::default() };
         let haze = f64::from(self.options.haze);
+        let Sky { sun, key, shadow_reach, tones, is_interior } = Sky::of(self.options);
+        let is_lit = self.options.debug == DebugView::Off;
         Ok(Lighting {
-            sun: self.options.sun.normalize().as_vec3().to_array(),
-            exposure: self.options.exposure.exp2(),
+            sun: sun.as_vec3().to_array(),
+            key: key.as_vec3().to_array(),
+            key_light: tones.key.to_array(),
+            zenith: tones.zenith.to_array(),
+            horizon: tones.horizon.to_array(),
+            nadir: tones.nadir.to_array(),
+            glow: tones.glow.to_array(),
+            from_above: tones.from_above.to_array(),
+            from_below: tones.from_below.to_array(),
+            stars: tones.stars,
+            shadow_reach: (shadow_reach as f32).min(FARTHEST),
+            is_interior: is_interior.into(),
+            is_mottled: (snapshot.background() == Voxel::UNSET).into(),
+            time: self.options.time,
+            exposure: if is_lit { self.options.exposure.exp2() } else { 1.0 },
             grain: (self.viewpoint.eye.voxel() & i64::from(GRAIN_MASK)).as_ivec3().to_array(),
             medium: if medium.is_ground() { 0 } else { pack_voxel(medium) },
             haze_start: (self.skipped / haze) as f32,
@@ -126,6 +144,37 @@ impl<'a> Shot<'a> {
             sky_alpha: f32::from(self.options.background == Background::Sky),
             last_material,
         })
+    }
+
+    /// What the debug view shows, if there is one, and the cubes of the root.
+    pub(super) fn inspection(&self, snapshot: &Snapshot) -> Option<(Inspection, Vec<[f32; 4]>)> {
+        let subject = match self.options.debug {
+            DebugView::Off => return None,
+            DebugView::Level => layout::SHOW_LEVEL,
+            DebugView::Steps => layout::SHOW_STEPS,
+            DebugView::Roots => layout::SHOW_ROOTS,
+            _ => layout::SHOW_KIND,
+        };
+        let (first, anchor) = (Level::CHUNK.get(), Point::from(self.viewpoint.eye.voxel()));
+        let cube = |level: Level| {
+            let corner = Point::from(level.corner_of([0; 3])) - anchor;
+            (corner.extend(level.side() as f64) / self.base_unit).as_vec4().to_array()
+        };
+        let cubes: Vec<_> =
+            (first..=snapshot.root_level().get()).filter_map(Level::new).map(cube).collect();
+        Some((Inspection { subject, first_level: first.into(), cubes: cubes.len() as u32 }, cubes))
+    }
+
+    pub(super) fn frame(&self, shape: Shape) -> Frame {
+        let projection = shape.projection.unwrap_or_default().as_dmat4();
+        let step = projection * DVec4::new(0.0, 0.0, -self.base_unit, 0.0);
+        let start = projection * DVec4::new(0.0, 0.0, -self.skipped, 1.0);
+        let ([z_step, w_step], [z, w]) = (step.zw().to_array(), start.zw().to_array());
+        Frame {
+            projection: [z_step, z, w_step, w].map(|term| term as f32),
+            size: shape.size.to_array(),
+            is_bgra: shape.is_bgra.into(),
+        }
     }
 }
 

@@ -175,6 +175,7 @@ impl<'a> Builder<'a> {
         if let Some(built) = self.cache.get(&key) {
             return Ok(built);
         }
+        self.cache.require_allowance()?;
         let built = if has_only_buds(node)? {
             self.brick(node, filter)?
         } else {

@@ -18,6 +18,8 @@ use crate::error::{Error, Result};
 const BYTES_A_NODE: u64 = 512;
 /// A fitted node counts for this many, since its key is larger.
 const NODES_A_FITTED_NODE: usize = 4;
+/// And for this many against an allowance, since fitting takes so long.
+const WORK_OF_FITTING: u64 = 8;
 /// So many cost the host too little to count.
 const FREE_NODES: u64 = 4096;
 
@@ -48,6 +50,10 @@ pub(super) struct Cache {
     /// The reader that the keys are valid for.
     reader: Option<Reader>,
     limit: u64,
+    /// The nodes that this build has made, and how many it may.
+    nodes_built: u64,
+    allowance: Option<u64>,
+    has_paused: bool,
 }
 
 impl Cache {
@@ -67,8 +73,26 @@ impl Cache {
         self.reader = Some(newer);
     }
 
-    pub(super) fn set_limit(&mut self, bytes: u64) {
-        self.limit = bytes;
+    /// Begins a build that has `bytes` of the budget, and perhaps an allowance of nodes.
+    pub(super) fn begin(&mut self, bytes: u64, allowance: Option<u64>) {
+        (self.limit, self.allowance, self.nodes_built, self.has_paused) =
+            (bytes, allowance, 0, false);
+    }
+
+    pub(super) fn nodes_built(&self) -> u64 {
+        self.nodes_built
+    }
+
+    /// Is asked before a node is built. Once the allowance is spent, it ends the build as a lack of
+    /// room would.
+    pub(super) fn require_allowance(&mut self) -> Result<()> {
+        self.has_paused = self.allowance.is_some_and(|allowance| self.nodes_built >= allowance);
+        if self.has_paused { Err(Error::OverBudget { budget: self.limit }) } else { Ok(()) }
+    }
+
+    /// Whether it was the allowance that ended the build.
+    pub(super) fn has_paused(&self) -> bool {
+        self.has_paused
     }
 
     /// A cache for the nodes of another store, with the same limit.
@@ -83,6 +107,7 @@ impl Cache {
     pub(super) fn insert(&mut self, key: Key, built: Option<Built>) -> Result<()> {
         self.require_room()?;
         self.built.insert(key, built);
+        self.nodes_built += 1;
         Ok(())
     }
 
@@ -93,6 +118,7 @@ impl Cache {
     pub(super) fn insert_fitted(&mut self, surroundings: Surroundings, both: Both) -> Result<()> {
         self.require_room()?;
         self.fitted.insert(surroundings, both);
+        self.nodes_built += WORK_OF_FITTING;
         Ok(())
     }
 

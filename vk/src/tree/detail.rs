@@ -33,6 +33,17 @@ pub(crate) struct Footprint {
 }
 
 impl Viewpoint {
+    /// This viewpoint with the detail of `other`, if that is coarser.
+    pub(super) fn as_coarse_as(&self, other: &Self) -> Option<Self> {
+        let (own, theirs) = self.footprint.zip(other.footprint)?;
+        let is_coarser = own.angle > 0.0 && theirs.angle > own.angle;
+        is_coarser.then_some(Self {
+            footprint: other.footprint,
+            smooth_fineness: other.smooth_fineness,
+            ..*self
+        })
+    }
+
     /// The distances from the eye to the nearest and the farthest point of a box.
     pub(super) fn distances_to(&self, region: Region) -> (f64, f64) {
         let (low, high) =

@@ -58,6 +58,9 @@ impl Builder<'_> {
     }
 
     fn build_all(&mut self, nodes: Vec<Missing<'_>>) -> Result<Vec<Both>> {
+        if nodes.iter().any(|missing| missing.surroundings.is_some()) {
+            self.cache.require_allowance()?;
+        }
         let reader = self.reader;
         let fit = |Missing { node, .. }: &Missing<'_>| match node.level() {
             Tile::LEVEL => Tile::fit(reader, node.origin()),

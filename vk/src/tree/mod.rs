@@ -2,7 +2,8 @@
 //!
 //! The copy only grows, so that what an edit leaves alone stays where it is and only the path to
 //! the edit is uploaded. When most of it is no longer wanted, or it meets its budget, it starts
-//! again. The format is in [`budwood_shaders::layout`].
+//! again: between frames by building a successor a little at a time, and otherwise at once. The
+//! format is in [`budwood_shaders::layout`].
 
 mod bounds;
 mod brick;
@@ -14,18 +15,19 @@ mod figures;
 mod fitted;
 mod interner;
 mod model;
+mod replica;
 mod window;
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
-use budwood_octree::Reader;
+use budwood_shaders::layout::Entry;
 use budwood_world::Scene;
 
 pub(crate) use brick::{pack_voxel, unpack_voxel};
 pub(crate) use detail::{Footprint, Viewpoint};
 pub(crate) use window::{Plan, base_level_for};
 
-use self::{builder::Builder, cache::Cache, entries::Entries};
+use self::replica::{Replica, Request};
 use crate::{
     device::{Buffer, Device},
     error::{Error, Result},
@@ -33,19 +35,48 @@ use crate::{
 
 /// Garbage is not worth a fresh start until there are this many entries of it: 16 MiB.
 const TOLERATED_GARBAGE: f32 = (1 << 20) as f32;
-/// The part of the most that was wanted lately that is still counted after each update. So a
-/// small request between large ones does not throw away what those need.
-const MEMORY_OF_WANTS: f32 = 0.9;
 /// Detail is halved at most this many times to meet a budget.
 const MAX_HALVINGS: u8 = 12;
+/// The nodes by which a successor gains on the copy in a frame: a few milliseconds' work.
+const SUCCESSOR_NODES: u64 = 192;
+/// The nodes that a frame builds towards finer detail than the last had.
+const REFINED_NODES: u64 = 2048;
+
+/// How work that could wait is spread.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pace {
+    /// Nothing waits.
+    AtOnce,
+    /// More frames will follow, and none should take much longer than the others.
+    Steady,
+}
+
+impl Pace {
+    /// The part of the most that was wanted lately that is still counted after each update. So a
+    /// small request between large ones does not throw away what those need.
+    fn memory_of_wants(self) -> f32 {
+        match self {
+            Self::AtOnce => 0.9,
+            Self::Steady => 0.998,
+        }
+    }
+}
 
 pub(crate) struct Tree {
-    entries: Entries,
-    cache: Cache,
+    device: Arc<Device>,
+    current: Replica,
+    /// A copy without garbage that is yet to catch up. The two share the budget.
+    successor: Option<Replica>,
+    /// Copies that a frame on the device may still be reading.
+    retired: Vec<Replica>,
+    /// Changes whenever an entry's index may come to mean something else.
+    generation: u64,
     budget: u64,
     /// An upper bound on the entries that recent updates used.
     wanted: f32,
     squeeze: Squeeze,
+    /// The viewpoint of the last frame that had all the detail that it asked for.
+    settled: Option<Viewpoint>,
 }
 
 /// How far detail was last lowered to meet the budget, and the weight of what then fitted.
@@ -59,65 +90,139 @@ impl Tree {
     pub(crate) fn new(device: &Arc<Device>, budget: u64) -> Result<Self> {
         let budget = budget.min(device.max_tree_bytes());
         Ok(Self {
-            entries: Entries::new(device, budget)?,
-            cache: Cache::default(),
+            device: Arc::clone(device),
+            current: Replica::new(device, budget)?,
+            successor: None,
+            retired: Vec::new(),
+            generation: 0,
             budget,
             wanted: 0.0,
             squeeze: Squeeze::default(),
+            settled: None,
         })
     }
 
     pub(crate) fn buffer(&self) -> &Buffer {
-        self.entries.buffer()
+        self.current.entries.buffer()
     }
 
-    /// The size of the copy, garbage included.
+    /// The size of the copy, with its garbage and its successor.
     pub(crate) fn bytes(&self) -> u64 {
-        self.entries.bytes()
+        self.current.entries.bytes() + self.successor.as_ref().map_or(0, |it| it.entries.bytes())
     }
 
     /// Builds what `viewpoint` needs of `scene` and is not built yet.
-    pub(crate) fn plan(&mut self, scene: &Scene, viewpoint: &Viewpoint) -> Result<Plan> {
-        let reader = scene.voxels.reader();
-        self.cache.follow(reader.clone());
-        let mut plan = self.fit(scene, &reader, viewpoint)?;
-        self.wanted = plan.weight.max(self.wanted * MEMORY_OF_WANTS).min(self.budget as f32);
-        let is_mostly_garbage = self.entries.len() as f32 > 2.0 * self.wanted + TOLERATED_GARBAGE;
+    pub(crate) fn plan(
+        &mut self,
+        scene: &Scene,
+        viewpoint: &Viewpoint,
+        pace: Pace,
+    ) -> Result<Plan> {
+        let request = Request { scene, reader: &scene.voxels.reader(), viewpoint };
+        let mut plan = match pace {
+            Pace::AtOnce => self.fit(request)?,
+            Pace::Steady => self.refine(request)?,
+        };
+        let remembered = self.wanted * pace.memory_of_wants();
+        self.wanted = plan.weight.max(remembered).min(self.budget as f32);
         let has_room_for_more = plan.halvings > 0 && plan.weight < self.squeeze.weight / 2.0;
         if has_room_for_more {
             self.squeeze = Squeeze::default();
         }
-        if is_mostly_garbage || has_room_for_more {
+        if has_room_for_more || pace == Pace::AtOnce && self.is_mostly_garbage() {
             self.clear();
-            plan = self.fit(scene, &reader, viewpoint)?;
+            plan = self.fit(request)?;
+        } else if pace == Pace::Steady && plan.is_settled {
+            plan = self.renew(request, plan)?;
+        }
+        Ok(Plan { generation: self.generation, ..plan })
+    }
+
+    /// Sends the device the last of what was built, and returns all the bytes sent since last time.
+    /// No frame may be running.
+    pub(crate) fn finish_upload(&mut self) -> Result<u64> {
+        self.retired.clear();
+        let send = |replica: &mut Replica| {
+            replica.entries.flush().map(|()| replica.entries.take_uploaded_bytes())
+        };
+        [&mut self.current].into_iter().chain(&mut self.successor).map(send).sum()
+    }
+
+    fn is_mostly_garbage(&self) -> bool {
+        self.current.entries.len() as f32 > 2.0 * self.wanted + TOLERATED_GARBAGE
+    }
+
+    /// Builds for a frame. If that wants finer detail than the last, it gets the last one's until
+    /// the rest has been built.
+    fn refine(&mut self, request: Request<'_>) -> Result<Plan> {
+        let Some(coarser) = self.settled.and_then(|last| request.viewpoint.as_coarse_as(&last))
+        else {
+            self.settled = Some(*request.viewpoint);
+            return self.fit(request);
+        };
+        let (halvings, room) = (self.squeeze.halvings, self.room());
+        let plan = match self.current.build(request, halvings, room, Some(REFINED_NODES)) {
+            Ok(Some(plan)) => plan,
+            Ok(None) => {
+                let plan = self.fit(Request { viewpoint: &coarser, ..request })?;
+                // What has been built so far is no garbage.
+                self.wanted = self.wanted.max(self.current.entries.len() as f32 / 2.0);
+                return Ok(Plan { is_settled: false, ..plan });
+            }
+            Err(Error::OverBudget { .. }) => self.fit(request)?,
+            Err(error) => return Err(error),
+        };
+        self.settled = Some(*request.viewpoint);
+        Ok(plan)
+    }
+
+    /// Starts a successor if it is time, builds some of it, and changes over if that completes it.
+    fn renew(&mut self, request: Request<'_>, plan: Plan) -> Result<Plan> {
+        let (bytes, live) = (self.current.entries.bytes(), plan.weight * size_of::<Entry>() as f32);
+        let room = self.budget.saturating_sub(bytes);
+        // Any later, and there would be no room for it.
+        let is_last_chance =
+            bytes as f32 > 1.5 * live && (live..2.0 * live).contains(&(room as f32));
+        let mut successor = match self.successor.take() {
+            Some(successor) => successor,
+            None if is_last_chance || self.is_mostly_garbage() && room as f32 >= live => {
+                Replica::new(&self.device, self.budget)?
+            }
+            None => return Ok(plan),
+        };
+        let allowance = self.current.cache.nodes_built() + SUCCESSOR_NODES;
+        match successor.build(request, plan.halvings, room, Some(allowance)) {
+            Ok(Some(renewed)) => {
+                self.retired.push(mem::replace(&mut self.current, successor));
+                self.generation += 1;
+                // Of the finer detail that earlier frames had, the successor has none.
+                self.wanted = renewed.weight;
+                return Ok(renewed);
+            }
+            Ok(None) => self.successor = Some(successor),
+            Err(Error::OverBudget { .. }) => {}
+            Err(error) => return Err(error),
         }
         Ok(plan)
     }
 
-    /// Sends the device the last of what was built, and returns all the bytes sent since last time.
-    pub(crate) fn finish_upload(&mut self) -> Result<u64> {
-        self.entries.flush()?;
-        Ok(self.entries.take_uploaded_bytes())
-    }
-
     /// Builds within the budget: by dropping garbage, and if that is not enough, detail.
-    fn fit(&mut self, scene: &Scene, reader: &Reader, viewpoint: &Viewpoint) -> Result<Plan> {
-        let may_coarsen = viewpoint.footprint.is_some();
+    fn fit(&mut self, request: Request<'_>) -> Result<Plan> {
+        let may_coarsen = request.viewpoint.footprint.is_some();
         let mut halvings = if may_coarsen { self.squeeze.halvings } else { 0 };
         loop {
-            let is_fresh = self.entries.len() == 0;
+            let is_fresh = self.current.entries.len() == 0;
             // Without room to spare, every step of the camera would mean a fresh start.
             let spare = if is_fresh && may_coarsen { self.budget / 4 } else { 0 };
-            self.entries.set_limit(self.budget - spare);
-            self.cache.set_limit(self.budget - spare);
-            let mut builder = Builder::new(reader, &mut self.entries, &mut self.cache);
-            match window::plan(&mut builder, scene, viewpoint, halvings) {
+            match self.current.build(request, halvings, self.room().saturating_sub(spare), None) {
                 Err(Error::OverBudget { .. }) => self.clear(),
-                Ok(plan) if is_fresh && may_coarsen => {
-                    self.squeeze = Squeeze { halvings, weight: plan.weight };
+                result => {
+                    let plan = result?.expect("only an allowance pauses a build");
+                    if is_fresh && may_coarsen {
+                        self.squeeze = Squeeze { halvings, weight: plan.weight };
+                    }
                     return Ok(plan);
                 }
-                result => return result,
             }
             if is_fresh && !(may_coarsen && halvings < MAX_HALVINGS) {
                 return Err(Error::OverBudget { budget: self.budget });
@@ -126,8 +231,14 @@ impl Tree {
         }
     }
 
+    /// The bytes that the current copy may take.
+    fn room(&self) -> u64 {
+        self.budget - self.successor.as_ref().map_or(0, |it| it.entries.bytes())
+    }
+
     fn clear(&mut self) {
-        self.entries.clear();
-        self.cache.clear();
+        self.current.clear();
+        self.successor = None;
+        self.generation += 1;
     }
 }

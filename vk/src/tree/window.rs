@@ -30,7 +30,7 @@ pub(crate) struct Plan {
     /// At least one, nearest first.
     pub(crate) windows: Vec<Window>,
     /// The corner of each window in the world, and the level of its unit.
-    places: Vec<(I64Vec3, u8)>,
+    pub(super) places: Vec<(I64Vec3, u8)>,
     /// A box around what each window shows.
     pub(crate) bounds: Vec<Region>,
     /// How many times detail was halved to meet the budget.
@@ -38,6 +38,10 @@ pub(crate) struct Plan {
     pub(crate) figures: Figures,
     /// Whether the voxels or the figures have smooth ground.
     pub(crate) is_smooth: bool,
+    /// Whether it has all the detail that it will get.
+    pub(crate) is_settled: bool,
+    /// While this stays the same, equal windows show equal voxels.
+    pub(crate) generation: u64,
     /// The entries that the windows would take if nothing were shared.
     pub(super) weight: f32,
 }
@@ -78,6 +82,8 @@ pub(super) fn plan(
         halvings,
         figures: Figures::default(),
         is_smooth,
+        is_settled: true,
+        generation: 0,
         weight: 0.0,
     };
     let (base_level, hierarchy) = (base_level_for(viewpoint.spread), scene.figures.hierarchy());

@@ -10,12 +10,12 @@ use glam::{DVec3, I64Vec3, Vec3};
 
 use crate::{scenes::*, validated, validated_with};
 
-const SAND: Voxel = Voxel::ground(MaterialId::from_u8(4));
-const BRICK: Voxel = Voxel::ground(MaterialId::from_u8(8));
+pub(crate) const SAND: Voxel = Voxel::ground(MaterialId::from_u8(4));
+pub(crate) const BRICK: Voxel = Voxel::ground(MaterialId::from_u8(8));
 const GLASS: Voxel = Voxel::open(MaterialId::from_u8(10));
-const LAMP: Voxel = Voxel::ground(MaterialId::from_u8(13));
+pub(crate) const LAMP: Voxel = Voxel::ground(MaterialId::from_u8(13));
 
-fn draw(
+pub(crate) fn draw(
     renderer: &mut Renderer,
     snapshot: &Snapshot,
     camera: &Camera,
@@ -25,16 +25,16 @@ fn draw(
 }
 
 /// The linear colour of each pixel.
-fn colors(picture: &Picture) -> Vec<Vec3> {
+pub(crate) fn colors(picture: &Picture) -> Vec<Vec3> {
     picture.rgba().chunks(4).map(|p| Color::from_srgb([p[0], p[1], p[2]]).linear()).collect()
 }
 
-fn mean(picture: &Picture) -> Vec3 {
+pub(crate) fn mean(picture: &Picture) -> Vec3 {
     colors(picture).iter().sum::<Vec3>() / picture.depth().len() as f32
 }
 
 /// Boxes on a wide floor of stone, whose top is at height 0.
-fn on_a_floor(boxes: &[([i64; 3], [i64; 3], Voxel)]) -> Snapshot {
+pub(crate) fn on_a_floor(boxes: &[([i64; 3], [i64; 3], Voxel)]) -> Snapshot {
     build(|edit| {
         edit.fill(&cuboid([-300, -9, -300], [300, 0, 300]), STONE).unwrap();
         boxes.iter().for_each(|&(min, max, voxel)| edit.fill(&cuboid(min, max), voxel).unwrap());

@@ -5,12 +5,15 @@
 mod damage;
 mod depths;
 mod figures;
+mod frames;
+mod inspection;
 mod light;
 mod memory;
 mod rays;
 mod scenes;
 mod smooth;
 mod streaming;
+mod transport;
 
 use budwood_vk::{Renderer, RendererOptions};
 

@@ -154,7 +154,8 @@ fn curves_are_shaded_smoothly_and_creases_sharply() {
     let turn = DQuat::from_xyzw(0.2, 0.35, 0.1, 0.9).normalize();
     let cube = solid([24; 3], |point| (turn * point).abs().max_element() - 11.2);
     let camera = |height| orthographic(point(4.0, 40.0, 30.0), [-4.0, -40.0, -30.0], height);
-    let options = options(200, 200, Lod::Auto);
+    let mut options = options(200, 200, Lod::Auto);
+    options.set_sun(10.0, 35.0);
     validated(|renderer| {
         for picture in pictures(renderer, &ball, &camera(14.0), &options) {
             let greens = greens(&picture);

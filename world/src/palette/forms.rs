@@ -25,6 +25,7 @@ enum HintForm {
     Glass { alpha: f32, ior: f32, attenuation: f32 },
     Emissive { strength: f32 },
     Water { alpha: f32, attenuation: f32 },
+    Pulsing { strength: f32, period: f32 },
 }
 
 #[derive(Serialize, Deserialize)]

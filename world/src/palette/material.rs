@@ -1,5 +1,7 @@
 //! One material.
 
+use std::f32::consts::TAU;
+
 use super::color::{Color, clamp};
 
 /// The most that an unbounded parameter, such as a lamp's strength, can be.
@@ -44,6 +46,13 @@ pub enum Hint {
         /// How fast light fades with depth, for each voxel; 0 or more.
         attenuation: f32,
     },
+    /// A surface whose glow swells and fades, between its full strength and a quarter of that.
+    Pulsing {
+        /// The full glow as a multiple of the colour; 0 or more.
+        strength: f32,
+        /// The seconds from one peak to the next; 0.1 or more.
+        period: f32,
+    },
 }
 
 /// A colour, and optionally how the surface answers light.
@@ -77,6 +86,9 @@ impl Material {
                 attenuation: open(attenuation),
             },
             Hint::Emissive { strength } => Hint::Emissive { strength: open(strength) },
+            Hint::Pulsing { strength, period } => {
+                Hint::Pulsing { strength: open(strength), period: clamp(period, 0.1, LARGEST) }
+            }
             Hint::Water { alpha, attenuation } => {
                 Hint::Water { alpha: unit(alpha), attenuation: open(attenuation) }
             }
@@ -103,6 +115,17 @@ impl Material {
     /// The hint, if there is one.
     pub fn hint(&self) -> Option<Hint> {
         self.hint
+    }
+
+    /// The light that it gives off at a time in seconds, as a multiple of its colour.
+    pub fn glow_at(&self, time: f32) -> f32 {
+        match self.hint {
+            Some(Hint::Emissive { strength }) => strength,
+            Some(Hint::Pulsing { strength, period }) => {
+                strength * (0.625 + 0.375 * (TAU * (time / period).fract()).cos())
+            }
+            _ => 0.0,
+        }
     }
 
     /// Whether it stops rays: everything but glass and water does.

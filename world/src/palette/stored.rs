@@ -29,6 +29,7 @@ pub(crate) fn encode_materials(materials: impl Iterator<Item = (MaterialId, Mate
             Some(Hint::Glass { alpha, ior, attenuation }) => (3, [alpha, ior, attenuation]),
             Some(Hint::Emissive { strength }) => (4, [strength, 0.0, 0.0]),
             Some(Hint::Water { alpha, attenuation }) => (5, [alpha, attenuation, 0.0]),
+            Some(Hint::Pulsing { strength, period }) => (6, [strength, period, 0.0]),
         };
         Stored {
             id: id.get(),
@@ -66,6 +67,7 @@ pub(crate) fn decode_materials(bytes: &[u8]) -> Result<Vec<(MaterialId, Material
             3 => Hint::Glass { alpha: a, ior: b, attenuation: c },
             4 => Hint::Emissive { strength: a },
             5 => Hint::Water { alpha: a, attenuation: b },
+            6 => Hint::Pulsing { strength: a, period: b },
             _ => return Err("a material has an unknown hint"),
         };
         Ok((last, plain.with_hint(hint)))

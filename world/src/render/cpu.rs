@@ -2,7 +2,7 @@
 
 use budwood_octree::casting::REACH;
 use budwood_octree::{Hit, Ray, Reader, Region};
-use glam::{DMat3, DVec2, DVec3, Vec3};
+use glam::{DMat3, DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::camera::Camera;
@@ -10,16 +10,12 @@ use super::hierarchy::Goal;
 use super::options::{Background, Lod, Options};
 use super::pick::{Pick, Slabs};
 use super::picture::Picture;
+use super::sampling::jitter;
+use super::sky::Sky;
 use super::stand_in::{slope, slopes_stand_ins};
 use crate::error::Result;
 use crate::palette::{Color, Hint, Material};
 use crate::scene::Scene;
-
-const SUN: Vec3 = Vec3::new(1.0, 0.93, 0.8);
-const ZENITH: Vec3 = Vec3::new(0.16, 0.36, 0.8);
-const HORIZON: Vec3 = Vec3::new(0.62, 0.73, 0.86);
-/// The light from all around, on a face that looks down and on one that looks up.
-const AMBIENT: [Vec3; 2] = [Vec3::new(0.22, 0.21, 0.2), Vec3::new(0.32, 0.39, 0.5)];
 
 /// Even without level of detail, a node is not entered if it is smaller than this share of its
 /// distance. That is voxel for voxel to 2^22, and beyond it floats could not aim at a voxel.
@@ -31,7 +27,8 @@ const SMOOTH_LIFT: f64 = 0.1;
 
 /// Draws a picture on the CPU, on `rayon`'s current pool.
 ///
-/// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion or reflections.
+/// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion, reflections or
+/// clouds, and heeds neither [`Options::quality`] nor [`Options::debug`]. Samples smooth its edges.
 pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
     options.validate()?;
     let reader = scene.voxels.reader();
@@ -54,7 +51,7 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
         scene,
         camera,
         options,
-        sun: options.sun.normalize(),
+        sky: Sky::of(options),
     };
     let (width, height) = (options.size.x as usize, options.size.y as usize);
     let (mut rgba, mut depth) = (vec![[0; 4]; width * height], vec![0.0; width * height]);
@@ -78,15 +75,29 @@ struct Painter<'a> {
     scene: &'a Scene,
     camera: &'a Camera,
     options: &'a Options,
-    sun: DVec3,
+    sky: Sky,
 }
 
 impl Painter<'_> {
-    fn pixel(&self, position: DVec2) -> Result<([u8; 4], f32)> {
+    fn pixel(&self, center: DVec2) -> Result<([u8; 4], f32)> {
+        let (mut sum, depth) = self.sample(center)?;
+        for sample in 1..self.options.samples {
+            sum += self.sample(center + jitter(sample))?.0;
+        }
+        if sum.w == 0.0 {
+            return Ok(([0; 4], depth));
+        }
+        let [red, green, blue] = self.display(sum.truncate() / sum.w);
+        let alpha = (255.0 * sum.w / self.options.samples as f32).round() as u8;
+        Ok(([red, green, blue, alpha], depth))
+    }
+
+    /// The light along one ray, multiplied by its alpha, and its depth.
+    fn sample(&self, position: DVec2) -> Result<(Vec4, f32)> {
         let (width, spread) = self.footprint;
         let ray = self.camera.ray(position, self.options.size).with_footprint(width, spread);
         let ray = ray.within(self.options.view_distance.unwrap_or(f64::INFINITY));
-        let sky = sky(ray.direction());
+        let sky = self.sky.air(ray.direction());
 
         let mut surface = self.cast(&ray, Goal::FirstVisible)?;
         if surface.is_some_and(|Pick { hit, .. }| hit.distance == 0.0 && !hit.voxel.is_ground()) {
@@ -95,7 +106,7 @@ impl Painter<'_> {
         }
         let Some(pick @ Pick { hit, .. }) = surface else {
             let is_transparent = self.options.background == Background::Transparent;
-            return Ok((if is_transparent { [0; 4] } else { self.display(sky) }, f32::INFINITY));
+            return Ok((if is_transparent { Vec4::ZERO } else { sky.extend(1.0) }, f32::INFINITY));
         };
         let mut light = self.shade(&ray, &pick)?;
         if let Some(Hint::Glass { alpha, attenuation, .. } | Hint::Water { alpha, attenuation }) =
@@ -109,8 +120,8 @@ impl Painter<'_> {
             };
             light = light.lerp(behind, (1.0 - alpha) * (-attenuation * thickness).exp());
         }
-        let haze = (hit.distance as f32 / self.options.haze).min(1.0).powi(2);
-        Ok((self.display(light.lerp(sky, haze)), hit.distance as f32))
+        let haze = self.sky.haze(hit.distance as f32 / self.options.haze);
+        Ok((light.lerp(sky, haze).extend(1.0), hit.distance as f32))
     }
 
     /// A ray that misses the voxels' box is not traced there, since it could skim a huge face for ever.
@@ -152,16 +163,14 @@ impl Painter<'_> {
         let pick = &self.without_seam(ray, pick)?;
         let (material, (normal, lift)) =
             (self.material(&pick.hit), self.normal_and_lift(ray, pick)?);
-        let mut light = AMBIENT[0].lerp(AMBIENT[1], 0.5 + 0.5 * normal.y as f32);
-        let facing = normal.dot(self.sun);
+        let mut light = self.sky.ambient(normal) + material.glow_at(self.options.time);
+        let facing = normal.dot(self.sky.key);
         // The shadow ray sees no finer detail than the one that found the surface.
-        let to_sun = Ray::new(ray.at(pick.hit.distance) + normal * lift, self.sun)?
-            .with_footprint(ray.footprint(pick.hit.distance), FINEST_SPREAD);
-        if facing > 0.0 && self.sun.y > 0.0 && self.cast(&to_sun, Goal::AnyGround)?.is_none() {
-            light += SUN * facing as f32;
-        }
-        if let Some(Hint::Emissive { strength }) = material.hint() {
-            light += strength;
+        let to_key = Ray::new(ray.at(pick.hit.distance) + normal * lift, self.sky.key)?
+            .with_footprint(ray.footprint(pick.hit.distance), FINEST_SPREAD)
+            .within(self.sky.shadow_reach);
+        if facing > 0.0 && self.cast(&to_key, Goal::AnyGround)?.is_none() {
+            light += self.sky.tones.key * facing as f32;
         }
         Ok(material.color().linear() * light)
     }
@@ -189,7 +198,7 @@ impl Painter<'_> {
     }
 
     /// Leaves all but the brightest light as it is, so that colours stay true to the palette.
-    fn display(&self, light: Vec3) -> [u8; 4] {
+    fn display(&self, light: Vec3) -> [u8; 3] {
         const KNEE: f32 = 0.75;
         let roll_off = |value: f32| {
             if value < KNEE {
@@ -198,12 +207,6 @@ impl Painter<'_> {
                 1.0 - (1.0 - KNEE).powi(2) / (value + 1.0 - 2.0 * KNEE)
             }
         };
-        let [red, green, blue] =
-            Color::from_linear((light * self.options.exposure.exp2()).map(roll_off)).to_srgb();
-        [red, green, blue, u8::MAX]
+        Color::from_linear((light * self.options.exposure.exp2()).map(roll_off)).to_srgb()
     }
-}
-
-fn sky(direction: DVec3) -> Vec3 {
-    ZENITH.lerp(HORIZON, (1.0 - direction.y.max(0.0) as f32).powi(4))
 }

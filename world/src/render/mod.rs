@@ -18,15 +18,18 @@ mod hierarchy;
 mod options;
 mod pick;
 mod picture;
+mod sampling;
+mod sky;
 mod sprite;
 mod stand_in;
 mod view;
 
 pub use camera::{Camera, Projection};
 pub use cpu::draw;
-pub use options::{Background, Lod, Options};
+pub use options::{Background, DebugView, Lod, Options, Quality};
 pub use pick::Pick;
 pub use picture::Picture;
+pub use sky::Interior;
 pub use sprite::sprite;
 pub use view::{Pose, View};
 
@@ -34,5 +37,7 @@ pub use view::{Pose, View};
 #[doc(hidden)]
 pub mod casting {
     pub use super::hierarchy::{Content, Group, Hierarchy, Placed, Shared};
+    pub use super::sampling::jitter;
+    pub use super::sky::{Sky, Tones};
     pub use super::stand_in::{STAND_IN_PIXELS, STAND_IN_STEEPNESS, slopes_stand_ins};
 }

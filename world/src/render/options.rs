@@ -3,6 +3,7 @@
 use glam::{DVec3, UVec2};
 
 use super::camera::bearing;
+use super::sky::{Interior, sun_at};
 use crate::error::{Error, Result};
 
 /// How much detail is drawn.
@@ -27,6 +28,47 @@ pub enum Background {
     Transparent,
 }
 
+/// How far the Vulkan renderer follows light. Every level has sun shadows and all the hints.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Quality {
+    /// For devices with no GPU: one short ray for ambient light, and no shadows in reflections.
+    Low,
+    /// Ambient occlusion and an estimate of bounced light, with no noise at one sample.
+    #[default]
+    Medium,
+    /// Light is followed through two bounces, and rough metal blurs. It needs 16 samples or more.
+    High,
+}
+
+impl Quality {
+    /// Every level, from the cheapest.
+    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+}
+
+/// What the Vulkan renderer shows of the tree in place of light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// Nothing: the picture is lit.
+    #[default]
+    Off,
+    /// The kind of node that each ray ends in: a bud is green, or blue if it is open, a branch's
+    /// summary is violet, and a feature or a leaf is orange.
+    Kind,
+    /// The level of that node, as a hue that turns from red through yellow, once in eight levels.
+    Level,
+    /// The steps that each ray takes, from dark blue for none through red to white for 128.
+    Steps,
+    /// The nested cubes that the root has grown through, in the hues of their levels.
+    Roots,
+}
+
+impl DebugView {
+    /// Every view, starting with none.
+    pub const ALL: [Self; 5] = [Self::Off, Self::Kind, Self::Level, Self::Steps, Self::Roots];
+}
+
 /// The size, detail and light of a picture.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -37,7 +79,7 @@ pub struct Options {
     pub lod: Lod,
     /// Nothing farther along its ray than this many voxels is drawn. There is no limit by default.
     pub view_distance: Option<f64>,
-    /// The direction towards the sun.
+    /// The direction towards the sun. Below the horizon it is night, and the moon stands opposite.
     pub sun: DVec3,
     /// Each step of 1 doubles the light.
     pub exposure: f32,
@@ -45,6 +87,17 @@ pub struct Options {
     pub background: Background,
     /// The distance at which the ground has faded into the sky: infinite, for no haze, by default.
     pub haze: f32,
+    /// The light of an interior, in place of the sky. There is none by default.
+    pub interior: Option<Interior>,
+    /// The samples of a pixel, from 1 to [`Options::MAX_SAMPLES`]. More than the default, 1, smooth
+    /// edges and soften shadows.
+    pub samples: u32,
+    /// How far light is followed.
+    pub quality: Quality,
+    /// What is shown in place of light.
+    pub debug: DebugView,
+    /// The seconds that move ripples, clouds and [pulsing](crate::Hint::Pulsing) materials.
+    pub time: f32,
 }
 
 impl Default for Options {
@@ -57,6 +110,11 @@ impl Default for Options {
             exposure: 0.0,
             background: Background::Sky,
             haze: f32::INFINITY,
+            interior: None,
+            samples: 1,
+            quality: Quality::Medium,
+            debug: DebugView::Off,
+            time: 0.0,
         }
     }
 }
@@ -64,24 +122,33 @@ impl Default for Options {
 impl Options {
     /// The most pixels that a picture has along either side.
     pub const MAX_SIDE: u32 = 16_384;
+    /// The most samples that a pixel has.
+    pub const MAX_SAMPLES: u32 = 65_536;
 
     /// Puts the sun `azimuth` degrees from +Z towards +X, and `elevation` degrees above the horizon.
     pub fn set_sun(&mut self, azimuth: f64, elevation: f64) {
         self.sun = bearing(azimuth, elevation);
     }
 
+    /// Puts the sun where it is at an hour: it rises towards +X at 6, and sets towards -X at 18.
+    pub fn set_time_of_day(&mut self, hours: f64) {
+        self.sun = sun_at(hours);
+    }
+
     /// How many times finer than its pixels [`Lod::Auto`] draws a world that has smooth ground.
     ///
     /// Triangles give way to cubes where a voxel is smaller than a pixel, to save fitting them. A
-    /// small picture needs few, so it gets the detail of 1280 x 720 pixels, up to four times its own.
+    /// small picture needs few, so it gets the detail of 1280 x 720 pixels, up to four times its own,
+    /// unless its quality is low.
     pub fn smooth_fineness(&self) -> f64 {
         let pixels = |options: &Self| options.size.as_dvec2().element_product();
-        (pixels(&Self::default()) / pixels(self)).sqrt().clamp(1.0, 4.0)
+        let most = if self.quality == Quality::Low { 1.0 } else { 4.0 };
+        (pixels(&Self::default()) / pixels(self)).sqrt().clamp(1.0, most)
     }
 
     /// Checks that every setting makes sense. Renderers call this first.
     pub fn validate(&self) -> Result<()> {
-        let Self { size, sun, exposure, haze, .. } = *self;
+        let Self { size, sun, exposure, haze, samples, time, .. } = *self;
         let distance = self.view_distance.unwrap_or(f64::INFINITY);
         let problem = if size.min_element() == 0 || size.max_element() > Self::MAX_SIDE {
             format!(
@@ -98,6 +165,10 @@ impl Options {
             format!("the exposure is {exposure}, but must be from -32 to 32")
         } else if haze.is_nan() || haze <= 0.0 {
             format!("the haze's distance is {haze}, but must be above 0")
+        } else if !(1..=Self::MAX_SAMPLES).contains(&samples) {
+            format!("there are {samples} samples, but must be from 1 to {}", Self::MAX_SAMPLES)
+        } else if !(0.0..=1e8).contains(&time) {
+            format!("the time is {time} seconds, but must be from 0 to 1e8")
         } else {
             return Ok(());
         };

@@ -82,6 +82,7 @@ fn every_command_reads_back_exactly_from_its_text() {
         Hint::Metal { metalness: 0.3, roughness: 0.4 },
         Hint::Glass { alpha: 0.5, ior: 1.6, attenuation: 0.7 },
         Hint::Emissive { strength: 8.1 },
+        Hint::Pulsing { strength: 2.5, period: 4.1 },
         Hint::Water { alpha: 0.9, attenuation: 1.1 },
     ];
     let materials = hints

@@ -99,7 +99,9 @@ fn material(part: &Part) -> Value {
         _ => (1.0, 0.0, 1.0),
     };
     let glow = match hint {
-        Some(Hint::Emissive { strength }) => color * strength.min(1.0),
+        Some(Hint::Emissive { strength } | Hint::Pulsing { strength, .. }) => {
+            color * strength.min(1.0)
+        }
         _ => Vec3::ZERO,
     };
     json!({

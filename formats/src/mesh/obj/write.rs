@@ -37,7 +37,9 @@ pub(in crate::mesh) fn write_library(surface: &Surface, out: &mut impl Write) ->
             Some(Hint::Glass { alpha, .. } | Hint::Water { alpha, .. }) => {
                 writeln!(out, "d {alpha}")?
             }
-            Some(Hint::Emissive { .. }) => writeln!(out, "Ke {red} {green} {blue}")?,
+            Some(Hint::Emissive { .. } | Hint::Pulsing { .. }) => {
+                writeln!(out, "Ke {red} {green} {blue}")?
+            }
             _ => {}
         }
     }

@@ -16,7 +16,10 @@ const EXAMPLES: &str = "\
 Examples:
   budwood render castle.vox -o castle.png
   budwood render castle.vox -o icon.png --size 256x256 --orbit 45,30 --ortho --background transparent
-  budwood render isle.bud -o dusk.png --eye -40.5,90,12 --target 300,20,200 --sun 60,8";
+  budwood render isle.bud -o dusk.png --eye -40.5,90,12 --target 300,20,200 --hour 17.5 --samples 32";
+
+/// With fewer samples than this, true bounces would show as noise.
+const SAMPLES_FOR_BOUNCES: u32 = 8;
 
 /// Draw one picture, with no display needed
 ///
@@ -80,6 +83,19 @@ struct PictureFlags {
     /// Where the sun is: degrees from +Z towards +X, and above the horizon
     #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = values::direction)]
     sun: Option<[f64; 2]>,
+    /// Put the sun where it is at this hour: it rises at 6 and sets at 18
+    #[arg(long, value_name = "HOUR", value_parser = hour, conflicts_with = "sun")]
+    hour: Option<f64>,
+    /// Samples a pixel; more add antialiasing, soft shadows and bounced light
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Options::MAX_SAMPLES)))]
+    samples: u32,
+    /// How far light is followed [default: medium, or high from 8 samples]
+    #[arg(long, value_enum)]
+    quality: Option<Quality>,
+    /// Show the tree in place of light
+    #[arg(long, value_enum, value_name = "VIEW")]
+    debug: Option<DebugView>,
     /// Each step of 1 doubles the light
     #[arg(long, value_name = "EV", value_parser = values::number)]
     #[arg(default_value_t = 0.0, allow_negative_numbers = true)]
@@ -101,6 +117,33 @@ enum Lod {
 enum Background {
     Sky,
     Transparent,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Quality {
+    /// One short ray for ambient light, and no shadows in reflections
+    Low,
+    /// Ambient occlusion and an estimate of bounced light, with no noise
+    Medium,
+    /// Two true bounces, which need many samples
+    High,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum DebugView {
+    /// The kind of each node
+    Kind,
+    /// The level of each node
+    Level,
+    /// The steps of each ray
+    Steps,
+    /// The nested cubes of the root
+    Roots,
+}
+
+fn hour(text: &str) -> std::result::Result<f64, String> {
+    let hour = values::number(text)?;
+    (0.0..=24.0).contains(&hour).then_some(hour).ok_or_else(|| "it must be from 0 to 24".into())
 }
 
 impl Render {
@@ -142,6 +185,23 @@ impl PictureFlags {
         if let Some([azimuth, elevation]) = self.sun {
             options.set_sun(azimuth, elevation);
         }
+        if let Some(hour) = self.hour {
+            options.set_time_of_day(hour);
+        }
+        options.samples = self.samples;
+        options.quality = match self.quality {
+            Some(Quality::Low) => render::Quality::Low,
+            Some(Quality::High) => render::Quality::High,
+            None if self.samples >= SAMPLES_FOR_BOUNCES => render::Quality::High,
+            Some(Quality::Medium) | None => render::Quality::Medium,
+        };
+        options.debug = match self.debug {
+            None => render::DebugView::Off,
+            Some(DebugView::Kind) => render::DebugView::Kind,
+            Some(DebugView::Level) => render::DebugView::Level,
+            Some(DebugView::Steps) => render::DebugView::Steps,
+            Some(DebugView::Roots) => render::DebugView::Roots,
+        };
         options.exposure = self.exposure as f32;
         options.background = match self.background {
             Background::Sky => render::Background::Sky,

@@ -1,0 +1,133 @@
+//! Times frames on the best Vulkan device that there is. It needs no files and no display.
+//!
+//! `cargo run --release --example frames` stands at the default world's spawn point, and then flies
+//! on while the world streams in. The device's times are from its own timestamps.
+
+use std::time::{Duration, Instant};
+
+use budwood::glam::{DVec3, UVec2};
+use budwood::vk::Renderer;
+use budwood::world::render::{Camera, Options, Quality, View};
+use budwood::world::{StreamOptions, Streamer, Terrain, World};
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const WINDOW: UVec2 = UVec2::new(1280, 720);
+const HORIZON: f64 = 4096.0;
+/// The voxels around the eye that are generated in full detail.
+const RADIUS: f64 = 256.0;
+/// A flight's frames, the voxels between them, and its height over the spawn point.
+const FLIGHT: (usize, f64, f64) = (600, 4.0, 150.0);
+
+fn main() -> Result {
+    let mut world = World::generated(Terrain::new(3))?;
+    let mut stream = StreamOptions::default();
+    stream.horizon = HORIZON;
+    let mut streamer = Streamer::new(&world, stream)?;
+    let camera = world.camera(&View::default(), WINDOW)?;
+    streamer.focus(camera.eye(), RADIUS, None);
+    while streamer.step(&mut world, Duration::from_secs(1))? > 0 || streamer.pending() > 0 {
+        streamer.wait(Duration::from_millis(100));
+    }
+
+    let mut renderer = Renderer::new()?;
+    println!("{}, with frames of {}x{}\n", renderer.device_name(), WINDOW.x, WINDOW.y);
+    at_rest(&mut renderer, &world, &camera)?;
+    in_flight(&mut renderer, &mut world, &mut streamer, &camera)
+}
+
+fn options(size: UVec2, quality: Quality) -> Options {
+    let mut options = Options::default();
+    (options.size, options.quality) = (size, quality);
+    (options.view_distance, options.haze) = (Some(HORIZON), HORIZON as f32);
+    options
+}
+
+fn at_rest(renderer: &mut Renderer, world: &World, camera: &Camera) -> Result {
+    println!("At rest, medians    Traced at    Device ms    Mrays/s from the eye");
+    let scene = world.scene();
+    let report = |name: &str, UVec2 { x, y }: UVec2, ms: f64| {
+        let (size, rate) = (format!("{x}x{y}"), f64::from(x * y) / ms / 1e3);
+        println!("{name:<16} {size:>12} {ms:>12.2} {rate:>23.2}");
+    };
+    let plain = options(WINDOW, Quality::Low);
+    let ms = median_ms(|_| {
+        Ok(renderer.depths(&scene, camera, &plain).map(|_| renderer.stats().frame_ms)?)
+    })?;
+    report("Depths alone", WINDOW, ms);
+
+    let levels = Quality::ALL.map(|quality| (WINDOW, quality));
+    for (size, quality) in
+        [(WINDOW / 4, Quality::Low), (WINDOW / 2, Quality::Low)].into_iter().chain(levels)
+    {
+        let mut options = options(size, quality);
+        let ms = median_ms(|frame| {
+            // A picture that has not changed would not be traced again.
+            options.time = frame as f32;
+            renderer.draw_frame(&scene, camera, &options, WINDOW)?;
+            Ok(renderer.stats().frame_ms)
+        })?;
+        report(&format!("{quality:?}"), size, ms);
+    }
+    Ok(())
+}
+
+/// The median time of at least five frames, and of as many as fit in a second.
+fn median_ms(mut frame: impl FnMut(usize) -> Result<f64>) -> Result<f64> {
+    frame(0)?;
+    let (start, mut times) = (Instant::now(), Vec::new());
+    while times.len() < 5 || start.elapsed() < Duration::from_secs(1) {
+        times.push(frame(1 + times.len())?);
+    }
+    Ok(percentile(&mut times, 50))
+}
+
+fn in_flight(
+    renderer: &mut Renderer,
+    world: &mut World,
+    streamer: &mut Streamer,
+    start: &Camera,
+) -> Result {
+    let (frames, stride, height) = FLIGHT;
+    let (options, heading) =
+        (options(WINDOW / 4, Quality::Low), start.forward().with_y(0.0).normalize());
+    let mut eye = start.eye() + DVec3::Y * height;
+    let mut times = [(); 4].map(|()| Vec::new());
+    for _ in 0..frames {
+        eye = eye + heading * stride;
+        let begun = Instant::now();
+        streamer.focus(eye, RADIUS, None);
+        streamer.step(world, Streamer::BUDGET)?;
+        let streamed = begun.elapsed().as_secs_f64() * 1e3;
+        renderer.draw_frame(
+            &world.scene(),
+            &Camera::new(eye, heading.with_y(-0.25))?,
+            &options,
+            WINDOW,
+        )?;
+        let (whole, device) = (begun.elapsed().as_secs_f64() * 1e3, renderer.stats().frame_ms);
+        for (times, ms) in
+            times.iter_mut().zip([streamed, whole - streamed - device, device, whole])
+        {
+            times.push(ms);
+        }
+    }
+
+    let rate = 1e3 * frames as f64 / times[3].iter().sum::<f64>();
+    println!(
+        "\nIn flight, at Low from {}x{}: {rate:.1} frames a second",
+        options.size.x, options.size.y
+    );
+    println!("{:<28} {:>8} {:>8} {:>8}", "Milliseconds", "Median", "99%", "Worst");
+    let names = ["Streaming", "Updating the device's copy", "The device", "The whole frame"];
+    for (name, times) in names.into_iter().zip(&mut times) {
+        let [median, most, worst] = [50, 99, 100].map(|share| percentile(times, share));
+        println!("{name:<28} {median:>8.1} {most:>8.1} {worst:>8.1}");
+    }
+    Ok(())
+}
+
+fn percentile(times: &mut [f64], share: usize) -> f64 {
+    times.sort_unstable_by(f64::total_cmp);
+    times[(times.len() - 1) * share / 100]
+}

@@ -1,0 +1,169 @@
+//! Frames: a film that gains a sample with each, scaled to the size that it is shown at.
+
+use std::ops::Range;
+
+use ash::vk;
+use budwood_shaders::{
+    Binding, Kernel,
+    layout::{Batch, GROUP_SIDE, SCALED_ROWS},
+};
+use budwood_world::{
+    Scene,
+    render::{Camera, Options},
+};
+use glam::UVec2;
+
+use super::{
+    Dispatch, Passes,
+    band::{Band, rows_for},
+    camera::{LIT_MARGIN, div_ceil},
+    encode,
+    film::{Film, Subject},
+};
+use crate::{
+    error::Result,
+    target::{Shape, Target, invalid},
+    tree::Pace,
+};
+
+/// Scaling reads up to this many rows of the film to either side.
+const SCALING_REACH: u32 = 3;
+
+/// A frame that has all that it needs on the device.
+struct Job {
+    dispatches: Vec<Dispatch>,
+    rays: usize,
+    /// What the film will hold once the dispatches have run.
+    film: Film,
+}
+
+impl Passes {
+    /// # Safety
+    ///
+    /// That of [`Renderer::record`](crate::Renderer::record).
+    #[expect(unsafe_code, reason = "only the host can vouch for its handles")]
+    pub(crate) unsafe fn record(
+        &mut self,
+        commands: vk::CommandBuffer,
+        (scene, camera, options): (&Scene, &Camera, &Options),
+        target: &Target,
+    ) -> Result<()> {
+        let job = self.prepare((scene, camera, options), target.shape, target.ray_budget)?;
+        self.compile(&job.dispatches)?;
+        self.reserve_downloads(&[])?;
+        let Self { queue, bindings, tree, pipelines, options: settings, .. } = self;
+        // SAFETY: the caller vouches for the commands and the images. The buffers are as large as
+        // the target, and `settle` precedes every change to them or to the pipelines.
+        unsafe {
+            let mut recorder = queue.recorder_for(commands);
+            encode(
+                &mut recorder,
+                (bindings, tree, pipelines),
+                &job.dispatches,
+                settings.count_work,
+            );
+            let images =
+                [(Binding::FrameColors, Some(target.color)), (Binding::FrameDepths, target.depth)];
+            for (binding, image) in images {
+                if let Some(image) = image {
+                    recorder.copy_to_image(bindings.get(binding, tree), image, target.shape.size);
+                }
+            }
+        }
+        self.in_flight = Some(job.rays);
+        (self.film, self.shown) = (Some(job.film), Some(target.shape));
+        self.report_settled();
+        Ok(())
+    }
+
+    pub(crate) fn draw_frame(
+        &mut self,
+        subject: (&Scene, &Camera, &Options),
+        size: UVec2,
+    ) -> Result<&[u8]> {
+        let (shape, pixels) = (Shape::rgba(size)?, size.x as usize * size.y as usize);
+        let job = self.prepare(subject, shape, u32::MAX)?;
+        self.run(&job.dispatches, job.rays, &[(Binding::FrameColors, pixels)])?;
+        (self.film, self.shown) = (Some(job.film), Some(shape));
+        Ok(self.bindings.read::<[u8; 4]>(Binding::FrameColors, pixels).as_flattened())
+    }
+
+    /// Until its job has run, the film and the frame count as lost.
+    fn prepare(
+        &mut self,
+        (scene, camera, options): (&Scene, &Camera, &Options),
+        shape: Shape,
+        ray_budget: u32,
+    ) -> Result<Job> {
+        options.validate()?;
+        self.require_room("picture", options.size, Binding::Film)?;
+        self.require_room("frame", shape.size, Binding::FrameColors)?;
+        let (shot, plan) = self.set_up(scene, camera, options, Pace::Steady)?;
+        self.set_up_light(scene, &shot)?;
+        let mut film = Film::after(self.film.take(), Subject::new(scene, camera, options, &plan));
+        let is_shown = self.shown.take() == Some(shape);
+
+        let (size, sample) = (options.size, film.progress.samples);
+        self.bindings.reserve_film(size.element_product() as usize)?;
+        let most = if is_shown { rows_for(ray_budget, size.x) } else { size.y };
+        let traced =
+            if sample < options.samples { film.progress.advance(most) } else { Vec::new() };
+        let mut dispatches = Vec::new();
+        for rows in &traced {
+            for band in Band::split(size, rows.clone(), self.options.batch_rays, LIT_MARGIN) {
+                dispatches.extend(self.lighting(
+                    &shot,
+                    &band,
+                    band.batch(sample, band.kept.start),
+                )?);
+            }
+        }
+
+        self.bindings.write(Binding::Frame, &[shot.frame(shape)])?;
+        let changed = match traced.as_slice() {
+            [] if is_shown => 0..0,
+            [rows] if is_shown => scaled_rows(rows, film.progress.is_covered, size.y, shape.size.y),
+            _ => 0..shape.size.y,
+        };
+        dispatches.extend(self.scaling(shape, changed)?);
+        // A host draws until all samples are in, and so until the detail is.
+        self.stats.samples = if plan.is_settled { film.progress.samples } else { 0 };
+        let rays = traced.iter().map(Range::len).sum::<usize>() * size.x as usize;
+        Ok(Job { dispatches, rays, film })
+    }
+
+    /// The dispatches that bring rows of the frame up to date with the film.
+    fn scaling(&mut self, shape: Shape, rows: Range<u32>) -> Result<Vec<Dispatch>> {
+        let size = UVec2::new(shape.size.x, rows.len() as u32);
+        let columns =
+            UVec2::new(size.x.div_ceil(GROUP_SIDE * GROUP_SIDE), size.y.div_ceil(SCALED_ROWS));
+        let colors = (Kernel::Scale, Binding::FrameColors, columns);
+        let depths = (Kernel::Project, Binding::FrameDepths, div_ceil(size, GROUP_SIDE));
+        let batch = Batch { kept: [rows.start, rows.end], ..Batch::default() };
+        let dispatch = |(kernel, binding, groups)| {
+            self.bindings.reserve(binding, shape.size.element_product() as usize)?;
+            Ok(Dispatch { variant: self.variant(kernel), batch, groups })
+        };
+        [colors].into_iter().chain(shape.projection.map(|_| depths)).map(dispatch).collect()
+    }
+
+    /// Fails unless the device can bind a buffer that has an element for each pixel.
+    fn require_room(&self, name: &str, UVec2 { x, y }: UVec2, binding: Binding) -> Result<()> {
+        let most = self.bindings.most_elements(binding);
+        if u64::from(x) * u64::from(y) > most {
+            return Err(invalid(format!(
+                "the {name} is {x}x{y}, but this device allows {most} pixels"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// The rows of a frame that change with `rows` of its film. Those that would read a row which the
+/// film does not have yet are left for later.
+fn scaled_rows(rows: &Range<u32>, is_covered: bool, film_height: u32, height: u32) -> Range<u32> {
+    let end =
+        if is_covered { rows.end + SCALING_REACH } else { rows.end.saturating_sub(SCALING_REACH) };
+    let scale = |row: u32| row.min(film_height) * height / film_height;
+    scale(rows.start.saturating_sub(SCALING_REACH))..scale(end)
+}

@@ -1,0 +1,218 @@
+//! Frames: how they add up, scale, and keep an even pace.
+
+use budwood_octree::{MaterialId, Region, Shape, Snapshot, Store, Voxel};
+use budwood_vk::{Renderer, RendererOptions};
+use budwood_world::{
+    Color, Material,
+    render::{Camera, Lod, Options, Quality},
+};
+use glam::{DVec3, I64Vec3};
+
+use crate::{light::on_a_floor, scenes::*, validated, validated_with};
+
+fn frame(
+    renderer: &mut Renderer,
+    voxels: &Snapshot,
+    camera: &Camera,
+    options: &Options,
+) -> Vec<u8> {
+    let mut scene = scene(voxels);
+    scene.palette = PALETTE.clone();
+    renderer.draw_frame(&scene, camera, options, options.size).unwrap().to_vec()
+}
+
+/// One palette for all frames, as a world would have.
+static PALETTE: std::sync::LazyLock<budwood_world::Palette> =
+    std::sync::LazyLock::new(Default::default);
+
+#[test]
+fn frames_add_up_to_the_picture_of_as_many_samples() {
+    let (voxels, camera) =
+        (hills(96, I64Vec3::ZERO), perspective(point(-50.3, 40.7, -40.1), [1.0, -0.6, 1.0]));
+    let mut options = options(75, 43, Lod::Auto);
+    (options.samples, options.quality) = (4, Quality::High);
+    let expected = validated(|renderer| renderer.draw(&scene(&voxels), &camera, &options).unwrap());
+    validated_with(RendererOptions::default().batch_rays(1300), |renderer| {
+        for count in 1..7 {
+            let found = frame(renderer, &voxels, &camera, &options);
+            assert_eq!(found == expected.rgba(), count >= 4);
+            assert_eq!(renderer.stats().samples, count.min(4));
+            assert_eq!(renderer.stats().rays, if count <= 4 { 75 * 43 } else { 0 });
+        }
+    });
+}
+
+#[test]
+fn any_change_shows_whole_in_the_next_frame() {
+    let mut world = saveable_hills(48);
+    let (mut camera, mut options) =
+        (perspective(point(0.5, 60.5, 0.5), DVec3::NEG_Y), options(32, 32, Lod::Auto));
+    options.samples = 9;
+    validated(|renderer| {
+        for change in 0..6 {
+            let mut edit = world.edit().unwrap();
+            match change {
+                1 => edit.fill(&Shape::sphere([0, 30, 0], 4.0), MaterialId::from_u8(8)).unwrap(),
+                2 => edit
+                    .restyle(MaterialId::from_u8(8), Material::new(Color::from_srgb([0, 0, 255])))
+                    .unwrap(),
+                3 => camera = perspective(point(0.6, 60.5, 0.5), DVec3::NEG_Y),
+                4 => options.set_time_of_day(8.0),
+                // A picture in between uses the same film.
+                5 => drop(renderer.draw(&scene(&on_a_floor(&[])), &camera, &options).unwrap()),
+                _ => {}
+            }
+            edit.finish().unwrap();
+            let scene = world.scene();
+            let found =
+                renderer.draw_frame(&scene, &camera, &options, options.size).unwrap().to_vec();
+            assert_eq!(renderer.stats().samples, 1, "after change {change}");
+            let mut single = options.clone();
+            single.samples = 1;
+            assert!(found == renderer.draw(&scene, &camera, &single).unwrap().rgba());
+            for _ in 0..2 {
+                renderer.draw_frame(&scene, &camera, &options, options.size).unwrap();
+            }
+            assert_eq!(renderer.stats().samples, 2);
+        }
+    });
+}
+
+#[test]
+fn scaling_follows_the_spline_at_any_ratio() {
+    let (scene, camera) = (
+        scene(&hills(96, I64Vec3::ZERO)),
+        perspective(point(-50.3, 40.7, -40.1), [1.0, -0.4, 1.0]),
+    );
+    let options = options(37, 23, Lod::Auto);
+    // Catmull and Rom's, kept between the two values around it.
+    let spline = |value: &dyn Fn(i64) -> f64, at: f64| {
+        let ([a, b, c, d], t) =
+            ([-1, 0, 1, 2].map(|step| value(at.floor() as i64 + step)), at - at.floor());
+        let curve = b + 0.5
+            * t
+            * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)));
+        curve.clamp(b.min(c), b.max(c))
+    };
+    validated(|renderer| {
+        let picture = renderer.draw(&scene, &camera, &options).unwrap();
+        for [width, height] in [[148, 92], [65, 99], [9, 4], [1, 1]] {
+            let found = renderer.draw_frame(&scene, &camera, &options, [width, height]).unwrap();
+            assert_eq!(found.len() as u32, 4 * width * height);
+            for (index, &found) in (0..).zip(found) {
+                let x = (f64::from(index / 4 % width) + 0.5) * 37.0 / f64::from(width) - 0.5;
+                let y = (f64::from(index / 4 / width) + 0.5) * 23.0 / f64::from(height) - 0.5;
+                let byte = |x: i64, y: i64| {
+                    f64::from(
+                        picture.rgba()[4 * (y.clamp(0, 22) * 37 + x.clamp(0, 36)) as usize
+                            + index as usize % 4],
+                    )
+                };
+                let expected = spline(&|y| spline(&|x| byte(x, y), x), y);
+                assert!((f64::from(found) - expected).abs() < 0.6, "{found} for {expected}");
+            }
+        }
+        let error = renderer.draw_frame(&scene, &camera, &options, [0, 9]).unwrap_err();
+        assert!(error.to_string().contains("the frame is 0x9"), "{error}");
+    });
+}
+
+/// Noise, which shares nothing, in a slab below height 0.
+fn noise(region: Region, seed: u64) -> Vec<Voxel> {
+    let hash = |index: u64| xxhash_rust::xxh3::xxh3_64_with_seed(&index.to_le_bytes(), seed) >> 62;
+    (0..region.volume() as u64)
+        .map(|i| Voxel::ground(MaterialId::from_u8(1 + hash(i) as u8)))
+        .collect()
+}
+
+#[test]
+fn finer_detail_comes_in_over_a_few_frames_and_is_kept() {
+    let region = Region::new([-448, -16, -448], [448, 0, 448]).unwrap();
+    let voxels = build(|edit| edit.write(region, &noise(region, 0)).unwrap());
+    let camera = perspective(point(0.5, 300.5, 0.5), DVec3::NEG_Y);
+    let [mut coarse, mut fine] = [(2, 16), (16, 400)].map(|(x, y)| options(x, y, Lod::Auto));
+    (coarse.quality, fine.quality) = (Quality::Low, Quality::Low);
+    let (expected, whole) = validated(|renderer| {
+        (frame(renderer, &voxels, &camera, &fine), renderer.stats().uploaded_bytes)
+    });
+    validated(|renderer| {
+        frame(renderer, &voxels, &camera, &coarse);
+        let (mut found, mut uploads) = (Vec::new(), Vec::new());
+        while uploads.is_empty() || renderer.stats().samples == 0 && uploads.len() < 20 {
+            found = frame(renderer, &voxels, &camera, &fine);
+            uploads.push(renderer.stats().uploaded_bytes);
+        }
+        assert!(
+            found == expected && uploads.iter().all(|&bytes| bytes < whole * 3 / 4),
+            "{uploads:?} of {whole}"
+        );
+        for options in [&coarse, &fine] {
+            frame(renderer, &voxels, &camera, options);
+            assert_eq!((renderer.stats().uploaded_bytes, renderer.stats().samples), (0, 1));
+        }
+    });
+}
+
+#[test]
+fn garbage_is_dropped_inside_the_budget_with_no_frame_that_builds_everything() {
+    const BUDGET: u64 = 14 << 20;
+    let (mut store, region) =
+        (Store::new(), Region::new([-256, -16, -256], [256, 0, 256]).unwrap());
+    let mut voxels = store.empty(Voxel::AIR);
+    let mut write = |region, seed| {
+        let mut edit = store.edit(&voxels).unwrap();
+        edit.write(region, &noise(region, seed)).unwrap();
+        voxels = edit.finish().unwrap();
+        voxels.clone()
+    };
+    let (camera, options) =
+        (perspective(point(0.5, 30.5, 0.5), DVec3::NEG_Y), options(16, 16, Lod::Off));
+    let patch = Region::new([-64, -16, -64], [64, 0, 64]).unwrap();
+    validated_with(RendererOptions::default().memory_budget(BUDGET), |renderer| {
+        frame(renderer, &write(region, 0), &camera, &options);
+        let (whole, mut last, mut renewals) = (renderer.stats().gpu_bytes, 0, 0);
+        for seed in 1..70 {
+            let voxels = write(patch, seed);
+            let (found, stats) = (frame(renderer, &voxels, &camera, &options), renderer.stats());
+            assert!(
+                stats.gpu_bytes <= BUDGET && stats.uploaded_bytes < whole / 2,
+                "{stats:?} of {whole}"
+            );
+            if stats.gpu_bytes < last {
+                renewals += 1;
+                assert!(found == validated(|fresh| frame(fresh, &voxels, &camera, &options)));
+            }
+            last = stats.gpu_bytes;
+        }
+        assert!(renewals >= 2, "{renewals}");
+    });
+}
+
+#[cfg(feature = "shaderc")]
+#[test]
+fn changed_shaders_take_effect_and_broken_ones_do_not() {
+    use std::fs;
+
+    let folder = tempfile::tempdir().unwrap();
+    for file in fs::read_dir(budwood_shaders::source::HOME).unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    let path = folder.path().join("scale.comp");
+    let source = fs::read_to_string(&path).unwrap();
+    let (voxels, camera) = (on_a_floor(&[]), perspective(point(0.5, 9.5, 0.5), DVec3::X));
+    validated(|renderer| {
+        let mut reloaded = |text: &str| {
+            fs::write(&path, text).unwrap();
+            let result = renderer.reload_shaders_from(folder.path());
+            assert!(!renderer.reload_shaders_from(folder.path()).unwrap());
+            (result, frame(renderer, &voxels, &camera, &options(8, 8, Lod::Auto)))
+        };
+        let (changed, original) = reloaded(&source);
+        assert!(!changed.unwrap());
+        let (changed, inverted) =
+            reloaded(&source.replace("packUnorm4x8(spline", "~packUnorm4x8(spline"));
+        assert!(changed.unwrap() && inverted.iter().zip(&original).all(|(a, b)| *a == !b));
+        let (broken, kept) = reloaded(&(source.clone() + "nonsense"));
+        assert!(broken.unwrap_err().to_string().contains("scale.comp") && kept == inverted);
+    });
+}
