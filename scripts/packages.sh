@@ -28,3 +28,8 @@ require_packages() {
 require_vulkan() {
   require_packages gcc libc6-dev libvulkan1 mesa-vulkan-drivers "$@"
 }
+
+# An X server that needs no screen, the libraries that a window loads, and a tool to drive it.
+require_display() {
+  require_packages xvfb xdotool libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+}

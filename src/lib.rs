@@ -27,8 +27,8 @@
 //! | [`formats`] | Other people's files, in and out |
 //! | `vk` | The Vulkan ray caster, with the feature `vulkan` |
 //!
-//! The default feature, `cli`, builds the `budwood` command and turns on `vulkan`. A library wants
-//! `default-features = false, features = ["vulkan"]`.
+//! The default feature, `cli`, builds the `budwood` command and turns on the others. A library wants
+//! `default-features = false, features = ["vulkan"]`, or `["window"]` for a swapchain too.
 
 pub use budwood_formats as formats;
 pub use budwood_mesh as mesh;

@@ -63,7 +63,7 @@ fn without_default_features_there_is_no_vulkan_and_no_argument_parser() {
         tree.lines().filter_map(|line| line.split(' ').next()).map(String::from).collect()
     };
     let (default, bare) = (built("--locked"), built("--locked --no-default-features"));
-    for name in ["ash", "gpu-allocator", "clap", "indicatif"] {
+    for name in ["ash", "gpu-allocator", "clap", "indicatif", "winit", "egui"] {
         assert!(default.contains(name) && !bare.contains(name), "{name}");
     }
     assert!(!default.contains("shaderc"), "users must never need a shader compiler");

@@ -50,10 +50,12 @@ impl Folder {
         self.run("apply w.bud edits.jsonl");
     }
 
-    /// The command with these arguments, which single spaces separate. Vulkan is validated.
+    /// The command with these arguments, which single spaces separate. Vulkan is validated, and
+    /// there is no display.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PROGRAM);
         command.current_dir(&self.0).env("BUDWOOD_VALIDATE", "1");
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command.args(arguments.split(' ').filter(|word| !word.is_empty()));
         command
     }

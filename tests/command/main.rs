@@ -3,8 +3,12 @@
 #![cfg(test)]
 
 mod damage;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod durability;
 mod editing;
+#[cfg(target_os = "linux")]
+mod exploring;
 mod files;
 mod folder;
 mod history;

@@ -30,15 +30,21 @@ mod device;
 mod error;
 mod options;
 mod passes;
+#[cfg(feature = "window")]
+mod presenter;
 mod renderer;
 mod stats;
 mod target;
 mod tree;
 
 pub use ash;
+#[cfg(feature = "window")]
+pub use device::window::Canvas;
 pub use device::{HostDevice, ValidationLog};
 pub use error::{Error, Result};
 pub use options::RendererOptions;
+#[cfg(feature = "window")]
+pub use presenter::Presenter;
 pub use renderer::Renderer;
 pub use stats::Stats;
 pub use target::Target;

@@ -44,7 +44,7 @@ impl Backend {
         mut options: Options,
     ) -> Result<(Picture, Report)> {
         let camera = world.camera(view, options.size)?;
-        let renderer = self.open()?;
+        let renderer = self.choose(Renderer::new)?;
         terminal::while_busy("generating", || world.generate_view(&camera, &mut options))?;
 
         let scene = world.scene();
@@ -65,12 +65,12 @@ impl Backend {
         })
     }
 
-    /// The Vulkan renderer, or `None` if the CPU is to draw.
-    fn open(self) -> Result<Option<Renderer>> {
+    /// What `open` makes on Vulkan, or `None` if the CPU is to draw.
+    pub(crate) fn choose<T>(self, open: impl FnOnce() -> vk::Result<T>) -> Result<Option<T>> {
         if self == Self::Cpu {
             return Ok(None);
         }
-        match Renderer::new() {
+        match open() {
             Ok(renderer) => Ok(Some(renderer)),
             // A driver that is there and cannot start is no more use than none.
             Err(

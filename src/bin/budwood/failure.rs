@@ -1,12 +1,12 @@
 //! Why a command did not finish.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::Path;
 use std::process::ExitCode;
 
 use crate::terminal;
 
-pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
+pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 /// A message for the user, and the status to exit with.
 #[derive(Debug)]
@@ -28,6 +28,12 @@ impl Failure {
     pub(crate) fn report(self) -> ExitCode {
         terminal::report("error", self.message);
         self.status.into()
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.fmt(f)
     }
 }
 

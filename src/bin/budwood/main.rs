@@ -2,6 +2,7 @@
 
 mod backend;
 mod commands;
+mod explorer;
 mod failure;
 mod generator;
 mod source;
@@ -18,7 +19,7 @@ use crate::failure::Result;
 
 const EXAMPLES: &str = "\
 Examples:
-  budwood                                  Draw a generated landscape to budwood.png
+  budwood                                  Explore a generated landscape
   budwood render castle.vox -o castle.png  Draw a MagicaVoxel scene
   budwood render N44W072.hgt -o hills.png  Draw an elevation tile
   budwood export part.stl copy.glb --units source
@@ -30,7 +31,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage. A failed command changes no file."
 
 /// One unbounded voxel world, to edit, save and ray cast at any scale.
 ///
-/// With no command, it draws a generated landscape to budwood.png.
+/// With no command, it opens a window on a generated landscape, or with no display draws that
+/// to budwood.png.
 #[derive(Parser)]
 #[command(name = "budwood", version, after_help = EXAMPLES)]
 struct Arguments {

@@ -96,7 +96,8 @@ impl ImportFlags {
         Ok(Entity::new(name.clone(), name, model))
     }
 
-    fn open(&self, file: &Path) -> Result<World> {
+    /// A world file, read only, or what a file imports to.
+    pub(crate) fn open(&self, file: &Path) -> Result<World> {
         if Format::of(file).is_some() {
             Ok(self.import(file)?.into_world()?)
         } else {
@@ -106,7 +107,7 @@ impl ImportFlags {
     }
 
     /// Refuses a flag that would have no effect on `file`.
-    fn check(&self, file: &Path) -> Result {
+    pub(crate) fn check(&self, file: &Path) -> Result {
         let any = [("--at", self.at.is_some()), ("--blocky", self.blocky)];
         refuse_unless(file, "a file that is imported", |_| true, &any)?;
         let mesh = [

@@ -11,6 +11,8 @@ mod owned;
 mod pipeline;
 mod queue;
 mod validation;
+#[cfg(feature = "window")]
+pub(crate) mod window;
 
 pub(crate) use buffer::{Buffer, Role};
 pub use host::HostDevice;

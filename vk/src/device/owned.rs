@@ -37,9 +37,13 @@ destroy_with! {
     DescriptorPool: destroy_descriptor_pool, "descriptor pool";
     DescriptorSetLayout: destroy_descriptor_set_layout, "descriptor set layout";
     Fence: destroy_fence, "fence";
+    Framebuffer: destroy_framebuffer, "framebuffer";
+    ImageView: destroy_image_view, "image view";
     Pipeline: destroy_pipeline, "pipeline";
     PipelineLayout: destroy_pipeline_layout, "pipeline layout";
     QueryPool: destroy_query_pool, "query pool";
+    RenderPass: destroy_render_pass, "render pass";
+    Semaphore: destroy_semaphore, "semaphore";
     ShaderModule: destroy_shader_module, "shader module";
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod compact;
 mod compare;
 mod diff;
+mod explore;
 mod export;
 mod generate;
 mod get;
@@ -25,6 +26,7 @@ use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Explore(Box<explore::Explore>),
     New(new::New),
     Import(import::Import),
     Place(place::Place),
@@ -49,6 +51,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result {
         match self {
+            Self::Explore(command) => command.run(),
             Self::New(command) => command.run(),
             Self::Import(command) => command.run(),
             Self::Place(command) => command.run(),

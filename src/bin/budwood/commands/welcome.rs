@@ -1,23 +1,33 @@
 //! `budwood`, with no subcommand.
 
 use budwood::formats::save_picture;
-use budwood::world::render::{Options, View};
+use budwood::world::render::{Options, Pose, View};
 use budwood::world::{Terrain, World};
 
 use crate::backend::Backend;
+use crate::explorer::{Display, Home, Session, Setup, Start};
 use crate::failure::Result;
 use crate::terminal;
 
 const PICTURE: &str = "budwood.png";
-const SEED: u64 = 3;
+pub(super) const SEED: u64 = 3;
 
-/// Draws what `new --generator terrain --seed 3` and `render` would.
+/// Explores the default world, or draws it where there is no display.
 pub(crate) fn run() -> Result {
-    let mut world = World::generated(Terrain::new(SEED))?;
-    let (picture, report) = Backend::Auto.draw(&mut world, &View::default(), Options::default())?;
+    let (mut world, options) = (World::generated(Terrain::new(SEED))?, Options::default());
+    if let Ok(display) = Display::connect() {
+        let setup = Setup { size: options.size, backend: Backend::Auto, benchmark: None };
+        let (home, pose) = (Home::default(), Pose::Default);
+        let start = Start { world, home, pose, view_distance: None, models: Vec::new() };
+        return display.explore(Session::new(start, setup)?, setup);
+    }
+    let (picture, report) = Backend::Auto.draw(&mut world, &View::default(), options)?;
     save_picture(&picture, PICTURE)?;
     terminal::print_lines([
-        format!("Wrote {PICTURE}: a generated landscape, drawn on {}.", report.device),
+        format!(
+            "There is no display to explore on. Wrote {PICTURE}: a generated landscape, drawn on {}.",
+            report.device
+        ),
         "Run `budwood --help` to make, edit and draw worlds of your own.".to_owned(),
     ])
 }

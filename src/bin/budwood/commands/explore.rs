@@ -1,0 +1,103 @@
+//! `budwood explore`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use budwood::formats::Format;
+use budwood::glam::UVec2;
+use budwood::octree::Point;
+use budwood::world::World;
+use budwood::world::render::Pose;
+
+use super::welcome;
+use crate::backend::Backend;
+use crate::explorer::{Display, Home, Session, Setup, Start};
+use crate::failure::{About, Result};
+use crate::generator::{Generator, GeneratorFlags};
+use crate::source::ImportFlags;
+use crate::values;
+
+const EXAMPLES: &str = "\
+Examples:
+  budwood explore
+  budwood explore isle.bud --model tower.vox
+  budwood explore castle.vox
+  budwood explore --generator megastructure --seed 7";
+
+/// Open a window on a world, to fly, walk, dig and build in
+///
+/// With no source it makes a new world, by default the terrain of seed 3. A world file is saved in
+/// place, and anything else to a new file in the working folder. The window lists its keys.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Explore {
+    /// A world (.bud), or any file that `import` reads, to load in memory
+    #[arg(value_name = "SOURCE", conflicts_with_all = ["generator", "seed", "sites"])]
+    source: Option<PathBuf>,
+    #[command(flatten)]
+    generator: GeneratorFlags,
+    /// Where the camera starts; decimals keep every digit
+    #[arg(long, value_name = "X,Y,Z", requires = "target")]
+    eye: Option<Point>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", requires = "eye")]
+    target: Option<Point>,
+    /// A file to stamp copies of; give it again for more
+    #[arg(long, value_name = "FILE")]
+    model: Vec<PathBuf>,
+    /// The window's width and height, in pixels
+    #[arg(long, value_name = "WxH", value_parser = values::size, default_value = "1280x720")]
+    size: UVec2,
+    /// Draw nothing farther than this [default: the generator's, or at most 4096 under six cores]
+    #[arg(long, value_name = "VOXELS", value_parser = values::between(0.0, f64::INFINITY))]
+    #[arg(allow_negative_numbers = true)]
+    view_distance: Option<f64>,
+    /// What draws it
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
+    /// Fly by itself for this long, print the frame rate as JSON, and quit
+    #[arg(long, value_name = "SECONDS", value_parser = values::between(0.0, 86_400.0))]
+    #[arg(allow_negative_numbers = true)]
+    benchmark: Option<f64>,
+    #[command(flatten)]
+    flags: ImportFlags,
+}
+
+impl Explore {
+    pub(crate) fn run(self) -> Result {
+        let (world, home) = self.open()?;
+        let models = self.model.iter().map(|file| ImportFlags::default().entity(file));
+        let start = Start {
+            world,
+            home,
+            pose: self
+                .eye
+                .zip(self.target)
+                .map_or(Pose::Default, |(eye, target)| Pose::LookAt { eye, target }),
+            view_distance: self.view_distance,
+            models: models.collect::<Result<_>>()?,
+        };
+        let benchmark = self.benchmark.map(Duration::from_secs_f64);
+        let setup = Setup { size: self.size, backend: self.backend, benchmark };
+        let session = Session::new(start, setup)?;
+        Display::connect()?.explore(session, setup)
+    }
+
+    fn open(&self) -> Result<(World, Home)> {
+        let Some(file) = &self.source else {
+            self.flags.check("a new world".as_ref())?;
+            return Ok((self.generator.world(Generator::Terrain, welcome::SEED)?, Home::default()));
+        };
+        let world = self.flags.open(file)?;
+        if Format::of(file).is_some() {
+            return Ok((world, Home::Near(file.file_name().unwrap_or_default().into())));
+        }
+        Ok(match World::open(file).about(file) {
+            Ok(world) => (world, Home::Own),
+            Err(failure) => {
+                log::warn!("{failure}; it is open for reading, and a save makes a copy");
+                (world, Home::Near(file.clone()))
+            }
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! A flight that steers itself, and the frame rate that it gets.
+
+use std::time::{Duration, Instant};
+
+use budwood::glam::{DVec2, DVec3};
+use budwood::octree::Ray;
+use serde::Serialize;
+
+use super::pacing::{Cost, Shot};
+use super::player::Controls;
+use super::session::Session;
+use crate::failure::Result;
+
+/// The pilot climbs while there is ground this near ahead and below.
+const CLEARANCE: f64 = 70.0;
+/// In radians a second.
+const TURN: f64 = 0.05;
+
+pub(super) struct Benchmark {
+    length: Duration,
+    started: Instant,
+    ready_ms: Option<f64>,
+    /// When each frame of the flight was shown.
+    frames: Vec<Instant>,
+    smallest: [u32; 2],
+    trace_ms: f64,
+    pending: usize,
+}
+
+/// What `explore --benchmark` prints.
+#[derive(Serialize)]
+pub(super) struct Report {
+    device: String,
+    /// Of the first whole picture at rest: the window's.
+    size: [u32; 2],
+    /// The least that was traced in flight.
+    smallest_size: [u32; 2],
+    view_distance: Option<f64>,
+    /// From opening the window until the ground nearby was in.
+    ready_ms: f64,
+    frames: usize,
+    frames_per_second: f64,
+    median_ms: f64,
+    p99_ms: f64,
+    /// The mean of a frame's time that went into tracing.
+    trace_ms: f64,
+    /// The mean count of chunks that were still to come.
+    pending: usize,
+    /// From the end of the flight until the picture had its full size.
+    sharp_ms: f64,
+}
+
+impl Benchmark {
+    pub(super) fn new(length: Duration) -> Self {
+        let (started, frames) = (Instant::now(), Vec::new());
+        Self {
+            length,
+            started,
+            ready_ms: None,
+            frames,
+            smallest: [u32::MAX; 2],
+            trace_ms: 0.0,
+            pending: 0,
+        }
+    }
+
+    /// The steering for a frame that is `seconds` long.
+    pub(super) fn controls(&self, session: &Session, seconds: f64) -> Result<Controls> {
+        if !self.is_flying() {
+            return Ok(Controls::default());
+        }
+        let ray = Ray::new(session.player.eye(), session.player.forward().with_y(-0.4))?;
+        let is_low = session.world.snapshot().reader().cast(&ray.within(CLEARANCE))?.is_some();
+        let motion = DVec3::new(0.0, is_low.into(), 1.0);
+        Ok(Controls { motion, turn: DVec2::X * TURN * seconds, ..Controls::default() })
+    }
+
+    /// Notes a frame that was shown, and gives the report after the last. The flight starts once
+    /// the picture has no gap.
+    pub(super) fn record(
+        &mut self,
+        session: &Session,
+        shot: &Shot,
+        cost: Cost,
+        device: &str,
+    ) -> Option<Report> {
+        let ms = |time: Duration| time.as_secs_f64() * 1e3;
+        if session.loading().is_some() {
+            return None;
+        }
+        let ready_ms = *self.ready_ms.get_or_insert(ms(self.started.elapsed()));
+        let Some((&first, &last)) = self.frames.first().zip(self.frames.last()) else {
+            self.frames.extend(session.streamer.has_horizon().then(Instant::now));
+            return None;
+        };
+        if self.is_flying() {
+            self.frames.push(Instant::now());
+            self.smallest = self.smallest.min(shot.options.size.to_array());
+            self.trace_ms += cost.trace_ms;
+            self.pending += session.streamer.pending();
+            return None;
+        }
+        shot.ray_budget.filter(|_| cost.samples > 0)?;
+        let mut times: Vec<_> = self.frames.windows(2).map(|pair| ms(pair[1] - pair[0])).collect();
+        times.sort_by(f64::total_cmp);
+        let frames = times.len();
+        Some(Report {
+            device: device.into(),
+            size: shot.options.size.into(),
+            smallest_size: self.smallest,
+            view_distance: shot.options.view_distance,
+            ready_ms,
+            frames,
+            frames_per_second: frames as f64 / (last - first).as_secs_f64(),
+            median_ms: times[frames / 2],
+            p99_ms: times[frames * 99 / 100],
+            trace_ms: self.trace_ms / frames as f64,
+            pending: self.pending / frames,
+            sharp_ms: ms(last.elapsed()),
+        })
+    }
+
+    fn is_flying(&self) -> bool {
+        self.frames
+            .first()
+            .zip(self.frames.last())
+            .is_some_and(|(&first, &last)| last - first <= self.length)
+    }
+}

@@ -1,0 +1,174 @@
+//! Where a session's edits go, and whether they have got there.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use budwood::world::World;
+
+use crate::failure::{About, Result};
+
+/// Where a world is saved.
+#[derive(Clone)]
+pub(crate) enum Home {
+    /// In the file that it was opened from, as its writer.
+    Own,
+    /// In a new file that is named after this one.
+    Near(PathBuf),
+}
+
+impl Default for Home {
+    fn default() -> Self {
+        Self::Near("budwood".into())
+    }
+}
+
+pub(super) struct Saving {
+    home: Home,
+    /// The revision that nothing would be lost of. It is `None` if the history cannot be read, and
+    /// then nothing can be edited.
+    saved: Option<u64>,
+    /// The revision that is being written.
+    running: Option<Option<u64>>,
+    has_written: bool,
+}
+
+impl Saving {
+    pub(super) fn new(world: &mut World, home: Home) -> Self {
+        Self { home, saved: world.revision().ok(), running: None, has_written: false }
+    }
+
+    /// The name of the world's file, or of what it came from.
+    pub(super) fn name(&self, world: &World) -> String {
+        self.path(world).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    pub(super) fn is_needed(&self, world: &mut World) -> bool {
+        world.revision().ok() != self.saved
+    }
+
+    /// Starts a save. Only the first of a world with no file of its own is waited for.
+    pub(super) fn start(&mut self, world: &mut World) -> Result {
+        self.finish(world)?;
+        let path = self.path(world);
+        match &self.home {
+            Home::Own => world
+                .save_in_background()
+                .inspect_err(|_| self.home = Home::Near(path.clone()))
+                .about(&path)?,
+            Home::Near(_) => self.save_near(world, &path)?,
+        }
+        self.running = Some(world.revision().ok());
+        Ok(())
+    }
+
+    /// Waits for the save that is running, if one is, and gives its file. After a failure that file
+    /// takes no more, so the next save makes a new one.
+    pub(super) fn finish(&mut self, world: &mut World) -> Result<Option<PathBuf>> {
+        let Some(revision) = self.running.take() else { return Ok(None) };
+        let path = self.path(world);
+        world.wait_for_save().inspect_err(|_| self.home = Home::Near(path.clone())).about(&path)?;
+        (self.saved, self.has_written) = (revision, true);
+        Ok(Some(path))
+    }
+
+    /// Saves wherever it can: in the world's file, beside that, in the working folder, or else in
+    /// the temporary one.
+    pub(super) fn save_anywhere(&mut self, world: &mut World) -> Result<PathBuf> {
+        let (path, name) = (self.path(world), self.name(world));
+        let mut others = [path, PathBuf::from(&name), env::temp_dir().join(&name)].into_iter();
+        loop {
+            let saved = self.start(world).and_then(|()| self.finish(world));
+            let Err(failure) = saved else { return Ok(self.path(world)) };
+            let Some(other) = others.next() else { return Err(failure) };
+            log::warn!("{failure}");
+            self.home = Home::Near(other);
+        }
+    }
+
+    /// Lets go of the file. One that was written to is compacted if it needs that.
+    pub(super) fn close(self, mut world: World) -> Result {
+        if self.has_written && matches!(self.home, Home::Own) && !self.is_needed(&mut world) {
+            world.close()?;
+        }
+        Ok(())
+    }
+
+    fn path(&self, world: &World) -> PathBuf {
+        match &self.home {
+            Home::Own => world.path().unwrap_or(Path::new("")).to_owned(),
+            Home::Near(path) => path.clone(),
+        }
+    }
+
+    fn save_near(&mut self, world: &mut World, near: &Path) -> Result {
+        let path = free_name(near, "bud");
+        world.save_as(&path).about(&path)?;
+        self.home = Home::Own;
+        Ok(())
+    }
+}
+
+/// The first of `name.ext`, `name-2.ext` and so on that nothing has.
+pub(super) fn free_name(near: &Path, extension: &str) -> PathBuf {
+    let numbered = |number: u64| {
+        let mut name = near.file_stem().unwrap_or(OsStr::new("budwood")).to_owned();
+        name.push(if number == 1 {
+            format!(".{extension}")
+        } else {
+            format!("-{number}.{extension}")
+        });
+        near.with_file_name(name)
+    };
+    let mut paths = (1..).map(numbered);
+    paths.find(|path| path.symlink_metadata().is_err()).expect("the numbers do not end")
+}
+
+#[cfg(test)]
+mod tests {
+    use budwood::octree::MaterialId;
+
+    use super::*;
+
+    fn set(world: &mut World, x: i64) {
+        let mut edit = world.edit().unwrap();
+        edit.set([x, 0, 0], MaterialId::from_u8(1)).unwrap();
+        edit.finish().unwrap();
+    }
+
+    #[test]
+    fn a_save_is_needed_just_while_the_world_differs_from_the_last() {
+        let (folder, mut world) = (tempfile::tempdir().unwrap(), World::new());
+        let mut saving = Saving::new(&mut world, Home::Near(folder.path().join("a.vox")));
+        set(&mut world, 0);
+        saving.start(&mut world).unwrap();
+        set(&mut world, 1);
+        assert_eq!(saving.finish(&mut world).unwrap(), Some(folder.path().join("a.bud")));
+        assert!(saving.is_needed(&mut world));
+        world.undo().unwrap();
+        assert!(!saving.is_needed(&mut world));
+        // Another step in the place of the one that was saved.
+        world.undo().unwrap();
+        set(&mut world, 2);
+        assert!(saving.is_needed(&mut world));
+    }
+
+    #[test]
+    fn a_file_that_takes_no_save_gets_a_neighbour_and_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("w.bud");
+        World::new().save_as(&path).unwrap();
+        let (before, mut world) =
+            (std::fs::read(&path).unwrap(), World::open_read_only(&path).unwrap());
+        let mut saving = Saving::new(&mut world, Home::Own);
+        set(&mut world, 5);
+        let other = saving.save_anywhere(&mut world).unwrap();
+        assert_eq!(other, folder.path().join("w-2.bud"));
+        assert_eq!(World::open_read_only(other).unwrap().get([5, 0, 0]).unwrap().get(), 1);
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+}

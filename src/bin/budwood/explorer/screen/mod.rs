@@ -1,0 +1,137 @@
+//! What shows a session in a window: Vulkan with a HUD, or else the CPU.
+
+mod cpu;
+mod gpu;
+
+use std::sync::Arc;
+
+use budwood::glam::UVec2;
+use budwood::vk;
+use budwood::world::render::Picture;
+use winit::window::Window;
+
+use self::cpu::CpuScreen;
+use self::gpu::GpuScreen;
+use super::hud::Hud;
+use super::pacing::{Cost, Shot};
+use super::session::Session;
+use crate::backend::Backend;
+use crate::failure::{Failure, Result};
+
+/// This many failures of the device in a row are tried again, before the CPU takes over.
+const RETRIES: u32 = 3;
+/// After this many good frames, earlier failures are forgotten.
+const FORGIVEN_AFTER: u32 = 600;
+
+pub(super) enum Screen {
+    Gpu(Box<GpuScreen>),
+    Cpu(Box<CpuScreen>),
+}
+
+/// Why a frame was not shown.
+pub(super) enum Fault {
+    /// The device failed, and another screen may do better.
+    Device { cause: String, lacks_memory: bool },
+    /// No screen would, as when the world's file is damaged.
+    Fatal(Failure),
+}
+
+/// Makes a window's screens, one after another as they fail.
+pub(super) struct Supplier {
+    backend: Backend,
+    /// For the device's copy of the world, in bytes.
+    budget: u64,
+    failures: u32,
+    good_frames: u32,
+}
+
+impl Screen {
+    pub(super) fn device_name(&self) -> &str {
+        match self {
+            Self::Gpu(screen) => screen.device_name(),
+            Self::Cpu(_) => "CPU",
+        }
+    }
+
+    pub(super) fn hud(&mut self) -> Option<&mut Hud> {
+        match self {
+            Self::Gpu(screen) => Some(&mut screen.hud),
+            Self::Cpu(_) => None,
+        }
+    }
+
+    /// Shows a frame, and tells what it cost; or gives `None` if the window takes none now.
+    pub(super) fn show(
+        &mut self,
+        size: UVec2,
+        shot: &Shot,
+        session: &Session,
+    ) -> Result<Option<Cost>, Fault> {
+        match self {
+            Self::Gpu(screen) => screen.show(size, shot),
+            Self::Cpu(screen) => screen.show(size, shot, session).map_err(Fault::Fatal),
+        }
+    }
+
+    /// The picture of a shot, with all the samples that it has had and nothing over it.
+    pub(super) fn capture(&mut self, shot: &Shot) -> Result<Picture, Fault> {
+        match self {
+            Self::Gpu(screen) => screen.capture(shot),
+            Self::Cpu(_) => cpu::draw(shot).map_err(Fault::Fatal),
+        }
+    }
+}
+
+impl From<vk::Error> for Fault {
+    fn from(error: vk::Error) -> Self {
+        let lacks_memory = matches!(error, vk::Error::OutOfMemory { .. });
+        match error {
+            vk::Error::Octree(_) | vk::Error::World(_) => Self::Fatal(error.into()),
+            _ => Self::Device { cause: error.to_string(), lacks_memory },
+        }
+    }
+}
+
+impl Supplier {
+    pub(super) fn new(backend: Backend) -> Self {
+        Self { backend, budget: 1 << 30, failures: 0, good_frames: 0 }
+    }
+
+    /// The first screen, on the backend that was asked for.
+    pub(super) fn open(&self, window: &Arc<Window>) -> Result<Screen> {
+        match self.backend.choose(|| GpuScreen::new(window, self.budget))? {
+            Some(screen) => Ok(Screen::Gpu(screen.into())),
+            None => Ok(Screen::Cpu(CpuScreen::new(window)?.into())),
+        }
+    }
+
+    pub(super) fn count_good_frame(&mut self) {
+        self.good_frames += 1;
+        if self.good_frames == FORGIVEN_AFTER {
+            (self.failures, self.good_frames) = (0, 0);
+        }
+    }
+
+    /// A screen in the place of one that has failed, and has been dropped.
+    pub(super) fn replace(
+        &mut self,
+        window: &Arc<Window>,
+        cause: &str,
+        lacks_memory: bool,
+    ) -> Result<Screen> {
+        (self.failures, self.good_frames) = (self.failures + 1, 0);
+        if lacks_memory {
+            self.budget = (self.budget / 4).max(16 << 20);
+        }
+        if self.failures <= RETRIES {
+            match GpuScreen::new(window, self.budget) {
+                Ok(screen) => return Ok(Screen::Gpu(screen.into())),
+                Err(error) => log::warn!("cannot start Vulkan again: {error}"),
+            }
+        }
+        if self.backend == Backend::Vulkan {
+            return Err(Failure::new(cause));
+        }
+        Ok(Screen::Cpu(CpuScreen::new(window)?.into()))
+    }
+}

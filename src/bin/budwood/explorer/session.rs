@@ -1,0 +1,374 @@
+//! A world that is being explored, and all that the user can do to it.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+use budwood::glam::DVec2;
+use budwood::octree::{Point, Ray};
+use budwood::world::render::{Camera, DebugView, Options, Pose, Projection, Quality, View};
+use budwood::world::{self, Edit, Entity, StreamOptions, Streamer, World};
+
+use super::Setup;
+use super::keys::{Action, Panel};
+use super::player::{Controls, Mode, Player, Stride};
+use super::prompt::{self, Answer, Prompt};
+use super::saving::{Home, Saving};
+use super::tools::{Aim, Tools};
+use crate::failure::{Failure, Result};
+use crate::terminal;
+
+/// The loading view waits for the ground within this many voxels.
+const NEARBY: f64 = 96.0;
+/// A machine with fewer cores generates no farther than this unless asked to.
+const MANY_CORES: usize = 6;
+const NEAR_HORIZON: f64 = 4096.0;
+/// How far tools reach in a generated world.
+const REACH: f64 = 256.0;
+const STEP_BUDGET: Duration = Duration::from_millis(4);
+const NOTICE_TIME: Duration = Duration::from_secs(4);
+
+/// What a session starts from.
+pub(crate) struct Start {
+    pub(crate) world: World,
+    pub(crate) home: Home,
+    pub(crate) pose: Pose,
+    pub(crate) view_distance: Option<f64>,
+    /// To stamp, besides the plants.
+    pub(crate) models: Vec<Entity>,
+}
+
+/// How the user wants the world to look. What is `None` is chosen for them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Look {
+    pub(super) hour: Option<f64>,
+    pub(super) exposure: f32,
+    pub(super) fov_degrees: f64,
+    pub(super) debug: DebugView,
+    pub(super) quality: Option<Quality>,
+    /// The window's pixels along each side of one that is traced, in motion.
+    pub(super) coarseness: Option<f64>,
+}
+
+impl Look {
+    /// About the hour of the default sun.
+    pub(super) const HOUR: f64 = 13.0;
+}
+
+pub(crate) struct Session {
+    pub(super) world: World,
+    pub(super) streamer: Streamer,
+    pub(super) player: Player,
+    pub(super) tools: Tools,
+    pub(super) saving: Saving,
+    pub(super) look: Look,
+    pub(super) panels: BTreeSet<Panel>,
+    pub(super) prompt: Option<Prompt>,
+    /// Where tools point, in a picture that is one unit high, from its middle.
+    pub(super) pointer: DVec2,
+    /// Counts the changes that must show in the very next frame.
+    pub(super) edits: u64,
+    /// Counts those that can wait: the steps in which chunks came or went.
+    pub(super) arrivals: u64,
+    pub(super) has_quit: bool,
+    /// While the ground nearby is awaited, the most chunks that it has lacked.
+    loading: Option<usize>,
+    view_distance: Option<f64>,
+    notice: Option<(String, Instant)>,
+    is_discarding: bool,
+}
+
+impl Session {
+    /// A generated world is flown over, and any other orbited.
+    pub(crate) fn new(start: Start, setup: Setup) -> Result<Self> {
+        let Start { mut world, home, pose, view_distance, models } = start;
+        let mut view = View::default();
+        view.pose = pose;
+        let mut options = Options::default();
+        (options.size, options.view_distance) = (setup.size, view_distance);
+        options.validate()?;
+        let camera = world.camera(&view, setup.size)?;
+        let mut player = Player::new(&camera, Mode::Fly);
+        if world.recipe().is_none()
+            && let Some(bounds) = world.stored().bounds()?
+        {
+            player.speed = (bounds.size().as_dvec3().length() / 6.0).clamp(4.0, 1e6);
+            player.orbit(match pose {
+                Pose::LookAt { target, .. } => target,
+                _ => {
+                    let center = Point::from(bounds.min()) + bounds.size().as_dvec3() / 2.0;
+                    camera.eye() + camera.forward() * (center - camera.eye()).length()
+                }
+            })?;
+        }
+
+        let mut streaming = StreamOptions::default();
+        let has_many_cores = rayon::current_num_threads() >= MANY_CORES;
+        let preferred = world.render_options(camera.eye()).view_distance;
+        let usual = world.recipe().map(|_| preferred.unwrap_or(streaming.horizon));
+        let view_distance = view_distance
+            .or(usual.map(|far| if has_many_cores { far } else { far.min(NEAR_HORIZON) }));
+        streaming.horizon = view_distance.unwrap_or(streaming.horizon);
+        streaming.threads = rayon::current_num_threads();
+        let (hour, quality, coarseness, debug) = (None, None, None, DebugView::Off);
+        Ok(Self {
+            streamer: Streamer::new(&world, streaming)?,
+            saving: Saving::new(&mut world, home),
+            tools: Tools::new(models)?,
+            look: Look {
+                hour,
+                exposure: 0.0,
+                fov_degrees: view.fov_degrees,
+                debug,
+                quality,
+                coarseness,
+            },
+            panels: [Panel::Hud, Panel::Help].into(),
+            prompt: None,
+            pointer: DVec2::ZERO,
+            edits: 0,
+            arrivals: 0,
+            has_quit: false,
+            loading: Some(0),
+            view_distance,
+            notice: None,
+            is_discarding: false,
+            world,
+            player,
+        })
+    }
+
+    pub(super) fn camera(&self) -> Result<Camera> {
+        let projection = Projection::Perspective { fov_degrees: self.look.fov_degrees };
+        Ok(Camera::new(self.player.eye(), self.player.forward())?.with_projection(projection)?)
+    }
+
+    /// How the world is to be drawn, but for the size, the quality and the samples.
+    pub(super) fn options(&self) -> Options {
+        let mut options = self.world.render_options(self.player.eye());
+        if let Some(distance) = self.view_distance {
+            (options.view_distance, options.haze) =
+                (Some(distance), options.haze.min(distance as f32));
+        }
+        self.look.hour.into_iter().for_each(|hour| options.set_time_of_day(hour));
+        (options.exposure, options.debug) =
+            (options.exposure + self.look.exposure, self.look.debug);
+        options
+    }
+
+    /// How much of the ground nearby has come, while it is awaited.
+    pub(super) fn loading(&self) -> Option<f32> {
+        let lacking = || self.streamer.pending_within(self.player.eye(), NEARBY);
+        self.loading.map(|most| 1.0 - (lacking() as f32 / most.max(1) as f32).min(1.0))
+    }
+
+    /// What the tool is aimed at.
+    pub(super) fn aim(&self) -> Result<Option<Aim>> {
+        let ray: Ray = self.camera()?.ray(self.pointer + 0.5, [1, 1]);
+        let reach = if self.world.recipe().is_some() { REACH } else { f64::INFINITY };
+        Ok(self.tools.aim(&self.world, &ray.within(reach))?)
+    }
+
+    pub(super) fn notice(&self) -> Option<&str> {
+        self.notice
+            .as_ref()
+            .filter(|(_, since)| since.elapsed() < NOTICE_TIME)
+            .map(|(text, _)| text.as_str())
+    }
+
+    /// Tells the user something, in the window.
+    pub(super) fn notify(&mut self, text: impl Display) {
+        self.notice = Some((terminal::escape(&text.to_string()), Instant::now()));
+    }
+
+    /// Tells them in the terminal too, where it stays.
+    pub(super) fn announce(&mut self, text: impl Display) {
+        // With standard output gone, the window still says it.
+        _ = terminal::print_lines([&text]);
+        self.notify(text);
+    }
+
+    /// Tells them if something has failed, which need not end the session.
+    pub(super) fn report(&mut self, result: Result<impl Sized>) {
+        if let Err(failure) = result {
+            log::warn!("{failure}");
+            self.notify(failure);
+        }
+    }
+
+    /// Takes in generated chunks and finished saves, and tells whether more are to come.
+    pub(super) fn tend(&mut self) -> Result<bool> {
+        let eye = self.player.eye();
+        let before = self.streamer.pending();
+        self.streamer.focus(eye, self.world.stream_radius(), None);
+        let left = self.streamer.step(&mut self.world, STEP_BUDGET)?;
+        self.arrivals += u64::from(self.streamer.pending() != before);
+        if let Some(most) = self.loading {
+            let lacking = self.streamer.pending_within(eye, NEARBY);
+            // Chunks that have failed are not waited for.
+            self.loading = (lacking > 0 && left > 0).then_some(most.max(lacking));
+            if self.loading.is_none() {
+                _ = terminal::print_lines([format!("Exploring at {}", rounded(eye))]);
+            }
+        }
+        if !self.world.is_saving() {
+            self.finish_save();
+        }
+        Ok(left > 0 || self.saving.is_running())
+    }
+
+    pub(super) fn advance(&mut self, controls: Controls, seconds: f64) {
+        if self.loading.is_none() {
+            let moved = self.player.advance(&self.world, controls, seconds);
+            self.report(moved.map_err(Failure::from));
+        }
+    }
+
+    /// Does all but what concerns the window.
+    pub(super) fn perform(&mut self, action: Action) {
+        let result = self.try_to(action);
+        self.report(result);
+    }
+
+    /// Makes a change as one undo step.
+    pub(super) fn edit(
+        &mut self,
+        label: &str,
+        change: impl FnOnce(&mut Edit<'_>) -> world::Result<()>,
+    ) {
+        self.edits += 1;
+        let result = self.world.edit().and_then(|mut edit| {
+            edit.set_label(label);
+            change(&mut edit).and_then(|()| edit.finish())
+        });
+        self.report(result.map_err(Failure::from));
+    }
+
+    pub(super) fn go_to(&mut self, eye: Point) {
+        self.player.go_to(eye);
+        self.loading = Some(0);
+    }
+
+    pub(super) fn answer(&mut self, answer: Answer) {
+        match (self.prompt.take(), answer) {
+            (None, _) | (_, Answer::Cancel) => {}
+            (Some(Prompt::GoTo { line, .. }), _) => {
+                match prompt::destination(&line, &mut self.world, self.player.eye()) {
+                    Ok(eye) => self.go_to(eye),
+                    Err(problem) => {
+                        self.prompt =
+                            Some(Prompt::GoTo { line, problem: Some(problem.to_string()) })
+                    }
+                }
+            }
+            (Some(Prompt::Unsaved), Answer::Discard) => {
+                (self.is_discarding, self.has_quit) = (true, true)
+            }
+            (Some(Prompt::Unsaved), Answer::Yes) => {
+                let saved = self.save_anywhere();
+                self.has_quit = saved.is_ok();
+                self.report(saved);
+            }
+        }
+    }
+
+    /// Ends the session. Edits that the user has not chosen to discard are saved.
+    pub(super) fn close(mut self) -> Result {
+        self.finish_save();
+        if !self.is_discarding && self.saving.is_needed(&mut self.world) {
+            self.save_anywhere()?;
+        }
+        self.saving.close(self.world)
+    }
+
+    fn try_to(&mut self, action: Action) -> Result {
+        match action {
+            Action::Dig | Action::Build | Action::PickMaterial | Action::Orbit => {
+                self.use_aim(action)?
+            }
+            Action::Take(tool) => self.tools.tool = tool,
+            Action::Resize(steps) => self.tools.resize(steps),
+            Action::Choose(steps) => self.tools.choose(steps, self.world.palette()),
+            Action::Turn => self.tools.turn(),
+            Action::Undo => self.travel(World::undo, ["Undid", "undo"])?,
+            Action::Redo => self.travel(World::redo, ["Redid", "redo"])?,
+            Action::Save => {
+                self.finish_save();
+                self.saving.start(&mut self.world)?;
+                self.notify("Saving");
+            }
+            Action::Quit => {
+                self.finish_save();
+                self.has_quit = !self.saving.is_needed(&mut self.world);
+                self.prompt = (!self.has_quit).then_some(Prompt::Unsaved);
+            }
+            Action::FlyOrWalk => {
+                let is_flying = self.player.mode == Mode::Fly;
+                self.player.mode =
+                    if is_flying { Mode::Walk(Stride::default()) } else { Mode::Fly };
+            }
+            Action::GoTo => self.prompt = Some(Prompt::GoTo { line: String::new(), problem: None }),
+            Action::ShiftHour(by) => {
+                self.look.hour = Some((self.look.hour.unwrap_or(Look::HOUR) + by).rem_euclid(24.0))
+            }
+            Action::NextDebugView => {
+                let mut later =
+                    DebugView::ALL.into_iter().skip_while(|&view| view != self.look.debug).skip(1);
+                self.look.debug = later.next().unwrap_or(DebugView::Off);
+                self.notify(format!("Debug view: {:?}", self.look.debug));
+            }
+            Action::Toggle(panel) => _ = self.panels.remove(&panel) || self.panels.insert(panel),
+            Action::Screenshot | Action::Fullscreen => {}
+        }
+        Ok(())
+    }
+
+    fn use_aim(&mut self, action: Action) -> Result {
+        let Some(aim) = self.aim()? else {
+            self.notify("There is nothing in reach there");
+            return Ok(());
+        };
+        match action {
+            Action::Dig => self.tools.dig(&mut self.world, &aim)?,
+            Action::Build => self.tools.build(&mut self.world, &aim)?,
+            Action::Orbit => self.player.orbit(aim.point)?,
+            _ => self.tools.material = aim.hit.voxel.material().unwrap_or(self.tools.material),
+        }
+        self.edits += u64::from(matches!(action, Action::Dig | Action::Build));
+        Ok(())
+    }
+
+    fn travel(
+        &mut self,
+        go: fn(&mut World) -> world::Result<Option<world::Step>>,
+        [done, verb]: [&str; 2],
+    ) -> Result {
+        self.edits += 1;
+        match go(&mut self.world)? {
+            Some(step) => self.notify(format!("{done}: {}", step.label)),
+            None => self.notify(format!("There is nothing to {verb}")),
+        }
+        Ok(())
+    }
+
+    fn finish_save(&mut self) {
+        match self.saving.finish(&mut self.world) {
+            Ok(Some(path)) => self.announce(format!("Saved {}", path.display())),
+            Ok(None) => {}
+            Err(failure) => self.report(Err::<(), _>(Failure::new(format!(
+                "{failure}; the next save goes to a new file"
+            )))),
+        }
+    }
+
+    fn save_anywhere(&mut self) -> Result {
+        let path = self.saving.save_anywhere(&mut self.world)?;
+        self.announce(format!("Saved {}", path.display()));
+        Ok(())
+    }
+}
+
+/// A point as `--eye` reads it, to the nearest sixteenth of a voxel.
+pub(super) fn rounded(point: Point) -> Point {
+    Point::new(point.voxel(), (point.fraction() * 16.0).round() / 16.0)
+}
