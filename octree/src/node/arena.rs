@@ -79,18 +79,27 @@ impl Arena {
         size_of_val(&*self.words)
     }
 
+    /// The bytes of nodes that it can hold without moving.
+    pub(crate) fn capacity_bytes(&self) -> usize {
+        4 * self.words.capacity()
+    }
+
     /// The bytes allocated, tables and spare room included.
     pub(crate) fn heap_bytes(&self) -> usize {
-        4 * self.words.capacity() + self.bricks.allocation_size() + self.branches.allocation_size()
+        self.capacity_bytes() + self.bricks.allocation_size() + self.branches.allocation_size()
     }
 
     /// Makes room for `bytes` more of nodes like those that it has, so that adding them moves nothing.
     pub(crate) fn reserve(&mut self, bytes: usize) {
+        // The mix of bricks and branches changes from place to place, so each gets more than its share.
         let more = |nodes: usize| {
-            (nodes as f64 * bytes as f64 / self.node_bytes().max(bytes / 8).max(1) as f64) as usize
+            let share = nodes as f64 * bytes as f64 / self.node_bytes().max(1) as f64;
+            let least = if self.node_bytes() < bytes / 8 { bytes / 48 } else { bytes / 96 };
+            ((1.5 * share) as usize).clamp(least, bytes / 32)
         };
         let (bricks, branches) = (more(self.bricks.len()), more(self.branches.len()));
-        self.words.reallocate(bytes / 4);
+        // Twice the words, since pages that are never touched cost nothing.
+        self.words.reallocate(bytes / 2);
         self.bricks.reserve(bricks, |&id| content_hash(brick_content(&self.words, id)));
         self.branches.reserve(branches, |&id| content_hash(branch_content(&self.words, id)));
     }

@@ -7,7 +7,7 @@
 use std::sync::{Arc, Weak};
 
 use super::Store;
-use super::head_start::HeadStart;
+use super::head_start::{HeadStart, in_background};
 use crate::error::Result;
 use crate::file::WorldFile;
 use crate::node::{Arena, Moves, copy};
@@ -16,6 +16,9 @@ use crate::tree::{Pool, Root, Tree};
 
 /// A head start begins this share of the allowed growth early, and may end as much late.
 const LEEWAY: f64 = 0.25;
+/// It takes another lap if it has missed more than this share of the least growth: about a millisecond's
+/// copying.
+const LAST_LAP: usize = 128;
 
 /// When to tidy up, in bytes of nodes in memory.
 #[derive(Clone, Copy)]
@@ -28,6 +31,16 @@ pub(super) struct Limits {
 
 impl Limits {
     pub(super) const DEFAULT: Self = Self { collect_after: 16 << 20, spill_after: 48 << 20 };
+
+    /// How much may be added to what survived a collection before the next is due.
+    fn growth(self, surviving: usize) -> usize {
+        surviving.max(self.collect_after)
+    }
+
+    /// The same, until one with a head start must end; and a little for the edit that notices.
+    fn room(self, surviving: usize) -> usize {
+        (self.growth(surviving) as f64 * (1.05 + LEEWAY)) as usize
+    }
 }
 
 impl Store {
@@ -36,6 +49,25 @@ impl Store {
         // What it has copied may have become garbage since.
         self.head_start = None;
         self.start_epoch()
+    }
+
+    /// Makes room for all the nodes that can pile up before the next collection, so that no edit has to
+    /// wait while the store grows. It is for a caller who adds nodes against a deadline.
+    pub fn reserve(&mut self) {
+        let limit = self.surviving_bytes + self.limits.room(self.surviving_bytes);
+        if self.arena.capacity_bytes() < limit {
+            self.arena.reserve(limit.saturating_sub(self.arena.node_bytes()));
+            self.release_old_buffers();
+        }
+    }
+
+    /// Whether another thread is at work on a collection.
+    pub fn is_collecting(&self) -> bool {
+        self.head_start.as_ref().is_some_and(|head_start| !head_start.is_done())
+    }
+
+    fn live_roots(&self) -> Vec<Root> {
+        self.snapshots.iter().filter_map(Weak::upgrade).map(|tree| tree.read().root).collect()
     }
 
     fn start_epoch(&mut self) -> Result<()> {
@@ -53,21 +85,29 @@ impl Store {
     pub(super) fn tidy(&mut self, spillable: Option<&Snapshot>) -> Result<()> {
         let bytes = self.arena.node_bytes();
         let limits = self.limits;
-        let growth = move |surviving: usize| surviving.max(limits.collect_after);
-        let overdue = (bytes - self.surviving_bytes) as f64 / growth(self.surviving_bytes) as f64;
+        let overdue =
+            (bytes - self.surviving_bytes) as f64 / limits.growth(self.surviving_bytes) as f64;
         // A collection has to wait for a commit in the background, so it is put off. But only so
         // far, since on a slow disk one may always be running.
         let patience = if self.is_committing() { 3.0 } else { 1.0 };
+        let is_behind = |it: &mut HeadStart| {
+            it.is_done() && bytes > it.covered + limits.collect_after / LAST_LAP
+        };
+        if overdue <= patience + LEEWAY
+            && let Some(lap) = self.head_start.take_if(is_behind)
+        {
+            self.head_start = lap.catch_up(self.pool(), self.live_roots());
+            self.release_old_buffers();
+            return Ok(());
+        }
         let is_due = match &self.head_start {
             Some(head_start) if head_start.is_done() && !self.is_committing() => true,
             Some(_) => overdue > patience + LEEWAY,
             // What is not to be saved is usually being streamed, by a caller who is in a hurry.
             None if spillable.is_none() && overdue > 1.0 - LEEWAY && !self.is_committing() => {
                 let saved = self.file.as_ref().map(WorldFile::saved_nodes).unwrap_or_default();
-                let live = self.snapshots.iter().filter_map(Weak::upgrade);
-                let roots = live.map(|tree| tree.read().root).collect();
-                let room = move |bytes| (growth(bytes) as f64 * (1.0 + LEEWAY)) as usize;
-                self.head_start = HeadStart::begin(self.pool(), roots, saved, room);
+                let room = move |bytes| limits.room(bytes);
+                self.head_start = HeadStart::begin(self.pool(), self.live_roots(), saved, room);
                 self.head_start.is_none()
             }
             None => overdue > patience,
@@ -134,6 +174,11 @@ impl Store {
             self.snapshots.push(Arc::downgrade(&tree));
         }
         self.surviving_bytes = arena.node_bytes();
-        (self.arena, self.blocks, self.epoch) = (arena, next.file, next.epoch);
+        let garbage = (std::mem::replace(&mut self.arena, arena), old.memory, old.epoch);
+        (self.blocks, self.epoch) = (next.file, next.epoch);
+        if is_ahead {
+            // Handing this much memory back takes milliseconds too.
+            in_background(move || drop(garbage));
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Doing most of a collection on another thread.
 //!
-//! Nodes never change, so what is live now can be copied while edits go on. The collection then has
-//! only the newer nodes left to copy, and a world that streams does not stall for a second at a time.
+//! Nodes never change, so what is live now can be copied while edits go on. Each further lap copies
+//! what was added during the one before, and is shorter. The collection then has only the last few nodes
+//! left to copy, and a world that streams does not stall.
 
 use std::thread::{self, JoinHandle};
 
@@ -12,6 +13,8 @@ pub(super) struct HeadStart {
     thread: JoinHandle<(Arena, Moves)>,
     /// How many nodes it took to be in the file.
     saved: usize,
+    /// The bytes that the old arena had when this lap began.
+    pub(super) covered: usize,
 }
 
 impl HeadStart {
@@ -23,19 +26,14 @@ impl HeadStart {
         saved: Moves,
         room: impl FnOnce(usize) -> usize + Send + 'static,
     ) -> Option<Self> {
-        let count = saved.len();
-        let work = move || {
-            let (mut arena, mut moves) = (Arena::new(), saved);
-            for root in roots {
-                // The collection itself meets any damage again, and deals with it.
-                let _ = copy(pool.nodes(), (root.id, root.level), true, &mut moves, &mut arena);
-            }
+        Self::lap(saved.len(), (Arena::new(), saved), pool, roots, |arena| {
             arena.reserve(room(arena.node_bytes()));
-            moves.reserve(moves.len() / 4);
-            (arena, moves)
-        };
-        let thread = thread::Builder::new().name("budwood collect".into()).spawn(work).ok()?;
-        Some(Self { thread, saved: count })
+        })
+    }
+
+    /// Waits for this lap, and starts another for the roots that are live by now.
+    pub(super) fn catch_up(self, pool: Pool, roots: Vec<Root>) -> Option<Self> {
+        Self::lap(self.saved, self.thread.join().ok()?, pool, roots, |_| {})
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -49,4 +47,31 @@ impl HeadStart {
         moves.extend(saved);
         Some((arena, moves))
     }
+
+    fn lap(
+        saved: usize,
+        (mut arena, mut moves): (Arena, Moves),
+        pool: Pool,
+        roots: Vec<Root>,
+        then: impl FnOnce(&mut Arena) + Send + 'static,
+    ) -> Option<Self> {
+        let covered = size_of_val(&*pool.memory);
+        let thread = in_background(move || {
+            for root in roots {
+                // The collection itself meets any damage again, and deals with it.
+                let _ = copy(pool.nodes(), (root.id, root.level), true, &mut moves, &mut arena);
+            }
+            then(&mut arena);
+            moves.reserve(moves.len() / 16);
+            (arena, moves)
+        })?;
+        Some(Self { thread, saved, covered })
+    }
+}
+
+/// If there is no thread to be had, `work` is dropped here.
+pub(super) fn in_background<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<JoinHandle<T>> {
+    thread::Builder::new().name("budwood collect".into()).spawn(work).ok()
 }

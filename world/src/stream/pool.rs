@@ -41,8 +41,7 @@ pub(super) struct Pool {
 struct Shared {
     maker: Mutex<Maker>,
     capacity: usize,
-    /// How many workers may be at work beside the caller.
-    spare_cores: usize,
+    cores: usize,
     queue: Mutex<Queue>,
     has_work: Condvar,
     has_result: Condvar,
@@ -54,19 +53,19 @@ struct Queue {
     waiting: Vec<Job>,
     at_work: usize,
     done: Vec<Done>,
-    is_stepping: bool,
+    /// While the caller steps: how many threads are at work for it, its own included.
+    others: usize,
     is_closed: bool,
 }
 
 impl Pool {
     pub(super) fn new(maker: Maker, threads: usize, capacity: usize) -> Result<Self> {
-        let spare_cores =
-            std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
+        let cores = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2));
         let (queue, has_work, has_result) = Default::default();
         let shared = Arc::new(Shared {
             maker: Mutex::new(maker),
             capacity: capacity.max(1),
-            spare_cores,
+            cores,
             queue,
             has_work,
             has_result,
@@ -107,10 +106,10 @@ impl Pool {
         self.shared.has_work.notify_all();
     }
 
-    /// Says whether the caller is at work. Meanwhile the workers leave it a core, so that it is not
-    /// put aside just as its budget runs out.
-    pub(super) fn set_stepping(&self, is_stepping: bool) {
-        self.shared.queue.lock().is_stepping = is_stepping;
+    /// Has the workers leave this many cores to others, so that the caller is not put aside just as its
+    /// budget runs out.
+    pub(super) fn leave_cores(&self, others: usize) {
+        self.shared.queue.lock().others = others;
         self.shared.has_work.notify_all();
     }
 
@@ -155,7 +154,7 @@ impl Shared {
         let mut queue = self.queue.lock();
         while !queue.is_closed {
             let has_room = queue.at_work + queue.done.len() < self.capacity
-                && !(queue.is_stepping && queue.at_work >= self.spare_cores);
+                && (queue.others == 0 || queue.at_work + queue.others < self.cores);
             let Some(job) = queue.waiting.pop_if(|_| has_room) else {
                 self.has_work.wait(&mut queue);
                 continue;

@@ -72,8 +72,9 @@ pub struct Streamer {
     point: Option<Point>,
     /// The point that the queue was last ranked from.
     ranked_from: Point,
-    /// How long a graft has lately taken for each byte of its chunk, in seconds.
-    pace: f64,
+    /// What a graft takes for each byte of its chunk, and what taking a batch out takes.
+    grafting: Pace,
+    freeing: Pace,
     watches: Vec<Watch>,
     hook: Option<Hook>,
     error_handler: ErrorHandler,
@@ -114,7 +115,8 @@ impl Streamer {
             tickets: 0,
             point: None,
             ranked_from: Point::default(),
-            pace: 0.0,
+            grafting: Pace::default(),
+            freeing: Pace::default(),
             watches: Vec::new(),
             hook: None,
             error_handler: Box::new(|error| log::error!("{error}")),
@@ -181,9 +183,13 @@ impl Streamer {
         }
         let start = Instant::now();
         self.follow_sites(world)?;
-        self.pool.iter().for_each(|pool| pool.set_stepping(true));
+        if self.pool.is_some() && self.resident() == 0 {
+            world.store().reserve();
+        }
+        let others = 1 + usize::from(world.store().is_collecting());
+        self.pool.iter().for_each(|pool| pool.leave_cores(others));
         let result = self.spend(world, budget.saturating_sub(start.elapsed()));
-        self.pool.iter().for_each(|pool| pool.set_stepping(false));
+        self.pool.iter().for_each(|pool| pool.leave_cores(0));
         result?;
         let mut watches = std::mem::take(&mut self.watches);
         watches.retain(|watch| watch.update(|ball| self.outcome(ball)));
@@ -263,8 +269,8 @@ impl Streamer {
         let (start, mut is_first) = (Instant::now(), true);
         let left = || budget.saturating_sub(start.elapsed()).as_secs_f64();
         while is_first || left() > 0.0 {
-            let has_freed = self.take_out(world)?;
-            let fits = |bytes: usize| is_first || self.pace * (bytes as f64) < left();
+            let has_freed = (is_first || self.freeing.0 < left()) && self.take_out(world)?;
+            let fits = |bytes| is_first || self.grafting.0 * weight(bytes) < left();
             let batch = self.pool.as_ref().map_or(Vec::new(), |pool| pool.take(BATCH, fits));
             if batch.is_empty() && !has_freed {
                 break;
@@ -298,9 +304,10 @@ impl Streamer {
             return Ok(false);
         };
         let keys: Vec<Key> = chunks.freed.extract_if(|_| true).take(BATCH).collect();
-        let unset = Store::new().empty(Voxel::UNSET);
+        let (start, unset) = (Instant::now(), Store::new().empty(Voxel::UNSET));
         world
             .graft_generated(keys[0].lod(), keys.iter().map(|key| (key.region().min(), &unset)))?;
+        self.freeing.add(start.elapsed().as_secs_f64());
         Ok(true)
     }
 
@@ -324,11 +331,8 @@ impl Streamer {
             lod,
             built.iter().map(|(key, piece)| (key.region().min(), &piece.voxels)),
         )?;
-        // A small chunk's time is mostly overhead, and one slow graft must not stall those after it.
-        let bytes = built.iter().map(|(_, piece)| piece.bytes).sum::<usize>().max(1 << 15);
-        let pace = start.elapsed().as_secs_f64() / bytes as f64;
-        self.pace =
-            if self.pace == 0.0 { pace } else { 0.9 * self.pace + 0.1 * pace.min(4.0 * self.pace) };
+        let bytes = built.iter().map(|(_, piece)| piece.bytes).sum();
+        self.grafting.add(start.elapsed().as_secs_f64() / weight(bytes));
         for (key, _) in built {
             chunks.freed.remove(&key);
             chunks.outdated.remove(&key);
@@ -337,6 +341,23 @@ impl Streamer {
         }
         Ok(())
     }
+}
+
+/// The seconds that something has lately taken.
+#[derive(Default)]
+struct Pace(f64);
+
+impl Pace {
+    /// One slow turn must not stall those after it.
+    fn add(&mut self, seconds: f64) {
+        self.0 =
+            if self.0 == 0.0 { seconds } else { 0.9 * self.0 + 0.1 * seconds.min(4.0 * self.0) };
+    }
+}
+
+/// A small chunk's time is mostly overhead.
+fn weight(bytes: usize) -> f64 {
+    bytes.max(1 << 15) as f64
 }
 
 impl Chunks {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{Level, MaterialId, Point, Region, Snapshot};
+use budwood_octree::{Level, MaterialId, Point, Region, Snapshot, Store};
 use glam::{I64Vec3, UVec2};
 
 use super::World;
@@ -78,10 +78,12 @@ impl World {
     ///
     /// For a generated world, options with no view distance get the generator's; or else 16,384 voxels if
     /// coarse chunks can stand in for distant ones, and otherwise 2,048; or enough for stored voxels that
-    /// the picture frames. Options with no haze get enough to hide where the view ends.
+    /// the picture frames. Options with no haze get enough to hide where the view ends, and those with
+    /// no interior get the generator's, if it has one.
     pub fn generate_view(&mut self, camera: &Camera, options: &mut Options) -> Result<()> {
         options.validate()?;
-        let preferred = self.render_options(camera.eye()).view_distance;
+        let Options { view_distance: preferred, interior, .. } = self.render_options(camera.eye());
+        options.interior = options.interior.or(interior);
         self.show_anchors(camera.eye(), options.view_distance.or(preferred).unwrap_or(HORIZON));
         if self.ledger.generation.is_none() {
             return Ok(());
@@ -129,6 +131,10 @@ impl World {
     /// The boxes in which sites have changed since the last call. What was generated there is gone.
     pub(crate) fn take_outdated(&mut self) -> Vec<Region> {
         std::mem::take(&mut self.ledger.outdated)
+    }
+
+    pub(crate) fn store(&mut self) -> &mut Store {
+        &mut self.store
     }
 
     /// Replaces generated chunks of one level of detail by what some snapshots have there.

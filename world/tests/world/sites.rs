@@ -322,7 +322,7 @@ fn reach(world: &World, id: u64, way: DVec3) -> (f64, bool) {
     let pick = scene.pick(&ray).unwrap().unwrap();
     assert_eq!(pick.instance.and_then(|it| it.site()), Some(id));
     let material = scene.palette.get(pick.hit.voxel.material().unwrap()).unwrap();
-    (500.0 - pick.hit.distance, matches!(material.hint(), Some(Hint::Emissive { strength: 4.0 })))
+    (500.0 - pick.hit.distance, matches!(material.hint(), Some(Hint::Pulsing { period: 4.0, .. })))
 }
 
 #[test]

@@ -9,12 +9,12 @@ use crate::generate::noise::{Noise, hash};
 use crate::random::Random;
 
 /// Below this density a cell is open, and from the next it is solid.
-const SHELL: f32 = 0.06;
-const SOLID: f32 = 0.22;
+const SHELL: f32 = 0.0;
+const SOLID: f32 = 0.2;
 /// A tower or a shaft is this many cells tall, unless another follows on.
 const RUN: i64 = 32;
 /// The shares of columns that are towers, and shafts.
-const TOWERS: f64 = 0.13;
+const TOWERS: f64 = 0.11;
 const SHAFTS: f64 = 0.02;
 
 /// What kind of building a cell holds.
@@ -83,7 +83,7 @@ impl Layout {
             return District::Shaft;
         }
         let octave = |scale| self.density.in_space(cell, IVec3::splat(scale));
-        match octave(4) + 0.6 * octave(3) {
+        match 0.6 * octave(4) + octave(3) {
             SOLID.. => District::Solid,
             SHELL.. => District::Shell,
             _ if kind < SHAFTS + TOWERS => District::Tower,

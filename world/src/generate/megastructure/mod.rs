@@ -15,7 +15,7 @@ mod spawn;
 mod style;
 
 use budwood_octree::{Axis, Point};
-use glam::I64Vec3;
+use glam::{I64Vec3, Vec3};
 
 use self::buildings::HALF;
 pub use self::layout::District;
@@ -24,9 +24,9 @@ use self::mason::Mason;
 pub use self::style::Biome;
 use super::{Blueprint, Chunk, Generator, Recipe};
 use crate::error::Result;
-use crate::palette::RoleDef;
+use crate::palette::{Color, RoleDef};
 use crate::random::Random;
-use crate::render::Options;
+use crate::render::{Interior, Options};
 use crate::site::{Cell, Mask, Sites};
 use crate::world::World;
 
@@ -155,7 +155,23 @@ impl Generator for Megastructure {
     }
 
     fn render_options(&self, eye: Point) -> Options {
-        let _ = style::color(self.biome(Cell::of(eye.voxel())).style().air[0]);
-        Options { view_distance: Some(HORIZON), haze: HORIZON as f32, ..Options::default() }
+        // The air turns from one biome's to the next's between the centres of their cells.
+        let Cell(first) = Cell::of(eye.voxel().saturating_sub(I64Vec3::splat(Cell::STRIDE / 2)));
+        let way = ((eye - Point::from(Cell(first).center())) / Cell::STRIDE as f64).as_vec3();
+        let mut air = [Vec3::ZERO; 4];
+        for step in (0..8).map(|corner| I64Vec3::new(corner, corner >> 1, corner >> 2) & 1i64) {
+            let weight = (1.0 - step.as_vec3() - way).abs().element_product();
+            for (sum, rgb) in air.iter_mut().zip(self.biome(first + step).style().air) {
+                *sum += weight * style::color(rgb).linear();
+            }
+        }
+        let [above, level, below, light] = air.map(Color::from_linear);
+        let interior = Some(Interior { above, level, below, light });
+        Options {
+            view_distance: Some(HORIZON),
+            haze: HORIZON as f32,
+            interior,
+            ..Options::default()
+        }
     }
 }

@@ -102,7 +102,7 @@ const STYLES: [Style; 5] = [
         height: 0.85,
         spire: 0.45,
         bay: IVec2::new(8, 16),
-        lit: 0.5,
+        lit: 0.3,
     },
     Style {
         name: "cathedral",
@@ -115,7 +115,7 @@ const STYLES: [Style; 5] = [
         height: 1.0,
         spire: 0.6,
         bay: IVec2::new(8, 64),
-        lit: 0.55,
+        lit: 0.3,
     },
     Style {
         name: "crystal",
@@ -128,7 +128,7 @@ const STYLES: [Style; 5] = [
         height: 0.95,
         spire: 0.9,
         bay: IVec2::new(16, 64),
-        lit: 0.6,
+        lit: 0.4,
     },
     Style {
         name: "collapsed",
@@ -154,7 +154,7 @@ const STYLES: [Style; 5] = [
         height: 0.75,
         spire: 0.5,
         bay: IVec2::new(32, 16),
-        lit: 0.6,
+        lit: 0.4,
     },
 ];
 
