@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use budwood_benches::table::{judge, note};
+use budwood_benches::table::judge;
 use budwood_octree::{MaterialId, Region, Shape};
 use budwood_world::{Candidate, Placing, Scatter, Species, Stamp, VariantPool, World};
 use glam::I64Vec3;
@@ -14,34 +14,35 @@ const CELLS: [i64; 2] = [40, 28];
 const DEPTH: i64 = 4;
 const VARIANTS: usize = 12;
 
-/// At the size of `terrain`'s trees, which is judged, and at four times that.
+/// Stamps as they fall, stamps that line up, and instances.
+const WAYS: [(&str, Placing, i64); 3] = [
+    ("stamped", Placing::Stamp, 1),
+    ("aligned", Placing::Stamp, 16),
+    ("instances", Placing::Instance, 1),
+];
+
+/// The tallest tree and the scatter's cell: a dense wood of large trees, an open one, and one of `terrain`'s.
+const SIZES: [(u32, i64); 3] = [(160, 48), (160, 96), (40, 20)];
+
 pub fn run(folder: &Path) -> Result<()> {
-    for (height, placing) in [
-        (40, Placing::Stamp),
-        (160, Placing::Stamp),
-        (40, Placing::Instance),
-        (160, Placing::Instance),
-    ] {
-        let name = format!("{placing:?} forest of {height}");
-        let report = |what: &str, value, most| match height {
-            40 => judge(format!("{name}: {what}"), value, most),
-            _ => note(format!("{name}: {what}"), value),
-        };
+    for ((height, cell), (way, placing, step)) in
+        SIZES.into_iter().flat_map(|it| WAYS.map(|way| (it, way)))
+    {
+        let name = format!("trees of {height} every {cell}, {way}");
         let start = Instant::now();
-        let mut world = forest(height, placing)?;
-        report("seconds to grow and place", start.elapsed().as_secs_f64(), 1.0);
+        let mut world = forest(height, (cell, step.min(1 << cell.trailing_zeros())), placing)?;
+        judge(format!("{name}: seconds"), start.elapsed().as_secs_f64(), 1.0);
 
         world.save_as(folder.join(format!("{name}.bud")))?;
         let bytes = world.file_bytes()?.context("there is no file")? as f64;
         let ground = world.stored().bounds()?.context("there is no ground")?.size();
         let grid = (ground.x * ground.z * (i64::from(height) + DEPTH)) as f64;
-        report("file, as a share of a byte grid", bytes / grid, 0.02);
+        judge(format!("{name}: share of a grid"), bytes / grid, 0.02);
     }
     Ok(())
 }
 
-/// The tallest trees have this height, and stand half as far apart.
-fn forest(height: u32, placing: Placing) -> Result<World> {
+fn forest(height: u32, (cell, step): (i64, i64), placing: Placing) -> Result<World> {
     let pools = [Species::Broadleaf, Species::Conifer].map(|species| {
         VariantPool::new(VARIANTS, move |index| {
             species
@@ -49,9 +50,9 @@ fn forest(height: u32, placing: Placing) -> Result<World> {
                 .expect("the height is valid")
         })
     });
-    let cell = i64::from(height / 2);
+    let scatter = Scatter::new(cell, 7)?.with_alignment(step)?;
     let [width, depth] = CELLS.map(|cells| cells * cell);
-    let candidates: Vec<_> = Scatter::new(cell, 7)?.candidates([0, 0], [width, depth]).collect();
+    let candidates: Vec<_> = scatter.candidates([0, 0], [width, depth]).collect();
     let pick = |mut candidate: Candidate| {
         let tree = pools[candidate.random.below(2)].pick(&mut candidate.random);
         (tree.value, I64Vec3::new(candidate.position.x, 0, candidate.position.y), tree.orientation)

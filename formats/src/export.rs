@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use budwood_octree::Region;
-use budwood_world::World;
+use budwood_world::{Instance, World};
 
 use crate::error::{Cause, Error, Result};
 use crate::mesh::{self, MeshReport, Units, Up};
@@ -91,6 +91,8 @@ impl<'a> Export<'a> {
 
     /// Writes the file, generating in memory whatever the box needs. A failure leaves an
     /// existing file as it was. An OBJ file's colours go to an MTL file of the same name.
+    ///
+    /// Only a pack holds instances. If another format leaves any out, that is logged as a warning.
     pub fn write(mut self, world: &mut World) -> std::result::Result<Exported, Error> {
         self.run(world).map_err(|cause| cause.in_file(&self.path))
     }
@@ -114,6 +116,9 @@ impl<'a> Export<'a> {
                 self.path.display()
             );
         }
+        if format != Format::Pack {
+            self.warn_of_instances(world);
+        }
         let region = bounds.unwrap_or(Region::clamped([0; 3], [0; 3]));
 
         let mut output = Output::create(&self.path)?;
@@ -132,5 +137,20 @@ impl<'a> Export<'a> {
         }
         output.close()?.publish()?;
         Ok(Exported { bounds, mesh: report })
+    }
+
+    fn warn_of_instances(&self, world: &World) {
+        let is_wanted = |instance: &Instance| {
+            self.region.is_none_or(|region| region.contains(instance.transform.position.voxel()))
+        };
+        let count = world.instances().filter(|(_, instance)| is_wanted(instance)).count();
+        if count > 0 {
+            let (noun, path) =
+                (if count == 1 { "instance" } else { "instances" }, self.path.display());
+            log::warn!(
+                "{path} leaves out {count} {noun}: it holds only voxels, so stamp the models, or write a \
+                 .budpack"
+            );
+        }
     }
 }

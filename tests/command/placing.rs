@@ -28,6 +28,9 @@ fn a_model_is_placed_by_its_bottom_centre_turned_and_in_one_step() {
     folder.run("place w.bud part.npy --at 0,0,0 --on-ground --instance");
     let info = folder.json("info w.bud");
     assert_eq!((&info["instances"], &info["digest"]), (&json!(1), &json!(floor)));
+    folder.warns("export w.bud floor.vox", &["floor.vox leaves out 1 instance"]);
+    folder.run("export w.bud corner.npy --box 20,0,20,30,9,30");
+    folder.run("export w.bud all.budpack");
     folder.run("undo w.bud");
     assert_eq!(folder.json("info w.bud")["instances"], 0);
 
@@ -55,5 +58,8 @@ fn a_scatter_puts_one_copy_on_the_ground_of_each_cell_as_its_seed_says() {
         (&json!(80 * 80 * 4 + 16 * 5), &json!(6))
     );
     assert_eq!(scattered("--instance")["instances"], 16);
+    let nodes = |flags| scattered(flags)["distinct_nodes"].as_u64();
+    assert!(nodes("--align 4") < nodes(""));
+    folder.refuses("scatter w.bud part.npy --box 0,0,0,9,9,9 --cell 20 --align 8", 2, &["divides"]);
     folder.warns("scatter w.bud part.npy --box 0,20,0,40,30,40 --cell 20", &["nothing was placed"]);
 }

@@ -26,6 +26,7 @@ pub struct Scatter {
     seed: u64,
     salt: u64,
     jitter: f64,
+    alignment: i64,
 }
 
 /// One cell's point.
@@ -48,7 +49,7 @@ impl Scatter {
                 "the cell is {cell}, but must be from 1 to 2^32"
             )));
         }
-        Ok(Self { cell, seed, salt: 0, jitter: 0.4 })
+        Ok(Self { cell, seed, salt: 0, jitter: 0.4, alignment: 1 })
     }
 
     /// Another grid with the same seed, so that trees and grass do not land on the same points.
@@ -65,6 +66,19 @@ impl Scatter {
             )));
         }
         Ok(Self { jitter, ..self })
+    }
+
+    /// Rounds each position down to a multiple of `step`, which must be a power of two that divides the
+    /// cell. On level ground, stamps of one model then share their subtrees up to that size, wherever
+    /// they do not overlap.
+    pub fn with_alignment(self, step: i64) -> Result<Self> {
+        if step < 1 || step.count_ones() != 1 || self.cell % step != 0 {
+            return Err(Error::InvalidScatter(format!(
+                "the alignment is {step}, but must be a power of two that divides the cell of {}",
+                self.cell
+            )));
+        }
+        Ok(Self { alignment: step, ..self })
     }
 
     /// The candidate of every cell that overlaps a half-open rectangle, by z and then by x. Some lie
@@ -88,6 +102,7 @@ impl Scatter {
         let mut random = Random::new(hash(hash(self.seed, self.salt as i64, 0), cell.x, cell.y));
         let stray = DVec2::new(random.unit(), random.unit()) * 2.0 - 1.0;
         let offset = ((0.5 + stray * self.jitter) * side.as_dvec2()).as_i64vec2().min(side - 1);
-        Candidate { position: cell.saturating_mul(side).saturating_add(offset), cell, random }
+        let position = cell.saturating_mul(side).saturating_add(offset & -self.alignment);
+        Candidate { position, cell, random }
     }
 }

@@ -172,6 +172,9 @@ fn scatter_is_a_pure_jittered_grid_in_the_order_of_z_then_x() {
         };
         let jittered = |jitter| offsets(scatter.with_jitter(jitter).unwrap());
         assert_eq!([jittered(0.0), offsets(scatter), jittered(0.5)], [(10, 10), (2, 17), (0, 19)]);
+        let aligned = scatter.with_alignment(4).unwrap();
+        assert!(all.iter().all(|it| aligned.candidate(it.cell).position == it.position & -4i64));
+        assert!([0, -4, 5, 8].iter().all(|&step| scatter.with_alignment(step).is_err()));
         assert_eq!(scatter.with_jitter(0.0).unwrap().candidate(all[0].cell).random, all[0].random);
     }
     assert!(Scatter::new(0, 0).is_err() && Scatter::new(1, 0).unwrap().with_jitter(0.6).is_err());

@@ -34,6 +34,9 @@ pub(crate) struct Scatter {
     /// Chooses the places, the files and the turns
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Stand them at multiples of this power of two, so that stamps on level ground share storage
+    #[arg(long, value_name = "VOXELS", default_value_t = 1)]
+    align: i64,
     /// Draw them by reference, and write no voxel
     #[arg(long)]
     instance: bool,
@@ -46,10 +49,11 @@ impl Scatter {
         if self.flags.at.is_some() {
             return Err(Failure::usage("--at is not for scatter: --box says where copies go"));
         }
+        let scatter = world::Scatter::new(self.cell, self.seed)?.with_alignment(self.align);
+        let scatter = scatter.map_err(|error| Failure::usage(error.to_string()))?;
         let mut world = World::open(&self.world).about(&self.world)?;
         let entities =
             self.files.iter().map(|file| self.flags.entity(file)).collect::<Result<Vec<_>>>()?;
-        let scatter = world::Scatter::new(self.cell, self.seed)?;
         let region = self.bounds.region()?;
         let sites = terminal::while_busy("finding the ground", || world.scatter(&scatter, region));
         let mut shares = vec![Vec::new(); entities.len()];
