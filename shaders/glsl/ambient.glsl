@@ -5,10 +5,10 @@
 // face. The fourth component of what a ray brings back is 1 if it has found a source of light.
 
 const uint PROBE_SLOTS = PROBE_PERIOD * PROBE_PERIOD;
-const uint PROBES_A_PIXEL = FRUGAL || BOUNCES ? 1u : 2u;
+const uint PROBES_A_PIXEL = BOUNCES ? 1u : 2u;
 // Probes reach this many voxels, or this many pixels if that is farther.
-const float PROBE_VOXELS = BOUNCES ? 400.0 : FRUGAL ? 16.0 : 40.0;
-const float PROBE_PIXELS = BOUNCES ? 200.0 : FRUGAL ? 8.0 : 48.0;
+const float PROBE_VOXELS = BOUNCES ? 400.0 : 40.0;
+const float PROBE_PIXELS = BOUNCES ? 200.0 : 48.0;
 // What a path gains in width over a unit of distance. Only those that graze the ground can tell.
 const float PATH_ANGLE = 0.02;
 const int BOUNCES_A_PATH = 2;
@@ -68,7 +68,7 @@ vec4 follow_light(Spot spot, vec3 direction, float reach, uvec2 pixel) {
             Material material = material_of(spot.voxel);
             light += kept * (1.0 - faded) * emitted(material);
             kept *= (1.0 - faded) * material.albedo;
-            light += kept * key_light_on(spot.normal) * key_visibility(spot, key, true);
+            light += kept * key_light_on(spot.normal) * key_visibility(spot, key);
             direction = over_spot(spot, random.x, TAU * random.y);
         }
     } while (going && ++bounce < BOUNCES_A_PATH);
@@ -89,6 +89,19 @@ vec4 probe_light(Spot spot, uvec2 pixel) {
     } while (index < PROBES_A_PIXEL * PROBE_SLOTS);
     light /= float(PROBES_A_PIXEL);
     return vec4(light.rgb * min(BRIGHTEST_PROBE / max(greatest(light.rgb), 1.0), 1.0), light.a);
+}
+
+// In place of probes, makes the most of one ray: returns `key_visibility`, and judges the part of
+// the ambient light that arrives by how near the thing is that casts the shadow. A spot that faces
+// away from the light has the ray to spare, and sends it outwards and up.
+float key_and_openness(Spot spot, vec3 key, out float openness) {
+    const float VOXELS = 48.0, PIXELS = 10.0, NOOK = 0.25, OPEN = 0.9;
+    float reach = max(VOXELS / spot.window.unit, PIXELS * spot.footprint);
+    bool faces = dot(spot.normal, key) > 0.0 && lighting.key_light != vec3(0.0);
+    vec3 direction = faces ? key : normalize(spot.normal + vec3(0.0, 0.9, 0.0));
+    Hit hit = leave(spot, direction, faces ? lighting.shadow_reach / spot.window.unit : reach, FIND_ANY);
+    openness = is_found(hit.face) ? mix(NOOK, OPEN, sqrt(min(hit.t / reach, 1.0))) : OPEN;
+    return float(faces && !is_found(hit.face));
 }
 
 // Shades the creases between a face and the eight voxels around the cell in front of it: each

@@ -75,8 +75,8 @@ float clear_through_windows(Ray ray, float spread, float shortest, float longest
 }
 
 void main() {
-    uvec2 tile = gl_GlobalInvocationID.xy / 2u;
-    uvec2 corner = gl_GlobalInvocationID.xy % 2u;
+    uvec2 tile = own_place() / 2u;
+    uvec2 corner = own_place() % 2u;
     if (!is_in_batch(tile * TILE_SIDE)) {
         return;
     }

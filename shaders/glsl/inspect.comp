@@ -114,7 +114,7 @@ vec3 with_roots(vec3 color, Ray ray, float t) {
 }
 
 void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
+    uvec2 pixel = own_place();
     if (!is_in_batch(pixel)) {
         return;
     }

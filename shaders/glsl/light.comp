@@ -5,11 +5,13 @@
 #include "scene.glsl"
 #include "camera.glsl"
 #include "halves.glsl"
+#include "material.glsl"
 #include "noise.glsl"
 #include "sky.glsl"
 #include "spot.glsl"
 #include "ambient.glsl"
 #include "shade.glsl"
+#include "tiles.glsl"
 
 layout(binding = BINDING_DISTANCES, std430) readonly buffer DistanceBlock { float distances[]; };
 layout(binding = BINDING_SURFACES, std430) readonly buffer SurfaceBlock { Surface surfaces[]; };
@@ -43,10 +45,10 @@ const uint LAYER_FRONT = 2u;
 
 // The light from a surface, before the haze in front of it. The layers are a loop so that they
 // share one copy of the code that traces rays.
-Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, out Probe probe) {
+Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
     Material material = material_of(front.voxel);
-    bool is_open = HINTS && (front.voxel & VOXEL_GROUND) == 0u && material.kind != KIND_OPAQUE;
-    bool is_metal = HINTS && material.metalness > 0.0;
+    bool is_open = LAYERS && is_see_through(front.voxel, material);
+    bool is_metal = LAYERS && material.metalness > 0.0;
     bool is_water = is_open && material.kind == KIND_WATER;
     vec3 normal = is_water && front.normal.y > 0.0 ? rippled_normal(front) : front.normal;
     normal = BOUNCES && is_metal ? roughened_normal(normal, material.roughness, pixel) : normal;
@@ -60,7 +62,8 @@ Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, out Probe probe) 
     Light light = Light(air, vec3(0.0));
     // A pane shows a place with ambient light of its own.
     Spot probed = front;
-    float depth = BOTTOMLESS, key = 0.0;
+    float depth = BOTTOMLESS, key = 0.0, openness = 1.0;
+    float front_key = FRUGAL ? key_and_openness(front, to_key, openness) : 0.0;
     uint layer = is_open || is_metal ? LAYER_REFLECTED : LAYER_FRONT;
     bool again;
     do {
@@ -69,7 +72,8 @@ Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, out Probe probe) 
         Spot spot = front;
         float far = (front.window.far - front.t) * front.window.scale;
         if (!again || next_spot(spot, onwards, far, camera_cone().angle)) {
-            key = key_visibility(spot, to_key, !(FRUGAL && again));
+            key = FRUGAL ? float(dot(spot.normal, to_key) > 0.0) : key_visibility(spot, to_key);
+            key = FRUGAL && !again ? front_key : key;
             Light shaded = shade_opaque(spot, material_of(spot.voxel), onwards, key, !again);
             if (layer == LAYER_REFLECTED) {
                 shaded.ambient *= UNPROBED;
@@ -85,18 +89,28 @@ Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, out Probe probe) 
         layer = !again ? layer : is_open ? layer + 1u : LAYER_FRONT;
     } while (again);
 
-    probe = probe_of(probed, pixel);
+    if (!FRUGAL) {
+        probe = probe_of(probed, pixel);
+    }
     if (is_open) {
         light.ambient *= is_water ? UNPROBED : 1.0;
-        return shade_open(material, normal, direction, key, light, depth, reflected);
+        light = shade_open(material, normal, direction, key, light, depth, reflected);
+    } else if (is_metal) {
+        light = sum(light, shade_metal(front, material, key, reflected));
     }
-    light = is_metal ? sum(light, shade_metal(front, material, key, reflected)) : light;
-    float crease = front.is_block && material.emission == 0.0 ? crease_light(front.block) : 1.0;
-    return Light(light.direct * mix(1.0, crease, DIRECT_CREASE), light.ambient * crease);
+    if (!is_open && front.is_block && material.emission == 0.0 && closeness(front.block, 1.0) > 0.0) {
+        float crease = crease_light(front.block);
+        light = Light(light.direct * mix(1.0, crease, DIRECT_CREASE), light.ambient * crease);
+    }
+    if (FRUGAL) {
+        light = Light(light.direct + light.ambient * openness * ambient_light(front.normal), vec3(0.0));
+    }
+    return light;
 }
 
 void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
+    uint kind = LAYERS ? TILE_LAYERED : SURFACES ? TILE_MATT : TILE_SKY;
+    uvec2 pixel = listed_tile(kind, gl_WorkGroupID.x) + gl_LocalInvocationID.xy;
     if (!is_in_batch(pixel)) {
         return;
     }
@@ -114,9 +128,9 @@ void main() {
     Light light = Light(air, vec3(0.0));
     Probe probe = Probe(uvec2(0u), 0.0, FACE_MISS);
 
-    if (face == FACE_INSIDE && t == 0.0) {
+    if (SURFACES && face == FACE_INSIDE && t == 0.0) {
         light.direct = BURIED * material_of(surface.details).albedo;
-    } else if (is_found(face)) {
+    } else if (SURFACES && is_found(face)) {
         Window window = window_at(surface_field(surface, SURFACE_WINDOW_SHIFT));
         Spot spot = spot_of(surface, window, into_window(window, ray), 0.0, t * window.scale);
         light = through_haze(shade(spot, ray.direction, air, pixel, probe), mix(clear_air, air, fade), t);
@@ -130,6 +144,8 @@ void main() {
     float alpha = is_found(face) ? 1.0 : lighting.sky_alpha;
     float voxels = is_found(face) ? pixel_width_at(t) * lighting.base_unit : 0.0;
     radiances[index] = Radiance(pack_halves(light.direct, alpha), pack_halves(light.ambient, voxels));
-    probes[index] = probe;
+    if (!FRUGAL) {
+        probes[index] = probe;
+    }
     report_work();
 }

@@ -10,7 +10,7 @@ layout(binding = BINDING_DEPTHS, std430) readonly buffer DepthBlock { float dept
 layout(binding = BINDING_FRAME_DEPTHS, std430) writeonly buffer FrameDepthBlock { float frame_depths[]; };
 
 void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy + uvec2(0u, batch.kept.x);
+    uvec2 pixel = own_place() + uvec2(0u, batch.kept.x);
     if (pixel.x >= frame.size.x || pixel.y >= batch.kept.y) {
         return;
     }

@@ -27,7 +27,7 @@ const float STRANGER = 0.06;
 const float SHELTERED = 0.2;
 const float ENCLOSED = 0.06;
 // The most weight that the pixels beside one have in it.
-const float MAX_SOFTNESS = FRUGAL ? 0.2 : 0.3;
+const float MAX_SOFTNESS = FRUGAL ? 0.15 : 0.3;
 // Radiance up to this is shown as it is.
 const float SHOULDER = 0.8;
 // A sample counts as no brighter than this, or a glint would whiten every pixel that it touches.
@@ -107,7 +107,7 @@ float dither(uvec2 pixel) {
 }
 
 void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
+    uvec2 pixel = own_place();
     if (!is_in_batch(pixel) || pixel.y < batch.kept.x || pixel.y >= batch.kept.y) {
         return;
     }
@@ -116,7 +116,8 @@ void main() {
     vec4 ambient = unpack_halves(radiances[index].ambient);
     float t = distances[index];
     mat2x3 radiance = softened_radiance(pixel, direct, ambient);
-    vec3 light = (radiance[0] + radiance[1] * pooled_light(pixel, pixel_width_at(t))) * lighting.exposure;
+    vec3 light = FRUGAL ? radiance[0] : radiance[0] + radiance[1] * pooled_light(pixel, pixel_width_at(t));
+    light *= lighting.exposure;
     light *= BRIGHTEST / max(max(light.r, light.g), max(light.b, BRIGHTEST));
 
     uint place = pixel_index(uvec2(pixel.x, pixel.y - batch.kept.x + batch.film_row));

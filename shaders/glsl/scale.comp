@@ -13,21 +13,42 @@ layout(binding = BINDING_FRAME) uniform FrameBlock { Frame frame; };
 layout(binding = BINDING_COLORS, std430) readonly buffer ColorBlock { uint colors[]; };
 layout(binding = BINDING_FRAME_COLORS, std430) writeonly buffer FrameColorBlock { uint frame_colors[]; };
 
-// The spline through four colours, a part of the way from the second to the third. It is kept
-// between those two, so that no edge gets a halo.
-vec4 spline(mat4 points, float part) {
-    const mat4 CATMULL_ROM = 0.5 * mat4(0, 2, 0, 0, -1, 0, 1, 0, 2, -5, 4, -1, -1, 3, -3, 1);
-    vec4 weights = CATMULL_ROM * vec4(1.0, part, part * part, part * part * part);
-    return clamp(points * weights, min(points[1], points[2]), max(points[1], points[2]));
+// The spline between the second and the third of four colours.
+struct Spline {
+    // Of the powers of the way from one to the other.
+    mat4 factors;
+    vec4 low;
+    vec4 high;
+};
+
+Spline spline_through(vec4 a, vec4 b, vec4 c, vec4 d) {
+    vec4 cubic = 1.5 * (b - c) + 0.5 * (d - a), linear = 0.5 * (c - a);
+    return Spline(mat4(b, linear, c - b - linear - cubic, cubic), min(b, c), max(b, c));
+}
+
+// It is kept between its two ends, so that no edge gets a halo.
+vec4 spline_at(Spline spline, float part) {
+    mat4 factors = spline.factors;
+    vec4 color = factors[0] + part * (factors[1] + part * (factors[2] + part * factors[3]));
+    return clamp(color, spline.low, spline.high);
+}
+
+// Colours run up to 255 here, which spares a division and a clamp for each channel.
+vec4 bytes_of(uint word) {
+    return vec4(ivec4(uvec4(word) >> uvec4(0u, 8u, 16u, 24u) & 0xffu));
+}
+
+uint word_of(vec4 bytes) {
+    ivec4 parts = ivec4(bytes + 0.5) << ivec4(0, 8, 16, 24);
+    return uint(parts.x | parts.y | parts.z | parts.w);
 }
 
 vec4 filtered_row(int row, ivec4 columns, float part) {
     ivec4 at = clamp(row, 0, int(view.size.y) - 1) * int(view.size.x) + columns;
-    vec4 color = spline(
-        mat4(
-            unpackUnorm4x8(colors[at.x]), unpackUnorm4x8(colors[at.y]),
-            unpackUnorm4x8(colors[at.z]), unpackUnorm4x8(colors[at.w])),
-        part);
+    Spline spline = spline_through(
+        bytes_of(colors[at.x]), bytes_of(colors[at.y]),
+        bytes_of(colors[at.z]), bytes_of(colors[at.w]));
+    vec4 color = spline_at(spline, part);
     return frame.is_bgra != 0u ? color.bgra : color;
 }
 
@@ -50,8 +71,9 @@ void main() {
             row = max(row + 1, wanted - 3);
             rows = mat4(rows[1], rows[2], rows[3], filtered_row(row, columns, fract(at.x)));
         } while (row < wanted);
+        Spline spline = spline_through(rows[0], rows[1], rows[2], rows[3]);
         do {
-            frame_colors[y * frame.size.x + x] = packUnorm4x8(spline(rows, fract(at.y)));
+            frame_colors[y * frame.size.x + x] = word_of(spline_at(spline, fract(at.y)));
             at.y = (float(++y) + 0.5) * ratio.y - 0.5;
         } while (y < end && at.y < float(wanted - 1));
     } while (y < end);

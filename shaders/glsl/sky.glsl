@@ -1,7 +1,5 @@
 // The sun, the sky and the haze, in linear colour. The host chooses their tones by the time of day.
 
-layout(binding = BINDING_LIGHTING) uniform LightingBlock { Lighting lighting; };
-
 // How far clouds drift in a second, in widths of a cloud.
 const vec2 WIND = vec2(0.006, 0.002);
 
@@ -82,6 +80,6 @@ vec3 ambient_from(vec3 direction) {
 // air blue goes first.
 vec3 haze_at(float t) {
     float way = min(lighting.haze_start + lighting.haze_rate * t, 1.0);
-    vec3 thickness = way * (is_outdoors() ? vec3(0.6, 0.8, 1.2) * sqrt(sqrt(way)) : vec3(3.0));
+    vec3 thickness = way * (is_outdoors() ? vec3(0.55, 0.75, 1.15) * sqrt(way) : vec3(3.0));
     return mix(1.0 - exp(-thickness), vec3(1.0), smoothstep(0.6, 1.0, way));
 }

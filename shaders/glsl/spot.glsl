@@ -1,7 +1,4 @@
-// A point on a surface, its material, and the rays that leave it.
-
-layout(binding = BINDING_ALBEDOS, std430) readonly buffer AlbedoBlock { vec4 albedos[]; };
-layout(binding = BINDING_MATERIALS, std430) readonly buffer MaterialBlock { Material materials[]; };
+// A point on a surface, and the rays that leave it.
 
 // The angle from the middle of the sun to its edge, as shadows have it.
 const float SUN_RADIUS = 0.02;
@@ -41,14 +38,6 @@ struct Spot {
     bool is_block;
     Block block;
 };
-
-Material material_of(uint voxel) {
-    uint id = min(voxel & (VOXEL_GROUND - 1u), lighting.last_material);
-    if (HINTS) {
-        return materials[id];
-    }
-    return Material(albedos[id].rgb, KIND_OPAQUE, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0u);
-}
 
 // The light that a material gives off now.
 vec3 emitted(Material material) {
@@ -159,10 +148,10 @@ vec3 key_direction(uvec2 pixel) {
     return normalize(basis_around(lighting.key) * vec3(radius * aside, 1.0));
 }
 
-// 1 where the sun or the moon shines, and 0 in shadow. Unless `traces`, all that faces it is lit.
-float key_visibility(Spot spot, vec3 direction, bool traces) {
+// 1 where the sun or the moon shines, and 0 in shadow.
+float key_visibility(Spot spot, vec3 direction) {
     bool is_lit = dot(spot.normal, direction) > 0.0 && lighting.key_light != vec3(0.0);
-    if (is_lit && traces) {
+    if (is_lit) {
         is_lit = !is_found(leave(spot, direction, lighting.shadow_reach / spot.window.unit, FIND_ANY).face);
     }
     return float(is_lit);

@@ -6,18 +6,22 @@
 #include "camera.glsl"
 #include "beams.glsl"
 #include "stand_in.glsl"
+#include "tiles.glsl"
 
 layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { float distances[]; };
 layout(binding = BINDING_SURFACES, std430) writeonly buffer SurfaceBlock { Surface surfaces[]; };
 
 void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy;
+    uvec2 pixel = own_place();
     if (!is_in_batch(pixel)) {
         return;
     }
     Hit hit = first_hit(camera_ray(pixel), clear_for(pixel), FARTHEST, camera_cone(), STOP_AS_SEEN);
     distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : FARTHEST;
     if (!DEPTH_ONLY) {
+        if (pixel == uvec2(0u)) {
+            clear_tile_lists();
+        }
         Surface surface = surface_of(hit);
         if (SMOOTH && view.slopes_stand_ins != 0u) {
             slope_stand_in(surface, hit);

@@ -1,18 +1,20 @@
 //! The compute kernels, and what each must be given.
 
-/// A compute shader. A picture runs `Beam`, `Trace`, `Light` and `Resolve`, in that order, once for
-/// each sample.
+/// A compute shader. A picture runs `Beam`, `Trace`, `Sort`, `Light` and `Resolve`, in that order,
+/// once for each sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     /// Finds how far the rays of each tile of pixels can go before they could hit anything.
     Beam,
     /// Finds the first surface of each pixel.
     Trace,
+    /// Lists the tiles of pixels by their kind, for each of which `Light` has a variant.
+    Sort,
     /// Shades each pixel's surface, and samples the light that surrounds it.
     Light,
     /// Pools the samples of neighbouring pixels, adds the result to the film, and maps that to sRGB.
     Resolve,
-    /// Stands for `Trace` and `Light` in a debug view.
+    /// Stands for `Trace`, `Sort` and `Light` in a debug view.
     Inspect,
     /// Scales a picture's colours to a frame.
     Scale,
@@ -24,9 +26,10 @@ pub enum Kernel {
 
 impl Kernel {
     /// Every kernel.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Beam,
         Self::Trace,
+        Self::Sort,
         Self::Light,
         Self::Resolve,
         Self::Inspect,
@@ -40,6 +43,7 @@ impl Kernel {
         match self {
             Self::Beam => "beam",
             Self::Trace => "trace",
+            Self::Sort => "sort",
             Self::Light => "light",
             Self::Resolve => "resolve",
             Self::Inspect => "inspect",
@@ -54,6 +58,7 @@ impl Kernel {
         let bytes: &[u8] = match self {
             Self::Beam => include_bytes!("../spirv/beam.spv"),
             Self::Trace => include_bytes!("../spirv/trace.spv"),
+            Self::Sort => include_bytes!("../spirv/sort.spv"),
             Self::Light => include_bytes!("../spirv/light.spv"),
             Self::Resolve => include_bytes!("../spirv/resolve.spv"),
             Self::Inspect => include_bytes!("../spirv/inspect.spv"),
@@ -69,10 +74,13 @@ impl Kernel {
         use Binding::*;
         match self {
             Self::Beam => &[Tree, Windows, Counters, View, Beams],
-            Self::Trace => &[Tree, Figures, Windows, Counters, View, Beams, Distances, Surfaces],
+            Self::Trace => {
+                &[Tree, Figures, Windows, Counters, View, Beams, Distances, Surfaces, Tiles]
+            }
+            Self::Sort => &[View, Lighting, Albedos, Materials, Surfaces, Tiles],
             Self::Light => &[
                 Tree, Figures, Windows, Counters, View, Lighting, Albedos, Materials, Distances,
-                Surfaces, Radiances, Probes,
+                Surfaces, Tiles, Radiances, Probes,
             ],
             Self::Resolve => &[View, Lighting, Distances, Radiances, Probes, Film, Depths, Colors],
             Self::Inspect => &[
@@ -113,6 +121,9 @@ pub enum Binding {
     Distances,
     /// A [`Surface`](crate::layout::Surface) for each ray.
     Surfaces,
+    /// For each kind of tile, four `u32` that start with its count. Then a `u32` of each kind for
+    /// each tile.
+    Tiles,
     /// A [`Radiance`](crate::layout::Radiance) for each pixel.
     Radiances,
     /// A [`Probe`](crate::layout::Probe) for each pixel.
@@ -137,7 +148,7 @@ pub enum Binding {
 
 impl Binding {
     /// Every binding, in order.
-    pub const ALL: [Self; 22] = [
+    pub const ALL: [Self; 23] = [
         Self::Tree,
         Self::Figures,
         Self::Windows,
@@ -150,6 +161,7 @@ impl Binding {
         Self::Beams,
         Self::Distances,
         Self::Surfaces,
+        Self::Tiles,
         Self::Radiances,
         Self::Probes,
         Self::Film,
@@ -200,6 +212,10 @@ pub enum Switch {
     Figures,
     /// Some material has a hint. Without this all are matt, and only their colours are read.
     Hints,
+    /// [`Kernel::Light`] takes tiles that have surfaces, and not those of sky.
+    Surfaces,
+    /// With that, it takes those that have water, glass or metal.
+    Layers,
     /// The low quality.
     Frugal,
     /// The high quality.
@@ -208,13 +224,15 @@ pub enum Switch {
 
 impl Switch {
     /// Every switch, in order.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Count,
         Self::DepthOnly,
         Self::OneWindow,
         Self::Smooth,
         Self::Figures,
         Self::Hints,
+        Self::Surfaces,
+        Self::Layers,
         Self::Frugal,
         Self::Bounces,
     ];

@@ -60,7 +60,7 @@ constants! {
     /// Pixels along each side of the pattern that the directions of probes repeat in.
     pub const PROBE_PERIOD: u32 = 4;
     /// The rows of a frame that one invocation of [`Kernel::Scale`](crate::Kernel::Scale) writes.
-    pub const SCALED_ROWS: u32 = 32;
+    pub const SCALED_ROWS: u32 = 64;
     /// The most windows that a ray passes through.
     pub const MAX_WINDOWS: u32 = 7;
     /// The largest [`Window::shift`]. It keeps a window's coordinates exact in an `f32`.
@@ -153,6 +153,15 @@ constants! {
     /// The [`Material::kind`] that tints by depth, and ripples.
     pub const KIND_WATER: u32 = 2;
 
+    /// The kind of a workgroup's tile of pixels that shows only sky.
+    pub const TILE_SKY: u32 = 0;
+    /// The kind that has surfaces, but none that mirrors.
+    pub const TILE_MATT: u32 = 1;
+    /// The kind that has water, glass or metal.
+    pub const TILE_LAYERED: u32 = 2;
+    /// How many kinds there are.
+    pub const TILE_KINDS: u32 = 3;
+
     /// The [`Inspection::subject`] that colours by the kind of node.
     pub const SHOW_KIND: u32 = 0;
     /// The one that colours by the node's level.
@@ -238,6 +247,8 @@ structures! {
         pub size: [u32; 2],
         /// 1 if wide cubes may be stand-ins for smooth ground.
         pub slopes_stand_ins: u32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: u32,
     }
 
     /// All that shading needs besides the materials.
@@ -286,6 +297,8 @@ structures! {
         pub is_interior: u32,
         /// 1 if colours drift in wide patches, as suits a generated world.
         pub is_mottled: u32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
     }
 
     /// What a debug view shows.

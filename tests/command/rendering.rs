@@ -191,3 +191,32 @@ fn the_bare_command_draws_a_landscape_and_says_so() {
     assert_eq!(size, [1280, 720]);
     assert!(pixels.into_iter().collect::<BTreeSet<_>>().len() > 1000);
 }
+
+#[test]
+fn samples_smooth_edges_and_leave_depths_and_the_hour_moves_the_sun() {
+    let folder = scene(0);
+    for backend in BACKENDS {
+        let [(single, depths), (many, same)] = [1, 8].map(|samples| {
+            render(&folder, backend, &format!("--background transparent --samples {samples}"))
+        });
+        let edges =
+            |pixels: &[[u8; 4]]| pixels.iter().filter(|it| !matches!(it[3], 0 | 255)).count();
+        assert!(edges(&single) == 0 && edges(&many) > 20 && depths == same, "{backend}");
+
+        let [noon, midnight] =
+            [12, 24].map(|hour| render(&folder, backend, &format!("--hour {hour}")).0[CENTRE]);
+        assert!(brightness(midnight) < brightness(noon) / 2, "{backend}: {midnight:?}, {noon:?}");
+    }
+}
+
+#[test]
+fn each_quality_and_debug_view_is_a_picture_of_its_own() {
+    let folder = scene(0);
+    let qualities = ["low", "medium", "high"].map(|quality| format!("--quality {quality}"));
+    let views = ["kind", "level", "steps", "roots"].map(|view| format!("--debug {view}"));
+    let pictures = qualities.iter().chain(&views).map(|flags| render(&folder, "vulkan", flags).0);
+    assert_eq!(pictures.collect::<BTreeSet<_>>().len(), 7);
+    let [implied, asked] = ["", "--quality high"]
+        .map(|flags| render(&folder, "vulkan", &format!("--samples 8 {flags}")));
+    assert_eq!(implied, asked);
+}

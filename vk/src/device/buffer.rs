@@ -22,6 +22,8 @@ pub(crate) enum Role {
     Texels,
     /// Read and written by kernels.
     Storage,
+    /// The same, and read as the sizes of dispatches.
+    Indirect,
     /// Written by the host, for kernels to read or for copying.
     Upload,
     /// Written by the host, for kernels to read as texels.
@@ -51,6 +53,9 @@ impl Buffer {
         let (usage, location) = match role {
             Role::Texels => (Usage::UNIFORM_TEXEL_BUFFER | copies, MemoryLocation::GpuOnly),
             Role::Storage => (Usage::STORAGE_BUFFER | copies, MemoryLocation::GpuOnly),
+            Role::Indirect => {
+                (Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER, MemoryLocation::GpuOnly)
+            }
             Role::Upload => (
                 Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC,
                 MemoryLocation::CpuToGpu,

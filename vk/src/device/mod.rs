@@ -18,5 +18,5 @@ pub(crate) use buffer::{Buffer, Role};
 pub use host::HostDevice;
 pub(crate) use logical::Device;
 pub(crate) use pipeline::Pipeline;
-pub(crate) use queue::{Queue, Recorder};
+pub(crate) use queue::{Groups, Queue, Recorder};
 pub use validation::ValidationLog;

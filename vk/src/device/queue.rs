@@ -41,6 +41,14 @@ pub(crate) struct Recorder<'a> {
     _borrows: PhantomData<&'a mut &'a ()>,
 }
 
+/// How many workgroups a dispatch has.
+#[derive(Clone, Copy)]
+pub(crate) enum Groups {
+    Known(UVec2),
+    /// As many as an earlier kernel has written to one of the bindings, at an offset in bytes.
+    Counted(Binding, u64),
+}
+
 impl Queue {
     pub(crate) fn new(device: &Arc<Device>) -> Result<Self> {
         let family = device.adapter.queue_family;
@@ -180,10 +188,10 @@ impl<'a> Recorder<'a> {
         pipeline: &'a Pipeline,
         buffer_for: impl Fn(Binding) -> &'a Buffer,
         batch: Batch,
-        groups: UVec2,
+        groups: Groups,
     ) {
         if !self.bound.contains(&pipeline.set) {
-            pipeline.bind(buffer_for);
+            pipeline.bind(&buffer_for);
             self.bound.push(pipeline.set);
         }
         let (device, commands, layout) = (self.device, self.commands, pipeline.layout.raw);
@@ -193,7 +201,12 @@ impl<'a> Recorder<'a> {
             device.cmd_bind_pipeline(commands, compute, pipeline.handle.raw);
             device.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[pipeline.set], &[]);
             device.cmd_push_constants(commands, layout, stage, 0, bytemuck::bytes_of(&batch));
-            device.cmd_dispatch(commands, groups.x, groups.y, 1);
+            match groups {
+                Groups::Known(groups) => device.cmd_dispatch(commands, groups.x, groups.y, 1),
+                Groups::Counted(binding, offset) => {
+                    device.cmd_dispatch_indirect(commands, buffer_for(binding).handle.raw, offset)
+                }
+            }
         }
         self.barrier();
     }
@@ -277,9 +290,12 @@ impl<'a> Recorder<'a> {
     /// Each command here needs the whole result of the one before, so finer barriers gain nothing.
     fn barrier(&mut self) {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let stages = Stage::COMPUTE_SHADER | Stage::TRANSFER;
+        let stages = Stage::DRAW_INDIRECT | Stage::COMPUTE_SHADER | Stage::TRANSFER;
         let writes = Access::SHADER_WRITE | Access::TRANSFER_WRITE;
-        let reads = Access::SHADER_READ | Access::TRANSFER_READ | Access::HOST_READ;
+        let reads = Access::INDIRECT_COMMAND_READ
+            | Access::SHADER_READ
+            | Access::TRANSFER_READ
+            | Access::HOST_READ;
         let barrier =
             [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(writes | reads)];
         let (later, flags) = (stages | Stage::HOST, vk::DependencyFlags::empty());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use budwood_shaders::{
     Binding,
-    layout::{Counters, Probe, Radiance, Surface},
+    layout::{Counters, Probe, Radiance, Surface, TILE_KINDS},
 };
 use bytemuck::Pod;
 use hashbrown::HashMap;
@@ -31,6 +31,7 @@ const BUFFERS: [(Binding, &str, Role, usize); Binding::ALL.len() - 1] = [
     (Binding::Beams, "beams", Role::Storage, size_of::<f32>()),
     (Binding::Distances, "distances", Role::Storage, size_of::<f32>()),
     (Binding::Surfaces, "surfaces", Role::Storage, size_of::<Surface>()),
+    (Binding::Tiles, "lists of tiles", Role::Indirect, size_of::<[u32; TILE_KINDS as usize]>()),
     (Binding::Radiances, "radiances", Role::Storage, size_of::<Radiance>()),
     (Binding::Probes, "probes", Role::Storage, size_of::<Probe>()),
     (Binding::Film, "film", Role::Storage, size_of::<[f32; 4]>()),

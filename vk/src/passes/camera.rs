@@ -2,22 +2,26 @@
 
 use budwood_shaders::{
     Binding, Kernel, Switch,
-    layout::{Batch, GROUP_SIDE, PROBE_PERIOD, TILE_SIDE},
+    layout::{Batch, GROUP_SIDE, PROBE_PERIOD, TILE_LAYERED, TILE_MATT, TILE_SIDE, TILE_SKY},
 };
 use budwood_world::{
     Scene,
     render::{Camera, DebugView, Options, Picture, Quality},
 };
-use glam::UVec2;
+use glam::{UVec2, Vec2Swizzles};
 
-use super::{Dispatch, Passes, band::Band, view::Shot};
+use super::{Dispatch, Passes, Variant, band::Band, view::Shot};
 use crate::{
+    device::Groups,
     error::Result,
     tree::{Pace, Plan},
 };
 
 /// The rows on either side of a band that lighting it reads.
 pub(super) const LIT_MARGIN: u32 = PROBE_PERIOD / 2;
+
+/// The words that count the tiles of one kind.
+const COUNT_WORDS: usize = 4;
 
 impl Passes {
     pub(crate) fn draw(
@@ -61,7 +65,7 @@ impl Passes {
             let (batch, pixels) = (band.batch(0, 0), band.kept_pixels());
             let variant = self.variant(Kernel::Trace).with(Switch::DepthOnly, true);
             let mut dispatches = Vec::from_iter(self.beams(&shot, &band, batch)?);
-            dispatches.push(Dispatch { variant, batch, groups: div_ceil(band.size(), GROUP_SIDE) });
+            dispatches.push(Dispatch { variant, batch, groups: groups_over(band.size()) });
             self.bindings.reserve(Binding::Distances, pixels)?;
             self.run(&dispatches, pixels, &[(Binding::Distances, pixels)])?;
             let distances = self.bindings.read(Binding::Distances, pixels);
@@ -113,19 +117,41 @@ impl Passes {
         {
             self.bindings.reserve(binding, band.size().element_product() as usize)?;
         }
+        let tiles = div_ceil(band.size(), GROUP_SIDE);
+        self.bindings.reserve(Binding::Tiles, COUNT_WORDS + tiles.element_product() as usize)?;
+
         let Options { debug, quality, .. } = *shot.options;
-        let light = self
-            .variant(Kernel::Light)
-            .with(Switch::Hints, self.palette.is_some_and(|it| it.has_hints))
-            .with(Switch::Frugal, quality == Quality::Low)
-            .with(Switch::Bounces, quality == Quality::High);
-        let resolve = self.variant(Kernel::Resolve).with(Switch::Frugal, quality == Quality::Low);
-        let variants: &[_] = match debug {
-            DebugView::Off => &[self.variant(Kernel::Trace), light, resolve],
-            _ => &[self.variant(Kernel::Inspect), resolve],
-        };
-        let groups = div_ceil(band.size(), GROUP_SIDE);
-        let dispatches = variants.iter().map(|&variant| Dispatch { variant, batch, groups });
+        let (is_low, pixels) = (quality == Quality::Low, groups_over(band.size()));
+        let mut steps = Vec::new();
+        if debug == DebugView::Off {
+            let has_hints = self.palette.is_some_and(|it| it.has_hints);
+            steps.push((self.variant(Kernel::Trace), pixels));
+            steps.push((
+                self.variant(Kernel::Sort).with(Switch::Hints, has_hints),
+                groups_over(tiles),
+            ));
+            for kind in TILE_SKY..=if has_hints { TILE_LAYERED } else { TILE_MATT } {
+                let has_surfaces = kind != TILE_SKY;
+                let light = if has_surfaces {
+                    self.variant(Kernel::Light)
+                } else {
+                    Variant::new(Kernel::Light)
+                };
+                let light = light
+                    .with(Switch::Hints, has_hints)
+                    .with(Switch::Surfaces, has_surfaces)
+                    .with(Switch::Layers, kind == TILE_LAYERED)
+                    .with(Switch::Frugal, is_low)
+                    .with(Switch::Bounces, has_surfaces && quality == Quality::High);
+                let count = u64::from(kind) * size_of::<[u32; COUNT_WORDS]>() as u64;
+                steps.push((light, Groups::Counted(Binding::Tiles, count)));
+            }
+        } else {
+            steps.push((self.variant(Kernel::Inspect), pixels));
+        }
+        steps.push((self.variant(Kernel::Resolve).with(Switch::Frugal, is_low), pixels));
+        let dispatches =
+            steps.into_iter().map(|(variant, groups)| Dispatch { variant, batch, groups });
         Ok(self.beams(shot, band, batch)?.into_iter().chain(dispatches).collect())
     }
 
@@ -135,11 +161,16 @@ impl Passes {
         }
         let corners = 2 * div_ceil(band.size(), TILE_SIDE);
         self.bindings.reserve(Binding::Beams, corners.element_product() as usize)?;
-        let groups = div_ceil(corners, GROUP_SIDE);
+        let groups = groups_over(corners);
         Ok(Some(Dispatch { variant: self.variant(Kernel::Beam), batch, groups }))
     }
 }
 
-pub(super) fn div_ceil(size: UVec2, side: u32) -> UVec2 {
+/// The workgroups that have an invocation for each element of a rectangle. Kernels take x for the row.
+pub(super) fn groups_over(size: UVec2) -> Groups {
+    Groups::Known(div_ceil(size, GROUP_SIDE).yx())
+}
+
+fn div_ceil(size: UVec2, side: u32) -> UVec2 {
     size.map(|length| length.div_ceil(side))
 }

@@ -14,6 +14,7 @@ use glam::{I64Vec3, IVec3, UVec2, Vec3};
 
 use super::{Dispatch, Passes, view::fraction_as_f32};
 use crate::{
+    device::Groups,
     error::Result,
     tree::{Pace, Plan, Viewpoint, unpack_voxel},
 };
@@ -61,7 +62,8 @@ impl Passes {
             self.bindings.write(Binding::Queries, &queries)?;
             let count = queries.len();
             let batch = Batch { count: count as u32, ..Batch::default() };
-            let groups = UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1);
+            let groups =
+                Groups::Known(UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1));
             let results = [Binding::Distances, Binding::Surfaces].map(|binding| (binding, count));
             results.iter().try_for_each(|&(binding, _)| self.bindings.reserve(binding, count))?;
             let variant = self.variant(Kernel::Cast);

@@ -16,11 +16,12 @@ use glam::UVec2;
 use super::{
     Dispatch, Passes,
     band::{Band, rows_for},
-    camera::{LIT_MARGIN, div_ceil},
+    camera::{LIT_MARGIN, groups_over},
     encode,
     film::{Film, Subject},
 };
 use crate::{
+    device::Groups,
     error::Result,
     target::{Shape, Target, invalid},
     tree::Pace,
@@ -137,8 +138,8 @@ impl Passes {
         let size = UVec2::new(shape.size.x, rows.len() as u32);
         let columns =
             UVec2::new(size.x.div_ceil(GROUP_SIDE * GROUP_SIDE), size.y.div_ceil(SCALED_ROWS));
-        let colors = (Kernel::Scale, Binding::FrameColors, columns);
-        let depths = (Kernel::Project, Binding::FrameDepths, div_ceil(size, GROUP_SIDE));
+        let colors = (Kernel::Scale, Binding::FrameColors, Groups::Known(columns));
+        let depths = (Kernel::Project, Binding::FrameDepths, groups_over(size));
         let batch = Batch { kept: [rows.start, rows.end], ..Batch::default() };
         let dispatch = |(kernel, binding, groups)| {
             self.bindings.reserve(binding, shape.size.element_product() as usize)?;

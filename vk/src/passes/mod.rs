@@ -25,7 +25,7 @@ use self::{
 };
 use crate::{
     RendererOptions, Stats,
-    device::{Device, Queue, Recorder},
+    device::{Device, Groups, Queue, Recorder},
     error::Result,
     target::Shape,
     tree::{Plan, Tree},
@@ -60,7 +60,7 @@ pub(crate) struct Passes {
 struct Dispatch {
     variant: Variant,
     batch: Batch,
-    groups: UVec2,
+    groups: Groups,
 }
 
 /// What the device spent on some dispatches.
@@ -192,7 +192,8 @@ impl Passes {
             // Some drivers compile at the first dispatch. An empty one keeps that out of frame times.
             if pipelines.require(device, variant)? {
                 let (pipeline, buffer_for) = (pipelines.get(variant), |it| bindings.get(it, tree));
-                queue.run(|to| to.dispatch(pipeline, buffer_for, Batch::default(), UVec2::ONE))?;
+                let (nothing, one) = (Batch::default(), Groups::Known(UVec2::ONE));
+                queue.run(|recorder| recorder.dispatch(pipeline, buffer_for, nothing, one))?;
             }
         }
         Ok(())

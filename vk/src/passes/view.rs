@@ -110,6 +110,7 @@ impl<'a> Shot<'a> {
             has_beams: self.has_beams.into(),
             size: self.options.size.to_array(),
             slopes_stand_ins: slopes_stand_ins(scene, self.options)?.into(),
+            padding: 0,
         })
     }
 
@@ -143,6 +144,7 @@ impl<'a> Shot<'a> {
             base_unit: self.base_unit as f32,
             sky_alpha: f32::from(self.options.background == Background::Sky),
             last_material,
+            padding: [0; 2],
         })
     }
 

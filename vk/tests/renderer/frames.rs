@@ -209,8 +209,7 @@ fn changed_shaders_take_effect_and_broken_ones_do_not() {
         };
         let (changed, original) = reloaded(&source);
         assert!(!changed.unwrap());
-        let (changed, inverted) =
-            reloaded(&source.replace("packUnorm4x8(spline", "~packUnorm4x8(spline"));
+        let (changed, inverted) = reloaded(&source.replace("= word_of(", "= ~word_of("));
         assert!(changed.unwrap() && inverted.iter().zip(&original).all(|(a, b)| *a == !b));
         let (broken, kept) = reloaded(&(source.clone() + "nonsense"));
         assert!(broken.unwrap_err().to_string().contains("scale.comp") && kept == inverted);

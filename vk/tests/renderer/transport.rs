@@ -87,7 +87,10 @@ fn an_enclosed_room_is_dark_until_a_lamp_or_the_sky_is_let_in() {
         ])
     };
     validated(|renderer| {
-        for quality in Quality::ALL {
+        let [inside, outside] =
+            [0.0, 99.0].map(|x| floor_at(renderer, &room(PLASTER), x, &at(Quality::Low, 1, 4)).y);
+        assert!(inside < 0.25 * outside, "{inside}, {outside}");
+        for quality in [Quality::Medium, Quality::High] {
             let mut options = at(quality, 4, 16);
             // This sun does not reach the floor through the opening.
             options.set_sun(90.0, 20.0);

@@ -32,7 +32,7 @@ pub enum Background {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Quality {
-    /// For devices with no GPU: one short ray for ambient light, and no shadows in reflections.
+    /// For devices with no GPU: no rays for ambient light, and no shadows in reflections.
     Low,
     /// Ambient occlusion and an estimate of bounced light, with no noise at one sample.
     #[default]

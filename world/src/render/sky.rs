@@ -186,7 +186,7 @@ impl Sky {
 
     /// The part of a surface's light that haze has replaced, `way` of the way to full haze.
     pub(super) fn haze(&self, way: f32) -> f32 {
-        let thin = 1.0 - (if self.is_interior { -3.0 * way } else { -0.8 * way.powf(1.25) }).exp();
+        let thin = 1.0 - (if self.is_interior { -3.0 * way } else { -0.75 * way.powf(1.5) }).exp();
         thin.max(way.min(1.0).powi(4))
     }
 }

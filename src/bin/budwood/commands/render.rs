@@ -121,7 +121,7 @@ enum Background {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Quality {
-    /// One short ray for ambient light, and no shadows in reflections
+    /// No rays for ambient light, and no shadows in reflections
     Low,
     /// Ambient occlusion and an estimate of bounced light, with no noise
     Medium,
