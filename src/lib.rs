@@ -44,5 +44,6 @@ pub use budwood_world as world;
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/hermite.md")]
 #[doc = include_str!("../docs/entities.md")]
+#[doc = include_str!("../docs/document.md")]
 #[doc = include_str!("../docs/streaming.md")]
 struct Manual;

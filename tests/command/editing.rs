@@ -194,3 +194,21 @@ fn threads_change_no_result() {
     };
     assert!(bake(1) == bake(5));
 }
+
+#[test]
+fn the_manuals_lines_for_layers_objects_and_templates_apply_and_undo() {
+    let manual = include_str!("../../docs/command.md");
+    let (_, section) = manual.split_once("### Layers, objects and templates\n\n```json\n").unwrap();
+    let folder = Folder::with_world(&[]);
+    folder.write("lines.jsonl", section.split_once("```").unwrap().0);
+    folder.run("apply w.bud lines.jsonl");
+    assert_eq!(folder.run("get w.bud 0,9,0 4,9,0"), "8\n8\n");
+    assert_eq!(folder.json("info w.bud")["layers"][1]["name"], "roofs");
+
+    folder.apply(&[json!({"op": "layer", "id": 1, "name": "roofs", "visible": false})]);
+    assert_eq!(folder.run("get w.bud 0,9,0 4,9,0"), "0\n8\n");
+    folder.run("undo w.bud");
+    folder.run("compact w.bud");
+    folder.run("check w.bud");
+    assert_eq!(folder.run("get w.bud 0,9,0"), "8\n");
+}

@@ -72,7 +72,7 @@ fn a_user_moves_digs_builds_undoes_resizes_saves_and_quits() {
 
     desktop.press("g 0 period 5 comma 5 period 5 comma 0 Return");
     desktop.says(&["Exploring at 0.5,5.5,0"]);
-    desktop.press("period period e F3 p m ctrl+q Escape ctrl+s");
+    desktop.press("period period e F3 p m l ctrl+q Escape ctrl+s");
     desktop.says(&["Saved w.bud"]);
     desktop.press("ctrl+q");
     desktop.ends(0, &[]);

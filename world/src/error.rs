@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use budwood_octree::{Digest, MaterialId, Region};
 
+use crate::document::LayerId;
 use crate::instance::InstanceId;
 
 /// The result of anything here that can fail.
@@ -66,6 +67,26 @@ pub enum Error {
     /// A body, or the way that it is to move, makes no sense.
     #[error("{0}")]
     InvalidMotion(String),
+    /// A name is empty or too long.
+    #[error("the name of {of} has {length} characters, but must have from 1 to 200")]
+    InvalidName {
+        /// What it is the name of.
+        of: &'static str,
+        /// Its length.
+        length: usize,
+    },
+    /// No layer has this id.
+    #[error("the world has no layer {0}")]
+    UnknownLayer(LayerId),
+    /// A layer cannot be as it was asked to be.
+    #[error("the layer is invalid: {0}")]
+    InvalidLayer(String),
+    /// An object's numbers make no sense, or it has no layer.
+    #[error("the object is invalid: {0}")]
+    InvalidObject(String),
+    /// No template has this name.
+    #[error("the world has no template {0:?}")]
+    UnknownTemplate(String),
     /// There are only eight orientations.
     #[error("the orientation is {0}, but must be from 0 to 7")]
     InvalidOrientation(u8),

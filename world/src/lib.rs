@@ -39,7 +39,7 @@ mod world;
 
 pub use collide::{Body, Collider, Contact, Gait, Slide, Space, Sweep};
 pub use command::{Command, Origin, commands};
-pub use document::Step;
+pub use document::{Layer, LayerId, Object, ObjectLayer, Step};
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
 pub use generate::{

@@ -58,6 +58,9 @@ pub(crate) struct Unpacked {
     pub(crate) catalog: Catalog,
     /// Of a difference: the looks that materials which both worlds have are to take on.
     pub(crate) restyles: Vec<Command>,
+    /// Of a world with layers: the commands that make them, for a new world to take in place of
+    /// the voxels.
+    pub(crate) layers: Vec<Command>,
 }
 
 impl Pack {
@@ -96,11 +99,11 @@ impl Pack {
     pub(crate) fn of_content(
         store: &mut Store,
         generator: Option<Provenance>,
-        catalog: &Catalog,
+        catalog: (&Catalog, &[Command]),
         voxels: &Snapshot,
     ) -> Result<Self> {
         let header = Header { generator, is_difference: false, base: None };
-        Self::new(&header, (catalog, &[]), voxels, &store.empty(Voxel::UNSET))
+        Self::new(&header, catalog, voxels, &store.empty(Voxel::UNSET))
     }
 
     /// Packs the change from `before` to `after`.
@@ -131,16 +134,22 @@ impl Pack {
 
     fn new(
         header: &Header,
-        (catalog, restyles): (&Catalog, &[Command]),
+        (catalog, commands): (&Catalog, &[Command]),
         voxels: &Snapshot,
         erased: &Snapshot,
     ) -> Result<Self> {
         let mut frame = FrameEncoder::new([SIGNATURE.as_slice(), &VERSION.to_le_bytes()].concat());
-        let restyled = restyles.iter().filter_map(|command| match command {
-            Command::Restyle { id, .. } => Some(*id),
-            _ => None,
-        });
-        let others = header.generator.iter().flat_map(Provenance::materials).chain(restyled);
+        let mut needed = Vec::new();
+        for command in commands {
+            if let &Command::Restyle { id, .. } = command {
+                needed.push(id);
+            } else if let Command::OnLayer { command, .. } = command
+                && let Command::Patch(pack) = &**command
+            {
+                needed.extend(pack.describe()?.1.into_iter().map(|(id, _)| id));
+            }
+        }
+        let others = header.generator.iter().flat_map(Provenance::materials).chain(needed);
         let materials = materials_of(voxels, &catalog.palette, others.chain(catalog.materials()))?;
         for part in
             [serde_json::to_vec(header).map_err(invalid)?, encode_materials(materials.into_iter())]
@@ -156,7 +165,7 @@ impl Pack {
         voxels.encode::<Error>(&mut frame)?;
         erased.encode::<Error>(&mut frame)?;
         frame.write_all(&catalog.to_lines())?;
-        frame.write_all(&to_lines(restyles))?;
+        frame.write_all(&to_lines(commands))?;
         let mut bytes = frame.finish().map_err(invalid)?;
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         Ok(Self(Arc::new(bytes)))
@@ -181,10 +190,12 @@ impl Pack {
 
         let palette = Palette::from_materials(materials.iter().copied());
         materials_of(&voxels, &palette, header.generator.iter().flat_map(Provenance::materials))?;
-        let (mut catalog, mut restyles) = (Catalog::of(palette.clone()), Vec::new());
+        let (mut catalog, mut restyles, mut layers) =
+            (Catalog::of(palette.clone()), Vec::new(), Vec::new());
         for line in commands(frame) {
             match line.map_err(invalid)?.1 {
                 restyle @ Command::Restyle { .. } => restyles.push(restyle),
+                layer @ (Command::Layer { .. } | Command::OnLayer { .. }) => layers.push(layer),
                 other => catalog.perform(&other).map_err(invalid)?,
             }
         }
@@ -202,7 +213,15 @@ impl Pack {
         edit.remap(|voxel| {
             voxel.material().and_then(|id| palette.voxel(id).ok()).unwrap_or(background)
         })?;
-        Ok(Unpacked { header, materials, voxels: edit.finish()?, erased, catalog, restyles })
+        Ok(Unpacked {
+            header,
+            materials,
+            voxels: edit.finish()?,
+            erased,
+            catalog,
+            restyles,
+            layers,
+        })
     }
 }
 

@@ -7,12 +7,11 @@ use hashbrown::HashMap;
 
 use super::around::Around;
 use super::rules::Blend;
-use super::zip::Zip;
+use super::zip::{Rule, Zip};
 use crate::error::Result;
 use crate::node::{Draft, Id, Nodes, Part};
 use crate::space::Level;
 use crate::tree::Root;
-use crate::voxel::Voxel;
 
 /// Drafts the overlay of the last two `layers`, given `shown`, which is that of the first two. Each
 /// pair has its lower layer first. The result is not pruned.
@@ -21,9 +20,10 @@ pub(crate) fn relayer(
     draft: &mut Draft,
     shown: Root,
     layers: [Root; 4],
+    blend: Blend,
 ) -> Result<Part> {
-    let zip = Zip::new(nodes, draft, &Blend::Over);
-    Relayer { nodes, zip, known: HashMap::new() }.node(
+    let zip = Zip::new(nodes, draft, &blend);
+    Relayer { nodes, zip, blend, known: HashMap::new() }.node(
         shown.id,
         &layers.map(Around::root),
         shown.level,
@@ -33,6 +33,7 @@ pub(crate) fn relayer(
 struct Relayer<'a> {
     nodes: Nodes<'a>,
     zip: Zip<'a, Blend, 2>,
+    blend: Blend,
     known: HashMap<([Around; 4], Level), Part>,
 }
 
@@ -49,8 +50,7 @@ impl Relayer<'_> {
         {
             return Ok(Part::Ready(shown));
         }
-        let is_plain = level == Level::BRICK || upper.is_bud() || lower == Id::bud(Voxel::UNSET);
-        if is_plain || !self.nodes.summary(upper, level)?.has_unset() {
+        if level == Level::BRICK || upper.is_bud() || self.is_one_sided(lower, upper, level)? {
             return self.zip.node([lower, upper], level);
         }
         if let Some(&part) = self.known.get(&(*layers, level)) {
@@ -69,5 +69,10 @@ impl Relayer<'_> {
         let part = self.zip.draft().rebuilt((shown, old), parts, level);
         self.known.insert((*layers, level), part);
         Ok(part)
+    }
+
+    /// Whether the overlay of two nodes is just the upper one.
+    fn is_one_sided(&self, lower: Id, upper: Id, level: Level) -> Result<bool> {
+        Ok(self.blend.shortcut(self.nodes, [lower, upper], level)? == Some(upper))
     }
 }

@@ -16,6 +16,8 @@ pub enum Blend {
     Under,
     /// The other's visible voxels win, and its air replaces only what is unset.
     Visible,
+    /// The other's visible voxels win, and its air replaces nothing.
+    Solid,
 }
 
 impl Blend {
@@ -27,14 +29,24 @@ impl Blend {
 impl Rule<2> for Blend {
     fn value(&self, values: [Value; 2]) -> Value {
         let (base, top) = self.base_and_top(values);
-        let wins = if *self == Self::Visible { top.voxel.is_visible() } else { top.is_set() };
-        if wins || !base.is_set() { top } else { base }
+        let wins = match self {
+            Self::Over | Self::Under => top.is_set() || !base.is_set(),
+            Self::Visible => top.voxel.is_visible() || !base.is_set(),
+            Self::Solid => top.voxel.is_visible(),
+        };
+        if wins { top } else { base }
     }
 
     fn shortcut(&self, nodes: Nodes<'_>, ids: [Id; 2], level: Level) -> Result<Option<Id>> {
         let (base, top) = self.base_and_top(ids);
         if top == base || top == Id::bud(Voxel::UNSET) {
             return Ok(Some(base));
+        }
+        if *self == Self::Solid {
+            let summary = nodes.summary(top, level)?;
+            let air_is_harmless = !summary.has_air() || base == Id::bud(Voxel::AIR);
+            let covers = !summary.has_unset() && air_is_harmless;
+            return Ok((!summary.has_visible()).then_some(base).or(covers.then_some(top)));
         }
         if base == Id::bud(Voxel::UNSET) {
             return Ok(Some(top));

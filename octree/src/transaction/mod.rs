@@ -135,14 +135,20 @@ impl Transaction<'_> {
     }
 
     /// Turns this tree, which must be the overlay of the two layers `before`, into that of the two
-    /// `after`. Each pair has its lower layer first. The cost is that of the change.
-    pub fn relayer(&mut self, before: [&Snapshot; 2], after: [&Snapshot; 2]) -> Result<()> {
+    /// `after`. The second of each pair is laid on the first by `blend`. The cost is that of the change.
+    pub fn relayer(
+        &mut self,
+        before: [&Snapshot; 2],
+        after: [&Snapshot; 2],
+        blend: Blend,
+    ) -> Result<()> {
         let this = self.snapshot()?;
         let all = [&this, before[0], before[1], after[0], after[1]];
         let [this, layers @ ..] = self.state.roots(all, Level::CHUNK)?;
-        let id = self.state.store.build(|nodes, draft| relayer(nodes, draft, this, layers))?;
+        let id =
+            self.state.store.build(|nodes, draft| relayer(nodes, draft, this, layers, blend))?;
         let [.., lower, upper] = layers;
-        let background = Blend::Over.voxel([lower.background, upper.background]);
+        let background = blend.voxel([lower.background, upper.background]);
         self.state.publish_pruned(Root { id, background, ..this }, [this, lower, upper])
     }
 

@@ -229,7 +229,7 @@ fn layers_hide_and_uncover_each_others_crossings() {
         let (mut shown, mut top) = (base.0.clone(), &empty.0);
         for (next, model) in [&first, &second, &first, &empty] {
             shown = edited(&mut store, &shown, |edit| {
-                edit.relayer([&base.0, top], [&base.0, next]).unwrap()
+                edit.relayer([&base.0, top], [&base.0, next], Blend::Over).unwrap()
             });
             base.1.under(model).assert_is(&shown, I64Vec3::ZERO);
             let anew =
@@ -239,11 +239,11 @@ fn layers_hide_and_uncover_each_others_crossings() {
         }
         let mut under = &base.0;
         shown = edited(&mut store, &shown, |edit| {
-            edit.relayer([under, top], [under, &second.0]).unwrap()
+            edit.relayer([under, top], [under, &second.0], Blend::Over).unwrap()
         });
         for (next, model) in [&first, &empty, &base] {
             let relayer = |edit: &mut Transaction<'_>| {
-                edit.relayer([under, &second.0], [next, &second.0]).unwrap()
+                edit.relayer([under, &second.0], [next, &second.0], Blend::Over).unwrap()
             };
             shown = edited(&mut store, &shown, relayer);
             model.under(&second.1).assert_is(&shown, I64Vec3::ZERO);

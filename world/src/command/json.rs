@@ -2,15 +2,21 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use budwood_octree::{MaterialId, Point, Shape, Solid};
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, to_string};
 
 use super::kinds::Command;
+use super::parts::{
+    CloneLayerLine, LayerLine, MergeLayerLine, NameLine, ObjectLayerLine, ObjectLine, OnLayerLine,
+    PlaceTemplateLine, RemoveObjectLine, SaveTemplateLine,
+};
 use super::values::{Id, Position};
+use crate::document::LayerId;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::instance::{Instance, InstanceId};
@@ -25,9 +31,9 @@ struct Tagged {
     op: Op,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub(super) enum Op {
     Set,
     Fill,
     Paint,
@@ -40,7 +46,31 @@ enum Op {
     RemoveInstance,
     Site,
     RemoveSite,
+    Layer,
+    RemoveLayer,
+    CloneLayer,
+    MergeLayer,
+    OnLayer,
+    ObjectLayer,
+    RemoveObjectLayer,
+    Object,
+    RemoveObject,
+    Template,
+    SaveTemplate,
+    PlaceTemplate,
+    RemoveTemplate,
     Patch,
+}
+
+impl Op {
+    /// That of a line.
+    pub(super) fn of(text: &str) -> Result<Self> {
+        if !text.trim_start().starts_with('{') {
+            let problem = r#"each line must be one whole JSON object, such as {"op": "set", ...}"#;
+            return Err(Error::InvalidCommand(problem.into()));
+        }
+        parse(text).map(|Tagged { op }| op)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -165,14 +195,10 @@ impl FromStr for Command {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if !text.trim_start().starts_with('{') {
-            let problem = r#"each line must be one whole JSON object, such as {"op": "set", ...}"#;
-            return Err(Error::InvalidCommand(problem.into()));
-        }
-        match parse::<Tagged>(text)?.op {
+        match Op::of(text)? {
             Op::Set => {
                 let line: SetLine = parse(text)?;
-                Ok(Self::Set { at: line.at.whole()?, material: line.material.0 })
+                Ok(Self::Set { at: line.at.whole("at")?, material: line.material.0 })
             }
             Op::Fill | Op::Paint => parse::<FillLine>(text)?.command(),
             Op::Material | Op::Restyle => parse::<MaterialLine>(text)?.command(),
@@ -183,10 +209,7 @@ impl FromStr for Command {
                 let roles = roles.into_iter().map(RoleForm::role).collect::<Result<_>>()?;
                 Ok(Self::Allocate { key, base: base.0, roles })
             }
-            Op::Entity => {
-                let bytes = decode("data", &parse::<EntityLine>(text)?.data)?;
-                Ok(Self::Entity(Entity::from_bytes(&bytes)?.into()))
-            }
+            Op::Entity => parse::<EntityLine>(text)?.entity().map(Self::Entity),
             Op::Instance => parse(text).map(InstanceLine::command),
             Op::RemoveInstance => {
                 parse(text).map(|RemoveLine { id, .. }| Self::RemoveInstance { id: InstanceId(id) })
@@ -197,6 +220,30 @@ impl FromStr for Command {
                 Site::from_object(object, "the site").map(Self::Site)
             }
             Op::RemoveSite => parse(text).map(|RemoveLine { id, .. }| Self::RemoveSite { id }),
+            Op::Layer => parse::<LayerLine>(text)?.command(),
+            Op::RemoveLayer => {
+                parse(text).map(|RemoveLine { id, .. }| Self::RemoveLayer { id: LayerId(id) })
+            }
+            Op::CloneLayer => parse(text).map(|CloneLayerLine { from, name, .. }| {
+                Self::CloneLayer { from: LayerId(from), name }
+            }),
+            Op::MergeLayer => parse(text).map(|MergeLayerLine { from, into, .. }| {
+                Self::MergeLayer { from: LayerId(from), into: LayerId(into) }
+            }),
+            Op::OnLayer => parse::<OnLayerLine>(text)?.command(),
+            Op::ObjectLayer => parse(text).map(ObjectLayerLine::command),
+            Op::RemoveObjectLayer => {
+                parse(text).map(|NameLine { name, .. }| Self::RemoveObjectLayer { name })
+            }
+            Op::Object => parse(text).map(ObjectLine::command),
+            Op::RemoveObject => parse(text)
+                .map(|RemoveObjectLine { layer, name, .. }| Self::RemoveObject { layer, name }),
+            Op::Template => parse::<EntityLine>(text)?.entity().map(Self::Template),
+            Op::SaveTemplate => parse::<SaveTemplateLine>(text)?.command(),
+            Op::PlaceTemplate => parse::<PlaceTemplateLine>(text)?.command(),
+            Op::RemoveTemplate => {
+                parse(text).map(|NameLine { name, .. }| Self::RemoveTemplate { name })
+            }
             Op::Patch => {
                 Pack::from_bytes(decode("pack", &parse::<PatchLine>(text)?.pack)?).map(Self::Patch)
             }
@@ -207,53 +254,80 @@ impl FromStr for Command {
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match *self {
-            Self::Set { at, material } => serde_json::to_string(&SetLine {
-                op: Op::Set,
-                at: Position(at.into()),
-                material: Id(material),
-            }),
+            Self::Set { at, material } => {
+                to_string(&SetLine { op: Op::Set, at: Position(at.into()), material: Id(material) })
+            }
             Self::Fill { ref shape, material } => {
-                serde_json::to_string(&FillLine::new(Op::Fill, shape, material)?)
+                to_string(&FillLine::new(Op::Fill, shape, material)?)
             }
             Self::FillSmooth { ref shape, material } => {
                 let line = FillLine::new(Op::Fill, shape, material)?;
-                serde_json::to_string(&FillLine { smooth: Some(true), ..line })
+                to_string(&FillLine { smooth: Some(true), ..line })
             }
             Self::Paint { ref shape, material } => {
-                serde_json::to_string(&FillLine::new(Op::Paint, shape, material)?)
+                to_string(&FillLine::new(Op::Paint, shape, material)?)
             }
             Self::Material { id, material } => {
-                serde_json::to_string(&MaterialLine::new(Op::Material, id, material))
+                to_string(&MaterialLine::new(Op::Material, id, material))
             }
             Self::Restyle { id, material } => {
-                serde_json::to_string(&MaterialLine::new(Op::Restyle, id, material))
+                to_string(&MaterialLine::new(Op::Restyle, id, material))
             }
             Self::Replace { from, to } => {
-                serde_json::to_string(&ReplaceLine { op: Op::Replace, from: Id(from), to: Id(to) })
+                to_string(&ReplaceLine { op: Op::Replace, from: Id(from), to: Id(to) })
             }
-            Self::Allocate { ref key, base, ref roles } => serde_json::to_string(&AllocateLine {
+            Self::Allocate { ref key, base, ref roles } => to_string(&AllocateLine {
                 op: Op::Allocate,
                 key: key.clone(),
                 base: Id(base),
                 roles: roles.iter().map(RoleForm::new).collect(),
             }),
-            Self::Entity(ref entity) => serde_json::to_string(&EntityLine {
-                op: Op::Entity,
-                data: BASE64_STANDARD.encode(entity.to_bytes().map_err(|_| fmt::Error)?),
-            }),
-            Self::Instance { id, ref instance } => {
-                serde_json::to_string(&InstanceLine::new(id, instance))
-            }
+            Self::Entity(ref entity) => to_string(&EntityLine::new(Op::Entity, entity)?),
+            Self::Instance { id, ref instance } => to_string(&InstanceLine::new(id, instance)),
             Self::RemoveInstance { id } => {
-                serde_json::to_string(&RemoveLine { op: Op::RemoveInstance, id: id.0 })
+                to_string(&RemoveLine { op: Op::RemoveInstance, id: id.0 })
             }
-            Self::Site(ref site) => {
-                serde_json::to_string(&TaggedSite { op: Op::Site, site: site.into() })
+            Self::Site(ref site) => to_string(&TaggedSite { op: Op::Site, site: site.into() }),
+            Self::RemoveSite { id } => to_string(&RemoveLine { op: Op::RemoveSite, id }),
+            Self::Layer { id, ref layer } => to_string(&LayerLine::new(id, layer)),
+            Self::RemoveLayer { id } => to_string(&RemoveLine { op: Op::RemoveLayer, id: id.0 }),
+            Self::CloneLayer { from, ref name } => {
+                to_string(&CloneLayerLine { op: Op::CloneLayer, from: from.0, name: name.clone() })
             }
-            Self::RemoveSite { id } => {
-                serde_json::to_string(&RemoveLine { op: Op::RemoveSite, id })
+            Self::MergeLayer { from, into } => {
+                to_string(&MergeLayerLine { op: Op::MergeLayer, from: from.0, into: into.0 })
             }
-            Self::Patch(ref pack) => serde_json::to_string(&PatchLine {
+            Self::OnLayer { layer, ref command } => {
+                OnLayerLine::new(layer, command).and_then(|line| to_string(&line))
+            }
+            Self::ObjectLayer { ref name, ref layer } => {
+                to_string(&ObjectLayerLine::new(name, layer))
+            }
+            Self::RemoveObjectLayer { ref name } => {
+                to_string(&NameLine { op: Op::RemoveObjectLayer, name: name.clone() })
+            }
+            Self::Object { ref layer, ref name, ref object } => {
+                to_string(&ObjectLine::new(layer, name, object))
+            }
+            Self::RemoveObject { ref layer, ref name } => to_string(&RemoveObjectLine {
+                op: Op::RemoveObject,
+                layer: layer.clone(),
+                name: name.clone(),
+            }),
+            Self::Template(ref entity) => to_string(&EntityLine::new(Op::Template, entity)?),
+            Self::SaveTemplate { ref name, region, pivot } => {
+                to_string(&SaveTemplateLine::new(name, region, pivot))
+            }
+            Self::PlaceTemplate { ref name, at, turn } => to_string(&PlaceTemplateLine {
+                op: Op::PlaceTemplate,
+                name: name.clone(),
+                at: Position(at.into()),
+                turn: turn.get(),
+            }),
+            Self::RemoveTemplate { ref name } => {
+                to_string(&NameLine { op: Op::RemoveTemplate, name: name.clone() })
+            }
+            Self::Patch(ref pack) => to_string(&PatchLine {
                 op: Op::Patch,
                 pack: BASE64_STANDARD.encode(pack.as_bytes()),
             }),
@@ -273,6 +347,16 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
 fn decode(key: &str, text: &str) -> Result<Vec<u8>> {
     let invalid = |error| Error::InvalidCommand(format!("{key:?} is not Base64: {error}"));
     BASE64_STANDARD.decode(text).map_err(invalid)
+}
+
+impl EntityLine {
+    fn new(op: Op, entity: &Entity) -> Result<Self, fmt::Error> {
+        Ok(Self { op, data: BASE64_STANDARD.encode(entity.to_bytes().map_err(|_| fmt::Error)?) })
+    }
+
+    fn entity(self) -> Result<Arc<Entity>> {
+        Entity::from_bytes(&decode("data", &self.data)?).map(Arc::new)
+    }
 }
 
 impl MaterialLine {
@@ -345,7 +429,7 @@ impl FillLine {
     }
 
     fn command(self) -> Result<Command> {
-        let at = self.at.whole()?;
+        let at = self.at.whole("at")?;
         let place =
             |Position(point)| Point::new(at.saturating_add(point.voxel()), point.fraction());
         let mut shape = match self.shape {

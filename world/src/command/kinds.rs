@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{MaterialId, Shape};
+use budwood_octree::{MaterialId, Region, Shape};
 use glam::I64Vec3;
 
+use crate::document::{Layer, LayerId, Object, ObjectLayer};
 use crate::entity::Entity;
 use crate::instance::{Instance, InstanceId};
 use crate::pack::Pack;
 use crate::palette::{Material, RoleDef};
+use crate::place::Orientation;
 use crate::site::Site;
 
 /// One change to a world.
@@ -108,8 +110,101 @@ pub enum Command {
         /// Which.
         id: u64,
     },
+    /// Adds a layer, or changes one. Its voxels go with it.
+    Layer {
+        /// Which.
+        id: LayerId,
+        /// What it is from now on.
+        layer: Layer,
+    },
+    /// Removes a layer with its voxels, if it is there.
+    RemoveLayer {
+        /// Which.
+        id: LayerId,
+    },
+    /// Adds a copy of a layer over all the others.
+    CloneLayer {
+        /// The original.
+        from: LayerId,
+        /// The copy's name.
+        name: String,
+    },
+    /// Puts one layer's voxels into another, and removes the first.
+    MergeLayer {
+        /// The one that goes.
+        from: LayerId,
+        /// The one that stays.
+        into: LayerId,
+    },
+    /// Has a command write to another layer than the base.
+    OnLayer {
+        /// Which.
+        layer: LayerId,
+        /// Any but another of these.
+        command: Box<Command>,
+    },
+    /// Adds an object layer, or changes one.
+    ObjectLayer {
+        /// Which.
+        name: String,
+        /// What it is from now on.
+        layer: ObjectLayer,
+    },
+    /// Removes an object layer with its objects, if it is there.
+    RemoveObjectLayer {
+        /// Which.
+        name: String,
+    },
+    /// Adds or replaces an object.
+    Object {
+        /// Its object layer.
+        layer: String,
+        /// Which.
+        name: String,
+        /// What it is from now on.
+        object: Object,
+    },
+    /// Removes an object, if it is there.
+    RemoveObject {
+        /// Its object layer.
+        layer: String,
+        /// Which.
+        name: String,
+    },
+    /// Adds or replaces the template that has the entity's id for its name.
+    Template(Arc<Entity>),
+    /// Keeps what the world shows in a box as a template.
+    SaveTemplate {
+        /// Its name.
+        name: String,
+        /// The box.
+        region: Region,
+        /// The voxel that placing aligns, if not the bottom centre.
+        pivot: Option<I64Vec3>,
+    },
+    /// Writes a copy of a template.
+    PlaceTemplate {
+        /// Which.
+        name: String,
+        /// Where its pivot goes.
+        at: I64Vec3,
+        /// How it is turned.
+        turn: Orientation,
+    },
+    /// Removes a template, if it is there.
+    RemoveTemplate {
+        /// Which.
+        name: String,
+    },
     /// Merges a pack. Bulk writes, stamps, bakes, undo and redo all travel as this.
     Patch(Pack),
+}
+
+impl Command {
+    /// The command that does this on `layer`.
+    pub(crate) fn on_layer(self, layer: LayerId) -> Self {
+        if layer == LayerId::BASE { self } else { Self::OnLayer { layer, command: self.into() } }
+    }
 }
 
 /// Where an edit comes from. Only local edits enter the history, and only they should be sent on.

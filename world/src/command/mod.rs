@@ -3,6 +3,7 @@
 mod json;
 mod kinds;
 mod lines;
+mod parts;
 mod values;
 
 pub use kinds::{Command, Origin};

@@ -14,11 +14,14 @@ use crate::error::{Error, Result};
 pub(super) struct Position(pub(super) Point);
 
 impl Position {
-    pub(super) fn whole(self) -> Result<I64Vec3> {
+    pub(super) fn whole(self, key: &str) -> Result<I64Vec3> {
         if self.0.fraction() == DVec3::ZERO {
             Ok(self.0.voxel())
         } else {
-            Err(Error::InvalidCommand(format!("\"at\" is [{}], but must be whole numbers", self.0)))
+            Err(Error::InvalidCommand(format!(
+                "{key:?} is [{}], but must be whole numbers",
+                self.0
+            )))
         }
     }
 }

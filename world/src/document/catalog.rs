@@ -7,6 +7,9 @@ use budwood_octree::{MaterialId, Point, Region};
 use glam::I64Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::layer::LayerList;
+use super::name::{changed_keys, free_name, require_name};
+use super::object::Objects;
 use crate::command::{Command, from_lines, to_lines};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
@@ -25,11 +28,19 @@ pub(crate) struct Catalog {
     pub(crate) entities: Arc<BTreeMap<String, Arc<Entity>>>,
     pub(crate) instances: Arc<BTreeMap<InstanceId, Instance>>,
     pub(crate) sites: Sites,
+    pub(crate) layers: LayerList,
+    pub(crate) objects: Objects,
+    pub(crate) templates: Arc<BTreeMap<String, Arc<Entity>>>,
 }
 
 impl Catalog {
     pub(crate) fn of(palette: Palette) -> Self {
         Self { palette, ..Self::default() }
+    }
+
+    /// A catalog with a palette's materials, and not even its ranges.
+    pub(crate) fn bare(palette: &Palette) -> Self {
+        Self::of(Palette::from_materials(palette.iter().map(|(id, &material)| (id, material))))
     }
 
     /// Carries out a command that writes no voxel, wholly or not at all.
@@ -61,6 +72,21 @@ impl Catalog {
                 self.sites.put(site.clone())?;
             }
             &Command::RemoveSite { id } => self.sites.remove(id),
+            Command::Layer { id, layer } => self.layers.put(*id, layer)?,
+            &Command::RemoveLayer { id } => self.layers.remove(id)?,
+            Command::ObjectLayer { name, layer } => self.objects.put_layer(name, Some(layer))?,
+            Command::RemoveObjectLayer { name } => self.objects.put_layer(name, None)?,
+            Command::Object { layer, name, object } => {
+                self.objects.put(layer, name, Some(object))?
+            }
+            Command::RemoveObject { layer, name } => self.objects.put(layer, name, None)?,
+            Command::Template(entity) => {
+                require_name("a template", &entity.id)?;
+                Arc::make_mut(&mut self.templates).insert(entity.id.clone(), entity.clone());
+            }
+            Command::RemoveTemplate { name } => {
+                drop(Arc::make_mut(&mut self.templates).remove(name))
+            }
             _ => {
                 return Err(Error::InvalidCommand(
                     "a command that writes voxels is out of place".into(),
@@ -86,6 +112,16 @@ impl Catalog {
             Command::RemoveInstance { id } => !self.instances.contains_key(id),
             Command::Site(site) => self.sites.get(site.id) == Some(site),
             &Command::RemoveSite { id } => self.sites.get(id).is_none(),
+            Command::Layer { id, layer } => self.layers.get(*id) == Some(layer),
+            &Command::RemoveLayer { id } => self.layers.get(id).is_none(),
+            Command::ObjectLayer { name, layer } => self.objects.layers.get(name) == Some(layer),
+            Command::RemoveObjectLayer { name } => !self.objects.layers.contains_key(name),
+            Command::Object { layer, name, object } => {
+                self.objects.get(layer, name) == Some(object)
+            }
+            Command::RemoveObject { layer, name } => self.objects.get(layer, name).is_none(),
+            Command::Template(entity) => self.templates.get(&entity.id) == Some(entity),
+            Command::RemoveTemplate { name } => !self.templates.contains_key(name),
             _ => false,
         }
     }
@@ -123,7 +159,7 @@ impl Catalog {
         commands
     }
 
-    /// What undo can take back: the looks of materials, instances and sites.
+    /// What undo can take back: all but the adding of materials and entities.
     pub(crate) fn swaps_since(&self, earlier: &Self) -> Vec<Swap> {
         let mut swaps = Vec::new();
         if self.palette.revision() != earlier.palette.revision() {
@@ -145,6 +181,15 @@ impl Catalog {
         };
         let sites = self.sites.changed_since(&earlier.sites);
         swaps.extend(sites.map(|id| [state(earlier, id), state(self, id)]));
+        swaps.extend(self.layers.swaps_since(&earlier.layers));
+        swaps.extend(self.objects.swaps_since(&earlier.objects));
+        let state = |catalog: &Self, name: &String| {
+            let template = catalog.templates.get(name).cloned();
+            template
+                .map_or_else(|| Command::RemoveTemplate { name: name.clone() }, Command::Template)
+        };
+        let templates = changed_keys(&self.templates, &earlier.templates);
+        swaps.extend(templates.map(|name| [state(earlier, name), state(self, name)]));
         swaps
     }
 
@@ -152,17 +197,12 @@ impl Catalog {
         &'a self,
         earlier: &'a Self,
     ) -> impl Iterator<Item = InstanceId> {
-        let (now, then) = (&self.instances, &earlier.instances);
-        let gone = then.keys().filter(|id| !now.contains_key(id));
-        let others = now.iter().filter(|&(id, instance)| then.get(id) != Some(instance));
-        let all = gone.chain(others.map(|(id, _)| id)).copied();
-        (!Arc::ptr_eq(now, then)).then_some(all).into_iter().flatten()
+        changed_keys(&self.instances, &earlier.instances).copied()
     }
 
-    /// Its ranges, entities, instances and sites as JSON Lines.
+    /// All but its materials, as JSON Lines.
     pub(crate) fn to_lines(&self) -> Vec<u8> {
-        let materials = self.palette.iter().map(|(id, &material)| (id, material));
-        to_lines(&self.commands_since(&Self::of(Palette::from_materials(materials))))
+        to_lines(&self.commands_since(&Self::bare(&self.palette)))
     }
 
     /// Whether [`Catalog::to_lines`] surely gives the same for both.
@@ -170,6 +210,9 @@ impl Catalog {
         Arc::ptr_eq(&self.entities, &other.entities)
             && Arc::ptr_eq(&self.instances, &other.instances)
             && self.sites.is_clone_of(&other.sites)
+            && self.layers == other.layers
+            && self.objects.is_clone_of(&other.objects)
+            && Arc::ptr_eq(&self.templates, &other.templates)
             && self.palette.ranges() == other.palette.ranges()
     }
 
@@ -190,15 +233,16 @@ impl Catalog {
         runs.filter_map(|(base, count)| run(base, count).ok()).flatten()
     }
 
-    /// Without the instances that stand outside `region`.
+    /// Without the instances and objects that stand outside `region`.
     pub(crate) fn within(&self, region: Region) -> Self {
         let mut part = self.clone();
         Arc::make_mut(&mut part.instances)
             .retain(|_, it| region.contains(it.transform.position.voxel()));
+        part.objects.keep_within(region);
         part
     }
 
-    /// Adds another's ranges, entities and instances, the last moved by `offset`. Whatever is here
+    /// Adds all of another's but its layers and sites, moved by `offset`. Whatever is here
     /// already is not added twice, and whatever has a name or a slot that is taken gets another.
     pub(crate) fn take_in(&mut self, other: &Self, offset: I64Vec3) -> Result<()> {
         let mut bases = BTreeMap::new();
@@ -231,7 +275,12 @@ impl Catalog {
             let id = if is_free { id } else { self.new_id(&own) };
             self.perform(&Command::Instance { id, instance: own })?;
         }
-        Ok(())
+        for (name, template) in other.templates.iter() {
+            let named = |id: &str| Entity { id: id.into(), ..Entity::clone(template) };
+            let is_free = |id: &str| self.templates.get(id).is_none_or(|it| **it == named(id));
+            self.perform(&Command::Template(named(&free_name(name, is_free)).into()))?;
+        }
+        self.objects.take_in(&other.objects, offset)
     }
 
     /// Fails unless both have the same sites, as worlds must whose generated voxels are to meet.
@@ -243,14 +292,11 @@ impl Catalog {
     }
 
     /// Adds an entity under the first of `id`, `id~2`, `id~3` and so on that is free or is that entity.
-    pub(crate) fn adopt(&mut self, mut entity: Entity) -> Result<String> {
-        let (name, mut number) = (entity.id.clone(), 1);
-        while self.entities.get(&entity.id).is_some_and(|known| **known != entity) {
-            number += 1;
-            entity.id = format!("{name}~{number}");
-        }
-        let id = entity.id.clone();
-        self.perform(&Command::Entity(entity.into()))?;
+    pub(crate) fn adopt(&mut self, entity: Entity) -> Result<String> {
+        let named = |id: &str| Entity { id: id.into(), ..entity.clone() };
+        let id =
+            free_name(&entity.id, |id| self.entities.get(id).is_none_or(|it| **it == named(id)));
+        self.perform(&Command::Entity(named(&id).into()))?;
         Ok(id)
     }
 

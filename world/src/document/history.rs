@@ -12,11 +12,12 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use budwood_octree::{Contents, MaterialId, Record, Snapshot, Store};
+use budwood_octree::{Contents, MaterialId, Record, Snapshot, Store, Voxel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::Swap;
+use super::layer::LayerId;
 use crate::command::{Command, from_lines, to_lines};
 use crate::error::{Error, Result};
 
@@ -27,8 +28,18 @@ const HIGHEST_LIMIT: usize = 250_000;
 /// Labels are cut to this many characters.
 const LONGEST_LABEL: usize = 200;
 
-/// The voxels before and after.
-pub(crate) type Change = [Snapshot; 2];
+/// A layer, and its own voxels before and after.
+pub(crate) type Change = (LayerId, [Snapshot; 2]);
+
+/// All that a step did.
+#[derive(Clone)]
+pub(crate) struct Effects {
+    /// The overlay of the layers, before and after.
+    pub(crate) overlay: [Snapshot; 2],
+    /// A layer has more than one only where a peer's edit came in between.
+    pub(crate) changes: Vec<Change>,
+    pub(crate) swaps: Vec<Swap>,
+}
 
 /// One step of a world's history.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +60,8 @@ struct StoredStep {
     /// The revision that it started from.
     parent: u64,
     label: String,
+    /// The layer of each pair of trees after the first.
+    layers: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -131,7 +144,7 @@ impl History {
         &mut self,
         store: &mut Store,
         label: &str,
-        (changes, swaps): (&[Change], &[Swap]),
+        Effects { overlay, changes, swaps }: &Effects,
         amends: bool,
     ) -> Result<()> {
         let amended = self.done().checked_sub(1).filter(|_| amends);
@@ -144,6 +157,7 @@ impl History {
             revision,
             parent,
             label: label.chars().take(LONGEST_LABEL).collect(),
+            layers: changes.iter().map(|(layer, _)| layer.0).collect(),
         })?;
         self.drop_newest(store, self.head.undone + usize::from(amended.is_some()))?;
         // Swaps have a record of their own, so that listing the steps does not read them.
@@ -151,7 +165,9 @@ impl History {
         let links = Vec::from_iter(
             lines.map(|bytes| Record::new(Contents { bytes, ..Contents::default() })),
         );
-        self.last_page.push(Record::new(Contents { bytes, trees: changes.concat(), links }));
+        let trees =
+            overlay.iter().chain(changes.iter().flat_map(|(_, pair)| pair)).cloned().collect();
+        self.last_page.push(Record::new(Contents { bytes, trees, links }));
         if self.last_page.len() == PAGE {
             self.full_pages.push_back(page(std::mem::take(&mut self.last_page)));
         }
@@ -175,13 +191,16 @@ impl History {
         };
         let Some(index) = index else { return Ok(None) };
         let record = self.record(store, index)?;
-        let ((step, mut trees), mut swaps) =
-            (read_step(store, &record)?, read_swaps(store, &record)?);
+        let ((step, trees), mut swaps) = (read_step(store, &record)?, read_swaps(store, &record)?);
+        let layers = step.layers.iter().copied().map(LayerId);
+        let mut changes: Vec<Change> =
+            layers.zip(trees[2..].as_chunks().0.iter().cloned()).collect();
         if undo {
-            trees.reverse();
+            changes.reverse();
+            changes.iter_mut().for_each(|(_, pair)| pair.reverse());
             swaps.reverse();
         }
-        let result = apply(store, trees.as_chunks().0, swaps.as_chunks().0)?;
+        let result = apply(store, &changes, swaps.as_chunks().0)?;
         (self.head.undone, self.head.revision) = if undo {
             (self.head.undone + 1, step.parent)
         } else {
@@ -206,7 +225,7 @@ impl History {
             match read_step(store, &record)? {
                 (step, mut trees) if step.parent == revision => return Ok(trees.swap_remove(0)),
                 (step, mut trees) if step.revision == revision => {
-                    return Ok(trees.swap_remove(trees.len() - 1));
+                    return Ok(trees.swap_remove(1));
                 }
                 _ => {}
             }
@@ -293,13 +312,18 @@ fn read_page(store: &mut Store, page: &Record) -> Result<Vec<Record>> {
 
 fn read_step(store: &mut Store, record: &Record) -> Result<(StoredStep, Vec<Snapshot>)> {
     let Contents { bytes, trees, .. } = store.read(record)?;
-    if trees.is_empty()
-        || trees.len() % 2 == 1
-        || trees.iter().any(|tree| tree.background() != trees[0].background())
-    {
+    let step: StoredStep = from_json(&bytes)?;
+    // The base has the overlay's background, and every other layer has air.
+    let fits = |(pair, &layer): (&[Snapshot], &u64)| {
+        let background =
+            if LayerId(layer) == LayerId::BASE { trees[0].background() } else { Voxel::AIR };
+        pair.iter().all(|tree| tree.background() == background)
+    };
+    let layers = [LayerId::BASE.0].iter().chain(&step.layers);
+    if trees.len() != 2 + 2 * step.layers.len() || !trees.chunks(2).zip(layers).all(fits) {
         return Err(Error::malformed("history", "a step lacks its states before and after"));
     }
-    Ok((from_json(&bytes)?, trees))
+    Ok((step, trees))
 }
 
 /// The two commands of each swap, one after the other.

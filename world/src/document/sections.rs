@@ -1,8 +1,11 @@
 //! The document, and its sections in the world file.
 
+use std::collections::BTreeMap;
+
 use budwood_octree::{Contents, Record, Snapshot, Store, Voxel};
 
 use super::catalog::Catalog;
+use super::layer::LayerId;
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::palette::{Palette, decode_materials, encode_materials};
@@ -13,16 +16,26 @@ const GENERATOR_SECTION: u32 = 3;
 pub(crate) const HISTORY_SECTION: u32 = 4;
 pub(crate) const UNITS_SECTION: u32 = 5;
 const CATALOG_SECTION: u32 = 6;
+const LAYERS_SECTION: u32 = 7;
+
+/// Each layer's own voxels, before its offset moves them.
+pub(crate) type Trees = BTreeMap<LayerId, Snapshot>;
 
 /// One state of all that commands change.
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     pub(crate) catalog: Catalog,
-    /// In a generated world, unset wherever nothing was written.
+    pub(crate) trees: Trees,
+    /// The overlay of the visible layers. In a generated world, unset wherever nothing was written.
     pub(crate) voxels: Snapshot,
 }
 
 impl Document {
+    /// A document with the base layer alone.
+    pub(crate) fn new(catalog: Catalog, voxels: Snapshot) -> Self {
+        Self { catalog, trees: [(LayerId::BASE, voxels.clone())].into(), voxels }
+    }
+
     /// Reads the document and its generator from a file that has just been opened.
     pub(crate) fn load(store: &mut Store) -> Result<(Self, Option<Provenance>)> {
         let mut read =
@@ -45,7 +58,17 @@ impl Document {
         let voxels = voxels.ok_or_else(|| {
             Error::malformed("voxels", "it is missing, or has the wrong background")
         })?;
-        Ok((Self { catalog, voxels }, generator))
+        let mut document = Self::new(catalog, voxels);
+        if !document.catalog.layers.is_plain() {
+            let (trees, ids) =
+                (read(LAYERS_SECTION)?.unwrap_or_default().trees, document.catalog.layers.ids());
+            let backgrounds = [background].into_iter().chain(vec![Voxel::AIR; ids.len() - 1]);
+            if !trees.iter().map(Snapshot::background).eq(backgrounds) {
+                return Err(Error::malformed("layers", "its trees do not fit the catalog"));
+            }
+            document.trees = ids.zip(trees).collect();
+        }
+        Ok((document, generator))
     }
 
     /// Hands the store what differs from the state that it was last handed, for its next commit.
@@ -64,6 +87,10 @@ impl Document {
                 Some(Record::new(Contents { bytes, ..Contents::default() })),
             );
         }
+        let trees = self.trees.values().cloned().collect();
+        let layers = (!catalog.layers.is_plain())
+            .then(|| Record::new(Contents { trees, ..Contents::default() }));
+        store.set_section(LAYERS_SECTION, layers);
         let trees = vec![self.voxels.clone()];
         store.set_section(
             VOXELS_SECTION,

@@ -6,9 +6,9 @@ use budwood_octree::{Blend, Chunk, MaterialId, Region, Snapshot, Transaction, Vo
 use glam::I64Vec3;
 
 use super::World;
-use super::ledger::Ledger;
+use super::ledger::{Ledger, is_same};
 use crate::command::{Command, Origin};
-use crate::document::{Catalog, Document};
+use crate::document::{Catalog, Document, LayerId, Trees};
 use crate::error::{Error, Result};
 use crate::palette::{Material, Palette};
 
@@ -36,10 +36,15 @@ pub struct Edit<'w> {
     pub(super) transaction: Transaction<'w>,
     pub(super) ledger: &'w mut Ledger,
     pub(super) catalog: Catalog,
+    /// The layer that the transaction works on, at the world's coordinates.
+    pub(super) layer: LayerId,
+    /// What the transaction held when `trees` last had all of it.
+    pub(super) settled: Snapshot,
+    pub(super) trees: Trees,
     origin: Origin,
     label: String,
     /// What observers will be told. Nothing is gathered while there are none.
-    commands: Vec<Command>,
+    pub(super) commands: Vec<Command>,
 }
 
 impl World {
@@ -50,9 +55,13 @@ impl World {
 
     /// Starts an edit from any origin. Only a local one enters the history.
     pub fn edit_as(&mut self, origin: Origin) -> Result<Edit<'_>> {
-        let transaction = self.store.edit(&self.ledger.document.voxels)?;
-        let catalog = self.ledger.document.catalog.clone();
+        let settled = self.layer_voxels(LayerId::BASE)?;
+        let transaction = self.store.edit(&settled)?;
+        let Document { catalog, trees, .. } = self.ledger.document.clone();
         Ok(Edit {
+            layer: LayerId::BASE,
+            settled,
+            trees,
             transaction,
             ledger: &mut self.ledger,
             catalog,
@@ -102,7 +111,7 @@ impl Edit<'_> {
             return self.change(Some(command), |this| Ok(this.transaction.set(at, voxel)?));
         }
         self.transaction.set(at, voxel)?;
-        self.commands.push(command);
+        self.commands.push(command.on_layer(self.layer));
         Ok(())
     }
 
@@ -143,24 +152,34 @@ impl Edit<'_> {
             Command::Paint { ref shape, material } => self.paint(shape, material),
             Command::Replace { from, to } => self.replace(from, to),
             Command::Patch(ref pack) => self.merge_pack(pack),
+            Command::Layer { id, ref layer } => self.set_layer(id, layer.clone()),
+            Command::RemoveLayer { id } => self.remove_layer(id),
+            Command::CloneLayer { from, ref name } => self.clone_layer(from, name).map(drop),
+            Command::MergeLayer { from, into } => self.merge_layer(from, into),
+            Command::OnLayer { layer, ref command } => {
+                self.on_layer(layer, |this| this.apply(command))
+            }
+            Command::SaveTemplate { ref name, region, pivot } => {
+                self.save_template(name, region, pivot)
+            }
+            Command::PlaceTemplate { ref name, at, turn } => self.place_template(name, at, turn),
             _ => self.perform(command),
         }
     }
 
     /// Makes the changes take effect, and tells whether there were any.
     pub fn finish(mut self) -> Result<bool> {
-        let (voxels, old) = (self.transaction.snapshot()?, &self.ledger.document);
-        if self.catalog.commands_since(&old.catalog).is_empty()
-            && old.voxels.diff(&voxels, Region::ALL).is_empty()?
-        {
+        self.settle()?;
+        let old = &self.ledger.document;
+        let mut is_idle = self.catalog.commands_since(&old.catalog).is_empty();
+        for (before, after) in old.trees.values().zip(self.trees.values()) {
+            is_idle = is_idle && is_same(before, after)?;
+        }
+        if is_idle {
             return Ok(false);
         }
         self.transaction.with_store(|store| {
-            let next = self.ledger.prepare(
-                store,
-                Document { catalog: self.catalog, voxels },
-                self.commands,
-            )?;
+            let next = self.ledger.prepare(store, (self.catalog, self.trees), self.commands)?;
             if self.origin == Origin::Local {
                 self.ledger.remember(store, &self.label, &next)?;
             }
@@ -262,6 +281,7 @@ impl Edit<'_> {
                 self.ledger.patch(store, &self.catalog.palette, [before, &after])
             })?,
         };
+        let command = command.map(|command| command.on_layer(self.layer));
         Ok(self.catalog.commands_since(catalog).into_iter().chain(command).collect())
     }
 

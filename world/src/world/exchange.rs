@@ -1,37 +1,50 @@
 //! Worlds to and from packs.
 
-use budwood_octree::{Region, Shape};
+use budwood_octree::{Region, Snapshot};
 
 use super::World;
+use super::furnishing::clip;
 use crate::command::Command;
+use crate::document::Catalog;
 use crate::error::{Error, Result};
 use crate::generate::Generation;
 use crate::pack::Pack;
 use crate::palette::Palette;
 
 impl World {
-    /// Packs what is stored inside `region`, with the instances that stand there. With [`Region::ALL`] the pack has the world's digest.
+    /// Packs what is stored inside `region`, with the instances and objects that stand there. With
+    /// [`Region::ALL`] the pack has the world's digest.
+    ///
+    /// [`World::from_pack`] gets the layers back. A merge takes only what they show together.
     pub fn pack(&mut self, region: Region) -> Result<Pack> {
-        let (stored, generator) = (self.stored(), self.ledger.provenance().cloned());
-        let mut edit = self.store.edit(&stored)?;
-        edit.keep_in_memory();
-        for axis in 0..3 {
-            let (mut below, mut above) = (Region::ALL.max(), Region::ALL.min());
-            (below[axis], above[axis]) = (region.min()[axis], region.max()[axis]);
-            for outside in [
-                Region::clamped(Region::ALL.min(), below),
-                Region::clamped(above, Region::ALL.max()),
-            ] {
-                edit.fill(&Shape::cuboid(outside), stored.background())?;
-            }
-        }
-        let clipped = edit.finish()?;
+        let generator = self.ledger.provenance().cloned();
         let catalog = self.ledger.document.catalog.within(region);
-        Pack::of_content(&mut self.store, generator, &catalog, &clipped)
+        let mut contents = Vec::new();
+        for layer in catalog.layers.ids().filter(|_| !catalog.layers.is_plain()) {
+            let voxels = self.layer_voxels(layer).and_then(|it| self.clipped(&it, region))?;
+            let (empty, bare) =
+                (self.store.empty(voxels.background()), Catalog::bare(&catalog.palette));
+            let pack = Pack::of_difference(
+                &mut self.store,
+                generator.clone(),
+                None,
+                (&bare, &[]),
+                [&empty, &voxels],
+            )?;
+            contents.push(Command::OnLayer { layer, command: Command::Patch(pack).into() });
+        }
+        let overlay = self.clipped(&self.stored(), region)?;
+        Pack::of_content(&mut self.store, generator, (&catalog, &contents), &overlay)
     }
 
-    /// Packs the difference from a revision of the history to now. Instances and sites go whole, and
-    /// replace those of the world that takes it.
+    fn clipped(&mut self, voxels: &Snapshot, region: Region) -> Result<Snapshot> {
+        let mut edit = self.store.edit(voxels)?;
+        edit.keep_in_memory();
+        clip(edit, region)
+    }
+
+    /// Packs the difference from a revision of the history to now. Instances, sites, objects and
+    /// templates go whole, and replace those of the world that takes it. Layers go as what they show.
     ///
     /// Only a world with the digest of that revision accepts it. Edits from peers make no revision:
     /// each number stands for the voxels as its own step left them.

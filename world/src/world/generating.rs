@@ -6,7 +6,7 @@ use budwood_octree::{Level, MaterialId, Point, Region, Snapshot, Store};
 use glam::{I64Vec3, UVec2};
 
 use super::World;
-use crate::document::Document;
+use crate::document::{Document, LayerId};
 use crate::error::{Error, Result};
 use crate::generate::{Generator, Maker, Provenance, Recipe, STREAM_RADIUS, Shard};
 use crate::render::{Camera, Lod, Options, Pose, View};
@@ -153,7 +153,8 @@ impl World {
     /// Tells whether that changed anything. All shards together may cover at most 2^24 chunks.
     pub fn bake(&mut self, region: Region, shard: Shard) -> Result<bool> {
         let Some(generation) = &self.ledger.generation else { return Ok(false) };
-        let Document { catalog, voxels: stored } = &self.ledger.document;
+        let Document { catalog, trees, .. } = &self.ledger.document;
+        let stored = &trees[&LayerId::BASE];
         let (known, wanted) = ((stored, 0), (region, &(|_| true) as _));
         let Some(chunks) =
             generation.fill_gaps(&mut self.store, &catalog.sites, known, wanted, Some(shard))?

@@ -7,7 +7,7 @@
 //!
 //! A coarse chunk stays under the finer ones that hide it, so dropping those never leaves a hole.
 
-use budwood_octree::{COARSEST_LOD, Region, Shape, Snapshot, Store, Transaction, Voxel};
+use budwood_octree::{Blend, COARSEST_LOD, Region, Shape, Snapshot, Store, Transaction, Voxel};
 
 use crate::error::Result;
 
@@ -112,7 +112,7 @@ fn relayered(
     before: [&Snapshot; 2],
     after: [&Snapshot; 2],
 ) -> Result<Snapshot> {
-    unsaved(store, shown, |edit| edit.relayer(before, after))
+    unsaved(store, shown, |edit| edit.relayer(before, after, Blend::Over))
 }
 
 fn unsaved(

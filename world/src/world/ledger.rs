@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Transaction};
+use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Transaction, Voxel};
+use glam::I64Vec3;
 
 use super::layers::Layers;
 use super::siting::Anchors;
+use super::stack::{Stack, moved_change};
 use crate::command::{Command, Origin};
-use crate::document::{Catalog, Change, Document, HISTORY_SECTION, History, Swap};
+use crate::document::{Catalog, Document, Effects, HISTORY_SECTION, History, Trees};
 use crate::error::Result;
 use crate::generate::{Generation, Provenance};
 use crate::instance::Figures;
@@ -28,22 +30,21 @@ pub struct ObserverId(u64);
 pub(super) struct Group {
     pub(super) depth: usize,
     pub(super) label: String,
-    /// More than one only where a peer's edit came in between.
-    pub(super) changes: Vec<Change>,
-    pub(super) swaps: Vec<Swap>,
+    /// What it has done so far, unless that is nothing.
+    pub(super) effects: Option<Effects>,
 }
 
 impl Group {
     /// Goes on in a new step.
     pub(super) fn restart(&mut self) {
-        self.changes.clear();
-        self.swaps.clear();
+        self.effects = None;
     }
 }
 
 /// A new state that has been worked out, and has only to be put in place.
 pub(super) struct Next {
     document: Document,
+    stack: Stack,
     layers: Layers,
     commands: Vec<Command>,
     outdated: Vec<Region>,
@@ -52,6 +53,7 @@ pub(super) struct Next {
 pub(super) struct Ledger {
     pub(super) document: Document,
     pub(super) generation: Option<Generation>,
+    pub(super) stack: Stack,
     pub(super) layers: Layers,
     /// The instances in their live poses, and the anchors.
     pub(super) figures: Figures,
@@ -84,6 +86,7 @@ impl Ledger {
         anchors.follow(&mut figures, &Catalog::default(), &document.catalog);
         Self {
             layers: Layers::new(store, &document.voxels),
+            stack: Stack::default(),
             figures,
             anchors,
             outdated: Vec::new(),
@@ -137,10 +140,34 @@ impl Ledger {
         if !self.is_observed() || before.diff(after, Region::ALL).is_empty()? {
             return Ok(None);
         }
-        let materials = palette.iter().map(|(id, &material)| (id, material));
-        let bare = Catalog::of(Palette::from_materials(materials));
+        let bare = Catalog::bare(palette);
         Pack::of_difference(store, self.provenance().cloned(), None, (&bare, &[]), [before, after])
             .map(|pack| Some(Command::Patch(pack)))
+    }
+
+    /// The commands that make the present state into another, if anybody wants them.
+    pub(super) fn commands_to(
+        &self,
+        store: &mut Store,
+        catalog: &Catalog,
+        trees: &Trees,
+    ) -> Result<Vec<Command>> {
+        if !self.is_observed() {
+            return Ok(Vec::new());
+        }
+        let mut commands = catalog.commands_since(&self.document.catalog);
+        let [air, unset] = [Voxel::AIR, Voxel::UNSET].map(|voxel| store.empty(voxel));
+        for (id, layer) in catalog.layers.bottom_up() {
+            let change = [self.document.trees.get(&id).unwrap_or(&air), &trees[&id]];
+            let patch = if layer.offset == I64Vec3::ZERO {
+                self.patch(store, &catalog.palette, change)?
+            } else {
+                let moved = moved_change(store, change, layer.offset)?;
+                self.patch(store, &catalog.palette, [&unset, &moved])?
+            };
+            commands.extend(patch.map(|patch| patch.on_layer(id)));
+        }
+        Ok(commands)
     }
 
     /// Generates, in memory, what is missing of the wanted chunks of `region`.
@@ -160,13 +187,15 @@ impl Ledger {
         self.layers.edit_chunks(store, &self.document.voxels, lod, underlay)
     }
 
-    /// Does all that can fail about moving to `document`.
+    /// Does all that can fail about moving to another state.
     pub(super) fn prepare(
         &self,
         store: &mut Store,
-        document: Document,
+        (catalog, trees): (Catalog, Trees),
         commands: Vec<Command>,
     ) -> Result<Next> {
+        let stack = self.stack.updated(store, &catalog.layers, &trees)?;
+        let document = Document { catalog, trees, voxels: stack.overlay() };
         let mut layers =
             self.layers.with_stored(store, [&self.document.voxels, &document.voxels])?;
         let mut outdated = Vec::new();
@@ -174,25 +203,35 @@ impl Ledger {
             outdated = remasked(&self.document.catalog.sites, &document.catalog.sites);
             layers.forget(store, &document.voxels, &outdated)?;
         }
-        Ok(Next { layers, document, commands, outdated })
+        Ok(Next { stack, layers, document, commands, outdated })
     }
 
     /// Adds the step to `next` to the history, or to the open group.
     pub(super) fn remember(&mut self, store: &mut Store, label: &str, next: &Next) -> Result<()> {
-        let (before, after) = (self.document.voxels.clone(), next.document.voxels.clone());
-        let alone = || (label.into(), Vec::new(), Vec::new());
-        let (label, mut changes, mut swaps) = self.group.as_ref().map_or_else(alone, |group| {
-            (group.label.clone(), group.changes.clone(), group.swaps.clone())
+        let (before, after) = (&self.document, &next.document);
+        let label = self.group.as_ref().map_or(label, |group| &group.label).to_owned();
+        let earlier = self.group.as_ref().and_then(|group| group.effects.clone());
+        let amends = earlier.is_some();
+        let mut effects = earlier.unwrap_or_else(|| Effects {
+            overlay: [before.voxels.clone(), before.voxels.clone()],
+            changes: Vec::new(),
+            swaps: Vec::new(),
         });
-        swaps.extend(next.document.catalog.swaps_since(&self.document.catalog));
-        let amends = !changes.is_empty();
-        match changes.last_mut() {
-            Some([_, end]) if end.diff(&before, Region::ALL).is_empty()? => *end = after,
-            _ => changes.push([before, after]),
+        effects.overlay[1] = after.voxels.clone();
+        effects.swaps.extend(after.catalog.swaps_since(&before.catalog));
+        let air = store.empty(Voxel::AIR);
+        let added = after.trees.keys().filter(|id| !before.trees.contains_key(id));
+        for &id in before.trees.keys().chain(added) {
+            let [old, new] = [before, after].map(|it| it.trees.get(&id).unwrap_or(&air).clone());
+            match effects.changes.iter_mut().rfind(|(layer, _)| *layer == id) {
+                _ if is_same(&old, &new)? => {}
+                Some((_, [_, end])) if is_same(end, &old)? => *end = new,
+                _ => effects.changes.push((id, [old, new])),
+            }
         }
-        self.history(store)?.push(store, &label, (&changes, &swaps), amends)?;
+        self.history(store)?.push(store, &label, &effects, amends)?;
         if let Some(group) = &mut self.group {
-            (group.changes, group.swaps) = (changes, swaps);
+            group.effects = Some(effects);
         }
         Ok(())
     }
@@ -200,6 +239,7 @@ impl Ledger {
     pub(super) fn advance(&mut self, next: Next, origin: Origin) {
         follow(&mut self.figures, &self.document.catalog, &next.document.catalog);
         self.anchors.follow(&mut self.figures, &self.document.catalog, &next.document.catalog);
+        self.stack = next.stack;
         self.outdated.extend(next.outdated);
         limit(&mut self.outdated);
         (self.document, self.layers, self.is_modified) = (next.document, next.layers, true);
@@ -207,6 +247,10 @@ impl Ledger {
             self.observers.iter_mut().for_each(|(_, observer)| observer(command, origin));
         }
     }
+}
+
+pub(super) fn is_same(a: &Snapshot, b: &Snapshot) -> Result<bool> {
+    Ok(a.diff(b, Region::ALL).is_empty()?)
 }
 
 /// Shows each instance that has changed as it now is.

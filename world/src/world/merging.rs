@@ -1,11 +1,11 @@
 //! Taking in other worlds and packs.
 
-use std::sync::Arc;
-
 use budwood_octree::{Blend, Conflict, Digest, Snapshot, Transaction, Voxel};
 use glam::I64Vec3;
 
 use super::{Edit, World};
+use crate::command::Command;
+use crate::document::{Catalog, LayerId};
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::pack::{Pack, Unpacked, materials_of};
@@ -35,7 +35,7 @@ impl Edit<'_> {
 
     /// A world that `is_new` takes the pack's sites, where any other must have them already.
     pub(super) fn take_in_pack(&mut self, pack: &Pack, is_new: bool) -> Result<()> {
-        let Unpacked { header, materials, voxels, erased, catalog, restyles } =
+        let Unpacked { header, materials, voxels, erased, catalog, restyles, layers } =
             self.transaction.with_store(|store| pack.unpack(store))?;
         Provenance::require_same(self.ledger.provenance(), header.generator.as_ref())?;
         if !is_new && !header.is_difference {
@@ -47,10 +47,12 @@ impl Edit<'_> {
                 return Err(Error::WrongBase { base, found });
             }
         }
+        let is_layered = is_new && layers.iter().any(|it| matches!(it, Command::OnLayer { .. }));
         self.change(None, |this| {
             let blend = if header.is_difference { Blend::Over } else { Blend::Visible };
             if header.base.is_some() {
-                this.catalog.instances = Arc::default();
+                let Catalog { instances, objects, templates, .. } = &mut this.catalog;
+                (*instances, *objects, *templates) = Default::default();
                 // A material that is new here, or is another altogether, is dealt with below.
                 restyles.iter().for_each(|restyle| drop(this.catalog.perform(restyle)));
             }
@@ -59,13 +61,16 @@ impl Edit<'_> {
             if is_new || header.base.is_some() {
                 this.catalog.sites = catalog.sites.clone();
             }
-            this.lay(&voxels, &remapping, blend, |_| Ok(()))?;
-            if header.is_difference && header.generator.is_some() {
+            if !is_layered {
+                this.lay(&voxels, &remapping, blend, |_| Ok(()))?;
+            }
+            if header.is_difference && header.generator.is_some() && this.layer == LayerId::BASE {
                 let unset = this.transaction.with_store(|store| store.empty(Voxel::UNSET));
                 this.transaction.replay(&erased, &unset, Conflict::Overwrite)?;
             }
-            Ok(())
-        })
+            Ok::<_, Error>(())
+        })?;
+        layers.iter().filter(|_| is_layered).try_for_each(|command| self.apply(command))
     }
 
     /// Adds the visible voxels and the instances that another world stores, moved by `offset`, whatever generated it.

@@ -2,8 +2,10 @@
 
 mod edit;
 mod exchange;
+mod furnishing;
 mod generating;
 mod ground;
+mod layering;
 mod layers;
 mod ledger;
 mod merging;
@@ -11,6 +13,7 @@ mod placing;
 mod saving;
 mod sculpting;
 mod siting;
+mod stack;
 mod undo;
 mod units;
 
@@ -76,7 +79,7 @@ impl World {
         Scene { voxels, palette: self.palette().clone(), figures }
     }
 
-    /// Only the voxels that a save would hold. In a generated world the rest are unset.
+    /// Only the voxels that a save would hold, as the visible layers show them. In a generated world the rest are unset.
     pub fn stored(&self) -> Snapshot {
         self.ledger.document.voxels.clone()
     }
@@ -102,15 +105,14 @@ impl World {
 
     fn with_palette(palette: Palette) -> Self {
         let mut store = Store::new();
-        let document = Document { catalog: Catalog::of(palette), voxels: store.empty(Voxel::AIR) };
+        let document = Document::new(Catalog::of(palette), store.empty(Voxel::AIR));
         Self::assemble(store, document, None)
     }
 
     fn with_generation(palette: Palette, generation: Generation) -> Result<Self> {
         let mut store = Store::new();
         Document::stage_generator(&mut store, generation.provenance())?;
-        let document =
-            Document { catalog: Catalog::of(palette), voxels: store.empty(Voxel::UNSET) };
+        let document = Document::new(Catalog::of(palette), store.empty(Voxel::UNSET));
         Ok(Self::assemble(store, document, Some(generation)))
     }
 

@@ -4,6 +4,7 @@ use budwood_octree::{Field, MaterialId, Overlap, Region, Shape};
 
 use super::edit::Edit;
 use crate::command::Command;
+use crate::document::LayerId;
 use crate::error::{Error, Result};
 
 impl Edit<'_> {
@@ -88,7 +89,7 @@ impl Edit<'_> {
 
     /// Generates the wanted chunks, and lets the transaction see them through its unset voxels.
     fn generate_behind(&mut self, is_wanted: &dyn Fn(Region) -> bool) -> Result<()> {
-        if self.ledger.generation.is_some() {
+        if self.ledger.generation.is_some() && self.layer == LayerId::BASE {
             self.transaction
                 .with_store(|store| self.ledger.generate(store, (Region::ALL, 0), is_wanted))?;
             self.transaction.set_backdrop(self.ledger.layers.chunks(0));

@@ -1,11 +1,11 @@
 //! Going back: undo and redo for the user, and rollback for peers.
 
-use budwood_octree::{Conflict, Snapshot, Store};
+use budwood_octree::{Conflict, Store, Voxel};
 
 use super::World;
-use super::ledger::Group;
-use crate::command::Origin;
-use crate::document::{Change, Document, Step};
+use super::ledger::{Group, is_same};
+use crate::command::{Command, Origin};
+use crate::document::{Catalog, Change, Document, Step, Swap, Trees};
 use crate::error::{Error, Result};
 
 /// A state of a world that [`World::roll_back`] can return to. It is cheap to take and to keep.
@@ -18,8 +18,8 @@ pub struct Checkpoint {
 impl World {
     /// Reverts the latest step, and gives it; or gives `None` if there is nothing to undo.
     ///
-    /// Only the voxels, instances, sites and looks of materials that the step changed, and that no peer has
-    /// changed since, go back. Materials and entities that it added stay. The cost is that of the change, whatever the size of the world.
+    /// Only what the step changed, and no peer has changed since, goes back. Materials and entities
+    /// that it added stay. The cost is that of the change, whatever the size of the world.
     pub fn undo(&mut self) -> Result<Option<Step>> {
         self.travel(true)
     }
@@ -62,12 +62,7 @@ impl World {
     pub fn begin_group(&mut self, label: impl Into<String>) {
         self.ledger
             .group
-            .get_or_insert_with(|| Group {
-                depth: 0,
-                label: label.into(),
-                changes: Vec::new(),
-                swaps: Vec::new(),
-            })
+            .get_or_insert_with(|| Group { depth: 0, label: label.into(), effects: None })
             .depth += 1;
     }
 
@@ -79,7 +74,7 @@ impl World {
         });
     }
 
-    /// The present voxels, palette, entities, instances and sites.
+    /// The present state of all that commands change.
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint { world: self.ledger.serial, document: self.ledger.document.clone() }
     }
@@ -99,13 +94,9 @@ impl World {
         }
         let (now, then) = (self.ledger.document.clone(), &checkpoint.document);
         let palette = &then.catalog.palette;
-        let mut commands = then.catalog.commands_since(&now.catalog);
-        commands.extend(self.ledger.patch(
-            &mut self.store,
-            palette,
-            [&now.voxels, &then.voxels],
-        )?);
-        let next = self.ledger.prepare(&mut self.store, then.clone(), commands)?;
+        let commands = self.ledger.commands_to(&mut self.store, &then.catalog, &then.trees)?;
+        let state = (then.catalog.clone(), then.trees.clone());
+        let next = self.ledger.prepare(&mut self.store, state, commands)?;
         let withdrawn = now.catalog.palette.iter().filter(|&(id, _)| palette.get(id).is_none());
         self.ledger.withdrawn.extend(withdrawn.map(|(id, &material)| (id, material)));
         self.ledger.advance(next, Origin::Replay);
@@ -125,19 +116,9 @@ impl World {
         self.ledger.history(&mut self.store)?;
         let mut history = self.ledger.history.take().unwrap_or_default();
         let travelled = history.travel(&mut self.store, undo, |store, changes, swaps| {
-            let Document { catalog: old, voxels: before } = &self.ledger.document;
-            let (voxels, mut catalog) = (repeat(store, before, changes)?, old.clone());
-            for [from, to] in swaps {
-                // It fails only if a rollback has withdrawn what it needs.
-                if catalog.holds(from)
-                    && let Err(error) = catalog.perform(to)
-                {
-                    log::warn!("part of the step is left out: {error}");
-                }
-            }
-            let mut commands = catalog.commands_since(old);
-            commands.extend(self.ledger.patch(store, &catalog.palette, [before, &voxels])?);
-            self.ledger.prepare(store, Document { catalog, voxels }, commands)
+            let (catalog, trees) = repeat(store, &self.ledger.document, changes, swaps)?;
+            let commands = self.ledger.commands_to(store, &catalog, &trees)?;
+            self.ledger.prepare(store, (catalog, trees), commands)
         });
         self.ledger.history = Some(history);
         let Some((step, next)) = travelled? else { return Ok(None) };
@@ -147,11 +128,36 @@ impl World {
     }
 }
 
-/// Makes each change where the voxels still are as it found them.
-fn repeat(store: &mut Store, voxels: &Snapshot, changes: &[Change]) -> Result<Snapshot> {
-    let mut edit = store.edit(voxels)?;
-    for [from, to] in changes {
+/// Makes each change and swap where the document still is as that found it.
+fn repeat(
+    store: &mut Store,
+    document: &Document,
+    changes: &[Change],
+    swaps: &[Swap],
+) -> Result<(Catalog, Trees)> {
+    let (mut catalog, mut trees) = (document.catalog.clone(), document.trees.clone());
+    let air = store.empty(Voxel::AIR);
+    for (layer, [from, to]) in changes {
+        let mut edit = store.edit(trees.get(layer).unwrap_or(&air))?;
         edit.replay(from, to, Conflict::Keep)?;
+        trees.insert(*layer, edit.finish()?);
     }
-    Ok(edit.finish()?)
+    for [from, to] in swaps {
+        // A layer stays if a peer has put something in it.
+        let is_in_use = match to {
+            Command::RemoveLayer { id } => !is_same(trees.get(id).unwrap_or(&air), &air)?,
+            Command::RemoveObjectLayer { name } => catalog.objects.in_layer(name).next().is_some(),
+            _ => false,
+        };
+        // It fails only if a peer has taken a name, or a rollback has withdrawn what it needs.
+        if catalog.holds(from)
+            && !is_in_use
+            && let Err(error) = catalog.perform(to)
+        {
+            log::warn!("part of the step is left out: {error}");
+        }
+    }
+    let trees =
+        catalog.layers.ids().map(|id| (id, trees.get(&id).unwrap_or(&air).clone())).collect();
+    Ok((catalog, trees))
 }

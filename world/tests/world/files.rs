@@ -154,6 +154,14 @@ fn frozen_world() -> World {
         edit.set([(1 << 60) - 1, -1 << 60, 0], lamp)
     });
     change(&mut world, |edit| {
+        let layer = edit.add_layer("étage")?;
+        edit.select_layer(layer).and_then(|()| edit.set([1, 2, 3], id(6)))?;
+        edit.change_layer(layer, |layer| layer.offset.x = 67)?;
+        edit.save_template("nook", cube(-992, -990), None)?;
+        edit.set_object_layer("logic", budwood_world::ObjectLayer::default())?;
+        edit.set_object("logic", "start", budwood_world::Object::new("spawn", [1, 2, 3]))
+    });
+    change(&mut world, |edit| {
         let base = edit.allocate_for(&arm())?;
         edit.add_entity(arm()).and_then(|()| edit.restyle(base, color(70)))?;
         let transform = Transform::of_stamp([1 << 59, 0, -7], Orientation::ALL[5]);
@@ -196,6 +204,9 @@ fn the_frozen_files_of_version_1_open_whole() {
         assert!(
             read.entities().eq(expected.entities()) && read.instances().eq(expected.instances())
         );
+        assert_eq!(read.layers(), expected.layers());
+        assert!(read.templates().eq(expected.templates()));
+        assert!(read.objects("logic").eq(expected.objects("logic")));
     }
     world.redo().and_then(|_| expected.redo()).unwrap();
     assert_eq!(digest(&world), digest(&expected));

@@ -38,6 +38,7 @@ struct Report {
     materials: Vec<MaterialReport>,
     crossings: u128,
     instances: usize,
+    layers: Vec<LayerReport>,
     distinct_nodes: u64,
     digest: String,
     file_bytes: u64,
@@ -48,6 +49,14 @@ struct MaterialReport {
     id: u16,
     color: Option<String>,
     voxels: u128,
+}
+
+#[derive(Serialize)]
+struct LayerReport {
+    id: u64,
+    name: String,
+    visible: bool,
+    offset: [i64; 3],
 }
 
 impl Info {
@@ -71,6 +80,12 @@ impl Report {
             let color = world.palette().get(id).map(|material| material.color().to_string());
             MaterialReport { id: id.get(), color, voxels }
         });
+        let layers = world.layers().into_iter().map(|(id, layer)| LayerReport {
+            id: id.0,
+            name: layer.name.clone(),
+            visible: layer.is_visible,
+            offset: layer.offset.into(),
+        });
         Ok(Self {
             format_version: world.format_version(),
             generator: world.recipe().map(|recipe| recipe.to_string()),
@@ -80,6 +95,7 @@ impl Report {
             materials: materials.collect(),
             crossings: census.crossings(),
             instances: world.instances().len(),
+            layers: layers.collect(),
             distinct_nodes: census.distinct_nodes(),
             digest: stored.digest()?.to_string(),
             file_bytes,
@@ -104,6 +120,21 @@ impl Report {
             let color = color.as_deref().unwrap_or("undefined");
             format!("material {id:<6} {color}  {}", terminal::count(*voxels))
         });
-        facts.into_iter().map(|(name, value)| format!("{name:<15} {value}")).chain(materials)
+        let layers = self.layers.iter().filter(|_| self.layers.len() > 1).map(|layer| {
+            (
+                "layer",
+                format!(
+                    "{} (id {}{})",
+                    layer.name,
+                    layer.id,
+                    if layer.visible { "" } else { ", hidden" }
+                ),
+            )
+        });
+        facts
+            .into_iter()
+            .chain(layers)
+            .map(|(name, value)| format!("{name:<15} {value}"))
+            .chain(materials)
     }
 }

@@ -160,9 +160,7 @@ impl App {
             Action::Fullscreen => window.set_fullscreen(
                 window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
             ),
-            Action::Toggle(panel @ (Panel::Settings | Panel::Map))
-                if self.session.panels.contains(&panel) =>
-            {
+            Action::Toggle(panel) if panel != Panel::Help && self.session.side.is_some() => {
                 self.input.capture(window, false);
             }
             _ => {}

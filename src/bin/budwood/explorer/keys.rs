@@ -26,18 +26,18 @@ pub(super) enum Action {
     ShiftHour(f64),
     NextDebugView,
     Toggle(Panel),
+    ToggleHud,
     Screenshot,
     Fullscreen,
 }
 
-/// A part of the HUD that can be shown and hidden.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What the side of the HUD can show.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Panel {
-    /// The whole of it.
-    Hud,
     Help,
     Settings,
     Map,
+    Layers,
 }
 
 /// The keys and what they do, for the HUD. An empty row parts two groups.
@@ -56,7 +56,7 @@ pub(super) const HELP: &[[&str; 2]] = &[
     ["Ctrl+Z, Ctrl+Y", "undo, redo"],
     ["Ctrl+S, Ctrl+Q", "save, quit"],
     ["", ""],
-    ["P, M, T", "settings, map, time of day"],
+    ["P, M, L, T", "settings, map, layers, time"],
     ["F1, F2, F3", "help, screenshot, debug"],
     ["F4, F11", "hide all, full screen"],
 ];
@@ -82,10 +82,11 @@ pub(super) fn plain(key: KeyCode, is_shifted: bool) -> Option<Action> {
         KeyCode::KeyT => Action::ShiftHour(if is_shifted { -0.25 } else { 0.25 }),
         KeyCode::KeyP => Action::Toggle(Panel::Settings),
         KeyCode::KeyM => Action::Toggle(Panel::Map),
+        KeyCode::KeyL => Action::Toggle(Panel::Layers),
         KeyCode::F1 => Action::Toggle(Panel::Help),
         KeyCode::F2 => Action::Screenshot,
         KeyCode::F3 => Action::NextDebugView,
-        KeyCode::F4 => Action::Toggle(Panel::Hud),
+        KeyCode::F4 => Action::ToggleHud,
         KeyCode::F11 => Action::Fullscreen,
         _ => return None,
     })

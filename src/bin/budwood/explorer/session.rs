@@ -1,6 +1,5 @@
 //! A world that is being explored, and all that the user can do to it.
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
@@ -62,7 +61,8 @@ pub(crate) struct Session {
     pub(super) tools: Tools,
     pub(super) saving: Saving,
     pub(super) look: Look,
-    pub(super) panels: BTreeSet<Panel>,
+    pub(super) has_hud: bool,
+    pub(super) side: Option<Panel>,
     pub(super) prompt: Option<Prompt>,
     /// Where tools point, in a picture that is one unit high, from its middle.
     pub(super) pointer: DVec2,
@@ -123,7 +123,8 @@ impl Session {
                 quality,
                 coarseness,
             },
-            panels: [Panel::Hud, Panel::Help].into(),
+            has_hud: true,
+            side: Some(Panel::Help),
             prompt: None,
             pointer: DVec2::ZERO,
             edits: 0,
@@ -317,7 +318,8 @@ impl Session {
                 self.look.debug = later.next().unwrap_or(DebugView::Off);
                 self.notify(format!("Debug view: {:?}", self.look.debug));
             }
-            Action::Toggle(panel) => _ = self.panels.remove(&panel) || self.panels.insert(panel),
+            Action::Toggle(panel) => self.side = Some(panel).filter(|_| self.side != Some(panel)),
+            Action::ToggleHud => self.has_hud = !self.has_hud,
             Action::Screenshot | Action::Fullscreen => {}
         }
         Ok(())

@@ -3,7 +3,7 @@
 use budwood::glam::I64Vec3;
 use budwood::octree::{Hit, MaterialId, Point, Ray, Region, Shape};
 use budwood::world::{
-    Entity, InstanceId, Orientation, Palette, Placing, Result, Species, Stamp, World,
+    Edit, Entity, InstanceId, LayerId, Orientation, Palette, Placing, Result, Species, Stamp, World,
 };
 
 use super::player::is_water;
@@ -51,6 +51,7 @@ pub(super) struct Tools {
     /// A place in [`SIZES`].
     size: usize,
     orientation: usize,
+    layer: LayerId,
 }
 
 impl Tools {
@@ -66,6 +67,7 @@ impl Tools {
             model: 0,
             size: 0,
             orientation: 0,
+            layer: LayerId::BASE,
         })
     }
 
@@ -92,6 +94,15 @@ impl Tools {
 
     pub(super) fn turn(&mut self) {
         self.orientation = (self.orientation + 1) % Orientation::ALL.len();
+    }
+
+    pub(super) fn choose_layer(&mut self, layer: LayerId) {
+        self.layer = layer;
+    }
+
+    /// The layer that is written to: the chosen one, or the base while that is gone.
+    pub(super) fn layer(&self, world: &World) -> LayerId {
+        world.layer(self.layer).map_or(LayerId::BASE, |_| self.layer)
     }
 
     pub(super) fn add_model(&mut self, model: Entity) {
@@ -131,7 +142,7 @@ impl Tools {
 
     /// Takes away, as one undo step: the instance that is aimed at, or else what is in the brush.
     pub(super) fn dig(&self, world: &mut World, aim: &Aim) -> Result<()> {
-        let mut edit = world.edit()?;
+        let mut edit = self.edit(world)?;
         edit.set_label("dig");
         match (aim.instance.filter(|id| id.site().is_none()), self.tool) {
             (Some(instance), _) => edit.remove_instance(instance)?,
@@ -147,7 +158,7 @@ impl Tools {
 
     /// Adds, paints or stamps, as one undo step.
     pub(super) fn build(&self, world: &mut World, aim: &Aim) -> Result<()> {
-        let mut edit = world.edit()?;
+        let mut edit = self.edit(world)?;
         edit.set_label(match self.tool {
             Tool::Block | Tool::Smooth => "build",
             Tool::Paint => "paint",
@@ -163,6 +174,12 @@ impl Tools {
             }
         }
         edit.finish().map(drop)
+    }
+
+    fn edit<'w>(&self, world: &'w mut World) -> Result<Edit<'w>> {
+        let layer = self.layer(world);
+        let mut edit = world.edit()?;
+        edit.select_layer(layer).map(|()| edit)
     }
 
     /// The cube that rests on the face that is aimed at: outside it for a `side` of 1, inside for -1.

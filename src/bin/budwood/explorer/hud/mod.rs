@@ -2,6 +2,7 @@
 
 mod dialogs;
 mod figures;
+mod layers;
 mod map;
 mod marks;
 mod settings;
@@ -108,16 +109,17 @@ impl Hud {
         }
         if let Some(share) = session.loading() {
             dialogs::loading(context, share);
-        } else if session.panels.contains(&Panel::Hud) {
+        } else if session.has_hud {
             marks::show(context, session)?;
             panel(context, "figures", Align2::LEFT_TOP, |ui| figures.show(ui, session));
             panel(context, "toolbar", Align2::CENTER_BOTTOM, |ui| toolbar::show(ui, session));
-            if session.panels.contains(&Panel::Settings) {
-                panel(context, "settings", Align2::RIGHT_TOP, |ui| settings::show(ui, session));
-            } else if session.panels.contains(&Panel::Map) {
-                panel(context, "map", Align2::RIGHT_TOP, |ui| self.map.show(ui, session));
-            } else if session.panels.contains(&Panel::Help) {
-                panel(context, "help", Align2::RIGHT_TOP, dialogs::help);
+            if let Some(side) = session.side {
+                panel(context, &format!("{side:?}"), Align2::RIGHT_TOP, |ui| match side {
+                    Panel::Help => dialogs::help(ui),
+                    Panel::Settings => settings::show(ui, session),
+                    Panel::Map => self.map.show(ui, session),
+                    Panel::Layers => layers::show(ui, session),
+                });
             }
         }
         if let Some(notice) = session.notice() {

@@ -9,7 +9,6 @@ use budwood::world::render::{self, Picture};
 use softbuffer::{Context, Surface};
 use winit::window::Window;
 
-use crate::explorer::keys::Panel;
 use crate::explorer::outline::Lens;
 use crate::explorer::pacing::{Cost, Shot};
 use crate::explorer::session::Session;
@@ -53,7 +52,7 @@ impl CpuScreen {
         self.surface.resize(width, height)?;
         let mut pixels = self.surface.buffer_mut()?;
         enlarge(picture, &mut pixels, size);
-        if session.panels.contains(&Panel::Hud) {
+        if session.has_hud {
             let aim = size.as_vec2() / 2.0 + session.pointer.as_vec2() * size.y as f32;
             let crosshair = Vec2::AXES.map(|axis| [aim - axis * CROSSHAIR, aim + axis * CROSSHAIR]);
             let outline = Lens::new(session, size.as_vec2())?.outline(session)?;

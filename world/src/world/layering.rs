@@ -1,0 +1,200 @@
+//! Edits to the list of layers, and choosing the one that is written to.
+
+use budwood_octree::{Blend, Snapshot, Voxel};
+use glam::I64Vec3;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::stack::follow;
+use super::{Edit, World};
+use crate::command::Command;
+use crate::document::{Layer, LayerId};
+use crate::error::{Error, Result};
+
+impl World {
+    /// The layers, from the bottom up.
+    pub fn layers(&self) -> Vec<(LayerId, &Layer)> {
+        self.ledger.document.catalog.layers.bottom_up()
+    }
+
+    /// The layer with this id.
+    pub fn layer(&self, id: LayerId) -> Option<&Layer> {
+        self.ledger.document.catalog.layers.get(id)
+    }
+
+    /// The id of the layer with this name.
+    pub fn layer_named(&self, name: &str) -> Option<LayerId> {
+        self.ledger.document.catalog.layers.named(name)
+    }
+
+    /// What one layer holds, hidden or not, where it lies in the world.
+    pub fn layer_voxels(&mut self, id: LayerId) -> Result<Snapshot> {
+        let document = &self.ledger.document;
+        let offset = document.catalog.layers.require(id)?.offset;
+        self.ledger.stack.place(&mut self.store, id, &document.trees[&id], offset)
+    }
+}
+
+impl Edit<'_> {
+    /// Has all that follows write to this layer, at the world's coordinates. An edit starts on the base.
+    ///
+    /// ```
+    /// use budwood_octree::MaterialId;
+    /// use budwood_world::World;
+    ///
+    /// let mut world = World::new();
+    /// let mut edit = world.edit()?;
+    /// edit.set([0, 0, 0], MaterialId::new(1)?)?;
+    /// let id = edit.add_layer("paint")?;
+    /// edit.select_layer(id)?;
+    /// edit.set([0, 0, 0], MaterialId::new(2)?)?;
+    /// edit.finish()?;
+    /// assert_eq!(world.get([0, 0, 0])?.get(), 2);
+    ///
+    /// let mut edit = world.edit()?;
+    /// edit.change_layer(id, |layer| layer.offset.x += 5)?;
+    /// edit.finish()?;
+    /// assert_eq!((world.get([0, 0, 0])?.get(), world.get([5, 0, 0])?.get()), (1, 2));
+    /// # Ok::<(), budwood_world::Error>(())
+    /// ```
+    pub fn select_layer(&mut self, id: LayerId) -> Result<()> {
+        self.settle()?;
+        self.open(id)
+    }
+
+    /// Adds an empty layer over all the others. Its id follows from its name, so peers who add
+    /// layers at once agree.
+    pub fn add_layer(&mut self, name: &str) -> Result<LayerId> {
+        let layers = &self.catalog.layers;
+        let first = xxh3_64(name.as_bytes()) % LayerId::LIMIT;
+        let ids = (first..).map(|number| LayerId(number % LayerId::LIMIT));
+        let id = { ids }.find(|&id| layers.get(id).is_none()).unwrap_or(LayerId::BASE);
+        let top = layers.bottom_up().iter().map(|(_, layer)| layer.order).max().unwrap_or(0);
+        self.set_layer(id, Layer { order: top.saturating_add(1), ..Layer::new(name) }).map(|()| id)
+    }
+
+    /// Renames, reorders, hides or moves a layer, or gives it other properties. Its voxels go with it.
+    ///
+    /// A generated world's base can be neither hidden nor moved.
+    pub fn change_layer(&mut self, id: LayerId, change: impl FnOnce(&mut Layer)) -> Result<()> {
+        let mut layer = self.catalog.layers.require(id)?.clone();
+        change(&mut layer);
+        self.set_layer(id, layer)
+    }
+
+    /// Removes a layer with its voxels, if it is there. If it was selected, the base now is.
+    pub fn remove_layer(&mut self, id: LayerId) -> Result<()> {
+        self.with_layers(|this| {
+            this.perform(&Command::RemoveLayer { id })?;
+            this.trees.remove(&id);
+            Ok(())
+        })
+    }
+
+    /// Adds a copy of a layer over all the others. It shares all its nodes.
+    pub fn clone_layer(&mut self, from: LayerId, name: &str) -> Result<LayerId> {
+        self.with_layers(|this| {
+            let (original, voxels) =
+                (this.catalog.layers.require(from)?.clone(), this.placed(from)?);
+            let id = this.add_layer(name)?;
+            this.change_layer(id, |layer| {
+                *layer = Layer { name: name.into(), order: layer.order, ..original }
+            })?;
+            this.on_layer(id, |this| {
+                this.change(None, |this| {
+                    Ok::<_, Error>(this.transaction.overlay(&voxels, Blend::Solid)?)
+                })
+            })?;
+            Ok(id)
+        })
+    }
+
+    /// Puts one layer's voxels into another, and removes the first. The upper one's voxels win.
+    pub fn merge_layer(&mut self, from: LayerId, into: LayerId) -> Result<()> {
+        if from == into {
+            return Err(Error::InvalidLayer(format!("layer {from} cannot be merged into itself")));
+        }
+        self.with_layers(|this| {
+            let mut pair = [this.placed(into)?, this.placed(from)?];
+            let place =
+                |id| this.catalog.layers.bottom_up().iter().position(|&(other, _)| other == id);
+            if place(from) < place(into) {
+                pair.reverse();
+            }
+            this.remove_layer(from)?;
+            this.on_layer(into, |this| {
+                this.change(None, |this| {
+                    this.transaction.reset(&pair[0])?;
+                    Ok::<_, Error>(this.transaction.overlay(&pair[1], Blend::Solid)?)
+                })
+            })
+        })
+    }
+
+    /// Adds or replaces a layer.
+    pub(super) fn set_layer(&mut self, id: LayerId, layer: Layer) -> Result<()> {
+        let is_in_place = layer.is_visible && layer.offset == I64Vec3::ZERO;
+        if id == LayerId::BASE && self.ledger.generation.is_some() && !is_in_place {
+            return Err(Error::InvalidLayer(
+                "a generated world's base can be neither hidden nor moved".into(),
+            ));
+        }
+        self.with_layers(|this| {
+            this.perform(&Command::Layer { id, layer })?;
+            let empty = this.transaction.with_store(|store| store.empty(Voxel::AIR));
+            this.trees.entry(id).or_insert(empty);
+            // That fails if it has been moved out of range.
+            this.placed(id).map(drop)
+        })
+    }
+
+    /// Does an operation on another layer than the selected one.
+    pub(super) fn on_layer(
+        &mut self,
+        id: LayerId,
+        operation: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.with_layers(|this| {
+            this.open(id)?;
+            operation(this).and_then(|()| this.settle())
+        })
+    }
+
+    /// Puts what the transaction has written into the selected layer's own voxels.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        let (now, offset) =
+            (self.transaction.snapshot()?, self.catalog.layers.require(self.layer)?.offset);
+        let (own, change) = (&self.trees[&self.layer], [&self.settled, &now]);
+        let own = self.transaction.with_store(|store| follow(store, own, change, -offset))?;
+        self.trees.insert(self.layer, own);
+        self.settled = now;
+        Ok(())
+    }
+
+    /// Does an operation wholly or not at all, with every layer settled before it. Then it takes up
+    /// the selected layer again, as that now is.
+    fn with_layers<T>(&mut self, operation: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.settle()?;
+        let (layer, catalog, trees, told) =
+            (self.layer, self.catalog.clone(), self.trees.clone(), self.commands.len());
+        let result = operation(self);
+        if result.is_err() {
+            (self.catalog, self.trees) = (catalog, trees);
+            self.commands.truncate(told);
+        }
+        self.open(if self.trees.contains_key(&layer) { layer } else { LayerId::BASE })?;
+        result
+    }
+
+    /// Starts the transaction again, from a layer's voxels.
+    fn open(&mut self, id: LayerId) -> Result<()> {
+        let placed = self.placed(id)?;
+        self.transaction.reset(&placed)?;
+        (self.layer, self.settled) = (id, placed);
+        Ok(())
+    }
+
+    fn placed(&mut self, id: LayerId) -> Result<Snapshot> {
+        let (offset, stack) = (self.catalog.layers.require(id)?.offset, &self.ledger.stack);
+        self.transaction.with_store(|store| stack.place(store, id, &self.trees[&id], offset))
+    }
+}
