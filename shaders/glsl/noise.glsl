@@ -43,22 +43,23 @@ vec4 corner_noise(ivec2 low, ivec2 high, int plane) {
         cell_noise(ivec3(low.x, high.y, plane)), cell_noise(ivec3(high, plane)));
 }
 
-// Smooth noise with features about 1 wide.
-float smooth_noise(vec2 at) {
-    ivec2 low = ivec2(floor(at));
-    vec4 corners = corner_noise(low, low + 1, 0);
-    vec2 eased = smoothstep(0.0, 1.0, fract(at));
-    vec2 edges = mix(corners.xz, corners.yw, eased.x);
-    return mix(edges.x, edges.y, eased.y);
+// The slope and the value of a smooth blend of a square's corners, at a place in it.
+vec3 blend(vec4 corners, vec2 at) {
+    vec2 eased = smoothstep(0.0, 1.0, at), edges = mix(corners.xz, corners.yw, eased.x);
+    vec2 slope = 6.0 * at * (1.0 - at) * mix(corners.yz - corners.x, corners.w - corners.zy, eased.yx);
+    return vec3(slope, mix(edges.x, edges.y, eased.y));
 }
 
-// Smooth noise over a plane of the grid, with features 2^level voxels wide: its slope, and its value.
+// The slope and the value of smooth noise with features about 1 wide.
+vec3 smooth_noise(vec2 at) {
+    ivec2 low = ivec2(floor(at));
+    return blend(corner_noise(low, low + 1, 0), fract(at));
+}
+
+// The same over a plane of the grid, with features 2^level voxels wide.
 vec3 grid_noise(ivec2 voxel, vec2 offset, int level) {
     voxel += ivec2(floor(offset));
     ivec2 low = (voxel & GRAIN_MASK) >> level;
-    vec4 n = corner_noise(low, (low + 1) & (GRAIN_MASK >> level), level);
-    vec2 at = (vec2(voxel & ((1 << level) - 1)) + fract(offset)) / float(1 << level);
-    vec2 eased = smoothstep(0.0, 1.0, at), edges = mix(n.xz, n.yw, eased.x);
-    vec2 slope = 6.0 * at * (1.0 - at) * mix(n.yz - n.x, n.w - n.zy, eased.yx);
-    return vec3(slope, mix(edges.x, edges.y, eased.y));
+    vec4 corners = corner_noise(low, (low + 1) & (GRAIN_MASK >> level), level);
+    return blend(corners, (vec2(voxel & ((1 << level) - 1)) + fract(offset)) / float(1 << level));
 }

@@ -92,7 +92,7 @@ vec3 tone_map(vec3 color) {
     }
     float room = 1.0 - SHOULDER;
     float shown = 1.0 - room * room / (peak - SHOULDER + room);
-    return mix(vec3(shown), color * (shown / peak), 1.0 / (1.0 + 0.15 * (peak - shown)));
+    return mix(vec3(shown), color * (shown / peak), 1.0 / (1.0 + 0.04 * (peak - shown) * (peak - shown + 2.0)));
 }
 
 vec3 encode_srgb(vec3 linear) {

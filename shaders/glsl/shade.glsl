@@ -6,7 +6,7 @@ const float GRAIN = 0.06;
 const vec3 MOTTLE = vec3(0.26, 0.13, 0.04);
 // Walls get less sun than is due, or with the sun behind the eye steps would look flat.
 const float WALL_SUNLIGHT = 0.8;
-const float RIPPLE_SLOPE = 0.014;
+const float RIPPLE_SLOPE = 0.009;
 // Water sends back this part of what paint of its colour would.
 const float WATER_SCATTER = 0.6;
 const float WATER_INDEX = 1.33;

@@ -15,22 +15,23 @@ vec3 sky(vec3 direction) {
     vec3 air = mix(mix(lighting.horizon, lighting.zenith, up), lighting.nadir, down);
     // The glow hugs the horizon, and the halo is the light that dust scatters forwards.
     float glow = exp(-2.2 * (1.0 - dot(direction, lighting.sun)) - 3.5 * abs(height));
-    float halo = 1.0 / (1.0 + 70.0 * (1.0 - dot(direction, lighting.key)));
-    return air + glow * lighting.glow + float(is_outdoors()) * 0.4 * halo * lighting.key_light;
+    float halo = 1.0 / (1.0 + 260.0 * (1.0 - dot(direction, lighting.key)));
+    air = air * (1.0 - min(glow * lighting.glow.r, 1.0)) + glow * lighting.glow * vec3(1.5, 1.5 + glow, 1.5);
+    return air + float(is_outdoors()) * 0.7 * halo * lighting.key_light;
 }
 
 // The discs of the sun or the moon, and the stars.
 vec3 heavens(vec3 direction) {
-    const float COS_EDGE = 0.99980, COS_CORE = 0.99988, DISC = 14.0;
-    const float STAR_CELLS = 90.0;
+    const float COS_EDGE = 0.99975, COS_CORE = 0.99990, DISC = 20.0;
+    const float STAR_CELLS = 130.0;
     vec3 disc = lighting.key_light * DISC * smoothstep(COS_EDGE, COS_CORE, dot(direction, lighting.key));
 
     // Each cube that the sphere passes through has a star, of which most are too faint to see.
     vec3 at = direction * STAR_CELLS;
     vec4 random = unpackUnorm4x8(cell_hash(ivec3(floor(at))));
-    float radius = clamp(view.pixel_angle * STAR_CELLS, 0.12, 0.3);
+    float radius = clamp(view.pixel_angle * STAR_CELLS, 0.15, 0.3);
     float near = max(1.0 - distance(fract(at), 0.3 + 0.4 * random.xyz) / radius, 0.0);
-    float magnitude = random.w * random.w * random.w * random.w;
+    float magnitude = 0.02 / (1.02 - random.w) - 0.02;
     vec3 star = mix(vec3(0.7, 0.8, 1.0), vec3(1.0, 0.85, 0.7), random.x) * near * near * magnitude;
     return disc + 2.0 * lighting.stars * smoothstep(0.0, 0.3, direction.y) * star;
 }
@@ -42,20 +43,24 @@ vec3 clouded(vec3 behind, vec3 direction, bool wanted) {
     const int OCTAVES = FRUGAL ? 4 : 6;
     wanted = wanted && direction.y > 0.0 && is_outdoors();
     vec2 at = direction.xz / (max(direction.y, 0.0) + 0.14) * 1.7 + WIND * lighting.time;
-    float density = 0.0, amplitude = 0.52;
+    // Clouds are brighter where they thin out towards the light.
+    vec2 towards = lighting.key.xz - direction.xz * max(lighting.key.y, 0.0);
+    float density = 0.0, thinning = 0.0, amplitude = 0.52;
     int octave = 0;
     do {
-        density += amplitude * smooth_noise(at);
+        vec3 noise = smooth_noise(at);
+        density += amplitude * noise.z;
+        thinning -= amplitude * dot(noise.xy, towards);
         at = NEXT_OCTAVE * at + 0.5;
+        towards = 0.55 * NEXT_OCTAVE * towards;
         amplitude *= 0.54;
     } while (++octave < OCTAVES && wanted);
     float cover = smoothstep(0.04, 0.42, density) * smoothstep(0.01, 0.18, direction.y);
-    // The thickest parts shade themselves, and thin ones shine when the light is behind them.
-    float thick = smoothstep(0.2, 0.7, density);
-    float backlit = 1.0 / (1.0 + 6.0 * (1.0 - dot(direction, lighting.key)));
-    vec3 lit = lighting.key_light / max(greatest(lighting.key_light), 1.1) * (0.68 + 0.5 * backlit);
-    vec3 afterglow = lighting.glow * (0.3 + 0.2 * dot(direction, lighting.sun));
-    vec3 cloud = 0.8 * lighting.from_above + (lit + afterglow) * mix(1.0, 0.42, thick);
+    float exposed = clamp(0.95 + 0.14 * thinning - 0.6 * smoothstep(0.15, 0.7, density), 0.15, 1.1);
+    float backlit = 1.0 / (1.0 + 10.0 * (1.0 - dot(direction, lighting.key)));
+    vec3 lit = lighting.key_light / max(greatest(lighting.key_light), 1.1) * (0.74 + 0.5 * backlit);
+    vec3 afterglow = lighting.glow * (0.32 + 0.3 * dot(direction, lighting.sun));
+    vec3 cloud = 0.75 * lighting.from_above + (lit + afterglow) * exposed;
     return wanted ? mix(behind, cloud, 0.94 * cover) : behind;
 }
 
@@ -80,6 +85,6 @@ vec3 ambient_from(vec3 direction) {
 // air blue goes first.
 vec3 haze_at(float t) {
     float way = min(lighting.haze_start + lighting.haze_rate * t, 1.0);
-    vec3 thickness = way * (is_outdoors() ? vec3(0.55, 0.75, 1.15) * sqrt(way) : vec3(3.0));
+    vec3 thickness = way * (is_outdoors() ? vec3(0.55, 0.75, 1.15) * sqrt(way) : vec3(3.2 * way));
     return mix(1.0 - exp(-thickness), vec3(1.0), smoothstep(0.6, 1.0, way));
 }

@@ -21,6 +21,7 @@ pub struct RendererOptions {
     pub(crate) batch_rays: u32,
     pub(crate) beams: bool,
     pub(crate) count_work: bool,
+    pub(crate) background_compiles: bool,
 }
 
 impl Default for RendererOptions {
@@ -31,6 +32,7 @@ impl Default for RendererOptions {
             batch_rays: MAX_BATCH_RAYS,
             beams: true,
             count_work: false,
+            background_compiles: false,
         }
     }
 }
@@ -59,6 +61,14 @@ impl RendererOptions {
     /// default. It changes no result.
     pub fn beams(self, on: bool) -> Self {
         Self { beams: on, ..self }
+    }
+
+    /// Whether [frames](crate::Renderer::record) go on while another thread compiles the kernels
+    /// that they need, as for a new quality or a scene's first smooth ground or figure. They are then
+    /// drawn as the last ones were, or are plain sky if there were none, and have no
+    /// [samples](crate::Stats::samples). By default they wait, which on lavapipe takes seconds.
+    pub fn background_compiles(self, on: bool) -> Self {
+        Self { background_compiles: on, ..self }
     }
 
     /// Whether to count [steps](crate::Stats::steps) and [loads](crate::Stats::loads), which costs

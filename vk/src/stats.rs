@@ -17,8 +17,8 @@ pub struct Stats {
     pub figure_bytes: u64,
     /// How many times detail was halved to meet the budget: cells are up to `2^n` pixels wide.
     pub detail_halvings: u8,
-    /// The samples that each pixel of the picture or frame has. It is 0 while a frame's detail is
-    /// still coming in.
+    /// The samples that each pixel of the picture or frame has. It is 0 while a frame's detail or
+    /// kernels are still to come.
     pub samples: u32,
     /// The pixels or rays that were traced.
     pub rays: u64,

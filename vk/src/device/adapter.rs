@@ -20,7 +20,7 @@ pub(super) struct Adapter {
     pub(super) timestamp_bits: u32,
     /// Whether it implements only the portability subset, which must then be enabled.
     pub(super) is_subset: bool,
-    kind: vk::PhysicalDeviceType,
+    pub(super) kind: vk::PhysicalDeviceType,
 }
 
 impl Adapter {

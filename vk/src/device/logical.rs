@@ -115,6 +115,11 @@ impl Device {
         &self.adapter.name
     }
 
+    /// Whether it is the CPU, as lavapipe's is.
+    pub(crate) fn is_software(&self) -> bool {
+        self.adapter.kind == vk::PhysicalDeviceType::CPU
+    }
+
     pub(crate) fn log(&self) -> &ValidationLog {
         &self.log
     }

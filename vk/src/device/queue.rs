@@ -173,10 +173,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub(crate) fn zero(&mut self, buffer: &'a Buffer) {
+    /// Sets every four bytes of a buffer.
+    pub(crate) fn fill(&mut self, buffer: &'a Buffer, word: u32) {
         // SAFETY: the buffer is alive.
         unsafe {
-            self.device.cmd_fill_buffer(self.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, 0)
+            self.device.cmd_fill_buffer(self.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, word)
         };
         self.barrier();
     }
@@ -327,7 +328,7 @@ mod tests {
             ["from", "to"].map(|name| Buffer::new(&device, name, Role::Storage, 64).unwrap());
         queue
             .run(|recorder| {
-                recorder.zero(&from);
+                recorder.fill(&from, 0);
                 recorder.copy((&from, 0), (&to, 0), 64);
             })
             .unwrap();

@@ -2,15 +2,15 @@
 
 use budwood_shaders::{
     Binding, Kernel, Switch,
-    layout::{Batch, GROUP_SIDE, PROBE_PERIOD, TILE_LAYERED, TILE_MATT, TILE_SIDE, TILE_SKY},
+    layout::{Batch, GROUP_SIDE, PROBE_PERIOD, TILE_SIDE},
 };
 use budwood_world::{
     Scene,
-    render::{Camera, DebugView, Options, Picture, Quality},
+    render::{Camera, Options, Picture},
 };
 use glam::{UVec2, Vec2Swizzles};
 
-use super::{Dispatch, Passes, Variant, band::Band, view::Shot};
+use super::{Dispatch, Passes, band::Band, features::Extent, view::Shot};
 use crate::{
     device::Groups,
     error::Result,
@@ -63,7 +63,7 @@ impl Passes {
         let mut depth = Vec::new();
         for band in Band::split(options.size, 0..options.size.y, self.options.batch_rays, 0) {
             let (batch, pixels) = (band.batch(0, 0), band.kept_pixels());
-            let variant = self.variant(Kernel::Trace).with(Switch::DepthOnly, true);
+            let variant = self.features.variant(Kernel::Trace).with(Switch::DepthOnly, true);
             let mut dispatches = Vec::from_iter(self.beams(&shot, &band, batch)?);
             dispatches.push(Dispatch { variant, batch, groups: groups_over(band.size()) });
             self.bindings.reserve(Binding::Distances, pixels)?;
@@ -99,7 +99,10 @@ impl Passes {
     pub(super) fn set_up_light(&mut self, scene: &Scene, shot: &Shot<'_>) -> Result<()> {
         let last_material = self.upload_palette(&scene.palette)?;
         self.bindings.write(Binding::Lighting, &[shot.lighting(&scene.voxels, last_material)?])?;
+        self.features.has_hints = self.palette.is_some_and(|it| it.has_hints);
+        self.features.quality = shot.options.quality;
         if let Some((inspection, cubes)) = shot.inspection(&scene.voxels) {
+            self.features.inspects = true;
             self.bindings.write(Binding::Inspection, &[inspection])?;
             self.bindings.write(Binding::Cubes, &cubes)?;
         }
@@ -120,38 +123,17 @@ impl Passes {
         let tiles = div_ceil(band.size(), GROUP_SIDE);
         self.bindings.reserve(Binding::Tiles, COUNT_WORDS + tiles.element_product() as usize)?;
 
-        let Options { debug, quality, .. } = *shot.options;
-        let (is_low, pixels) = (quality == Quality::Low, groups_over(band.size()));
-        let mut steps = Vec::new();
-        if debug == DebugView::Off {
-            let has_hints = self.palette.is_some_and(|it| it.has_hints);
-            steps.push((self.variant(Kernel::Trace), pixels));
-            steps.push((
-                self.variant(Kernel::Sort).with(Switch::Hints, has_hints),
-                groups_over(tiles),
-            ));
-            for kind in TILE_SKY..=if has_hints { TILE_LAYERED } else { TILE_MATT } {
-                let has_surfaces = kind != TILE_SKY;
-                let light = if has_surfaces {
-                    self.variant(Kernel::Light)
-                } else {
-                    Variant::new(Kernel::Light)
-                };
-                let light = light
-                    .with(Switch::Hints, has_hints)
-                    .with(Switch::Surfaces, has_surfaces)
-                    .with(Switch::Layers, kind == TILE_LAYERED)
-                    .with(Switch::Frugal, is_low)
-                    .with(Switch::Bounces, has_surfaces && quality == Quality::High);
-                let count = u64::from(kind) * size_of::<[u32; COUNT_WORDS]>() as u64;
-                steps.push((light, Groups::Counted(Binding::Tiles, count)));
-            }
-        } else {
-            steps.push((self.variant(Kernel::Inspect), pixels));
-        }
-        steps.push((self.variant(Kernel::Resolve).with(Switch::Frugal, is_low), pixels));
-        let dispatches =
-            steps.into_iter().map(|(variant, groups)| Dispatch { variant, batch, groups });
+        let dispatches = self.features.steps().into_iter().map(|(variant, extent)| {
+            let groups = match extent {
+                Extent::Pixels => groups_over(band.size()),
+                Extent::Tiles => groups_over(tiles),
+                Extent::Listed(kind) => Groups::Counted(
+                    Binding::Tiles,
+                    u64::from(kind) * size_of::<[u32; COUNT_WORDS]>() as u64,
+                ),
+            };
+            Dispatch { variant, batch, groups }
+        });
         Ok(self.beams(shot, band, batch)?.into_iter().chain(dispatches).collect())
     }
 
@@ -162,7 +144,7 @@ impl Passes {
         let corners = 2 * div_ceil(band.size(), TILE_SIDE);
         self.bindings.reserve(Binding::Beams, corners.element_product() as usize)?;
         let groups = groups_over(corners);
-        Ok(Some(Dispatch { variant: self.variant(Kernel::Beam), batch, groups }))
+        Ok(Some(Dispatch { variant: self.features.variant(Kernel::Beam), batch, groups }))
     }
 }
 

@@ -66,7 +66,7 @@ impl Passes {
                 Groups::Known(UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1));
             let results = [Binding::Distances, Binding::Surfaces].map(|binding| (binding, count));
             results.iter().try_for_each(|&(binding, _)| self.bindings.reserve(binding, count))?;
-            let variant = self.variant(Kernel::Cast);
+            let variant = self.features.variant(Kernel::Cast);
             self.run(&[Dispatch { variant, batch, groups }], count, &results)?;
 
             let distances: &[f32] = self.bindings.read(Binding::Distances, count);
@@ -80,7 +80,7 @@ impl Passes {
                         hits[index] = pick(scene, plan, &rays[index], surface, distance)?
                     }
                     // A search among the figures cannot be resumed, so the host takes those few rays.
-                    FACE_UNFINISHED if self.has_figures => {
+                    FACE_UNFINISHED if self.features.has_figures => {
                         hits[index] = scene.pick(&rays[index])?
                     }
                     FACE_UNFINISHED => unfinished.push((index, distance.max(f32::next_up(near)))),

@@ -8,6 +8,7 @@ use budwood_world::{
     render::{Camera, Options},
 };
 
+use super::features::Features;
 use crate::tree::Plan;
 
 /// All that a picture depends on. Equal voxels get the same entries, so the windows stand for them.
@@ -15,17 +16,24 @@ use crate::tree::Plan;
 pub(super) struct Subject {
     camera: Camera,
     options: Options,
+    features: Features,
     windows: Vec<Window>,
     /// Of the tree's entries, the palette and the figures.
     revisions: [u64; 3],
 }
 
 impl Subject {
-    pub(super) fn new(scene: &Scene, camera: &Camera, options: &Options, plan: &Plan) -> Self {
+    pub(super) fn new(
+        scene: &Scene,
+        camera: &Camera,
+        options: &Options,
+        plan: &Plan,
+        features: Features,
+    ) -> Self {
         let mut options = options.clone();
         options.samples = 1;
         let revisions = [plan.generation, scene.palette.revision(), scene.figures.revision()];
-        Self { camera: *camera, options, windows: plan.windows.clone(), revisions }
+        Self { camera: *camera, options, features, windows: plan.windows.clone(), revisions }
     }
 }
 

@@ -18,7 +18,9 @@ use super::{
     band::{Band, rows_for},
     camera::{LIT_MARGIN, groups_over},
     encode,
+    features::Features,
     film::{Film, Subject},
+    view::Shot,
 };
 use crate::{
     device::Groups,
@@ -34,8 +36,8 @@ const SCALING_REACH: u32 = 3;
 struct Job {
     dispatches: Vec<Dispatch>,
     rays: usize,
-    /// What the film will hold once the dispatches have run.
-    film: Film,
+    /// What the film will hold once the dispatches have run. With none, the frame is blank.
+    film: Option<Film>,
 }
 
 impl Passes {
@@ -72,7 +74,7 @@ impl Passes {
             }
         }
         self.in_flight = Some(job.rays);
-        (self.film, self.shown) = (Some(job.film), Some(target.shape));
+        (self.film, self.shown) = (job.film, Some(target.shape));
         self.report_settled();
         Ok(())
     }
@@ -85,7 +87,7 @@ impl Passes {
         let (shape, pixels) = (Shape::rgba(size)?, size.x as usize * size.y as usize);
         let job = self.prepare(subject, shape, u32::MAX)?;
         self.run(&job.dispatches, job.rays, &[(Binding::FrameColors, pixels)])?;
-        (self.film, self.shown) = (Some(job.film), Some(shape));
+        (self.film, self.shown) = (job.film, Some(shape));
         Ok(self.bindings.read::<[u8; 4]>(Binding::FrameColors, pixels).as_flattened())
     }
 
@@ -101,7 +103,11 @@ impl Passes {
         self.require_room("frame", shape.size, Binding::FrameColors)?;
         let (shot, plan) = self.set_up(scene, camera, options, Pace::Steady)?;
         self.set_up_light(scene, &shot)?;
-        let mut film = Film::after(self.film.take(), Subject::new(scene, camera, options, &plan));
+        let wanted = self.features;
+        let Some(features) = self.usable_features()? else { return self.blank(&shot, shape) };
+        (self.features, self.last_ready) = (features, Some(features));
+        let subject = Subject::new(scene, camera, options, &plan, features);
+        let mut film = Film::after(self.film.take(), subject);
         let is_shown = self.shown.take() == Some(shape);
 
         let (size, sample) = (options.size, film.progress.samples);
@@ -127,10 +133,34 @@ impl Passes {
             _ => 0..shape.size.y,
         };
         dispatches.extend(self.scaling(shape, changed)?);
-        // A host draws until all samples are in, and so until the detail is.
-        self.stats.samples = if plan.is_settled { film.progress.samples } else { 0 };
+        // A host draws until all samples are in, and so until the detail and the kernels are.
+        self.stats.samples =
+            if plan.is_settled && features == wanted { film.progress.samples } else { 0 };
         let rays = traced.iter().map(Range::len).sum::<usize>() * size.x as usize;
-        Ok(Job { dispatches, rays, film })
+        Ok(Job { dispatches, rays, film: Some(film) })
+    }
+
+    /// The features that the frame wants, or while those are compiled, the last frame's.
+    fn usable_features(&mut self) -> Result<Option<Features>> {
+        let wanted = self.features;
+        // Kernels of any other kind would read a palette that is not there.
+        let must_wait = self.last_ready.is_some_and(|last| last.has_hints != wanted.has_hints);
+        let may_go_on = self.options.background_compiles && !must_wait;
+        if may_go_on && !self.pipelines.request(&self.device, wanted.frame_variants())? {
+            return Ok(self.last_ready);
+        }
+        Ok(Some(wanted))
+    }
+
+    /// Makes the frame all sky, with no kernel.
+    fn blank(&mut self, shot: &Shot<'_>, shape: Shape) -> Result<Job> {
+        let words = [Binding::FrameColors, Binding::FrameDepths].into_iter().zip(shot.blank(shape));
+        for (binding, word) in words.take(1 + usize::from(shape.projection.is_some())) {
+            self.bindings.reserve(binding, shape.size.element_product() as usize)?;
+            let buffer = self.bindings.get(binding, &self.tree);
+            self.queue.run(|recorder| recorder.fill(buffer, word))?;
+        }
+        Ok(Job { dispatches: Vec::new(), rays: 0, film: None })
     }
 
     /// The dispatches that bring rows of the frame up to date with the film.
@@ -143,7 +173,7 @@ impl Passes {
         let batch = Batch { kept: [rows.start, rows.end], ..Batch::default() };
         let dispatch = |(kernel, binding, groups)| {
             self.bindings.reserve(binding, shape.size.element_product() as usize)?;
-            Ok(Dispatch { variant: self.variant(kernel), batch, groups })
+            Ok(Dispatch { variant: self.features.variant(kernel), batch, groups })
         };
         [colors].into_iter().chain(shape.projection.map(|_| depths)).map(dispatch).collect()
     }

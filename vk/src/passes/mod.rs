@@ -4,6 +4,7 @@ mod band;
 mod bindings;
 mod camera;
 mod cast;
+mod features;
 mod film;
 mod frame;
 mod materials;
@@ -13,13 +14,13 @@ mod view;
 use std::{sync::Arc, time::Duration};
 
 use budwood_shaders::{
-    Binding, Kernel, Switch,
+    Binding,
     layout::{Batch, Counters, MAX_WINDOWS},
 };
-use glam::UVec2;
 
 use self::{
     bindings::Bindings,
+    features::Features,
     film::Film,
     pipelines::{Pipelines, Variant},
 };
@@ -40,9 +41,9 @@ pub(crate) struct Passes {
     queue: Queue,
     bindings: Bindings,
     pipelines: Pipelines,
-    has_one_window: bool,
-    is_smooth: bool,
-    has_figures: bool,
+    /// Those of the call that is under way, and of the last frame whose kernels were ready.
+    features: Features,
+    last_ready: Option<Features>,
     palette: Option<materials::Uploaded>,
     /// What the film's buffers hold, and what the frame's do.
     film: Option<Film>,
@@ -80,9 +81,8 @@ impl Passes {
             queue: Queue::new(&device)?,
             bindings: Bindings::new(&device)?,
             pipelines: Pipelines::default(),
-            has_one_window: true,
-            is_smooth: false,
-            has_figures: false,
+            features: Features::default(),
+            last_ready: None,
             palette: None,
             film: None,
             shown: None,
@@ -118,7 +118,7 @@ impl Passes {
             return Ok(false);
         };
         self.settle()?;
-        (self.pipelines, self.film) = (Pipelines::of(spirv), None);
+        (self.pipelines, self.film, self.last_ready) = (Pipelines::of(spirv), None, None);
         Ok(true)
     }
 
@@ -127,25 +127,18 @@ impl Passes {
         self.settle()?;
         self.stats.uploaded_bytes += self.tree.finish_upload()?;
         self.stats.detail_halvings = plan.halvings;
-        self.has_one_window = plan.windows.len() == 1;
-        self.is_smooth = plan.is_smooth;
-        self.has_figures = !plan.figures.texels.is_empty();
+        self.features = Features {
+            counts_work: self.options.count_work,
+            has_one_window: plan.windows.len() == 1,
+            is_smooth: plan.is_smooth,
+            has_figures: !plan.figures.texels.is_empty(),
+            ..Features::default()
+        };
         self.stats.figure_bytes += size_of_val(plan.figures.texels.as_slice()) as u64;
         self.bindings.write(Binding::Figures, &plan.figures.texels)?;
         let mut windows = plan.windows.clone();
         windows.resize(MAX_WINDOWS as usize, Default::default());
         self.bindings.write(Binding::Windows, &windows)
-    }
-
-    /// The variant of a kernel for the windows that were last uploaded.
-    fn variant(&self, kernel: Kernel) -> Variant {
-        let binds = |binding| kernel.bindings().contains(&binding);
-        let sees_surfaces = binds(Binding::Distances);
-        Variant::new(kernel)
-            .with(Switch::Count, self.options.count_work && binds(Binding::Counters))
-            .with(Switch::OneWindow, self.has_one_window && binds(Binding::Windows))
-            .with(Switch::Smooth, self.is_smooth && sees_surfaces)
-            .with(Switch::Figures, self.has_figures && sees_surfaces)
     }
 
     /// Runs dispatches that trace `rays` rays, and downloads so many elements of each of `results`.
@@ -187,16 +180,7 @@ impl Passes {
     }
 
     fn compile(&mut self, dispatches: &[Dispatch]) -> Result<()> {
-        let Self { device, queue, bindings, tree, pipelines, .. } = self;
-        for &Dispatch { variant, .. } in dispatches {
-            // Some drivers compile at the first dispatch. An empty one keeps that out of frame times.
-            if pipelines.require(device, variant)? {
-                let (pipeline, buffer_for) = (pipelines.get(variant), |it| bindings.get(it, tree));
-                let (nothing, one) = (Batch::default(), Groups::Known(UVec2::ONE));
-                queue.run(|recorder| recorder.dispatch(pipeline, buffer_for, nothing, one))?;
-            }
-        }
-        Ok(())
+        dispatches.iter().try_for_each(|it| self.pipelines.require(&self.device, it.variant))
     }
 }
 
@@ -218,7 +202,7 @@ fn encode<'a>(
 ) {
     let buffer_for = |binding| bindings.get(binding, tree);
     if counts_work {
-        recorder.zero(buffer_for(Binding::Counters));
+        recorder.fill(buffer_for(Binding::Counters), 0);
     }
     recorder.timed(|recorder| {
         for &Dispatch { variant, batch, groups } in dispatches {

@@ -1,12 +1,23 @@
-//! The kernels, specialised for what a scene has, and compiled when they are first needed.
+//! The variants of the kernels, compiled when they are first needed: at once, or on another thread.
 
-use std::sync::Arc;
+use std::{
+    panic,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::{self, JoinHandle},
+};
 
-use budwood_shaders::{Kernel, Switch};
+use budwood_shaders::{
+    Binding, Descriptor, Kernel, Switch,
+    layout::{Batch, MAX_WINDOWS, Window},
+};
+use glam::UVec2;
 use hashbrown::HashMap;
 
 use crate::{
-    device::{Device, Pipeline},
+    device::{Buffer, Device, Groups, Pipeline, Queue, Role},
     error::Result,
 };
 
@@ -28,34 +39,116 @@ impl Variant {
     }
 }
 
+/// What takes the place of the committed SPIR-V.
+#[derive(Clone, Default)]
+struct Reloaded(Arc<HashMap<Kernel, Vec<u32>>>);
+
+impl Reloaded {
+    fn compile(
+        &self,
+        device: &Arc<Device>,
+        Variant { kernel, switches }: Variant,
+    ) -> Result<Pipeline> {
+        let spirv = self.0.get(&kernel).cloned().unwrap_or_else(|| kernel.spirv());
+        Pipeline::new(device, kernel, &spirv, |switch| switches >> switch as u32 & 1 == 1)
+    }
+}
+
+type Compiled = Vec<(Variant, Pipeline)>;
+
 #[derive(Default)]
 pub(super) struct Pipelines {
-    compiled: HashMap<Variant, Pipeline>,
-    /// What takes the place of the committed SPIR-V.
-    reloaded: HashMap<Kernel, Vec<u32>>,
+    ready: HashMap<Variant, Pipeline>,
+    reloaded: Reloaded,
+    worker: Option<JoinHandle<Result<Compiled>>>,
+    is_dropped: Arc<AtomicBool>,
 }
 
 impl Pipelines {
-    /// Compiles a variant, and tells whether that was needed.
-    pub(super) fn require(&mut self, device: &Arc<Device>, variant: Variant) -> Result<bool> {
-        if self.compiled.contains_key(&variant) {
-            return Ok(false);
-        }
-        let Variant { kernel, switches } = variant;
-        let spirv = self.reloaded.get(&kernel).cloned().unwrap_or_else(|| kernel.spirv());
-        let is_on = |switch: Switch| switches >> switch as u32 & 1 == 1;
-        self.compiled.insert(variant, Pipeline::new(device, kernel, &spirv, is_on)?);
-        Ok(true)
-    }
-
-    /// A variant that has been [required](Self::require).
-    pub(super) fn get(&self, variant: Variant) -> &Pipeline {
-        &self.compiled[&variant]
-    }
-
     /// Pipelines that will be made of other SPIR-V.
     #[cfg(feature = "shaderc")]
     pub(super) fn of(spirv: impl IntoIterator<Item = (Kernel, Vec<u32>)>) -> Self {
-        Self { compiled: HashMap::new(), reloaded: spirv.into_iter().collect() }
+        let mut pipelines = Self::default();
+        pipelines.reloaded = Reloaded(Arc::new(spirv.into_iter().collect()));
+        pipelines
     }
+
+    /// Compiles a variant, unless it is ready.
+    pub(super) fn require(&mut self, device: &Arc<Device>, variant: Variant) -> Result<()> {
+        if !self.ready.contains_key(&variant) {
+            let pipeline = self.reloaded.compile(device, variant)?;
+            rehearse(device, &pipeline)?;
+            self.ready.insert(variant, pipeline);
+        }
+        Ok(())
+    }
+
+    /// Tells whether some variants are ready, and has another thread compile those that are not.
+    pub(super) fn request(
+        &mut self,
+        device: &Arc<Device>,
+        variants: impl Iterator<Item = Variant>,
+    ) -> Result<bool> {
+        if let Some(worker) = self.worker.take_if(|worker| worker.is_finished()) {
+            for (variant, pipeline) in
+                worker.join().unwrap_or_else(|it| panic::resume_unwind(it))?
+            {
+                rehearse(device, &pipeline)?;
+                self.ready.entry(variant).or_insert(pipeline);
+            }
+        }
+        let missing: Vec<_> = variants.filter(|it| !self.ready.contains_key(it)).collect();
+        if missing.is_empty() || self.worker.is_some() {
+            return Ok(missing.is_empty());
+        }
+        let (device, reloaded, is_dropped) =
+            (Arc::clone(device), self.reloaded.clone(), Arc::clone(&self.is_dropped));
+        self.worker = Some(thread::spawn(move || {
+            // Lavapipe makes its machine code on the queue, where frames would wait for it. So that
+            // is done on a second device, and reaches the first through Mesa's shader cache.
+            let understudy = device.is_software().then(|| Device::new(false).ok()).flatten();
+            let compile = |variant| {
+                if let Some(understudy) = &understudy {
+                    rehearse(understudy, &reloaded.compile(understudy, variant)?)?;
+                }
+                Ok((variant, reloaded.compile(&device, variant)?))
+            };
+            missing
+                .into_iter()
+                .take_while(|_| !is_dropped.load(Ordering::Relaxed))
+                .map(compile)
+                .collect()
+        }));
+        Ok(false)
+    }
+
+    /// A variant that is ready.
+    pub(super) fn get(&self, variant: Variant) -> &Pipeline {
+        &self.ready[&variant]
+    }
+}
+
+impl Drop for Pipelines {
+    /// A host may destroy its device as soon as the renderer is gone.
+    fn drop(&mut self) {
+        self.is_dropped.store(true, Ordering::Relaxed);
+        drop(self.worker.take().map(JoinHandle::join));
+    }
+}
+
+/// Some drivers finish compiling at the first dispatch. An empty one keeps that out of frame times.
+fn rehearse(device: &Arc<Device>, pipeline: &Pipeline) -> Result<()> {
+    const LARGEST_UNIFORM: usize = size_of::<[Window; MAX_WINDOWS as usize]>();
+    let zeros = |role| {
+        let mut buffer = Buffer::new(device, "rehearsal", role, 0)?;
+        buffer.write(&[0u8; LARGEST_UNIFORM]).map(|()| buffer)
+    };
+    let (plain, texels) = (zeros(Role::Upload)?, zeros(Role::UploadedTexels)?);
+    let buffer_for = |binding: Binding| {
+        if binding.descriptor() == Descriptor::Texels { &texels } else { &plain }
+    };
+    let (nothing, one) = (Batch::default(), Groups::Known(UVec2::ONE));
+    Queue::new(device)?
+        .run(|recorder| recorder.dispatch(pipeline, buffer_for, nothing, one))
+        .map(drop)
 }

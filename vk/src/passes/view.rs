@@ -4,9 +4,9 @@ use budwood_octree::{Level, Point, Region, Snapshot, Voxel};
 use budwood_shaders::layout::{
     self, FARTHEST, Frame, GRAIN_MASK, Inspection, Lighting, MAX_SHIFT, View,
 };
-use budwood_world::Scene;
 use budwood_world::render::casting::{Sky, slopes_stand_ins};
 use budwood_world::render::{Background, Camera, DebugView, Lod, Options, Projection};
+use budwood_world::{Color, Scene};
 use glam::{DVec3, DVec4, Vec4Swizzles};
 
 use crate::{
@@ -165,6 +165,16 @@ impl<'a> Shot<'a> {
         let cubes: Vec<_> =
             (first..=snapshot.root_level().get()).filter_map(Level::new).map(cube).collect();
         Some((Inspection { subject, first_level: first.into(), cubes: cubes.len() as u32 }, cubes))
+    }
+
+    /// The colour and the depth of a frame that shows only the horizon's air.
+    pub(super) fn blank(&self, shape: Shape) -> [u32; 2] {
+        let [red, green, blue] = Color::from_linear(Sky::of(self.options).tones.horizon).to_srgb();
+        let color =
+            if shape.is_bgra { [blue, green, red, u8::MAX] } else { [red, green, blue, u8::MAX] };
+        let [z_step, z, w_step, w] = self.frame(shape).projection;
+        let depth = (z_step * FARTHEST + z) / (w_step * FARTHEST + w);
+        [u32::from_ne_bytes(color), depth.clamp(0.0, 1.0).to_bits()]
     }
 
     pub(super) fn frame(&self, shape: Shape) -> Frame {

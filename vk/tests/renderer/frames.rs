@@ -188,6 +188,39 @@ fn garbage_is_dropped_inside_the_budget_with_no_frame_that_builds_everything() {
     });
 }
 
+#[test]
+fn frames_go_on_while_kernels_are_compiled() {
+    let (voxels, camera) = (
+        on_a_floor(&[([4, 0, -2], [6, 5, 2], STONE)]),
+        perspective(point(0.5, 3.5, 0.5), DVec3::X),
+    );
+    let [mut low, medium] = [(); 2].map(|()| options(16, 16, Lod::Auto));
+    low.quality = Quality::Low;
+    let expected =
+        validated(|renderer| [&low, &medium].map(|it| frame(renderer, &voxels, &camera, it)));
+    validated_with(RendererOptions::default().background_compiles(true), |renderer| {
+        let blank = frame(renderer, &voxels, &camera, &low);
+        assert!(blank.chunks(4).all(|pixel| pixel == &blank[..4] && pixel[2] > pixel[0]));
+        for (options, [meanwhile, expected]) in
+            [(&low, [&blank, &expected[0]]), (&medium, [&expected[0], &expected[1]])]
+        {
+            loop {
+                let found = frame(renderer, &voxels, &camera, options);
+                if renderer.stats().samples == 1 {
+                    break assert!(found == *expected);
+                }
+                assert!(found == *meanwhile);
+                std::thread::sleep(std::time::Duration::from_millis(20));
+            }
+        }
+        // A renderer may be dropped in the middle of it.
+        low.quality = Quality::High;
+        assert!(
+            frame(renderer, &voxels, &camera, &low) == expected[1] && renderer.stats().samples == 0
+        );
+    });
+}
+
 #[cfg(feature = "shaderc")]
 #[test]
 fn changed_shaders_take_effect_and_broken_ones_do_not() {
