@@ -1,8 +1,10 @@
-//! Endless worlds on two cores: the first picture, a long flight, the streamer's steps, and a forest.
+//! Endless worlds on two cores: the first picture, long flights, the streamer's steps, a forest, and
+//! the mask of sites.
 //!
-//! Name `horizon`, `steps`, `flight` or `forest` to run only that.
+//! Name `horizon`, `steps`, `forest`, `mask`, `interior` or `flight` to run only that.
 
 mod forest;
+mod mask;
 mod streaming;
 
 use anyhow::Result;
@@ -16,6 +18,8 @@ fn main() -> Result<()> {
         ("horizon", streaming::horizon),
         ("steps", streaming::steps),
         ("forest", forest::run),
+        ("mask", mask::run),
+        ("interior", streaming::interior),
         ("flight", streaming::flight),
     ])
 }

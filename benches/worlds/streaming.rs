@@ -1,4 +1,4 @@
-//! Streaming `terrain`, with a radius of 512 and a horizon of 16,384.
+//! Streaming, with the radius and the horizon that each generator prefers.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -7,12 +7,10 @@ use anyhow::{Context, Result, ensure};
 use budwood_benches::table::{judge, note};
 use budwood_octree::Point;
 use budwood_vk::{Renderer, RendererOptions};
-use budwood_world::render::{Camera, Options};
-use budwood_world::{Generator, Smooth, StreamOptions, Streamer, Terrain, World};
+use budwood_world::render::Camera;
+use budwood_world::{Generator, Megastructure, Smooth, StreamOptions, Streamer, Terrain, World};
 use glam::DVec3;
 
-const RADIUS: f64 = 512.0;
-const HORIZON: f64 = 16_384.0;
 const FRAME: Duration = Duration::from_micros(16_667);
 const HEADING: DVec3 = DVec3::new(0.8, 0.0, 0.6);
 const MEBIBYTE: f64 = (1 << 20) as f64;
@@ -24,15 +22,17 @@ struct Explorer {
     eye: Point,
     direction: DVec3,
     radius: f64,
+    horizon: f64,
 }
 
 impl Explorer {
-    fn new(generator: impl Generator + 'static, radius: f64) -> Result<Self> {
+    fn new(generator: impl Generator + 'static) -> Result<Self> {
         let ((eye, target), mut options) = (generator.spawn(), StreamOptions::default());
-        (options.threads, options.horizon) = (crate::THREADS, HORIZON);
         let world = World::generated(generator)?;
-        let streamer = Streamer::new(&world, options)?;
-        Ok(Self { world, streamer, eye, direction: target - eye, radius })
+        let horizon = world.render_options(eye).view_distance.unwrap_or(options.horizon);
+        (options.threads, options.horizon) = (crate::THREADS, horizon);
+        let (streamer, radius) = (Streamer::new(&world, options)?, world.stream_radius());
+        Ok(Self { world, streamer, eye, direction: target - eye, radius, horizon })
     }
 
     fn stream_until(&mut self, is_done: impl Fn(&Streamer) -> bool) -> Result<()> {
@@ -46,9 +46,10 @@ impl Explorer {
 
     /// Draws a picture, and gives the distance of the farthest ground in it.
     fn draw(&self, renderer: &mut Renderer, size: [u32; 2]) -> Result<f32> {
-        let (camera, mut options) = (Camera::new(self.eye, self.direction)?, Options::default());
+        let (camera, mut options) =
+            (Camera::new(self.eye, self.direction)?, self.world.render_options(self.eye));
         (options.size, options.view_distance, options.haze) =
-            (size.into(), Some(HORIZON), HORIZON as f32);
+            (size.into(), Some(self.horizon), self.horizon as f32);
         let picture = renderer.draw(&self.world.scene(), &camera, &options)?;
         Ok(picture.depth().iter().copied().filter(|depth| depth.is_finite()).fold(0.0, f32::max))
     }
@@ -73,18 +74,19 @@ pub fn horizon(_: &Path) -> Result<()> {
         );
         Ok(())
     };
-    measure("terrain", Instant::now(), Explorer::new(Terrain::new(7), RADIUS)?)?;
-    measure("smooth", Instant::now(), Explorer::new(Smooth::new(3), RADIUS / 2.0)?)
+    measure("terrain", Instant::now(), Explorer::new(Terrain::new(7))?)?;
+    measure("smooth", Instant::now(), Explorer::new(Smooth::new(3))?)?;
+    measure("megastructure", Instant::now(), Explorer::new(Megastructure::new(7))?)
 }
 
 /// Half a minute at 60 frames a second, from a cold start, flying at 240 voxels a second.
 pub fn steps(_: &Path) -> Result<()> {
-    let Explorer { mut world, mut streamer, mut eye, .. } = Explorer::new(Terrain::new(7), RADIUS)?;
+    let Explorer { mut world, mut streamer, mut eye, radius, .. } = Explorer::new(Terrain::new(7))?;
     let (mut overruns, mut focusing) = (Vec::new(), Vec::new());
     for _ in 0..1800 {
         let frame = Instant::now();
         eye = eye + HEADING * 4.0;
-        streamer.focus(eye, RADIUS, None);
+        streamer.focus(eye, radius, None);
         let start = Instant::now();
         streamer.step(&mut world, Streamer::BUDGET)?;
         overruns.push(start.elapsed().saturating_sub(Streamer::BUDGET));
@@ -102,20 +104,37 @@ pub fn steps(_: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A million voxels in strides of 2,048. Each waits for the ground within 128 and the whole horizon, and
-/// every 32nd waits for all, and is drawn.
+/// A million voxels over `terrain`, 60 above the ground.
 pub fn flight(_: &Path) -> Result<()> {
-    const STRIDES: usize = 1_000_000 / 2048 + 1;
+    fly("flight", Explorer::new(Terrain::new(7))?, 1_000_000, |world, eye| {
+        let ground = world.ground_at(eye.voxel())?.context("there is no ground")?;
+        Ok(Point::from(ground.with_y(ground.y.max(0) + 60)))
+    })
+}
+
+/// A quarter of that through the megastructure, along a gap between its cells.
+pub fn interior(_: &Path) -> Result<()> {
+    let explorer = Explorer::new(Megastructure::new(7))?;
+    fly("interior", explorer, 250_000, |_, eye| Ok(eye.voxel().with_y(-48).into()))
+}
+
+/// Strides of 2,048, after each of which `place` may move the eye. Each waits for all within 128 and the
+/// whole horizon, and every 32nd waits for all, and is drawn.
+fn fly(
+    name: &str,
+    mut explorer: Explorer,
+    voxels: usize,
+    place: impl Fn(&mut World, Point) -> Result<Point>,
+) -> Result<()> {
     const BUDGET: u64 = 48 << 20;
-    let start = Instant::now();
+    let (start, strides) = (Instant::now(), voxels.div_ceil(2048));
+    // Forgets the peak of whatever ran before.
+    std::fs::write("/proc/self/clear_refs", "5")?;
     let mut renderer = Renderer::with_options(RendererOptions::default().memory_budget(BUDGET))?;
-    let mut explorer = Explorer::new(Terrain::new(7), RADIUS)?;
     let (mut resident, mut on_device) = (Vec::new(), 0);
-    for stride in 0..STRIDES {
-        let eye = explorer.eye + HEADING * 2048.0;
-        let ground = explorer.world.ground_at(eye.voxel())?.context("there is no ground")?;
-        (explorer.eye, explorer.direction) =
-            (Point::from(ground.with_y(ground.y.max(0) + 60)), HEADING);
+    for stride in 0..strides {
+        explorer.eye = place(&mut explorer.world, explorer.eye + HEADING * 2048.0)?;
+        explorer.direction = HEADING;
         let (eye, is_drawn) = (explorer.eye, stride % 32 == 0);
         explorer.stream_until(|it| {
             it.has_horizon() && it.ready_around(eye, 128.0) && !(is_drawn && it.pending() > 0)
@@ -127,16 +146,16 @@ pub fn flight(_: &Path) -> Result<()> {
         resident.push(memory("VmRSS")?);
     }
     let mean = |half: &[f64]| half.iter().sum::<f64>() / half.len() as f64;
-    let (first, second) = resident.split_at(STRIDES / 2);
-    note("flight: seconds for a million voxels", start.elapsed().as_secs_f64());
-    judge("flight: peak resident MiB, the device's included", memory("VmHWM")?, 1024.0);
+    let (first, second) = resident.split_at(strides / 2);
+    note(format!("{name}: seconds for {voxels} voxels"), start.elapsed().as_secs_f64());
+    judge(format!("{name}: peak resident MiB, the device's included"), memory("VmHWM")?, 1024.0);
     judge(
-        "flight: mean of the second half over that of the first",
+        format!("{name}: mean of the second half over that of the first"),
         mean(second) / mean(first),
         1.15,
     );
     judge(
-        "flight: peak MiB of the tree on the device",
+        format!("{name}: peak MiB of the tree on the device"),
         on_device as f64 / MEBIBYTE,
         BUDGET as f64 / MEBIBYTE,
     );

@@ -37,11 +37,11 @@ pub(crate) fn octahedron_roles() -> [RoleDef; 3] {
     let polished = Hint::Metal { metalness: 0.7, roughness: 0.3 };
     [
         RoleDef::new("body", "Body", look([44, 36, 34], polished)),
-        RoleDef::new("inlay", "Inlay", look([214, 110, 20], Hint::Emissive { strength: 0.9 })),
+        RoleDef::new("inlay", "Inlay", look([200, 116, 16], Hint::Emissive { strength: 0.9 })),
         RoleDef::new(
             "rim",
             "Rim",
-            look([255, 168, 40], Hint::Pulsing { strength: 6.0, period: 4.0 }),
+            look([255, 176, 16], Hint::Pulsing { strength: 2.4, period: 4.0 }),
         ),
     ]
 }

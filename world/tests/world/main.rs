@@ -13,6 +13,7 @@ mod history;
 mod instances;
 mod landscapes;
 mod layers;
+mod megastructure;
 mod models;
 mod palette;
 mod peers;

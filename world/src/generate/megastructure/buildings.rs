@@ -78,7 +78,7 @@ impl Mason<'_> {
         for height in [-160, 144] {
             self.prism(ring, height..height + 24, Stuff::Trim);
             self.halo(ring, height + 10, Stuff::Light);
-            self.prism(ring.sized(232), height..height + 24, Stuff::Glow);
+            self.prism(ring.sized(232), height + 8..height + 16, Stuff::Glow);
             if self.shows(ring, height..height + 24) {
                 let hole = self.plan(ring.sized(232)).inset(3);
                 self.blueprint.fill(self.bounds(ring, height..height + 24), &[hole], Role::AIR);
@@ -87,7 +87,7 @@ impl Mason<'_> {
         for rib in Pier::new(self.style.tower, 0).corners(176, 32) {
             self.storeys(rib, -REACH..REACH);
         }
-        let thread = ring.round().sized(self.line(8).max(8));
+        let thread = ring.round().sized(self.blueprint.grain().clamp(4, 16));
         self.prism(thread, -REACH..REACH, Stuff::Glow);
     }
 

@@ -38,6 +38,7 @@ pub(super) struct Link {
     middle: IVec2,
     /// Half its width.
     size: i32,
+    is_powered: bool,
 }
 
 impl Layout {
@@ -79,7 +80,9 @@ impl Layout {
         };
         let aside = if has_tower { 0 } else { 96 * (random.below(3) as i32 - 1) };
         let middle = IVec2::new(aside, 32 * (random.below(9) as i32 - 4));
-        Some(Link { axis, kind, biome, middle, size: 16 + 8 * random.below(3) as i32 })
+        let (size, is_powered) =
+            (16 + 8 * random.below(3) as i32, random.chance(biome.style().powered));
+        Some(Link { axis, kind, biome, middle, size, is_powered })
     }
 }
 
@@ -113,21 +116,21 @@ struct Span<'a> {
 impl Span<'_> {
     /// A deck with lamps, on two Koch curves.
     fn bridge(&mut self) {
-        let (Link { size, biome, middle, .. }, grain) = (self.link, self.blueprint.grain());
+        let (Link { size, biome, middle, is_powered, .. }, grain) =
+            (self.link, self.blueprint.grain());
         let posts = self.seen_from_the_side(Outline::Posts);
         let keel = Outline::Keel(biome.style().tower.1).stencil();
         let keel = keel.along(self.sideways(), [0, middle.y]);
         self.add(self.bounds([-size, -8], [size, 0]), &[], Stuff::Trim);
         for [near, far] in [[-size - 4, -size], [size, size + 4]] {
-            let rim = grain.clamp(2, 8);
-            self.add(
-                self.bounds([near - rim / 4, -2 - rim], [far + rim / 4, -2]),
-                &[],
-                Stuff::Light,
-            );
+            if is_powered {
+                self.add(self.bounds([near, -2 - grain.clamp(2, 4)], [far, -2]), &[], Stuff::Light);
+            }
             self.add(self.bounds([near, -12], [far, 6]), &[], Stuff::Wall);
             self.add(self.bounds([near, 6], [far, 20]), &[posts], Stuff::Dark);
-            self.add(self.bounds([near, 20], [far, 24]), &[posts], Stuff::Light);
+            if biome != Biome::Collapsed {
+                self.add(self.bounds([near, 20], [far, 24]), &[posts], Stuff::Light);
+            }
         }
         self.add(self.bounds([4 - size, -224], [size - 4, 0]), &[keel.inset(8)], Stuff::Patch);
         self.add(self.bounds([8 - size, -224], [size - 8, 0]), &[keel], Stuff::Trim);

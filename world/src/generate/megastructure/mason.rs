@@ -10,6 +10,7 @@ use super::outline::{Island, Outline};
 use super::style::{Stuff, Style};
 use crate::generate::{Blueprint, Cut};
 use crate::palette::Role;
+use crate::random::Random;
 
 /// How deep a window lies in its wall, and how far in the plain core begins.
 const RECESS: i32 = 2;
@@ -24,6 +25,8 @@ pub(super) struct Mason<'a> {
     relief: u8,
     /// Moves the pattern of lit windows.
     phase: IVec2,
+    /// Whether its lines of light are on.
+    pub(super) is_powered: bool,
     /// Whether heights count downwards, for what hangs from a roof.
     pub(super) is_upside_down: bool,
 }
@@ -97,11 +100,18 @@ pub(super) fn along(axis: Axis, section: Range<IVec2>, length: Range<i32>) -> Ra
 }
 
 impl<'a> Mason<'a> {
-    pub(super) fn new(blueprint: &'a mut Blueprint, biome: Biome, blend: f64, bits: u64) -> Self {
+    pub(super) fn new(
+        blueprint: &'a mut Blueprint,
+        biome: Biome,
+        blend: f64,
+        random: &mut Random,
+    ) -> Self {
+        let bits = random.bits();
         let (style, phase) = (biome.style(), IVec2::new(bits as i32 & 7, bits as i32 >> 3 & 3));
         let relief = (100.0 * style.relief * blend + 0.5) as u8;
         let phase = phase * IVec2::new(32, 64);
-        Self { blueprint, biome, style, relief, phase, is_upside_down: false }
+        let is_powered = random.chance(style.powered);
+        Self { blueprint, biome, style, relief, phase, is_powered, is_upside_down: false }
     }
 
     pub(super) fn role(&self, stuff: Stuff) -> Role {
@@ -152,9 +162,9 @@ impl<'a> Mason<'a> {
         }
     }
 
-    /// A line of light around a pier, flush with it.
+    /// A line of light around a pier, flush with it, if the power is on.
     pub(super) fn halo(&mut self, pier: Pier, height: i32, stuff: Stuff) {
-        if self.shows(pier, height..height + self.line(2)) {
+        if self.is_powered && self.shows(pier, height..height + self.line(2)) {
             let (bounds, plan) =
                 (self.bounds(pier, height..height + self.line(2)), self.plan(pier));
             self.blueprint.fill(bounds.clone(), &[plan], self.biome.role(stuff));

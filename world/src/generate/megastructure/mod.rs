@@ -98,7 +98,7 @@ impl Megastructure {
     fn draw(&self, Cell(cell): Cell, relief: f64, blueprint: &mut Blueprint) {
         let (layout, mut random) = (&self.layout, self.layout.random(Topic::Building, cell));
         let district = layout.district(cell);
-        let mut mason = Mason::new(blueprint, layout.biome(cell), relief, random.bits());
+        let mut mason = Mason::new(blueprint, layout.biome(cell), relief, &mut random);
         match district {
             District::Solid | District::Shell => mason.block(district == District::Shell, random),
             District::Tower => mason.tower(layout.girth(cell), random),

@@ -21,7 +21,7 @@ impl Mason<'_> {
         let Range { start, end } = heights;
         let part = |eighths| start + (end - start) * eighths / 8;
         match self.biome {
-            Biome::Industrial => self.chimney(pier.round().sized(pier.radius / 2), heights),
+            Biome::Industrial => self.chimney(pier.round().sized(pier.radius / 3), heights),
             Biome::Cathedral => {
                 let neck = pier.sized(pier.radius / 2);
                 self.taper(pier, neck.radius, start..part(1), Stuff::Patch);
@@ -54,6 +54,7 @@ impl Mason<'_> {
             risers.into_iter().for_each(|riser| self.pipe(riser, -REACH..REACH));
         }
         match self.biome {
+            Biome::Collapsed => self.breach(floor + 64, random),
             _ if !has_gallery => {}
             Biome::Industrial => self.gallery(wide, shaft, floor..roof, 32),
             Biome::Cathedral => {
@@ -69,7 +70,6 @@ impl Mason<'_> {
                     self.gem(shard, floor + 64, 160);
                 }
             }
-            Biome::Collapsed => self.breach(floor + 64, random),
             Biome::Transit => {
                 for (level, by) in [(-64, -32), (0, 24), (48, 0)] {
                     self.platform(wide.grown(by), floor + 64 + level);

@@ -100,7 +100,7 @@ fn pane(biome: Biome, at: IVec2) -> Option<IVec2> {
     let is_inside = match biome {
         Biome::Industrial => aside.x < 3 && aside.y < 3,
         Biome::Cathedral => is_in_arch(from_middle, 3, 20),
-        Biome::Crystal => 5 * aside.x + aside.y < 24,
+        Biome::Crystal => 3 * aside.x + aside.y < 24,
         Biome::Collapsed => aside.x < 6 && aside.y < 4,
         Biome::Transit => aside.x < 15 && aside.y < 2,
     };
@@ -110,7 +110,7 @@ fn pane(biome: Biome, at: IVec2) -> Option<IVec2> {
 /// Some floors are dark and some are busy.
 fn is_lit(biome: Biome, pane: IVec2) -> bool {
     let chance = |a: i32, b: i32| Random::new(hash(biome as u64, a.into(), b.into())).unit();
-    chance(pane.x, pane.y) < 2.0 * biome.style().lit * chance(-1, pane.y)
+    chance(pane.x, pane.y) < biome.style().lit * (0.4 + 1.2 * chance(-1, pane.y))
 }
 
 fn is_patch(biome: Biome, at: IVec2) -> bool {

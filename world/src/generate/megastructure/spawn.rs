@@ -1,5 +1,7 @@
 //! Finding a first view.
 
+use std::ops::Range;
+
 use budwood_octree::Point;
 use glam::{DVec3, I64Vec3};
 
@@ -11,16 +13,15 @@ use crate::site::Cell;
 const SEARCH: i64 = 12;
 const DEPTH: i64 = 9;
 /// Where the eye is, from the centre of its cell: in a corner that no link, spire or anchor reaches.
-const PERCH: I64Vec3 = I64Vec3::new(288, 0, 288);
+const PERCH: I64Vec3 = I64Vec3::new(288, 240, 288);
 
-/// Ways to look, none of which runs along a row of cells.
-const HEADINGS: [[i64; 2]; 8] =
-    [[2, 1], [1, 2], [-1, 2], [-2, 1], [-2, -1], [-1, -2], [1, -2], [2, -1]];
+/// Ways to look, none along a row of cells, and all with the light at one side or behind.
+const HEADINGS: [[i64; 2]; 4] = [[2, -1], [1, -2], [-1, -2], [-2, -1]];
 
 impl Layout {
-    /// The eye and its target: the deepest view, with the most towers in it and none in the way.
+    /// The eye and its target: a deep view full of towers, past one building that is close by.
     pub(super) fn spawn(&self) -> (Point, Point) {
-        let steps = || (-SEARCH..=SEARCH).step_by(3);
+        let steps = || (-SEARCH..=SEARCH).step_by(2);
         let rows = steps().flat_map(|x| steps().map(move |z| (x, z)));
         let cells = rows.flat_map(|(x, z)| steps().map(move |y| I64Vec3::new(x, y, z)));
         let views = cells
@@ -29,7 +30,7 @@ impl Layout {
         let best = views.max_by_key(|&(cell, heading)| self.score(cell, heading));
         let (cell, heading) = best.unwrap_or((I64Vec3::ZERO, I64Vec3::X));
         let eye = Point::from(Cell(cell).center() + PERCH);
-        (eye, eye + heading.as_dvec3() * 512.0 + DVec3::Y * 160.0)
+        (eye, eye + heading.as_dvec3() * 512.0 + DVec3::Y * 32.0)
     }
 
     /// Whether the four cells around the perch are open.
@@ -42,18 +43,25 @@ impl Layout {
         let aside = I64Vec3::new(heading.z, 0, -heading.x);
         let ray = |turn: i64, rise: i64| {
             // In eighteenths of a cell, from the perch.
-            let step = 8 * heading + 3 * turn * aside + I64Vec3::Y * 6 * rise;
+            let step = 8 * heading + 3 * turn * aside + I64Vec3::Y * 7 * rise;
             let cells = (1..=DEPTH).map(|count| {
-                let place = I64Vec3::new(18, 9, 18) + step * count;
+                let place = I64Vec3::new(18, 16, 18) + step * count;
                 (count, self.district(cell + place.div_euclid(I64Vec3::splat(18))))
             });
-            match { cells }.find(|(_, district)| district.is_built()) {
-                Some((count @ ..3, _)) => 4 * count - 12,
-                Some((count, District::Tower | District::Shaft)) => 4 + count.min(5),
-                Some((count, _)) => count,
-                None => 7,
-            }
+            { cells }.find(|(_, district)| district.is_built())
         };
-        (-2..=2).map(|turn| ray(turn, 0)).sum::<i64>() + ray(0, 1) + ray(0, -1)
+        let depth = |turn| match ray(turn, 0) {
+            Some((count @ ..3, _)) => 4 * count - 14,
+            Some((count, District::Tower | District::Shaft)) => 4 + count.min(5),
+            Some((count, _)) => count,
+            None => 5,
+        };
+        let is_within = |turn, rise, counts: Range<i64>| {
+            ray(turn, rise)
+                .is_some_and(|(count, district)| counts.contains(&count) && district.is_bearing())
+        };
+        let is_framed = is_within(-2, 0, 1..3) != is_within(2, 0, 1..3);
+        let floors = (-1..=1).filter(|&turn| is_within(turn, -1, 3..7)).count() as i64;
+        (-1..=1).map(depth).sum::<i64>() + 12 * i64::from(is_framed) + 3 * floors
     }
 }

@@ -88,66 +88,72 @@ pub(super) struct Style {
     /// The width and height of the piece of wall that has one window, and the share that are lit.
     pub(super) bay: IVec2,
     pub(super) lit: f64,
+    /// The share of buildings and links that have their lines of light on.
+    pub(super) powered: f64,
 }
 
 const STYLES: [Style; 5] = [
     Style {
         name: "industrial",
-        colors: [0x6e4a38, 0x4c4644, 0x9a6a44, 0x24201f, 0x1a1614, 0xffa83c, 0xff4a14],
+        colors: [0x8c5a3c, 0x5c5854, 0xb48458, 0x24201f, 0x302824, 0xffc458, 0xff8410],
         on_map: 0xc8743a,
-        air: [0x2a1c1a, 0x74452c, 0xd8681e, 0xffc898],
+        air: [0x485460, 0x745c50, 0xe08030, 0xfff0dc],
         block: Island(4, Motif::Merlon),
         tower: Island(4, Motif::Merlon),
         relief: 0.6,
         height: 0.85,
-        spire: 0.45,
+        spire: 0.65,
         bay: IVec2::new(8, 16),
         lit: 0.3,
+        powered: 0.3,
     },
     Style {
         name: "cathedral",
-        colors: [0xcdbd9c, 0xa8926e, 0xe6dac0, 0x4a3c34, 0x2c2838, 0xffc866, 0x5a78ff],
+        colors: [0xcdbd9c, 0xa8926e, 0xe6dac0, 0x4a3c34, 0x6c6060, 0xffc866, 0x5a78ff],
         on_map: 0xe2d2a0,
-        air: [0xffeec4, 0xb09c80, 0x3c3644, 0xfff0d0],
+        air: [0xfce8c4, 0x7c88a4, 0x141828, 0xffe4b4],
         block: Island(8, Motif::Peak),
         tower: Island(4, Motif::Peak),
         relief: 0.9,
         height: 1.0,
         spire: 0.6,
         bay: IVec2::new(8, 64),
-        lit: 0.3,
+        lit: 0.22,
+        powered: 0.35,
     },
     Style {
         name: "crystal",
-        colors: [0x4a3a8c, 0x6a52b4, 0xa48ce6, 0x1c1638, 0x241c50, 0x48e4ff, 0xff48c8],
+        colors: [0x8c84c8, 0xb4a4e4, 0xe0dcff, 0x1c1638, 0x544ca0, 0x48e4ff, 0xff48c8],
         on_map: 0x9a6ae6,
-        air: [0x100c30, 0x3c2c7c, 0x8c3cb4, 0xc8c0ff],
+        air: [0x283468, 0x504c94, 0xc070c8, 0xe0f0ff],
         block: Island(6, Motif::Cleft),
         tower: Island(3, Motif::Peak),
         relief: 1.0,
         height: 0.95,
         spire: 0.9,
         bay: IVec2::new(16, 64),
-        lit: 0.4,
+        lit: 0.45,
+        powered: 0.35,
     },
     Style {
         name: "collapsed",
-        colors: [0x868a80, 0x56684a, 0x9c9e94, 0x3a322c, 0x161a18, 0xc8ffa0, 0xff3828],
+        colors: [0x8c8c84, 0x587044, 0xa4a298, 0x3a322c, 0x343a36, 0xf0ecb0, 0xff3828],
         on_map: 0x74906a,
-        air: [0xb4c8b0, 0x5c7466, 0x141e1c, 0xe4f0d8],
+        air: [0xdce4dc, 0x74847c, 0x141c1c, 0xfff4d8],
         block: Island(4, Motif::Socket),
         tower: Island(4, Motif::Socket),
         relief: 0.45,
         height: 0.6,
         spire: 0.3,
         bay: IVec2::new(16, 16),
-        lit: 0.16,
+        lit: 0.12,
+        powered: 0.1,
     },
     Style {
         name: "transit",
-        colors: [0xd2d8de, 0x38587c, 0xf0f2f4, 0x222c3a, 0x14202e, 0xb4e8ff, 0x20a4ff],
+        colors: [0xd2d8de, 0x38587c, 0xf0f2f4, 0x222c3a, 0x3c5068, 0xb4e8ff, 0x20a4ff],
         on_map: 0x58b4e6,
-        air: [0x88b8e0, 0x3c6896, 0x0c1c3a, 0xe8f4ff],
+        air: [0xb4d8f4, 0x386488, 0x060e20, 0xffffff],
         block: Island(8, Motif::Socket),
         tower: Island(8, Motif::Merlon),
         relief: 0.35,
@@ -155,6 +161,7 @@ const STYLES: [Style; 5] = [
         spire: 0.5,
         bay: IVec2::new(32, 16),
         lit: 0.4,
+        powered: 0.6,
     },
 ];
 
@@ -167,7 +174,7 @@ pub(super) fn roles() -> Vec<RoleDef> {
     let role = |style: &Style, (stuff, color)| {
         let mut role = role_def(&format!("{}.{stuff}", style.name), color);
         if let "light" | "glow" = stuff {
-            role.material = role.material.with_hint(Hint::Emissive { strength: 3.0 });
+            role.material = role.material.with_hint(Hint::Emissive { strength: 2.2 });
         }
         role
     };
