@@ -25,8 +25,8 @@ pub(in crate::explorer) struct GpuScreen {
 
 impl GpuScreen {
     pub(super) fn new(window: &Arc<Window>, budget: u64) -> vk::Result<Self> {
-        let presenter =
-            Presenter::new(Arc::clone(window), RendererOptions::default().memory_budget(budget))?;
+        let options = RendererOptions::default().memory_budget(budget).background_compiles(true);
+        let presenter = Presenter::new(Arc::clone(window), options)?;
         let canvas = presenter.canvas().clone();
         let srgb = [ash::vk::Format::B8G8R8A8_SRGB, ash::vk::Format::R8G8B8A8_SRGB];
         let options =
