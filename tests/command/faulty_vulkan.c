@@ -36,6 +36,8 @@ static Lookup device_lookup;
 
 static void *lookup_on_device(void *device, const char *wanted) {
     void *found = device_lookup(device, wanted);
+    // A device with no swapchain only compiles, and its calls must not replace the window's.
+    if (!device_lookup(device, "vkAcquireNextImageKHR")) return found;
 #define REPLACE(name)                          \
     if (found && !strcmp(wanted, #name)) {     \
         real_##name = (Call)found;             \

@@ -98,6 +98,7 @@ impl Presenter {
     }
 
     /// The pixels that [`present`](Self::present) would show, as [`Renderer::draw_frame`] gives them.
+    /// It waits for any kernel that is still being compiled.
     pub fn capture(
         &mut self,
         size: impl Into<UVec2>,
@@ -105,7 +106,7 @@ impl Presenter {
         camera: &Camera,
         options: &Options,
     ) -> Result<&[u8]> {
-        self.renderer.draw_frame(scene, camera, options, size)
+        self.renderer.begin().capture((scene, camera, options), size.into())
     }
 }
 

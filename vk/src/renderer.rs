@@ -171,7 +171,7 @@ impl Renderer {
         self.0.device.log().clone()
     }
 
-    fn begin(&mut self) -> &mut Passes {
+    pub(crate) fn begin(&mut self) -> &mut Passes {
         self.0.stats = Stats::default();
         &mut self.0
     }

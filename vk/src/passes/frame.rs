@@ -91,6 +91,19 @@ impl Passes {
         Ok(self.bindings.read::<[u8; 4]>(Binding::FrameColors, pixels).as_flattened())
     }
 
+    /// Draws a frame with the kernels that it wants, even if others are compiled in the background.
+    #[cfg(feature = "window")]
+    pub(crate) fn capture(
+        &mut self,
+        subject: (&Scene, &Camera, &Options),
+        size: UVec2,
+    ) -> Result<&[u8]> {
+        let usual = std::mem::replace(&mut self.options.background_compiles, false);
+        let pixels = self.draw_frame(subject, size).map(|rgba| rgba.len() / 4);
+        self.options.background_compiles = usual;
+        Ok(self.bindings.read::<[u8; 4]>(Binding::FrameColors, pixels?).as_flattened())
+    }
+
     /// Until its job has run, the film and the frame count as lost.
     fn prepare(
         &mut self,

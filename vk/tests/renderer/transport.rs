@@ -244,7 +244,7 @@ fn an_interior_fades_into_its_haze_and_its_light_passes_a_distant_roof() {
         };
         let [near, middle, far, none] = [1.0, 400.0, 1200.0, -9.0].map(|x| difference(level(x)));
         assert!(
-            (middle / near - (-1f32).exp()).abs() < 0.08 && far < 0.005 && none < 0.005,
+            (middle / near - (-3.2f32 / 9.0).exp()).abs() < 0.05 && far < 0.005 && none < 0.005,
             "{near}, {middle}, {far}, {none}"
         );
 

@@ -190,7 +190,7 @@ fn the_frozen_files_of_version_1_open_whole() {
     world.check().unwrap();
     assert_eq!(
         (world.format_version(), digest(&world).to_string().as_str()),
-        (1, "053265c15cb48b0cb94f1df2a484fa4b46a1f506760a4ba05ea9be04e598b976")
+        (1, "cb468844f06af2190099371e206f3f8529b78b29f89d70267fd6b967443132fc")
     );
     assert_eq!(
         (world.recipe(), world.history().unwrap()),

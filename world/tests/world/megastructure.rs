@@ -284,5 +284,8 @@ fn version_1_is_frozen() {
             .unwrap();
         digest(&world).to_string()[..16].to_owned()
     });
-    assert_eq!(Vec::from_iter(digests).join(" "), "");
+    assert_eq!(
+        Vec::from_iter(digests).join(" "),
+        "9046e377db03067e 88881e4df566171e 75119c0688b0e901 1380f8660b792861 79a657df6d28b8dc"
+    );
 }
