@@ -207,7 +207,7 @@ fn sites_empty_their_pockets_soften_the_boundary_and_change_no_other_voxel() {
 
 #[test]
 fn the_spawn_point_is_in_the_open_and_looks_at_things_near_and_far() {
-    for seed in [0, 1, 2, u64::MAX] {
+    for seed in [0, 1, 8, u64::MAX] {
         let (eye, target) = Megastructure::new(seed).spawn();
         let mut world = World::generated(Megastructure::new(seed)).unwrap();
         let around = Region::clamped(eye.voxel() - 12, eye.voxel() + 12);

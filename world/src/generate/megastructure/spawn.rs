@@ -12,6 +12,8 @@ use crate::site::Cell;
 /// Cells this far from the origin are tried, and a view is followed for as many more.
 const SEARCH: i64 = 12;
 const DEPTH: i64 = 9;
+/// If none of those is open, up to this many more such boxes are.
+const ATTEMPTS: i64 = 64;
 /// Where the eye is, from the centre of its cell: in a corner that no link, spire or anchor reaches.
 const PERCH: I64Vec3 = I64Vec3::new(288, 240, 288);
 
@@ -21,16 +23,22 @@ const HEADINGS: [[i64; 2]; 4] = [[2, -1], [1, -2], [-1, -2], [-2, -1]];
 impl Layout {
     /// The eye and its target: a deep view full of towers, past one building that is close by.
     pub(super) fn spawn(&self) -> (Point, Point) {
-        let steps = || (-SEARCH..=SEARCH).step_by(2);
-        let rows = steps().flat_map(|x| steps().map(move |z| (x, z)));
-        let cells = rows.flat_map(|(x, z)| steps().map(move |y| I64Vec3::new(x, y, z)));
-        let views = cells
-            .filter(|&cell| self.is_clear(cell))
-            .flat_map(|cell| HEADINGS.map(|[x, z]| (cell, I64Vec3::new(x, 0, z))));
-        let best = views.max_by_key(|&(cell, heading)| self.score(cell, heading));
+        // The origin may lie deep in a solid district.
+        let mut middles = (0..ATTEMPTS).map(|attempt| I64Vec3::X * attempt * 2 * SEARCH);
+        let best = middles.find_map(|middle| self.best_view_around(middle));
         let (cell, heading) = best.unwrap_or((I64Vec3::ZERO, I64Vec3::X));
         let eye = Point::from(Cell(cell).center() + PERCH);
         (eye, eye + heading.as_dvec3() * 512.0 + DVec3::Y * 32.0)
+    }
+
+    fn best_view_around(&self, middle: I64Vec3) -> Option<(I64Vec3, I64Vec3)> {
+        let steps = || (-SEARCH..=SEARCH).step_by(2);
+        let rows = steps().flat_map(|x| steps().map(move |z| (x, z)));
+        let cells = rows.flat_map(|(x, z)| steps().map(move |y| middle + I64Vec3::new(x, y, z)));
+        let views = cells
+            .filter(|&cell| self.is_clear(cell))
+            .flat_map(|cell| HEADINGS.map(|[x, z]| (cell, I64Vec3::new(x, 0, z))));
+        views.max_by_key(|&(cell, heading)| self.score(cell, heading))
     }
 
     /// Whether the four cells around the perch are open.
