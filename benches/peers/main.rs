@@ -1,5 +1,6 @@
 //! Measures Budwood and its peers in one run, on one thread each, and prints the ratios.
 
+mod blocks;
 mod gpu_rays;
 mod meshing;
 mod openvdb;
@@ -36,6 +37,7 @@ const ROWS: &[Row] = &[
     writes::CARVE,
     meshing::CONTOUR,
     meshing::REMESH,
+    blocks::BLOCK_MESH,
 ];
 
 /// Measures Budwood against its peers.

@@ -92,7 +92,7 @@ impl<'a> Export<'a> {
     /// Writes the file, generating in memory whatever the box needs. A failure leaves an
     /// existing file as it was. An OBJ file's colours go to an MTL file of the same name.
     ///
-    /// Only a pack holds instances. If another format leaves any out, that is logged as a warning.
+    /// Only a pack and a JSON document hold instances. If another format leaves any out, that is logged as a warning.
     pub fn write(mut self, world: &mut World) -> std::result::Result<Exported, Error> {
         self.run(world).map_err(|cause| cause.in_file(&self.path))
     }
@@ -110,13 +110,13 @@ impl<'a> Export<'a> {
             Some(region) => Some(region),
             None => world.stored().bounds()?,
         };
-        if bounds.is_none() && world.recipe().is_some() && format != Format::Pack {
+        if bounds.is_none() && world.recipe().is_some() && !format.is_document() {
             log::warn!(
                 "the world stores no voxel, and no box is given to generate, so {} is empty",
                 self.path.display()
             );
         }
-        if format != Format::Pack {
+        if !format.is_document() {
             self.warn_of_instances(world);
         }
         let region = bounds.unwrap_or(Region::clamped([0; 3], [0; 3]));
@@ -127,6 +127,7 @@ impl<'a> Export<'a> {
             Format::Vox => vox::export(world, region, out, progress)?,
             Format::Npy => npy::export(world, [region; 2], out, progress)?,
             Format::Npz => npz::export(world, region, out, progress)?,
+            Format::Json => out.write_all(crate::json::export(world, self.region)?.as_bytes())?,
             Format::Pack => {
                 out.write_all(pack::export(world, self.region, self.since)?.as_bytes())?
             }

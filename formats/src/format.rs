@@ -34,14 +34,17 @@ pub enum Format {
     Hgt,
     /// A heightmap of bare 16-bit samples.
     Raw,
+    /// A whole document, as text.
+    Json,
 }
 
-const EXTENSIONS: [(&str, Format); 16] = [
+const EXTENSIONS: [(&str, Format); 17] = [
     ("vox", Format::Vox),
     ("npy", Format::Npy),
     ("npz", Format::Npz),
     ("binvox", Format::Binvox),
     ("budpack", Format::Pack),
+    ("json", Format::Json),
     ("glb", Format::Glb),
     ("gltf", Format::Gltf),
     ("obj", Format::Obj),
@@ -81,7 +84,13 @@ impl Format {
     }
 
     pub(crate) fn can_be_exported(self) -> bool {
-        self.is_mesh() || matches!(self, Self::Vox | Self::Npy | Self::Npz | Self::Pack)
+        self.is_mesh()
+            || matches!(self, Self::Vox | Self::Npy | Self::Npz | Self::Pack | Self::Json)
+    }
+
+    /// Whether it holds a world's own document, with its generator and instances, and not just voxels.
+    pub(crate) fn is_document(self) -> bool {
+        matches!(self, Self::Pack | Self::Json)
     }
 
     /// The extensions of the formats that are wanted, for messages.

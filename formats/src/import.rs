@@ -12,7 +12,7 @@ use crate::mesh::{self, Up};
 use crate::output::Unnamed;
 use crate::progress::Progress;
 use crate::voxelize::{self, Fill};
-use crate::{Format, binvox, heights, npy, npz, pack, vox};
+use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
 
 /// A file to be added to a world. A setting that is for another kind of file has no effect.
 ///
@@ -120,10 +120,12 @@ impl<'a> Import<'a> {
         self.run(world).map_err(|cause| cause.in_file(&self.path))
     }
 
-    /// Makes a world in memory of the file. A pack that is not moved gives the world that it was
+    /// Makes a world in memory of the file. A pack or a JSON document that is not moved gives the world that it was
     /// made from, with its generator and material ids.
     pub fn into_world(self) -> std::result::Result<World, Error> {
-        if self.is_whole_world() {
+        if self.is_whole_world() && Format::of(&self.path) == Some(Format::Json) {
+            return json::read(&self.path).map_err(|cause| cause.in_file(&self.path));
+        } else if self.is_whole_world() {
             let world = World::from_pack(&pack::read_pack(&self.path)?);
             return world.map_err(|error| Cause::from(error).in_file(&self.path));
         }
@@ -149,7 +151,7 @@ impl<'a> Import<'a> {
     }
 
     fn is_whole_world(&self) -> bool {
-        Format::of(&self.path) == Some(Format::Pack) && self.settings.at == I64Vec3::ZERO
+        Format::of(&self.path).is_some_and(Format::is_document) && self.settings.at == I64Vec3::ZERO
     }
 
     fn run(&mut self, world: &mut World) -> Result<()> {
@@ -172,6 +174,7 @@ impl<'a> Import<'a> {
             Format::Vox => return vox::import(&read()?, at, edit, progress).and_then(moved),
             Format::Npz => return npz::import(open()?, settings, edit, progress).and_then(moved),
             Format::Pack => return pack::import(&pack::read(path)?, at, edit).and_then(moved),
+            Format::Json => return moved(edit.paste(&json::read(path)?, at)?),
             Format::Binvox => return binvox::import(&read()?, at, edit, progress),
             Format::Glb | Format::Gltf | Format::Obj | Format::Stl | Format::Ply => {
                 return voxelize::import(mesh::read_model(path)?, path, settings, edit, progress);

@@ -11,6 +11,7 @@
 //! | `.glb` `.gltf` `.obj` `.stl` `.ply` | A mesh, with its colours |
 //! | `.png` `.tif` `.hgt` `.r16` `.raw`, 2-D `.npy` | A heightmap; in only |
 //! | `.binvox` | A grid of solid voxels; in only |
+//! | `.json` | A whole document, as text that people can read and compare |
 //! | `.budpack` | A compressed world, region or difference |
 //!
 //! ```
@@ -35,13 +36,16 @@
 //! whole.
 
 mod binvox;
+mod blockset;
 mod chunks;
 mod error;
 mod export;
+mod folder;
 mod format;
 mod heights;
 mod image;
 mod import;
+mod json;
 mod mesh;
 mod npy;
 mod npz;
@@ -55,6 +59,7 @@ mod text;
 mod vox;
 mod voxelize;
 
+pub use blockset::read_blockset;
 pub use error::{Cause, Error};
 pub use export::{Export, Exported};
 pub use format::Format;

@@ -24,6 +24,15 @@ pub enum Error {
     /// The level of detail is too coarse.
     #[error("the level of detail is {0}, but must be from 0 to 30")]
     InvalidLod(u8),
+    /// A view would hold too many chunks.
+    #[error("the range is {0} voxels, over the limit of 2048")]
+    InvalidRange(u32),
+    /// The system gave no threads.
+    #[error("cannot start the workers: {0}")]
+    NoWorkers(String),
+    /// Rapier refused a chunk's triangles.
+    #[error("cannot make a collider: {0}")]
+    NoCollider(String),
     /// There is nothing to compare.
     #[error("the {0} has no triangle with any area")]
     NoArea(&'static str),

@@ -1,6 +1,7 @@
-//! Whole meshes of a world's surface, and what can be measured on them.
+//! Whole meshes of a world's surface, and what can be measured on them. For a mesh of each chunk that
+//! follows a world's edits, see [`MeshView`].
 //!
-//! Every mesh is closed, wound outward, and manifold at its edges and vertices, whatever the voxels.
+//! Every whole mesh is closed, wound outward, and manifold at its edges and vertices, whatever the voxels.
 //!
 //! ```
 //! use budwood_mesh::{Options, extract};
@@ -32,9 +33,13 @@ mod mesher;
 mod simplify;
 mod topology;
 mod triangle;
+mod view;
 
 pub use compare::{Comparison, Distances, compare};
 pub use error::{Error, Result};
 pub use mesh::Mesh;
 pub use mesher::{Mesher, Method, Options, extract};
 pub use topology::Topology;
+pub use view::{Arrays, ChunkChange, ChunkMesh, ChunkMesher, MeshView, Purpose, ViewOptions};
+#[cfg(feature = "rapier")]
+pub use {rapier3d, view::Colliders};

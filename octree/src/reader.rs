@@ -9,6 +9,7 @@ use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::Id;
 use crate::query::{for_each_crossing, read_region, stored_crossing};
+use crate::ray::casting::Passage;
 use crate::ray::{Atlas, Hit, Ray, cast};
 use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Edge, Level, Region};
 use crate::tree::Tree;
@@ -127,8 +128,8 @@ impl Reader {
     /// `stops` is called, in order, each time that the ray enters a cube of one visible open
     /// material.
     #[inline]
-    pub fn cast_with(&self, ray: &Ray, stops: impl FnMut(&Hit) -> bool) -> Result<Option<Hit>> {
-        cast(self, ray, stops)
+    pub fn cast_with(&self, ray: &Ray, mut stops: impl FnMut(&Hit) -> bool) -> Result<Option<Hit>> {
+        cast(self, ray, |hit| if stops(hit) { Passage::Stop(*hit) } else { Passage::Cube })
     }
 
     /// The smallest root, from level 6, that holds all but the background.

@@ -8,7 +8,8 @@
 // sampling the corners alone, this cannot step over a lone voxel.
 
 #include "layout.glsl"
-#include "traverse.glsl"
+#include "tree.glsl"
+#include "walk.glsl"
 #include "camera.glsl"
 
 layout(binding = BINDING_BEAMS, std430) writeonly buffer BeamBlock { float beams[]; };

@@ -9,6 +9,7 @@
 #include "noise.glsl"
 #include "sky.glsl"
 #include "spot.glsl"
+#include "skin.glsl"
 #include "ambient.glsl"
 #include "shade.glsl"
 #include "tiles.glsl"
@@ -46,7 +47,7 @@ const uint LAYER_FRONT = 2u;
 // The light from a surface, before the haze in front of it. The layers are a loop so that they
 // share one copy of the code that traces rays.
 Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
-    Material material = material_of(front.voxel);
+    Material material = material_at(front);
     bool is_open = LAYERS && is_see_through(front.voxel, material);
     bool is_metal = LAYERS && material.metalness > 0.0;
     bool is_water = is_open && material.kind == KIND_WATER;
@@ -74,7 +75,7 @@ Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe
         if (!again || next_spot(spot, onwards, far, camera_cone().angle)) {
             key = FRUGAL ? float(dot(spot.normal, to_key) > 0.0) : key_visibility(spot, to_key);
             key = FRUGAL && !again ? front_key : key;
-            Light shaded = shade_opaque(spot, material_of(spot.voxel), onwards, key, !again);
+            Light shaded = shade_opaque(spot, again ? material_at(spot) : material, onwards, key, !again);
             if (layer == LAYER_REFLECTED) {
                 shaded.ambient *= UNPROBED;
                 reflected = through_haze(shaded, mirrored_air, spot.t - front.t);
@@ -95,6 +96,7 @@ Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe
     if (is_open) {
         light.ambient *= is_water ? UNPROBED : 1.0;
         light = shade_open(material, normal, direction, key, light, depth, reflected);
+        light.direct += material.opacity * material.albedo * block_light(front);
     } else if (is_metal) {
         light = sum(light, shade_metal(front, material, key, reflected));
     }

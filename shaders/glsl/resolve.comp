@@ -36,7 +36,7 @@ const float BRIGHTEST = 16.0;
 // Whether two probes see much the same, where a pixel has a width.
 bool are_alike(Probe own, Probe other, float width) {
     float apart = abs(other.plane - own.plane);
-    if ((SMOOTH || FIGURES) && (own.facing & other.facing) >= PROBE_SMOOTH) {
+    if ((SMOOTH || FIGURES || BLOCKS) && (own.facing & other.facing) >= PROBE_SMOOTH) {
         float cosine = dot(unpack_normal(own.facing), unpack_normal(other.facing));
         return apart <= DEPTH_PIXELS * width && cosine > LEAST_COSINE;
     }

@@ -31,7 +31,7 @@ Hit trace(
     bool sounds = find == FIND_INSIDE;
     uint budget = MAX_STEPS;
     uint root = ground_only ? window.ground_root : window.visible_root;
-    Hit first = traverse(window, root, ray, max(near, clear), far, cone, sounds, budget);
+    Hit first = traverse(window, root, 0u, ray, max(near, clear), far, cone, sounds, budget);
     first.figure = NO_FIGURE;
     if (FIGURES && (find == FIND_FIRST || !counts(first, find))) {
         far = first.face == FACE_MISS || sounds ? far : first.t;
@@ -48,6 +48,7 @@ Hit trace(
                 Hit hit = traverse(
                     figure.window,
                     ground_only ? figure.window.ground_root : figure.window.visible_root,
+                    figure.role_offset,
                     inside,
                     max(near * figure.density - skipped, 0.0),
                     min(far * figure.density - skipped, FARTHEST),
@@ -111,9 +112,12 @@ Surface surface_of(Hit hit) {
     Surface surface = Surface(hit.cell, hit.face << SURFACE_FACE_SHIFT, vec3(0.0), FORM_BLOCK);
     if (is_found(hit.face)) {
         surface.details |= scene_voxel_of(hit) | hit.window << SURFACE_WINDOW_SHIFT
-            | uint(hit.size) << SURFACE_SIZE_SHIFT;
+            | uint(hit.size) << SURFACE_SIZE_SHIFT | hit.part << SURFACE_PART_SHIFT;
     }
-    if (SMOOTH && hit.face < FACE_INSIDE) {
+    if (BLOCKS && hit.face < FACE_INSIDE && hit.plane != ON_WALL) {
+        surface.normal = normalize(vec3(signed_bytes(hit.plane).xyz));
+        surface.form = FORM_SHAPED;
+    } else if (SMOOTH && hit.face < FACE_INSIDE) {
         vec3 normal = vec3(0.0);
         surface.normal = vec3(normal_of(hit.face));
         if (is_on_facet(hit)) {

@@ -64,7 +64,7 @@ Light shade_opaque(Spot spot, Material material, vec3 direction, float key, bool
         vec3 specular = mix(vec3(material.reflectance), albedo, 0.5 * material.metalness);
         direct += specular * highlight(spot.normal, direction, material.roughness);
     }
-    return Light(direct * key + emitted(material), albedo * matt);
+    return Light(direct * key + emitted(material) + albedo * block_light(spot), albedo * matt);
 }
 
 // The light of a metal that mirrors `reflected`. Where no rays blur that, roughness makes it matt.

@@ -21,6 +21,17 @@ struct Block {
     float footprint;
 };
 
+// Where a spot lies among the tiles of blocks, in the same grid.
+struct Skin {
+    ivec3 cell;
+    // From that cell's corner.
+    vec3 point;
+    // The normal of the face whose tile is there, or that of smooth ground.
+    vec3 lean;
+    uint part;
+    uint role_offset;
+};
+
 struct Spot {
     uint voxel;
     // As in Probe.
@@ -37,6 +48,7 @@ struct Spot {
     Cone cone;
     bool is_block;
     Block block;
+    Skin skin;
 };
 
 // The light that a material gives off now.
@@ -55,7 +67,7 @@ uint face_seen(uint face, vec3 direction) {
 
 // Whether a spot is on a face of its window's own grid.
 bool is_on_grid(Spot spot) {
-    return !(SMOOTH || FIGURES) || spot.face != FACE_SMOOTH;
+    return !(SMOOTH || FIGURES || BLOCKS) || spot.face != FACE_SMOOTH;
 }
 
 // The spot at `t` along a ray, both in the window's units. The ray starts `start` base units from
@@ -74,6 +86,7 @@ Spot spot_of(Surface surface, Window window, Ray ray, float start, float t) {
     Figure figure;
     figure.window = window;
     figure.density = 1.0;
+    figure.role_offset = 0u;
     if (is_figure) {
         figure = figure_at(window, surface.form >> FORM_FIGURE_SHIFT);
         float skipped;
@@ -98,11 +111,17 @@ Spot spot_of(Surface surface, Window window, Ray ray, float start, float t) {
         is_figure ? footprint : footprint * window.unit);
 
     uint form = surface.form & FORM_MASK;
-    spot.is_block = !SMOOTH || form == FORM_BLOCK;
+    spot.is_block = !(SMOOTH || BLOCKS) || form == FORM_BLOCK;
+    spot.skin = Skin(
+        surface.cell,
+        at + spot.normal,
+        spot.is_block || form == FORM_SHAPED ? spot.normal : surface.normal,
+        surface.details >> SURFACE_PART_SHIFT,
+        figure.role_offset);
     if (!spot.is_block) {
         // A staircase of cubes is as thick as one of them is along its slope.
-        float lift = form == FORM_FACET
-            ? LIFT_VOXELS + LIFT_PIXELS * footprint
+        float lift = BLOCKS && form == FORM_SHAPED ? FIGURE_INSET
+            : form == FORM_FACET ? LIFT_VOXELS + LIFT_PIXELS * footprint
             : max(size, footprint) * dot(abs(surface.normal), vec3(1.0));
         Ray lifted = normalized_ray(spot.cell, at + lift * surface.normal, ray.direction);
         spot.face = FACE_SMOOTH;

@@ -29,7 +29,7 @@ void slope_stand_in(inout Surface surface, Hit hit) {
         Ray ray = normalized_ray(hit.cell, above, vec3(0.0, -1.0, 0.0));
         uint budget = MAX_STEPS;
         Cone cone = Cone(footprint, 0.0);
-        Hit below = traverse(window, window.ground_root, ray, 0.0, 2.0 * height, cone, false, budget);
+        Hit below = traverse(window, window.ground_root, 0u, ray, 0.0, 2.0 * height, cone, false, budget);
         fall += aside * (is_found(below.face) ? below.t : 2.0 * height);
         landed += int(below.face < FACE_INSIDE);
     } while (++corner < 4);

@@ -28,7 +28,7 @@ void main() {
         }
         surfaces[pixel_index(pixel)].cell = surface.cell;
         surfaces[pixel_index(pixel)].details = surface.details;
-        if (SMOOTH || FIGURES) {
+        if (SMOOTH || FIGURES || BLOCKS) {
             surfaces[pixel_index(pixel)].normal = surface.normal;
             surfaces[pixel_index(pixel)].form = surface.form;
         }

@@ -7,19 +7,13 @@
 #include "tree.glsl"
 #include "walk.glsl"
 #include "facet.glsl"
+#include "block.glsl"
 
 // The direction in which to look for the surface, to tell on which side of it a point lies. It runs
 // along no edge or diagonal of the grid.
 const vec3 SOUNDING = normalize(vec3(0.3173, 0.8239, 0.4696));
 // This many iterations of a search for facets count as a step.
 const uint TURNS_A_STEP = 4u;
-
-// A ray takes an occupied cell for solid once it is no wider than `width + angle * t`, unless there
-// is smooth ground in its node.
-struct Cone {
-    float width;
-    float angle;
-};
 
 struct Hit {
     float t;
@@ -39,6 +33,9 @@ struct Hit {
     // The facet, if it is one that was hit, and its voxel.
     Meeting meeting;
     uint facet_voxel;
+    // As in Touch, if it is a shaped block that was hit.
+    uint plane;
+    uint part;
 };
 
 bool is_found(uint face) {
@@ -54,9 +51,11 @@ uint voxel_of(Hit hit) {
 }
 
 // Traces a ray through one window, in that window's units. One that `sounds` misses as soon as it
-// is in an empty cell. It takes its steps from the budget, which must not be 0.
+// is in an empty cell. It takes its steps from the budget, which must not be 0. A voxel's
+// material is its own number plus `role_offset`.
 Hit traverse(
-    Window window, uint root, Ray ray, float near, float far, Cone cone, bool sounds, inout uint budget
+    Window window, uint root, uint role_offset, Ray ray, float near, float far, Cone cone, bool sounds,
+    inout uint budget
 ) {
     Walk walk = begin_walk(window, root, ray);
     mat3 sight = basis_around(ray.direction);
@@ -64,11 +63,12 @@ Hit traverse(
     Hit hit;
     hit.is_doubtful = false;
     hit.meeting = Meeting(0.0, NO_FACET, vec4(0.0));
+    Touch touch = Touch(FARTHEST, ON_WALL, 0u, 0u);
     bool found = false;
     bool going = enter(walk, window.low, window.high, near, far) && !(sounds && walk.axis != NO_AXIS);
     if (going) {
         uint loaded = ~0u;
-        // Lanes wait for each other at cut cells, and then search them together.
+        // Lanes wait for each other at cut cells and shaped blocks, and then search them together.
         bool passed_cut;
         do {
             do {
@@ -91,19 +91,37 @@ Hit traverse(
             } while (going && --budget != 0u);
 
             passed_cut = false;
+            bool is_searched = false;
             if (found && is_cut(hit.node)) {
                 uvec4 header = header_of(hit.node);
-                if (is_set(header.xy, hit.bit)) {
+                is_searched = is_set(header.xy, hit.bit);
+                if (is_searched) {
                     float exit = min(least(times_at(walk, walk.cell + 1)) + OVERLAP, range);
                     ivec3 cell = walk.cell ^ walk.mirror;
                     uint turns = 0u;
                     hit.meeting = meet_in_cell(hit.node, header, cell, ray, sight, exit, turns);
-                    found = is_on_facet(hit);
-                    if (!found) {
-                        going = advance(walk, 0, window.shift) && walk.t <= far;
-                        budget -= min(budget, 1u + turns / TURNS_A_STEP);
-                        passed_cut = going && budget != 0u;
-                    }
+                    budget -= min(budget - 1u, turns / TURNS_A_STEP);
+                }
+            }
+            bool is_open_cell = !is_searched;
+            if (BLOCKS && found && is_brick(hit.node)) {
+                uint voxel = voxel_of(hit.node, hit.bit);
+                uvec4 block = block_of(voxel == 0u ? 0u : voxel + role_offset);
+                // To a ray that is a cell wide, all blocks are cubes.
+                bool is_wide = window.unit != 1.0 || cone.width + cone.angle * walk.t >= 1.0;
+                if (block.y != 0u && (!is_wide || sounds)) {
+                    vec3 from = vec3(ray.cell - (walk.cell ^ walk.mirror)) + ray.fraction + ray.direction * walk.t;
+                    touch = touch_block(block, clamp(from, 0.0, 1.0), ray.direction);
+                    bool counts = !sounds && walk.t + touch.t <= (is_on_facet(hit) ? hit.meeting.t : range);
+                    touch.t = counts ? touch.t : FARTHEST;
+                    is_searched = true;
+                }
+            }
+            if (is_searched) {
+                found = is_on_facet(hit) || BLOCKS && touch.t < FARTHEST;
+                if (!found) {
+                    going = advance(walk, 0, window.shift) && walk.t <= far && !(sounds && is_open_cell);
+                    passed_cut = --budget != 0u && going;
                 }
             }
         } while (passed_cut);
@@ -113,6 +131,16 @@ Hit traverse(
     hit.size = walk.shift;
     uint face = uint(2 * walk.axis) + ((walk.mirror_bits >> (2 * max(walk.axis, 0))) & 1u);
     hit.face = going ? FACE_UNFINISHED : !found ? FACE_MISS : walk.axis == NO_AXIS ? FACE_INSIDE : face;
+    hit.plane = ON_WALL;
+    hit.part = 0u;
+    if (BLOCKS && touch.t < FARTHEST) {
+        hit.t += touch.t;
+        hit.face = touch.plane == ON_WALL ? hit.face : touch.face;
+        hit.size = 0;
+        hit.plane = touch.plane;
+        hit.part = touch.part;
+        hit.meeting.facet = NO_FACET;
+    }
     if (is_on_facet(hit)) {
         uvec4 second = load_entry(hit.meeting.facet + 1u);
         hit.t = hit.meeting.t;

@@ -20,6 +20,13 @@ struct Ray {
     vec3 direction;
 };
 
+// A ray takes an occupied cell for solid once it is no wider than `width + angle * t`, unless there
+// is smooth ground in its node.
+struct Cone {
+    float width;
+    float angle;
+};
+
 struct Walk {
     // The mirrored ray. The fraction is negative on a mirrored axis.
     ivec3 origin;

@@ -75,21 +75,21 @@ impl Kernel {
         match self {
             Self::Beam => &[Tree, Windows, Counters, View, Beams],
             Self::Trace => {
-                &[Tree, Figures, Windows, Counters, View, Beams, Distances, Surfaces, Tiles]
+                &[Tree, Figures, Blocks, Windows, Counters, View, Beams, Distances, Surfaces, Tiles]
             }
             Self::Sort => &[View, Lighting, Albedos, Materials, Surfaces, Tiles],
             Self::Light => &[
-                Tree, Figures, Windows, Counters, View, Lighting, Albedos, Materials, Distances,
-                Surfaces, Tiles, Radiances, Probes,
+                Tree, Figures, Blocks, Windows, Counters, View, Lighting, Albedos, Materials,
+                Distances, Surfaces, Tiles, Radiances, Probes, Atlas, Glow,
             ],
             Self::Resolve => &[View, Lighting, Distances, Radiances, Probes, Film, Depths, Colors],
             Self::Inspect => &[
-                Tree, Figures, Windows, Counters, View, Inspection, Cubes, Beams, Distances,
-                Radiances, Probes,
+                Tree, Figures, Blocks, Windows, Counters, View, Inspection, Cubes, Beams,
+                Distances, Radiances, Probes,
             ],
             Self::Scale => &[View, Frame, Colors, FrameColors],
             Self::Project => &[View, Frame, Depths, FrameDepths],
-            Self::Cast => &[Tree, Figures, Windows, Counters, Queries, Distances, Surfaces],
+            Self::Cast => &[Tree, Figures, Blocks, Windows, Counters, Queries, Distances, Surfaces],
         }
     }
 }
@@ -144,11 +144,17 @@ pub enum Binding {
     FrameColors,
     /// An `f32` for each pixel of the frame: its depth, from 0 to 1.
     FrameDepths,
+    /// With [`Switch::Blocks`]: the table of shapes and tiles, as [`layout`](crate::layout) draws it.
+    Blocks,
+    /// The pixels of those tiles.
+    Atlas,
+    /// The light that blocks give off.
+    Glow,
 }
 
 impl Binding {
     /// Every binding, in order.
-    pub const ALL: [Self; 23] = [
+    pub const ALL: [Self; 26] = [
         Self::Tree,
         Self::Figures,
         Self::Windows,
@@ -172,12 +178,17 @@ impl Binding {
         Self::Frame,
         Self::FrameColors,
         Self::FrameDepths,
+        Self::Blocks,
+        Self::Atlas,
+        Self::Glow,
     ];
 
     /// How kernels see the buffer.
     pub fn descriptor(self) -> Descriptor {
         match self {
-            Self::Tree | Self::Figures => Descriptor::Texels,
+            Self::Tree | Self::Figures | Self::Blocks | Self::Atlas | Self::Glow => {
+                Descriptor::Texels
+            }
             Self::Windows | Self::View | Self::Lighting | Self::Inspection | Self::Frame => {
                 Descriptor::Uniform
             }
@@ -220,11 +231,13 @@ pub enum Switch {
     Frugal,
     /// The high quality.
     Bounces,
+    /// Some material is made of blocks. It needs [`Switch::Hints`].
+    Blocks,
 }
 
 impl Switch {
     /// Every switch, in order.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Count,
         Self::DepthOnly,
         Self::OneWindow,
@@ -235,5 +248,6 @@ impl Switch {
         Self::Layers,
         Self::Frugal,
         Self::Bounces,
+        Self::Blocks,
     ];
 }

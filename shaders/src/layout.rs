@@ -46,6 +46,19 @@
 //! A box's sides are half floats that count [`BOX_UNIT`]s from the anchor's cell, so they are out by
 //! about a pixel. A figure's model is in the tree, with the root of its ground after its `root`.
 //!
+//! Blocks have a third array of texels. It starts with the number of ids and a *row* for each, which
+//! points to the convex *pieces* of its cell and to six *tiles* for each of its one or two blocks.
+//!
+//! ```text
+//! row      | first piece | pieces | first tile, or 0 | blend group, or 0 |
+//! piece    | low x, y, z, block | high x, y, z, top | slope's x, y, z, offset | a second slope |
+//! tile     | first pixel | log2 of its side | the faces that its columns and rows count to | material |
+//! ```
+//!
+//! A piece is made of signed bytes that count [`PIECE_STEPS`]. In the atlas each tile is followed by its
+//! halvings. Block light is a word for each of [`GLOW_TILES`] cubed, which is 0 or the texel at which
+//! its cells start, 16 bits each.
+//!
 //! Rays are given in *base units*, relative to an *anchor* near their origins. A base unit is a
 //! voxel, unless the origins of an orthographic camera are spread too widely for that.
 
@@ -109,6 +122,15 @@ constants! {
     /// The texels of a figure.
     pub const FIGURE_TEXELS: u32 = 5;
 
+    /// The steps to a cell of the grid that the pieces of blocks lie on.
+    pub const PIECE_STEPS: i32 = 8;
+    /// The cells along each side of a tile of block light.
+    pub const GLOW_TILE_SIDE: u32 = 16;
+    /// The tiles along each side of its range.
+    pub const GLOW_TILES: u32 = 28;
+    /// What its highest level adds to the light on a surface.
+    pub const GLOW_BRIGHTNESS: f32 = 1.5;
+
     /// The bits of each of the small fields of [`Surface::details`].
     pub const SURFACE_FIELD_MASK: u32 = 0x1f;
     /// Where the face starts: twice the axis, plus one if the normal is positive; or a `FACE_`.
@@ -117,6 +139,8 @@ constants! {
     pub const SURFACE_WINDOW_SHIFT: u32 = 21;
     /// Where the logarithm of the side of the solid cell starts.
     pub const SURFACE_SIZE_SHIFT: u32 = 26;
+    /// The bit that is set on the second block of a pair.
+    pub const SURFACE_PART_SHIFT: u32 = 31;
     /// The ray started inside what it hit.
     pub const FACE_INSIDE: u32 = 6;
     /// The ray hit nothing.
@@ -134,6 +158,8 @@ constants! {
     pub const FORM_SLOPED: u32 = 1;
     /// The [`Surface::form`] of a triangle.
     pub const FORM_FACET: u32 = 2;
+    /// The [`Surface::form`] of a shaped block, where that is not on the wall of its cell.
+    pub const FORM_SHAPED: u32 = 3;
     /// The bits of [`Surface::form`] that hold one of those.
     pub const FORM_MASK: u32 = 3;
     /// Where the index of a figure's first texel starts in [`Surface::form`]. It is 0 for none.
@@ -297,8 +323,12 @@ structures! {
         pub is_interior: u32,
         /// 1 if colours drift in wide patches, as suits a generated world.
         pub is_mottled: u32,
-        /// Pads the structure to its alignment in GLSL.
+        /// Pads the next field to its alignment in GLSL.
         pub padding: [u32; 2],
+        /// The anchor's cell, from the corner of the range of block light.
+        pub glow_anchor: [i32; 3],
+        /// 1 if there is any.
+        pub has_glow: u32,
     }
 
     /// What a debug view shows.
@@ -373,7 +403,7 @@ structures! {
         pub cell: [i32; 3],
         /// The packed voxel, and the fields that the `SURFACE_` constants place.
         pub details: u32,
-        /// The unit normal, unless the form is that of a block.
+        /// The unit normal, unless a face of the cell was hit.
         pub normal: [f32; 3],
         /// The fields that the `FORM_` constants place. A picture of blocks alone writes neither of these two.
         pub form: u32,

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod blocks;
 mod damage;
 #[cfg(target_os = "linux")]
 mod desktop;

@@ -87,6 +87,36 @@ pub enum Error {
     /// No template has this name.
     #[error("the world has no template {0:?}")]
     UnknownTemplate(String),
+    /// A blockset, or its atlas or one of its blocks, makes no sense.
+    #[error("the blockset is invalid: {0}")]
+    InvalidBlockset(String),
+    /// No linked blockset has this name.
+    #[error("the world has no blockset {0:?}")]
+    UnknownBlockset(String),
+    /// No linked blockset has this block.
+    #[error("no linked blockset has the block {0:?}: a name is of the form \"basic:brick\"")]
+    UnknownBlock(String),
+    /// A block cannot join what a cell holds.
+    #[error("a block cannot share the cell at {at}: {problem}")]
+    CannotMerge {
+        /// The cell.
+        at: glam::I64Vec3,
+        /// Why not.
+        problem: &'static str,
+    },
+    /// A material of blocks was to be restyled, or another was to become one.
+    #[error(
+        "material {0} cannot be restyled to or from a block: redefine the block, or replace it"
+    )]
+    RestyledBlock(MaterialId),
+    /// A text is not the JSON form of a world, or a world is too large for that.
+    #[error("{place}: {problem}")]
+    InvalidDocument {
+        /// Where in the document.
+        place: String,
+        /// What is wrong there.
+        problem: String,
+    },
     /// There are only eight orientations.
     #[error("the orientation is {0}, but must be from 0 to 7")]
     InvalidOrientation(u8),

@@ -20,6 +20,7 @@
 //! # Ok::<(), budwood_world::Error>(())
 //! ```
 
+mod block;
 mod collide;
 mod command;
 mod document;
@@ -27,6 +28,9 @@ mod entity;
 mod error;
 mod generate;
 mod instance;
+mod json;
+mod light;
+mod name;
 mod pack;
 mod palette;
 mod place;
@@ -37,8 +41,9 @@ mod site;
 mod stream;
 mod world;
 
+pub use block::{BlockShape, Side, Stance};
 pub use collide::{Body, Collider, Contact, Gait, Slide, Space, Sweep};
-pub use command::{Command, Origin, commands};
+pub use command::{Command, Origin, Stroke, commands};
 pub use document::{Layer, LayerId, Object, ObjectLayer, Step};
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
@@ -47,8 +52,12 @@ pub use generate::{
     Species, Stencil, Terrain,
 };
 pub use instance::{Figure, Figures, Instance, InstanceId};
+pub use light::BlockLight;
 pub use pack::Pack;
-pub use palette::{Color, Hint, Material, Palette, Role, RoleDef};
+pub use palette::{
+    Atlas, AtlasRegion, Block, Blockset, Color, Hint, Material, MaterialGroup, Palette,
+    PlacedBlock, Redefinition, Role, RoleDef,
+};
 pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool};
 pub use random::Random;
 pub use scene::Scene;

@@ -3,7 +3,6 @@
 //! Each format is read into a [`Model`], and written from a [`Surface`](surface::Surface).
 
 mod export;
-mod folder;
 mod gltf;
 mod model;
 mod obj;
@@ -21,10 +20,10 @@ use glam::DVec3;
 
 pub use self::export::{MeshReport, Offset, Units};
 pub(crate) use self::export::{Settings, export};
-use self::folder::Folder;
 pub(crate) use self::model::{Model, Rgb};
 use crate::Format;
 use crate::error::{Cause, Error, Result};
+use crate::folder::Folder;
 
 /// The axis of a mesh's file that points up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,6 +5,7 @@ mod accuracy;
 mod manifold;
 mod measures;
 mod simplifying;
+mod view;
 
 use std::collections::HashMap;
 

@@ -69,6 +69,22 @@ impl Diff {
         Ok(DiffTotals { bounds: totals.bounds.map(|bounds| bounds.moved(cube.min())), ..totals })
     }
 
+    /// The tight box around the changes in each node of `level` that has any. A level below that of
+    /// a brick counts as that. Clip the diff to few enough nodes.
+    pub fn bounds_by_node(&self, level: Level) -> Result<Vec<Region>> {
+        let (mut pending, mut all) = (Vec::from_iter(self.top()), Vec::new());
+        let mut known = HashMap::new();
+        while let Some((pair, cube)) = pending.pop() {
+            if pair.level > level.max(Level::BRICK) {
+                pending.extend(self.children(pair, cube)?.into_iter().flatten());
+            } else {
+                let bounds = self.totals_of(pair, cube, &mut known)?.bounds;
+                all.extend(bounds.map(|bounds| bounds.moved(cube.min())));
+            }
+        }
+        Ok(all)
+    }
+
     /// Whether nothing changed. It stops at the first change.
     pub fn is_empty(&self) -> Result<bool> {
         self.top().map_or(Ok(true), |(pair, cube)| self.is_same(pair, cube, &mut HashSet::new()))

@@ -1,6 +1,6 @@
 //! One ray through a node whose voxels are all taken for cubes.
 
-use super::line::{Hit, Ray};
+use super::line::{Hit, Passage, Ray};
 use super::march::{March, Outcome};
 use crate::error::Result;
 use crate::node::{Id, Nodes, octant_mask};
@@ -15,7 +15,7 @@ pub(super) fn walk(
     top: Level,
     ray: &Ray,
     march: &mut March,
-    stops: &mut impl FnMut(&Hit) -> bool,
+    meet: &mut impl FnMut(&Hit) -> Passage,
 ) -> Result<Outcome> {
     let mut ancestors = [root; 64];
     let mut level = top;
@@ -36,7 +36,7 @@ pub(super) fn walk(
         }
 
         // What the ray is in, and the level of a cube of it that can be crossed in one step.
-        let (voxel, span) = if let Some(voxel) = id.as_bud() {
+        let (voxel, mut span) = if let Some(voxel) = id.as_bud() {
             (voxel, level.get())
         } else if !is_detailed(level) {
             (nodes.summary(id, level)?.voxel(), level.get())
@@ -53,12 +53,14 @@ pub(super) fn walk(
         };
         if voxel.is_visible() {
             let hit = march.hit(voxel);
-            if voxel.is_ground() || stops(&hit) {
-                return Ok(Outcome::Hit(hit));
+            match if voxel.is_ground() { Passage::Stop(hit) } else { meet(&hit) } {
+                Passage::Stop(hit) => return Ok(Outcome::Hit(hit)),
+                Passage::Cell => span = 0,
+                Passage::Cube => {}
             }
         }
 
-        level = march.leave(span)?.max(Level::BRICK);
+        level = march.leave(span)?.max(level);
         if level > top {
             return Ok(Outcome::Left(level));
         }

@@ -124,3 +124,14 @@ impl Hit {
         Self { normal, ..self }
     }
 }
+
+/// What becomes of a ray that has entered an open voxel.
+#[derive(Clone, Copy, Debug)]
+pub enum Passage {
+    /// It goes through, and through all of the bud that the voxel is in.
+    Cube,
+    /// It goes through this voxel alone.
+    Cell,
+    /// It ends here, somewhere in the voxel.
+    Stop(Hit),
+}

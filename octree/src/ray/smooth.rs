@@ -5,7 +5,7 @@ use glam::{DVec3, IVec3};
 use super::atlas::{Edition, Form, Place};
 use super::blocks::{self, empty_span};
 use super::facet::{Sight, TOUCH};
-use super::line::{Hit, Ray};
+use super::line::{Hit, Passage, Ray};
 use super::march::{March, Outcome};
 use super::slope::{LEAST_AGREEMENT, slope};
 use super::tile::Tile;
@@ -24,13 +24,13 @@ const SOUNDING: [f64; 3] = [0.3173, 0.8239, 0.4696];
 pub(super) fn cast(
     reader: &Reader,
     ray: &Ray,
-    stops: &mut impl FnMut(&Hit) -> bool,
+    meet: &mut impl FnMut(&Hit) -> Passage,
 ) -> Result<Option<Hit>> {
     let mut edition = reader.atlas().edition(reader);
     let Some(mut march) = March::enter(edition.top.cube, ray) else { return Ok(None) };
     let sight = Sight::new(ray);
     loop {
-        match (Caster { reader, edition: &edition, ray, sight: &sight }).walk(&mut march, stops)? {
+        match (Caster { reader, edition: &edition, ray, sight: &sight }).walk(&mut march, meet)? {
             Outcome::Left(level) if level <= edition.top.cube.level => {
                 edition = reader.atlas().edition(reader);
             }
@@ -48,7 +48,7 @@ struct Caster<'a> {
 
 impl Caster<'_> {
     /// Goes on until the ray ends or leaves the atlas, or the edition is full.
-    fn walk(&self, march: &mut March, stops: &mut impl FnMut(&Hit) -> bool) -> Result<Outcome> {
+    fn walk(&self, march: &mut March, meet: &mut impl FnMut(&Hit) -> Passage) -> Result<Outcome> {
         let Self { reader, edition, ray, .. } = *self;
         let mut ancestors = [&edition.top; 64];
         let mut place = &edition.top;
@@ -62,8 +62,8 @@ impl Caster<'_> {
             }
             let nodes = reader.tree().nodes();
             let outcome = match &place.form {
-                Form::Tile(tile) if !is_far => self.walk_tile(place, tile, march, stops)?,
-                _ => blocks::walk(nodes, place.id, place.cube.level, ray, march, stops)?,
+                Form::Tile(tile) if !is_far => self.walk_tile(place, tile, march, meet)?,
+                _ => blocks::walk(nodes, place.id, place.cube.level, ray, march, meet)?,
             };
             match outcome {
                 Outcome::Left(level) if level <= edition.top.cube.level && !edition.is_full() => {
@@ -81,7 +81,7 @@ impl Caster<'_> {
         place: &Place,
         tile: &Tile,
         march: &mut March,
-        stops: &mut impl FnMut(&Hit) -> bool,
+        meet: &mut impl FnMut(&Hit) -> Passage,
     ) -> Result<Outcome> {
         let nodes = self.reader.tree().nodes();
         let (mut level, mut id, mut visible) = (Tile::LEVEL, place.id, 0);
@@ -118,9 +118,10 @@ impl Caster<'_> {
             if voxel.is_visible()
                 && !voxel.is_ground()
                 && meeting.is_none_or(|meeting| meeting.distance > march.distance)
-                && stops(&march.hit(voxel))
+                && let Passage::Stop(hit) = meet(&march.hit(voxel))
+                && meeting.is_none_or(|meeting| meeting.distance > hit.distance)
             {
-                return Ok(Outcome::Hit(march.hit(voxel)));
+                return Ok(Outcome::Hit(hit));
             }
             if let Some(meeting) = meeting {
                 return Ok(Outcome::Hit(meeting.hit()));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use budwood::formats::{Fill, Format, Import, Up};
 use budwood::glam::I64Vec3;
-use budwood::world::{Entity, Model, World};
+use budwood::world::{self, Edit, Entity, Model, Orientation, Palette, Placing, World};
 
 use crate::failure::{About, Failure, Result};
 use crate::{terminal, values};
@@ -57,6 +57,29 @@ pub(crate) struct ImportFlags {
     width: Option<u32>,
 }
 
+/// A model, and the palette whose blocksets its blocks come from.
+pub(crate) struct Piece {
+    pub(crate) entity: Entity,
+    pub(crate) palette: Palette,
+}
+
+impl Piece {
+    /// Puts copies in a world, and links the blocksets that it lacks.
+    pub(crate) fn place(
+        &self,
+        edit: &mut Edit<'_>,
+        sites: &[(I64Vec3, Orientation)],
+        placing: Placing,
+    ) -> world::Result<()> {
+        for set in self.palette.blocksets().filter(|_| !sites.is_empty()) {
+            if edit.palette().blockset(set.name()).is_none() {
+                edit.link_blockset(set.clone())?;
+            }
+        }
+        edit.place(&self.entity, sites, placing)
+    }
+}
+
 impl From<PathBuf> for Source {
     fn from(path: PathBuf) -> Self {
         Self { path, flags: ImportFlags::default() }
@@ -86,14 +109,17 @@ impl ImportFlags {
     }
 
     /// The entity of a world or of a file that can be imported, named after the file.
-    pub(crate) fn entity(&self, file: &Path) -> Result<Entity> {
+    pub(crate) fn model(&self, file: &Path) -> Result<Piece> {
         let world = self.open(file)?;
         let model = Model::from_snapshot(&world.stored(), world.palette()).about(file)?;
         if model.roles().is_empty() {
             return Err("it has no voxels to place").about(file);
         }
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Entity::new(name.clone(), name, model))
+        Ok(Piece {
+            entity: Entity::new(name.clone(), name, model),
+            palette: world.palette().clone(),
+        })
     }
 
     /// A world file, read only, or what a file imports to.

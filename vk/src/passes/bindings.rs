@@ -18,6 +18,9 @@ use crate::{
 /// Every binding but the tree: its name, its role, and the size of an element that kernels write.
 const BUFFERS: [(Binding, &str, Role, usize); Binding::ALL.len() - 1] = [
     (Binding::Figures, "figures", Role::UploadedTexels, 0),
+    (Binding::Blocks, "blocks", Role::UploadedTexels, 0),
+    (Binding::Atlas, "atlas", Role::UploadedTexels, 0),
+    (Binding::Glow, "block light", Role::UploadedTexels, 0),
     (Binding::Albedos, "albedos", Role::Upload, 0),
     (Binding::Windows, "windows", Role::Upload, 0),
     (Binding::View, "view", Role::Upload, 0),

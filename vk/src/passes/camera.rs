@@ -87,7 +87,7 @@ impl Passes {
         while shot.approach(&plan.bounds) {
             plan = self.tree.plan(scene, &shot.viewpoint, pace)?;
         }
-        self.upload(&plan)?;
+        self.upload(&plan, &scene.palette)?;
         // Beams know nothing of figures, so a ray that they moved on would not ask if it starts in
         // a smooth one.
         shot.has_beams = self.options.beams && !shot.is_orthographic() && !plan.figures.is_smooth;
@@ -98,8 +98,9 @@ impl Passes {
     /// Gives the device the materials and the light, or what a debug view needs.
     pub(super) fn set_up_light(&mut self, scene: &Scene, shot: &Shot<'_>) -> Result<()> {
         let last_material = self.upload_palette(&scene.palette)?;
-        self.bindings.write(Binding::Lighting, &[shot.lighting(&scene.voxels, last_material)?])?;
-        self.features.has_hints = self.palette.is_some_and(|it| it.has_hints);
+        let glow = self.upload_glow(scene, shot.viewpoint.eye.voxel())?;
+        self.bindings.write(Binding::Lighting, &[shot.lighting(scene, last_material, glow)?])?;
+        self.features.has_hints = self.palette.as_ref().is_some_and(|it| it.has_hints);
         self.features.quality = shot.options.quality;
         if let Some((inspection, cubes)) = shot.inspection(&scene.voxels) {
             self.features.inspects = true;

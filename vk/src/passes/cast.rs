@@ -5,7 +5,7 @@ use budwood_shaders::{
     Binding, Kernel,
     layout::{
         Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, FORM_BLOCK, FORM_FACET, FORM_FIGURE_SHIFT,
-        FORM_MASK, GROUP_SIDE, MAX_SHIFT, Query, STOP_AT_VISIBLE, SURFACE_FACE_SHIFT,
+        FORM_MASK, FORM_SHAPED, GROUP_SIDE, MAX_SHIFT, Query, STOP_AT_VISIBLE, SURFACE_FACE_SHIFT,
         SURFACE_FIELD_MASK, SURFACE_WINDOW_SHIFT, Surface,
     },
 };
@@ -37,7 +37,7 @@ impl Passes {
         for group in order.chunk_by(|a, b| group_of(a) == group_of(b)) {
             let viewpoint = viewpoint_of(group.iter().map(|&index| &rays[index]));
             let plan = self.tree.plan(scene, &viewpoint, Pace::AtOnce)?;
-            self.upload(&plan)?;
+            self.upload(&plan, &scene.palette)?;
             for batch in group.chunks(self.options.batch_rays as usize) {
                 self.cast_batch(scene, &plan, viewpoint.eye.voxel(), rays, batch, &mut hits)?;
             }
@@ -149,7 +149,7 @@ fn pick(
     if face < FACE_INSIDE {
         let axis = face as usize / 2;
         outward[axis] = if face % 2 == 1 { 1 } else { -1 };
-        if is_exact && form != FORM_FACET && ray.direction()[axis] != 0.0 {
+        if is_exact && !matches!(form, FORM_FACET | FORM_SHAPED) && ray.direction()[axis] != 0.0 {
             let plane = Point::from(position + outward.max(IVec3::ZERO).as_i64vec3());
             distance = ((plane - ray.origin())[axis] / ray.direction()[axis]).abs();
         }

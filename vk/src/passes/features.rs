@@ -16,6 +16,7 @@ pub(super) struct Features {
     pub(super) is_smooth: bool,
     pub(super) has_figures: bool,
     pub(super) has_hints: bool,
+    pub(super) has_blocks: bool,
     pub(super) quality: Quality,
     /// Whether a debug view takes the place of light.
     pub(super) inspects: bool,
@@ -40,6 +41,7 @@ impl Features {
             .with(Switch::OneWindow, self.has_one_window && binds(Binding::Windows))
             .with(Switch::Smooth, self.is_smooth && sees_surfaces)
             .with(Switch::Figures, self.has_figures && sees_surfaces)
+            .with(Switch::Blocks, self.has_blocks && sees_surfaces)
             .with(Switch::Hints, self.has_hints && binds(Binding::Materials))
     }
 

@@ -18,7 +18,7 @@ pub(super) struct Subject {
     options: Options,
     features: Features,
     windows: Vec<Window>,
-    /// Of the tree's entries, the palette and the figures.
+    /// Of the tree's entries, the palette and the figures. Block light follows from those.
     revisions: [u64; 3],
 }
 

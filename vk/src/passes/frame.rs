@@ -157,7 +157,9 @@ impl Passes {
     fn usable_features(&mut self) -> Result<Option<Features>> {
         let wanted = self.features;
         // Kernels of any other kind would read a palette that is not there.
-        let must_wait = self.last_ready.is_some_and(|last| last.has_hints != wanted.has_hints);
+        let must_wait = self.last_ready.is_some_and(|last| {
+            last.has_hints != wanted.has_hints || last.has_blocks && !wanted.has_blocks
+        });
         let may_go_on = self.options.background_compiles && !must_wait;
         if may_go_on && !self.pipelines.request(&self.device, wanted.frame_variants())? {
             return Ok(self.last_ready);

@@ -4,7 +4,7 @@ use budwood_shaders::Binding;
 use budwood_shaders::layout::{self, KIND_GLASS, KIND_OPAQUE, KIND_WATER};
 use budwood_world::{Hint, Material, Palette};
 
-use super::Passes;
+use super::{Passes, blocks};
 use crate::error::Result;
 
 /// What a dielectric with `specular` at 1 reflects head on.
@@ -28,9 +28,10 @@ const UNKNOWN: layout::Material = layout::Material {
 };
 
 /// The palette that the device has.
-#[derive(Clone, Copy)]
 pub(super) struct Uploaded {
-    revision: u64,
+    palette: Palette,
+    /// Whether the device has its atlases too.
+    has_tiles: bool,
     last_material: u32,
     pub(super) has_hints: bool,
 }
@@ -38,22 +39,39 @@ pub(super) struct Uploaded {
 impl Passes {
     /// Gives the device the palette unless it has it, and returns the index of the last material.
     pub(super) fn upload_palette(&mut self, palette: &Palette) -> Result<u32> {
-        let revision = palette.revision();
-        if let Some(known) = self.palette.filter(|known| known.revision == revision) {
-            return Ok(known.last_material);
+        let known = self.palette.take();
+        if let Some(same) = known.as_ref().filter(|it| it.palette.revision() == palette.revision())
+        {
+            let last_material = same.last_material;
+            self.palette = known;
+            return Ok(last_material);
         }
-        let (table, has_hints) = (table(palette), palette.hints().is_some());
+        let (mut table, has_tiles) = (table(palette), palette.looks().next().is_some());
+        let (last_material, has_hints) =
+            (table.len() as u32 - 1, has_tiles || palette.hints().is_some());
+        if has_tiles {
+            let mut extras = Vec::new();
+            self.upload_part(Binding::Blocks, &blocks::table(palette, table.len(), &mut extras))?;
+            table.extend(extras.iter().map(convert));
+            if !known.is_some_and(|it| it.has_tiles && it.palette.has_same_atlases(palette)) {
+                self.upload_part(Binding::Atlas, &blocks::tiles(palette))?;
+            }
+        }
         let albedos: Vec<_> =
             table.iter().map(|it| glam::Vec3::from(it.albedo).extend(0.0).to_array()).collect();
         let (binding, bytes): (_, &[u8]) = match has_hints {
             true => (Binding::Materials, bytemuck::cast_slice(&table)),
             false => (Binding::Albedos, bytemuck::cast_slice(&albedos)),
         };
-        self.bindings.write(binding, bytes)?;
-        self.stats.uploaded_bytes += bytes.len() as u64;
-        let last_material = table.len() as u32 - 1;
-        self.palette = Some(Uploaded { revision, last_material, has_hints });
+        self.upload_part(binding, bytes)?;
+        self.palette =
+            Some(Uploaded { palette: palette.clone(), has_tiles, last_material, has_hints });
         Ok(last_material)
+    }
+
+    fn upload_part<T: bytemuck::Pod>(&mut self, binding: Binding, values: &[T]) -> Result<()> {
+        self.stats.uploaded_bytes += size_of_val(values) as u64;
+        self.bindings.write(binding, values)
     }
 }
 
@@ -61,9 +79,13 @@ impl Passes {
 fn table(palette: &Palette) -> Vec<layout::Material> {
     let mut table = Vec::new();
     for (id, material) in palette.iter() {
-        let id = usize::from(id.get());
-        table.resize(table.len().max(id + 1), UNKNOWN);
-        table[id] = convert(material);
+        table.resize(usize::from(id.get()), UNKNOWN);
+        // A pixel is sorted by this, so it must be metal if either block of a pair is.
+        let parts = palette.look(id).into_iter().flat_map(|look| &look.parts);
+        let metals =
+            parts.filter_map(|it| Some(convert(&it.definition.as_ref()?.material()).metalness));
+        let own = convert(material);
+        table.push(layout::Material { metalness: metals.fold(own.metalness, f32::max), ..own });
     }
     table.push(UNKNOWN);
     table

@@ -2,11 +2,13 @@
 
 mod band;
 mod bindings;
+mod blocks;
 mod camera;
 mod cast;
 mod features;
 mod film;
 mod frame;
+mod glow;
 mod materials;
 mod pipelines;
 mod view;
@@ -17,6 +19,7 @@ use budwood_shaders::{
     Binding,
     layout::{Batch, Counters, MAX_WINDOWS},
 };
+use budwood_world::Palette;
 
 use self::{
     bindings::Bindings,
@@ -45,6 +48,7 @@ pub(crate) struct Passes {
     features: Features,
     last_ready: Option<Features>,
     palette: Option<materials::Uploaded>,
+    glow: glow::Glow,
     /// What the film's buffers hold, and what the frame's do.
     film: Option<Film>,
     shown: Option<Shape>,
@@ -84,6 +88,7 @@ impl Passes {
             features: Features::default(),
             last_ready: None,
             palette: None,
+            glow: Default::default(),
             film: None,
             shown: None,
             in_flight: None,
@@ -122,8 +127,8 @@ impl Passes {
         Ok(true)
     }
 
-    /// Gives the device a plan's windows, and the entries that they need.
-    fn upload(&mut self, plan: &Plan) -> Result<()> {
+    /// Gives the device a plan's windows, the entries that they need, and the shapes of any blocks.
+    fn upload(&mut self, plan: &Plan, palette: &Palette) -> Result<()> {
         self.settle()?;
         self.stats.uploaded_bytes += self.tree.finish_upload()?;
         self.stats.detail_halvings = plan.halvings;
@@ -132,8 +137,12 @@ impl Passes {
             has_one_window: plan.windows.len() == 1,
             is_smooth: plan.is_smooth,
             has_figures: !plan.figures.texels.is_empty(),
+            has_blocks: palette.looks().next().is_some(),
             ..Features::default()
         };
+        if self.features.has_blocks {
+            self.upload_palette(palette)?;
+        }
         self.stats.figure_bytes += size_of_val(plan.figures.texels.as_slice()) as u64;
         self.bindings.write(Binding::Figures, &plan.figures.texels)?;
         let mut windows = plan.windows.clone();

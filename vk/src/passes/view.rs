@@ -4,10 +4,10 @@ use budwood_octree::{Level, Point, Region, Snapshot, Voxel};
 use budwood_shaders::layout::{
     self, FARTHEST, Frame, GRAIN_MASK, Inspection, Lighting, MAX_SHIFT, View,
 };
-use budwood_world::render::casting::{Sky, slopes_stand_ins};
+use budwood_world::render::casting::{Filling, Sky, slopes_stand_ins};
 use budwood_world::render::{Background, Camera, DebugView, Lod, Options, Projection};
 use budwood_world::{Color, Scene};
-use glam::{DVec3, DVec4, Vec4Swizzles};
+use glam::{DVec3, DVec4, IVec3, Vec4Swizzles};
 
 use crate::{
     error::Result,
@@ -114,10 +114,18 @@ impl<'a> Shot<'a> {
         })
     }
 
-    pub(super) fn lighting(&self, snapshot: &Snapshot, last_material: u32) -> Result<Lighting> {
-        let eye = self.camera.eye().voxel();
+    /// `glow` is the anchor's place in the block light, if there is any.
+    pub(super) fn lighting(
+        &self,
+        scene: &Scene,
+        last_material: u32,
+        glow: Option<IVec3>,
+    ) -> Result<Lighting> {
+        let (snapshot, eye) = (&scene.voxels, self.camera.eye().voxel());
         let medium =
             if Region::ALL.contains(eye) { snapshot.get(eye)? } else { Default::default() };
+        let look = medium.material().and_then(|id| scene.palette.look(id));
+        let is_medium = look.is_none_or(|it| it.filling == Filling::Clear && !it.is_shaped());
         let haze = f64::from(self.options.haze);
         let Sky { sun, key, shadow_reach, tones, is_interior } = Sky::of(self.options);
         let is_lit = self.options.debug == DebugView::Off;
@@ -138,13 +146,15 @@ impl<'a> Shot<'a> {
             time: self.options.time,
             exposure: if is_lit { self.options.exposure.exp2() } else { 1.0 },
             grain: (self.viewpoint.eye.voxel() & i64::from(GRAIN_MASK)).as_ivec3().to_array(),
-            medium: if medium.is_ground() { 0 } else { pack_voxel(medium) },
+            medium: if medium.is_ground() || !is_medium { 0 } else { pack_voxel(medium) },
             haze_start: (self.skipped / haze) as f32,
             haze_rate: ((self.base_unit / haze) as f32).min(FARTHEST),
             base_unit: self.base_unit as f32,
             sky_alpha: f32::from(self.options.background == Background::Sky),
             last_material,
             padding: [0; 2],
+            glow_anchor: glow.unwrap_or_default().to_array(),
+            has_glow: glow.is_some().into(),
         })
     }
 

@@ -37,7 +37,12 @@ impl Brick {
 
     /// The cells that are occupied.
     pub(super) fn mask(&self) -> u64 {
-        self.palette.iter().fold(0, |mask, (_, cells)| mask | cells)
+        self.mask_of(|_| true)
+    }
+
+    pub(super) fn mask_of(&self, is_wanted: impl Fn(Voxel) -> bool) -> u64 {
+        let wanted = self.palette.iter().filter(|&&(voxel, _)| is_wanted(voxel));
+        wanted.fold(0, |mask, (_, cells)| mask | cells)
     }
 
     /// The brick's voxel, if it has just one.

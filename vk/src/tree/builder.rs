@@ -6,14 +6,16 @@
 
 use budwood_octree::casting::{is_near_crossings, octant_slopes, pack_normal};
 use budwood_octree::{Node, Reader, Voxel};
-use budwood_shaders::layout::{ENTRY_BRICK, ENTRY_PLANES_SHIFT, ENTRY_SMOOTH, Entry};
+use budwood_shaders::layout::{ENTRY_BRICK, ENTRY_PLANES_SHIFT, ENTRY_SMOOTH, Entry, VOXEL_MASK};
+use budwood_world::render::casting::Filling;
 
 use super::{
     bounds::{Bounds, cell_of},
-    brick::{Brick, pack_voxel},
+    brick::{Brick, pack_voxel, unpack_voxel},
     cache::{Cache, Key},
     detail::{Detail, Need},
     entries::Entries,
+    fillings::Fillings,
 };
 use crate::error::Result;
 
@@ -24,22 +26,27 @@ const BRICK_LEVEL: u8 = 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Filter {
     Visible,
+    /// With opaque blocks of any shape.
     Ground,
 }
 
 impl Filter {
-    pub(super) fn keeps(self, voxel: Voxel) -> bool {
+    pub(super) fn keeps(self, voxel: Voxel, fillings: &Fillings) -> bool {
         match self {
             Self::Visible => voxel.is_visible(),
-            Self::Ground => voxel.is_ground(),
+            Self::Ground => voxel.is_ground() || fillings.get(voxel) == Some(Filling::Partial),
         }
     }
 
     /// The voxel that stands for `node` from afar, or `None` if it has none that is kept.
-    pub(super) fn representative(self, mut node: Node<'_>) -> Result<Option<Voxel>> {
+    pub(super) fn representative(
+        self,
+        mut node: Node<'_>,
+        fillings: &Fillings,
+    ) -> Result<Option<Voxel>> {
         loop {
             let summary = node.summary()?;
-            if self.keeps(summary.voxel()) {
+            if self.keeps(summary.voxel(), fillings) {
                 return Ok(Some(summary.voxel()));
             }
             if !summary.has_ground() || node.bud().is_some() {
@@ -108,14 +115,20 @@ impl Cells {
 
 pub(super) struct Builder<'a> {
     pub(super) reader: &'a Reader,
+    pub(super) fillings: &'a Fillings,
     pub(super) entries: &'a mut Entries,
     pub(super) cache: &'a mut Cache,
     pub(super) brick: Brick,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(reader: &'a Reader, entries: &'a mut Entries, cache: &'a mut Cache) -> Self {
-        Self { reader, entries, cache, brick: Brick::default() }
+    pub(super) fn new(
+        reader: &'a Reader,
+        fillings: &'a Fillings,
+        entries: &'a mut Entries,
+        cache: &'a mut Cache,
+    ) -> Self {
+        Self { reader, fillings, entries, cache, brick: Brick::default() }
     }
 
     /// Stores the root of a window, and returns the index of its entry and its weight.
@@ -143,7 +156,7 @@ impl<'a> Builder<'a> {
             Need::Fitted if may_be_cut => Ok(self.fitted(node)?[filter as usize]),
             Need::Fitted => self.uniform(node, 0, filter),
             Need::Mixed => {
-                let voxel = filter.representative(node)?.or(may_be_cut.then_some(Voxel::AIR));
+                let voxel = self.stand_in(node, filter)?.or(may_be_cut.then_some(Voxel::AIR));
                 self.branch(node, voxel, Self::intern, |builder, child| {
                     builder.placed(child, detail, filter)
                 })
@@ -159,7 +172,7 @@ impl<'a> Builder<'a> {
         mut filter: Filter,
     ) -> Result<Option<Built>> {
         if let Some(voxel) = node.bud() {
-            return Ok(filter.keeps(voxel).then(|| solid(&node, voxel)));
+            return Ok(filter.keeps(voxel, self.fillings).then(|| solid(&node, voxel)));
         }
         if node.level().get() <= finest + 2 {
             // Bricks are too many to remember, and are built only when their parents are.
@@ -170,7 +183,7 @@ impl<'a> Builder<'a> {
         }
         let child = |builder: &mut Self, child| builder.uniform(child, finest, filter);
         let Some(key) = node.key().map(|node| Key { node, finest, filter }) else {
-            return self.branch(node, filter.representative(node)?, Self::intern, child);
+            return self.branch(node, self.stand_in(node, filter)?, Self::intern, child);
         };
         if let Some(built) = self.cache.get(&key) {
             return Ok(built);
@@ -179,7 +192,7 @@ impl<'a> Builder<'a> {
         let built = if has_only_buds(node)? {
             self.brick(node, filter)?
         } else {
-            let voxel = filter.representative(node)?;
+            let voxel = self.stand_in(node, filter)?;
             self.branch(node, voxel, |builder, run| builder.entries.push(run), child)?
         };
         self.cache.insert(key, built)?;
@@ -190,7 +203,17 @@ impl<'a> Builder<'a> {
         self.cache.unkeyed.intern(run, || self.entries.push(run))
     }
 
-    /// Builds a node from its cells, unless it has no voxel to represent it.
+    /// A node's representative; or unset, if it has none but may have shaped blocks under water or glass.
+    fn stand_in(&self, node: Node<'_>, filter: Filter) -> Result<Option<Voxel>> {
+        match filter.representative(node, self.fillings)? {
+            None if self.fillings.has_partial && node.summary()?.has_open() => {
+                Ok(Some(Voxel::UNSET))
+            }
+            found => Ok(found),
+        }
+    }
+
+    /// Builds a node from its cells, unless it has no voxel to represent it. For unset, its first cell does.
     fn branch<'n>(
         &mut self,
         node: Node<'n>,
@@ -210,6 +233,11 @@ impl<'a> Builder<'a> {
             return Ok(None);
         }
         let pointer = store(self, cells.run())?;
+        let voxel = if voxel == Voxel::UNSET {
+            unpack_voxel(cells.run()[0][3] & VOXEL_MASK)?
+        } else {
+            voxel
+        };
         Ok(Some(cells.into_node(pointer, voxel)))
     }
 
@@ -231,14 +259,16 @@ impl<'a> Builder<'a> {
 
     /// Puts the cells of a node in [`Self::brick`].
     pub(super) fn gather(&mut self, node: Node<'_>, filter: Filter) -> Result<()> {
+        let may_hold_any =
+            node.level().get() == BRICK_LEVEL || self.stand_in(node, filter)?.is_some();
         let brick = &mut self.brick;
         brick.clear();
         if node.level().get() == BRICK_LEVEL {
-            let kept = node.masks()?.filter(|&(voxel, _)| filter.keeps(voxel));
+            let kept = node.masks()?.filter(|&(voxel, _)| filter.keeps(voxel, self.fillings));
             kept.for_each(|(voxel, cells)| brick.add(voxel, cells));
-        } else if filter.representative(node)?.is_some() {
+        } else if may_hold_any {
             for_each_cell(node, |bit, child| {
-                if let Some(voxel) = filter.representative(child)? {
+                if let Some(voxel) = filter.representative(child, self.fillings)? {
                     brick.add(voxel, 1 << bit);
                 }
                 Ok(())
@@ -258,7 +288,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Built> {
         let voxel = match self.brick.only_voxel() {
             Some(voxel) => voxel,
-            None => filter.representative(node)?.unwrap_or_default(),
+            None => filter.representative(node, self.fillings)?.unwrap_or_default(),
         };
         let (planes, run) = self.brick.encode(front);
         let pointer = match run {

@@ -5,7 +5,7 @@
 //! both filters.
 
 use budwood_octree::casting::{self, Facet, Group, Tile, is_near_crossings};
-use budwood_octree::{Level, Node, Reader};
+use budwood_octree::{Level, Node, Reader, Voxel};
 use budwood_shaders::layout::{
     self, ENTRY_CUT, ENTRY_GROUPS_SHIFT, ENTRY_SMOOTH, Entry, FACET_ENTRIES, GROUP_ENTRIES,
 };
@@ -124,7 +124,12 @@ impl Builder<'_> {
                     break;
                 }
                 // A ray that stops at water stops where it enters the water's cube.
-                let searched = cut & (ground | !solid);
+                let blocks = self.brick.mask_of(|voxel| self.fillings.get(voxel).is_some());
+                let searched = cut & (ground | blocks | !solid);
+                if blocks != 0 {
+                    // Or the cells that only facets reach into would read as one of the blocks.
+                    self.brick.add(Voxel::AIR, cut & !solid);
+                }
                 let header = [[searched as u32, (searched >> 32) as u32, first_group, first_facet]];
                 let flags = ENTRY_SMOOTH | ENTRY_CUT | (groups.len() as u32) << ENTRY_GROUPS_SHIFT;
                 let (front, flags) =
@@ -156,7 +161,10 @@ impl Builder<'_> {
                 run if is_keyed => self.entries.push(run)?,
                 run => self.intern(run)?,
             };
-            Ok(Some(cells.into_node(pointer, filter.representative(node)?.unwrap_or_default())))
+            Ok(Some(cells.into_node(
+                pointer,
+                filter.representative(node, self.fillings)?.unwrap_or_default(),
+            )))
         };
         let visible = store(visible, Filter::Visible)?;
         Ok([visible, if are_equal { visible } else { store(ground, Filter::Ground)? }])

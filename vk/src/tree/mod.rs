@@ -12,6 +12,7 @@ mod cache;
 mod detail;
 mod entries;
 mod figures;
+mod fillings;
 mod fitted;
 mod interner;
 mod model;
@@ -27,7 +28,10 @@ pub(crate) use brick::{pack_voxel, unpack_voxel};
 pub(crate) use detail::{Footprint, Viewpoint};
 pub(crate) use window::{Plan, base_level_for};
 
-use self::replica::{Replica, Request};
+use self::{
+    fillings::Fillings,
+    replica::{Replica, Request},
+};
 use crate::{
     device::{Buffer, Device},
     error::{Error, Result},
@@ -72,6 +76,7 @@ pub(crate) struct Tree {
     /// Changes whenever an entry's index may come to mean something else.
     generation: u64,
     budget: u64,
+    fillings: Arc<Fillings>,
     /// An upper bound on the entries that recent updates used.
     wanted: f32,
     squeeze: Squeeze,
@@ -96,6 +101,7 @@ impl Tree {
             retired: Vec::new(),
             generation: 0,
             budget,
+            fillings: Arc::default(),
             wanted: 0.0,
             squeeze: Squeeze::default(),
             settled: None,
@@ -118,7 +124,11 @@ impl Tree {
         viewpoint: &Viewpoint,
         pace: Pace,
     ) -> Result<Plan> {
-        let request = Request { scene, reader: &scene.voxels.reader(), viewpoint };
+        if !Arc::make_mut(&mut self.fillings).follow(&scene.palette) {
+            self.clear();
+        }
+        let (reader, fillings) = (&scene.voxels.reader(), &Arc::clone(&self.fillings));
+        let request = Request { scene, reader, fillings, viewpoint };
         let mut plan = match pace {
             Pace::AtOnce => self.fit(request)?,
             Pace::Steady => self.refine(request)?,

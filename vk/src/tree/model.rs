@@ -8,6 +8,7 @@ use glam::{I64Vec3, UVec3};
 use super::{
     builder::{Builder, Cells, Filter},
     detail::{Detail, Footprint, Viewpoint},
+    fillings::Fillings,
     window::Grid,
 };
 use crate::error::Result;
@@ -33,7 +34,9 @@ impl Builder<'_> {
         }
         let (reader, mut cache) =
             (shared.model.snapshot().reader(), self.cache.for_another_store());
-        let built = Builder::new(&reader, self.entries, &mut cache).whole(shared, finest)?;
+        let fillings = Fillings::of(&shared.model.palette());
+        let built =
+            Builder::new(&reader, &fillings, self.entries, &mut cache).whole(shared, finest)?;
         self.cache.models.insert(key, built);
         Ok(built)
     }

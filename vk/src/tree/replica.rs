@@ -10,6 +10,7 @@ use super::{
     cache::Cache,
     detail::Viewpoint,
     entries::Entries,
+    fillings::Fillings,
     window::{self, Plan},
 };
 use crate::{device::Device, error::Result};
@@ -19,6 +20,7 @@ use crate::{device::Device, error::Result};
 pub(super) struct Request<'a> {
     pub(super) scene: &'a Scene,
     pub(super) reader: &'a Reader,
+    pub(super) fillings: &'a Fillings,
     pub(super) viewpoint: &'a Viewpoint,
 }
 
@@ -36,7 +38,7 @@ impl Replica {
     /// and give `None`. What it has built by then is kept, so the next call gets further.
     pub(super) fn build(
         &mut self,
-        Request { scene, reader, viewpoint }: Request<'_>,
+        Request { scene, reader, fillings, viewpoint }: Request<'_>,
         halvings: u8,
         limit: u64,
         allowance: Option<u64>,
@@ -44,7 +46,7 @@ impl Replica {
         self.cache.follow(reader.clone());
         self.entries.set_limit(limit);
         self.cache.begin(limit, allowance);
-        let mut builder = Builder::new(reader, &mut self.entries, &mut self.cache);
+        let mut builder = Builder::new(reader, fillings, &mut self.entries, &mut self.cache);
         match window::plan(&mut builder, scene, viewpoint, halvings) {
             Err(_) if self.cache.has_paused() => Ok(None),
             result => result.map(Some),

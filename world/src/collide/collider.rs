@@ -35,8 +35,6 @@ const LEG: f64 = 8.0;
 #[derive(Debug)]
 pub struct Collider {
     pub(super) reader: Reader,
-    /// In order.
-    passable: Vec<MaterialId>,
     pub(super) obstacles: Obstacles,
 }
 
@@ -92,9 +90,7 @@ impl Collider {
 
     /// A collider for any voxels that have this palette's materials.
     pub fn new(voxels: &Snapshot, palette: &Palette) -> Self {
-        let passable = palette.iter().filter(|(_, material)| !material.is_collidable());
-        let passable: Vec<_> = passable.map(|(id, _)| id).collect();
-        Self { reader: voxels.reader(), obstacles: Obstacles::new(&passable), passable }
+        Self { reader: voxels.reader(), obstacles: Obstacles::new(palette) }
     }
 
     /// What is where `body` is.
@@ -104,9 +100,9 @@ impl Collider {
         let cuboid = self.obstacles.cuboid(body);
         // With no surface in the box, all of it is as its centre is. Near smooth ground only the
         // surface can tell, and elsewhere the voxel does.
-        let voxel = self.reader.get((body.min() + cuboid.half).voxel())?;
-        let collides = voxel.is_visible()
-            && voxel.material().is_some_and(|id| self.passable.binary_search(&id).is_err());
+        let center = body.min() + cuboid.half;
+        let voxel = self.reader.get(center.voxel())?;
+        let collides = self.obstacles.fills(voxel, center.fraction());
         let near = Cuboid { half: DVec3::splat(margin), ..cuboid };
         let is_blocked = self.obstacles.cuts(cuboid)
             || (collides && !voxel.is_ground())

@@ -6,6 +6,7 @@ use glam::{DVec3, I64Vec3};
 use super::body::Body;
 use super::convex::{Cuboid, Meeting, Triangle};
 use crate::error::Result;
+use crate::palette::{Look, Palette};
 
 /// A face lies within two voxels of its voxel's centre.
 pub(super) const FACE_REACH: i64 = 3;
@@ -23,6 +24,9 @@ pub(super) struct Facet {
 pub(super) struct Obstacles {
     /// For ground, and for glass.
     patches: [Patch; 2],
+    palette: Palette,
+    /// The shaped blocks that collide, in order.
+    shaped: Vec<MaterialId>,
     origin: I64Vec3,
     pub(super) facets: Vec<Facet>,
     /// What has not been generated.
@@ -30,10 +34,28 @@ pub(super) struct Obstacles {
 }
 
 impl Obstacles {
-    pub(super) fn new(passable: &[MaterialId]) -> Self {
-        let ground = Patch::new().without(passable.iter().copied());
-        let patches = [ground.clone(), ground.of_open_materials()];
-        Self { patches, origin: I64Vec3::ZERO, facets: Vec::new(), gaps: Vec::new() }
+    pub(super) fn new(palette: &Palette) -> Self {
+        let collides = |id| palette.get(id).is_some_and(|material| material.is_collidable());
+        let shaped = palette.looks().filter(|&(id, look)| look.is_shaped() && collides(id));
+        let shaped: Vec<_> = shaped.map(|(id, _)| id).collect();
+        let passable = palette.iter().map(|(id, _)| id).filter(|&id| !collides(id));
+        let ground = Patch::new().without(passable.chain(shaped.iter().copied()));
+        Self {
+            patches: [ground.clone(), ground.of_open_materials()],
+            palette: palette.clone(),
+            shaped,
+            origin: I64Vec3::ZERO,
+            facets: Vec::new(),
+            gaps: Vec::new(),
+        }
+    }
+
+    /// Whether a voxel collides at a point of its cell. Smooth ground may say otherwise.
+    pub(super) fn fills(&self, voxel: Voxel, point: DVec3) -> bool {
+        let material = voxel.material().and_then(|id| self.palette.get(id));
+        voxel.is_visible()
+            && material.is_none_or(|material| material.is_collidable())
+            && self.shape_of(voxel).is_none_or(|look| look.geometry().contains(point))
     }
 
     /// Replaces them by all that reach into `region`.
@@ -42,6 +64,10 @@ impl Obstacles {
         self.facets.clear();
         self.gaps.clear();
         self.add_gaps(reader.node_at([0; 3], Level::MAX)?, region)?;
+        if !self.shaped.is_empty() {
+            let touching = Region::clamped(region.min() - 1, region.max() + 1);
+            self.add_shapes(reader.node_at([0; 3], Level::MAX)?, touching)?;
+        }
 
         let owners = Region::clamped(region.min() - FACE_REACH, region.max() + FACE_REACH);
         let steps = |axis: usize| {
@@ -116,6 +142,32 @@ impl Obstacles {
         } else if node.summary()?.has_unset() {
             node.children()?.into_iter().try_for_each(|child| self.add_gaps(child, region))?;
         }
+        Ok(())
+    }
+
+    fn shape_of(&self, voxel: Voxel) -> Option<&Look> {
+        self.palette.look(voxel.material().filter(|id| self.shaped.binary_search(id).is_ok())?)
+    }
+
+    fn add_shapes(&mut self, node: Node<'_>, region: Region) -> Result<()> {
+        let is_plain = node.bud().is_some_and(|voxel| self.shape_of(voxel).is_none());
+        if is_plain || node.region().intersection(region).is_none() || !node.summary()?.has_open() {
+            return Ok(());
+        }
+        let Some(voxel) = node.bud().filter(|_| node.level() == Level::VOXEL) else {
+            return node
+                .children()?
+                .into_iter()
+                .try_for_each(|child| self.add_shapes(child, region));
+        };
+        let (position, mut facets) = (node.origin(), std::mem::take(&mut self.facets));
+        let place = |corner: glam::Vec3| (position - self.origin).as_dvec3() + corner.as_dvec3();
+        for polygon in self.shape_of(voxel).iter().flat_map(|look| &look.geometry().polygons) {
+            let fan = polygon.corners[1..].windows(2).map(|it| [polygon.corners[0], it[0], it[1]]);
+            let triangles = fan.filter_map(|corners| Triangle::new(corners.map(place)));
+            facets.extend(triangles.map(|triangle| Facet { triangle, position, voxel }));
+        }
+        self.facets = facets;
         Ok(())
     }
 

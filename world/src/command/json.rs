@@ -5,23 +5,25 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use budwood_octree::{MaterialId, Point, Shape, Solid};
+use budwood_octree::MaterialId;
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, to_string};
 
-use super::kinds::Command;
+use super::blocksets::{BlockLine, BlocksetLine, GroupLine, RemoveBlockLine};
+use super::kinds::{Command, Stroke};
 use super::parts::{
     CloneLayerLine, LayerLine, MergeLayerLine, NameLine, ObjectLayerLine, ObjectLine, OnLayerLine,
     PlaceTemplateLine, RemoveObjectLine, SaveTemplateLine,
 };
+use super::strokes::StrokeLine;
 use super::values::{Id, Position};
 use crate::document::LayerId;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::instance::{Instance, InstanceId};
 use crate::pack::Pack;
-use crate::palette::{ColorForm, HintLine, Material, RoleForm};
+use crate::palette::{BlockForm, BlocksForm, ColorForm, HintLine, Material, Palette, RoleForm};
 use crate::place::Transform;
 use crate::site::{Site, SiteLine};
 
@@ -37,6 +39,11 @@ pub(super) enum Op {
     Set,
     Fill,
     Paint,
+    Blockset,
+    RemoveBlockset,
+    Block,
+    RemoveBlock,
+    Group,
     Material,
     Restyle,
     Replace,
@@ -60,6 +67,7 @@ pub(super) enum Op {
     PlaceTemplate,
     RemoveTemplate,
     Patch,
+    Loaded,
 }
 
 impl Op {
@@ -75,50 +83,6 @@ impl Op {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct SetLine {
-    op: Op,
-    #[serde(default)]
-    at: Position,
-    material: Id,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FillLine {
-    op: Op,
-    #[serde(default, skip_serializing)]
-    at: Position,
-    shape: ShapeForm,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rotation: Option<[f64; 4]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pivot: Option<Position>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    smooth: Option<bool>,
-    material: Id,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "snake_case")]
-enum ShapeForm {
-    Box {
-        min: Position,
-        max: Position,
-    },
-    Sphere {
-        #[serde(default)]
-        center: Position,
-        radius: f64,
-    },
-    Capsule {
-        from: Position,
-        to: Position,
-        radius: f64,
-    },
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct MaterialLine {
     op: Op,
     id: Id,
@@ -127,6 +91,15 @@ struct MaterialLine {
     hint: Option<HintLine>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     passable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blocks: Option<BlocksForm>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LoadedLine {
+    op: Op,
+    document: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -196,11 +169,22 @@ impl FromStr for Command {
 
     fn from_str(text: &str) -> Result<Self> {
         match Op::of(text)? {
-            Op::Set => {
-                let line: SetLine = parse(text)?;
-                Ok(Self::Set { at: line.at.whole("at")?, material: line.material.0 })
+            Op::Set | Op::Fill | Op::Paint => parse::<StrokeLine>(text)?.command(),
+            Op::Blockset => parse::<BlocksetLine>(text)?.command(),
+            Op::RemoveBlockset => {
+                parse(text).map(|NameLine { name, .. }| Self::RemoveBlockset { name })
             }
-            Op::Fill | Op::Paint => parse::<FillLine>(text)?.command(),
+            Op::Block => parse::<BlockLine>(text)?.command(),
+            Op::RemoveBlock => parse(text)
+                .map(|RemoveBlockLine { blockset, id, .. }| Self::RemoveBlock { blockset, id }),
+            Op::Group => parse(text).map(|GroupLine { blockset, name, group, .. }| Self::Group {
+                blockset,
+                name,
+                group: group.into(),
+            }),
+            Op::Loaded => {
+                parse(text).map(|LoadedLine { document, .. }| Self::Loaded(document.into()))
+            }
             Op::Material | Op::Restyle => parse::<MaterialLine>(text)?.command(),
             Op::Replace => parse(text)
                 .map(|ReplaceLine { from, to, .. }| Self::Replace { from: from.0, to: to.0 }),
@@ -255,17 +239,42 @@ impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = match *self {
             Self::Set { at, material } => {
-                to_string(&SetLine { op: Op::Set, at: Position(at.into()), material: Id(material) })
+                to_string(&StrokeLine::of_material(&Stroke::Set(at), material)?)
             }
-            Self::Fill { ref shape, material } => {
-                to_string(&FillLine::new(Op::Fill, shape, material)?)
+            Self::Fill { shape, material } => {
+                to_string(&StrokeLine::of_material(&Stroke::Fill(shape), material)?)
             }
-            Self::FillSmooth { ref shape, material } => {
-                let line = FillLine::new(Op::Fill, shape, material)?;
-                to_string(&FillLine { smooth: Some(true), ..line })
+            Self::FillSmooth { shape, material } => {
+                to_string(&StrokeLine::of_material(&Stroke::FillSmooth(shape), material)?)
             }
-            Self::Paint { ref shape, material } => {
-                to_string(&FillLine::new(Op::Paint, shape, material)?)
+            Self::Paint { shape, material } => {
+                to_string(&StrokeLine::of_material(&Stroke::Paint(shape), material)?)
+            }
+            Self::Build { ref block, stance, ref stroke } => {
+                to_string(&StrokeLine::of_block(stroke, block, stance)?)
+            }
+            Self::Blockset(ref set) => to_string(&BlocksetLine::new(set)),
+            Self::RemoveBlockset { ref name } => {
+                to_string(&NameLine { op: Op::RemoveBlockset, name: name.clone() })
+            }
+            Self::Block { ref blockset, ref id, ref block } => to_string(&BlockLine {
+                op: Op::Block,
+                blockset: blockset.clone(),
+                block: BlockForm::new(id, block),
+            }),
+            Self::RemoveBlock { ref blockset, ref id } => to_string(&RemoveBlockLine {
+                op: Op::RemoveBlock,
+                blockset: blockset.clone(),
+                id: id.clone(),
+            }),
+            Self::Group { ref blockset, ref name, group } => to_string(&GroupLine {
+                op: Op::Group,
+                blockset: blockset.clone(),
+                name: name.clone(),
+                group: group.into(),
+            }),
+            Self::Loaded(ref text) => {
+                to_string(&LoadedLine { op: Op::Loaded, document: text.to_string() })
             }
             Self::Material { id, material } => {
                 to_string(&MaterialLine::new(Op::Material, id, material))
@@ -336,6 +345,13 @@ impl fmt::Display for Command {
     }
 }
 
+/// The line of [`Command::Material`], but with the names of the blocks that `palette` knows.
+pub(crate) fn material_line(id: MaterialId, material: Material, palette: &Palette) -> String {
+    let blocks = BlocksForm::new(material, Some(palette));
+    to_string(&MaterialLine { blocks, ..MaterialLine::new(Op::Material, id, material) })
+        .unwrap_or_default()
+}
+
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     // The text is one line, whose number only the caller knows.
     let invalid = |error: serde_json::Error| {
@@ -362,12 +378,12 @@ impl EntityLine {
 impl MaterialLine {
     fn new(op: Op, id: MaterialId, material: Material) -> Self {
         let (color, hint, passable) = material.to_forms();
-        Self { op, id: Id(id), color, hint, passable }
+        Self { op, id: Id(id), color, hint, passable, blocks: BlocksForm::new(material, None) }
     }
 
     fn command(self) -> Result<Command> {
         let (id, material) =
-            (self.id.0, Material::from_forms(self.color, self.hint, self.passable)?);
+            (self.id.0, Material::from_forms(self.color, self.hint, self.passable, self.blocks)?);
         Ok(match self.op {
             Op::Restyle => Command::Restyle { id, material },
             _ => Command::Material { id, material },
@@ -398,59 +414,5 @@ impl InstanceLine {
         };
         let instance = Instance::new(self.entity, transform, self.base.0);
         Command::Instance { id: InstanceId(self.id), instance }
-    }
-}
-
-impl FillLine {
-    fn new(op: Op, shape: &Shape, material: MaterialId) -> Result<Self, fmt::Error> {
-        let form = match shape.solid() {
-            Solid::Cuboid { min, max } => ShapeForm::Box { min: Position(min), max: Position(max) },
-            Solid::Sphere { center, radius } => {
-                ShapeForm::Sphere { center: Position(center), radius }
-            }
-            Solid::Capsule { from, to, radius } => {
-                ShapeForm::Capsule { from: Position(from), to: Position(to), radius }
-            }
-            _ => return Err(fmt::Error),
-        };
-        let (pivot, rotation) = shape
-            .rotation()
-            .map(|(pivot, rotation)| (Position(pivot), rotation.to_array()))
-            .unzip();
-        Ok(Self {
-            op,
-            at: Position::default(),
-            shape: form,
-            rotation,
-            pivot,
-            smooth: None,
-            material: Id(material),
-        })
-    }
-
-    fn command(self) -> Result<Command> {
-        let at = self.at.whole("at")?;
-        let place =
-            |Position(point)| Point::new(at.saturating_add(point.voxel()), point.fraction());
-        let mut shape = match self.shape {
-            ShapeForm::Box { min, max } => Shape::cuboid_between(place(min), place(max)),
-            ShapeForm::Sphere { center, radius } => Shape::sphere(place(center), radius),
-            ShapeForm::Capsule { from, to, radius } => {
-                Shape::capsule(place(from), place(to), radius)
-            }
-        };
-        if let Some(rotation) = self.rotation {
-            shape = shape
-                .with_rotation(place(self.pivot.unwrap_or_default()), DQuat::from_array(rotation));
-        }
-        let material = self.material.0;
-        match (self.op, self.smooth) {
-            (Op::Paint, None) => Ok(Command::Paint { shape, material }),
-            (Op::Paint, Some(_)) => Err(Error::InvalidCommand(
-                "\"paint\" takes no \"smooth\": it leaves the surface as it is".into(),
-            )),
-            (_, Some(true)) => Ok(Command::FillSmooth { shape, material }),
-            _ => Ok(Command::Fill { shape, material }),
-        }
     }
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use budwood_octree::{MaterialId, Region, Shape};
 use glam::I64Vec3;
 
+use crate::block::Stance;
 use crate::document::{Layer, LayerId, Object, ObjectLayer};
 use crate::entity::Entity;
 use crate::instance::{Instance, InstanceId};
 use crate::pack::Pack;
-use crate::palette::{Material, RoleDef};
+use crate::palette::{Block, Blockset, Material, MaterialGroup, RoleDef};
 use crate::place::Orientation;
 use crate::site::Site;
 
@@ -58,6 +59,47 @@ pub enum Command {
         shape: Shape,
         /// With what.
         material: MaterialId,
+    },
+    /// Writes a block.
+    Build {
+        /// Its name, as `blockset:block`.
+        block: String,
+        /// How it lies.
+        stance: Stance,
+        /// Where.
+        stroke: Stroke,
+    },
+    /// Links a blockset, in place of any of its name.
+    Blockset(Arc<Blockset>),
+    /// Unlinks a blockset, if it is there.
+    RemoveBlockset {
+        /// Which.
+        name: String,
+    },
+    /// Adds or redefines a block.
+    Block {
+        /// The linked set that has it.
+        blockset: String,
+        /// Which.
+        id: String,
+        /// What it is from now on.
+        block: Block,
+    },
+    /// Removes a block from its set, if it is there.
+    RemoveBlock {
+        /// The linked set that has it.
+        blockset: String,
+        /// Which.
+        id: String,
+    },
+    /// Adds or redefines a material group.
+    Group {
+        /// The linked set that has it.
+        blockset: String,
+        /// Which.
+        name: String,
+        /// What it is from now on.
+        group: MaterialGroup,
     },
     /// Defines a material in a free slot.
     Material {
@@ -198,6 +240,24 @@ pub enum Command {
     },
     /// Merges a pack. Bulk writes, stamps, bakes, undo and redo all travel as this.
     Patch(Pack),
+    /// Replaces all by a world in its [JSON form](crate::World::to_json), and ends the history.
+    Loaded(Arc<str>),
+}
+
+/// Where a block is written.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Stroke {
+    /// In one cell, in place of all that is there.
+    Set(I64Vec3),
+    /// In one cell, beside the shaped block that it holds, if it holds any.
+    Merge(I64Vec3),
+    /// In every cell of a shape.
+    Fill(Shape),
+    /// As smooth ground, if it is an opaque cube. Any other block carves, as water does.
+    FillSmooth(Shape),
+    /// Over the ground in a shape.
+    Paint(Shape),
 }
 
 impl Command {

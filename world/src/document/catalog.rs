@@ -7,13 +7,14 @@ use budwood_octree::{MaterialId, Point, Region};
 use glam::I64Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::blocksets::swaps_between;
 use super::layer::LayerList;
-use super::name::{changed_keys, free_name, require_name};
 use super::object::Objects;
 use crate::command::{Command, from_lines, to_lines};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::instance::{Instance, InstanceId};
+use crate::name::{changed_keys, free_name, require_name};
 use crate::palette::{Palette, Range, run};
 use crate::random::mix;
 use crate::site::{OCTAHEDRON_KEY, Sites, octahedron_roles};
@@ -51,6 +52,20 @@ impl Catalog {
             &Command::Restyle { id, material } => self.palette.restyle(id, material)?,
             Command::Allocate { key, base, roles } => {
                 self.palette.define_range(key, &Range { base: *base, roles: roles.clone() })?;
+            }
+            Command::Blockset(set) => self.palette.link(set.name(), Some(set.clone()))?,
+            Command::RemoveBlockset { name } => self.palette.link(name, None)?,
+            Command::Block { blockset, id, block } => {
+                self.palette.change_blockset(blockset, |set| set.set_block(id, block.clone()))?;
+            }
+            Command::RemoveBlock { blockset, id } => {
+                self.palette.change_blockset(blockset, |set| {
+                    set.remove_block(id);
+                    Ok(())
+                })?
+            }
+            Command::Group { blockset, name, group } => {
+                self.palette.change_blockset(blockset, |set| set.set_group(name, *group))?
             }
             Command::Entity(entity) => {
                 entity.clips.iter().try_for_each(|clip| clip.validate())?;
@@ -98,7 +113,16 @@ impl Catalog {
 
     /// Whether all is already as a command would leave it.
     pub(crate) fn holds(&self, command: &Command) -> bool {
+        let block_of = |set: &str, id: &str| self.palette.blockset(set)?.block(id);
         match command {
+            Command::Blockset(set) => self.palette.blockset(set.name()) == Some(set),
+            Command::RemoveBlockset { name } => self.palette.blockset(name).is_none(),
+            Command::Block { blockset, id, block } => block_of(blockset, id) == Some(block),
+            Command::RemoveBlock { blockset, id } => block_of(blockset, id).is_none(),
+            Command::Group { blockset, name, group } => self
+                .palette
+                .blockset(blockset)
+                .is_some_and(|set| set.groups().any(|it| it == (name.as_str(), *group))),
             Command::Material { id, material } | Command::Restyle { id, material } => {
                 self.palette.get(*id) == Some(material)
             }
@@ -161,7 +185,7 @@ impl Catalog {
 
     /// What undo can take back: all but the adding of materials and entities.
     pub(crate) fn swaps_since(&self, earlier: &Self) -> Vec<Swap> {
-        let mut swaps = Vec::new();
+        let mut swaps = swaps_between([&earlier.palette, &self.palette]);
         if self.palette.revision() != earlier.palette.revision() {
             for (id, &now) in self.palette.iter() {
                 if let Some(&then) = earlier.palette.get(id).filter(|then| **then != now) {
@@ -213,6 +237,7 @@ impl Catalog {
             && self.layers == other.layers
             && self.objects.is_clone_of(&other.objects)
             && Arc::ptr_eq(&self.templates, &other.templates)
+            && Arc::ptr_eq(&self.palette.linked, &other.palette.linked)
             && self.palette.ranges() == other.palette.ranges()
     }
 
@@ -244,7 +269,13 @@ impl Catalog {
 
     /// Adds all of another's but its layers and sites, moved by `offset`. Whatever is here
     /// already is not added twice, and whatever has a name or a slot that is taken gets another.
+    /// Of two blocksets with one name, this one stays.
     pub(crate) fn take_in(&mut self, other: &Self, offset: I64Vec3) -> Result<()> {
+        for (name, set) in &other.palette.linked.sets {
+            if self.palette.blockset(name).is_none() {
+                self.palette.link(name, Some(set.clone()))?;
+            }
+        }
         let mut bases = BTreeMap::new();
         let mut base_for = |palette: &mut Palette, base: MaterialId, count: usize| {
             if let Some(&known) = bases.get(&(base, count)) {

@@ -8,9 +8,9 @@ use budwood_octree::Region;
 use glam::I64Vec3;
 
 use super::catalog::Swap;
-use super::name::require_name;
 use crate::command::Command;
 use crate::error::{Error, Result};
+use crate::name::require_name;
 
 const MOST_LAYERS: usize = 256;
 

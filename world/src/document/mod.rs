@@ -1,10 +1,10 @@
 //! What a world saves: its layers, palette, entities, instances, sites, objects, templates, generator
 //! and history.
 
+mod blocksets;
 mod catalog;
 mod history;
 mod layer;
-mod name;
 mod object;
 mod sections;
 

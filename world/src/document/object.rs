@@ -7,9 +7,9 @@ use budwood_octree::{Point, Region};
 use glam::{DQuat, DVec3, I64Vec3};
 
 use super::catalog::Swap;
-use super::name::{changed_keys, free_name, require_name};
 use crate::command::Command;
 use crate::error::{Error, Result};
+use crate::name::{changed_keys, free_name, require_name};
 
 /// A named set of [`Object`]s.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use glam::I64Vec3;
 use super::model::{Model, palette_of, role_of, voxel_of};
 use super::piece::{BRICK_SIDE, Piece, cells_of, halves, mask_of, spanning};
 use crate::error::{Error, Result};
-use crate::palette::{Role, run};
+use crate::palette::{Role, RoleDef, run};
 use crate::place::Orientation;
 
 /// A model with a place to be written to. Its air erases nothing.
@@ -254,11 +254,15 @@ impl<'a> Stamp<'a> {
 }
 
 impl Model {
-    /// A turned copy, with its anchor turned too. Placing it never needs one.
+    /// A turned copy, with its anchor and its blocks turned too. Placing it never needs one.
     pub fn turned(&self, orientation: Orientation) -> Result<Self> {
         let (stamp, palette) =
             (Stamp::new(self, [0; 3]).turned(orientation), palette_of(self.roles())?);
-        Self::build(self.roles().into(), I64Vec3::ZERO, |edit| {
+        let turned = |role: &RoleDef| RoleDef {
+            material: role.material.turned(orientation),
+            ..role.clone()
+        };
+        Self::build(self.roles().iter().map(turned).collect(), I64Vec3::ZERO, |edit| {
             let produce = |chunk: &mut Chunk<Role>| stamp.write_chunk(chunk, Role).map(drop);
             edit.write_chunks::<_, Error>(stamp.chunks()?, produce, |role| {
                 voxel_of(&palette, role).map(Some)

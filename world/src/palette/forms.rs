@@ -1,11 +1,14 @@
-//! Colours, hints and roles as JSON.
+//! Colours, hints, placed blocks and roles as JSON.
 
 use serde::{Deserialize, Serialize};
 
 use super::color::Color;
 use super::material::{Hint, Material};
 use super::role::RoleDef;
+use super::slots::Palette;
+use crate::block::{BlockKey, Contents, Filling, Side, Stance, State};
 use crate::error::{Error, Result};
+use crate::place::Orientation;
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "a colour is \"#rrggbb\", or three linear numbers from 0 to 1")]
@@ -15,7 +18,7 @@ pub(crate) enum ColorForm {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct HintLine(#[serde(with = "HintForm")] Hint);
+pub(crate) struct HintLine(#[serde(with = "HintForm")] pub(super) Hint);
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Hint", deny_unknown_fields, rename_all = "snake_case")]
@@ -39,19 +42,78 @@ pub(crate) struct RoleForm {
     hint: Option<HintLine>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     passable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blocks: Option<BlocksForm>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BlocksForm {
+    filling: Filling,
+    states: Vec<StateForm>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StateForm {
+    block: KeyForm,
+    turn: u8,
+    top: Side,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "a block is a name such as \"basic:brick\", or that name's hash")]
+enum KeyForm {
+    Name(String),
+    Hash(u64),
+}
+
+impl BlocksForm {
+    /// With a palette, the blocks that it knows are given by name.
+    pub(crate) fn new(material: Material, names: Option<&Palette>) -> Option<Self> {
+        let state = |State { key, stance }| {
+            let name = names.and_then(|palette| palette.linked.name_of(key));
+            let block = name.map_or(KeyForm::Hash(key.get()), |name| KeyForm::Name(name.into()));
+            StateForm { block, turn: stance.turn().get(), top: stance.top() }
+        };
+        material
+            .blocks
+            .map(|it| Self { filling: it.filling, states: it.states().map(state).collect() })
+    }
+
+    fn contents(self) -> Result<Contents> {
+        let invalid = |problem: &str| Error::InvalidCommand(problem.into());
+        let state = |StateForm { block, turn, top }| {
+            let key = match block {
+                KeyForm::Name(name) => Some(BlockKey::of(&name)),
+                KeyForm::Hash(number) => BlockKey::new(number),
+            };
+            let key = key.ok_or_else(|| invalid("a block's hash is from 1 and below 2^53"))?;
+            Ok(State { key, stance: Stance::new(Orientation::new(turn)?, top) })
+        };
+        let states = self.states.into_iter().map(state).collect::<Result<Vec<_>>>()?;
+        Contents::new(states, self.filling).ok_or_else(|| invalid("a cell has one block or two"))
+    }
 }
 
 impl RoleForm {
     pub(crate) fn new(RoleDef { id, name, material }: &RoleDef) -> Self {
         let (color, hint, passable) = material.to_forms();
-        Self { id: id.clone(), name: name.clone(), color, hint, passable }
+        Self {
+            id: id.clone(),
+            name: name.clone(),
+            color,
+            hint,
+            passable,
+            blocks: BlocksForm::new(*material, None),
+        }
     }
 
     pub(crate) fn role(self) -> Result<RoleDef> {
         Ok(RoleDef::new(
             self.id,
             self.name,
-            Material::from_forms(self.color, self.hint, self.passable)?,
+            Material::from_forms(self.color, self.hint, self.passable, self.blocks)?,
         ))
     }
 }
@@ -65,9 +127,11 @@ impl Material {
         color: ColorForm,
         hint: Option<HintLine>,
         is_passable: bool,
+        blocks: Option<BlocksForm>,
     ) -> Result<Self> {
         let mut plain = Self::new(color.color()?);
         plain.is_passable = is_passable;
+        plain.blocks = blocks.map(BlocksForm::contents).transpose()?;
         Ok(hint.map_or(plain, |hint| plain.with_hint(hint.0)))
     }
 }

@@ -3,6 +3,8 @@
 use std::f32::consts::TAU;
 
 use super::color::{Color, clamp};
+use crate::block::{Contents, Filling};
+use crate::place::Orientation;
 
 /// The most that an unbounded parameter, such as a lamp's strength, can be.
 const LARGEST: f32 = 1e6;
@@ -56,17 +58,28 @@ pub enum Hint {
 }
 
 /// A colour, and optionally how the surface answers light.
-#[derive(Clone, Copy, Debug, PartialEq)]
+///
+/// One that stands for [blocks](crate::Block) takes both from them, and equals any other that stands
+/// for the same.
+#[derive(Clone, Copy, Debug)]
 pub struct Material {
     color: Color,
     hint: Option<Hint>,
     pub(super) is_passable: bool,
+    pub(super) blocks: Option<Contents>,
+}
+
+impl PartialEq for Material {
+    fn eq(&self, other: &Self) -> bool {
+        let look = |it: &Self| (it.color, it.hint, it.is_passable);
+        self.blocks == other.blocks && (self.blocks.is_some() || look(self) == look(other))
+    }
 }
 
 impl Material {
     /// Plain, opaque ground.
     pub fn new(color: Color) -> Self {
-        Self { color, hint: None, is_passable: false }
+        Self { color, hint: None, is_passable: false, blocks: None }
     }
 
     /// The same colour with a hint, whose parameters are clamped to their ranges.
@@ -128,8 +141,20 @@ impl Material {
         }
     }
 
-    /// Whether it stops rays: everything but glass and water does.
+    /// Whether it fills its cell and stops rays: all but glass, water and shaped blocks does.
     pub fn is_ground(&self) -> bool {
-        !matches!(self.hint, Some(Hint::Glass { .. } | Hint::Water { .. }))
+        match self.blocks {
+            Some(blocks) => blocks.filling == Filling::Ground,
+            None => !matches!(self.hint, Some(Hint::Glass { .. } | Hint::Water { .. })),
+        }
+    }
+
+    pub(crate) fn blocks(&self) -> Option<Contents> {
+        self.blocks
+    }
+
+    /// What it becomes when its cell is turned.
+    pub(crate) fn turned(self, turn: Orientation) -> Self {
+        Self { blocks: self.blocks.map(|it| it.with_stances(|stance| stance.turned(turn))), ..self }
     }
 }

@@ -8,6 +8,8 @@ use budwood_octree::{MaterialId, Voxel};
 use hashbrown::HashMap;
 
 use super::color::Color;
+use super::linked::Linked;
+use super::look::Look;
 use super::material::{Hint, Material};
 use super::ranges::Range;
 use crate::error::{Error, Result};
@@ -31,7 +33,7 @@ const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
     ([0x26, 0x27, 0x2b], None),                                                  // coal
 ];
 
-/// The materials of a world, by id. It is cheap to clone.
+/// The materials of a world, by id, and the blocksets that some of them come from. It is cheap to clone.
 ///
 /// No slot is ever freed, or changes between ground and open, not even by undo. So an
 /// id means the same in every state of the history.
@@ -39,6 +41,9 @@ const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
 pub struct Palette {
     slots: Arc<Vec<Option<Material>>>,
     pub(super) ranges: Arc<BTreeMap<String, Range>>,
+    pub(crate) linked: Arc<Linked>,
+    /// By id, up to the last material that is made of blocks.
+    pub(super) looks: Arc<Vec<Option<Arc<Look>>>>,
     revision: u64,
 }
 
@@ -56,7 +61,13 @@ impl Palette {
     pub(crate) fn from_materials(
         materials: impl IntoIterator<Item = (MaterialId, Material)>,
     ) -> Self {
-        let mut palette = Self { slots: Arc::default(), ranges: Arc::default(), revision: 0 };
+        let mut palette = Self {
+            slots: Arc::default(),
+            ranges: Arc::default(),
+            linked: Arc::default(),
+            looks: Arc::default(),
+            revision: 0,
+        };
         materials.into_iter().for_each(|(id, material)| palette.put(id, material));
         palette
     }
@@ -113,7 +124,10 @@ impl Palette {
 
     /// Gives a material another look. Fails if that would turn ground into water or glass, or back.
     pub fn restyle(&mut self, id: MaterialId, material: Material) -> Result<()> {
-        if self.get(id).ok_or(Error::UnknownMaterial(id))?.is_ground() != material.is_ground() {
+        let old = self.get(id).ok_or(Error::UnknownMaterial(id))?;
+        if old.blocks != material.blocks {
+            return Err(Error::RestyledBlock(id));
+        } else if old.is_ground() != material.is_ground() {
             return Err(Error::OtherKind(id));
         }
         self.put(id, material);
@@ -182,8 +196,23 @@ impl Palette {
         self.iter().find(|(_, other)| **other == material).map(|(id, _)| id)
     }
 
-    fn put(&mut self, id: MaterialId, material: Material) {
+    /// Has every material of blocks follow the blocksets as they are now.
+    pub(super) fn redraw_blocks(&mut self) {
+        let slots = self.slots.clone();
+        for (id, slot) in ids().zip(slots.iter().skip(1)) {
+            slot.filter(|it| it.blocks.is_some()).into_iter().for_each(|it| self.put(id, it));
+        }
+        self.revise();
+    }
+
+    fn put(&mut self, id: MaterialId, mut material: Material) {
         let (slots, index) = (Arc::make_mut(&mut self.slots), usize::from(id.get()));
+        if let Some(contents) = material.blocks {
+            let (looks, look) = (Arc::make_mut(&mut self.looks), self.linked.look_of(contents));
+            material = look.material(contents).unwrap_or(material);
+            looks.resize(looks.len().max(index + 1), None);
+            looks[index] = Some(look.into());
+        }
         slots.resize(slots.len().max(index + 1), None);
         slots[index] = Some(material);
         self.revise();

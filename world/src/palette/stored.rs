@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::color::Color;
 use super::material::{Hint, Material};
+use crate::block::{BlockKey, Contents, Filling, Stance, State};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -12,16 +13,23 @@ struct Stored {
     id: u16,
     /// 0 for none, else the hint's place in [`Hint`], from 1.
     hint: u8,
-    /// 1 if it is passable, else 0.
+    /// Bit 0 is set if it is passable. The next two are 0, or its place in [`FILLINGS`], from 1: then
+    /// [`States`] follow.
     flags: u8,
     color: [f32; 3],
     parameters: [f32; 3],
 }
 
-pub(crate) const MATERIAL_BYTES: usize = size_of::<Stored>();
+/// Each is a block's key times 256 plus its stance, or 0 for none.
+type States = [u64; 2];
+
+const FILLINGS: [Filling; 3] = [Filling::Ground, Filling::Partial, Filling::Clear];
+/// The most that one material takes.
+pub(crate) const MATERIAL_BYTES: usize = size_of::<Stored>() + size_of::<States>();
 
 pub(crate) fn encode_materials(materials: impl Iterator<Item = (MaterialId, Material)>) -> Vec<u8> {
-    let stored = |(id, material): (MaterialId, Material)| {
+    let mut bytes = Vec::new();
+    for (id, material) in materials {
         let (hint, parameters) = match material.hint() {
             None => (0, [0.0; 3]),
             Some(Hint::Diffuse { roughness, specular }) => (1, [roughness, specular, 0.0]),
@@ -31,46 +39,68 @@ pub(crate) fn encode_materials(materials: impl Iterator<Item = (MaterialId, Mate
             Some(Hint::Water { alpha, attenuation }) => (5, [alpha, attenuation, 0.0]),
             Some(Hint::Pulsing { strength, period }) => (6, [strength, period, 0.0]),
         };
-        Stored {
+        let filling = material.blocks.and_then(|it| FILLINGS.iter().position(|&f| f == it.filling));
+        bytes.extend(bytemuck::bytes_of(&Stored {
             id: id.get(),
             hint,
-            flags: material.is_passable.into(),
+            flags: u8::from(material.is_passable) | filling.map_or(0, |place| place as u8 + 1) << 1,
             color: material.color().linear().to_array(),
             parameters,
+        }));
+        if let Some(blocks) = material.blocks {
+            let words = blocks.states().map(|it| it.key.get() << 8 | u64::from(it.stance.number()));
+            bytes.extend(words.chain([0]).take(2).flat_map(u64::to_le_bytes));
         }
-    };
-    materials.map(stored).flat_map(bytemuck::cast::<Stored, [u8; MATERIAL_BYTES]>).collect()
+    }
+    bytes
 }
 
 /// The materials in order of their ids, or the rule that the bytes break.
-pub(crate) fn decode_materials(bytes: &[u8]) -> Result<Vec<(MaterialId, Material)>, &'static str> {
-    if !bytes.len().is_multiple_of(MATERIAL_BYTES) {
-        return Err("it does not hold a whole number of materials");
-    }
-    let mut last = MaterialId::AIR;
-    let material = |bytes| {
-        let Stored { id, hint, flags, color, parameters: [a, b, c] } =
-            bytemuck::pod_read_unaligned(bytes);
+pub(crate) fn decode_materials(
+    mut bytes: &[u8],
+) -> Result<Vec<(MaterialId, Material)>, &'static str> {
+    let (mut materials, mut last) = (Vec::new(), MaterialId::AIR);
+    while !bytes.is_empty() {
+        let Stored { id, hint, flags, color, parameters: [a, b, c] } = take(&mut bytes)?;
         last = MaterialId::new(id)
             .ok()
             .filter(|&id| id > last)
             .ok_or("material ids are out of order or range")?;
-        let plain = match flags {
-            0 => Material::new(Color::from_linear(color)),
-            1 => Material::new(Color::from_linear(color)).passable(),
-            _ => return Err("a material has unknown flags"),
-        };
         let hint = match hint {
-            0 => return Ok((last, plain)),
-            1 => Hint::Diffuse { roughness: a, specular: b },
-            2 => Hint::Metal { metalness: a, roughness: b },
-            3 => Hint::Glass { alpha: a, ior: b, attenuation: c },
-            4 => Hint::Emissive { strength: a },
-            5 => Hint::Water { alpha: a, attenuation: b },
-            6 => Hint::Pulsing { strength: a, period: b },
+            0 => None,
+            1 => Some(Hint::Diffuse { roughness: a, specular: b }),
+            2 => Some(Hint::Metal { metalness: a, roughness: b }),
+            3 => Some(Hint::Glass { alpha: a, ior: b, attenuation: c }),
+            4 => Some(Hint::Emissive { strength: a }),
+            5 => Some(Hint::Water { alpha: a, attenuation: b }),
+            6 => Some(Hint::Pulsing { strength: a, period: b }),
             _ => return Err("a material has an unknown hint"),
         };
-        Ok((last, plain.with_hint(hint)))
+        let plain = Material::new(Color::from_linear(color));
+        let mut material = hint.into_iter().fold(plain, Material::with_hint);
+        material.is_passable = flags & 1 == 1;
+        if let Some(place) = (flags >> 1).checked_sub(1) {
+            let filling = FILLINGS.get(usize::from(place)).ok_or("a material has unknown flags")?;
+            let contents = decode_contents(take(&mut bytes)?, *filling);
+            material.blocks = Some(contents.ok_or("a material has an invalid block")?);
+        }
+        materials.push((last, material));
+    }
+    Ok(materials)
+}
+
+fn decode_contents(words: States, filling: Filling) -> Option<Contents> {
+    let state = |word: u64| {
+        Some(State {
+            key: BlockKey::new(word >> 8)?,
+            stance: Stance::all().nth(word as u8 as usize)?,
+        })
     };
-    bytes.chunks_exact(MATERIAL_BYTES).map(material).collect()
+    let states = words.into_iter().filter(|&word| word != 0).map(state);
+    Contents::new(states.collect::<Option<Vec<_>>>()?, filling)
+}
+
+fn take<T: Pod>(bytes: &mut &[u8]) -> Result<T, &'static str> {
+    let taken = bytes.split_off(..size_of::<T>());
+    taken.map(bytemuck::pod_read_unaligned).ok_or("it does not hold a whole number of materials")
 }

@@ -1,20 +1,22 @@
 //! The plain renderer: sun, shadow, sky and haze, with no driver needed.
 
 use budwood_octree::casting::REACH;
-use budwood_octree::{Hit, Ray, Reader, Region};
+use budwood_octree::{Hit, Point, Ray, Reader, Region};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::camera::Camera;
-use super::hierarchy::Goal;
 use super::options::{Background, Lod, Options};
 use super::pick::{Pick, Slabs};
 use super::picture::Picture;
 use super::sampling::jitter;
+use super::shapes::{FIRST_MATERIAL, Goal, cast, texel};
 use super::sky::Sky;
 use super::stand_in::{slope, slopes_stand_ins};
 use crate::error::Result;
+use crate::light::BlockLight;
 use crate::palette::{Color, Hint, Material};
+use crate::place::Transform;
 use crate::scene::Scene;
 
 /// Even without level of detail, a node is not entered if it is smaller than this share of its
@@ -27,8 +29,8 @@ const SMOOTH_LIFT: f64 = 0.1;
 
 /// Draws a picture on the CPU, on `rayon`'s current pool.
 ///
-/// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion, reflections or
-/// clouds, and heeds neither [`Options::quality`] nor [`Options::debug`]. Samples smooth its edges.
+/// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion, reflections,
+/// blended tiles or clouds, and heeds neither [`Options::quality`] nor [`Options::debug`]. Samples smooth its edges.
 pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
     options.validate()?;
     let reader = scene.voxels.reader();
@@ -40,7 +42,14 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
         Lod::Auto => (width / fineness, spread / fineness),
         Lod::Off => (0.0, FINEST_SPREAD),
     };
+    let mut block_light = BlockLight::new();
+    block_light.update(
+        &scene.voxels,
+        &scene.palette,
+        BlockLight::range_around(camera.eye().voxel()),
+    )?;
     let painter = Painter {
+        block_light,
         reader,
         bounds: scene
             .voxels
@@ -68,6 +77,7 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
 
 struct Painter<'a> {
     reader: Reader,
+    block_light: BlockLight,
     bounds: Option<Region>,
     /// The width of a pixel's ray at the eye, and its gain with each voxel of distance.
     footprint: (f64, f64),
@@ -118,6 +128,7 @@ impl Painter<'_> {
                 }
                 None => (sky, 1.0),
             };
+            let alpha = alpha.max(self.texel(&ray, &pick).map_or(0.0, |texel| texel.w));
             light = light.lerp(behind, (1.0 - alpha) * (-attenuation * thickness).exp());
         }
         let haze = self.sky.haze(hit.distance as f32 / self.options.haze);
@@ -127,12 +138,13 @@ impl Painter<'_> {
     /// A ray that misses the voxels' box is not traced there, since it could skim a huge face for ever.
     fn cast(&self, ray: &Ray, goal: Goal) -> Result<Option<Pick>> {
         let ground = match self.bounds.and_then(|bounds| Slabs::new(ray).span(bounds)) {
-            Some((_, exit)) => self
-                .reader
-                .cast_with(&ray.within(ray.range().min(exit)), |_| goal == Goal::FirstVisible)?,
+            Some((_, exit)) => {
+                let ray = ray.within(ray.range().min(exit));
+                cast(&self.reader, (&self.scene.palette, FIRST_MATERIAL), &ray, goal)?
+            }
             None => None,
         };
-        self.scene.figures.hierarchy().cast(ray, goal, ground.map(Pick::from))
+        self.scene.figures.hierarchy().cast(&self.scene.palette, ray, goal, ground.map(Pick::from))
     }
 
     /// Takes a step in the cells of what was hit to a step in the world.
@@ -172,7 +184,20 @@ impl Painter<'_> {
         if facing > 0.0 && self.cast(&to_key, Goal::AnyGround)?.is_none() {
             light += self.sky.tones.key * facing as f32;
         }
-        Ok(material.color().linear() * light)
+        light += self.block_light.sample(ray.at(pick.hit.distance) + normal / 2.0);
+        Ok(self.texel(ray, pick).map_or(material.color().linear(), Vec4::truncate) * light)
+    }
+
+    /// The colour and alpha of a block's tile where a ray met it, unless that is too far off to see.
+    fn texel(&self, ray: &Ray, pick: &Pick) -> Option<Vec4> {
+        let look = self.scene.palette.look(pick.hit.voxel.material()?)?;
+        let mut point = ray.at(pick.hit.distance);
+        if let Some(id) = pick.instance {
+            let figure = self.scene.figures.get(id)?;
+            let inside = self.grid_of(pick).inverse() * (point - figure.transform.position);
+            point = Point::new(figure.model.anchor(), inside + Transform::FOOT);
+        }
+        texel(look, &pick.hit, point).filter(|_| ray.footprint(pick.hit.distance) < 0.5)
     }
 
     /// The normal that a surface is lit by, and how far along it a shadow ray starts.

@@ -11,22 +11,15 @@ use glam::{DMat3, DVec3, I64Vec3};
 use hashbrown::HashMap;
 
 use super::pick::{Pick, Slabs};
+use super::shapes::{Goal, cast};
 use crate::entity::Model;
 use crate::error::Result;
 use crate::instance::{Figure, Figures, InstanceId};
+use crate::palette::Palette;
 use crate::place::Transform;
 
 /// A ray is moved up to this many voxels from a figure, so that its origin stays in the model's range.
 const RUN_UP: f64 = 65_536.0;
-
-/// What a ray is to find.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Goal {
-    FirstVisible,
-    FirstGround,
-    /// Enough for a shadow.
-    AnyGround,
-}
 
 /// The figures of one revision, halved again and again by their middles.
 #[derive(Default)]
@@ -119,7 +112,13 @@ impl Hierarchy {
     }
 
     /// What a ray finds among the figures, or else `ground`: its hit on the scene's voxels.
-    pub(super) fn cast(&self, ray: &Ray, goal: Goal, ground: Option<Pick>) -> Result<Option<Pick>> {
+    pub(super) fn cast(
+        &self,
+        palette: &Palette,
+        ray: &Ray,
+        goal: Goal,
+        ground: Option<Pick>,
+    ) -> Result<Option<Pick>> {
         if self.groups.is_empty() {
             return Ok(ground);
         }
@@ -145,7 +144,7 @@ impl Hierarchy {
                     let (figure, skipped) = (&self.figures[index], (entry - RUN_UP).max(0.0));
                     let inside = figure.ray_in_model(&ray.within(range), skipped)?;
                     let reader = &self.models[figure.model].reader;
-                    let hit = reader.cast_with(&inside, |_| goal == Goal::FirstVisible)?;
+                    let hit = cast(reader, (palette, figure.base), &inside, goal)?;
                     let pick = hit.map(|hit| figure.pick_from_model(hit, skipped));
                     nearest = pick
                         .filter(|pick| nearest.is_none() || pick.hit.distance < range)
@@ -213,7 +212,7 @@ impl Placed {
     /// The pick of a hit that has the scene's distance and material, and the model's normal.
     pub fn pick(&self, hit: Hit) -> Pick {
         let hit = hit.with_normal(self.to_world * hit.normal / self.scale);
-        Pick { hit, instance: Some(self.id) }
+        Pick { hit, instance: Some(self.id), layer: None }
     }
 
     /// The pick of a hit in the model, by a ray that was moved up by `skipped`.

@@ -19,6 +19,7 @@ mod options;
 mod pick;
 mod picture;
 mod sampling;
+mod shapes;
 mod sky;
 mod sprite;
 mod stand_in;
@@ -40,4 +41,7 @@ pub mod casting {
     pub use super::sampling::jitter;
     pub use super::sky::{Sky, Tones};
     pub use super::stand_in::{STAND_IN_PIXELS, STAND_IN_STEEPNESS, slopes_stand_ins};
+    pub use crate::block::{Cover, Filling, Geometry, HalfSpace, Piece, Polygon};
+    pub use crate::light::{BRIGHTNESS, TILE_SIDE as LIGHT_TILE_SIDE};
+    pub use crate::palette::{Definition, Look, Part};
 }

@@ -3,7 +3,8 @@
 use budwood_octree::{Hit, Point, Ray, Region};
 use glam::{DVec3, I64Vec3};
 
-use super::hierarchy::Goal;
+use super::shapes::{FIRST_MATERIAL, Goal, cast};
+use crate::document::LayerId;
 use crate::error::Result;
 use crate::instance::InstanceId;
 use crate::scene::Scene;
@@ -17,17 +18,20 @@ pub struct Pick {
     pub hit: Hit,
     /// The instance, if the surface is a figure's.
     pub instance: Option<InstanceId>,
+    /// The layer, if it is a voxel's and [`World::pick`](crate::World::pick) found it.
+    pub layer: Option<LayerId>,
 }
 
 impl From<Hit> for Pick {
     /// A hit on the scene's own voxels.
     fn from(hit: Hit) -> Self {
-        Self { hit, instance: None }
+        Self { hit, instance: None, layer: None }
     }
 }
 
 impl Scene {
-    /// The first visible surface along `ray`, among the voxels and the figures.
+    /// The first visible surface along `ray`, among the voxels and the figures. Blocks are hit on their
+    /// shapes. The point is `ray.at(pick.hit.distance)`.
     ///
     /// ```
     /// use budwood_octree::Ray;
@@ -44,8 +48,17 @@ impl Scene {
     /// # Ok::<(), budwood_world::Error>(())
     /// ```
     pub fn pick(&self, ray: &Ray) -> Result<Option<Pick>> {
-        let ground = self.voxels.reader().cast(ray)?;
-        self.figures.hierarchy().cast(ray, Goal::FirstVisible, ground.map(Pick::from))
+        self.pick_for(ray, Goal::FirstVisible)
+    }
+
+    /// The same, but through water and glass.
+    pub fn pick_opaque(&self, ray: &Ray) -> Result<Option<Pick>> {
+        self.pick_for(ray, Goal::FirstGround)
+    }
+
+    fn pick_for(&self, ray: &Ray, goal: Goal) -> Result<Option<Pick>> {
+        let ground = cast(&self.voxels.reader(), (&self.palette, FIRST_MATERIAL), ray, goal)?;
+        self.figures.hierarchy().cast(&self.palette, ray, goal, ground.map(Pick::from))
     }
 }
 

@@ -43,6 +43,8 @@ pub struct Edit<'w> {
     pub(super) trees: Trees,
     origin: Origin,
     label: String,
+    /// Whether all has been replaced, so that the ids in the history may mean something else.
+    pub(super) is_loaded: bool,
     /// What observers will be told. Nothing is gathered while there are none.
     pub(super) commands: Vec<Command>,
 }
@@ -67,6 +69,7 @@ impl World {
             catalog,
             origin,
             label: "edit".into(),
+            is_loaded: false,
             commands: Vec::new(),
         })
     }
@@ -150,6 +153,15 @@ impl Edit<'_> {
             Command::Fill { ref shape, material } => self.fill(shape, material),
             Command::FillSmooth { ref shape, material } => self.fill_smooth(shape, material),
             Command::Paint { ref shape, material } => self.paint(shape, material),
+            Command::Build { ref block, stance, ref stroke } => {
+                self.build(block, stance, stroke.clone())
+            }
+            Command::Blockset(_)
+            | Command::RemoveBlockset { .. }
+            | Command::Block { .. }
+            | Command::RemoveBlock { .. }
+            | Command::Group { .. } => self.redefine(command),
+            Command::Loaded(ref text) => self.load_json(text),
             Command::Replace { from, to } => self.replace(from, to),
             Command::Patch(ref pack) => self.merge_pack(pack),
             Command::Layer { id, ref layer } => self.set_layer(id, layer.clone()),
@@ -171,7 +183,7 @@ impl Edit<'_> {
     pub fn finish(mut self) -> Result<bool> {
         self.settle()?;
         let old = &self.ledger.document;
-        let mut is_idle = self.catalog.commands_since(&old.catalog).is_empty();
+        let mut is_idle = !self.is_loaded && self.catalog.commands_since(&old.catalog).is_empty();
         for (before, after) in old.trees.values().zip(self.trees.values()) {
             is_idle = is_idle && is_same(before, after)?;
         }
@@ -180,7 +192,9 @@ impl Edit<'_> {
         }
         self.transaction.with_store(|store| {
             let next = self.ledger.prepare(store, (self.catalog, self.trees), self.commands)?;
-            if self.origin == Origin::Local {
+            if self.is_loaded {
+                self.ledger.start_afresh(store);
+            } else if self.origin == Origin::Local {
                 self.ledger.remember(store, &self.label, &next)?;
             }
             self.ledger.advance(next, self.origin);

@@ -172,7 +172,10 @@ impl Edit<'_> {
 
     /// Does an operation wholly or not at all, with every layer settled before it. Then it takes up
     /// the selected layer again, as that now is.
-    fn with_layers<T>(&mut self, operation: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn with_layers<T>(
+        &mut self,
+        operation: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.settle()?;
         let (layer, catalog, trees, told) =
             (self.layer, self.catalog.clone(), self.trees.clone(), self.commands.len());

@@ -67,6 +67,8 @@ pub(super) struct Ledger {
     pub(super) is_modified: bool,
     /// Tells this world from every other in the process.
     pub(super) serial: u64,
+    /// How many times the whole document has been replaced.
+    pub(super) loads: u64,
     /// Materials that rollbacks took out of the palette, and that the history may still use.
     pub(super) withdrawn: Vec<(MaterialId, Material)>,
     observers: Vec<(ObserverId, Observer)>,
@@ -96,6 +98,7 @@ impl Ledger {
             group: None,
             is_modified: false,
             serial: WORLDS.fetch_add(1, Ordering::Relaxed),
+            loads: 0,
             withdrawn: Vec::new(),
             observers: Vec::new(),
             observers_added: 0,
@@ -113,6 +116,24 @@ impl Ledger {
             (None, None) => History::default(),
         };
         Ok(self.history.insert(history))
+    }
+
+    pub(super) fn clear_history(&mut self, store: &mut Store) {
+        if let Err(error) = self.history(store) {
+            log::warn!("revision numbers start again, because the history cannot be read: {error}");
+        }
+        self.history.get_or_insert_default().clear();
+        self.group.iter_mut().for_each(Group::restart);
+        self.is_modified = true;
+    }
+
+    /// Forgets all that rests on the present document, which another is about to replace.
+    pub(super) fn start_afresh(&mut self, store: &mut Store) {
+        self.clear_history(store);
+        self.loads += 1;
+        // An instance that stays may have an entity that does not.
+        self.document.catalog.instances.keys().for_each(|&id| self.figures.remove(id));
+        self.document.catalog.instances = Default::default();
     }
 
     pub(super) fn add_observer(&mut self, observer: Observer) -> ObserverId {

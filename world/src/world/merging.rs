@@ -53,6 +53,9 @@ impl Edit<'_> {
             if header.base.is_some() {
                 let Catalog { instances, objects, templates, .. } = &mut this.catalog;
                 (*instances, *objects, *templates) = Default::default();
+                for (name, set) in &catalog.palette.linked.sets {
+                    this.catalog.palette.link(name, Some(set.clone()))?;
+                }
                 // A material that is new here, or is another altogether, is dealt with below.
                 restyles.iter().for_each(|restyle| drop(this.catalog.perform(restyle)));
             }

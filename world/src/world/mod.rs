@@ -1,5 +1,6 @@
 //! The world: one document, its file, its generator and its history, behind one type.
 
+mod building;
 mod edit;
 mod exchange;
 mod furnishing;
@@ -8,7 +9,9 @@ mod ground;
 mod layering;
 mod layers;
 mod ledger;
+mod loading;
 mod merging;
+mod picking;
 mod placing;
 mod saving;
 mod sculpting;

@@ -63,6 +63,7 @@ impl Edit<'_> {
     }
 
     /// Writes a model, and gives the tight box that it touched. It costs the model, not the world.
+    /// Roles that are blocks keep their stances: [`Edit::place`] turns those too.
     ///
     /// ```
     /// use budwood_octree::Shape;
@@ -103,18 +104,13 @@ impl Edit<'_> {
         if sites.is_empty() {
             return Ok(());
         }
-        let materials: Vec<_> = entity.model.roles().iter().map(|role| role.material).collect();
+        let roles = entity.model.roles().iter();
+        let materials: Vec<_> = roles.map(|role| role.material).collect();
         self.change(None, |this| {
-            let catalog = &mut this.catalog;
             if placing == Placing::Stamp {
-                let ids = materials
-                    .iter()
-                    .map(|&it| catalog.palette.add(it))
-                    .collect::<Result<Vec<_>>>()?;
-                let stamp = |&(at, turn): &(I64Vec3, _)| Stamp::new(&entity.model, at).turned(turn);
-                let stamps: Vec<_> = sites.iter().map(stamp).collect();
-                return this.write_stamps(&stamps, |role| ids[usize::from(role) - 1]).map(drop);
+                return this.stamp_copies(&entity.model, sites);
             }
+            let catalog = &mut this.catalog;
             let base = catalog.palette.take_in_run(MaterialId::AIR, &materials)?;
             let name = catalog.adopt(entity.clone())?;
             sites.iter().try_for_each(|&(at, turn)| {
@@ -147,6 +143,21 @@ impl Edit<'_> {
     /// Removes an instance, if it is there.
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<()> {
         self.perform(&Command::RemoveInstance { id })
+    }
+
+    /// Blocks turn with their copy, so each turn of a model that has any gets materials of its own.
+    fn stamp_copies(&mut self, model: &Model, sites: &[(I64Vec3, Orientation)]) -> Result<()> {
+        let has_blocks = model.roles().iter().any(|role| role.material.blocks().is_some());
+        for alike in sites.chunk_by(|a, b| !has_blocks || a.1 == b.1) {
+            let palette = &mut self.catalog.palette;
+            let add =
+                |role: &RoleDef| palette.add(palette.current(role.material.turned(alike[0].1)));
+            let ids = model.roles().iter().map(add).collect::<Result<Vec<_>>>()?;
+            let stamps: Vec<_> =
+                alike.iter().map(|&(at, turn)| Stamp::new(model, at).turned(turn)).collect();
+            self.write_stamps(&stamps, |role| ids[usize::from(role) - 1])?;
+        }
+        Ok(())
     }
 
     /// `id` gives the material for the number that a stamp writes.

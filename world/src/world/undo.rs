@@ -49,12 +49,7 @@ impl World {
 
     /// Forgets every step. This works even if the history in the file is damaged.
     pub fn clear_history(&mut self) {
-        if let Err(error) = self.ledger.history(&mut self.store) {
-            log::warn!("revision numbers start again, because the history cannot be read: {error}");
-        }
-        self.ledger.history.get_or_insert_default().clear();
-        self.ledger.group.iter_mut().for_each(Group::restart);
-        self.ledger.is_modified = true;
+        self.ledger.clear_history(&mut self.store);
     }
 
     /// Makes all edits until the matching [`World::end_group`] one step. Groups nest, and the

@@ -48,6 +48,27 @@ impl SourceUnits {
     }
 }
 
+/// Units in the JSON form.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct UnitsForm {
+    at: [i64; 3],
+    origin: [f64; 3],
+    voxel_size: [f64; 3],
+}
+
+impl UnitsForm {
+    pub(super) fn units(self) -> Result<SourceUnits> {
+        SourceUnits::new(self.at, self.origin, self.voxel_size)
+    }
+}
+
+impl From<SourceUnits> for UnitsForm {
+    fn from(SourceUnits { at, origin, voxel_size }: SourceUnits) -> Self {
+        Self { at: at.into(), origin: origin.into(), voxel_size: voxel_size.into() }
+    }
+}
+
 /// The units that hold from a revision on.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -1,6 +1,7 @@
 //! The world through its public interface.
 #![allow(clippy::unwrap_used)]
 
+mod blocks;
 mod blueprints;
 mod cliffs;
 mod collision;
@@ -11,8 +12,10 @@ mod furnishing;
 mod generation;
 mod history;
 mod instances;
+mod json;
 mod landscapes;
 mod layers;
+mod light;
 mod megastructure;
 mod models;
 mod palette;

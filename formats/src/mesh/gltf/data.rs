@@ -12,7 +12,7 @@ use gltf_json::{Index, Root};
 
 use super::{get, known};
 use crate::error::{Cause, Result, check_limit};
-use crate::mesh::folder::Folder;
+use crate::folder::Folder;
 use crate::mesh::model::MAX_VERTICES;
 use crate::scalar::{ByteOrder, Scalar};
 use crate::text::quote;

@@ -10,7 +10,7 @@ use gltf_json::{Index, Material, Root};
 use super::data::{Data, load};
 use super::get;
 use crate::error::{Cause, Result};
-use crate::mesh::folder::Folder;
+use crate::folder::Folder;
 use crate::mesh::model::Model;
 use crate::mesh::texture::{Texture, Wrap};
 

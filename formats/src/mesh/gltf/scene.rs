@@ -9,7 +9,7 @@ use super::data::Data;
 use super::materials::Materials;
 use super::{container, get, known};
 use crate::error::{Cause, Result, check_limit};
-use crate::mesh::folder::Folder;
+use crate::folder::Folder;
 use crate::mesh::model::{Corner, MAX_TRIANGLES, Model, from_linear};
 use crate::text::without_mark;
 

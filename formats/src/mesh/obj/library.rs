@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use glam::{Affine2, DVec3, Vec2};
 
 use crate::error::Result;
-use crate::mesh::folder::Folder;
+use crate::folder::Folder;
 use crate::mesh::model::{Rgb, from_srgb};
 use crate::text::{Line, Lines, parse, without_mark};
 

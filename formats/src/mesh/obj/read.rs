@@ -7,7 +7,7 @@ use glam::{Affine2, DVec3, Vec2};
 
 use super::library::Library;
 use crate::error::Result;
-use crate::mesh::folder::Folder;
+use crate::folder::Folder;
 use crate::mesh::model::{Corner, Model, Rgb, from_srgb};
 use crate::mesh::texture::Texture;
 use crate::text::{Line, Lines, parse, without_mark};

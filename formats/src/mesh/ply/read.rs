@@ -5,7 +5,7 @@ use glam::{DVec3, Vec2};
 use super::header::{Element, Header};
 use super::rows::Rows;
 use crate::error::{Cause, Result};
-use crate::mesh::folder::Folder;
+use crate::folder::Folder;
 use crate::mesh::model::{Corner, Model, Rgb, from_srgb};
 use crate::mesh::texture::Texture;
 use crate::scalar::Scalar;

@@ -66,7 +66,7 @@ pub(crate) struct Explore {
 impl Explore {
     pub(crate) fn run(self) -> Result {
         let (world, home) = self.open()?;
-        let models = self.model.iter().map(|file| ImportFlags::default().entity(file));
+        let models = self.model.iter().map(|file| ImportFlags::default().model(file));
         let start = Start {
             world,
             home,

@@ -39,6 +39,7 @@ struct Report {
     crossings: u128,
     instances: usize,
     layers: Vec<LayerReport>,
+    blocksets: Vec<String>,
     distinct_nodes: u64,
     digest: String,
     file_bytes: u64,
@@ -96,6 +97,7 @@ impl Report {
             crossings: census.crossings(),
             instances: world.instances().len(),
             layers: layers.collect(),
+            blocksets: world.palette().blocksets().map(|set| set.name().to_owned()).collect(),
             distinct_nodes: census.distinct_nodes(),
             digest: stored.digest()?.to_string(),
             file_bytes,
@@ -121,19 +123,13 @@ impl Report {
             format!("material {id:<6} {color}  {}", terminal::count(*voxels))
         });
         let layers = self.layers.iter().filter(|_| self.layers.len() > 1).map(|layer| {
-            (
-                "layer",
-                format!(
-                    "{} (id {}{})",
-                    layer.name,
-                    layer.id,
-                    if layer.visible { "" } else { ", hidden" }
-                ),
-            )
+            let hidden = if layer.visible { "" } else { ", hidden" };
+            ("layer", format!("{} (id {}{hidden})", layer.name, layer.id))
         });
         facts
             .into_iter()
             .chain(layers)
+            .chain(self.blocksets.iter().map(|name| ("blockset", name.clone())))
             .map(|(name, value)| format!("{name:<15} {value}"))
             .chain(materials)
     }

@@ -1,6 +1,7 @@
 //! The subcommands. Each file holds one's arguments, its help, and the few lines that it runs.
 
 mod apply;
+mod blockset;
 mod check;
 mod compact;
 mod compare;
@@ -32,6 +33,7 @@ pub(crate) enum Command {
     Place(place::Place),
     Scatter(scatter::Scatter),
     Site(site::Site),
+    Blockset(blockset::Blockset),
     Export(export::Export),
     Apply(apply::Apply),
     Get(get::Get),
@@ -57,6 +59,7 @@ impl Command {
             Self::Place(command) => command.run(),
             Self::Scatter(command) => command.run(),
             Self::Site(command) => command.run(),
+            Self::Blockset(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Apply(command) => command.run(),
             Self::Get(command) => command.run(),

@@ -39,7 +39,7 @@ impl Place {
     pub(crate) fn run(mut self) -> Result {
         let mut world = World::open(&self.world).about(&self.world)?;
         let mut at = self.flags.at.take().unwrap_or_default();
-        let entity = self.flags.entity(&self.file)?;
+        let model = self.flags.model(&self.file)?;
         if self.on_ground {
             let missing =
                 || format!("there is no ground above or below {},{},{}", at.x, at.y, at.z);
@@ -48,7 +48,7 @@ impl Place {
         let placing = if self.instance { Placing::Instance } else { Placing::Stamp };
         let mut edit = world.edit()?;
         edit.set_label(super::label("place", [self.file.as_path()]));
-        edit.place(&entity, &[(at, Orientation::new(self.turn)?)], placing).about(&self.file)?;
+        model.place(&mut edit, &[(at, Orientation::new(self.turn)?)], placing).about(&self.file)?;
         edit.finish()?;
         Ok(world.close()?)
     }

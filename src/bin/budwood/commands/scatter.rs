@@ -52,13 +52,13 @@ impl Scatter {
         let scatter = world::Scatter::new(self.cell, self.seed)?.with_alignment(self.align);
         let scatter = scatter.map_err(|error| Failure::usage(error.to_string()))?;
         let mut world = World::open(&self.world).about(&self.world)?;
-        let entities =
-            self.files.iter().map(|file| self.flags.entity(file)).collect::<Result<Vec<_>>>()?;
+        let models =
+            self.files.iter().map(|file| self.flags.model(file)).collect::<Result<Vec<_>>>()?;
         let region = self.bounds.region()?;
         let sites = terminal::while_busy("finding the ground", || world.scatter(&scatter, region));
-        let mut shares = vec![Vec::new(); entities.len()];
+        let mut shares = vec![Vec::new(); models.len()];
         for (at, mut candidate) in sites.about(&self.world)? {
-            let share = &mut shares[candidate.random.below(entities.len())];
+            let share = &mut shares[candidate.random.below(models.len())];
             share.push((at, Orientation::ALL[candidate.random.below(8)]));
         }
         if shares.iter().all(Vec::is_empty) {
@@ -68,8 +68,9 @@ impl Scatter {
         let placing = if self.instance { Placing::Instance } else { Placing::Stamp };
         let mut edit = world.edit()?;
         edit.set_label(super::label("scatter", self.files.iter().map(PathBuf::as_path)));
-        for ((entity, share), file) in entities.iter().zip(&shares).zip(&self.files) {
-            terminal::while_busy("placing", || edit.place(entity, share, placing)).about(file)?;
+        for ((model, share), file) in models.iter().zip(&shares).zip(&self.files) {
+            terminal::while_busy("placing", || model.place(&mut edit, share, placing))
+                .about(file)?;
         }
         edit.finish()?;
         Ok(world.close()?)

@@ -129,7 +129,7 @@ impl App {
             WindowEvent::CursorLeft { .. } => self.input.point_at(None),
             WindowEvent::DroppedFile(file) => {
                 let model = ImportFlags::default()
-                    .entity(&file)
+                    .model(&file)
                     .map(|model| self.session.tools.add_model(model));
                 self.session.report(model);
             }

@@ -38,6 +38,7 @@ pub(super) enum Panel {
     Settings,
     Map,
     Layers,
+    Blocks,
 }
 
 /// The keys and what they do, for the HUD. An empty row parts two groups.
@@ -56,7 +57,8 @@ pub(super) const HELP: &[[&str; 2]] = &[
     ["Ctrl+Z, Ctrl+Y", "undo, redo"],
     ["Ctrl+S, Ctrl+Q", "save, quit"],
     ["", ""],
-    ["P, M, L, T", "settings, map, layers, time"],
+    ["B, L, M", "blocks, layers, map"],
+    ["P, T", "settings, time of day"],
     ["F1, F2, F3", "help, screenshot, debug"],
     ["F4, F11", "hide all, full screen"],
 ];
@@ -83,6 +85,7 @@ pub(super) fn plain(key: KeyCode, is_shifted: bool) -> Option<Action> {
         KeyCode::KeyP => Action::Toggle(Panel::Settings),
         KeyCode::KeyM => Action::Toggle(Panel::Map),
         KeyCode::KeyL => Action::Toggle(Panel::Layers),
+        KeyCode::KeyB => Action::Toggle(Panel::Blocks),
         KeyCode::F1 => Action::Toggle(Panel::Help),
         KeyCode::F2 => Action::Screenshot,
         KeyCode::F3 => Action::NextDebugView,

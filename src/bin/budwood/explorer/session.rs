@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use budwood::glam::DVec2;
 use budwood::octree::{Point, Ray};
 use budwood::world::render::{Camera, DebugView, Options, Pose, Projection, Quality, View};
-use budwood::world::{self, Edit, Entity, StreamOptions, Streamer, World};
+use budwood::world::{self, Edit, StreamOptions, Streamer, World};
 
 use super::Setup;
 use super::keys::{Action, Panel};
@@ -15,6 +15,7 @@ use super::prompt::{self, Answer, Prompt};
 use super::saving::{Home, Saving};
 use super::tools::{Aim, Tools};
 use crate::failure::{Failure, Result};
+use crate::source::Piece;
 use crate::terminal;
 
 /// The loading view waits for the ground within this many voxels.
@@ -34,7 +35,7 @@ pub(crate) struct Start {
     pub(crate) pose: Pose,
     pub(crate) view_distance: Option<f64>,
     /// To stamp, besides the plants.
-    pub(crate) models: Vec<Entity>,
+    pub(crate) models: Vec<Piece>,
 }
 
 /// How the user wants the world to look. What is `None` is chosen for them.
@@ -334,7 +335,10 @@ impl Session {
             Action::Dig => self.tools.dig(&mut self.world, &aim)?,
             Action::Build => self.tools.build(&mut self.world, &aim)?,
             Action::Orbit => self.player.orbit(aim.point)?,
-            _ => self.tools.material = aim.hit.voxel.material().unwrap_or(self.tools.material),
+            _ => self.tools.take(
+                aim.hit.voxel.material().unwrap_or(self.tools.material),
+                self.world.palette(),
+            ),
         }
         self.edits += u64::from(matches!(action, Action::Dig | Action::Build));
         Ok(())

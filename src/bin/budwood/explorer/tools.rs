@@ -3,10 +3,12 @@
 use budwood::glam::I64Vec3;
 use budwood::octree::{Hit, MaterialId, Point, Ray, Region, Shape};
 use budwood::world::{
-    Edit, Entity, InstanceId, LayerId, Orientation, Palette, Placing, Result, Species, Stamp, World,
+    Edit, InstanceId, LayerId, Orientation, Palette, Placing, Result, Side, Species, Stamp, Stance,
+    Stroke, World,
 };
 
 use super::player::is_water;
+use crate::source::Piece;
 
 /// The widths of a brush, in voxels.
 const SIZES: [i64; 10] = [1, 2, 3, 5, 8, 12, 18, 27, 40, 64];
@@ -45,7 +47,12 @@ pub(super) enum Extent {
 pub(super) struct Tools {
     pub(super) tool: Tool,
     pub(super) material: MaterialId,
-    pub(super) models: Vec<Entity>,
+    /// The name of a block, which is then built in place of the material.
+    pub(super) block: Option<String>,
+    pub(super) is_hanging: bool,
+    /// Whether a block joins the one that is aimed at, in its cell.
+    pub(super) merges: bool,
+    pub(super) models: Vec<Piece>,
     /// A place in `models`.
     pub(super) model: usize,
     /// A place in [`SIZES`].
@@ -56,13 +63,16 @@ pub(super) struct Tools {
 
 impl Tools {
     /// The user's own `models` come before the plants.
-    pub(super) fn new(mut models: Vec<Entity>) -> Result<Self> {
+    pub(super) fn new(mut models: Vec<Piece>) -> Result<Self> {
         for (species, height) in PLANTS {
-            models.push(species.grow(1, height)?);
+            models.push(Piece { entity: species.grow(1, height)?, palette: Palette::default() });
         }
         Ok(Self {
             tool: Tool::Block,
             material: MaterialId::from_u8(8),
+            block: None,
+            is_hanging: false,
+            merges: false,
             models,
             model: 0,
             size: 0,
@@ -88,8 +98,28 @@ impl Tools {
             self.model = cycle(self.model, self.models.len());
         } else {
             let ids: Vec<_> = palette.iter().map(|(id, _)| id).collect();
-            self.material = ids[cycle(ids.binary_search(&self.material).unwrap_or(0), ids.len())];
+            self.take(
+                ids[cycle(ids.binary_search(&self.material).unwrap_or(0), ids.len())],
+                palette,
+            );
         }
+    }
+
+    /// Takes a material in hand; or if it is made of blocks, the first of those as it lies.
+    pub(super) fn take(&mut self, material: MaterialId, palette: &Palette) {
+        let placed = palette.blocks(material).next();
+        (self.material, self.block) = (material, placed.map(|it| it.name.into()));
+        if let Some(stance) = placed.map(|it| it.stance) {
+            (self.orientation, self.is_hanging) =
+                (stance.turn().get().into(), stance.top() == Side::Bottom);
+        }
+    }
+
+    pub(super) fn stance(&self) -> Stance {
+        Stance::new(
+            Orientation::ALL[self.orientation],
+            if self.is_hanging { Side::Bottom } else { Side::Top },
+        )
     }
 
     pub(super) fn turn(&mut self) {
@@ -105,7 +135,7 @@ impl Tools {
         world.layer(self.layer).map_or(LayerId::BASE, |_| self.layer)
     }
 
-    pub(super) fn add_model(&mut self, model: Entity) {
+    pub(super) fn add_model(&mut self, model: Piece) {
         self.models.insert(0, model);
         (self.tool, self.model) = (Tool::Model, 0);
     }
@@ -118,12 +148,13 @@ impl Tools {
         let is_in_hand =
             pick.hit.voxel.material() == Some(self.material) && pick.hit.distance > 0.0;
         let is_seen_through = pick.instance.is_none() && is_water(world, pick.hit.position.into())?;
-        let hit = if is_seen_through && !is_in_hand {
-            scene.voxels.reader().cast_with(ray, |hit| hit.voxel != pick.hit.voxel)?
-        } else {
-            Some(pick.hit)
-        };
-        Ok(hit.map(|hit| Aim { hit, point: ray.at(hit.distance), instance: pick.instance }))
+        let pick =
+            if is_seen_through && !is_in_hand { scene.pick_opaque(ray)? } else { Some(pick) };
+        Ok(pick.map(|it| Aim {
+            hit: it.hit,
+            point: ray.at(it.hit.distance),
+            instance: it.instance,
+        }))
     }
 
     /// What the tool would dig out, paint or stamp. Blocks are built on the face of that.
@@ -134,7 +165,7 @@ impl Tools {
                 Some(Extent::Ball { center: aim.point, radius: self.size() as f64 / 2.0 })
             }
             Tool::Model => {
-                let stamp = Stamp::new(&self.models[self.model].model, aim.voxel(1));
+                let stamp = Stamp::new(&self.models[self.model].entity.model, aim.voxel(1));
                 stamp.turned(Orientation::ALL[self.orientation]).bounds().map(Extent::Box)
             }
         }
@@ -164,13 +195,22 @@ impl Tools {
             Tool::Paint => "paint",
             Tool::Model => "stamp",
         });
-        match self.tool {
-            Tool::Block => edit.fill(&Shape::cuboid(self.block(aim, 1)), self.material)?,
-            Tool::Smooth => edit.fill_smooth(&self.ball(aim), self.material)?,
-            Tool::Paint => edit.paint(&self.ball(aim), self.material)?,
-            Tool::Model => {
+        match (self.tool, &self.block) {
+            (Tool::Block | Tool::Smooth | Tool::Paint, Some(block)) => {
+                let stroke = match self.tool {
+                    Tool::Block if self.merges => Stroke::Merge(aim.voxel(-1)),
+                    Tool::Block => Stroke::Fill(Shape::cuboid(self.block(aim, 1))),
+                    Tool::Smooth => Stroke::FillSmooth(self.ball(aim)),
+                    _ => Stroke::Paint(self.ball(aim)),
+                };
+                edit.build(block, self.stance(), stroke)?
+            }
+            (Tool::Block, None) => edit.fill(&Shape::cuboid(self.block(aim, 1)), self.material)?,
+            (Tool::Smooth, None) => edit.fill_smooth(&self.ball(aim), self.material)?,
+            (Tool::Paint, None) => edit.paint(&self.ball(aim), self.material)?,
+            (Tool::Model, _) => {
                 let site = (aim.voxel(1), Orientation::ALL[self.orientation]);
-                edit.place(&self.models[self.model], &[site], Placing::Stamp)?;
+                self.models[self.model].place(&mut edit, &[site], Placing::Stamp)?;
             }
         }
         edit.finish().map(drop)

@@ -1,5 +1,6 @@
 //! What is drawn over the picture, in `egui`. It shows a session, and acts on it.
 
+mod blocks;
 mod dialogs;
 mod figures;
 mod layers;
@@ -118,6 +119,7 @@ impl Hud {
                     Panel::Help => dialogs::help(ui),
                     Panel::Settings => settings::show(ui, session),
                     Panel::Map => self.map.show(ui, session),
+                    Panel::Blocks => blocks::show(ui, session),
                     Panel::Layers => layers::show(ui, session),
                 });
             }

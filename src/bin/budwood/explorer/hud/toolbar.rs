@@ -3,7 +3,7 @@
 use egui::{Color32, Sense, Stroke, StrokeKind, Ui, Vec2};
 
 use super::{FAINT, color32};
-use crate::explorer::keys::Action;
+use crate::explorer::keys::{Action, Panel};
 use crate::explorer::session::Session;
 use crate::explorer::tools::Tool;
 use crate::terminal;
@@ -50,7 +50,7 @@ fn button(ui: &mut Ui, session: &mut Session, name: &str, action: Action) {
 fn models(ui: &mut Ui, session: &mut Session) {
     let tools = &mut session.tools;
     for (place, model) in tools.models.iter().enumerate() {
-        let name = model.kind.rsplit('.').next().unwrap_or(&model.kind);
+        let name = model.entity.kind.rsplit('.').next().unwrap_or(&model.entity.kind);
         ui.selectable_value(&mut tools.model, place, terminal::escape(name));
     }
 }
@@ -64,7 +64,7 @@ fn materials(ui: &mut Ui, session: &mut Session) {
         let (swatch, response) = ui.allocate_exact_size(Vec2::splat(SWATCH), Sense::click());
         let Some((id, material)) = materials.next() else { continue };
         ui.painter().rect_filled(swatch, 4, color32(material.color()));
-        if id == session.tools.material {
+        if id == session.tools.material && session.tools.block.is_none() {
             ui.painter().rect_stroke(
                 swatch,
                 4,
@@ -74,8 +74,10 @@ fn materials(ui: &mut Ui, session: &mut Session) {
         }
         let hint = material.hint().map_or(String::new(), |hint| format!(": {hint:?}"));
         if response.on_hover_text(format!("Material {id}{hint}")).clicked() {
-            session.tools.material = id;
+            session.tools.take(id, &palette);
         }
     }
     button(ui, session, "›", Action::Choose(PAGE as i32));
+    let name = session.tools.block.as_deref().map_or("Blocks".into(), terminal::escape);
+    button(ui, session, &name, Action::Toggle(Panel::Blocks));
 }

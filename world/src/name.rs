@@ -16,7 +16,7 @@ pub(crate) fn require_name(of: &'static str, name: &str) -> Result<()> {
 }
 
 /// The keys under which two maps differ: first those that only the earlier has.
-pub(super) fn changed_keys<'a, K: Ord, V: PartialEq>(
+pub(crate) fn changed_keys<'a, K: Ord, V: PartialEq>(
     now: &'a Arc<BTreeMap<K, V>>,
     then: &'a Arc<BTreeMap<K, V>>,
 ) -> impl Iterator<Item = &'a K> {
@@ -27,7 +27,7 @@ pub(super) fn changed_keys<'a, K: Ord, V: PartialEq>(
 }
 
 /// The first of `name`, `name~2`, `name~3` and so on that `is_free`.
-pub(super) fn free_name(name: &str, is_free: impl Fn(&str) -> bool) -> String {
+pub(crate) fn free_name(name: &str, is_free: impl Fn(&str) -> bool) -> String {
     let numbered = (2u64..).map(|number| format!("{name}~{number}"));
     [name.to_owned()].into_iter().chain(numbered).find(|name| is_free(name)).unwrap_or_default()
 }

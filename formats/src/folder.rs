@@ -1,4 +1,4 @@
-//! The files that a model names: buffers, material libraries and textures.
+//! The files that a model or a blockset names: buffers, material libraries and pictures.
 //!
 //! A model may come from anyone, so it can name only what lies in or below its own folder.
 
@@ -14,7 +14,7 @@ use crate::text::quote;
 /// The most pixels in all of a model's textures together.
 const MAX_TEXTURE_PIXELS: u64 = 4 * MAX_PIXELS;
 
-pub(super) struct Folder {
+pub(crate) struct Folder {
     model: PathBuf,
     /// Each image that has been asked for, by name.
     images: HashMap<String, Option<Arc<Image>>>,
@@ -23,14 +23,14 @@ pub(super) struct Folder {
 
 impl Folder {
     /// The folder of the model at `path`.
-    pub(super) fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         Self { model: path.to_owned(), images: HashMap::new(), pixels: 0 }
     }
 
     /// Reads the file with this relative name, in which either slash separates folders.
-    pub(super) fn read(&self, name: &str) -> Result<Vec<u8>> {
+    pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>> {
         let outside =
-            || Cause::Unsupported("only files in or below the model's folder are read".into());
+            || Cause::Unsupported("only files in or below its own folder are read".into());
         let relative = PathBuf::from(name.replace('\\', "/"));
         let goes_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
         // A colon follows a URL's scheme, or a drive's letter.
@@ -49,7 +49,7 @@ impl Folder {
 
     /// Like [`Folder::read`], but a name that fails is tried again without its folders, since
     /// exporters often write paths that hold only on the author's machine.
-    pub(super) fn find(&self, name: &str) -> Result<Vec<u8>> {
+    pub(crate) fn find(&self, name: &str) -> Result<Vec<u8>> {
         self.read(name).or_else(|cause| match name.rsplit_once(['/', '\\']) {
             Some((_, file)) => self.read(file).map_err(|_| cause),
             None => Err(cause),
@@ -58,7 +58,7 @@ impl Folder {
 
     /// The image called `name`, whose bytes `load` gives. One that cannot be had costs only
     /// colours, and so is a warning.
-    pub(super) fn image(
+    pub(crate) fn image(
         &mut self,
         name: &str,
         load: impl FnOnce(&Self) -> Result<Vec<u8>>,
@@ -74,7 +74,7 @@ impl Folder {
     }
 
     /// Warns that a file of colours could not be read.
-    pub(super) fn do_without(&self, kind: &str, name: &str, cause: &Cause) {
+    pub(crate) fn do_without(&self, kind: &str, name: &str, cause: &Cause) {
         let (model, name) = (self.model.display(), quote(name.as_bytes()));
         log::warn!("{model}: the colours of the {kind} {name} are left out: {cause}");
     }

@@ -1,0 +1,85 @@
+//! The row on meshing blocks for a rasteriser.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use binary_greedy_meshing as bgm;
+use budwood_benches::{Grid, height};
+use budwood_mesh::{ChunkMesher, Purpose};
+use budwood_world::Palette;
+use glam::I64Vec3;
+
+use crate::Inputs;
+use crate::report::{Case, Row, Unit};
+use crate::timing::{check, race, timed};
+use crate::tree::Tree;
+
+const ROUNDS: u32 = 9;
+/// The peer's chunks have a layer of padding within their 64.
+const PEER_SIDE: usize = 62;
+
+pub const BLOCK_MESH: Row = Row {
+    name: "block_mesh",
+    peer: "binary greedy",
+    unit: Unit::Cost("µs"),
+    target: 1.0,
+    measure: |inputs: &Inputs| inputs.terrain_and_ore(block_mesh),
+};
+
+/// Budwood goes from its tree to arrays of vertices. The peer goes from a dense array, with its masks
+/// made beforehand, to packed quads; its time is scaled up to as many faces.
+fn block_mesh(label: &str, grid: &Grid) -> Result<Case> {
+    let corner = |index: i64| {
+        let (x, z) = (64 * (index % 8 - 4), 64 * (index / 8 - 4));
+        I64Vec3::new(x, height(x + 32, z + 32) & -64, z)
+    };
+    let corners: Vec<_> = (0..64).map(corner).map(|it| it.with_y(it.y.clamp(-64, 0))).collect();
+    let [faces, peer_faces] = [64, PEER_SIDE as i64].map(|side| corners.iter().map(|&it| count_faces(grid, it, side)).sum());
+
+    let (reader, mesher) = (Tree::of(grid)?.snapshot().reader(), ChunkMesher::new(&Palette::default(), Purpose::Drawing));
+    let ours = || {
+        let (mut area, mut seconds) = (0.0, 0.0);
+        for &corner in &corners {
+            let (mesh, time) = timed(|| mesher.mesh(&reader, corner));
+            let mesh = mesh?.context("nothing is unset")?;
+            area += mesh.opaque.triangles().map(|[a, b, c]| f64::from((b - a).cross(c - a).length()) / 2.0).sum::<f64>();
+            seconds += time;
+        }
+        check("Budwood", area as u64, faces).map(|()| seconds)
+    };
+
+    let padded = |&corner: &I64Vec3| {
+        let mut voxels = vec![0; 64 * 64 * 64];
+        for at in cube(64) {
+            let index = (at.z + 64 * (at.x + 64 * at.y)) as usize;
+            voxels[index] = grid.get(corner + at - 1).into();
+        }
+        let clear = BTreeSet::new();
+        let masks = (bgm::compute_opaque_mask::<PEER_SIDE>(&voxels, &clear), bgm::compute_transparent_mask::<PEER_SIDE>(&voxels, &clear));
+        (voxels, masks)
+    };
+    let (chunks, mut mesher) = (Vec::from_iter(corners.iter().map(padded)), bgm::Mesher::<PEER_SIDE>::new());
+    let peer = || {
+        let (mut area, mut seconds) = (0, 0.0);
+        for (voxels, (opaque, clear)) in &chunks {
+            seconds += timed(|| {
+                mesher.clear();
+                mesher.fast_mesh(voxels, opaque, clear)
+            }).1;
+            area += mesher.quads.iter().flatten().map(|quad| quad.width() * quad.height()).sum::<u64>();
+        }
+        check("binary-greedy-meshing", area, peer_faces).map(|()| seconds * faces as f64 / peer_faces as f64)
+    };
+    let [ours, peer] = race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e6 / corners.len() as f64);
+    Ok(Case::new(label, ours, peer))
+}
+
+fn cube(side: i64) -> impl Iterator<Item = I64Vec3> {
+    (0..side.pow(3)).map(move |index| I64Vec3::new(index / side / side, index / side, index) % side)
+}
+
+fn count_faces(grid: &Grid, corner: I64Vec3, side: i64) -> u64 {
+    let solid = cube(side).map(|at| corner + at).filter(|&at| grid.get(at) != 0);
+    let around = solid.flat_map(|at| I64Vec3::AXES.into_iter().flat_map(move |it| [at + it, at - it]));
+    around.filter(|&at| grid.get(at) == 0).count() as u64
+}

@@ -1,0 +1,101 @@
+//! Blockset files: JSON that names PNG tiles.
+
+use std::path::Path;
+
+use budwood_world::{Atlas, Blockset};
+use glam::UVec2;
+use serde_json::{Map, Value};
+
+use crate::error::{Cause, Error, Result, check_limit};
+use crate::folder::Folder;
+use crate::image::Image;
+use crate::json::read_text;
+
+const DEFAULT_TILE_SIZE: u64 = 16;
+
+/// Reads what [`Blockset::from_json`] does, with two more keys: `tile_size` (16), and an `atlas`, which
+/// is the name of a PNG. A tile is a number in that, or the name of a PNG of its own.
+///
+/// Those files must lie in or below the folder of the one at `path`.
+pub fn read_blockset(path: impl AsRef<Path>) -> std::result::Result<Blockset, Error> {
+    read(path.as_ref()).map_err(|cause| cause.in_file(path.as_ref()))
+}
+
+/// The pictures that a file names, whose tiles are numbered one picture after another.
+struct Sheets {
+    folder: Folder,
+    tile_size: u32,
+    /// Each with its name and its first tile's number.
+    images: Vec<(String, Image, u32)>,
+    tiles: u32,
+}
+
+fn read(path: &Path) -> Result<Blockset> {
+    let mut fields: Map<String, Value> = serde_json::from_str(&read_text(path)?)
+        .map_err(|error| Cause::Invalid(error.to_string()))?;
+    let size = fields.remove("tile_size").map_or(Some(DEFAULT_TILE_SIZE), |it| it.as_u64());
+    let size = size.filter(|it| it.is_power_of_two() && *it <= Atlas::MAX_TILE_SIZE.into());
+    let size = size
+        .ok_or_else(|| Cause::Invalid("\"tile_size\" must be a power of two up to 512".into()))?;
+    let mut sheets =
+        Sheets { folder: Folder::of(path), tile_size: size as u32, images: Vec::new(), tiles: 0 };
+    match fields.remove("atlas") {
+        Some(Value::String(name)) => drop(sheets.add(&name, false)?),
+        Some(_) => return Err(Cause::Invalid("\"atlas\" must be the name of a PNG".into())),
+        None => {}
+    }
+    let in_atlas = u64::from(sheets.tiles);
+    for block in fields.get_mut("blocks").and_then(Value::as_array_mut).into_iter().flatten() {
+        let id = block.get("id").cloned().unwrap_or_default();
+        let tiles = match block.get_mut("tiles") {
+            Some(Value::Object(sides)) => sides.values_mut().collect(),
+            tile => Vec::from_iter(tile),
+        };
+        for tile in tiles {
+            if let Some(name) = tile.as_str() {
+                *tile = sheets.add(name, true)?.into();
+            } else if tile.as_u64().is_some_and(|number| number >= in_atlas) {
+                let problem =
+                    format!("the block {id} has tile {tile}, but the atlas has only {in_atlas}");
+                return Err(Cause::Invalid(problem));
+            }
+        }
+    }
+    let atlas = Atlas::paint(sheets.tile_size, sheets.tiles, |tile, at| sheets.pixel(tile, at))?;
+    Ok(Blockset::from_json(&Value::Object(fields).to_string(), atlas)?)
+}
+
+impl Sheets {
+    /// Reads a picture unless it has been, and gives the number of its first tile.
+    fn add(&mut self, name: &str, is_one_tile: bool) -> Result<u32> {
+        let side = self.tile_size as usize;
+        let is_it = |(known, image, _): &&(String, Image, _)| {
+            known == name && image.width * image.height == side * side
+        };
+        if let Some(&(_, _, first)) = self.images.iter().find(is_it) {
+            return Ok(first);
+        }
+        let image = self.folder.read(name).and_then(|bytes| Image::from_png(&bytes));
+        let image =
+            image.map_err(|cause| Cause::Invalid(format!("the picture {name:?}: {cause}")))?;
+        let (width, height, first) = (image.width, image.height, self.tiles);
+        if width % side != 0 || height % side != 0 || is_one_tile && width * height != side * side {
+            let problem =
+                format!("the picture {name:?} is {width} x {height}, and \"tile_size\" is {side}");
+            return Err(Cause::Invalid(problem));
+        }
+        let pixels = first as usize * side * side + width * height;
+        check_limit("pixels of tiles", pixels as u128, Atlas::MAX_SIDE.pow(2).into())?;
+        self.tiles = (pixels / (side * side)) as u32;
+        self.images.push((name.into(), image, first));
+        Ok(first)
+    }
+
+    fn pixel(&self, tile: u32, at: UVec2) -> [u8; 4] {
+        let (_, image, first) = &self.images[self.images.partition_point(|it| it.2 <= tile) - 1];
+        let (columns, tile) = (image.width as u32 / self.tile_size, tile - first);
+        let at = UVec2::new(tile % columns, tile / columns) * self.tile_size + at;
+        let channels = image.pixel(at.y as usize * image.width + at.x as usize);
+        channels.map(|channel| if image.is_wide { channel >> 8 } else { channel } as u8)
+    }
+}

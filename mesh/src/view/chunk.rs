@@ -1,0 +1,268 @@
+//! Meshing one chunk.
+
+use std::collections::BTreeSet;
+
+use budwood_octree::{CHUNK_SIDE, Level, MaterialId, Patch, Qef, Reader, Region, Voxel};
+use budwood_world::Side;
+use budwood_world::render::casting::Cover;
+use glam::{I64Vec3, IVec3, Vec3};
+
+use super::arrays::{Arrays, ChunkMesh};
+use super::bricks::{Brick, Bricks, cells_of, chunk_at, facing, neighbourhood};
+use super::greedy::{Greedy, Rectangle};
+use super::styles::Styles;
+use crate::error::Result;
+
+/// Smooth faces depend on the voxels this far beyond their chunk.
+pub(super) const SMOOTH_REACH: i64 = 2;
+const BRICKS: i32 = CHUNK_SIDE as i32 / 4;
+
+/// A chunk's mesh, and what that depends on besides the voxels.
+pub(super) struct Meshed {
+    pub(super) mesh: ChunkMesh,
+    pub(super) materials: Materials,
+}
+
+/// The materials in a chunk, and those in it or just around it.
+#[derive(Default)]
+pub(super) struct Materials {
+    pub(super) own: Vec<MaterialId>,
+    pub(super) near: Vec<MaterialId>,
+}
+
+/// Meshes the chunk at `origin`, unless some of it or of a chunk around it is not generated.
+pub(super) fn mesh_chunk(
+    reader: &Reader,
+    styles: &Styles,
+    origin: I64Vec3,
+) -> Result<Option<ChunkMesh>> {
+    for step in neighbourhood() {
+        let corner = origin + step.as_i64vec3() * CHUNK_SIDE;
+        if Region::ALL.contains(corner)
+            && reader.node_at(corner, Level::CHUNK)?.summary()?.has_unset()
+        {
+            return Ok(None);
+        }
+    }
+    let bricks = Bricks::read(reader, styles, origin)?;
+    let mut is_smooth = false;
+    if bricks.may_be_smooth {
+        let around = Region::clamped(origin - SMOOTH_REACH, origin + CHUNK_SIDE + SMOOTH_REACH);
+        reader.crossings(around, |_, _| is_smooth = true)?;
+    }
+    let mesh = ChunkMesh { origin, ..ChunkMesh::default() };
+    let mut builder = Builder { bricks: &bricks, styles, is_smooth, greedy: Greedy::new(), mesh };
+    for (y, z) in (0..BRICKS).flat_map(|z| (0..BRICKS).map(move |y| (y, z))) {
+        (0..BRICKS).for_each(|x| builder.add_brick(IVec3::new(x, y, z)));
+    }
+    if is_smooth {
+        builder.add_smooth_ground(reader)?;
+    }
+    Ok(Some(builder.finish()))
+}
+
+impl Meshed {
+    pub(super) fn new(reader: &Reader, styles: &Styles, origin: I64Vec3) -> Result<Option<Self>> {
+        let Some(mesh) = mesh_chunk(reader, styles, origin)? else { return Ok(None) };
+        let around = Region::clamped(origin - SMOOTH_REACH, origin + CHUNK_SIDE + SMOOTH_REACH);
+        let materials = Materials {
+            own: materials_in(reader, chunk_at(origin))?,
+            near: materials_in(reader, around)?,
+        };
+        Ok(Some(Self { mesh, materials }))
+    }
+}
+
+/// Those that the bricks which touch a region hold, whether or not they show.
+fn materials_in(reader: &Reader, region: Region) -> Result<Vec<MaterialId>> {
+    let (mut pending, mut voxels) = (vec![reader.node_at([0; 3], Level::MAX)?], BTreeSet::new());
+    while let Some(node) = pending.pop() {
+        match node.bud() {
+            _ if node.region().intersection(region).is_none() => {}
+            Some(voxel) => _ = voxels.insert(voxel),
+            None if node.level().side() == 4 => {
+                voxels.extend(node.masks()?.map(|(voxel, _)| voxel))
+            }
+            None => pending.extend(node.children()?),
+        }
+    }
+    Ok(voxels.into_iter().filter_map(Voxel::material).collect())
+}
+
+struct Builder<'a> {
+    bricks: &'a Bricks,
+    styles: &'a Styles,
+    /// Whether the ground is contoured, and so is not known to fill its cells.
+    is_smooth: bool,
+    greedy: Greedy,
+    mesh: ChunkMesh,
+}
+
+impl Builder<'_> {
+    #[inline]
+    fn add_brick(&mut self, place: IVec3) {
+        let (bricks, number) = (self.bricks, Bricks::number(place));
+        let brick = bricks.get(number);
+        if brick.solid == 0 && !brick.has_others {
+            return;
+        }
+        let around = Side::ALL.map(|side| bricks.beside(number, side));
+        let open = Side::ALL.map(|side| !facing(side, brick.solid, around[side as usize].solid));
+        let has_others = brick.has_others || around.iter().any(|it| it.has_others);
+        let exposed = open.iter().fold(0, |all, cells| all | cells);
+        for &(voxel, cells) in bricks.voxels_of(brick) {
+            let style = self.styles.of(voxel);
+            if style.is_shaped {
+                cells_of(cells).for_each(|cell| self.add_shapes(4 * place + cell, voxel));
+            } else if cells & exposed != 0 && !(self.is_smooth && voxel.is_ground()) {
+                let number = self.greedy.number(voxel);
+                for side in Side::ALL {
+                    let mut faces = cells & open[side as usize];
+                    if has_others {
+                        let hiding = |brick| self.hiding(brick, voxel, side);
+                        faces &= !facing(side, hiding(brick), hiding(around[side as usize]));
+                    }
+                    if style.blend.is_some() {
+                        faces = self.add_blended(place, voxel, side, faces);
+                    }
+                    self.greedy.add(place, side, number, faces);
+                }
+            }
+        }
+    }
+
+    /// The cells of a brick that would hide a whole `side` of `voxel`.
+    fn hiding(&self, brick: Brick, voxel: Voxel, side: Side) -> u64 {
+        let voxels = self.bricks.voxels_of(brick).iter();
+        let hiding =
+            voxels.filter(|&&(other, _)| self.styles.hides(other, voxel, side, Cover::ALL));
+        hiding.fold(0, |all, (_, cells)| all | cells)
+    }
+
+    fn add_shapes(&mut self, cell: IVec3, voxel: Voxel) {
+        let styles = self.styles;
+        for polygon in styles.look(voxel).iter().flat_map(|look| &look.geometry().polygons) {
+            let neighbour = self.bricks.voxel(cell + polygon.side.step());
+            let may_hide = !(self.is_smooth && neighbour.is_ground());
+            if polygon
+                .footprint
+                .is_some_and(|it| may_hide && styles.hides(neighbour, voxel, polygon.side, it))
+            {
+                continue;
+            }
+            let (skin, normal) = (styles.skin(voxel, polygon.part, polygon.side), polygon.normal);
+            let corner = |place: usize| cell.as_vec3() + polygon.corners[place];
+            let (arrays, mut next) = (self.arrays_of(voxel), 1);
+            let first = arrays.positions.len();
+            while next + 2 < polygon.corners.len() {
+                arrays.push([0, next, next + 1, next + 2].map(corner), [normal; 4], skin);
+                next += 2;
+            }
+            if next + 1 < polygon.corners.len() {
+                arrays.push([0, next, next + 1].map(corner), [normal; 3], skin);
+            }
+            let count = arrays.positions.len() - first;
+            self.blend_last(count, cell, voxel, polygon.side);
+        }
+    }
+
+    /// Adds those of a brick's faces that blend with a neighbour, and returns the others.
+    fn add_blended(&mut self, place: IVec3, voxel: Voxel, side: Side, mut faces: u64) -> u64 {
+        for within in cells_of(faces) {
+            let cell = 4 * place + within;
+            if self.blend_of(cell, voxel, side).is_some() {
+                let (skin, normal) = (self.styles.skin(voxel, 0, side), side.step().as_vec3());
+                self.arrays_of(voxel).push(
+                    Rectangle::of_cell(cell, side).corners(side),
+                    [normal; 4],
+                    skin,
+                );
+                self.blend_last(4, cell, voxel, side);
+                faces ^= 1 << within.dot(IVec3::new(1, 4, 16));
+            }
+        }
+        faces
+    }
+
+    /// The commonest other tile of its blend group around a face, and the steps to the cells that have it.
+    fn blend_of(&self, cell: IVec3, voxel: Voxel, side: Side) -> Option<(u32, Vec<IVec3>)> {
+        let (styles, group) = (self.styles, self.styles.of(voxel).blend?);
+        let region_of = |voxel| styles.skin(voxel, 0, side).region;
+        let other = |step: IVec3| {
+            let next = self.bricks.voxel(cell + step);
+            let blends = next != voxel && styles.of(next).blend == Some(group);
+            let region = blends.then(|| region_of(next))?;
+            (!styles.is_same_tile(region, region_of(voxel))).then_some((region, step))
+        };
+        let others: Vec<_> =
+            neighbourhood().filter(|it| it[side.axis()] == 0).filter_map(other).collect();
+        let steps = |region| {
+            others.iter().filter(move |it| styles.is_same_tile(it.0, region)).map(|it| it.1)
+        };
+        let &(region, _) = others.iter().max_by_key(|it| steps(it.0).count())?;
+        Some((region, steps(region).collect()))
+    }
+
+    /// A corner takes a quarter from each of the cells around it, so both sides of a border agree.
+    fn blend_last(&mut self, count: usize, cell: IVec3, voxel: Voxel, side: Side) {
+        let Some((region, steps)) = self.blend_of(cell, voxel, side) else { return };
+        self.arrays_of(voxel).blend_last(count, region, |position| {
+            let mut offset =
+                (position - cell.as_vec3() - 0.5).clamp(Vec3::splat(-0.5), Vec3::splat(0.5));
+            offset[side.axis()] = 0.0;
+            let share = |step: &IVec3| {
+                (1.0 - (offset - step.as_vec3()).abs()).max(Vec3::ZERO).element_product()
+            };
+            steps.iter().map(share).sum()
+        });
+    }
+
+    fn add_smooth_ground(&mut self, reader: &Reader) -> Result<()> {
+        let mut patch = Patch::new().without(self.styles.hidden_ground());
+        for octant in 0..8 {
+            let corner =
+                IVec3::new(octant & 1, octant >> 1 & 1, octant >> 2) * Patch::MAX_SIDE as i32;
+            let min = self.mesh.origin + corner.as_i64vec3();
+            patch.fit(reader, Region::clamped(min, min + Patch::MAX_SIDE), &Qef::default())?;
+            for face in patch.faces() {
+                let place =
+                    |vertex: u32| corner.as_vec3() + patch.vertices()[vertex as usize].position;
+                let side = Side::towards(face.outward);
+                let skin = self.styles.skin(face.voxel, 0, side);
+                self.mesh.opaque.push(face.vertices.map(place), patch.normals(face), skin);
+                self.blend_last(4, corner + face.at, face.voxel, side);
+            }
+        }
+        Ok(())
+    }
+
+    fn arrays_of(&mut self, voxel: Voxel) -> &mut Arrays {
+        if self.styles.of(voxel).is_clear {
+            &mut self.mesh.transparent
+        } else {
+            &mut self.mesh.opaque
+        }
+    }
+
+    fn finish(self) -> ChunkMesh {
+        let Self { styles, greedy, mut mesh, .. } = self;
+        let merged = greedy.merge();
+        let clear =
+            merged.runs.iter().filter(|run| styles.of(run.1).is_clear).map(|run| run.2).sum();
+        mesh.transparent.reserve(clear);
+        mesh.opaque.reserve(merged.rectangles.len() - clear);
+        let mut rectangles = merged.rectangles.iter();
+        for (side, voxel, count) in merged.runs {
+            let (skin, normals) = (styles.skin(voxel, 0, side), [side.step().as_vec3(); 4]);
+            let arrays =
+                if styles.of(voxel).is_clear { &mut mesh.transparent } else { &mut mesh.opaque };
+            rectangles
+                .by_ref()
+                .take(count)
+                .for_each(|it| arrays.push(it.corners(side), normals, skin));
+        }
+        mesh.opaque.finish();
+        mesh.transparent.finish();
+        mesh
+    }
+}

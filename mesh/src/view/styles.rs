@@ -1,0 +1,143 @@
+//! What meshing needs to know of a palette.
+
+use budwood_octree::{MaterialId, Voxel};
+use budwood_world::render::casting::{Cover, Filling, Look};
+use budwood_world::{AtlasRegion, Palette, Redefinition, Side};
+use glam::Vec3;
+
+use super::arrays::Skin;
+
+/// What a mesh is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// All that shows.
+    #[default]
+    Drawing,
+    /// All that stops a body, glass included, as opaque triangles.
+    Collision,
+}
+
+/// How a voxel is meshed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Style {
+    pub(super) is_shown: bool,
+    /// It hides only its own kind.
+    pub(super) is_clear: bool,
+    pub(super) is_shaped: bool,
+    pub(super) blend: Option<u32>,
+}
+
+pub(super) struct Styles {
+    pub(super) palette: Palette,
+    by_id: Vec<Style>,
+    /// Empty unless something blends.
+    regions: Vec<Option<AtlasRegion>>,
+}
+
+impl Style {
+    /// Whether it hides every face that touches it.
+    #[inline]
+    pub(super) fn is_solid(self) -> bool {
+        self.is_shown && !self.is_clear && !self.is_shaped
+    }
+}
+
+impl Styles {
+    pub(super) fn new(palette: &Palette, purpose: Purpose) -> Self {
+        let (mut by_id, is_drawn) = (Vec::new(), purpose == Purpose::Drawing);
+        for (id, material) in palette.iter() {
+            let look = palette.look(id);
+            let is_clear = look.map_or(!material.is_ground(), |it| it.filling == Filling::Clear);
+            by_id.resize(usize::from(id.get()), Style::default());
+            by_id.push(Style {
+                is_shown: is_drawn || material.is_collidable(),
+                is_clear: is_drawn && is_clear,
+                is_shaped: look.is_some_and(Look::is_shaped),
+                blend: look.filter(|_| is_drawn).and_then(Look::blend),
+            });
+        }
+        let blends = by_id.iter().any(|style| style.blend.is_some());
+        let regions = if blends { palette.atlas_regions() } else { Vec::new() };
+        Self { palette: palette.clone(), by_id, regions }
+    }
+
+    #[inline]
+    pub(super) fn of(&self, voxel: Voxel) -> Style {
+        voxel.material().map_or_else(Style::default, |id| self.of_id(id))
+    }
+
+    pub(super) fn blends(&self) -> bool {
+        !self.regions.is_empty()
+    }
+
+    /// The ground that is left out.
+    pub(super) fn hidden_ground(&self) -> impl Iterator<Item = MaterialId> {
+        let ground = self.palette.iter().filter(|(_, material)| material.is_ground());
+        ground.map(|(id, _)| id).filter(|&id| !self.of_id(id).is_shown)
+    }
+
+    pub(super) fn look(&self, voxel: Voxel) -> Option<&Look> {
+        self.palette.look(voxel.material()?)
+    }
+
+    /// Whether `neighbour`, which lies on a `side` of `voxel`, hides a part of that side.
+    #[inline]
+    pub(super) fn hides(&self, neighbour: Voxel, voxel: Voxel, side: Side, part: Cover) -> bool {
+        let style = self.of(neighbour);
+        let covers =
+            || self.look(neighbour).is_none_or(|it| it.cover(side.opposite()).includes(part));
+        style.is_shown && (!style.is_clear || neighbour == voxel) && covers()
+    }
+
+    pub(super) fn skin(&self, voxel: Voxel, part: u8, side: Side) -> Skin {
+        let material = voxel.material().unwrap_or_default();
+        let row = Palette::REGIONS_A_MATERIAL * u32::from(material.get());
+        let ways = match self.look(voxel) {
+            Some(look) => look.parts[usize::from(part)].tile_axes(side),
+            None => side.tile_axes(),
+        };
+        let axes: [Vec3; 2] = ways.map(|way| way.step().as_vec3());
+        Skin { material, region: row + 6 * u32::from(part) + side as u32, axes }
+    }
+
+    pub(super) fn is_same_tile(&self, a: u32, b: u32) -> bool {
+        self.regions.get(a as usize) == self.regions.get(b as usize)
+    }
+
+    /// The materials whose meshes differ from those under `earlier` styles, and how far that reaches.
+    pub(super) fn changes_since(&self, earlier: &Self) -> Vec<(MaterialId, Redefinition)> {
+        let change = |id: MaterialId| {
+            let both = [earlier, self];
+            let [old, new] = both.map(|it| it.of_id(id));
+            let looks = both.map(|it| it.palette.look(id));
+            let covers =
+                || looks.map(|it| Side::ALL.map(|side| it.map_or(Cover::ALL, |it| it.cover(side))));
+            let tiles = || {
+                both.map(|it| {
+                    let rows = Palette::REGIONS_A_MATERIAL as usize;
+                    it.regions.chunks(rows).nth(id.get().into())
+                })
+            };
+            let is_reshaped = differ(looks.map(|it| it.map(|look| Vec::from_iter(look.shapes()))));
+            if old != new
+                || new.blend.is_some() && differ(tiles())
+                || is_reshaped && differ(covers())
+            {
+                Some((id, Redefinition::Occlusion))
+            } else {
+                is_reshaped.then_some((id, Redefinition::Shape))
+            }
+        };
+        earlier.palette.iter().map(|(id, _)| id).filter_map(change).collect()
+    }
+
+    #[inline]
+    fn of_id(&self, id: MaterialId) -> Style {
+        self.by_id.get(usize::from(id.get())).copied().unwrap_or_default()
+    }
+}
+
+fn differ<T: PartialEq>([a, b]: [T; 2]) -> bool {
+    a != b
+}

@@ -1,0 +1,83 @@
+//! Writing the JSON form: one item a line, in an order that depends on the content alone.
+
+use serde::Serialize;
+
+use super::tree::{CHUNK_SIZE, MOST_PIECES, Pieces};
+use super::{FORMAT, LISTS, VERSION, invalid};
+use crate::command::{Command, material_line};
+use crate::document::{Catalog, Document};
+use crate::error::Result;
+use crate::generate::Provenance;
+use crate::palette::Palette;
+
+pub(crate) fn write(
+    document: &Document,
+    generator: Option<&Provenance>,
+    units: Option<impl Serialize>,
+) -> Result<String> {
+    let mut fields = vec![
+        field("format", &FORMAT)?,
+        field("version", &VERSION)?,
+        field("chunk_size", &CHUNK_SIZE)?,
+        field("generator", &generator)?,
+        field("units", &units)?,
+    ];
+    let Document { catalog, trees, .. } = document;
+    let line = |command| match command {
+        Command::Material { id, material } => material_line(id, material, &catalog.palette),
+        other => other.to_string(),
+    };
+    let commands = catalog.commands_since(&Catalog::of(Palette::from_materials([])));
+    let lines: Vec<_> = commands.into_iter().map(line).collect();
+    for (key, op) in LISTS {
+        let start = format!(r#"{{"op":"{op}","#);
+        let items =
+            lines.iter().filter_map(|line| Some(format!("{{{}", line.strip_prefix(&start)?)));
+        fields.push(list(key, 1, items.collect()));
+    }
+
+    let (mut layers, mut room) = (Vec::new(), MOST_PIECES);
+    for (id, layer) in catalog.layers.bottom_up() {
+        let Some(Pieces { palette, cubes, chunks }) = Pieces::of(&trees[&id], room)? else {
+            let problem =
+                "the JSON form has room for 2^18 cubes and chunks: write a box, or a pack";
+            return Err(invalid(format!("layer {id}"), problem));
+        };
+        room -= cubes.len() + chunks.len();
+        let ids: Vec<_> = palette.iter().map(|it| it.material().map(|id| id.get())).collect();
+        let own = vec![
+            field("id", &id.0)?,
+            field("name", &layer.name)?,
+            field("order", &layer.order)?,
+            field("visible", &layer.is_visible)?,
+            field("offset", &layer.offset.to_array())?,
+            field("properties", &layer.properties)?,
+            field("palette", &ids)?,
+            list("cubes", 3, cubes.iter().map(text).collect::<Result<_>>()?),
+            list("chunks", 3, chunks.iter().map(text).collect::<Result<_>>()?),
+        ];
+        layers.push(bracketed(["{", "}"], 2, own));
+    }
+    fields.push(list("layers", 1, layers));
+    Ok(bracketed(["{", "}"], 0, fields) + "\n")
+}
+
+fn text(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|error| invalid("the document", error))
+}
+
+fn field(key: &str, value: &impl Serialize) -> Result<String> {
+    Ok(format!("\"{key}\": {}", text(value)?))
+}
+
+fn list(key: &str, depth: usize, items: Vec<String>) -> String {
+    format!("\"{key}\": {}", bracketed(["[", "]"], depth, items))
+}
+
+fn bracketed([open, close]: [&str; 2], depth: usize, items: Vec<String>) -> String {
+    if items.is_empty() {
+        return format!("{open}{close}");
+    }
+    let indent = "  ".repeat(depth);
+    format!("{open}\n{indent}  {}\n{indent}{close}", items.join(&format!(",\n{indent}  ")))
+}
