@@ -46,4 +46,7 @@ pub use budwood_world as world;
 #[doc = include_str!("../docs/entities.md")]
 #[doc = include_str!("../docs/document.md")]
 #[doc = include_str!("../docs/streaming.md")]
+#[doc = include_str!("../docs/blocks.md")]
+#[doc = include_str!("../docs/views.md")]
+#[doc = include_str!("../docs/megastructure.md")]
 struct Manual;

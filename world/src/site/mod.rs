@@ -87,10 +87,12 @@ impl Site {
     /// What it alone does to a cell, if that is within its radius on every axis.
     #[inline]
     pub fn mask(&self, cell: Cell) -> Option<Mask<'_>> {
-        let way = cell.0.saturating_sub(self.cell.0).max(-I64Vec3::MAX).abs();
-        way.cmple(self.radius.as_i64vec3()).all().then(|| {
+        // Sites lie far from the ends of the integers, so a way that wraps is still long.
+        let (way, radius) = (cell.0.wrapping_sub(self.cell.0), self.radius.as_u64vec3());
+        let is_within = way.as_u64vec3().wrapping_add(radius).cmple(2 * radius);
+        (is_within.x & is_within.y & is_within.z).then(|| {
             // The half keeps a radius of 0 finite, and softens the outer shell.
-            let share = (way.as_dvec3() / (self.radius.as_dvec3() + 0.5)).max_element();
+            let share = (way.as_dvec3().abs() / (self.radius.as_dvec3() + 0.5)).max_element();
             let blend = share * share * (3.0 - 2.0 * share);
             Mask { site: self, blend, is_anchor: way == I64Vec3::ZERO }
         })
