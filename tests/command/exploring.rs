@@ -200,7 +200,9 @@ fn a_stale_swapchain_a_lost_device_and_a_lack_of_memory_are_each_got_over() {
 
 #[test]
 fn a_device_that_stays_out_of_memory_gives_way_to_the_cpu() {
-    let (folder, desktop) = faulty("");
+    let (folder, mut desktop) = faulty("");
+    // If the HUD is the first to go without, `egui-ash-renderer` forgets a buffer that has no memory.
+    desktop.tolerate("error: Vulkan validation: Validation Error: [ VUID-vkDestroyDevice-device-");
     folder.write("always", "");
     folder.write("vkAllocateMemory", OUT_OF_MEMORY);
     desktop.on_window("windowsize --sync", "1280 720");

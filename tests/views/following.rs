@@ -118,6 +118,7 @@ fn any_command(random: &mut SmallRng, world: &mut World) -> Command {
         23 => json!({"op": "clone_layer", "from": layer, "name": block}),
         24 if flip => json!({"op": "remove_layer", "id": layer}),
         24 => json!({"op": "merge_layer", "from": layer, "into": 0}),
+        25 if turn < 2 => return Command::Template(pebble().into()),
         25 => json!({"op": "save_template", "name": "t", "min": [-4, -4, -4], "max": [2, 2, 2]}),
         26 if turn == 0 => json!({"op": "remove_template", "name": "t"}),
         26 => json!({"op": "place_template", "name": "t", "at": at, "turn": turn}),

@@ -158,10 +158,7 @@ fn a_model_names_files_only_beside_or_below_itself() {
         refused.push("link.bin");
     }
     for uri in refused {
-        assert!(
-            read(uri).unwrap_err().contains("only files in or below the model's folder"),
-            "{uri}"
-        );
+        assert!(read(uri).unwrap_err().contains("only files in or below its own folder"), "{uri}");
     }
     assert!(read("the%20data").unwrap_err().contains("not a regular file"));
 }

@@ -89,7 +89,7 @@ fn the_rectangles_cover_each_face_that_shows_once_and_no_other() {
     for (arrays, is_ground) in [(&mesh.opaque, true), (&mesh.transparent, false)] {
         for (quad, [a, b, c]) in arrays.triangles().step_by(2).enumerate() {
             let normal = Vec3::from(arrays.normals[4 * quad]);
-            assert_eq!((b - a).cross(c - a).normalize(), normal);
+            assert_eq!((b - a).cross(c - a).clamp(Vec3::NEG_ONE, Vec3::ONE), normal);
             let min = (a.min(c) - normal.max(Vec3::ZERO)).as_i64vec3();
             let size = (c - a).abs().max(Vec3::ONE).as_i64vec3();
             for index in 0..size.element_product() {

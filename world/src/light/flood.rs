@@ -55,7 +55,7 @@ pub(super) struct Flood<'a, F> {
 }
 
 impl Tiles {
-    pub(super) fn retain(&mut self, mut is_kept: impl FnMut(&mut Tile) -> bool) {
+    fn retain(&mut self, mut is_kept: impl FnMut(&mut Tile) -> bool) {
         for place in (0..self.all.len()).rev() {
             if !is_kept(&mut self.all[place]) {
                 self.by_corner.remove(&self.all.swap_remove(place).corner);
@@ -83,15 +83,24 @@ impl<'a, F: Fn(Voxel) -> Matter> Flood<'a, F> {
         Self { tiles, reader, matter_of, range, losing: VecDeque::new(), giving: VecDeque::new() }
     }
 
+    /// Takes away all the light of the tiles that are out of range, and what they gave to others.
+    pub(super) fn darken_beyond(&mut self) {
+        for (place, tile) in (0..).zip(&mut self.tiles.all) {
+            if !self.range.contains(tile.corner) {
+                let lost = wall().map(|it| (Cell(place, it), tile.levels[usize::from(it)]));
+                self.losing.extend(lost.filter(|&(_, levels)| levels != Levels::DARK));
+                tile.levels.fill(Levels::DARK);
+                tile.matter.fill(Matter { emits: Levels::DARK, is_opaque: true });
+                tile.is_doubtful = true;
+            }
+        }
+    }
+
     /// Reads a tile again, and notes the cells that have changed.
     pub(super) fn reload(&mut self, corner: I64Vec3) -> Result<()> {
         let Some(&place) = self.tiles.by_corner.get(&corner) else {
             let place = self.load(corner)?;
-            let is_on_wall =
-                |index: u16| [0, 4, 8].iter().any(|shift| ((index >> shift) + 1) & 15 < 2);
-            (0..CELLS as u16)
-                .filter(|&it| is_on_wall(it))
-                .for_each(|it| self.ask_around(Cell(place, it)));
+            wall().for_each(|index| self.ask_around(Cell(place, index)));
             return Ok(());
         };
         let fresh = self.read(corner)?;
@@ -198,6 +207,11 @@ impl<'a, F: Fn(Voxel) -> Matter> Flood<'a, F> {
         self.reader.read_with(region, &mut matter[..], &self.matter_of)?;
         Ok(matter)
     }
+}
+
+/// The cells of a tile that touch another.
+fn wall() -> impl Iterator<Item = u16> {
+    (0..CELLS as u16).filter(|index| [0, 4, 8].iter().any(|shift| ((index >> shift) + 1) & 15 < 2))
 }
 
 pub(super) fn tiles_beside(corner: I64Vec3) -> [I64Vec3; 6] {

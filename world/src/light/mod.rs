@@ -174,7 +174,9 @@ impl BlockLight {
             |range: Region| Region::clamped(range.min() - TILE_SIDE, range.max() + TILE_SIDE);
         let (reach, known) = (padded(range), seen.as_ref().map(|(_, range)| padded(*range)));
         let kept = known.and_then(|known| known.intersection(reach));
-        self.tiles.retain(|tile| kept.is_some_and(|kept| kept.contains(tile.corner)));
+        if kept.is_none() {
+            self.tiles = Tiles::default();
+        }
 
         let (reader, matter) = (voxels.reader(), &self.matter);
         let matter_of = |voxel: Voxel| {
@@ -205,6 +207,7 @@ impl BlockLight {
         }
         if !stale.is_empty() || known != Some(reach) {
             let mut flood = Flood::new(&mut self.tiles, &reader, reach, matter_of);
+            flood.darken_beyond();
             stale.into_iter().try_for_each(|corner| flood.reload(corner))?;
             flood.run()?;
             self.revise();
