@@ -24,7 +24,8 @@ fn hills(chunks: i64) -> Result<World> {
     let mut edit = world.edit()?;
     let grass = edit.add_block("basic:stone", Stance::UPRIGHT)?;
     let steps = || (0..chunks).map(|it| 64 * (it - chunks / 2));
-    let corners = steps().flat_map(|x| steps().flat_map(move |z| (-2..2).map(move |y| I64Vec3::new(x, 64 * y, z))));
+    let corners = steps()
+        .flat_map(|x| steps().flat_map(move |z| (-2..2).map(move |y| I64Vec3::new(x, 64 * y, z))));
     edit.write_chunks(corners, |chunk| {
         let min = chunk.region().min();
         for (x, z) in (min.x..min.x + 64).flat_map(|x| (min.z..min.z + 64).map(move |z| (x, z))) {
@@ -38,7 +39,8 @@ fn hills(chunks: i64) -> Result<World> {
 
 /// The first air over a place within `reach` of the origin.
 fn spot(number: u32, reach: u32) -> I64Vec3 {
-    let [x, z] = [0, 1].map(|axis| i64::from(mix(2 * number + axis) % (2 * reach)) - i64::from(reach));
+    let [x, z] =
+        [0, 1].map(|axis| i64::from(mix(2 * number + axis) % (2 * reach)) - i64::from(reach));
     I64Vec3::new(x, height(x, z), z)
 }
 
@@ -56,11 +58,20 @@ fn scaling(_: &Path) -> Result<()> {
         let mut edit = world.edit()?;
         let upper = edit.add_layer("upper")?;
         edit.finish()?;
-        contenders.push((world, upper, MeshView::new(options)?, BlockLight::new(), [Vec::new(), Vec::new()]));
+        contenders.push((
+            world,
+            upper,
+            MeshView::new(options)?,
+            BlockLight::new(),
+            [Vec::new(), Vec::new()],
+        ));
     }
     for number in 0..EDITS {
         for (world, upper, view, light, times) in &mut contenders {
-            let (start, block) = (Instant::now(), if number % 40 == 0 { "basic:torch" } else { "basic:brick_stair" });
+            let (start, block) = (
+                Instant::now(),
+                if number % 40 == 0 { "basic:torch" } else { "basic:brick_stair" },
+            );
             let mut edit = world.edit()?;
             edit.select_layer(*upper)?;
             edit.build(block, Stance::UPRIGHT, Stroke::Set(spot(number, 100)))?;

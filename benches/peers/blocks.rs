@@ -34,15 +34,23 @@ fn block_mesh(label: &str, grid: &Grid) -> Result<Case> {
         I64Vec3::new(x, height(x + 32, z + 32) & -64, z)
     };
     let corners: Vec<_> = (0..64).map(corner).map(|it| it.with_y(it.y.clamp(-64, 0))).collect();
-    let [faces, peer_faces] = [64, PEER_SIDE as i64].map(|side| corners.iter().map(|&it| count_faces(grid, it, side)).sum());
+    let [faces, peer_faces] = [64, PEER_SIDE as i64]
+        .map(|side| corners.iter().map(|&it| count_faces(grid, it, side)).sum());
 
-    let (reader, mesher) = (Tree::of(grid)?.snapshot().reader(), ChunkMesher::new(&Palette::default(), Purpose::Drawing));
+    let (reader, mesher) = (
+        Tree::of(grid)?.snapshot().reader(),
+        ChunkMesher::new(&Palette::default(), Purpose::Drawing),
+    );
     let ours = || {
         let (mut area, mut seconds) = (0.0, 0.0);
         for &corner in &corners {
             let (mesh, time) = timed(|| mesher.mesh(&reader, corner));
             let mesh = mesh?.context("nothing is unset")?;
-            area += mesh.opaque.triangles().map(|[a, b, c]| f64::from((b - a).cross(c - a).length()) / 2.0).sum::<f64>();
+            area += mesh
+                .opaque
+                .triangles()
+                .map(|[a, b, c]| f64::from((b - a).cross(c - a).length()) / 2.0)
+                .sum::<f64>();
             seconds += time;
         }
         check("Budwood", area as u64, faces).map(|()| seconds)
@@ -55,22 +63,30 @@ fn block_mesh(label: &str, grid: &Grid) -> Result<Case> {
             voxels[index] = grid.get(corner + at - 1).into();
         }
         let clear = BTreeSet::new();
-        let masks = (bgm::compute_opaque_mask::<PEER_SIDE>(&voxels, &clear), bgm::compute_transparent_mask::<PEER_SIDE>(&voxels, &clear));
+        let masks = (
+            bgm::compute_opaque_mask::<PEER_SIDE>(&voxels, &clear),
+            bgm::compute_transparent_mask::<PEER_SIDE>(&voxels, &clear),
+        );
         (voxels, masks)
     };
-    let (chunks, mut mesher) = (Vec::from_iter(corners.iter().map(padded)), bgm::Mesher::<PEER_SIDE>::new());
+    let (chunks, mut mesher) =
+        (Vec::from_iter(corners.iter().map(padded)), bgm::Mesher::<PEER_SIDE>::new());
     let peer = || {
         let (mut area, mut seconds) = (0, 0.0);
         for (voxels, (opaque, clear)) in &chunks {
             seconds += timed(|| {
                 mesher.clear();
                 mesher.fast_mesh(voxels, opaque, clear)
-            }).1;
-            area += mesher.quads.iter().flatten().map(|quad| quad.width() * quad.height()).sum::<u64>();
+            })
+            .1;
+            area +=
+                mesher.quads.iter().flatten().map(|quad| quad.width() * quad.height()).sum::<u64>();
         }
-        check("binary-greedy-meshing", area, peer_faces).map(|()| seconds * faces as f64 / peer_faces as f64)
+        check("binary-greedy-meshing", area, peer_faces)
+            .map(|()| seconds * faces as f64 / peer_faces as f64)
     };
-    let [ours, peer] = race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e6 / corners.len() as f64);
+    let [ours, peer] =
+        race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e6 / corners.len() as f64);
     Ok(Case::new(label, ours, peer))
 }
 
@@ -80,6 +96,7 @@ fn cube(side: i64) -> impl Iterator<Item = I64Vec3> {
 
 fn count_faces(grid: &Grid, corner: I64Vec3, side: i64) -> u64 {
     let solid = cube(side).map(|at| corner + at).filter(|&at| grid.get(at) != 0);
-    let around = solid.flat_map(|at| I64Vec3::AXES.into_iter().flat_map(move |it| [at + it, at - it]));
+    let around =
+        solid.flat_map(|at| I64Vec3::AXES.into_iter().flat_map(move |it| [at + it, at - it]));
     around.filter(|&at| grid.get(at) == 0).count() as u64
 }
