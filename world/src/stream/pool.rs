@@ -15,6 +15,9 @@ use super::focus::Key;
 use crate::error::{Error, Result};
 use crate::generate::Maker;
 
+/// How often a worker that has left its core to the caller looks whether the step is over.
+const NAP: Duration = Duration::from_millis(1);
+
 /// One request for a chunk. A chunk that is freed and wanted again gets another ticket.
 #[derive(Clone, Copy)]
 pub(super) struct Job {
@@ -107,10 +110,9 @@ impl Pool {
     }
 
     /// Has the workers leave this many cores to others, so that the caller is not put aside just as its
-    /// budget runs out.
+    /// budget runs out. This wakes nobody, since a thread that is woken often takes its waker's core.
     pub(super) fn leave_cores(&self, others: usize) {
         self.shared.queue.lock().others = others;
-        self.shared.has_work.notify_all();
     }
 
     /// Takes the nearest result if `fits` accepts it, with others of its level if they all are uniform.
@@ -144,6 +146,7 @@ impl Pool {
         let mut queue = self.shared.queue.lock();
         let is_busy = queue.at_work > 0 || !(queue.waiting.is_empty() || self.workers.is_empty());
         if queue.done.is_empty() && is_busy {
+            self.shared.has_work.notify_all();
             self.shared.has_result.wait_for(&mut queue, timeout);
         }
     }
@@ -153,8 +156,11 @@ impl Shared {
     fn work(&self) {
         let mut queue = self.queue.lock();
         while !queue.is_closed {
-            let has_room = queue.at_work + queue.done.len() < self.capacity
-                && (queue.others == 0 || queue.at_work + queue.others < self.cores);
+            if queue.others > 0 && queue.at_work + queue.others >= self.cores {
+                self.has_work.wait_for(&mut queue, NAP);
+                continue;
+            }
+            let has_room = queue.at_work + queue.done.len() < self.capacity;
             let Some(job) = queue.waiting.pop_if(|_| has_room) else {
                 self.has_work.wait(&mut queue);
                 continue;
