@@ -230,7 +230,7 @@ fn a_redefinition_remeshes_no_more_than_it_must() {
 #[test]
 fn a_chunk_waits_for_all_its_neighbours_to_be_generated() {
     let (mut world, mut view) = (World::generated(Terrain::new(3)).unwrap(), view(128, 1));
-    let origin = world.ground_at([0; 3]).unwrap().unwrap() - I64Vec3::Y & -64;
+    let origin = (world.ground_at([0; 3]).unwrap().unwrap() - I64Vec3::Y) & -64;
     let mut world = World::generated(Terrain::new(3)).unwrap();
     let mut generate = |min: I64Vec3, max: I64Vec3| {
         world.generate(Region::new(origin + min, origin + max).unwrap()).unwrap();
