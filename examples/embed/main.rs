@@ -36,7 +36,7 @@ fn main() -> Result {
         (camera.right() * right + camera.up() * up + camera.forward() * forward).as_vec3()
     };
     let corners =
-        [ahead(-230.0, -90.0, 330.0), ahead(130.0, -130.0, 330.0), ahead(-40.0, 120.0, 350.0)];
+        [ahead(-400.0, -170.0, 470.0), ahead(0.0, -170.0, 520.0), ahead(-190.0, 110.0, 500.0)];
     let projection =
         rh::proj::vulkan::perspective_infinite_reverse(60f32.to_radians(), 16.0 / 9.0, 0.1);
     while game.renderer.stats().samples < options.samples {
