@@ -76,9 +76,9 @@ impl Arrays {
         skin: Skin,
     ) {
         let first = self.positions.len() as u32;
-        self.positions.extend_from_slice(&corners.map(|it| it.to_array()));
-        self.normals.extend_from_slice(&normals.map(|it| it.to_array()));
-        self.uvs.extend_from_slice(&corners.map(|it| skin.axes.map(|axis| axis.dot(it))));
+        self.positions.extend(corners.iter().map(Vec3::to_array));
+        self.normals.extend(normals.iter().map(Vec3::to_array));
+        self.uvs.extend(corners.iter().map(|&it| [skin.axes[0].dot(it), skin.axes[1].dot(it)]));
         self.materials.extend_from_slice(&[skin.material; N]);
         self.regions.extend_from_slice(&[skin.region; N]);
         for corner in 2..N as u32 {

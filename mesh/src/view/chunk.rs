@@ -106,26 +106,32 @@ impl Builder<'_> {
         if brick.solid == 0 && !brick.has_others {
             return;
         }
-        let around = Side::ALL.map(|side| bricks.beside(number, side));
-        let open = Side::ALL.map(|side| !facing(side, brick.solid, around[side as usize].solid));
-        let has_others = brick.has_others || around.iter().any(|it| it.has_others);
-        let exposed = open.iter().fold(0, |all, cells| all | cells);
+        let (mut open, mut exposed, mut has_others) = ([0; 6], 0, brick.has_others);
+        for side in Side::ALL {
+            let next = bricks.beside(number, side);
+            open[side as usize] = !facing(side, brick.solid, next.solid);
+            exposed |= open[side as usize];
+            has_others |= next.has_others;
+        }
+        if exposed == 0 && !brick.has_others {
+            return;
+        }
         for &(voxel, cells) in bricks.voxels_of(brick) {
             let style = self.styles.of(voxel);
             if style.is_shaped {
                 cells_of(cells).for_each(|cell| self.add_shapes(4 * place + cell, voxel));
             } else if cells & exposed != 0 && !(self.is_smooth && voxel.is_ground()) {
-                let number = self.greedy.number(voxel);
+                let kind = self.greedy.number(voxel);
                 for side in Side::ALL {
                     let mut faces = cells & open[side as usize];
                     if has_others {
                         let hiding = |brick| self.hiding(brick, voxel, side);
-                        faces &= !facing(side, hiding(brick), hiding(around[side as usize]));
+                        faces &= !facing(side, hiding(brick), hiding(bricks.beside(number, side)));
                     }
                     if style.blend.is_some() {
                         faces = self.add_blended(place, voxel, side, faces);
                     }
-                    self.greedy.add(place, side, number, faces);
+                    self.greedy.add(place, side, kind, faces);
                 }
             }
         }
