@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
-use budwood_octree::{Digest, Region, Shape};
+use budwood_octree::{Digest, Point, Ray, Region, Shape};
 use budwood_world::{Command, Edit, Error, Layer, LayerId, Origin, Random, Result, Terrain, World};
 use glam::I64Vec3;
 
@@ -304,4 +304,21 @@ fn a_refused_command_names_its_cause_and_leaves_the_edit_as_it_was() {
         (0..300).take_while(|number| edit.add_layer(&number.to_string()).is_ok()).count(),
         254
     );
+}
+
+#[test]
+fn a_pick_names_the_topmost_layer_that_shows_at_its_offset() {
+    let mut world = World::new();
+    let [lower, upper] =
+        ["a", "b"].map(|name| with_layer(&mut world, name, |edit| edit.set([0; 3], id(1))));
+    change(&mut world, |edit| edit.set([0; 3], id(2)));
+    let layer_under = |world: &World, x| {
+        let ray = Ray::new(Point::new([x, 9, 0], [0.5; 3]), [0.0, -1.0, 0.0]).unwrap();
+        world.pick(&ray).unwrap().and_then(|pick| pick.layer)
+    };
+    assert_eq!([0, 5].map(|x| layer_under(&world, x)), [Some(upper), None]);
+    change(&mut world, |edit| edit.change_layer(upper, |layer| layer.offset.x = 5));
+    assert_eq!([0, 5].map(|x| layer_under(&world, x)), [Some(lower), Some(upper)]);
+    change(&mut world, |edit| edit.change_layer(lower, |layer| layer.is_visible = false));
+    assert_eq!(layer_under(&world, 0), Some(BASE));
 }

@@ -3,7 +3,7 @@
 use budwood_octree::{Axis, Blend, Edge, Field, Point, Region, Shape, Snapshot, Store, Voxel};
 use budwood_world::{Edit, Error, Pack, Shard, Terrain, World};
 
-use crate::{change, color, cube, digest, fill, id};
+use crate::{change, color, cube, digest, fill, id, places};
 
 fn sculpt(edit: &mut Edit<'_>) -> budwood_world::Result<()> {
     let dye = edit.add_material(color(9))?;
@@ -109,4 +109,22 @@ fn a_solid_over_its_budget_is_refused_before_anything_is_generated() {
     }
     drop(edit);
     assert_eq!(world.snapshot().get([0; 3]).unwrap(), Voxel::UNSET);
+}
+
+#[test]
+fn a_callers_function_paints_just_the_ground_inside_it_and_moves_no_surface() {
+    let mut world = sculpted(World::new());
+    let before = world.stored();
+    let slope = Field::new([0; 3], cube(-16, 16), |p| (p.x + p.y + 0.25) / 2f64.sqrt());
+    change(&mut world, |edit| edit.paint_field(&slope, id(5)));
+    let (after, mut painted) = (world.stored(), 0);
+    for at in places(cube(-18, 18)) {
+        let old = before.get(at).unwrap();
+        let is_hit = cube(-16, 16).contains(at) && at.x + at.y < -1 && old.is_ground();
+        let wanted = if is_hit { Some(id(5)) } else { old.material() };
+        assert_eq!(after.get(at).unwrap().material(), wanted, "{at}");
+        painted += usize::from(is_hit);
+    }
+    assert!(painted > 1000);
+    assert_eq!(after.census().unwrap().crossings(), before.census().unwrap().crossings());
 }

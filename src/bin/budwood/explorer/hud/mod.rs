@@ -7,6 +7,8 @@ mod layers;
 mod map;
 mod marks;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod toolbar;
 
 use budwood::world::Color;

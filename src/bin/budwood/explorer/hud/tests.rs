@@ -1,0 +1,202 @@
+//! The panels, laid out with no window, read by their words and worked with a made-up mouse.
+
+use budwood::glam::I64Vec3;
+use budwood::octree::{MaterialId, Point, Region, Shape};
+use budwood::world::render::Pose;
+use budwood::world::{Cell, LayerId, Megastructure, Site, Stance, World};
+use egui::{
+    Color32, Context, Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, Rect,
+    TouchPhase, Ui, Vec2, vec2,
+};
+
+use super::{AMBER, Figures, Map, blocks, layers};
+use crate::backend::Backend;
+use crate::explorer::Setup;
+use crate::explorer::keys::Action;
+use crate::explorer::session::{Session, Start};
+
+type Show = Box<dyn FnMut(&mut Ui, &mut Session)>;
+
+struct Desk {
+    session: Session,
+    context: Context,
+    show: Show,
+    /// Each text of the last frame, with its place and colour.
+    texts: Vec<(String, Rect, Color32)>,
+}
+
+impl Desk {
+    /// The eye looks straight down.
+    fn new(world: World, eye: Point, show: impl FnMut(&mut Ui, &mut Session) + 'static) -> Self {
+        let pose =
+            Pose::LookAt { eye, target: Point::new(eye.voxel() - I64Vec3::Y, eye.fraction()) };
+        let start = Start {
+            world,
+            home: Default::default(),
+            pose,
+            view_distance: None,
+            models: Vec::new(),
+        };
+        let setup = Setup { size: [800, 600].into(), backend: Backend::Cpu, benchmark: None };
+        let mut session = Session::new(start, setup).unwrap();
+        // This ends the loading view, during which tools rest. Generated ground is not needed.
+        if session.world.recipe().is_none() {
+            session.tend().unwrap();
+        }
+        let mut desk =
+            Self { session, context: Context::default(), show: Box::new(show), texts: Vec::new() };
+        desk.send([]);
+        desk
+    }
+
+    /// A frame for each event, and half a second of frames for what follows from them.
+    fn send<const N: usize>(&mut self, events: [Event; N]) {
+        for events in events.map(|event| vec![event]).into_iter().chain(vec![Vec::new(); 30]) {
+            let input = RawInput { events, ..RawInput::default() };
+            let mut output = self.context.run_ui(input, |ui| (self.show)(ui, &mut self.session));
+            output.textures_delta.clear();
+            self.texts.clear();
+            for clipped in &output.shapes {
+                if let egui::Shape::Text(it) = &clipped.shape {
+                    let color = it.galley.job.sections[0].format.color;
+                    self.texts.push((it.galley.text().into(), it.visual_bounding_rect(), color));
+                }
+            }
+        }
+    }
+
+    #[track_caller]
+    fn find(&self, words: &str) -> (Rect, Color32) {
+        let found = self.texts.iter().find(|it| it.0.contains(words));
+        found.map(|it| (it.1, it.2)).unwrap_or_else(|| panic!("no {words} in {:#?}", self.texts))
+    }
+
+    fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        let modifiers = Modifiers::NONE;
+        let [down, up] = [(from, true), (to, false)].map(|(pos, pressed)| Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers,
+        });
+        self.send([Event::PointerMoved(from), down, Event::PointerMoved(to), up]);
+    }
+
+    fn click(&mut self, at: Pos2) {
+        self.drag(PointerButton::Primary, at, at);
+    }
+
+    #[track_caller]
+    fn press(&mut self, words: &str) {
+        self.click(self.find(words).0.center());
+    }
+
+    fn sites(&self) -> Vec<[i64; 3]> {
+        self.session.world.sites().iter().map(|site| site.cell.0.to_array()).collect()
+    }
+}
+
+fn city(cell: [i64; 3], show: impl FnMut(&mut Ui, &mut Session) + 'static) -> Desk {
+    let world = World::generated(Megastructure::new(7)).unwrap();
+    Desk::new(world, Cell::from(cell).center().into(), show)
+}
+
+/// The eye is over the floor's voxel (0, -1, 0).
+fn floor(show: fn(&mut Ui, &mut Session)) -> Desk {
+    let mut world = World::new();
+    let mut edit = world.edit().unwrap();
+    let slab = Shape::cuboid(Region::new([-9, -2, -9], [9, 0, 9]).unwrap());
+    edit.fill(&slab, MaterialId::new(3).unwrap()).and_then(|()| edit.finish()).unwrap();
+    Desk::new(world, Point::new([0, 9, 0], [0.5; 3]), show)
+}
+
+#[test]
+fn the_figures_count_sites_and_name_the_nearest_and_turn_amber_in_a_mask() {
+    let mut desk = city([0; 3], |ui, session| Figures::default().show(ui, session));
+    let biome = Megastructure::new(7).biome(Cell::from([0; 3])).to_string();
+    let add = |desk: &mut Desk, id, x, label: &str| {
+        let mut site = Site::new(id, Cell::from([x, 0, 0]));
+        site.label = label.into();
+        desk.session.edit("add", |edit| edit.add_site(site));
+        desk.send([]);
+    };
+    add(&mut desk, 0, 9, "FAR");
+    desk.find("1, nearest FAR");
+    assert_ne!(desk.find(&biome).1, AMBER);
+    add(&mut desk, 1, -1, "ÉCLAT");
+    desk.find("2, nearest ÉCLAT");
+    assert_eq!(desk.find(&format!("{biome}, in ÉCLAT")).1, AMBER);
+}
+
+#[test]
+fn the_map_places_and_removes_sites_wherever_it_is_panned_zoomed_or_sliced() {
+    for x in [0, 1 << 49] {
+        let mut map = Map::default();
+        let mut desk = city([x, 2, -5], move |ui, session| map.show(ui, session));
+        // The player is in the middle, and a cell is 16 points wide.
+        let (middle, cell) = (Pos2::new(190.0, 190.0), 16.0);
+        let aside = middle + vec2(3.0, -2.0) * cell;
+        desk.click(aside);
+        assert_eq!(desk.sites(), [[x + 3, 2, -7]]);
+        desk.click(aside);
+        assert!(desk.sites().is_empty());
+        desk.session.perform(Action::Undo);
+        assert_eq!(desk.sites(), [[x + 3, 2, -7]]);
+
+        desk.drag(PointerButton::Secondary, aside, middle);
+        desk.click(middle);
+        assert!(desk.sites().is_empty());
+
+        let (unit, phase) = (MouseWheelUnit::Point, TouchPhase::Move);
+        let delta = Vec2::Y * 200.0 * 2f32.ln();
+        desk.send([Event::MouseWheel { unit, delta, phase, modifiers: Modifiers::NONE }]);
+        let slider = desk.find("y = 2").0.left_center() - Vec2::X * 10.0;
+        desk.click(slider);
+        desk.find("y = 26");
+        desk.click(middle + Vec2::X * 8.0 * cell);
+        assert_eq!(desk.sites(), [[x + 7, 26, -7]]);
+    }
+}
+
+#[test]
+fn the_list_adds_hides_merges_and_removes_the_layers_that_tools_act_on() {
+    let mut desk = floor(layers::show);
+    let built = |desk: &Desk| {
+        let world = &desk.session.world;
+        let is_there = world.snapshot().get([0; 3]).unwrap().is_visible();
+        is_there.then(|| world.layer_at([0; 3]).unwrap())
+    };
+    desk.press("Add a layer");
+    desk.session.perform(Action::Build);
+    let upper = desk.session.world.layer_named("layer 1").unwrap();
+    assert_eq!(built(&desk), Some(upper));
+
+    let row = desk.find("layer 1").0.center().y;
+    desk.click(Pos2::new(7.0, row));
+    assert_eq!(built(&desk), None);
+    for (button, left) in [("Merge down", Some(LayerId::BASE)), ("Remove", None)] {
+        desk.session.perform(Action::Undo);
+        desk.send([]);
+        desk.press(button);
+        assert_eq!((built(&desk), desk.session.world.layers().len()), (left, 1));
+    }
+}
+
+#[test]
+fn the_block_that_is_picked_is_built_upright_or_hanging() {
+    let mut desk = floor(blocks::show);
+    // The third of the first row is no cube.
+    desk.click(desk.find("basic").0.left_bottom() + vec2(100.0, 22.0));
+    let name = desk.session.tools.block.clone().unwrap();
+    desk.session.perform(Action::Build);
+    desk.press("Upside down");
+    let hanging = desk.session.tools.stance();
+    desk.session.perform(Action::Build);
+
+    let mut edit = desk.session.world.edit().unwrap();
+    let wanted = [Stance::UPRIGHT, hanging].map(|stance| edit.add_block(&name, stance).ok());
+    drop(edit);
+    let voxels = desk.session.world.snapshot();
+    assert_eq!([0, 1].map(|y| voxels.get([0, y, 0]).unwrap().material()), wanted);
+    assert_ne!(wanted[0], wanted[1]);
+}
