@@ -48,7 +48,7 @@ pub(crate) struct Explore {
     /// The window's width and height, in pixels
     #[arg(long, value_name = "WxH", value_parser = values::size, default_value = "1280x720")]
     size: UVec2,
-    /// Draw nothing farther than this [default: the generator's, or at most 4096 under six cores]
+    /// Draw nothing farther than this [default: the generator's; else 16384, or 4096 under six cores]
     #[arg(long, value_name = "VOXELS", value_parser = values::between(0.0, f64::INFINITY))]
     #[arg(allow_negative_numbers = true)]
     view_distance: Option<f64>,

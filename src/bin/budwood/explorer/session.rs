@@ -20,7 +20,7 @@ use crate::terminal;
 
 /// The loading view waits for the ground within this many voxels.
 const NEARBY: f64 = 96.0;
-/// A machine with fewer cores generates no farther than this unless asked to.
+/// A machine with fewer cores generates no farther than this, unless the user or the generator asks.
 const MANY_CORES: usize = 6;
 const NEAR_HORIZON: f64 = 4096.0;
 /// How far tools reach in a generated world.
@@ -105,10 +105,9 @@ impl Session {
 
         let mut streaming = StreamOptions::default();
         let has_many_cores = rayon::current_num_threads() >= MANY_CORES;
+        let usual = if has_many_cores { streaming.horizon } else { NEAR_HORIZON };
         let preferred = world.render_options(camera.eye()).view_distance;
-        let usual = world.recipe().map(|_| preferred.unwrap_or(streaming.horizon));
-        let view_distance = view_distance
-            .or(usual.map(|far| if has_many_cores { far } else { far.min(NEAR_HORIZON) }));
+        let view_distance = view_distance.or(world.recipe().map(|_| preferred.unwrap_or(usual)));
         streaming.horizon = view_distance.unwrap_or(streaming.horizon);
         streaming.threads = rayon::current_num_threads();
         let (hour, quality, coarseness, debug) = (None, None, None, DebugView::Off);
@@ -377,4 +376,31 @@ impl Session {
 /// A point as `--eye` reads it, to the nearest sixteenth of a voxel.
 pub(super) fn rounded(point: Point) -> Point {
     Point::new(point.voxel(), (point.fraction() * 16.0).round() / 16.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use budwood::world::{Megastructure, Terrain};
+
+    use super::*;
+    use crate::backend::Backend;
+
+    impl Session {
+        pub(in crate::explorer) fn for_test(world: World, pose: Pose) -> Self {
+            let (home, models) = (Home::default(), Vec::new());
+            let setup = Setup { size: [800, 600].into(), backend: Backend::Cpu, benchmark: None };
+            Self::new(Start { world, home, pose, view_distance: None, models }, setup).unwrap()
+        }
+    }
+
+    #[test]
+    fn few_cores_shorten_the_view_unless_the_generator_has_chosen_it() {
+        let worlds = [World::generated(Terrain::new(3)), World::generated(Megastructure::new(7))];
+        let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let distances = worlds.map(|world| {
+            let session = || Session::for_test(world.unwrap(), View::default().pose);
+            one_core.install(|| session().options().view_distance)
+        });
+        assert_eq!(distances, [Some(4096.0), Some(8192.0)]);
+    }
 }

@@ -10,10 +10,8 @@ use egui::{
 };
 
 use super::{AMBER, Figures, Map, blocks, layers};
-use crate::backend::Backend;
-use crate::explorer::Setup;
 use crate::explorer::keys::Action;
-use crate::explorer::session::{Session, Start};
+use crate::explorer::session::Session;
 
 type Show = Box<dyn FnMut(&mut Ui, &mut Session)>;
 
@@ -30,19 +28,7 @@ impl Desk {
     fn new(world: World, eye: Point, show: impl FnMut(&mut Ui, &mut Session) + 'static) -> Self {
         let pose =
             Pose::LookAt { eye, target: Point::new(eye.voxel() - I64Vec3::Y, eye.fraction()) };
-        let start = Start {
-            world,
-            home: Default::default(),
-            pose,
-            view_distance: None,
-            models: Vec::new(),
-        };
-        let setup = Setup { size: [800, 600].into(), backend: Backend::Cpu, benchmark: None };
-        let mut session = Session::new(start, setup).unwrap();
-        // This ends the loading view, during which tools rest. Generated ground is not needed.
-        if session.world.recipe().is_none() {
-            session.tend().unwrap();
-        }
+        let session = Session::for_test(world, pose);
         let mut desk =
             Self { session, context: Context::default(), show: Box::new(show), texts: Vec::new() };
         desk.send([]);
