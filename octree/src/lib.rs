@@ -41,6 +41,7 @@ mod pattern;
 mod query;
 mod ray;
 mod reader;
+mod simd;
 mod snapshot;
 mod space;
 mod store;
@@ -59,7 +60,9 @@ pub use file::{Contents, Record};
 pub use glam;
 pub use node::Summary;
 pub use pattern::Pattern;
-pub use query::{Census, Change, Changes, Diff, DiffTotals, Digest};
+#[doc(hidden)]
+pub use query::BrickVisitor;
+pub use query::{Census, Change, Changes, Diff, DiffTotals, Digest, Sharing};
 #[doc(hidden)]
 pub use ray::casting;
 pub use ray::{Hit, Ray};

@@ -1,6 +1,4 @@
 //! Words that many threads read in place: a mapped file, or a buffer that only grows.
-//!
-//! This is the only module of the crate with `unsafe` code.
 #![allow(unsafe_code)]
 
 use std::cell::UnsafeCell;
@@ -94,7 +92,7 @@ impl AppendOnly {
     }
 
     /// Appends `words`, moving to a larger buffer if need be. Shared words stay where they are.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn extend(&mut self, words: &[u32]) {
         if self.capacity() - self.length < words.len() {
             self.reallocate(self.length / 2 + words.len() + 1024);
@@ -103,7 +101,13 @@ impl AppendOnly {
         // reads it. `&mut self` rules out another writer.
         unsafe {
             let end = self.buffer.start().add(self.length);
-            ptr::copy_nonoverlapping(words.as_ptr(), end, words.len());
+            // Most bricks are this short, and two moves are quicker than a call.
+            if let Some(rest @ 0..=3) = words.len().checked_sub(3) {
+                ptr::copy_nonoverlapping(words.as_ptr(), end, 3);
+                ptr::copy_nonoverlapping(words[rest..].as_ptr(), end.add(rest), 3);
+            } else {
+                ptr::copy_nonoverlapping(words.as_ptr(), end, words.len());
+            }
         }
         self.length += words.len();
     }

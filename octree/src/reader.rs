@@ -8,9 +8,9 @@ use glam::I64Vec3;
 use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::Id;
-use crate::query::{for_each_crossing, read_region, stored_crossing};
+use crate::query::{BrickVisitor, for_each_crossing, read_region, stored_crossing, visit_bricks};
 use crate::ray::casting::Passage;
-use crate::ray::{Atlas, Hit, Ray, cast};
+use crate::ray::{Atlas, Hit, Ray, cast, cast_all};
 use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Edge, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
@@ -22,6 +22,9 @@ const AXIS_BITS: std::ops::RangeInclusive<u32> = 2..=5;
 /// Verifying a whole chunk costs about as much as this many reads that each check their own way.
 /// So a chunk is verified once it has had that many, and reads from then on check nothing.
 const CHECKED_READS: u32 = 64;
+
+/// This many reads go down the tree together.
+const GROUP: usize = 64;
 
 #[derive(Clone, Copy, Zeroable)]
 struct Entry {
@@ -65,13 +68,27 @@ impl Reader {
     pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
         let position = position.into();
         let address = Address::of(position);
-        match self.entries.get(self.slot(address)) {
-            // Only chunks in range are entered, so a hit needs no check of the coordinate.
-            Some(entry) if entry.is_trusted_for(address) => {
-                Ok(self.tree.nodes().trusted_voxel(entry.chunk, address))
-            }
-            _ => self.get_checked(position),
+        match self.trusted_chunk(address) {
+            Some(chunk) => Ok(self.tree.nodes().trusted_voxel(chunk, address)),
+            None => self.get_checked(position),
         }
+    }
+
+    /// The voxels at many positions. Their waits for memory overlap, so scattered ones take half
+    /// as long as one by one, or less.
+    pub fn get_all(&mut self, positions: &[I64Vec3]) -> Result<Vec<Voxel>> {
+        let mut voxels = Vec::with_capacity(positions.len());
+        for group in positions.chunks(GROUP) {
+            let mut chunks = [Id::ABOVE_ROOT; GROUP];
+            for (chunk, &position) in chunks.iter_mut().zip(group) {
+                *chunk = match self.trusted_chunk(Address::of(position)) {
+                    Some(chunk) => chunk,
+                    None => Id::bud(self.get_checked(position)?),
+                };
+            }
+            self.tree.nodes().trusted_voxels(&mut chunks[..group.len()], group, &mut voxels);
+        }
+        Ok(voxels)
     }
 
     /// Reads a box into a dense array, in `[x][y][z]` order.
@@ -90,6 +107,12 @@ impl Reader {
         convert: impl FnMut(Voxel) -> T,
     ) -> Result<()> {
         read_region(&self.tree, region, values, convert)
+    }
+
+    /// Tells `visitor` about the chunk at `corner`. It is not part of the stable interface.
+    #[doc(hidden)]
+    pub fn visit_bricks(&self, corner: I64Vec3, visitor: &mut impl BrickVisitor) -> Result<()> {
+        visit_bricks(&self.tree, corner, visitor)
     }
 
     /// Where the surface cuts `edge`, or `None` unless exactly one of its ends is ground.
@@ -121,6 +144,14 @@ impl Reader {
     #[inline]
     pub fn cast(&self, ray: &Ray) -> Result<Option<Hit>> {
         self.cast_with(ray, |_| true)
+    }
+
+    /// What [`Reader::cast`] gives for each ray, bit for bit.
+    ///
+    /// Among blocks, up to 64 rays in a row that have one origin share a walk. So pass a camera's
+    /// rays in tiles of 8 x 8 pixels, which is several times as fast as one by one.
+    pub fn cast_all(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
+        cast_all(self, rays)
     }
 
     /// The first voxel along `ray` that is ground, or is open and makes `stops` return true.
@@ -157,6 +188,13 @@ impl Reader {
     /// Gives `None` if the node was collected, or more than one collection lies between the two.
     pub fn follow(&self, key: NodeKey, newer: &Self) -> Option<NodeKey> {
         self.tree.pool.follow(key.id, key.level, &newer.tree.pool).map(|id| NodeKey { id, ..key })
+    }
+
+    /// Only chunks in range are entered, so one that is found needs no check of the coordinate.
+    #[inline]
+    fn trusted_chunk(&self, address: Address) -> Option<Id> {
+        let entry = self.entries.get(self.slot(address))?;
+        entry.is_trusted_for(address).then_some(entry.chunk)
     }
 
     #[inline]

@@ -49,12 +49,23 @@ impl Quads {
             spare.lock().push(patch);
             Ok(piece)
         };
-        for batch in survey.patches.chunks(BATCH * rayon::current_num_threads()) {
-            let pieces: Vec<_> = batch.par_iter().map(fit).collect::<Result<_>>()?;
-            for (&region, (vertices, faces)) in batch.iter().zip(pieces) {
-                joiner.add(region, &vertices, &faces)?;
+        // One batch is joined while the next is fitted, so the last turn has none to fit.
+        let (mut fitted, mut pieces): (&[Region], Vec<(Vec<_>, Vec<_>)>) = (&[], Vec::new());
+        for batch in survey.patches.chunks(BATCH * rayon::current_num_threads()).chain([&[][..]]) {
+            let (joined, next) = rayon::join(
+                || {
+                    fitted
+                        .iter()
+                        .zip(&pieces)
+                        .try_for_each(|(&at, it)| joiner.add(at, &it.0, &it.1))
+                },
+                || batch.par_iter().with_max_len(1).map(fit).collect::<Result<_>>(),
+            );
+            joined?;
+            if !batch.is_empty() {
+                advance(batch.len());
             }
-            advance(batch.len());
+            (fitted, pieces) = (batch, next?);
         }
         Ok(joiner.quads)
     }
@@ -63,7 +74,8 @@ impl Quads {
     pub(crate) fn into_triangles(self) -> (Mesh, Vec<I64Vec3>) {
         let halves: Vec<_> =
             self.faces.into_par_iter().map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-        let materials: Vec<_> = self.materials.into_iter().map(|material| [material; 2]).collect();
+        let materials: Vec<_> =
+            self.materials.into_par_iter().map(|material| [material; 2]).collect();
         let (triangles, materials) = (halves.into_flattened(), materials.into_flattened());
         (Mesh { origin: self.origin, positions: self.positions, triangles, materials }, self.cells)
     }

@@ -1,7 +1,11 @@
 //! A chunk's triangles, as a rasteriser wants them.
 
 use budwood_octree::MaterialId;
+use budwood_world::Side;
+use fearless_simd::{Level, dispatch, f32x8, f32x16, prelude::*};
 use glam::{I64Vec3, Vec3};
+
+use super::greedy::Rectangle;
 
 /// The mesh of one chunk of 64 voxels a side.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -84,6 +88,35 @@ impl Arrays {
         for corner in 2..N as u32 {
             self.indices.extend_from_slice(&[first, first + corner - 1, first + corner]);
         }
+    }
+
+    /// Adds rectangles that have one side and skin.
+    pub(super) fn push_rectangles(&mut self, rectangles: &[Rectangle], side: Side, skin: Skin) {
+        let (end, normals) =
+            (self.positions.len() + 4 * rectangles.len(), [side.step().as_vec3().to_array(); 4]);
+        // Each number is a sum of a rectangle's five, so the corners of unit ones give the weights.
+        let (mut to_positions, mut to_uvs) = ([[0.0; 16]; 5], [[0.0; 8]; 5]);
+        for (term, unit) in Rectangle::UNITS.into_iter().enumerate() {
+            for (number, corner) in unit.corners(side).into_iter().enumerate() {
+                corner.write_to_slice(&mut to_positions[term][3 * number..]);
+                to_uvs[term][2 * number] = skin.axes[0].dot(corner);
+                to_uvs[term][2 * number + 1] = skin.axes[1].dot(corner);
+            }
+        }
+        dispatch!(Level::new(), simd => for rectangle in rectangles {
+            let (mut positions, mut uvs) = (f32x16::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+            for (term, value) in rectangle.terms().into_iter().enumerate() {
+                positions = f32x16::load_array(simd, to_positions[term]).mul_add(f32::from(value), positions);
+                uvs = f32x8::load_array(simd, to_uvs[term]).mul_add(f32::from(value), uvs);
+            }
+            self.positions.extend_from_slice(positions.as_slice()[..12].as_chunks().0);
+            self.uvs.extend_from_slice(uvs.as_slice().as_chunks().0);
+            let at = self.positions.len() as u32 - 4;
+            self.indices.extend_from_slice(&[at, at + 1, at + 2, at, at + 2, at + 3]);
+            self.normals.extend_from_slice(&normals);
+        });
+        self.materials.resize(end, skin.material);
+        self.regions.resize(end, skin.region);
     }
 
     /// Has the last `count` vertices blend with a tile, each by what `weight` gives for its position.

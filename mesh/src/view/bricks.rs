@@ -2,7 +2,9 @@
 //!
 //! Cell `(x, y, z)` of a brick is bit `x | y << 2 | z << 4`.
 
-use budwood_octree::{CHUNK_SIDE, Level, Node, Reader, Region, Voxel};
+use std::hint::select_unpredictable;
+
+use budwood_octree::{BrickVisitor, CHUNK_SIDE, Reader, Region, Voxel};
 use budwood_world::Side;
 use glam::{I64Vec3, IVec3};
 
@@ -13,33 +15,63 @@ use crate::error::Result;
 const SIDE: i32 = CHUNK_SIDE as i32 / 4 + 2;
 const STRIDES: IVec3 = IVec3::new(1, SIDE, SIDE * SIDE);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Brick {
     /// The cells that hide all that touches them.
     pub(super) solid: u64,
-    /// Where its voxels are in the list, and how many of them show.
-    first: u32,
-    count: u16,
-    /// Whether any of them is not solid.
-    pub(super) has_others: bool,
+    entry: Entry,
 }
 
-pub(super) struct Bricks {
-    all: Vec<Brick>,
-    pub(super) voxels: Vec<(Voxel, u64)>,
-    /// Whether any of it may have a crossing.
-    pub(super) may_be_smooth: bool,
+/// Where a brick's voxels are in the list, how many of them show, and whether any of those is not solid.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Entry(u32);
+
+impl Entry {
+    const EMPTY: Self = Self(0);
+
+    #[inline(always)]
+    fn new(first: usize, end: usize, has_others: bool) -> Self {
+        Self((first << 8 | (end - first) << 1) as u32 | u32::from(has_others))
+    }
 }
 
-impl Bricks {
-    pub(super) fn read(reader: &Reader, styles: &Styles, origin: I64Vec3) -> Result<Self> {
-        let all = vec![Brick::default(); SIDE.pow(3) as usize];
-        let mut this = Self { all, voxels: Vec::with_capacity(4096), may_be_smooth: false };
-        for step in neighbourhood() {
-            let corner = origin + step.as_i64vec3() * CHUNK_SIDE;
-            this.add(reader.node_at(corner, Level::CHUNK)?, styles, step * (SIDE - 2))?;
-        }
+impl Brick {
+    /// Whether anything in it shows and is not solid.
+    #[inline(always)]
+    pub(super) fn has_others(self) -> bool {
+        self.entry.0 & 1 == 1
+    }
+}
+
+pub(super) struct Bricks<'a> {
+    styles: &'a Styles,
+    solid: Vec<u64>,
+    entries: Vec<Entry>,
+    voxels: Vec<(Voxel, u64)>,
+}
+
+impl<'a> Bricks<'a> {
+    pub(super) fn read(reader: &Reader, styles: &'a Styles, origin: I64Vec3) -> Result<Self> {
+        let count = SIDE.pow(3) as usize;
+        let (solid, entries) = (vec![0; count], vec![Entry::EMPTY; count]);
+        let mut this = Self { styles, solid, entries, voxels: Vec::with_capacity(8192) };
+        reader.visit_bricks(origin, &mut this)?;
         Ok(this)
+    }
+
+    /// A bit for each of the chunk's bricks in a row along x that may have a face.
+    #[inline(always)]
+    pub(super) fn unburied(&self, y: i32, z: i32) -> u64 {
+        let first = Self::number(IVec3::new(0, y, z));
+        let row = |step: i32| &self.solid[first.wrapping_add_signed(step as isize)..][..16];
+        let rows =
+            [row(0), row(1), row(-1), row(SIDE), row(-SIDE), row(STRIDES.z), row(-STRIDES.z)];
+        let mut unburied = 0;
+        for (x, entry) in self.entries[first..][..16].iter().enumerate() {
+            let everywhere = rows.iter().fold(u64::MAX, |all, row| all & row[x]);
+            unburied |= u64::from((everywhere != u64::MAX) & (entry.0 & 0xFF != 0)) << x;
+        }
+        unburied
     }
 
     /// The number of the brick at a place, which counts bricks from the chunk's corner.
@@ -50,66 +82,71 @@ impl Bricks {
 
     #[inline]
     pub(super) fn get(&self, number: usize) -> Brick {
-        self.all[number]
+        Brick { solid: self.solid[number], entry: self.entries[number] }
     }
 
     #[inline]
     pub(super) fn beside(&self, number: usize, side: Side) -> Brick {
-        self.all[number.wrapping_add_signed(side.step().dot(STRIDES) as isize)]
+        self.get(number.wrapping_add_signed(side.step().dot(STRIDES) as isize))
     }
 
     /// Each voxel of a brick that shows, with its cells.
     #[inline]
     pub(super) fn voxels_of(&self, brick: Brick) -> &[(Voxel, u64)] {
-        &self.voxels[brick.first as usize..][..brick.count.into()]
+        &self.voxels[brick.entry.0 as usize >> 8..][..brick.entry.0 as usize >> 1 & 127]
     }
 
     /// The voxel in a cell, from the chunk's corner; or air if it does not show.
     pub(super) fn voxel(&self, cell: IVec3) -> Voxel {
         let bit = (cell & 3).dot(IVec3::new(1, 4, 16));
-        let voxels = self.voxels_of(self.all[Self::number(cell >> 2)]);
+        let voxels = self.voxels_of(self.get(Self::number(cell >> 2)));
         voxels.iter().find(|(_, mask)| mask >> bit & 1 == 1).map_or(Voxel::AIR, |&(voxel, _)| voxel)
     }
 
-    fn add(&mut self, node: Node<'_>, styles: &Styles, place: IVec3) -> Result<()> {
-        let width = (node.level().side() / 4) as i32;
-        let (min, max) = (place.max(IVec3::NEG_ONE), (place + width).min(IVec3::splat(SIDE - 1)));
-        if min.cmpge(max).any() || node.bud() == Some(Voxel::AIR) {
-            return Ok(());
+    /// Lists the voxels that show. Which those are changes at random, so there is no branch on it.
+    #[inline(always)]
+    fn add(&mut self, masks: &[(Voxel, u64)]) -> Brick {
+        let (first, mut solid, mut others) = (self.voxels.len(), 0, 0);
+        let mut end = first;
+        self.voxels.extend_from_slice(masks);
+        for &(voxel, mask) in masks {
+            let style = self.styles.of(voxel);
+            let shown = select_unpredictable(style.is_shown, mask, 0);
+            solid |= select_unpredictable(style.is_solid(), mask, 0);
+            others |= shown;
+            self.voxels[end] = (voxel, mask);
+            end += usize::from(shown != 0);
         }
-        if let Some(voxel) = node.bud() {
-            let brick = self.brick([(voxel, u64::MAX)].into_iter(), styles);
-            for (y, z) in (min.z..max.z).flat_map(|z| (min.y..max.y).map(move |y| (y, z))) {
-                let row = Self::number(IVec3::new(min.x, y, z));
-                self.all[row..][..(max.x - min.x) as usize].fill(brick);
+        self.voxels.truncate(end);
+        Brick { solid, entry: Entry::new(first, end, others != solid) }
+    }
+}
+
+impl BrickVisitor for Bricks<'_> {
+    #[inline(always)]
+    fn buds(&mut self, min: IVec3, max: IVec3, voxel: Voxel) {
+        let Brick { solid, entry } = self.add(&[(voxel, u64::MAX)]);
+        let mut fill = |width: usize| {
+            for z in min.z..max.z {
+                for y in min.y..max.y {
+                    let row = Self::number(IVec3::new(min.x, y, z));
+                    self.solid[row..][..width].fill(solid);
+                    self.entries[row..][..width].fill(entry);
+                }
             }
-        } else if width == 1 {
-            self.all[Self::number(place)] = self.brick(node.masks()?, styles);
-        } else {
-            if node.level() == Level::CHUNK {
-                self.may_be_smooth |= node.summary()?.has_crossings();
-            }
-            for (octant, child) in (0..).zip(node.children()?) {
-                let offset = IVec3::new(octant & 1, octant >> 1 & 1, octant >> 2) * (width / 2);
-                self.add(child, styles, place + offset)?;
-            }
+        };
+        // Most rows are short, and a loop of unknown length would spend longer starting than storing.
+        match max.x - min.x {
+            1 => fill(1),
+            2 => fill(2),
+            width => fill(width as usize),
         }
-        Ok(())
     }
 
-    #[inline]
-    fn brick(&mut self, voxels: impl Iterator<Item = (Voxel, u64)>, styles: &Styles) -> Brick {
-        let mut brick = Brick { first: self.voxels.len() as u32, ..Brick::default() };
-        for (voxel, mask) in voxels {
-            let style = styles.of(voxel);
-            if style.is_shown {
-                self.voxels.push((voxel, mask));
-                brick.count += 1;
-                brick.solid |= if style.is_solid() { mask } else { 0 };
-                brick.has_others |= !style.is_solid();
-            }
-        }
-        brick
+    #[inline(always)]
+    fn brick(&mut self, place: IVec3, masks: &[(Voxel, u64)]) {
+        let number = Self::number(place);
+        Brick { solid: self.solid[number], entry: self.entries[number] } = self.add(masks);
     }
 }
 
@@ -127,9 +164,17 @@ pub(super) fn facing(side: Side, own: u64, next: u64) -> u64 {
 
 /// The cells whose bits are set.
 pub(super) fn cells_of(mask: u64) -> impl Iterator<Item = IVec3> {
-    let rests = std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)));
-    let bits = rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as i32);
-    bits.map(|bit| IVec3::new(bit & 3, bit >> 2 & 3, bit >> 4))
+    bits_of(mask).map(|bit| IVec3::new(bit & 3, bit >> 2 & 3, bit >> 4))
+}
+
+/// The numbers of a mask's bits, lowest first.
+#[inline(always)]
+pub(super) fn bits_of(mut mask: u64) -> impl Iterator<Item = i32> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as i32)?;
+        mask &= mask - 1;
+        Some(lowest)
+    })
 }
 
 /// The 27 steps of at most one on each axis.

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use budwood_octree::{CHUNK_SIDE, Level, MaterialId, Patch, Qef, Reader, Region, Voxel};
 use budwood_world::Side;
 use budwood_world::render::casting::Cover;
+use fearless_simd::dispatch;
 use glam::{I64Vec3, IVec3, Vec3};
 
 use super::arrays::{Arrays, ChunkMesh};
-use super::bricks::{Brick, Bricks, cells_of, chunk_at, facing, neighbourhood};
+use super::bricks::{Brick, Bricks, bits_of, cells_of, chunk_at, facing, neighbourhood};
 use super::greedy::{Greedy, Rectangle};
 use super::styles::Styles;
 use crate::error::Result;
@@ -36,25 +37,22 @@ pub(super) fn mesh_chunk(
     styles: &Styles,
     origin: I64Vec3,
 ) -> Result<Option<ChunkMesh>> {
-    for step in neighbourhood() {
-        let corner = origin + step.as_i64vec3() * CHUNK_SIDE;
-        if Region::ALL.contains(corner)
-            && reader.node_at(corner, Level::CHUNK)?.summary()?.has_unset()
-        {
+    let (mut may_be_smooth, mut is_smooth) = (false, false);
+    for corner in neighbourhood().map(|step| origin + step.as_i64vec3() * CHUNK_SIDE) {
+        let summary = reader.node_at(corner, Level::CHUNK)?.summary()?;
+        if summary.has_unset() && Region::ALL.contains(corner) {
             return Ok(None);
         }
+        may_be_smooth |= summary.has_crossings();
     }
     let bricks = Bricks::read(reader, styles, origin)?;
-    let mut is_smooth = false;
-    if bricks.may_be_smooth {
+    if may_be_smooth {
         let around = Region::clamped(origin - SMOOTH_REACH, origin + CHUNK_SIDE + SMOOTH_REACH);
         reader.crossings(around, |_, _| is_smooth = true)?;
     }
     let mesh = ChunkMesh { origin, ..ChunkMesh::default() };
     let mut builder = Builder { bricks: &bricks, styles, is_smooth, greedy: Greedy::new(), mesh };
-    for (y, z) in (0..BRICKS).flat_map(|z| (0..BRICKS).map(move |y| (y, z))) {
-        (0..BRICKS).for_each(|x| builder.add_brick(IVec3::new(x, y, z)));
-    }
+    dispatch!(fearless_simd::Level::new(), _ => builder.add_bricks());
     if is_smooth {
         builder.add_smooth_ground(reader)?;
     }
@@ -90,7 +88,7 @@ fn materials_in(reader: &Reader, region: Region) -> Result<Vec<MaterialId>> {
 }
 
 struct Builder<'a> {
-    bricks: &'a Bricks,
+    bricks: &'a Bricks<'a>,
     styles: &'a Styles,
     /// Whether the ground is contoured, and so is not known to fill its cells.
     is_smooth: bool,
@@ -99,21 +97,29 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    #[inline]
+    #[inline(always)]
+    fn add_bricks(&mut self) {
+        for z in 0..BRICKS {
+            for y in 0..BRICKS {
+                for x in bits_of(self.bricks.unburied(y, z)) {
+                    self.add_brick(IVec3::new(x, y, z));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
     fn add_brick(&mut self, place: IVec3) {
         let (bricks, number) = (self.bricks, Bricks::number(place));
         let brick = bricks.get(number);
-        if brick.solid == 0 && !brick.has_others {
-            return;
-        }
-        let (mut open, mut exposed, mut has_others) = ([0; 6], 0, brick.has_others);
+        let (mut open, mut exposed, mut has_others) = ([0; 6], 0, brick.has_others());
         for side in Side::ALL {
             let next = bricks.beside(number, side);
             open[side as usize] = !facing(side, brick.solid, next.solid);
             exposed |= open[side as usize];
-            has_others |= next.has_others;
+            has_others |= next.has_others();
         }
-        if exposed == 0 && !brick.has_others {
+        if exposed & brick.solid == 0 && !brick.has_others() {
             return;
         }
         for &(voxel, cells) in bricks.voxels_of(brick) {
@@ -121,18 +127,25 @@ impl Builder<'_> {
             if style.is_shaped {
                 cells_of(cells).for_each(|cell| self.add_shapes(4 * place + cell, voxel));
             } else if cells & exposed != 0 && !(self.is_smooth && voxel.is_ground()) {
-                let kind = self.greedy.number(voxel);
-                for side in Side::ALL {
-                    let mut faces = cells & open[side as usize];
-                    if has_others {
-                        let hiding = |brick| self.hiding(brick, voxel, side);
-                        faces &= !facing(side, hiding(brick), hiding(bricks.beside(number, side)));
-                    }
-                    if style.blend.is_some() {
-                        faces = self.add_blended(place, voxel, side, faces);
-                    }
-                    self.greedy.add(place, side, kind, faces);
+                let mut faces = open;
+                faces.iter_mut().for_each(|faces| *faces &= cells);
+                if has_others || style.blend.is_some() {
+                    self.sift(place, voxel, &mut faces);
                 }
+                self.greedy.add(place, voxel, &faces);
+            }
+        }
+    }
+
+    /// Takes out the faces that a neighbour which is not solid hides, and adds those that blend.
+    fn sift(&mut self, place: IVec3, voxel: Voxel, faces: &mut [u64; 6]) {
+        let (bricks, number) = (self.bricks, Bricks::number(place));
+        for (side, faces) in Side::ALL.into_iter().zip(faces) {
+            let hiding = |brick| self.hiding(brick, voxel, side);
+            *faces &=
+                !facing(side, hiding(bricks.get(number)), hiding(bricks.beside(number, side)));
+            if self.styles.of(voxel).blend.is_some() {
+                *faces = self.add_blended(place, voxel, side, *faces);
             }
         }
     }
@@ -257,15 +270,12 @@ impl Builder<'_> {
             merged.runs.iter().filter(|run| styles.of(run.1).is_clear).map(|run| run.2).sum();
         mesh.transparent.reserve(clear);
         mesh.opaque.reserve(merged.rectangles.len() - clear);
-        let mut rectangles = merged.rectangles.iter();
+        let mut rectangles = merged.rectangles.as_slice();
         for (side, voxel, count) in merged.runs {
-            let (skin, normals) = (styles.skin(voxel, 0, side), [side.step().as_vec3(); 4]);
             let arrays =
                 if styles.of(voxel).is_clear { &mut mesh.transparent } else { &mut mesh.opaque };
-            rectangles
-                .by_ref()
-                .take(count)
-                .for_each(|it| arrays.push(it.corners(side), normals, skin));
+            let run = rectangles.split_off(..count).unwrap_or_default();
+            arrays.push_rectangles(run, side, styles.skin(voxel, 0, side));
         }
         mesh.opaque.finish();
         mesh.transparent.finish();

@@ -2,21 +2,23 @@
 
 use budwood_octree::Voxel;
 use budwood_world::Side;
+use fearless_simd::{Level, dispatch, prelude::*, u64x4};
 use glam::{IVec3, Vec3};
 
-/// The faces of one voxel on one side in one brick.
+use super::bricks::bits_of;
+
+/// The faces of one voxel in one brick.
 #[derive(Clone, Copy)]
 struct Faces {
-    cells: u64,
-    /// The brick's place across the side: along the rows, and from row to row.
-    place: [u8; 2],
+    /// By side.
+    cells: [u64; 6],
+    place: [u8; 3],
     /// The place of the voxel in [`Greedy::voxels`].
     voxel: u16,
 }
 
-/// Faces are gathered by side and by the layer of bricks that they are in.
 pub(super) struct Greedy {
-    layers: Vec<Vec<Faces>>,
+    faces: Vec<Faces>,
     voxels: Vec<Voxel>,
 }
 
@@ -41,55 +43,101 @@ const LAYERS: usize = 16;
 
 impl Greedy {
     pub(super) fn new() -> Self {
-        Self { layers: vec![Vec::new(); 6 * LAYERS], voxels: Vec::new() }
+        Self { faces: Vec::with_capacity(1024), voxels: Vec::new() }
     }
 
-    /// A number for a voxel, to add its faces by.
-    #[inline]
-    pub(super) fn number(&mut self, voxel: Voxel) -> u16 {
-        self.voxels.iter().position(|&known| known == voxel).unwrap_or_else(|| {
+    /// Adds the `cells` of a brick that have a face, by side.
+    #[inline(always)]
+    pub(super) fn add(&mut self, brick: IVec3, voxel: Voxel, cells: &[u64; 6]) {
+        let number = self.voxels.iter().position(|&known| known == voxel).unwrap_or_else(|| {
             self.voxels.push(voxel);
             self.voxels.len() - 1
-        }) as u16
+        });
+        self.faces.push(Faces {
+            cells: *cells,
+            place: brick.as_u8vec3().into(),
+            voxel: number as u16,
+        });
     }
 
+    pub(super) fn merge(self) -> Merged {
+        let mut merged =
+            Merged { rectangles: Vec::with_capacity(8 * self.faces.len()), runs: Vec::new() };
+        dispatch!(Level::new(), simd => {
+            self.merge_across::<_, 0>(simd, &mut merged);
+            self.merge_across::<_, 1>(simd, &mut merged);
+            self.merge_across::<_, 2>(simd, &mut merged);
+        });
+        merged
+    }
+
+    /// Merges the faces on both sides of one axis, for each voxel and each layer of bricks in turn.
     #[inline(always)]
-    pub(super) fn add(&mut self, brick: IVec3, side: Side, voxel: u16, cells: u64) {
-        if cells != 0 {
-            let place = ACROSS[side.axis()].map(|axis| brick[axis] as u8);
-            let layer = LAYERS * side as usize + brick[side.axis()] as usize;
-            self.layers[layer].push(Faces { cells, place, voxel });
-        }
-    }
-
-    pub(super) fn merge(mut self) -> Merged {
-        let (mut merged, mut planes) = (Merged::default(), [[0; 64]; 4]);
-        for (number, layer) in self.layers.iter_mut().enumerate() {
-            let side = Side::ALL[number / LAYERS];
-            layer.sort_unstable_by_key(|faces| faces.voxel);
-            for alike in layer.chunk_by(|a, b| a.voxel == b.voxel) {
-                let (mut used, first) = ([0u64; 4], merged.rectangles.len());
-                for faces in alike {
-                    let [column, row] = faces.place.map(|place| 4 * usize::from(place & 15));
+    fn merge_across<S: Simd, const AXIS: usize>(&self, simd: S, merged: &mut Merged) {
+        let (sorted, starts) = self.sorted(AXIS);
+        let mut planes = [[0; 64]; 4];
+        for (number, &voxel) in self.voxels.iter().enumerate() {
+            for side in [Side::ALL[2 * AXIS], Side::ALL[2 * AXIS + 1]] {
+                let first = merged.rectangles.len();
+                for (layer, span) in starts[LAYERS * number..][..=LAYERS].windows(2).enumerate() {
+                    if span[0] == span[1] {
+                        continue;
+                    }
+                    for faces in &sorted[span[0]..span[1]] {
+                        let [column, row] =
+                            [0, 1].map(|it| usize::from(faces.place[ACROSS[AXIS][it]] & 15));
+                        let cells = u64x4::splat(simd, in_planes(faces.cells[side as usize], AXIS));
+                        for (height, plane) in (0..).zip(&mut planes) {
+                            let rows = &mut plane.as_chunks_mut().0[row];
+                            let more = (cells
+                                >> (u64x4::load_array(simd, [0, 4, 8, 12]) + 16 * height))
+                                & 15;
+                            (u64x4::load_array_ref(simd, rows) | more << (4 * column as u32))
+                                .store_array(rows);
+                        }
+                    }
                     for (height, plane) in planes.iter_mut().enumerate() {
-                        let rows = rows_of(faces.cells, side.axis(), height);
-                        used[height] |= u64::from(rows != 0) * (15 << row);
-                        (0..4).for_each(|it| plane[row + it] |= (rows >> (16 * it) & 15) << column);
+                        let at = (4 * layer + height + (side as usize & 1)) as u8;
+                        take_rectangles(simd, plane, at, &mut merged.rectangles);
                     }
                 }
-                for (height, plane) in planes.iter_mut().enumerate() {
-                    let at = (4 * (number % LAYERS) + height + (side as usize & 1)) as u8;
-                    take_rectangles(plane, used[height], at, &mut merged.rectangles);
-                }
-                let voxel = self.voxels[usize::from(alike[0].voxel)];
                 merged.runs.push((side, voxel, merged.rectangles.len() - first));
             }
         }
-        merged
+    }
+
+    /// The faces by voxel and then by layer along `axis`, and where each of those starts.
+    fn sorted(&self, axis: usize) -> (Vec<&Faces>, Vec<usize>) {
+        let group =
+            |faces: &Faces| LAYERS * usize::from(faces.voxel) + usize::from(faces.place[axis]);
+        let mut starts = vec![0; LAYERS * self.voxels.len() + 2];
+        self.faces.iter().for_each(|faces| starts[group(faces) + 2] += 1);
+        (1..starts.len()).for_each(|group| starts[group] += starts[group - 1]);
+        let mut sorted = Vec::from_iter(&self.faces);
+        for faces in &self.faces {
+            let next = &mut starts[group(faces) + 1];
+            sorted[*next] = faces;
+            *next += 1;
+        }
+        (sorted, starts)
     }
 }
 
 impl Rectangle {
+    /// For each of the [terms](Rectangle::terms), a rectangle in which it is 1 and the others are 0.
+    pub(super) const UNITS: [Self; 5] = [
+        Self { height: 1, corner: [0, 0], size: [0, 0] },
+        Self { height: 0, corner: [1, 0], size: [0, 0] },
+        Self { height: 0, corner: [0, 1], size: [0, 0] },
+        Self { height: 0, corner: [0, 0], size: [1, 0] },
+        Self { height: 0, corner: [0, 0], size: [0, 1] },
+    ];
+
+    #[inline(always)]
+    pub(super) fn terms(self) -> [u8; 5] {
+        [self.height, self.corner[0], self.corner[1], self.size[0], self.size[1]]
+    }
+
     /// The face of one cell.
     pub(super) fn of_cell(cell: IVec3, side: Side) -> Self {
         let height = cell[side.axis()] as u8 + (side as u8 & 1);
@@ -111,30 +159,31 @@ impl Rectangle {
     }
 }
 
-/// One plane of a brick's cells, as four rows of four bits that lie 16 bits apart.
+/// A brick's cells as four planes across `axis`, each of four rows of four bits.
 #[inline(always)]
-fn rows_of(cells: u64, axis: usize, height: usize) -> u64 {
-    const ROWS: u64 = 0x000F_000F_000F_000F;
+fn in_planes(cells: u64, axis: usize) -> u64 {
+    let swap = |mask: u64, low: u64, distance: u32| {
+        let moved = (mask ^ mask >> distance) & low;
+        mask ^ moved ^ moved << distance
+    };
+    let swap_x_and_y = |mask| swap(swap(mask, 0x0A0A_0A0A_0A0A_0A0A, 3), 0x00CC_00CC_00CC_00CC, 6);
+    let swap_y_and_z =
+        |mask| swap(swap(mask, 0x0000_F0F0_0000_F0F0, 12), 0x0000_0000_FF00_FF00, 24);
     match axis {
-        0 => {
-            let sparse = cells >> height & 0x1111_1111_1111_1111;
-            let pairs = (sparse | sparse >> 3) & 0x0303_0303_0303_0303;
-            (pairs | pairs >> 6) & ROWS
-        }
-        1 => cells >> (4 * height) & ROWS,
-        _ => {
-            let dense = cells >> (16 * height) & 0xFFFF;
-            let halves = (dense | dense << 24) & 0x0000_00FF_0000_00FF;
-            (halves | halves << 12) & ROWS
-        }
+        0 => swap_y_and_z(swap_x_and_y(cells)),
+        1 => swap_y_and_z(cells),
+        _ => cells,
     }
 }
 
-/// Empties a plane, of which only the rows in `used` have anything.
-fn take_rectangles(plane: &mut [u64; 64], mut used: u64, height: u8, out: &mut Vec<Rectangle>) {
-    while used != 0 {
-        let row = used.trailing_zeros() as usize;
-        used &= used - 1;
+/// Empties a plane.
+#[inline(always)]
+fn take_rectangles<S: Simd>(simd: S, plane: &mut [u64; 64], height: u8, out: &mut Vec<Rectangle>) {
+    let mut used = 0;
+    for (number, rows) in plane.as_chunks().0.iter().enumerate() {
+        used |= u64x4::load_array_ref(simd, rows).simd_ne(0).to_bitmask() << (4 * number);
+    }
+    for row in bits_of(used).map(|row| row as usize % 64) {
         let mut left = std::mem::take(&mut plane[row]);
         while left != 0 {
             let column = left.trailing_zeros();

@@ -30,6 +30,7 @@ pub(super) struct Style {
 
 pub(super) struct Styles {
     pub(super) palette: Palette,
+    /// The last is for every id beyond the palette.
     by_id: Vec<Style>,
     /// Empty unless something blends.
     regions: Vec<Option<AtlasRegion>>,
@@ -39,7 +40,7 @@ impl Style {
     /// Whether it hides every face that touches it.
     #[inline]
     pub(super) fn is_solid(self) -> bool {
-        self.is_shown && !self.is_clear && !self.is_shaped
+        self.is_shown & !self.is_clear & !self.is_shaped
     }
 }
 
@@ -57,14 +58,15 @@ impl Styles {
                 blend: look.filter(|_| is_drawn).and_then(Look::blend),
             });
         }
+        by_id.push(Style::default());
         let blends = by_id.iter().any(|style| style.blend.is_some());
         let regions = if blends { palette.atlas_regions() } else { Vec::new() };
         Self { palette: palette.clone(), by_id, regions }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(&self, voxel: Voxel) -> Style {
-        voxel.material().map_or_else(Style::default, |id| self.of_id(id))
+        self.of_id(voxel.material().unwrap_or(MaterialId::AIR))
     }
 
     pub(super) fn blends(&self) -> bool {
@@ -132,9 +134,9 @@ impl Styles {
         earlier.palette.iter().map(|(id, _)| id).filter_map(change).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     fn of_id(&self, id: MaterialId) -> Style {
-        self.by_id.get(usize::from(id.get())).copied().unwrap_or_default()
+        self.by_id[usize::from(id.get()).min(self.by_id.len() - 1)]
     }
 }
 

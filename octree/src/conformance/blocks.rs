@@ -69,15 +69,19 @@ fn agree(a: Option<Hit>, b: Option<Hit>) -> bool {
     }
 }
 
-/// From inside and outside the scene.
+/// From inside and outside the scene. The last third are in fans of 64, as a camera's are.
 fn random_rays(random: &mut SmallRng) -> Vec<Probe> {
     let mut point =
         |margin: f64| CORNER.as_dvec3() + random_point(random, -margin..SIDE as f64 + margin);
-    let probe = |number: usize| {
-        let origin = point([0.0, 20.0, 200.0][number % 3]);
-        (origin, point(10.0) - origin)
-    };
-    (0..RANDOM_RAYS).map(probe).collect()
+    let mut probes: Vec<Probe> = Vec::with_capacity(RANDOM_RAYS);
+    for number in 0..RANDOM_RAYS {
+        let (origin, target) = (point([0.0, 20.0, 200.0][number % 3]), point(10.0));
+        probes.push(match probes.get(number & !63) {
+            Some(&(eye, middle)) if 3 * number > 2 * RANDOM_RAYS => (eye, middle + target / 16.0),
+            _ => (origin, target - origin),
+        });
+    }
+    probes
 }
 
 /// The 26 directions of a cube, with zeros of both signs, from voxels' centres, faces, edges and

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::field::Overlap;
-use crate::node::{Brick, Draft, Id, Nodes, Part};
+use crate::node::{Brick, Children, Draft, Id, Nodes, Part, bits_of};
 use crate::space::{Cube, Level};
 use crate::voxel::Voxel;
 
@@ -33,10 +33,41 @@ pub(crate) trait Brush {
 
     /// Edits a brick that is partly covered, and tells whether it changed.
     fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool>;
+
+    /// Does the work of [`Brush::cover`] for all the children of a branch, if that is quicker:
+    /// replaces those that it covers, and gives a bit for each that it covers partly.
+    #[inline]
+    fn cover_children(&mut self, _children: &mut [Id; 8], _cube: Cube) -> Option<u8> {
+        None
+    }
+
+    /// Drafts what a brick that is partly covered becomes. A brush may know a shorter way.
+    #[inline]
+    fn repaint_brick(
+        &mut self,
+        nodes: Nodes<'_>,
+        draft: &mut Draft,
+        old: Id,
+        cube: Cube,
+    ) -> Result<Part> {
+        repaint_unpacked(nodes, draft, old, cube, self)
+    }
+}
+
+/// The way to repaint a brick that always works.
+pub(super) fn repaint_unpacked(
+    nodes: Nodes<'_>,
+    draft: &mut Draft,
+    old: Id,
+    cube: Cube,
+    brush: &mut (impl Brush + ?Sized),
+) -> Result<Part> {
+    let mut brick = nodes.brick(old)?;
+    Ok(if brush.paint(&mut brick, cube)? { draft.brick(&mut brick) } else { Part::Ready(old) })
 }
 
 /// Drafts what the node `old`, which fills `cube`, becomes under `brush`.
-#[inline]
+#[inline(always)]
 pub(crate) fn repaint(
     nodes: Nodes<'_>,
     draft: &mut Draft,
@@ -51,6 +82,7 @@ pub(crate) fn repaint(
     }
 }
 
+#[inline(always)]
 fn repaint_inside(
     nodes: Nodes<'_>,
     draft: &mut Draft,
@@ -59,19 +91,37 @@ fn repaint_inside(
     brush: &mut impl Brush,
 ) -> Result<Part> {
     if cube.level == Level::BRICK {
-        let mut brick = nodes.brick(old)?;
-        return Ok(if brush.paint(&mut brick, cube)? {
-            draft.brick(&mut brick)
-        } else {
-            Part::Ready(old)
-        });
+        brush.repaint_brick(nodes, draft, old, cube)
+    } else {
+        repaint_branch(nodes, draft, old, cube, brush)
     }
-    let children = nodes.children(old)?;
-    let mut parts = children.map(Part::Ready);
-    for (octant, part) in parts.iter_mut().enumerate() {
-        *part = repaint(nodes, draft, children[octant], cube.child(octant), brush)?;
+}
+
+fn repaint_branch(
+    nodes: Nodes<'_>,
+    draft: &mut Draft,
+    old: Id,
+    cube: Cube,
+    brush: &mut impl Brush,
+) -> Result<Part> {
+    let before = if old.is_bud() { [old; 8] } else { *nodes.stored_children(old)? };
+    if !old.is_bud() {
+        // Even those that stay are read, for the new summary.
+        before.into_iter().for_each(|child| nodes.prefetch(child));
     }
-    Ok(draft.rebuilt((old, children), parts, cube.level))
+    let mut covered = before;
+    let partly = brush.cover_children(&mut covered, cube);
+    let mut children = Children::ready(covered);
+    for octant in bits_of(partly.unwrap_or(u8::MAX).into()).map(|octant| octant as usize % 8) {
+        let (old, cube) = (before[octant], cube.child(octant));
+        let part = match if partly.is_some() { Cover::Partly } else { brush.cover(old, cube) } {
+            Cover::Nothing => continue,
+            Cover::All(id) => Part::Ready(id),
+            Cover::Partly => repaint_inside(nodes, draft, old, cube, brush)?,
+        };
+        children.set(octant, part);
+    }
+    Ok(draft.rebuilt((old, before), children, cube.level))
 }
 
 /// Splits an edit into independent jobs, in the order of a walk: the chunks that it crosses, and

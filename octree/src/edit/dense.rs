@@ -1,32 +1,53 @@
-//! Turning one chunk of a dense array into bricks.
+//! Turning chunks of a dense array into bricks.
 //!
-//! The array is read once, in strips of sixteen whole rows, which is the order that memory likes.
+//! The array is read once, in strips of sixteen long rows, which is the order that memory likes.
 //! Most strips and bricks turn out to be uniform, and cost only a vector comparison.
 
+use fearless_simd::{dispatch, prelude::*, u8x64};
 use glam::I64Vec3;
 
-use super::brush::{Brush, Cover};
+use super::brush::{Brush, Cover, repaint_unpacked};
 use super::queue::{Placed, Queue};
 use crate::chunk::Chunk;
 use crate::crossing::Crossing;
 use crate::error::Result;
-use crate::node::{Brick, Id, brick_mask, mask_of, swap_x_and_z};
+use crate::node::{Brick, Draft, Id, Nodes, Part, bits_of, brick_mask, swap_x_and_z};
 use crate::pattern::{Bricks, Content};
-use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Level, Region};
+use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Level, Region, Run};
 use crate::voxel::Voxel;
 
 const ROW: usize = CHUNK_SIDE as usize;
 
-/// What the array does to one brick.
+/// What the array does to one brick: the voxel that fills it, nothing, or which masks it paints.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stroke {
-    Nothing,
-    All(Voxel),
-    /// Paints `count` masks, from number `first` on.
-    Masks {
-        first: u32,
-        count: u8,
-    },
+struct Stroke(u32);
+
+impl Stroke {
+    const NOTHING: Self = Self(1 << 16);
+
+    #[inline(always)]
+    fn all(voxel: Option<Voxel>) -> Self {
+        voxel.map_or(Self::NOTHING, |voxel| Self(voxel.bits().into()))
+    }
+
+    /// Paints the masks from number `first` up to `end`. A chunk has at most 2^18.
+    #[inline(always)]
+    fn of_masks(first: usize, end: usize) -> Self {
+        if first == end { Self::NOTHING } else { Self(((end - first) << 20 | first) as u32) }
+    }
+
+    #[inline(always)]
+    fn voxel(self) -> Option<Voxel> {
+        u16::try_from(self.0).ok().map(Voxel::from_bits)
+    }
+
+    #[inline(always)]
+    fn masks(self, all: &[(Voxel, u64)]) -> &[(Voxel, u64)] {
+        match self.0 as usize >> 20 {
+            0 => &[],
+            count => &all[self.0 as usize & 0xF_FFFF..][..count],
+        }
+    }
 }
 
 /// The brush that writes an array's share of one chunk.
@@ -38,29 +59,42 @@ pub(crate) struct Dense {
 }
 
 /// Sixteen rows along z, in the order `y | x << 2`: one row of bricks.
-type Strip<T> = [[T; ROW]; 16];
+type Strip<'a, T> = [&'a [T; ROW]; 16];
 
 impl Dense {
-    /// Reads the part in `chunk` of `values`, an `[x][y][z]` array of `region`.
+    /// Reads the parts in a run of chunks of `values`, an `[x][y][z]` array of `region`.
     pub(crate) fn scan<T: Copy + PartialEq, E>(
-        chunk: Cube,
+        run: Run,
         region: Region,
         values: &[T],
         convert: impl Fn(T) -> Result<Option<Voxel>, E>,
-    ) -> Result<Self, E> {
-        let mut dense = Self::uniform(chunk, None);
-        let Some(part) = region.within(chunk).map(|local| local.moved(chunk.min())) else {
-            return Ok(dense);
+    ) -> Result<Vec<Self>, E> {
+        let mut chunks: Vec<_> = run.cubes().map(|chunk| Self::uniform(chunk, None)).collect();
+        let Some(part) = region.within(run.first).map(|it| it.moved(run.first.min())) else {
+            return Ok(chunks);
         };
-        let mut strip: Strip<T> = [[values[0]; ROW]; 16];
+        let (mut copy, row_length) = ([[values[0]; ROW]; 16], region.size().z as usize);
+        let slice_length = row_length * region.size().y as usize;
         for x in (part.min().x & !3..part.max().x).step_by(4) {
             for y in (part.min().y & !3..part.max().y).step_by(4) {
-                let corner = I64Vec3::new(x, y, chunk.min().z);
-                load(&mut strip, corner, part, region, values);
-                dense.add_strip(&strip, corner, part, &convert)?;
+                for (dense, chunk) in chunks.iter_mut().zip(run.cubes()) {
+                    let corner = I64Vec3::new(x, y, chunk.min().z);
+                    let is_whole = region.contains(corner)
+                        && region.contains(corner + I64Vec3::new(3, 3, CHUNK_SIDE - 1));
+                    let (source, strides) = if is_whole {
+                        (&values[region.array_index(corner)..], [slice_length, row_length])
+                    } else {
+                        load(&mut copy, corner, region, values);
+                        (copy.as_flattened(), [4 * ROW, ROW])
+                    };
+                    let clip = (!is_whole).then_some(region);
+                    dispatch!(crate::simd::level(), simd => {
+                        dense.add_strip(simd, &strip_of(source, strides), corner, clip, &convert)
+                    })?;
+                }
             }
         }
-        Ok(dense)
+        Ok(chunks)
     }
 
     /// Reads a whole chunk, and gives each of its crossings to the end that it makes ground.
@@ -74,7 +108,7 @@ impl Dense {
             (None, &[value]) => Self::uniform(cube, convert(value)?),
             _ => {
                 let cells = Region::local(cube.min(), cube.min() + CHUNK_SIDE);
-                Self::scan(cube, cells, &chunk.values, &convert)?
+                Self::scan(Run::of(cube), cells, &chunk.values, &convert)?.remove(0)
             }
         };
         let mut crossings = Vec::with_capacity(chunk.crossings.len());
@@ -100,13 +134,13 @@ impl Dense {
         let mut masks = Vec::with_capacity(bricks.masks.len());
         for run in bricks.contents.chunk_by(|a, b| a == b) {
             let stroke = match run[0] {
-                Content::All(value) => convert(value)?.map_or(Stroke::Nothing, Stroke::All),
+                Content::All(value) => Stroke::all(convert(value)?),
                 Content::Masks { first, count } => {
                     let start = masks.len();
                     for &(value, mask) in &bricks.masks[first as usize..][..usize::from(count)] {
                         masks.extend(convert(value)?.map(|voxel| (voxel, mask)));
                     }
-                    Stroke::Masks { first: start as u32, count: (masks.len() - start) as u8 }
+                    Stroke::of_masks(start, masks.len())
                 }
             };
             strokes.extend(std::iter::repeat_n(stroke, run.len()));
@@ -115,53 +149,65 @@ impl Dense {
     }
 
     fn uniform(chunk: Cube, voxel: Option<Voxel>) -> Self {
-        let strokes = vec![voxel.map_or(Stroke::Nothing, Stroke::All); chunk.bricks()];
+        let strokes = vec![Stroke::all(voxel); chunk.bricks()];
         Self { strokes, masks: Vec::new(), crossings: Queue::new(Vec::new()) }
     }
 
-    #[inline]
-    fn add_strip<T: Copy + PartialEq, E>(
+    /// Only what is in `clip` counts, if there is one.
+    #[inline(always)]
+    fn add_strip<S: Simd, T: Copy + PartialEq, E>(
         &mut self,
-        strip: &Strip<T>,
+        simd: S,
+        strip: &Strip<'_, T>,
         corner: I64Vec3,
-        part: Region,
+        clip: Option<Region>,
         convert: impl Fn(T) -> Result<Option<Voxel>, E>,
     ) -> Result<(), E> {
-        let mut mixed = [false; ROW];
+        let mut differs = [0; ROW];
         for row in &strip[1..] {
             for z in 0..ROW {
-                mixed[z] |= row[z] != strip[0][z];
+                differs[z] |= u8::from(row[z] != strip[0][z]);
             }
         }
-        let is_whole =
-            part.contains(corner) && part.contains(corner + I64Vec3::new(3, 3, CHUNK_SIDE - 1));
-        let mut last = None;
-        for z in (0..ROW).step_by(4) {
-            let cube =
-                Cube { corner: Address::of(corner + I64Vec3::Z * z as i64), level: Level::BRICK };
-            let inside = if is_whole { u64::MAX } else { part.within(cube).map_or(0, brick_mask) };
-            let value = strip[0][z];
-            let is_uniform = mixed[z..z + 4] == [false; 4] && strip[0][z..z + 4] == [value; 4];
-            self.strokes[cube.corner.brick_in_chunk()] = match last {
-                _ if !is_uniform || inside != u64::MAX => {
-                    self.add_masks(strip, z, inside, &convert)?
-                }
-                Some((known, stroke)) if known == value => stroke,
-                _ => last.insert((value, convert(value)?.map_or(Stroke::Nothing, Stroke::All))).1,
+        let differs = u8x64::load_array(simd, differs).simd_ne(0).to_bitmask();
+        let (first, mut left) = (Address::of(corner).brick_in_chunk(), 0x1111_1111_1111_1111);
+        let place = |z: u32| first | Address::of(I64Vec3::Z * i64::from(z)).brick_in_chunk();
+        // The bricks that are all of one value are found together, for each value that starts one.
+        let mut candidates = left & !(differs | differs >> 1 | differs >> 2 | differs >> 3);
+        while candidates != 0 && clip.is_none() {
+            let z = candidates.trailing_zeros();
+            let value = strip[0][z as usize % ROW];
+            let equal = equal_to(simd, strip[0], value);
+            let uniform = candidates & equal & equal >> 1 & equal >> 2 & equal >> 3;
+            if uniform != 0 {
+                let stroke = Stroke::all(convert(value)?);
+                bits_of(uniform).for_each(|z| self.strokes[place(z)] = stroke);
+            }
+            (candidates, left) = (candidates & !equal & !(1 << z), left ^ uniform);
+        }
+        for z in bits_of(left) {
+            let cube = Cube {
+                corner: Address::of(corner + I64Vec3::Z * i64::from(z)),
+                level: Level::BRICK,
             };
+            let inside = clip.map_or(u64::MAX, |clip| clip.within(cube).map_or(0, brick_mask));
+            self.strokes[place(z)] =
+                self.add_masks(simd, strip, z as usize & 60, inside, &convert)?;
         }
         Ok(())
     }
 
-    fn add_masks<T: Copy + PartialEq, E>(
+    #[inline(always)]
+    fn add_masks<S: Simd, T: Copy + PartialEq, E>(
         &mut self,
-        strip: &Strip<T>,
+        simd: S,
+        strip: &Strip<'_, T>,
         z: usize,
         inside: u64,
         convert: impl Fn(T) -> Result<Option<Voxel>, E>,
     ) -> Result<Stroke, E> {
         let mut values = [strip[0][z]; 64];
-        for (four, row) in values.chunks_exact_mut(4).zip(strip) {
+        for (four, row) in values.as_chunks_mut::<4>().0.iter_mut().zip(strip) {
             four.copy_from_slice(&row[z..z + 4]);
         }
         let first = self.masks.len();
@@ -169,75 +215,117 @@ impl Dense {
         while left != 0 {
             let lowest = left.trailing_zeros() as usize;
             // Its own bit is named because a value such as NaN does not equal itself.
-            let mask = (equal_to(&values, values[lowest]) | 1 << lowest) & left;
-            self.masks.extend(convert(values[lowest])?.map(|voxel| (voxel, swap_x_and_z(mask))));
+            let mask = (equal_to(simd, &values, values[lowest]) | 1 << lowest) & left;
+            let voxel = convert(values[lowest])?;
+            if mask == u64::MAX {
+                return Ok(Stroke::all(voxel));
+            }
+            if let Some(voxel) = voxel {
+                self.masks.push((voxel, swap_x_and_z(mask)));
+            }
             left ^= mask;
         }
-        let count = (self.masks.len() - first) as u8;
-        Ok(if count == 0 { Stroke::Nothing } else { Stroke::Masks { first: first as u32, count } })
+        Ok(Stroke::of_masks(first, self.masks.len()))
     }
 }
 
-/// Copies the rows at `corner`. What lies outside `part` is left stale, and masked off later.
-#[inline]
-fn load<T: Copy>(
-    strip: &mut Strip<T>,
-    corner: I64Vec3,
-    part: Region,
-    region: Region,
-    values: &[T],
-) {
-    let (skipped, length) = ((part.min().z - corner.z) as usize, part.size().z as usize);
-    for (number, row) in (0..).zip(strip) {
-        let start = I64Vec3::new(corner.x + number / 4, corner.y + number % 4, part.min().z);
-        if part.contains(start) {
-            let source = &values[region.array_index(start)..];
-            if length == ROW {
-                row.copy_from_slice(&source[..ROW]);
-            } else {
-                row[skipped..][..length].copy_from_slice(&source[..length]);
-            }
+/// The rows that lie `strides` apart along x and y.
+#[inline(always)]
+fn strip_of<T>(values: &[T], strides: [usize; 2]) -> Strip<'_, T> {
+    let row = |start: usize| values[start..].first_chunk().expect("the strip is in the array");
+    let mut strip = [row(0); 16];
+    for (number, slot) in strip.iter_mut().enumerate() {
+        *slot = row(number / 4 * strides[0] + number % 4 * strides[1]);
+    }
+    strip
+}
+
+/// Copies the rows at `corner`. What lies outside `region` is left stale, and masked off later.
+fn load<T: Copy>(rows: &mut [[T; ROW]; 16], corner: I64Vec3, region: Region, values: &[T]) {
+    let (from, to) = (region.min().z.max(corner.z), region.max().z.min(corner.z + CHUNK_SIDE));
+    let (skipped, length) = ((from - corner.z) as usize, (to - from) as usize);
+    for (number, row) in (0..).zip(rows) {
+        let start = I64Vec3::new(corner.x + number / 4, corner.y + number % 4, from);
+        if region.contains(start) {
+            row[skipped..][..length]
+                .copy_from_slice(&values[region.array_index(start)..][..length]);
         }
     }
 }
 
 /// One bit for each of `values` that equals `wanted`.
-#[inline]
-fn equal_to<T: Copy + PartialEq>(values: &[T; 64], wanted: T) -> u64 {
-    let mut equal = [false; 64];
+#[inline(always)]
+fn equal_to<S: Simd, T: Copy + PartialEq>(simd: S, values: &[T; 64], wanted: T) -> u64 {
+    let mut equal = [0; 64];
     for (equal, value) in equal.iter_mut().zip(values) {
-        *equal = *value == wanted;
+        *equal = u8::from(*value == wanted);
     }
-    mask_of(equal)
+    u8x64::load_array(simd, equal).simd_ne(0).to_bitmask()
 }
 
 impl Brush for Dense {
     #[inline]
     fn cover(&mut self, _: Id, cube: Cube) -> Cover {
         let strokes = &self.strokes[cube.corner.brick_in_chunk()..][..cube.bricks()];
-        let is_uniform = || strokes[1..].iter().all(|stroke| *stroke == strokes[0]);
-        match strokes[0] {
-            _ if self.crossings.reaches(cube) => Cover::Partly,
-            Stroke::Nothing if is_uniform() => Cover::Nothing,
-            Stroke::All(voxel) if is_uniform() => Cover::All(Id::bud(voxel)),
-            _ => Cover::Partly,
+        let first = strokes[0];
+        let is_like_first =
+            |some: &[Stroke; 8]| some.iter().fold(0, |all, it| all | it.0 ^ first.0) == 0;
+        if first.0 > Stroke::NOTHING.0
+            || self.crossings.reaches(cube)
+            || !strokes.as_chunks().0.iter().all(is_like_first)
+        {
+            return Cover::Partly;
         }
+        first.voxel().map_or(Cover::Nothing, |voxel| Cover::All(Id::bud(voxel)))
+    }
+
+    #[inline]
+    fn cover_children(&mut self, children: &mut [Id; 8], cube: Cube) -> Option<u8> {
+        if cube.level.below() != Level::BRICK || self.crossings.reaches(cube) {
+            return None;
+        }
+        let (strokes, mut partly) = (&self.strokes[cube.corner.brick_in_chunk()..][..8], 0);
+        for (octant, (child, stroke)) in children.iter_mut().zip(strokes).enumerate() {
+            *child =
+                std::hint::select_unpredictable(stroke.0 < Stroke::NOTHING.0, Id(stroke.0), *child);
+            partly |= u8::from(stroke.0 > Stroke::NOTHING.0) << octant;
+        }
+        Some(partly)
     }
 
     #[inline]
     fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool> {
-        let mut changed = match self.strokes[cube.corner.brick_in_chunk()] {
-            Stroke::Nothing => false,
-            Stroke::All(voxel) => brick.paint(voxel, u64::MAX),
-            Stroke::Masks { first, count } => self.masks[first as usize..][..usize::from(count)]
-                .iter()
-                .fold(false, |changed, &(voxel, mask)| brick.paint(voxel, mask) | changed),
-        };
+        let stroke = self.strokes[cube.corner.brick_in_chunk()];
+        let mut changed = stroke.voxel().is_some_and(|voxel| brick.paint(voxel, u64::MAX));
+        for &(voxel, mask) in stroke.masks(&self.masks) {
+            changed |= brick.paint(voxel, mask);
+        }
         while let Some(placed) = self.crossings.take(cube) {
             let (direction, crossing) = placed.what;
             brick.set_crossing(placed.index(), direction, crossing);
             changed = true;
         }
         Ok(changed)
+    }
+
+    #[inline(always)]
+    fn repaint_brick(
+        &mut self,
+        nodes: Nodes<'_>,
+        draft: &mut Draft,
+        old: Id,
+        cube: Cube,
+    ) -> Result<Part> {
+        let masks = self.strokes[cube.corner.brick_in_chunk()].masks(&self.masks);
+        if let Some(below) = old.as_bud()
+            && (1..=4).contains(&masks.len())
+            && !self.crossings.reaches(cube)
+        {
+            // The last is repeated to make up the number.
+            let mask = |number: usize| masks[number.min(masks.len() - 1)];
+            let [a, b, c, d] = [mask(0), mask(1), mask(2), mask(3)];
+            return Ok(draft.masks([a, b, c, d, (below, !(a.1 | b.1 | c.1 | d.1))]));
+        }
+        repaint_unpacked(nodes, draft, old, cube, self)
     }
 }

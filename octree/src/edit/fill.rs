@@ -1,10 +1,12 @@
 //! The brushes that fill a solid: with blocks, with smooth ground, or only along its surface.
 
-use super::brush::{Brush, Cover};
+use std::hint::select_unpredictable;
+
+use super::brush::{Brush, Cover, repaint_unpacked};
 use crate::crossing::Crossing;
 use crate::error::Result;
-use crate::field::{Field, Overlap};
-use crate::node::{Brick, Id, bits_of, brick_offset, looking};
+use crate::field::{Field, Overlap, Overlaps};
+use crate::node::{Brick, Draft, Id, Nodes, Part, bits_of, brick_offset, looking};
 use crate::space::{Cube, Direction};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
@@ -27,6 +29,43 @@ impl Brush for Blocks<'_> {
     #[inline]
     fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool> {
         Ok(brick.paint(self.voxel, self.field.mask(cube, u64::MAX)?))
+    }
+
+    #[inline]
+    fn cover_children(&mut self, children: &mut [Id; 8], cube: Cube) -> Option<u8> {
+        let (new, Overlaps { inside, mut across }) =
+            (Id::bud(self.voxel), self.field.overlaps_in(cube));
+        for (octant, child) in children.iter_mut().enumerate() {
+            across &= !(u8::from(*child == new) << octant);
+            *child = select_unpredictable(inside >> octant & 1 == 1, new, *child);
+        }
+        Some(across)
+    }
+
+    #[inline(always)]
+    fn repaint_brick(
+        &mut self,
+        nodes: Nodes<'_>,
+        draft: &mut Draft,
+        old: Id,
+        cube: Cube,
+    ) -> Result<Part> {
+        let painted = self.field.mask(cube, u64::MAX)?;
+        if painted == 0 {
+            return Ok(Part::Ready(old));
+        }
+        if let Some(voxel) = old.as_bud() {
+            return Ok(draft.masks([(voxel, !painted), (self.voxel, painted)]));
+        }
+        let Some(few) = nodes.packed(old)?.few() else {
+            return repaint_unpacked(nodes, draft, old, cube, self);
+        };
+        let (mut masks, mut changed) = ([(self.voxel, painted); 5], 0);
+        for (new, (voxel, mask)) in masks.iter_mut().zip(few.masks()) {
+            *new = (voxel, mask & !painted);
+            changed |= select_unpredictable(voxel == self.voxel, 0, mask & painted);
+        }
+        Ok(if changed == 0 { Part::Ready(old) } else { draft.masks(masks) })
     }
 }
 

@@ -6,14 +6,14 @@ use crate::space::{Address, Cube};
 #[derive(Clone, Copy)]
 pub(crate) struct Placed<T> {
     brick: u16,
-    index: u8,
+    index: u16,
     pub(super) what: T,
 }
 
 impl<T> Placed<T> {
     #[inline]
     pub(super) fn new(address: Address, what: T) -> Self {
-        Self { brick: address.brick_in_chunk() as u16, index: address.brick_index() as u8, what }
+        Self { brick: address.brick_in_chunk() as u16, index: address.brick_index() as u16, what }
     }
 
     /// The voxel's bit in its brick.
@@ -24,7 +24,7 @@ impl<T> Placed<T> {
 
     #[inline]
     pub(super) fn is_at(&self, address: Address) -> bool {
-        (self.brick, self.index) == (address.brick_in_chunk() as u16, address.brick_index() as u8)
+        (self.brick, self.index) == (address.brick_in_chunk() as u16, address.brick_index() as u16)
     }
 }
 

@@ -62,9 +62,11 @@ impl Writes {
 pub(crate) struct SortedWrites(Queue<Voxel>);
 
 impl SortedWrites {
-    pub(crate) fn new(writes: &[Write], is_wanted: impl Fn(Voxel) -> bool) -> Self {
+    pub(crate) fn new(writes: &[Write], is_ground_only: bool) -> Self {
         let mut writes = writes.to_vec();
-        writes.retain(|write| is_wanted(write.what));
+        if is_ground_only {
+            writes.retain(|write| write.what.is_ground());
+        }
         Self(Queue::new(writes))
     }
 }

@@ -4,6 +4,7 @@
 mod function;
 mod primitive;
 mod shape;
+mod sphere;
 
 use std::fmt;
 
@@ -39,6 +40,13 @@ impl Overlap {
             _ => Self::Across,
         }
     }
+}
+
+/// The overlaps of a branch's children, with a bit for each. The others are outside.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Overlaps {
+    pub(crate) inside: u8,
+    pub(crate) across: u8,
 }
 
 /// A solid with a smooth surface: a [`Shape`], or a distance function of the caller's own.
@@ -154,8 +162,29 @@ impl<'a> Field<'a> {
         self.overlap(Region::local(cube.min() - margin, cube.min() + (cube.level.side() + margin)))
     }
 
-    /// Which of a brick's `wanted` voxels are inside.
     #[inline]
+    pub(crate) fn overlaps_in(&self, branch: Cube) -> Overlaps {
+        if let Form::Primitive(Primitive::Sphere { radius }) = self.form
+            && branch.level <= Level::CHUNK
+        {
+            return sphere::overlaps(
+                self.center_of(branch.min()),
+                branch.level.below().side() as f64,
+                radius,
+            );
+        }
+        (0..8).fold(Overlaps::default(), |Overlaps { inside, across }, octant| {
+            let overlap = self.overlap_of(branch.child(octant), 0);
+            let bit = |wanted| u8::from(overlap == wanted) << octant;
+            Overlaps {
+                inside: inside | bit(Overlap::Inside),
+                across: across | bit(Overlap::Across),
+            }
+        })
+    }
+
+    /// Which of a brick's `wanted` voxels are inside.
+    #[inline(always)]
     pub(crate) fn mask(&self, brick: Cube, wanted: u64) -> Result<u64> {
         let first = self.center_of(brick.min());
         let bounded = || self.bounds.within(brick).map_or(0, brick_mask) & wanted;

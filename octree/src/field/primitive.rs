@@ -7,9 +7,9 @@ use glam::{DMat3, DQuat, DVec3, I64Vec3};
 
 use super::function::root;
 use super::shape::{Shape, Solid};
-use super::{Overlap, SLACK, require};
+use super::{Overlap, SLACK, require, sphere};
 use crate::error::Result;
-use crate::node::{bits_of, brick_offset, mask_of};
+use crate::node::{bits_of, brick_offset};
 use crate::space::{Point, Region};
 
 #[derive(Clone, Copy)]
@@ -112,7 +112,7 @@ impl Primitive {
                 let local = to_local * center;
                 local.cmpge(-half_size).all() && local.cmplt(half_size).all()
             }),
-            Self::Sphere { radius } => sphere_mask(first, radius) & wanted,
+            Self::Sphere { radius } => sphere::mask(first, radius) & wanted,
             Self::Capsule { axis, radius } => mask_where(first, wanted, |center| {
                 let (square, divisor) = squared_distance_to_segment(center, axis);
                 square <= radius * radius * divisor
@@ -186,25 +186,6 @@ fn squared_distance_to_segment(point: DVec3, axis: DVec3) -> (f64, f64) {
     } else {
         (point.cross(axis).length_squared(), axis.length_squared())
     }
-}
-
-/// The squares are shared by whole rows, and the 64 comparisons vectorise.
-#[inline]
-fn sphere_mask(first: DVec3, radius: f64) -> u64 {
-    let squares =
-        |first: f64| [first, first + 1.0, first + 2.0, first + 3.0].map(|offset| offset * offset);
-    let (x, y, z) = (squares(first.x), squares(first.y), squares(first.z));
-    let mut layer = [0.0; 16];
-    for (index, sum) in layer.iter_mut().enumerate() {
-        *sum = x[index % 4] + y[index / 4];
-    }
-    let mut inside = [false; 64];
-    for (row, z) in inside.chunks_exact_mut(16).zip(z) {
-        for (inside, sum) in row.iter_mut().zip(layer) {
-            *inside = sum + z <= radius * radius;
-        }
-    }
-    mask_of(inside)
 }
 
 #[inline]

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use super::source::Source;
 use crate::block::{BLOCK_WORDS, PAYLOAD_WORDS, checksum, file_offset};
 use crate::error::{Attempt, FileProblem, Result};
-use crate::node::{Id, PackedBrick, Sink, Summary, UNIT_WORDS, branch_words, content_hash};
+use crate::node::{Hash, Id, PackedBrick, Sink, Summary, UNIT_WORDS, branch_words};
 
 /// Full blocks are written once this many words wait.
 const BUFFER_WORDS: usize = 1 << 20;
@@ -120,7 +120,7 @@ impl Appender {
     /// Adds a node, unless it has been written before. A node never straddles two blocks, and
     /// comes after its `children`.
     fn node(&mut self, words: &[u32], children: &[Id]) -> Result<Id> {
-        let hash = content_hash(words) as u32;
+        let hash = Hash::of_brick(words).0;
         let is_equal = |&(id, known): &(Id, u32)| {
             known == hash && children.iter().all(|&child| child < id) && self.holds(id, words)
         };

@@ -205,17 +205,6 @@ pub(crate) fn brick_mask(local: Region) -> u64 {
     (span(0, 1) * 0x1111_1111_1111_1111) & (span(1, 4) * 0x0001_0001_0001_0001) & span(2, 16)
 }
 
-/// The mask with a bit for each of 64 answers.
-#[inline]
-pub(crate) fn mask_of(bits: [bool; 64]) -> u64 {
-    // The product gathers the low bits of eight bytes in its top byte.
-    let words: [u64; 8] = bytemuck::cast(bits);
-    words
-        .iter()
-        .rev()
-        .fold(0, |mask, word| mask << 8 | word.wrapping_mul(0x0102_0408_1020_4080) >> 56)
-}
-
 /// The tight box around a mask, relative to the brick.
 pub(crate) fn mask_bounds(mask: u64) -> Option<Region> {
     let (mut min, mut max) = (I64Vec3::ZERO, I64Vec3::ZERO);
@@ -235,4 +224,14 @@ pub(crate) fn swap_x_and_z(mask: u64) -> u64 {
         mask ^ moved ^ moved << distance
     };
     swap(swap(mask, 0x0000_AAAA_0000_AAAA, 15), 0x0000_0000_CCCC_CCCC, 30)
+}
+
+/// Moves bit `index` of a mask to bit `index ^ mirror`.
+#[inline(always)]
+pub(crate) fn mirrored_mask(mut mask: u64, mirror: u32) -> u64 {
+    for bit in 0..6 {
+        let (low, distance) = (u64::MAX / ((1 << (1 << bit)) + 1), mirror & 1 << bit);
+        mask = (mask & low) << distance | (mask & !low) >> distance;
+    }
+    mask
 }

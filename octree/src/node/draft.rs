@@ -1,12 +1,16 @@
 //! New nodes that have no ids yet.
 //!
-//! An edit reads the old tree and writes a draft, which needs no lock, so many run at once. The
-//! arena then interns the draft's nodes in order.
+//! An edit reads the old tree and writes a draft, which needs no lock, so many run at once. [Sealing](super::sealed)
+//! does all else that needs none. The arena then interns its nodes, level by level.
+
+use std::ops::Range;
 
 use super::brick::Brick;
+use super::few::{Few, Packing};
 use super::id::Id;
 use super::packed::PackedBrick;
 use crate::space::Level;
+use crate::voxel::Voxel;
 
 /// A subtree of the edit's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,22 +21,92 @@ pub(crate) enum Part {
     Drafted(u32),
 }
 
-pub(super) enum Drafted {
-    /// A brick, by where it starts in the draft's words.
-    Brick(usize),
-    Branch([Part; 8], Level),
+impl Part {
+    /// Its id, given those that the draft's nodes have been given.
+    #[inline]
+    pub(crate) fn id(self, ids: &[Id]) -> Id {
+        match self {
+            Self::Ready(id) => id,
+            Self::Drafted(number) => ids[number as usize],
+        }
+    }
 }
 
-/// Nodes in an order that has children before their parents.
+pub(super) struct DraftedBrick {
+    number: u32,
+    words: Range<u32>,
+}
+
+impl DraftedBrick {
+    #[inline(always)]
+    pub(super) fn number(&self) -> usize {
+        self.number as usize
+    }
+}
+
+pub(super) struct DraftedBranch {
+    pub(super) number: u32,
+    pub(super) children: Children,
+    pub(super) level: Level,
+}
+
+/// Eight parts.
+#[derive(Clone, Copy)]
+pub(crate) struct Children {
+    /// Numbers, for those that are drafted.
+    pub(super) ids: [Id; 8],
+    pub(super) drafted: u8,
+}
+
+impl Children {
+    #[inline(always)]
+    pub(crate) fn ready(ids: [Id; 8]) -> Self {
+        Self { ids, drafted: 0 }
+    }
+
+    /// Replaces one that is ready.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, octant: usize, part: Part) {
+        let (Part::Ready(Id(bits)) | Part::Drafted(bits)) = part;
+        self.ids[octant] = Id(bits);
+        self.drafted |= u8::from(matches!(part, Part::Drafted(_))) << octant;
+    }
+
+    pub(super) fn get(&self, octant: usize) -> Part {
+        let id = self.ids[octant];
+        if self.drafted >> octant & 1 == 1 { Part::Drafted(id.0) } else { Part::Ready(id) }
+    }
+}
+
+impl From<[Part; 8]> for Children {
+    #[inline(always)]
+    fn from(parts: [Part; 8]) -> Self {
+        let mut children = Self::ready([Id::ABOVE_ROOT; 8]);
+        for (octant, part) in parts.into_iter().enumerate() {
+            children.set(octant, part);
+        }
+        children
+    }
+}
+
+/// Nodes, numbered in an order that has children before their parents.
 #[derive(Default)]
 pub(crate) struct Draft {
-    pub(super) nodes: Vec<Drafted>,
-    pub(super) words: Vec<u32>,
+    pub(super) bricks: Vec<DraftedBrick>,
+    pub(super) branches: Vec<DraftedBranch>,
+    words: Vec<u32>,
 }
 
 impl Draft {
+    /// A draft with room for about this many nodes.
+    pub(crate) fn with_capacity(nodes: usize) -> Self {
+        let (bricks, branches) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes / 2));
+        Self { bricks, branches, words: Vec::with_capacity(6 * nodes) }
+    }
+
     pub(crate) fn clear(&mut self) {
-        self.nodes.clear();
+        self.bricks.clear();
+        self.branches.clear();
         self.words.clear();
     }
 
@@ -42,40 +116,66 @@ impl Draft {
         let start = self.words.len();
         match PackedBrick::pack(brick, &mut self.words) {
             Some(voxel) => Part::Ready(Id::bud(voxel)),
-            None => self.push(Drafted::Brick(start)),
+            None => self.push_brick(start),
+        }
+    }
+
+    /// The same for masks that do not overlap and cover everything. Voxels may repeat.
+    #[inline(always)]
+    pub(crate) fn masks<const N: usize>(&mut self, masks: [(Voxel, u64); N]) -> Part {
+        let start = self.words.len();
+        match Few::pack(&masks, &mut self.words) {
+            Packing::Done => self.push_brick(start),
+            Packing::Bud(voxel) => Part::Ready(Id::bud(voxel)),
+            Packing::TooMany => self.brick(&mut Brick::from_masks(masks)),
         }
     }
 
     /// Adds a branch, or gives the bud that it collapses to.
-    #[inline]
-    pub(crate) fn branch(&mut self, children: [Part; 8], level: Level) -> Part {
-        match children[0] {
-            Part::Ready(id) if id.is_bud() && children == [children[0]; 8] => children[0],
-            _ => self.push(Drafted::Branch(children, level)),
+    #[inline(always)]
+    pub(crate) fn branch(&mut self, children: impl Into<Children>, level: Level) -> Part {
+        let children @ Children { ids, drafted } = children.into();
+        if drafted == 0 && ids[0].is_bud() && ids == [ids[0]; 8] {
+            return Part::Ready(ids[0]);
         }
+        let number = self.len() as u32;
+        self.branches.push(DraftedBranch { number, children, level });
+        Part::Drafted(number)
     }
 
     /// As [`Draft::branch`], but gives the `old` node if it had the same children.
     ///
     /// The arena cannot find an equal node in the file, so without this an edit that changes
     /// nothing would copy all that it touches.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rebuilt(
         &mut self,
         old: (Id, [Id; 8]),
-        children: [Part; 8],
+        children: impl Into<Children>,
         level: Level,
     ) -> Part {
-        if children == old.1.map(Part::Ready) {
+        let children = children.into();
+        if children.drafted == 0 && children.ids == old.1 {
             Part::Ready(old.0)
         } else {
             self.branch(children, level)
         }
     }
 
-    #[inline]
-    fn push(&mut self, node: Drafted) -> Part {
-        self.nodes.push(node);
-        Part::Drafted(self.nodes.len() as u32 - 1)
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.bricks.len() + self.branches.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn words_of(&self, brick: &DraftedBrick) -> &[u32] {
+        &self.words[brick.words.start as usize..brick.words.end as usize]
+    }
+
+    #[inline(always)]
+    fn push_brick(&mut self, start: usize) -> Part {
+        let number = self.len() as u32;
+        self.bricks.push(DraftedBrick { number, words: start as u32..self.words.len() as u32 });
+        Part::Drafted(number)
     }
 }

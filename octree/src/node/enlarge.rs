@@ -1,7 +1,7 @@
 //! Making every voxel of a draft a cube of many.
 
 use super::brick::{Brick, octant_mask};
-use super::draft::{Draft, Drafted, Part};
+use super::draft::{Draft, Part};
 use super::id::Id;
 use super::packed::PackedBrick;
 use crate::space::Level;
@@ -9,20 +9,18 @@ use crate::space::Level;
 impl Draft {
     /// Copies `small`, whose ready parts are all buds, `levels` higher up, and gives the copy of `top`.
     pub(crate) fn enlarged(&mut self, small: &Self, top: Part, levels: u8) -> Part {
-        let mut copies = Vec::with_capacity(small.nodes.len());
+        let mut copies = vec![top; small.len()];
         let copy_of = |part, copies: &[Part]| match part {
             Part::Drafted(number) => copies[number as usize],
             ready => ready,
         };
-        for node in &small.nodes {
-            copies.push(match *node {
-                Drafted::Brick(start) => {
-                    self.enlarged_brick(PackedBrick::trusted(&small.words[start..]), levels)
-                }
-                Drafted::Branch(parts, level) => {
-                    self.branch(parts.map(|part| copy_of(part, &copies)), level.raised(levels))
-                }
-            });
+        for brick in &small.bricks {
+            copies[brick.number()] =
+                self.enlarged_brick(PackedBrick::trusted(small.words_of(brick)), levels);
+        }
+        for branch in &small.branches {
+            let parts = std::array::from_fn(|octant| copy_of(branch.children.get(octant), &copies));
+            copies[branch.number as usize] = self.branch(parts, branch.level.raised(levels));
         }
         copy_of(top, &copies)
     }

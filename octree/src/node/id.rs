@@ -65,10 +65,16 @@ impl Id {
         self.0 >= FIRST_IN_MEMORY
     }
 
-    /// The node's first word in the arena or the file's body. Not for buds.
+    /// The first word of a node in the arena.
+    #[inline]
+    pub(crate) const fn word_in_memory(self) -> usize {
+        self.0.wrapping_sub(FIRST_IN_MEMORY) as usize * UNIT_WORDS
+    }
+
+    /// The node's first word in the arena or the file's body. It means nothing for a bud.
     #[inline]
     pub(crate) const fn word(self) -> usize {
         let first = if self.is_in_memory() { FIRST_IN_MEMORY } else { FIRST_IN_FILE };
-        (self.0 - first) as usize * UNIT_WORDS
+        self.0.wrapping_sub(first) as usize * UNIT_WORDS
     }
 }

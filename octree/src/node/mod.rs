@@ -6,21 +6,26 @@ mod copy;
 mod crossings;
 mod draft;
 mod enlarge;
+mod few;
 mod id;
 mod nodes;
 mod packed;
+mod sealed;
 mod seen;
 mod summary;
+mod table;
 
-pub(crate) use arena::{Arena, content_hash};
+pub(crate) use arena::Arena;
 pub(crate) use brick::{
-    Brick, bits_of, brick_mask, brick_offset, looking, mask_bounds, mask_of, octant_mask,
+    Brick, bits_of, brick_mask, brick_offset, looking, mask_bounds, mirrored_mask, octant_mask,
     swap_x_and_z,
 };
 pub(crate) use copy::{Moves, Sink, copy};
-pub(crate) use draft::{Draft, Part};
+pub(crate) use draft::{Children, Draft, Part};
 pub(crate) use id::{Id, UNIT_WORDS};
 pub(crate) use nodes::{BRANCH_WORDS, Nodes, branch_words};
 pub(crate) use packed::PackedBrick;
+pub(crate) use sealed::Sealed;
 pub(crate) use seen::Seen;
 pub use summary::Summary;
+pub(crate) use table::Hash;

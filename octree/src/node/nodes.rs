@@ -4,6 +4,10 @@
 //! summary. Whatever comes from the file is verified and checked here, so that no walk above has
 //! to be.
 
+use std::hint::select_unpredictable;
+
+use glam::I64Vec3;
+
 use super::brick::Brick;
 use super::crossings::PackedCrossings;
 use super::id::Id;
@@ -11,6 +15,7 @@ use super::packed::PackedBrick;
 use super::summary::Summary;
 use crate::block::Blocks;
 use crate::error::{Error, Result};
+use crate::simd::prefetch;
 use crate::space::{Address, Level};
 use crate::voxel::Voxel;
 
@@ -18,7 +23,8 @@ pub(crate) const BRANCH_WORDS: usize = 9;
 
 #[inline]
 pub(crate) fn branch_words(children: [Id; 8], summary: Summary) -> [u32; BRANCH_WORDS] {
-    std::array::from_fn(|word| children.get(word).map_or(summary.to_word(), |child| child.0))
+    let [a, b, c, d, e, f, g, h] = bytemuck::cast(children);
+    [a, b, c, d, e, f, g, h, summary.to_word()]
 }
 
 /// Everything that a set of ids can name.
@@ -30,28 +36,38 @@ pub(crate) struct Nodes<'a> {
 
 impl<'a> Nodes<'a> {
     /// The children of a node above brick level. A bud has eight like itself.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn children(self, id: Id) -> Result<[Id; 8]> {
-        if id.is_bud() {
-            return Ok([id; 8]);
-        }
-        let [children @ .., _] = *self.branch(id)?;
-        let children = children.map(Id);
+        Ok(if id.is_bud() { [id; 8] } else { *self.stored_children(id)? })
+    }
+
+    /// The children of a branch, in place.
+    #[inline(always)]
+    pub(crate) fn stored_children(self, id: Id) -> Result<&'a [Id; 8]> {
+        let [children @ .., _] = self.branch(id)?;
+        let children: &[Id; 8] = bytemuck::cast_ref(children);
         if !id.is_in_memory() && children.iter().fold(false, |late, &child| late | (child >= id)) {
             return Err(self.late_child(id));
         }
         Ok(children)
     }
 
+    /// Starts to bring a node into the cache.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, id: Id) {
+        let (words, first) = self.place(id);
+        prefetch(words, first);
+    }
+
     /// One child of a branch.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn child(self, id: Id, octant: usize) -> Result<Id> {
         let child = Id(self.branch(id)?[octant]);
         if child < id { Ok(child) } else { Err(self.late_child(id)) }
     }
 
     /// A node of brick level that is not a bud.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn packed(self, id: Id) -> Result<PackedBrick<'a>> {
         PackedBrick::parse(self.words(id)?)
             .ok_or_else(|| self.malformed(id, "a brick has an unknown form, or overruns its block"))
@@ -101,7 +117,7 @@ impl<'a> Nodes<'a> {
         Ok(self.summary(id, level)?.has_crossings())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn summary(self, id: Id, level: Level) -> Result<Summary> {
         match id.as_bud() {
             Some(voxel) => Ok(Summary::of_bud(voxel)),
@@ -174,6 +190,30 @@ impl<'a> Nodes<'a> {
         }
     }
 
+    /// The same for many positions, each in its own chunk. They go down a level at a time, so that none
+    /// waits for another.
+    pub(crate) fn trusted_voxels(
+        self,
+        ids: &mut [Id],
+        positions: &[I64Vec3],
+        out: &mut Vec<Voxel>,
+    ) {
+        for level in (1..=4).rev().map(|height| Level::BRICK.raised(height)) {
+            for (id, &position) in ids.iter_mut().zip(positions) {
+                let (words, first) = self.place(*id);
+                let child = words.get(first + Address::of(position).octant(level));
+                *id = select_unpredictable(id.is_bud(), *id, Id(*child.unwrap_or(&0)));
+                self.prefetch(*id);
+            }
+        }
+        out.extend(ids.iter().zip(positions).map(|(&id, &position)| {
+            let (words, first) = self.place(id);
+            id.as_bud().unwrap_or_else(|| {
+                PackedBrick::get_from(&words[first..], Address::of(position).brick_index())
+            })
+        }));
+    }
+
     /// An error that names the place of `id` in the file.
     #[cold]
     pub(crate) fn malformed(self, id: Id, reason: &'static str) -> Error {
@@ -190,14 +230,22 @@ impl<'a> Nodes<'a> {
         self.malformed(id, "a branch does not come after its children")
     }
 
-    #[inline]
+    /// The unverified words that hold a node, and its first. For a bud, they are any that are at hand.
+    #[inline(always)]
+    fn place(self, id: Id) -> (&'a [u32], usize) {
+        let is_in_file = !(id.is_in_memory() | id.is_bud());
+        let words = select_unpredictable(is_in_file, self.file.unverified(), self.memory);
+        (words, select_unpredictable(id.is_bud(), 0, id.word()))
+    }
+
+    #[inline(always)]
     fn branch(self, id: Id) -> Result<&'a [u32; BRANCH_WORDS]> {
         self.words(id)?
             .first_chunk()
             .ok_or_else(|| self.malformed(id, "a branch overruns its block"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn words(self, id: Id) -> Result<&'a [u32]> {
         if id.is_in_memory() {
             Ok(&self.memory[id.word()..])

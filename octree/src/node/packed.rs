@@ -17,20 +17,15 @@
 //! a = b   a > 64          │ a a │ voxels ... │ crossings ... │     a = directions | units << 6
 //! ```
 
+use std::hint::select_unpredictable;
+
+use fearless_simd::{mask8x64, prelude::*};
+
 use super::brick::{Brick, swap_x_and_z};
 use super::crossings::PackedCrossings;
+use super::few::Few;
 use super::id::UNIT_WORDS;
 use crate::voxel::Voxel;
-
-/// For each byte, its eight bits as eight bytes.
-const BITS_AS_BYTES: [u64; 256] = {
-    let (mut table, mut byte) = ([0; 256], 1);
-    while byte < 256 {
-        table[byte] = table[byte / 2] << 8 | byte as u64 & 1;
-        byte += 1;
-    }
-    table
-};
 
 #[derive(Clone, Copy)]
 struct Layout {
@@ -90,16 +85,20 @@ impl<'a> PackedBrick<'a> {
     /// The brick that `words` start with, or `None` if its voxels are malformed.
     #[inline(always)]
     pub(crate) fn parse(words: &'a [u32]) -> Option<Self> {
-        let layout = Layout::of(*words.first()?);
-        if !layout.is_known() {
-            return Self::parse_wrapped(words, layout);
+        let first = *words.first()?;
+        let (a, b) = (first & 0xFFFF, first >> 16);
+        if a == b {
+            return Self::parse_rare(words, Layout::of(first));
         }
-        words.get(..layout.words()).map(|words| Self { words, voxels: words })
+        words.get(..UNIT_WORDS << usize::from(a > b)).map(|words| Self { words, voxels: words })
     }
 
-    /// Out of line, so that worlds of blocks do not pay for it.
+    /// Out of line, so that the two short forms do not pay for it.
     #[inline(never)]
-    fn parse_wrapped(words: &'a [u32], outer: Layout) -> Option<Self> {
+    fn parse_rare(words: &'a [u32], outer: Layout) -> Option<Self> {
+        if outer.is_known() {
+            return words.get(..outer.words()).map(|words| Self { words, voxels: words });
+        }
         let words = words.get(..outer.wrapping()?.1)?;
         let layout = Some(Layout::of(words[1])).filter(|layout| layout.is_known())?;
         Some(Self { words, voxels: words.get(1..1 + layout.words())? })
@@ -182,7 +181,7 @@ impl<'a> PackedBrick<'a> {
     }
 
     /// The voxel at bit `index` of the trusted brick that `words` start with.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_from(words: &[u32], index: usize) -> Voxel {
         let (a, b) = (words[0] & 0xFFFF, words[0] >> 16);
         if a == b {
@@ -206,15 +205,24 @@ impl<'a> PackedBrick<'a> {
         self.entry(layout, (0..layout.planes()).map(|plane| bit(plane) << plane).sum())
     }
 
-    /// Calls `visit` with each palette entry and the voxels that name it. Some masks may be zero.
-    #[inline]
+    /// Calls `visit` with each palette entry and the voxels that name it. Some masks may be zero,
+    /// and their voxels then mean nothing.
+    #[inline(always)]
     pub(crate) fn for_each_mask(self, mut visit: impl FnMut(Voxel, u64)) {
+        match Few::of(self.voxels).map(Few::masks) {
+            Some([a, b, c, d]) => {
+                visit(a.0, a.1);
+                visit(b.0, b.1);
+                visit(c.0, c.1);
+                visit(d.0, d.1);
+            }
+            None => self.for_each_of_many(visit),
+        }
+    }
+
+    fn for_each_of_many(self, mut visit: impl FnMut(Voxel, u64)) {
         let layout = Layout::of(self.voxels[0]);
         let (entry, plane) = (|entry| self.entry(layout, entry), |plane| self.plane(layout, plane));
-        if layout.entries == 2 {
-            visit(entry(0), !plane(0));
-            return visit(entry(1), plane(0));
-        }
         let (low, high) = (plane(0), plane(1));
         let quarters = [!low & !high, low & !high, !low & high, low & high];
         for group in 0..1u64 << (layout.planes() - 2) {
@@ -229,19 +237,30 @@ impl<'a> PackedBrick<'a> {
     }
 
     /// The voxels that are neither air nor unset.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn visible(self) -> u64 {
-        let mut visible = 0;
-        self.for_each_mask(|voxel, mask| visible |= if voxel.is_visible() { mask } else { 0 });
-        visible
+        self.mask_where(Voxel::is_visible)
     }
 
     /// The voxels that are ground.
     #[inline]
     pub(crate) fn ground(self) -> u64 {
-        let mut ground = 0;
-        self.for_each_mask(|voxel, mask| ground |= if voxel.is_ground() { mask } else { 0 });
-        ground
+        self.mask_where(Voxel::is_ground)
+    }
+
+    /// The brick, if it has a short form and no crossings.
+    #[inline(always)]
+    pub(crate) fn few(self) -> Option<Few> {
+        Few::of(self.words)
+    }
+
+    #[inline(always)]
+    fn mask_where(self, is_wanted: impl Fn(Voxel) -> bool) -> u64 {
+        let mut wanted = 0;
+        self.for_each_mask(|voxel, mask| {
+            wanted |= mask & u64::from(is_wanted(voxel)).wrapping_neg()
+        });
+        wanted
     }
 
     /// The whole brick, or `None` if its crossings are malformed.
@@ -265,23 +284,38 @@ impl<'a> PackedBrick<'a> {
     }
 
     /// All 64 voxels, converted, in the `[x][y][z]` order of dense arrays.
-    #[inline]
-    pub(crate) fn to_array<T: Copy>(self, mut convert: impl FnMut(Voxel) -> T) -> [T; 64] {
+    #[inline(always)]
+    pub(crate) fn to_array<S: Simd, T: Copy>(
+        self,
+        simd: S,
+        mut convert: impl FnMut(Voxel) -> T,
+    ) -> [T; 64] {
+        let spread =
+            |plane: u64| mask8x64::from_bitmask(simd, swap_x_and_z(plane)).to_vector().to_array();
+        if let Some(few) = Few::of(self.voxels) {
+            let masks = few.masks();
+            let mut value = |entry: usize| {
+                convert(select_unpredictable(masks[entry].1 == 0, masks[1].0, masks[entry].0))
+            };
+            let [a, b, c, d] = [value(0), value(1), value(2), value(3)];
+            let (low, high, mut values) = (spread(few.planes[0]), spread(few.planes[1]), [a; 64]);
+            for ((value, low), high) in values.iter_mut().zip(low).zip(high) {
+                let (first, second) = if high == 0 { (a, b) } else { (c, d) };
+                *value = if low == 0 { first } else { second };
+            }
+            return values;
+        }
         let layout = Layout::of(self.voxels[0]);
         let mut palette = [convert(self.entry(layout, layout.entries - 1)); 64];
         for (entry, value) in palette[..layout.entries - 1].iter_mut().enumerate() {
             *value = convert(self.entry(layout, entry));
         }
-        let mut entries = [0u64; 8];
+        let (mut entries, mut values) = ([0; 64], palette);
         for plane in 0..layout.planes() {
-            for (eight, bits) in
-                entries.iter_mut().zip(swap_x_and_z(self.plane(layout, plane)).to_le_bytes())
-            {
-                *eight |= BITS_AS_BYTES[usize::from(bits)] << plane;
+            for (entry, bit) in entries.iter_mut().zip(spread(self.plane(layout, plane))) {
+                *entry |= bit as u8 & 1 << plane;
             }
         }
-        let entries: [u8; 64] = bytemuck::cast(entries);
-        let mut values = palette;
         for (value, entry) in values.iter_mut().zip(entries) {
             *value = palette[usize::from(entry & 63)];
         }

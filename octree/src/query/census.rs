@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::node::{Id, Seen};
+use crate::node::{BRANCH_WORDS, Id, Seen};
 use crate::space::Level;
 use crate::tree::Tree;
 use crate::voxel::{MaterialId, Voxel};
@@ -15,7 +15,21 @@ use crate::voxel::{MaterialId, Voxel};
 pub struct Census {
     materials: BTreeMap<MaterialId, u128>,
     crossings: u128,
-    distinct_nodes: u64,
+    levels: Vec<Sharing>,
+}
+
+/// The stored nodes of one level. Buds take no storage, and are not counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sharing {
+    /// From 2, where a node packs 4 x 4 x 4 voxels.
+    pub level: Level,
+    /// How many there are.
+    pub distinct: u64,
+    /// How many there would be if none were shared.
+    pub unshared: u128,
+    /// The size of the distinct ones.
+    pub bytes: u64,
 }
 
 impl Census {
@@ -23,40 +37,46 @@ impl Census {
     pub(crate) fn of(tree: &Tree) -> Result<Self> {
         let nodes = tree.nodes();
         let mut voxels = HashMap::<Voxel, u128>::new();
-        let (mut crossings, mut distinct_nodes) = (0, 0);
+        let (mut crossings, mut levels) = (0, Vec::new());
         let mut level = tree.root.level;
         let mut occurrences = HashMap::from([(tree.root.id, 1u128)]);
         while !occurrences.is_empty() {
             let mut below = HashMap::new();
+            let mut sharing = Sharing { level, distinct: 0, unshared: 0, bytes: 0 };
             for (id, times) in occurrences {
                 if let Some(voxel) = id.as_bud() {
                     add(voxels.entry(voxel).or_default(), times.saturating_mul(level.volume()));
                     continue;
                 }
-                distinct_nodes += 1;
+                sharing.distinct += 1;
+                add(&mut sharing.unshared, times);
                 if level == Level::BRICK {
+                    let brick = nodes.packed(id)?;
+                    sharing.bytes += size_of_val(brick.words()) as u64;
                     add(&mut crossings, times.saturating_mul(nodes.crossings(id)?.count() as u128));
-                    nodes.packed(id)?.for_each_mask(|voxel, mask| {
-                        add(
-                            voxels.entry(voxel).or_default(),
-                            times.saturating_mul(mask.count_ones().into()),
-                        );
+                    brick.for_each_mask(|voxel, mask| {
+                        if mask != 0 {
+                            let count = times.saturating_mul(mask.count_ones().into());
+                            add(voxels.entry(voxel).or_default(), count);
+                        }
                     });
                 } else {
+                    sharing.bytes += 4 * BRANCH_WORDS as u64;
                     for child in nodes.children(id)? {
                         add(below.entry(child).or_default(), times);
                     }
                 }
             }
+            levels.extend(Some(sharing).filter(|it| it.distinct > 0));
             (occurrences, level) = (below, level.below());
         }
         let mut materials = BTreeMap::new();
         for (voxel, count) in voxels {
-            if let Some(material) = voxel.material().filter(|_| voxel.is_visible() && count > 0) {
+            if let Some(material) = voxel.material().filter(|_| voxel.is_visible()) {
                 add(materials.entry(material).or_default(), count);
             }
         }
-        Ok(Self { materials, crossings, distinct_nodes })
+        Ok(Self { materials, crossings, levels })
     }
 
     /// The voxels that are neither air nor unset.
@@ -77,7 +97,12 @@ impl Census {
     /// The stored nodes of level 2 and up, each counted once for every level at which it occurs.
     /// Buds take no storage, and are not counted.
     pub fn distinct_nodes(&self) -> u64 {
-        self.distinct_nodes
+        self.levels.iter().map(|level| level.distinct).sum()
+    }
+
+    /// The same level by level, from the root down to the lowest that has any.
+    pub fn levels(&self) -> &[Sharing] {
+        &self.levels
     }
 }
 

@@ -1,6 +1,7 @@
 //! Questions about whole trees. Every walk here memoises, so that it costs the distinct nodes.
 
 mod bounds;
+mod bricks;
 mod census;
 mod crossings;
 mod diff;
@@ -8,8 +9,10 @@ mod digest;
 mod read;
 
 pub(crate) use bounds::bounds;
-pub use census::Census;
+pub use bricks::BrickVisitor;
+pub(crate) use bricks::visit_bricks;
 pub(crate) use census::distinct_voxels;
+pub use census::{Census, Sharing};
 pub(crate) use crossings::{for_each_crossing, has_smooth_cell, stored_crossing};
 pub(crate) use diff::stays_in_range;
 pub use diff::{Change, Changes, Diff, DiffTotals};

@@ -1,12 +1,20 @@
 //! Reading a box into a dense array.
+//!
+//! The array is written in long rows, which is the order that memory likes. So the tree is walked by
+//! *rods*: all the nodes of one level in a row along z. Each splits into four of twice as many nodes.
 
+use fearless_simd::{Simd, dispatch};
 use glam::I64Vec3;
 
 use crate::error::Result;
-use crate::node::Id;
-use crate::space::{Cube, Level, Region};
+use crate::node::{Id, Nodes};
+use crate::space::{CHUNK_SIDE, Level, Region, Run};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
+
+/// The most voxels along a rod, and the most nodes in it.
+const VOXELS: usize = (Run::LONGEST * CHUNK_SIDE) as usize;
+const NODES: usize = VOXELS / 4;
 
 pub(crate) fn read_region<T: Copy>(
     tree: &Tree,
@@ -15,77 +23,130 @@ pub(crate) fn read_region<T: Copy>(
     convert: impl FnMut(Voxel) -> T,
 ) -> Result<()> {
     region.check_array(values.len())?;
-    if region.is_empty() {
-        return Ok(());
+    let mut array = Array { nodes: tree.nodes(), region, values, convert, line: Vec::new() };
+    for run in Run::all_in(region) {
+        let (mut ids, mut count) = ([Id::ABOVE_ROOT; Run::LONGEST as usize], 0);
+        for (id, chunk) in ids.iter_mut().zip(run.cubes()) {
+            (*id, count) = (tree.id_of(chunk)?, count + 1);
+        }
+        array.read(Rod { corner: run.first.min(), level: Level::CHUNK, ids: &ids[..count] })?;
     }
-    let cube = Cube::root(region.root_level());
-    Array { tree, region, values, convert }.read(tree.id_of(cube)?, cube)
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+struct Rod<'a> {
+    corner: I64Vec3,
+    level: Level,
+    ids: &'a [Id],
 }
 
 struct Array<'a, T, F> {
-    tree: &'a Tree,
+    nodes: Nodes<'a>,
     region: Region,
     values: &'a mut [T],
     convert: F,
+    /// One row of a rod's buds.
+    line: Vec<[T; 4]>,
 }
 
 impl<T: Copy, F: FnMut(Voxel) -> T> Array<'_, T, F> {
-    fn read(&mut self, id: Id, cube: Cube) -> Result<()> {
-        let Some(local) = self.region.within(cube) else { return Ok(()) };
-        if let Some(voxel) = id.as_bud() {
-            let value = (self.convert)(voxel);
-            self.fill(local.moved(cube.min()), value);
-        } else if cube.level == Level::BRICK {
-            let brick = self.tree.nodes().packed(id)?.to_array(&mut self.convert);
-            // With constant bounds, the loops of a whole brick become sixteen moves.
-            if local.fills(Level::BRICK) {
-                self.copy_brick(
-                    &brick,
-                    cube.min(),
-                    Region::local(I64Vec3::ZERO, I64Vec3::splat(4)),
-                );
-            } else {
-                self.copy_brick(&brick, cube.min(), local);
+    fn read(&mut self, Rod { corner, level, ids }: Rod<'_>) -> Result<()> {
+        let size = I64Vec3::new(1, 1, ids.len() as i64) * level.side();
+        let Some(part) = self.region.intersection(Region::local(corner, corner + size)) else {
+            return Ok(());
+        };
+        let [first, last] = [part.min().z, part.max().z - 1].map(|z| (z - corner.z) >> level.get());
+        let (corner, ids) =
+            (corner + I64Vec3::Z * first * level.side(), &ids[first as usize..=last as usize]);
+        if level == Level::BRICK || ids.iter().fold(true, |all, id| all & id.is_bud()) {
+            let rod = Rod { corner, level, ids };
+            return dispatch!(crate::simd::level(), simd => self.write(simd, rod, part));
+        }
+        let mut quarters = [[[Id::ABOVE_ROOT; 2]; NODES / 2]; 4];
+        for (place, &id) in ids.iter().enumerate() {
+            let children = if id.is_bud() { &[id; 8] } else { self.nodes.stored_children(id)? };
+            for (octant, quarter) in quarters.iter_mut().enumerate() {
+                quarter[place] = [children[octant], children[octant + 4]];
             }
-        } else {
-            for (octant, child) in self.tree.children(id, cube.level)?.into_iter().enumerate() {
-                self.read(child, cube.child(octant))?;
-            }
+        }
+        for octant in [0, 2, 1, 3] {
+            let step =
+                I64Vec3::new(octant as i64 & 1, octant as i64 >> 1, 0) * level.below().side();
+            let ids = quarters[octant][..ids.len()].as_flattened();
+            self.read(Rod { corner: corner + step, level: level.below(), ids })?;
+        }
+        Ok(())
+    }
+
+    /// Writes `part` of a rod of buds and bricks: first the buds, in whole rows, and then the bricks.
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, simd: S, rod: Rod<'_>, part: Region) -> Result<()> {
+        let (mut bricks, mut count) = ([0; NODES], 0);
+        for (place, &id) in rod.ids.iter().enumerate() {
+            bricks[count] = place as u8;
+            count += usize::from(!id.is_bud());
+        }
+        let bricks = &bricks[..count];
+        bricks.iter().for_each(|&place| self.nodes.prefetch(rod.ids[usize::from(place)]));
+        if let Some(first) = rod.ids.iter().find_map(|id| id.as_bud()) {
+            self.write_buds(rod, first, part);
+        }
+        for &place in bricks {
+            let brick = self.nodes.packed(rod.ids[usize::from(place)])?;
+            let corner = rod.corner + I64Vec3::Z * 4 * i64::from(place);
+            let values = brick.to_array(simd, &mut self.convert);
+            self.write_brick(&values, corner, part);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn copy_brick(&mut self, brick: &[T; 64], corner: I64Vec3, part: Region) {
-        let length = part.size().z as usize;
-        for x in part.min().x..part.max().x {
-            for y in part.min().y..part.max().y {
-                let start = I64Vec3::new(x, y, part.min().z);
-                let row = &brick[(x * 16 + y * 4 + start.z) as usize..][..length];
-                self.values[self.region.array_index(corner + start)..][..length]
-                    .copy_from_slice(row);
+    fn write_buds(&mut self, rod: Rod<'_>, first: Voxel, part: Region) {
+        let (mut last, width) = ((first, (self.convert)(first)), rod.level.side() as usize / 4);
+        self.line.resize(rod.ids.len() * width, [last.1; 4]);
+        for (place, id) in rod.ids.iter().enumerate() {
+            if id.is_bud() & (*id != Id::bud(last.0)) {
+                last.0 = Voxel::from_bits(id.0 as u16);
+                last.1 = (self.convert)(last.0);
+            }
+            match width {
+                1 => self.line[place] = [last.1; 4],
+                _ => self.line[place * width..][..width].fill([last.1; 4]),
             }
         }
-    }
-
-    fn fill(&mut self, part: Region, value: T) {
-        // Most rows are short, and a loop of unknown length would spend longer starting than storing.
-        match part.size().z {
-            4 => self.fill_rows(part, 4, value),
-            8 => self.fill_rows(part, 8, value),
-            16 => self.fill_rows(part, 16, value),
-            length => self.fill_rows(part, length as usize, value),
+        let line = &self.line.as_flattened()[(part.min().z - rod.corner.z) as usize..];
+        let (length, stride) = (part.size().z as usize, self.region.size().z as usize);
+        for x in part.min().x..part.max().x {
+            let start = self.region.array_index(part.min().with_x(x));
+            for row in 0..part.size().y as usize {
+                self.values[start + row * stride..][..length].copy_from_slice(&line[..length]);
+            }
         }
     }
 
     #[inline(always)]
-    fn fill_rows(&mut self, part: Region, length: usize, value: T) {
-        let stride = self.region.size().z as usize;
-        for x in part.min().x..part.max().x {
-            let first = self.region.array_index(part.min().with_x(x));
-            for row in 0..part.size().y as usize {
-                self.values[first + row * stride..][..length].fill(value);
-            }
+    fn write_brick(&mut self, brick: &[T; 64], corner: I64Vec3, part: Region) {
+        let (min, max) = (part.min().max(corner), part.max().min(corner + 4));
+        let (start, size) = (self.region.array_index(min), self.region.size());
+        let strides = [(size.y * size.z) as usize, size.z as usize];
+        let (from, extent) = ((min - corner).as_usizevec3(), (max - min).as_usizevec3());
+        // With constant bounds, the loops of a whole brick become sixteen moves.
+        if extent.element_sum() == 12 {
+            copy_rows(brick, [4; 3], &mut self.values[start..], strides);
+        } else {
+            let brick = &brick[16 * from.x + 4 * from.y + from.z..];
+            copy_rows(brick, extent.into(), &mut self.values[start..], strides);
+        }
+    }
+}
+
+#[inline(always)]
+fn copy_rows<T: Copy>(brick: &[T], extent: [usize; 3], values: &mut [T], strides: [usize; 2]) {
+    for x in 0..extent[0] {
+        for y in 0..extent[1] {
+            let row = &brick[16 * x + 4 * y..][..extent[2]];
+            values[x * strides[0] + y * strides[1]..][..extent[2]].copy_from_slice(row);
         }
     }
 }

@@ -85,6 +85,12 @@ impl Ray {
         self.width + self.spread * distance
     }
 
+    /// The distance at which the ray is `width` wide.
+    #[inline]
+    pub(super) fn distance_of_footprint(&self, width: f64) -> f64 {
+        (width - self.width) / self.spread
+    }
+
     /// The point at `distance` along the ray.
     #[inline]
     pub fn at(&self, distance: f64) -> Point {

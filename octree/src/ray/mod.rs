@@ -1,9 +1,10 @@
 //! Rays, and where they first meet something.
 //!
-//! Blocks are hit by [walking](blocks) through cubes. Near stored crossings the ray
+//! Blocks are hit by [beams](beam), or else by [walking](blocks) through cubes. Near stored crossings the ray
 //! [walks](smooth) through [tiles](tile) instead, which list the triangles in each voxel's cube.
 
 mod atlas;
+mod beam;
 mod blocks;
 mod facet;
 mod line;
@@ -15,10 +16,12 @@ mod tile;
 pub(crate) use atlas::Atlas;
 pub use line::{Hit, Ray};
 
+use self::beam::{Sight, Sights};
 use self::line::Passage;
 use self::march::March;
 use crate::error::Result;
 use crate::reader::Reader;
+use crate::tree::Tree;
 
 /// What other casters need in order to hit the same surface. It is not part of the stable interface.
 pub mod casting {
@@ -41,7 +44,26 @@ pub fn cast(
     if tree.nodes().has_crossings(tree.root.id, tree.root.level)? {
         return smooth::cast(reader, ray, &mut meet);
     }
+    match beam::look(tree, ray) {
+        Sight::Sure(hit) if hit.is_none_or(|hit| hit.voxel.is_ground()) => Ok(hit),
+        _ => march(tree, ray, &mut meet),
+    }
+}
+
+/// The first visible surface along each ray.
+pub(crate) fn cast_all(reader: &Reader, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
+    let (tree, mut stop) = (reader.tree(), |hit: &Hit| Passage::Stop(*hit));
+    if tree.nodes().has_crossings(tree.root.id, tree.root.level)? {
+        return rays.iter().map(|ray| smooth::cast(reader, ray, &mut stop)).collect();
+    }
+    let mut hits = vec![None; rays.len()];
+    for number in Sights::along(tree, rays, &mut hits).unsure {
+        hits[number] = march(tree, &rays[number], &mut stop)?;
+    }
+    Ok(hits)
+}
+
+fn march(tree: &Tree, ray: &Ray, meet: &mut impl FnMut(&Hit) -> Passage) -> Result<Option<Hit>> {
     let Some(mut march) = March::enter(tree.root.cube(), ray) else { return Ok(None) };
-    let (id, level) = (tree.root.id, tree.root.level);
-    Ok(blocks::walk(tree.nodes(), id, level, ray, &mut march, &mut meet)?.hit())
+    Ok(blocks::walk(tree.nodes(), tree.root.id, tree.root.level, ray, &mut march, meet)?.hit())
 }

@@ -15,7 +15,7 @@ use parking_lot::RwLock;
 use crate::block::Blocks;
 use crate::error::Result;
 use crate::file::{Sections, WorldFile};
-use crate::node::{Arena, Draft, Id, Moves, Nodes, Part, copy};
+use crate::node::{Arena, Draft, Id, Moves, Nodes, Part, Sealed, copy};
 use crate::snapshot::Snapshot;
 use crate::space::Level;
 use crate::tree::{Epoch, Pool, Root, Tree};
@@ -125,7 +125,11 @@ impl Store {
     ) -> Result<Id> {
         let mut draft = Draft::default();
         let part = edit(self.nodes(), &mut draft)?;
-        self.arena.adopt(&self.blocks, &draft, part)
+        if let Part::Ready(id) = part {
+            return Ok(id);
+        }
+        let sealed = Sealed::new(&draft, self.nodes())?;
+        Ok(part.id(&self.arena.adopt(&sealed)?))
     }
 
     /// Puts new roots above `root` until it is of at least `level`. Each costs one node.

@@ -3,6 +3,7 @@
 mod chunks;
 mod solids;
 mod state;
+mod worker;
 
 use std::fmt;
 
@@ -10,13 +11,11 @@ use glam::I64Vec3;
 
 use self::state::State;
 use crate::edit::{
-    Blend, Conflict, Dense, Remap, Rule, SortedWrites, Writes, cubes_to_edit, relayer, repaint,
-    shift,
+    Blend, Conflict, Dense, Remap, Rule, SortedWrites, Writes, relayer, repaint, shift,
 };
 use crate::error::{Error, Result};
-use crate::field::Overlap;
 use crate::snapshot::Snapshot;
-use crate::space::{Address, Cube, Level, Region};
+use crate::space::{Address, Cube, Level, Region, Run};
 use crate::store::Store;
 use crate::tree::Root;
 use crate::voxel::Voxel;
@@ -102,16 +101,14 @@ impl Transaction<'_> {
             return Ok(());
         }
         self.flush()?;
-        let overlap = |cube| region.within(cube).map_or(Overlap::Outside, |_| Overlap::Across);
-        let chunks = cubes_to_edit(Cube::root(region.root_level()), overlap);
-        self.state.edit_cubes(chunks, values.len() as f64 / 64.0, |nodes, draft, old, chunk| {
-            Ok(repaint(
-                nodes,
-                draft,
-                old,
-                chunk,
-                &mut Dense::scan(chunk, region, values, &convert)?,
-            )?)
+        self.state.edit_runs(Run::all_in(region), values.len() as f64 / 64.0, |worker, run| {
+            let brushes = Dense::scan(run, region, values, &convert)?;
+            for (chunk, mut brush) in run.cubes().zip(brushes) {
+                worker.replace(chunk, |nodes, draft, old, chunk| {
+                    repaint(nodes, draft, old, chunk, &mut brush)
+                })?;
+            }
+            Ok(())
         })
     }
 
@@ -201,19 +198,19 @@ impl Transaction<'_> {
 
     fn flush_chunks(&mut self, chunks: &[Cube]) -> Result<()> {
         let writes = &self.writes;
-        let apply = |state: &mut State<'_>, is_wanted: fn(Voxel) -> bool| {
+        let apply = |state: &mut State<'_>, is_ground_only: bool| {
             let work = writes.count() as f64 * 8.0;
             state.edit_cubes(chunks.iter().copied(), work, |nodes, draft, old, chunk| {
-                let mut brush = SortedWrites::new(writes.in_chunk(chunk), is_wanted);
+                let mut brush = SortedWrites::new(writes.in_chunk(chunk), is_ground_only);
                 repaint(nodes, draft, old, chunk, &mut brush)
             })
         };
         self.state.atomically(|state| {
             // Ground that is set and then removed has still buried the crossings beside it.
             if state.has_crossings()? {
-                apply(state, Voxel::is_ground)?;
+                apply(state, true)?;
             }
-            apply(state, |_| true)
+            apply(state, false)
         })?;
         self.writes.remove(chunks);
         Ok(())

@@ -2,19 +2,22 @@
 //!
 //! Each either succeeds, leaving no crossing buried, or changes nothing.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::worker::Worker;
 use crate::edit::{Grafts, Rule, Zip, prune, repaint};
 use crate::error::{Error, Result};
 use crate::node::{Draft, Id, Nodes, Part};
 use crate::snapshot::Snapshot;
-use crate::space::{Cube, Level};
+use crate::space::{Cube, Level, Run};
 use crate::store::Store;
 use crate::tree::Root;
 use crate::voxel::Voxel;
 
-/// Cubes are edited this many a thread at a time, so that a long edit can collect and spill as it goes.
+/// Runs are edited this many a thread at a time, so that a long edit can collect and spill as it goes.
 const BATCH: usize = 48;
 /// With less work than this, in voxels of surface, waking other threads costs more than it saves.
 const PARALLEL_WORK: f64 = 8192.0;
@@ -58,9 +61,19 @@ impl State<'_> {
         work: f64,
         edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
     ) -> Result<(), E> {
+        self.edit_runs(cubes.map(Run::of), work, |worker, run| worker.replace(run.first, &edit))
+    }
+
+    /// Has `edit` replace the cubes of each of `runs`, which do not overlap.
+    pub(super) fn edit_runs<E: From<Error> + Send>(
+        &mut self,
+        runs: impl Iterator<Item = Run>,
+        work: f64,
+        edit: impl Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
         self.atomically(|this| {
             let (before, earlier_bytes) = (this.current.clone(), this.store.arena().node_bytes());
-            this.edit_batches(cubes, work, edit)?;
+            this.edit_batches(runs, work, edit)?;
             if this.has_crossings()? {
                 let [root, sound] = this.roots([&this.current.clone(), &before], Level::CHUNK)?;
                 this.publish_pruned(root, [sound])?;
@@ -112,42 +125,44 @@ impl State<'_> {
 
     fn edit_batches<E: From<Error> + Send>(
         &mut self,
-        mut cubes: impl Iterator<Item = Cube>,
+        mut runs: impl Iterator<Item = Run>,
         work: f64,
-        edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
+        edit: impl Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
         let threads = if work >= PARALLEL_WORK { rayon::current_num_threads() } else { 1 };
         loop {
-            let batch: Vec<Cube> = cubes.by_ref().take(BATCH * threads).collect();
+            let batch: Vec<Run> = runs.by_ref().take(BATCH * threads).collect();
             if batch.is_empty() {
                 return Ok(());
             }
-            self.edit_batch(&batch, batch.len() > 1 && threads > 1, &edit)?;
+            self.edit_batch(&batch, threads.min(batch.len()), &edit)?;
         }
     }
 
     fn edit_batch<E: From<Error> + Send>(
         &mut self,
-        cubes: &[Cube],
-        is_parallel: bool,
-        edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
+        runs: &[Run],
+        threads: usize,
+        edit: impl Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        let level = cubes.iter().fold(Level::CHUNK, |level, cube| level.max(cube.root_level()));
+        let level = runs.iter().fold(Level::CHUNK, |level, run| level.max(run.root_level()));
         let [root] = self.roots([&self.current.clone()], level)?;
-        let tree = self.store.tree(root);
+        let (tree, next) = (self.store.tree(root), AtomicUsize::new(0));
         let arena = Mutex::new(self.store.arena());
-        let graft = |draft: &mut Draft, &cube: &Cube| -> Result<(Cube, Id), E> {
-            draft.clear();
-            let part = edit(tree.nodes(), draft, tree.id_of(cube)?, cube)?;
-            Ok((cube, arena.lock().adopt(&tree.pool.file, draft, part)?))
+        let work = |_| {
+            let mut worker = Worker::new(&tree, &arena);
+            while let Some(&run) = runs.get(next.fetch_add(1, Relaxed)) {
+                edit(&mut worker, run).inspect_err(|_| next.store(runs.len(), Relaxed))?;
+            }
+            Ok(worker.finish()?)
         };
-        let grafts: Vec<_> = if is_parallel {
-            cubes.par_iter().map_init(Draft::default, graft).collect::<Result<_, E>>()?
+        let mut grafts = if threads > 1 {
+            (0..threads).into_par_iter().map(work).collect::<Result<Vec<_>, E>>()?.concat()
         } else {
-            let mut draft = Draft::default();
-            cubes.iter().map(|cube| graft(&mut draft, cube)).collect::<Result<_, E>>()?
+            work(0)?
         };
         drop(tree);
+        grafts.sort_unstable_by(|a, b| a.0.corner.walk_order(b.0.corner));
         let id = self.store.build(|nodes, draft| {
             repaint(nodes, draft, root.id, root.cube(), &mut Grafts(&grafts))
         })?;

@@ -123,6 +123,10 @@ impl Model {
             let region = Region::clamped(site - REACH - 1, site + REACH + 3);
             let mut voxels = vec![ground(77); region.volume() as usize];
             reader.read(region, &mut voxels).unwrap();
+            let mut shuffled: Vec<_> = positions(region).zip(voxels.clone()).step_by(7).collect();
+            shuffled.sort_by_key(|(at, _)| (at.z, at.x));
+            let (places, expected): (Vec<_>, Vec<_>) = shuffled.into_iter().unzip();
+            assert!(snapshot.reader().get_all(&places).unwrap() == expected, "around {site}");
             for (at, voxel) in positions(region).zip(voxels) {
                 assert_eq!([voxel, reader.get(at).unwrap()], [self.get(at); 2], "at {at}");
             }

@@ -27,6 +27,9 @@ const FINEST_SPREAD: f64 = 1.0 / (1 << 22) as f64;
 /// over.
 const SMOOTH_LIFT: f64 = 0.1;
 
+/// The side of a square of pixels whose rays are cast together.
+const TILE: usize = 8;
+
 /// Draws a picture on the CPU, on `rayon`'s current pool.
 ///
 /// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion, reflections,
@@ -64,14 +67,22 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
     };
     let (width, height) = (options.size.x as usize, options.size.y as usize);
     let (mut rgba, mut depth) = (vec![[0; 4]; width * height], vec![0.0; width * height]);
-    rgba.par_chunks_mut(width).zip(depth.par_chunks_mut(width)).enumerate().try_for_each(
-        |(y, (rgba, depth))| -> Result<()> {
-            for (x, (rgba, depth)) in rgba.iter_mut().zip(depth).enumerate() {
-                (*rgba, *depth) = painter.pixel(DVec2::new(x as f64, y as f64) + 0.5)?;
+    let bands = rgba.par_chunks_mut(TILE * width).zip(depth.par_chunks_mut(TILE * width));
+    bands.enumerate().try_for_each(|(band, (rgba, depth))| -> Result<()> {
+        for left in (0..width).step_by(TILE) {
+            let rows = (0..rgba.len() / width).map(|y| y * width + left);
+            let pixels: Vec<_> =
+                rows.flat_map(|first| first..first + TILE.min(width - left)).collect();
+            let center = |at: &usize| {
+                DVec2::new((at % width) as f64, (band * TILE + at / width) as f64) + 0.5
+            };
+            let painted = painter.tile(&Vec::from_iter(pixels.iter().map(center)))?;
+            for (pixel, (sum, distance)) in pixels.into_iter().zip(painted) {
+                (rgba[pixel], depth[pixel]) = (painter.color(sum), distance);
             }
-            Ok(())
-        },
-    )?;
+        }
+        Ok(())
+    })?;
     Ok(Picture::new(options.size, rgba.into_flattened(), depth))
 }
 
@@ -89,27 +100,48 @@ struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    fn pixel(&self, center: DVec2) -> Result<([u8; 4], f32)> {
-        let (mut sum, depth) = self.sample(center)?;
+    /// The sum of each pixel's samples, and the depth at its centre.
+    fn tile(&self, centers: &[DVec2]) -> Result<Vec<(Vec4, f32)>> {
+        let mut pixels = self.samples(centers, DVec2::ZERO)?;
         for sample in 1..self.options.samples {
-            sum += self.sample(center + jitter(sample))?.0;
+            let more = self.samples(centers, jitter(sample))?;
+            pixels.iter_mut().zip(more).for_each(|(sum, more)| sum.0 += more.0);
         }
-        if sum.w == 0.0 {
-            return Ok(([0; 4], depth));
-        }
-        let [red, green, blue] = self.display(sum.truncate() / sum.w);
-        let alpha = (255.0 * sum.w / self.options.samples as f32).round() as u8;
-        Ok(([red, green, blue, alpha], depth))
+        Ok(pixels)
     }
 
-    /// The light along one ray, multiplied by its alpha, and its depth.
-    fn sample(&self, position: DVec2) -> Result<(Vec4, f32)> {
-        let (width, spread) = self.footprint;
-        let ray = self.camera.ray(position, self.options.size).with_footprint(width, spread);
-        let ray = ray.within(self.options.view_distance.unwrap_or(f64::INFINITY));
-        let sky = self.sky.air(ray.direction());
+    fn color(&self, sum: Vec4) -> [u8; 4] {
+        if sum.w == 0.0 {
+            return [0; 4];
+        }
+        let [red, green, blue] = self.display(sum.truncate() / sum.w);
+        [red, green, blue, (255.0 * sum.w / self.options.samples as f32).round() as u8]
+    }
 
-        let mut surface = self.cast(&ray, Goal::FirstVisible)?;
+    fn samples(&self, centers: &[DVec2], offset: DVec2) -> Result<Vec<(Vec4, f32)>> {
+        let (width, spread) = self.footprint;
+        let ray = |center: &DVec2| {
+            let ray =
+                self.camera.ray(center + offset, self.options.size).with_footprint(width, spread);
+            ray.within(self.options.view_distance.unwrap_or(f64::INFINITY))
+        };
+        let rays: Vec<_> = centers.iter().map(ray).collect();
+        let clipped: Vec<_> =
+            rays.iter().map(|ray| self.clip(ray).unwrap_or(ray.within(-1.0))).collect();
+        let sample = |((ray, clipped), first): ((&Ray, &Ray), Option<Hit>)| {
+            let surface = match first.filter(|hit| hit.distance <= clipped.range()) {
+                // An open voxel may be a shaped block, which the ray can pass.
+                Some(hit) if !hit.voxel.is_ground() => self.cast(ray, Goal::FirstVisible)?,
+                ground => self.among_figures(ray, Goal::FirstVisible, ground)?,
+            };
+            self.sample(*ray, surface)
+        };
+        rays.iter().zip(&clipped).zip(self.reader.cast_all(&clipped)?).map(sample).collect()
+    }
+
+    /// The light along a ray that first meets `surface`, multiplied by its alpha; and its depth.
+    fn sample(&self, ray: Ray, mut surface: Option<Pick>) -> Result<(Vec4, f32)> {
+        let sky = self.sky.air(ray.direction());
         if surface.is_some_and(|Pick { hit, .. }| hit.distance == 0.0 && !hit.voxel.is_ground()) {
             // From inside water or glass, the first surface is the ground.
             surface = self.cast(&ray, Goal::FirstGround)?;
@@ -135,15 +167,22 @@ impl Painter<'_> {
         Ok((light.lerp(sky, haze).extend(1.0), hit.distance as f32))
     }
 
-    /// A ray that misses the voxels' box is not traced there, since it could skim a huge face for ever.
     fn cast(&self, ray: &Ray, goal: Goal) -> Result<Option<Pick>> {
-        let ground = match self.bounds.and_then(|bounds| Slabs::new(ray).span(bounds)) {
-            Some((_, exit)) => {
-                let ray = ray.within(ray.range().min(exit));
-                cast(&self.reader, (&self.scene.palette, FIRST_MATERIAL), &ray, goal)?
-            }
+        let ground = match self.clip(ray) {
+            Some(ray) => cast(&self.reader, (&self.scene.palette, FIRST_MATERIAL), &ray, goal)?,
             None => None,
         };
+        self.among_figures(ray, goal, ground)
+    }
+
+    /// A ray is not traced beyond the voxels' box, since it could skim a huge face for ever.
+    fn clip(&self, ray: &Ray) -> Option<Ray> {
+        let (_, exit) = Slabs::new(ray).span(self.bounds?)?;
+        Some(ray.within(ray.range().min(exit)))
+    }
+
+    /// The nearer of `ground` and any figure.
+    fn among_figures(&self, ray: &Ray, goal: Goal, ground: Option<Hit>) -> Result<Option<Pick>> {
         self.scene.figures.hierarchy().cast(&self.scene.palette, ray, goal, ground.map(Pick::from))
     }
 

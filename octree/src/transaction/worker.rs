@@ -1,0 +1,60 @@
+//! One thread's share of an edit.
+
+use parking_lot::Mutex;
+
+use crate::error::{Error, Result};
+use crate::node::{Arena, Draft, Id, Nodes, Part, Sealed};
+use crate::space::Cube;
+use crate::tree::Tree;
+
+/// A draft is interned once it has this many nodes, if no other thread is interning; and at the second
+/// number in any case.
+const NODES_TO_INTERN: [usize; 2] = [1024, 16_384];
+
+pub(super) struct Worker<'a> {
+    tree: &'a Tree,
+    arena: &'a Mutex<&'a mut Arena>,
+    draft: Draft,
+    drafted: Vec<(Cube, Part)>,
+    grafts: Vec<(Cube, Id)>,
+}
+
+impl<'a> Worker<'a> {
+    pub(super) fn new(tree: &'a Tree, arena: &'a Mutex<&'a mut Arena>) -> Self {
+        Self {
+            tree,
+            arena,
+            draft: Draft::with_capacity(2 * NODES_TO_INTERN[0]),
+            drafted: Vec::new(),
+            grafts: Vec::new(),
+        }
+    }
+
+    /// Replaces `cube` by what `edit` drafts for it.
+    pub(super) fn replace<E: From<Error>>(
+        &mut self,
+        cube: Cube,
+        edit: impl FnOnce(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E>,
+    ) -> Result<(), E> {
+        let part = edit(self.tree.nodes(), &mut self.draft, self.tree.id_of(cube)?, cube)?;
+        self.drafted.push((cube, part));
+        if self.draft.len() >= NODES_TO_INTERN[usize::from(self.arena.is_locked())] {
+            self.intern()?;
+        }
+        Ok(())
+    }
+
+    /// The new node of each cube.
+    pub(super) fn finish(mut self) -> Result<Vec<(Cube, Id)>> {
+        self.intern()?;
+        Ok(self.grafts)
+    }
+
+    fn intern(&mut self) -> Result<()> {
+        let sealed = Sealed::new(&self.draft, self.tree.nodes())?;
+        let ids = self.arena.lock().adopt(&sealed)?;
+        self.grafts.extend(self.drafted.drain(..).map(|(cube, part)| (cube, part.id(&ids))));
+        self.draft.clear();
+        Ok(())
+    }
+}
