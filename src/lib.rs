@@ -25,10 +25,13 @@
 //! | [`octree`] | The tree beneath: coordinates, shapes, snapshots, rays and the file |
 //! | [`mesh`] | Watertight meshes of a world, and what can be measured on them |
 //! | [`formats`] | Other people's files, in and out |
+//! | [`bench`](mod@bench) | Timing Budwood on your own voxels |
 //! | `vk` | The Vulkan ray caster, with the feature `vulkan` |
 //!
 //! The default feature, `cli`, builds the `budwood` command and turns on the others. A library wants
 //! `default-features = false, features = ["vulkan"]`, or `["window"]` for a swapchain too.
+
+pub mod bench;
 
 pub use budwood_formats as formats;
 pub use budwood_mesh as mesh;

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod bench;
 mod blocks;
 mod damage;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! The subcommands. Each file holds one's arguments, its help, and the few lines that it runs.
 
 mod apply;
+mod bench;
 mod blockset;
 mod check;
 mod compact;
@@ -48,6 +49,7 @@ pub(crate) enum Command {
     Compare(compare::Compare),
     Check(check::Check),
     Compact(compact::Compact),
+    Bench(bench::Bench),
 }
 
 impl Command {
@@ -74,6 +76,7 @@ impl Command {
             Self::Compare(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Compact(command) => command.run(),
+            Self::Bench(command) => command.run(),
         }
     }
 }

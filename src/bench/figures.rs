@@ -1,0 +1,212 @@
+//! The pieces of work that are timed.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use super::Error;
+use super::sample::{Sample, chunks_of, part_of};
+use crate::glam::{DVec3, I64Vec3, UVec2};
+use crate::mesh::{self, ChunkMesher, Purpose};
+use crate::octree::{Hit, MaterialId, Point, Ray, Reader, Region, Shape, Snapshot, Store, Voxel};
+
+/// Each piece of work is done this often, or until it has had this many seconds.
+const ROUNDS: (u32, f64) = (5, 0.3);
+const POINTS: usize = 200_000;
+const BALLS: (usize, f64) = (50, 16.0);
+const MESHED_VOXELS: u128 = 1 << 23;
+const TILE: u32 = 8;
+
+/// The best of several rounds of some work.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The voxels, rays or other things that one round dealt with.
+    pub count: u64,
+    /// The time for all of them.
+    pub seconds: f64,
+}
+
+impl Timing {
+    /// The mean time for one.
+    pub fn seconds_each(self) -> f64 {
+        self.seconds / self.count.max(1) as f64
+    }
+}
+
+/// What [`Sample::measure`] finds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Figures {
+    /// Voxels written from a dense array, as blocks.
+    pub build: Timing,
+    /// Voxels read into a dense array.
+    pub scan: Timing,
+    /// Single reads anywhere in the box.
+    pub get_uniform: Timing,
+    /// Single reads near what the camera sees.
+    pub get_surface: Timing,
+    /// Single writes there, in one transaction.
+    pub set: Timing,
+    /// Balls of radius 16 carved there, each in its own transaction.
+    pub carve: Timing,
+    /// Rays from [`Sample::camera`], with no level of detail.
+    pub camera_rays: Timing,
+    /// A ray in a random direction from each of their hits.
+    pub bounce_rays: Timing,
+    /// Triangles of a watertight mesh of the middle 2^23 voxels.
+    pub mesh: Timing,
+    /// Chunks there, meshed for a rasteriser.
+    pub chunk_mesh: Timing,
+}
+
+impl Sample {
+    /// Times each kind of work. Building, editing and [`Figures::mesh`] run on `rayon`'s current pool,
+    /// and the rest on one thread.
+    pub fn measure(&self) -> Result<Figures, Error> {
+        let (region, reader, mut random) =
+            (self.region(), self.voxels.reader(), SmallRng::seed_from_u64(1));
+        let seen = self.look(&reader)?;
+        let uniform = Vec::from_iter((0..POINTS).map(|_| anywhere_in(region, &mut random)));
+        let mut near = |number: usize| {
+            let hit = seen.get(random.random_range(0..seen.len().max(1)));
+            let at = hit.map_or(uniform[number], |(_, hit)| hit.position);
+            anywhere_in(Region::clamped(at - 2, at + 3), &mut random)
+        };
+        let surface = Vec::from_iter((0..POINTS).map(&mut near));
+        let bounces = Vec::from_iter(seen.iter().filter_map(|it| bounce(it, &mut random)));
+        let meshed = part_of(region, surface[0], MESHED_VOXELS);
+
+        let (mut dense, stone) = (self.dense.clone(), Voxel::ground(MaterialId::from_u8(1)));
+        let gets = |points: &[I64Vec3]| {
+            time(|| {
+                let mut reader = self.voxels.reader();
+                points.iter().try_for_each(|&at| reader.get(at).map(|it| _ = black_box(it)))?;
+                Ok(points.len())
+            })
+        };
+        Ok(Figures {
+            build: time_edits(&Store::new().empty(Voxel::AIR), |store, empty| {
+                let mut edit = store.edit(&empty)?;
+                edit.write(region, &self.dense)?;
+                Ok(edit.finish().map(|_| self.dense.len())?)
+            })?,
+            scan: time(|| Ok(reader.read(region, &mut dense).map(|()| dense.len())?))?,
+            get_uniform: gets(&uniform)?,
+            get_surface: gets(&surface)?,
+            set: time_edits(&self.voxels, |store, voxels| {
+                let mut edit = store.edit(&voxels)?;
+                surface.iter().try_for_each(|&at| edit.set(at, stone))?;
+                Ok(edit.finish().map(|_| POINTS)?)
+            })?,
+            carve: time_edits(&self.voxels, |store, voxels| {
+                carve(store, voxels, &surface[..BALLS.0])
+            })?,
+            camera_rays: time(|| {
+                self.for_each_tile(|rays| reader.cast_all(rays).map(|hits| _ = black_box(hits)))?;
+                Ok(Self::PICTURE.element_product() as usize)
+            })?,
+            bounce_rays: time(|| {
+                bounces
+                    .chunks(1024)
+                    .try_for_each(|rays| reader.cast_all(rays).map(|hits| _ = black_box(hits)))?;
+                Ok(bounces.len())
+            })?,
+            mesh: time(|| {
+                Ok(mesh::extract(&self.voxels, meshed, &mesh::Options::default())?.corners().len())
+            })?,
+            chunk_mesh: {
+                let mesher = ChunkMesher::new(&self.palette, Purpose::Drawing);
+                let mesh = |count: usize, corner| {
+                    Ok(black_box(mesher.mesh(&reader, corner)).map(|_| count + 1)?)
+                };
+                time(|| chunks_of(meshed).try_fold(0, mesh))?
+            },
+        })
+    }
+
+    /// Each of the camera's rays that hits, with its hit.
+    fn look(&self, reader: &Reader) -> Result<Vec<(Ray, Hit)>, Error> {
+        let mut seen = Vec::new();
+        self.for_each_tile(|rays| {
+            let hits = rays.iter().zip(reader.cast_all(rays)?);
+            seen.extend(hits.filter_map(|(&ray, hit)| Some((ray, hit?))));
+            Ok(())
+        })?;
+        Ok(seen)
+    }
+
+    fn for_each_tile(
+        &self,
+        mut cast: impl FnMut(&[Ray]) -> crate::octree::Result<()>,
+    ) -> Result<(), Error> {
+        let (camera, tiles, mut rays) = (self.camera(), Self::PICTURE / TILE, Vec::new());
+        for tile in 0..tiles.element_product() {
+            let corner = UVec2::new(tile % tiles.x, tile / tiles.x) * TILE;
+            let center = |pixel| (corner + UVec2::new(pixel % TILE, pixel / TILE)).as_dvec2() + 0.5;
+            rays.clear();
+            rays.extend((0..TILE * TILE).map(|pixel| camera.ray(center(pixel), Self::PICTURE)));
+            cast(&rays)?;
+        }
+        Ok(())
+    }
+}
+
+fn carve(store: &mut Store, mut voxels: Snapshot, centers: &[I64Vec3]) -> Result<usize, Error> {
+    let inset = BALLS.1 as i64 + 2;
+    for center in centers {
+        let center = center.clamp(Region::ALL.min() + inset, Region::ALL.max() - inset);
+        let mut edit = store.edit(&voxels)?;
+        edit.fill(&Shape::sphere(Point::center_of(center), BALLS.1), Voxel::AIR)?;
+        voxels = edit.finish()?;
+    }
+    Ok(centers.len())
+}
+
+fn anywhere_in(region: Region, random: &mut SmallRng) -> I64Vec3 {
+    I64Vec3::from([0, 1, 2].map(|axis| random.random_range(region.min()[axis]..region.max()[axis])))
+}
+
+fn bounce((ray, hit): &(Ray, Hit), random: &mut SmallRng) -> Option<Ray> {
+    let mut tries =
+        std::iter::repeat_with(|| DVec3::from([(); 3].map(|()| random.random_range(-1.0..1.0))));
+    let direction = tries.find(|it| it.length_squared() <= 1.0)?;
+    Ray::new(
+        ray.at(hit.distance) + hit.normal / 8.0,
+        direction * direction.dot(hit.normal).signum(),
+    )
+    .ok()
+}
+
+/// Times work that tells how much it did.
+fn time(mut work: impl FnMut() -> Result<usize, Error>) -> Result<Timing, Error> {
+    best_of(|| stopwatch(&mut work))
+}
+
+/// Each round edits a copy in a new store: one that had seen the edit would find its nodes interned.
+fn time_edits(
+    voxels: &Snapshot,
+    edit: impl Fn(&mut Store, Snapshot) -> Result<usize, Error>,
+) -> Result<Timing, Error> {
+    best_of(|| {
+        let mut store = Store::new();
+        let copy = store.adopt(voxels)?;
+        stopwatch(|| edit(&mut store, copy))
+    })
+}
+
+fn stopwatch(work: impl FnOnce() -> Result<usize, Error>) -> Result<Timing, Error> {
+    let start = Instant::now();
+    let count = work()? as u64;
+    Ok(Timing { count, seconds: start.elapsed().as_secs_f64() })
+}
+
+fn best_of(mut round: impl FnMut() -> Result<Timing, Error>) -> Result<Timing, Error> {
+    let (start, mut best) = (Instant::now(), round()?);
+    for _ in (1..ROUNDS.0).take_while(|_| start.elapsed().as_secs_f64() < ROUNDS.1) {
+        best.seconds = best.seconds.min(round()?.seconds);
+    }
+    Ok(best)
+}
