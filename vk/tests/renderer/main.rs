@@ -14,6 +14,7 @@ mod scenes;
 mod smooth;
 mod streaming;
 mod transport;
+mod work;
 
 use budwood_vk::{Renderer, RendererOptions};
 
