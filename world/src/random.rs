@@ -4,12 +4,14 @@ use std::ops::Range;
 
 /// SplitMix64's step.
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+/// Those of [`mix`].
+pub(crate) const MULTIPLIERS: [u64; 2] = [0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB];
 
 /// SplitMix64's finaliser.
 #[inline]
 pub(crate) fn mix(mut bits: u64) -> u64 {
-    bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits = (bits ^ bits >> 30).wrapping_mul(MULTIPLIERS[0]);
+    bits = (bits ^ bits >> 27).wrapping_mul(MULTIPLIERS[1]);
     bits ^ bits >> 31
 }
 

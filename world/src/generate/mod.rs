@@ -10,6 +10,7 @@ mod maker;
 mod megastructure;
 mod memory;
 mod noise;
+mod octaves;
 mod paint;
 mod plan;
 mod smooth;

@@ -4,7 +4,7 @@
 //! The floats that remain meet only operations that IEEE 754 defines exactly. Worlds depend on
 //! every bit here: changing any is a new version of each generator that uses it.
 
-use glam::{I64Vec2, I64Vec3, IVec2, IVec3, Vec2, Vec3};
+use glam::{I64Vec2, I64Vec3, IVec2, IVec3, IVec4, Vec2, Vec3, Vec4};
 
 pub(super) use crate::random::hash;
 use crate::random::mix;
@@ -74,29 +74,36 @@ impl Noise {
     pub(super) fn ripples(self, place: Place, scale: u32, across: Vec2) -> (f32, Vec2) {
         let (seed, cell, at) = self.locate(place, scale);
         let weight = at * at * (3.0 - 2.0 * at);
-        let (mut value, mut rise) = (0.0, 0.0);
-        for (x, y) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-            let (bits, corner) =
-                (hash(seed, cell.x + x, cell.y + y), Vec2::new(x as f32, y as f32));
-            let origin = corner + (Vec2::new(unit(bits, 0), unit(bits, 1)) - 0.5) * 0.7;
-            let phase = (at - origin).dot(across) + 8.0;
-            // From -1 to 1 between crests. Those are sharp, and the troughs are round.
-            let along = 2.0 * (phase - phase as i32 as f32) - 1.0;
-            let share = (1.0 - corner - weight).abs().element_product();
-            value += share * (along * along * (2.6 - 0.6 * along * along) - 0.8);
-            // The slope of a wave with round crests, since whatever follows it must not jump.
-            rise += share * 20.0 * along * (1.0 - along.abs());
-        }
-        (value / 1.2, across * rise)
+        // A lane for each corner.
+        let (x, y) = (Vec4::new(0.0, 1.0, 0.0, 1.0), Vec4::new(0.0, 0.0, 1.0, 1.0));
+        let bits = |x: i64, y: i64| hash(seed, cell.x + x, cell.y + y) as u16 as i32;
+        let bits = IVec4::new(bits(0, 0), bits(1, 0), bits(0, 1), bits(1, 1));
+        let jitter = |bytes: IVec4| (bytes.as_vec4() / 256.0 - 0.5) * 0.7;
+        let (from_x, from_y) = (at.x - (x + jitter(bits & 255)), at.y - (y + jitter(bits >> 8)));
+        let phase = from_x * across.x + from_y * across.y + 8.0;
+        // From -1 to 1 between crests. Those are sharp, and the troughs are round.
+        let along = 2.0 * (phase - phase.trunc()) - 1.0;
+        let share = (1.0 - x - weight.x).abs() * (1.0 - y - weight.y).abs();
+        let value = share * (along * along * (2.6 - 0.6 * along * along) - 0.8);
+        // The slope of a wave with round crests, since whatever follows it must not jump.
+        let rise = share * 20.0 * along * (1.0 - along.abs());
+        // The order of `element_sum` depends on the processor.
+        let sum = |lanes: Vec4| lanes.x + lanes.y + lanes.z + lanes.w;
+        (sum(value) / 1.2, across * sum(rise))
+    }
+
+    /// An octave's seed, and how far its lattice is moved, or all of them would be zero at the same points.
+    #[inline(always)]
+    pub(super) fn octave(self, scale: u32) -> (u64, I64Vec2) {
+        let seed = mix(self.0 ^ u64::from(scale));
+        (seed, I64Vec2::new((seed & 0xFFFF).cast_signed(), (seed >> 48).cast_signed()))
     }
 
     /// An octave's seed, the cell of its lattice that holds a place, and where in that the place is.
     #[inline(always)]
     fn locate(self, place: Place, scale: u32) -> (u64, I64Vec2, Vec2) {
-        // Each octave's lattice is moved, or all of them would be zero at the same points.
-        let seed = mix(self.0 ^ u64::from(scale));
-        let column =
-            place.column + I64Vec2::new((seed & 0xFFFF).cast_signed(), (seed >> 48).cast_signed());
+        let (seed, shift) = self.octave(scale);
+        let column = place.column + shift;
         let inside = ((column & ((1 << scale) - 1)).as_vec2() + place.offset)
             * ((1u32 << scale) as f32).recip();
         // Rounds down without `floor`, which is a library call on the baseline x86-64.

@@ -3,6 +3,7 @@
 use glam::{I64Vec2, Vec2};
 
 use crate::generate::noise::{Noise, Place, ramp};
+use crate::generate::octaves::Octaves;
 use crate::generate::spline::Blend;
 
 /// No surface lies above this.
@@ -12,14 +13,12 @@ const TIERS: [f32; 2] = [0.02, 0.21];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Relief {
-    warp: [Noise; 2],
-    basins: Noise,
-    headlands: Noise,
+    /// The warp on each axis, patches and moisture.
+    unwarped: Octaves,
+    /// Basins, headlands and hills.
+    lowland: Octaves,
     scarps: Noise,
-    ridges: Noise,
-    hills: Noise,
-    moisture: Noise,
-    patches: Noise,
+    ridges: Octaves,
 }
 
 /// The land at one column.
@@ -41,24 +40,35 @@ impl Relief {
     pub(super) fn new(seed: u64) -> Self {
         let [east, south, basins, headlands, scarps, ridges, hills, moisture, patches] =
             std::array::from_fn(|field| Noise::new(seed, 100 + field as i64));
-        Self { warp: [east, south], basins, headlands, scarps, ridges, hills, moisture, patches }
+        Self {
+            unwarped: Octaves::new(&[
+                (east, 8, 1),
+                (south, 8, 1),
+                (patches, 5, 3),
+                (moisture, 8, 2),
+            ]),
+            lowland: Octaves::new(&[(basins, 11, 1), (headlands, 9, 4), (hills, 7, 3)]),
+            scarps,
+            ridges: Octaves::new(&[(ridges, 9, 7)]),
+        }
     }
 
     pub(super) fn sample(&self, column: I64Vec2) -> Sample {
-        let warp = |axis: usize| 50.0 * self.warp[axis].at(column.into(), 8);
-        let place = Place { column, offset: Vec2::new(warp(0), warp(1)) };
-        let (basin, basin_slope) = self.basins.with_slope(place, 11);
+        let unwarped = self.unwarped.at(column.into());
+        let place = Place { column, offset: 50.0 * Vec2::new(unwarped.at(0), unwarped.at(1)) };
+        let octaves = self.lowland.at(place);
+        let (basin, basin_slope) = octaves.with_slope(0);
         let (mut inland, mut slope) = (basin + 0.08, basin_slope / 2048.0);
-        for (scale, strength) in [(9, 0.3), (8, 0.22), (7, 0.12)] {
-            let (value, gradient) = self.headlands.with_slope(place, scale);
+        for (lane, scale, strength) in [(1, 9, 0.3), (2, 8, 0.22), (3, 7, 0.12)] {
+            let (value, gradient) = octaves.with_slope(lane);
             inland += strength * value;
             slope += gradient * (strength / (1 << scale) as f32);
         }
-        let patch = self.patches.layered(column.into(), 5, 3);
+        let patch = unwarped.layered(2, 3);
         // Dividing by the slope makes a distance, to which buttresses and gullies are added.
         let voxels = (slope.length_squared() + 4e-7).sqrt().recip();
         let bulk = ramp(0.4, 0.85, slope.length() * voxels);
-        let buttress = bulk * (8.0 - 36.0 * self.headlands.at(place, 6).abs() + 6.0 * patch);
+        let buttress = bulk * (8.0 - 36.0 * octaves.at(4).abs() + 6.0 * patch);
         let behind = [0, 1].map(|tier| (inland - TIERS[tier]) * voxels + buttress);
 
         // Here and there scree buries a cliff in a slope that can be walked.
@@ -67,7 +77,7 @@ impl Relief {
             let share = ramp(-30.0 - 150.0 * buried, 30.0, (inland - TIERS[tier]) * voxels);
             (14.0 + 50.0 * buried) * share * share
         };
-        let hills = self.hills.layered(place, 7, 3);
+        let hills = octaves.layered(5, 3);
         let bed = -7.0 - 24.0 * ramp(0.0, 0.25, -inland) + 9.0 * hills + 1.5 * patch;
         let lowland = bed + scree(0, ramp(0.0, 0.6, scarp));
         // Water is made of blocks, whose edge a flat beach would lay bare.
@@ -78,7 +88,7 @@ impl Relief {
         let mountains = if highland > 0.0 { 480.0 * highland * self.peaks(place) } else { 0.0 };
         let upper = (108.0 - 10.0 * scarp + rolling + mountains).min(HIGHEST);
 
-        let moisture = self.moisture.layered(column.into(), 8, 2);
+        let moisture = unwarped.layered(5, 2);
         Sample { surfaces: [lowland, lower, upper], behind, bulk, moisture, patch }
     }
 
@@ -86,8 +96,9 @@ impl Relief {
     /// jagged ridges above smooth hollows (Musgrave's ridged multifractal).
     fn peaks(&self, place: Place) -> f32 {
         let (mut sum, mut amplitude, mut weight) = (0.0, 0.6, 1.0);
-        for scale in (3..=9).rev() {
-            let crest = (1.0 - 1.4 * self.ridges.at(place, scale).abs()).max(0.0);
+        let ridges = self.ridges.at(place);
+        for octave in 0..7 {
+            let crest = (1.0 - 1.4 * ridges.at(octave).abs()).max(0.0);
             sum += amplitude * weight * crest * crest;
             weight = (0.15 + weight * crest * crest).min(1.0);
             amplitude *= 0.44;

@@ -6,6 +6,7 @@ use super::relief::Relief;
 use super::roles;
 use crate::generate::footprint::slope_at;
 use crate::generate::noise::{Noise, ramp};
+use crate::generate::octaves::Octaves;
 use crate::generate::paint::grass_shade;
 use crate::generate::spline::Blend;
 use crate::generate::vegetation::Site;
@@ -23,11 +24,10 @@ pub(super) struct Land {
     relief: Relief,
     lakes: Scatter,
     shores: Noise,
-    moisture: Noise,
-    warmth: Noise,
-    patches: Noise,
-    tunnels: Noise,
-    chambers: Noise,
+    /// Patches, moisture at two scales, and warmth.
+    climate: Octaves,
+    /// Tunnels, and chambers at two scales.
+    caves: Octaves,
 }
 
 /// The smooth fields at one place, which are sampled sparsely and interpolated.
@@ -55,27 +55,29 @@ impl Land {
             relief: Relief::new(seed),
             lakes,
             shores,
-            moisture,
-            warmth,
-            patches,
-            tunnels,
-            chambers,
+            climate: Octaves::new(&[
+                (patches, 5, 2),
+                (moisture, 12, 1),
+                (moisture, 9, 3),
+                (warmth, 12, 1),
+            ]),
+            caves: Octaves::new(&[(tunnels, 9, 1), (chambers, 7, 1), (chambers, 9, 1)]),
         }
     }
 
     pub(super) fn sample(&self, column: I64Vec2) -> Sample {
         let (elevation, place) = (self.relief.at(column), column.into());
         let (height, water, dryness) = self.flood(column, elevation.height);
-        let patch = self.patches.layered(place, 5, 2);
-        let moisture =
-            0.75 * self.moisture.at(place, 12) + 0.8 * self.moisture.layered(place, 9, 3);
-        let chill = height / TREE_LINE + 0.55 * self.warmth.at(place, 12) + 0.08;
+        let (climate, caves) = (self.climate.at(place), self.caves.at(place));
+        let patch = climate.layered(0, 2);
+        let moisture = 0.75 * climate.at(2) + 0.8 * climate.layered(3, 3);
+        let chill = height / TREE_LINE + 0.55 * climate.at(6) + 0.08;
 
         // A tunnel follows a line on which its noise is zero. It keeps to the level of the plain, so it
         // runs into the hills from their feet.
-        let (course, gradient) = self.tunnels.with_slope(place, 9);
-        let chamber = self.chambers.at(place, 7);
-        let floor = elevation.plain + 24.0 + 14.0 * self.chambers.at(place, 9);
+        let (course, gradient) = caves.with_slope(0);
+        let chamber = caves.at(1);
+        let floor = elevation.plain + 24.0 + 14.0 * caves.at(2);
         let shelter = ramp(0.05, 0.12, elevation.incline).max(ramp(12.0, 30.0, height - floor));
         let inland = dryness * ramp(6.0, 12.0, floor) * ramp(0.1, 0.5, elevation.watershed);
         let openness = shelter * inland;

@@ -1,10 +1,10 @@
 //! Numbers that carry their slope over the ground, so that erosion knows which way is down.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Range};
 
 use glam::Vec2;
 
-use crate::generate::noise::{Noise, Place};
+use crate::generate::octaves::Values;
 
 /// A value, and its change for each voxel along x and z.
 #[derive(Clone, Copy, Default)]
@@ -14,12 +14,12 @@ pub(super) struct Sloped {
 }
 
 impl Sloped {
-    /// A sum of `octaves` octaves from `scale` down, each `gain` times as strong as the last.
+    /// A sum of the octaves in `lanes`, from that of `scale` down, each `gain` times as strong as the last.
     #[inline(always)]
-    pub(super) fn noise(noise: Noise, place: Place, scale: u32, octaves: u32, gain: f32) -> Self {
+    pub(super) fn noise(octaves: &Values, lanes: Range<usize>, scale: usize, gain: f32) -> Self {
         let mut sum = Self::default();
-        for scale in scale + 1 - octaves..scale + 1 {
-            let (value, slope) = noise.with_slope(place, scale);
+        for lane in lanes.clone().rev() {
+            let ((value, slope), scale) = (octaves.with_slope(lane), scale - (lane - lanes.start));
             sum = Self { value, slope: slope * ((1 << scale) as f32).recip() } + sum * gain;
         }
         sum
