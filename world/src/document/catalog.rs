@@ -23,7 +23,7 @@ use crate::site::{OCTAHEDRON_KEY, Sites, octahedron_roles};
 pub(crate) type Swap = [Command; 2];
 
 /// It is cheap to clone. Like materials, entities are only ever added.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Catalog {
     pub(crate) palette: Palette,
     pub(crate) entities: Arc<BTreeMap<String, Arc<Entity>>>,
@@ -36,7 +36,15 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub(crate) fn of(palette: Palette) -> Self {
-        Self { palette, ..Self::default() }
+        Self {
+            palette,
+            entities: Arc::default(),
+            instances: Arc::default(),
+            sites: Sites::default(),
+            layers: LayerList::default(),
+            objects: Objects::default(),
+            templates: Arc::default(),
+        }
     }
 
     /// A catalog with a palette's materials, and not even its ranges.

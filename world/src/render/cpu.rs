@@ -68,7 +68,7 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
     let (width, height) = (options.size.x as usize, options.size.y as usize);
     let (mut rgba, mut depth) = (vec![[0; 4]; width * height], vec![0.0; width * height]);
     let bands = rgba.par_chunks_mut(TILE * width).zip(depth.par_chunks_mut(TILE * width));
-    bands.enumerate().try_for_each(|(band, (rgba, depth))| -> Result<()> {
+    bands.enumerate().with_max_len(1).try_for_each(|(band, (rgba, depth))| -> Result<()> {
         for left in (0..width).step_by(TILE) {
             let rows = (0..rgba.len() / width).map(|y| y * width + left);
             let pixels: Vec<_> =

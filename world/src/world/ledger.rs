@@ -82,10 +82,11 @@ impl Ledger {
         generation: Option<Generation>,
     ) -> Self {
         static WORLDS: AtomicU64 = AtomicU64::new(0);
-        let mut figures = Figures::default();
-        follow(&mut figures, &Catalog::default(), &document.catalog);
+        let (mut figures, empty) =
+            (Figures::default(), Catalog::of(document.catalog.palette.clone()));
+        follow(&mut figures, &empty, &document.catalog);
         let mut anchors = Anchors::new();
-        anchors.follow(&mut figures, &Catalog::default(), &document.catalog);
+        anchors.follow(&mut figures, &empty, &document.catalog);
         Self {
             layers: Layers::new(store, &document.voxels),
             stack: Stack::default(),
