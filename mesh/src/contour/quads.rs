@@ -1,6 +1,6 @@
 //! Fitting patches in parallel, and joining them by the vertices that they share.
 
-use budwood_octree::{Axis, Crossing, Edge, Face, MaterialId, Reader, Region, Solver, Vertex};
+use budwood_octree::{Axis, Crossing, Edge, MaterialId, Patch, Reader, Region, Solver, Vertex};
 use glam::{DVec3, I64Vec3, IVec3};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
@@ -13,7 +13,7 @@ use crate::mesh::Mesh;
 /// The most faces that a mesh may have before it is simplified.
 const MOST_FACES: usize = 1 << 26;
 /// Patches are fitted this many a thread at a time, so that they are still in the cache when joined.
-const BATCH: usize = 16;
+const BATCH: usize = 32;
 
 /// A manifold of four-sided faces. Places count from the origin.
 #[derive(Default)]
@@ -39,33 +39,34 @@ impl Quads {
         mut advance: impl FnMut(usize),
     ) -> Result<Self> {
         let quads = Self { origin, ..Self::default() };
-        let mut joiner = Joiner { quads, keeps_cells, shared: HashMap::new(), numbers: Vec::new() };
-        // A patch's buffers are large, so they are passed on from job to job.
-        let spare = Mutex::new(Vec::new());
+        let mut joiner = Joiner { quads, shared: HashMap::new(), numbers: Vec::new() };
+        // Buffers are large, so they are passed on from job to job.
+        let (patches, pieces) = (Mutex::new(Vec::new()), Mutex::new(Vec::<Piece>::new()));
         let fit = |&region: &Region| {
-            let mut patch = spare.lock().pop().unwrap_or_else(|| survey.scope.patch());
+            let mut patch = patches.lock().pop().unwrap_or_else(|| survey.scope.patch());
             patch.fit(reader, region, solver)?;
-            let piece = (patch.vertices().to_vec(), patch.faces().to_vec());
-            spare.lock().push(patch);
+            let mut piece = pieces.lock().pop().unwrap_or_default();
+            piece.copy(&patch, region, origin, keeps_cells);
+            patches.lock().push(patch);
             Ok(piece)
         };
         // One batch is joined while the next is fitted, so the last turn has none to fit.
-        let (mut fitted, mut pieces): (&[Region], Vec<(Vec<_>, Vec<_>)>) = (&[], Vec::new());
-        for batch in survey.patches.chunks(BATCH * rayon::current_num_threads()).chain([&[][..]]) {
+        let (batches, mut fitted) =
+            (survey.patches.chunks(BATCH * rayon::current_num_threads()), Vec::new());
+        for (turn, batch) in batches.chain([&[][..]]).enumerate() {
+            let count = fitted.len();
+            let join = |piece: Piece| joiner.add(&piece).map(|()| pieces.lock().push(piece));
             let (joined, next) = rayon::join(
-                || {
-                    fitted
-                        .iter()
-                        .zip(&pieces)
-                        .try_for_each(|(&at, it)| joiner.add(at, &it.0, &it.1))
-                },
+                || fitted.into_iter().try_for_each(join),
                 || batch.par_iter().with_max_len(1).map(fit).collect::<Result<_>>(),
             );
-            joined?;
+            fitted = joined.and(next)?;
+            if turn == 1 {
+                joiner.expect(survey.len() as f64 / count as f64);
+            }
             if !batch.is_empty() {
                 advance(batch.len());
             }
-            (fitted, pieces) = (batch, next?);
         }
         Ok(joiner.quads)
     }
@@ -87,39 +88,99 @@ impl Quads {
     }
 }
 
+/// One patch's faces, with its own numbers for their vertices.
+#[derive(Default)]
+struct Piece {
+    quads: Quads,
+    /// The number and the [`key`] of each vertex on its walls, in order.
+    shared: Vec<(usize, [u32; 4])>,
+}
+
+impl Piece {
+    fn copy(&mut self, patch: &Patch, region: Region, origin: I64Vec3, keeps_cells: bool) {
+        let (corner, last) = (region.min() - origin, region.size().as_ivec3() - 1);
+        let (vertices, faces, quads) = (patch.vertices(), patch.faces(), &mut self.quads);
+        let cell = |vertex: &Vertex| corner + vertex.cell.as_i64vec3();
+        let is_shared =
+            |(_, it): &(_, &Vertex)| (it.cell.cmplt(IVec3::ZERO) | it.cell.cmpge(last)).any();
+        let shared = vertices.iter().enumerate().filter(is_shared);
+        refill(&mut self.shared, shared.map(|(number, it)| (number, key(cell(it), it.sheet))));
+        refill(
+            &mut quads.positions,
+            vertices.iter().map(|it| corner.as_dvec3() + it.position.as_dvec3()),
+        );
+        refill(&mut quads.faces, faces.iter().map(|face| face.vertices));
+        refill(
+            &mut quads.materials,
+            faces.iter().map(|it| it.voxel.material().unwrap_or_default()),
+        );
+        if keeps_cells {
+            refill(&mut quads.cells, vertices.iter().map(cell));
+            refill(&mut quads.crossings, faces.iter().map(|face| face.crossing));
+        }
+    }
+}
+
+fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
+    list.clear();
+    list.extend(items);
+}
+
 struct Joiner {
     quads: Quads,
-    keeps_cells: bool,
-    /// The vertices on the walls of patches, by cell and sheet.
-    shared: HashMap<(I64Vec3, u8), u32>,
+    /// The vertices on the walls of patches, by their [`key`].
+    shared: HashMap<[u32; 4], u32>,
     /// Room for the new numbers of one patch's vertices.
     numbers: Vec<u32>,
 }
 
 impl Joiner {
-    fn add(&mut self, region: Region, vertices: &[Vertex], faces: &[Face]) -> Result<()> {
-        let Self { quads, keeps_cells, shared, numbers } = self;
-        if quads.faces.len() + faces.len() > MOST_FACES {
+    /// Makes room for `times` as much as it has. Growing later would hold up the other threads.
+    fn expect(&mut self, times: f64) {
+        let Self { quads, shared, .. } = self;
+        let more =
+            |count: usize| ((count as f64 * 1.25 * (times - 1.0)) as usize).min(MOST_FACES / 8);
+        shared.reserve(more(shared.len()));
+        quads.positions.reserve(more(quads.positions.len()));
+        quads.faces.reserve(more(quads.faces.len()));
+        quads.materials.reserve(more(quads.materials.len()));
+    }
+
+    fn add(&mut self, Piece { quads: piece, shared: on_walls }: &Piece) -> Result<()> {
+        let Self { quads, shared, numbers } = self;
+        if quads.faces.len() + piece.faces.len() > MOST_FACES {
             return Err(Error::TooLarge);
         }
-        let (corner, last) = (region.min() - quads.origin, region.size().as_ivec3() - 1);
         numbers.clear();
-        for vertex in vertices {
-            let (cell, next) = (corner + vertex.cell.as_i64vec3(), quads.positions.len() as u32);
-            let is_shared = (vertex.cell.cmplt(IVec3::ZERO) | vertex.cell.cmpge(last)).any();
-            let number =
-                if is_shared { *shared.entry((cell, vertex.sheet)).or_insert(next) } else { next };
-            numbers.push(number);
-            if number == next {
-                quads.positions.push(corner.as_dvec3() + vertex.position.as_dvec3());
-                quads.cells.extend(keeps_cells.then_some(cell));
+        // The vertices are new, in runs between those that another patch has added.
+        let add_up_to = |end: usize, quads: &mut Quads, numbers: &mut Vec<u32>| {
+            let (run, next) = (numbers.len()..end, quads.positions.len() as u32);
+            numbers.extend(next..next + run.len() as u32);
+            quads.cells.extend_from_slice(piece.cells.get(run.clone()).unwrap_or_default());
+            quads.positions.extend_from_slice(&piece.positions[run]);
+        };
+        for &(old, key) in on_walls {
+            let next = (quads.positions.len() + old - numbers.len()) as u32;
+            let number = *shared.entry(key).or_insert(next);
+            if number != next {
+                add_up_to(old, quads, numbers);
+                numbers.push(number);
             }
         }
-        quads.faces.extend(faces.iter().map(|face| face.vertices.map(|old| numbers[old as usize])));
-        quads.materials.extend(faces.iter().map(|face| face.voxel.material().unwrap_or_default()));
-        if *keeps_cells {
-            quads.crossings.extend(faces.iter().map(|face| face.crossing));
-        }
+        add_up_to(piece.positions.len(), quads, numbers);
+        let new = |old: u32| numbers[old as usize];
+        quads
+            .faces
+            .extend(piece.faces.iter().map(|&[a, b, c, d]| [new(a), new(b), new(c), new(d)]));
+        quads.materials.extend_from_slice(&piece.materials);
+        quads.crossings.extend_from_slice(&piece.crossings);
         Ok(())
     }
+}
+
+/// A sheet of a cell. A surface is at most 2^40 wide, so 42 bits tell its cells apart.
+#[inline]
+fn key(cell: I64Vec3, sheet: u8) -> [u32; 4] {
+    let high = (cell >> 32i32 & 1023).as_uvec3();
+    cell.as_uvec3().extend(high.x << 22 | high.y << 12 | high.z << 2 | u32::from(sheet)).into()
 }

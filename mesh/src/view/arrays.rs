@@ -2,7 +2,9 @@
 
 use budwood_octree::MaterialId;
 use budwood_world::Side;
-use fearless_simd::{Level, dispatch, f32x8, f32x16, prelude::*};
+use fearless_simd::{
+    Level, dispatch, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8, u32x16, u64x4, u64x8,
+};
 use glam::{I64Vec3, Vec3};
 
 use super::greedy::Rectangle;
@@ -94,29 +96,43 @@ impl Arrays {
     pub(super) fn push_rectangles(&mut self, rectangles: &[Rectangle], side: Side, skin: Skin) {
         let (end, normals) =
             (self.positions.len() + 4 * rectangles.len(), [side.step().as_vec3().to_array(); 4]);
-        // Each number is a sum of a rectangle's five, so the corners of unit ones give the weights.
-        let (mut to_positions, mut to_uvs) = ([[0.0; 16]; 5], [[0.0; 8]; 5]);
-        for (term, unit) in Rectangle::UNITS.into_iter().enumerate() {
-            for (number, corner) in unit.corners(side).into_iter().enumerate() {
-                corner.write_to_slice(&mut to_positions[term][3 * number..]);
-                to_uvs[term][2 * number] = skin.axes[0].dot(corner);
-                to_uvs[term][2 * number + 1] = skin.axes[1].dot(corner);
+        // Each float is one of a rectangle's bytes, under three that are zero, so one shuffle finds them all.
+        let source = |byte: f32| byte as u32 | 0x0707_0700;
+        let (mut to_positions, mut to_uvs, mut signs) = ([0; 16], [0; 8], [0.0; 8]);
+        for (number, corner) in Rectangle::NUMBERED.corners(side).into_iter().enumerate() {
+            (0..3).for_each(|axis| to_positions[3 * number + axis] = source(corner[axis]));
+            for (at, axis) in (2 * number..).zip(skin.axes) {
+                (to_uvs[at], signs[at]) = (source(axis.abs().dot(corner)), axis.element_sum());
             }
         }
-        dispatch!(Level::new(), simd => for rectangle in rectangles {
-            let (mut positions, mut uvs) = (f32x16::splat(simd, 0.0), f32x8::splat(simd, 0.0));
-            for (term, value) in rectangle.terms().into_iter().enumerate() {
-                positions = f32x16::load_array(simd, to_positions[term]).mul_add(f32::from(value), positions);
-                uvs = f32x8::load_array(simd, to_uvs[term]).mul_add(f32::from(value), uvs);
-            }
-            self.positions.extend_from_slice(positions.as_slice()[..12].as_chunks().0);
-            self.uvs.extend_from_slice(uvs.as_slice().as_chunks().0);
-            let at = self.positions.len() as u32 - 4;
-            self.indices.extend_from_slice(&[at, at + 1, at + 2, at, at + 2, at + 3]);
-            self.normals.extend_from_slice(&normals);
-        });
+        dispatch!(Level::new(), simd => self.push_corners(simd, rectangles, (to_positions, to_uvs, signs), &normals));
         self.materials.resize(end, skin.material);
         self.regions.resize(end, skin.region);
+    }
+
+    #[inline(always)]
+    fn push_corners<S: Simd>(
+        &mut self,
+        simd: S,
+        rectangles: &[Rectangle],
+        (to_positions, to_uvs, signs): ([u32; 16], [u32; 8], [f32; 8]),
+        normals: &[[f32; 3]; 4],
+    ) {
+        let to_positions = u32x16::load_array(simd, to_positions).to_bytes();
+        let (to_uvs, signs) =
+            (u32x8::load_array(simd, to_uvs).to_bytes(), f32x8::load_array(simd, signs));
+        let Self { positions, normals: all_normals, uvs, indices, .. } = self;
+        for &Rectangle(bytes) in rectangles {
+            let at = positions.len() as u32;
+            let corners = u64x8::splat(simd, bytes).swizzle_dyn_within_blocks(to_positions);
+            let corners: f32x16<S> = corners.bitcast::<i32x16<S>>().to_float();
+            positions.extend_from_slice(corners.as_slice()[..12].as_chunks().0);
+            let texels = u64x4::splat(simd, bytes).swizzle_dyn_within_blocks(to_uvs);
+            let texels: f32x8<S> = texels.bitcast::<i32x8<S>>().to_float();
+            uvs.extend_from_slice((texels * signs).as_slice().as_chunks().0);
+            indices.extend_from_slice(&[at, at + 1, at + 2, at, at + 2, at + 3]);
+            all_normals.extend_from_slice(normals);
+        }
     }
 
     /// Has the last `count` vertices blend with a tile, each by what `weight` gives for its position.

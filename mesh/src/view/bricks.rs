@@ -103,6 +103,18 @@ impl<'a> Bricks<'a> {
         voxels.iter().find(|(_, mask)| mask >> bit & 1 == 1).map_or(Voxel::AIR, |&(voxel, _)| voxel)
     }
 
+    #[inline(always)]
+    fn fill(&mut self, min: IVec3, max: IVec3, Brick { solid, entry }: Brick) {
+        let width = (max.x - min.x) as usize;
+        for z in min.z..max.z {
+            for y in min.y..max.y {
+                let row = Self::number(IVec3::new(min.x, y, z));
+                self.solid[row..][..width].fill(solid);
+                self.entries[row..][..width].fill(entry);
+            }
+        }
+    }
+
     /// Lists the voxels that show. Which those are changes at random, so there is no branch on it.
     #[inline(always)]
     fn add(&mut self, masks: &[(Voxel, u64)]) -> Brick {
@@ -125,21 +137,12 @@ impl<'a> Bricks<'a> {
 impl BrickVisitor for Bricks<'_> {
     #[inline(always)]
     fn buds(&mut self, min: IVec3, max: IVec3, voxel: Voxel) {
-        let Brick { solid, entry } = self.add(&[(voxel, u64::MAX)]);
-        let mut fill = |width: usize| {
-            for z in min.z..max.z {
-                for y in min.y..max.y {
-                    let row = Self::number(IVec3::new(min.x, y, z));
-                    self.solid[row..][..width].fill(solid);
-                    self.entries[row..][..width].fill(entry);
-                }
-            }
-        };
+        let brick = self.add(&[(voxel, u64::MAX)]);
         // Most rows are short, and a loop of unknown length would spend longer starting than storing.
         match max.x - min.x {
-            1 => fill(1),
-            2 => fill(2),
-            width => fill(width as usize),
+            1 => self.fill(min, max.with_x(min.x + 1), brick),
+            2 => self.fill(min, max.with_x(min.x + 2), brick),
+            _ => self.fill(min, max, brick),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use budwood_octree::Voxel;
 use budwood_world::Side;
-use fearless_simd::{Level, dispatch, prelude::*, u64x4};
+use fearless_simd::{Level, dispatch, prelude::*, u64x4, u64x8};
 use glam::{IVec3, Vec3};
 
 use super::bricks::bits_of;
@@ -22,13 +22,10 @@ pub(super) struct Greedy {
     voxels: Vec<Voxel>,
 }
 
-/// A rectangle on the side of a cell.
+/// A rectangle on the side of a cell. Its bytes are its height, where it starts along the rows and
+/// across them, and where it ends; the rest are zero.
 #[derive(Clone, Copy)]
-pub(super) struct Rectangle {
-    height: u8,
-    corner: [u8; 2],
-    size: [u8; 2],
-}
+pub(super) struct Rectangle(pub(super) u64);
 
 /// Runs of rectangles that have one side and voxel.
 #[derive(Default)]
@@ -80,25 +77,13 @@ impl Greedy {
             for side in [Side::ALL[2 * AXIS], Side::ALL[2 * AXIS + 1]] {
                 let first = merged.rectangles.len();
                 for (layer, span) in starts[LAYERS * number..][..=LAYERS].windows(2).enumerate() {
-                    if span[0] == span[1] {
-                        continue;
-                    }
-                    for faces in &sorted[span[0]..span[1]] {
-                        let [column, row] =
-                            [0, 1].map(|it| usize::from(faces.place[ACROSS[AXIS][it]] & 15));
-                        let cells = u64x4::splat(simd, in_planes(faces.cells[side as usize], AXIS));
-                        for (height, plane) in (0..).zip(&mut planes) {
-                            let rows = &mut plane.as_chunks_mut().0[row];
-                            let more = (cells
-                                >> (u64x4::load_array(simd, [0, 4, 8, 12]) + 16 * height))
-                                & 15;
-                            (u64x4::load_array_ref(simd, rows) | more << (4 * column as u32))
-                                .store_array(rows);
-                        }
-                    }
+                    let any =
+                        scatter::<S, AXIS>(simd, &sorted[span[0]..span[1]], side, &mut planes);
                     for (height, plane) in planes.iter_mut().enumerate() {
-                        let at = (4 * layer + height + (side as usize & 1)) as u8;
-                        take_rectangles(simd, plane, at, &mut merged.rectangles);
+                        if any >> (16 * height) & 0xFFFF != 0 {
+                            let at = (4 * layer + height + (side as usize & 1)) as u64;
+                            take_rectangles(simd, plane, at, &mut merged.rectangles);
+                        }
                     }
                 }
                 merged.runs.push((side, voxel, merged.rectangles.len() - first));
@@ -124,32 +109,24 @@ impl Greedy {
 }
 
 impl Rectangle {
-    /// For each of the [terms](Rectangle::terms), a rectangle in which it is 1 and the others are 0.
-    pub(super) const UNITS: [Self; 5] = [
-        Self { height: 1, corner: [0, 0], size: [0, 0] },
-        Self { height: 0, corner: [1, 0], size: [0, 0] },
-        Self { height: 0, corner: [0, 1], size: [0, 0] },
-        Self { height: 0, corner: [0, 0], size: [1, 0] },
-        Self { height: 0, corner: [0, 0], size: [0, 1] },
-    ];
+    /// Each coordinate of its corners is the number of the byte that the coordinate comes from.
+    pub(super) const NUMBERED: Self = Self::new(0, [1, 2], [3, 4]);
 
     #[inline(always)]
-    pub(super) fn terms(self) -> [u8; 5] {
-        [self.height, self.corner[0], self.corner[1], self.size[0], self.size[1]]
+    const fn new(height: u64, [u, v]: [u64; 2], end: [u64; 2]) -> Self {
+        Self(height | u << 8 | v << 16 | end[0] << 24 | end[1] << 32)
     }
 
     /// The face of one cell.
     pub(super) fn of_cell(cell: IVec3, side: Side) -> Self {
-        let height = cell[side.axis()] as u8 + (side as u8 & 1);
-        Self { height, corner: ACROSS[side.axis()].map(|axis| cell[axis] as u8), size: [1; 2] }
+        let [u, v] = ACROSS[side.axis()].map(|axis| cell[axis] as u64);
+        Self::new(cell[side.axis()] as u64 + (side as u64 & 1), [u, v], [u + 1, v + 1])
     }
 
     /// Anticlockwise from outside.
-    #[inline(always)]
     pub(super) fn corners(self, side: Side) -> [Vec3; 4] {
-        let ([u, v], [width, length]) = (self.corner.map(f32::from), self.size.map(f32::from));
-        let height = f32::from(self.height);
-        let [a, b, c, d] = [[u, v], [u + width, v], [u + width, v + length], [u, v + length]];
+        let [height, u, v, end_u, end_v, ..] = self.0.to_le_bytes().map(f32::from);
+        let [a, b, c, d] = [[u, v], [end_u, v], [end_u, end_v], [u, end_v]];
         let is_reversed = matches!(side, Side::Left | Side::Top | Side::Back);
         (if is_reversed { [a, d, c, b] } else { [a, b, c, d] }).map(|[u, v]| match side.axis() {
             0 => Vec3::new(height, u, v),
@@ -157,6 +134,30 @@ impl Rectangle {
             _ => Vec3::new(u, v, height),
         })
     }
+}
+
+/// Sets the faces on one side of a layer of bricks in its four planes. Gives all their masks laid over each
+/// other, as [`in_planes`] has them.
+#[inline(always)]
+fn scatter<S: Simd, const AXIS: usize>(
+    simd: S,
+    layer: &[&Faces],
+    side: Side,
+    planes: &mut [[u64; 64]; 4],
+) -> u64 {
+    let (shifts, mut any) = (u64x4::load_array(simd, [0, 4, 8, 12]), 0);
+    for faces in layer {
+        let (place, cells) = (faces.place, in_planes(faces.cells[side as usize], AXIS));
+        let (column, row) =
+            (4 * u32::from(place[ACROSS[AXIS][0]] & 15), place[ACROSS[AXIS][1]] & 15);
+        for (height, plane) in (0..).zip(&mut *planes) {
+            let rows = &mut plane.as_chunks_mut().0[usize::from(row)];
+            let more = (u64x4::splat(simd, cells) >> (shifts + 16 * height)) & 15;
+            (u64x4::load_array_ref(simd, rows) | more << column).store_array(rows);
+        }
+        any |= cells;
+    }
+    any
 }
 
 /// A brick's cells as four planes across `axis`, each of four rows of four bits.
@@ -178,10 +179,10 @@ fn in_planes(cells: u64, axis: usize) -> u64 {
 
 /// Empties a plane.
 #[inline(always)]
-fn take_rectangles<S: Simd>(simd: S, plane: &mut [u64; 64], height: u8, out: &mut Vec<Rectangle>) {
+fn take_rectangles<S: Simd>(simd: S, plane: &mut [u64; 64], height: u64, out: &mut Vec<Rectangle>) {
     let mut used = 0;
     for (number, rows) in plane.as_chunks().0.iter().enumerate() {
-        used |= u64x4::load_array_ref(simd, rows).simd_ne(0).to_bitmask() << (4 * number);
+        used |= u64x8::load_array_ref(simd, rows).simd_ne(0).to_bitmask() << (8 * number);
     }
     for row in bits_of(used).map(|row| row as usize % 64) {
         let mut left = std::mem::take(&mut plane[row]);
@@ -195,8 +196,8 @@ fn take_rectangles<S: Simd>(simd: S, plane: &mut [u64; 64], height: u8, out: &mu
                 plane[end] ^= run;
                 end += 1;
             }
-            let (corner, size) = ([column as u8, row as u8], [width as u8, (end - row) as u8]);
-            out.push(Rectangle { height, corner, size });
+            let start = [column.into(), row as u64];
+            out.push(Rectangle::new(height, start, [(column + width).into(), end as u64]));
         }
     }
 }

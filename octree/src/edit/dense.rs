@@ -13,6 +13,7 @@ use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::{Brick, Draft, Id, Nodes, Part, bits_of, brick_mask, swap_x_and_z};
 use crate::pattern::{Bricks, Content};
+use crate::simd::{self, prefetch};
 use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Level, Region, Run};
 use crate::voxel::Voxel;
 
@@ -88,7 +89,7 @@ impl Dense {
                         (copy.as_flattened(), [4 * ROW, ROW])
                     };
                     let clip = (!is_whole).then_some(region);
-                    dispatch!(crate::simd::level(), simd => {
+                    dispatch!(simd::level(), simd => {
                         dense.add_strip(simd, &strip_of(source, strides), corner, clip, &convert)
                     })?;
                 }
@@ -229,13 +230,15 @@ impl Dense {
     }
 }
 
-/// The rows that lie `strides` apart along x and y.
+/// The rows that lie `strides` apart along x and y. Those above them are fetched for later.
 #[inline(always)]
 fn strip_of<T>(values: &[T], strides: [usize; 2]) -> Strip<'_, T> {
     let row = |start: usize| values[start..].first_chunk().expect("the strip is in the array");
     let mut strip = [row(0); 16];
     for (number, slot) in strip.iter_mut().enumerate() {
-        *slot = row(number / 4 * strides[0] + number % 4 * strides[1]);
+        let start = number / 4 * strides[0] + number % 4 * strides[1];
+        *slot = row(start);
+        prefetch(values, start + 4 * strides[1]);
     }
     strip
 }

@@ -63,8 +63,8 @@ impl Arena {
     /// Makes room for `bytes` more of nodes like those that it has, so that adding them moves nothing.
     pub(crate) fn reserve(&mut self, bytes: usize) {
         let share = self.table.len() as f64 * bytes as f64 / self.node_bytes().max(1) as f64;
-        let least = if self.node_bytes() < bytes / 8 { bytes / 24 } else { bytes / 48 };
-        self.table.reserve((share as usize).clamp(least, bytes / 16));
+        let least = if self.node_bytes() < bytes / 8 { bytes / 32 } else { bytes / 64 };
+        self.table.reserve((share as usize).clamp(least, bytes / 24));
         // Twice the words, since pages that are never touched cost nothing.
         self.words.reallocate(bytes / 2);
     }

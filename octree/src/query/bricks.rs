@@ -1,9 +1,11 @@
 //! Visiting the buds and bricks around a place, with little work for each.
+//!
+//! It goes a level at a time, so that nodes can be fetched ahead, and sorted with no branch.
 
 use glam::{I64Vec3, IVec3};
 
 use crate::error::Result;
-use crate::node::{Id, Nodes, bits_of};
+use crate::node::Id;
 use crate::space::{Address, CHUNK_SIDE, Cube, Level};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
@@ -21,75 +23,91 @@ pub trait BrickVisitor {
     fn brick(&mut self, place: IVec3, masks: &[(Voxel, u64)]);
 }
 
+/// How many nodes ahead they are fetched.
+const AHEAD: usize = 16;
+
+/// A node, and its place with a byte for each axis, counted from the lowest of the 27 chunks.
+#[derive(Clone, Copy)]
+struct Placed(Id, u32);
+
 pub(crate) fn visit_bricks(
     tree: &Tree,
     corner: I64Vec3,
     visitor: &mut impl BrickVisitor,
 ) -> Result<()> {
+    let (nodes, mut level) = (tree.nodes(), Sorter::with_room(27));
     for number in 0..27 {
-        let step = IVec3::new(number % 3, number / 3 % 3, number / 9) - 1;
-        let id = tree.id_of(Cube::around(
-            Address::of(corner + step.as_i64vec3() * CHUNK_SIDE),
-            Level::CHUNK,
-        ))?;
-        match id.as_bud() {
-            Some(voxel) => visit_bud(voxel, step * BRICKS, BRICKS, visitor),
-            None => visit_branch(tree.nodes(), id, step * BRICKS, BRICKS / 2, visitor)?,
+        let step = IVec3::new(number % 3, number / 3 % 3, number / 9);
+        let address = Address::of(corner + (step - 1).as_i64vec3() * CHUNK_SIDE);
+        let id = tree.id_of(Cube::around(address, Level::CHUNK))?;
+        level.add(Placed(id, (step * BRICKS).dot(IVec3::new(1, 1 << 8, 1 << 16)) as u32), true);
+    }
+    for half in [8, 4, 2, 1] {
+        let branches = level.finish(2 * half as i32, visitor);
+        level = Sorter::with_room(8 * branches.len());
+        for (number, &Placed(id, place)) in branches.iter().enumerate() {
+            branches.get(number + AHEAD).inspect(|it| nodes.prefetch(it.0));
+            let mut wanted = 0xFF;
+            for (at, lower) in place.to_le_bytes().into_iter().zip([0x55, 0x33, 0x0F]) {
+                wanted &= [!lower, 0xFF, lower, 0][usize::from(at) / BRICKS as usize % 4];
+            }
+            for (octant, &child) in (0..).zip(nodes.stored_children(id)?) {
+                let step = octant & 1 | (octant & 2) << 7 | (octant & 4) << 14;
+                level.add(Placed(child, place + step * half), wanted >> octant & 1 == 1);
+            }
+        }
+    }
+    let bricks = level.finish(1, visitor);
+    for (number, &brick) in bricks.iter().enumerate() {
+        bricks.get(number + AHEAD).inspect(|it| nodes.prefetch(it.0));
+        match nodes.packed(brick.0)?.few() {
+            Some(few) => visitor.brick(brick.place(), &few.masks()),
+            None => visitor.brick(brick.place(), nodes.voxels(brick.0)?.masks()),
         }
     }
     Ok(())
 }
 
-#[inline(always)]
-fn visit_bud(voxel: Voxel, place: IVec3, width: i32, visitor: &mut impl BrickVisitor) {
-    if voxel != Voxel::AIR {
-        visitor.buds(
-            place.max(IVec3::NEG_ONE),
-            (place + width).min(IVec3::splat(BRICKS + 1)),
-            voxel,
-        );
+impl Placed {
+    #[inline(always)]
+    fn place(self) -> IVec3 {
+        let [x, y, z, _] = self.1.to_le_bytes();
+        IVec3::new(x.into(), y.into(), z.into()) - BRICKS
     }
 }
 
-/// Its children are `half` bricks wide.
-fn visit_branch(
-    nodes: Nodes<'_>,
-    id: Id,
-    place: IVec3,
-    half: i32,
-    visitor: &mut impl BrickVisitor,
-) -> Result<()> {
-    let children = nodes.stored_children(id)?;
-    let (mut wanted, mut buds) = (0xFF, 0);
-    for (axis, lower) in [0x55, 0x33, 0x0F].into_iter().enumerate() {
-        wanted &= if place[axis] < 0 {
-            !lower
-        } else if place[axis] >= BRICKS {
-            lower
-        } else {
-            0xFF
-        };
+/// The nodes of one level: buds from the back of a list, and the others from its front.
+struct Sorter {
+    list: Vec<Placed>,
+    others: usize,
+    first_bud: usize,
+}
+
+impl Sorter {
+    #[inline(always)]
+    fn with_room(nodes: usize) -> Self {
+        Self { list: vec![Placed(Id(0), 0); nodes], others: 0, first_bud: nodes }
     }
-    for (octant, child) in children.iter().enumerate() {
-        wanted &= !(u64::from(*child == Id::bud(Voxel::AIR)) << octant);
-        buds |= u64::from(child.is_bud()) << octant;
+
+    #[inline(always)]
+    fn add(&mut self, node: Placed, is_wanted: bool) {
+        (self.list[self.others], self.list[self.first_bud - 1]) = (node, node);
+        self.others += usize::from(is_wanted & !node.0.is_bud());
+        self.first_bud -=
+            usize::from(is_wanted & node.0.is_bud() & (node.0 != Id::bud(Voxel::AIR)));
     }
-    let child = |octant: u32| {
-        let offset = IVec3::new(octant as i32, octant as i32 >> 1, octant as i32 >> 2) & 1;
-        (children[octant as usize % 8], place + offset * half)
-    };
-    bits_of(wanted & !buds).for_each(|octant| nodes.prefetch(child(octant).0));
-    for (id, place) in bits_of(wanted & buds).map(child) {
-        visit_bud(Voxel::from_bits(id.0 as u16), place, half, visitor);
-    }
-    for (id, place) in bits_of(wanted & !buds).map(child) {
-        if half > 1 {
-            visit_branch(nodes, id, place, half / 2, visitor)?;
-        } else if let Some(few) = nodes.packed(id)?.few() {
-            visitor.brick(place, &few.masks());
-        } else {
-            visitor.brick(place, nodes.voxels(id)?.masks());
+
+    /// Visits the buds, which are `width` bricks wide, and gives the others.
+    #[inline(always)]
+    fn finish(mut self, width: i32, visitor: &mut impl BrickVisitor) -> Vec<Placed> {
+        for bud in &self.list[self.first_bud..] {
+            let (min, max) = (
+                bud.place().max(IVec3::NEG_ONE),
+                (bud.place() + width).min(IVec3::splat(BRICKS + 1)),
+            );
+            visitor.buds(min, max, Voxel::from_bits(bud.0.0 as u16));
         }
+        self.list.truncate(self.others);
+        self.list
     }
-    Ok(())
 }

@@ -124,13 +124,32 @@ impl Store {
         Ok(())
     }
 
-    /// Called after a bulk edit that began with `earlier_bytes` in the arena. If it made most of
-    /// what is there, no more like it may follow, so the room for them is given back.
+    /// Called during an edit that began with `earlier_bytes` in the arena, and replaces nothing twice.
+    /// If it has made most of what is there, a collection would find little, so that is put off.
+    pub(crate) fn count_as_live(&mut self, earlier_bytes: usize, may_spill: bool) {
+        if self.is_mostly_new(earlier_bytes) {
+            // It is a collection that spills, so one must still fall due soon after that limit.
+            let most = if may_spill && self.file.is_some() {
+                self.limits.spill_after / 3 * 2
+            } else {
+                usize::MAX
+            };
+            let live = (self.arena.node_bytes() - earlier_bytes).min(most);
+            self.surviving_bytes = self.surviving_bytes.max(live);
+        }
+    }
+
+    /// Called after a transaction that began with `earlier_bytes`. If it made most of what is there, no
+    /// more like it may follow, so the room for them is given back.
     pub(crate) fn trim_after(&mut self, earlier_bytes: usize) {
-        if self.arena.node_bytes() > 2 * earlier_bytes + (64 << 10) {
+        if self.is_mostly_new(earlier_bytes) {
             self.arena.trim();
             self.release_old_buffers();
         }
+    }
+
+    fn is_mostly_new(&self, earlier_bytes: usize) -> bool {
+        self.arena.node_bytes() > 2 * earlier_bytes + (64 << 10)
     }
 
     /// If the arena has moved, points every snapshot at its new place, so that the old one is freed.

@@ -35,7 +35,7 @@ pub struct Store {
     epoch: Arc<Epoch>,
     /// Every snapshot of this epoch that may still be alive: the roots of a collection.
     snapshots: Vec<Weak<RwLock<Tree>>>,
-    /// The arena's bytes after the last collection.
+    /// The arena's bytes after the last collection, or those that a bulk edit has made since.
     surviving_bytes: usize,
     /// Where the arena's words were when the snapshots were last pointed at them.
     shared_address: usize,

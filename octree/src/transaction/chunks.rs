@@ -46,7 +46,11 @@ impl Transaction<'_> {
         let level = Level::of_chunk(lod)?;
         let cube = |position| Ok(Cube::around(Address::checked(position)?, level));
         let mut cubes = positions.into_iter().map(cube).collect::<Result<Vec<_>>>()?;
-        cubes.sort_unstable_by(|a, b| a.corner.walk_order(b.corner));
+        // The chunks of a column usually share work, so they stay together.
+        let column = |cube: &Cube| Address::of(cube.min().with_y(0));
+        cubes.sort_unstable_by(|a, b| {
+            column(a).walk_order(column(b)).then(a.min().y.cmp(&b.min().y))
+        });
         cubes.dedup();
         self.flush()?;
         self.state.edit_cubes(cubes.into_iter(), f64::INFINITY, |nodes, draft, old, cube| {

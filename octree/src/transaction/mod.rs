@@ -37,14 +37,22 @@ pub struct Transaction<'s> {
     writes: Writes,
     budget: Option<u64>,
     backdrop: Option<Snapshot>,
+    /// The arena's bytes when it began.
+    earlier_bytes: usize,
 }
 
 impl Store {
     /// Starts editing from `base`. A snapshot of another store is copied in first.
     pub fn edit(&mut self, base: &Snapshot) -> Result<Transaction<'_>> {
-        let current = self.adopt(base)?;
+        let (current, earlier_bytes) = (self.adopt(base)?, self.arena().node_bytes());
         let state = State { store: self, current, may_spill: true };
-        Ok(Transaction { state, writes: Writes::default(), budget: None, backdrop: None })
+        Ok(Transaction {
+            state,
+            writes: Writes::default(),
+            budget: None,
+            backdrop: None,
+            earlier_bytes,
+        })
     }
 }
 
@@ -189,7 +197,9 @@ impl Transaction<'_> {
 
     /// Ends the transaction, and gives its result.
     pub fn finish(mut self) -> Result<Snapshot> {
-        self.snapshot()
+        self.flush()?;
+        self.state.store.trim_after(self.earlier_bytes);
+        Ok(self.state.current)
     }
 
     fn flush(&mut self) -> Result<()> {

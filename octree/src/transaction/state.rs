@@ -2,12 +2,10 @@
 //!
 //! Each either succeeds, leaving no crossing buried, or changes nothing.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::worker::Worker;
+use super::worker::{Shares, Worker};
 use crate::edit::{Grafts, Rule, Zip, prune, repaint};
 use crate::error::{Error, Result};
 use crate::node::{Draft, Id, Nodes, Part};
@@ -17,8 +15,9 @@ use crate::store::Store;
 use crate::tree::Root;
 use crate::voxel::Voxel;
 
-/// Runs are edited this many a thread at a time, so that a long edit can collect and spill as it goes.
-const BATCH: usize = 48;
+/// A batch has this many cubes and runs for each thread, so that a long edit can collect and spill as it goes.
+const BATCH_CUBES: usize = 96;
+const BATCH_RUNS: usize = 16;
 /// With less work than this, in voxels of surface, waking other threads costs more than it saves.
 const PARALLEL_WORK: f64 = 8192.0;
 
@@ -54,7 +53,7 @@ impl State<'_> {
         self.publish_pruned(Root { id, level, background }, roots)
     }
 
-    /// Replaces each of `cubes`, which come in the order of a walk, by what `edit` drafts for it.
+    /// Replaces each of `cubes`, which do not overlap, by what `edit` drafts for it.
     pub(super) fn edit_cubes<E: From<Error> + Send>(
         &mut self,
         cubes: impl Iterator<Item = Cube>,
@@ -73,12 +72,11 @@ impl State<'_> {
     ) -> Result<(), E> {
         self.atomically(|this| {
             let (before, earlier_bytes) = (this.current.clone(), this.store.arena().node_bytes());
-            this.edit_batches(runs, work, edit)?;
+            this.edit_batches(runs, work, earlier_bytes, edit)?;
             if this.has_crossings()? {
                 let [root, sound] = this.roots([&this.current.clone(), &before], Level::CHUNK)?;
                 this.publish_pruned(root, [sound])?;
             }
-            this.store.trim_after(earlier_bytes);
             Ok(())
         })
     }
@@ -127,15 +125,24 @@ impl State<'_> {
         &mut self,
         mut runs: impl Iterator<Item = Run>,
         work: f64,
+        earlier_bytes: usize,
         edit: impl Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
         let threads = if work >= PARALLEL_WORK { rayon::current_num_threads() } else { 1 };
         loop {
-            let batch: Vec<Run> = runs.by_ref().take(BATCH * threads).collect();
+            let (mut batch, mut cubes) = (Vec::new(), 0);
+            while (cubes < BATCH_CUBES * threads || batch.len() < BATCH_RUNS * threads)
+                && let Some(run) = runs.next()
+            {
+                cubes += run.cubes().count();
+                batch.push(run);
+            }
             if batch.is_empty() {
                 return Ok(());
             }
-            self.edit_batch(&batch, threads.min(batch.len()), &edit)?;
+            let root = self.edit_batch(&batch, threads.min(batch.len()), &edit)?;
+            self.store.count_as_live(earlier_bytes, self.may_spill);
+            self.current = self.store.publish(root, self.may_spill)?;
         }
     }
 
@@ -144,15 +151,15 @@ impl State<'_> {
         runs: &[Run],
         threads: usize,
         edit: impl Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync,
-    ) -> Result<(), E> {
+    ) -> Result<Root, E> {
         let level = runs.iter().fold(Level::CHUNK, |level, run| level.max(run.root_level()));
         let [root] = self.roots([&self.current.clone()], level)?;
-        let (tree, next) = (self.store.tree(root), AtomicUsize::new(0));
+        let (tree, shares) = (self.store.tree(root), Shares::new(runs, threads));
         let arena = Mutex::new(self.store.arena());
-        let work = |_| {
+        let work = |thread| {
             let mut worker = Worker::new(&tree, &arena);
-            while let Some(&run) = runs.get(next.fetch_add(1, Relaxed)) {
-                edit(&mut worker, run).inspect_err(|_| next.store(runs.len(), Relaxed))?;
+            for run in shares.take(thread) {
+                edit(&mut worker, run).inspect_err(|_| shares.cancel())?;
             }
             Ok(worker.finish()?)
         };
@@ -166,7 +173,6 @@ impl State<'_> {
         let id = self.store.build(|nodes, draft| {
             repaint(nodes, draft, root.id, root.cube(), &mut Grafts(&grafts))
         })?;
-        self.current = self.store.publish(Root { id, ..root }, self.may_spill)?;
-        Ok(())
+        Ok(Root { id, ..root })
     }
 }

@@ -4,12 +4,34 @@ use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
 use crate::node::{Arena, Draft, Id, Nodes, Part, Sealed};
-use crate::space::Cube;
+use crate::space::{Cube, Run};
 use crate::tree::Tree;
 
 /// A draft is interned once it has this many nodes, if no other thread is interning; and at the second
 /// number in any case.
 const NODES_TO_INTERN: [usize; 2] = [1024, 16_384];
+
+/// Runs that are dealt out to threads. Neighbours often share work, such as a column's heights, and would
+/// wait for each other. So each thread has a stretch of its own, and then helps from the others' far ends.
+pub(super) struct Shares<'a>(Vec<Mutex<&'a [Run]>>);
+
+impl<'a> Shares<'a> {
+    pub(super) fn new(runs: &'a [Run], threads: usize) -> Self {
+        let start = |thread: usize| runs.len() * thread / threads;
+        Self((0..threads).map(|it| Mutex::new(&runs[start(it)..start(it + 1)])).collect())
+    }
+
+    pub(super) fn take(&self, thread: usize) -> impl Iterator<Item = Run> {
+        let own = std::iter::from_fn(move || self.0[thread].lock().split_off_first());
+        let others = self.0[thread + 1..].iter().chain(&self.0[..thread]);
+        own.chain(others.flat_map(|share| std::iter::from_fn(|| share.lock().split_off_last())))
+            .copied()
+    }
+
+    pub(super) fn cancel(&self) {
+        self.0.iter().for_each(|share| *share.lock() = &[]);
+    }
+}
 
 pub(super) struct Worker<'a> {
     tree: &'a Tree,

@@ -10,7 +10,7 @@ use super::simulated::Simulated;
 use super::{WORLD, blank, edit, open, saved_tree, stage, voxels};
 use crate::file::Access;
 use crate::store::collect::Limits;
-use crate::{Store, Voxel};
+use crate::{MaterialId, Region, Snapshot, Store, Voxel};
 
 #[test]
 fn every_snapshot_keeps_its_voxels_and_garbage_goes() {
@@ -51,4 +51,33 @@ fn every_snapshot_keeps_its_voxels_and_garbage_goes() {
         let mut reopened = open(&volume, WORLD, Access::Read).unwrap();
         assert!(voxels(&saved_tree(&mut reopened).unwrap()).unwrap() == saved.1);
     }
+}
+
+/// Writes 200 chunks of sparse noise into an empty tree, which makes about 200 KB of nodes.
+fn bulk_edit(store: &mut Store, random: &mut SmallRng) -> Snapshot {
+    let (empty, region) = (store.empty(Voxel::AIR), Region::clamped([0; 3], [200 * 64, 4, 8]));
+    let speck = |_| Voxel::ground(MaterialId::from_u8(random.random_ratio(1, 9).into()));
+    let mut edit = store.edit(&empty).unwrap();
+    edit.write(region, &Vec::from_iter((0..region.volume()).map(speck))).unwrap();
+    edit.finish().unwrap()
+}
+
+#[test]
+fn a_bulk_edit_puts_off_collection_but_not_for_ever_and_still_spills() {
+    let random = &mut SmallRng::seed_from_u64(1);
+    let limits = Limits { collect_after: 70_000, spill_after: 90_000 };
+    let mut store = Store { limits, ..Store::new() };
+    let epoch = store.epoch.clone();
+    bulk_edit(&mut store, random);
+    let bytes = store.arena.node_bytes();
+    assert!(bytes > 2 * limits.collect_after && Arc::ptr_eq(&epoch, &store.epoch), "{bytes}");
+    for _ in 0..8 {
+        bulk_edit(&mut store, random);
+        assert!(store.arena.node_bytes() < 3 * bytes);
+    }
+
+    let mut store = Store { limits, ..Store::new() };
+    store.save_on(Arc::new(Simulated::default()), Path::new(WORLD)).unwrap();
+    let _kept = bulk_edit(&mut store, random);
+    assert!(store.arena.node_bytes() < bytes / 2, "{} of {bytes}", store.arena.node_bytes());
 }

@@ -1,39 +1,25 @@
-//! Fast reads of one snapshot, through a hash from a chunk's address to its node.
+//! Fast reads of one snapshot.
+
+mod chunks;
 
 use std::fmt;
 
-use bytemuck::Zeroable;
 use glam::I64Vec3;
 
+use self::chunks::Chunks;
 use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::Id;
 use crate::query::{BrickVisitor, for_each_crossing, read_region, stored_crossing, visit_bricks};
 use crate::ray::casting::Passage;
 use crate::ray::{Atlas, Hit, Ray, cast, cast_all};
-use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Edge, Level, Region};
+use crate::space::{Address, Cube, Direction, Edge, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
 use crate::walk::{Node, NodeKey};
 
-/// The hash starts with 2^2 chunks a side, and grows to 2^5: 1 MiB.
-const AXIS_BITS: std::ops::RangeInclusive<u32> = 2..=5;
-
-/// Verifying a whole chunk costs about as much as this many reads that each check their own way.
-/// So a chunk is verified once it has had that many, and reads from then on check nothing.
-const CHECKED_READS: u32 = 64;
-
 /// This many reads go down the tree together.
 const GROUP: usize = 64;
-
-#[derive(Clone, Copy, Zeroable)]
-struct Entry {
-    /// The address of the chunk's last voxel, which is never zero.
-    key: [u64; 3],
-    chunk: Id,
-    /// Checked reads still to come before the chunk is verified.
-    probation: u32,
-}
 
 /// Reads one snapshot, on one thread. Clone it, or ask the snapshot again, for another.
 ///
@@ -42,16 +28,13 @@ struct Entry {
 #[derive(Clone)]
 pub struct Reader {
     tree: Tree,
-    /// Indexed by the low bits of a chunk's address, so that chunks near each other never collide.
-    entries: Vec<Entry>,
-    axis_bits: u32,
-    evictions: usize,
+    chunks: Chunks,
     atlas: Atlas,
 }
 
 impl Reader {
     pub(crate) fn new(tree: Tree) -> Self {
-        Self { tree, entries: Vec::new(), axis_bits: 0, evictions: 0, atlas: Atlas::default() }
+        Self { tree, chunks: Chunks::default(), atlas: Atlas::default() }
     }
 
     #[inline]
@@ -68,7 +51,7 @@ impl Reader {
     pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
         let position = position.into();
         let address = Address::of(position);
-        match self.trusted_chunk(address) {
+        match self.chunks.trusted(address) {
             Some(chunk) => Ok(self.tree.nodes().trusted_voxel(chunk, address)),
             None => self.get_checked(position),
         }
@@ -81,7 +64,7 @@ impl Reader {
         for group in positions.chunks(GROUP) {
             let mut chunks = [Id::ABOVE_ROOT; GROUP];
             for (chunk, &position) in chunks.iter_mut().zip(group) {
-                *chunk = match self.trusted_chunk(Address::of(position)) {
+                *chunk = match self.chunks.trusted(Address::of(position)) {
                     Some(chunk) => chunk,
                     None => Id::bud(self.get_checked(position)?),
                 };
@@ -190,60 +173,12 @@ impl Reader {
         self.tree.pool.follow(key.id, key.level, &newer.tree.pool).map(|id| NodeKey { id, ..key })
     }
 
-    /// Only chunks in range are entered, so one that is found needs no check of the coordinate.
-    #[inline]
-    fn trusted_chunk(&self, address: Address) -> Option<Id> {
-        let entry = self.entries.get(self.slot(address))?;
-        entry.is_trusted_for(address).then_some(entry.chunk)
-    }
-
-    #[inline]
-    fn slot(&self, address: Address) -> usize {
-        let low = (address.bits() >> Level::CHUNK.get()) & ((1 << self.axis_bits) - 1);
-        (((low.y << self.axis_bits | low.z) << self.axis_bits) | low.x) as usize
-    }
-
     #[inline(never)]
     fn get_checked(&mut self, position: I64Vec3) -> Result<Voxel> {
         let address = Address::checked(position)?;
-        if self.evictions >= self.entries.len() && self.axis_bits < *AXIS_BITS.end() {
-            self.axis_bits = (self.axis_bits + 1).max(*AXIS_BITS.start());
-            self.entries = bytemuck::zeroed_vec(1 << (3 * self.axis_bits));
-            self.evictions = 0;
-        }
-        let slot = self.slot(address);
-        let (entry, nodes) = (&mut self.entries[slot], self.tree.nodes());
-        if entry.key != key(address) {
-            let chunk = self.tree.id_of(Cube::around(address, Level::CHUNK))?;
-            self.evictions += usize::from(entry.key != [0; 3]);
-            let needs_no_check = chunk.is_bud() || nodes.file.count() == 0;
-            *entry = Entry {
-                key: key(address),
-                chunk,
-                probation: if needs_no_check { 0 } else { CHECKED_READS },
-            };
-        } else {
-            entry.probation -= 1;
-            // Damage elsewhere in the chunk must not fail a read that does not touch it.
-            if entry.probation == 0 && nodes.verify(entry.chunk, Level::CHUNK).is_err() {
-                entry.probation = u32::MAX;
-            }
-        }
-        nodes.voxel(entry.chunk, Level::CHUNK, address)
+        let chunk = self.chunks.enter(&self.tree, address)?;
+        self.tree.nodes().voxel(chunk, Level::CHUNK, address)
     }
-}
-
-impl Entry {
-    #[inline]
-    fn is_trusted_for(&self, address: Address) -> bool {
-        let [x, y, z] = key(address);
-        (self.key[0] ^ x) | (self.key[1] ^ y) | (self.key[2] ^ z) | u64::from(self.probation) == 0
-    }
-}
-
-#[inline]
-fn key(address: Address) -> [u64; 3] {
-    (address.bits() | (CHUNK_SIDE as u64 - 1)).to_array()
 }
 
 impl fmt::Debug for Reader {
