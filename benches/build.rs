@@ -5,6 +5,7 @@ fn main() {
     if std::env::var_os("CARGO_FEATURE_LINK_PEERS").is_none() {
         return;
     }
+    compile("embree", &["embree3"]);
     compile("nanovdb", &[]);
     compile("openvdb", &["openvdb", "tbb"]);
 }

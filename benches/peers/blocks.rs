@@ -4,42 +4,35 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use binary_greedy_meshing as bgm;
-use budwood_benches::{Grid, height};
+use budwood_benches::Grid;
 use budwood_mesh::{ChunkMesher, Purpose};
-use budwood_world::Palette;
 use glam::I64Vec3;
 
-use crate::Inputs;
 use crate::report::{Case, Row, Unit};
 use crate::timing::{check, race, timed};
-use crate::tree::Tree;
+use crate::tree::{Tree, world_for};
+use crate::workload::Workload;
 
-const ROUNDS: u32 = 9;
+const ROUNDS: u32 = 41;
 /// The peer's chunks have a layer of padding within their 64.
 const PEER_SIDE: usize = 62;
 
 pub const BLOCK_MESH: Row = Row {
-    name: "block_mesh",
     peer: "binary greedy",
-    unit: Unit::Cost("µs"),
-    target: 1.0,
-    measure: |inputs: &Inputs| inputs.terrain_and_ore(block_mesh),
+    unit: Unit::Cost("µs/chunk"),
+    ..Row::new("block_mesh", block_mesh)
 };
 
 /// Budwood goes from its tree to arrays of vertices. The peer goes from a dense array, with its masks
 /// made beforehand, to packed quads; its time is scaled up to as many faces.
-fn block_mesh(label: &str, grid: &Grid) -> Result<Case> {
-    let corner = |index: i64| {
-        let (x, z) = (64 * (index % 8 - 4), 64 * (index / 8 - 4));
-        I64Vec3::new(x, height(x + 32, z + 32) & -64, z)
-    };
-    let corners: Vec<_> = (0..64).map(corner).map(|it| it.with_y(it.y.clamp(-64, 0))).collect();
+fn block_mesh(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
+    let corners = surface_chunks(grid);
     let [faces, peer_faces] = [64, PEER_SIDE as i64]
         .map(|side| corners.iter().map(|&it| count_faces(grid, it, side)).sum());
 
     let (reader, mesher) = (
         Tree::of(grid)?.snapshot().reader(),
-        ChunkMesher::new(&Palette::default(), Purpose::Drawing),
+        ChunkMesher::new(world_for(grid)?.palette(), Purpose::Drawing),
     );
     let ours = || {
         let (mut area, mut seconds) = (0.0, 0.0);
@@ -85,9 +78,15 @@ fn block_mesh(label: &str, grid: &Grid) -> Result<Case> {
         check("binary-greedy-meshing", area, peer_faces)
             .map(|()| seconds * faces as f64 / peer_faces as f64)
     };
-    let [ours, peer] =
-        race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e6 / corners.len() as f64);
-    Ok(Case::new(label, ours, peer))
+    Ok(Case::only(race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e6 / corners.len() as f64)))
+}
+
+/// The corners of up to 8 x 8 chunks in the middle of the surface.
+fn surface_chunks(grid: &Grid) -> Vec<I64Vec3> {
+    let reach = (grid.size() / 128).min(I64Vec3::splat(4));
+    let columns = (-reach.z..reach.z).flat_map(|z| (-reach.x..reach.x).map(move |x| (x, z)));
+    let corner = |(x, z)| I64Vec3::new(64 * x, grid.height(64 * x + 32, 64 * z + 32) & -64, 64 * z);
+    columns.map(corner).collect()
 }
 
 fn cube(side: i64) -> impl Iterator<Item = I64Vec3> {

@@ -1,28 +1,36 @@
 //! Measures Budwood and its peers in one run, on one thread each, and prints the ratios.
 
 mod blocks;
+mod cameras;
+mod chart;
+mod cpu_rays;
+mod embree;
 mod gpu_rays;
 mod meshing;
+mod nanovdb;
 mod openvdb;
 mod reads;
 mod report;
 mod size;
+mod threads;
 mod timing;
 mod tree;
+mod workload;
 mod writes;
 
-use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use budwood_benches::Grid;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
-use crate::report::{Case, Row};
+use crate::report::{Row, Table};
+use crate::workload::Workload;
 
 const ROWS: &[Row] = &[
     gpu_rays::ROW,
+    cpu_rays::CAMERA,
+    cpu_rays::BOUNCE,
     size::MEMORY,
     size::MEMORY_ORE,
     size::MEMORY_SPARSE,
@@ -38,6 +46,7 @@ const ROWS: &[Row] = &[
     meshing::CONTOUR,
     meshing::REMESH,
     blocks::BLOCK_MESH,
+    threads::ROW,
 ];
 
 /// Measures Budwood against its peers.
@@ -47,6 +56,15 @@ struct Arguments {
     /// Also save the table as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Also draw the ratios as an SVG chart
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// Also measure at ten times the size, which needs 16 GB of memory
+    #[arg(long)]
+    tenfold: bool,
+    /// Also measure on a file that Budwood imports; may be repeated
+    #[arg(long, value_name = "FILE")]
+    input: Vec<PathBuf>,
     /// The rows to measure [default: all]
     #[arg(value_name = "ROW", value_parser = PossibleValuesParser::new(ROWS.iter().map(|row| row.name)))]
     rows: Vec<String>,
@@ -55,46 +73,27 @@ struct Arguments {
     bench: bool,
 }
 
-/// The dense workloads, each made when a row first needs it.
-#[derive(Default)]
-struct Inputs {
-    terrain: OnceLock<Grid>,
-    ore: OnceLock<Grid>,
-}
-
-impl Inputs {
-    fn terrain(&self) -> &Grid {
-        self.terrain.get_or_init(Grid::terrain)
-    }
-
-    fn ore(&self) -> &Grid {
-        self.ore.get_or_init(|| self.terrain().with_ore())
-    }
-
-    /// A case on the terrain, and beside it one on the ore, which shares badly.
-    fn terrain_and_ore(&self, case: impl Fn(&str, &Grid) -> Result<Case>) -> Result<Vec<Case>> {
-        Ok(vec![case("terrain", self.terrain())?, case("ore", self.ore())?.aside()])
-    }
-}
-
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
 
-    let wanted =
-        |row: &&Row| arguments.rows.is_empty() || arguments.rows.contains(&row.name.into());
-    let inputs = Inputs::default();
-    let mut table = serde_json::Map::new();
-    report::print_heading();
-    for row in ROWS.iter().filter(wanted) {
-        let cases = (row.measure)(&inputs).with_context(|| format!("row {}", row.name))?;
-        row.print(&cases);
-        table.insert(row.name.into(), row.to_json(&cases));
+    let mut workloads = vec![Workload::terrain(), Workload::ore()];
+    for path in &arguments.input {
+        workloads.push(Workload::of_file(path)?);
     }
+    workloads.extend(arguments.tenfold.then(Workload::tenfold));
+
+    let is_wanted =
+        |row: &&Row| arguments.rows.is_empty() || arguments.rows.contains(&row.name.into());
+    let mut table = Table::new(ROWS.iter().filter(is_wanted));
+    workloads.into_iter().try_for_each(|workload| table.measure(&workload))?;
 
     if let Some(path) = arguments.json {
-        let text = serde_json::to_string_pretty(&table)? + "\n";
-        std::fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        save(&path, serde_json::to_string_pretty(&table.to_json())? + "\n")?;
     }
-    Ok(())
+    arguments.chart.map_or(Ok(()), |path| save(&path, chart::draw(&table)))
+}
+
+fn save(path: &Path, text: String) -> Result<()> {
+    std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }

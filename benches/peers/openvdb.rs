@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char, c_void};
 use std::path::Path;
 
 use anyhow::Result;
-use budwood_benches::{Grid, ORIGIN, SIZE};
+use budwood_benches::Grid;
 use budwood_octree::Region;
 use glam::I64Vec3;
 
@@ -36,8 +36,9 @@ impl Vdb {
     /// A pruned grid of a dense workload.
     pub fn of(grid: &Grid) -> Self {
         let mut vdb = Self::new();
+        let (min, max) = (grid.origin(), grid.origin() + grid.size());
         // SAFETY: the handle is live, and a workload's array has the size of this box.
-        unsafe { vdb_write_dense(vdb.0, &ORIGIN, &(ORIGIN + SIZE), grid.materials().as_ptr()) };
+        unsafe { vdb_write_dense(vdb.0, &min, &max, grid.materials().as_ptr()) };
         vdb.prune();
         vdb
     }

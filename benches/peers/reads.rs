@@ -1,56 +1,59 @@
 //! The rows on reading: single voxels, and a box in bulk.
 
 use anyhow::Result;
-use budwood_benches::work;
+use budwood_benches::{Grid, work};
 use budwood_octree::Region;
 use glam::I64Vec3;
 
-use crate::Inputs;
 use crate::openvdb::Vdb;
 use crate::report::{Case, Row, Unit};
 use crate::timing::{check, race, timed};
 use crate::tree::{self, Tree};
+use crate::workload::Workload;
 
 const ROUNDS: u32 = 9;
 
+const NANOSECONDS: Unit = Unit::Cost("ns/voxel");
+
 pub const GET_UNIFORM: Row = Row {
-    name: "get_uniform",
-    peer: "OpenVDB",
-    unit: Unit::Cost("ns/voxel"),
+    unit: NANOSECONDS,
     target: 1.3,
-    measure: |inputs| get(inputs, &work::uniform_reads()),
+    ..Row::new("get_uniform", |it| get(&it.grid, &work::uniform_reads(&it.grid)))
 };
 pub const GET_SURFACE: Row = Row {
-    name: "get_surface",
+    unit: NANOSECONDS,
     target: 2.0,
-    measure: |inputs| get(inputs, &work::surface_reads()),
-    ..GET_UNIFORM
+    ..Row::new("get_surface", |it| get(&it.grid, &work::surface_reads(&it.grid)))
 };
 pub const GET_FAR: Row =
-    Row { name: "get_far", peer: "get_surface", target: 0.9, measure: get_far, ..GET_UNIFORM };
-pub const SCAN: Row = Row { name: "scan", target: 2.0, measure: scan, ..GET_UNIFORM };
+    Row { peer: "get_surface", unit: NANOSECONDS, target: 0.9, ..Row::new("get_far", get_far) };
+pub const SCAN: Row = Row { unit: NANOSECONDS, target: 2.0, ..Row::new("scan", scan) };
 
-fn get(inputs: &Inputs, points: &[I64Vec3]) -> Result<Vec<Case>> {
-    inputs.terrain_and_ore(|label, grid| {
-        let (tree, vdb, expected) = (Tree::of(grid)?, Vdb::of(grid), grid.sum(points));
-        let peer = || {
-            let (sum, seconds) = timed(|| vdb.sum(points));
-            check("OpenVDB", sum, expected).map(|()| seconds)
-        };
-        let seconds = race(ROUNDS, || time_gets(&tree, points, expected), peer)?;
-        Ok(per_voxel(label, seconds, points.len()))
-    })
+fn get(grid: &Grid, points: &[I64Vec3]) -> Result<Vec<Case>> {
+    let (tree, vdb, expected) = (Tree::of(grid)?, Vdb::of(grid), grid.sum(points));
+    let peer = || {
+        let (sum, seconds) = timed(|| vdb.sum(points));
+        check("OpenVDB", sum, expected).map(|()| seconds)
+    };
+    let in_a_batch = || {
+        let (voxels, seconds) = timed(|| tree.snapshot().reader().get_all(points));
+        let sum = voxels?.into_iter().map(|voxel| u64::from(tree::material(voxel))).sum();
+        check("Budwood", sum, expected).map(|()| seconds)
+    };
+    let mut cases =
+        per_voxel(race(ROUNDS, || time_gets(&tree, points, expected), peer)?, points.len());
+    let seconds = race(ROUNDS, in_a_batch, peer)?;
+    cases.push(Case::new("batched", seconds.map(|it| it * 1e9 / points.len() as f64)).aside());
+    Ok(cases)
 }
 
 /// The same reads in a world that also holds a voxel at each end of the range.
-fn get_far(inputs: &Inputs) -> Result<Vec<Case>> {
-    let points = work::surface_reads();
-    inputs.terrain_and_ore(|label, grid| {
-        let (near, mut far, expected) = (Tree::of(grid)?, Tree::of(grid)?, grid.sum(&points));
-        far.set(&[Region::ALL.min(), Region::ALL.max() - 1], &[1, 1])?;
-        let time = |tree| time_gets(tree, &points, expected);
-        Ok(per_voxel(label, race(3 * ROUNDS, || time(&far), || time(&near))?, points.len()))
-    })
+fn get_far(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
+    let points = work::surface_reads(grid);
+    let (near, mut far, expected) = (Tree::of(grid)?, Tree::of(grid)?, grid.sum(&points));
+    far.set(&[Region::ALL.min(), Region::ALL.max() - 1], &[1, 1])?;
+    let time = |tree| time_gets(tree, &points, expected);
+    Ok(per_voxel(race(3 * ROUNDS, || time(&far), || time(&near))?, points.len()))
 }
 
 /// The reader is new, as OpenVDB's accessor is, so filling its hash is part of the time.
@@ -59,30 +62,25 @@ fn time_gets(tree: &Tree, points: &[I64Vec3], expected: u64) -> Result<f64> {
     check("Budwood", sum?, expected).map(|()| seconds)
 }
 
-fn scan(inputs: &Inputs) -> Result<Vec<Case>> {
-    let region = Region::new([work::SCAN.start; 3], [work::SCAN.end; 3])?;
-    let voxels = region.volume() as usize;
-    inputs.terrain_and_ore(|label, grid| {
-        let (tree, vdb) = (Tree::of(grid)?, Vdb::of(grid));
-        let expected = grid.sum_of_cube(work::SCAN);
-        let time = |contender, read: &dyn Fn(&mut [u8]) -> Result<()>| {
-            let mut materials = vec![u8::MAX; voxels];
-            let (read, seconds) = timed(|| read(&mut materials));
-            read?;
-            check(contender, materials.into_iter().map(u64::from).sum(), expected).map(|()| seconds)
-        };
-        let ours =
-            |out: &mut [u8]| Ok(tree.snapshot().reader().read_with(region, out, tree::material)?);
-        let peer = |out: &mut [u8]| {
-            vdb.read(region, out);
-            Ok(())
-        };
-        let seconds = race(ROUNDS, || time("Budwood", &ours), || time("OpenVDB", &peer))?;
-        Ok(per_voxel(label, seconds, voxels))
-    })
+fn scan(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
+    let [min, max] = work::scan(grid, workload.scale());
+    let (region, expected) = (Region::new(min, max)?, grid.sum_between(min, max));
+    let (tree, vdb, voxels) = (Tree::of(grid)?, Vdb::of(grid), region.volume() as usize);
+    let time = |contender, read: &dyn Fn(&mut [u8]) -> Result<()>| {
+        let mut materials = vec![u8::MAX; voxels];
+        let (read, seconds) = timed(|| read(&mut materials));
+        read?;
+        check(contender, materials.into_iter().map(u64::from).sum(), expected).map(|()| seconds)
+    };
+    let ours =
+        |out: &mut [u8]| Ok(tree.snapshot().reader().read_with(region, out, tree::material)?);
+    let peer = |out: &mut [u8]| {
+        vdb.read(region, out);
+        Ok(())
+    };
+    Ok(per_voxel(race(ROUNDS, || time("Budwood", &ours), || time("OpenVDB", &peer))?, voxels))
 }
 
-fn per_voxel(label: &str, seconds: [f64; 2], voxels: usize) -> Case {
-    let [ours, peer] = seconds.map(|seconds| seconds * 1e9 / voxels as f64);
-    Case::new(label, ours, peer)
+fn per_voxel(seconds: [f64; 2], voxels: usize) -> Vec<Case> {
+    Case::only(seconds.map(|seconds| seconds * 1e9 / voxels as f64))
 }

@@ -1,9 +1,9 @@
 //! Rows, the figures that they yield, and the table and JSON made of those.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::Inputs;
+use crate::workload::{Input, Workload};
 
 /// One line of the table: a comparison with a peer, and the ratio to reach.
 pub struct Row {
@@ -11,8 +11,65 @@ pub struct Row {
     pub peer: &'static str,
     pub unit: Unit,
     pub target: f64,
+    /// The inputs on which it must reach that.
+    pub judged: &'static [Input],
+    /// Those that it is shown on, for comparison.
+    pub shown: &'static [Input],
     /// Fails if a contender gives a wrong answer.
-    pub measure: fn(&Inputs) -> Result<Vec<Case>>,
+    pub measure: fn(&Workload) -> Result<Vec<Case>>,
+}
+
+impl Row {
+    /// What most rows have in common.
+    pub const fn new(name: &'static str, measure: fn(&Workload) -> Result<Vec<Case>>) -> Self {
+        let (judged, shown) = (&[Input::Terrain], &[Input::Ore, Input::Tenfold, Input::File]);
+        Self { name, peer: "OpenVDB", unit: Unit::Cost("ms"), target: 1.0, judged, shown, measure }
+    }
+
+    /// Above 1, Budwood is better.
+    pub fn ratio(&self, case: &Case) -> f64 {
+        match self.unit {
+            Unit::Cost(_) => case.peer / case.ours,
+            Unit::Rate(_) => case.ours / case.peer,
+        }
+    }
+
+    /// The judged case with the lowest ratio.
+    pub fn worst<'a>(&self, cases: &'a [Case]) -> &'a Case {
+        let judged = cases.iter().filter(|case| case.is_judged);
+        let worst = judged.min_by(|a, b| self.ratio(a).total_cmp(&self.ratio(b)));
+        worst.expect("every row has a judged case")
+    }
+
+    fn unit_name(&self) -> &'static str {
+        let (Unit::Cost(name) | Unit::Rate(name)) = self.unit;
+        name
+    }
+
+    fn print(&self, case: &Case) {
+        let ratio = self.ratio(case);
+        let verdict = match (case.is_judged, ratio >= self.target) {
+            (false, _) => String::new(),
+            (true, true) => format!("{}x met", self.target),
+            (true, false) => format!("{}x MISSED", self.target),
+        };
+        let [ours, peer, ratio] = [case.ours, case.peer, ratio].map(three_digits);
+        let (unit, ratio) = (self.unit_name(), ratio + "x");
+        print_line([self.name, &case.label, &ours, &peer, unit, self.peer, &ratio, &verdict]);
+    }
+
+    /// The figures of the worst judged case, with every case's under `cases`.
+    fn to_json(&self, cases: &[Case]) -> Value {
+        let figures =
+            |case: &Case| json!({"ours": case.ours, "peer": case.peer, "ratio": self.ratio(case)});
+        let worst = self.worst(cases);
+        let mut row = figures(worst);
+        row["target"] = self.target.into();
+        row["met"] = (self.ratio(worst) >= self.target).into();
+        row["unit"] = self.unit_name().into();
+        row["cases"] = cases.iter().map(|case| (case.label.clone(), figures(case))).collect();
+        row
+    }
 }
 
 /// What a row's figures are counted in.
@@ -24,84 +81,71 @@ pub enum Unit {
     Rate(&'static str),
 }
 
-/// Both contenders' figures for one input.
+/// Both contenders' figures for one piece of work.
 pub struct Case {
     label: String,
     ours: f64,
     peer: f64,
-    judged: bool,
+    is_judged: bool,
 }
 
 impl Case {
-    /// A case that must reach the row's target.
-    pub fn new(label: impl Into<String>, ours: f64, peer: f64) -> Self {
-        Self { label: label.into(), ours, peer, judged: true }
+    /// A row's only case on a workload: Budwood's figure, and the peer's.
+    pub fn only(figures: [f64; 2]) -> Vec<Self> {
+        vec![Self::new("", figures)]
+    }
+
+    pub fn new(label: impl Into<String>, [ours, peer]: [f64; 2]) -> Self {
+        Self { label: label.into(), ours, peer, is_judged: true }
     }
 
     /// The same case, shown for comparison and held to no target.
     pub fn aside(self) -> Self {
-        Self { judged: false, ..self }
+        Self { is_judged: false, ..self }
     }
 }
 
-impl Row {
-    /// Above 1, Budwood is better.
-    fn ratio(&self, case: &Case) -> f64 {
-        match self.unit {
-            Unit::Cost(_) => case.peer / case.ours,
-            Unit::Rate(_) => case.ours / case.peer,
+/// Some rows, with their cases so far.
+pub struct Table(pub Vec<(&'static Row, Vec<Case>)>);
+
+impl Table {
+    pub fn new(rows: impl Iterator<Item = &'static Row>) -> Self {
+        print_line(["row", "case", "ours", "peer", "unit", "against", "ratio", "target"]);
+        Self(rows.map(|row| (row, Vec::new())).collect())
+    }
+
+    /// Measures every row that applies to a workload, and prints a line for each case.
+    pub fn measure(&mut self, workload: &Workload) -> Result<()> {
+        for (row, cases) in &mut self.0 {
+            let is_judged = row.judged.contains(&workload.input);
+            if !is_judged && !row.shown.contains(&workload.input) {
+                continue;
+            }
+            let place = || format!("row {} on {}", row.name, workload.name);
+            for mut case in (row.measure)(workload).with_context(place)? {
+                let comma = if case.label.is_empty() { "" } else { ", " };
+                case.label = format!("{}{comma}{}", workload.name, case.label);
+                case.is_judged &= is_judged;
+                row.print(&case);
+                cases.push(case);
+            }
         }
+        Ok(())
     }
 
-    fn unit_name(&self) -> &'static str {
-        let (Unit::Cost(name) | Unit::Rate(name)) = self.unit;
-        name
+    pub fn to_json(&self) -> Value {
+        self.0.iter().map(|(row, cases)| (row.name, row.to_json(cases))).collect()
     }
-
-    /// Prints a line for each case.
-    pub fn print(&self, cases: &[Case]) {
-        for case in cases {
-            let ratio = self.ratio(case);
-            let verdict = match (case.judged, ratio >= self.target) {
-                (false, _) => String::new(),
-                (true, true) => format!("{}x met", self.target),
-                (true, false) => format!("{}x MISSED", self.target),
-            };
-            let [ours, peer, ratio] = [case.ours, case.peer, ratio].map(three_digits);
-            let (unit, ratio) = (self.unit_name(), ratio + "x");
-            print_line([self.name, &case.label, &ours, &peer, unit, self.peer, &ratio, &verdict]);
-        }
-    }
-
-    /// The figures of the worst judged case, with every case's under `cases`.
-    pub fn to_json(&self, cases: &[Case]) -> Value {
-        let figures =
-            |case: &Case| json!({"ours": case.ours, "peer": case.peer, "ratio": self.ratio(case)});
-        let judged = cases.iter().filter(|case| case.judged);
-        let worst = judged.min_by(|a, b| self.ratio(a).total_cmp(&self.ratio(b)));
-        let worst = worst.expect("every row has a judged case");
-
-        let mut row = figures(worst);
-        row["target"] = self.target.into();
-        row["met"] = (self.ratio(worst) >= self.target).into();
-        row["unit"] = self.unit_name().into();
-        row["cases"] = cases.iter().map(|case| (case.label.clone(), figures(case))).collect();
-        row
-    }
-}
-
-pub fn print_heading() {
-    print_line(["row", "case", "ours", "peer", "unit", "against", "ratio", "target"]);
 }
 
 fn print_line([row, case, ours, peer, unit, against, ratio, target]: [&str; 8]) {
     let line = format!(
-        "{row:<14} {case:<14} {ours:>8} {peer:>8} {unit:<10} {against:<12} {ratio:>7}  {target}"
+        "{row:<15} {case:<36} {ours:>7} {peer:>7} {unit:<9} {against:<13} {ratio:>6}  {target}"
     );
     println!("{}", line.trim_end());
 }
 
-fn three_digits(figure: f64) -> String {
+pub fn three_digits(figure: f64) -> String {
     let decimals = (2.0 - figure.log10().floor()).clamp(0.0, 4.0) as usize;
     format!("{figure:.decimals$}")
 }

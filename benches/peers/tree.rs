@@ -1,8 +1,9 @@
 //! Budwood as a contender, through the public API of `budwood-octree`.
 
 use anyhow::Result;
-use budwood_benches::{Grid, ORIGIN, SIZE};
+use budwood_benches::Grid;
 use budwood_octree::{Error, MaterialId, Reader, Region, Snapshot, Store, Transaction, Voxel};
+use budwood_world::{Color, Material, World};
 use glam::I64Vec3;
 
 /// A store in memory, and its latest snapshot.
@@ -21,7 +22,7 @@ impl Tree {
     pub fn of(grid: &Grid) -> Result<Self> {
         let mut tree = Self::new();
         let convert = |material| Ok::<_, Error>(Some(voxel(material)));
-        tree.edit(|edit| Ok(edit.write_with(grid_region(), grid.materials(), convert)?))?;
+        tree.edit(|edit| Ok(edit.write_with(region_of(grid), grid.materials(), convert)?))?;
         Ok(tree)
     }
 
@@ -52,9 +53,25 @@ impl Tree {
     }
 }
 
+/// The materials that are opaque in [`world_for`] any grid.
+pub fn opaque_materials() -> impl Iterator<Item = u8> {
+    (1..=8).chain(16..=u8::MAX)
+}
+
+/// An empty world that has a grid's materials.
+pub fn world_for(grid: &Grid) -> Result<World> {
+    let (mut world, highest) = (World::new(), grid.materials().iter().copied().max().unwrap_or(0));
+    let mut edit = world.edit()?;
+    for number in 16..=highest {
+        edit.add_material(Material::new(Color::from_srgb([number, 0, 255])))?;
+    }
+    edit.finish()?;
+    Ok(world)
+}
+
 /// The box that a [`Grid`] fills.
-pub fn grid_region() -> Region {
-    Region::clamped(ORIGIN, ORIGIN + SIZE)
+pub fn region_of(grid: &Grid) -> Region {
+    Region::clamped(grid.origin(), grid.origin() + grid.size())
 }
 
 /// Adds up the materials at `points`.

@@ -5,80 +5,71 @@
 use std::hint::black_box;
 
 use anyhow::Result;
-use budwood_benches::{checksum, work};
+use budwood_benches::{Grid, work};
 use budwood_octree::{Point, Shape, Voxel};
 
-use crate::Inputs;
 use crate::openvdb::Vdb;
 use crate::report::{Case, Row, Unit};
 use crate::timing::{check, race, timed};
 use crate::tree::{self, Tree};
+use crate::workload::Workload;
 
 const ROUNDS: u32 = 5;
 
-pub const BUILD: Row = Row {
-    name: "build",
-    peer: "OpenVDB",
-    unit: Unit::Rate("Mvoxels/s"),
-    target: 5.0,
-    measure: build,
-};
-pub const SET: Row =
-    Row { name: "set", peer: "OpenVDB", unit: Unit::Cost("ns/voxel"), target: 1.2, measure: set };
-pub const CARVE: Row = Row {
-    name: "carve",
-    peer: "OpenVDB",
-    unit: Unit::Cost("us/ball"),
-    target: 1.2,
-    measure: carve,
-};
+pub const BUILD: Row =
+    Row { unit: Unit::Rate("Mvoxels/s"), target: 5.0, ..Row::new("build", build) };
+pub const SET: Row = Row { unit: Unit::Cost("ns/voxel"), target: 1.2, ..Row::new("set", set) };
+pub const CARVE: Row =
+    Row { unit: Unit::Cost("µs/ball"), target: 1.2, ..Row::new("carve", carve) };
 
-fn build(inputs: &Inputs) -> Result<Vec<Case>> {
-    inputs.terrain_and_ore(|label, grid| {
-        let ours = || {
-            let (tree, seconds) = timed(|| Tree::of(grid));
-            check("Budwood", tree?.solid()?, checksum::SOLID).map(|()| seconds)
-        };
-        let peer = || {
-            let (vdb, seconds) = timed(|| Vdb::of(grid));
-            check("OpenVDB", vdb.solid(), checksum::SOLID).map(|()| seconds)
-        };
-        let millions = grid.materials().len() as f64 / 1e6;
-        let [ours, peer] = race(ROUNDS, ours, peer)?;
-        Ok(Case::new(label, millions / ours, millions / peer))
-    })
+fn build(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
+    let solid = grid.solid();
+    let ours = || {
+        let (tree, seconds) = timed(|| Tree::of(grid));
+        check("Budwood", tree?.solid()?, solid).map(|()| seconds)
+    };
+    let peer = || {
+        let (vdb, seconds) = timed(|| Vdb::of(grid));
+        check("OpenVDB", vdb.solid(), solid).map(|()| seconds)
+    };
+    let millions = grid.materials().len() as f64 / 1e6;
+    Ok(Case::only(race(ROUNDS, ours, peer)?.map(|seconds| millions / seconds)))
 }
 
 /// Budwood's time includes the end of its transaction. OpenVDB's includes no pruning.
-fn set(inputs: &Inputs) -> Result<Vec<Case>> {
-    let (points, materials) = (work::surface_writes(), work::written_materials());
-    let mut oracle = inputs.terrain().clone();
+fn set(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
+    let points = work::surface_writes(grid, workload.scale());
+    let (materials, mut oracle) = (work::written_materials(points.len()), Grid::clone(grid));
     for (&at, &material) in points.iter().zip(&materials) {
         oracle.set(at, material);
     }
     let expected = oracle.sum(&points);
+    drop(oracle);
 
     let ours = || {
-        let mut tree = Tree::of(inputs.terrain())?;
+        let mut tree = Tree::of(grid)?;
         let (written, seconds) = timed(|| tree.set(&points, &materials));
         written?;
         let sum = tree::sum(&mut tree.snapshot().reader(), &points)?;
         check("Budwood", sum, expected).map(|()| seconds)
     };
     let peer = || {
-        let mut vdb = Vdb::of(inputs.terrain());
+        let mut vdb = Vdb::of(grid);
         let ((), seconds) = timed(|| vdb.set(&points, &materials));
         check("OpenVDB", vdb.sum(&points), expected).map(|()| seconds)
     };
-    let [ours, peer] = race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e9 / points.len() as f64);
-    Ok(vec![Case::new("terrain", ours, peer)])
+    Ok(Case::only(race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e9 / points.len() as f64)))
 }
 
 /// Each ball is a transaction of its own, and is read before the next.
-fn carve(inputs: &Inputs) -> Result<Vec<Case>> {
-    let centres = work::carves();
+fn carve(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
+    let (centres, mut oracle) = (work::carves(grid), Grid::clone(grid));
+    centres.iter().for_each(|&centre| oracle.carve(centre, work::CARVE_RADIUS));
+    let left = oracle.solid();
+    drop(oracle);
+
     let ours = || {
-        let mut tree = Tree::of(inputs.terrain())?;
+        let mut tree = Tree::of(grid)?;
         let (carved, seconds) = timed(|| -> Result<()> {
             for &centre in &centres {
                 let ball = Shape::sphere(Point::center_of(centre), work::CARVE_RADIUS as f64);
@@ -88,19 +79,17 @@ fn carve(inputs: &Inputs) -> Result<Vec<Case>> {
             Ok(())
         });
         carved?;
-        check("Budwood", tree.solid()?, checksum::SOLID_AFTER_CARVES).map(|()| seconds)
+        check("Budwood", tree.solid()?, left).map(|()| seconds)
     };
     let peer = || {
-        let mut vdb = Vdb::of(inputs.terrain());
+        let mut vdb = Vdb::of(grid);
         let ((), seconds) = timed(|| {
             for &centre in &centres {
                 vdb.carve(centre, work::CARVE_RADIUS as i32);
                 black_box(vdb.sum(&[centre]));
             }
         });
-        check("OpenVDB", vdb.solid(), checksum::SOLID_AFTER_CARVES).map(|()| seconds)
+        check("OpenVDB", vdb.solid(), left).map(|()| seconds)
     };
-    let [ours, peer] =
-        race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e6 / centres.len() as f64);
-    Ok(vec![Case::new("terrain", ours, peer)])
+    Ok(Case::only(race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e6 / centres.len() as f64)))
 }

@@ -1,8 +1,6 @@
-//! The hash, the height field made from it, and the point sets.
+//! The hash, and the height field made from it.
 
 use glam::I64Vec3;
-
-use crate::{ORIGIN, SIZE};
 
 /// Scrambles 32 bits.
 pub fn mix(mut bits: u32) -> u32 {
@@ -32,21 +30,7 @@ pub fn height(x: i64, z: i64) -> i64 {
     (octaves.iter().map(|&(octave, weight)| weight * noise(x, z, octave)).sum::<i64>() >> 8) - 80
 }
 
-/// Points spread evenly through the terrain's box.
-pub fn uniform_points(count: u32, salt: u32) -> Vec<I64Vec3> {
-    (0..count).map(|index| draw(index, salt) % SIZE + ORIGIN).collect()
-}
-
-/// Points within four voxels of the surface, in a square `width` wide about the origin.
-pub fn surface_points(count: u32, salt: u32, width: i64) -> Vec<I64Vec3> {
-    let point = |index| {
-        let random = draw(index, salt);
-        let I64Vec3 { x, z, .. } = random % width - width / 2;
-        I64Vec3::new(x, height(x, z) + random.y % 8 - 4, z)
-    };
-    (0..count).map(point).collect()
-}
-
-fn draw(index: u32, salt: u32) -> I64Vec3 {
+/// Three numbers that depend on nothing but the arguments.
+pub(crate) fn draw(index: u32, salt: u32) -> I64Vec3 {
     [0, 1, 2].map(|axis| hash(index.into(), axis, salt)).into()
 }
