@@ -5,12 +5,12 @@
 use budwood::octree::{Region, Shape};
 use budwood::vk::Renderer;
 use budwood::world::render::{Camera, Options, Projection};
-use budwood::world::{Color, Material, RoleDef, Species, Stamp, World};
+use budwood::world::{RoleDef, Species, Stamp, World};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut world = World::new();
     let mut edit = world.edit()?;
-    let lawn = RoleDef::new("lawn", "Lawn", Material::new(Color::from_srgb([120, 150, 80])));
+    let lawn = RoleDef::plain("lawn", [120, 150, 80]);
     let lawn = edit.allocate("lawn", &[lawn])?;
     edit.fill(&Shape::cuboid(Region::new([-1 << 20, -8, -1 << 20], [1 << 20, 0, 1 << 20])?), lawn)?;
 

@@ -26,9 +26,7 @@ fn main() -> Result {
     let mut streamer = Streamer::new(&world, stream)?;
     let camera = world.camera(&View::default(), WINDOW)?;
     streamer.focus(camera.eye(), RADIUS, None);
-    while streamer.step(&mut world, Duration::from_secs(1))? > 0 || streamer.pending() > 0 {
-        streamer.wait(Duration::from_millis(100));
-    }
+    streamer.flush(&mut world)?;
 
     let mut renderer = Renderer::new()?;
     println!("{}, with frames of {}x{}\n", renderer.device_name(), WINDOW.x, WINDOW.y);
@@ -56,7 +54,7 @@ fn at_rest(renderer: &mut Renderer, world: &World, camera: &Camera) -> Result {
     })?;
     report("Depths alone", WINDOW, ms);
 
-    let levels = Quality::ALL.map(|quality| (WINDOW, quality));
+    let levels = Quality::ALL.iter().map(|&quality| (WINDOW, quality));
     for (size, quality) in
         [(WINDOW / 4, Quality::Low), (WINDOW / 2, Quality::Low)].into_iter().chain(levels)
     {

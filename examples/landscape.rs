@@ -1,32 +1,22 @@
 //! Digs a crater in a generated landscape, saves the world, and draws it.
 //!
-//! `cargo run --release --example landscape` writes `landscape.png`.
+//! `cargo run --release --example landscape` writes `isle.bud` and `isle.png`.
 
 use budwood::octree::{MaterialId, Shape};
-use budwood::vk::Renderer;
-use budwood::world::render::{Options, View};
-use budwood::world::{Terrain, World};
+use budwood::world::{Terrain, World, render};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join("landscape.bud");
-
-    let mut world = World::generated(Terrain::new(3))?;
-    let mut options = Options::default();
-    let camera = world.camera(&View::default(), options.size)?;
+    let mut world = World::open_or_create("isle.bud", Terrain::new(3))?;
+    let mut options = render::Options::default();
+    let camera = world.camera(&render::View::default(), options.size)?;
     world.generate_view(&camera, &mut options)?;
 
-    // Where the ray through a pixel meets the ground.
-    let ray = camera.ray([250.0, 600.0], options.size);
-    if let Some(hit) = world.snapshot().reader().cast(&ray)? {
-        let mut edit = world.edit()?;
-        edit.fill(&Shape::sphere(hit.position, 24.0), MaterialId::AIR)?;
-        edit.finish()?;
-    }
-    world.save_as(&path)?;
-    println!("the file holds only the crater: {} bytes", path.metadata()?.len());
+    let pick = world.pick(&camera.ray([250.0, 600.0], options.size))?.ok_or("only sky")?;
+    let mut edit = world.edit()?;
+    edit.fill(&Shape::sphere(pick.hit.position, 24.0), MaterialId::AIR)?;
+    edit.finish()?;
+    world.save()?; // The file holds only the crater.
 
-    let picture = Renderer::new()?.draw(&world.scene(), &camera, &options)?;
-    budwood::formats::save_picture(&picture, "landscape.png")?;
-    Ok(())
+    let picture = budwood::vk::Renderer::new()?.draw(&world.scene(), &camera, &options)?;
+    Ok(budwood::formats::save_picture(&picture, "isle.png")?)
 }

@@ -15,10 +15,8 @@ impl Generator for Towers {
     }
 
     fn roles(&self) -> Vec<RoleDef> {
-        let role = |(id, rgb)| RoleDef::new(id, id, Material::new(Color::from_srgb(rgb)));
-        [("lawn", [96, 140, 76]), ("window", [52, 78, 110]), ("wall", [226, 214, 190])]
-            .map(role)
-            .into()
+        let roles = [("lawn", [96, 140, 76]), ("window", [52, 78, 110]), ("wall", [226, 214, 190])];
+        roles.map(|(id, srgb)| RoleDef::plain(id, srgb)).into()
     }
 
     /// Whatever falls outside the chunk is dropped, so towers may straddle its walls.

@@ -9,8 +9,7 @@ use budwood::octree::{Point, Shape};
 use budwood::vk::Renderer;
 use budwood::world::render::{Camera, Options, Picture, View};
 use budwood::world::{
-    Bone, Clip, Color, Entity, Instance, Material, Model, Rig, Role, RoleDef, Terrain, Track,
-    Transform, World,
+    Bone, Clip, Entity, Instance, Model, Rig, Role, RoleDef, Terrain, Track, Transform, World,
 };
 
 /// Where each leg meets the body, and when in a stride it swings forward. The fox faces +X.
@@ -18,7 +17,7 @@ const LEGS: [([f64; 2], f64); 4] =
     [([9.0, 3.0], 0.0), ([9.0, -3.0], 0.5), ([-9.0, 3.0], 0.5), ([-9.0, -3.0], 0.0)];
 
 fn fox() -> budwood::world::Result<Entity> {
-    let role = |id, srgb| RoleDef::new(id, id, Material::new(Color::from_srgb(srgb)));
+    let role = RoleDef::plain;
     let roles =
         [role("fur", [214, 104, 36]), role("white", [240, 234, 222]), role("dark", [44, 32, 30])];
     let (fur, white, dark) = (Role(1), Role(2), Role(3));

@@ -33,12 +33,17 @@
 
 pub mod bench;
 
+#[doc(inline)]
 pub use budwood_formats as formats;
+#[doc(inline)]
 pub use budwood_mesh as mesh;
+#[doc(inline)]
 pub use budwood_octree as octree;
 pub use budwood_octree::glam;
 #[cfg(feature = "vulkan")]
+#[doc(inline)]
 pub use budwood_vk as vk;
+#[doc(inline)]
 pub use budwood_world as world;
 
 /// The manual's programs are run as tests.
@@ -52,4 +57,7 @@ pub use budwood_world as world;
 #[doc = include_str!("../docs/blocks.md")]
 #[doc = include_str!("../docs/views.md")]
 #[doc = include_str!("../docs/megastructure.md")]
+#[doc = include_str!("../docs/import-export.md")]
+#[doc = include_str!("../docs/rendering.md")]
+#[doc = include_str!("../docs/light.md")]
 struct Manual;

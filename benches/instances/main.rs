@@ -32,7 +32,7 @@ fn forest(_: &Path) -> Result<()> {
     let (scenes, options) = ([stamped.scene(), instanced.scene()], Options::default());
     ensure!(scenes[1].figures.iter().len() == 10_000, "the forest has the wrong number of trees");
     let mut renderers = [Renderer::new()?, Renderer::new()?];
-    let mut counter = Renderer::with_options(RendererOptions::default().count_work(true))?;
+    let mut counter = Renderer::with_options(RendererOptions::default().with_count_work(true))?;
     eprintln!("instances: on {}", counter.device_name());
 
     for (name, eye, target) in CAMERAS {

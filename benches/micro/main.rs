@@ -3,9 +3,10 @@
 use std::hint::black_box;
 use std::time::Duration;
 
+use budwood_octree::internal::{Patch};
 use budwood_benches::{Grid, mix};
 use budwood_octree::{
-    Contents, Field, Level, MaterialId, Patch, Point, Qef, Ray, Record, Region, Shape, Snapshot,
+    Contents, Field, Level, MaterialId,  Point, Qef, Ray, Record, Region, Shape, Snapshot,
     Store, Transaction, Voxel,
 };
 use criterion::{BatchSize, Criterion, Throughput};

@@ -73,8 +73,9 @@ impl<'a> Game<'a> {
     /// The host's images, to be left as its render pass expects them.
     fn target(&self, projection: Mat4) -> Result<Target> {
         let Host { color, depth, format, size, .. } = *self.host;
-        let target = Target::new(color, format, size, ImageLayout::COLOR_ATTACHMENT_OPTIMAL)?;
-        Ok(target.with_depth(depth, projection, ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL))
+        let target = Target::new(color, format, size, ImageLayout::COLOR_ATTACHMENT_OPTIMAL)?
+            .with_depth(depth, projection, ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
+        Ok(target)
     }
 
     /// Submits one frame, and does not wait for it.

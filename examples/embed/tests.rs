@@ -85,7 +85,7 @@ fn frames_add_up_to_the_same_picture_in_every_format_and_under_any_budget() {
     let (first, expected) = (frames.next().unwrap(), frames.last().unwrap());
     assert!(first != expected);
 
-    for (format, budget) in Target::FORMATS.into_iter().zip([u32::MAX, 1, 1700, 4900]) {
+    for (format, budget) in Target::FORMATS.iter().copied().zip([u32::MAX, 1, 1700, 4900]) {
         validated(format, |game| {
             let target = game.target(Mat4::IDENTITY).unwrap().with_ray_budget(budget);
             let mut frame = |options: &Options| {

@@ -9,7 +9,7 @@ use budwood_world::{Edit, SourceUnits};
 use glam::{DVec3, I64Vec3};
 
 use crate::chunks::{PLAIN, chunks_of, write_chunks};
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::progress::Progress;
 use crate::text::{Lines, without_mark};
 
@@ -56,7 +56,7 @@ pub(crate) fn import(
 impl Header {
     fn read(lines: &mut Lines) -> Result<Self> {
         if !lines.next().is_some_and(|line| line.name().starts_with("#binvox")) {
-            return Err(Cause::malformed(
+            return Err(Problem::malformed(
                 0,
                 "not a binvox file: it does not start with \"#binvox\"",
             ));
@@ -105,5 +105,5 @@ fn solid_runs(data: &[u8], length: usize, grid: Region) -> Result<Vec<Range<i64>
         "the file is {fault}: its header claims {} x {} x {} voxels, and it holds {count}",
         size.x, size.z, size.y
     );
-    Err(Cause::malformed(length, problem))
+    Err(Problem::malformed(length, problem))
 }

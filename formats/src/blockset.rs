@@ -6,10 +6,10 @@ use budwood_world::{Atlas, Blockset};
 use glam::UVec2;
 use serde_json::{Map, Value};
 
-use crate::error::{Cause, Error, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::folder::Folder;
 use crate::image::Image;
-use crate::json::read_text;
+use crate::{input, json};
 
 const DEFAULT_TILE_SIZE: u64 = 16;
 
@@ -17,7 +17,7 @@ const DEFAULT_TILE_SIZE: u64 = 16;
 /// is the name of a PNG. A tile is a number in that, or the name of a PNG of its own.
 ///
 /// Those files must lie in or below the folder of the one at `path`.
-pub fn read_blockset(path: impl AsRef<Path>) -> std::result::Result<Blockset, Error> {
+pub fn read_blockset(path: impl AsRef<Path>) -> crate::Result<Blockset> {
     read(path.as_ref()).map_err(|cause| cause.in_file(path.as_ref()))
 }
 
@@ -31,17 +31,18 @@ struct Sheets {
 }
 
 fn read(path: &Path) -> Result<Blockset> {
-    let mut fields: Map<String, Value> = serde_json::from_str(&read_text(path)?)
-        .map_err(|error| Cause::Invalid(error.to_string()))?;
+    let mut fields: Map<String, Value> =
+        serde_json::from_str(&json::text(input::read_up_to(path, input::MAX_LIST_BYTES)?)?)
+            .map_err(|error| Problem::Invalid(error.to_string()))?;
     let size = fields.remove("tile_size").map_or(Some(DEFAULT_TILE_SIZE), |it| it.as_u64());
     let size = size.filter(|it| it.is_power_of_two() && *it <= Atlas::MAX_TILE_SIZE.into());
     let size = size
-        .ok_or_else(|| Cause::Invalid("\"tile_size\" must be a power of two up to 512".into()))?;
+        .ok_or_else(|| Problem::Invalid("\"tile_size\" must be a power of two up to 512".into()))?;
     let mut sheets =
         Sheets { folder: Folder::of(path), tile_size: size as u32, images: Vec::new(), tiles: 0 };
     match fields.remove("atlas") {
         Some(Value::String(name)) => drop(sheets.add(&name, false)?),
-        Some(_) => return Err(Cause::Invalid("\"atlas\" must be the name of a PNG".into())),
+        Some(_) => return Err(Problem::Invalid("\"atlas\" must be the name of a PNG".into())),
         None => {}
     }
     let in_atlas = u64::from(sheets.tiles);
@@ -57,7 +58,7 @@ fn read(path: &Path) -> Result<Blockset> {
             } else if tile.as_u64().is_some_and(|number| number >= in_atlas) {
                 let problem =
                     format!("the block {id} has tile {tile}, but the atlas has only {in_atlas}");
-                return Err(Cause::Invalid(problem));
+                return Err(Problem::Invalid(problem));
             }
         }
     }
@@ -77,12 +78,12 @@ impl Sheets {
         }
         let image = self.folder.read(name).and_then(|bytes| Image::from_png(&bytes));
         let image =
-            image.map_err(|cause| Cause::Invalid(format!("the picture {name:?}: {cause}")))?;
+            image.map_err(|cause| Problem::Invalid(format!("the picture {name:?}: {cause}")))?;
         let (width, height, first) = (image.width, image.height, self.tiles);
         if width % side != 0 || height % side != 0 || is_one_tile && width * height != side * side {
             let problem =
                 format!("the picture {name:?} is {width} x {height}, and \"tile_size\" is {side}");
-            return Err(Cause::Invalid(problem));
+            return Err(Problem::Invalid(problem));
         }
         let pixels = first as usize * side * side + width * height;
         check_limit("pixels of tiles", pixels as u128, Atlas::MAX_SIDE.pow(2).into())?;

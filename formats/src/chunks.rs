@@ -4,7 +4,7 @@ use budwood_octree::{CHUNK_SIDE, Chunk, MaterialId, Region};
 use budwood_world::Edit;
 use glam::I64Vec3;
 
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::progress::Progress;
 
 /// What a file with no colours is made of: stone.
@@ -24,7 +24,7 @@ pub(crate) fn write_chunks(
     for batch in positions.chunks(BATCH * rayon::current_num_threads()) {
         edit.write_chunks(batch.iter().copied(), |chunk| {
             fill(chunk);
-            Ok::<_, Cause>(())
+            Ok::<_, Problem>(())
         })?;
         progress.advance(batch.len() as u64, positions.len() as u64);
     }

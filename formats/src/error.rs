@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use crate::Format;
 
-/// A failure to read or write a file. It displays as the file's name and the cause.
+/// A failure to read or write a file. It displays as the file's name and the problem.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
+#[error("{}: {problem}", path.display())]
 pub struct Error {
     path: PathBuf,
-    cause: Cause,
+    problem: Problem,
 }
 
 impl Error {
@@ -19,15 +19,15 @@ impl Error {
     }
 
     /// What went wrong.
-    pub fn cause(&self) -> &Cause {
-        &self.cause
+    pub fn problem(&self) -> &Problem {
+        &self.problem
     }
 }
 
 /// Why a file could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Cause {
+pub enum Problem {
     /// The operating system refused.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -77,7 +77,7 @@ pub enum Cause {
     Mesh(#[from] budwood_mesh::Error),
 }
 
-impl Cause {
+impl Problem {
     pub(crate) fn malformed(offset: usize, problem: impl Into<String>) -> Self {
         Self::Malformed { offset: offset as u64, problem: problem.into() }
     }
@@ -89,8 +89,13 @@ impl Cause {
         )
     }
 
+    pub(crate) fn not_a_mesh() -> Self {
+        let known = Format::extensions(Format::is_mesh);
+        Self::Unsupported(format!("the extension names no format of mesh ({known})"))
+    }
+
     pub(crate) fn in_file(self, path: &Path) -> Error {
-        Error { path: path.to_owned(), cause: self }
+        Error { path: path.to_owned(), problem: self }
     }
 }
 
@@ -99,9 +104,9 @@ fn saturated(count: u128) -> String {
 }
 
 /// The result of a step that does not know its file's name.
-pub(crate) type Result<T> = std::result::Result<T, Cause>;
+pub(crate) type Result<T> = std::result::Result<T, Problem>;
 
 /// Fails if `count` is over `limit`.
 pub(crate) fn check_limit(what: &'static str, count: u128, limit: u64) -> Result<()> {
-    if count > limit.into() { Err(Cause::TooMany { what, count, limit }) } else { Ok(()) }
+    if count > limit.into() { Err(Problem::TooMany { what, count, limit }) } else { Ok(()) }
 }

@@ -3,13 +3,15 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use budwood_mesh::Mesher;
 use budwood_octree::Region;
 use budwood_world::{Instance, World};
 
-use crate::error::{Cause, Error, Result};
-use crate::mesh::{self, MeshReport, Units, Up};
+use crate::error::{Problem, Result};
+use crate::mesh::{self, MeshReport, Units};
 use crate::output::Output;
 use crate::progress::Progress;
+use crate::up::Up;
 use crate::{Format, npy, npz, pack, vox};
 
 /// A file to be written from a world. The settings for meshes have no effect on other formats.
@@ -30,7 +32,7 @@ pub struct Export<'a> {
     path: PathBuf,
     region: Option<Region>,
     since: Option<u64>,
-    meshing: mesh::Settings,
+    meshing: mesh::Settings<'a>,
     progress: Progress<'a>,
 }
 
@@ -66,9 +68,10 @@ impl<'a> Export<'a> {
         Self { since: Some(revision), ..self }
     }
 
-    /// Chooses how a mesh is made.
-    pub fn meshing(mut self, options: budwood_mesh::Options) -> Self {
-        self.meshing.options = options;
+    /// Chooses how a mesh is made: by [`Options`](budwood_mesh::Options), or by a [`Mesher`] that has
+    /// a solver or levels of detail of its own.
+    pub fn meshing(mut self, mesher: impl Into<Mesher<'a>>) -> Self {
+        self.meshing.mesher = mesher.into();
         self
     }
 
@@ -93,7 +96,7 @@ impl<'a> Export<'a> {
     /// existing file as it was. An OBJ file's colours go to an MTL file of the same name.
     ///
     /// Only a pack and a JSON document hold instances. If another format leaves any out, that is logged as a warning.
-    pub fn write(mut self, world: &mut World) -> std::result::Result<Exported, Error> {
+    pub fn write(mut self, world: &mut World) -> crate::Result<Exported> {
         self.run(world).map_err(|cause| cause.in_file(&self.path))
     }
 
@@ -101,10 +104,10 @@ impl<'a> Export<'a> {
         let format = Format::of(&self.path).filter(|format| format.can_be_exported());
         let format = format.ok_or_else(|| {
             let known = Format::extensions(Format::can_be_exported);
-            Cause::Unsupported(format!("the extension names no format that is written ({known})"))
+            Problem::Unsupported(format!("the extension names no format that is written ({known})"))
         })?;
         if self.since.is_some() && format != Format::Pack {
-            return Err(Cause::Unsupported("only a .budpack file can hold a difference".into()));
+            return Err(Problem::Unsupported("only a .budpack file can hold a difference".into()));
         }
         let bounds = match self.region {
             Some(region) => Some(region),

@@ -7,8 +7,9 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::image::{Image, MAX_PIXELS};
+use crate::input;
 use crate::text::quote;
 
 /// The most pixels in all of a model's textures together.
@@ -30,7 +31,7 @@ impl Folder {
     /// Reads the file with this relative name, in which either slash separates folders.
     pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>> {
         let outside =
-            || Cause::Unsupported("only files in or below its own folder are read".into());
+            || Problem::Unsupported("only files in or below its own folder are read".into());
         let relative = PathBuf::from(name.replace('\\', "/"));
         let goes_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
         // A colon follows a URL's scheme, or a drive's letter.
@@ -41,10 +42,8 @@ impl Folder {
         let path = fs::canonicalize(folder.join(relative))?;
         if !path.starts_with(folder) {
             return Err(outside());
-        } else if !path.is_file() {
-            return Err(Cause::Unsupported("it is not a regular file".into()));
         }
-        Ok(fs::read(path)?)
+        input::read_up_to(&path, input::MAX_BULK_BYTES)
     }
 
     /// Like [`Folder::read`], but a name that fails is tried again without its folders, since
@@ -74,7 +73,7 @@ impl Folder {
     }
 
     /// Warns that a file of colours could not be read.
-    pub(crate) fn do_without(&self, kind: &str, name: &str, cause: &Cause) {
+    pub(crate) fn do_without(&self, kind: &str, name: &str, cause: &Problem) {
         let (model, name) = (self.model.display(), quote(name.as_bytes()));
         log::warn!("{model}: the colours of the {kind} {name} are left out: {cause}");
     }

@@ -6,7 +6,7 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 
 /// The most pixels in an image, and samples in a heightmap: 16,384 squared.
 pub(crate) const MAX_PIXELS: u64 = 1 << 28;
@@ -32,12 +32,12 @@ impl Image {
         match bytes {
             [0xFF, 0xD8, ..] => Self::from_jpeg(bytes),
             [0x89, b'P', b'N', b'G', ..] => Self::from_png(bytes),
-            _ => Err(Cause::Unsupported("it is neither a PNG nor a JPEG".into())),
+            _ => Err(Problem::Unsupported("it is neither a PNG nor a JPEG".into())),
         }
     }
 
     pub(crate) fn from_png(bytes: &[u8]) -> Result<Self> {
-        let damaged = |error| Cause::Invalid(format!("the PNG is truncated or damaged: {error}"));
+        let damaged = |error| Problem::Invalid(format!("the PNG is truncated or damaged: {error}"));
         let mut decoder = png::Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(png::Transformations::EXPAND);
         let mut reader = decoder.read_info().map_err(damaged)?;
@@ -57,7 +57,8 @@ impl Image {
     }
 
     fn from_jpeg(bytes: &[u8]) -> Result<Self> {
-        let damaged = |error| Cause::Invalid(format!("the JPEG is truncated or damaged: {error}"));
+        let damaged =
+            |error| Problem::Invalid(format!("the JPEG is truncated or damaged: {error}"));
         let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB);
         let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
         decoder.decode_headers().map_err(damaged)?;
@@ -90,9 +91,9 @@ impl Image {
 pub(crate) fn check_size([width, height]: [u64; 2], bytes: u64, pixels_a_byte: u64) -> Result<()> {
     let pixels = u128::from(width) * u128::from(height);
     if pixels == 0 {
-        return Err(Cause::Invalid(format!("it is empty: its size is {width} x {height}")));
+        return Err(Problem::Invalid(format!("it is empty: its size is {width} x {height}")));
     } else if pixels > u128::from(bytes) * u128::from(pixels_a_byte) {
-        return Err(Cause::Invalid(format!(
+        return Err(Problem::Invalid(format!(
             "the file is truncated: its header claims {width} x {height} pixels, \
              which {bytes} bytes cannot hold"
         )));

@@ -1,17 +1,19 @@
 //! The way in, for every format.
 
-use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use budwood_world::{Edit, SourceUnits, World};
 use glam::{DVec3, I64Vec3};
 
-use crate::error::{Cause, Error, Result};
-use crate::mesh::{self, Up};
+use crate::error::{Problem, Result};
+use crate::input;
+use crate::mesh::{self};
 use crate::output::Unnamed;
 use crate::progress::Progress;
-use crate::voxelize::{self, Fill};
+use crate::settings::{Fill, Settings};
+use crate::up::Up;
+use crate::voxelize;
 use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
 
 /// A file to be added to a world. A setting that is for another kind of file has no effect.
@@ -29,19 +31,6 @@ pub struct Import<'a> {
     path: PathBuf,
     settings: Settings,
     progress: Progress<'a>,
-}
-
-/// How a file becomes voxels.
-#[derive(Debug, Default)]
-pub(crate) struct Settings {
-    pub(crate) at: I64Vec3,
-    pub(crate) is_blocky: bool,
-    pub(crate) resolution: u32,
-    pub(crate) up: Up,
-    pub(crate) fill: Option<Fill>,
-    pub(crate) scale: Option<f64>,
-    pub(crate) voxel_size: Option<f64>,
-    pub(crate) width: Option<u32>,
 }
 
 impl<'a> Import<'a> {
@@ -116,18 +105,18 @@ impl<'a> Import<'a> {
     /// The file's air erases nothing. Its colours join the palette, unless that has equal
     /// materials already; an array's ids are kept, and one that has no material is given one.
     /// Only a difference pack erases, and only the world that it is a difference from takes it.
-    pub fn add_to(mut self, world: &mut World) -> std::result::Result<(), Error> {
+    pub fn add_to(mut self, world: &mut World) -> crate::Result<()> {
         self.run(world).map_err(|cause| cause.in_file(&self.path))
     }
 
     /// Makes a world in memory of the file. A pack or a JSON document that is not moved gives the world that it was
     /// made from, with its generator and material ids.
-    pub fn into_world(self) -> std::result::Result<World, Error> {
+    pub fn into_world(self) -> crate::Result<World> {
         if self.is_whole_world() && Format::of(&self.path) == Some(Format::Json) {
             return json::read(&self.path).map_err(|cause| cause.in_file(&self.path));
         } else if self.is_whole_world() {
             let world = World::from_pack(&pack::read_pack(&self.path)?);
-            return world.map_err(|error| Cause::from(error).in_file(&self.path));
+            return world.map_err(|error| Problem::from(error).in_file(&self.path));
         }
         let mut world = World::new();
         self.add_to(&mut world).map(|()| world)
@@ -135,9 +124,9 @@ impl<'a> Import<'a> {
 
     /// Like [`Import::into_world`], but saves the world to a new file as it goes, so that it need
     /// not fit in memory. The file appears whole or not at all, and never replaces another.
-    pub fn into_file(self, path: impl AsRef<Path>) -> std::result::Result<(), Error> {
+    pub fn into_file(self, path: impl AsRef<Path>) -> crate::Result<()> {
         let path = path.as_ref();
-        let in_world = |cause: Cause| cause.in_file(path);
+        let in_world = |cause: Problem| cause.in_file(path);
         if self.is_whole_world() {
             return self.into_world()?.save_as(path).map_err(|error| in_world(error.into()));
         }
@@ -155,7 +144,7 @@ impl<'a> Import<'a> {
     }
 
     fn run(&mut self, world: &mut World) -> Result<()> {
-        let format = Format::of(&self.path).ok_or(Cause::UnknownExtension)?;
+        let format = Format::of(&self.path).ok_or(Problem::UnknownExtension)?;
         // Damage to the record of units must come to light before the edit has taken effect.
         world.source_units()?;
         let mut edit = world.edit()?;
@@ -169,7 +158,7 @@ impl<'a> Import<'a> {
         let Self { path, settings, progress } = self;
         let (at, width) = (settings.at, settings.width);
         let moved = |()| Ok(SourceUnits::new(at, DVec3::ZERO, DVec3::ONE)?);
-        let (read, open) = (|| fs::read(&path), || File::open(&path).map(BufReader::new));
+        let (read, open) = (|| input::read(path, format), || input::open(path).map(BufReader::new));
         let heightmap = match format {
             Format::Vox => return vox::import(&read()?, at, edit, progress).and_then(moved),
             Format::Npz => return npz::import(open()?, settings, edit, progress).and_then(moved),
@@ -180,7 +169,7 @@ impl<'a> Import<'a> {
                 return voxelize::import(mesh::read_model(path)?, path, settings, edit, progress);
             }
             Format::Npy => {
-                let mut file = File::open(&path)?;
+                let mut file = input::open(path)?;
                 let length = file.metadata()?.len();
                 let header = npy::Header::read(&mut file, length)?;
                 if header.shape.len() != 2 {

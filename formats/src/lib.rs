@@ -45,6 +45,7 @@ mod format;
 mod heights;
 mod image;
 mod import;
+mod input;
 mod json;
 mod mesh;
 mod npy;
@@ -54,18 +55,24 @@ mod pack;
 mod picture;
 mod progress;
 mod scalar;
+mod settings;
 mod sites;
 mod text;
+mod up;
 mod vox;
 mod voxelize;
 
 pub use blockset::read_blockset;
-pub use error::{Cause, Error};
+pub use error::{Error, Problem};
 pub use export::{Export, Exported};
 pub use format::Format;
 pub use import::Import;
-pub use mesh::{MeshReport, Offset, Units, Up, read_mesh};
+pub use mesh::{MeshReport, Offset, Units, read_mesh};
 pub use pack::read_pack;
 pub use picture::{save_picture, save_picture_and_depth};
+pub use settings::Fill;
 pub use sites::{add_sites, read_sites};
-pub use voxelize::Fill;
+pub use up::Up;
+
+/// The result of anything here that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

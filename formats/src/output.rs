@@ -7,6 +7,7 @@ use std::fs;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
+use budwood_octree::internal::sync_folder;
 use tempfile::NamedTempFile;
 
 const PREFIX: &str = ".budwood-";
@@ -97,9 +98,6 @@ impl Unnamed {
     /// Gives the file its name for good, unless another has that.
     pub(crate) fn publish(self) -> io::Result<()> {
         tempfile::TempPath::try_from_path(self.path())?.persist_noclobber(&self.destination)?;
-        match self.destination.parent() {
-            Some(parent) if cfg!(unix) => fs::File::open(parent)?.sync_all(),
-            _ => Ok(()),
-        }
+        sync_folder(&self.destination)
     }
 }

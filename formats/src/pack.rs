@@ -1,21 +1,21 @@
 //! Packs as files. Their bytes are `budwood-world`'s business.
 
-use std::fs;
 use std::path::Path;
 
 use budwood_octree::Region;
 use budwood_world::{Edit, Pack, World};
 use glam::I64Vec3;
 
-use crate::error::{Cause, Error, Result};
+use crate::error::{Problem, Result};
+use crate::{Format, input};
 
 /// Reads a `.budpack` file, and verifies its checksum.
-pub fn read_pack(path: impl AsRef<Path>) -> std::result::Result<Pack, Error> {
+pub fn read_pack(path: impl AsRef<Path>) -> crate::Result<Pack> {
     read(path.as_ref()).map_err(|cause| cause.in_file(path.as_ref()))
 }
 
 pub(crate) fn read(path: &Path) -> Result<Pack> {
-    Ok(Pack::from_bytes(fs::read(path)?)?)
+    Ok(Pack::from_bytes(input::read(path, Format::Pack)?)?)
 }
 
 /// Content is stamped, like any other file's voxels. A difference is merged, and so erases too.
@@ -23,7 +23,7 @@ pub(crate) fn import(pack: &Pack, at: I64Vec3, edit: &mut Edit) -> Result<()> {
     match (pack.is_difference()?, at) {
         (false, _) => Ok(edit.paste(&World::from_pack(pack)?, at)?),
         (true, I64Vec3::ZERO) => Ok(edit.merge_pack(pack)?),
-        (true, _) => Err(Cause::Unsupported("a difference cannot be moved".into())),
+        (true, _) => Err(Problem::Unsupported("a difference cannot be moved".into())),
     }
 }
 
@@ -37,6 +37,8 @@ pub(crate) fn export(
     match (region, since) {
         (region, None) => Ok(world.pack(region.unwrap_or(Region::ALL))?),
         (None, Some(revision)) => Ok(world.pack_since(revision)?),
-        (Some(_), Some(_)) => Err(Cause::Unsupported("a difference cannot be cut to a box".into())),
+        (Some(_), Some(_)) => {
+            Err(Problem::Unsupported("a difference cannot be cut to a box".into()))
+        }
     }
 }

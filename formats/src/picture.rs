@@ -6,14 +6,14 @@ use std::path::Path;
 
 use budwood_world::render::Picture;
 
-use crate::error::{Cause, Error};
+use crate::error::Problem;
 use crate::npy;
 use crate::output::Output;
 
 type Encoder = fn(&Picture, &mut BufWriter<File>) -> io::Result<()>;
 
 /// Saves a picture's colours as an 8-bit sRGB PNG with alpha.
-pub fn save_picture(picture: &Picture, path: impl AsRef<Path>) -> Result<(), Error> {
+pub fn save_picture(picture: &Picture, path: impl AsRef<Path>) -> crate::Result<()> {
     save(picture, &[(path.as_ref(), encode_png)])
 }
 
@@ -23,21 +23,21 @@ pub fn save_picture_and_depth(
     picture: &Picture,
     path: impl AsRef<Path>,
     depth_path: impl AsRef<Path>,
-) -> Result<(), Error> {
+) -> crate::Result<()> {
     save(picture, &[(path.as_ref(), encode_png), (depth_path.as_ref(), encode_depth)])
 }
 
-fn save(picture: &Picture, files: &[(&Path, Encoder)]) -> Result<(), Error> {
+fn save(picture: &Picture, files: &[(&Path, Encoder)]) -> crate::Result<()> {
     let mut written = Vec::new();
     for &(path, encode) in files {
         let output = Output::create(path).and_then(|mut output| {
             encode(picture, output.writer())?;
             output.close()
         });
-        written.push((path, output.map_err(|error| Cause::Io(error).in_file(path))?));
+        written.push((path, output.map_err(|error| Problem::Io(error).in_file(path))?));
     }
     for (path, output) in written {
-        output.publish().map_err(|error| Cause::Io(error).in_file(path))?;
+        output.publish().map_err(|error| Problem::Io(error).in_file(path))?;
     }
     Ok(())
 }

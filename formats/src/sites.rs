@@ -1,17 +1,19 @@
 //! Files of sites, and the models that they name.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use budwood_world::{Edit, Model, Sites};
 
-use crate::error::{Cause, Error, Result};
+use crate::error::{Error, Problem, Result};
+use crate::input;
 use crate::{Format, Import};
 
 /// Reads a file of sites, as [`Sites::from_json`] does.
-pub fn read_sites(path: impl AsRef<Path>) -> std::result::Result<Sites, Error> {
-    let read = |path| -> Result<_> { Ok(Sites::from_json(&fs::read(path)?)?) };
+pub fn read_sites(path: impl AsRef<Path>) -> crate::Result<Sites> {
+    let read = |path| -> Result<_> {
+        Ok(Sites::from_json(&input::read_up_to(path, input::MAX_LIST_BYTES)?)?)
+    };
     read(path.as_ref()).map_err(|cause| cause.in_file(path.as_ref()))
 }
 
@@ -45,16 +47,16 @@ fn locate(path: &str, folder: &Path) -> PathBuf {
     if !plain.exists() && served.exists() { served } else { plain }
 }
 
-fn add_model(edit: &mut Edit, path: &Path) -> std::result::Result<String, Error> {
+fn add_model(edit: &mut Edit, path: &Path) -> crate::Result<String> {
     if !matches!(Format::of(path), Some(Format::Glb | Format::Gltf)) {
         let problem = "a site's model must be a .glb or .gltf file";
-        return Err(Cause::Unsupported(problem.into()).in_file(path));
+        return Err(Problem::Unsupported(problem.into()).in_file(path));
     }
     let world = Import::new(path).blocky(true).into_world()?;
     let mut add = || -> Result<_> {
         let model = Model::from_snapshot(&world.stored(), world.palette())?;
         if model.roles().is_empty() {
-            return Err(Cause::Unsupported("it gives no voxel".into()));
+            return Err(Problem::Unsupported("it gives no voxel".into()));
         }
         Ok(edit.add_site_model(&path.file_name().unwrap_or_default().to_string_lossy(), model)?)
     };

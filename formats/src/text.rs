@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use glam::DVec3;
 
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 
 /// Messages quote at most this many characters of a word.
 const LONGEST_QUOTE: usize = 80;
@@ -44,9 +44,9 @@ impl<'a> Lines<'a> {
     }
 
     /// The error for a text that ends where `wanted` should be.
-    pub(crate) fn truncated(&self, wanted: impl std::fmt::Display) -> Cause {
+    pub(crate) fn truncated(&self, wanted: impl std::fmt::Display) -> Problem {
         let problem = format!("the file is truncated: it ends before {wanted}");
-        Cause::AtLine { line: self.number.max(1), problem }
+        Problem::AtLine { line: self.number.max(1), problem }
     }
 }
 
@@ -116,13 +116,13 @@ impl Line<'_> {
         Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
     }
 
-    pub(crate) fn unexpected(&self, word: Option<&[u8]>, wanted: &str) -> Cause {
+    pub(crate) fn unexpected(&self, word: Option<&[u8]>, wanted: &str) -> Problem {
         let found = word.map_or("the end of the line".into(), quote);
         self.error(format!("expected {wanted}, and found {found}"))
     }
 
-    pub(crate) fn error(&self, problem: impl Into<String>) -> Cause {
-        Cause::AtLine { line: self.number, problem: problem.into() }
+    pub(crate) fn error(&self, problem: impl Into<String>) -> Problem {
+        Problem::AtLine { line: self.number, problem: problem.into() }
     }
 }
 

@@ -20,7 +20,7 @@ pub enum Error {
     TooWide(i64),
     /// The bound for simplifying makes no sense.
     #[error("the error bound is {0}, but must be finite and not negative")]
-    InvalidError(f64),
+    InvalidErrorBound(f64),
     /// The level of detail is too coarse.
     #[error("the level of detail is {0}, but must be from 0 to 30")]
     InvalidLod(u8),

@@ -60,7 +60,7 @@ pub fn extract(snapshot: &Snapshot, region: Region, options: &Options) -> Result
 /// [`extract`], with a caller's own solver, levels of detail or report of progress.
 ///
 /// ```
-/// use budwood_mesh::{Mesher, Options};
+/// use budwood_mesh::Mesher;
 /// use budwood_octree::{MaterialId, Region, Shape, Store, Voxel};
 ///
 /// let mut store = Store::new();
@@ -69,16 +69,22 @@ pub fn extract(snapshot: &Snapshot, region: Region, options: &Options) -> Result
 /// edit.fill(&Shape::sphere([0, 0, 0], 30.0), Voxel::ground(MaterialId::new(1)?))?;
 ///
 /// let coarse_to_the_west = |node: Region| if node.max().x <= 0 { 3 } else { 0 };
-/// let mesher = Mesher::new(Options::default()).with_lod(&coarse_to_the_west);
+/// let mesher = Mesher::default().with_lod(&coarse_to_the_west);
 /// assert!(mesher.extract(&edit.finish()?, Region::ALL)?.topology().is_watertight());
 /// # Ok::<(), budwood_mesh::Error>(())
 /// ```
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Mesher<'a> {
     options: Options,
     solver: Option<&'a dyn Solver>,
     lod: Option<&'a (dyn Fn(Region) -> u8 + Sync)>,
     progress: Option<&'a dyn Fn(u64, u64)>,
+}
+
+impl From<Options> for Mesher<'_> {
+    fn from(options: Options) -> Self {
+        Self::new(options)
+    }
 }
 
 impl<'a> Mesher<'a> {
@@ -111,7 +117,7 @@ impl<'a> Mesher<'a> {
         let Options { method, lod, error, .. } = self.options;
         let level = Level::new(lod).filter(|_| lod <= COARSEST).ok_or(Error::InvalidLod(lod))?;
         if let Some(error) = error.filter(|error| !(0.0..f64::INFINITY).contains(error)) {
-            return Err(Error::InvalidError(error));
+            return Err(Error::InvalidErrorBound(error));
         }
         if method != Method::Blocks || lod == 0 || region.is_empty() {
             return self.surfaces(&snapshot.reader(), region);

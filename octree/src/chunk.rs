@@ -79,6 +79,7 @@ impl<T: Copy> Chunk<T> {
     }
 
     /// Sets every cell from a pattern. As the last write to a chunk, it needs no dense array.
+    #[doc(hidden)]
     pub fn fill_nodes(&mut self, pattern: &mut impl Pattern<T>)
     where
         T: Default,

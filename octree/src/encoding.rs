@@ -30,6 +30,7 @@ const BRICK_ROOM: usize = 512;
 
 impl Snapshot {
     /// Writes the snapshot as a stream that [`Store::decode`] reads, with each distinct node once.
+    #[doc(hidden)]
     pub fn encode<E: From<Error> + From<io::Error>>(&self, mut out: impl Write) -> Result<(), E> {
         let tree = self.pin();
         out.write_all(&[tree.root.level.get()])?;
@@ -77,6 +78,7 @@ impl<W: Write> Encoder<'_, W> {
 
 impl Store {
     /// Reads what [`Snapshot::encode`] wrote, and no further. Any bytes give a sound tree or an error.
+    #[doc(hidden)]
     pub fn decode(&mut self, mut input: impl Read) -> Result<Snapshot> {
         let mut header = [0; 3];
         input.read_exact(&mut header).map_err(unreadable)?;

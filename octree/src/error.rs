@@ -190,3 +190,13 @@ impl<T> Attempt<T> for io::Result<T> {
         self.map_err(|cause| FileProblem::Io { action, cause }.at(path))
     }
 }
+
+/// Fails unless a number `holds` to what is `expected` of it.
+pub(crate) fn require(
+    what: &'static str,
+    value: f64,
+    holds: bool,
+    expected: &'static str,
+) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::InvalidNumber { what, value, expected }) }
+}

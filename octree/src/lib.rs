@@ -28,6 +28,7 @@
 mod block;
 mod chunk;
 #[cfg(feature = "conformance")]
+#[doc(hidden)]
 pub mod conformance;
 mod crossing;
 mod edit;
@@ -35,6 +36,8 @@ mod encoding;
 mod error;
 mod field;
 mod file;
+#[doc(hidden)]
+pub mod internal;
 mod mapping;
 mod node;
 mod pattern;
@@ -55,22 +58,17 @@ pub use chunk::Chunk;
 pub use crossing::Crossing;
 pub use edit::{Blend, Conflict};
 pub use error::{Error, FileError, FileProblem, Result};
-pub use field::{Field, Overlap, Shape, Solid};
+pub use field::{Field, Shape, Solid};
 pub use file::{Contents, Record};
 pub use glam;
 pub use node::Summary;
-pub use pattern::Pattern;
-#[doc(hidden)]
-pub use query::BrickVisitor;
 pub use query::{Census, Change, Changes, Diff, DiffTotals, Digest, Sharing};
-#[doc(hidden)]
-pub use ray::casting;
 pub use ray::{Hit, Ray};
 pub use reader::Reader;
 pub use snapshot::Snapshot;
 pub use space::{Axis, CHUNK_SIDE, COARSEST_LOD, Edge, Level, Point, Region};
 pub use store::Store;
-pub use surface::{Face, Feature, Leaf, Mean, Patch, Plane, Qef, Quadric, Solver, Vertex};
+pub use surface::{Feature, Leaf, Mean, Plane, Qef, Solver};
 pub use transaction::Transaction;
 pub use voxel::{MaterialId, Voxel};
 pub use walk::{Kind, Node, NodeKey};

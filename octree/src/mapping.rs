@@ -11,6 +11,8 @@ use std::{io, ptr, slice};
 
 #[cfg(target_endian = "big")]
 compile_error!("world files are little-endian and are read in place");
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("a world file is mapped whole, which takes 64-bit addresses");
 
 /// A shared slice of words that never change, and whatever keeps them alive.
 #[derive(Clone)]

@@ -67,6 +67,10 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
+    pub(crate) fn tree(&self) -> &'a Tree {
+        self.tree
+    }
+
     pub(crate) fn at(tree: &'a Tree, cube: Cube) -> Result<Self> {
         let stored = Cube::around(cube.corner, cube.level.max(Level::BRICK));
         let node = Self { tree, id: tree.id_of(stored)?, cube: stored };
@@ -165,6 +169,7 @@ impl<'a> Node<'a> {
     ///
     /// If the node is of another level.
     #[inline]
+    #[doc(hidden)]
     pub fn masks(&self) -> Result<impl Iterator<Item = (Voxel, u64)> + use<>> {
         assert_eq!(self.level(), Level::BRICK, "only a node of level 2 has masks");
         Ok(self.tree.nodes().voxels(self.id)?.into_masks())

@@ -5,7 +5,7 @@
 //! changing anything in `glsl/` or [`layout`], run
 //!
 //! ```text
-//! cargo run -p budwood-shaders --features shaderc
+//! cargo run -p budwood-shaders --features shaderc --example compile
 //! ```
 
 mod kernel;

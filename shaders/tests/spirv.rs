@@ -2,10 +2,14 @@
 
 use std::{collections::HashSet, path::Path};
 
-use budwood_shaders::{Kernel, layout::STRUCTURES, source::Sources};
+use budwood_shaders::{
+    Descriptor, Kernel,
+    layout::{Batch, MAX_WINDOWS, STRUCTURES},
+    source::Sources,
+};
 use rspirv::{
     dr::{Module, Operand, load_words},
-    spirv::{Decoration, Op},
+    spirv::{Capability, Decoration, Op},
 };
 
 fn sources() -> Sources {
@@ -62,7 +66,7 @@ fn spirv_was_compiled_from_these_sources() {
     assert_eq!(
         include_str!("../spirv/sources.xxh3").trim(),
         sources().hash(),
-        "the SPIR-V is stale: run `cargo run -p budwood-shaders --features shaderc`"
+        "the SPIR-V is stale: run `cargo run -p budwood-shaders --features shaderc --example compile`"
     );
 }
 
@@ -71,6 +75,30 @@ fn every_structure_has_one_layout_on_the_host_and_in_the_kernels() {
     let used: HashSet<_> =
         Kernel::ALL.into_iter().flat_map(|k| check_against_host(k, k.spirv())).collect();
     assert_eq!(used, STRUCTURES.iter().map(|structure| structure.name).collect());
+}
+
+/// The limits are those of the Vulkan specification's table "Required Limits". Storage buffers, of
+/// which it requires only four, are counted when a device is chosen.
+#[test]
+fn kernels_need_no_more_than_every_device_has() {
+    assert!(size_of::<Batch>() <= 128);
+    assert!(STRUCTURES.iter().all(|it| it.size * MAX_WINDOWS as usize <= 16_384));
+    for kernel in Kernel::ALL {
+        let count = |kind| kernel.bindings().iter().filter(|it| it.descriptor() == kind).count();
+        assert!(count(Descriptor::Uniform) <= 12 && count(Descriptor::Texels) <= 16, "{kernel:?}");
+
+        let module = load_words(kernel.spirv()).expect("valid SPIR-V");
+        assert!(module.header.as_ref().unwrap().version() <= (1, 3), "{kernel:?}");
+        assert!(module.extensions.is_empty(), "{kernel:?}");
+        for capability in module.capabilities.iter().map(|it| it.operands[0].unwrap_capability()) {
+            let given = [Capability::Shader, Capability::SampledBuffer, Capability::ImageQuery];
+            assert!(given.contains(&capability), "{kernel:?} needs {capability:?}");
+        }
+        let [mode] = &module.execution_modes[..] else { panic!("{kernel:?} has no one size") };
+        let invocations: u32 =
+            mode.operands[2..].iter().map(Operand::unwrap_literal_bit32).product();
+        assert!((2..=128).contains(&invocations), "{kernel:?}");
+    }
 }
 
 #[cfg(feature = "shaderc")]

@@ -14,35 +14,16 @@
 //! edit.fill(&Shape::sphere([0, 0, 0], 20.0), MaterialId::new(1)?)?;
 //! edit.finish()?;
 //!
-//! let figures = Sample::choose(&mut world)?.measure()?;
-//! println!("a read takes {:.0} ns", 1e9 * figures.get_surface.seconds_each());
+//! let timings = Sample::choose(&mut world)?.measure()?;
+//! println!("a read takes {:.0} ns", 1e9 * timings.get_surface.seconds_each());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod figures;
+mod error;
 mod sample;
+mod timings;
+mod work;
 
-pub use self::figures::{Figures, Timing};
+pub use self::error::{Error, Result};
 pub use self::sample::Sample;
-use crate::{mesh, octree, world};
-
-/// Why nothing could be measured.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// There are no voxels in the world, or in the box.
-    #[error("there are no voxels to measure")]
-    Empty,
-    /// The box is too large to copy.
-    #[error("the box has {0} voxels, over the limit of {limit}", limit = Sample::MOST_VOXELS)]
-    TooLarge(u128),
-    /// A problem with coordinates or the world's file.
-    #[error(transparent)]
-    Octree(#[from] octree::Error),
-    /// A problem with the world or its generator.
-    #[error(transparent)]
-    World(#[from] world::Error),
-    /// A problem with meshing.
-    #[error(transparent)]
-    Mesh(#[from] mesh::Error),
-}
+pub use self::timings::{Timing, Timings};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Error;
+use super::error::{Error, Result};
 use crate::glam::{DVec3, I64Vec3, UVec2};
 use crate::octree::{self, Level, Node, Point, Region, Snapshot, Store, Voxel};
 use crate::world::render::{Camera, View};
@@ -24,13 +24,13 @@ pub struct Sample {
 
 impl Sample {
     /// The most voxels that a box may have.
-    pub const MOST_VOXELS: u128 = 1 << 28;
+    pub const MAX_VOXELS: u128 = 1 << 28;
     /// The size of the picture whose rays are cast.
     pub const PICTURE: UVec2 = UVec2::new(1280, 720);
 
     /// All that is stored, or else 2^25 voxels at the surface near its middle. In a generated world
     /// that has nothing stored, they are around the spawn point.
-    pub fn choose(world: &mut World) -> Result<Self, Error> {
+    pub fn choose(world: &mut World) -> Result<Self> {
         let (stored, is_generated) = (world.stored(), world.recipe().is_some());
         let (bounds, middle) = match stored.bounds()? {
             Some(bounds) => (bounds, surface_in(stored.reader().root(), bounds)?),
@@ -43,9 +43,9 @@ impl Sample {
     }
 
     /// The voxels in `region`, which are generated if need be.
-    pub fn of(world: &mut World, region: Region) -> Result<Self, Error> {
-        if region.volume() > Self::MOST_VOXELS {
-            return Err(Error::TooLarge(region.volume()));
+    pub fn of(world: &mut World, region: Region) -> Result<Self> {
+        if region.volume() > Self::MAX_VOXELS {
+            return Err(Error::TooLarge { voxels: region.volume(), limit: Self::MAX_VOXELS });
         }
         world.generate(region)?;
         let (source, mut dense) =

@@ -12,12 +12,22 @@ use crate::folder::{Folder, PROGRAM};
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A process that ends with the test.
-struct Process(Child);
+pub(crate) struct Process(Child);
 
 impl Drop for Process {
     fn drop(&mut self) {
         _ = (self.0.kill(), self.0.wait());
     }
+}
+
+/// An X server, and the name of its display.
+pub(crate) fn start_server() -> (Process, String) {
+    let mut server = Command::new("Xvfb");
+    server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 1280x720x24".split(' '));
+    let mut server =
+        Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb"));
+    let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
+    (server, format!(":{}", number.unwrap().unwrap()))
 }
 
 pub(crate) struct Desktop {
@@ -40,13 +50,7 @@ impl Desktop {
         environment: &[(&str, &str)],
         warnings: &[&str],
     ) -> Self {
-        let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -nolisten tcp -noreset -screen 0 1280x720x24".split(' '));
-        let mut server =
-            Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb"));
-        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
-        let display = format!(":{}", number.unwrap().unwrap());
-
+        let (server, display) = start_server();
         let mut command = Command::new(PROGRAM);
         command.args(arguments.split_whitespace()).current_dir(folder.path(""));
         command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("BUDWOOD_VALIDATE", "1");

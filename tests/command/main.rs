@@ -15,8 +15,11 @@ mod files;
 mod folder;
 mod history;
 mod manners;
+#[cfg(target_os = "linux")]
+mod manual;
 mod merging;
 mod meshes;
+mod names;
 mod placing;
 mod rendering;
 mod samples;

@@ -4,18 +4,17 @@ use std::process::{Command, Stdio};
 
 use crate::folder::{Folder, PROGRAM, set};
 
-const COMMANDS: &str =
-    "new import export apply get info render generate undo redo log diff merge check compact";
-
 #[test]
-fn every_command_has_help_with_examples() {
+fn every_shell_gets_completions_that_know_the_flags() {
     let folder = Folder::new();
-    let overview = folder.run("--help");
-    for command in COMMANDS.split(' ') {
-        assert!(overview.contains(&format!("\n  {command} ")), "{command}");
-        let help = folder.run(&format!("{command} --help"));
-        assert!(help.contains(&format!("\n  budwood {command} ")) && help.contains("--threads"));
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        assert!(folder.run(&format!("completions {shell}")).contains("commit-every"), "{shell}");
     }
+    folder.write("completions", folder.run("completions bash"));
+    let script = "source ./completions; COMP_WORDS=(budwood render --ort); COMP_CWORD=2
+        _budwood budwood --ort render; echo $COMPREPLY";
+    let mut bash = assert_cmd::Command::new("bash");
+    bash.args(["-c", script]).current_dir(folder.path("")).assert().stdout("--ortho\n");
 }
 
 #[test]

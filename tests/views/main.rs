@@ -11,7 +11,8 @@ use budwood::vk::{Renderer, RendererOptions};
 use budwood::world::{Edit, Result, World};
 
 fn validated<T>(test: impl FnOnce(&mut Renderer) -> T) -> T {
-    let mut renderer = Renderer::with_options(RendererOptions::default().validation(true)).unwrap();
+    let mut renderer =
+        Renderer::with_options(RendererOptions::default().with_validation(true)).unwrap();
     let log = renderer.validation_log();
     let result = test(&mut renderer);
     drop(renderer);

@@ -24,6 +24,16 @@ pub enum Error {
         /// The budget in force, which the device's limits may have lowered.
         budget: u64,
     },
+    /// Something that is bound as one buffer is larger than the device allows.
+    #[error("the {name} would take {bytes} bytes, over this device's limit of {limit}")]
+    TooLarge {
+        /// What it is.
+        name: &'static str,
+        /// Its size.
+        bytes: u64,
+        /// The largest size allowed.
+        limit: u64,
+    },
     /// The device, or the machine, has no memory left.
     #[error("Vulkan has no memory left to {need}")]
     OutOfMemory {

@@ -10,7 +10,7 @@ const MAX_BATCH_RAYS: u32 = 1 << 20;
 /// ```
 /// use budwood_vk::{Renderer, RendererOptions};
 ///
-/// let renderer = Renderer::with_options(RendererOptions::default().memory_budget(64 << 20))?;
+/// let renderer = Renderer::with_options(RendererOptions::default().with_memory_budget(64 << 20))?;
 /// # Ok::<(), budwood_vk::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -41,25 +41,25 @@ impl RendererOptions {
     /// Turns on Vulkan's validation layer, with its checks of synchronization. What it finds goes
     /// to the [`ValidationLog`](crate::ValidationLog). By default it is on if the environment has
     /// `BUDWOOD_VALIDATE=1`.
-    pub fn validation(self, on: bool) -> Self {
+    pub fn with_validation(self, on: bool) -> Self {
         Self { validation: on, ..self }
     }
 
     /// The most bytes that the device's copy of the tree may take: by default 1 GiB, and never more
     /// than the device allows. Level of detail is lowered to keep within it.
-    pub fn memory_budget(self, bytes: u64) -> Self {
+    pub fn with_memory_budget(self, bytes: u64) -> Self {
         Self { memory_budget: bytes, ..self }
     }
 
     /// About how many pixels or rays go into one submission: 2^20, which is also the most. Lower
     /// it if a slow device's watchdog objects. It changes no result.
-    pub fn batch_rays(self, rays: u32) -> Self {
+    pub fn with_batch_rays(self, rays: u32) -> Self {
         Self { batch_rays: rays.clamp(1, MAX_BATCH_RAYS), ..self }
     }
 
     /// Whether camera rays skip the empty space that a coarse first pass finds, as they do by
     /// default. It changes no result.
-    pub fn beams(self, on: bool) -> Self {
+    pub fn with_beams(self, on: bool) -> Self {
         Self { beams: on, ..self }
     }
 
@@ -67,13 +67,13 @@ impl RendererOptions {
     /// that they need, as for a new quality or a scene's first smooth ground or figure. They are then
     /// drawn as the last ones were, or are plain sky if there were none, and have no
     /// [samples](crate::Stats::samples). By default they wait, which on lavapipe takes seconds.
-    pub fn background_compiles(self, on: bool) -> Self {
+    pub fn with_background_compiles(self, on: bool) -> Self {
         Self { background_compiles: on, ..self }
     }
 
     /// Whether to count [steps](crate::Stats::steps) and [loads](crate::Stats::loads), which costs
     /// some time.
-    pub fn count_work(self, on: bool) -> Self {
+    pub fn with_count_work(self, on: bool) -> Self {
         Self { count_work: on, ..self }
     }
 }

@@ -34,7 +34,7 @@ impl Renderer {
         Self::on(Device::new(options.validation)?, options)
     }
 
-    /// Works on the device of a program that has its own. [Validation](RendererOptions::validation)
+    /// Works on the device of a program that has its own. [Validation](RendererOptions::with_validation)
     /// is then that program's affair.
     ///
     /// Fails with [`Error::NoDriver`](crate::Error::NoDriver) if the device or its queue will not do.
@@ -166,7 +166,7 @@ impl Renderer {
         Stats { gpu_bytes, allocated_bytes, ..self.0.stats }
     }
 
-    /// What [validation](RendererOptions::validation) has found, and will find.
+    /// What [validation](RendererOptions::with_validation) has found, and will find.
     pub fn validation_log(&self) -> ValidationLog {
         self.0.device.log().clone()
     }

@@ -23,7 +23,7 @@ pub struct Stats {
     /// The pixels or rays that were traced.
     pub rays: u64,
     /// The empty cells that they crossed and the boxes that they tested, with their beams, shadow rays and probes.
-    /// It is 0 unless [counted](crate::RendererOptions::count_work).
+    /// It is 0 unless [counted](crate::RendererOptions::with_count_work).
     pub steps: u64,
     /// The 16-byte entries of the tree that those read, if counted.
     pub loads: u64,

@@ -38,10 +38,11 @@ pub(crate) struct Shape {
 
 impl Target {
     /// The formats that a colour image may have. Each is given the bytes of sRGB.
-    pub const FORMATS: [vk::Format; 4] = [
+    pub const FORMATS: &[vk::Format] = &[
+        // A window takes the first that it has, and these two take sRGB bytes as they are.
         vk::Format::B8G8R8A8_UNORM,
-        vk::Format::B8G8R8A8_SRGB,
         vk::Format::R8G8B8A8_UNORM,
+        vk::Format::B8G8R8A8_SRGB,
         vk::Format::R8G8B8A8_SRGB,
     ];
 

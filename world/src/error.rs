@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use budwood_octree::{Digest, MaterialId, Region};
 
-use crate::document::LayerId;
-use crate::instance::InstanceId;
+use crate::id::{InstanceId, LayerId};
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -27,11 +27,17 @@ mod document;
 mod entity;
 mod error;
 mod generate;
+mod id;
 mod instance;
+#[doc(hidden)]
+pub mod internal;
 mod json;
+mod layer;
 mod light;
 mod name;
+mod object;
 mod pack;
+mod packing;
 mod palette;
 mod place;
 mod random;
@@ -44,15 +50,18 @@ mod world;
 pub use block::{BlockShape, Side, Stance};
 pub use collide::{Body, Collider, Contact, Gait, Slide, Space, Sweep};
 pub use command::{Command, Origin, Stroke, commands};
-pub use document::{Layer, LayerId, Object, ObjectLayer, Step};
+pub use document::Step;
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
 pub use generate::{
     Biome, Blueprint, Chunk, Cut, District, Generator, Megastructure, Recipe, Shard, Smooth,
     Species, Stencil, Terrain,
 };
-pub use instance::{Figure, Figures, Instance, InstanceId};
+pub use id::{InstanceId, LayerId};
+pub use instance::{Figure, Figures, Instance};
+pub use layer::Layer;
 pub use light::BlockLight;
+pub use object::{Object, ObjectLayer};
 pub use pack::Pack;
 pub use palette::{
     Atlas, AtlasRegion, Block, Blockset, Color, Hint, Material, MaterialGroup, Palette,

@@ -1,32 +1,21 @@
-//! Packs: voxels compressed for travel.
+//! Packs as they travel: compressed bytes with a checksum. [`packing`](crate::packing) knows what is inside.
 //!
 //! ```text
 //! │ signature │ version │ LZ4 frame │ xxh3 of all that │
-//! the frame:  │ length │ header, as JSON │ length │ materials │ tree │ tree of what is erased │ catalog │
 //! ```
 
-use std::collections::BTreeSet;
 use std::fmt;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::sync::Arc;
 
-use budwood_octree::{Conflict, Digest, MaterialId, Snapshot, Store, Voxel};
 use lz4_flex::frame::{FrameDecoder, FrameEncoder};
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::command::{Command, commands, to_lines};
-use crate::document::Catalog;
 use crate::error::{Error, Result};
-use crate::generate::Provenance;
-use crate::palette::{MATERIAL_BYTES, Material, Palette, decode_materials, encode_materials};
 
 const SIGNATURE: &[u8; 8] = b"\x89BUDPACK";
-const VERSION: u32 = 1;
-/// Neither the header nor the materials can be longer than a full palette.
-const LONGEST_PART: usize = (MaterialId::MAX.get() as usize + 1) * MATERIAL_BYTES;
 
-type Materials = Vec<(MaterialId, Material)>;
+const VERSION: u32 = 1;
 
 /// A world, a region or a difference, compressed: the bytes of a `.budpack` file.
 ///
@@ -35,33 +24,6 @@ type Materials = Vec<(MaterialId, Material)>;
 /// [`Edit::merge_pack`](crate::Edit::merge_pack).
 #[derive(Clone, PartialEq, Eq)]
 pub struct Pack(Arc<Vec<u8>>);
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Header {
-    pub(crate) generator: Option<Provenance>,
-    /// Whether it holds changes, air included, rather than content.
-    pub(crate) is_difference: bool,
-    /// The digest of the one world that the difference may be applied to.
-    pub(crate) base: Option<[u8; 32]>,
-}
-
-/// What a pack holds.
-pub(crate) struct Unpacked {
-    pub(crate) header: Header,
-    pub(crate) materials: Materials,
-    /// Of a difference: unset where nothing is written.
-    pub(crate) voxels: Snapshot,
-    /// Of a difference: air where voxels become unset again, and unset elsewhere.
-    pub(crate) erased: Snapshot,
-    /// Its palette has only the pack's materials.
-    pub(crate) catalog: Catalog,
-    /// Of a difference: the looks that materials which both worlds have are to take on.
-    pub(crate) restyles: Vec<Command>,
-    /// Of a world with layers: the commands that make them, for a new world to take in place of
-    /// the voxels.
-    pub(crate) layers: Vec<Command>,
-}
 
 impl Pack {
     /// Takes the bytes of a pack, and verifies its checksum.
@@ -90,173 +52,22 @@ impl Pack {
         &self.0
     }
 
-    /// Whether it holds changes, air included, rather than content.
-    pub fn is_difference(&self) -> Result<bool> {
-        self.open().map(|(header, ..)| header.is_difference)
-    }
-
-    /// Packs content, which a merge lays over a world.
-    pub(crate) fn of_content(
-        store: &mut Store,
-        generator: Option<Provenance>,
-        catalog: (&Catalog, &[Command]),
-        voxels: &Snapshot,
-    ) -> Result<Self> {
-        let header = Header { generator, is_difference: false, base: None };
-        Self::new(&header, catalog, voxels, &store.empty(Voxel::UNSET))
-    }
-
-    /// Packs the change from `before` to `after`.
-    pub(crate) fn of_difference(
-        store: &mut Store,
-        generator: Option<Provenance>,
-        base: Option<Digest>,
-        catalog: (&Catalog, &[Command]),
-        [before, after]: [&Snapshot; 2],
-    ) -> Result<Self> {
-        let (unset, air) = (store.empty(Voxel::UNSET), store.empty(Voxel::AIR));
-        let mut edit = store.edit(&unset)?;
-        edit.keep_in_memory();
-        edit.replay(before, after, Conflict::Overwrite)?;
-        let voxels = edit.snapshot()?;
-        // On air, only what the change erases comes out unset.
-        edit.reset(&air)?;
-        edit.replay(before, after, Conflict::Overwrite)?;
-        edit.remap(|voxel| if voxel == Voxel::UNSET { Voxel::AIR } else { Voxel::UNSET })?;
-        let erased = edit.finish()?;
-        Self::new(
-            &Header { generator, is_difference: true, base: base.map(Digest::to_bytes) },
-            catalog,
-            &voxels,
-            &erased,
-        )
-    }
-
-    fn new(
-        header: &Header,
-        (catalog, commands): (&Catalog, &[Command]),
-        voxels: &Snapshot,
-        erased: &Snapshot,
-    ) -> Result<Self> {
+    /// Compresses what `write` writes.
+    pub(crate) fn seal(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Self> {
         let mut frame = FrameEncoder::new([SIGNATURE.as_slice(), &VERSION.to_le_bytes()].concat());
-        let mut needed = Vec::new();
-        for command in commands {
-            if let &Command::Restyle { id, .. } = command {
-                needed.push(id);
-            } else if let Command::OnLayer { command, .. } = command
-                && let Command::Patch(pack) = &**command
-            {
-                needed.extend(pack.describe()?.1.into_iter().map(|(id, _)| id));
-            }
-        }
-        let others = header.generator.iter().flat_map(Provenance::materials).chain(needed);
-        let materials = materials_of(voxels, &catalog.palette, others.chain(catalog.materials()))?;
-        for part in
-            [serde_json::to_vec(header).map_err(invalid)?, encode_materials(materials.into_iter())]
-        {
-            if part.len() > LONGEST_PART {
-                return Err(invalid(format!(
-                    "the generator's settings are longer than {LONGEST_PART} bytes"
-                )));
-            }
-            frame.write_all(&(part.len() as u32).to_le_bytes())?;
-            frame.write_all(&part)?;
-        }
-        voxels.encode::<Error>(&mut frame)?;
-        erased.encode::<Error>(&mut frame)?;
-        frame.write_all(&catalog.to_lines())?;
-        frame.write_all(&to_lines(commands))?;
+        write(&mut frame)?;
         let mut bytes = frame.finish().map_err(invalid)?;
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         Ok(Self(Arc::new(bytes)))
     }
 
-    /// The generator and the materials, without the voxels.
-    pub(crate) fn describe(&self) -> Result<(Option<Provenance>, Materials)> {
-        self.open().map(|(header, materials, _)| (header.generator, materials))
-    }
-
-    /// The frame is decompressed a bounded block at a time, whatever length it claims.
-    fn open(&self) -> Result<(Header, Materials, impl BufRead)> {
-        let mut frame =
-            BufReader::new(FrameDecoder::new(&self.0[SIGNATURE.len() + 4..self.0.len() - 8]));
-        let header = serde_json::from_slice(&read_part(&mut frame)?).map_err(invalid)?;
-        Ok((header, decode_materials(&read_part(&mut frame)?).map_err(invalid)?, frame))
-    }
-
-    pub(crate) fn unpack(&self, store: &mut Store) -> Result<Unpacked> {
-        let (header, materials, mut frame) = self.open()?;
-        let (voxels, erased) = (store.decode(&mut frame)?, store.decode(&mut frame)?);
-
-        let palette = Palette::from_materials(materials.iter().copied());
-        materials_of(&voxels, &palette, header.generator.iter().flat_map(Provenance::materials))?;
-        let (mut catalog, mut restyles, mut layers) =
-            (Catalog::of(palette.clone()), Vec::new(), Vec::new());
-        for line in commands(frame) {
-            match line.map_err(invalid)?.1 {
-                restyle @ Command::Restyle { .. } => restyles.push(restyle),
-                layer @ (Command::Layer { .. } | Command::OnLayer { .. }) => layers.push(layer),
-                other => catalog.perform(&other).map_err(invalid)?,
-            }
-        }
-        let background = if header.is_difference || header.generator.is_some() {
-            Voxel::UNSET
-        } else {
-            Voxel::AIR
-        };
-        if (voxels.background(), erased.background()) != (background, Voxel::UNSET) {
-            return Err(invalid("a tree has the wrong background"));
-        }
-        // The palette decides what is ground, not the bits in the stream.
-        let mut edit = store.edit(&voxels)?;
-        edit.keep_in_memory();
-        edit.remap(|voxel| {
-            voxel.material().and_then(|id| palette.voxel(id).ok()).unwrap_or(background)
-        })?;
-        Ok(Unpacked {
-            header,
-            materials,
-            voxels: edit.finish()?,
-            erased,
-            catalog,
-            restyles,
-            layers,
-        })
+    /// What was sealed. It is decompressed a bounded block at a time, whatever length it claims.
+    pub(crate) fn content(&self) -> impl BufRead {
+        BufReader::new(FrameDecoder::new(&self.0[SIGNATURE.len() + 4..self.0.len() - 8]))
     }
 }
 
-/// The materials that a tree uses, and some others, in order of id.
-pub(crate) fn materials_of(
-    voxels: &Snapshot,
-    palette: &Palette,
-    others: impl IntoIterator<Item = MaterialId>,
-) -> Result<Materials> {
-    let used = voxels
-        .distinct_voxels()?
-        .into_iter()
-        .filter(|voxel| voxel.is_visible())
-        .filter_map(Voxel::material);
-    let ids: BTreeSet<_> = used.chain(others).collect();
-    ids.into_iter()
-        .map(|id| Ok((id, *palette.get(id).ok_or(Error::UnknownMaterial(id))?)))
-        .collect()
-}
-
-fn read_part(frame: &mut impl Read) -> Result<Vec<u8>> {
-    let mut length = [0; 4];
-    frame.read_exact(&mut length).map_err(invalid)?;
-    let length = u32::from_le_bytes(length) as usize;
-    if length > LONGEST_PART {
-        return Err(invalid(format!(
-            "a part claims {length} bytes, over the limit of {LONGEST_PART}"
-        )));
-    }
-    let mut part = vec![0; length];
-    frame.read_exact(&mut part).map_err(invalid)?;
-    Ok(part)
-}
-
-fn invalid(reason: impl ToString) -> Error {
+pub(crate) fn invalid(reason: impl ToString) -> Error {
     Error::InvalidPack(reason.to_string())
 }
 

@@ -38,7 +38,7 @@ fn measure(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     (options.size, options.lod) = (SIZE, Lod::Off);
 
     let mut renderer = Renderer::new()?;
-    let mut counter = Renderer::with_options(RendererOptions::default().count_work(true))?;
+    let mut counter = Renderer::with_options(RendererOptions::default().with_count_work(true))?;
     let host = Host::new(renderer.device_name(), Nano::of(grid).bytes(), SIZE)?;
     // The peer reads its grid in whichever way is faster on this device.
     let kernels = [host.pipeline(&kernel(&[])?)?, host.pipeline(&kernel(&["TEXELS"])?)?];

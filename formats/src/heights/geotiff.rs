@@ -11,7 +11,7 @@ use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
 use super::{Grid, Heightmap, Unit, globe};
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::image::{MAX_PIXELS, check_size};
 
 /// Neither LZW nor Deflate makes a byte into more than this many.
@@ -77,7 +77,7 @@ fn check_claims(
     let color = decoder.colortype().map_err(damaged)?;
     if color.bit_depth() < 8 {
         let bits = color.bit_depth();
-        return Err(Cause::Unsupported(format!(
+        return Err(Problem::Unsupported(format!(
             "its samples have {bits} bits, and heights need 8"
         )));
     }
@@ -164,17 +164,17 @@ impl Geography {
             };
         let cell = (cell * unit).abs();
         if !(cell.x.is_normal() && cell.y.is_normal()) {
-            return Err(Cause::Invalid(format!("its cells measure {cell} metres")));
+            return Err(Problem::Invalid(format!("its cells measure {cell} metres")));
         }
         Ok(Some(Self { cell, height: key(VERTICAL_UNITS_KEY).map_or(linear, metres) }))
     }
 }
 
-fn damaged(error: TiffError) -> Cause {
+fn damaged(error: TiffError) -> Problem {
     match error {
-        TiffError::UnsupportedError(error) => Cause::Unsupported(format!(
+        TiffError::UnsupportedError(error) => Problem::Unsupported(format!(
             "{error}; a TIFF may be uncompressed, or in LZW, Deflate or PackBits"
         )),
-        error => Cause::Invalid(format!("the TIFF is truncated or damaged: {error}")),
+        error => Problem::Invalid(format!("the TIFF is truncated or damaged: {error}")),
     }
 }

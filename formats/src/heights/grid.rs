@@ -3,7 +3,7 @@
 use glam::{DVec2, I64Vec2};
 use rayon::prelude::*;
 
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::image::MAX_PIXELS;
 
 /// Samples in rows, from the north. NaN stands for no data.
@@ -37,7 +37,7 @@ impl Grid {
         if let Some(nth) = self.values.iter().position(|value| value.is_infinite()) {
             let (column, row) = (nth as i64 % self.size.x, nth as i64 / self.size.x);
             let value = self.values[nth];
-            return Err(Cause::Invalid(format!(
+            return Err(Problem::Invalid(format!(
                 "the height at row {row}, column {column} is {value}"
             )));
         }
@@ -45,7 +45,7 @@ impl Grid {
             [f32::min, f32::max].map(|pick| self.values.iter().copied().fold(f32::NAN, pick));
         if range[0].is_nan() {
             let problem = "the heightmap is empty: it has no sample but NaN or no-data";
-            return Err(Cause::Invalid(problem.into()));
+            return Err(Problem::Invalid(problem.into()));
         }
         Ok(range.map(f64::from))
     }

@@ -10,9 +10,9 @@ use glam::{DVec2, I64Vec2, I64Vec3, Vec3Swizzles};
 
 use super::grid::Grid;
 use crate::chunks::{MAX_SURFACE, PLAIN, chunks_of, index_in_chunk, rows_of, write_chunks};
-use crate::error::{Cause, Result, check_limit};
-use crate::import::Settings;
+use crate::error::{Problem, Result, check_limit};
 use crate::progress::Progress;
+use crate::settings::Settings;
 
 /// The farthest that a height may be from zero, in voxels. Beyond it an `f32` skips whole voxels.
 const MAX_HEIGHT: f64 = 16_777_216.0;
@@ -36,7 +36,7 @@ impl<'a> Ground<'a> {
         let [lowest, highest] = grid.range()?.map(|value| value * scale);
         if let Some(height) = [lowest, highest].into_iter().find(|height| height.abs() > MAX_HEIGHT)
         {
-            return Err(Cause::Invalid(format!(
+            return Err(Problem::Invalid(format!(
                 "a height comes to {height:.3e} voxels, and the limit is {MAX_HEIGHT} either way: \
                  lower the scale, or mark it as no-data"
             )));

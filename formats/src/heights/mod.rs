@@ -13,9 +13,9 @@ pub(crate) use self::geotiff::read_geotiff;
 pub(crate) use self::grid::Grid;
 use self::ground::Ground;
 pub(crate) use self::plain::{read_hgt, read_png, read_raw};
-use crate::error::{Cause, Result};
-use crate::import::Settings;
+use crate::error::{Problem, Result};
 use crate::progress::Progress;
+use crate::settings::Settings;
 
 /// The height of the highest point of a 16-bit image, unless there is a scale.
 const IMAGE_HEIGHT: f64 = 256.0;
@@ -58,7 +58,7 @@ pub(crate) fn import(
     let (own_scale, cell) = match (unit, voxel) {
         (Unit::Metres(cell), None) if scale.is_some() => (1.0, cell),
         (Unit::Metres(cell), None) if cell.max_element() > MOST_OBLONG * cell.min_element() => {
-            return Err(Cause::Invalid(format!(
+            return Err(Problem::Invalid(format!(
                 "its cells are {:.3e} by {:.3e} metres, which is beyond {MOST_OBLONG} to 1: \
                  give a voxel size or a scale",
                 cell.x, cell.y
@@ -72,7 +72,7 @@ pub(crate) fn import(
         (_, Some(_)) => {
             let problem = "the file does not give the size of its cells, so it takes a scale \
                            and no voxel size";
-            return Err(Cause::Unsupported(problem.into()));
+            return Err(Problem::Unsupported(problem.into()));
         }
         (Unit::SixteenBits, None) if highest > 0.0 => (IMAGE_HEIGHT / highest, DVec2::ONE),
         (_, None) => (1.0, DVec2::ONE),
@@ -84,6 +84,6 @@ pub(crate) fn import(
 
 fn positive(what: &str, value: f64) -> Result<f64> {
     let problem =
-        || Cause::Invalid(format!("the {what} is {value}, and must be finite and above 0"));
+        || Problem::Invalid(format!("the {what} is {value}, and must be finite and above 0"));
     Some(value).filter(|value| value.is_normal() && *value > 0.0).ok_or_else(problem)
 }

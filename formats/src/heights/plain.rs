@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Grid, Heightmap, Unit, globe};
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::image::{Image, MAX_PIXELS};
 
 /// What an SRTM tile has where it has no data.
@@ -85,5 +85,5 @@ fn samples(bytes: &[u8], width: Option<u32>, decode: impl Fn([u8; 2]) -> f32) ->
             return Ok(Grid::new(width, pairs.iter().copied().map(decode).collect()));
         }
     };
-    Err(Cause::Invalid(format!("the file's {length} bytes are {problem}")))
+    Err(Problem::Invalid(format!("the file's {length} bytes are {problem}")))
 }

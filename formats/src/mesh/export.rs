@@ -3,17 +3,18 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use budwood_mesh::{Mesh, Mesher, Options};
+use budwood_mesh::{Mesh, Mesher};
 use budwood_octree::Region;
 use budwood_world::{SourceUnits, World};
 use glam::{DVec3, I64Vec3};
 
 use super::surface::Surface;
-use super::{Up, gltf, not_a_mesh, obj, ply, stl};
+use super::{gltf, obj, ply, stl};
 use crate::Format;
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::output::Output;
 use crate::progress::Progress;
+use crate::up::Up;
 
 /// Farther from zero than this many voxels, an `f32` is coarser than 1/256 of a voxel.
 const FINE_REACH: f64 = 32_768.0;
@@ -64,8 +65,8 @@ pub struct MeshReport {
 
 /// How a box becomes a mesh's file.
 #[derive(Debug, Default)]
-pub(crate) struct Settings {
-    pub(crate) options: Options,
+pub(crate) struct Settings<'a> {
+    pub(crate) mesher: Mesher<'a>,
     pub(crate) up: Up,
     pub(crate) units: Units,
 }
@@ -81,7 +82,9 @@ pub(crate) fn export(
     let units = match settings.units {
         Units::Voxels => SourceUnits::new(I64Vec3::ZERO, DVec3::ZERO, DVec3::ONE)?,
         Units::Source => world.source_units()?.ok_or_else(|| {
-            Cause::Unsupported("the world has no source units: nothing was imported into it".into())
+            Problem::Unsupported(
+                "the world has no source units: nothing was imported into it".into(),
+            )
         })?,
     };
     if !region.is_empty() {
@@ -90,7 +93,7 @@ pub(crate) fn export(
     let progress = RefCell::new(progress);
     let reach = |share| progress.borrow_mut().reach(share);
     let contouring = |done, total: u64| reach(CONTOURING * done as f64 / total.max(1) as f64);
-    let mesher = Mesher::new(settings.options).with_progress(&contouring);
+    let mesher = settings.mesher.with_progress(&contouring);
     let mesh = mesher.extract(&world.snapshot(), region)?;
 
     let (size, corner) = (units.voxel_size(), units.position_of(mesh.origin));
@@ -113,7 +116,7 @@ pub(crate) fn export(
     if let Some(&far) = mesh.positions.iter().find(|&&at| !(2.0 * place(at)).as_vec3().is_finite())
     {
         let far = place(far).abs().max_element();
-        return Err(Cause::Unsupported(format!(
+        return Err(Problem::Unsupported(format!(
             "a coordinate of {far:e} is too large for the format"
         )));
     }
@@ -151,7 +154,7 @@ fn write(surface: &Surface, path: &Path, output: &mut Output) -> Result<()> {
             obj::write_library(surface, companion.writer())?;
             output.accompany(companion.close()?);
         }
-        _ => return Err(not_a_mesh()),
+        _ => return Err(Problem::not_a_mesh()),
     }
     Ok(())
 }

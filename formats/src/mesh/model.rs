@@ -5,7 +5,7 @@ use earcut::Earcut;
 use glam::{DVec3, Vec2, Vec3};
 
 use super::texture::Texture;
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 
 /// The most triangles in a model.
 pub(super) const MAX_TRIANGLES: u64 = 1 << 26;
@@ -97,8 +97,8 @@ impl Model {
     /// Refuses a model with nothing in it.
     pub(super) fn require_triangles(self) -> Result<Self> {
         match (self.triangles.len(), self.positions.len()) {
-            (0, 0) => Err(Cause::Invalid("the mesh is empty: it has no triangles".into())),
-            (0, points) => Err(Cause::Invalid(format!(
+            (0, 0) => Err(Problem::Invalid("the mesh is empty: it has no triangles".into())),
+            (0, points) => Err(Problem::Invalid(format!(
                 "the mesh is empty: it has {points} vertices, but no triangles"
             ))),
             _ => Ok(self),

@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3};
 
 use super::model::{Corner, MAX_TRIANGLES, Model, Rgb};
 use super::surface::{Surface, vector_bytes};
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::text::{Lines, without_mark};
 
 const HEADER: usize = 80;
@@ -70,7 +70,7 @@ fn read_text(text: &[u8]) -> Result<Model> {
 
 fn read_binary(bytes: &[u8]) -> Result<Model> {
     let Some((&[ref header @ .., a, b, c, d], records)) = bytes.split_first_chunk::<START>() else {
-        return Err(Cause::malformed(bytes.len(), "the file is truncated, inside its header"));
+        return Err(Problem::malformed(bytes.len(), "the file is truncated, inside its header"));
     };
     let (count, records) = (u32::from_le_bytes([a, b, c, d]) as usize, records.as_chunks().0);
     // A program that streams its output may never come back to fill in the count.
@@ -80,7 +80,7 @@ fn read_binary(bytes: &[u8]) -> Result<Model> {
             let problem = format!(
                 "the file is truncated: its header claims {count} triangles, and it holds {present}"
             );
-            Cause::malformed(HEADER, problem)
+            Problem::malformed(HEADER, problem)
         })?;
     check_limit("triangles", records.len() as u128, MAX_TRIANGLES)?;
 
@@ -96,7 +96,7 @@ fn read_binary(bytes: &[u8]) -> Result<Model> {
             if !position.is_finite() {
                 let problem =
                     format!("triangle {nth} has the vertex {position}, which is not finite");
-                return Err(Cause::malformed(START + nth * RECORD + first * 4, problem));
+                return Err(Problem::malformed(START + nth * RECORD + first * 4, problem));
             }
             corner.vertex = model.add_vertex(position.into())?;
         }

@@ -4,7 +4,7 @@ use budwood_octree::MaterialId;
 use glam::I64Vec3;
 use npyz::{DType, Endianness, TypeChar};
 
-use crate::error::Cause;
+use crate::error::Problem;
 use crate::scalar::{ByteOrder, Scalar};
 
 /// A type of element.
@@ -66,12 +66,12 @@ impl Element {
     }
 
     /// Refuses a type that holds no material ids.
-    pub(super) fn require_ids(self) -> Result<Self, Cause> {
+    pub(super) fn require_ids(self) -> Result<Self, Problem> {
         if !self.is_float() {
             return Ok(self);
         }
         let order = if self.order == ByteOrder::Big { '>' } else { '<' };
-        Err(Cause::Unsupported(format!(
+        Err(Problem::Unsupported(format!(
             "the array's type is '{order}f{}', but material ids must be integers or booleans; \
              distances go in a .npz file, as the array sdf",
             self.width()
@@ -116,9 +116,9 @@ impl Element {
 }
 
 /// The error for an element that is no material id.
-pub(super) fn not_an_id(I64Vec3 { x, y, z }: I64Vec3, value: i128) -> Cause {
+pub(super) fn not_an_id(I64Vec3 { x, y, z }: I64Vec3, value: i128) -> Problem {
     let most = MaterialId::MAX.get();
-    Cause::Unsupported(format!(
+    Problem::Unsupported(format!(
         "element [{x}][{y}][{z}] is {value}, but material ids run from 0 to {most}"
     ))
 }

@@ -6,7 +6,7 @@ use glam::I64Vec3;
 use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
 
 use super::element::Element;
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// Where the dictionary's length is, after the magic string and two bytes of version.
@@ -32,11 +32,11 @@ impl Header {
             // The parser's later lines draw a pointer into the text.
             let reason = error.to_string();
             let reason = reason.lines().next().unwrap_or_default();
-            Cause::malformed(offset, format!("the header is damaged: {reason}"))
+            Problem::malformed(offset, format!("the header is damaged: {reason}"))
         })?;
         let element = Element::new(&header.dtype()).ok_or_else(|| {
             let dtype = header.dtype().descr();
-            Cause::Unsupported(format!("the array's type is {dtype}, but {ELEMENTS_WANTED}"))
+            Problem::Unsupported(format!("the array's type is {dtype}, but {ELEMENTS_WANTED}"))
         })?;
 
         let (shape, data_offset) = (header.shape(), start.len() as u64);
@@ -47,7 +47,7 @@ impl Header {
                 "the file is truncated: an array of shape {shape:?} needs {needed} bytes, \
                  and only {present} follow the header"
             );
-            return Err(Cause::Malformed { offset: length, problem });
+            return Err(Problem::Malformed { offset: length, problem });
         } else if present > needed {
             log::warn!("the {} bytes that follow the array are ignored", present - needed);
         }
@@ -62,8 +62,8 @@ impl Header {
         size.map(I64Vec3::from).map_err(|_| self.wrong_shape("voxels need 3 dimensions"))
     }
 
-    pub(crate) fn wrong_shape(&self, rule: &str) -> Cause {
-        Cause::Unsupported(format!("the array has the shape {:?}, but {rule}", self.shape))
+    pub(crate) fn wrong_shape(&self, rule: &str) -> Problem {
+        Problem::Unsupported(format!("the array has the shape {:?}, but {rule}", self.shape))
     }
 }
 
@@ -73,9 +73,9 @@ fn read_to_data(file: &mut impl Read) -> Result<(Vec<u8>, usize)> {
     let mut read_to = |start: &mut Vec<u8>, end: usize| {
         file.by_ref().take((end - start.len()) as u64).read_to_end(start)?;
         if !start.iter().zip(MAGIC).all(|(byte, magic)| byte == magic) {
-            Err(Cause::malformed(0, r#"not a NumPy array: it does not start with "\x93NUMPY""#))
+            Err(Problem::malformed(0, r#"not a NumPy array: it does not start with "\x93NUMPY""#))
         } else if start.len() < end {
-            Err(Cause::malformed(start.len(), "the file is truncated, inside its header"))
+            Err(Problem::malformed(start.len(), "the file is truncated, inside its header"))
         } else {
             Ok(())
         }
@@ -86,7 +86,7 @@ fn read_to_data(file: &mut impl Read) -> Result<(Vec<u8>, usize)> {
         2 | 3 => size_of::<u32>(),
         version => {
             let problem = format!("the format's version is {version}, and only 1 to 3 are known");
-            return Err(Cause::malformed(MAGIC.len(), problem));
+            return Err(Problem::malformed(MAGIC.len(), problem));
         }
     };
     let offset = LENGTH_OFFSET + width;
@@ -101,7 +101,7 @@ fn read_to_data(file: &mut impl Read) -> Result<(Vec<u8>, usize)> {
 fn check_dictionary(offset: usize, text: &[u8]) -> Result<()> {
     // A plain array's header opens the dictionary and the shape, and nothing else.
     if text.iter().filter(|byte| b"{[(".contains(byte)).count() > 2 {
-        return Err(Cause::Unsupported(format!(
+        return Err(Problem::Unsupported(format!(
             "the array's type is compound, but {ELEMENTS_WANTED}"
         )));
     }
@@ -117,7 +117,7 @@ fn check_dictionary(offset: usize, text: &[u8]) -> Result<()> {
         size = size.zip(number).and_then(|(size, number)| size.checked_mul(number.max(1)));
     }
     let problem = "the header is damaged: its shape is not decimal, or is over 2^63 bytes";
-    size.map(drop).ok_or_else(|| Cause::malformed(offset, problem))
+    size.map(drop).ok_or_else(|| Problem::malformed(offset, problem))
 }
 
 /// Writes the header of a C-ordered array whose elements have the NumPy type `element`.

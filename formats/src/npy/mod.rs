@@ -17,7 +17,7 @@ use self::element::not_an_id;
 pub(crate) use self::header::{Header, write_header};
 use self::slabs::slabs;
 use crate::chunks::rows_of;
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::heights::Grid;
 use crate::image::MAX_PIXELS;
 use crate::progress::Progress;
@@ -107,7 +107,7 @@ pub(crate) fn export(
             voxel.material().unwrap_or_default().get().to_le_bytes()
         })?;
         if has_unset {
-            return Err(Cause::unset_voxel());
+            return Err(Problem::unset_voxel());
         }
         if region != content {
             clear_outside(content, part, &mut elements);

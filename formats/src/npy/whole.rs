@@ -7,7 +7,7 @@ use glam::{I64Vec3, Vec3Swizzles};
 use super::element::not_an_id;
 use super::header::Header;
 use super::slabs::Slab;
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 
 /// Elements are decoded this many at a time, so that memory grows only as data really come.
 const BLOCK: u64 = 1 << 16;
@@ -31,7 +31,7 @@ impl Header {
             for bytes in bytes.chunks(self.element.width()) {
                 values.push(self.element.integer(bytes).ok_or_else(|| {
                     let number = self.element.number(bytes);
-                    Cause::Invalid(format!("{number} is not a whole number of 64 bits"))
+                    Problem::Invalid(format!("{number} is not a whole number of 64 bits"))
                 })?);
             }
             Ok(())

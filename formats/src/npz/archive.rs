@@ -5,8 +5,8 @@ use std::io::{Read, Seek, SeekFrom};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::MAX_ELEMENTS;
-use crate::error::{Cause, Result, check_limit};
+use super::arrays::MAX_ELEMENTS;
+use crate::error::{Problem, Result, check_limit};
 use crate::image::MOST_INFLATION;
 use crate::npy::Header;
 
@@ -47,17 +47,19 @@ impl<R: Read + Seek> Archive<R> {
             read(&header, &mut entry)
         });
         result.map_err(|cause| match cause {
-            Cause::Io(error) => {
-                Cause::Invalid(format!("array {name:?} is truncated or damaged: {error}"))
+            Problem::Io(error) => {
+                Problem::Invalid(format!("array {name:?} is truncated or damaged: {error}"))
             }
-            cause => Cause::Invalid(format!("array {name:?}: {cause}")),
+            cause => Problem::Invalid(format!("array {name:?}: {cause}")),
         })
     }
 }
 
-fn damaged(error: ZipError) -> Cause {
+fn damaged(error: ZipError) -> Problem {
     match error {
-        ZipError::FileNotFound => Cause::Invalid("it is missing".into()),
-        error => Cause::Invalid(format!("the file is truncated, or is no NumPy archive: {error}")),
+        ZipError::FileNotFound => Problem::Invalid("it is missing".into()),
+        error => {
+            Problem::Invalid(format!("the file is truncated, or is no NumPy archive: {error}"))
+        }
     }
 }

@@ -7,9 +7,9 @@ use budwood_world::Edit;
 use glam::{DVec3, I64Vec3};
 
 use super::archive::Archive;
-use super::index_in;
+use super::arrays::index_in;
 use crate::chunks::{PLAIN, chunks_of, rows_of, write_chunks};
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::progress::Progress;
 
 /// Makes ground of the voxels of `region` at which the array `name` is negative.
@@ -26,7 +26,7 @@ pub(super) fn import(
         let Some(nth) = values.iter().position(|value| value.is_nan()) else { return Ok(values) };
         let [x, y, z] =
             [nth as i64 / size.z / size.y, nth as i64 / size.z % size.y, nth as i64 % size.z];
-        Err(Cause::Invalid(format!("element [{x}][{y}][{z}] is NaN")))
+        Err(Problem::Invalid(format!("element [{x}][{y}][{z}] is NaN")))
     })?;
     let field = Distances { region, values };
     write_chunks(edit, &Vec::from_iter(chunks_of(region)), progress, |chunk| {

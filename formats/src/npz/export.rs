@@ -7,7 +7,9 @@ use budwood_world::{Command, Palette, World};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::{EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, MATERIALS, MAX_ELEMENTS, ORIGIN, PALETTE};
+use super::arrays::{
+    EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, MATERIALS, MAX_ELEMENTS, ORIGIN, PALETTE,
+};
 use crate::error::{Result, check_limit};
 use crate::npy::{self, write_header};
 use crate::progress::Progress;

@@ -8,9 +8,9 @@ use glam::I64Vec3;
 use rayon::prelude::*;
 
 use super::archive::Archive;
-use super::{EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, PALETTE, index_in};
+use super::arrays::{EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, PALETTE, index_in};
 use crate::chunks::{chunks_of, index_in_chunk, rows_of, write_chunks};
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::npy::{Header, define_materials};
 use crate::progress::Progress;
 
@@ -63,7 +63,7 @@ fn read_palette(data: &mut dyn Read, edit: &mut Edit) -> Result<()> {
         match line? {
             (_, Command::Material { id, .. }) if edit.palette().get(id).is_some() => {}
             (_, command @ Command::Material { .. }) => edit.apply(&command)?,
-            (line, _) => return Err(Cause::AtLine { line, problem: "it is no material".into() }),
+            (line, _) => return Err(Problem::AtLine { line, problem: "it is no material".into() }),
         }
     }
     Ok(())
@@ -109,7 +109,7 @@ fn read_crossings(
         Ok((Edge::new(region.min() + lower, axis), crossing))
     };
     let named =
-        |nth| crossing(nth).map_err(|problem| Cause::Invalid(format!("edge {nth}: {problem}")));
+        |nth| crossing(nth).map_err(|problem| Problem::Invalid(format!("edge {nth}: {problem}")));
     (0..count as usize).map(named).collect()
 }
 

@@ -12,6 +12,7 @@
 //! | `sdf` | `f32[x][y][z]` | In place of all but `origin`: distances at centres, negative inside |
 
 mod archive;
+mod arrays;
 mod distances;
 mod export;
 mod hermite;
@@ -23,22 +24,11 @@ use budwood_world::Edit;
 use glam::I64Vec3;
 
 use self::archive::Archive;
+use self::arrays::{DISTANCES, MATERIALS, ORIGIN};
 pub(crate) use self::export::export;
-use crate::error::{Cause, Result};
-use crate::import::Settings;
+use crate::error::{Problem, Result};
 use crate::progress::Progress;
-
-const ORIGIN: &str = "origin";
-const MATERIALS: &str = "materials";
-const EDGE_VOXEL: &str = "edge_voxel";
-const EDGE_AXIS: &str = "edge_axis";
-const EDGE_T: &str = "edge_t";
-const EDGE_NORMAL: &str = "edge_normal";
-const PALETTE: &str = "palette";
-const DISTANCES: &str = "sdf";
-
-/// The most elements in one array.
-const MAX_ELEMENTS: u64 = 1 << 30;
+use crate::settings::Settings;
 
 /// Writes the archive in `file` into `edit`.
 pub(crate) fn import(
@@ -64,18 +54,11 @@ pub(crate) fn import(
         [only] => (only.as_str(), archive.read(only, |header, _| Ok(header.element.is_float()))?),
         _ => {
             let problem = format!("it has no array {MATERIALS:?} or {DISTANCES:?}, only {names:?}");
-            return Err(Cause::Unsupported(problem));
+            return Err(Problem::Unsupported(problem));
         }
     };
     let size = archive.read(name, |header, _| header.size())?;
     let region = Region::new(min, min.saturating_add(size))?;
     let import = if is_distances { distances::import } else { hermite::import };
     import(&mut archive, name, region, !settings.is_blocky, edit, progress)
-}
-
-/// Where a voxel of `region` lies in its `[x][y][z]` array.
-#[inline]
-fn index_in(region: Region, voxel: I64Vec3) -> usize {
-    let (offset, size) = (voxel - region.min(), region.size());
-    ((offset.x * size.y + offset.y) * size.z + offset.z) as usize
 }

@@ -9,7 +9,7 @@
 
 use dot_vox::DotVoxData;
 
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 
 const MAGIC: &[u8; 4] = b"VOX ";
 const MAIN: &[u8; 4] = b"MAIN";
@@ -31,7 +31,7 @@ pub(super) struct Chunk<'a> {
 /// The file's version, and the children of its MAIN chunk.
 pub(super) fn split(file: &[u8]) -> Result<(u32, Vec<Chunk<'_>>)> {
     if !file.iter().zip(MAGIC).all(|(byte, magic)| byte == magic) {
-        return Err(Cause::malformed(
+        return Err(Problem::malformed(
             0,
             r#"not a MagicaVoxel file: it does not start with "VOX ""#,
         ));
@@ -59,7 +59,7 @@ impl<'a> Chunk<'a> {
         let (Some(id), Some(content), Some(children)) =
             (rest.first_chunk::<4>(), number(rest, 1), number(rest, 2))
         else {
-            return Err(Cause::malformed(file.len(), "the file is truncated, inside a header"));
+            return Err(Problem::malformed(file.len(), "the file is truncated, inside a header"));
         };
         let body = &rest[CHUNK_HEADER..];
         let claimed = u64::from(content) + u64::from(children);
@@ -69,15 +69,15 @@ impl<'a> Chunk<'a> {
                 "the file is truncated or damaged: the {id} chunk claims {claimed} bytes, \
                  and only {left} follow"
             );
-            return Err(Cause::malformed(offset, problem));
+            return Err(Problem::malformed(offset, problem));
         }
         let end = offset + CHUNK_HEADER + claimed as usize;
         Ok(Self { id, offset, content: &body[..content as usize], end })
     }
 
     /// An error about this chunk. `problem` continues "the SIZE chunk".
-    pub(super) fn fault(&self, problem: impl std::fmt::Display) -> Cause {
-        Cause::malformed(self.offset, format!("the {} chunk {problem}", self.id.escape_ascii()))
+    pub(super) fn fault(&self, problem: impl std::fmt::Display) -> Problem {
+        Problem::malformed(self.offset, format!("the {} chunk {problem}", self.id.escape_ascii()))
     }
 
     /// The `nth` number of the content.

@@ -7,9 +7,10 @@ use budwood_octree::{Change, MaterialId, Region, Store, Voxel};
 use budwood_world::{Material, World};
 use glam::{I64Vec3, IVec3};
 
+use super::cell::{Cell, extent, position, z_up};
 use super::chunks::Writer;
-use super::{Cell, extent, material, position, scene, z_up};
-use crate::error::{Cause, Result, check_limit};
+use super::{material, scene};
+use crate::error::{Problem, Result, check_limit};
 use crate::progress::Progress;
 
 /// The side of the largest model.
@@ -38,7 +39,7 @@ pub(crate) fn export(
     let boxes = || {
         visible.changes().map(|change| -> Result<_> {
             let Change { region, after, .. } = change?;
-            Ok((region, after.material().ok_or_else(Cause::unset_voxel)?))
+            Ok((region, after.material().ok_or_else(Problem::unset_voxel)?))
         })
     };
 
@@ -59,7 +60,7 @@ pub(crate) fn export(
     }
     write_graph(&mut file, &placements);
     let definition = |&id: &MaterialId| {
-        let missing = || Cause::Unsupported(format!("material {} has no definition", id.get()));
+        let missing = || Problem::Unsupported(format!("material {} has no definition", id.get()));
         world.palette().get(id).ok_or_else(missing)
     };
     write_palette(&mut file, &used.iter().map(definition).collect::<Result<Vec<_>>>()?);
@@ -78,7 +79,7 @@ impl Tiles {
         for corner in [bounds.min(), bounds.max() - 1] {
             if IVec3::try_from(corner).is_err() {
                 let (min, max) = (i32::MIN, i32::MAX);
-                return Err(Cause::Unsupported(format!(
+                return Err(Problem::Unsupported(format!(
                     "the voxels reach {corner}, and .vox coordinates run from {min} to {max}"
                 )));
             }
@@ -95,7 +96,7 @@ impl Tiles {
             self.cells.entry(tile.into()).or_default().extend(cells);
         }
         if self.cells.len() as u64 > MAX_MODELS {
-            return Err(Cause::Unsupported(format!(
+            return Err(Problem::Unsupported(format!(
                 "the voxels are spread over more than the limit of {MAX_MODELS} models"
             )));
         }

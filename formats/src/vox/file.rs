@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use budwood_world::{Color, Material};
-use glam::I64Vec3;
 
 use super::chunks::{self, Chunk};
+use super::material;
+use super::model::Model;
 use super::scene::Scene;
-use super::{Cell, extent, material};
-use crate::error::{Cause, Result};
+use crate::error::Result;
 
 /// A parsed file. Voxels are borrowed from its bytes.
 pub(super) struct VoxFile<'a> {
@@ -19,14 +19,6 @@ pub(super) struct VoxFile<'a> {
     colors: Option<Chunk<'a>>,
     /// The MATL chunks, by colour.
     materials: HashMap<u32, Chunk<'a>>,
-}
-
-/// A model whose voxels all lie within its size.
-pub(super) struct Model<'a> {
-    pub(super) size: I64Vec3,
-    pub(super) cells: &'a [Cell],
-    /// The lowest and the highest position of its voxels, if it has any.
-    pub(super) extent: Option<[I64Vec3; 2]>,
 }
 
 impl<'a> VoxFile<'a> {
@@ -66,34 +58,5 @@ impl<'a> VoxFile<'a> {
             Some(hint) => plain.with_hint(hint),
             None => plain,
         })
-    }
-}
-
-impl<'a> Model<'a> {
-    fn parse(size: Chunk<'a>, next: Option<Chunk<'a>>) -> Result<Self> {
-        let voxels = match next {
-            Some(chunk) if chunk.id == b"XYZI" => chunk,
-            Some(chunk) if chunk.id == b"TDCZ" => {
-                return Err(Cause::Unsupported(format!(
-                    "the voxels are in Teardown's compressed TDCZ chunks (the first at offset {}), \
-                     and only XYZI chunks can be read",
-                    chunk.offset
-                )));
-            }
-            _ => return Err(size.fault("is followed by no XYZI chunk")),
-        };
-        let size =
-            I64Vec3::from([size.number(0)?, size.number(1)?, size.number(2)?].map(i64::from));
-
-        let count = voxels.number(0)?;
-        let cells = &voxels.content.as_chunks().0[1..];
-        if cells.len() != count as usize {
-            return Err(voxels.fault(format!("claims {count} voxels, and holds {}", cells.len())));
-        }
-        let extent = extent(cells);
-        if let Some([_, high]) = extent.filter(|[_, high]| high.cmpge(size).any()) {
-            return Err(voxels.fault(format!("reaches {high}, outside a model of size {size}")));
-        }
-        Ok(Self { size, cells, extent })
     }
 }

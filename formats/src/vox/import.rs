@@ -4,9 +4,10 @@ use budwood_octree::{MaterialId, Region};
 use budwood_world::Edit;
 use glam::I64Vec3;
 
-use super::file::{Model, VoxFile};
+use super::cell::{position, y_up};
+use super::file::VoxFile;
+use super::model::Model;
 use super::scene::Instance;
-use super::{position, y_up};
 use crate::error::{Result, check_limit};
 use crate::progress::Progress;
 

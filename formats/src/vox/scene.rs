@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use dot_vox::{Dict, SceneNode};
 
 use super::chunks::Chunk;
-use super::file::Model;
+use super::model::Model;
 use super::transform::Transform;
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 
 /// The most nodes from the root to a shape. It also keeps summed translations far from overflow.
 const MAX_DEPTH: usize = 256;
@@ -88,7 +88,7 @@ impl Walk<'_> {
     fn visit(&mut self, id: u32, node: &Node, parent: &Transform) -> Result<()> {
         self.visits += 1;
         if self.visits > MAX_NODES {
-            return Err(Cause::Unsupported(format!(
+            return Err(Problem::Unsupported(format!(
                 "the scene graph unfolds to more than the limit of {MAX_NODES} nodes"
             )));
         }
@@ -118,7 +118,7 @@ impl Walk<'_> {
     }
 
     /// A cycle shows as endless depth, so no walk that succeeds need look for one.
-    fn too_deep(&self, id: u32, node: &Node) -> Cause {
+    fn too_deep(&self, id: u32, node: &Node) -> Problem {
         node.chunk.fault(if self.path.contains(&id) {
             format!("is part of a cycle: node {id} is its own ancestor")
         } else {

@@ -5,6 +5,7 @@
 
 mod bins;
 mod hull;
+mod job;
 mod lattice;
 mod paint;
 mod repair;
@@ -18,46 +19,18 @@ use budwood_octree::Region;
 use budwood_world::{Edit, SourceUnits};
 use glam::{DVec3, I64Vec3};
 
-use self::bins::Bins;
+use self::job::Job;
 use self::lattice::Lattice;
 use self::paint::Paint;
 use self::repair::Closed;
 use self::solid::Solid;
 use crate::chunks::MAX_SURFACE;
-use crate::error::{Cause, Result, check_limit};
-use crate::import::Settings;
+use crate::error::{Problem, Result, check_limit};
 use crate::mesh::Model;
 use crate::progress::Progress;
+use crate::settings::{Fill, Settings};
 
 const MAX_RESOLUTION: u32 = 1 << 16;
-
-/// What part of a mesh becomes voxels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Fill {
-    /// The voxels whose centres are inside. Any holes are covered first.
-    Solid,
-    /// The voxels that the triangles touch, which leave no gap.
-    Surface,
-}
-
-/// What both kinds of fill work from.
-struct Job<'a> {
-    /// With its positions in voxels, from the region's lowest corner.
-    model: &'a Model,
-    paint: Paint<'a>,
-    region: Region,
-    is_smooth: bool,
-}
-
-impl Job<'_> {
-    /// The lowest voxel of each chunk that triangles come near and that the model can reach.
-    fn chunks(&self, bins: &Bins) -> Vec<I64Vec3> {
-        let reach = self.region.rounded_to_chunks();
-        let corners = bins.iter().map(|pairs| I64Vec3::from(pairs[0].0.map(i64::from)));
-        corners.map(|corner| self.region.min() + corner).filter(|&at| reach.contains(at)).collect()
-    }
-}
 
 /// Writes the model of the file at `path` into `edit`.
 pub(crate) fn import(
@@ -106,7 +79,7 @@ fn fit(model: &mut Model, settings: &Settings) -> Result<(SourceUnits, I64Vec3)>
     if !(1..=MAX_RESOLUTION).contains(&resolution) {
         let problem =
             format!("the resolution is {resolution}, and must be from 1 to {MAX_RESOLUTION}");
-        return Err(Cause::Invalid(problem));
+        return Err(Problem::Invalid(problem));
     }
     model.positions.iter_mut().for_each(|position| *position = settings.up.to_world(*position));
     let used =
@@ -116,7 +89,7 @@ fn fit(model: &mut Model, settings: &Settings) -> Result<(SourceUnits, I64Vec3)>
     let longest = (max - min).max_element();
     let voxel = longest / f64::from(resolution);
     if !voxel.is_normal() {
-        return Err(Cause::Invalid(format!(
+        return Err(Problem::Invalid(format!(
             "the mesh cannot be scaled: its extent is {longest:e}"
         )));
     }

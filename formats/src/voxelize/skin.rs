@@ -6,9 +6,9 @@
 use budwood_world::Edit;
 use glam::{DVec3, IVec3};
 
-use super::Job;
 use super::bins::Bins;
 use super::hull::{Bound, Hull};
+use super::job::Job;
 use super::samples::{Candidate, Canvas, Samples};
 use crate::chunks::write_chunks;
 use crate::error::Result;

@@ -12,8 +12,8 @@ use budwood_octree::{CHUNK_SIDE, MaterialId, Region, Shape};
 use budwood_world::Edit;
 use glam::IVec3;
 
-use super::Job;
 use super::bins::Bins;
+use super::job::Job;
 use super::lattice::{Lattice, Pierce};
 use super::repair::{Closed, Face};
 use super::samples::{Candidate, Canvas, SIDE, Samples};

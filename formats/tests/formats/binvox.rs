@@ -27,6 +27,7 @@ fn runs_go_along_y_then_z_then_x() {
         assert_eq!(voxels(&world), expected);
         let units = world.source_units().unwrap().unwrap();
         assert_eq!(units.position_of([0, 2, 2]).to_array(), [2.0, 3.0, -2.0]);
+        assert_eq!(units.point_at([2.0, 3.0, -2.0]), [0, 2, 2].into());
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod binvox;
 mod heights;
+mod lengths;
 mod mesh_builder;
 mod mesh_colors;
 mod mesh_export;

@@ -161,3 +161,25 @@ fn an_empty_world_is_a_sound_file_with_no_triangles() {
         );
     }
 }
+
+#[test]
+fn a_callers_solver_places_the_vertices_of_a_file() {
+    struct Middle;
+    impl budwood_octree::Solver for Middle {
+        fn fit(&self, _: &[budwood_octree::Plane]) -> DVec3 {
+            DVec3::splat(0.5)
+        }
+    }
+    let mut world = World::new();
+    let mut edit = world.edit().unwrap();
+    let ball = budwood_octree::Shape::sphere([0, 0, 0], 9.3);
+    edit.fill_smooth(&ball, budwood_octree::MaterialId::from_u8(1)).unwrap();
+    edit.finish().unwrap();
+
+    // The middle of each cell is a corner of the voxels, so the mesh is that of the blocks.
+    let folder = tempfile::tempdir().unwrap();
+    let mesher = budwood_mesh::Mesher::default().with_solver(&Middle);
+    let written = Export::new(folder.path().join("a.ply")).meshing(mesher).write(&mut world);
+    let voxels = world.stored().census().unwrap().voxels() as f64;
+    assert!((written.unwrap().mesh.unwrap().volume - voxels).abs() < 1e-6);
+}

@@ -212,6 +212,27 @@ fn an_index_or_a_word_that_is_wrong_is_named() {
 }
 
 #[test]
+fn an_attribute_may_have_no_data() {
+    let mut gltf = cube().gltf();
+    let colors = gltf.accessor(Vec::new(), 5126, "VEC3", 8);
+    let blank = json!({"componentType": 5126, "type": "VEC3", "count": 8});
+    let gltf = gltf.set(&format!("accessors/{colors}"), blank);
+    let gltf = gltf.set("meshes/0/primitives/0/attributes/COLOR_0", colors.into());
+    assert_eq!(digest_of("a.glb", gltf.glb()), digest_of("a.obj", cube().obj()));
+}
+
+#[test]
+fn instances_that_would_be_lost_or_take_for_ever_are_refused() {
+    let required = cube().gltf().set("extensionsRequired", json!(["EXT_mesh_gpu_instancing"]));
+    assert_refused("a.glb", &required.glb(), &["EXT_mesh_gpu_instancing"]);
+
+    let nodes = Vec::from_iter((0..5000).map(|_| json!({"mesh": 0})));
+    let gltf = cube().gltf().set("nodes", nodes.into()).set("accessors/0/count", json!(1 << 20));
+    let gltf = gltf.set("scenes/0/nodes", Vec::from_iter(0..5000).into());
+    assert_refused("a.glb", &gltf.glb(), &["vertices that its primitives claim", "4294967296"]);
+}
+
+#[test]
 fn a_missing_buffer_is_named() {
     assert_refused("a.gltf", &cube().gltf().with_uri("gone.bin"), &["buffer 0", "gone.bin"]);
     assert_refused(

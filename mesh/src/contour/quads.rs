@@ -1,6 +1,7 @@
 //! Fitting patches in parallel, and joining them by the vertices that they share.
 
-use budwood_octree::{Axis, Crossing, Edge, MaterialId, Patch, Reader, Region, Solver, Vertex};
+use budwood_octree::internal::{Patch, Vertex};
+use budwood_octree::{Axis, Crossing, Edge, MaterialId, Reader, Region, Solver};
 use glam::{DVec3, I64Vec3, IVec3};
 use hashbrown::HashMap;
 use parking_lot::Mutex;

@@ -1,6 +1,7 @@
 //! Finding the patches that have any surface.
 
-use budwood_octree::{Level, Node, Patch, Reader, Region, Summary};
+use budwood_octree::internal::Patch;
+use budwood_octree::{Level, Node, Reader, Region, Summary};
 use glam::I64Vec3;
 
 use crate::error::{Error, Result};

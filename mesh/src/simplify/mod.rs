@@ -13,31 +13,21 @@
 //! squares of a chessboard, and those of one turn are judged in parallel.
 
 mod full;
+mod goal;
 mod star;
 mod state;
 mod witnesses;
 
-use budwood_octree::Region;
 use glam::I64Vec3;
 use rayon::prelude::*;
 
+pub(crate) use self::goal::Goal;
 use self::star::{Merge, Node, Star};
 use self::state::State;
 use crate::mesh::Mesh;
 
 /// This many nodes are judged at a time, which bounds the memory of their verdicts.
 const BATCH: usize = 1 << 14;
-
-pub(crate) struct Goal<'a> {
-    /// The level up to which a node's vertices merge, whatever the error.
-    pub(crate) lod: &'a (dyn Fn(Region) -> u8 + Sync),
-    /// How far other merges may move the surface.
-    pub(crate) error: Option<f64>,
-    /// Whether a merged vertex goes to the least error, and not to its members' mean.
-    pub(crate) is_sharp: bool,
-    /// Whether it must stay in its node.
-    pub(crate) clamp: bool,
-}
 
 /// `cells` has a voxel for each vertex, and those of one triangle are neighbours.
 pub(crate) fn simplify(full: Mesh, cells: Vec<I64Vec3>, goal: &Goal<'_>) -> Mesh {
@@ -60,7 +50,7 @@ pub(crate) fn simplify(full: Mesh, cells: Vec<I64Vec3>, goal: &Goal<'_>) -> Mesh
                 };
                 for (is_forced, merges) in batch.par_iter().map(judge).collect::<Vec<_>>() {
                     is_any_forced |= is_forced;
-                    merges.into_iter().for_each(|merge| state.apply(merge));
+                    merges.into_iter().for_each(|merge| merge.apply(&mut state));
                 }
             }
         }

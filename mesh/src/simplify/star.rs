@@ -4,8 +4,8 @@ use budwood_octree::Region;
 use glam::{DVec3, I64Vec3};
 use smallvec::{SmallVec, smallvec};
 
-use super::Goal;
-use super::state::{State, Sum};
+use super::goal::Goal;
+use super::state::{GONE, State, Sum};
 use crate::topology::is_one_chain;
 use crate::triangle::{facing, squared_distance};
 
@@ -44,6 +44,25 @@ pub(super) struct Merge {
     pub(super) sum: Sum,
     /// For each witness of its triangles, the one to go to.
     pub(super) homes: Vec<(u32, u32)>,
+}
+
+impl Merge {
+    pub(super) fn apply(self, state: &mut State<'_>) {
+        let Self { star, position, sum, homes } = self;
+        let apex = star.members[0];
+        for vertex in &star.members {
+            state.sums.remove(vertex);
+        }
+        state.sums.insert(apex, sum);
+        state.mesh.positions[apex as usize] = position;
+        star.inner.iter().for_each(|&number| state.mesh.triangles[number as usize] = GONE);
+        for &(number, [_, from, to]) in &star.outer {
+            state.mesh.triangles[number as usize] = [apex, from, to];
+        }
+        if let Some(witnesses) = &mut state.witnesses {
+            witnesses.rehouse(star.triangles(), &homes);
+        }
+    }
 }
 
 impl Star {

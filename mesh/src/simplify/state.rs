@@ -2,20 +2,20 @@
 
 use std::ops::Add;
 
-use budwood_octree::{Plane, Quadric};
+use budwood_octree::Plane;
+use budwood_octree::internal::Quadric;
 use glam::DVec3;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::full::Full;
-use super::star::Merge;
 use super::witnesses::Witnesses;
 use crate::fans::{Fans, starting_at};
 use crate::mesh::Mesh;
 use crate::triangle::facing;
 
 /// Stands in for a triangle that has gone, until the next sweep.
-const GONE: [u32; 3] = [u32::MAX; 3];
+pub(super) const GONE: [u32; 3] = [u32::MAX; 3];
 
 /// All that is kept of the piece of the full surface that a vertex stands for, from that vertex.
 #[derive(Clone, Copy, Default)]
@@ -50,7 +50,7 @@ pub(super) struct State<'a> {
     /// As of the last sweep. A merge outdates only those of its own vertices.
     fans: Fans,
     /// For the vertices that stand for several.
-    sums: HashMap<u32, Sum>,
+    pub(super) sums: HashMap<u32, Sum>,
     pub(super) full: Full<'a>,
     pub(super) witnesses: Option<Witnesses>,
 }
@@ -105,23 +105,6 @@ impl<'a> State<'a> {
                     sum + Sum { quadric: plane.into(), area, moment: DVec3::ZERO }
                 })
         })
-    }
-
-    pub(super) fn apply(&mut self, merge: Merge) {
-        let Merge { star, position, sum, homes } = merge;
-        let apex = star.members[0];
-        for vertex in &star.members {
-            self.sums.remove(vertex);
-        }
-        self.sums.insert(apex, sum);
-        self.mesh.positions[apex as usize] = position;
-        star.inner.iter().for_each(|&number| self.mesh.triangles[number as usize] = GONE);
-        for &(number, [_, from, to]) in &star.outer {
-            self.mesh.triangles[number as usize] = [apex, from, to];
-        }
-        if let Some(witnesses) = &mut self.witnesses {
-            witnesses.rehouse(star.triangles(), &homes);
-        }
     }
 
     /// Drops the triangles that have gone, and brings the fans up to date.

@@ -4,7 +4,9 @@
 
 use std::hint::select_unpredictable;
 
-use budwood_octree::{BrickVisitor, CHUNK_SIDE, Reader, Region, Voxel};
+use budwood_octree::internal::BrickVisitor;
+use budwood_octree::internal::bits_of;
+use budwood_octree::{CHUNK_SIDE, Reader, Region, Voxel};
 use budwood_world::Side;
 use glam::{I64Vec3, IVec3};
 
@@ -167,17 +169,7 @@ pub(super) fn facing(side: Side, own: u64, next: u64) -> u64 {
 
 /// The cells whose bits are set.
 pub(super) fn cells_of(mask: u64) -> impl Iterator<Item = IVec3> {
-    bits_of(mask).map(|bit| IVec3::new(bit & 3, bit >> 2 & 3, bit >> 4))
-}
-
-/// The numbers of a mask's bits, lowest first.
-#[inline(always)]
-pub(super) fn bits_of(mut mask: u64) -> impl Iterator<Item = i32> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as i32)?;
-        mask &= mask - 1;
-        Some(lowest)
-    })
+    bits_of(mask).map(|bit| bit as i32).map(|bit| IVec3::new(bit & 3, bit >> 2 & 3, bit >> 4))
 }
 
 /// The 27 steps of at most one on each axis.

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use budwood_octree::{CHUNK_SIDE, Level, MaterialId, Patch, Qef, Reader, Region, Voxel};
+use budwood_octree::internal::Patch;
+use budwood_octree::internal::bits_of;
+use budwood_octree::{CHUNK_SIDE, Level, MaterialId, Qef, Reader, Region, Voxel};
 use budwood_world::Side;
-use budwood_world::render::casting::Cover;
+use budwood_world::internal::Cover;
 use fearless_simd::dispatch;
 use glam::{I64Vec3, IVec3, Vec3};
 
 use super::arrays::{Arrays, ChunkMesh};
-use super::bricks::{Brick, Bricks, bits_of, cells_of, chunk_at, facing, neighbourhood};
+use super::bricks::{Brick, Bricks, cells_of, chunk_at, facing, neighbourhood};
 use super::greedy::{Greedy, Rectangle};
 use super::styles::Styles;
 use crate::error::Result;
@@ -101,7 +103,7 @@ impl Builder<'_> {
     fn add_bricks(&mut self) {
         for z in 0..BRICKS {
             for y in 0..BRICKS {
-                for x in bits_of(self.bricks.unburied(y, z)) {
+                for x in bits_of(self.bricks.unburied(y, z)).map(|x| x as i32) {
                     self.add_brick(IVec3::new(x, y, z));
                 }
             }

@@ -1,11 +1,10 @@
 //! The faces of cubes, merged into rectangles one plane and voxel at a time, as rows of 64 bits.
 
 use budwood_octree::Voxel;
+use budwood_octree::internal::bits_of;
 use budwood_world::Side;
 use fearless_simd::{Level, dispatch, prelude::*, u64x4, u64x8};
 use glam::{IVec3, Vec3};
-
-use super::bricks::bits_of;
 
 /// The faces of one voxel in one brick.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! What meshing needs to know of a palette.
 
 use budwood_octree::{MaterialId, Voxel};
-use budwood_world::render::casting::{Cover, Filling, Look};
+use budwood_world::internal::{Cover, Filling, Look};
 use budwood_world::{AtlasRegion, Palette, Redefinition, Side};
 use glam::Vec3;
 
@@ -94,7 +94,7 @@ impl Styles {
 
     pub(super) fn skin(&self, voxel: Voxel, part: u8, side: Side) -> Skin {
         let material = voxel.material().unwrap_or_default();
-        let row = Palette::REGIONS_A_MATERIAL * u32::from(material.get());
+        let row = Palette::REGIONS_PER_MATERIAL * u32::from(material.get());
         let ways = match self.look(voxel) {
             Some(look) => look.parts[usize::from(part)].tile_axes(side),
             None => side.tile_axes(),
@@ -117,7 +117,7 @@ impl Styles {
                 || looks.map(|it| Side::ALL.map(|side| it.map_or(Cover::ALL, |it| it.cover(side))));
             let tiles = || {
                 both.map(|it| {
-                    let rows = Palette::REGIONS_A_MATERIAL as usize;
+                    let rows = Palette::REGIONS_PER_MATERIAL as usize;
                     it.regions.chunks(rows).nth(id.get().into())
                 })
             };

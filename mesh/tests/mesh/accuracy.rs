@@ -3,7 +3,8 @@
 use std::f64::consts::PI;
 
 use budwood_mesh::{Mesher, Options};
-use budwood_octree::{Field, Patch, Plane, Point, Qef, Region, Shape, Solver};
+use budwood_octree::internal::Patch;
+use budwood_octree::{Field, Plane, Point, Qef, Region, Shape, Solver};
 use glam::{BVec3, DQuat, DVec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};

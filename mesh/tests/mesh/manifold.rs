@@ -141,7 +141,10 @@ fn what_cannot_be_meshed_is_refused_and_nothing_gives_an_empty_mesh() {
     };
     assert!(matches!(refusal(|_| ()), Error::TooWide(_)));
     assert!(matches!(refusal(|options| options.lod = 31), Error::InvalidLod(31)));
-    assert!(matches!(refusal(|options| options.error = Some(f64::NAN)), Error::InvalidError(_)));
+    assert!(matches!(
+        refusal(|options| options.error = Some(f64::NAN)),
+        Error::InvalidErrorBound(_)
+    ));
     for method in METHODS {
         let mesh = meshed(&built(|_| ()), |options| (options.method, options.lod) = (method, 2));
         assert!(mesh.triangles.is_empty() && mesh.positions.is_empty());

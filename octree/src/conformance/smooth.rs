@@ -6,9 +6,10 @@ use rand::{Rng, SeedableRng};
 
 use super::triangles::{Pierced, pierce};
 use super::{Probe, TOLERANCE, corners, far_offsets, hits_at, random_point};
+use crate::internal::{Face, Patch};
 use crate::{
-    Axis, Chunk, Crossing, Edge, Error, Face, Field, Hit, MaterialId, Patch, Qef, Ray, Region,
-    Result, Shape, Snapshot, Store, Transaction, Voxel,
+    Axis, Chunk, Crossing, Edge, Error, Field, Hit, MaterialId, Qef, Ray, Region, Result, Shape,
+    Snapshot, Store, Transaction, Voxel,
 };
 
 /// Every scene lies within this of its offset.

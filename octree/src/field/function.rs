@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::{Overlap, require};
-use crate::error::Result;
+use super::overlap::Overlap;
+use crate::error::{Result, require};
 
 /// Roots are found, and slopes measured, at this scale: a sixteenth of a crossing's precision.
 const FINE: f64 = 1.0 / 16384.0;

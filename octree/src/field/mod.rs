@@ -2,6 +2,7 @@
 //! or across its surface, so that a fill costs the surface and not the volume.
 
 mod function;
+mod overlap;
 mod primitive;
 mod shape;
 mod sphere;
@@ -11,43 +12,14 @@ use std::fmt;
 use glam::{DVec3, I64Vec3};
 
 use self::function::Function;
+pub use self::overlap::Overlap;
+pub(crate) use self::overlap::Overlaps;
+use self::overlap::SLACK;
 use self::primitive::Primitive;
 pub use self::shape::{Shape, Solid};
 use crate::error::{Error, Result};
 use crate::node::{bits_of, brick_mask, brick_offset};
 use crate::space::{Cube, Direction, Level, Point, Region};
-
-/// How far rounding may move a test of a whole box. Closer calls are settled voxel by voxel.
-const SLACK: f64 = 1e-3;
-
-/// Where a box's voxels lie, relative to a [`Field`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Overlap {
-    /// None is in it.
-    Outside,
-    /// Some may be, and some not.
-    Across,
-    /// All are in it.
-    Inside,
-}
-
-impl Overlap {
-    #[inline]
-    fn of(is_inside: bool, is_outside: bool) -> Self {
-        match (is_inside, is_outside) {
-            (true, _) => Self::Inside,
-            (_, true) => Self::Outside,
-            _ => Self::Across,
-        }
-    }
-}
-
-/// The overlaps of a branch's children, with a bit for each. The others are outside.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Overlaps {
-    pub(crate) inside: u8,
-    pub(crate) across: u8,
-}
 
 /// A solid with a smooth surface: a [`Shape`], or a distance function of the caller's own.
 ///
@@ -114,6 +86,7 @@ impl<'a> Field<'a> {
 
     /// Where the voxels of `region` lie, as far as one glance tells.
     #[inline]
+    #[doc(hidden)]
     pub fn overlap(&self, region: Region) -> Overlap {
         let Some(part) = region.intersection(self.bounds) else { return Overlap::Outside };
         // The voxels' centres fill a box that is one voxel narrower.
@@ -240,10 +213,6 @@ impl<'a> Field<'a> {
 
 fn require_budget(surface: f64, budget: u64) -> Result<f64> {
     if surface > budget as f64 { Err(Error::OverBudget { surface, budget }) } else { Ok(surface) }
-}
-
-fn require(what: &'static str, value: f64, holds: bool, expected: &'static str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::InvalidNumber { what, value, expected }) }
 }
 
 impl fmt::Debug for Field<'_> {

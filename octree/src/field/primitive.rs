@@ -6,9 +6,10 @@ use std::f64::consts::PI;
 use glam::{DMat3, DQuat, DVec3, I64Vec3};
 
 use super::function::root;
+use super::overlap::{Overlap, SLACK};
 use super::shape::{Shape, Solid};
-use super::{Overlap, SLACK, require, sphere};
-use crate::error::Result;
+use super::sphere;
+use crate::error::{Result, require};
 use crate::node::{bits_of, brick_offset};
 use crate::space::{Point, Region};
 

@@ -6,7 +6,7 @@
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use glam::DVec3;
 
-use super::{Overlaps, SLACK};
+use super::overlap::{Overlaps, SLACK};
 use crate::simd;
 
 /// The voxels inside, in the brick whose first has its centre at `first`.

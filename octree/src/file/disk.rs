@@ -1,13 +1,14 @@
 //! All that the world file asks of the operating system, so that tests can stand in for it and cut
 //! the power.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use same_file::Handle;
 
+use super::lock;
 use crate::mapping::Words;
 
 /// One open file.
@@ -82,15 +83,11 @@ impl Disk for SystemFile {
     }
 
     fn try_lock(&self) -> io::Result<bool> {
-        match self.file.try_lock() {
-            Ok(()) => Ok(true),
-            Err(TryLockError::WouldBlock) => Ok(false),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+        lock::try_lock(&self.file)
     }
 
     fn unlock(&self) -> io::Result<()> {
-        self.file.unlock()
+        lock::unlock(&self.file)
     }
 
     fn is_at(&self, path: &Path) -> io::Result<bool> {
@@ -127,14 +124,45 @@ impl Volume for System {
     }
 
     fn sync_folder(&self, path: &Path) -> io::Result<()> {
-        // Windows cannot open a folder this way, and journals its renames.
-        match std::path::absolute(path)?.parent() {
-            Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
-            _ => Ok(()),
-        }
+        sync_folder(path)
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         fs::canonicalize(path)
+    }
+}
+
+/// Returns once the names in the folder of `path` would survive a loss of power, as far as its file
+/// system can be asked to see to that.
+pub fn sync_folder(path: &Path) -> io::Result<()> {
+    // Windows cannot open a folder this way, and journals its renames.
+    match std::path::absolute(path)?.parent() {
+        Some(folder) if cfg!(unix) => match File::open(folder).and_then(|it| it.sync_all()) {
+            Err(error) if is_refusal(&error) => Ok(()),
+            synced => synced,
+        },
+        _ => Ok(()),
+    }
+}
+
+/// Whether a sync was never tried, rather than failed: shared and FUSE folders often take none, and
+/// a folder that may be written but not listed cannot be opened.
+fn is_refusal(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    /// Apple's `ENOTSUP`, which has no kind.
+    const NOT_SUPPORTED: i32 = 45;
+    matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported)
+        || cfg!(target_vendor = "apple") && error.raw_os_error() == Some(NOT_SUPPORTED)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_takes_no_sync_is_no_error_but_a_missing_one_is() {
+        assert!(File::open("/proc").unwrap().sync_all().is_err());
+        sync_folder(Path::new("/proc/world.bud")).unwrap();
+        assert!(sync_folder(Path::new("/proc/missing/world.bud")).is_err());
     }
 }

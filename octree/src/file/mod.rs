@@ -11,6 +11,7 @@ mod appender;
 mod check;
 mod disk;
 mod head;
+mod lock;
 mod record;
 mod source;
 mod world_file;
@@ -18,6 +19,7 @@ mod writer;
 
 #[cfg(test)]
 pub(crate) use disk::Disk;
+pub use disk::sync_folder;
 pub(crate) use disk::{System, Volume};
 pub(crate) use head::FORMAT_VERSION;
 pub use record::{Contents, Record};

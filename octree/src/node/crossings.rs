@@ -4,7 +4,7 @@
 //! As stored, they are a 64-bit mask of ground voxels for each direction that has any, and then
 //! one word for each bit of those masks.
 
-use super::brick::{bits_of, looking};
+use super::mask::{bits_of, looking};
 use crate::crossing::Crossing;
 use crate::space::Direction;
 

@@ -1,8 +1,9 @@
 //! Making every voxel of a draft a cube of many.
 
-use super::brick::{Brick, octant_mask};
+use super::brick::Brick;
 use super::draft::{Draft, Part};
 use super::id::Id;
+use super::mask::octant_mask;
 use super::packed::PackedBrick;
 use crate::space::Level;
 

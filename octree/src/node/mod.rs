@@ -8,6 +8,7 @@ mod draft;
 mod enlarge;
 mod few;
 mod id;
+mod mask;
 mod nodes;
 mod packed;
 mod sealed;
@@ -16,13 +17,14 @@ mod summary;
 mod table;
 
 pub(crate) use arena::Arena;
-pub(crate) use brick::{
-    Brick, bits_of, brick_mask, brick_offset, looking, mask_bounds, mirrored_mask, octant_mask,
-    swap_x_and_z,
-};
+pub(crate) use brick::Brick;
 pub(crate) use copy::{Moves, Sink, copy};
 pub(crate) use draft::{Children, Draft, Part};
 pub(crate) use id::{Id, UNIT_WORDS};
+pub use mask::bits_of;
+pub(crate) use mask::{
+    brick_mask, brick_offset, looking, mask_bounds, mirrored_mask, octant_mask, swap_x_and_z,
+};
 pub(crate) use nodes::{BRANCH_WORDS, Nodes, branch_words};
 pub(crate) use packed::PackedBrick;
 pub(crate) use sealed::Sealed;

@@ -21,10 +21,11 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::{mask8x64, prelude::*};
 
-use super::brick::{Brick, swap_x_and_z};
+use super::brick::Brick;
 use super::crossings::PackedCrossings;
 use super::few::Few;
 use super::id::UNIT_WORDS;
+use super::mask::swap_x_and_z;
 use crate::voxel::Voxel;
 
 #[derive(Clone, Copy)]

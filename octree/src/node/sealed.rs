@@ -4,10 +4,10 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::dispatch;
 
-use super::brick::bits_of;
 use super::draft::{Children, Draft, DraftedBranch};
 use super::few::Few;
 use super::id::Id;
+use super::mask::bits_of;
 use super::nodes::Nodes;
 use super::packed::PackedBrick;
 use super::summary::Summary;

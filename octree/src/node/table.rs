@@ -10,8 +10,8 @@ use bytemuck::Zeroable;
 use fearless_simd::{prelude::*, u32x8};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::brick::bits_of;
 use super::id::Id;
+use super::mask::bits_of;
 use crate::simd::prefetch;
 
 const SLOTS: usize = 8;

@@ -13,7 +13,7 @@ use crate::voxel::Voxel;
 const BRICKS: i32 = CHUNK_SIDE as i32 / 4;
 
 /// Is told what a chunk and the layer of bricks around it hold, air aside. Places count bricks from the
-/// chunk's corner, so they run from -1 to 16. It is not part of the stable interface.
+/// chunk's corner, so they run from -1 to 16.
 pub trait BrickVisitor {
     /// The bricks from `min` up to but not including `max` hold only `voxel`.
     fn buds(&mut self, min: IVec3, max: IVec3, voxel: Voxel);

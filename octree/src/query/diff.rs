@@ -71,6 +71,7 @@ impl Diff {
 
     /// The tight box around the changes in each node of `level` that has any. A level below that of
     /// a brick counts as that. Clip the diff to few enough nodes.
+    #[doc(hidden)]
     pub fn bounds_by_node(&self, level: Level) -> Result<Vec<Region>> {
         let (mut pending, mut all) = (Vec::from_iter(self.top()), Vec::new());
         let mut known = HashMap::new();

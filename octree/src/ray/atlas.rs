@@ -11,8 +11,8 @@ use parking_lot::RwLock;
 use super::tile::{Tile, is_near};
 use crate::error::Result;
 use crate::node::Id;
-use crate::reader::Reader;
 use crate::space::{Address, Cube, Level};
+use crate::tree::Tree;
 
 /// An edition is replaced by an empty one once it is this large: about 1.5 million faces.
 const MOST_BYTES: usize = if cfg!(test) { 256 << 10 } else { 128 << 20 };
@@ -23,13 +23,13 @@ pub(crate) struct Atlas(Arc<RwLock<Option<Arc<Edition>>>>);
 
 impl Atlas {
     /// The current edition, which is not full.
-    pub(super) fn edition(&self, reader: &Reader) -> Arc<Edition> {
+    pub(super) fn edition(&self, tree: &Tree) -> Arc<Edition> {
         let usable = |edition: &Option<Arc<Edition>>| edition.clone().filter(|it| !it.is_full());
         if let Some(edition) = usable(&self.0.read()) {
             return edition;
         }
         let mut current = self.0.write();
-        usable(&current).unwrap_or_else(|| current.insert(Arc::new(Edition::new(reader))).clone())
+        usable(&current).unwrap_or_else(|| current.insert(Arc::new(Edition::new(tree))).clone())
     }
 }
 
@@ -53,9 +53,9 @@ pub(super) enum Form {
 }
 
 impl Edition {
-    fn new(reader: &Reader) -> Self {
+    fn new(tree: &Tree) -> Self {
         // Smooth ground bulges out of the root, which takes two levels to grow on every side.
-        let root = reader.tree().root;
+        let root = tree.root;
         let level = Level::new(root.level.get() + 2).unwrap_or(Level::MAX);
         let (id, cube, form) = (root.id_at(level), Cube::root(level), Form::Split(Box::default()));
         Self { top: Place { id, cube, form }, bytes: AtomicUsize::new(0) }
@@ -69,7 +69,7 @@ impl Edition {
     #[inline]
     pub(super) fn below<'a>(
         &self,
-        reader: &Reader,
+        tree: &Tree,
         place: &'a Place,
         address: Address,
     ) -> Result<Option<&'a Place>> {
@@ -78,19 +78,19 @@ impl Edition {
         if let Some(half) = halves[octant].get() {
             return Ok(Some(half));
         }
-        let id = reader.tree().children(place.id, place.cube.level)?[octant];
-        let half = self.survey(reader, id, place.cube.child(octant))?;
+        let id = tree.children(place.id, place.cube.level)?[octant];
+        let half = self.survey(tree, id, place.cube.child(octant))?;
         Ok(Some(halves[octant].get_or_init(|| half)))
     }
 
     #[cold]
-    fn survey(&self, reader: &Reader, id: Id, cube: Cube) -> Result<Place> {
-        let form = if !is_near(reader.tree(), cube)? && id != Id::ABOVE_ROOT {
+    fn survey(&self, tree: &Tree, id: Id, cube: Cube) -> Result<Place> {
+        let form = if !is_near(tree, cube)? && id != Id::ABOVE_ROOT {
             Form::Blocks
         } else if cube.level > Tile::LEVEL {
             self.bytes.fetch_add(size_of::<[OnceLock<Place>; 8]>(), Relaxed);
             Form::Split(Box::default())
-        } else if let Some(tile) = Tile::fit(reader, cube.min())? {
+        } else if let Some(tile) = Tile::fit(tree, cube.min())? {
             self.bytes.fetch_add(tile.bytes(), Relaxed);
             Form::Tile(Box::new(tile))
         } else {
@@ -121,7 +121,7 @@ mod tests {
         edit.fill_smooth(&pipe, Voxel::ground(MaterialId::from_u8(1))).unwrap();
         let reader = edit.finish().unwrap().reader();
 
-        let first = reader.atlas().edition(&reader);
+        let first = reader.atlas().edition(reader.tree());
         let hit = reader.cast(&Ray::new([0, 1, 1], DVec3::X).unwrap()).unwrap().unwrap();
         assert!((hit.distance - 2000.25).abs() < 1e-3, "{hit:?}");
         assert!((MOST_BYTES..2 * MOST_BYTES).contains(&first.bytes.load(Relaxed)));

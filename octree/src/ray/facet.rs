@@ -11,7 +11,7 @@ pub const SUBDIVISIONS: i32 = 4096;
 /// Places along a ray that are closer than this count as one.
 pub(super) const TOUCH: f64 = 1e-9;
 
-/// A [`Face`](crate::Face) with its vertices and their normals.
+/// A [`Face`](crate::internal::Face) with its vertices and their normals.
 #[derive(Clone, Copy, Debug)]
 pub struct Facet {
     /// From the corner of the ground voxel, in [`SUBDIVISIONS`]. The triangles are 0, 1, 2 and

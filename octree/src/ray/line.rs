@@ -119,6 +119,7 @@ pub struct Hit {
 impl Hit {
     /// A hit on a block, which some other caster found.
     #[inline]
+    #[doc(hidden)]
     pub fn new(distance: f64, position: I64Vec3, voxel: Voxel, face: IVec3) -> Self {
         Self { distance, position, voxel, face, normal: face.as_dvec3() }
     }
@@ -126,6 +127,7 @@ impl Hit {
     /// The same hit, on smooth ground with this unit normal.
     #[inline]
     #[must_use]
+    #[doc(hidden)]
     pub fn with_normal(self, normal: DVec3) -> Self {
         Self { normal, ..self }
     }

@@ -7,7 +7,6 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use crate::error::Result;
 use crate::node::{Id, Nodes};
-use crate::reader::Reader;
 use crate::space::{Cube, Level};
 use crate::tree::Tree;
 use crate::walk::Node;
@@ -21,8 +20,8 @@ const LEAST_LENGTH: f32 = 0.35;
 /// The unit slope of each half of a node of level 2 or more, or zero where it has none.
 /// A node without crossings gives `None`.
 #[inline]
-pub fn octant_slopes(reader: &Reader, node: &Node<'_>) -> Result<Option<[Vec3; 8]>> {
-    let nodes = reader.tree().nodes();
+pub fn octant_slopes(node: &Node<'_>) -> Result<Option<[Vec3; 8]>> {
+    let nodes = node.tree().nodes();
     match node.key() {
         Some(key) if nodes.has_crossings(key.id, key.level)? => {
             Ok(Some(octant_sums(nodes, key.id, key.level, sum)?.map(direction)))

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec3};
 
-use super::atlas::{Edition, Form, Place};
+use super::atlas::{Atlas, Edition, Form, Place};
 use super::blocks::{self, empty_span};
 use super::facet::{Sight, TOUCH};
 use super::line::{Hit, Passage, Ray};
@@ -11,8 +11,8 @@ use super::slope::{LEAST_AGREEMENT, slope};
 use super::tile::Tile;
 use crate::error::Result;
 use crate::node::Id;
-use crate::reader::Reader;
 use crate::space::{Address, Cube, Level};
+use crate::tree::Tree;
 use crate::voxel::Voxel;
 
 /// A ray hits triangles while it is at most this many voxels wide, and cubes from there on.
@@ -22,17 +22,17 @@ pub const FITTED_FOOTPRINT: f64 = 1.0;
 const SOUNDING: [f64; 3] = [0.3173, 0.8239, 0.4696];
 
 pub(super) fn cast(
-    reader: &Reader,
+    (tree, atlas): (&Tree, &Atlas),
     ray: &Ray,
     meet: &mut impl FnMut(&Hit) -> Passage,
 ) -> Result<Option<Hit>> {
-    let mut edition = reader.atlas().edition(reader);
+    let mut edition = atlas.edition(tree);
     let Some(mut march) = March::enter(edition.top.cube, ray) else { return Ok(None) };
     let sight = Sight::new(ray);
     loop {
-        match (Caster { reader, edition: &edition, ray, sight: &sight }).walk(&mut march, meet)? {
+        match (Caster { tree, edition: &edition, ray, sight: &sight }).walk(&mut march, meet)? {
             Outcome::Left(level) if level <= edition.top.cube.level => {
-                edition = reader.atlas().edition(reader);
+                edition = atlas.edition(tree);
             }
             outcome => return Ok(outcome.hit().filter(|hit| hit.distance <= ray.range())),
         }
@@ -40,7 +40,7 @@ pub(super) fn cast(
 }
 
 struct Caster<'a> {
-    reader: &'a Reader,
+    tree: &'a Tree,
     edition: &'a Edition,
     ray: &'a Ray,
     sight: &'a Sight,
@@ -49,18 +49,18 @@ struct Caster<'a> {
 impl Caster<'_> {
     /// Goes on until the ray ends or leaves the atlas, or the edition is full.
     fn walk(&self, march: &mut March, meet: &mut impl FnMut(&Hit) -> Passage) -> Result<Outcome> {
-        let Self { reader, edition, ray, .. } = *self;
+        let Self { tree, edition, ray, .. } = *self;
         let mut ancestors = [&edition.top; 64];
         let mut place = &edition.top;
         while march.distance <= ray.range() {
             let is_far = ray.footprint(march.distance) > FITTED_FOOTPRINT;
             while (!is_far || place.id == Id::ABOVE_ROOT)
-                && let Some(half) = edition.below(reader, place, march.address())?
+                && let Some(half) = edition.below(tree, place, march.address())?
             {
                 place = half;
                 ancestors[usize::from(place.cube.level.get())] = place;
             }
-            let nodes = reader.tree().nodes();
+            let nodes = tree.nodes();
             let outcome = match &place.form {
                 Form::Tile(tile) if !is_far => self.walk_tile(place, tile, march, meet)?,
                 _ => blocks::walk(nodes, place.id, place.cube.level, ray, march, meet)?,
@@ -83,7 +83,7 @@ impl Caster<'_> {
         march: &mut March,
         meet: &mut impl FnMut(&Hit) -> Passage,
     ) -> Result<Outcome> {
-        let nodes = self.reader.tree().nodes();
+        let nodes = self.tree.nodes();
         let (mut level, mut id, mut visible) = (Tile::LEVEL, place.id, 0);
         while march.distance <= self.ray.range() {
             let address = march.address();
@@ -139,13 +139,13 @@ impl Caster<'_> {
     /// Some of the ground that the ray starts in, if it does. A second ray tells: it meets the back
     /// of a triangle, or else a cube that is not cut and is ground.
     fn ground_around_origin(&self) -> Result<Option<Hit>> {
-        let Self { reader, edition, .. } = *self;
+        let Self { tree, edition, .. } = *self;
         let ray = Ray::new(self.ray.origin(), SOUNDING)?;
         let Some(mut march) = March::enter(edition.top.cube, &ray) else { return Ok(None) };
         let sight = Sight::new(&ray);
         loop {
             let (address, mut place) = (march.address(), &edition.top);
-            while let Some(half) = edition.below(reader, place, address)? {
+            while let Some(half) = edition.below(tree, place, address)? {
                 place = half;
             }
             let (brick, index) = (brick_in_tile(address), address.brick_index());
@@ -154,7 +154,7 @@ impl Caster<'_> {
                     tile.facets_in(brick, index)
                 }
                 _ => {
-                    let voxel = reader.tree().nodes().voxel(place.id, place.cube.level, address)?;
+                    let voxel = tree.nodes().voxel(place.id, place.cube.level, address)?;
                     return Ok(voxel.is_ground().then(|| march.hit(voxel)));
                 }
             };
@@ -168,7 +168,7 @@ impl Caster<'_> {
 
     /// Gives a hit on a cube the normal of the smooth ground that the ray's width covers.
     fn sloped(&self, hit: Hit) -> Result<Hit> {
-        let tree = self.reader.tree();
+        let tree = self.tree;
         if !hit.voxel.is_ground() || hit.face == IVec3::ZERO {
             return Ok(hit);
         }

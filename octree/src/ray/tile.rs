@@ -12,11 +12,10 @@ use glam::{I64Vec3, IVec3};
 use super::facet::{Facet, SUBDIVISIONS, pack_normal};
 use crate::error::Result;
 use crate::node::Id;
-use crate::reader::Reader;
 use crate::space::{Cube, Level, Region};
+use crate::surface::{Face, Patch, Qef};
 use crate::tree::Tree;
 use crate::walk::Node;
-use crate::{Face, Patch, Qef};
 
 /// A face lies within this many voxels of its ground voxel, on each axis.
 pub const REACH: i64 = 2;
@@ -49,11 +48,11 @@ impl Tile {
     pub const LEVEL: Level = Level::new(4).expect("a level");
 
     /// The tile whose lowest corner is `corner`, unless none of its cubes is cut.
-    pub fn fit(reader: &Reader, corner: I64Vec3) -> Result<Option<Self>> {
+    pub(crate) fn fit(tree: &Tree, corner: I64Vec3) -> Result<Option<Self>> {
         thread_local!(static PATCH: RefCell<Patch> = RefCell::new(Patch::new()));
         let region = Region::clamped(corner - REACH, corner + Self::LEVEL.side() + REACH);
         PATCH.with_borrow_mut(|patch| {
-            patch.fit(reader, region, &Qef::default())?;
+            patch.fit_tree(tree, region, &Qef::default())?;
             Ok(Self::of_patch(patch, (region.min() - corner).as_ivec3()))
         })
     }
@@ -219,8 +218,8 @@ impl Cubes {
 
 /// False if no cube of `node` can be cut. True if a crossing is stored within four voxels of it,
 /// and perhaps if one is within a quarter of its side.
-pub fn is_near_crossings(reader: &Reader, node: &Node<'_>) -> Result<bool> {
-    is_near(reader.tree(), Cube::around(crate::space::Address::of(node.origin()), node.level()))
+pub fn is_near_crossings(node: &Node<'_>) -> Result<bool> {
+    is_near(node.tree(), Cube::around(crate::space::Address::of(node.origin()), node.level()))
 }
 
 pub(super) fn is_near(tree: &Tree, cube: Cube) -> Result<bool> {

@@ -11,8 +11,7 @@ use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::node::Id;
 use crate::query::{BrickVisitor, for_each_crossing, read_region, stored_crossing, visit_bricks};
-use crate::ray::casting::Passage;
-use crate::ray::{Atlas, Hit, Ray, cast, cast_all};
+use crate::ray::{Atlas, Hit, Passage, Ray, cast, cast_all};
 use crate::space::{Address, Cube, Direction, Edge, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
@@ -42,6 +41,7 @@ impl Reader {
         &self.tree
     }
 
+    #[inline]
     pub(crate) fn atlas(&self) -> &Atlas {
         &self.atlas
     }
@@ -92,7 +92,7 @@ impl Reader {
         read_region(&self.tree, region, values, convert)
     }
 
-    /// Tells `visitor` about the chunk at `corner`. It is not part of the stable interface.
+    /// Tells `visitor` about the chunk at `corner`.
     #[doc(hidden)]
     pub fn visit_bricks(&self, corner: I64Vec3, visitor: &mut impl BrickVisitor) -> Result<()> {
         visit_bricks(&self.tree, corner, visitor)
@@ -121,7 +121,7 @@ impl Reader {
 
     /// The first visible surface along `ray`.
     ///
-    /// Smooth ground is hit on the triangles of [`Patch`](crate::Patch). Those are fitted where rays
+    /// Smooth ground is hit on the very triangles that are exported. Those are fitted where rays
     /// first need them, and up to 128 MiB are kept for this reader and its clones: so cast many rays
     /// with one reader.
     #[inline]
@@ -134,7 +134,7 @@ impl Reader {
     /// Among blocks, up to 64 rays in a row that have one origin share a walk. So pass a camera's
     /// rays in tiles of 8 x 8 pixels, which is several times as fast as one by one.
     pub fn cast_all(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
-        cast_all(self, rays)
+        cast_all((&self.tree, &self.atlas), rays)
     }
 
     /// The first voxel along `ray` that is ground, or is open and makes `stops` return true.
@@ -143,7 +143,9 @@ impl Reader {
     /// material.
     #[inline]
     pub fn cast_with(&self, ray: &Ray, mut stops: impl FnMut(&Hit) -> bool) -> Result<Option<Hit>> {
-        cast(self, ray, |hit| if stops(hit) { Passage::Stop(*hit) } else { Passage::Cube })
+        cast((&self.tree, &self.atlas), ray, |hit| {
+            if stops(hit) { Passage::Stop(*hit) } else { Passage::Cube }
+        })
     }
 
     /// The smallest root, from level 6, that holds all but the background.

@@ -52,6 +52,7 @@ impl Level {
     }
 
     /// The level of a chunk whose cells are `2^lod` voxels wide. Fails above [`COARSEST_LOD`].
+    #[doc(hidden)]
     pub fn of_chunk(lod: u8) -> Result<Self> {
         if lod <= COARSEST_LOD {
             Ok(Self::CHUNK.raised(lod))

@@ -53,6 +53,7 @@ impl Store {
 
     /// Makes room for all the nodes that can pile up before the next collection, so that no edit has to
     /// wait while the store grows. It is for a caller who adds nodes against a deadline.
+    #[doc(hidden)]
     pub fn reserve(&mut self) {
         let limit = self.surviving_bytes + self.limits.room(self.surviving_bytes);
         if self.arena.capacity_bytes() < limit {
@@ -62,6 +63,7 @@ impl Store {
     }
 
     /// Whether another thread is at work on a collection.
+    #[doc(hidden)]
     pub fn is_collecting(&self) -> bool {
         self.head_start.as_ref().is_some_and(|head_start| !head_start.is_done())
     }

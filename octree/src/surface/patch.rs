@@ -9,7 +9,6 @@ use super::sparse::Sparse;
 use crate::crossing::Crossing;
 use crate::error::{Error, Result};
 use crate::node::bits_of;
-use crate::reader::Reader;
 use crate::space::{Direction, Region};
 use crate::tree::Tree;
 use crate::voxel::{MaterialId, Voxel};
@@ -24,7 +23,8 @@ const SMOOTH: f32 = 0.82;
 /// patch can be fitted again and again, and keeps its buffers.
 ///
 /// ```
-/// use budwood_octree::{MaterialId, Patch, Qef, Region, Store, Voxel};
+/// use budwood_octree::internal::Patch;
+/// use budwood_octree::{MaterialId, Qef, Region, Store, Voxel};
 ///
 /// let mut store = Store::new();
 /// let empty = store.empty(Voxel::AIR);
@@ -121,17 +121,6 @@ impl Patch {
         self.inside.left_out.extend(materials);
         self.inside.left_out.sort_unstable();
         self
-    }
-
-    /// Replaces the content by the faces of the voxels in `region`. They depend on the voxels up to
-    /// two beyond it.
-    pub fn fit(
-        &mut self,
-        reader: &Reader,
-        region: Region,
-        solver: &(impl Solver + ?Sized),
-    ) -> Result<()> {
-        self.fit_tree(reader.tree(), region, solver)
     }
 
     /// The vertices that the faces use.

@@ -32,6 +32,7 @@ impl Transaction<'_> {
     /// replaces its whole node, and is unset where `convert` gives `None`.
     ///
     /// [`COARSEST_LOD`]: crate::COARSEST_LOD
+    #[doc(hidden)]
     pub fn write_coarse_chunks<T, E>(
         &mut self,
         lod: u8,
@@ -73,6 +74,7 @@ impl Transaction<'_> {
 
     /// Replaces the node of `level` around each position by the node that a snapshot, of any store, has
     /// there. Of two for one node, the first is taken. Nodes are chunks at the least.
+    #[doc(hidden)]
     pub fn graft<'a>(
         &mut self,
         level: Level,

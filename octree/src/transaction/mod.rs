@@ -59,6 +59,7 @@ impl Store {
 impl Transaction<'_> {
     /// Promises that the result will not be saved. Otherwise a store with a file writes the nodes
     /// of a large edit to it early, to keep its memory bounded.
+    #[doc(hidden)]
     pub fn keep_in_memory(&mut self) {
         self.state.may_spill = false;
     }
@@ -141,6 +142,7 @@ impl Transaction<'_> {
 
     /// Turns this tree, which must be the overlay of the two layers `before`, into that of the two
     /// `after`. The second of each pair is laid on the first by `blend`. The cost is that of the change.
+    #[doc(hidden)]
     pub fn relayer(
         &mut self,
         before: [&Snapshot; 2],
@@ -191,6 +193,7 @@ impl Transaction<'_> {
     }
 
     /// Lends out the store, to build other snapshots while this transaction waits.
+    #[doc(hidden)]
     pub fn with_store<T>(&mut self, work: impl FnOnce(&mut Store) -> T) -> T {
         work(self.state.store)
     }

@@ -23,17 +23,20 @@ impl Transaction<'_> {
     }
 
     /// Fails as [`Transaction::fill_smooth`] would if the solid is over the budget, with no work done.
+    #[doc(hidden)]
     pub fn check_smooth(&self, field: &Field<'_>) -> Result<()> {
         field.surface(self.smooth_budget()).map(drop)
     }
 
     /// The same for [`Transaction::paint`].
+    #[doc(hidden)]
     pub fn check_paint(&self, field: &Field<'_>) -> Result<()> {
         if field.is_aligned_box() { Ok(()) } else { field.surface(self.block_budget()).map(drop) }
     }
 
     /// Says what shows through this tree's unset voxels. Smooth fills and paint then act on that too,
     /// and copy in as much of it as they must.
+    #[doc(hidden)]
     pub fn set_backdrop(&mut self, backdrop: &Snapshot) {
         self.backdrop = Some(backdrop.clone());
     }

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use budwood_octree::internal::Patch;
 use budwood_octree::{
-    Axis, Blend, Chunk, Conflict, Contents, Crossing, Edge, Error, Field, Patch, Point, Qef,
-    Record, Region, Shape, Snapshot, Store, Transaction, Voxel,
+    Axis, Blend, Chunk, Conflict, Contents, Crossing, Edge, Error, Field, Point, Qef, Record,
+    Region, Shape, Snapshot, Store, Transaction, Voxel,
 };
 use glam::{DVec3, I64Vec3, Vec3};
 use rand::rngs::SmallRng;

@@ -2,9 +2,6 @@
 
 use std::fmt::{self, Display};
 use std::path::Path;
-use std::process::ExitCode;
-
-use crate::terminal;
 
 pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
@@ -12,7 +9,7 @@ pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
 #[derive(Debug)]
 pub(crate) struct Failure {
     message: String,
-    status: u8,
+    pub(crate) status: u8,
 }
 
 impl Failure {
@@ -23,11 +20,6 @@ impl Failure {
     /// Arguments that are each well formed, and do not go together.
     pub(crate) fn usage(message: impl Display) -> Self {
         Self { message: message.to_string(), status: 2 }
-    }
-
-    pub(crate) fn report(self) -> ExitCode {
-        terminal::report("error", self.message);
-        self.status.into()
     }
 }
 

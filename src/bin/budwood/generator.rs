@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use budwood::world::{Megastructure, Smooth, Terrain, World};
 
-use crate::commands::site;
 use crate::failure::Result;
+use crate::sites;
 
 /// The command that takes them gives the defaults.
 #[derive(clap::Args, Default)]
@@ -44,7 +44,7 @@ impl GeneratorFlags {
             Generator::Megastructure => World::generated(Megastructure::new(seed))?,
         };
         if let Some(file) = &self.sites {
-            site::import(&mut world, file)?;
+            sites::import(&mut world, file)?;
             // They are part of the new world, and no step to undo.
             world.clear_history();
         }

@@ -5,6 +5,8 @@ mod commands;
 mod explorer;
 mod failure;
 mod generator;
+mod label;
+mod sites;
 mod source;
 mod terminal;
 mod values;
@@ -12,7 +14,7 @@ mod values;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::commands::Command;
 use crate::failure::Result;
@@ -49,7 +51,10 @@ fn main() -> ExitCode {
     terminal::start_logging();
     match run(arguments) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(),
+        Err(failure) => {
+            terminal::report("error", &failure);
+            failure.status.into()
+        }
     }
 }
 
@@ -65,5 +70,27 @@ fn run(arguments: Arguments) -> Result {
     if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
-    arguments.command.map_or_else(commands::welcome::run, Command::run)
+    arguments.command.map_or_else(commands::welcome::run, |command| command.run(Arguments::command))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_in_its_help_and_they_parse() {
+        let program = Arguments::command();
+        for command in program.get_subcommands().chain([&program]) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples = Vec::from_iter(help.lines().filter(|it| it.starts_with("  budwood")));
+            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                // A comment or a redirection may follow.
+                let line = example.trim().split("  ").next().unwrap().split(['<', '>']).next();
+                let words = shlex::split(line.unwrap()).unwrap().into_iter().map(OsString::from);
+                let parsed = Arguments::try_parse_from(words.map(values::shield_negative_list));
+                assert_eq!(parsed.err().map(|it| it.to_string()), None, "{example}");
+            }
+        }
+    }
 }

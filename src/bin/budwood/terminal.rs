@@ -38,8 +38,13 @@ fn replace_controls(text: &str, replacement: fn(char) -> String) -> String {
 /// Prints results, one to a line.
 pub(crate) fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> Result {
     let text: String = lines.into_iter().map(|line| escape(&line.to_string()) + "\n").collect();
+    print_verbatim(text.as_bytes())
+}
+
+/// Prints text that is escaped already, or has nothing of a user's in it.
+pub(crate) fn print_verbatim(text: &[u8]) -> Result {
     let mut out = io::stdout().lock();
-    match BARS.suspend(|| out.write_all(text.as_bytes()).and_then(|()| out.flush())) {
+    match BARS.suspend(|| out.write_all(text).and_then(|()| out.flush())) {
         // A reader that has left, as `head` does, has had all that it wants.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::new(format!("standard output: {error}")))

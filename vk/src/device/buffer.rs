@@ -32,6 +32,19 @@ pub(crate) enum Role {
     Download,
 }
 
+impl Role {
+    /// The size of the largest such buffer that can be bound whole.
+    fn most_bytes(self, limits: &vk::PhysicalDeviceLimits) -> u64 {
+        match self {
+            Self::Texels | Self::UploadedTexels => {
+                u64::from(limits.max_texel_buffer_elements) * LEAST_BYTES
+            }
+            Self::Storage | Self::Indirect | Self::Upload => limits.max_storage_buffer_range.into(),
+            Self::Download => u64::MAX,
+        }
+    }
+}
+
 pub(crate) struct Buffer {
     pub(super) view: Option<Owned<vk::BufferView>>,
     pub(super) handle: Owned<vk::Buffer>,
@@ -64,6 +77,10 @@ impl Buffer {
             Role::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
         };
         let bytes = bytes.max(1).next_multiple_of(LEAST_BYTES);
+        let limit = role.most_bytes(&device.adapter.limits);
+        if bytes > limit {
+            return Err(Error::TooLarge { name, bytes, limit });
+        }
         let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
         // SAFETY: the description is valid.
         let handle = Owned::new(device, name, unsafe { device.raw.create_buffer(&info, None) })?;
@@ -138,6 +155,24 @@ impl Drop for Buffer {
         let device = &self.handle.device;
         if let Err(cause) = device.allocator.lock().free(mem::take(&mut self.allocation)) {
             device.log().report(format!("cannot free the {}: {cause}", self.name));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_that_the_device_cannot_bind_is_refused() {
+        let mut device = Device::new(true).unwrap();
+        // The least that Vulkan requires.
+        let limits = &mut Arc::get_mut(&mut device).unwrap().adapter.limits;
+        (limits.max_texel_buffer_elements, limits.max_storage_buffer_range) = (1 << 16, 1 << 27);
+        for (role, most) in [(Role::UploadedTexels, 1 << 20), (Role::Storage, 1 << 27)] {
+            assert!(Buffer::new(&device, "atlas", role, most).is_ok());
+            let refused = Buffer::new(&device, "atlas", role, most + 1);
+            assert!(matches!(refused, Err(Error::TooLarge { limit, .. }) if limit == most));
         }
     }
 }

@@ -108,7 +108,8 @@ impl Queue {
             device.end_command_buffer(commands).attempt("end commands")?;
             device.queue_submit(self.raw, &[submission], done).attempt("submit commands")?;
             let waited = device.wait_for_fences(&[done], true, u64::MAX);
-            waited.or_else(|_| device.device_wait_idle()).attempt("finish its commands")?;
+            // Waiting for the whole device would race with a host that uses its other queues.
+            waited.or_else(|_| device.queue_wait_idle(self.raw)).attempt("finish its commands")?;
         }
         let timed = if recorder.is_timed { self.timed_part()? } else { None };
         Ok(timed.unwrap_or_else(|| start.elapsed()))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use budwood_shaders::layout::{Batch, TILE_SIDE};
-use budwood_world::render::casting::jitter;
+use budwood_world::internal::jitter;
 use glam::UVec2;
 
 pub(super) struct Band {

@@ -1,7 +1,7 @@
 //! A palette's blocks and atlases, as kernels see them. Both are drawn in [`budwood_shaders::layout`].
 
 use budwood_shaders::layout::{Entry, PIECE_STEPS};
-use budwood_world::render::casting::{Filling, HalfSpace, Look, Part, Piece};
+use budwood_world::internal::{Filling, HalfSpace, Look, Part, Piece};
 use budwood_world::{Atlas, Color, Material, Palette, Side};
 use glam::{IVec3, UVec2, Vec4};
 

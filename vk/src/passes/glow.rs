@@ -2,7 +2,7 @@
 
 use budwood_shaders::Binding;
 use budwood_shaders::layout::{GLOW_BRIGHTNESS, GLOW_TILE_SIDE, GLOW_TILES};
-use budwood_world::render::casting::{BRIGHTNESS, LIGHT_TILE_SIDE};
+use budwood_world::internal::{BRIGHTNESS, LIGHT_TILE_SIDE};
 use budwood_world::{BlockLight, Scene};
 use glam::{I64Vec3, IVec3};
 

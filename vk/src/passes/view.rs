@@ -4,7 +4,7 @@ use budwood_octree::{Level, Point, Region, Snapshot, Voxel};
 use budwood_shaders::layout::{
     self, FARTHEST, Frame, GRAIN_MASK, Inspection, Lighting, MAX_SHIFT, View,
 };
-use budwood_world::render::casting::{Filling, Sky, slopes_stand_ins};
+use budwood_world::internal::{Filling, Sky, slopes_stand_ins};
 use budwood_world::render::{Background, Camera, DebugView, Lod, Options, Projection};
 use budwood_world::{Color, Scene};
 use glam::{DVec3, DVec4, IVec3, Vec4Swizzles};

@@ -4,11 +4,12 @@
 //! key. The few that are large against their distance depend on where the eye is: those are built
 //! for every frame, and interned, so that they are uploaded only when they come out differently.
 
-use budwood_octree::casting::{is_near_crossings, octant_slopes, pack_normal};
+use budwood_octree::internal::{is_near_crossings, octant_slopes, pack_normal};
 use budwood_octree::{Node, Reader, Voxel};
 use budwood_shaders::layout::{ENTRY_BRICK, ENTRY_PLANES_SHIFT, ENTRY_SMOOTH, Entry, VOXEL_MASK};
-use budwood_world::render::casting::Filling;
 
+use super::built::Built;
+use super::filter::Filter;
 use super::{
     bounds::{Bounds, cell_of},
     brick::{Brick, pack_voxel, unpack_voxel},
@@ -21,60 +22,6 @@ use crate::error::Result;
 
 /// The level of a node whose cells are voxels.
 const BRICK_LEVEL: u8 = 2;
-
-/// Which voxels a tree holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Filter {
-    Visible,
-    /// With opaque blocks of any shape.
-    Ground,
-}
-
-impl Filter {
-    pub(super) fn keeps(self, voxel: Voxel, fillings: &Fillings) -> bool {
-        match self {
-            Self::Visible => voxel.is_visible(),
-            Self::Ground => voxel.is_ground() || fillings.get(voxel) == Some(Filling::Partial),
-        }
-    }
-
-    /// The voxel that stands for `node` from afar, or `None` if it has none that is kept.
-    pub(super) fn representative(
-        self,
-        mut node: Node<'_>,
-        fillings: &Fillings,
-    ) -> Result<Option<Voxel>> {
-        loop {
-            let summary = node.summary()?;
-            if self.keeps(summary.voxel(), fillings) {
-                return Ok(Some(summary.voxel()));
-            }
-            if !summary.has_ground() || node.bud().is_some() {
-                return Ok(None);
-            }
-            // Water or glass lies on top: follow the ground below it, by the upper octants first.
-            let children = node.children()?;
-            let mut upper_first =
-                [2, 3, 6, 7, 0, 1, 4, 5].into_iter().map(|octant| children[octant]);
-            node = loop {
-                match upper_first.next() {
-                    Some(child) if child.summary()?.has_ground() => break child,
-                    Some(_) => {}
-                    None => return Ok(None),
-                }
-            };
-        }
-    }
-}
-
-/// A node that is not empty, as its parent holds it.
-#[derive(Clone, Copy)]
-pub(super) struct Built {
-    pub(super) entry: Entry,
-    pub(super) bounds: Bounds,
-    /// The entries that it would take if nothing were shared.
-    pub(super) weight: f32,
-}
 
 /// The occupied cells of a node, gathered in the order of their bits.
 pub(super) struct Cells {
@@ -146,7 +93,7 @@ impl<'a> Builder<'a> {
         filter: Filter,
     ) -> Result<Option<Built>> {
         // Its neighbours' triangles may reach into a node, even if that is a bud.
-        let may_be_cut = detail.is_smooth && is_near_crossings(self.reader, &node)?;
+        let may_be_cut = detail.is_smooth && is_near_crossings(&node)?;
         if node.bud().is_some() && !may_be_cut {
             return self.uniform(node, 0, filter);
         }
@@ -248,7 +195,7 @@ impl<'a> Builder<'a> {
         if mask == 0 {
             return Ok(None);
         }
-        if let Some(slopes) = octant_slopes(self.reader, &node)? {
+        if let Some(slopes) = octant_slopes(&node)? {
             let slopes = slopes.map(pack_normal);
             return self
                 .store_brick(node, filter, mask, slopes.as_chunks().0, ENTRY_SMOOTH)

@@ -5,12 +5,9 @@ use std::mem;
 use budwood_octree::{NodeKey, Reader};
 use hashbrown::HashMap;
 
-use super::{
-    builder::{Built, Filter},
-    fitted::Both,
-    interner::Interner,
-    model::BuiltModel,
-};
+use super::built::{Both, Built, BuiltModel};
+use super::filter::Filter;
+use super::interner::Interner;
 use crate::error::{Error, Result};
 
 /// The budget allows one node for this many bytes. That bounds the host's memory, at a fraction of

@@ -1,6 +1,6 @@
 //! Decides how finely each node is needed.
 
-use budwood_octree::casting::{FITTED_FOOTPRINT, Tile};
+use budwood_octree::internal::{FITTED_FOOTPRINT, Tile};
 use budwood_octree::{Level, Node, Point, Region};
 use glam::DVec3;
 

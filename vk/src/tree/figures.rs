@@ -7,12 +7,13 @@ use std::ops::Range;
 
 use budwood_octree::{Point, Region};
 use budwood_shaders::layout::{BOX_UNIT, Entry, FIGURE_TEXELS};
-use budwood_world::render::casting::{Content, Group, Hierarchy, Placed};
+use budwood_world::internal::{Content, Group, Hierarchy, Placed};
 use glam::{DVec3, I64Vec3};
 use half::f16;
 use hashbrown::HashMap;
 
-use super::{builder::Builder, detail::Detail, model::BuiltModel};
+use super::built::BuiltModel;
+use super::{builder::Builder, detail::Detail};
 use crate::error::Result;
 
 /// To meet a budget, a model's cells grow to at most this level, which holds any model.

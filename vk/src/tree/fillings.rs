@@ -2,7 +2,7 @@
 
 use budwood_octree::Voxel;
 use budwood_world::Palette;
-use budwood_world::render::casting::Filling;
+use budwood_world::internal::Filling;
 
 #[derive(Clone, Default)]
 pub(super) struct Fillings {

@@ -4,33 +4,32 @@
 //! costs far more than all the rest, so the tiles of a node are fitted in parallel, and once for
 //! both filters.
 
-use budwood_octree::casting::{self, Facet, Group, Tile, is_near_crossings};
+use budwood_octree::internal::{self, Facet, Group, Tile, fit_tile, is_near_crossings};
 use budwood_octree::{Level, Node, Reader, Voxel};
 use budwood_shaders::layout::{
     self, ENTRY_CUT, ENTRY_GROUPS_SHIFT, ENTRY_SMOOTH, Entry, FACET_ENTRIES, GROUP_ENTRIES,
 };
-use budwood_world::render::casting::{STAND_IN_PIXELS, STAND_IN_STEEPNESS};
+use budwood_world::internal::{STAND_IN_PIXELS, STAND_IN_STEEPNESS};
 use rayon::prelude::*;
 
+use super::built::Both;
+use super::filter::Filter;
 use super::{
     bounds::cell_of,
     brick::pack_voxel,
-    builder::{Builder, Built, Cells, Filter, for_each_cell},
+    builder::{Builder, Cells, for_each_cell},
     cache::Surroundings,
 };
 use crate::error::Result;
 
 const _: () = assert!(
     layout::FITTED_SIDE as i64 == Tile::LEVEL.side()
-        && layout::SUBDIVISIONS == casting::SUBDIVISIONS
-        && layout::LEAST_AGREEMENT == casting::LEAST_AGREEMENT
+        && layout::SUBDIVISIONS == internal::SUBDIVISIONS
+        && layout::LEAST_AGREEMENT == internal::LEAST_AGREEMENT
         && layout::STAND_IN_PIXELS == STAND_IN_PIXELS
         && layout::STAND_IN_STEEPNESS == STAND_IN_STEEPNESS,
     "the kernels must see smooth ground as the CPU does"
 );
-
-/// A node under each filter.
-pub(super) type Both = [Option<Built>; 2];
 
 /// A node that is yet to be built.
 struct Missing<'n> {
@@ -48,7 +47,7 @@ impl Builder<'_> {
     }
 
     fn recall<'n>(&mut self, node: Node<'n>) -> Result<Result<Both, Missing<'n>>> {
-        if !is_near_crossings(self.reader, &node)? {
+        if !is_near_crossings(&node)? {
             let visible = self.uniform(node, 0, Filter::Visible)?;
             return Ok(Ok([visible, self.uniform(node, 0, Filter::Ground)?]));
         }
@@ -63,7 +62,7 @@ impl Builder<'_> {
         }
         let reader = self.reader;
         let fit = |Missing { node, .. }: &Missing<'_>| match node.level() {
-            Tile::LEVEL => Tile::fit(reader, node.origin()),
+            Tile::LEVEL => fit_tile(reader, node.origin()),
             _ => Ok(None),
         };
         let tiles: Vec<_> = nodes.par_iter().map(fit).collect::<budwood_octree::Result<_>>()?;

@@ -8,12 +8,15 @@
 mod bounds;
 mod brick;
 mod builder;
+mod built;
 mod cache;
 mod detail;
 mod entries;
 mod figures;
 mod fillings;
+mod filter;
 mod fitted;
+mod grid;
 mod interner;
 mod model;
 mod replica;

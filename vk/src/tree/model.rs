@@ -1,29 +1,19 @@
 //! A model on the device: a small window of its own, built once for all its figures.
 
-use budwood_octree::casting::REACH;
+use budwood_octree::internal::REACH;
 use budwood_octree::{Region, Voxel};
-use budwood_world::render::casting::Shared;
-use glam::{I64Vec3, UVec3};
+use budwood_world::internal::Shared;
+use glam::I64Vec3;
 
+use super::built::BuiltModel;
+use super::filter::Filter;
+use super::grid::Grid;
 use super::{
-    builder::{Builder, Cells, Filter},
+    builder::{Builder, Cells},
     detail::{Detail, Footprint, Viewpoint},
     fillings::Fillings,
-    window::Grid,
 };
 use crate::error::Result;
-
-#[derive(Clone, Copy)]
-pub(super) struct BuiltModel {
-    /// The entry of the root of its visible cells. That of its ground follows.
-    pub(super) root: u32,
-    /// The logarithm of the side of the root's cells, and where the root is in the model.
-    pub(super) shift: u8,
-    pub(super) origin: I64Vec3,
-    /// A box around what it shows, from the root's corner.
-    pub(super) bounds: [UVec3; 2],
-    pub(super) weight: f32,
-}
 
 impl Builder<'_> {
     /// Builds a model with cells down to the even level `finest`, unless it is built or shows nothing.

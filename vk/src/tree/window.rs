@@ -4,15 +4,16 @@
 //! first reaches 2^22 units from the eye, and its unit is a voxel. Each further one has units 2^8
 //! times as large, still far below a pixel where it begins. Most scenes need only one.
 
-use budwood_octree::casting::{REACH, Tile};
-use budwood_octree::{Level, Reader, Region};
+use budwood_octree::internal::REACH;
+use budwood_octree::{Level, Region};
 use budwood_shaders::layout::{FARTHEST, MAX_SHIFT, MAX_WINDOWS, Window};
 use budwood_world::Scene;
 use glam::{I64Vec3, IVec3};
 
+use super::filter::Filter;
+use super::grid::Grid;
 use super::{
-    bounds::cell_of,
-    builder::{Builder, Cells, Filter},
+    builder::{Builder, Cells},
     detail::{Detail, Viewpoint},
     figures::Figures,
 };
@@ -157,74 +158,12 @@ fn side(level: u8) -> f64 {
     2f64.powi(level.into())
 }
 
-/// 4 x 4 x 4 nodes that cover a region.
-pub(super) struct Grid {
-    pub(super) region: Region,
-    pub(super) origin: I64Vec3,
-    pub(super) level: Level,
-}
-
 impl Grid {
-    /// The smallest grid around the content of `region`, with its visible cells.
-    ///
-    /// Building the cells is what finds the content, and it is cheap the second time.
-    pub(super) fn fit(
-        builder: &mut Builder<'_>,
-        reader: &Reader,
-        detail: &Detail<'_>,
-        region: Region,
-    ) -> Result<Option<(Self, Cells)>> {
-        let mut grid = Self::around(reader, region, detail)?;
-        loop {
-            let cells = grid.cells(builder, reader, detail, Filter::Visible)?;
-            let content = cells.bounds().and_then(|b| b.at(grid.origin).intersection(grid.region));
-            let Some(region) = content else { return Ok(None) };
-            let tighter = Self::around(reader, region, detail)?;
-            if tighter.level == grid.level {
-                return Ok(Some((Self { region, ..grid }, cells)));
-            }
-            grid = tighter;
-        }
-    }
-
     /// The grid of a window that has only figures.
     fn empty(eye: I64Vec3, unit_level: u8) -> Self {
         let origin = eye >> unit_level << unit_level;
         let level = Level::new(unit_level).unwrap_or(Level::MAX);
         Self { region: Region::clamped(origin, origin), origin, level }
-    }
-
-    fn around(reader: &Reader, region: Region, detail: &Detail<'_>) -> Result<Self> {
-        let mut grid = Self { region, origin: region.min(), level: Level::MAX };
-        let lowest =
-            (detail.unit_level + 2).max(if detail.is_smooth { Tile::LEVEL.get() } else { 0 });
-        for level in (lowest..Level::MAX.get()).step_by(2).filter_map(Level::new) {
-            (grid.origin, grid.level) = (reader.node_at(region.min(), level)?.origin(), level);
-            if (region.max() - grid.origin).max_element() <= 4 * level.side() {
-                break;
-            }
-        }
-        Ok(grid)
-    }
-
-    pub(super) fn cells(
-        &self,
-        builder: &mut Builder<'_>,
-        reader: &Reader,
-        detail: &Detail<'_>,
-        filter: Filter,
-    ) -> Result<Cells> {
-        let mut cells = Cells::new(self.level.side());
-        for bit in 0..64 {
-            let corner = self.origin + cell_of(bit) * self.level.side();
-            if corner.cmplt(self.region.max()).all()
-                && let Some(built) =
-                    builder.placed(reader.node_at(corner, self.level)?, detail, filter)?
-            {
-                cells.push(bit, built);
-            }
-        }
-        Ok(cells)
     }
 
     /// The grid's coordinate system, without its roots and range.

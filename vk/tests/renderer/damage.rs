@@ -123,7 +123,7 @@ fn assert_drawn_or_refused(world: World, rounds: usize) {
     let random = &mut SmallRng::seed_from_u64(5);
     let camera = perspective(point(-20.3, 40.1, -15.7), [1.0, -1.5, 0.8]);
     let (mut drawn, mut refused) = (0usize, 0);
-    validated_with(RendererOptions::default().memory_budget(4 << 20), |renderer| {
+    validated_with(RendererOptions::default().with_memory_budget(4 << 20), |renderer| {
         for lod in [Lod::Auto, Lod::Off].repeat(rounds) {
             let opened = forgery.open(|words| {
                 for _ in 0..random.random_range(1..6) {

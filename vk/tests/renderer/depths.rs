@@ -95,15 +95,18 @@ fn beams_change_no_depth_and_save_steps() {
         (camera, options(411, 233, lod))
     }));
     let [(with, fewer), (without, more)] = [true, false].map(|beams| {
-        validated_with(RendererOptions::default().beams(beams).count_work(true), |renderer| {
-            let mut steps = 0;
-            let depths = Vec::from_iter(views.iter().map(|(camera, options)| {
-                let depths = renderer.depths(&scene(&snapshot), camera, options).unwrap();
-                steps += renderer.stats().steps;
-                depths
-            }));
-            (depths, steps)
-        })
+        validated_with(
+            RendererOptions::default().with_beams(beams).with_count_work(true),
+            |renderer| {
+                let mut steps = 0;
+                let depths = Vec::from_iter(views.iter().map(|(camera, options)| {
+                    let depths = renderer.depths(&scene(&snapshot), camera, options).unwrap();
+                    steps += renderer.stats().steps;
+                    depths
+                }));
+                (depths, steps)
+            },
+        )
     });
     for ((with, without), view) in with.iter().zip(&without).zip(&views) {
         assert!(with == without, "{view:?}");

@@ -138,8 +138,8 @@ fn an_instance_draws_the_voxels_that_its_stamp_writes() {
 fn search_every_cell(scene: &Scene, ray: &Ray) -> Option<(f64, InstanceId, I64Vec3, DVec3)> {
     let mut hits = Vec::new();
     for (id, figure) in scene.figures.iter() {
-        let Transform { position, rotation, mirror, scale, .. } = figure.transform;
-        let flip = DVec3::ONE.with_x(if mirror { -1.0 } else { 1.0 });
+        let Transform { position, rotation, is_mirrored, scale, .. } = figure.transform;
+        let flip = DVec3::ONE.with_x(if is_mirrored { -1.0 } else { 1.0 });
         let into_model = |step: DVec3| rotation.inverse() * step * flip / scale;
         let origin = into_model(ray.origin() - position)
             + figure.model.anchor().as_dvec3()
@@ -169,7 +169,7 @@ fn any_rotation_mirror_and_scale_is_hit_where_its_cubes_are() {
                 let position = Point::new(at, vector(&mut random, 20.0 * size));
                 let mut transform = scaled(position, size * random.random_range(0.4..3.0));
                 transform.rotation = DQuat::from_scaled_axis(vector(&mut random, 3.0));
-                transform.mirror = random.random();
+                transform.is_mirrored = random.random();
                 (models[n % 2].clone(), transform)
             };
             let scene = alone(&Vec::from_iter((0..37).map(figure)));
@@ -358,7 +358,7 @@ fn models_keep_inside_the_budget_by_losing_detail() {
     const BUDGET: u64 = 60_000;
     let scene = alone(&[(jumble([64, 64, 64]), Transform::at([0; 3]))]);
     let camera = perspective(point(30.0, 30.0, 200.0), DVec3::NEG_Z);
-    validated_with(RendererOptions::default().memory_budget(BUDGET), |renderer| {
+    validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
         assert!(renderer.depths(&scene, &camera, &options(64, 64, Lod::Off)).is_err());
         let depths = renderer.depths(&scene, &camera, &options(64, 64, Lod::Auto)).unwrap();
         assert!(renderer.stats().detail_halvings > 0 && renderer.stats().gpu_bytes <= BUDGET);

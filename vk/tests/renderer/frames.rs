@@ -32,7 +32,7 @@ fn frames_add_up_to_the_picture_of_as_many_samples() {
     let mut options = options(75, 43, Lod::Auto);
     (options.samples, options.quality) = (4, Quality::High);
     let expected = validated(|renderer| renderer.draw(&scene(&voxels), &camera, &options).unwrap());
-    validated_with(RendererOptions::default().batch_rays(1300), |renderer| {
+    validated_with(RendererOptions::default().with_batch_rays(1300), |renderer| {
         for count in 1..7 {
             let found = frame(renderer, &voxels, &camera, &options);
             assert_eq!(found == expected.rgba(), count >= 4);
@@ -168,7 +168,7 @@ fn garbage_is_dropped_inside_the_budget_with_no_frame_that_builds_everything() {
     let (camera, options) =
         (perspective(point(0.5, 30.5, 0.5), DVec3::NEG_Y), options(16, 16, Lod::Off));
     let patch = Region::new([-64, -16, -64], [64, 0, 64]).unwrap();
-    validated_with(RendererOptions::default().memory_budget(BUDGET), |renderer| {
+    validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
         frame(renderer, &write(region, 0), &camera, &options);
         let (whole, mut last, mut renewals) = (renderer.stats().gpu_bytes, 0, 0);
         for seed in 1..70 {
@@ -198,7 +198,7 @@ fn frames_go_on_while_kernels_are_compiled() {
     low.quality = Quality::Low;
     let expected =
         validated(|renderer| [&low, &medium].map(|it| frame(renderer, &voxels, &camera, it)));
-    validated_with(RendererOptions::default().background_compiles(true), |renderer| {
+    validated_with(RendererOptions::default().with_background_compiles(true), |renderer| {
         let blank = frame(renderer, &voxels, &camera, &low);
         assert!(blank.chunks(4).all(|pixel| pixel == &blank[..4] && pixel[2] > pixel[0]));
         for (options, [meanwhile, expected]) in

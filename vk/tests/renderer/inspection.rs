@@ -72,19 +72,25 @@ fn kinds_tell_buds_from_summaries_and_smooth_ground() {
 fn more_steps_are_brighter_and_depths_stay_the_same() {
     let voxels = hills(192, I64Vec3::ZERO);
     let options = showing(DebugView::Steps, 1, Lod::Off);
-    validated_with(RendererOptions::default().count_work(true).beams(false), |renderer| {
-        let mut rays = Vec::from_iter((0..24).map(|ray| {
-            let camera =
-                perspective(point(-90.3, 30.7, -80.1), [1.0, 0.1 - f64::from(ray) / 40.0, 0.9]);
-            let depths = renderer.depths(&scene(&voxels), &camera, &options).unwrap();
-            let (steps, picture) =
-                (renderer.stats().steps, draw(renderer, &voxels, &camera, &options));
-            assert_eq!(picture.depth(), depths);
-            (steps, mean(&picture).x)
-        }));
-        rays.sort_by_key(|&(steps, _)| steps);
-        assert!(rays.is_sorted_by(|a, b| a.1 <= b.1) && rays[0].1 + 0.1 < rays[23].1, "{rays:?}");
-    });
+    validated_with(
+        RendererOptions::default().with_count_work(true).with_beams(false),
+        |renderer| {
+            let mut rays = Vec::from_iter((0..24).map(|ray| {
+                let camera =
+                    perspective(point(-90.3, 30.7, -80.1), [1.0, 0.1 - f64::from(ray) / 40.0, 0.9]);
+                let depths = renderer.depths(&scene(&voxels), &camera, &options).unwrap();
+                let (steps, picture) =
+                    (renderer.stats().steps, draw(renderer, &voxels, &camera, &options));
+                assert_eq!(picture.depth(), depths);
+                (steps, mean(&picture).x)
+            }));
+            rays.sort_by_key(|&(steps, _)| steps);
+            assert!(
+                rays.is_sorted_by(|a, b| a.1 <= b.1) && rays[0].1 + 0.1 < rays[23].1,
+                "{rays:?}"
+            );
+        },
+    );
 }
 
 #[test]

@@ -258,7 +258,7 @@ fn a_picture_is_the_same_far_away_and_in_any_number_of_batches() {
                 .unwrap()
                 .is_some()
         );
-        validated_with(RendererOptions::default().batch_rays(batch_rays), |renderer| {
+        validated_with(RendererOptions::default().with_batch_rays(batch_rays), |renderer| {
             draw(renderer, &snapshot, &camera, &options(203, 115, Lod::Auto))
         })
     };

@@ -20,7 +20,7 @@ use budwood_vk::{Renderer, RendererOptions};
 
 /// Runs `test` on a new renderer, and fails on any validation message or leak.
 fn validated_with<T>(options: RendererOptions, test: impl FnOnce(&mut Renderer) -> T) -> T {
-    let mut renderer = Renderer::with_options(options.validation(true)).unwrap();
+    let mut renderer = Renderer::with_options(options.with_validation(true)).unwrap();
     let log = renderer.validation_log();
     let result = test(&mut renderer);
     drop(renderer);

@@ -104,7 +104,7 @@ fn a_budget_lowers_detail_or_is_an_error_and_detail_returns() {
     let (large, small) = (hills(512, I64Vec3::ZERO), hills(48, I64Vec3::ZERO));
     let camera = perspective(point(-40.5, 50.0, -30.5), [1.0, -0.8, 1.0]);
     let (auto, off) = (options(320, 180, Lod::Auto), options(320, 180, Lod::Off));
-    validated_with(RendererOptions::default().memory_budget(BUDGET), |renderer| {
+    validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
         let error = renderer.depths(&scene(&large), &camera, &off).unwrap_err();
         assert!(matches!(error, Error::OverBudget { budget: BUDGET }), "{error}");
 
@@ -120,7 +120,7 @@ fn a_budget_lowers_detail_or_is_an_error_and_detail_returns() {
         assert_eq!(renderer.stats().detail_halvings, 0);
         assert!(share_wrong(&found, &cpu_depths(&small, &camera, &off), exact) <= 1e-4);
     });
-    let nothing = RendererOptions::default().memory_budget(0);
+    let nothing = RendererOptions::default().with_memory_budget(0);
     let result =
         validated_with(nothing, |renderer| renderer.depths(&scene(&small), &camera, &auto));
     assert!(matches!(result, Err(Error::OverBudget { budget: 0 })));
@@ -130,7 +130,7 @@ fn a_budget_lowers_detail_or_is_an_error_and_detail_returns() {
 fn garbage_is_dropped_to_keep_within_a_budget() {
     const BUDGET: u64 = 128 << 10;
     let options = options(40, 40, Lod::Off);
-    validated_with(RendererOptions::default().memory_budget(BUDGET), |renderer| {
+    validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
         let mut uploaded = 0;
         for radius in 20..40 {
             let ball =

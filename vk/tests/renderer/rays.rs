@@ -64,7 +64,7 @@ fn rays_from_all_over_the_range_come_back_in_order() {
     let snapshot = build(|edit| places.iter().for_each(|&at| edit.set(at, STONE).unwrap()));
     let towards = |step: i64| places.map(|at| ray(at + I64Vec3::X * step, DVec3::NEG_X));
     let rays = [towards(7), towards(-7), towards(3000)].concat();
-    let hits = validated_with(RendererOptions::default().batch_rays(2), |renderer| {
+    let hits = validated_with(RendererOptions::default().with_batch_rays(2), |renderer| {
         assert_as_on_the_cpu(renderer, &snapshot, &rays)
     });
     assert_eq!(hits, 12);
@@ -76,7 +76,7 @@ fn a_ray_goes_on_for_any_number_of_steps() {
         edit.fill(&cuboid([0, -5, -5], [300_001, 5, 5]), STONE).unwrap();
         edit.fill(&cuboid([0, 1, 1], [300_000, 2, 2]), Voxel::AIR).unwrap();
     });
-    validated_with(RendererOptions::default().count_work(true), |renderer| {
+    validated_with(RendererOptions::default().with_count_work(true), |renderer| {
         assert_eq!(assert_as_on_the_cpu(renderer, &snapshot, &[ray([-9, 1, 1], DVec3::X)]), 1);
         assert!(renderer.stats().steps >= 300_000);
     });

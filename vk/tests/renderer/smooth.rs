@@ -112,7 +112,7 @@ fn a_generated_landscape_has_the_depths_of_the_cpu_with_and_without_beams() {
     world.generate_view(&camera, &mut options).unwrap();
     let snapshot = world.snapshot();
     let [with, without] = [true, false].map(|beams| {
-        validated_with(RendererOptions::default().beams(beams), |renderer| {
+        validated_with(RendererOptions::default().with_beams(beams), |renderer| {
             renderer.depths(&scene(&snapshot), &camera, &options).unwrap()
         })
     });
@@ -218,7 +218,7 @@ fn a_budget_trades_triangles_for_cubes_or_is_an_error() {
     let ball = solid([64; 3], |point| point.length() - 60.3);
     let camera = perspective(point(20.5, 90.0, 80.5), [-0.2, -0.9, -0.8]);
     let (auto, off) = (options(160, 120, Lod::Auto), options(160, 120, Lod::Off));
-    validated_with(RendererOptions::default().memory_budget(BUDGET), |renderer| {
+    validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
         assert!(matches!(
             renderer.depths(&scene(&ball), &camera, &off),
             Err(Error::OverBudget { .. })

@@ -149,7 +149,7 @@ fn the_copy_follows_a_flight_cheaply_and_inside_its_budget() {
 
     let budget = whole / 2;
     let has_no_hole = |found: &[f32], _: &[f64]| assert_eq!(share_finite(found), 1.0);
-    let tight = validated_with(RendererOptions::default().memory_budget(budget), |renderer| {
+    let tight = validated_with(RendererOptions::default().with_memory_budget(budget), |renderer| {
         fly(renderer, 12, has_no_hole)
     });
     assert!(tight.iter().all(|stats| stats.gpu_bytes <= budget && stats.detail_halvings > 0));

@@ -37,7 +37,7 @@ fn a_mirror_shows_what_the_law_of_reflection_says_in_its_own_tint() {
     let polished = Hint::Metal { metalness: 1.0, roughness: 0.0 };
     let camera = perspective(point(0.3, 30.2, 20.0), DVec3::NEG_Z);
     validated(|renderer| {
-        for (quality, tint) in Quality::ALL.into_iter().zip([255, 255, 128]) {
+        for (quality, tint) in Quality::ALL.iter().copied().zip([255, 255, 128]) {
             let (palette, mirror) = with_material([tint, 255, 255], polished);
             // The lamp is behind the eye.
             let [with, without] = [LAMP, Voxel::AIR].map(|lamp| {

@@ -17,7 +17,7 @@ fn rays_take_the_recorded_steps_and_loads() {
     let air = perspective(point(-150.3, 90.7, -150.1), [1.0, -0.5, 1.0]);
     let ground = perspective(point(0.3, 30.7, 0.1), [1.0, -0.1, 0.7]);
     let each = |stats: Stats| [stats.steps, stats.loads].map(|it| it as f64 / stats.rays as f64);
-    let found = validated_with(RendererOptions::default().count_work(true), |renderer| {
+    let found = validated_with(RendererOptions::default().with_count_work(true), |renderer| {
         [air, ground].map(|camera| {
             let options = options(640, 360, Lod::Off);
             renderer.depths(&scene, &camera, &options).unwrap();

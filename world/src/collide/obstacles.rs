@@ -1,6 +1,7 @@
 //! All that a box can meet in one small part of the world.
 
-use budwood_octree::{Level, MaterialId, Node, Patch, Point, Qef, Reader, Region, Voxel};
+use budwood_octree::internal::Patch;
+use budwood_octree::{Level, MaterialId, Node, Point, Qef, Reader, Region, Voxel};
 use glam::{DVec3, I64Vec3};
 
 use super::body::Body;

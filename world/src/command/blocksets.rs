@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::json::Op;
 use super::kinds::Command;
+use super::op::Op;
 use crate::error::Result;
 use crate::palette::{AtlasForm, BlockForm, Blockset, BlocksetForm, GroupForm};
 

@@ -12,74 +12,21 @@ use serde_json::{Map, Value, to_string};
 
 use super::blocksets::{BlockLine, BlocksetLine, GroupLine, RemoveBlockLine};
 use super::kinds::{Command, Stroke};
+use super::op::{Op, parse};
 use super::parts::{
     CloneLayerLine, LayerLine, MergeLayerLine, NameLine, ObjectLayerLine, ObjectLine, OnLayerLine,
     PlaceTemplateLine, RemoveObjectLine, SaveTemplateLine,
 };
 use super::strokes::StrokeLine;
 use super::values::{Id, Position};
-use crate::document::LayerId;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::instance::{Instance, InstanceId};
+use crate::id::{InstanceId, LayerId};
+use crate::instance::Instance;
 use crate::pack::Pack;
 use crate::palette::{BlockForm, BlocksForm, ColorForm, HintLine, Material, Palette, RoleForm};
 use crate::place::Transform;
 use crate::site::{Site, SiteLine};
-
-#[derive(Deserialize)]
-#[serde(expecting = "a JSON object with an \"op\"")]
-struct Tagged {
-    op: Op,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Op {
-    Set,
-    Fill,
-    Paint,
-    Blockset,
-    RemoveBlockset,
-    Block,
-    RemoveBlock,
-    Group,
-    Material,
-    Restyle,
-    Replace,
-    Allocate,
-    Entity,
-    Instance,
-    RemoveInstance,
-    Site,
-    RemoveSite,
-    Layer,
-    RemoveLayer,
-    CloneLayer,
-    MergeLayer,
-    OnLayer,
-    ObjectLayer,
-    RemoveObjectLayer,
-    Object,
-    RemoveObject,
-    Template,
-    SaveTemplate,
-    PlaceTemplate,
-    RemoveTemplate,
-    Patch,
-    Loaded,
-}
-
-impl Op {
-    /// That of a line.
-    pub(super) fn of(text: &str) -> Result<Self> {
-        if !text.trim_start().starts_with('{') {
-            let problem = r#"each line must be one whole JSON object, such as {"op": "set", ...}"#;
-            return Err(Error::InvalidCommand(problem.into()));
-        }
-        parse(text).map(|Tagged { op }| op)
-    }
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -352,14 +299,6 @@ pub(crate) fn material_line(id: MaterialId, material: Material, palette: &Palett
         .unwrap_or_default()
 }
 
-fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    // The text is one line, whose number only the caller knows.
-    let invalid = |error: serde_json::Error| {
-        Error::InvalidCommand(error.to_string().replace(" at line 1 column ", " at column "))
-    };
-    serde_json::from_str(text.trim_end()).map_err(invalid)
-}
-
 fn decode(key: &str, text: &str) -> Result<Vec<u8>> {
     let invalid = |error| Error::InvalidCommand(format!("{key:?} is not Base64: {error}"));
     BASE64_STANDARD.decode(text).map_err(invalid)
@@ -399,7 +338,7 @@ impl InstanceLine {
             entity: entity.clone(),
             at: Position(transform.position),
             rotation: (transform.rotation != DQuat::IDENTITY).then_some(transform.rotation.into()),
-            mirror: transform.mirror.then_some(true),
+            mirror: transform.is_mirrored.then_some(true),
             scale: (transform.scale != 1.0).then_some(transform.scale),
             base: Id(*base),
         }
@@ -409,7 +348,7 @@ impl InstanceLine {
         let transform = Transform {
             position: self.at.0,
             rotation: self.rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
-            mirror: self.mirror.unwrap_or(false),
+            is_mirrored: self.mirror.unwrap_or(false),
             scale: self.scale.unwrap_or(1.0),
         };
         let instance = Instance::new(self.entity, transform, self.base.0);

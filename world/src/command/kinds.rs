@@ -6,9 +6,11 @@ use budwood_octree::{MaterialId, Region, Shape};
 use glam::I64Vec3;
 
 use crate::block::Stance;
-use crate::document::{Layer, LayerId, Object, ObjectLayer};
 use crate::entity::Entity;
-use crate::instance::{Instance, InstanceId};
+use crate::id::{InstanceId, LayerId};
+use crate::instance::Instance;
+use crate::layer::Layer;
+use crate::object::{Object, ObjectLayer};
 use crate::pack::Pack;
 use crate::palette::{Block, Blockset, Material, MaterialGroup, RoleDef};
 use crate::place::Orientation;
@@ -278,3 +280,6 @@ pub enum Origin {
     /// A log, or local commands that are applied again after a rollback.
     Replay,
 }
+
+/// A command that holds before a step, and one that holds after it.
+pub(crate) type Swap = [Command; 2];

@@ -4,11 +4,13 @@ mod blocksets;
 mod json;
 mod kinds;
 mod lines;
+mod op;
 mod parts;
 mod strokes;
 mod values;
 
 pub(crate) use json::material_line;
+pub(crate) use kinds::Swap;
 pub use kinds::{Command, Origin, Stroke};
 pub use lines::commands;
 pub(crate) use lines::{from_lines, to_lines};

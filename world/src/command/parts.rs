@@ -7,11 +7,13 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::json::Op;
 use super::kinds::Command;
+use super::op::Op;
 use super::values::Position;
-use crate::document::{Layer, LayerId, Object, ObjectLayer};
 use crate::error::{Error, Result};
+use crate::id::LayerId;
+use crate::layer::Layer;
+use crate::object::{Object, ObjectLayer};
 use crate::place::Orientation;
 
 type Properties = BTreeMap<String, String>;

@@ -6,8 +6,8 @@ use budwood_octree::{MaterialId, Point, Shape, Solid};
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
 
-use super::json::Op;
 use super::kinds::{Command, Stroke};
+use super::op::Op;
 use super::values::{Id, Position};
 use crate::block::{Side, Stance};
 use crate::error::{Error, Result};

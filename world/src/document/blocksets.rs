@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::catalog::Swap;
 use crate::command::Command;
+use crate::command::Swap;
 use crate::palette::{Blockset, Palette};
 
 /// A set that has kept its atlas and groups goes block by block, so that no step holds those twice.

@@ -8,19 +8,18 @@ use glam::I64Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::blocksets::swaps_between;
-use super::layer::LayerList;
-use super::object::Objects;
+use super::layers::LayerList;
+use super::objects::Objects;
+use crate::command::Swap;
 use crate::command::{Command, from_lines, to_lines};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::instance::{Instance, InstanceId};
+use crate::id::InstanceId;
+use crate::instance::Instance;
 use crate::name::{changed_keys, free_name, require_name};
 use crate::palette::{Palette, Range, run};
 use crate::random::mix;
 use crate::site::{OCTAHEDRON_KEY, Sites, octahedron_roles};
-
-/// A command that holds before a step, and one that holds after it.
-pub(crate) type Swap = [Command; 2];
 
 /// It is cheap to clone. Like materials, entities are only ever added.
 #[derive(Clone, Debug)]

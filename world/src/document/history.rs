@@ -16,10 +16,10 @@ use budwood_octree::{Contents, MaterialId, Record, Snapshot, Store, Voxel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::catalog::Swap;
-use super::layer::LayerId;
+use crate::command::Swap;
 use crate::command::{Command, from_lines, to_lines};
 use crate::error::{Error, Result};
+use crate::id::LayerId;
 
 const PAGE: usize = 256;
 const DEFAULT_LIMIT: usize = 10_000;
@@ -50,7 +50,7 @@ pub struct Step {
     /// What the step was.
     pub label: String,
     /// Whether it has been undone, and can be redone.
-    pub undone: bool,
+    pub is_undone: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -206,7 +206,7 @@ impl History {
         } else {
             (self.head.undone - 1, step.revision)
         };
-        Ok(Some((Step { revision: step.revision, label: step.label, undone: undo }, result)))
+        Ok(Some((Step { revision: step.revision, label: step.label, is_undone: undo }, result)))
     }
 
     /// Every step, oldest first.
@@ -214,7 +214,7 @@ impl History {
         let records = self.records(store)?;
         let describe = |(index, record)| {
             let (step, _) = read_step(store, &record)?;
-            Ok(Step { revision: step.revision, label: step.label, undone: index >= self.done() })
+            Ok(Step { revision: step.revision, label: step.label, is_undone: index >= self.done() })
         };
         records.into_iter().enumerate().map(describe).collect()
     }

@@ -4,14 +4,12 @@
 mod blocksets;
 mod catalog;
 mod history;
-mod layer;
-mod object;
+mod layers;
+mod objects;
 mod sections;
 
-pub(crate) use catalog::{Catalog, Swap};
+pub(crate) use catalog::Catalog;
 pub use history::Step;
 pub(crate) use history::{Change, Effects, History};
-pub(crate) use layer::LayerList;
-pub use layer::{Layer, LayerId};
-pub use object::{Object, ObjectLayer};
+pub(crate) use layers::LayerList;
 pub(crate) use sections::{Document, HISTORY_SECTION, Trees, UNITS_SECTION};

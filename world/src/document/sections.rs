@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use budwood_octree::{Contents, Record, Snapshot, Store, Voxel};
 
 use super::catalog::Catalog;
-use super::layer::LayerId;
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
+use crate::id::LayerId;
 use crate::palette::{Palette, decode_materials, encode_materials};
 
 const VOXELS_SECTION: u32 = 1;

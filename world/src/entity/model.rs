@@ -149,6 +149,7 @@ impl Model {
     }
 
     /// Names its voxels, for caches. Within one process, models with equal keys have equal trees.
+    #[doc(hidden)]
     pub fn key(&self) -> u64 {
         self.key
     }

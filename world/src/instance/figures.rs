@@ -6,24 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use budwood_octree::MaterialId;
 
-use super::InstanceId;
+use super::figure::Figure;
+use super::hierarchy::Hierarchy;
 use crate::entity::Model;
 use crate::error::Result;
+use crate::id::InstanceId;
 use crate::palette::run;
 use crate::place::Transform;
-use crate::render::casting::Hierarchy;
-
-/// An instance in its present pose.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Figure {
-    /// Its voxels.
-    pub model: Model,
-    /// Where and how it stands.
-    pub transform: Transform,
-    /// The material of its role 1. The others follow.
-    pub base: MaterialId,
-}
 
 /// The figures of a scene, by id. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -69,10 +58,10 @@ impl Figures {
         self.revision
     }
 
-    /// What casters find them by. It is not part of the stable interface.
+    /// What casters find them by.
     #[doc(hidden)]
     pub fn hierarchy(&self) -> &Hierarchy {
-        self.hierarchy.get_or_init(|| Hierarchy::new(self))
+        self.hierarchy.get_or_init(|| Hierarchy::new(&self.by_id))
     }
 
     fn changed(&mut self) -> &mut BTreeMap<InstanceId, Figure> {

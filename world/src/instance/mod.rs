@@ -1,38 +1,15 @@
 //! Models that are drawn by reference, and never written to the tree.
 
+mod figure;
 mod figures;
-
-use std::fmt;
+mod hierarchy;
 
 use budwood_octree::MaterialId;
 
-pub use self::figures::{Figure, Figures};
+pub use self::figure::Figure;
+pub use self::figures::Figures;
+pub use self::hierarchy::{Content, Group, Hierarchy, Placed, Shared};
 use crate::place::Transform;
-
-/// Names an instance for as long as its world lasts. It is below 2^53, so that JSON holds it exactly.
-///
-/// The figures of anchors have the ids from there on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct InstanceId(pub u64);
-
-impl InstanceId {
-    pub(crate) const LIMIT: u64 = 1 << 53;
-
-    /// The id of the site, if this names the figure of its anchor.
-    pub fn site(self) -> Option<u64> {
-        self.0.checked_sub(Self::LIMIT)
-    }
-
-    pub(crate) fn of_site(id: u64) -> Self {
-        Self(Self::LIMIT + id)
-    }
-}
-
-impl fmt::Display for InstanceId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 /// One of a world's entities, standing somewhere.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,12 +8,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use super::form::{FORMAT, LISTS, VERSION, invalid};
 use super::tree::{ChunkForm, CubeForm, MOST_PIECES, MOST_VOXELS, write_runs};
-use super::{FORMAT, LISTS, VERSION, invalid};
 use crate::command::Command;
-use crate::document::{Catalog, Layer, LayerId, Trees};
+use crate::document::{Catalog, Trees};
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
+use crate::id::LayerId;
+use crate::layer::Layer;
 use crate::palette::Palette;
 
 const LARGEST_CHUNK: i64 = 128;

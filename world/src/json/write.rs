@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::form::{FORMAT, LISTS, VERSION, invalid};
 use super::tree::{CHUNK_SIZE, MOST_PIECES, Pieces};
-use super::{FORMAT, LISTS, VERSION, invalid};
 use crate::command::{Command, material_line};
 use crate::document::{Catalog, Document};
 use crate::error::Result;

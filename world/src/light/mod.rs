@@ -63,6 +63,7 @@ impl BlockLight {
     }
 
     /// The range that the ray casters use: 192 cells or more each way. It moves in whole chunks.
+    #[doc(hidden)]
     pub fn range_around(eye: impl Into<I64Vec3>) -> Region {
         let chunk = eye.into() & -CHUNK_SIDE;
         let reach = I64Vec3::splat(3 * CHUNK_SIDE);

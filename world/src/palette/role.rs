@@ -2,6 +2,7 @@
 
 use budwood_octree::MaterialId;
 
+use super::color::Color;
 use super::material::Material;
 
 /// A value in a model or a generated chunk: the place, counted from 1, of a [`RoleDef`] in its
@@ -36,6 +37,11 @@ impl RoleDef {
     /// A role with this id, name and look.
     pub fn new(id: impl Into<String>, name: impl Into<String>, material: Material) -> Self {
         Self { id: id.into(), name: name.into(), material }
+    }
+
+    /// A matt role of an sRGB colour, whose id is its name too.
+    pub fn plain(id: &str, srgb: [u8; 3]) -> Self {
+        Self::new(id, id, Material::new(Color::from_srgb(srgb)))
     }
 
     /// The role for a material that has no name.

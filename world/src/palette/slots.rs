@@ -11,7 +11,7 @@ use super::color::Color;
 use super::linked::Linked;
 use super::look::Look;
 use super::material::{Hint, Material};
-use super::ranges::Range;
+use super::range::Range;
 use crate::error::{Error, Result};
 
 /// Materials 1 to 15 of every world. Their definitions are saved with it, like any other's.

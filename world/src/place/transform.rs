@@ -20,7 +20,7 @@ pub struct Transform {
     /// The turn, which need not be normalised.
     pub rotation: DQuat,
     /// Whether x is mirrored first.
-    pub mirror: bool,
+    pub is_mirrored: bool,
     /// The width of one of the model's cells in voxels, from 1/1024 to 1024.
     pub scale: f64,
 }
@@ -31,7 +31,12 @@ impl Transform {
 
     /// Upright and at full size, with its foot at `position`.
     pub fn at(position: impl Into<Point>) -> Self {
-        Self { position: position.into(), rotation: DQuat::IDENTITY, mirror: false, scale: 1.0 }
+        Self {
+            position: position.into(),
+            rotation: DQuat::IDENTITY,
+            is_mirrored: false,
+            scale: 1.0,
+        }
     }
 
     /// The transform that draws exactly the voxels that a stamp at `at` would write.
@@ -39,8 +44,8 @@ impl Transform {
         const HALF: f64 = FRAC_1_SQRT_2;
         let turns = [(0.0, 1.0), (-HALF, HALF), (1.0, 0.0), (HALF, HALF)];
         let (y, w) = turns[usize::from(orientation.get() & 3)];
-        let (rotation, mirror) = (DQuat::from_xyzw(0.0, y, 0.0, w), orientation.is_mirrored());
-        Self { rotation, mirror, ..Self::at(Point::new(at, Self::FOOT)) }
+        let (rotation, is_mirrored) = (DQuat::from_xyzw(0.0, y, 0.0, w), orientation.is_mirrored());
+        Self { rotation, is_mirrored, ..Self::at(Point::new(at, Self::FOOT)) }
     }
 
     /// Takes a step in the model's cells to a step in the world. Quarter turns are exact.
@@ -48,7 +53,7 @@ impl Transform {
         let turn = DMat3::from_quat(self.rotation.normalize()).to_cols_array();
         let snapped =
             |entry: f64| if (entry - entry.round()).abs() < 1e-12 { entry.round() } else { entry };
-        let flip = DVec3::ONE.with_x(if self.mirror { -1.0 } else { 1.0 });
+        let flip = DVec3::ONE.with_x(if self.is_mirrored { -1.0 } else { 1.0 });
         DMat3::from_cols_array(&turn.map(snapped)) * DMat3::from_diagonal(flip * self.scale)
     }
 

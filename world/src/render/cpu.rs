@@ -1,6 +1,6 @@
 //! The plain renderer: sun, shadow, sky and haze, with no driver needed.
 
-use budwood_octree::casting::REACH;
+use budwood_octree::internal::REACH;
 use budwood_octree::{Hit, Point, Ray, Reader, Region};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;

@@ -3,8 +3,11 @@
 use glam::{DVec3, UVec2};
 
 use super::camera::bearing;
-use super::sky::{Interior, sun_at};
+use super::interior::Interior;
 use crate::error::{Error, Result};
+
+/// How far north of the equator the sun's path is seen from, in degrees.
+const LATITUDE: f64 = 35.0;
 
 /// How much detail is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +46,7 @@ pub enum Quality {
 
 impl Quality {
     /// Every level, from the cheapest.
-    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+    pub const ALL: &[Self] = &[Self::Low, Self::Medium, Self::High];
 }
 
 /// What the Vulkan renderer shows of the tree in place of light.
@@ -66,7 +69,7 @@ pub enum DebugView {
 
 impl DebugView {
     /// Every view, starting with none.
-    pub const ALL: [Self; 5] = [Self::Off, Self::Kind, Self::Level, Self::Steps, Self::Roots];
+    pub const ALL: &[Self] = &[Self::Off, Self::Kind, Self::Level, Self::Steps, Self::Roots];
 }
 
 /// The size, detail and light of a picture.
@@ -140,6 +143,7 @@ impl Options {
     /// Triangles give way to cubes where a voxel is smaller than a pixel, to save fitting them. A
     /// small picture needs few, so it gets the detail of 1280 x 720 pixels, up to four times its own,
     /// unless its quality is low.
+    #[doc(hidden)]
     pub fn smooth_fineness(&self) -> f64 {
         let pixels = |options: &Self| options.size.as_dvec2().element_product();
         let most = if self.quality == Quality::Low { 1.0 } else { 4.0 };
@@ -147,6 +151,7 @@ impl Options {
     }
 
     /// Checks that every setting makes sense. Renderers call this first.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<()> {
         let Self { size, sun, exposure, haze, samples, time, .. } = *self;
         let distance = self.view_distance.unwrap_or(f64::INFINITY);
@@ -174,4 +179,11 @@ impl Options {
         };
         Err(Error::InvalidView(problem))
     }
+}
+
+/// The direction of the sun at an equinox. It rises towards +X, and at noon leans towards +Z.
+fn sun_at(hours: f64) -> DVec3 {
+    let (sine, cosine) = ((hours - 6.0) * 15.0).to_radians().sin_cos();
+    let (lean, height) = LATITUDE.to_radians().sin_cos();
+    DVec3::new(cosine, sine * height, sine * lean)
 }

@@ -4,9 +4,8 @@ use budwood_octree::{Hit, Point, Ray, Region};
 use glam::{DVec3, I64Vec3};
 
 use super::shapes::{FIRST_MATERIAL, Goal, cast};
-use crate::document::LayerId;
 use crate::error::Result;
-use crate::instance::InstanceId;
+use crate::id::{InstanceId, LayerId};
 use crate::scene::Scene;
 
 /// Where a ray met a scene's voxels, or one of its figures.

@@ -1,6 +1,6 @@
 //! Rays among shaped blocks, which the octree takes for open voxels.
 
-use budwood_octree::casting::{Passage, cast_meeting};
+use budwood_octree::internal::{Passage, cast_meeting};
 use budwood_octree::{Hit, MaterialId, Point, Ray, Reader};
 use glam::{DVec3, Vec4};
 

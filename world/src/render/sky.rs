@@ -2,37 +2,9 @@
 
 use glam::{DVec3, Vec3, vec3};
 
+use super::interior::Interior;
 use super::options::Options;
 use crate::palette::Color;
-
-/// How far north of the equator the sun's path is seen from, in degrees.
-const LATITUDE: f64 = 35.0;
-
-/// An endless interior. There is no sky: glowing haze is the background and the ambient light.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Interior {
-    /// The colour of the haze straight above.
-    pub above: Color,
-    /// Its colour on the level.
-    pub level: Color,
-    /// Its colour straight below.
-    pub below: Color,
-    /// A soft light from the direction of [`Options::sun`], which only what is near can hide.
-    pub light: Color,
-}
-
-impl Default for Interior {
-    /// Pale and cold above, and dark below.
-    fn default() -> Self {
-        Self {
-            above: Color::from_linear([0.50, 0.62, 0.72]),
-            level: Color::from_linear([0.085, 0.135, 0.19]),
-            below: Color::from_linear([0.008, 0.018, 0.04]),
-            light: Color::from_linear([0.62, 0.66, 0.68]),
-        }
-    }
-}
 
 /// The light of a picture, in linear colour. On a clear day it adds up to about 1 on a level
 /// surface, so that sunlit voxels show the colours of their palette.
@@ -222,13 +194,6 @@ impl Tones {
             stars: 0.0,
         }
     }
-}
-
-/// The direction of the sun at an equinox. It rises towards +X, and at noon leans towards +Z.
-pub(super) fn sun_at(hours: f64) -> DVec3 {
-    let (sine, cosine) = ((hours - 6.0) * 15.0).to_radians().sin_cos();
-    let (lean, height) = LATITUDE.to_radians().sin_cos();
-    DVec3::new(cosine, sine * height, sine * lean)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 //! They have no crossings. So that they do not look like stairs, they are lit by the slope of the
 //! ground around them, which four short rays find by falling on it.
 
-use budwood_octree::casting::LEAST_AGREEMENT;
+use budwood_octree::internal::LEAST_AGREEMENT;
 use budwood_octree::{Hit, Level, Point, Ray, Reader, Voxel};
 use glam::{DVec2, DVec3, IVec3};
 

@@ -14,7 +14,7 @@ const FILL: f64 = 0.94;
 /// Where to look from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub enum Pose {
+pub enum Vantage {
     /// A generated world's spawn point, or else a view that frames the content.
     #[default]
     Default,
@@ -39,7 +39,7 @@ pub enum Pose {
 #[non_exhaustive]
 pub struct View {
     /// Where to look from.
-    pub pose: Pose,
+    pub vantage: Vantage,
     /// The vertical field of view: 60 by default.
     pub fov_degrees: f64,
     /// Whether rays are parallel. The picture then spans what the perspective would at its target.
@@ -48,7 +48,7 @@ pub struct View {
 
 impl Default for View {
     fn default() -> Self {
-        Self { pose: Pose::Default, fov_degrees: 60.0, orthographic: false }
+        Self { vantage: Vantage::Default, fov_degrees: 60.0, orthographic: false }
     }
 }
 
@@ -59,13 +59,13 @@ impl View {
         size: UVec2,
         content: impl FnOnce() -> Result<Region>,
     ) -> Result<Camera> {
-        let (yaw, pitch) = match self.pose {
-            Pose::LookAt { eye, target } => {
+        let (yaw, pitch) = match self.vantage {
+            Vantage::LookAt { eye, target } => {
                 let height = 2.0 * half_height_of(self.fov_degrees)? * (target - eye).length();
                 return Camera::look_at(eye, target)?.with_projection(self.projection(height));
             }
-            Pose::Orbit { yaw, pitch } => (yaw, pitch),
-            Pose::Default => DEFAULT_ORBIT,
+            Vantage::Orbit { yaw, pitch } => (yaw, pitch),
+            Vantage::Default => DEFAULT_ORBIT,
         };
         if !(yaw.is_finite() && pitch.abs() <= 90.0) {
             return Err(Error::InvalidView(format!(

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use budwood_octree::{CHUNK_SIDE, Pattern, Point};
+use budwood_octree::internal::Pattern;
+use budwood_octree::{CHUNK_SIDE, Point};
 use glam::{IVec3, UVec3};
 
 use super::cell::between;

@@ -17,7 +17,7 @@ pub use self::cell::Cell;
 pub(crate) use self::json::SiteLine;
 pub use self::registry::Sites;
 use crate::error::{Error, Result};
-use crate::instance::InstanceId;
+use crate::id::InstanceId;
 
 /// A pocket in a world of [`Cell`]s, with an *anchor* at its middle for a landmark.
 #[derive(Clone, Debug, PartialEq, Eq)]

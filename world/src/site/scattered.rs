@@ -6,7 +6,7 @@ use glam::{I64Vec3, UVec3};
 use super::cell::between;
 use super::{Cell, Site, Sites};
 use crate::error::{Error, Result};
-use crate::instance::InstanceId;
+use crate::id::InstanceId;
 use crate::random::{Random, hash};
 
 /// One call may look at this many blocks.

@@ -197,6 +197,15 @@ impl Streamer {
         Ok(self.levels.iter().map(|chunks| chunks.pending.len() + chunks.freed.len()).sum())
     }
 
+    /// Steps until all that the latest focus wants is in, or has failed: for a loading screen, or a picture.
+    pub fn flush(&mut self, world: &mut World) -> Result<()> {
+        const PATIENCE: Duration = Duration::from_millis(100);
+        while self.step(world, PATIENCE)? > 0 {
+            self.wait(PATIENCE);
+        }
+        Ok(())
+    }
+
     /// Sleeps until a chunk is back, or for `timeout`: for a loop that has no frame to draw between steps.
     pub fn wait(&self, timeout: Duration) {
         self.pool.iter().for_each(|pool| pool.wait(timeout));

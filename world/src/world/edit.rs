@@ -8,8 +8,9 @@ use glam::I64Vec3;
 use super::World;
 use super::ledger::{Ledger, is_same};
 use crate::command::{Command, Origin};
-use crate::document::{Catalog, Document, LayerId, Trees};
+use crate::document::{Catalog, Document, Trees};
 use crate::error::{Error, Result};
+use crate::id::LayerId;
 use crate::palette::{Material, Palette};
 
 /// Changes that take effect together, as one undo step, when [`Edit::finish`] is called.

@@ -7,9 +7,9 @@ use glam::I64Vec3;
 
 use super::{Edit, Placing, World};
 use crate::command::Command;
-use crate::document::{Object, ObjectLayer};
 use crate::entity::{Entity, Model};
 use crate::error::{Error, Result};
+use crate::object::{Object, ObjectLayer};
 use crate::place::Orientation;
 
 impl World {

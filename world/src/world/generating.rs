@@ -6,10 +6,11 @@ use budwood_octree::{Level, MaterialId, Point, Region, Snapshot, Store};
 use glam::{I64Vec3, UVec2};
 
 use super::World;
-use crate::document::{Document, LayerId};
+use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::generate::{Generator, Maker, Provenance, Recipe, STREAM_RADIUS, Shard};
-use crate::render::{Camera, Lod, Options, Pose, View};
+use crate::id::LayerId;
+use crate::render::{Camera, Lod, Options, Vantage, View};
 
 /// How far a picture of a generated world sees, unless told: at full detail, and with coarse chunks.
 const VIEW_DISTANCE: f64 = 2048.0;
@@ -177,10 +178,10 @@ impl World {
     pub fn camera(&self, view: &View, size: impl Into<UVec2>) -> Result<Camera> {
         let spawn = || self.generator().map(Generator::spawn);
         let mut view = *view;
-        if view.pose == Pose::Default
+        if view.vantage == Vantage::Default
             && let Some((eye, target)) = spawn()
         {
-            view.pose = Pose::LookAt { eye, target };
+            view.vantage = Vantage::LookAt { eye, target };
         }
         view.camera(size.into(), || {
             let bounds = self.content_bounds()?;

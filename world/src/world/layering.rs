@@ -7,8 +7,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::stack::follow;
 use super::{Edit, World};
 use crate::command::Command;
-use crate::document::{Layer, LayerId};
 use crate::error::{Error, Result};
+use crate::id::LayerId;
+use crate::layer::Layer;
 
 impl World {
     /// The layers, from the bottom up.

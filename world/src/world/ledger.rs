@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Transaction, Voxel};
 use glam::I64Vec3;
 
+use super::anchors::Anchors;
 use super::layers::Layers;
-use super::siting::Anchors;
 use super::stack::{Stack, moved_change};
 use crate::command::{Command, Origin};
 use crate::document::{Catalog, Document, Effects, HISTORY_SECTION, History, Trees};

@@ -5,10 +5,12 @@ use glam::I64Vec3;
 
 use super::{Edit, World};
 use crate::command::Command;
-use crate::document::{Catalog, LayerId};
+use crate::document::Catalog;
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
-use crate::pack::{Pack, Unpacked, materials_of};
+use crate::id::LayerId;
+use crate::pack::Pack;
+use crate::packing::{Unpacked, materials_of};
 use crate::palette::Remapping;
 
 impl Edit<'_> {

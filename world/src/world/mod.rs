@@ -1,5 +1,6 @@
 //! The world: one document, its file, its generator and its history, behind one type.
 
+mod anchors;
 mod building;
 mod edit;
 mod exchange;

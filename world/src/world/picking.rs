@@ -4,8 +4,8 @@ use budwood_octree::{Ray, Voxel};
 use glam::I64Vec3;
 
 use super::World;
-use crate::document::LayerId;
 use crate::error::Result;
+use crate::id::LayerId;
 use crate::render::Pick;
 use crate::scene::Scene;
 

@@ -11,12 +11,14 @@ use super::{Edit, World};
 use crate::command::Command;
 use crate::entity::{Entity, Model, Stamp};
 use crate::error::{Error, Result};
-use crate::instance::{Figure, Instance, InstanceId};
+use crate::id::InstanceId;
+use crate::instance::{Figure, Instance};
 use crate::palette::{Material, RoleDef};
 use crate::place::{Orientation, Transform};
 
 /// How [`Edit::place`] puts an entity in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Placing {
     /// Its voxels are written, and are then like any others.
     Stamp,

@@ -7,7 +7,7 @@ use budwood_octree::Store;
 use super::World;
 use crate::document::{Document, HISTORY_SECTION};
 use crate::error::{Error, Result};
-use crate::generate::Generation;
+use crate::generate::{Generation, Generator};
 
 impl World {
     /// Opens a world file as its one writer. It takes no longer for a large world than for a small.
@@ -22,6 +22,23 @@ impl World {
     /// The world can be edited in memory, and saved only to another path.
     pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self> {
         Self::load(Store::open_read_only(path)?)
+    }
+
+    /// Opens the world at `path` and hands it `generator`, or creates it there if there is no such file.
+    ///
+    /// Fails if the file has another generator, or another seed.
+    pub fn open_or_create(
+        path: impl AsRef<Path>,
+        generator: impl Generator + 'static,
+    ) -> Result<Self> {
+        // If it cannot be told whether there is a file, opening it says why.
+        if path.as_ref().try_exists().unwrap_or(true) {
+            let mut world = Self::open(path)?;
+            world.attach_generator(generator).map(|()| world)
+        } else {
+            let mut world = Self::generated(generator)?;
+            world.save_as(path).map(|()| world)
+        }
     }
 
     /// Saves what has changed, history included. Once it returns, that survives a loss of power.

@@ -1,11 +1,12 @@
 //! Edits with solids: blocks, smooth ground and paint.
 
-use budwood_octree::{Field, MaterialId, Overlap, Region, Shape};
+use budwood_octree::internal::Overlap;
+use budwood_octree::{Field, MaterialId, Region, Shape};
 
 use super::edit::Edit;
 use crate::command::Command;
-use crate::document::LayerId;
 use crate::error::{Error, Result};
+use crate::id::LayerId;
 
 impl Edit<'_> {
     /// Sets the largest surface, in voxel faces, that a solid may have. The default is 2^28, and

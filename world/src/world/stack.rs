@@ -6,8 +6,9 @@
 use budwood_octree::{Blend, Conflict, Region, Snapshot, Store, Voxel};
 use glam::I64Vec3;
 
-use crate::document::{LayerId, LayerList, Trees};
+use crate::document::{LayerList, Trees};
 use crate::error::Result;
+use crate::id::LayerId;
 
 /// From the bottom up. It is empty until a world's layers are first edited.
 #[derive(Clone, Default)]

@@ -4,8 +4,9 @@ use budwood_octree::{Conflict, Store, Voxel};
 
 use super::World;
 use super::ledger::{Group, is_same};
+use crate::command::Swap;
 use crate::command::{Command, Origin};
-use crate::document::{Catalog, Change, Document, Step, Swap, Trees};
+use crate::document::{Catalog, Change, Document, Step, Trees};
 use crate::error::{Error, Result};
 
 /// A state of a world that [`World::roll_back`] can return to. It is cheap to take and to keep.

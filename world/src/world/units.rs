@@ -1,6 +1,6 @@
 //! The way back from voxels to the units of an imported file.
 
-use budwood_octree::{Contents, Record};
+use budwood_octree::{Contents, Point, Record};
 use glam::{DVec3, I64Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -42,9 +42,14 @@ impl SourceUnits {
         self.voxel_size
     }
 
-    /// The file's coordinates for the lowest corner of a voxel.
-    pub fn position_of(&self, voxel: impl Into<I64Vec3>) -> DVec3 {
-        self.origin + voxel.into().saturating_sub(self.at).as_dvec3() * self.voxel_size
+    /// The file's coordinates for a point of the world.
+    pub fn position_of(&self, point: impl Into<Point>) -> DVec3 {
+        self.origin + (point.into() - Point::from(self.at)) * self.voxel_size
+    }
+
+    /// The point of the world at some coordinates of the file.
+    pub fn point_at(&self, position: impl Into<DVec3>) -> Point {
+        Point::new(self.at, (position.into() - self.origin) / self.voxel_size)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use budwood_octree::{Axis, MaterialId, Point, Ray, Region, Shape};
-use budwood_world::render::casting::Geometry;
+use budwood_world::internal::Geometry;
 use budwood_world::{
     Atlas, Block, BlockShape, Blockset, Body, Command, Gait, Hint, LayerId, MaterialGroup,
     Orientation, Origin, Redefinition, Side, Space, Stance, Stroke, Sweep, World,

@@ -1,6 +1,7 @@
 //! What only the `smooth` generator has.
 
-use budwood_octree::{Axis, Edge, Patch, Qef, Ray, Region, Voxel};
+use budwood_octree::internal::Patch;
+use budwood_octree::{Axis, Edge, Qef, Ray, Region, Voxel};
 use budwood_world::{Generator, Shard, Smooth};
 use glam::{DVec3, I64Vec3, IVec3};
 

@@ -3,16 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use budwood_octree::{Contents, FileProblem, Record, Region, Shape, Store, Voxel};
-use budwood_world::{
-    Error, Hint, Instance, Orientation, Pack, Shard, SourceUnits, Terrain, Transform, World,
-};
+use budwood_octree::{Contents, FileProblem, Record, Store, Voxel};
+use budwood_world::{Error, Terrain, World};
 use tempfile::TempDir;
 
-use crate::models::arm;
-use crate::{at, change, color, cube, digest, fill, id};
+use crate::{at, change, cube, digest, fill, id};
 
-fn saved(mut world: World) -> (TempDir, PathBuf, World) {
+pub(crate) fn saved(mut world: World) -> (TempDir, PathBuf, World) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("un monde créé.bud");
     world.save_as(&path).unwrap();
@@ -139,81 +136,6 @@ fn other_kinds_of_file_are_refused_by_name() {
     assert!(matches!(World::open(folder.path().join("bare.bud")), Err(Error::Malformed { .. })));
 }
 
-/// The world of `tests/frozen`: every kind of section, brick and hint, and a step that is undone.
-fn frozen_world() -> World {
-    let mut world = World::generated(Terrain::new(42)).unwrap();
-    world.bake(cube(-1000, -999), Shard::ALL).unwrap();
-    change(&mut world, |edit| {
-        edit.set_label("grotte éclairée");
-        let lamp = edit.add_material(
-            color(200).with_hint(Hint::Diffuse { roughness: 0.25, specular: 0.5 }).passable(),
-        )?;
-        edit.fill(&Shape::sphere([-990; 3], 5.0), id(0))?;
-        edit.write(cube(-992, -988), &std::array::from_fn::<u8, 64, _>(|index| index as u8 % 16))?;
-        edit.fill_smooth(&Shape::capsule([-1010; 3], [-1000, -1003, -1020], 3.3), id(0))?;
-        edit.set([(1 << 60) - 1, -1 << 60, 0], lamp)
-    });
-    change(&mut world, |edit| {
-        let layer = edit.add_layer("étage")?;
-        edit.select_layer(layer).and_then(|()| edit.set([1, 2, 3], id(6)))?;
-        edit.change_layer(layer, |layer| layer.offset.x = 67)?;
-        edit.save_template("nook", cube(-992, -990), None)?;
-        edit.set_object_layer("logic", budwood_world::ObjectLayer::default())?;
-        edit.set_object("logic", "start", budwood_world::Object::new("spawn", [1, 2, 3]))
-    });
-    change(&mut world, |edit| {
-        let base = edit.allocate_for(&arm())?;
-        edit.add_entity(arm()).and_then(|()| edit.restyle(base, color(70)))?;
-        let transform = Transform::of_stamp([1 << 59, 0, -7], Orientation::ALL[5]);
-        edit.add_instance(Instance::new("arm", transform, base)).map(drop)
-    });
-    let units = SourceUnits::new([-992, 0, 1 << 59], [0.1, -2.0, 3e6], [30.0, 0.25, 30.0]);
-    world.set_source_units(units.unwrap()).unwrap();
-    fill(&mut world, cube(-3, 1 << 20), 9);
-    world.undo().unwrap();
-    world
-}
-
-/// Set `BUDWOOD_FREEZE=1` to write the files anew, which is allowed only for an unreleased version.
-#[test]
-fn the_frozen_files_of_version_1_open_whole() {
-    let [file, pack] = ["bud", "budpack"].map(|kind| {
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/version-1").with_extension(kind)
-    });
-    let mut expected = frozen_world();
-    if std::env::var_os("BUDWOOD_FREEZE").is_some() {
-        let (_folder, path, mut world) = saved(frozen_world());
-        fs::copy(path, &file).unwrap();
-        fs::write(&pack, world.pack(Region::ALL).unwrap().as_bytes()).unwrap();
-    }
-    let mut world = World::open_read_only(file).unwrap();
-    world.check().unwrap();
-    assert_eq!(
-        (world.format_version(), digest(&world).to_string().as_str()),
-        (1, "cb468844f06af2190099371e206f3f8529b78b29f89d70267fd6b967443132fc")
-    );
-    assert_eq!(
-        (world.recipe(), world.history().unwrap()),
-        (expected.recipe(), expected.history().unwrap())
-    );
-    assert!(world.palette().iter().eq(expected.palette().iter()));
-    assert_eq!(world.source_units().unwrap().unwrap(), expected.source_units().unwrap().unwrap());
-    let unpacked = World::from_pack(&Pack::from_bytes(fs::read(pack).unwrap()).unwrap()).unwrap();
-    assert_eq!([digest(&unpacked), digest(&world)], [digest(&expected); 2]);
-    for read in [&unpacked, &world] {
-        assert!(
-            read.entities().eq(expected.entities()) && read.instances().eq(expected.instances())
-        );
-        assert_eq!(read.layers(), expected.layers());
-        assert!(read.templates().eq(expected.templates()));
-        assert!(read.objects("logic").eq(expected.objects("logic")));
-    }
-    world.redo().and_then(|_| expected.redo()).unwrap();
-    assert_eq!(digest(&world), digest(&expected));
-    world.undo().and_then(|_| world.undo()).unwrap();
-    assert_eq!((world.instances().len(), expected.instances().len()), (0, 1));
-}
-
 #[test]
 fn a_save_to_a_file_that_was_deleted_or_replaced_is_refused() {
     let (folder, path, mut world) = saved(World::new());
@@ -245,4 +167,16 @@ fn a_check_finds_voxels_that_do_not_fit_the_palette() {
         store.commit().unwrap();
         assert!(World::open_read_only(&path).unwrap().check().is_err(), "{voxel:?}");
     }
+}
+
+#[test]
+fn a_world_is_created_once_and_then_opened_with_the_same_generator_only() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("isle.bud");
+    let mut world = World::open_or_create(&path, Terrain::new(1)).unwrap();
+    fill(&mut world, cube(0, 1), 8);
+    world.close().unwrap();
+    let other = World::open_or_create(&path, Terrain::new(2));
+    assert!(matches!(other, Err(Error::OtherGenerator { .. })));
+    assert_eq!(at(&mut World::open_or_create(&path, Terrain::new(1)).unwrap(), [0; 3]), 8);
 }

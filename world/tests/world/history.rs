@@ -12,7 +12,7 @@ fn labels(world: &mut World) -> Vec<(u64, String, bool)> {
         .history()
         .unwrap()
         .into_iter()
-        .map(|step| (step.revision, step.label, step.undone))
+        .map(|step| (step.revision, step.label, step.is_undone))
         .collect()
 }
 

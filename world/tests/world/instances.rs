@@ -15,7 +15,7 @@ use crate::{change, color, cube, digest, id};
 fn with_arm() -> (World, InstanceId) {
     let (mut world, mut transform) =
         (World::new(), Transform::at(Point::new([1 << 59, -3, 0], [0.1, 0.2, 0.3])));
-    (transform.rotation, transform.mirror, transform.scale) =
+    (transform.rotation, transform.is_mirrored, transform.scale) =
         (DQuat::from_rotation_x(0.7), true, 0.25);
     let mut edit = world.edit().unwrap();
     let base = edit.allocate_for(&arm()).unwrap();

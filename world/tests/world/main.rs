@@ -8,6 +8,7 @@ mod collision;
 mod commands;
 mod exchange;
 mod files;
+mod frozen;
 mod furnishing;
 mod generation;
 mod history;

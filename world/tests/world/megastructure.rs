@@ -73,7 +73,7 @@ fn each_biome_has_its_own_roles_and_lit_windows_and_its_cells_differ_near_and_fa
     let megastructure = Megastructure::new(2);
     let (mut world, roles) = (World::generated(megastructure).unwrap(), megastructure.roles());
     let mut seen = HashSet::new();
-    for (biome, start) in Biome::ALL.into_iter().flat_map(|biome| [(biome, 0), (biome, FAR)]) {
+    for (biome, start) in Biome::ALL.iter().copied().flat_map(|biome| [(biome, 0), (biome, FAR)]) {
         let cell = find(start, |cell| {
             megastructure.district(cell) == District::Tower
                 && places(cube(-1, 2)).all(|step| megastructure.biome(cell + step * 7) == biome)
@@ -201,8 +201,12 @@ fn sites_empty_their_pockets_soften_the_boundary_and_change_no_other_voxel() {
     with_sites(megastructure.with_threshold(0.0)).save_as(folder.path().join("w.bud")).unwrap();
     let mut narrow = World::open_read_only(folder.path().join("w.bud")).unwrap();
     assert!(solid(&mut narrow, [4, 0, 4]) == 0 && solid(&mut narrow, [5, 0, 4]) > full / 2);
-    assert!(Megastructure::of(&narrow).unwrap().is_built([5, 0, 4], narrow.sites()));
-    assert!(Megastructure::of(&World::new()).is_none());
+    assert!(
+        Megastructure::from_recipe(&narrow.recipe().unwrap())
+            .unwrap()
+            .is_built([5, 0, 4], narrow.sites())
+    );
+    assert!(Megastructure::from_recipe(&budwood_world::Terrain::new(1).recipe()).is_none());
 }
 
 #[test]
@@ -254,7 +258,7 @@ fn from_afar_it_has_about_the_same_voxels_and_reaches_the_end_of_the_range() {
 fn version_1_is_frozen() {
     let megastructure = Megastructure::new(0);
     assert_eq!(megastructure.recipe().version, 1);
-    let digests = Biome::ALL.into_iter().zip([0, FAR, -FAR, 0, FAR]).map(|(biome, start)| {
+    let digests = Biome::ALL.iter().copied().zip([0, FAR, -FAR, 0, FAR]).map(|(biome, start)| {
         let mut world = with_sites(megastructure);
         let district = |cell| megastructure.district(cell);
         for wanted in

@@ -3,7 +3,7 @@
 use budwood_octree::{Point, Region};
 use budwood_world::World;
 use budwood_world::render::{
-    Background, Camera, Lod, Options, Picture, Pose, Projection, View, draw,
+    Background, Camera, Lod, Options, Picture, Projection, Vantage, View, draw,
 };
 use glam::{DVec3, I64Vec3};
 
@@ -105,12 +105,12 @@ fn the_default_view_and_any_orbit_frame_content_of_any_size() {
     ] {
         let mut world = World::new();
         fill(&mut world, region, 1);
-        for (pose, orthographic, lod) in [
-            (Pose::Default, false, Lod::Auto),
-            (Pose::Orbit { yaw: 200.0, pitch: -90.0 }, true, Lod::Off),
+        for (vantage, orthographic, lod) in [
+            (Vantage::Default, false, Lod::Auto),
+            (Vantage::Orbit { yaw: 200.0, pitch: -90.0 }, true, Lod::Off),
         ] {
             let (mut view, mut options) = (View::default(), options(61, 41));
-            (view.pose, view.orthographic, options.lod) = (pose, orthographic, lod);
+            (view.vantage, view.orthographic, options.lod) = (vantage, orthographic, lod);
             let picture = picture(&world, &world.camera(&view, options.size).unwrap(), &options);
             let hits = || {
                 picture
@@ -125,10 +125,13 @@ fn the_default_view_and_any_orbit_frame_content_of_any_size() {
                 Point::from(region.min()) + region.size().as_dvec3() / 2.0 - camera.eye();
             assert!(
                 to_middle.angle_between(camera.forward()) < 1e-6,
-                "{region:?} from {pose:?} is not centred"
+                "{region:?} from {vantage:?} is not centred"
             );
             let margin = hits().map(|(x, y)| x.min(60 - x).min(y).min(40 - y)).min().unwrap();
-            assert!((1..8).contains(&margin), "{region:?} from {pose:?} has a margin of {margin}");
+            assert!(
+                (1..8).contains(&margin),
+                "{region:?} from {vantage:?} has a margin of {margin}"
+            );
         }
     }
 }
@@ -185,7 +188,7 @@ fn an_orbit_of_a_generated_world_sees_its_edits_from_the_open_whatever_their_siz
         let mut world = World::generated(budwood_world::Terrain::new(7)).unwrap();
         fill(&mut world, region, 1);
         let (mut view, mut options) = (View::default(), options(3, 3));
-        (view.pose, options.lod) = (Pose::Orbit { yaw: 45.0, pitch: 60.0 }, Lod::Off);
+        (view.vantage, options.lod) = (Vantage::Orbit { yaw: 45.0, pitch: 60.0 }, Lod::Off);
         let camera = world.camera(&view, options.size).unwrap();
         world.generate_view(&camera, &mut options).unwrap();
         let depth = picture(&world, &camera, &options).depth()[4];

@@ -323,3 +323,14 @@ fn exploring_writes_nothing_and_an_edit_outlasts_it_and_shows_from_afar() {
         assert!(std::fs::read(&path).unwrap() == bytes);
     }
 }
+
+#[test]
+fn a_flush_leaves_nothing_to_do_though_chunks_fail() {
+    for threads in [0, 2] {
+        let (mut world, mut streamer, _) = start(threads, 4, 0.0);
+        streamer.on_error(|_| ());
+        streamer.focus([640, 0, 0], 200.0, None);
+        streamer.flush(&mut world).unwrap();
+        assert_eq!((streamer.pending(), streamer.pending_within([640, 0, 0], 200.0)), (0, 2));
+    }
+}

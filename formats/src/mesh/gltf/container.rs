@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 
 const MAGIC: &[u8; 4] = b"glTF";
 const VERSION: u32 = 2;
@@ -21,13 +21,13 @@ pub(super) fn split(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
             let present = file.len().saturating_sub(offset);
             let problem =
                 format!("the file is truncated: {length} bytes are due, and {present} follow");
-            Cause::malformed(offset, problem)
+            Problem::malformed(offset, problem)
         })
     };
-    let word = |offset| Ok::<_, Cause>(u32::from_le_bytes(span(offset, 4)?.as_chunks().0[0]));
+    let word = |offset| Ok::<_, Problem>(u32::from_le_bytes(span(offset, 4)?.as_chunks().0[0]));
     let version = word(4)?;
     if version != VERSION {
-        return Err(Cause::malformed(4, format!("the version is {version}, and only 2 is read")));
+        return Err(Problem::malformed(4, format!("the version is {version}, and only 2 is read")));
     }
 
     let end = span(0, word(8)?)?.len();
@@ -38,7 +38,7 @@ pub(super) fn split(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         binary = binary.or((kind == BINARY).then_some(content));
         offset += CHUNK_HEADER + content.len();
     }
-    Ok((document.ok_or_else(|| Cause::malformed(HEADER, "there is no JSON chunk"))?, binary))
+    Ok((document.ok_or_else(|| Problem::malformed(HEADER, "there is no JSON chunk"))?, binary))
 }
 
 /// Writes all of a GLB but the content of its binary chunk, which is `binary` bytes of whole words.

@@ -11,7 +11,7 @@ use gltf_json::buffer::{Buffer, View};
 use gltf_json::{Index, Root};
 
 use super::{get, known};
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::folder::Folder;
 use crate::mesh::model::MAX_VERTICES;
 use crate::scalar::{ByteOrder, Scalar};
@@ -51,7 +51,12 @@ impl<'a> Data<'a> {
     ) -> Result<Vec<[f64; N]>> {
         let accessor = get(self.root, index, "accessor")?;
         self.read_accessor(accessor, folder)
-            .map_err(|cause| Cause::Invalid(format!("accessor {index}: {cause}")))
+            .map_err(|cause| Problem::Invalid(format!("accessor {index}: {cause}")))
+    }
+
+    /// Whether an accessor has no data, which the format allows, and defines as zeros.
+    pub(super) fn is_blank(&self, index: Index<Accessor>) -> bool {
+        self.root.get(index).is_some_and(|it| it.buffer_view.is_none() && it.sparse.is_none())
     }
 
     /// The bytes of a buffer view.
@@ -60,7 +65,7 @@ impl<'a> Data<'a> {
         let buffer = self.buffer(view.buffer, folder)?;
         let (offset, length) = (view.byte_offset.unwrap_or_default().0, view.byte_length.0);
         slice(buffer, offset, length.into()).ok_or_else(|| {
-            Cause::Invalid(format!(
+            Problem::Invalid(format!(
                 "buffer view {index} claims {length} bytes from offset {offset}, \
                  but buffer {} is truncated at {}",
                 view.buffer,
@@ -76,13 +81,13 @@ impl<'a> Data<'a> {
         }
         let bytes = match (&buffer.uri, self.binary) {
             (Some(uri), _) => Cow::Owned(load(uri, |name| folder.read(name)).map_err(|cause| {
-                Cause::Invalid(format!("buffer {index}, {}: {cause}", quote(uri.as_bytes())))
+                Problem::Invalid(format!("buffer {index}, {}: {cause}", quote(uri.as_bytes())))
             })?),
             (None, Some(binary)) => Cow::Borrowed(binary),
             (None, None) => {
                 let problem =
                     format!("buffer {index} is missing: it has no URI and no binary chunk");
-                return Err(Cause::Invalid(problem));
+                return Err(Problem::Invalid(problem));
             }
         };
         Ok(slot.get_or_init(|| bytes))
@@ -96,7 +101,7 @@ impl<'a> Data<'a> {
         let (scalar, full) = scalar(known(accessor.component_type, "its component type")?.0);
         let components = known(accessor.type_, "its type")?.multiplicity();
         if components < N {
-            return Err(Cause::Invalid(format!("it has {components} components, and needs {N}")));
+            return Err(Problem::Invalid(format!("it has {components} components, and needs {N}")));
         }
         let layout = Layout { scalar, components, full: full.filter(|_| accessor.normalized) };
         let (offset, count) = (accessor.byte_offset.unwrap_or_default().0, accessor.count.0);
@@ -113,7 +118,7 @@ impl<'a> Data<'a> {
                 )?;
                 vec![[0.0; N]; count as usize]
             }
-            (None, None) => return Err(Cause::Invalid("it has no buffer view".into())),
+            (None, None) => return Err(Problem::Invalid("it has no buffer view".into())),
         };
         if let Some(sparse) = &accessor.sparse {
             self.substitute(sparse, layout, &mut elements, folder)?;
@@ -137,7 +142,7 @@ impl<'a> Data<'a> {
         let length = elements.len();
         for ([place], value) in places.into_iter().zip(values) {
             *elements.get_mut(place as usize).ok_or_else(|| {
-                Cause::Invalid(format!("a sparse index is {place}, and it has {length} elements"))
+                Problem::Invalid(format!("a sparse index is {place}, and it has {length} elements"))
             })? = value;
         }
         Ok(())
@@ -157,7 +162,7 @@ impl<'a> Data<'a> {
         let needed =
             count.checked_sub(1).map_or(0, |last| u128::from(last) * stride as u128 + size as u128);
         let bytes = slice(bytes, offset, needed).ok_or_else(|| {
-            Cause::Invalid(format!(
+            Problem::Invalid(format!(
                 "it claims {count} elements, which need {needed} bytes from offset {offset}, \
                  but buffer view {view} has only {}",
                 bytes.len()
@@ -179,7 +184,7 @@ impl<'a> Data<'a> {
 pub(super) fn load(uri: &str, read: impl FnOnce(&str) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
     match uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
         Some((_, text)) => {
-            BASE64.decode(text).map_err(|error| Cause::Invalid(format!("bad Base64: {error}")))
+            BASE64.decode(text).map_err(|error| Problem::Invalid(format!("bad Base64: {error}")))
         }
         None => read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
     }

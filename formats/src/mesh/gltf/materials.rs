@@ -9,7 +9,7 @@ use gltf_json::{Index, Material, Root};
 
 use super::data::{Data, load};
 use super::get;
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::folder::Folder;
 use crate::mesh::model::Model;
 use crate::mesh::texture::{Texture, Wrap};
@@ -98,7 +98,7 @@ impl<'a> Materials<'a> {
             folder.image(&name, |folder| match (uri, source.and_then(|image| image.buffer_view)) {
                 (Some(uri), _) => load(uri, |name| folder.find(name)),
                 (None, Some(view)) => Ok(self.data.view(view, folder)?.to_vec()),
-                (None, None) => Err(Cause::Unsupported("it has no PNG or JPEG".into())),
+                (None, None) => Err(Problem::Unsupported("it has no PNG or JPEG".into())),
             });
         Ok(image.map(|image| Texture { image, wraps: wraps.unwrap_or_default() }))
     }

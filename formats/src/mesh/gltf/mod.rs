@@ -17,20 +17,20 @@ use gltf_json::{Index, Root};
 
 pub(super) use self::scene::read;
 pub(super) use self::write::{write_glb, write_gltf};
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 
 /// The item that an index names. `what` is its kind, for the message if there is none.
 fn get<'a, T>(root: &'a Root, index: Index<T>, what: &str) -> Result<&'a T>
 where
     Root: Get<T>,
 {
-    root.get(index).ok_or_else(|| Cause::Invalid(format!("{what} {index} is missing")))
+    root.get(index).ok_or_else(|| Problem::Invalid(format!("{what} {index} is missing")))
 }
 
 /// The value of a field that takes only certain values.
 fn known<T: Copy>(value: Checked<T>, what: &str) -> Result<T> {
     match value {
         Checked::Valid(value) => Ok(value),
-        Checked::Invalid => Err(Cause::Invalid(format!("{what} is not one that glTF defines"))),
+        Checked::Invalid => Err(Problem::Invalid(format!("{what} is not one that glTF defines"))),
     }
 }

@@ -8,7 +8,7 @@ use gltf_json::{Accessor, Index, Node, Root};
 use super::data::Data;
 use super::materials::Materials;
 use super::{container, get, known};
-use crate::error::{Cause, Result, check_limit};
+use crate::error::{Problem, Result, check_limit};
 use crate::folder::Folder;
 use crate::mesh::model::{Corner, MAX_TRIANGLES, Model, from_linear};
 use crate::text::without_mark;
@@ -17,18 +17,30 @@ use crate::text::without_mark;
 const COMPRESSIONS: [&str; 3] =
     ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 
+const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+/// Each primitive reads all of its list of vertices, however few of them it uses.
+const MAX_VERTICES_READ: u64 = 1 << 32;
+
 /// Reads a `.gltf` or a `.glb`, whichever the bytes are.
 pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> {
     let (document, binary) = container::split(bytes)?;
     let root = Root::from_slice(&without_mark(document)).map_err(|error| {
-        Cause::Invalid(format!("the document is truncated, or is not glTF 2.0: {error}"))
+        Problem::Invalid(format!("the document is truncated, or is not glTF 2.0: {error}"))
     })?;
     if let Some(name) =
         root.extensions_required.iter().find(|name| COMPRESSIONS.contains(&name.as_str()))
     {
-        return Err(Cause::Unsupported(format!(
+        return Err(Problem::Unsupported(format!(
             "the triangles are compressed with {name}: export the model without compression"
         )));
+    }
+
+    if root.extensions_required.iter().any(|name| name == INSTANCING) {
+        return Err(Problem::Unsupported(format!(
+            "its meshes are placed by {INSTANCING}: export the model with a node for each"
+        )));
+    } else if root.extensions_used.iter().any(|name| name == INSTANCING) {
+        log::warn!("{INSTANCING} is not read, so each node shows its mesh once");
     }
 
     let instances = instances(&root)?;
@@ -51,7 +63,9 @@ fn instances(root: &Root) -> Result<Vec<(&Primitive, DAffine3)>> {
     while let Some((index, parent)) = waiting.pop() {
         let node = get(root, index, "node")?;
         if std::mem::replace(&mut is_seen[index.value()], true) {
-            return Err(Cause::Invalid(format!("node {index} has two parents, or is in a cycle")));
+            return Err(Problem::Invalid(format!(
+                "node {index} has two parents, or is in a cycle"
+            )));
         }
         let transform = parent * local_transform(node);
         waiting.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
@@ -66,12 +80,16 @@ fn instances(root: &Root) -> Result<Vec<(&Primitive, DAffine3)>> {
     // Instances multiply what the file holds, so they are counted before any is made.
     let all =
         || meshes.iter().flat_map(|&(mesh, at)| mesh.primitives.iter().map(move |part| (part, at)));
-    let mut triangles = 0;
+    let count = |list: Option<Index<Accessor>>| {
+        list.and_then(|index| root.get(index)).map_or(0, |list| u128::from(list.count.0))
+    };
+    let (mut triangles, mut vertices) = (0, 0);
     for (primitive, _) in all() {
-        let corners = primitive.indices.or(attribute(primitive, Semantic::Positions));
-        let corners = corners.and_then(|index| root.get(index)).map_or(0, |list| list.count.0);
-        triangles += u128::from(corners / 3).max(1);
+        let positions = attribute(primitive, Semantic::Positions);
+        triangles += (count(primitive.indices.or(positions)) / 3).max(1);
+        vertices += count(positions);
         check_limit("triangles that the scene claims", triangles, MAX_TRIANGLES)?;
+        check_limit("vertices that its primitives claim", vertices, MAX_VERTICES_READ)?;
     }
     Ok(all().collect())
 }
@@ -141,7 +159,7 @@ impl Builder<'_> {
         let mut corner = |model: &mut Model, index: usize| {
             let count = positions.len();
             let slot: &mut Option<Corner> = added.get_mut(index).ok_or_else(|| {
-                Cause::Invalid(format!(
+                Problem::Invalid(format!(
                     "an index is {index}, but accessor {accessor} has {count} vertices"
                 ))
             })?;
@@ -151,7 +169,7 @@ impl Builder<'_> {
             let position = transform.transform_point3(positions[index].into());
             if !position.is_finite() {
                 let stored = DVec3::from(positions[index]);
-                return Err(Cause::Invalid(format!(
+                return Err(Problem::Invalid(format!(
                     "vertex {index} of accessor {accessor} is {stored}, \
                      which its node makes {position}: that is not finite"
                 )));
@@ -184,6 +202,7 @@ impl Builder<'_> {
         semantic: Option<Semantic>,
     ) -> Result<Vec<[f64; N]>> {
         let accessor = semantic.and_then(|semantic| attribute(primitive, semantic));
+        let accessor = accessor.filter(|&accessor| !self.data.is_blank(accessor));
         accessor.map_or(Ok(Vec::new()), |accessor| self.data.read(accessor, self.folder))
     }
 }

@@ -1,6 +1,6 @@
 //! What a PLY file says that it holds.
 
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::scalar::{ByteOrder, Scalar};
 use crate::text::{Line, Lines};
 
@@ -32,7 +32,7 @@ impl Header {
     pub(super) fn read(lines: &mut Lines) -> Result<Self> {
         let first = lines.find_map(|mut line| line.next());
         if !first.is_some_and(|word| word.eq_ignore_ascii_case(b"ply")) {
-            return Err(Cause::malformed(0, "not a PLY file: it does not start with \"ply\""));
+            return Err(Problem::malformed(0, "not a PLY file: it does not start with \"ply\""));
         }
         let mut header = Self { byte_order: None, elements: Vec::new(), texture: None };
         loop {

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec2};
 
 use super::header::{Element, Header};
 use super::rows::Rows;
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::folder::Folder;
 use crate::mesh::model::{Corner, Model, Rgb, from_srgb};
 use crate::mesh::texture::Texture;
@@ -123,7 +123,7 @@ fn from_bottom(u: f64, v: f64) -> Vec2 {
     Vec2::new(u as f32, 1.0 - v as f32)
 }
 
-fn missing(element: &Element, wanted: &str) -> Cause {
+fn missing(element: &Element, wanted: &str) -> Problem {
     let names: Vec<_> = element.properties.iter().map(|property| &property.name).collect();
-    Cause::Invalid(format!("a {} needs {wanted}, and the header gives {names:?}", element.name))
+    Problem::Invalid(format!("a {} needs {wanted}, and the header gives {names:?}", element.name))
 }

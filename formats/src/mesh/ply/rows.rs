@@ -1,7 +1,7 @@
 //! The rows of a PLY file, alike for text and binary.
 
 use super::header::Element;
-use crate::error::{Cause, Result};
+use crate::error::{Problem, Result};
 use crate::scalar::{ByteOrder, Scalar};
 use crate::text::{Line, Lines};
 
@@ -51,11 +51,11 @@ impl<'a> Rows<'a> {
     }
 
     /// An error at this row.
-    pub(super) fn error(&self, problem: String) -> Cause {
+    pub(super) fn error(&self, problem: String) -> Problem {
         match &self.source {
             Source::Text { line: Some(line), .. } => line.error(problem),
-            Source::Text { line: None, .. } => Cause::Invalid(problem),
-            Source::Binary { row, .. } => Cause::malformed(*row, problem),
+            Source::Text { line: None, .. } => Problem::Invalid(problem),
+            Source::Binary { row, .. } => Problem::malformed(*row, problem),
         }
     }
 

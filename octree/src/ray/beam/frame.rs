@@ -6,7 +6,7 @@
 use fearless_simd::{f64x4, prelude::*};
 use glam::{BVec3, DVec3, I64Vec3, IVec3};
 
-use super::Sight;
+use super::sight::Sight;
 use crate::node::Id;
 use crate::ray::line::{Hit, Ray};
 use crate::space::{Address, Cube, Level};

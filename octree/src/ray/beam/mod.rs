@@ -8,6 +8,7 @@
 
 mod frame;
 mod packet;
+mod sight;
 mod single;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ mod walk;
 use fearless_simd::{Simd, dispatch};
 
 use self::packet::{LANES, Packet};
+pub(super) use self::sight::{Sight, Sights};
 use self::walk::Walk;
 use super::line::{Hit, Ray};
 use crate::tree::Tree;
@@ -23,24 +25,9 @@ use crate::tree::Tree;
 /// Fewer rays from one origin than this are faster one by one.
 const LEAST_PACKET: usize = 8;
 
-/// What a beam found out about a ray.
-#[derive(Clone, Copy)]
-pub(super) enum Sight {
-    /// This is the first visible voxel, or there is none.
-    Sure(Option<Hit>),
-    Unsure,
-}
-
 /// The first visible voxel along one ray.
 pub(super) fn look(tree: &Tree, ray: &Ray) -> Sight {
     dispatch!(crate::simd::level(), simd => single::look(simd, tree, ray))
-}
-
-/// The first visible voxel along each of many rays.
-pub(super) struct Sights<'a> {
-    hits: &'a mut [Option<Hit>],
-    /// The numbers of the rays whose hits are still to be found.
-    pub(super) unsure: Vec<usize>,
 }
 
 impl<'a> Sights<'a> {
@@ -67,15 +54,6 @@ impl<'a> Sights<'a> {
         }
         if !singles.is_empty() {
             single::look_at_all(simd, tree, (rays, &singles), self);
-        }
-    }
-
-    #[inline(always)]
-    fn record(&mut self, number: usize, sight: Sight) {
-        match sight {
-            Sight::Sure(Some(hit)) => self.hits[number] = Some(hit),
-            Sight::Sure(None) => {}
-            Sight::Unsure => self.unsure.push(number),
         }
     }
 }

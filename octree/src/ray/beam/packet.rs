@@ -6,8 +6,8 @@ use fearless_simd::{f32x16, mask32x16, prelude::*};
 use glam::Vec3;
 
 use super::frame::{Cell, Frame, falling, reach};
+use super::sight::{Sight, Sights};
 use super::walk::{Beam, SLACK, STEEPEST, Voxels, Walk};
-use super::{Sight, Sights};
 use crate::node::{Nodes, PackedBrick, bits_of};
 use crate::ray::line::Ray;
 use crate::space::Level;

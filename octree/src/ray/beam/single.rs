@@ -6,8 +6,8 @@ use fearless_simd::Simd;
 use glam::Vec3;
 
 use super::frame::{Frame, reach};
+use super::sight::{Sight, Sights};
 use super::walk::{Beam, STEEPEST, Voxels, Walk};
-use super::{Sight, Sights};
 use crate::node::Nodes;
 use crate::ray::line::Ray;
 use crate::space::Level;

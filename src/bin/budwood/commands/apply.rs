@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use budwood::world::{self, Command, World};
 
 use crate::failure::{About, Result};
+use crate::label::label;
 use crate::terminal;
 
 const EXAMPLES: &str = r#"Lines:
@@ -73,7 +74,7 @@ impl Apply {
         name: &Path,
     ) -> Result<u64> {
         let mut edit = world.edit()?;
-        edit.set_label(super::label("apply", [name]));
+        edit.set_label(label("apply", [name]));
         if let Some(budget) = self.budget {
             edit.set_budget(budget);
         }

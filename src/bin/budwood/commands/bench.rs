@@ -108,21 +108,9 @@ impl Bench {
         };
         let sample = sample.about(path)?;
         let renderer = self.backend.choose(Renderer::new)?;
-        let figures = sample.measure().about(path)?;
         let work =
-            |name, timing: Timing, unit| (name, Work::new(timing.count, unit, timing.seconds));
-        let mut timings = vec![
-            work("build", figures.build, "voxel"),
-            work("scan", figures.scan, "voxel"),
-            work("get_uniform", figures.get_uniform, "voxel"),
-            work("get_surface", figures.get_surface, "voxel"),
-            work("set", figures.set, "voxel"),
-            work("carve", figures.carve, "ball"),
-            work("mesh", figures.mesh, "triangle"),
-            work("chunk_mesh", figures.chunk_mesh, "chunk"),
-            work("cpu_camera_rays", figures.camera_rays, "ray"),
-            work("cpu_bounce_rays", figures.bounce_rays, "ray"),
-        ];
+            |(name, unit, Timing { count, seconds, .. })| (name, Work::new(count, unit, seconds));
+        let mut timings = Vec::from_iter(sample.measure().about(path)?.iter().map(work));
         let (rays, gpu) = renderer.map(|it| trace(it, &sample)).transpose()?.unzip();
         timings.extend(rays.map(|work| ("gpu_rays", work)));
 
@@ -152,7 +140,7 @@ fn trace(mut renderer: Renderer, sample: &Sample) -> Result<(Work, Gpu)> {
         renderer.depths(&scene, &camera, &options)?;
         seconds = seconds.min(renderer.stats().frame_ms / 1e3);
     }
-    renderer = Renderer::with_options(RendererOptions::default().count_work(true))?;
+    renderer = Renderer::with_options(RendererOptions::default().with_count_work(true))?;
     renderer.depths(&scene, &camera, &options)?;
     let stats = renderer.stats();
     let [steps_per_ray, loads_per_ray] =

@@ -7,7 +7,7 @@ use budwood::formats::Format;
 use budwood::glam::UVec2;
 use budwood::octree::Point;
 use budwood::world::World;
-use budwood::world::render::Pose;
+use budwood::world::render::Vantage;
 
 use super::welcome;
 use crate::backend::Backend;
@@ -70,10 +70,10 @@ impl Explore {
         let start = Start {
             world,
             home,
-            pose: self
+            vantage: self
                 .eye
                 .zip(self.target)
-                .map_or(Pose::Default, |(eye, target)| Pose::LookAt { eye, target }),
+                .map_or(Vantage::Default, |(eye, target)| Vantage::LookAt { eye, target }),
             view_distance: self.view_distance,
             models: models.collect::<Result<_>>()?,
         };

@@ -75,7 +75,7 @@ fn travel(path: &Path, go: fn(&mut World) -> world::Result<Option<Step>>, stuck:
     let mut world = World::open(path).about(path)?;
     let step = go(&mut world).about(path)?.ok_or(stuck).about(path)?;
     world.close()?;
-    let verb = if step.undone { "undid" } else { "redid" };
+    let verb = if step.is_undone { "undid" } else { "redid" };
     terminal::print_lines([format!("{verb} revision {}: {}", step.revision, step.label)])
 }
 
@@ -84,13 +84,16 @@ impl Log {
         let mut world = World::open_read_only(&self.world).about(&self.world)?;
         let steps = world.history().about(&self.world)?.into_iter();
         if self.json {
-            let report =
-                |Step { revision, label, undone, .. }| StepReport { revision, label, undone };
+            let report = |Step { revision, label, is_undone: undone, .. }| StepReport {
+                revision,
+                label,
+                undone,
+            };
             let steps = steps.map(report).collect();
             terminal::print_json(&Report { revision: world.revision()?, steps })
         } else {
             terminal::print_lines(steps.map(|step| {
-                let note = if step.undone { " (undone)" } else { "" };
+                let note = if step.is_undone { " (undone)" } else { "" };
                 format!("{:>6}  {}{note}", step.revision, step.label)
             }))
         }

@@ -6,6 +6,7 @@ use budwood::formats::{Format, read_pack};
 use budwood::world::World;
 
 use crate::failure::{About, Result};
+use crate::label::label;
 use crate::terminal;
 
 const EXAMPLES: &str = "\
@@ -31,7 +32,7 @@ impl Merge {
     pub(crate) fn run(self) -> Result {
         let mut world = World::open(&self.world).about(&self.world)?;
         let mut edit = world.edit()?;
-        edit.set_label(super::label("merge", self.others.iter().map(PathBuf::as_path)));
+        edit.set_label(label("merge", self.others.iter().map(PathBuf::as_path)));
         let mut progress = terminal::progress_bar("merging");
         for (done, other) in (1..).zip(&self.others) {
             if Format::of(other) == Some(Format::Pack) {

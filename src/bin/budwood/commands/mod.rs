@@ -6,6 +6,7 @@ mod blockset;
 mod check;
 mod compact;
 mod compare;
+mod completions;
 mod diff;
 mod explore;
 mod export;
@@ -19,10 +20,8 @@ mod new;
 mod place;
 mod render;
 mod scatter;
-pub(crate) mod site;
+mod site;
 pub(crate) mod welcome;
-
-use std::path::Path;
 
 use crate::failure::Result;
 
@@ -50,10 +49,12 @@ pub(crate) enum Command {
     Check(check::Check),
     Compact(compact::Compact),
     Bench(bench::Bench),
+    Completions(completions::Completions),
 }
 
 impl Command {
-    pub(crate) fn run(self) -> Result {
+    /// `program` describes all the arguments.
+    pub(crate) fn run(self, program: fn() -> clap::Command) -> Result {
         match self {
             Self::Explore(command) => command.run(),
             Self::New(command) => command.run(),
@@ -77,12 +78,7 @@ impl Command {
             Self::Check(command) => command.run(),
             Self::Compact(command) => command.run(),
             Self::Bench(command) => command.run(),
+            Self::Completions(command) => command.run(program()),
         }
     }
-}
-
-/// The label of an undo step. It is saved in the world, so it leaves out the files' folders.
-fn label<'a>(verb: &str, files: impl IntoIterator<Item = &'a Path>) -> String {
-    let names = files.into_iter().filter_map(Path::file_name);
-    names.fold(verb.to_owned(), |label, name| format!("{label} {}", name.display()))
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use budwood::world::{Orientation, Placing, World};
 
 use crate::failure::{About, Result};
+use crate::label::label;
 use crate::source::ImportFlags;
 
 const EXAMPLES: &str = "\
@@ -47,7 +48,7 @@ impl Place {
         }
         let placing = if self.instance { Placing::Instance } else { Placing::Stamp };
         let mut edit = world.edit()?;
-        edit.set_label(super::label("place", [self.file.as_path()]));
+        edit.set_label(label("place", [self.file.as_path()]));
         model.place(&mut edit, &[(at, Orientation::new(self.turn)?)], placing).about(&self.file)?;
         edit.finish()?;
         Ok(world.close()?)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use budwood::formats::{save_picture, save_picture_and_depth};
 use budwood::glam::UVec2;
 use budwood::octree::Point;
-use budwood::world::render::{self, Options, Pose, View};
+use budwood::world::render::{self, Options, Vantage, View};
 
 use crate::backend::Backend;
 use crate::failure::Result;
@@ -162,10 +162,10 @@ impl Render {
 impl CameraFlags {
     fn view(&self) -> View {
         let mut view = View::default();
-        view.pose = match (self.eye.zip(self.target), self.orbit) {
-            (Some((eye, target)), _) => Pose::LookAt { eye, target },
-            (None, Some([yaw, pitch])) => Pose::Orbit { yaw, pitch },
-            (None, None) => Pose::Default,
+        view.vantage = match (self.eye.zip(self.target), self.orbit) {
+            (Some((eye, target)), _) => Vantage::LookAt { eye, target },
+            (None, Some([yaw, pitch])) => Vantage::Orbit { yaw, pitch },
+            (None, None) => Vantage::Default,
         };
         view.fov_degrees = self.fov;
         view.orthographic = self.ortho;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use budwood::world::{self, Orientation, Placing, World};
 
 use crate::failure::{About, Failure, Result};
+use crate::label::label;
 use crate::source::ImportFlags;
 use crate::{terminal, values};
 
@@ -67,7 +68,7 @@ impl Scatter {
 
         let placing = if self.instance { Placing::Instance } else { Placing::Stamp };
         let mut edit = world.edit()?;
-        edit.set_label(super::label("scatter", self.files.iter().map(PathBuf::as_path)));
+        edit.set_label(label("scatter", self.files.iter().map(PathBuf::as_path)));
         for ((model, share), file) in models.iter().zip(&shares).zip(&self.files) {
             terminal::while_busy("placing", || model.place(&mut edit, share, placing))
                 .about(file)?;

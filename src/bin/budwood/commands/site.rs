@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use budwood::formats::{add_sites, read_sites};
+use budwood::formats::add_sites;
 use budwood::glam::{I64Vec3, UVec3};
 use budwood::world::{self, Sites, World};
 
@@ -97,7 +97,9 @@ impl Site {
         match self.action {
             Action::List { world, json } => list(&world, json),
             Action::Add(add) => add.run(),
-            Action::Import { world, file } => change(&world, |world| import(world, &file)),
+            Action::Import { world, file } => {
+                change(&world, |world| crate::sites::import(world, &file))
+            }
             Action::Scatter { world, bounds, spacing, seed } => change(&world, |world| {
                 let mut edit = world.edit()?;
                 edit.set_label("site scatter");
@@ -137,15 +139,6 @@ impl Add {
         world.close()?;
         terminal::print_lines([id])
     }
-}
-
-/// Adds the sites of a file, as one step.
-pub(crate) fn import(world: &mut World, file: &Path) -> Result {
-    let (sites, folder) = (read_sites(file)?, file.parent().unwrap_or(Path::new("")));
-    let mut edit = world.edit()?;
-    edit.set_label(super::label("site import", [file]));
-    terminal::while_busy("adding sites", || add_sites(&mut edit, &sites, folder)).about(file)?;
-    Ok(edit.finish().map(drop)?)
 }
 
 fn change(path: &Path, change: impl FnOnce(&mut World) -> Result) -> Result {

@@ -1,7 +1,7 @@
 //! `budwood`, with no subcommand.
 
 use budwood::formats::save_picture;
-use budwood::world::render::{Options, Pose, View};
+use budwood::world::render::{Options, Vantage, View};
 use budwood::world::{Terrain, World};
 
 use crate::backend::Backend;
@@ -17,8 +17,8 @@ pub(crate) fn run() -> Result {
     let (mut world, options) = (World::generated(Terrain::new(SEED))?, Options::default());
     if let Ok(display) = Display::connect() {
         let setup = Setup { size: options.size, backend: Backend::Auto, benchmark: None };
-        let (home, pose) = (Home::default(), Pose::Default);
-        let start = Start { world, home, pose, view_distance: None, models: Vec::new() };
+        let (home, vantage) = (Home::default(), Vantage::Default);
+        let start = Start { world, home, vantage, view_distance: None, models: Vec::new() };
         return display.explore(Session::new(start, setup)?, setup);
     }
     let (picture, report) = Backend::Auto.draw(&mut world, &View::default(), options)?;

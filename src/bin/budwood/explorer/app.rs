@@ -13,7 +13,6 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use super::Setup;
 use super::benchmark::Benchmark;
 use super::hud::Figures;
 use super::input::Input;
@@ -23,6 +22,7 @@ use super::player::Mode;
 use super::saving::free_name;
 use super::screen::{Fault, Screen, Supplier};
 use super::session::{Session, rounded};
+use super::setup::Setup;
 use crate::failure::{Failure, Result};
 use crate::source::ImportFlags;
 use crate::terminal;

@@ -15,28 +15,18 @@ mod prompt;
 mod saving;
 mod screen;
 mod session;
+mod setup;
 mod tools;
 
 use std::panic::{self, AssertUnwindSafe};
-use std::time::Duration;
 
-use budwood::glam::UVec2;
 use winit::event_loop::EventLoop;
 
 use self::app::{App, Interrupt};
 pub(crate) use self::saving::Home;
 pub(crate) use self::session::{Session, Start};
-use crate::backend::Backend;
+pub(crate) use self::setup::Setup;
 use crate::failure::{Failure, Result};
-
-/// How the window is set up.
-#[derive(Clone, Copy)]
-pub(crate) struct Setup {
-    pub(crate) size: UVec2,
-    pub(crate) backend: Backend,
-    /// Fly by itself for this long, print the figures, and quit.
-    pub(crate) benchmark: Option<Duration>,
-}
 
 /// A connection to whatever shows windows here.
 pub(crate) struct Display(EventLoop<Interrupt>);

@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use budwood::glam::DVec2;
 use budwood::octree::{Point, Ray};
-use budwood::world::render::{Camera, DebugView, Options, Pose, Projection, Quality, View};
+use budwood::world::render::{Camera, DebugView, Options, Projection, Quality, Vantage, View};
 use budwood::world::{self, Edit, StreamOptions, Streamer, World};
 
-use super::Setup;
 use super::keys::{Action, Panel};
 use super::player::{Controls, Mode, Player, Stride};
 use super::prompt::{self, Answer, Prompt};
 use super::saving::{Home, Saving};
+use super::setup::Setup;
 use super::tools::{Aim, Tools};
 use crate::failure::{Failure, Result};
 use crate::source::Piece;
@@ -32,7 +32,7 @@ const NOTICE_TIME: Duration = Duration::from_secs(4);
 pub(crate) struct Start {
     pub(crate) world: World,
     pub(crate) home: Home,
-    pub(crate) pose: Pose,
+    pub(crate) vantage: Vantage,
     pub(crate) view_distance: Option<f64>,
     /// To stamp, besides the plants.
     pub(crate) models: Vec<Piece>,
@@ -82,9 +82,9 @@ pub(crate) struct Session {
 impl Session {
     /// A generated world is flown over, and any other orbited.
     pub(crate) fn new(start: Start, setup: Setup) -> Result<Self> {
-        let Start { mut world, home, pose, view_distance, models } = start;
+        let Start { mut world, home, vantage, view_distance, models } = start;
         let mut view = View::default();
-        view.pose = pose;
+        view.vantage = vantage;
         let mut options = Options::default();
         (options.size, options.view_distance) = (setup.size, view_distance);
         options.validate()?;
@@ -94,8 +94,8 @@ impl Session {
             && let Some(bounds) = world.stored().bounds()?
         {
             player.speed = (bounds.size().as_dvec3().length() / 6.0).clamp(4.0, 1e6);
-            player.orbit(match pose {
-                Pose::LookAt { target, .. } => target,
+            player.orbit(match vantage {
+                Vantage::LookAt { target, .. } => target,
                 _ => {
                     let center = Point::from(bounds.min()) + bounds.size().as_dvec3() / 2.0;
                     camera.eye() + camera.forward() * (center - camera.eye()).length()
@@ -313,8 +313,11 @@ impl Session {
                 self.look.hour = Some((self.look.hour.unwrap_or(Look::HOUR) + by).rem_euclid(24.0))
             }
             Action::NextDebugView => {
-                let mut later =
-                    DebugView::ALL.into_iter().skip_while(|&view| view != self.look.debug).skip(1);
+                let mut later = DebugView::ALL
+                    .iter()
+                    .copied()
+                    .skip_while(|&view| view != self.look.debug)
+                    .skip(1);
                 self.look.debug = later.next().unwrap_or(DebugView::Off);
                 self.notify(format!("Debug view: {:?}", self.look.debug));
             }
@@ -386,10 +389,10 @@ mod tests {
     use crate::backend::Backend;
 
     impl Session {
-        pub(in crate::explorer) fn for_test(world: World, pose: Pose) -> Self {
+        pub(in crate::explorer) fn for_test(world: World, vantage: Vantage) -> Self {
             let (home, models) = (Home::default(), Vec::new());
             let setup = Setup { size: [800, 600].into(), backend: Backend::Cpu, benchmark: None };
-            Self::new(Start { world, home, pose, view_distance: None, models }, setup).unwrap()
+            Self::new(Start { world, home, vantage, view_distance: None, models }, setup).unwrap()
         }
     }
 
@@ -398,7 +401,7 @@ mod tests {
         let worlds = [World::generated(Terrain::new(3)), World::generated(Megastructure::new(7))];
         let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         let distances = worlds.map(|world| {
-            let session = || Session::for_test(world.unwrap(), View::default().pose);
+            let session = || Session::for_test(world.unwrap(), View::default().vantage);
             one_core.install(|| session().options().view_distance)
         });
         assert_eq!(distances, [Some(4096.0), Some(8192.0)]);

@@ -8,14 +8,8 @@ use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
 use crate::device::{Device, adapter::Adapter, instance::Instance};
 use crate::error::{Attempt, Error, Result};
+use crate::target::Target;
 
-/// The formats that a renderer can write. Those that take sRGB bytes as they are come first.
-const FORMATS: [vk::Format; 4] = [
-    vk::Format::B8G8R8A8_UNORM,
-    vk::Format::R8G8B8A8_UNORM,
-    vk::Format::B8G8R8A8_SRGB,
-    vk::Format::R8G8B8A8_SRGB,
-];
 /// The picture is copied in, and an overlay drawn on it.
 const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
     vk::ImageUsageFlags::TRANSFER_DST.as_raw() | vk::ImageUsageFlags::COLOR_ATTACHMENT.as_raw(),
@@ -72,7 +66,7 @@ impl Surface {
         let is_offered =
             |&format: &vk::Format| offered.contains(&vk::SurfaceFormatKHR { format, color_space });
         let missing = || Error::NoDriver("the window offers no format of 8-bit sRGB".into());
-        FORMATS.into_iter().find(is_offered).ok_or_else(missing)
+        Target::FORMATS.iter().copied().find(is_offered).ok_or_else(missing)
     }
 
     /// Describes a swapchain for the window as it is now, or gives `None` if that has no area.
@@ -99,6 +93,13 @@ impl Surface {
             if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         // The lowest bit is that of an opaque window, and the picture is opaque under any other.
         let alphas = limits.supported_composite_alpha.as_raw();
+        // Any other says that the picture has been turned to suit a turned screen, and it has not.
+        let upright = vk::SurfaceTransformFlagsKHR::IDENTITY;
+        let transform = if limits.supported_transforms.contains(upright) {
+            upright
+        } else {
+            limits.current_transform
+        };
         Ok((size.min_element() > 0).then(|| {
             vk::SwapchainCreateInfoKHR::default()
                 .surface(self.raw)
@@ -108,7 +109,7 @@ impl Surface {
                 .image_extent(vk::Extent2D { width: size.x, height: size.y })
                 .image_array_layers(1)
                 .image_usage(USAGE)
-                .pre_transform(limits.current_transform)
+                .pre_transform(transform)
                 .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(
                     alphas & alphas.wrapping_neg(),
                 ))

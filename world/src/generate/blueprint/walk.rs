@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use budwood_octree::{Axis, Overlap, Pattern};
+use budwood_octree::Axis;
+use budwood_octree::internal::{Overlap, Pattern};
 use glam::{IVec2, IVec3, UVec3, Vec3Swizzles};
 
 use crate::palette::Role;

@@ -4,9 +4,9 @@ use budwood_octree::Axis;
 use glam::IVec2;
 
 use super::Biome;
+use super::koch::Island;
 use super::koch::Motif;
 use super::mason::{Mason, Pier, Side};
-use super::outline::Island;
 use super::style::Stuff;
 use crate::generate::blueprint::REACH;
 use crate::palette::Role;

@@ -128,3 +128,7 @@ fn is_inside(rows: &[Vec<(i32, i32)>], at: IVec2, half: i32) -> bool {
     let row = &rows[(at.y + half) as usize];
     row[..row.partition_point(|&(u, _)| u <= at.x)].last().is_some_and(|&(_, turns)| turns > 0)
 }
+
+/// A regular polygon with a Koch curve for each side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Island(pub(super) u8, pub(super) Motif);

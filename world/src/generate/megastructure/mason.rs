@@ -6,7 +6,8 @@ use budwood_octree::Axis;
 use glam::{IVec2, IVec3};
 
 use super::Biome;
-use super::outline::{Island, Outline};
+use super::koch::Island;
+use super::outline::Outline;
 use super::style::{Stuff, Style};
 use crate::generate::{Blueprint, Cut};
 use crate::palette::Role;

@@ -28,7 +28,6 @@ use crate::palette::{Color, RoleDef};
 use crate::random::Random;
 use crate::render::{Interior, Options};
 use crate::site::{Cell, Mask, Sites};
-use crate::world::World;
 
 const NAME: &str = "megastructure";
 const VERSION: u32 = 1;
@@ -60,11 +59,6 @@ impl Megastructure {
         Self { layout: Layout::new(seed), threshold: Mask::THRESHOLD }
     }
 
-    /// The one that generates a world, if one does.
-    pub fn of(world: &World) -> Option<Self> {
-        Self::from_recipe(&world.recipe()?)
-    }
-
     /// Empties the cells whose blend is below this, in place of [`Mask::THRESHOLD`]. At 0 only anchors are
     /// empty, and at 1 every masked cell is.
     #[must_use]
@@ -89,7 +83,8 @@ impl Megastructure {
             && !sites.mask(cell).is_some_and(|mask| mask.is_empty(self.threshold))
     }
 
-    pub(super) fn from_recipe(recipe: &Recipe) -> Option<Self> {
+    /// The one that has this recipe, if any has: see [`World::recipe`](crate::World::recipe).
+    pub fn from_recipe(recipe: &Recipe) -> Option<Self> {
         let threshold = recipe.settings.strip_prefix("threshold ").and_then(|it| it.parse().ok());
         let this = Self::new(recipe.seed).with_threshold(threshold.unwrap_or(Mask::THRESHOLD));
         (this.recipe() == *recipe).then_some(this)

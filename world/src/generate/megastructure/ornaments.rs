@@ -7,9 +7,10 @@ use glam::{IVec2, IVec3};
 
 use super::Biome;
 use super::buildings::{HALF, NECK, SNOWFLAKE};
+use super::koch::Island;
 use super::koch::Motif;
 use super::mason::{Mason, Pier, Side, along};
-use super::outline::{Island, Outline};
+use super::outline::Outline;
 use super::style::Stuff;
 use crate::generate::blueprint::REACH;
 use crate::palette::Role;

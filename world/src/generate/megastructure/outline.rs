@@ -6,15 +6,11 @@ use glam::IVec2;
 use hashbrown::HashMap;
 use parking_lot::RwLock;
 
-use super::Biome;
-use super::koch::{Curve, Motif};
+use super::koch::{Curve, Island, Motif};
+use super::style::Biome;
 use crate::generate::Stencil;
 use crate::generate::blueprint::REACH;
 use crate::random::{Random, hash};
-
-/// A regular polygon with a Koch curve for each side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Island(pub(super) u8, pub(super) Motif);
 
 /// Names a stencil. None depends on the seed, and radii come in steps, so there are few.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,8 +4,8 @@ use std::fmt;
 
 use glam::IVec2;
 
+use super::koch::Island;
 use super::koch::Motif;
-use super::outline::Island;
 use crate::generate::paint::role_def;
 use crate::palette::{Color, Hint, Role, RoleDef};
 
@@ -27,8 +27,8 @@ pub enum Biome {
 
 impl Biome {
     /// All of them.
-    pub const ALL: [Self; 5] =
-        [Self::Industrial, Self::Cathedral, Self::Crystal, Self::Collapsed, Self::Transit];
+    pub const ALL: &[Self] =
+        &[Self::Industrial, Self::Cathedral, Self::Crystal, Self::Collapsed, Self::Transit];
 
     /// A colour that stands for it on a map.
     pub fn color(self) -> Color {

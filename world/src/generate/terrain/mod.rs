@@ -17,7 +17,7 @@ use budwood_octree::{COARSEST_LOD, Point, Region};
 use glam::{I64Vec2, I64Vec3};
 
 use self::land::Land;
-use self::tile::{Span, Tile};
+use self::tile::{FLOOR, Span, Tile};
 use super::chunk::Chunk;
 use super::footprint::Footprint;
 use super::generator::{Generator, Recipe};
@@ -36,8 +36,6 @@ pub struct Terrain {
     viewpoint: OnceLock<(I64Vec3, I64Vec3)>,
 }
 
-/// Multiples of the widest cell, so that they hold at every level of detail.
-const FLOOR: i64 = -128;
 const CEILING: i64 = 1664;
 const _: () = assert!(relief::HIGHEST as i64 + Flora::TALLEST <= CEILING);
 

@@ -13,6 +13,8 @@ use crate::generate::spline::Square;
 use crate::generate::vegetation::{Flora, Planting};
 use crate::palette::Role;
 
+/// Multiples of the widest cell, so that they hold at every level of detail.
+pub(super) const FLOOR: i64 = -128;
 const SIDE: usize = CHUNK_SIDE as usize;
 /// The coarsest level of detail that has caves.
 const COARSEST_CAVES: u8 = 2;
@@ -120,7 +122,7 @@ impl Column {
         let cover = sample.cover(slope);
         // Deep enough to hide what is under it in the sides of the steps.
         let under = top - (2.0 + 1.3 * slope.min(12.0)) as i16;
-        let under = under.max(level(super::FLOOR as f32));
+        let under = under.max(level(FLOOR as f32));
         let soil = if cover >= roles::GRASS && footprint.lod == 0 { 2 } else { 0 };
         let cave = sample.cave().filter(|_| footprint.lod <= COARSEST_CAVES);
         let cave = cave.map_or(0..0, |[floor, roof]| level(floor)..level(roof).min(top));

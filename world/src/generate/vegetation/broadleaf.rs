@@ -6,8 +6,8 @@
 
 use glam::Vec3;
 
+use super::drawing::{BARK, LEAVES};
 use super::drawing::{Drawing, Stroke, direction, heading, next_heading, within};
-use super::species::{BARK, LEAVES};
 use crate::palette::Role;
 use crate::random::Random;
 

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use super::drawing::{BARK, LEAVES};
 use super::drawing::{Drawing, Stroke, heading, next_heading, within};
-use super::species::{BARK, LEAVES};
 use crate::random::Random;
 
 /// The height of a bough's needles, as a share of their width.

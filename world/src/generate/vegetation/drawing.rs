@@ -15,6 +15,11 @@ use crate::error::Result;
 use crate::palette::{Role, RoleDef};
 use crate::random::Random;
 
+/// The roles of every tree and bush: bark from dark to light, and then leaves.
+pub(super) const BARK: [Role; 2] = [Role(1), Role(2)];
+
+pub(super) const LEAVES: [Role; 3] = [Role(3), Role(4), Role(5)];
+
 const SIDE: i32 = CHUNK_SIDE as i32;
 /// Where the foot is drawn, so that most plants lie in one chunk.
 const FOOT: IVec3 = IVec3::new(SIDE / 2, 0, SIDE / 2);

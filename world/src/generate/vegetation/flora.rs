@@ -8,8 +8,9 @@ use std::ops::Range;
 use budwood_octree::{CHUNK_SIDE, Region};
 use glam::{I64Vec2, I64Vec3};
 
+use super::drawing::LEAVES;
 use super::habitat::{Habitat, STRAINS, Site, Storey, Strain};
-use super::species::{LEAVES, Species};
+use super::species::Species;
 use crate::entity::{Model, Stamp};
 use crate::error::{Error, Result};
 use crate::generate::chunk::Chunk;

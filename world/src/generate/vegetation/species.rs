@@ -6,12 +6,8 @@ use super::{conifer, undergrowth};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::generate::paint::{Paint, role_defs};
-use crate::palette::{Role, RoleDef};
+use crate::palette::RoleDef;
 use crate::random::{Random, hash};
-
-/// The roles of every tree and bush: bark from dark to light, and then leaves.
-pub(super) const BARK: [Role; 2] = [Role(1), Role(2)];
-pub(super) const LEAVES: [Role; 3] = [Role(3), Role(4), Role(5)];
 
 /// A generator of one kind of plant, or of rocks.
 ///

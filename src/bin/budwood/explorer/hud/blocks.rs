@@ -1,11 +1,11 @@
 //! The block picker: a small drawing of each block of each set.
 
 use budwood::glam::Vec3;
-use budwood::world::render::casting::Geometry;
+use budwood::world::internal::Geometry;
 use budwood::world::{Block, Blockset, Color, Side, Stance};
 use egui::{Color32, Mesh, Rect, Sense, Stroke, StrokeKind, Ui};
 
-use super::{FAINT, color32};
+use super::style::{FAINT, color32};
 use crate::explorer::session::Session;
 use crate::explorer::tools::Tool;
 use crate::terminal;

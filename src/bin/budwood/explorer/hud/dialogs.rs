@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Context, Id, LayerId, Modal, ProgressBar, RichText, Ui};
 
-use super::{AMBER, FAINT, panel, row, table};
+use super::style::{AMBER, FAINT, panel, row, table};
 use crate::explorer::keys::HELP;
 use crate::explorer::prompt::{Answer, Prompt};
 use crate::explorer::session::Session;

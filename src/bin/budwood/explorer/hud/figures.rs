@@ -7,7 +7,7 @@ use budwood::world::render::Quality;
 use budwood::world::{Cell, Megastructure};
 use egui::{RichText, Ui};
 
-use super::{AMBER, row, table};
+use super::style::{AMBER, row, table};
 use crate::explorer::pacing::{Cost, Shot};
 use crate::explorer::player::Mode;
 use crate::explorer::session::Session;
@@ -139,7 +139,7 @@ fn sites(session: &Session) -> String {
 /// In a megastructure, the biome here; and inside a mask, with that site's label and `true`.
 fn biome(session: &Session) -> Option<(String, bool)> {
     let cell = Cell::of(session.player.eye().voxel());
-    let biome = Megastructure::of(&session.world)?.biome(cell);
+    let biome = Megastructure::from_recipe(&session.world.recipe()?)?.biome(cell);
     Some(match session.world.sites().mask(cell) {
         Some(mask) => (format!("{biome}, in {}", terminal::escape(&mask.site.name())), true),
         None => (biome.to_string(), false),

@@ -3,7 +3,7 @@
 use budwood::world::{LayerId, World};
 use egui::{Button, Ui};
 
-use super::{FAINT, table};
+use super::style::{FAINT, table};
 use crate::explorer::session::Session;
 use crate::terminal;
 

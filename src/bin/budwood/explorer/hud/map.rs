@@ -8,7 +8,7 @@ use egui::{
     StrokeKind, TextEdit, Ui, Vec2, vec2,
 };
 
-use super::{AMBER, FAINT, color32};
+use super::style::{AMBER, FAINT, color32};
 use crate::explorer::session::Session;
 use crate::terminal;
 
@@ -49,7 +49,8 @@ impl Default for Map {
 
 impl Map {
     pub(super) fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let Some(structure) = Megastructure::of(&session.world) else {
+        let Some(structure) = session.world.recipe().as_ref().and_then(Megastructure::from_recipe)
+        else {
             ui.label("Only a megastructure has a map: explore --generator megastructure");
             return;
         };

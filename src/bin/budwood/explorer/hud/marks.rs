@@ -4,7 +4,7 @@ use budwood::glam::Vec2;
 use budwood::octree::Point;
 use egui::{Align2, Color32, Context, FontId, LayerId, Pos2, Stroke, pos2, vec2};
 
-use super::{AMBER, GLASS};
+use super::style::{AMBER, GLASS};
 use crate::explorer::outline::Lens;
 use crate::explorer::player::Mode;
 use crate::explorer::session::Session;

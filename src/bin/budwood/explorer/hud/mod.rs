@@ -7,30 +7,22 @@ mod layers;
 mod map;
 mod marks;
 mod settings;
+mod style;
 #[cfg(test)]
 mod tests;
 mod toolbar;
 
-use budwood::world::Color;
-use egui::{
-    Align2, Area, ClippedPrimitive, Color32, Context, Frame, TexturesDelta, Ui, ViewportId, vec2,
-};
+use egui::{Align2, ClippedPrimitive, Color32, Context, TexturesDelta, ViewportId};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
 pub(super) use self::figures::Figures;
 use self::map::Map;
+use self::style::{TEXT, panel};
 use super::keys::Panel;
 use super::session::Session;
 use crate::failure::Result;
 
-/// The colour of sites.
-const AMBER: Color32 = Color32::from_rgb(255, 184, 64);
-const TEXT: Color32 = Color32::from_rgb(236, 240, 244);
-const FAINT: Color32 = Color32::from_rgb(168, 178, 190);
-const GLASS: Color32 = Color32::from_rgba_premultiplied(10, 13, 18, 205);
-/// Between a panel and the window's edge, in points.
-const MARGIN: f32 = 12.0;
 /// Every device has textures this wide.
 const TEXTURE_SIDE: usize = 4096;
 
@@ -139,31 +131,4 @@ impl Drop for Drawing {
         // `egui` takes changes that were never painted for a mistake.
         self.textures.clear();
     }
-}
-
-/// A pane of dark glass at an edge of the window.
-fn panel(context: &Context, name: &str, place: Align2, content: impl FnOnce(&mut Ui)) {
-    let frame = Frame::new().fill(GLASS).corner_radius(8).inner_margin(10);
-    let area =
-        Area::new(egui::Id::new(name)).anchor(place, place.to_sign() * vec2(-MARGIN, -MARGIN));
-    area.fade_in(false).show(context, |ui| {
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        frame.show(ui, content)
-    });
-}
-
-/// One line of a table of two columns.
-fn row(ui: &mut Ui, name: &str, value: impl Into<egui::WidgetText>) {
-    ui.colored_label(FAINT, name);
-    ui.label(value);
-    ui.end_row();
-}
-
-fn table(ui: &mut Ui, name: &str, rows: impl FnOnce(&mut Ui)) {
-    egui::Grid::new(name).spacing([14.0, 3.0]).min_row_height(6.0).show(ui, rows);
-}
-
-fn color32(color: Color) -> Color32 {
-    let [red, green, blue] = color.to_srgb();
-    Color32::from_rgb(red, green, blue)
 }

@@ -3,7 +3,7 @@
 use budwood::world::render::{DebugView, Quality};
 use egui::{Slider, Ui};
 
-use super::{FAINT, table};
+use super::style::{FAINT, table};
 use crate::explorer::session::{Look, Session};
 
 const SCALES: [(f64, &str); 4] = [(4.0, "¼"), (3.0, "1/3"), (2.0, "½"), (1.0, "Full")];
@@ -31,7 +31,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         });
         setting(ui, "Quality", |ui| {
             ui.selectable_value(&mut look.quality, None, "Auto");
-            for quality in Quality::ALL {
+            for &quality in Quality::ALL {
                 ui.selectable_value(&mut look.quality, Some(quality), format!("{quality:?}"));
             }
         });
@@ -42,7 +42,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
             }
         });
         setting(ui, "Debug view", |ui| {
-            for view in DebugView::ALL {
+            for &view in DebugView::ALL {
                 ui.selectable_value(&mut look.debug, view, format!("{view:?}"));
             }
         });

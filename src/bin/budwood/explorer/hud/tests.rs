@@ -2,14 +2,15 @@
 
 use budwood::glam::I64Vec3;
 use budwood::octree::{MaterialId, Point, Region, Shape};
-use budwood::world::render::Pose;
+use budwood::world::render::Vantage;
 use budwood::world::{Cell, LayerId, Megastructure, Site, Stance, World};
 use egui::{
     Color32, Context, Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, Rect,
     TouchPhase, Ui, Vec2, vec2,
 };
 
-use super::{AMBER, Figures, Map, blocks, layers};
+use super::style::AMBER;
+use super::{Figures, Map, blocks, layers};
 use crate::explorer::keys::Action;
 use crate::explorer::session::Session;
 
@@ -26,9 +27,9 @@ struct Desk {
 impl Desk {
     /// The eye looks straight down.
     fn new(world: World, eye: Point, show: impl FnMut(&mut Ui, &mut Session) + 'static) -> Self {
-        let pose =
-            Pose::LookAt { eye, target: Point::new(eye.voxel() - I64Vec3::Y, eye.fraction()) };
-        let session = Session::for_test(world, pose);
+        let vantage =
+            Vantage::LookAt { eye, target: Point::new(eye.voxel() - I64Vec3::Y, eye.fraction()) };
+        let session = Session::for_test(world, vantage);
         let mut desk =
             Self { session, context: Context::default(), show: Box::new(show), texts: Vec::new() };
         desk.send([]);

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Sense, Stroke, StrokeKind, Ui, Vec2};
 
-use super::{FAINT, color32};
+use super::style::{FAINT, color32};
 use crate::explorer::keys::{Action, Panel};
 use crate::explorer::session::Session;
 use crate::explorer::tools::Tool;

@@ -9,7 +9,7 @@ use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{Options, RenderMode, Renderer, RendererError};
 use winit::window::Window;
 
-use super::Fault;
+use super::fault::Fault;
 use crate::explorer::hud::Hud;
 use crate::explorer::pacing::{Cost, Shot};
 
@@ -25,7 +25,8 @@ pub(in crate::explorer) struct GpuScreen {
 
 impl GpuScreen {
     pub(super) fn new(window: &Arc<Window>, budget: u64) -> vk::Result<Self> {
-        let options = RendererOptions::default().memory_budget(budget).background_compiles(true);
+        let options =
+            RendererOptions::default().with_memory_budget(budget).with_background_compiles(true);
         let presenter = Presenter::new(Arc::clone(window), options)?;
         let canvas = presenter.canvas().clone();
         let srgb = [ash::vk::Format::B8G8R8A8_SRGB, ash::vk::Format::R8G8B8A8_SRGB];

@@ -1,16 +1,17 @@
 //! What shows a session in a window: Vulkan with a HUD, or else the CPU.
 
 mod cpu;
+mod fault;
 mod gpu;
 
 use std::sync::Arc;
 
 use budwood::glam::UVec2;
-use budwood::vk;
 use budwood::world::render::Picture;
 use winit::window::Window;
 
 use self::cpu::CpuScreen;
+pub(super) use self::fault::Fault;
 use self::gpu::GpuScreen;
 use super::hud::Hud;
 use super::pacing::{Cost, Shot};
@@ -26,14 +27,6 @@ const FORGIVEN_AFTER: u32 = 600;
 pub(super) enum Screen {
     Gpu(Box<GpuScreen>),
     Cpu(Box<CpuScreen>),
-}
-
-/// Why a frame was not shown.
-pub(super) enum Fault {
-    /// The device failed, and another screen may do better.
-    Device { cause: String, lacks_memory: bool },
-    /// No screen would, as when the world's file is damaged.
-    Fatal(Failure),
 }
 
 /// Makes a window's screens, one after another as they fail.
@@ -78,16 +71,6 @@ impl Screen {
         match self {
             Self::Gpu(screen) => screen.capture(shot),
             Self::Cpu(_) => cpu::draw(shot).map_err(Fault::Fatal),
-        }
-    }
-}
-
-impl From<vk::Error> for Fault {
-    fn from(error: vk::Error) -> Self {
-        let lacks_memory = matches!(error, vk::Error::OutOfMemory { .. });
-        match error {
-            vk::Error::Octree(_) | vk::Error::World(_) => Self::Fatal(error.into()),
-            _ => Self::Device { cause: error.to_string(), lacks_memory },
         }
     }
 }

@@ -1,21 +1,12 @@
-//! Runs of slots for the roles of entities and generators.
-
-use std::sync::Arc;
+//! Giving runs of slots to the roles of entities and generators.
 
 use budwood_octree::MaterialId;
 
 use super::material::Material;
+use super::range::{Range, run};
 use super::role::RoleDef;
 use super::slots::Palette;
 use crate::error::{Error, Result};
-
-/// The slots that one key has been given.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Range {
-    pub(crate) base: MaterialId,
-    /// As they were first given.
-    pub(crate) roles: Arc<[RoleDef]>,
-}
 
 impl Palette {
     /// Gives `roles` the first free run of slots, and returns its base: role `r` is then material
@@ -133,13 +124,4 @@ impl Palette {
         };
         { bases }.find(is_found).ok_or(Error::PaletteFull)
     }
-}
-
-/// The ids of `count` roles from `base`, or an error if they do not all fit.
-pub(crate) fn run(base: MaterialId, count: usize) -> Result<impl Iterator<Item = MaterialId>> {
-    let end = usize::from(base.get()) + count;
-    if base == MaterialId::AIR || end > usize::from(MaterialId::MAX.get()) + 1 {
-        return Err(Error::InvalidBase { base, roles: count });
-    }
-    Ok((base.get()..end as u16).filter_map(|number| MaterialId::new(number).ok()))
 }

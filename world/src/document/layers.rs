@@ -1,63 +1,19 @@
 //! The list of voxel layers.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use budwood_octree::Region;
 use glam::I64Vec3;
 
-use super::catalog::Swap;
 use crate::command::Command;
+use crate::command::Swap;
 use crate::error::{Error, Result};
+use crate::id::LayerId;
+use crate::layer::Layer;
 use crate::name::require_name;
 
 const MOST_LAYERS: usize = 256;
-
-/// Names a layer through any renaming. It is below 2^53, so that JSON holds it exactly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LayerId(pub u64);
-
-impl LayerId {
-    /// The layer that every world has. It lies under all others, and edits start on it.
-    pub const BASE: Self = Self(0);
-    pub(crate) const LIMIT: u64 = 1 << 53;
-}
-
-impl fmt::Display for LayerId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-/// All about a layer but its voxels. The world shows the topmost visible voxel that is not air.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Layer {
-    /// No other layer has it.
-    pub name: String,
-    /// A layer lies over those of lower order, and then over those of lower id.
-    pub order: i64,
-    /// Whether it shows, collides and is exported.
-    pub is_visible: bool,
-    /// How far its voxels have been moved.
-    pub offset: I64Vec3,
-    /// Whatever a program wants to keep with it.
-    pub properties: BTreeMap<String, String>,
-}
-
-impl Layer {
-    /// A visible layer of order 0, not moved.
-    pub fn new(name: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            order: 0,
-            is_visible: true,
-            offset: I64Vec3::ZERO,
-            properties: BTreeMap::new(),
-        }
-    }
-}
 
 /// It always has the base, and is cheap to clone.
 #[derive(Clone, Debug, PartialEq)]

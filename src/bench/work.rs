@@ -3,14 +3,13 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
-
-use super::Error;
+use super::error::Result;
 use super::sample::{Sample, chunks_of, part_of};
+use super::timings::{Timing, Timings};
 use crate::glam::{DVec3, I64Vec3, UVec2};
 use crate::mesh::{self, ChunkMesher, Purpose};
 use crate::octree::{Hit, MaterialId, Point, Ray, Reader, Region, Shape, Snapshot, Store, Voxel};
+use crate::world::Random;
 
 /// Each piece of work is done this often, or until it has had this many seconds.
 const ROUNDS: (u32, f64) = (5, 0.3);
@@ -19,59 +18,15 @@ const BALLS: (usize, f64) = (50, 16.0);
 const MESHED_VOXELS: u128 = 1 << 23;
 const TILE: u32 = 8;
 
-/// The best of several rounds of some work.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Timing {
-    /// The voxels, rays or other things that one round dealt with.
-    pub count: u64,
-    /// The time for all of them.
-    pub seconds: f64,
-}
-
-impl Timing {
-    /// The mean time for one.
-    pub fn seconds_each(self) -> f64 {
-        self.seconds / self.count.max(1) as f64
-    }
-}
-
-/// What [`Sample::measure`] finds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Figures {
-    /// Voxels written from a dense array, as blocks.
-    pub build: Timing,
-    /// Voxels read into a dense array.
-    pub scan: Timing,
-    /// Single reads anywhere in the box.
-    pub get_uniform: Timing,
-    /// Single reads near what the camera sees.
-    pub get_surface: Timing,
-    /// Single writes there, in one transaction.
-    pub set: Timing,
-    /// Balls of radius 16 carved there, each in its own transaction.
-    pub carve: Timing,
-    /// Rays from [`Sample::camera`], with no level of detail.
-    pub camera_rays: Timing,
-    /// A ray in a random direction from each of their hits.
-    pub bounce_rays: Timing,
-    /// Triangles of a watertight mesh of the middle 2^23 voxels.
-    pub mesh: Timing,
-    /// Chunks there, meshed for a rasteriser.
-    pub chunk_mesh: Timing,
-}
-
 impl Sample {
-    /// Times each kind of work. Building, editing and [`Figures::mesh`] run on `rayon`'s current pool,
+    /// Times each kind of work. Building, editing and [`Timings::mesh`] run on `rayon`'s current pool,
     /// and the rest on one thread.
-    pub fn measure(&self) -> Result<Figures, Error> {
-        let (region, reader, mut random) =
-            (self.region(), self.voxels.reader(), SmallRng::seed_from_u64(1));
+    pub fn measure(&self) -> Result<Timings> {
+        let (region, reader, mut random) = (self.region(), self.voxels.reader(), Random::new(1));
         let seen = self.look(&reader)?;
         let uniform = Vec::from_iter((0..POINTS).map(|_| anywhere_in(region, &mut random)));
         let mut near = |number: usize| {
-            let hit = seen.get(random.random_range(0..seen.len().max(1)));
+            let hit = seen.get(random.below(seen.len()));
             let at = hit.map_or(uniform[number], |(_, hit)| hit.position);
             anywhere_in(Region::clamped(at - 2, at + 3), &mut random)
         };
@@ -87,7 +42,7 @@ impl Sample {
                 Ok(points.len())
             })
         };
-        Ok(Figures {
+        Ok(Timings {
             build: time_edits(&Store::new().empty(Voxel::AIR), |store, empty| {
                 let mut edit = store.edit(&empty)?;
                 edit.write(region, &self.dense)?;
@@ -128,7 +83,7 @@ impl Sample {
     }
 
     /// Each of the camera's rays that hits, with its hit.
-    fn look(&self, reader: &Reader) -> Result<Vec<(Ray, Hit)>, Error> {
+    fn look(&self, reader: &Reader) -> Result<Vec<(Ray, Hit)>> {
         let mut seen = Vec::new();
         self.for_each_tile(|rays| {
             let hits = rays.iter().zip(reader.cast_all(rays)?);
@@ -141,7 +96,7 @@ impl Sample {
     fn for_each_tile(
         &self,
         mut cast: impl FnMut(&[Ray]) -> crate::octree::Result<()>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let (camera, tiles, mut rays) = (self.camera(), Self::PICTURE / TILE, Vec::new());
         for tile in 0..tiles.element_product() {
             let corner = UVec2::new(tile % tiles.x, tile / tiles.x) * TILE;
@@ -154,7 +109,7 @@ impl Sample {
     }
 }
 
-fn carve(store: &mut Store, mut voxels: Snapshot, centers: &[I64Vec3]) -> Result<usize, Error> {
+fn carve(store: &mut Store, mut voxels: Snapshot, centers: &[I64Vec3]) -> Result<usize> {
     let inset = BALLS.1 as i64 + 2;
     for center in centers {
         let center = center.clamp(Region::ALL.min() + inset, Region::ALL.max() - inset);
@@ -165,13 +120,13 @@ fn carve(store: &mut Store, mut voxels: Snapshot, centers: &[I64Vec3]) -> Result
     Ok(centers.len())
 }
 
-fn anywhere_in(region: Region, random: &mut SmallRng) -> I64Vec3 {
-    I64Vec3::from([0, 1, 2].map(|axis| random.random_range(region.min()[axis]..region.max()[axis])))
+fn anywhere_in(region: Region, random: &mut Random) -> I64Vec3 {
+    region.min() + region.size().map(|side| random.below(side as usize) as i64)
 }
 
-fn bounce((ray, hit): &(Ray, Hit), random: &mut SmallRng) -> Option<Ray> {
+fn bounce((ray, hit): &(Ray, Hit), random: &mut Random) -> Option<Ray> {
     let mut tries =
-        std::iter::repeat_with(|| DVec3::from([(); 3].map(|()| random.random_range(-1.0..1.0))));
+        std::iter::repeat_with(|| DVec3::from([(); 3].map(|()| random.within(-1.0..1.0))));
     let direction = tries.find(|it| it.length_squared() <= 1.0)?;
     Ray::new(
         ray.at(hit.distance) + hit.normal / 8.0,
@@ -181,15 +136,15 @@ fn bounce((ray, hit): &(Ray, Hit), random: &mut SmallRng) -> Option<Ray> {
 }
 
 /// Times work that tells how much it did.
-fn time(mut work: impl FnMut() -> Result<usize, Error>) -> Result<Timing, Error> {
+fn time(mut work: impl FnMut() -> Result<usize>) -> Result<Timing> {
     best_of(|| stopwatch(&mut work))
 }
 
 /// Each round edits a copy in a new store: one that had seen the edit would find its nodes interned.
 fn time_edits(
     voxels: &Snapshot,
-    edit: impl Fn(&mut Store, Snapshot) -> Result<usize, Error>,
-) -> Result<Timing, Error> {
+    edit: impl Fn(&mut Store, Snapshot) -> Result<usize>,
+) -> Result<Timing> {
     best_of(|| {
         let mut store = Store::new();
         let copy = store.adopt(voxels)?;
@@ -197,13 +152,13 @@ fn time_edits(
     })
 }
 
-fn stopwatch(work: impl FnOnce() -> Result<usize, Error>) -> Result<Timing, Error> {
+fn stopwatch(work: impl FnOnce() -> Result<usize>) -> Result<Timing> {
     let start = Instant::now();
     let count = work()? as u64;
     Ok(Timing { count, seconds: start.elapsed().as_secs_f64() })
 }
 
-fn best_of(mut round: impl FnMut() -> Result<Timing, Error>) -> Result<Timing, Error> {
+fn best_of(mut round: impl FnMut() -> Result<Timing>) -> Result<Timing> {
     let (start, mut best) = (Instant::now(), round()?);
     for _ in (1..ROUNDS.0).take_while(|_| start.elapsed().as_secs_f64() < ROUNDS.1) {
         best.seconds = best.seconds.min(round()?.seconds);

@@ -1,0 +1,8 @@
+//! MagicaVoxel scenes.
+#![no_main]
+
+use budwood_fuzz::import;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    import(&["a.vox"], data);
+});

@@ -1,0 +1,34 @@
+//! Voxel layers, as their users describe them.
+
+use std::collections::BTreeMap;
+
+use glam::I64Vec3;
+
+/// All about a layer but its voxels. The world shows the topmost visible voxel that is not air.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layer {
+    /// No other layer has it.
+    pub name: String,
+    /// A layer lies over those of lower order, and then over those of lower id.
+    pub order: i64,
+    /// Whether it shows, collides and is exported.
+    pub is_visible: bool,
+    /// How far its voxels have been moved.
+    pub offset: I64Vec3,
+    /// Whatever a program wants to keep with it.
+    pub properties: BTreeMap<String, String>,
+}
+
+impl Layer {
+    /// A visible layer of order 0, not moved.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            order: 0,
+            is_visible: true,
+            offset: I64Vec3::ZERO,
+            properties: BTreeMap::new(),
+        }
+    }
+}

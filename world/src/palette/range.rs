@@ -1,0 +1,25 @@
+//! A run of slots.
+
+use std::sync::Arc;
+
+use budwood_octree::MaterialId;
+
+use super::role::RoleDef;
+use crate::error::{Error, Result};
+
+/// The slots that one key has been given.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Range {
+    pub(crate) base: MaterialId,
+    /// As they were first given.
+    pub(crate) roles: Arc<[RoleDef]>,
+}
+
+/// The ids of `count` roles from `base`, or an error if they do not all fit.
+pub(crate) fn run(base: MaterialId, count: usize) -> Result<impl Iterator<Item = MaterialId>> {
+    let end = usize::from(base.get()) + count;
+    if base == MaterialId::AIR || end > usize::from(MaterialId::MAX.get()) + 1 {
+        return Err(Error::InvalidBase { base, roles: count });
+    }
+    Ok((base.get()..end as u16).filter_map(|number| MaterialId::new(number).ok()))
+}
