@@ -78,7 +78,7 @@ fn every_structure_has_one_layout_on_the_host_and_in_the_kernels() {
 }
 
 /// The limits are those of the Vulkan specification's table "Required Limits". Storage buffers, of
-/// which it requires only four, are counted when a device is chosen.
+/// which it requires only four, are held to the number in `docs/limits.md`.
 #[test]
 fn kernels_need_no_more_than_every_device_has() {
     assert!(size_of::<Batch>() <= 128);
@@ -86,6 +86,7 @@ fn kernels_need_no_more_than_every_device_has() {
     for kernel in Kernel::ALL {
         let count = |kind| kernel.bindings().iter().filter(|it| it.descriptor() == kind).count();
         assert!(count(Descriptor::Uniform) <= 12 && count(Descriptor::Texels) <= 16, "{kernel:?}");
+        assert!(count(Descriptor::Storage) <= 8, "{kernel:?}");
 
         let module = load_words(kernel.spirv()).expect("valid SPIR-V");
         assert!(module.header.as_ref().unwrap().version() <= (1, 3), "{kernel:?}");

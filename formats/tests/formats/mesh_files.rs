@@ -261,7 +261,9 @@ fn a_header_is_not_trusted_with_memory() {
     );
     assert_refused("a.ply", ply.replace("4 4 5 7 6", "4000000000 4").as_bytes(), &["line 28"]);
     let claim = |path| cube().gltf().set(path, json!(1_u64 << 60)).glb();
-    assert_refused("a.glb", &claim("accessors/0/count"), &["claims 1152921504606846976 elements"]);
+    assert_refused("a.glb", &claim("accessors/0/count"), &["vertices", "limit of 4294967296"]);
+    let within_limit = cube().gltf().set("accessors/0/count", json!(1_u64 << 31)).glb();
+    assert_refused("a.glb", &within_limit, &["claims 2147483648 elements"]);
     assert_refused("a.glb", &claim("accessors/1/count"), &["triangles", "limit of 67108864"]);
     assert_refused(
         "a.glb",

@@ -8,40 +8,16 @@ use std::sync::{Arc, Weak};
 
 use super::Store;
 use super::head_start::{HeadStart, in_background};
+use super::limits::LEEWAY;
 use crate::error::Result;
 use crate::file::WorldFile;
 use crate::node::{Arena, Moves, copy};
 use crate::snapshot::Snapshot;
 use crate::tree::{Pool, Root, Tree};
 
-/// A head start begins this share of the allowed growth early, and may end as much late.
-const LEEWAY: f64 = 0.25;
 /// It takes another lap if it has missed more than this share of the least growth: about a millisecond's
 /// copying.
 const LAST_LAP: usize = 128;
-
-/// When to tidy up, in bytes of nodes in memory.
-#[derive(Clone, Copy)]
-pub(super) struct Limits {
-    /// A collection waits for at least this much that is new, and for the arena to double.
-    pub(super) collect_after: usize,
-    /// With more than this in the arena, an edit writes its nodes to the file before a collection.
-    pub(super) spill_after: usize,
-}
-
-impl Limits {
-    pub(super) const DEFAULT: Self = Self { collect_after: 16 << 20, spill_after: 48 << 20 };
-
-    /// How much may be added to what survived a collection before the next is due.
-    fn growth(self, surviving: usize) -> usize {
-        surviving.max(self.collect_after)
-    }
-
-    /// The same, until one with a head start must end; and a little for the edit that notices.
-    fn room(self, surviving: usize) -> usize {
-        (self.growth(surviving) as f64 * (1.05 + LEEWAY)) as usize
-    }
-}
 
 impl Store {
     /// Frees, now, the nodes that no snapshot needs and those that the file has taken over.

@@ -2,6 +2,7 @@
 
 mod collect;
 mod head_start;
+mod limits;
 mod saving;
 #[cfg(test)]
 mod tests;
@@ -39,7 +40,7 @@ pub struct Store {
     surviving_bytes: usize,
     /// Where the arena's words were when the snapshots were last pointed at them.
     shared_address: usize,
-    limits: collect::Limits,
+    limits: limits::Limits,
     head_start: Option<head_start::HeadStart>,
     sections: Sections,
     file: Option<WorldFile>,
@@ -55,7 +56,7 @@ impl Store {
             snapshots: Vec::new(),
             surviving_bytes: 0,
             shared_address: 0,
-            limits: collect::Limits::DEFAULT,
+            limits: limits::Limits::DEFAULT,
             head_start: None,
             sections: Sections::new(),
             file: None,

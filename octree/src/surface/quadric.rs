@@ -29,7 +29,7 @@ impl Plane {
 /// is not a unit counts by the square of its length.
 ///
 /// ```
-/// use budwood_octree::{Plane, Quadric, glam::DVec3};
+/// use budwood_octree::{Plane, glam::DVec3, internal::Quadric};
 ///
 /// let walls = [DVec3::X, DVec3::Y].map(|normal| Plane { point: normal * 2.0, normal });
 /// let quadric: Quadric = walls.into_iter().map(Quadric::from).sum();

@@ -97,10 +97,16 @@ impl Passes {
 
     /// Gives the device the materials and the light, or what a debug view needs.
     pub(super) fn set_up_light(&mut self, scene: &Scene, shot: &Shot<'_>) -> Result<()> {
-        let last_material = self.upload_palette(&scene.palette)?;
-        let glow = self.upload_glow(scene, shot.viewpoint.eye.voxel())?;
+        let last_material =
+            self.materials.upload(&mut self.bindings, &mut self.stats, &scene.palette)?;
+        let glow = self.glow.upload(
+            &mut self.bindings,
+            &mut self.stats,
+            scene,
+            shot.viewpoint.eye.voxel(),
+        )?;
         self.bindings.write(Binding::Lighting, &[shot.lighting(scene, last_material, glow)?])?;
-        self.features.has_hints = self.palette.as_ref().is_some_and(|it| it.has_hints);
+        self.features.has_hints = self.materials.has_hints();
         self.features.quality = shot.options.quality;
         if let Some((inspection, cubes)) = shot.inspection(&scene.voxels) {
             self.features.inspects = true;

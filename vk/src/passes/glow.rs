@@ -6,7 +6,8 @@ use budwood_world::internal::{BRIGHTNESS, LIGHT_TILE_SIDE};
 use budwood_world::{BlockLight, Scene};
 use glam::{I64Vec3, IVec3};
 
-use super::Passes;
+use super::bindings::Bindings;
+use crate::Stats;
 use crate::error::Result;
 
 const _: () = assert!(GLOW_BRIGHTNESS == BRIGHTNESS && GLOW_TILE_SIDE as i64 == LIGHT_TILE_SIDE);
@@ -16,15 +17,21 @@ const MOST_TILES: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Glow {
-    pub(super) light: BlockLight,
+    light: BlockLight,
     /// The revision that the device has, and whether that has any light.
     uploaded: Option<(u64, bool)>,
 }
 
-impl Passes {
+impl Glow {
     /// Brings the device's light up to date, and gives the anchor's place in it, unless all is dark.
-    pub(super) fn upload_glow(&mut self, scene: &Scene, anchor: I64Vec3) -> Result<Option<IVec3>> {
-        let (range, Glow { light, uploaded }) = (BlockLight::range_around(anchor), &mut self.glow);
+    pub(super) fn upload(
+        &mut self,
+        bindings: &mut Bindings,
+        stats: &mut Stats,
+        scene: &Scene,
+        anchor: I64Vec3,
+    ) -> Result<Option<IVec3>> {
+        let (range, Self { light, uploaded }) = (BlockLight::range_around(anchor), self);
         light.update(&scene.voxels, &scene.palette, range)?;
         if uploaded.is_none_or(|(revision, _)| revision != light.revision()) {
             let mut tiles: Vec<_> = light.tiles().collect();
@@ -34,8 +41,8 @@ impl Passes {
             if is_lit {
                 let words =
                     encode(tiles.into_iter().map(|(corner, cells)| (corner - range.min(), cells)));
-                self.bindings.write(Binding::Glow, &words)?;
-                self.stats.uploaded_bytes += size_of_val(words.as_slice()) as u64;
+                bindings.write(Binding::Glow, &words)?;
+                stats.uploaded_bytes += size_of_val(words.as_slice()) as u64;
             }
             *uploaded = Some((light.revision(), is_lit));
         }

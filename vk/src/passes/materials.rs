@@ -3,8 +3,10 @@
 use budwood_shaders::Binding;
 use budwood_shaders::layout::{self, KIND_GLASS, KIND_OPAQUE, KIND_WATER};
 use budwood_world::{Hint, Material, Palette};
+use bytemuck::cast_slice;
 
-use super::{Passes, blocks};
+use super::{bindings::Bindings, blocks};
+use crate::Stats;
 use crate::error::Result;
 
 /// What a dielectric with `specular` at 1 reflects head on.
@@ -27,23 +29,39 @@ const UNKNOWN: layout::Material = layout::Material {
     padding: 0,
 };
 
-/// The palette that the device has.
-pub(super) struct Uploaded {
+/// The palette that the device has, if any.
+#[derive(Default)]
+pub(super) struct Materials(Option<Uploaded>);
+
+struct Uploaded {
     palette: Palette,
     /// Whether the device has its atlases too.
     has_tiles: bool,
     last_material: u32,
-    pub(super) has_hints: bool,
+    has_hints: bool,
 }
 
-impl Passes {
+impl Materials {
+    pub(super) fn has_hints(&self) -> bool {
+        self.0.as_ref().is_some_and(|it| it.has_hints)
+    }
+
     /// Gives the device the palette unless it has it, and returns the index of the last material.
-    pub(super) fn upload_palette(&mut self, palette: &Palette) -> Result<u32> {
-        let known = self.palette.take();
+    pub(super) fn upload(
+        &mut self,
+        bindings: &mut Bindings,
+        stats: &mut Stats,
+        palette: &Palette,
+    ) -> Result<u32> {
+        let mut write = |binding, bytes: &[u8]| {
+            stats.uploaded_bytes += bytes.len() as u64;
+            bindings.write(binding, bytes)
+        };
+        let known = self.0.take();
         if let Some(same) = known.as_ref().filter(|it| it.palette.revision() == palette.revision())
         {
             let last_material = same.last_material;
-            self.palette = known;
+            self.0 = known;
             return Ok(last_material);
         }
         let (mut table, has_tiles) = (table(palette), palette.looks().next().is_some());
@@ -51,27 +69,20 @@ impl Passes {
             (table.len() as u32 - 1, has_tiles || palette.hints().is_some());
         if has_tiles {
             let mut extras = Vec::new();
-            self.upload_part(Binding::Blocks, &blocks::table(palette, table.len(), &mut extras))?;
+            write(Binding::Blocks, cast_slice(&blocks::table(palette, table.len(), &mut extras)))?;
             table.extend(extras.iter().map(convert));
             if !known.is_some_and(|it| it.has_tiles && it.palette.has_same_atlases(palette)) {
-                self.upload_part(Binding::Atlas, &blocks::tiles(palette))?;
+                write(Binding::Atlas, cast_slice(&blocks::tiles(palette)))?;
             }
         }
         let albedos: Vec<_> =
             table.iter().map(|it| glam::Vec3::from(it.albedo).extend(0.0).to_array()).collect();
-        let (binding, bytes): (_, &[u8]) = match has_hints {
-            true => (Binding::Materials, bytemuck::cast_slice(&table)),
-            false => (Binding::Albedos, bytemuck::cast_slice(&albedos)),
-        };
-        self.upload_part(binding, bytes)?;
-        self.palette =
-            Some(Uploaded { palette: palette.clone(), has_tiles, last_material, has_hints });
+        match has_hints {
+            true => write(Binding::Materials, cast_slice(&table))?,
+            false => write(Binding::Albedos, cast_slice(&albedos))?,
+        }
+        self.0 = Some(Uploaded { palette: palette.clone(), has_tiles, last_material, has_hints });
         Ok(last_material)
-    }
-
-    fn upload_part<T: bytemuck::Pod>(&mut self, binding: Binding, values: &[T]) -> Result<()> {
-        self.stats.uploaded_bytes += size_of_val(values) as u64;
-        self.bindings.write(binding, values)
     }
 }
 

@@ -47,7 +47,7 @@ pub(crate) struct Passes {
     /// Those of the call that is under way, and of the last frame whose kernels were ready.
     features: Features,
     last_ready: Option<Features>,
-    palette: Option<materials::Uploaded>,
+    materials: materials::Materials,
     glow: glow::Glow,
     /// What the film's buffers hold, and what the frame's do.
     film: Option<Film>,
@@ -87,7 +87,7 @@ impl Passes {
             pipelines: Pipelines::default(),
             features: Features::default(),
             last_ready: None,
-            palette: None,
+            materials: Default::default(),
             glow: Default::default(),
             film: None,
             shown: None,
@@ -141,7 +141,7 @@ impl Passes {
             ..Features::default()
         };
         if self.features.has_blocks {
-            self.upload_palette(palette)?;
+            self.materials.upload(&mut self.bindings, &mut self.stats, palette)?;
         }
         self.stats.figure_bytes += size_of_val(plan.figures.texels.as_slice()) as u64;
         self.bindings.write(Binding::Figures, &plan.figures.texels)?;

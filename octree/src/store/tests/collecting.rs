@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 use super::simulated::Simulated;
 use super::{WORLD, blank, edit, open, saved_tree, stage, voxels};
 use crate::file::Access;
-use crate::store::collect::Limits;
+use crate::store::limits::Limits;
 use crate::{MaterialId, Region, Snapshot, Store, Voxel};
 
 #[test]

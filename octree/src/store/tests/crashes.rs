@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 use super::simulated::Simulated;
 use super::{WORLD, blank, edit, open, saved_tree, stage, voxels};
 use crate::file::Access;
-use crate::store::collect::Limits;
+use crate::store::limits::Limits;
 use crate::{Error, Store, Voxel};
 
 /// One try at saving, by the operations that it spans.
