@@ -3,11 +3,11 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use budwood_octree::internal::{Patch};
 use budwood_benches::{Grid, mix};
+use budwood_octree::internal::Patch;
 use budwood_octree::{
-    Contents, Field, Level, MaterialId,  Point, Qef, Ray, Record, Region, Shape, Snapshot,
-    Store, Transaction, Voxel,
+    Contents, Field, Level, MaterialId, Point, Qef, Ray, Record, Region, Shape, Snapshot, Store,
+    Transaction, Voxel,
 };
 use criterion::{BatchSize, Criterion, Throughput};
 use glam::{DVec3, I64Vec3};

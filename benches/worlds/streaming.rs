@@ -130,7 +130,8 @@ fn fly(
     let (start, strides) = (Instant::now(), voxels.div_ceil(2048));
     // Forgets the peak of whatever ran before.
     std::fs::write("/proc/self/clear_refs", "5")?;
-    let mut renderer = Renderer::with_options(RendererOptions::default().with_memory_budget(BUDGET))?;
+    let mut renderer =
+        Renderer::with_options(RendererOptions::default().with_memory_budget(BUDGET))?;
     let (mut resident, mut on_device) = (Vec::new(), 0);
     for stride in 0..strides {
         explorer.eye = place(&mut explorer.world, explorer.eye + HEADING * 2048.0)?;
