@@ -69,7 +69,7 @@ fn forest(height: u32, (cell, step): (i64, i64), placing: Placing) -> Result<Wor
     for (tree, at, turn) in trees {
         match placing {
             Placing::Instance => edit.place(tree, &[(at, turn)], placing)?,
-            Placing::Stamp => {
+            _ => {
                 let base = edit.allocate_for(tree)?.get();
                 stamps.push(Stamp::new(&tree.model, at).turned(turn).with_base(base));
             }
