@@ -12,6 +12,7 @@ use crate::desktop::start_server;
 use crate::folder::{Folder, PROGRAM, fill_box};
 
 /// Stands in for the command. It keeps every flag, but makes the work small, and lets windows close.
+/// Where either backend will do it takes the CPU's, since lavapipe compiles for seconds in each process.
 const SHRINKER: &str = r#"#!/bin/bash
 [ $# -gt 0 ] || set -- explore
 declare -A small=([--size]=48x27 [--view-distance]=96 [--samples]=2 [--resolution]=16
@@ -20,6 +21,7 @@ declare -A needs=([render]="--size --view-distance" [explore]="--size --view-dis
 for flag in ${needs[$1]}; do
   [[ " $* " = *" $flag "* ]] || set -- "$@" "$flag" 0
 done
+[[ -z ${needs[$1]} || " $* " =~ " --"(backend|debug)" " ]] || set -- "$@" --backend cpu
 last=none
 for word; do
   words+=("${small[$last]:-$word}")

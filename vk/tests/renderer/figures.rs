@@ -10,7 +10,7 @@ use budwood_world::{
 use glam::{DQuat, DVec3, I64Vec3};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
-use crate::{scenes::*, validated, validated_with};
+use crate::{reused, scenes::*, validated, validated_with};
 
 const FAR: I64Vec3 = I64Vec3::new(1 << 59, -(1 << 59), (1 << 59) + 5);
 const FIRST: MaterialId = MaterialId::from_u8(1);
@@ -86,7 +86,7 @@ fn widened(depths: &[f32]) -> Vec<f64> {
 #[test]
 fn an_instance_draws_the_voxels_that_its_stamp_writes() {
     let cases = [([5, 4, 7], I64Vec3::ZERO), ([6, 5, 8], FAR), ([19, 6, 4], -FAR)];
-    validated(|renderer| {
+    reused(|renderer| {
         for ((size, at), turn) in
             cases.into_iter().flat_map(|case| Orientation::ALL.map(|turn| (case, turn)))
         {
@@ -163,7 +163,7 @@ fn search_every_cell(scene: &Scene, ray: &Ray) -> Option<(f64, InstanceId, I64Ve
 #[test]
 fn any_rotation_mirror_and_scale_is_hit_where_its_cubes_are() {
     let (mut random, models) = (SmallRng::seed_from_u64(3), [jumble([5, 4, 7]), jumble([6, 3, 4])]);
-    validated(|renderer| {
+    reused(|renderer| {
         for (at, size) in [(I64Vec3::ZERO, 1.0), (FAR, 1.0), (FAR, 1.0 / 300.0), (-FAR, 300.0)] {
             let figure = |n: usize| {
                 let position = Point::new(at, vector(&mut random, 20.0 * size));
@@ -220,7 +220,7 @@ fn a_smooth_model_is_hit_on_its_triangles_and_known_from_inside() {
     let center = transform.position + transform.matrix() * (model.size().as_dvec3() / 2.0 - foot);
     let (scene, mut random) = (alone(&[(model, transform)]), SmallRng::seed_from_u64(4));
     let outwards: Vec<_> = (0..200).map(|_| vector(&mut random, 1.0).normalize()).collect();
-    validated(|renderer| {
+    reused(|renderer| {
         for height in [30.0, 0.4, -0.4] {
             let ray = |&out: &DVec3| Ray::new(center + out * (2.5 * 9.3 + height), -out).unwrap();
             for picks in both_picks(renderer, &scene, &Vec::from_iter(outwards.iter().map(ray))) {
@@ -236,7 +236,7 @@ fn a_smooth_model_is_hit_on_its_triangles_and_known_from_inside() {
 
 #[test]
 fn figures_show_at_any_distance_and_only_within_the_view_distance() {
-    validated(|renderer| {
+    reused(|renderer| {
         for (distance, scale) in [(2e3, 4.0), (3e6, 1e3), (2e7, 1e3)] {
             let scene = alone(&[(ball(40.0), scaled(Point::new(FAR, DVec3::X * distance), scale))]);
             let lens = render::Projection::Perspective {
@@ -282,7 +282,7 @@ fn figures_cast_and_receive_shadows() {
     let (camera, mut options) =
         (perspective(point(0.0, 10.0, 0.0), DVec3::NEG_Y), options(24, 24, Lod::Auto));
     options.set_sun(0.0, 90.0);
-    validated(|renderer| {
+    reused(|renderer| {
         for pair in pairs {
             let [lit, shaded] =
                 pair.map(|scene| both_pictures(renderer, &scene, &camera, &options));
@@ -376,7 +376,7 @@ fn a_ray_through_more_figures_than_it_has_steps_for_is_still_answered() {
         (0..6000).map(|x| (gate.clone(), Transform::at([2 * x, 0, 0]))).collect();
     figures.push((ball(2.0), Transform::at([13_000, 0, 0])));
     let ray = Ray::new(point(-5.0, 0.5, 0.1), DVec3::X).unwrap();
-    for picks in validated(|renderer| both_picks(renderer, &alone(&figures), &[ray])) {
+    for picks in reused(|renderer| both_picks(renderer, &alone(&figures), &[ray])) {
         assert_eq!(picks[0].unwrap().instance, Some(InstanceId(6000)));
     }
 }
