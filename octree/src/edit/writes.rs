@@ -33,6 +33,12 @@ impl Writes {
         self.count
     }
 
+    /// About how much memory the writes in `chunks` take.
+    pub(crate) fn bytes_in(&self, chunks: &[Cube]) -> usize {
+        let bytes = |&chunk| size_of::<(Address, Vec<Write>)>() + size_of_val(self.in_chunk(chunk));
+        chunks.iter().map(bytes).sum()
+    }
+
     pub(crate) fn in_chunk(&self, chunk: Cube) -> &[Write] {
         self.chunks.get(&chunk.corner).map_or(&[], Vec::as_slice)
     }
@@ -48,6 +54,18 @@ impl Writes {
         let mut chunks: Vec<_> =
             self.chunks.keys().map(|&corner| Cube { corner, level: Level::CHUNK }).collect();
         chunks.sort_unstable_by(|a, b| a.corner.walk_order(b.corner));
+        chunks
+    }
+
+    /// A few of [`Writes::chunks`], spread evenly over the writes, so that no crowded one is passed over.
+    pub(crate) fn sample(&self) -> Vec<Cube> {
+        let (mut chunks, mut passed) = (self.chunks(), 0);
+        let stride = self.count.div_ceil((chunks.len() / 64).max(16));
+        chunks.retain(|&chunk| {
+            let next = usize::next_multiple_of(passed, stride);
+            passed += self.in_chunk(chunk).len();
+            next < passed
+        });
         chunks
     }
 

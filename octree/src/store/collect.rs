@@ -18,6 +18,8 @@ use crate::tree::{Pool, Root, Tree};
 /// It takes another lap if it has missed more than this share of the least growth: about a millisecond's
 /// copying.
 const LAST_LAP: usize = 128;
+/// An edit that makes fewer bytes than this is small, even in an empty store.
+const LEAST_BULK: usize = 64 << 10;
 
 impl Store {
     /// Frees, now, the nodes that no snapshot needs and those that the file has taken over.
@@ -103,16 +105,17 @@ impl Store {
     }
 
     /// Called during an edit that began with `earlier_bytes` in the arena, and replaces nothing twice.
-    /// If it has made most of what is there, a collection would find little, so that is put off.
+    /// If it has made a third of what is there, a collection is put off: what it replaces is held until it ends.
     pub(crate) fn count_as_live(&mut self, earlier_bytes: usize, may_spill: bool) {
-        if self.is_mostly_new(earlier_bytes) {
+        let bytes = self.arena.node_bytes();
+        if bytes > earlier_bytes / 2 * 3 + LEAST_BULK {
             // It is a collection that spills, so one must still fall due soon after that limit.
             let most = if may_spill && self.file.is_some() {
                 self.limits.spill_after / 3 * 2
             } else {
                 usize::MAX
             };
-            let live = (self.arena.node_bytes() - earlier_bytes).min(most);
+            let live = (bytes - earlier_bytes).max(bytes.div_ceil(2)).min(most);
             self.surviving_bytes = self.surviving_bytes.max(live);
         }
     }
@@ -120,14 +123,10 @@ impl Store {
     /// Called after a transaction that began with `earlier_bytes`. If it made most of what is there, no
     /// more like it may follow, so the room for them is given back.
     pub(crate) fn trim_after(&mut self, earlier_bytes: usize) {
-        if self.is_mostly_new(earlier_bytes) {
+        if self.arena.node_bytes() > 2 * earlier_bytes + LEAST_BULK {
             self.arena.trim();
             self.release_old_buffers();
         }
-    }
-
-    fn is_mostly_new(&self, earlier_bytes: usize) -> bool {
-        self.arena.node_bytes() > 2 * earlier_bytes + (64 << 10)
     }
 
     /// If the arena has moved, points every snapshot at its new place, so that the old one is freed.

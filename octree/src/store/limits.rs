@@ -3,17 +3,20 @@
 /// A head start begins this share of the allowed growth early, and may end as much late.
 pub(super) const LEEWAY: f64 = 0.25;
 
-/// When to tidy up, in bytes of nodes in memory.
+/// When to tidy up.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
-    /// A collection waits for at least this much that is new, and for the arena to double.
+    /// A collection waits for at least this many bytes of new nodes, and for the arena to double.
     pub(super) collect_after: usize,
     /// With more than this in the arena, an edit writes its nodes to the file before a collection.
     pub(super) spill_after: usize,
+    /// This many single writes may always wait in a transaction.
+    pub(super) waiting_writes: usize,
 }
 
 impl Limits {
-    pub(super) const DEFAULT: Self = Self { collect_after: 16 << 20, spill_after: 48 << 20 };
+    pub(super) const DEFAULT: Self =
+        Self { collect_after: 16 << 20, spill_after: 48 << 20, waiting_writes: 1 << 22 };
 
     /// How much may be added to what survived a collection before the next is due.
     pub(super) fn growth(self, surviving: usize) -> usize {

@@ -87,6 +87,11 @@ impl Store {
         &mut self.arena
     }
 
+    /// How many single writes may always wait in a transaction.
+    pub(crate) fn waiting_writes(&self) -> usize {
+        self.limits.waiting_writes
+    }
+
     pub(crate) fn tree(&self, root: Root) -> Tree {
         Tree { pool: self.pool(), root }
     }

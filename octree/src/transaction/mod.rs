@@ -1,6 +1,7 @@
 //! Edits, which turn one snapshot into the next.
 
 mod chunks;
+mod single;
 mod solids;
 mod state;
 mod worker;
@@ -10,20 +11,13 @@ use std::fmt;
 use glam::I64Vec3;
 
 use self::state::State;
-use crate::edit::{
-    Blend, Conflict, Dense, Remap, Rule, SortedWrites, Writes, relayer, repaint, shift,
-};
+use crate::edit::{Blend, Conflict, Dense, Remap, Rule, Writes, relayer, repaint, shift};
 use crate::error::{Error, Result};
 use crate::snapshot::Snapshot;
-use crate::space::{Address, Cube, Level, Region, Run};
+use crate::space::{Level, Region, Run};
 use crate::store::Store;
 use crate::tree::Root;
 use crate::voxel::Voxel;
-
-/// Single writes are applied once this many wait, which bounds their memory.
-const MOST_WAITING_WRITES: usize = 1 << 22;
-/// A read scans this many waiting writes of its chunk; if there are more, it applies them.
-const MOST_SCANNED_WRITES: usize = 64;
 
 /// A set of edits that becomes one new snapshot. Dropping it changes nothing.
 ///
@@ -35,6 +29,8 @@ const MOST_SCANNED_WRITES: usize = 64;
 pub struct Transaction<'s> {
     state: State<'s>,
     writes: Writes,
+    /// How many may wait.
+    most_writes: usize,
     budget: Option<u64>,
     backdrop: Option<Snapshot>,
     /// The arena's bytes when it began.
@@ -45,10 +41,12 @@ impl Store {
     /// Starts editing from `base`. A snapshot of another store is copied in first.
     pub fn edit(&mut self, base: &Snapshot) -> Result<Transaction<'_>> {
         let (current, earlier_bytes) = (self.adopt(base)?, self.arena().node_bytes());
+        let most_writes = self.waiting_writes();
         let state = State { store: self, current, may_spill: true };
         Ok(Transaction {
             state,
             writes: Writes::default(),
+            most_writes,
             budget: None,
             backdrop: None,
             earlier_bytes,
@@ -62,28 +60,6 @@ impl Transaction<'_> {
     #[doc(hidden)]
     pub fn keep_in_memory(&mut self) {
         self.state.may_spill = false;
-    }
-
-    /// Sets one voxel.
-    #[inline]
-    pub fn set(&mut self, position: impl Into<I64Vec3>, voxel: Voxel) -> Result<()> {
-        let address = Address::checked(position.into())?;
-        if self.writes.count() >= MOST_WAITING_WRITES {
-            self.flush()?;
-        }
-        self.writes.push(address, voxel);
-        Ok(())
-    }
-
-    /// The voxel at `position`, with every edit so far.
-    pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
-        let position = position.into();
-        let address = Address::checked(position)?;
-        let chunk = Cube::around(address, Level::CHUNK);
-        if self.writes.in_chunk(chunk).len() > MOST_SCANNED_WRITES {
-            self.flush_chunks(&[chunk])?;
-        }
-        self.writes.latest(address).map_or_else(|| self.state.current.get(position), Ok)
     }
 
     /// Writes a dense array, in `[x][y][z]` order, to a box.
@@ -204,36 +180,12 @@ impl Transaction<'_> {
         self.state.store.trim_after(self.earlier_bytes);
         Ok(self.state.current)
     }
-
-    fn flush(&mut self) -> Result<()> {
-        if self.writes.count() == 0 { Ok(()) } else { self.flush_chunks(&self.writes.chunks()) }
-    }
-
-    fn flush_chunks(&mut self, chunks: &[Cube]) -> Result<()> {
-        let writes = &self.writes;
-        let apply = |state: &mut State<'_>, is_ground_only: bool| {
-            let work = writes.count() as f64 * 8.0;
-            state.edit_cubes(chunks.iter().copied(), work, |nodes, draft, old, chunk| {
-                let mut brush = SortedWrites::new(writes.in_chunk(chunk), is_ground_only);
-                repaint(nodes, draft, old, chunk, &mut brush)
-            })
-        };
-        self.state.atomically(|state| {
-            // Ground that is set and then removed has still buried the crossings beside it.
-            if state.has_crossings()? {
-                apply(state, true)?;
-            }
-            apply(state, false)
-        })?;
-        self.writes.remove(chunks);
-        Ok(())
-    }
 }
 
 impl fmt::Debug for Transaction<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Transaction")
-            .field("waiting_writes", &self.writes.count())
+            .field("waiting_writes", &self.waiting_writes())
             .field("budget", &self.budget)
             .finish_non_exhaustive()
     }

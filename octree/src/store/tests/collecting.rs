@@ -16,7 +16,7 @@ use crate::{MaterialId, Region, Snapshot, Store, Voxel};
 fn every_snapshot_keeps_its_voxels_and_garbage_goes() {
     for seed in 0..6 {
         let (random, volume) = (&mut SmallRng::seed_from_u64(seed), Simulated::default());
-        let limits = Limits { collect_after: 3000, spill_after: 20_000 };
+        let limits = Limits { collect_after: 3000, spill_after: 20_000, ..Limits::DEFAULT };
         let mut store = Store { limits, ..Store::new() };
         let mut saved = (store.empty(Voxel::AIR), blank());
         let (mut unsaved, mut head_starts) = (saved.clone(), 0);
@@ -65,7 +65,7 @@ fn bulk_edit(store: &mut Store, random: &mut SmallRng) -> Snapshot {
 #[test]
 fn a_bulk_edit_puts_off_collection_but_not_for_ever_and_still_spills() {
     let random = &mut SmallRng::seed_from_u64(1);
-    let limits = Limits { collect_after: 70_000, spill_after: 90_000 };
+    let limits = Limits { collect_after: 70_000, spill_after: 90_000, ..Limits::DEFAULT };
     let mut store = Store { limits, ..Store::new() };
     let epoch = store.epoch.clone();
     bulk_edit(&mut store, random);
@@ -80,4 +80,58 @@ fn a_bulk_edit_puts_off_collection_but_not_for_ever_and_still_spills() {
     store.save_on(Arc::new(Simulated::default()), Path::new(WORLD)).unwrap();
     let _kept = bulk_edit(&mut store, random);
     assert!(store.arena.node_bytes() < bytes / 2, "{} of {bytes}", store.arena.node_bytes());
+}
+
+/// Sets each place in one transaction. Gives the result's digest, and the most writes that waited at once.
+fn set_all(store: &mut Store, places: &[[i64; 3]]) -> (String, usize) {
+    let (empty, mut most) = (store.empty(Voxel::AIR), 0);
+    let mut edit = store.edit(&empty).unwrap();
+    for &place in places {
+        edit.set(place, Voxel::ground(MaterialId::from_u8(1))).unwrap();
+        most = most.max(edit.waiting_writes());
+    }
+    (format!("{:?}", edit.finish().unwrap().digest().unwrap()), most)
+}
+
+#[test]
+fn single_writes_wait_only_while_they_are_smaller_than_their_nodes() {
+    let random = &mut SmallRng::seed_from_u64(1);
+    let mut places = |count, sides: [i64; 3]| {
+        Vec::from_iter((0..count).map(|_| sides.map(|side| random.random_range(0..side))))
+    };
+    let (scattered, crowded) = (places(20_000, [2048, 8, 2048]), places(20_000, [8; 3]));
+    let limits = Limits { waiting_writes: 2000, ..Limits::DEFAULT };
+    let limited = || Store { limits, ..Store::new() };
+
+    let (mut at_once, mut store) = (Store::new(), limited());
+    let digest = set_all(&mut at_once, &scattered).0;
+    assert_eq!(set_all(&mut store, &scattered).0, digest);
+    let bytes = [&store, &at_once].map(|store| store.arena.node_bytes());
+    assert!(bytes[0] < bytes[1] + bytes[1] / 20, "{bytes:?}");
+
+    // One crowded chunk does not hide among many that are not.
+    let most = set_all(&mut limited(), &[&scattered[..1500], &crowded].concat()).1;
+    assert!(most <= 2 * limits.waiting_writes, "{most}");
+
+    let mut store = limited();
+    store.save_on(Arc::new(Simulated::default()), Path::new(WORLD)).unwrap();
+    assert_eq!(set_all(&mut store, &scattered), (digest, limits.waiting_writes));
+}
+
+#[test]
+fn no_collection_interrupts_an_edit_that_just_doubles_the_store() {
+    let random = &mut SmallRng::seed_from_u64(2);
+    let limits = Limits { collect_after: 70_000, ..Limits::DEFAULT };
+    let mut store = Store { limits, ..Store::new() };
+    let (first, epoch) = (bulk_edit(&mut store, random), store.epoch.clone());
+    let bytes = store.arena.node_bytes();
+    let mut edit = store.edit(&first).unwrap();
+    for _ in 0..5000 {
+        let place = [200 * 64, 64, 64].map(|side| random.random_range(0..side));
+        edit.set(place, Voxel::ground(MaterialId::from_u8(2))).unwrap();
+    }
+    edit.finish().unwrap();
+    assert!(Arc::ptr_eq(&epoch, &store.epoch));
+    let growth = store.arena.node_bytes() as f64 / bytes as f64;
+    assert!((2.0..2.3).contains(&growth), "{growth}");
 }

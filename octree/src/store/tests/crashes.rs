@@ -32,8 +32,10 @@ impl Run {
     fn new(seed: u64, volume: Simulated) -> Self {
         let random = &mut SmallRng::seed_from_u64(seed);
         let mut run = Self { volume, attempts: Vec::new(), spills: 0, failures: 0 };
-        let mut store =
-            Store { limits: Limits { collect_after: 3000, spill_after: 3000 }, ..Store::new() };
+        let mut store = Store {
+            limits: Limits { collect_after: 3000, spill_after: 3000, ..Limits::DEFAULT },
+            ..Store::new()
+        };
         let (mut snapshot, mut dense) = (store.empty(Voxel::AIR), blank());
         for _ in 0..9 {
             let (before, count) =
@@ -55,7 +57,7 @@ impl Run {
                 3 => store.commit().and_then(|()| {
                     drop(std::mem::take(&mut store));
                     store = Store {
-                        limits: Limits { collect_after: 0, spill_after: 0 },
+                        limits: Limits { collect_after: 0, spill_after: 0, ..Limits::DEFAULT },
                         ..open(&run.volume, WORLD, Access::Write)?
                     };
                     Ok(())
@@ -178,7 +180,7 @@ fn a_commit_that_appends_nothing_does_not_claim_a_torn_tail() {
 fn spills_that_no_commit_followed_count_as_garbage() {
     let (volume, random) =
         (Run::new(0, Simulated::default()).volume, &mut SmallRng::seed_from_u64(0));
-    let limits = Limits { collect_after: 0, spill_after: 0 };
+    let limits = Limits { collect_after: 0, spill_after: 0, ..Limits::DEFAULT };
     let mut store = Store { limits, ..open(&volume, WORLD, Access::Write).unwrap() };
     assert!(!store.wants_compaction().unwrap());
     let empty = store.empty(Voxel::AIR);
