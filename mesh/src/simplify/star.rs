@@ -103,7 +103,7 @@ impl Star {
             |&vertex: &u32| state.sum(vertex).moved(state.mesh.positions[vertex as usize] - anchor);
         let sum = self.members.iter().map(from_anchor).fold(Sum::default(), |a, b| a + b);
         let mean = if sum.area > 0.0 { sum.moment / sum.area } else { DVec3::ZERO };
-        let best = if goal.is_sharp { sum.quadric.minimum_near(mean) } else { mean };
+        let best = if goal.is_sharp { sum.quadric.minimum_near(mean).into() } else { mean };
         let position = (anchor + best).clamp(node.room[0], node.room[1]);
 
         let bound = goal

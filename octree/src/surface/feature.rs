@@ -2,8 +2,9 @@
 
 use glam::{I64Vec3, IVec3, Vec3};
 
+use super::batch::Batch;
 use super::grid::{Grid, Inside, MARGIN};
-use super::solver::Qef;
+use super::solver::{Qef, Solver, settled};
 use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::query::stored_crossing;
@@ -31,13 +32,16 @@ impl Feature {
     pub(crate) fn fit(tree: &Tree, position: I64Vec3, voxel: Voxel) -> Result<Self> {
         let (mut grid, cell) = (Grid::default(), IVec3::splat(MARGIN));
         grid.load(tree, Region::local(position, position + 1), &Inside::GROUND)?;
-        let mut feature = Self { voxel, count: 0, vertices: [Vec3::ZERO; 4] };
+        let (mut batch, mut vertices) = (Batch::default(), [Vec3::ZERO; 4]);
         for edges in grid.sheets(cell).edges.into_iter().take_while(|&edges| edges != 0) {
-            let vertex = grid.fit(cell, edges, &Qef::default()).as_vec3() + 0.5;
-            feature.vertices[usize::from(feature.count)] = vertex;
-            feature.count += 1;
+            batch.push(grid.planes(cell, edges));
         }
-        Ok(feature)
+        for (vertex, &fit) in
+            vertices.iter_mut().zip(&Qef::default().fit_batch(&batch)[..batch.len()])
+        {
+            *vertex = settled(fit);
+        }
+        Ok(Self { voxel, count: batch.len() as u8, vertices })
     }
 
     /// What the voxel holds. It may be ground or open.

@@ -4,7 +4,6 @@ use glam::{DVec3, I64Vec3, IVec3, Vec3};
 
 use super::quadric::Plane;
 use super::sheets::{LOWER_ENDS, SHEETS, Sheets};
-use super::solver::Solver;
 use super::sparse::Sparse;
 use crate::crossing::Crossing;
 use crate::error::Result;
@@ -15,8 +14,6 @@ use crate::voxel::{MaterialId, Voxel};
 
 /// A face needs the cells around it, and whether those are flipped depends on the cells beyond.
 pub(super) const MARGIN: i32 = 2;
-/// Vertices are multiples of one over this, so that an `f32` holds them exactly in any patch.
-const PRECISION: f64 = 4096.0;
 
 /// Which voxels lie inside the surface.
 #[derive(Clone, Debug)]
@@ -134,24 +131,15 @@ impl Grid {
         if plain.doubled.is_some_and(is_mutual) { flipped } else { plain }
     }
 
-    /// The vertex of the sheet with these edges, from the centre of the cell's voxel.
+    /// The crossings on these edges, from the centre of the cell's voxel.
     #[inline]
-    pub(super) fn fit(&self, cell: IVec3, edges: u16, solver: &(impl Solver + ?Sized)) -> DVec3 {
-        let (mut planes, mut count) = ([Plane::default(); 12], 0);
-        for edge in bits_of(edges.into()).map(|edge| edge as usize) {
+    pub(super) fn planes(&self, cell: IVec3, edges: u16) -> impl Iterator<Item = Plane> {
+        bits_of(edges.into()).map(|edge| edge as usize).map(move |edge| {
             let Cut { crossing, normal } = self.cut(cell, edge);
             let point =
                 LOWER_ENDS[edge].as_dvec3() + DVec3::AXES[edge / 4] * f64::from(crossing.t());
-            planes[count] = Plane { point, normal: normal.as_dvec3() };
-            count += 1;
-        }
-        let vertex = solver.fit(&planes[..count]);
-        if vertex.is_nan() {
-            return DVec3::splat(0.5);
-        }
-        // Truncating rounds down here, since the sum is positive, and is quicker than rounding.
-        let steps = (vertex + 1.0).clamp(DVec3::ZERO, DVec3::splat(3.0)) * PRECISION + 0.5;
-        steps.as_ivec3().as_dvec3() / PRECISION - 1.0
+            Plane { point, normal: normal.as_dvec3() }
+        })
     }
 
     #[inline]

@@ -13,8 +13,10 @@
 //!
 //! Nothing here is stored. Meshers and ray casters all take their triangles from a [`Patch`].
 
+mod batch;
 mod feature;
 mod grid;
+mod lanes;
 mod patch;
 mod quadric;
 mod sheets;

@@ -2,9 +2,10 @@
 
 use glam::{IVec3, Vec3};
 
+use super::batch::{Batch, LANES};
 use super::grid::{Cut, Grid, Inside, MARGIN};
 use super::sheets::LOWER_ENDS;
-use super::solver::Solver;
+use super::solver::{Solver, settled};
 use super::sparse::Sparse;
 use crate::crossing::Crossing;
 use crate::error::{Error, Result};
@@ -44,7 +45,11 @@ pub struct Patch {
     /// For each sheet of each cell, one more than its vertex's number.
     numbers: Sparse,
     vertices: Vec<Vertex>,
+    /// The sheets of the last vertices, which still lie at the corners of their voxels.
+    unfitted: Box<Batch>,
     faces: Vec<Face>,
+    /// The normal of each face's crossing.
+    facings: Vec<Vec3>,
 }
 
 /// Where one sheet of the surface passes through one cell. Places count from the box's minimum.
@@ -97,7 +102,9 @@ impl Patch {
             grid: Grid::default(),
             numbers: Sparse::default(),
             vertices: Vec::new(),
+            unfitted: Box::default(),
             faces: Vec::new(),
+            facings: Vec::new(),
         }
     }
 
@@ -162,7 +169,9 @@ impl Patch {
             return Err(Error::InvalidNumber { what, value: widest as f64, expected });
         }
         self.vertices.clear();
+        self.unfitted.clear();
         self.faces.clear();
+        self.facings.clear();
         self.grid.load(tree, region, &self.inside)?;
         self.numbers.reset(4 * self.grid.volume());
         let end = region.size().as_ivec3() + MARGIN;
@@ -173,6 +182,14 @@ impl Patch {
                 if row & owned != 0 {
                     self.add_row(tree, row & owned, [y, z], solver)?;
                 }
+            }
+        }
+        self.fit_waiting(solver);
+        for (face, &normal) in self.faces.iter_mut().zip(&self.facings) {
+            let [a, b, c, d] = face.vertices;
+            let corner = |number: u32| self.vertices[number as usize].position;
+            if is_better_turned([corner(a), corner(b), corner(c), corner(d)], normal) {
+                face.vertices = [b, c, d, a];
             }
         }
         Ok(())
@@ -217,9 +234,7 @@ impl Patch {
             *vertex = self.vertex(lower - LOWER_ENDS[edge], edge, solver);
         }
         let Cut { crossing, normal } = *self.grid.cut(lower, 4 * axis.index());
-        if self.is_better_turned(vertices, normal) {
-            vertices = [vertices[1], vertices[2], vertices[3], vertices[0]];
-        }
+        self.facings.push(normal);
         self.faces.push(Face { vertices, voxel, at: at - MARGIN, outward, crossing });
     }
 
@@ -233,22 +248,32 @@ impl Patch {
             return next - 1;
         }
         let edges = sheets.edges[usize::from(sheet)];
-        let offset = self.grid.fit(cell, edges, solver).as_vec3();
+        if self.unfitted.len() == LANES {
+            self.fit_waiting(solver);
+        }
+        self.unfitted.push(self.grid.planes(cell, edges));
         let cell = cell - MARGIN;
-        self.vertices.push(Vertex { position: cell.as_vec3() + 0.5 + offset, cell, sheet, edges });
+        self.vertices.push(Vertex { position: cell.as_vec3(), cell, sheet, edges });
         self.numbers.set(place, self.vertices.len() as u32);
         self.vertices.len() as u32 - 1
     }
 
-    /// Whether the other diagonal makes the smaller triangle larger, as seen along the normal. That
-    /// keeps a face with a reflex corner from folding over.
-    #[inline]
-    fn is_better_turned(&self, vertices: [u32; 4], normal: Vec3) -> bool {
-        let corner = |corner: usize| self.vertices[vertices[corner] as usize].position;
-        let (a, b, c, d) = (corner(0), corner(1), corner(2), corner(3));
-        let area = |from: Vec3, at: Vec3, to: Vec3| (at - from).cross(to - at).dot(normal);
-        area(b, c, d).min(area(d, a, b)) > area(a, b, c).min(area(c, d, a))
+    fn fit_waiting(&mut self, solver: &(impl Solver + ?Sized)) {
+        let first = self.vertices.len() - self.unfitted.len();
+        for (vertex, fit) in self.vertices[first..].iter_mut().zip(solver.fit_batch(&self.unfitted))
+        {
+            vertex.position += settled(fit);
+        }
+        self.unfitted.clear();
     }
+}
+
+/// Whether the other diagonal makes the smaller triangle larger, as seen along the normal. That
+/// keeps a face with a reflex corner from folding over.
+#[inline]
+fn is_better_turned([a, b, c, d]: [Vec3; 4], normal: Vec3) -> bool {
+    let area = |from: Vec3, at: Vec3, to: Vec3| (at - from).cross(to - at).dot(normal);
+    area(b, c, d).min(area(d, a, b)) > area(a, b, c).min(area(c, d, a))
 }
 
 impl Default for Patch {

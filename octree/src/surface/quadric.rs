@@ -1,9 +1,10 @@
 //! Sums of squared distances to planes (Garland and Heckbert 1997).
 
-use std::iter::Sum;
-use std::ops::{Add, AddAssign};
+use std::ops::{Add, Mul};
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
+
+use super::lanes::{Real, Triple};
 
 /// The softness at which planes about six degrees apart begin to count as a crease.
 pub(super) const SOFTNESS: f64 = 0.0025;
@@ -31,113 +32,141 @@ impl Plane {
 /// ```
 /// use budwood_octree::{Plane, glam::DVec3, internal::Quadric};
 ///
-/// let walls = [DVec3::X, DVec3::Y].map(|normal| Plane { point: normal * 2.0, normal });
-/// let quadric: Quadric = walls.into_iter().map(Quadric::from).sum();
+/// let wall = |normal| Quadric::from(Plane { point: normal * 2.0, normal });
+/// let quadric = wall(DVec3::X) + wall(DVec3::Y);
 /// // The walls meet in a line, of which this is the point nearest to the one given.
-/// let best = quadric.minimum_near(DVec3::new(0.0, 0.0, 7.0));
+/// let best: DVec3 = quadric.minimum_near(DVec3::new(0.0, 0.0, 7.0)).into();
 /// assert!(best.abs_diff_eq(DVec3::new(2.0, 2.0, 7.0), 1e-6) && quadric.error(best) < 1e-9);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Quadric {
-    // The error at `p` is `pᵀAp - 2bᵀp + c`, and `A` is symmetric.
-    diagonal: DVec3,
-    /// The entries xy, yz and zx.
-    mixed: DVec3,
-    b: DVec3,
-    c: f64,
+pub struct Quadric<T = f64> {
+    // The error at `p` is `pᵀAp - 2bᵀp + c`.
+    a: Symmetric<T>,
+    b: Triple<T>,
+    c: T,
 }
 
 impl Quadric {
-    /// The sum of the squared distances from `point` to the planes.
-    #[inline]
-    pub fn error(&self, point: DVec3) -> f64 {
-        (point.dot(self.matrix() * point - 2.0 * self.b) + self.c).max(0.0)
-    }
-
     /// The same for the planes moved by `offset`. Errors are exact only near the origin.
     #[inline]
     #[must_use]
     pub fn moved(&self, offset: DVec3) -> Self {
-        let pull = self.matrix() * offset;
-        Self { b: self.b + pull, c: self.c + offset.dot(2.0 * self.b + pull), ..*self }
+        let offset = Triple::from(offset);
+        let pull = self.a * offset;
+        Self { b: self.b + pull, c: self.c + offset.dot(self.b + self.b + pull), ..*self }
+    }
+}
+
+impl<T: Real> Quadric<T> {
+    #[inline(always)]
+    pub(super) fn of_plane(point: Triple<T>, normal: Triple<T>) -> Self {
+        let height = normal.dot(point);
+        let a = Symmetric { diagonal: normal * normal, mixed: normal * normal.turned() };
+        Self { a, b: normal * height, c: height * height }
+    }
+
+    /// The sum of the squared distances from `point` to the planes.
+    #[inline(always)]
+    pub fn error(&self, point: impl Into<Triple<T>>) -> T {
+        let (point, zero) = (point.into(), self.c.constant(0.0));
+        let error = point.dot(self.a * point - (self.b + self.b)) + self.c;
+        error.unless(error.is_below(zero), zero)
     }
 
     /// The point of least error. In a direction that the planes leave open, or nearly, it stays
     /// level with `start`.
-    #[inline]
-    pub fn minimum_near(&self, start: DVec3) -> DVec3 {
-        self.softened_minimum(start, SOFTNESS)
+    #[inline(always)]
+    pub fn minimum_near(&self, start: impl Into<Triple<T>>) -> Triple<T> {
+        self.softened_minimum(start.into(), SOFTNESS)
     }
 
     /// The usual way drops the eigenvalues `λ` of `A` that are below some `ε`. Dividing by
     /// `λ + ε²/λ` does the same with no decomposition, and with no jump between neighbouring cells.
     /// A second step takes back the little that this costs the eigenvalues that should stay.
-    #[inline]
-    pub(super) fn softened_minimum(&self, start: DVec3, softness: f64) -> DVec3 {
-        let (a, epsilon) = (self.matrix(), softness * self.diagonal.element_sum());
-        if epsilon == 0.0 {
-            return start;
+    #[inline(always)]
+    pub(super) fn softened_minimum(&self, start: Triple<T>, softness: f64) -> Triple<T> {
+        let (a, epsilon) = (self.a, self.a.diagonal.sum() * softness);
+        let square = a.squared();
+        let inverse =
+            Symmetric { diagonal: square.diagonal + epsilon * epsilon, ..square }.inverse();
+        let mut point = start;
+        for _ in 0..2 {
+            point = point + inverse * (a * (self.b - a * point));
         }
-        let inverse = (a * a + DMat3::from_diagonal(DVec3::splat(epsilon * epsilon))).inverse();
-        let step = |point: DVec3| point + inverse * (a * (self.b - a * point));
-        step(step(start))
+        point.unless(epsilon.is_zero(), start)
     }
 
     /// A point of the unit cube that has less error than `point`, which is in it, and is drawn
     /// gently towards `anchor`. It descends along one axis at a time.
-    pub(super) fn descend_in_cell(&self, mut point: DVec3, anchor: DVec3) -> DVec3 {
-        let (a, pull) = (self.matrix(), SOFTNESS * self.diagonal.element_sum());
-        for axis in (0..3).cycle().take(18) {
-            let slope = a.col(axis).dot(point) - self.b[axis] + pull * (point - anchor)[axis];
-            point[axis] = (point[axis] - slope / (self.diagonal[axis] + pull)).clamp(0.0, 1.0);
+    #[inline(always)]
+    pub(super) fn descend_in_cell(&self, mut point: Triple<T>, anchor: Triple<T>) -> Triple<T> {
+        let (rows, pull) = (self.a.rows(), self.a.diagonal.sum() * SOFTNESS);
+        for _ in 0..6 {
+            for (axis, row) in rows.into_iter().enumerate() {
+                let here = point.0[axis];
+                let slope = row.dot(point) - self.b.0[axis] + pull * (here - anchor.0[axis]);
+                point.0[axis] = (here - slope / (row.0[axis] + pull)).saturated();
+            }
         }
         point
-    }
-
-    #[inline]
-    fn matrix(&self) -> DMat3 {
-        let ([xx, yy, zz], [xy, yz, zx]) = (self.diagonal.to_array(), self.mixed.to_array());
-        DMat3::from_cols_array(&[xx, xy, zx, xy, yy, yz, zx, yz, zz])
     }
 }
 
 impl From<Plane> for Quadric {
     #[inline]
     fn from(Plane { point, normal }: Plane) -> Self {
-        let height = normal.dot(point);
-        Self {
-            diagonal: normal * normal,
-            mixed: normal * DVec3::new(normal.y, normal.z, normal.x),
-            b: normal * height,
-            c: height * height,
-        }
+        Self::of_plane(point.into(), normal.into())
     }
 }
 
-impl Add for Quadric {
+impl<T: Real> Add for Quadric<T> {
     type Output = Self;
 
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self {
-            diagonal: self.diagonal + other.diagonal,
-            mixed: self.mixed + other.mixed,
-            b: self.b + other.b,
-            c: self.c + other.c,
-        }
+    #[inline(always)]
+    fn add(self, Self { a, b, c }: Self) -> Self {
+        let a = Symmetric { diagonal: self.a.diagonal + a.diagonal, mixed: self.a.mixed + a.mixed };
+        Self { a, b: self.b + b, c: self.c + c }
     }
 }
 
-impl AddAssign for Quadric {
-    #[inline]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
+/// A symmetric matrix.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Symmetric<T> {
+    diagonal: Triple<T>,
+    /// The entries xy, yz and zx.
+    mixed: Triple<T>,
+}
+
+impl<T: Real> Symmetric<T> {
+    #[inline(always)]
+    fn rows(self) -> [Triple<T>; 3] {
+        let ([xx, yy, zz], [xy, yz, zx]) = (self.diagonal.0, self.mixed.0);
+        [Triple([xx, xy, zx]), Triple([xy, yy, yz]), Triple([zx, yz, zz])]
+    }
+
+    #[inline(always)]
+    fn squared(self) -> Self {
+        let [x, y, z] = self.rows();
+        let diagonal = Triple([x.dot(x), y.dot(y), z.dot(z)]);
+        Self { diagonal, mixed: Triple([x.dot(y), y.dot(z), z.dot(x)]) }
+    }
+
+    #[inline(always)]
+    fn inverse(self) -> Self {
+        let ([xx, yy, zz], [xy, yz, zx]) = (self.diagonal.0, self.mixed.0);
+        let diagonal = Triple([yy * zz - yz * yz, zz * xx - zx * zx, xx * yy - xy * xy]);
+        let mixed = Triple([yz * zx - zz * xy, zx * xy - xx * yz, xy * yz - yy * zx]);
+        let scale = xx.constant(1.0) / self.rows()[2].dot(Self { diagonal, mixed }.rows()[2]);
+        Self { diagonal: diagonal * scale, mixed: mixed * scale }
     }
 }
 
-impl Sum for Quadric {
-    #[inline]
-    fn sum<I: Iterator<Item = Self>>(quadrics: I) -> Self {
-        quadrics.fold(Self::default(), Add::add)
+impl<T: Real> Mul<Triple<T>> for Symmetric<T> {
+    type Output = Triple<T>;
+
+    #[inline(always)]
+    fn mul(self, point: Triple<T>) -> Triple<T> {
+        let [x, y, z] = self.rows();
+        Triple([x.dot(point), y.dot(point), z.dot(point)])
     }
 }

@@ -1,16 +1,21 @@
 //! Placing the vertex of one sheet in one cell.
 
-use glam::DVec3;
+use fearless_simd::dispatch;
+use glam::{DVec3, Vec3};
 
+use super::batch::{Batch, LANES, MOST_PLANES, Planes};
+use super::lanes::{Real, Triple};
 use super::quadric::{Plane, Quadric, SOFTNESS};
+use crate::simd;
 
-const MIDDLE: DVec3 = DVec3::splat(0.5);
 /// Normals whose variance is below this leave the quadric just one direction to move in.
 const FLAT: f64 = SOFTNESS / 10.0;
 /// The softness at which only creases of about twenty degrees or more count.
 const CREASES_ONLY: f64 = 0.025;
 /// A fit is tight if the root of its mean squared distance to the planes is below this.
 const TIGHT: f64 = 0.02;
+/// Vertices are multiples of one over this, so that an `f32` holds them exactly in any patch.
+const PRECISION: f64 = 4096.0;
 
 /// Decides where vertices lie.
 ///
@@ -33,6 +38,27 @@ pub trait Solver: Sync {
     /// It must be a pure function, or neighbouring patches will not meet. The result is clamped to
     /// between -1 and 2 and rounded to 1/4096; if it is not a number, the cell's middle is taken.
     fn fit(&self, planes: &[Plane]) -> DVec3;
+
+    /// What `fit` gives for each sheet of a batch.
+    #[doc(hidden)]
+    fn fit_batch(&self, batch: &Batch) -> [DVec3; LANES] {
+        let (mut vertices, mut buffer) = ([DVec3::ZERO; LANES], [Plane::default(); MOST_PLANES]);
+        for (lane, vertex) in vertices.iter_mut().enumerate().take(batch.len()) {
+            *vertex = self.fit(batch.sheet(lane, &mut buffer));
+        }
+        vertices
+    }
+}
+
+/// A solver's answer as it is kept, from the lowest corner of the cell's voxel.
+#[inline]
+pub(super) fn settled(vertex: DVec3) -> Vec3 {
+    if vertex.is_nan() {
+        return Vec3::ONE;
+    }
+    // Truncating rounds down here, since the sum is positive, and is quicker than rounding.
+    let steps = (vertex + 1.0).clamp(DVec3::ZERO, DVec3::splat(3.0)) * PRECISION + 0.5;
+    steps.as_ivec3().as_vec3() / PRECISION as f32 - 0.5
 }
 
 /// The mean of the crossings, which gives *surface nets*: smooth, with every crease rounded off.
@@ -59,36 +85,126 @@ pub struct Qef {
 impl Qef {
     /// The solver whose vertices all stay in their cells, at the price of blunter corners.
     pub const CLAMPED: Self = Self { is_clamped: true };
+
+    /// Each lane takes the first answer that suits it, and the work ends once all have one.
+    #[inline(always)]
+    fn solve<T: Real>(self, planes: impl Planes<Real = T>) -> Triple<T> {
+        let count = planes.counts();
+        let (zero, middle) = (count.constant(0.0), Triple::splat(count.constant(0.5)));
+        let (mut mean, mut facing) = (Triple::splat(zero), Triple::splat(zero));
+        let mut is_block = zero.is_zero();
+        for index in 0..planes.most() {
+            let [point, normal] = planes.at(index);
+            (mean, facing) = (mean + point, facing + normal);
+            is_block = is_block & normal.dot(middle - point).is_zero();
+        }
+        if T::all(is_block) {
+            return middle;
+        }
+
+        let (mean, facing, mut height) = (mean / count, facing / count, zero);
+        for index in 0..planes.most() {
+            let [point, normal] = planes.at(index);
+            height = height + normal.dot(mean - point);
+        }
+        let vertex = (mean - facing * (height / count)).saturated().unless(is_block, middle);
+        let is_done = is_block | count.constant(1.0 - FLAT).is_below(facing.dot(facing));
+        if T::all(is_done) {
+            return vertex;
+        }
+
+        let mut quadric = Quadric::of_plane(Triple::splat(zero), Triple::splat(zero));
+        for index in 0..planes.most() {
+            let [point, normal] = planes.at(index);
+            quadric = quadric + Quadric::of_plane(point, normal);
+        }
+        let best = quadric.minimum_near(mean);
+        let (vertex, is_done) = (best.unless(is_done, vertex), is_done | is_within(best, 0.0));
+        if T::all(is_done) {
+            return vertex;
+        }
+
+        // On a gentle curve, planes meet far away by chance, and going there would fold the faces.
+        let sharp = quadric.softened_minimum(mean, CREASES_ONLY);
+        let (vertex, mut is_done) = (sharp.unless(is_done, vertex), is_done);
+        if !self.is_clamped {
+            let is_tight = quadric.error(sharp).is_below(count * (TIGHT * TIGHT));
+            is_done = is_done | is_tight & is_within(sharp, 1.0);
+        }
+        if T::all(is_done) {
+            return vertex;
+        }
+        quadric.descend_in_cell(sharp.saturated(), mean).unless(is_done, vertex)
+    }
 }
 
 impl Solver for Qef {
     #[inline]
     fn fit(&self, planes: &[Plane]) -> DVec3 {
-        if planes.iter().all(|plane| plane.distance(MIDDLE) == 0.0) {
-            return MIDDLE;
-        }
-        let (mean, count) = (Mean.fit(planes), planes.len() as f64);
-        let normal = planes.iter().map(|plane| plane.normal).sum::<DVec3>() / count;
-        if normal.length_squared() > 1.0 - FLAT {
-            let height = planes.iter().map(|plane| plane.distance(mean)).sum::<f64>() / count;
-            return (mean - normal * height).clamp(DVec3::ZERO, DVec3::ONE);
-        }
-        let quadric: Quadric = planes.iter().copied().map(Quadric::from).sum();
-        let best = quadric.minimum_near(mean);
-        if is_within(best, 0.0) {
-            return best;
-        }
-        // On a gentle curve, planes meet far away by chance, and going there would fold the faces.
-        let sharp = quadric.softened_minimum(mean, CREASES_ONLY);
-        let is_tight = quadric.error(sharp) < TIGHT * TIGHT * count;
-        if !self.is_clamped && is_tight && is_within(sharp, 1.0) {
-            return sharp;
-        }
-        quadric.descend_in_cell(sharp.clamp(DVec3::ZERO, DVec3::ONE), mean)
+        self.solve(planes).into()
+    }
+
+    fn fit_batch(&self, batch: &Batch) -> [DVec3; LANES] {
+        let [x, y, z] = dispatch!(simd::level(), simd => {
+            let [x, y, z] = self.solve((simd, batch)).0;
+            [*x, *y, *z]
+        });
+        std::array::from_fn(|lane| DVec3::new(x[lane], y[lane], z[lane]))
     }
 }
 
-#[inline]
-fn is_within(point: DVec3, margin: f64) -> bool {
-    (point - MIDDLE).abs().max_element() <= 0.5 + margin
+/// Where a point is no farther than `margin` outside the cell.
+#[inline(always)]
+fn is_within<T: Real>(point: Triple<T>, margin: f64) -> T::Mask {
+    let [x, y, z] = point.0;
+    let (low, high) = (x.constant(-margin), x.constant(1.0 + margin));
+    let is_low = x.is_below(low) | y.is_below(low) | z.is_below(low);
+    !(is_low | high.is_below(x) | high.is_below(y) | high.is_below(z))
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::SmallRng;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+    use crate::simd::tests::with_each_level;
+
+    /// Planes that pass near one point, in or out of the cell; from level with each other to any way at all.
+    fn sheet(random: &mut SmallRng) -> Vec<Plane> {
+        let (count, kind) = (random.random_range(3..=MOST_PLANES), random.random_range(0..6));
+        let mut any = || DVec3::from_array(random.random()) * 2.0 - 1.0;
+        let (facing, tip) = (any(), any() + 0.5);
+        let plane = |index: usize| match [0.0, 0.001, 0.1, 1.0, 9.0, 9.0][kind] {
+            0.0 => Plane { point: DVec3::splat(0.5), normal: DVec3::AXES[index % 3] },
+            spread => {
+                let (point, normal) = (any().abs(), (facing + any() * spread).normalize());
+                let shift = if kind == 5 { normal.dot(tip - point) } else { 0.0 };
+                Plane { point: point + normal * shift, normal }
+            }
+        };
+        (0..count).map(plane).collect()
+    }
+
+    #[test]
+    fn a_batch_has_the_bits_of_single_fits_with_every_instruction_set() {
+        with_each_level(|| {
+            let (random, mut batch) = (&mut SmallRng::seed_from_u64(1), Batch::default());
+            let (mut on_walls, mut outside) = (0, 0);
+            for round in 0..2000 {
+                let sheets = Vec::from_iter((0..=round % LANES).map(|_| sheet(random)));
+                batch.clear();
+                sheets.iter().for_each(|sheet| batch.push(sheet.iter().copied()));
+                for solver in [&Qef::default() as &dyn Solver, &Qef::CLAMPED, &Mean] {
+                    for (sheet, vertex) in sheets.iter().zip(solver.fit_batch(&batch)) {
+                        assert_eq!(vertex, solver.fit(sheet));
+                        let reach = (vertex - 0.5).abs().max_element();
+                        on_walls += usize::from(reach == 0.5);
+                        outside += usize::from(reach > 0.5);
+                    }
+                }
+            }
+            assert!(on_walls > 500 && outside > 500, "{on_walls}, {outside}");
+        });
+    }
 }

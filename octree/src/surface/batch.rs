@@ -1,0 +1,122 @@
+//! The crossings of up to eight sheets, laid side by side so that they can be fitted at once.
+
+use fearless_simd::{f64x8, prelude::*};
+use glam::DVec3;
+
+use super::lanes::{Real, Triple};
+use super::quadric::Plane;
+
+pub(super) const LANES: usize = 8;
+/// A sheet crosses at most the twelve edges of its cell.
+pub(super) const MOST_PLANES: usize = 12;
+
+/// The crossings of a sheet in each lane.
+pub(super) trait Planes: Copy {
+    type Real: Real;
+
+    /// How many each lane has.
+    fn counts(self) -> Self::Real;
+    /// The most that any lane has.
+    fn most(self) -> usize;
+    /// A point and its normal. Both are zero in a lane that has too few, and so add to no sum.
+    fn at(self, index: usize) -> [Triple<Self::Real>; 2];
+}
+
+impl Planes for &[Plane] {
+    type Real = f64;
+
+    #[inline(always)]
+    fn counts(self) -> f64 {
+        self.len() as f64
+    }
+
+    #[inline(always)]
+    fn most(self) -> usize {
+        self.len()
+    }
+
+    #[inline(always)]
+    fn at(self, index: usize) -> [Triple<f64>; 2] {
+        [self[index].point.into(), self[index].normal.into()]
+    }
+}
+
+/// Sheets that wait for their vertices.
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Batch {
+    /// By plane, then point or normal, then axis, then lane.
+    planes: [[[[f64; LANES]; 3]; 2]; MOST_PLANES],
+    counts: [f64; LANES],
+    most: usize,
+    len: usize,
+}
+
+impl Batch {
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Adds a sheet, for which there must be a lane left.
+    #[inline]
+    pub(super) fn push(&mut self, planes: impl Iterator<Item = Plane>) {
+        let (lane, mut count) = (self.len % LANES, 0);
+        for (plane, [points, normals]) in planes.zip(&mut self.planes) {
+            for axis in 0..3 {
+                (points[axis][lane], normals[axis][lane]) = (plane.point[axis], plane.normal[axis]);
+            }
+            count += 1;
+        }
+        (self.counts[lane], self.most) = (f64::from(count), self.most.max(count as usize));
+        self.len += 1;
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.planes[..self.most].fill(Default::default());
+        (self.counts, self.most, self.len) = ([0.0; LANES], 0, 0);
+    }
+
+    /// The planes of one lane, in `buffer`.
+    #[inline]
+    pub(super) fn sheet<'b>(
+        &self,
+        lane: usize,
+        buffer: &'b mut [Plane; MOST_PLANES],
+    ) -> &'b [Plane] {
+        let own =
+            |axes: &[[f64; LANES]; 3]| DVec3::new(axes[0][lane], axes[1][lane], axes[2][lane]);
+        let sheet = &mut buffer[..self.counts[lane] as usize];
+        for (plane, [points, normals]) in sheet.iter_mut().zip(&self.planes) {
+            *plane = Plane { point: own(points), normal: own(normals) };
+        }
+        sheet
+    }
+}
+
+impl<S: Simd> Planes for (S, &Batch) {
+    type Real = f64x8<S>;
+
+    #[inline(always)]
+    fn counts(self) -> f64x8<S> {
+        f64x8::load_array_ref(self.0, &self.1.counts)
+    }
+
+    #[inline(always)]
+    fn most(self) -> usize {
+        self.1.most
+    }
+
+    #[inline(always)]
+    fn at(self, index: usize) -> [Triple<f64x8<S>>; 2] {
+        let [points, normals] = &self.1.planes[index];
+        [load(self.0, points), load(self.0, normals)]
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, [x, y, z]: &[[f64; LANES]; 3]) -> Triple<f64x8<S>> {
+    let load = f64x8::load_array_ref;
+    Triple([load(simd, x), load(simd, y), load(simd, z)])
+}
