@@ -16,10 +16,11 @@ fn main() -> ExitCode {
 
 fn compile(package: &Path) -> Result<(), Box<dyn Error>> {
     let sources = Sources::read(&package.join("glsl"))?;
-    for kernel in Kernel::ALL {
+    for (kernel, has_figures) in Kernel::modules() {
         let bytes: Vec<u8> =
-            sources.compile(kernel)?.iter().flat_map(|w| w.to_le_bytes()).collect();
-        fs::write(package.join(format!("spirv/{}.spv", kernel.name())), bytes)?;
+            sources.build(kernel, has_figures)?.iter().flat_map(|w| w.to_le_bytes()).collect();
+        let suffix = if has_figures { "-figures" } else { "" };
+        fs::write(package.join(format!("spirv/{}{suffix}.spv", kernel.name())), bytes)?;
     }
     Ok(fs::write(package.join("spirv/sources.xxh3"), sources.hash() + "\n")?)
 }

@@ -25,7 +25,9 @@ const float CORNER_SHADE = BOUNCES ? 0.3 : 0.5;
 // A direction over a spot. Even `area` and `angle` give directions that are spread by the cosine.
 vec3 over_spot(Spot spot, float area, float angle) {
     vec3 up = spot.normal;
-    mat3 basis = is_on_grid(spot) ? mat3(up.yzx, up.zxy, up) : basis_around(up);
+    // An instance in line with the grid sends the same rays as its stamp would.
+    bool is_square = is_on_grid(spot) || FIGURES && spot.is_block && greatest(abs(up)) == 1.0;
+    mat3 basis = is_square ? mat3(up.yzx, up.zxy, up) : basis_around(up);
     return basis * vec3(on_disc(area, angle), sqrt(1.0 - area));
 }
 

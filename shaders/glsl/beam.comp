@@ -43,14 +43,14 @@ float clear_until(Window window, Ray ray, float spread, float near, float far) {
         uint bit = current_bit(walk);
         clear = walk.t;
         if (is_set(node.xy, bit)) {
-            going = !is_brick(node) && float(1 << walk.shift) > 2.0 * spread * walk.t;
+            going = !is_brick(node) && !is_finer_than(walk, 2.0 * spread * walk.t);
             if (going) {
                 descend(walk, node, bit);
             }
         } else {
             int size = empty_shift(walk, node, bit);
             float outgrown = float(1 << size) / spread;
-            going = advance(walk, size, window.shift);
+            going = advance(walk, walk.cell | ((1 << size) - 1));
             clear = outgrown < walk.t ? max(clear, outgrown) : going ? walk.t : reach;
             going = going && outgrown >= walk.t && walk.t < reach;
         }

@@ -50,6 +50,11 @@ uint voxel_of(Hit hit) {
     return is_on_facet(hit) ? hit.facet_voxel : voxel_of(hit.node, hit.bit);
 }
 
+// Whether an occupied cell is to be hit or searched, and not looked into.
+bool is_solid(Walk walk, uvec4 node, Cone cone) {
+    return is_brick(node) || is_finer_than(walk, cone.width + cone.angle * walk.t) && !is_smooth(node);
+}
+
 // Traces a ray through one window, in that window's units. One that `sounds` misses as soon as it
 // is in an empty cell. It takes its steps from the budget, which must not be 0. A voxel's
 // material is its own number plus `role_offset`.
@@ -67,7 +72,19 @@ Hit traverse(
     bool found = false;
     bool going = enter(walk, window.low, window.high, near, far) && !(sounds && walk.axis != NO_AXIS);
     if (going) {
-        uint loaded = ~0u;
+        // Most rays start deep in the tree, and the way down needs none of the code for steps.
+        bool deeper;
+        do {
+            hit.node = load_entry(walk.index);
+            hit.bit = current_bit(walk);
+            deeper = is_set(hit.node.xy, hit.bit) && !is_solid(walk, hit.node, cone);
+            if (deeper) {
+                descend(walk, hit.node, hit.bit);
+                budget = max(budget - 1u, 1u);
+            }
+        } while (deeper);
+
+        uint loaded = walk.index;
         // Lanes wait for each other at cut cells and shaped blocks, and then search them together.
         bool passed_cut;
         do {
@@ -78,14 +95,13 @@ Hit traverse(
                 }
                 hit.bit = current_bit(walk);
                 if (is_set(hit.node.xy, hit.bit)) {
-                    bool is_fine = float(1 << walk.shift) <= cone.width + cone.angle * walk.t;
-                    found = is_brick(hit.node) || is_fine && !is_smooth(hit.node);
+                    found = is_solid(walk, hit.node, cone);
                     going = !found;
                     if (going) {
                         descend(walk, hit.node, hit.bit);
                     }
                 } else {
-                    going = advance(walk, empty_shift(walk, hit.node, hit.bit), window.shift);
+                    going = advance(walk, empty_box(walk, hit.node, hit.bit));
                     going = going && walk.t <= far && !sounds;
                 }
             } while (going && --budget != 0u);
@@ -120,7 +136,7 @@ Hit traverse(
             if (is_searched) {
                 found = is_on_facet(hit) || BLOCKS && touch.t < FARTHEST;
                 if (!found) {
-                    going = advance(walk, 0, window.shift) && walk.t <= far && !(sounds && is_open_cell);
+                    going = advance(walk, walk.cell) && walk.t <= far && !(sounds && is_open_cell);
                     passed_cut = --budget != 0u && going;
                 }
             }

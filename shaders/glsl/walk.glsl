@@ -45,12 +45,16 @@ struct Walk {
     // The entry of a node that holds the cell, and the logarithm of the side of that node's cells.
     uint index;
     int shift;
+    // The entries above it that have ANCESTOR_SHIFTS.
+    uvec4 ancestors;
+    // The root's entry and shift, and the shift to which it last had to climb.
+    uint root;
+    int top;
+    int climbed;
 };
 
-// The entries above the walk's node. Element i has cells of side 2^(2i + 2). It is only ever
-// indexed by constants, once loops are unrolled, so that it stays in registers.
-const int MAX_DEPTH = int(MAX_SHIFT) / 2;
-uint ancestors[MAX_DEPTH];
+// Every step pays for each ancestor that is kept. The few that climb higher come down from the root again.
+const ivec4 ANCESTOR_SHIFTS = ivec4(2, 4, 6, 8);
 
 Ray normalized_ray(ivec3 cell, vec3 offset, vec3 direction) {
     vec3 whole = floor(offset);
@@ -78,8 +82,9 @@ Walk begin_walk(Window window, uint root, Ray ray) {
     walk.cell = walk.origin - ivec3(mirrored);
     walk.t = 0.0;
     walk.axis = NO_AXIS;
-    walk.index = root;
-    walk.shift = window.shift;
+    walk.index = walk.root = root;
+    walk.ancestors = uvec4(root);
+    walk.shift = walk.top = walk.climbed = window.shift;
     return walk;
 }
 
@@ -133,10 +138,14 @@ uint current_bit(Walk walk) {
     return cell_bit(walk.cell, walk.shift) ^ walk.mirror_bits;
 }
 
+// Whether the node's cells are no wider than `width`. One that the walk has not left since it went
+// into it was not then, and is not asked again.
+bool is_finer_than(Walk walk, float width) {
+    return walk.shift <= walk.climbed && float(1 << walk.shift) <= width;
+}
+
 void descend(inout Walk walk, uvec4 node, uint bit) {
-    for (int i = 0; i < MAX_DEPTH; i++) {
-        ancestors[i] = walk.shift == 2 * i + 2 ? walk.index : ancestors[i];
-    }
+    walk.ancestors = mix(walk.ancestors, uvec4(walk.index), equal(ANCESTOR_SHIFTS, ivec4(walk.shift)));
     walk.index = child_index(node, bit);
     walk.shift -= 2;
 }
@@ -146,11 +155,29 @@ int empty_shift(Walk walk, uvec4 node, uint bit) {
     return walk.shift + int(is_block_empty(node.xy, bit));
 }
 
-// Leaves the aligned cube of side 2^size that the ray is in, and climbs to the lowest node that
-// holds the next cell. False if the root, whose shift is `top`, does not.
-bool advance(inout Walk walk, int size, int top) {
+// The last unit cell of a box around an empty cell, in which the ray can meet nothing.
+//
+// Only the cells ahead of it on every axis count. Ground lies in layers, so the box takes all the
+// node's layers up to the first that has such a cell. If the ray's own has, it is a cube.
+ivec3 empty_box(Walk walk, uvec4 node, uint bit) {
+    bvec3 is_back = notEqual(walk.mirror, ivec3(0));
+    // The slices ahead on z are folded into one of 16 bits, which is then cut on x and on y.
+    uint x = bit & 3u, y = (bit ^ walk.mirror_bits) & 12u, z = bit & 16u;
+    uint ahead = mask_half(node.xy, bit) & ((z == 0u) == is_back.z ? 0xffffu << z : ~0u);
+    ahead |= (bit < 32u) == is_back.z ? 0u : is_back.z ? node.x : node.y;
+    ahead = (ahead | ahead >> 16) & (is_back.x ? (0x2222u << x) - 0x1111u : 0x11110u - (0x1111u << x));
+    ahead = is_back.y ? bitfieldReverse(ahead) >> 16 : ahead;
+    int layers = findLSB((ahead | 0x10000u) >> y) >> 2;
+
+    ivec3 last = walk.cell | ((4 << walk.shift) - 1);
+    last.y = (walk.cell.y & (-1 << walk.shift)) + (layers << walk.shift) - 1;
+    return layers > 0 ? last : walk.cell | ((1 << empty_shift(walk, node, bit)) - 1);
+}
+
+// Leaves the box that ends with the unit cell `last`, and climbs to the lowest node that holds the
+// next cell, or else to the root. False if the root does not hold it.
+bool advance(inout Walk walk, ivec3 last) {
     work.steps++;
-    ivec3 last = walk.cell | ((1 << size) - 1);
     vec3 exits = times_at(walk, last + 1);
     walk.t = least(exits);
     walk.axis = exits.x == walk.t ? 0 : exits.y == walk.t ? 1 : 2;
@@ -159,11 +186,12 @@ bool advance(inout Walk walk, int size, int top) {
     ivec3 changed = next ^ walk.cell;
     walk.cell = next;
     int shift = findMSB(uint(changed.x | changed.y | changed.z)) & ~1;
-    if (shift > walk.shift && shift <= top) {
-        walk.shift = shift;
-        for (int i = 0; i < MAX_DEPTH; i++) {
-            walk.index = shift == 2 * i + 2 ? ancestors[i] : walk.index;
-        }
+    if (shift > walk.shift && shift <= walk.top) {
+        walk.climbed = shift;
+        walk.shift = shift > ANCESTOR_SHIFTS.w ? walk.top : shift;
+        bvec4 is_it = equal(ANCESTOR_SHIFTS, ivec4(shift));
+        uvec4 kept = walk.ancestors;
+        walk.index = is_it.x ? kept.x : is_it.y ? kept.y : is_it.z ? kept.z : is_it.w ? kept.w : walk.root;
     }
-    return shift <= top;
+    return shift <= walk.top;
 }

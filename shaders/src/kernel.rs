@@ -53,17 +53,30 @@ impl Kernel {
         }
     }
 
-    /// The committed SPIR-V, for Vulkan 1.1.
-    pub fn spirv(self) -> Vec<u32> {
+    /// Each kernel without figures, and then with them if it can see any.
+    ///
+    /// Figures double the code that traces rays, and drivers work through code that a [`Switch`]
+    /// turns off: lavapipe takes three times as long over it. So they have modules of their own.
+    pub fn modules() -> impl Iterator<Item = (Self, bool)> {
+        let seeing = Self::ALL.into_iter().filter(|it| it.bindings().contains(&Binding::Figures));
+        Self::ALL.into_iter().map(|it| (it, false)).chain(seeing.map(|it| (it, true)))
+    }
+
+    /// The committed SPIR-V, for Vulkan 1.1. Only that for figures heeds [`Switch::Figures`].
+    pub fn spirv(self, has_figures: bool) -> Vec<u32> {
         let bytes: &[u8] = match self {
             Self::Beam => include_bytes!("../spirv/beam.spv"),
+            Self::Trace if has_figures => include_bytes!("../spirv/trace-figures.spv"),
             Self::Trace => include_bytes!("../spirv/trace.spv"),
             Self::Sort => include_bytes!("../spirv/sort.spv"),
+            Self::Light if has_figures => include_bytes!("../spirv/light-figures.spv"),
             Self::Light => include_bytes!("../spirv/light.spv"),
             Self::Resolve => include_bytes!("../spirv/resolve.spv"),
+            Self::Inspect if has_figures => include_bytes!("../spirv/inspect-figures.spv"),
             Self::Inspect => include_bytes!("../spirv/inspect.spv"),
             Self::Scale => include_bytes!("../spirv/scale.spv"),
             Self::Project => include_bytes!("../spirv/project.spv"),
+            Self::Cast if has_figures => include_bytes!("../spirv/cast-figures.spv"),
             Self::Cast => include_bytes!("../spirv/cast.spv"),
         };
         bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()

@@ -44,16 +44,39 @@ impl Sources {
         format!("{:032x}", hasher.digest128())
     }
 
-    /// Compiles one kernel. Names are kept, for debuggers and for the test of the layouts;
-    /// optimising is left to the driver.
+    /// Compiles one kernel, quickly and for any [`Switch`]es.
     #[cfg(feature = "shaderc")]
     pub fn compile(&self, kernel: crate::Kernel) -> shaderc::Result<Vec<u32>> {
+        self.compile_with(kernel, |_| {})
+    }
+
+    /// Makes one of [`Kernel::modules`](crate::Kernel::modules). It is optimised, which takes seconds, and
+    /// saves a driver a third or more of its time to compile it. Names are kept, for debuggers and for the test of the layouts.
+    #[cfg(feature = "shaderc")]
+    pub fn build(&self, kernel: crate::Kernel, has_figures: bool) -> shaderc::Result<Vec<u32>> {
+        let spirv = self.compile_with(kernel, |options| {
+            options.set_optimization_level(shaderc::OptimizationLevel::Performance);
+            options.set_generate_debug_info();
+            if !has_figures {
+                options.add_macro_definition(&without(Switch::Figures), None);
+            }
+        })?;
+        Ok(without_source_text(&spirv))
+    }
+
+    #[cfg(feature = "shaderc")]
+    fn compile_with(
+        &self,
+        kernel: crate::Kernel,
+        choose: impl FnOnce(&mut shaderc::CompileOptions<'_>),
+    ) -> shaderc::Result<Vec<u32>> {
         use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind};
 
         let text = |name: &str| self.0.get(name).ok_or_else(|| format!("there is no file {name}"));
         let mut options = CompileOptions::new()?;
         options.set_target_env(shaderc::TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
         options.set_warnings_as_errors();
+        choose(&mut options);
         options.set_include_callback(|name, _, _, _| {
             Ok(ResolvedInclude { resolved_name: name.to_owned(), content: text(name)?.clone() })
         });
@@ -108,10 +131,35 @@ fn generate() -> String {
     });
     let switches = Switch::ALL.map(|switch| {
         let (id, name) = (switch as u32, screaming_case(switch));
-        format!("layout(constant_id = {id}) const bool {name} = false;\n")
+        let without = without(switch);
+        format!(
+            "#ifndef {without}\nlayout(constant_id = {id})\n#endif\nconst bool {name} = false;\n"
+        )
     });
     let structures: String = layout::STRUCTURES.iter().map(|s| s.to_glsl()).collect();
     [layout::constants_to_glsl(), bindings.concat(), switches.concat(), structures].concat()
+}
+
+/// The macro that turns a switch off for good.
+fn without(switch: Switch) -> String {
+    format!("WITHOUT_{}", screaming_case(switch))
+}
+
+/// An optimised module keeps its names only along with its text and line numbers.
+#[cfg(feature = "shaderc")]
+fn without_source_text(spirv: &[u32]) -> Vec<u32> {
+    /// `OpSourceContinued`, `OpSource`, `OpString`, `OpLine`, `OpNoLine` and `OpModuleProcessed`.
+    const DROPPED: [u16; 6] = [2, 3, 7, 8, 317, 330];
+    let (header, mut rest) = spirv.split_at(5);
+    let mut kept = header.to_vec();
+    while let Some(&first) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at(first as usize >> 16);
+        if !DROPPED.contains(&(first as u16)) {
+            kept.extend(instruction);
+        }
+    }
+    kept
 }
 
 /// `DepthOnly` becomes `DEPTH_ONLY`.

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, path::Path};
 
 use budwood_shaders::{
-    Descriptor, Kernel,
+    Binding, Descriptor, Kernel, Switch,
     layout::{Batch, MAX_WINDOWS, STRUCTURES},
     source::Sources,
 };
@@ -34,11 +34,23 @@ fn name_of<'a>(module: &'a Module, target: &[Operand]) -> Option<&'a str> {
     })
 }
 
+fn bindings_of(module: &Module) -> HashSet<u32> {
+    decorated(module, Decoration::Binding).map(|(_, number)| number).collect()
+}
+
+fn bindings_given(kernel: Kernel) -> HashSet<u32> {
+    kernel.bindings().iter().map(|&binding| binding as u32).collect()
+}
+
 /// Checks a kernel's bindings, offsets and strides, and returns the structures that it uses.
-fn check_against_host(kernel: Kernel, spirv: Vec<u32>) -> HashSet<&'static str> {
+fn check_against_host(kernel: Kernel, has_figures: bool, spirv: Vec<u32>) -> HashSet<&'static str> {
     let module = load_words(spirv).expect("valid SPIR-V");
-    let bound: HashSet<u32> = decorated(&module, Decoration::Binding).map(|(_, n)| n).collect();
-    assert_eq!(bound, kernel.bindings().iter().map(|&b| b as u32).collect(), "{kernel:?}");
+    // The optimiser drops those that a kernel declares but never reads.
+    let bound = bindings_of(&module);
+    assert!(bound.is_subset(&bindings_given(kernel)), "{kernel:?}");
+    let heeds = decorated(&module, Decoration::SpecId).any(|(_, id)| id == Switch::Figures as u32);
+    let reads = bound.contains(&(Binding::Figures as u32));
+    assert_eq!([heeds && reads, reads], [has_figures; 2], "{kernel:?}");
 
     let shared = |id| STRUCTURES.iter().find(|s| Some(s.name) == name_of(&module, id));
     let mut used = HashSet::new();
@@ -72,8 +84,9 @@ fn spirv_was_compiled_from_these_sources() {
 
 #[test]
 fn every_structure_has_one_layout_on_the_host_and_in_the_kernels() {
-    let used: HashSet<_> =
-        Kernel::ALL.into_iter().flat_map(|k| check_against_host(k, k.spirv())).collect();
+    let used: HashSet<_> = Kernel::modules()
+        .flat_map(|(kernel, figures)| check_against_host(kernel, figures, kernel.spirv(figures)))
+        .collect();
     assert_eq!(used, STRUCTURES.iter().map(|structure| structure.name).collect());
 }
 
@@ -83,12 +96,12 @@ fn every_structure_has_one_layout_on_the_host_and_in_the_kernels() {
 fn kernels_need_no_more_than_every_device_has() {
     assert!(size_of::<Batch>() <= 128);
     assert!(STRUCTURES.iter().all(|it| it.size * MAX_WINDOWS as usize <= 16_384));
-    for kernel in Kernel::ALL {
+    for (kernel, has_figures) in Kernel::modules() {
         let count = |kind| kernel.bindings().iter().filter(|it| it.descriptor() == kind).count();
         assert!(count(Descriptor::Uniform) <= 12 && count(Descriptor::Texels) <= 16, "{kernel:?}");
         assert!(count(Descriptor::Storage) <= 8, "{kernel:?}");
 
-        let module = load_words(kernel.spirv()).expect("valid SPIR-V");
+        let module = load_words(kernel.spirv(has_figures)).expect("valid SPIR-V");
         assert!(module.header.as_ref().unwrap().version() <= (1, 3), "{kernel:?}");
         assert!(module.extensions.is_empty(), "{kernel:?}");
         for capability in module.capabilities.iter().map(|it| it.operands[0].unwrap_capability()) {
@@ -106,6 +119,12 @@ fn kernels_need_no_more_than_every_device_has() {
 #[test]
 fn every_kernel_compiles() {
     for kernel in Kernel::ALL {
-        check_against_host(kernel, sources().compile(kernel).unwrap());
+        let spirv = sources().compile(kernel).unwrap();
+        assert_eq!(bindings_of(&load_words(&spirv).unwrap()), bindings_given(kernel), "{kernel:?}");
+        check_against_host(kernel, kernel.bindings().contains(&Binding::Figures), spirv);
+    }
+    for has_figures in [false, true] {
+        let spirv = sources().build(Kernel::Trace, has_figures).unwrap();
+        check_against_host(Kernel::Trace, has_figures, spirv);
     }
 }

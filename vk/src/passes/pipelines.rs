@@ -49,8 +49,14 @@ impl Reloaded {
         device: &Arc<Device>,
         Variant { kernel, switches }: Variant,
     ) -> Result<Pipeline> {
-        let spirv = self.0.get(&kernel).cloned().unwrap_or_else(|| kernel.spirv());
-        Pipeline::new(device, kernel, &spirv, |switch| switches >> switch as u32 & 1 == 1)
+        let is_on = |switch| switches >> switch as u32 & 1 == 1;
+        let committed = || kernel.spirv(is_on(Switch::Figures));
+        Pipeline::new(
+            device,
+            kernel,
+            &self.0.get(&kernel).cloned().unwrap_or_else(committed),
+            is_on,
+        )
     }
 }
 

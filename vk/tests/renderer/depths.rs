@@ -6,7 +6,7 @@ use budwood_world::render::{Camera, Lod, Projection};
 use glam::{DVec3, I64Vec3};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
-use crate::{reused, scenes::*, validated, validated_with};
+use crate::{scenes::*, validated, validated_with};
 
 /// From above, from the ground, from afar, straight down, along a diagonal, and from under water.
 fn cameras(offset: I64Vec3) -> Vec<Camera> {
@@ -27,7 +27,7 @@ fn depths_are_those_of_the_cpu_caster() {
     let snapshot = hills(192, I64Vec3::ZERO);
     assert_eq!(snapshot.get(cameras(I64Vec3::ZERO)[4].eye().voxel()).unwrap(), WATER);
     let mut options = options(333, 187, Lod::Off);
-    reused(|renderer| {
+    validated(|renderer| {
         for (index, camera) in cameras(I64Vec3::ZERO).iter().enumerate() {
             for view_distance in [None, Some(140.0)] {
                 options.view_distance = view_distance;
@@ -44,7 +44,7 @@ fn depths_are_those_of_the_cpu_caster() {
 fn a_picture_has_the_same_depths_and_they_are_zero_inside_ground() {
     let snapshot = hills(192, I64Vec3::ZERO);
     let options = options(90, 50, Lod::Auto);
-    reused(|renderer| {
+    validated(|renderer| {
         for camera in cameras(I64Vec3::ZERO) {
             let picture = renderer.draw(&scene(&snapshot), &camera, &options).unwrap();
             assert!(
@@ -59,7 +59,7 @@ fn a_picture_has_the_same_depths_and_they_are_zero_inside_ground() {
 #[test]
 fn depths_have_the_same_bits_anywhere_in_the_range() {
     let options = options(201, 113, Lod::Off);
-    reused(|renderer| {
+    validated(|renderer| {
         let mut depths_at = |offset| {
             let snapshot = hills(192, offset);
             Vec::from_iter(
@@ -163,7 +163,7 @@ fn a_box_2_to_the_50_wide_is_seen_from_anywhere_in_little_memory() {
 #[test]
 fn a_picture_of_no_pixels_is_an_error() {
     let camera = perspective(point(0.0, 0.0, 0.0), DVec3::X);
-    let result = reused(|renderer| {
+    let result = validated(|renderer| {
         renderer.depths(&scene(&build(|_| ())), &camera, &options(0, 9, Lod::Off))
     });
     assert!(matches!(result, Err(Error::World(_))), "{result:?}");

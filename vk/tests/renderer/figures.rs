@@ -2,7 +2,7 @@
 
 use budwood_octree::{Field, MaterialId, Point, Ray, Shape};
 use budwood_vk::{Renderer, RendererOptions};
-use budwood_world::render::{self, Camera, Lod, Options, Pick, Picture};
+use budwood_world::render::{self, Camera, Lod, Options, Pick, Picture, Projection};
 use budwood_world::{
     Color, Entity, Hint, InstanceId, Material, Model, Orientation, Palette, Placing, Role, RoleDef,
     Scene, Transform, World,
@@ -10,7 +10,7 @@ use budwood_world::{
 use glam::{DQuat, DVec3, I64Vec3};
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 
-use crate::{reused, scenes::*, validated, validated_with};
+use crate::{scenes::*, validated, validated_with};
 
 const FAR: I64Vec3 = I64Vec3::new(1 << 59, -(1 << 59), (1 << 59) + 5);
 const FIRST: MaterialId = MaterialId::from_u8(1);
@@ -65,6 +65,19 @@ fn vector(random: &mut SmallRng, reach: f64) -> DVec3 {
     DVec3::from([(); 3].map(|()| random.random_range(-reach..reach)))
 }
 
+/// A heap of figures around `at`, turned every way, whose cells are about `size` wide.
+fn tumbled(random: &mut SmallRng, at: I64Vec3, size: f64) -> Scene {
+    let models = [jumble([5, 4, 7]), jumble([6, 3, 4])];
+    let figure = |n: usize| {
+        let position = Point::new(at, vector(random, 20.0 * size));
+        let mut transform = scaled(position, size * random.random_range(0.4..3.0));
+        transform.rotation = DQuat::from_scaled_axis(vector(random, 3.0));
+        transform.is_mirrored = random.random();
+        (models[n % 2].clone(), transform)
+    };
+    alone(&Vec::from_iter((0..37).map(figure)))
+}
+
 /// The picks of the CPU, and of the device.
 fn both_picks(renderer: &mut Renderer, scene: &Scene, rays: &[Ray]) -> [Vec<Option<Pick>>; 2] {
     [rays.iter().map(|ray| scene.pick(ray).unwrap()).collect(), renderer.cast(scene, rays).unwrap()]
@@ -86,7 +99,7 @@ fn widened(depths: &[f32]) -> Vec<f64> {
 #[test]
 fn an_instance_draws_the_voxels_that_its_stamp_writes() {
     let cases = [([5, 4, 7], I64Vec3::ZERO), ([6, 5, 8], FAR), ([19, 6, 4], -FAR)];
-    reused(|renderer| {
+    validated(|renderer| {
         for ((size, at), turn) in
             cases.into_iter().flat_map(|case| Orientation::ALL.map(|turn| (case, turn)))
         {
@@ -128,7 +141,7 @@ fn an_instance_draws_the_voxels_that_its_stamp_writes() {
                 assert_eq!(share_wrong(found.depth(), &widened(expected.depth()), exact), 0.0);
                 let gaps = expected.rgba().iter().zip(found.rgba()).map(|(a, b)| a.abs_diff(*b));
                 // The grain of a figure is its own, so that it moves along.
-                assert!(gaps.filter(|&gap| gap > 12).count() < 40, "{size:?} at {turn:?}");
+                assert!(gaps.filter(|&gap| gap > 12).count() < 30, "{size:?} at {turn:?}");
             }
         }
     });
@@ -162,17 +175,10 @@ fn search_every_cell(scene: &Scene, ray: &Ray) -> Option<(f64, InstanceId, I64Ve
 
 #[test]
 fn any_rotation_mirror_and_scale_is_hit_where_its_cubes_are() {
-    let (mut random, models) = (SmallRng::seed_from_u64(3), [jumble([5, 4, 7]), jumble([6, 3, 4])]);
-    reused(|renderer| {
+    let mut random = SmallRng::seed_from_u64(3);
+    validated(|renderer| {
         for (at, size) in [(I64Vec3::ZERO, 1.0), (FAR, 1.0), (FAR, 1.0 / 300.0), (-FAR, 300.0)] {
-            let figure = |n: usize| {
-                let position = Point::new(at, vector(&mut random, 20.0 * size));
-                let mut transform = scaled(position, size * random.random_range(0.4..3.0));
-                transform.rotation = DQuat::from_scaled_axis(vector(&mut random, 3.0));
-                transform.is_mirrored = random.random();
-                (models[n % 2].clone(), transform)
-            };
-            let scene = alone(&Vec::from_iter((0..37).map(figure)));
+            let scene = tumbled(&mut random, at, size);
             let ray = |_| {
                 let [from, to] = [40.0, 15.0].map(|reach| vector(&mut random, reach * size));
                 Ray::new(Point::new(at, from), to - from).unwrap()
@@ -209,6 +215,30 @@ fn any_rotation_mirror_and_scale_is_hit_where_its_cubes_are() {
 }
 
 #[test]
+fn the_rays_of_a_cpu_picture_meet_together_what_each_meets_alone() {
+    let (mut random, options) = (SmallRng::seed_from_u64(5), options(100, 76, Lod::Off));
+    for (at, size) in [(I64Vec3::ZERO, 1.0), (FAR, 1.0 / 300.0), (-FAR, 300.0)] {
+        let scene = tumbled(&mut random, at, size);
+        for (eye, projection) in [
+            ([31.3, 22.1, -37.7], Projection::Perspective { fov_degrees: 70.0 }),
+            // Tiles in the middle of this view span several octants.
+            ([0.0, 0.0, 50.3], Projection::Perspective { fov_degrees: 70.0 }),
+            ([190.1, -80.3, 120.7], Projection::Perspective { fov_degrees: 14.0 }),
+            ([41.3, 32.1, 37.7], Projection::Orthographic { height: 60.0 * size }),
+        ] {
+            let camera = Camera::look_at(Point::new(at, DVec3::from(eye) * size), at).unwrap();
+            let camera = camera.with_projection(projection).unwrap();
+            let picture = render::draw(&scene, &camera, &options).unwrap();
+            assert!(picture.depth().iter().filter(|depth| depth.is_finite()).count() > 1000);
+            for (ray, &depth) in pixel_rays(&camera, options.size).zip(picture.depth()) {
+                let pick = scene.pick(&ray).unwrap();
+                assert_eq!(depth, pick.map_or(f32::INFINITY, |pick| pick.hit.distance as f32));
+            }
+        }
+    }
+}
+
+#[test]
 fn a_smooth_model_is_hit_on_its_triangles_and_known_from_inside() {
     let round = build(|edit| {
         edit.fill_smooth(&Field::of(&Shape::sphere([0; 3], 9.3)).unwrap(), STONE).unwrap()
@@ -220,7 +250,7 @@ fn a_smooth_model_is_hit_on_its_triangles_and_known_from_inside() {
     let center = transform.position + transform.matrix() * (model.size().as_dvec3() / 2.0 - foot);
     let (scene, mut random) = (alone(&[(model, transform)]), SmallRng::seed_from_u64(4));
     let outwards: Vec<_> = (0..200).map(|_| vector(&mut random, 1.0).normalize()).collect();
-    reused(|renderer| {
+    validated(|renderer| {
         for height in [30.0, 0.4, -0.4] {
             let ray = |&out: &DVec3| Ray::new(center + out * (2.5 * 9.3 + height), -out).unwrap();
             for picks in both_picks(renderer, &scene, &Vec::from_iter(outwards.iter().map(ray))) {
@@ -236,7 +266,7 @@ fn a_smooth_model_is_hit_on_its_triangles_and_known_from_inside() {
 
 #[test]
 fn figures_show_at_any_distance_and_only_within_the_view_distance() {
-    reused(|renderer| {
+    validated(|renderer| {
         for (distance, scale) in [(2e3, 4.0), (3e6, 1e3), (2e7, 1e3)] {
             let scene = alone(&[(ball(40.0), scaled(Point::new(FAR, DVec3::X * distance), scale))]);
             let lens = render::Projection::Perspective {
@@ -282,7 +312,7 @@ fn figures_cast_and_receive_shadows() {
     let (camera, mut options) =
         (perspective(point(0.0, 10.0, 0.0), DVec3::NEG_Y), options(24, 24, Lod::Auto));
     options.set_sun(0.0, 90.0);
-    reused(|renderer| {
+    validated(|renderer| {
         for pair in pairs {
             let [lit, shaded] =
                 pair.map(|scene| both_pictures(renderer, &scene, &camera, &options));
@@ -376,7 +406,7 @@ fn a_ray_through_more_figures_than_it_has_steps_for_is_still_answered() {
         (0..6000).map(|x| (gate.clone(), Transform::at([2 * x, 0, 0]))).collect();
     figures.push((ball(2.0), Transform::at([13_000, 0, 0])));
     let ray = Ray::new(point(-5.0, 0.5, 0.1), DVec3::X).unwrap();
-    for picks in reused(|renderer| both_picks(renderer, &alone(&figures), &[ray])) {
+    for picks in validated(|renderer| both_picks(renderer, &alone(&figures), &[ray])) {
         assert_eq!(picks[0].unwrap().instance, Some(InstanceId(6000)));
     }
 }

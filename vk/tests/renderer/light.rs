@@ -8,7 +8,7 @@ use budwood_world::{
 };
 use glam::{DVec3, I64Vec3, Vec3};
 
-use crate::{reused, scenes::*, validated_with};
+use crate::{scenes::*, validated, validated_with};
 
 pub(crate) const SAND: Voxel = Voxel::ground(MaterialId::from_u8(4));
 pub(crate) const BRICK: Voxel = Voxel::ground(MaterialId::from_u8(8));
@@ -57,7 +57,7 @@ fn a_shadow_falls_where_the_sun_is_hidden_and_glass_casts_none() {
         on_a_floor(&[([-5, 60, -9], [14, 61, 6], STONE), ([-40, 60, -40], [-20, 61, -20], GLASS)]);
     let camera = orthographic(point(0.1, 50.0, 0.2), DVec3::NEG_Y, 200.0);
     let mut options = options(400, 400, Lod::Auto);
-    reused(|renderer| {
+    validated(|renderer| {
         for sun in [DVec3::new(0.7, 1.0, 0.2), DVec3::new(-0.3, 1.0, -0.9)] {
             options.sun = sun;
             let colors = colors(&draw(renderer, &snapshot, &camera, &options));
@@ -83,7 +83,7 @@ fn a_shadow_falls_where_the_sun_is_hidden_and_glass_casts_none() {
 
 #[test]
 fn a_sunlit_floor_has_the_colour_of_its_palette() {
-    reused(|renderer| {
+    validated(|renderer| {
         let mut world = World::new();
         for srgb in [[200, 40, 30], [30, 160, 60], [40, 70, 210], [128, 128, 128], [20, 20, 25]] {
             let mut edit = world.edit().unwrap();
@@ -113,7 +113,7 @@ fn the_less_sky_a_place_sees_the_darker_it_is() {
     let (camera, mut options) =
         (orthographic(point(0.0, 0.5, 0.0), DVec3::NEG_Y, 2.0), options(16, 16, Lod::Off));
     options.sun = DVec3::X;
-    let [open, yard, room] = reused(|renderer| {
+    let [open, yard, room] = validated(|renderer| {
         [0, 3, 30].map(|height| mean(&draw(renderer, &walled(height), &camera, &options)).y)
     });
     assert!(yard < 0.85 * open && room < 0.6 * yard, "{open}, {yard}, {room}");
@@ -121,7 +121,7 @@ fn the_less_sky_a_place_sees_the_darker_it_is() {
 
 #[test]
 fn a_crease_is_darker_than_the_face_beside_it_wherever_bricks_end() {
-    reused(|renderer| {
+    validated(|renderer| {
         for at in 0..4 {
             let snapshot = on_a_floor(&[([at, 0, at], [at + 1, 1, at + 1], STONE)]);
             let mut options = options(8, 8, Lod::Off);
@@ -142,7 +142,7 @@ fn a_crease_is_darker_than_the_face_beside_it_wherever_bricks_end() {
 fn a_lamp_glows_in_the_dark_and_exposure_doubles_light() {
     let snapshot = on_a_floor(&[([0, -1, 0], [9, 0, 9], LAMP)]);
     let mut options = options(16, 16, Lod::Auto);
-    reused(|renderer| {
+    validated(|renderer| {
         let mut look = |x, options: &Options| {
             mean(&draw(
                 renderer,
@@ -162,7 +162,7 @@ fn a_lamp_glows_in_the_dark_and_exposure_doubles_light() {
 
 #[test]
 fn ground_shows_through_glass_and_shallow_water_but_not_deep() {
-    reused(|renderer| {
+    validated(|renderer| {
         let mut contrast = |medium, depth| {
             let [sand, brick] = [SAND, BRICK].map(|bed| {
                 let snapshot = on_a_floor(&[
@@ -188,7 +188,7 @@ fn a_lake_mirrors_what_stands_beyond_it() {
     let lake = ([-300, 0, -300], [300, 90, 300], WATER);
     let scenes = [BRICK, Voxel::AIR]
         .map(|wall| on_a_floor(&[lake, ([-40, 90, -201], [40, 140, -200], wall)]));
-    let [inside, beneath, beside] = reused(|renderer| {
+    let [inside, beneath, beside] = validated(|renderer| {
         // From 10 above the water, the image of the wall reaches from 10 to 60 below the eye.
         [[0.0, -50.0, -200.0], [0.0, -72.0, -200.0], [55.0, -50.0, -200.0]].map(|direction| {
             let narrow = Projection::Perspective { fov_degrees: 0.5 };
@@ -208,7 +208,7 @@ fn haze_reaches_the_colour_of_the_sky_at_its_distance() {
     let (camera, mut options) =
         (perspective(point(0.0, 9.0, 0.0), [1.0, -0.1, 0.2]), options(120, 200, Lod::Off));
     options.haze = 150.0;
-    let [floor, sky] = reused(|renderer| {
+    let [floor, sky] = validated(|renderer| {
         [on_a_floor(&[]), build(|_| ())].map(|s| draw(renderer, &s, &camera, &options))
     });
     let (mut near, mut beyond) = (0, 0);
@@ -229,7 +229,7 @@ fn a_transparent_background_is_clear_exactly_where_nothing_is_hit() {
     let (camera, mut options) =
         (perspective(point(-90.3, 60.7, -80.1), [1.0, -0.5, 1.0]), options(120, 70, Lod::Auto));
     let snapshot = hills(96, I64Vec3::ZERO);
-    reused(|renderer| {
+    validated(|renderer| {
         assert!(
             draw(renderer, &snapshot, &camera, &options)
                 .rgba()

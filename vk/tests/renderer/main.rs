@@ -16,8 +16,6 @@ mod streaming;
 mod transport;
 mod work;
 
-use std::sync::Mutex;
-
 use budwood_vk::{Renderer, RendererOptions};
 
 /// Runs `test` on a new renderer, and fails on any validation message or leak.
@@ -32,20 +30,6 @@ fn validated_with<T>(options: RendererOptions, test: impl FnOnce(&mut Renderer) 
 
 fn validated<T>(test: impl FnOnce(&mut Renderer) -> T) -> T {
     validated_with(RendererOptions::default(), test)
-}
-
-/// Runs `test` on a renderer that other tests may have used, and fails on any validation message.
-///
-/// Compiling kernels is most of a test's time. This is for those that look only at what is drawn.
-fn reused<T>(test: impl FnOnce(&mut Renderer) -> T) -> T {
-    static IDLE: Mutex<Vec<Renderer>> = Mutex::new(Vec::new());
-    let idle = IDLE.lock().unwrap().pop();
-    let options = RendererOptions::default().with_validation(true);
-    let mut renderer = idle.unwrap_or_else(|| Renderer::with_options(options).unwrap());
-    let result = test(&mut renderer);
-    assert_eq!(renderer.validation_log().messages(), [""; 0]);
-    IDLE.lock().unwrap().push(renderer);
-    result
 }
 
 #[test]

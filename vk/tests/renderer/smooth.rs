@@ -8,7 +8,7 @@ use budwood_world::render::{self, Camera, Lod, Options, Picture};
 use budwood_world::{Smooth, World};
 use glam::{DQuat, DVec3, I64Vec3};
 
-use crate::{reused, scenes::*, validated, validated_with};
+use crate::{scenes::*, validated, validated_with};
 
 /// The picture of each caster.
 fn pictures(
@@ -63,7 +63,7 @@ fn depths_of_mesh(mesh: &Mesh, camera: &Camera, options: &Options) -> Vec<f64> {
 
 #[test]
 fn passes_the_conformance_suite() {
-    reused(|renderer| {
+    validated(|renderer| {
         conformance::run_smooth(|snapshot, rays| hits_of(renderer, snapshot, rays).unwrap())
     });
 }
@@ -79,7 +79,7 @@ fn both_casters_see_the_exported_mesh() {
             assert!(share_finite(picture.depth()) > 0.3);
         }
     };
-    reused(|renderer| {
+    validated(|renderer| {
         let (scene, around) = (sculpture(I64Vec3::ZERO), Region::new([-32; 3], [32; 3]).unwrap());
         let mut exported = budwood_mesh::Options::default();
         let [outside, parallel, cave, pond, section] = cameras(I64Vec3::ZERO);
@@ -94,7 +94,7 @@ fn both_casters_see_the_exported_mesh() {
 #[test]
 fn pictures_have_the_same_bits_anywhere_in_the_range() {
     let options = options(160, 120, Lod::Auto);
-    reused(|renderer| {
+    validated(|renderer| {
         let mut seen_at = |offset| {
             let scene = sculpture(offset);
             cameras(offset).map(|camera| pictures(renderer, &scene, &camera, &options))
@@ -122,7 +122,7 @@ fn a_generated_landscape_has_the_depths_of_the_cpu_with_and_without_beams() {
 
 #[test]
 fn a_slope_is_lit_evenly_at_every_level_of_detail() {
-    reused(|renderer| {
+    validated(|renderer| {
         for normal in [[0.07, 1.0, 0.03], [0.5, 1.0, -0.4]].map(|it| DVec3::from(it).normalize()) {
             let slope = solid([200, 200, 200], |point| point.dot(normal) - 0.3);
             // Triangles, voxels, and cubes of four voxels.
@@ -156,7 +156,7 @@ fn curves_are_shaded_smoothly_and_creases_sharply() {
     let camera = |height| orthographic(point(4.0, 40.0, 30.0), [-4.0, -40.0, -30.0], height);
     let mut options = options(200, 200, Lod::Auto);
     options.set_sun(10.0, 35.0);
-    reused(|renderer| {
+    validated(|renderer| {
         for picture in pictures(renderer, &ball, &camera(14.0), &options) {
             let greens = greens(&picture);
             let steps = greens.chunks(200).flat_map(|row| row.windows(2));
@@ -234,7 +234,7 @@ fn a_ray_skims_smooth_ground_for_any_number_of_steps() {
     let road = solid([6000, 3, 3], |point| (point.y - 0.2).min(5990.3 - point.x));
     let ray = |lane| Ray::new(point(-5999.0 + 700.0 * lane, 0.3, 0.1 * lane), DVec3::X).unwrap();
     let rays = Vec::from_iter((0..8).map(f64::from).map(ray));
-    for (lane, hit) in (0..).zip(reused(|renderer| hits_of(renderer, &road, &rays).unwrap())) {
+    for (lane, hit) in (0..).zip(validated(|renderer| hits_of(renderer, &road, &rays).unwrap())) {
         let expected = 11_989.3 - 700.0 * f64::from(lane);
         assert!((hit.unwrap().distance - expected).abs() < 0.01, "{hit:?}");
     }

@@ -10,7 +10,7 @@ use budwood_world::{
 };
 use glam::DVec3;
 
-use crate::{reused, scenes::*, validated, validated_with};
+use crate::{scenes::*, validated, validated_with};
 
 /// Steps of cubes `side` wide that rise by one in two along x, and a smooth ball out of sight.
 fn stairs(background: Voxel, side: i64) -> Snapshot {
@@ -35,7 +35,7 @@ fn contrast(picture: &Picture) -> u8 {
 fn stand_ins_are_lit_by_their_slope_and_built_steps_by_their_faces() {
     let mut options = options(48, 48, Lod::Auto);
     options.set_sun(90.0, 70.0);
-    reused(|renderer| {
+    validated(|renderer| {
         for side in [2, 4, 8] {
             // A cube is four pixels wide.
             let camera = orthographic(

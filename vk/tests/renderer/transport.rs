@@ -8,7 +8,7 @@ use budwood_world::{
 };
 use glam::{DVec3, Vec3};
 
-use crate::{light::*, reused, scenes::*};
+use crate::{light::*, scenes::*, validated};
 
 const PLASTER: Voxel = Voxel::ground(MaterialId::from_u8(14));
 
@@ -36,7 +36,7 @@ fn with_material(color: [u8; 3], hint: Hint) -> (Palette, Voxel) {
 fn a_mirror_shows_what_the_law_of_reflection_says_in_its_own_tint() {
     let polished = Hint::Metal { metalness: 1.0, roughness: 0.0 };
     let camera = perspective(point(0.3, 30.2, 20.0), DVec3::NEG_Z);
-    reused(|renderer| {
+    validated(|renderer| {
         for (quality, tint) in Quality::ALL.iter().copied().zip([255, 255, 128]) {
             let (palette, mirror) = with_material([tint, 255, 255], polished);
             // The lamp is behind the eye.
@@ -86,7 +86,7 @@ fn an_enclosed_room_is_dark_until_a_lamp_or_the_sky_is_let_in() {
             ([-3, 5, -3], [3, 6, 3], ceiling),
         ])
     };
-    reused(|renderer| {
+    validated(|renderer| {
         let [inside, outside] =
             [0.0, 99.0].map(|x| floor_at(renderer, &room(PLASTER), x, &at(Quality::Low, 1, 4)).y);
         assert!(inside < 0.25 * outside, "{inside}, {outside}");
@@ -125,7 +125,7 @@ fn a_glowing_disc_lights_the_floor_by_its_form_factor() {
     (darkness.above, darkness.level, darkness.below, darkness.light) = (black, black, black, black);
     options.interior = Some(darkness);
     let stone = Palette::default().get(MaterialId::from_u8(1)).unwrap().color().linear().x;
-    reused(|renderer| {
+    validated(|renderer| {
         for height in [10, 20, 50] {
             let expected = stone * 4.0 * 400.0 / (400 + height * height) as f32;
             let found = floor_at(renderer, &disc(height), 0.0, &options).x;
@@ -138,7 +138,7 @@ fn a_glowing_disc_lights_the_floor_by_its_form_factor() {
 fn a_sunlit_wall_throws_its_colour_on_the_floor_and_a_shaded_one_less() {
     let voxels = on_a_floor(&[([0, 0, -60], [1, 40, 60], BRICK)]);
     let mut options = at(Quality::High, 16, 16);
-    let [sunlit, shaded] = reused(|renderer| {
+    let [sunlit, shaded] = validated(|renderer| {
         [90.0, 0.0].map(|azimuth| {
             options.set_sun(azimuth, 30.0);
             let [near, far] = [4.0, 250.0].map(|x| floor_at(renderer, &voxels, x, &options));
@@ -162,7 +162,7 @@ fn a_shadow_softens_with_distance_and_only_with_samples() {
         };
         (0..64).filter(is_between).count() as f32 / 4.0
     };
-    let [hard, near, far] = reused(|renderer| {
+    let [hard, near, far] = validated(|renderer| {
         [(200, 1), (100, 32), (200, 32)]
             .map(|(height, samples)| penumbra(renderer, height, samples))
     });
@@ -179,7 +179,7 @@ fn samples_cover_a_pixel_evenly_and_leave_its_depth() {
         scene(&build(|edit| edit.fill(&cuboid([-99, -1, -99], [0, 0, 99]), STONE).unwrap()));
     let mut options = at(Quality::Medium, 64, 8);
     options.background = Background::Transparent;
-    reused(|renderer| {
+    validated(|renderer| {
         for covered in [0.2, 0.7] {
             // The edge of the slab crosses the fifth column.
             let camera = orthographic(point(-covered, 9.0, 0.0), DVec3::NEG_Y, 8.0);
@@ -200,7 +200,7 @@ fn samples_cover_a_pixel_evenly_and_leave_its_depth() {
 #[test]
 fn the_sky_burns_where_the_sun_sets_and_the_night_is_dark_and_blue() {
     let empty = scene(&build(|_| ()));
-    reused(|renderer| {
+    validated(|renderer| {
         for is_cpu in [true, false] {
             let mut look = |hour, direction: [f64; 3]| {
                 let narrow = Projection::Perspective { fov_degrees: 4.0 };
@@ -238,7 +238,7 @@ fn an_interior_fades_into_its_haze_and_its_light_passes_a_distant_roof() {
     (options.interior, options.haze, options.sun) = (Some(interior), 1200.0, DVec3::Y);
     let level = |x| orthographic(point(x, 0.0, 0.0), DVec3::NEG_X, 1.0);
     let wall = build(|edit| edit.fill(&cuboid([-1, -9, -9], [0, 9, 9]), PLASTER).unwrap());
-    reused(|renderer| {
+    validated(|renderer| {
         let mut difference = |camera: Camera| {
             (mean(&draw(renderer, &wall, &camera, &options)) - interior.level.linear()).length()
         };
@@ -263,7 +263,7 @@ fn time_makes_a_beacon_pulse_and_water_move() {
     let beacon = Scene::new(on_a_floor(&[([-9, -1, -9], [9, 0, 9], beacon)]), palette);
     let camera = orthographic(point(0.0, 5.0, 0.0), DVec3::NEG_Y, 4.0);
     let mut options = at(Quality::Medium, 1, 16);
-    reused(|renderer| {
+    validated(|renderer| {
         options.sun = DVec3::NEG_Y;
         let [peak, falling, trough, again] = [0.0, 1.0, 2.0, 400.0].map(|time| {
             options.time = time;
@@ -298,7 +298,7 @@ fn water_bends_rays_by_snells_law() {
     ]);
     let camera = orthographic(point(-30.0, 30.0, 0.0), [1.0, -1.0, 0.0], 16.0);
     let options = at(Quality::Medium, 1, 64);
-    let colors = reused(|renderer| colors(&draw(renderer, &pool, &camera, &options)));
+    let colors = validated(|renderer| colors(&draw(renderer, &pool, &camera, &options)));
     let is_sand = |it: &&Vec3| it.y > colors[0].y.midpoint(colors[64 * 63].y);
     // A straight ray through the middle would reach the edge of the sand. A bent one falls short.
     let short = 10.0 * (1.0 - (0.5f32.sqrt() / 1.33).asin().tan());
