@@ -62,7 +62,7 @@ pub struct Placed {
     pub to_world: DMat3,
     /// The width of a cell.
     pub scale: f64,
-    bounds: Region,
+    pub(crate) bounds: Region,
 }
 
 /// A model that one or more figures show.

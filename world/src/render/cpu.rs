@@ -5,12 +5,13 @@ use budwood_octree::{Hit, Point, Ray, Reader, Region};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::boxes::Slabs;
 use super::camera::Camera;
 use super::options::{Background, Lod, Options};
-use super::pick::{Pick, Slabs};
+use super::pick::Pick;
 use super::picture::Picture;
 use super::sampling::jitter;
-use super::shapes::{FIRST_MATERIAL, Goal, cast, texel};
+use super::shapes::{FIRST_MATERIAL, Goal, cast, cast_all, texel};
 use super::sky::Sky;
 use super::stand_in::{slope, slopes_stand_ins};
 use crate::error::Result;
@@ -128,15 +129,11 @@ impl Painter<'_> {
         let rays: Vec<_> = centers.iter().map(ray).collect();
         let clipped: Vec<_> =
             rays.iter().map(|ray| self.clip(ray).unwrap_or(ray.within(-1.0))).collect();
-        let sample = |((ray, clipped), first): ((&Ray, &Ray), Option<Hit>)| {
-            let surface = match first.filter(|hit| hit.distance <= clipped.range()) {
-                // An open voxel may be a shaped block, which the ray can pass.
-                Some(hit) if !hit.voxel.is_ground() => self.cast(ray, Goal::FirstVisible)?,
-                ground => self.among_figures(ray, Goal::FirstVisible, ground)?,
-            };
-            self.sample(*ray, surface)
-        };
-        rays.iter().zip(&clipped).zip(self.reader.cast_all(&clipped)?).map(sample).collect()
+        let palette = &self.scene.palette;
+        let hits = cast_all(&self.reader, (palette, FIRST_MATERIAL), &clipped)?;
+        let mut picks: Vec<_> = hits.into_iter().map(|hit| hit.map(Pick::from)).collect();
+        self.scene.figures.hierarchy().cast_all(palette, &rays, &mut picks)?;
+        rays.into_iter().zip(picks).map(|(ray, surface)| self.sample(ray, surface)).collect()
     }
 
     /// The light along a ray that first meets `surface`, multiplied by its alpha; and its depth.
@@ -172,18 +169,13 @@ impl Painter<'_> {
             Some(ray) => cast(&self.reader, (&self.scene.palette, FIRST_MATERIAL), &ray, goal)?,
             None => None,
         };
-        self.among_figures(ray, goal, ground)
+        self.scene.figures.hierarchy().cast(&self.scene.palette, ray, goal, ground.map(Pick::from))
     }
 
     /// A ray is not traced beyond the voxels' box, since it could skim a huge face for ever.
     fn clip(&self, ray: &Ray) -> Option<Ray> {
         let (_, exit) = Slabs::new(ray).span(self.bounds?)?;
         Some(ray.within(ray.range().min(exit)))
-    }
-
-    /// The nearer of `ground` and any figure.
-    fn among_figures(&self, ray: &Ray, goal: Goal, ground: Option<Hit>) -> Result<Option<Pick>> {
-        self.scene.figures.hierarchy().cast(&self.scene.palette, ray, goal, ground.map(Pick::from))
     }
 
     /// Takes a step in the cells of what was hit to a step in the world.

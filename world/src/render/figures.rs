@@ -1,13 +1,16 @@
 //! Rays among a scene's figures. They measure from their own origins, so they are as exact at 2^59
 //! as at the origin.
 
+use std::iter::zip;
+
 use budwood_octree::{Hit, MaterialId, Point, Ray, Voxel};
 use glam::DVec3;
 
-use super::pick::{Pick, Slabs};
-use super::shapes::{Goal, cast};
+use super::boxes::{Crossed, Slabs};
+use super::pick::Pick;
+use super::shapes::{Goal, cast, cast_all};
 use crate::error::Result;
-use crate::instance::{Content, Group, Hierarchy, Placed};
+use crate::instance::{Hierarchy, Placed};
 use crate::palette::Palette;
 
 /// A ray is moved up to this many voxels from a figure, so that its origin stays in the model's range.
@@ -25,38 +28,79 @@ impl Hierarchy {
         if self.groups.is_empty() {
             return Ok(ground);
         }
-        let (slabs, mut nearest) = (Slabs::new(ray), ground);
-        let range = |nearest: &Option<Pick>| nearest.map_or(ray.range(), |pick| pick.hit.distance);
-        // The groups to come. Halving leaves no more of them than an index has bits.
-        let (mut stack, mut height) = ([0; usize::BITS as usize], 1);
-        while height > 0 && !(goal == Goal::AnyGround && nearest.is_some()) {
-            height -= 1;
-            let (group, range) = (stack[height], range(&nearest));
-            let Group { bounds, content } = &self.groups[group];
-            let Some((entry, _)) = slabs.span(*bounds).filter(|&(entry, _)| entry <= range) else {
-                continue;
-            };
-            match *content {
-                Content::Pair { axis, upper } => {
-                    let is_rising = ray.direction()[axis] >= 0.0;
-                    let halves = if is_rising { [upper, group + 1] } else { [group + 1, upper] };
-                    stack[height..][..2].copy_from_slice(&halves);
-                    height += 2;
-                }
-                Content::Figure(index) => {
-                    let (figure, skipped) = (&self.figures[index], (entry - RUN_UP).max(0.0));
-                    let inside = figure.ray_in_model(&ray.within(range), skipped)?;
-                    let reader = &self.models[figure.model].reader;
-                    let hit = cast(reader, (palette, figure.base), &inside, goal)?;
-                    let pick = hit.map(|hit| figure.pick_from_model(hit, skipped));
-                    nearest = pick
-                        .filter(|pick| nearest.is_none() || pick.hit.distance < range)
-                        .or(nearest);
-                }
+        let (mut crossed, mut nearest) = (Crossed::new(&self.groups, Slabs::new(ray)), ground);
+        while !(goal == Goal::AnyGround && nearest.is_some())
+            && let Some((index, entry)) = crossed.next_within(range_of(ray, &nearest))
+        {
+            let figure = &self.figures[index];
+            let inside = figure.ray_in_model(&ray.within(range_of(ray, &nearest)), entry)?;
+            let reader = &self.models[figure.model].reader;
+            if let Some(hit) = cast(reader, (palette, figure.base), &inside, goal)? {
+                keep_nearer(&mut nearest, figure.pick_from_model(hit, entry));
             }
         }
         Ok(nearest)
     }
+
+    /// Replaces each ray's pick by the first visible figure, if that is nearer. Neighbouring rays
+    /// from one eye find their figures together, and enter each as packets.
+    pub(super) fn cast_all(
+        &self,
+        palette: &Palette,
+        rays: &[Ray],
+        picks: &mut [Option<Pick>],
+    ) -> Result<()> {
+        if self.groups.is_empty() {
+            return Ok(());
+        }
+        let slabs: Vec<_> = rays.iter().map(Slabs::new).collect();
+        let Some(beam) = Slabs::around(&slabs) else {
+            for (ray, pick) in zip(rays, picks) {
+                *pick = self.cast(palette, ray, Goal::FirstVisible, *pick)?;
+            }
+            return Ok(());
+        };
+        let farthest = |picks: &[Option<Pick>]| {
+            zip(rays, picks).map(|(ray, pick)| range_of(ray, pick)).fold(0.0, f64::max)
+        };
+        let mut crossed = Crossed::new(&self.groups, beam);
+        let (mut entering, mut inside) = (Vec::new(), Vec::new());
+        while let Some((index, _)) = crossed.next_within(farthest(picks)) {
+            let figure = &self.figures[index];
+            for (number, ray) in rays.iter().enumerate() {
+                let range = range_of(ray, &picks[number]);
+                if let Some(entry) = slabs[number].entry(figure.bounds, range) {
+                    entering.push((number, entry));
+                    inside.push(figure.ray_in_model(&ray.within(range), entry)?);
+                }
+            }
+            let hits =
+                cast_all(&self.models[figure.model].reader, (palette, figure.base), &inside)?;
+            for ((number, entry), hit) in zip(entering.drain(..), hits) {
+                if let Some(hit) = hit {
+                    keep_nearer(&mut picks[number], figure.pick_from_model(hit, entry));
+                }
+            }
+            inside.clear();
+        }
+        Ok(())
+    }
+}
+
+/// How far a ray has yet to look.
+fn range_of(ray: &Ray, nearest: &Option<Pick>) -> f64 {
+    nearest.as_ref().map_or(ray.range(), |pick| pick.hit.distance)
+}
+
+fn keep_nearer(nearest: &mut Option<Pick>, pick: Pick) {
+    if nearest.is_none_or(|nearest| pick.hit.distance < nearest.hit.distance) {
+        *nearest = Some(pick);
+    }
+}
+
+/// How far a ray is moved up to a figure whose box it enters at `entry`.
+fn skipped(entry: f64) -> f64 {
+    (entry - RUN_UP).max(0.0)
 }
 
 impl Placed {
@@ -66,18 +110,18 @@ impl Placed {
         Pick { hit, instance: Some(self.id), layer: None }
     }
 
-    /// The pick of a hit in the model, by a ray that was moved up by `skipped`.
-    fn pick_from_model(&self, mut hit: Hit, skipped: f64) -> Pick {
+    /// The pick of a hit in the model, by a ray that entered its box at `entry`.
+    fn pick_from_model(&self, mut hit: Hit, entry: f64) -> Pick {
         let role = hit.voxel.material().map_or(1, MaterialId::get);
         let id = MaterialId::new(self.base.get() + role - 1).unwrap_or(MaterialId::MAX);
         hit.voxel = if hit.voxel.is_ground() { Voxel::ground(id) } else { Voxel::open(id) };
-        hit.distance = skipped + hit.distance * self.scale;
+        hit.distance = skipped(entry) + hit.distance * self.scale;
         self.pick(hit)
     }
 
-    /// The part of a ray from `skipped` on, in the model's cells.
-    fn ray_in_model(&self, ray: &Ray, skipped: f64) -> Result<Ray> {
-        let to_model = self.to_model();
+    /// A ray that enters its box at `entry`, in the model's cells.
+    fn ray_in_model(&self, ray: &Ray, entry: f64) -> Result<Ray> {
+        let (to_model, skipped) = (self.to_model(), skipped(entry));
         let origin = Point::new([0; 3], to_model * (ray.at(skipped) - self.corner));
         // A point on a plane is in the cell above it in the world, whichever way the model faces.
         let is_below =

@@ -12,6 +12,7 @@
 //! # Ok::<(), budwood_world::Error>(())
 //! ```
 
+mod boxes;
 mod camera;
 mod cpu;
 mod figures;

@@ -1,7 +1,6 @@
 //! What a ray meets in a scene.
 
-use budwood_octree::{Hit, Point, Ray, Region};
-use glam::{DVec3, I64Vec3};
+use budwood_octree::{Hit, Ray};
 
 use super::shapes::{FIRST_MATERIAL, Goal, cast};
 use crate::error::Result;
@@ -58,31 +57,5 @@ impl Scene {
     fn pick_for(&self, ray: &Ray, goal: Goal) -> Result<Option<Pick>> {
         let ground = cast(&self.voxels.reader(), (&self.palette, FIRST_MATERIAL), ray, goal)?;
         self.figures.hierarchy().cast(&self.palette, ray, goal, ground.map(Pick::from))
-    }
-}
-
-/// A ray, made ready to meet many boxes.
-pub(super) struct Slabs {
-    origin: Point,
-    inverse: DVec3,
-}
-
-impl Slabs {
-    pub(super) fn new(ray: &Ray) -> Self {
-        // A ray along a plane is taken to rise from it, since a box holds its lower sides alone.
-        let is_level = ray.direction().abs().cmplt(DVec3::splat(1e-280));
-        let inverse = DVec3::select(is_level, DVec3::splat(1e280), ray.direction().recip());
-        Self { origin: ray.origin(), inverse }
-    }
-
-    /// Where the ray enters a box and leaves it, with a margin for rounding, or `None` if it misses.
-    #[inline]
-    pub(super) fn span(&self, bounds: Region) -> Option<(f64, f64)> {
-        const MARGIN: f64 = 1e-12;
-        let time = |corner: I64Vec3| (Point::from(corner) - self.origin) * self.inverse;
-        let (a, b) = (time(bounds.min()), time(bounds.max()));
-        let entry = a.min(b).max_element().max(0.0) * (1.0 - MARGIN);
-        let exit = a.max(b).min_element() * (1.0 + MARGIN);
-        (entry <= exit).then_some((entry, exit))
     }
 }

@@ -25,15 +25,12 @@ pub(super) enum Goal {
 /// blocks are cubes.
 pub(super) fn cast(
     reader: &Reader,
-    (palette, base): (&Palette, MaterialId),
+    materials: (&Palette, MaterialId),
     ray: &Ray,
     goal: Goal,
 ) -> Result<Option<Hit>> {
-    let look_of = |hit: &Hit| {
-        palette.look(MaterialId::new(base.get() + hit.voxel.material()?.get() - 1).ok()?)
-    };
     let meet = |hit: &Hit| {
-        let look = look_of(hit);
+        let look = look_of(materials, hit);
         let is_opaque = look.is_some_and(|look| look.filling != Filling::Clear);
         match look.filter(|look| look.is_shaped() && ray.footprint(hit.distance) < 1.0) {
             _ if goal != Goal::FirstVisible && !is_opaque => Passage::Cube,
@@ -42,6 +39,28 @@ pub(super) fn cast(
         }
     };
     Ok(cast_meeting(reader, ray, meet)?.filter(|hit| hit.distance <= ray.range()))
+}
+
+/// The first visible surface along each ray, as [`cast`] finds it.
+pub(super) fn cast_all(
+    reader: &Reader,
+    materials: (&Palette, MaterialId),
+    rays: &[Ray],
+) -> Result<Vec<Option<Hit>>> {
+    let mut hits = reader.cast_all(rays)?;
+    for (ray, hit) in rays.iter().zip(&mut hits) {
+        hit.take_if(|hit| hit.distance > ray.range());
+        // The ray may pass a shaped block.
+        let open = hit.filter(|hit| !hit.voxel.is_ground());
+        if open.and_then(|hit| look_of(materials, &hit)).is_some_and(Look::is_shaped) {
+            *hit = cast(reader, materials, ray, Goal::FirstVisible)?;
+        }
+    }
+    Ok(hits)
+}
+
+fn look_of<'a>((palette, base): (&'a Palette, MaterialId), hit: &Hit) -> Option<&'a Look> {
+    palette.look(MaterialId::new(base.get() + hit.voxel.material()?.get() - 1).ok()?)
 }
 
 /// Where a ray that has entered a cell meets its shapes.
