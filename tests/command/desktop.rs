@@ -67,7 +67,7 @@ impl Desktop {
             lines,
             tolerated: None,
         };
-        desktop.says(&[warnings, &["Exploring at"]].concat());
+        desktop.says(&[warnings, &["exploring at"]].concat());
         desktop.window = desktop.xdotool("search --sync --onlyvisible --name Budwood");
         desktop.on_window("windowfocus --sync", "");
         desktop

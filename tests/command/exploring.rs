@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::desktop::{Desktop, install_faulty_vulkan, until};
+use crate::desktop::{Desktop, install_faulty_vulkan, start_server, until};
 use crate::folder::{Folder, fill_box};
 
 /// Straight at the middle of the wall's voxel (0, 5, 20).
@@ -71,7 +71,7 @@ fn a_user_moves_digs_builds_undoes_resizes_saves_and_quits() {
     desktop.on_window("windowfocus --sync", "");
 
     desktop.press("g 0 period 5 comma 5 period 5 comma 0 Return");
-    desktop.says(&["Exploring at 0.5,5.5,0"]);
+    desktop.says(&["exploring at 0.5,5.5,0"]);
     desktop.press("period period e F3 p m l ctrl+q Escape ctrl+s");
     desktop.says(&["Saved w.bud"]);
     desktop.press("ctrl+q");
@@ -144,7 +144,7 @@ fn a_generated_world_is_visited_at_the_end_of_the_range() {
         Desktop::open(&folder, "explore --size 160x90 --view-distance 200 --seed 5", &[], &[]);
     desktop.xdotool("type g1152921504606840000,-1152921504606840000");
     desktop.press("Return");
-    desktop.says(&["Exploring at 1152921504606840000,"]);
+    desktop.says(&["exploring at 1152921504606840000,"]);
     desktop.xdotool("mousemove 80 2 click 1 mousemove_relative 0 80 mousemove_relative 0 80");
     desktop.xdotool("keydown Down");
     until("an edit", || {
@@ -165,6 +165,18 @@ fn a_world_that_another_writer_has_is_saved_as_a_copy() {
     desktop.press("ctrl+q Return");
     desktop.ends(0, &["Saved w-2.bud"]);
     assert_eq!([core(&folder, "w.bud"), core(&folder, "w-2.bud")], ["00444", "00044"]);
+}
+
+#[test]
+fn a_benchmark_does_not_count_the_blank_frames_before_the_first_kernels() {
+    let (folder, (_server, display)) = (yard(), start_server());
+    let mut command =
+        folder.command(&format!("{FACING_THE_WALL} --backend vulkan --benchmark 0.05"));
+    command.env("DISPLAY", display).env("MESA_SHADER_CACHE_DIR", folder.path("cache"));
+    let output = command.assert().success().get_output().stdout.clone();
+    let report: serde_json::Value = serde_json::from_slice(&output).unwrap();
+    assert_eq!(report["size"], serde_json::json!([320, 180]));
+    assert!(report["frames"].as_u64() > Some(0) && report["rays"].as_u64() > Some(0), "{report}");
 }
 
 #[test]

@@ -226,10 +226,12 @@ impl App {
         };
         self.supplier.count_good_frame();
         self.pacer.record(cost);
+        self.figures.has_picture = self.pacer.has_traced();
         self.figures.record(period, &shot, cost, screen.device_name());
         let report = self
             .benchmark
             .as_mut()
+            .filter(|_| self.pacer.has_traced())
             .and_then(|it| it.record(&self.session, &shot, cost, screen.device_name()));
         if let Some(report) = report {
             self.session.has_quit = true;
@@ -237,9 +239,9 @@ impl App {
         }
         self.retitle(window);
 
-        // While chunks are what the user waits for, they get half the time.
-        let is_waiting =
-            is_awaiting && (self.pacer.is_resting() || self.session.loading().is_some());
+        // While chunks or kernels are what the user waits for, they get half the time.
+        let is_waiting = !self.pacer.has_traced()
+            || is_awaiting && (self.pacer.is_resting() || self.session.loading().is_some());
         if is_waiting && !self.input.is_busy() {
             self.next_frame = Instant::now() + start.elapsed().min(IDLE);
         } else if is_animating || self.input.is_busy() || !self.pacer.is_finished(&self.session) {

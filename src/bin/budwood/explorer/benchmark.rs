@@ -24,6 +24,7 @@ pub(super) struct Benchmark {
     frames: Vec<Instant>,
     smallest: [u32; 2],
     trace_ms: f64,
+    rays: u64,
     pending: usize,
 }
 
@@ -36,7 +37,7 @@ pub(super) struct Report {
     /// The least that was traced in flight.
     smallest_size: [u32; 2],
     view_distance: Option<f64>,
-    /// From opening the window until the ground nearby was in.
+    /// From opening the window until the ground nearby was drawn.
     ready_ms: f64,
     frames: usize,
     frames_per_second: f64,
@@ -44,6 +45,8 @@ pub(super) struct Report {
     p99_ms: f64,
     /// The mean of a frame's time that went into tracing.
     trace_ms: f64,
+    /// The pixels that were traced in flight.
+    rays: u64,
     /// The mean count of chunks that were still to come.
     pending: usize,
     /// From the end of the flight until the picture had its full size.
@@ -60,6 +63,7 @@ impl Benchmark {
             frames,
             smallest: [u32::MAX; 2],
             trace_ms: 0.0,
+            rays: 0,
             pending: 0,
         }
     }
@@ -97,6 +101,7 @@ impl Benchmark {
             self.frames.push(Instant::now());
             self.smallest = self.smallest.min(shot.options.size.to_array());
             self.trace_ms += cost.trace_ms;
+            self.rays += cost.rays;
             self.pending += session.streamer.pending();
             return None;
         }
@@ -115,6 +120,7 @@ impl Benchmark {
             median_ms: times[frames / 2],
             p99_ms: times[frames * 99 / 100],
             trace_ms: self.trace_ms / frames as f64,
+            rays: self.rays,
             pending: self.pending / frames,
             sharp_ms: ms(last.elapsed()),
         })

@@ -112,6 +112,11 @@ impl Pacer {
         self.shot.as_ref().map(|(shot, _)| shot)
     }
 
+    /// Until its first kernels are compiled, a screen shows only sky.
+    pub(super) fn has_traced(&self) -> bool {
+        self.pixel_ms.is_some()
+    }
+
     pub(super) fn is_resting(&self) -> bool {
         self.shot().is_some_and(|shot| shot.ray_budget.is_some())
     }
@@ -129,8 +134,8 @@ impl Pacer {
         let (edits, quality, coarseness) = (session.edits, look.quality, look.coarseness);
         let subject =
             Some(Subject { camera, options: options.clone(), window, edits, quality, coarseness });
-        // A picture with gaps is not worth sharpening.
-        if subject != self.subject || !session.streamer.has_horizon() {
+        // A picture with gaps is not worth sharpening, and the first must not wait for better kernels.
+        if subject != self.subject || !session.streamer.has_horizon() || !self.has_traced() {
             (self.subject, self.still_since) = (subject, Instant::now());
         }
         let rests = self.still_since.elapsed() >= SETTLING;

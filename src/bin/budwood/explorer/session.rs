@@ -209,7 +209,7 @@ impl Session {
             // Chunks that have failed are not waited for.
             self.loading = (lacking > 0 && left > 0).then_some(most.max(lacking));
             if self.loading.is_none() {
-                _ = terminal::print_lines([format!("Exploring at {}", rounded(eye))]);
+                terminal::report("note", format!("exploring at {}", rounded(eye)));
             }
         }
         if !self.world.is_saving() {

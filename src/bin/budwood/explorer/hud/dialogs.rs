@@ -1,12 +1,14 @@
 //! The key help, the loading view and the prompts.
 
-use egui::{Align2, Color32, Context, Id, LayerId, Modal, ProgressBar, RichText, Ui};
+use egui::{Align2, Color32, Context, FontId, Id, LayerId, Modal, ProgressBar, RichText, Ui};
 
 use super::style::{AMBER, FAINT, panel, row, table};
 use crate::explorer::keys::HELP;
 use crate::explorer::prompt::{Answer, Prompt};
 use crate::explorer::session::Session;
 use crate::terminal;
+
+const VEIL: Color32 = Color32::from_black_alpha(120);
 
 pub(super) fn help(ui: &mut Ui) {
     table(ui, "help", |ui| {
@@ -18,13 +20,20 @@ pub(super) fn help(ui: &mut Ui) {
 
 /// The world takes shape behind a veil.
 pub(super) fn loading(context: &Context, share: f32) {
-    let veil = Color32::from_black_alpha(120);
-    context.layer_painter(LayerId::background()).rect_filled(context.content_rect(), 0, veil);
+    context.layer_painter(LayerId::background()).rect_filled(context.content_rect(), 0, VEIL);
     panel(context, "loading", Align2::CENTER_CENTER, |ui| {
         ui.label(RichText::new("Budwood").size(28.0));
         ui.colored_label(FAINT, "Growing the ground nearby");
         ui.add(ProgressBar::new(share).desired_width(240.0).desired_height(6.0));
     });
+}
+
+/// Says why there is only sky. It is painted, so that it takes no clicks.
+pub(super) fn compiling(context: &Context) {
+    let (middle, font) = (context.content_rect().center(), FontId::proportional(18.0));
+    let painter = context.layer_painter(LayerId::background());
+    painter.rect_filled(context.content_rect(), 0, VEIL);
+    painter.text(middle, Align2::CENTER_CENTER, "Compiling shaders", font, Color32::WHITE);
 }
 
 pub(super) fn prompt(context: &Context, session: &mut Session) {

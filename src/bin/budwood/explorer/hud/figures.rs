@@ -18,6 +18,7 @@ const PERIOD: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub(in crate::explorer) struct Figures {
+    pub(in crate::explorer) has_picture: bool,
     device: String,
     frame_ms: f64,
     traced: UVec2,

@@ -105,7 +105,11 @@ impl Hud {
         if let Some(share) = session.loading() {
             dialogs::loading(context, share);
         } else if session.has_hud {
-            marks::show(context, session)?;
+            if figures.has_picture {
+                marks::show(context, session)?;
+            } else {
+                dialogs::compiling(context);
+            }
             panel(context, "figures", Align2::LEFT_TOP, |ui| figures.show(ui, session));
             panel(context, "toolbar", Align2::CENTER_BOTTOM, |ui| toolbar::show(ui, session));
             if let Some(side) = session.side {
