@@ -11,6 +11,7 @@ mod nanovdb;
 mod openvdb;
 mod reads;
 mod report;
+mod sampled;
 mod size;
 mod threads;
 mod timing;

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use anyhow::{Context, Result, ensure};
 use budwood_mesh::{Mesh, Options, extract};
-use budwood_octree::{Field, MaterialId, Region, Shape, Voxel};
+use budwood_octree::{Field, Region, Shape};
 use fast_surface_nets::ndshape::{ConstShape3u32, Shape as _};
 use fast_surface_nets::{SurfaceNetsBuffer, surface_nets};
 use fidget::context::Tree as Expression;
@@ -13,6 +13,7 @@ use fidget::mesh::{Octree, Settings};
 use glam::{DMat3, DQuat, DVec3, UVec3, Vec3};
 
 use crate::report::{Case, Row};
+use crate::sampled::{self, mesh_of};
 use crate::timing::{race, timed};
 use crate::tree::Tree;
 use crate::workload::{Input, Workload};
@@ -25,10 +26,10 @@ pub const CONTOUR: Row =
     Row { peer: "fidget", target: 3.0, shown: &[Input::Tenfold], ..Row::new("contour", contour) };
 pub const REMESH: Row = Row {
     peer: "surface nets",
-    shown: &[Input::Tenfold],
     ..Row::new("remesh", |it| match it.input {
+        Input::Terrain => remesh::<{ SIDES[0] }>(it),
         Input::Tenfold => remesh::<{ SIDES[1] }>(it),
-        _ => remesh::<{ SIDES[0] }>(it),
+        Input::Ore | Input::File => sampled::cases(&it.grid),
     })
 };
 
@@ -78,7 +79,7 @@ fn contour(workload: &Workload) -> Result<Vec<Case>> {
             [(label.to_owned(), Field::of(&solid.shape())?), (format!("{label}, as fn"), function)]
         {
             let ours = || {
-                let (mesh, seconds) = timed(|| solid.meshed(&filled(&field)?));
+                let (mesh, seconds) = timed(|| solid.meshed(&Tree::smooth(&field)?));
                 solid.check("Budwood", &mesh?).map(|()| seconds)
             };
             cases.push(Case::new(label, race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e3)));
@@ -92,7 +93,7 @@ fn remesh<const SIDE: u32>(workload: &Workload) -> Result<Vec<Case>> {
     let samples = ConstShape3u32::<SIDE, SIDE, SIDE>;
     let to_local = DMat3::from_quat(turn().inverse());
     let case = |(label, solid): (&str, Solid)| {
-        let tree = filled(&Field::of(&solid.shape())?)?;
+        let tree = Tree::smooth(&Field::of(&solid.shape())?)?;
         let ours = || {
             let (mesh, seconds) = timed(|| solid.meshed(&tree));
             solid.check("Budwood", &mesh?).map(|()| seconds)
@@ -106,19 +107,11 @@ fn remesh<const SIDE: u32>(workload: &Workload) -> Result<Vec<Case>> {
         let peer = || {
             let ((), seconds) =
                 timed(|| surface_nets(&distances, &samples, [0; 3], [SIDE - 1; 3], &mut buffer));
-            let positions = buffer.positions.iter().map(|&at| Vec3::from(at).as_dvec3()).collect();
-            let mesh = Mesh::new(positions, buffer.indices.as_chunks().0.to_vec())?;
-            solid.check("fast-surface-nets", &mesh).map(|()| seconds)
+            solid.check("fast-surface-nets", &mesh_of(&buffer)?).map(|()| seconds)
         };
         Ok(Case::new(label, race(2 * ROUNDS, ours, peer)?.map(|seconds| seconds * 1e3)))
     };
     solids(workload).into_iter().map(case).collect()
-}
-
-fn filled(field: &Field<'_>) -> Result<Tree> {
-    let mut tree = Tree::new();
-    tree.edit(|edit| Ok(edit.fill_smooth(field, Voxel::ground(MaterialId::from_u8(1)))?))?;
-    Ok(tree)
 }
 
 fn turn() -> DQuat {

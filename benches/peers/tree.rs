@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use budwood_benches::Grid;
-use budwood_octree::{Error, MaterialId, Reader, Region, Snapshot, Store, Transaction, Voxel};
+use budwood_octree::{
+    Error, Field, MaterialId, Reader, Region, Snapshot, Store, Transaction, Voxel,
+};
 use budwood_world::{Color, Material, World};
 use glam::I64Vec3;
 
@@ -23,6 +25,13 @@ impl Tree {
         let mut tree = Self::new();
         let convert = |material| Ok::<_, Error>(Some(voxel(material)));
         tree.edit(|edit| Ok(edit.write_with(region_of(grid), grid.materials(), convert)?))?;
+        Ok(tree)
+    }
+
+    /// A solid of material 1, with its crossings.
+    pub fn smooth(field: &Field<'_>) -> Result<Self> {
+        let mut tree = Self::new();
+        tree.edit(|edit| Ok(edit.fill_smooth(field, voxel(1))?))?;
         Ok(tree)
     }
 
@@ -87,6 +96,6 @@ pub fn material(voxel: Voxel) -> u8 {
     voxel.material().map_or(0, |id| id.get() as u8)
 }
 
-fn voxel(material: u8) -> Voxel {
+pub fn voxel(material: u8) -> Voxel {
     Voxel::ground(MaterialId::from_u8(material))
 }
