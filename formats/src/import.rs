@@ -1,15 +1,14 @@
 //! The way in, for every format.
 
 use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use budwood_world::{Edit, SourceUnits, World};
-use glam::{DVec3, I64Vec3};
+use budwood_world::{Edit, SourceUnits};
+use glam::I64Vec3;
 
-use crate::error::{Problem, Result};
+use crate::error::Result;
 use crate::input;
 use crate::mesh::{self};
-use crate::output::Unnamed;
 use crate::progress::Progress;
 use crate::settings::{Fill, Settings};
 use crate::up::Up;
@@ -28,8 +27,8 @@ use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
 #[derive(Debug)]
 #[must_use = "nothing is read until `add_to`, `into_world` or `into_file`"]
 pub struct Import<'a> {
-    path: PathBuf,
-    settings: Settings,
+    pub(crate) path: PathBuf,
+    pub(crate) settings: Settings,
     progress: Progress<'a>,
 }
 
@@ -99,81 +98,27 @@ impl<'a> Import<'a> {
         Self { progress: Progress::new(observer), ..self }
     }
 
-    /// Adds the file's voxels to `world` in one edit, which a failure drops whole, and records its
-    /// [`SourceUnits`].
-    ///
-    /// The file's air erases nothing. Its colours join the palette, unless that has equal
-    /// materials already; an array's ids are kept, and one that has no material is given one.
-    /// Only a difference pack erases, and only the world that it is a difference from takes it.
-    pub fn add_to(mut self, world: &mut World) -> crate::Result<()> {
-        self.run(world).map_err(|cause| cause.in_file(&self.path))
-    }
-
-    /// Makes a world in memory of the file. A pack or a JSON document that is not moved gives the world that it was
-    /// made from, with its generator and material ids.
-    pub fn into_world(self) -> crate::Result<World> {
-        if self.is_whole_world() && Format::of(&self.path) == Some(Format::Json) {
-            return json::read(&self.path).map_err(|cause| cause.in_file(&self.path));
-        } else if self.is_whole_world() {
-            let world = World::from_pack(&pack::read_pack(&self.path)?);
-            return world.map_err(|error| Problem::from(error).in_file(&self.path));
-        }
-        let mut world = World::new();
-        self.add_to(&mut world).map(|()| world)
-    }
-
-    /// Like [`Import::into_world`], but saves the world to a new file as it goes, so that it need
-    /// not fit in memory. The file appears whole or not at all, and never replaces another.
-    pub fn into_file(self, path: impl AsRef<Path>) -> crate::Result<()> {
-        let path = path.as_ref();
-        let in_world = |cause: Problem| cause.in_file(path);
-        if self.is_whole_world() {
-            return self.into_world()?.save_as(path).map_err(|error| in_world(error.into()));
-        }
-        let unnamed = Unnamed::beside(path).map_err(|error| in_world(error.into()))?;
-        let mut world = World::new();
-        world.save_as(unnamed.path()).map_err(|error| in_world(error.into()))?;
-        self.add_to(&mut world)?;
-        world.save().map_err(|error| in_world(error.into()))?;
-        drop(world);
-        unnamed.publish().map_err(|error| in_world(error.into()))
-    }
-
-    fn is_whole_world(&self) -> bool {
-        Format::of(&self.path).is_some_and(Format::is_document) && self.settings.at == I64Vec3::ZERO
-    }
-
-    fn run(&mut self, world: &mut World) -> Result<()> {
-        let format = Format::of(&self.path).ok_or(Problem::UnknownExtension)?;
-        // Damage to the record of units must come to light before the edit has taken effect.
-        world.source_units()?;
-        let mut edit = world.edit()?;
-        edit.set_label(format!("import {}", self.path.file_name().unwrap_or_default().display()));
-        let units = self.write(format, &mut edit)?;
-        edit.finish()?;
-        Ok(world.set_source_units(units)?)
-    }
-
-    fn write(&mut self, format: Format, edit: &mut Edit) -> Result<SourceUnits> {
+    /// Writes the file into `edit`, and gives its units if it has any that are still to be recorded.
+    pub(crate) fn write(&mut self, format: Format, edit: &mut Edit) -> Result<Option<SourceUnits>> {
         let Self { path, settings, progress } = self;
         let (at, width) = (settings.at, settings.width);
-        let moved = |()| Ok(SourceUnits::new(at, DVec3::ZERO, DVec3::ONE)?);
         let (read, open) = (|| input::read(path, format), || input::open(path).map(BufReader::new));
         let heightmap = match format {
-            Format::Vox => return vox::import(&read()?, at, edit, progress).and_then(moved),
-            Format::Npz => return npz::import(open()?, settings, edit, progress).and_then(moved),
-            Format::Pack => return pack::import(&pack::read(path)?, at, edit).and_then(moved),
-            Format::Json => return moved(edit.paste(&json::read(path)?, at)?),
-            Format::Binvox => return binvox::import(&read()?, at, edit, progress),
+            Format::Vox => return vox::import(&read()?, at, edit, progress).map(|()| None),
+            Format::Npz => return npz::import(open()?, settings, edit, progress).map(|()| None),
+            Format::Pack => return pack::import(&pack::read(path)?, at, edit).map(|()| None),
+            Format::Json => return Ok(edit.paste(&json::read(path)?, at).map(|()| None)?),
+            Format::Binvox => return binvox::import(&read()?, at, edit, progress).map(Some),
             Format::Glb | Format::Gltf | Format::Obj | Format::Stl | Format::Ply => {
-                return voxelize::import(mesh::read_model(path)?, path, settings, edit, progress);
+                return voxelize::import(mesh::read_model(path)?, path, settings, edit, progress)
+                    .map(Some);
             }
             Format::Npy => {
                 let mut file = input::open(path)?;
                 let length = file.metadata()?.len();
                 let header = npy::Header::read(&mut file, length)?;
                 if header.shape.len() != 2 {
-                    return npy::import(&header, file, at, edit, progress).and_then(moved);
+                    return npy::import(&header, file, at, edit, progress).map(|()| None);
                 }
                 npy::read_heights(&header, file)?.into()
             }
@@ -182,6 +127,6 @@ impl<'a> Import<'a> {
             Format::Hgt => heights::read_hgt(&read()?, path, width)?,
             Format::Raw => heights::read_raw(&read()?, width)?,
         };
-        heights::import(heightmap, settings, edit, progress)
+        heights::import(heightmap, settings, edit, progress).map(Some)
     }
 }

@@ -38,6 +38,7 @@
 mod binvox;
 mod blockset;
 mod chunks;
+mod destination;
 mod error;
 mod export;
 mod folder;

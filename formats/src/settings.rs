@@ -1,5 +1,6 @@
 //! How a file becomes voxels.
 
+use budwood_world::SourceUnits;
 use glam::I64Vec3;
 
 use crate::up::Up;
@@ -16,6 +17,8 @@ pub enum Fill {
 
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
+    /// The units that the world has already.
+    pub(crate) frame: Option<SourceUnits>,
     pub(crate) at: I64Vec3,
     pub(crate) is_blocky: bool,
     pub(crate) resolution: u32,
