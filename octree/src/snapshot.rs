@@ -73,7 +73,8 @@ impl Snapshot {
 
     /// Every voxel that occurs, the background included. It takes far less memory than a census.
     pub fn distinct_voxels(&self) -> Result<BTreeSet<Voxel>> {
-        distinct_voxels(&self.pin())
+        let tree = self.pin();
+        distinct_voxels(tree.nodes(), &[tree.root])
     }
 
     /// A fingerprint of the content alone. It reads each distinct node once.

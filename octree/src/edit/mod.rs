@@ -10,6 +10,7 @@ mod queue;
 mod relayer;
 mod rules;
 mod shift;
+mod turn;
 mod writes;
 mod zip;
 
@@ -20,7 +21,8 @@ pub(crate) use fill::{Blocks, Shell, Smooth};
 pub(crate) use prune::prune;
 pub(crate) use relayer::relayer;
 pub use rules::{Blend, Conflict};
-pub(crate) use rules::{Paint, Remap, Reveal};
+pub(crate) use rules::{Paint, Remap, Restrict, Reveal};
 pub(crate) use shift::shift;
+pub(crate) use turn::{Symmetry, Turn};
 pub(crate) use writes::{SortedWrites, Writes};
 pub(crate) use zip::{Rule, Zip};

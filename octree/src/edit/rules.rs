@@ -111,6 +111,23 @@ impl<F: Fn(Voxel) -> Voxel> Rule<1> for Remap<F> {
     }
 }
 
+/// Unsets a tree wherever a stencil is unset.
+pub(crate) struct Restrict;
+
+impl Rule<2> for Restrict {
+    fn value(&self, [this, stencil]: [Value; 2]) -> Value {
+        if stencil.is_set() { this } else { stencil }
+    }
+
+    fn shortcut(&self, nodes: Nodes<'_>, ids: [Id; 2], level: Level) -> Result<Option<Id>> {
+        let [this, stencil] = ids;
+        if ids.contains(&Id::bud(Voxel::UNSET)) {
+            return Ok(Some(Id::bud(Voxel::UNSET)));
+        }
+        Ok((this == stencil || !nodes.summary(stencil, level)?.has_unset()).then_some(this))
+    }
+}
+
 /// Copies from a backdrop what is unset, wherever a stencil is set.
 pub(crate) struct Reveal;
 

@@ -10,7 +10,7 @@ use crate::block::{BLOCK_BYTES, BODY_OFFSET};
 use crate::error::{Attempt, FileProblem, Result};
 
 /// The version of the file format that this release writes.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 2;
 
 /// Like PNG's, it shows a transfer that dropped the high bit or changed line ends.
 const SIGNATURE: [u8; 8] = *b"\x89BUD\r\n\x1a\n";

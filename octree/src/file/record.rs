@@ -82,7 +82,9 @@ impl Record {
             std::mem::replace(&mut *self.0.lock(), Place::File { source: source.clone(), word });
     }
 
-    pub(crate) fn load(&self) -> Result<Contents> {
+    /// What it holds. Its trees belong to no store, unlike those that
+    /// [`Store::read`](crate::Store::read) gives.
+    pub fn load(&self) -> Result<Contents> {
         let place = self.0.lock().clone();
         match place {
             Place::Memory(contents) => Ok(contents),

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::node::{BRANCH_WORDS, Id, Seen};
+use crate::node::{BRANCH_WORDS, Id, Nodes, Seen};
 use crate::space::Level;
-use crate::tree::Tree;
+use crate::tree::{Root, Tree};
 use crate::voxel::{MaterialId, Voxel};
 
 /// How much of each material a snapshot holds. Counts are exact, and saturate at 2^128 - 1.
@@ -110,17 +110,20 @@ fn add(total: &mut u128, count: u128) {
     *total = total.saturating_add(count);
 }
 
-pub(crate) fn distinct_voxels(tree: &Tree) -> Result<BTreeSet<Voxel>> {
-    let nodes = tree.nodes();
-    let mut voxels: HashSet<Voxel> =
-        tree.root.id.as_bud().into_iter().chain([tree.root.background]).collect();
-    Seen::new(nodes).visit(nodes, tree.root.id, tree.root.level, |id, level| {
-        if level == Level::BRICK {
-            voxels.extend(nodes.voxels(id)?.into_masks().map(|(voxel, _)| voxel));
-        } else {
-            voxels.extend(nodes.children(id)?.into_iter().filter_map(Id::as_bud));
-        }
-        Ok(())
-    })?;
+/// Every voxel of some trees, which must have the same `nodes`. What they share is read once.
+pub(crate) fn distinct_voxels(nodes: Nodes<'_>, roots: &[Root]) -> Result<BTreeSet<Voxel>> {
+    let mut voxels = HashSet::new();
+    let mut seen = Seen::new(nodes);
+    for root in roots {
+        voxels.extend(root.id.as_bud().into_iter().chain([root.background]));
+        seen.visit(nodes, root.id, root.level, |id, level| {
+            if level == Level::BRICK {
+                voxels.extend(nodes.voxels(id)?.into_masks().map(|(voxel, _)| voxel));
+            } else {
+                voxels.extend(nodes.children(id)?.into_iter().filter_map(Id::as_bud));
+            }
+            Ok(())
+        })?;
+    }
     Ok(voxels.into_iter().collect())
 }

@@ -7,6 +7,7 @@ mod saving;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Weak};
@@ -17,6 +18,7 @@ use crate::block::Blocks;
 use crate::error::Result;
 use crate::file::{Sections, WorldFile};
 use crate::node::{Arena, Draft, Id, Moves, Nodes, Part, Sealed, copy};
+use crate::query::distinct_voxels;
 use crate::snapshot::Snapshot;
 use crate::space::Level;
 use crate::tree::{Epoch, Pool, Root, Tree};
@@ -76,6 +78,16 @@ impl Store {
         }
         let root = self.admit(&tree)?;
         Ok(self.track(root))
+    }
+
+    /// Every voxel that occurs in any of some snapshots. The nodes that they share are read once.
+    pub fn distinct_voxels<'a>(
+        &mut self,
+        snapshots: impl IntoIterator<Item = &'a Snapshot>,
+    ) -> Result<BTreeSet<Voxel>> {
+        let roots = snapshots.into_iter().map(|snapshot| self.admit(&snapshot.pin()));
+        let roots = roots.collect::<Result<Vec<_>>>()?;
+        distinct_voxels(self.nodes(), &roots)
     }
 
     /// The heap bytes that nodes and their tables take. A mapped file is not counted.

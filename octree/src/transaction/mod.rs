@@ -11,10 +11,12 @@ use std::fmt;
 use glam::I64Vec3;
 
 use self::state::State;
-use crate::edit::{Blend, Conflict, Dense, Remap, Rule, Writes, relayer, repaint, shift};
+use crate::edit::{
+    Blend, Conflict, Dense, Remap, Restrict, Rule, Symmetry, Turn, Writes, relayer, repaint, shift,
+};
 use crate::error::{Error, Result};
 use crate::snapshot::Snapshot;
-use crate::space::{Level, Region, Run};
+use crate::space::{Cube, Level, Region, Run};
 use crate::store::Store;
 use crate::tree::Root;
 use crate::voxel::Voxel;
@@ -137,7 +139,11 @@ impl Transaction<'_> {
 
     /// Moves everything by `offset`. Fails if anything but the background would leave the range.
     pub fn translate(&mut self, offset: impl Into<I64Vec3>) -> Result<()> {
-        let (offset, this) = (offset.into(), self.snapshot()?);
+        let offset = offset.into();
+        if offset == I64Vec3::ZERO {
+            return Ok(());
+        }
+        let this = self.snapshot()?;
         let empty = self.state.store.empty(this.background());
         let Some(bounds) = empty.diff(&this, Region::ALL).totals()?.bounds else { return Ok(()) };
         let moved =
@@ -146,6 +152,33 @@ impl Transaction<'_> {
         self.state.edit_root(moved.root_level(), |_, draft, root| {
             shift(&tree, draft, root.cube(), offset)
         })
+    }
+
+    /// Turns or mirrors everything, and then moves it: the voxel `v` goes to
+    /// `steps[0] * v.x + steps[1] * v.y + steps[2] * v.z + offset`, with its crossings.
+    ///
+    /// It costs the tree's distinct nodes. Fails unless the steps are one voxel long and lie along
+    /// three different axes, or if the tree reaches beyond about 2^58 from the origin.
+    pub fn turn(&mut self, steps: [I64Vec3; 3], offset: impl Into<I64Vec3>) -> Result<()> {
+        let symmetry = Symmetry::new(steps)?;
+        let before = self.snapshot()?;
+        let root = Cube::root(before.root_level());
+        // The root turns about its own middle, so all of it has to be in range.
+        let region = Region::new(root.min(), root.min() + root.level.side())?;
+        if steps != I64Vec3::AXES {
+            self.state.edit_root(root.level, |nodes, draft, root| {
+                Turn::new(nodes, draft, symmetry).node(root.id, root.level)
+            })?;
+        }
+        let drift = symmetry.reversed_axes() * (region.min() + region.max() - 1);
+        let moved = self.translate(offset.into().saturating_sub(drift));
+        moved.inspect_err(|_| self.state.current = before)
+    }
+
+    /// Unsets every voxel that is unset in `stencil`, and leaves the others as they are.
+    pub fn restrict(&mut self, stencil: &Snapshot) -> Result<()> {
+        let this = self.snapshot()?;
+        self.state.combine([&this, stencil], &Restrict)
     }
 
     /// Passes every voxel, and the background, through a function.
