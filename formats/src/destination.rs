@@ -11,12 +11,14 @@ use crate::output::Unnamed;
 use crate::{Format, json, pack};
 
 impl Import<'_> {
-    /// Adds the file's voxels to `world` in one edit, which a failure drops whole, and records its
-    /// [`SourceUnits`](budwood_world::SourceUnits).
+    /// Adds the file's voxels to `world` in one edit, which a failure drops whole. If the file has
+    /// [`SourceUnits`](budwood_world::SourceUnits) and the world has none yet, they become the world's.
     ///
     /// The file's air erases nothing. Its colours join the palette, unless that has equal
     /// materials already; an array's ids are kept, and one that has no material is given one.
-    /// Only a difference pack erases, and only the world that it is a difference from takes it.
+    /// A pack or a JSON document comes [whole](budwood_world::Edit::paste), with its layers and what
+    /// was dug in it. A difference pack erases too, and only the world that it is a difference from
+    /// takes it.
     pub fn add_to(mut self, world: &mut World) -> crate::Result<()> {
         self.run(world).map_err(|cause| cause.in_file(&self.path))
     }
@@ -60,8 +62,12 @@ impl Import<'_> {
         self.settings.frame = world.source_units()?;
         let mut edit = world.edit()?;
         edit.set_label(format!("import {}", self.path.file_name().unwrap_or_default().display()));
+        // The materials and entities of a document are its author's, used or not.
+        if !format.is_document() {
+            edit.mark_as_import();
+        }
         let units = self.write(format, &mut edit)?;
-        edit.finish()?;
-        Ok(units.map_or(Ok(()), |units| world.set_source_units(units))?)
+        edit.set_source_units(edit.source_units().or(units))?;
+        Ok(edit.finish().map(drop)?)
     }
 }

@@ -18,7 +18,7 @@ pub(crate) fn read(path: &Path) -> Result<Pack> {
     Ok(Pack::from_bytes(input::read(path, Format::Pack)?)?)
 }
 
-/// Content is stamped, like any other file's voxels. A difference is merged, and so erases too.
+/// Content is pasted whole. A difference is merged, and so erases too.
 pub(crate) fn import(pack: &Pack, at: I64Vec3, edit: &mut Edit) -> Result<()> {
     match (pack.is_difference()?, at) {
         (false, _) => Ok(edit.paste(&World::from_pack(pack)?, at)?),

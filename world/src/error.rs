@@ -139,9 +139,6 @@ pub enum Error {
     /// A text is not a list of sites.
     #[error("cannot read the sites, which must be a JSON array of objects: {0}")]
     InvalidSites(String),
-    /// Two worlds that must have the same sites do not.
-    #[error("the worlds have other sites: site {0} differs, or is in only one")]
-    OtherSites(u64),
     /// A generator's own error.
     #[error("the generator failed: {0}")]
     Generator(Box<dyn std::error::Error + Send + Sync>),
@@ -194,6 +191,9 @@ pub enum Error {
         /// This world's digest.
         found: Digest,
     },
+    /// A difference fits the world's digest, but not what else the world has gained since.
+    #[error("the difference cannot be repeated in this world: {0}; merge the whole world instead")]
+    Diverged(String),
     /// Voxels are needed from a generator that this program does not have.
     #[error("the world needs the generator {0}, which this program does not have")]
     MissingGenerator(String),

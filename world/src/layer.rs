@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::I64Vec3;
 
+use crate::error::{Error, Result};
+
 /// All about a layer but its voxels. The world shows the topmost visible voxel that is not air.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -30,5 +32,14 @@ impl Layer {
             offset: I64Vec3::ZERO,
             properties: BTreeMap::new(),
         }
+    }
+
+    /// Fails if generated ground shows through it, and it is hidden or moved.
+    pub(crate) fn require_in_place(&self, is_generated: bool) -> Result<()> {
+        if is_generated && !(self.is_visible && self.offset == I64Vec3::ZERO) {
+            let problem = "a generated world's base can be neither hidden nor moved";
+            return Err(Error::InvalidLayer(problem.into()));
+        }
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::arrays::{
-    EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, MATERIALS, MAX_ELEMENTS, ORIGIN, PALETTE,
+    EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, MATERIALS, MAX_ELEMENTS, ORIGIN, PALETTE, UNITS,
 };
 use crate::error::{Result, check_limit};
 use crate::npy::{self, write_header};
@@ -59,12 +59,10 @@ pub(crate) fn export(
 
     let palette = definitions(world.palette());
     if !palette.is_empty() {
-        archive.array(
-            PALETTE,
-            "|u1",
-            &[palette.len() as u64],
-            palette.bytes().map(|byte| [byte]),
-        )?;
+        archive.text(PALETTE, &palette)?;
+    }
+    if let Some(units) = world.source_units()? {
+        archive.text(UNITS, &serde_json::to_string(&units).map_err(io::Error::from)?)?;
     }
     archive.0.finish().map_err(io::Error::from)?;
     Ok(())
@@ -87,6 +85,10 @@ impl<W: Write + Seek> Writer<W> {
             .compression_level(Some(1))
             .large_file(true);
         Ok(self.0.start_file(format!("{name}.npy"), options)?)
+    }
+
+    fn text(&mut self, name: &str, text: &str) -> io::Result<()> {
+        self.array(name, "|u1", &[text.len() as u64], text.bytes().map(|byte| [byte]))
     }
 
     fn array<const WIDTH: usize>(

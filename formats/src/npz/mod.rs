@@ -9,6 +9,7 @@
 //! | `edge_t` | `f32[n]` | The crossing's place on it, from the lower centre |
 //! | `edge_normal` | `f32[n][3]` | Its normal, out of the ground |
 //! | `palette` | `u8[]` | JSON Lines that define the materials which are not predefined |
+//! | `units` | `u8[]` | The world's frame as JSON, if it has one |
 //! | `sdf` | `f32[x][y][z]` | In place of all but `origin`: distances at centres, negative inside |
 
 mod archive;
@@ -20,11 +21,11 @@ mod hermite;
 use std::io::{Read, Seek};
 
 use budwood_octree::Region;
-use budwood_world::Edit;
+use budwood_world::{Edit, SourceUnits};
 use glam::I64Vec3;
 
 use self::archive::Archive;
-use self::arrays::{DISTANCES, MATERIALS, ORIGIN};
+use self::arrays::{DISTANCES, MATERIALS, ORIGIN, UNITS};
 pub(crate) use self::export::export;
 use crate::error::{Problem, Result};
 use crate::progress::Progress;
@@ -45,6 +46,13 @@ pub(crate) fn import(
             _ => Err(header.wrong_shape("a voxel has 3 coordinates")),
         })?;
         min = min.saturating_add(I64Vec3::from_slice(&origin));
+    }
+
+    if archive.has(UNITS) {
+        let units: SourceUnits = archive.read(UNITS, |_, data| {
+            serde_json::from_reader(data).map_err(|error| Problem::Invalid(error.to_string()))
+        })?;
+        edit.set_source_units(edit.source_units().or(Some(units.moved(settings.at))))?;
     }
 
     let names = archive.names();

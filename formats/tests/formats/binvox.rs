@@ -23,7 +23,7 @@ fn runs_go_along_y_then_z_then_x() {
     }
     for header in [header.to_owned(), header.replace('\n', "\r\n")] {
         let bytes = [header.as_bytes(), &runs].concat();
-        let mut world = import_with("a.BINVOX", bytes, |import| import.at([-2, 0, 0]));
+        let world = import_with("a.BINVOX", bytes, |import| import.at([-2, 0, 0]));
         assert_eq!(voxels(&world), expected);
         let units = world.source_units().unwrap().unwrap();
         assert_eq!(units.position_of([0, 2, 2]).to_array(), [2.0, 3.0, -2.0]);

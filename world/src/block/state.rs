@@ -65,6 +65,11 @@ impl Contents {
         [self.first].into_iter().chain(self.second)
     }
 
+    pub(crate) fn with_keys(self, change: impl Fn(BlockKey) -> BlockKey) -> Self {
+        let states = self.states().map(|state| State { key: change(state.key), ..state });
+        Self::new(states, self.filling).unwrap_or(self)
+    }
+
     pub(crate) fn with_stances(self, change: impl Fn(Stance) -> Stance) -> Self {
         let states = self.states().map(|state| State { stance: change(state.stance), ..state });
         Self::new(states, self.filling).unwrap_or(self)

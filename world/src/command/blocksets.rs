@@ -46,6 +46,14 @@ pub(super) struct GroupLine {
     pub(super) group: GroupForm,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RemoveGroupLine {
+    pub(super) op: Op,
+    pub(super) blockset: String,
+    pub(super) name: String,
+}
+
 impl BlocksetLine<BlockForm> {
     pub(super) fn new(set: &Blockset) -> Self {
         let BlocksetForm { name, groups, blocks } = BlocksetForm::new(set);

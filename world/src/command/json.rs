@@ -10,7 +10,7 @@ use glam::DQuat;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, to_string};
 
-use super::blocksets::{BlockLine, BlocksetLine, GroupLine, RemoveBlockLine};
+use super::blocksets::{BlockLine, BlocksetLine, GroupLine, RemoveBlockLine, RemoveGroupLine};
 use super::kinds::{Command, Stroke};
 use super::op::{Op, parse};
 use super::parts::{
@@ -27,6 +27,8 @@ use crate::pack::Pack;
 use crate::palette::{BlockForm, BlocksForm, ColorForm, HintLine, Material, Palette, RoleForm};
 use crate::place::Transform;
 use crate::site::{Site, SiteLine};
+use crate::units::SourceUnits;
+use crate::whole::whole;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -84,6 +86,7 @@ struct EntityLine {
 #[serde(deny_unknown_fields)]
 struct InstanceLine {
     op: Op,
+    #[serde(deserialize_with = "whole")]
     id: u64,
     entity: String,
     #[serde(default)]
@@ -101,7 +104,17 @@ struct InstanceLine {
 #[serde(deny_unknown_fields)]
 struct RemoveLine {
     op: Op,
+    #[serde(deserialize_with = "whole")]
     id: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct UnitsLine {
+    op: Op,
+    // With a function of its own, the key is required even though it may be `null`.
+    #[serde(deserialize_with = "Option::deserialize")]
+    units: Option<SourceUnits>,
 }
 
 #[derive(Serialize)]
@@ -129,6 +142,9 @@ impl FromStr for Command {
                 name,
                 group: group.into(),
             }),
+            Op::RemoveGroup => parse(text)
+                .map(|RemoveGroupLine { blockset, name, .. }| Self::RemoveGroup { blockset, name }),
+            Op::Units => parse(text).map(|UnitsLine { units, .. }| Self::Units(units)),
             Op::Loaded => {
                 parse(text).map(|LoadedLine { document, .. }| Self::Loaded(document.into()))
             }
@@ -220,6 +236,12 @@ impl fmt::Display for Command {
                 name: name.clone(),
                 group: group.into(),
             }),
+            Self::RemoveGroup { ref blockset, ref name } => to_string(&RemoveGroupLine {
+                op: Op::RemoveGroup,
+                blockset: blockset.clone(),
+                name: name.clone(),
+            }),
+            Self::Units(units) => to_string(&UnitsLine { op: Op::Units, units }),
             Self::Loaded(ref text) => {
                 to_string(&LoadedLine { op: Op::Loaded, document: text.to_string() })
             }

@@ -15,6 +15,7 @@ use crate::pack::Pack;
 use crate::palette::{Block, Blockset, Material, MaterialGroup, RoleDef};
 use crate::place::Orientation;
 use crate::site::Site;
+use crate::units::SourceUnits;
 
 /// One change to a world.
 ///
@@ -103,6 +104,13 @@ pub enum Command {
         /// What it is from now on.
         group: MaterialGroup,
     },
+    /// Removes a material group that has no blocks, if it is there.
+    RemoveGroup {
+        /// The name of the linked set that has it.
+        blockset: String,
+        /// The group's name.
+        name: String,
+    },
     /// Defines a material in a free slot.
     Material {
         /// The slot.
@@ -117,7 +125,7 @@ pub enum Command {
         /// Its new definition, which is ground if the old one was.
         material: Material,
     },
-    /// Rewrites every stored voxel of one material as another.
+    /// Rewrites every stored voxel of one material as another, in every layer.
     Replace {
         /// The one that goes.
         from: MaterialId,
@@ -240,6 +248,8 @@ pub enum Command {
         /// Which.
         name: String,
     },
+    /// Sets the world's frame, or with `None` takes it away.
+    Units(Option<SourceUnits>),
     /// Merges a pack. Bulk writes, stamps, bakes, undo and redo all travel as this.
     Patch(Pack),
     /// Replaces all by a world in its [JSON form](crate::World::to_json), and ends the history.
@@ -280,6 +290,3 @@ pub enum Origin {
     /// A log, or local commands that are applied again after a rollback.
     Replay,
 }
-
-/// A command that holds before a step, and one that holds after it.
-pub(crate) type Swap = [Command; 2];

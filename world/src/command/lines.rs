@@ -35,16 +35,6 @@ pub fn commands(mut input: impl BufRead) -> impl Iterator<Item = Result<(u64, Co
     })
 }
 
-pub(crate) fn to_lines(commands: &[Command]) -> Vec<u8> {
-    commands.iter().flat_map(|command| format!("{command}\n").into_bytes()).collect()
-}
-
-/// Reads what [`to_lines`] wrote. It is in memory already, so a line may be of any length.
-pub(crate) fn from_lines(lines: &[u8]) -> Result<Vec<Command>> {
-    let text = str::from_utf8(lines).map_err(|error| Error::InvalidCommand(error.to_string()))?;
-    text.lines().map(str::parse).collect()
-}
-
 fn parse(bytes: &[u8]) -> Result<Option<Command>> {
     let invalid = |problem: String| Error::InvalidCommand(problem);
     if bytes.len() as u64 > LONGEST_LINE {

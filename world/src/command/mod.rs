@@ -6,11 +6,13 @@ mod kinds;
 mod lines;
 mod op;
 mod parts;
+mod stored;
 mod strokes;
+mod swap;
 mod values;
 
 pub(crate) use json::material_line;
-pub(crate) use kinds::Swap;
 pub use kinds::{Command, Origin, Stroke};
 pub use lines::commands;
-pub(crate) use lines::{from_lines, to_lines};
+pub(crate) use stored::{from_line, from_lines, to_lines};
+pub(crate) use swap::{Swap, swap_of};

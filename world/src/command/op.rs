@@ -21,6 +21,7 @@ pub(super) enum Op {
     Block,
     RemoveBlock,
     Group,
+    RemoveGroup,
     Material,
     Restyle,
     Replace,
@@ -43,6 +44,7 @@ pub(super) enum Op {
     SaveTemplate,
     PlaceTemplate,
     RemoveTemplate,
+    Units,
     Patch,
     Loaded,
 }

@@ -15,6 +15,7 @@ use crate::id::LayerId;
 use crate::layer::Layer;
 use crate::object::{Object, ObjectLayer};
 use crate::place::Orientation;
+use crate::whole::whole;
 
 type Properties = BTreeMap<String, String>;
 
@@ -22,9 +23,10 @@ type Properties = BTreeMap<String, String>;
 #[serde(deny_unknown_fields)]
 pub(super) struct LayerLine {
     op: Op,
+    #[serde(deserialize_with = "whole")]
     id: u64,
     name: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     order: i64,
     visible: Option<bool>,
     #[serde(default)]
@@ -37,6 +39,7 @@ pub(super) struct LayerLine {
 #[serde(deny_unknown_fields)]
 pub(super) struct OnLayerLine {
     op: Op,
+    #[serde(deserialize_with = "whole")]
     layer: u64,
     command: Box<RawValue>,
 }
@@ -45,6 +48,7 @@ pub(super) struct OnLayerLine {
 #[serde(deny_unknown_fields)]
 pub(super) struct CloneLayerLine {
     pub(super) op: Op,
+    #[serde(deserialize_with = "whole")]
     pub(super) from: u64,
     pub(super) name: String,
 }
@@ -53,7 +57,9 @@ pub(super) struct CloneLayerLine {
 #[serde(deny_unknown_fields)]
 pub(super) struct MergeLayerLine {
     pub(super) op: Op,
+    #[serde(deserialize_with = "whole")]
     pub(super) from: u64,
+    #[serde(deserialize_with = "whole")]
     pub(super) into: u64,
 }
 
@@ -117,7 +123,7 @@ pub(super) struct PlaceTemplateLine {
     pub(super) name: String,
     #[serde(default)]
     pub(super) at: Position,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     pub(super) turn: u8,
 }
 

@@ -12,6 +12,7 @@ use super::values::{Id, Position};
 use crate::block::{Side, Stance};
 use crate::error::{Error, Result};
 use crate::place::Orientation;
+use crate::whole::whole;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,7 +32,7 @@ pub(super) struct StrokeLine {
     material: Option<Id>,
     #[serde(skip_serializing_if = "Option::is_none")]
     block: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", default, deserialize_with = "whole")]
     turn: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
     top: Option<Side>,

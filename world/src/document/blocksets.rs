@@ -1,44 +1,47 @@
 //! What has become of a palette's blocksets, as commands.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use crate::command::Command;
-use crate::command::Swap;
+use crate::command::{Command, Swap, swap_of};
+use crate::error::Result;
 use crate::palette::{Blockset, Palette};
+use crate::table::changed_key;
 
-/// A set that has kept its atlas and groups goes block by block, so that no step holds those twice.
-pub(super) fn swaps_between(palettes: [&Palette; 2]) -> Vec<Swap> {
-    let [before, after] = palettes.map(|palette| &palette.linked);
-    if Arc::ptr_eq(before, after) {
-        return Vec::new();
+/// A set that has kept its atlas goes by groups and blocks, so that no step holds the atlas twice.
+pub(super) fn swaps_between([earlier, later]: [&Palette; 2]) -> Result<Vec<Swap>> {
+    if later.shares_sets_with(earlier) {
+        return Ok(Vec::new());
     }
+    let before = earlier.sets()?;
+    let after = later.sets()?;
+    let mut names: Vec<_> = before.diff(after).map(changed_key).collect();
     // Those that go come first, and make room.
-    let added = after.sets.keys().filter(|name| !before.sets.contains_key(*name));
+    names.sort_by_key(|name| after.contains_key(*name));
     let mut swaps = Vec::new();
-    for name in before.sets.keys().chain(added) {
-        match [before, after].map(|linked| linked.sets.get(name)) {
-            [Some(old), Some(new)] if old.differs_in_blocks_alone(new) => {
-                swaps.extend(block_swaps([old, new]))
+    for name in names {
+        match [before.get(name), after.get(name)] {
+            [Some(old), Some(new)] if old.atlas() == new.atlas() => {
+                swaps.extend(part_swaps([old, new]))
             }
-            sets => swaps.push(sets.map(|set| {
-                let unlink = || Command::RemoveBlockset { name: name.clone() };
-                set.cloned().map_or_else(unlink, Command::Blockset)
-            })),
+            sets => swaps.extend(swap_of(sets.map(|set| set.cloned().map(Command::Blockset)))),
         }
     }
-    swaps
+    Ok(swaps)
 }
 
-fn block_swaps(sets: [&Blockset; 2]) -> impl Iterator<Item = Swap> {
-    let ids: BTreeSet<_> = sets.iter().flat_map(|set| set.blocks().map(|(id, _)| id)).collect();
-    let state = |set: &Blockset, id: &str| {
-        let (blockset, block, id) = (set.name().into(), set.block(id).cloned(), id.into());
-        match block {
-            Some(block) => Command::Block { blockset, id, block },
-            None => Command::RemoveBlock { blockset, id },
-        }
+/// The swaps of the groups and blocks of two sets of one name. Every block has its group after each, in
+/// either direction.
+pub(super) fn part_swaps(sets @ [old, new]: [&Blockset; 2]) -> impl Iterator<Item = Swap> {
+    let group = |set: &Blockset, name: &String| {
+        let group = set.group(name)?;
+        Some(Command::Group { blockset: set.name().into(), name: name.clone(), group })
     };
-    let changed = ids.into_iter().filter(move |id| sets[0].block(id) != sets[1].block(id));
-    changed.map(move |id| sets.map(|set| state(set, id)))
+    let block = |set: &Blockset, id: &String| {
+        let block = set.block(id)?.clone();
+        Some(Command::Block { blockset: set.name().into(), id: id.clone(), block })
+    };
+    let groups =
+        new.changed_groups(old).filter_map(|name| swap_of(sets.map(|set| group(set, name))));
+    let (gone, kept): (Vec<_>, Vec<_>) = groups.partition(|[_, after]| after.is_removal());
+    let blocks =
+        new.changed_blocks(old).filter_map(move |id| swap_of(sets.map(|set| block(set, id))));
+    kept.into_iter().chain(blocks).chain(gone)
 }

@@ -1,348 +1,349 @@
 //! All of a document but its voxels, and the commands that change it.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use budwood_octree::{MaterialId, Point, Region};
-use glam::I64Vec3;
+use budwood_octree::{MaterialId, Region};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::blocksets::swaps_between;
+use super::asset::Asset;
 use super::layers::LayerList;
-use super::objects::Objects;
-use crate::command::Swap;
-use crate::command::{Command, from_lines, to_lines};
+use super::rows::ObjectRow;
+use crate::command::Command;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
 use crate::instance::Instance;
-use crate::name::{changed_keys, free_name, require_name};
-use crate::palette::{Palette, Range, run};
+use crate::name::{aliases, require_name};
+use crate::object::{Object, ObjectLayer};
+use crate::palette::{Palette, Range, RoleDef, run};
 use crate::random::mix;
-use crate::site::{OCTAHEDRON_KEY, Sites, octahedron_roles};
+use crate::site::{OCTAHEDRON_KEY, Sites, model_key, octahedron_roles};
+use crate::table::{Row, Table, nested_key, number_key};
+use crate::units::SourceUnits;
 
-/// It is cheap to clone. Like materials, entities are only ever added.
+/// It is cheap to clone, and its revisions share all that did not change between them.
+///
+/// Whatever compares or saves catalogs names every field, so that a new one does not compile until it
+/// travels.
 #[derive(Clone, Debug)]
 pub(crate) struct Catalog {
     pub(crate) palette: Palette,
-    pub(crate) entities: Arc<BTreeMap<String, Arc<Entity>>>,
-    pub(crate) instances: Arc<BTreeMap<InstanceId, Instance>>,
+    pub(crate) entities: Table<Arc<Entity>>,
+    pub(crate) instances: Table<(InstanceId, Instance)>,
     pub(crate) sites: Sites,
     pub(crate) layers: LayerList,
-    pub(crate) objects: Objects,
-    pub(crate) templates: Arc<BTreeMap<String, Arc<Entity>>>,
+    pub(crate) object_layers: Table<(String, ObjectLayer)>,
+    pub(crate) objects: Table<ObjectRow>,
+    pub(crate) templates: Table<Arc<Entity>>,
+    pub(crate) units: Option<SourceUnits>,
+    /// The assets that are given back once nothing uses them. Like the history it stays with the file.
+    pub(crate) reclaimable: Table<Asset>,
+    /// How many of those were in use when that was last worked out.
+    pub(crate) retained: usize,
 }
 
 impl Catalog {
     pub(crate) fn of(palette: Palette) -> Self {
         Self {
             palette,
-            entities: Arc::default(),
-            instances: Arc::default(),
+            entities: Table::default(),
+            instances: Table::default(),
             sites: Sites::default(),
             layers: LayerList::default(),
-            objects: Objects::default(),
-            templates: Arc::default(),
+            object_layers: Table::default(),
+            objects: Table::default(),
+            templates: Table::default(),
+            units: None,
+            reclaimable: Table::default(),
+            retained: 0,
         }
     }
 
-    /// A catalog with a palette's materials, and not even its ranges.
-    pub(crate) fn bare(palette: &Palette) -> Self {
-        Self::of(Palette::from_materials(palette.iter().map(|(id, &material)| (id, material))))
+    /// A catalog with not even a material.
+    pub(crate) fn empty() -> Self {
+        Self::of(Palette::from_materials([]))
     }
 
     /// Carries out a command that writes no voxel, wholly or not at all.
     pub(crate) fn perform(&mut self, command: &Command) -> Result<()> {
-        match command {
-            _ if self.holds(command) => {}
-            &Command::Material { id, material } => self.palette.define(id, material)?,
-            &Command::Restyle { id, material } => self.palette.restyle(id, material)?,
+        if self.holds(command)? {
+            return Ok(());
+        }
+        let palette = &mut self.palette;
+        match command.clone() {
+            Command::Material { id, material } => palette.define(id, material),
+            Command::Restyle { id, material } => palette.restyle(id, material),
             Command::Allocate { key, base, roles } => {
-                self.palette.define_range(key, &Range { base: *base, roles: roles.clone() })?;
+                palette.define_range(&Range { key, base, roles })
             }
-            Command::Blockset(set) => self.palette.link(set.name(), Some(set.clone()))?,
-            Command::RemoveBlockset { name } => self.palette.link(name, None)?,
+            Command::Blockset(set) => palette.link(set.name(), Some(set.clone())),
+            Command::RemoveBlockset { name } => palette.link(&name, None),
             Command::Block { blockset, id, block } => {
-                self.palette.change_blockset(blockset, |set| set.set_block(id, block.clone()))?;
+                palette.put_block(&blockset, &id, Some(&block))
             }
-            Command::RemoveBlock { blockset, id } => {
-                self.palette.change_blockset(blockset, |set| {
-                    set.remove_block(id);
-                    Ok(())
-                })?
-            }
+            Command::RemoveBlock { blockset, id } => palette.put_block(&blockset, &id, None),
             Command::Group { blockset, name, group } => {
-                self.palette.change_blockset(blockset, |set| set.set_group(name, *group))?
+                palette.put_group(&blockset, &name, Some(group))
             }
+            Command::RemoveGroup { blockset, name } => palette.put_group(&blockset, &name, None),
             Command::Entity(entity) => {
                 entity.clips.iter().try_for_each(|clip| clip.validate())?;
-                if self.entities.contains_key(&entity.id) {
+                if self.entities.get(&entity.id)?.is_some() {
                     return Err(Error::EntityTaken(entity.id.clone()));
                 }
-                Arc::make_mut(&mut self.entities).insert(entity.id.clone(), entity.clone());
+                self.entities.insert(entity)
             }
             Command::Instance { id, instance } => {
-                self.validate(*id, instance)?;
-                Arc::make_mut(&mut self.instances).insert(*id, instance.clone());
+                self.validate_instance(id, &instance)?;
+                self.instances.insert((id, instance))
             }
-            Command::RemoveInstance { id } => drop(Arc::make_mut(&mut self.instances).remove(id)),
+            Command::RemoveInstance { id } => self.instances.remove(number_key(id.0)),
             Command::Site(site) => {
                 site.validate()?;
-                if !self.palette.ranges().contains_key(OCTAHEDRON_KEY) {
-                    self.palette.allocate(OCTAHEDRON_KEY, &octahedron_roles())?;
+                if palette.ranges().get(OCTAHEDRON_KEY)?.is_none() {
+                    palette.allocate(OCTAHEDRON_KEY, &octahedron_roles())?;
                 }
-                self.sites.put(site.clone())?;
+                self.sites.put(site)
             }
-            &Command::RemoveSite { id } => self.sites.remove(id),
-            Command::Layer { id, layer } => self.layers.put(*id, layer)?,
-            &Command::RemoveLayer { id } => self.layers.remove(id)?,
-            Command::ObjectLayer { name, layer } => self.objects.put_layer(name, Some(layer))?,
-            Command::RemoveObjectLayer { name } => self.objects.put_layer(name, None)?,
+            Command::RemoveSite { id } => {
+                self.sites.remove(id);
+                Ok(())
+            }
+            Command::Layer { id, layer } => self.layers.put(id, &layer),
+            Command::RemoveLayer { id } => self.layers.remove(id),
+            Command::ObjectLayer { name, layer } => {
+                require_name("an object layer", &name)?;
+                self.object_layers.insert((name, layer))
+            }
+            Command::RemoveObjectLayer { name } => self.remove_object_layer(&name),
             Command::Object { layer, name, object } => {
-                self.objects.put(layer, name, Some(object))?
+                let row = ObjectRow { layer, name, object };
+                self.validate_object(&row)?;
+                self.objects.insert(row)
             }
-            Command::RemoveObject { layer, name } => self.objects.put(layer, name, None)?,
+            Command::RemoveObject { layer, name } => self.objects.remove(nested_key(&layer, &name)),
             Command::Template(entity) => {
                 require_name("a template", &entity.id)?;
-                Arc::make_mut(&mut self.templates).insert(entity.id.clone(), entity.clone());
+                entity.clips.iter().try_for_each(|clip| clip.validate())?;
+                self.templates.insert(entity)
             }
-            Command::RemoveTemplate { name } => {
-                drop(Arc::make_mut(&mut self.templates).remove(name))
+            Command::RemoveTemplate { name } => self.templates.remove(name),
+            Command::Units(units) => {
+                self.units = units;
+                Ok(())
             }
-            _ => {
-                return Err(Error::InvalidCommand(
-                    "a command that writes voxels is out of place".into(),
-                ));
-            }
+            _ => Err(Error::InvalidCommand("a command that writes voxels is out of place".into())),
         }
-        Ok(())
     }
 
     /// Whether all is already as a command would leave it.
-    pub(crate) fn holds(&self, command: &Command) -> bool {
-        let block_of = |set: &str, id: &str| self.palette.blockset(set)?.block(id);
-        match command {
-            Command::Blockset(set) => self.palette.blockset(set.name()) == Some(set),
-            Command::RemoveBlockset { name } => self.palette.blockset(name).is_none(),
-            Command::Block { blockset, id, block } => block_of(blockset, id) == Some(block),
-            Command::RemoveBlock { blockset, id } => block_of(blockset, id).is_none(),
-            Command::Group { blockset, name, group } => self
-                .palette
-                .blockset(blockset)
-                .is_some_and(|set| set.groups().any(|it| it == (name.as_str(), *group))),
+    pub(crate) fn holds(&self, command: &Command) -> Result<bool> {
+        let set_of = |name: &str| self.palette.sets().map(|sets| sets.get(name));
+        let block_of = |set, id| set_of(set).map(|set| set?.block(id));
+        let group_of = |set, name| set_of(set).map(|set| set?.group(name));
+        Ok(match command {
+            Command::Blockset(set) => set_of(set.name())? == Some(set),
+            Command::RemoveBlockset { name } => set_of(name)?.is_none(),
+            Command::Block { blockset, id, block } => block_of(blockset, id)? == Some(block),
+            Command::RemoveBlock { blockset, id } => block_of(blockset, id)?.is_none(),
+            Command::Group { blockset, name, group } => group_of(blockset, name)? == Some(*group),
+            Command::RemoveGroup { blockset, name } => group_of(blockset, name)?.is_none(),
             Command::Material { id, material } | Command::Restyle { id, material } => {
                 self.palette.get(*id) == Some(material)
             }
-            Command::Allocate { key, base, roles } => self
-                .palette
-                .ranges()
-                .get(key)
-                .is_some_and(|range| (&range.base, &range.roles) == (base, roles)),
-            Command::Entity(entity) => self.entities.get(&entity.id) == Some(entity),
-            Command::Instance { id, instance } => self.instances.get(id) == Some(instance),
-            Command::RemoveInstance { id } => !self.instances.contains_key(id),
+            Command::Allocate { key, base, roles } => {
+                let range = self.palette.ranges().get(key)?;
+                range.is_some_and(|range| (&range.base, &range.roles) == (base, roles))
+            }
+            Command::Entity(entity) => self.entities.get(&entity.id)? == Some(entity),
+            Command::Instance { id, instance } => self.instance(*id)? == Some(instance),
+            Command::RemoveInstance { id } => self.instance(*id)?.is_none(),
             Command::Site(site) => self.sites.get(site.id) == Some(site),
             &Command::RemoveSite { id } => self.sites.get(id).is_none(),
             Command::Layer { id, layer } => self.layers.get(*id) == Some(layer),
             &Command::RemoveLayer { id } => self.layers.get(id).is_none(),
-            Command::ObjectLayer { name, layer } => self.objects.layers.get(name) == Some(layer),
-            Command::RemoveObjectLayer { name } => !self.objects.layers.contains_key(name),
-            Command::Object { layer, name, object } => {
-                self.objects.get(layer, name) == Some(object)
-            }
-            Command::RemoveObject { layer, name } => self.objects.get(layer, name).is_none(),
-            Command::Template(entity) => self.templates.get(&entity.id) == Some(entity),
-            Command::RemoveTemplate { name } => !self.templates.contains_key(name),
+            Command::ObjectLayer { name, layer } => self.object_layer(name)? == Some(layer),
+            Command::RemoveObjectLayer { name } => self.object_layer(name)?.is_none(),
+            Command::Object { layer, name, object } => self.object(layer, name)? == Some(object),
+            Command::RemoveObject { layer, name } => self.object(layer, name)?.is_none(),
+            Command::Template(entity) => self.templates.get(&entity.id)? == Some(entity),
+            Command::RemoveTemplate { name } => self.templates.get(name)?.is_none(),
+            Command::Units(units) => self.units == *units,
             _ => false,
+        })
+    }
+
+    pub(crate) fn entity(&self, id: &str) -> Result<&Arc<Entity>> {
+        self.entities.get(id)?.ok_or_else(|| Error::UnknownEntity(id.into()))
+    }
+
+    pub(crate) fn instance(&self, id: InstanceId) -> Result<Option<&Instance>> {
+        Ok(self.instances.get(number_key(id.0))?.map(|(_, instance)| instance))
+    }
+
+    pub(crate) fn object_layer(&self, name: &str) -> Result<Option<&ObjectLayer>> {
+        Ok(self.object_layers.get(name)?.map(|(_, layer)| layer))
+    }
+
+    pub(crate) fn object(&self, layer: &str, name: &str) -> Result<Option<&Object>> {
+        Ok(self.objects.get(nested_key(layer, name))?.map(|row| &row.object))
+    }
+
+    /// The objects of one layer, in order of name.
+    pub(crate) fn objects_in(
+        &self,
+        layer: &str,
+    ) -> impl Iterator<Item = Result<&ObjectRow>> + use<'_> {
+        self.objects.starting_with(nested_key(layer, ""))
+    }
+
+    /// Whether the catalog has an asset.
+    pub(crate) fn has(&self, asset: &Asset) -> Result<bool> {
+        Ok(match asset {
+            Asset::Material(id) => self.palette.get(MaterialId::new(*id)?).is_some(),
+            Asset::Range(key) => self.palette.ranges().get(key)?.is_some(),
+            Asset::Entity(id) => self.entities.get(id)?.is_some(),
+        })
+    }
+
+    /// Lets an asset be given back once nothing uses it, or keeps it for good.
+    pub(crate) fn set_reclaimable(&mut self, asset: Asset, is_reclaimable: bool) -> Result<()> {
+        if is_reclaimable && self.has(&asset)? {
+            self.reclaimable.insert(asset)
+        } else {
+            self.reclaimable.remove(asset.key())
         }
     }
 
-    pub(crate) fn entity(&self, id: &str) -> Result<&Entity> {
-        self.entities.get(id).map(Arc::as_ref).ok_or_else(|| Error::UnknownEntity(id.into()))
+    pub(crate) fn is_reclaimable(&self, asset: &Asset) -> Result<bool> {
+        Ok(self.reclaimable.get(asset.key())?.is_some())
+    }
+
+    /// Gives back an asset, which nothing may use.
+    pub(crate) fn release(&mut self, asset: &Asset) -> Result<()> {
+        match asset {
+            Asset::Material(id) => self.palette.release(MaterialId::new(*id)?)?,
+            Asset::Range(key) => self.palette.release_range(key)?,
+            Asset::Entity(id) => self.entities.remove(id)?,
+        }
+        self.reclaimable.remove(asset.key())
     }
 
     /// A free id that follows from the instance, so that peers who add at once choose different ones.
-    pub(crate) fn new_id(&self, instance: &Instance) -> InstanceId {
+    pub(crate) fn new_id(&self, instance: &Instance) -> Result<InstanceId> {
         let line = Command::Instance { id: InstanceId(0), instance: instance.clone() }.to_string();
         let mut number = xxh3_64(line.as_bytes());
-        while self.instances.contains_key(&InstanceId(number % InstanceId::LIMIT)) {
-            number = mix(number.wrapping_add(1));
+        while self.instance(InstanceId(number % InstanceId::LIMIT))?.is_some() {
+            // With the count in it, equal instances do not all try the same ids in turn.
+            number = mix(number.wrapping_add(self.instances.len() as u64));
         }
-        InstanceId(number % InstanceId::LIMIT)
+        Ok(InstanceId(number % InstanceId::LIMIT))
     }
 
-    /// The commands that make an `earlier` catalog into this one, but for what that has more.
-    pub(crate) fn commands_since(&self, earlier: &Self) -> Vec<Command> {
-        let mut commands = Vec::new();
-        if self.palette.revision() != earlier.palette.revision() {
-            let added = self.palette.iter().filter(|&(id, _)| earlier.palette.get(id).is_none());
-            commands.extend(added.map(|(id, &material)| Command::Material { id, material }));
-            let ranges = self.palette.ranges().iter().map(|(key, Range { base, roles })| {
-                Command::Allocate { key: key.clone(), base: *base, roles: roles.clone() }
-            });
-            commands.extend(ranges.filter(|command| !earlier.holds(command)));
-        }
-        if !Arc::ptr_eq(&self.entities, &earlier.entities) {
-            let added = self.entities.iter().filter(|(id, _)| !earlier.entities.contains_key(*id));
-            commands.extend(added.map(|(_, entity)| Command::Entity(entity.clone())));
-        }
-        commands.extend(self.swaps_since(earlier).into_iter().map(|[_, after]| after));
-        commands
+    /// The slots that an instance of one of its entities shows.
+    pub(crate) fn slots_of(
+        &self,
+        instance: &Instance,
+    ) -> Result<impl Iterator<Item = MaterialId> + use<>> {
+        run(instance.base, self.entity(&instance.entity)?.model.roles().len())
     }
 
-    /// What undo can take back: all but the adding of materials and entities.
-    pub(crate) fn swaps_since(&self, earlier: &Self) -> Vec<Swap> {
-        let mut swaps = swaps_between([&earlier.palette, &self.palette]);
-        if self.palette.revision() != earlier.palette.revision() {
-            for (id, &now) in self.palette.iter() {
-                if let Some(&then) = earlier.palette.get(id).filter(|then| **then != now) {
-                    swaps.push([then, now].map(|material| Command::Restyle { id, material }));
-                }
+    /// The assets that the item of a command uses. Some may be missing.
+    pub(crate) fn assets_of(&self, command: &Command) -> Result<Vec<Asset>> {
+        let mut assets = Vec::new();
+        match command {
+            &Command::Restyle { id, .. } => assets.push(id.into()),
+            // A rollback may have withdrawn the entity of a step.
+            Command::Instance { instance, .. }
+                if self.entities.get(&instance.entity)?.is_some() =>
+            {
+                assets.push(Asset::Entity(instance.entity.clone()));
+                assets.extend(self.slots_of(instance)?.map(Asset::from));
+            }
+            Command::Site(site) => {
+                assets.push(Asset::Range(OCTAHEDRON_KEY.into()));
+                assets.extend(site.model.iter().map(|name| Asset::Range(model_key(name))));
+                assets.extend(site.model.clone().map(Asset::Entity));
+            }
+            Command::Template(entity) => {
+                assets
+                    .extend(entity.model.roles().iter().filter_map(RoleDef::slot).map(Asset::from));
+            }
+            _ => {}
+        }
+        Ok(assets)
+    }
+
+    /// The slots that any instance shows.
+    pub(crate) fn instance_slots(&self) -> Result<BTreeSet<MaterialId>> {
+        let mut seen = BTreeSet::new();
+        let mut slots = BTreeSet::new();
+        for row in self.instances.iter() {
+            let (_, instance) = row?;
+            if seen.insert((instance.base, &instance.entity)) {
+                slots.extend(self.slots_of(instance)?);
             }
         }
-        let state = |catalog: &Self, id| match catalog.instances.get(&id) {
-            Some(instance) => Command::Instance { id, instance: instance.clone() },
-            None => Command::RemoveInstance { id },
-        };
-        swaps.extend(
-            self.changed_instances(earlier).map(|id| [state(earlier, id), state(self, id)]),
-        );
-        let state = |catalog: &Self, id| {
-            catalog.sites.get(id).cloned().map_or(Command::RemoveSite { id }, Command::Site)
-        };
-        let sites = self.sites.changed_since(&earlier.sites);
-        swaps.extend(sites.map(|id| [state(earlier, id), state(self, id)]));
-        swaps.extend(self.layers.swaps_since(&earlier.layers));
-        swaps.extend(self.objects.swaps_since(&earlier.objects));
-        let state = |catalog: &Self, name: &String| {
-            let template = catalog.templates.get(name).cloned();
-            template
-                .map_or_else(|| Command::RemoveTemplate { name: name.clone() }, Command::Template)
-        };
-        let templates = changed_keys(&self.templates, &earlier.templates);
-        swaps.extend(templates.map(|name| [state(earlier, name), state(self, name)]));
-        swaps
-    }
-
-    pub(crate) fn changed_instances<'a>(
-        &'a self,
-        earlier: &'a Self,
-    ) -> impl Iterator<Item = InstanceId> {
-        changed_keys(&self.instances, &earlier.instances).copied()
-    }
-
-    /// All but its materials, as JSON Lines.
-    pub(crate) fn to_lines(&self) -> Vec<u8> {
-        to_lines(&self.commands_since(&Self::bare(&self.palette)))
-    }
-
-    /// Whether [`Catalog::to_lines`] surely gives the same for both.
-    pub(crate) fn has_same_lines(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.entities, &other.entities)
-            && Arc::ptr_eq(&self.instances, &other.instances)
-            && self.sites.is_clone_of(&other.sites)
-            && self.layers == other.layers
-            && self.objects.is_clone_of(&other.objects)
-            && Arc::ptr_eq(&self.templates, &other.templates)
-            && Arc::ptr_eq(&self.palette.linked, &other.palette.linked)
-            && self.palette.ranges() == other.palette.ranges()
-    }
-
-    pub(crate) fn from_lines(palette: Palette, lines: &[u8]) -> Result<Self> {
-        let mut catalog = Self::of(palette);
-        from_lines(lines)?.iter().try_for_each(|command| catalog.perform(command))?;
-        Ok(catalog)
-    }
-
-    /// The materials that its ranges and instances use.
-    pub(crate) fn materials(&self) -> impl Iterator<Item = MaterialId> {
-        let ranges = self.palette.ranges().values().map(|range| (range.base, range.roles.len()));
-        let count = |instance: &Instance| {
-            self.entity(&instance.entity).map_or(0, |it| it.model.roles().len())
-        };
-        let runs = ranges
-            .chain(self.instances.values().map(move |instance| (instance.base, count(instance))));
-        runs.filter_map(|(base, count)| run(base, count).ok()).flatten()
+        Ok(slots)
     }
 
     /// Without the instances and objects that stand outside `region`.
-    pub(crate) fn within(&self, region: Region) -> Self {
-        let mut part = self.clone();
-        Arc::make_mut(&mut part.instances)
-            .retain(|_, it| region.contains(it.transform.position.voxel()));
-        part.objects.keep_within(region);
-        part
-    }
-
-    /// Adds all of another's but its layers and sites, moved by `offset`. Whatever is here
-    /// already is not added twice, and whatever has a name or a slot that is taken gets another.
-    /// Of two blocksets with one name, this one stays.
-    pub(crate) fn take_in(&mut self, other: &Self, offset: I64Vec3) -> Result<()> {
-        for (name, set) in &other.palette.linked.sets {
-            if self.palette.blockset(name).is_none() {
-                self.palette.link(name, Some(set.clone()))?;
-            }
+    pub(crate) fn within(&self, region: Region) -> Result<Self> {
+        if region == Region::ALL {
+            return Ok(self.clone());
         }
-        let mut bases = BTreeMap::new();
-        let mut base_for = |palette: &mut Palette, base: MaterialId, count: usize| {
-            if let Some(&known) = bases.get(&(base, count)) {
-                return Ok(known);
-            }
-            let own = palette.take_in_run(base, &other.palette.materials_from(base, count)?)?;
-            Ok::<_, Error>(*bases.entry((base, count)).or_insert(own))
-        };
-        for (key, Range { base, roles }) in other.palette.ranges() {
-            if !self.palette.ranges().contains_key(key) {
-                let base = base_for(&mut self.palette, *base, roles.len())?;
-                self.palette.define_range(key, &Range { base, roles: roles.clone() })?;
-            }
-        }
-        let mut names = BTreeMap::new();
-        for (id, entity) in other.entities.iter() {
-            names.insert(id, self.adopt(Entity::clone(entity))?);
-        }
-        for (&id, instance) in other.instances.iter() {
-            let (roles, mut own) =
-                (other.entity(&instance.entity)?.model.roles().len(), instance.clone());
-            let foot = own.transform.position;
-            own.transform.position =
-                Point::new(foot.voxel().saturating_add(offset), foot.fraction());
-            own.base = base_for(&mut self.palette, own.base, roles)?;
-            own.entity.clone_from(&names[&instance.entity]);
-            let is_free = self.instances.get(&id).is_none_or(|known| *known == own);
-            let id = if is_free { id } else { self.new_id(&own) };
-            self.perform(&Command::Instance { id, instance: own })?;
-        }
-        for (name, template) in other.templates.iter() {
-            let named = |id: &str| Entity { id: id.into(), ..Entity::clone(template) };
-            let is_free = |id: &str| self.templates.get(id).is_none_or(|it| **it == named(id));
-            self.perform(&Command::Template(named(&free_name(name, is_free)).into()))?;
-        }
-        self.objects.take_in(&other.objects, offset)
-    }
-
-    /// Fails unless both have the same sites, as worlds must whose generated voxels are to meet.
-    pub(crate) fn require_same_sites(&self, other: &Self) -> Result<()> {
-        self.sites
-            .changed_since(&other.sites)
-            .next()
-            .map_or(Ok(()), |id| Err(Error::OtherSites(id)))
+        let instances =
+            self.instances.filtered(|(_, it)| region.contains(it.transform.position.voxel()))?;
+        let objects = self.objects.filtered(|row| region.contains(row.object.position.voxel()))?;
+        Ok(Self { instances, objects, ..self.clone() })
     }
 
     /// Adds an entity under the first of `id`, `id~2`, `id~3` and so on that is free or is that entity.
-    pub(crate) fn adopt(&mut self, entity: Entity) -> Result<String> {
-        let named = |id: &str| Entity { id: id.into(), ..entity.clone() };
-        let id =
-            free_name(&entity.id, |id| self.entities.get(id).is_none_or(|it| **it == named(id)));
-        self.perform(&Command::Entity(named(&id).into()))?;
-        Ok(id)
+    pub(crate) fn adopt(&mut self, entity: &Entity) -> Result<String> {
+        for id in aliases(&entity.id) {
+            let named = Arc::new(Entity { id: id.clone(), ..entity.clone() });
+            if self.entities.get(&id)?.is_none_or(|known| *known == named) {
+                return self.perform(&Command::Entity(named)).map(|()| id);
+            }
+        }
+        unreachable!("there is no end to a name's aliases")
     }
 
-    fn validate(&self, id: InstanceId, instance: &Instance) -> Result<()> {
+    /// Reads all that is still in the file, and checks that the parts fit together.
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.palette.sets()?;
+        self.palette
+            .ranges()
+            .validate(|range| self.palette.require_roles(range.base, &range.roles))?;
+        self.entities.validate(|_| Ok(()))?;
+        self.instances.validate(|(id, instance)| self.validate_instance(*id, instance))?;
+        self.object_layers.validate(|(name, _)| require_name("an object layer", name))?;
+        self.objects.validate(|row| self.validate_object(row))?;
+        self.templates.validate(|template| require_name("a template", &template.id))?;
+        self.reclaimable.validate(|_| Ok(()))
+    }
+
+    fn remove_object_layer(&mut self, name: &str) -> Result<()> {
+        let mut objects = self.objects.clone();
+        self.objects_in(name).try_for_each(|row| objects.remove(row?.key()))?;
+        self.object_layers.remove(name)?;
+        self.objects = objects;
+        Ok(())
+    }
+
+    fn validate_instance(&self, id: InstanceId, instance: &Instance) -> Result<()> {
         if id.0 >= InstanceId::LIMIT {
             return Err(Error::InvalidInstance(format!("its id is {id}, but must be below 2^53")));
         }
         instance.transform.validate()?;
         self.palette.require_roles(instance.base, self.entity(&instance.entity)?.model.roles())
+    }
+
+    fn validate_object(&self, ObjectRow { layer, name, object }: &ObjectRow) -> Result<()> {
+        require_name("an object", name)?;
+        object.validate()?;
+        let missing = || Error::InvalidObject(format!("there is no object layer {layer:?}"));
+        self.object_layer(layer)?.map(drop).ok_or_else(missing)
     }
 }

@@ -10,14 +10,15 @@
 //!       └─ last page ── the newest steps
 //! ```
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
-use budwood_octree::{Contents, MaterialId, Record, Snapshot, Store, Voxel};
+use budwood_octree::{Contents, Record, Region, Snapshot, Store, Voxel};
+use glam::I64Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::command::Swap;
-use crate::command::{Command, from_lines, to_lines};
+use super::content::Change;
+use super::journal::Journal;
 use crate::error::{Error, Result};
 use crate::id::LayerId;
 
@@ -28,17 +29,24 @@ const HIGHEST_LIMIT: usize = 250_000;
 /// Labels are cut to this many characters.
 const LONGEST_LABEL: usize = 200;
 
-/// A layer, and its own voxels before and after.
-pub(crate) type Change = (LayerId, [Snapshot; 2]);
-
 /// All that a step did.
 #[derive(Clone)]
 pub(crate) struct Effects {
     /// The overlay of the layers, before and after.
     pub(crate) overlay: [Snapshot; 2],
-    /// A layer has more than one only where a peer's edit came in between.
+    /// A layer has more than one only where it moved, or a peer's edit came in between.
     pub(crate) changes: Vec<Change>,
-    pub(crate) swaps: Vec<Swap>,
+    /// The end of its [`Journal`]'s chain.
+    pub(crate) journal: Option<Record>,
+}
+
+/// A step's changes and swaps, in the order and direction in which to make them.
+pub(crate) struct Replay {
+    pub(crate) is_undo: bool,
+    /// The overlay before and after the step, whichever the direction.
+    pub(crate) overlay: [Snapshot; 2],
+    pub(crate) changes: Vec<Change>,
+    pub(crate) journal: Journal,
 }
 
 /// One step of a world's history.
@@ -62,6 +70,9 @@ struct StoredStep {
     label: String,
     /// The layer of each pair of trees after the first.
     layers: Vec<u64>,
+    /// The offset at which each of those pairs lies. Any that are left out are zero.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    offsets: Vec<[i64; 3]>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -144,7 +155,7 @@ impl History {
         &mut self,
         store: &mut Store,
         label: &str,
-        Effects { overlay, changes, swaps }: &Effects,
+        Effects { overlay, changes, journal }: &Effects,
         amends: bool,
     ) -> Result<()> {
         let amended = self.done().checked_sub(1).filter(|_| amends);
@@ -153,20 +164,23 @@ impl History {
             read_step(store, &record).map(|(step, _)| step.parent)
         })?;
         let revision = self.head.highest_revision + 1;
+        let moved = changes.iter().rposition(|change| change.offset != I64Vec3::ZERO);
+        let moved = &changes[..moved.map_or(0, |last| last + 1)];
         let bytes = to_json(&StoredStep {
             revision,
             parent,
             label: label.chars().take(LONGEST_LABEL).collect(),
-            layers: changes.iter().map(|(layer, _)| layer.0).collect(),
+            layers: changes.iter().map(|change| change.layer.0).collect(),
+            offsets: moved.iter().map(|change| change.offset.into()).collect(),
         })?;
         self.drop_newest(store, self.head.undone + usize::from(amended.is_some()))?;
-        // Swaps have a record of their own, so that listing the steps does not read them.
-        let lines = Some(to_lines(swaps.as_flattened())).filter(|lines| !lines.is_empty());
-        let links = Vec::from_iter(
-            lines.map(|bytes| Record::new(Contents { bytes, ..Contents::default() })),
-        );
-        let trees =
-            overlay.iter().chain(changes.iter().flat_map(|(_, pair)| pair)).cloned().collect();
+        // The journal has records of its own, so that listing the steps does not read it.
+        let links = Vec::from_iter(journal.clone());
+        let trees = overlay
+            .iter()
+            .chain(changes.iter().flat_map(|change| &change.trees))
+            .cloned()
+            .collect();
         self.last_page.push(Record::new(Contents { bytes, trees, links }));
         if self.last_page.len() == PAGE {
             self.full_pages.push_back(page(std::mem::take(&mut self.last_page)));
@@ -176,13 +190,34 @@ impl History {
         Ok(())
     }
 
-    /// Undoes or redoes one step, if there is one. `apply` gets its changes and swaps in the order and
-    /// direction in which to make them; if that fails, the history stays as it was.
+    /// Adds to the journal of a step, counted from the oldest.
+    pub(crate) fn extend_step(
+        &mut self,
+        store: &mut Store,
+        index: usize,
+        more: &Journal,
+    ) -> Result<()> {
+        let record = self.record(store, index)?;
+        let mut step = store.read(&record)?;
+        step.links = Vec::from_iter(more.appended_to(step.links.pop())?);
+        let place = index + self.head.forgotten;
+        match self.full_pages.get_mut(place / PAGE) {
+            Some(full) => {
+                let mut steps = read_page(store, full)?;
+                steps[place % PAGE] = Record::new(step);
+                *full = page(steps);
+            }
+            None => self.last_page[place % PAGE] = Record::new(step),
+        }
+        Ok(())
+    }
+
+    /// Undoes or redoes one step, if there is one. If `apply` fails, the history stays as it was.
     pub(crate) fn travel<T>(
         &mut self,
         store: &mut Store,
         undo: bool,
-        apply: impl FnOnce(&mut Store, &[Change], &[Swap]) -> Result<T>,
+        apply: impl FnOnce(&mut Store, Replay) -> Result<T>,
     ) -> Result<Option<(Step, T)>> {
         let index = if undo {
             self.done().checked_sub(1)
@@ -191,16 +226,8 @@ impl History {
         };
         let Some(index) = index else { return Ok(None) };
         let record = self.record(store, index)?;
-        let ((step, trees), mut swaps) = (read_step(store, &record)?, read_swaps(store, &record)?);
-        let layers = step.layers.iter().copied().map(LayerId);
-        let mut changes: Vec<Change> =
-            layers.zip(trees[2..].as_chunks().0.iter().cloned()).collect();
-        if undo {
-            changes.reverse();
-            changes.iter_mut().for_each(|(_, pair)| pair.reverse());
-            swaps.reverse();
-        }
-        let result = apply(store, &changes, swaps.as_chunks().0)?;
+        let (step, replay) = read_replay(store, &record, undo)?;
+        let result = apply(store, replay)?;
         (self.head.undone, self.head.revision) = if undo {
             (self.head.undone + 1, step.parent)
         } else {
@@ -219,35 +246,52 @@ impl History {
         records.into_iter().enumerate().map(describe).collect()
     }
 
-    /// The voxels as they were at a revision.
-    pub(crate) fn voxels_at(&self, store: &mut Store, revision: u64) -> Result<Snapshot> {
-        for record in self.records(store)? {
-            match read_step(store, &record)? {
-                (step, mut trees) if step.parent == revision => return Ok(trees.swap_remove(0)),
-                (step, mut trees) if step.revision == revision => {
-                    return Ok(trees.swap_remove(1));
-                }
-                _ => {}
-            }
+    /// The overlay as it was at a revision, and the replays that lead there from the present state.
+    /// `None` for the present revision, if no step tells of it.
+    pub(crate) fn way_to(
+        &self,
+        store: &mut Store,
+        revision: u64,
+    ) -> Result<Option<(Snapshot, Vec<Replay>)>> {
+        let records = self.records(store)?;
+        for (index, record) in records.iter().enumerate() {
+            let (step, mut trees) = read_step(store, record)?;
+            let Some(side) = [step.parent, step.revision].iter().position(|&it| it == revision)
+            else {
+                continue;
+            };
+            let target = index + side;
+            let backwards =
+                records[target.min(self.done())..self.done()].iter().rev().map(|it| (it, true));
+            let forwards =
+                records[self.done()..target.max(self.done())].iter().map(|it| (it, false));
+            let replay =
+                |(record, undo)| read_replay(store, record, undo).map(|(_, replay)| replay);
+            let replays = backwards.chain(forwards).map(replay).collect::<Result<_>>()?;
+            return Ok(Some((trees.swap_remove(side), replays)));
         }
-        Err(Error::UnknownRevision(revision))
+        if revision == self.revision() { Ok(None) } else { Err(Error::UnknownRevision(revision)) }
     }
 
-    /// The materials that any step restyles.
-    pub(crate) fn restyled(&self, store: &mut Store) -> Result<BTreeSet<MaterialId>> {
-        let mut ids = BTreeSet::new();
-        for record in self.records(store)? {
-            for command in read_swaps(store, &record)? {
-                if let Command::Restyle { id, .. } = command {
-                    ids.insert(id);
-                }
-            }
+    /// Hands `visit` the replay that would take back each step that is done, and repeat each that is not.
+    pub(crate) fn for_each_step(
+        &self,
+        store: &mut Store,
+        mut visit: impl FnMut(Replay) -> Result<()>,
+    ) -> Result<()> {
+        for (index, record) in self.records(store)?.iter().enumerate() {
+            visit(read_replay(store, record, index < self.done())?.1)?;
         }
-        Ok(ids)
+        Ok(())
     }
 
     fn stored_steps(&self) -> usize {
         self.full_pages.len() * PAGE + self.last_page.len()
+    }
+
+    /// The index of the newest step, unless that is undone.
+    pub(crate) fn latest(&self) -> Option<usize> {
+        self.done().checked_sub(1).filter(|_| self.head.undone == 0)
     }
 
     fn done(&self) -> usize {
@@ -326,10 +370,23 @@ fn read_step(store: &mut Store, record: &Record) -> Result<(StoredStep, Vec<Snap
     Ok((step, trees))
 }
 
-/// The two commands of each swap, one after the other.
-fn read_swaps(store: &mut Store, step: &Record) -> Result<Vec<Command>> {
-    let Some(record) = store.read(step)?.links.pop() else { return Ok(Vec::new()) };
-    from_lines(&store.read(&record)?.bytes).map_err(|error| Error::malformed("history", error))
+fn read_replay(store: &mut Store, record: &Record, is_undo: bool) -> Result<(StoredStep, Replay)> {
+    let (step, trees) = read_step(store, record)?;
+    let pairs = trees.as_chunks::<2>().0;
+    let mut changes = Vec::new();
+    for (index, (&layer, pair)) in step.layers.iter().zip(&pairs[1..]).enumerate() {
+        let offset = step.offsets.get(index).copied().unwrap_or_default();
+        let offset =
+            Region::voxel(offset).map_err(|error| Error::malformed("history", error))?.min();
+        changes.push(Change { layer: LayerId(layer), offset, trees: pair.clone() });
+    }
+    let mut journal = Journal::read(record.load()?.links.pop())?;
+    if is_undo {
+        changes.reverse();
+        changes.iter_mut().for_each(|change| change.trees.reverse());
+        journal.swaps.as_flattened_mut().reverse();
+    }
+    Ok((step, Replay { is_undo, overlay: pairs[0].clone(), changes, journal }))
 }
 
 fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use budwood_octree::Region;
-use glam::I64Vec3;
+use budwood_octree::{Region, Snapshot, Voxel};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::command::Command;
-use crate::command::Swap;
+use crate::command::{Command, Swap};
 use crate::error::{Error, Result};
 use crate::id::LayerId;
 use crate::layer::Layer;
@@ -48,11 +47,43 @@ impl LayerList {
         layers
     }
 
-    /// Whether the world is just the base's own voxels.
+    /// Whether the world shows just the base's voxels, and has no others.
     pub(crate) fn is_plain(&self) -> bool {
-        self.0
-            .values()
-            .all(|layer| self.0.len() == 1 && layer.is_visible && layer.offset == I64Vec3::ZERO)
+        self.0.len() == 1 && self.0.values().all(|layer| layer.is_visible)
+    }
+
+    /// Whether the base is still as a new world has it.
+    pub(crate) fn is_base_default(&self) -> bool {
+        self.get(LayerId::BASE) == Self::default().get(LayerId::BASE)
+    }
+
+    /// A free id that follows from a name, so that peers who add a layer at once agree.
+    pub(crate) fn free_id(&self, name: &str) -> LayerId {
+        let first = xxh3_64(name.as_bytes()) % LayerId::LIMIT;
+        let mut ids = (first..).map(|number| LayerId(number % LayerId::LIMIT));
+        ids.find(|&id| self.get(id).is_none()).expect("there are far more ids than layers")
+    }
+
+    /// Pairs the layers with trees that were saved in order of id. Only the base's may have another
+    /// `background` than air.
+    pub(crate) fn with_trees(
+        &self,
+        trees: Vec<Snapshot>,
+        background: Voxel,
+    ) -> Result<BTreeMap<LayerId, Snapshot>> {
+        let expected =
+            self.ids().map(|id| if id == LayerId::BASE { background } else { Voxel::AIR });
+        if !trees.iter().map(Snapshot::background).eq(expected) {
+            return Err(Error::malformed("layers", "its trees do not fit the catalog"));
+        }
+        self.0[&LayerId::BASE].require_in_place(background == Voxel::UNSET)?;
+        Ok(self.ids().zip(trees).collect())
+    }
+
+    /// The ids of the layers that are new, gone or different.
+    pub(crate) fn changed_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = LayerId> {
+        let gone = earlier.ids().filter(|&id| self.get(id).is_none());
+        gone.chain(self.ids().filter(|&id| self.get(id) != earlier.get(id)))
     }
 
     pub(crate) fn put(&mut self, id: LayerId, layer: &Layer) -> Result<()> {

@@ -1,15 +1,26 @@
-//! What a world saves: its layers, palette, entities, instances, sites, objects, templates, generator
-//! and history.
+//! What a world saves: its layers, palette, entities, instances, sites, objects, templates, units,
+//! generator and history.
 
+mod asset;
 mod blocksets;
 mod catalog;
+mod content;
+mod directory;
 mod history;
+mod journal;
 mod layers;
-mod objects;
+mod rows;
 mod sections;
+mod stack;
+mod swaps;
+mod version1;
 
+pub(crate) use asset::Asset;
 pub(crate) use catalog::Catalog;
+pub(crate) use content::{Content, Trees};
 pub use history::Step;
-pub(crate) use history::{Change, Effects, History};
-pub(crate) use layers::LayerList;
-pub(crate) use sections::{Document, HISTORY_SECTION, Trees, UNITS_SECTION};
+pub(crate) use history::{Effects, History, Replay};
+pub(crate) use journal::Journal;
+pub(crate) use sections::{Document, HISTORY_SECTION, Opened};
+pub(crate) use stack::Stack;
+pub(crate) use version1::upgrade_templates;

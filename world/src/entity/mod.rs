@@ -13,10 +13,12 @@ use std::collections::BTreeMap;
 
 pub use self::clip::{Clip, Pose, Track};
 pub use self::model::Model;
+pub(crate) use self::model::require_size;
 pub use self::rig::{Bone, Rig};
 pub use self::sketch::Sketch;
 pub use self::stamp::Stamp;
 use crate::error::{Error, Result};
+use crate::palette::RoleDef;
 
 /// A model with a name, and all else that is known about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +43,11 @@ impl Entity {
     pub fn new(id: impl Into<String>, kind: impl Into<String>, model: Model) -> Self {
         let (id, kind) = (id.into(), kind.into());
         Self { id, kind, model, metadata: BTreeMap::new(), rig: None, clips: Vec::new() }
+    }
+
+    /// The same entity with other roles, each of which must be ground just if the old one is.
+    pub(crate) fn with_roles(&self, change: impl FnMut(&RoleDef) -> RoleDef) -> Self {
+        Self { model: self.model.with_roles(change), ..self.clone() }
     }
 
     /// The model as the clip with this name has it after `time` seconds. Its anchor stays where it

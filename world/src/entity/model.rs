@@ -175,6 +175,11 @@ impl Model {
         model.with_anchor(anchor.saturating_sub(bounds.min()))
     }
 
+    /// The same cells under other roles, each of which must be ground just if the old one is.
+    pub(crate) fn with_roles(&self, change: impl FnMut(&RoleDef) -> RoleDef) -> Self {
+        Self { roles: self.roles.iter().map(change).collect(), ..self.clone() }
+    }
+
     pub(super) fn region(&self) -> Region {
         Region::clamped([0; 3], self.size)
     }
@@ -196,7 +201,7 @@ pub(super) fn role_of(voxel: Voxel) -> Role {
     Role(voxel.material().map_or(0, MaterialId::get))
 }
 
-fn require_size(size: I64Vec3) -> Result<()> {
+pub(crate) fn require_size(size: I64Vec3) -> Result<()> {
     if size.max_element() <= Model::MAX_SIDE {
         return Ok(());
     }

@@ -1,6 +1,8 @@
 //! Writing a model somewhere, turning it on the way.
 
-use budwood_octree::{Axis, Chunk, Crossing, Edge, Level, MaterialId, Node, Region, Voxel};
+use budwood_octree::{
+    Axis, Chunk, Crossing, Edge, Level, MaterialId, Node, Region, Snapshot, Store, Voxel,
+};
 use glam::I64Vec3;
 
 use super::model::{Model, palette_of, role_of, voxel_of};
@@ -8,6 +10,7 @@ use super::piece::{BRICK_SIDE, Piece, cells_of, halves, mask_of, spanning};
 use crate::error::{Error, Result};
 use crate::palette::{Role, RoleDef, run};
 use crate::place::Orientation;
+use crate::trees::{clipped, unsaved};
 
 /// A model with a place to be written to. Its air erases nothing.
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +78,28 @@ impl<'a> Stamp<'a> {
             return Err(budwood_octree::Error::OutOfRange(self.at).into());
         }
         Ok(base)
+    }
+
+    /// What it writes, as a tree that is air elsewhere. It costs the model's distinct nodes, where
+    /// writing chunks costs its volume. `voxel` is given the number of each role.
+    pub(crate) fn to_tree(
+        self,
+        store: &mut Store,
+        voxel: impl Fn(u16) -> Voxel,
+    ) -> Result<Snapshot> {
+        self.checked_base()?;
+        let Some(bounds) = self.bounds() else { return Ok(store.empty(Voxel::AIR)) };
+        // It is clipped first, since the rest may lie beyond the range of coordinates.
+        let cells = clipped(store, self.model.snapshot(), self.to_model(bounds))?;
+        unsaved(store, &cells, |edit| {
+            edit.remap(|own| {
+                if own.is_visible() { voxel(role_of(own).number_from(self.base)) } else { own }
+            })?;
+            edit.turn(
+                I64Vec3::AXES.map(|axis| self.orientation.step(axis)),
+                self.place(I64Vec3::ZERO),
+            )
+        })
     }
 
     /// Writes to a chunk, with the model's crossings. A coarse chunk gets what its cells would show.

@@ -12,8 +12,9 @@ use super::plan::{Planner, Shard};
 use super::smooth::Smooth;
 use super::terrain::Terrain;
 use crate::error::{Error, Result};
-use crate::palette::{Palette, run};
+use crate::palette::{GENERATOR_KEY, Palette, run};
 use crate::site::Sites;
+use crate::whole::whole;
 
 /// The most chunks that one call generates into memory: a view of about 13,000 voxels.
 const MEMORY_LIMIT: usize = 1 << 19;
@@ -25,10 +26,13 @@ const BAKE_LIMIT: usize = 1 << 24;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Provenance {
     name: String,
+    #[serde(deserialize_with = "whole")]
     version: u32,
+    #[serde(deserialize_with = "whole")]
     seed: u64,
     settings: String,
     /// The material of each role, from role 1.
+    #[serde(deserialize_with = "whole")]
     materials: Vec<u16>,
 }
 
@@ -69,7 +73,7 @@ impl Generation {
     pub(crate) fn declare(generator: Arc<dyn Generator>, palette: &mut Palette) -> Result<Self> {
         let Recipe { name, version, seed, settings } = generator.recipe();
         let roles = generator.roles();
-        let materials = run(palette.allocate("generator", &roles)?, roles.len())?;
+        let materials = run(palette.allocate(GENERATOR_KEY, &roles)?, roles.len())?;
         let provenance = Provenance {
             name,
             version,

@@ -1,10 +1,10 @@
 //! Instances as they are drawn at one moment.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use budwood_octree::MaterialId;
+use imbl::OrdMap;
 
 use super::figure::Figure;
 use super::hierarchy::Hierarchy;
@@ -17,7 +17,7 @@ use crate::place::Transform;
 /// The figures of a scene, by id. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct Figures {
-    by_id: Arc<BTreeMap<InstanceId, Figure>>,
+    by_id: OrdMap<InstanceId, Figure>,
     revision: u64,
     /// Built when a ray first needs it, once for all the clones of a revision.
     hierarchy: Arc<OnceLock<Hierarchy>>,
@@ -64,10 +64,10 @@ impl Figures {
         self.hierarchy.get_or_init(|| Hierarchy::new(&self.by_id))
     }
 
-    fn changed(&mut self) -> &mut BTreeMap<InstanceId, Figure> {
+    fn changed(&mut self) -> &mut OrdMap<InstanceId, Figure> {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
         self.hierarchy = Arc::default();
-        Arc::make_mut(&mut self.by_id)
+        &mut self.by_id
     }
 }

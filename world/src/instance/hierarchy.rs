@@ -1,12 +1,12 @@
 //! A hierarchy of boxes around a scene's figures. They are in whole voxels, and so exact anywhere.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use budwood_octree::internal::REACH;
 use budwood_octree::{MaterialId, Point, Reader, Region};
 use glam::{DMat3, I64Vec3};
 use hashbrown::HashMap;
+use imbl::OrdMap;
 
 use super::figure::Figure;
 use crate::entity::Model;
@@ -76,7 +76,7 @@ pub struct Shared {
 }
 
 impl Hierarchy {
-    pub(super) fn new(figures: &BTreeMap<InstanceId, Figure>) -> Self {
+    pub(super) fn new(figures: &OrdMap<InstanceId, Figure>) -> Self {
         let (mut this, mut indices) = (Self::default(), HashMap::new());
         for (&id, figure) in figures.iter().filter(|(_, it)| it.model.size() != I64Vec3::ZERO) {
             let index = *indices.entry(figure.model.key()).or_insert_with(|| {

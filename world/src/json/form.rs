@@ -4,7 +4,8 @@ use crate::error::Error;
 
 pub(super) const FORMAT: &str = "budwood";
 
-pub(super) const VERSION: u32 = 1;
+/// The version that is written.
+pub(super) const VERSION: u32 = 2;
 
 /// The key of each list and the `op` of its items, in an order in which they can be applied.
 pub(super) const LISTS: [(&str, &str); 9] = [

@@ -3,20 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use budwood_octree::{MaterialId, Snapshot, Store, Voxel};
-use glam::I64Vec3;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::form::{FORMAT, LISTS, VERSION, invalid};
 use super::tree::{ChunkForm, CubeForm, MOST_PIECES, MOST_VOXELS, write_runs};
 use crate::command::Command;
-use crate::document::{Catalog, Trees};
+use crate::document::{Catalog, Content, Trees, upgrade_templates};
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::id::LayerId;
 use crate::layer::Layer;
 use crate::palette::Palette;
+use crate::trees::moved;
+use crate::whole::{Whole, whole};
 
 const LARGEST_CHUNK: i64 = 128;
 const OTHER_KEYS: [&str; 6] = ["format", "version", "chunk_size", "generator", "units", "layers"];
@@ -24,30 +24,23 @@ const OTHER_KEYS: [&str; 6] = ["format", "version", "chunk_size", "generator", "
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct LayerForm<'a> {
+    #[serde(deserialize_with = "whole")]
     id: u64,
     name: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     order: i64,
     visible: Option<bool>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     offset: [i64; 3],
     #[serde(default)]
     properties: BTreeMap<String, String>,
     /// Material ids, and `null` for unset.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole")]
     palette: Vec<Option<u16>>,
     #[serde(default, borrow)]
     cubes: Vec<&'a RawValue>,
     #[serde(default, borrow)]
     chunks: Vec<&'a RawValue>,
-}
-
-/// All that a document holds.
-pub(crate) struct Parts<U> {
-    pub(crate) catalog: Catalog,
-    pub(crate) trees: Trees,
-    pub(crate) generator: Option<Provenance>,
-    pub(crate) units: Option<U>,
 }
 
 /// A value in the text, and the way to it.
@@ -57,7 +50,8 @@ struct Item<'a> {
     path: String,
 }
 
-pub(crate) fn read<U: DeserializeOwned>(text: &str, store: &mut Store) -> Result<Parts<U>> {
+/// All that a document holds, and its generator.
+pub(crate) fn read(text: &str, store: &mut Store) -> Result<(Content, Option<Provenance>)> {
     let text = text.trim_start_matches('\u{FEFF}');
     let fields: BTreeMap<String, &RawValue> =
         serde_json::from_str(text).map_err(|error| invalid("the document", error))?;
@@ -66,25 +60,31 @@ pub(crate) fn read<U: DeserializeOwned>(text: &str, store: &mut Store) -> Result
     let required =
         |key| field(key).ok_or_else(|| invalid("the document", format!("it has no {key:?}")));
     required("format")?.parse_if(|it: &String| it == FORMAT, "it must be \"budwood\"")?;
-    required("version")?
-        .parse_if(|&it: &u32| it == VERSION, "this release reads only version 1")?;
+    let is_version = |Whole(version): &Whole<u32>| (1..=VERSION).contains(version);
+    let Whole(version) =
+        required("version")?.parse_if(is_version, "this release reads versions 1 and 2")?;
     let is_known = |key: &str| OTHER_KEYS.contains(&key) || LISTS.iter().any(|&(it, _)| it == key);
     if let Some(stray) = fields.keys().find(|key| !is_known(key)).and_then(|key| field(key)) {
         return Err(stray.fault("a document has no such key"));
     }
-    let is_size = |size: &i64| (1..=LARGEST_CHUNK).contains(size);
-    let chunk_size = required("chunk_size")?.parse_if(is_size, "it must be from 1 to 128")?;
+    let is_size = |Whole(size): &Whole<i64>| (1..=LARGEST_CHUNK).contains(size);
+    let Whole(chunk_size) =
+        required("chunk_size")?.parse_if(is_size, "it must be from 1 to 128")?;
     let generator: Option<Provenance> = field("generator").map_or(Ok(None), |it| it.parse())?;
-    let units = field("units").map_or(Ok(None), |it| it.parse())?;
 
     // A document that lists no materials has the predefined ones.
     let has_materials = field("materials").is_some();
     let mut catalog =
         Catalog::of(if has_materials { Palette::from_materials([]) } else { Palette::default() });
+    catalog.units = field("units").map_or(Ok(None), |it| it.parse())?;
     for (key, op) in LISTS {
         for item in field(key).map_or(Ok(Vec::new()), |list| list.items())? {
             catalog.perform(&item.command(op)?).map_err(|error| item.fault(error))?;
         }
+    }
+
+    if version == 1 {
+        upgrade_templates(&mut catalog)?;
     }
 
     let (list, mut layers) = (required("layers")?, Vec::new());
@@ -107,12 +107,11 @@ pub(crate) fn read<U: DeserializeOwned>(text: &str, store: &mut Store) -> Result
     for (item, form) in &layers {
         let (id, layer) = (LayerId(form.id), form.layer());
         let is_generated = id == LayerId::BASE && generator.is_some();
-        if is_generated && !(layer.is_visible && layer.offset == I64Vec3::ZERO) {
-            return Err(item.fault("a generated world's base can be neither hidden nor moved"));
-        }
+        layer.require_in_place(is_generated).map_err(|error| item.fault(error))?;
         catalog.perform(&Command::Layer { id, layer }).map_err(|error| item.fault(error))?;
         let empty = store.empty(if is_generated { Voxel::UNSET } else { Voxel::AIR });
         let tree = form.tree(item, (store, &empty), &catalog.palette, chunk_size)?;
+        let tree = moved(store, &tree, form.offset.into()).map_err(|error| item.fault(error))?;
         if trees.insert(id, tree).is_some() {
             return Err(item.fault(format!("another layer has the id {id}")));
         }
@@ -120,7 +119,7 @@ pub(crate) fn read<U: DeserializeOwned>(text: &str, store: &mut Store) -> Result
     if !trees.contains_key(&LayerId::BASE) {
         return Err(list.fault("none is the base, whose id is 0"));
     }
-    Ok(Parts { catalog, trees, generator, units })
+    Ok((Content { catalog, trees }, generator))
 }
 
 impl LayerForm<'_> {

@@ -9,6 +9,8 @@ use glam::I64Vec3;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::whole::{Whole, whole};
+
 /// The side of the chunks that are written.
 pub(super) const CHUNK_SIZE: i64 = 32;
 /// The most cubes and chunks in a document, and the most voxels in its chunks.
@@ -18,22 +20,28 @@ pub(super) const MOST_VOXELS: u128 = 1 << 33;
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CubeForm {
+    #[serde(deserialize_with = "whole")]
     at: [i64; 3],
+    #[serde(deserialize_with = "whole")]
     size: i64,
     /// A place in the layer's palette.
+    #[serde(deserialize_with = "whole")]
     value: usize,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ChunkForm {
+    #[serde(deserialize_with = "whole")]
     pub(super) at: [i64; 3],
     /// A place in the layer's palette and a count, again and again, in `[x][y][z]` order.
-    runs: Vec<u64>,
-    /// The edge's lower end from `at`, its axis, how far along it lies, and its normal.
+    runs: Vec<Whole<u64>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    crossings: Vec<([i32; 3], usize, f32, [f32; 3])>,
+    crossings: Vec<CrossingForm>,
 }
+
+/// The edge's lower end from the chunk's corner, its axis, how far along it lies, and its normal.
+type CrossingForm = (Whole<[i32; 3]>, Whole<usize>, f32, [f32; 3]);
 
 /// All of a tree that is not its background, in order of position.
 #[derive(Default)]
@@ -80,13 +88,18 @@ impl Pieces {
         let mut voxels = vec![Voxel::AIR; region.volume() as usize];
         reader.read(region, &mut voxels)?;
         let run = |run: &[Voxel]| [self.place_of(run[0]) as u64, run.len() as u64];
-        let runs = voxels.chunk_by(|a, b| a == b).flat_map(run).collect();
+        let runs = voxels.chunk_by(|a, b| a == b).flat_map(run).map(Whole).collect();
         let mut crossings = Vec::new();
         reader.crossings(region, |Edge { voxel, axis, .. }, crossing| {
             let at = (voxel - region.min()).as_ivec3().to_array();
-            crossings.push((at, axis.index(), crossing.t(), crossing.normal().to_array()));
+            crossings.push((
+                Whole(at),
+                Whole(axis.index()),
+                crossing.t(),
+                crossing.normal().to_array(),
+            ));
         })?;
-        crossings.sort_unstable_by_key(|&(at, axis, ..)| (at, axis));
+        crossings.sort_unstable_by_key(|&(at, axis, ..)| (at.0, axis.0));
         Ok(ChunkForm { at: region.min().into(), runs, crossings })
     }
 
@@ -111,15 +124,17 @@ impl ChunkForm {
         let (pairs, []) = self.runs.as_chunks() else {
             return Err("its runs end in a value with no count".into());
         };
-        let total: u128 = pairs.iter().map(|&[_, count]| u128::from(count)).sum();
+        let total: u128 = pairs.iter().map(|&[_, count]| u128::from(count.0)).sum();
         if total != region.volume() {
             return Err(format!(
                 "its runs have {total} voxels, and a chunk has {}",
                 region.volume()
             ));
         }
-        let run = |&[value, count]: &[u64; 2]| Ok((entry(palette, value)?, count as u32));
-        let crossing = |(at, axis, t, normal): ([i32; 3], usize, f32, [f32; 3])| {
+        let run = |&[Whole(value), Whole(count)]: &[Whole<u64>; 2]| {
+            Ok((entry(palette, value)?, count as u32))
+        };
+        let crossing = |(Whole(at), Whole(axis), t, normal): CrossingForm| {
             let axis = Axis::ALL.get(axis).ok_or("the axis of a crossing is 0, 1 or 2")?;
             let edge = Edge::new(region.min() + I64Vec3::from(at.map(i64::from)), *axis);
             if !edge.ends().into_iter().any(|end| region.contains(end)) {

@@ -1,33 +1,33 @@
 //! Writing the JSON form: one item a line, in an order that depends on the content alone.
 
+use budwood_octree::Store;
 use serde::Serialize;
 
 use super::form::{FORMAT, LISTS, VERSION, invalid};
 use super::tree::{CHUNK_SIZE, MOST_PIECES, Pieces};
 use crate::command::{Command, material_line};
-use crate::document::{Catalog, Document};
+use crate::document::{Catalog, Content};
 use crate::error::Result;
 use crate::generate::Provenance;
-use crate::palette::Palette;
+use crate::trees::unsaved;
 
 pub(crate) fn write(
-    document: &Document,
+    store: &mut Store,
+    Content { catalog, trees }: &Content,
     generator: Option<&Provenance>,
-    units: Option<impl Serialize>,
 ) -> Result<String> {
     let mut fields = vec![
         field("format", &FORMAT)?,
         field("version", &VERSION)?,
         field("chunk_size", &CHUNK_SIZE)?,
         field("generator", &generator)?,
-        field("units", &units)?,
+        field("units", &catalog.units)?,
     ];
-    let Document { catalog, trees, .. } = document;
     let line = |command| match command {
         Command::Material { id, material } => material_line(id, material, &catalog.palette),
         other => other.to_string(),
     };
-    let commands = catalog.commands_since(&Catalog::of(Palette::from_materials([])));
+    let commands = catalog.commands_since(&Catalog::empty())?;
     let lines: Vec<_> = commands.into_iter().map(line).collect();
     for (key, op) in LISTS {
         let start = format!(r#"{{"op":"{op}","#);
@@ -38,7 +38,9 @@ pub(crate) fn write(
 
     let (mut layers, mut room) = (Vec::new(), MOST_PIECES);
     for (id, layer) in catalog.layers.bottom_up() {
-        let Some(Pieces { palette, cubes, chunks }) = Pieces::of(&trees[&id], room)? else {
+        // Voxels are written as they were before any move, so that a move changes one line.
+        let unmoved = unsaved(store, &trees[&id], |edit| edit.translate(-layer.offset))?;
+        let Some(Pieces { palette, cubes, chunks }) = Pieces::of(&unmoved, room)? else {
             let problem =
                 "the JSON form has room for 2^18 cubes and chunks: write a box, or a pack";
             return Err(invalid(format!("layer {id}"), problem));

@@ -37,11 +37,11 @@ impl Palette {
         key: &str,
         roles: &[RoleDef],
     ) -> Result<MaterialId> {
-        let base = match self.ranges.get(key) {
+        let base = match self.ranges.get(key)? {
             Some(range) => range.base,
-            None => self.find_run(first, roles.len(), |id, _| self.get(id).is_none())?,
+            None => self.free_run(first, roles.len())?,
         };
-        self.define_range(key, &Range { base, roles: roles.into() })?;
+        self.define_range(&Range { key: key.into(), base, roles: roles.into() })?;
         Ok(base)
     }
 
@@ -52,16 +52,14 @@ impl Palette {
             MaterialId::new(range.base.get() + place as u16).ok()
         };
         let unknown = || Error::UnknownRole { key: key.into(), role: role_id.into() };
-        self.ranges.get(key).and_then(slot).ok_or_else(unknown)
+        self.ranges.get(key)?.and_then(slot).ok_or_else(unknown)
     }
 
     /// Gives a key a run whose free slots get their roles' materials. The others may have been restyled.
-    pub(crate) fn define_range(&mut self, key: &str, range: &Range) -> Result<()> {
-        if let Some(known) = self.ranges.get(key) {
-            let outline = |role: &RoleDef| (role.id.clone(), role.material.is_ground());
-            let is_same = known.roles.iter().map(outline).eq(range.roles.iter().map(outline));
-            let is_shared = is_same && known.base == range.base;
-            return if is_shared { Ok(()) } else { Err(Error::OtherRoles(key.into())) };
+    pub(crate) fn define_range(&mut self, range: &Range) -> Result<()> {
+        if let Some(known) = self.ranges.get(&range.key)? {
+            let is_shared = known.base == range.base && known.has_roles(&range.roles);
+            return if is_shared { Ok(()) } else { Err(Error::OtherRoles(range.key.clone())) };
         }
         let mut next = self.clone();
         for (id, role) in run(range.base, range.roles.len())?.zip(&*range.roles) {
@@ -70,31 +68,31 @@ impl Palette {
             }
         }
         next.require_roles(range.base, &range.roles)?;
-        next.name_range(key, range.clone());
+        next.ranges.insert(range.clone())?;
+        next.revise();
         *self = next;
         Ok(())
     }
 
-    /// The base of a run that holds `materials`: `wished` if it can be, else any that does already,
-    /// else a new one.
-    pub(crate) fn take_in_run(
-        &mut self,
-        wished: MaterialId,
-        materials: &[Material],
-    ) -> Result<MaterialId> {
-        let fits = |id, place: usize| self.get(id).is_none_or(|held| *held == materials[place]);
-        let base = match self.find_run(wished, materials.len(), fits) {
-            Ok(base) if base == wished => base,
-            _ => self
-                .find_run(MaterialId::AIR, materials.len(), |id, place| {
-                    self.get(id) == Some(&materials[place])
-                })
-                .or_else(|_| self.find_run(MaterialId::AIR, materials.len(), fits))?,
+    /// Forgets a key. Its slots stay.
+    pub(crate) fn release_range(&mut self, key: &str) -> Result<()> {
+        self.revise();
+        self.ranges.remove(key)
+    }
+
+    /// The base of the first run that holds `materials`, or else of the first free one, now holding them.
+    pub(crate) fn add_run(&mut self, materials: &[Material]) -> Result<MaterialId> {
+        let holds_all = |&base: &MaterialId| {
+            let slots = run(base, materials.len());
+            slots.is_ok_and(|ids| ids.map(|id| self.get(id)).eq(materials.iter().map(Some)))
         };
-        run(base, materials.len())?
-            .zip(materials)
-            .try_for_each(|(id, &new)| self.define(id, new))?;
-        Ok(base)
+        if let Some(base) = materials.first().and_then(|&first| self.equals(first).find(holds_all))
+        {
+            return Ok(base);
+        }
+        let base = self.free_run(MaterialId::AIR, materials.len())?;
+        let mut slots = run(base, materials.len())?.zip(materials);
+        slots.try_for_each(|(id, &material)| self.define(id, material)).map(|()| base)
     }
 
     /// Fails unless the run from `base` is defined, and is ground just where `roles` are.
@@ -112,16 +110,19 @@ impl Palette {
             .collect()
     }
 
-    fn find_run(
-        &self,
-        first: MaterialId,
-        count: usize,
-        fits: impl Fn(MaterialId, usize) -> bool,
-    ) -> Result<MaterialId> {
-        let bases = (first.get().max(1)..).map_while(|number| MaterialId::new(number).ok());
-        let is_found = |&base: &MaterialId| {
-            run(base, count).is_ok_and(|ids| ids.enumerate().all(|(place, id)| fits(id, place)))
-        };
-        { bases }.find(is_found).ok_or(Error::PaletteFull)
+    /// The base of the first `count` free slots in a row, from `first` on.
+    fn free_run(&self, first: MaterialId, count: usize) -> Result<MaterialId> {
+        let mut base = first.max(MaterialId::from_u8(1));
+        let mut found = 0;
+        let mut vacant = self.slots.vacant(first);
+        while found < count {
+            let id = vacant.next().ok_or(Error::PaletteFull)?;
+            if usize::from(id.get() - base.get()) != found {
+                base = id;
+                found = 0;
+            }
+            found += 1;
+        }
+        Ok(base)
     }
 }

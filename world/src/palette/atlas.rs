@@ -42,16 +42,14 @@ impl Atlas {
         count: u32,
         paint: impl Fn(u32, UVec2) -> [u8; 4],
     ) -> Result<Self> {
-        let columns = (f64::from(count.max(1)).sqrt().ceil() as u32).next_power_of_two();
-        let size = UVec2::new(columns, count.max(1).div_ceil(columns));
-        let size = size.saturating_mul(UVec2::splat(tile_size));
+        let size = Self::layout(tile_size, count)?;
+        let columns = size.x / tile_size;
         let pixel = |index: u32| {
             let at = UVec2::new(index % size.x, index / size.x);
             let tile = at.y / tile_size * columns + at.x / tile_size;
             if tile < count { paint(tile, at % tile_size) } else { [0; 4] }
         };
-        let pixels = Self::check_size(tile_size, size)? as u32;
-        Self::new(tile_size, size, (0..pixels).map(pixel).collect())
+        Self::new(tile_size, size, (0..size.element_product()).map(pixel).collect())
     }
 
     /// The pixels along a side of a tile.
@@ -102,6 +100,14 @@ impl Atlas {
     pub fn mean(&self, tile: u32) -> Vec3 {
         let place = |index: u32| UVec2::new(index % 16, index / 16) * self.tile_size / 16;
         (0..256).map(|index| self.linear(tile, place(index)).truncate()).sum::<Vec3>() / 256.0
+    }
+
+    /// The size in pixels that [`Atlas::paint`] gives `count` tiles, if an atlas may be that large.
+    pub(super) fn layout(tile_size: u32, count: u32) -> Result<UVec2> {
+        let columns = (f64::from(count.max(1)).sqrt().ceil() as u32).next_power_of_two();
+        let tiles = UVec2::new(columns, count.max(1).div_ceil(columns));
+        let size = tiles.saturating_mul(UVec2::splat(tile_size));
+        Self::check_size(tile_size, size).map(|_| size)
     }
 
     /// The number of pixels.

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use budwood_octree::MaterialId;
 use glam::UVec2;
-use hashbrown::HashMap;
+use imbl::OrdMap;
 
-use super::blockset::{Block, Blockset};
+use super::blockset::{Block, Blockset, MaterialGroup};
 use super::linked::Linked;
 use super::look::{Definition, Look};
 use super::material::Material;
-use super::slots::Palette;
+use super::slots::{Palette, block_slots};
 use crate::block::{BlockKey, Contents, Filling, Side, Stance, State};
 use crate::error::{Error, Result};
 
@@ -49,12 +49,13 @@ impl Palette {
 
     /// The linked blocksets, in order of name.
     pub fn blocksets(&self) -> impl ExactSizeIterator<Item = &Blockset> {
-        self.linked.sets.values().map(Arc::as_ref)
+        let sets = self.linked.readable().into_iter().flat_map(|linked| linked.sets.values());
+        Vec::from_iter(sets.map(Arc::as_ref)).into_iter()
     }
 
     /// The linked blockset with this name.
     pub fn blockset(&self, name: &str) -> Option<&Blockset> {
-        self.linked.sets.get(name).map(Arc::as_ref)
+        self.linked.readable()?.sets.get(name).map(Arc::as_ref)
     }
 
     /// The blocks that a material stands for: none, one, or the two of a merged cell. Those that no
@@ -69,6 +70,8 @@ impl Palette {
     /// The material of a block in a stance, whether or not a slot holds it.
     #[doc(hidden)]
     pub fn block_material(&self, name: &str, stance: Stance) -> Result<Material> {
+        // Damage must not be reported as a missing block.
+        self.sets()?;
         let state = State { key: BlockKey::of(name), stance };
         self.material_of([state]).ok_or_else(|| Error::UnknownBlock(name.into()))
     }
@@ -95,15 +98,15 @@ impl Palette {
     /// Every material that is made of blocks.
     #[doc(hidden)]
     pub fn looks(&self) -> impl Iterator<Item = (MaterialId, &Look)> {
-        let ids = (0..).map_while(|number| MaterialId::new(number).ok());
-        ids.zip(self.looks.iter()).filter_map(|(id, look)| Some((id, look.as_deref()?)))
+        let looks = self.linked.readable().into_iter().flat_map(|linked| linked.looks.iter());
+        looks.map(|(id, look)| (id, look.as_ref()))
     }
 
     /// What is drawn of a material, if it is made of blocks.
     #[doc(hidden)]
     #[inline]
     pub fn look(&self, id: MaterialId) -> Option<&Look> {
-        self.looks.get(usize::from(id.get()))?.as_deref()
+        self.linked.readable()?.looks.get(id).map(Arc::as_ref)
     }
 
     /// Whether both have the same blocksets, but for their blocks.
@@ -116,8 +119,9 @@ impl Palette {
     /// The material of one or two states, if their blocks are defined.
     pub(crate) fn material_of(&self, states: impl IntoIterator<Item = State>) -> Option<Material> {
         let mut contents = Contents::new(states, Filling::Ground)?;
-        contents.filling = self.linked.look_of(contents).due_filling()?;
-        self.linked.look_of(contents).material(contents)
+        let linked = self.linked.readable()?;
+        contents.filling = linked.look_of(contents).due_filling()?;
+        linked.look_of(contents).material(contents)
     }
 
     /// A material as the blocksets now have it. It is another if its blocks now fill a cell otherwise.
@@ -125,13 +129,37 @@ impl Palette {
         material.blocks.and_then(|it| self.material_of(it.states())).unwrap_or(material)
     }
 
+    /// The linked blocksets, by name.
+    pub(crate) fn sets(&self) -> Result<&OrdMap<String, Arc<Blockset>>> {
+        self.linked.get().map(|linked| &linked.sets)
+    }
+
+    /// Whether both surely have the same blocksets. It reads none.
+    pub(crate) fn shares_sets_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.linked, &other.linked)
+    }
+
+    /// The materials whose blocks may have been redefined since an `earlier` palette.
+    pub(crate) fn redrawn_since<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = MaterialId> {
+        let both = self.linked.readable().zip(earlier.linked.readable());
+        both.into_iter().flat_map(|(now, then)| now.looks.touched_since(&then.looks))
+    }
+
     pub(crate) fn require_blockset(&self, name: &str) -> Result<&Blockset> {
-        self.blockset(name).ok_or_else(|| Error::UnknownBlockset(name.into()))
+        self.sets()?.get(name).map(Arc::as_ref).ok_or_else(|| Error::UnknownBlockset(name.into()))
+    }
+
+    /// A block's name, as `blockset:block`, if a linked set has it.
+    pub(super) fn name_of(&self, key: BlockKey) -> Option<&str> {
+        self.linked.readable()?.definition(key).map(|it| it.full_name.as_str())
     }
 
     /// Links a set in place of any of its name, or with `None` unlinks that.
     pub(crate) fn link(&mut self, name: &str, set: Option<Arc<Blockset>>) -> Result<()> {
-        let mut sets = self.linked.sets.clone();
+        let mut sets = self.sets()?.clone();
         sets.remove(name);
         sets.extend(set.map(|set| (name.to_owned(), set)));
         let pixels: usize = sets.values().map(|set| set.atlas().rgba().len()).sum();
@@ -142,24 +170,43 @@ impl Palette {
                 sets.len()
             )));
         }
-        let mut definitions = HashMap::new();
-        for (place, set) in sets.values().enumerate() {
-            let own = set.blocks().map(|(id, block)| Definition::new((place, set), id, block));
-            definitions.extend(own.map(|it| (BlockKey::of(&it.full_name), Arc::new(it))));
-        }
-        self.linked = Arc::new(Linked { sets, definitions });
-        self.redraw_blocks();
-        Ok(())
+        let outdated = block_slots(&self.slots).map(|(id, _)| id).collect();
+        self.relink(Linked::new(sets, std::iter::empty()), outdated)
     }
 
-    /// Changes a linked set, wholly or not at all.
-    pub(crate) fn change_blockset<T>(
+    /// Adds or redefines a block of a linked set, or with `None` removes it.
+    pub(crate) fn put_block(&mut self, name: &str, id: &str, block: Option<&Block>) -> Result<()> {
+        let mut set = self.require_blockset(name)?.clone();
+        match block {
+            Some(block) => drop(set.set_block(id, block.clone())?),
+            None => set.remove_block(id),
+        }
+        let mut linked = self.linked.get()?.clone();
+        let outdated = linked.redefine(&set.into(), [id].into_iter());
+        self.relink(linked, outdated)
+    }
+
+    /// The same for a material group. One that has blocks cannot be removed.
+    pub(crate) fn put_group(
         &mut self,
         name: &str,
-        change: impl FnOnce(&mut Blockset) -> Result<T>,
-    ) -> Result<T> {
+        id: &str,
+        group: Option<MaterialGroup>,
+    ) -> Result<()> {
         let mut set = self.require_blockset(name)?.clone();
-        let result = change(&mut set)?;
-        self.link(name, Some(set.into())).map(|()| result)
+        match group {
+            Some(group) => set.set_group(id, group)?,
+            None => set.remove_group(id)?,
+        }
+        let set = Arc::new(set);
+        let mut linked = self.linked.get()?.clone();
+        let outdated = linked.redefine(&set, set.members_of(id));
+        self.relink(linked, outdated)
+    }
+
+    /// Takes new definitions, and has the materials that they outdate follow them.
+    fn relink(&mut self, linked: Linked, outdated: Vec<MaterialId>) -> Result<()> {
+        self.set_linked(linked);
+        outdated.into_iter().try_for_each(|id| self.put(id, self.get(id).copied()))
     }
 }

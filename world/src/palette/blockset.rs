@@ -1,13 +1,17 @@
 //! Blocks, their material groups, and the sets that hold them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use imbl::{OrdMap, OrdSet};
 
 use super::atlas::Atlas;
 use super::color::Color;
 use super::material::{Hint, Material};
-use crate::block::{BlockShape, Geometry, Stance};
+use crate::block::{BlockKey, BlockShape, Geometry, Stance};
 use crate::error::{Error, Result};
 use crate::name::require_name;
+use crate::table::changed_key;
 
 const MOST_BLOCKS: usize = 16_384;
 
@@ -58,13 +62,15 @@ pub enum Redefinition {
 
 /// Blocks, material groups and an atlas: a document of its own, which worlds link by its name.
 ///
-/// A world knows a block as `blockset:block`, such as `basic:brick_stair`.
+/// A world knows a block as `blockset:block`, such as `basic:brick_stair`. It is cheap to clone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Blockset {
     name: String,
     atlas: Atlas,
-    groups: BTreeMap<String, MaterialGroup>,
-    blocks: BTreeMap<String, Block>,
+    groups: OrdMap<String, MaterialGroup>,
+    blocks: OrdMap<String, Arc<Block>>,
+    /// The name of a group, and the id of each block that is in it.
+    members: OrdSet<(String, String)>,
 }
 
 impl Block {
@@ -101,7 +107,13 @@ impl Blockset {
         if name.contains(':') {
             return Err(Error::InvalidBlockset(format!("its name {name:?} has a colon")));
         }
-        Ok(Self { name, atlas, groups: BTreeMap::new(), blocks: BTreeMap::new() })
+        Ok(Self {
+            name,
+            atlas,
+            groups: OrdMap::new(),
+            blocks: OrdMap::new(),
+            members: OrdSet::new(),
+        })
     }
 
     /// Its name.
@@ -121,12 +133,12 @@ impl Blockset {
 
     /// Its blocks, in order of id.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = (&str, &Block)> {
-        self.blocks.iter().map(|(id, block)| (id.as_str(), block))
+        self.blocks.iter().map(|(id, block)| (id.as_str(), block.as_ref()))
     }
 
     /// The block with this id.
     pub fn block(&self, id: &str) -> Option<&Block> {
-        self.blocks.get(id)
+        self.blocks.get(id).map(Arc::as_ref)
     }
 
     /// Adds or replaces a group. The numbers of its hint are clamped as a material's are.
@@ -143,15 +155,66 @@ impl Blockset {
         if let Some(problem) = self.problem_with(id, &block) {
             return Err(Error::InvalidBlockset(format!("the block {id:?} {problem}")));
         }
-        let old = self.blocks.get(id);
+        let old = self.block(id);
         let change = old.map_or(Redefinition::Occlusion, |old| self.redefinition([old, &block]));
-        self.blocks.insert(id.into(), block);
+        self.remove_block(id);
+        self.members.extend(block.group.clone().map(|group| (group, id.to_owned())));
+        self.blocks.insert(id.into(), block.into());
         Ok(change)
     }
 
     /// Removes a block, if it is there.
     pub fn remove_block(&mut self, id: &str) {
-        self.blocks.remove(id);
+        if let Some(group) = self.blocks.remove(id).and_then(|block| block.group.clone()) {
+            self.members.remove(&(group, id.to_owned()));
+        }
+    }
+
+    /// Removes a group, if it is there. Fails if a block is in it.
+    pub fn remove_group(&mut self, name: &str) -> Result<()> {
+        if let Some(id) = self.members_of(name).next() {
+            return Err(Error::InvalidBlockset(format!(
+                "the block {id:?} is in the group {name:?}"
+            )));
+        }
+        self.groups.remove(name);
+        Ok(())
+    }
+
+    pub(crate) fn group(&self, name: &str) -> Option<MaterialGroup> {
+        self.groups.get(name).copied()
+    }
+
+    /// The ids of the blocks in a group.
+    pub(super) fn members_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let from_first = self.members.range((name.to_owned(), String::new())..);
+        from_first.map_while(move |(group, id)| (group == name).then_some(id.as_str()))
+    }
+
+    /// The ids of the blocks that differ from an `earlier` set's, at the cost of the change.
+    pub(crate) fn changed_blocks<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = &'a String> {
+        earlier.blocks.diff(&self.blocks).map(changed_key)
+    }
+
+    /// The same for the names of groups.
+    pub(crate) fn changed_groups<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = &'a String> {
+        earlier.groups.diff(&self.groups).map(changed_key)
+    }
+
+    /// What materials know one of its blocks by.
+    pub(super) fn key_of(&self, id: &str) -> BlockKey {
+        BlockKey::of(&format!("{}:{id}", self.name))
+    }
+
+    /// The same groups and blocks over an atlas that has all the tiles of its own.
+    pub(super) fn with_atlas(&self, atlas: Atlas) -> Self {
+        Self { atlas, ..self.clone() }
     }
 
     pub(super) fn group_of(&self, block: &Block) -> MaterialGroup {

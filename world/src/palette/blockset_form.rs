@@ -11,6 +11,7 @@ use super::blockset::{Block, Blockset, MaterialGroup};
 use super::forms::HintLine;
 use crate::block::BlockShape;
 use crate::error::{Error, Result};
+use crate::whole::whole;
 
 /// The keys that can give each side its tile, the first that is there winning.
 const TILE_KEYS: [[&str; 3]; 6] = [
@@ -28,10 +29,11 @@ pub(crate) struct BlockForm {
     id: String,
     #[serde(default)]
     shape: BlockShape,
+    #[serde(deserialize_with = "whole")]
     tiles: Tiles,
     #[serde(skip_serializing_if = "Option::is_none")]
     group: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", default, deserialize_with = "whole")]
     light: Option<[u8; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     blend: Option<String>,
@@ -60,7 +62,9 @@ pub(crate) struct GroupForm {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AtlasForm {
+    #[serde(deserialize_with = "whole")]
     tile_size: u32,
+    #[serde(deserialize_with = "whole")]
     size: [u32; 2],
     /// One LZ4 block, in Base64.
     rgba: String,

@@ -9,6 +9,7 @@ use super::slots::Palette;
 use crate::block::{BlockKey, Contents, Filling, Side, Stance, State};
 use crate::error::{Error, Result};
 use crate::place::Orientation;
+use crate::whole::whole;
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "a colour is \"#rrggbb\", or three linear numbers from 0 to 1")]
@@ -56,7 +57,9 @@ pub(crate) struct BlocksForm {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StateForm {
+    #[serde(deserialize_with = "whole")]
     block: KeyForm,
+    #[serde(deserialize_with = "whole")]
     turn: u8,
     top: Side,
 }
@@ -72,7 +75,7 @@ impl BlocksForm {
     /// With a palette, the blocks that it knows are given by name.
     pub(crate) fn new(material: Material, names: Option<&Palette>) -> Option<Self> {
         let state = |State { key, stance }| {
-            let name = names.and_then(|palette| palette.linked.name_of(key));
+            let name = names.and_then(|palette| palette.name_of(key));
             let block = name.map_or(KeyForm::Hash(key.get()), |name| KeyForm::Name(name.into()));
             StateForm { block, turn: stance.turn().get(), top: stance.top() }
         };

@@ -150,6 +150,11 @@ impl Material {
         }
     }
 
+    /// Whether a slot that holds this can be restyled as `other`.
+    pub(crate) fn can_become(&self, other: Self) -> bool {
+        self.blocks == other.blocks && self.is_ground() == other.is_ground()
+    }
+
     pub(crate) fn blocks(&self) -> Option<Contents> {
         self.blocks
     }

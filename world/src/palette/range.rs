@@ -7,12 +7,26 @@ use budwood_octree::MaterialId;
 use super::role::RoleDef;
 use crate::error::{Error, Result};
 
+/// The key of the range that a world's generator has.
+pub(crate) const GENERATOR_KEY: &str = "generator";
+
 /// The slots that one key has been given.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Range {
+    pub(crate) key: String,
     pub(crate) base: MaterialId,
     /// As they were first given.
     pub(crate) roles: Arc<[RoleDef]>,
+}
+
+impl Range {
+    /// Whether these roles can share it: they have the same ids, and are ground where its own are.
+    pub(crate) fn has_roles(&self, roles: &[RoleDef]) -> bool {
+        let is_alike = |(a, b): (&RoleDef, &RoleDef)| {
+            a.id == b.id && a.material.is_ground() == b.material.is_ground()
+        };
+        self.roles.len() == roles.len() && self.roles.iter().zip(roles).all(is_alike)
+    }
 }
 
 /// The ids of `count` roles from `base`, or an error if they do not all fit.

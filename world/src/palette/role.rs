@@ -5,6 +5,9 @@ use budwood_octree::MaterialId;
 use super::color::Color;
 use super::material::Material;
 
+/// What the id of a role starts with, if the number of a slot follows.
+const SLOT_PREFIX: &str = "material.";
+
 /// A value in a model or a generated chunk: the place, counted from 1, of a [`RoleDef`] in its
 /// list. The world decides which material id it gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,8 +47,23 @@ impl RoleDef {
         Self::new(id, id, Material::new(Color::from_srgb(srgb)))
     }
 
-    /// The role for a material that has no name.
+    /// The role for a material that has no name. In a template it stands for that very slot.
     pub(crate) fn of_slot(id: MaterialId, material: Material) -> Self {
-        Self::new(format!("material.{id}"), format!("Material {id}"), material)
+        Self::new(format!("{SLOT_PREFIX}{}", id.get()), format!("Material {id}"), material)
+    }
+
+    /// The slot that [`RoleDef::of_slot`] made it from.
+    pub(crate) fn slot(&self) -> Option<MaterialId> {
+        MaterialId::new(self.id.strip_prefix(SLOT_PREFIX)?.parse().ok()?).ok()
+    }
+
+    /// The same role, standing for its look alone and not for a slot.
+    pub(crate) fn without_slot(&self) -> Self {
+        let id = self.slot().map_or_else(|| self.id.clone(), |slot| format!("look.{}", slot.get()));
+        Self { id, ..self.clone() }
+    }
+
+    pub(crate) fn with_material(&self, material: Material) -> Self {
+        Self { material, ..self.clone() }
     }
 }

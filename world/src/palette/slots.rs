@@ -1,18 +1,23 @@
 //! The table of materials.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use budwood_octree::{MaterialId, Voxel};
-use hashbrown::HashMap;
+use imbl::{OrdMap, OrdSet};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::blockset::Blockset;
 use super::color::Color;
 use super::linked::Linked;
-use super::look::Look;
 use super::material::{Hint, Material};
+use super::paged::Paged;
 use super::range::Range;
+use super::stored::encode_materials;
+use crate::block::Contents;
 use crate::error::{Error, Result};
+use crate::lazy::Lazy;
+use crate::table::Table;
 
 /// Materials 1 to 15 of every world. Their definitions are saved with it, like any other's.
 const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
@@ -35,15 +40,15 @@ const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
 
 /// The materials of a world, by id, and the blocksets that some of them come from. It is cheap to clone.
 ///
-/// No slot is ever freed, or changes between ground and open, not even by undo. So an
-/// id means the same in every state of the history.
+/// A slot never changes between ground and open, and is freed only once no state of the history uses
+/// it. So an id means the same in all of those states.
 #[derive(Clone, Debug)]
 pub struct Palette {
-    slots: Arc<Vec<Option<Material>>>,
-    pub(super) ranges: Arc<BTreeMap<String, Range>>,
-    pub(crate) linked: Arc<Linked>,
-    /// By id, up to the last material that is made of blocks.
-    pub(super) looks: Arc<Vec<Option<Arc<Look>>>>,
+    pub(super) slots: Paged<Material>,
+    /// Each slot under the hash of its material. It is built when an equal one is first looked for.
+    index: OnceLock<OrdSet<(u64, MaterialId)>>,
+    pub(super) ranges: Table<Range>,
+    pub(super) linked: Arc<Lazy<Linked>>,
     revision: u64,
 }
 
@@ -61,26 +66,31 @@ impl Palette {
     pub(crate) fn from_materials(
         materials: impl IntoIterator<Item = (MaterialId, Material)>,
     ) -> Self {
-        let mut palette = Self {
-            slots: Arc::default(),
-            ranges: Arc::default(),
-            linked: Arc::default(),
-            looks: Arc::default(),
-            revision: 0,
-        };
-        materials.into_iter().for_each(|(id, material)| palette.put(id, material));
-        palette
+        Self::open(materials, Table::default(), || Ok(OrdMap::new()))
+    }
+
+    /// A saved palette, whose blocksets are read when a block is first needed.
+    pub(crate) fn open(
+        materials: impl IntoIterator<Item = (MaterialId, Material)>,
+        ranges: Table<Range>,
+        read_sets: impl Fn() -> Result<OrdMap<String, Arc<Blockset>>> + Send + Sync + 'static,
+    ) -> Self {
+        let mut slots = Paged::default();
+        materials.into_iter().for_each(|(id, material)| slots.set(id, Some(material)));
+        let opened = slots.clone();
+        let linked = Lazy::new(move || Ok(Linked::new(read_sets()?, block_slots(&opened)))).into();
+        Self { slots, index: OnceLock::new(), ranges, linked, revision: next_revision() }
     }
 
     /// The material with this id. Air has none.
     #[inline]
     pub fn get(&self, id: MaterialId) -> Option<&Material> {
-        self.slots.get(usize::from(id.get()))?.as_ref()
+        self.slots.get(id)
     }
 
     /// Every material, in order of id.
     pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &Material)> {
-        ids().zip(self.slots.iter().skip(1)).filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
+        self.slots.iter()
     }
 
     /// The voxel that holds this material, or an error if it is neither defined nor air.
@@ -101,7 +111,7 @@ impl Palette {
 
     /// How many slots have a material.
     pub fn used(&self) -> usize {
-        self.iter().count()
+        self.slots.len()
     }
 
     /// How many have none.
@@ -111,14 +121,12 @@ impl Palette {
 
     /// The colour of each id up to the highest in use, from 0. Air and free slots are black.
     pub fn colors(&self) -> Vec<Color> {
-        let color =
-            |slot: &Option<Material>| slot.map_or(Color::from_srgb([0; 3]), |it| it.color());
-        self.slots.iter().map(color).collect()
+        self.dense().map(|slot| slot.map_or(Color::from_srgb([0; 3]), Material::color)).collect()
     }
 
     /// The hint of each of those ids, or `None` if no material has one.
     pub fn hints(&self) -> Option<Vec<Option<Hint>>> {
-        let hints: Vec<_> = self.slots.iter().map(|slot| slot.and_then(|it| it.hint())).collect();
+        let hints: Vec<_> = self.dense().map(|slot| slot.and_then(Material::hint)).collect();
         hints.iter().any(Option::is_some).then_some(hints)
     }
 
@@ -130,38 +138,38 @@ impl Palette {
         } else if old.is_ground() != material.is_ground() {
             return Err(Error::OtherKind(id));
         }
-        self.put(id, material);
-        Ok(())
+        self.put(id, Some(material))
     }
 
-    pub(crate) fn ranges(&self) -> &BTreeMap<String, Range> {
+    pub(crate) fn materials(&self) -> impl Iterator<Item = (MaterialId, Material)> {
+        self.iter().map(|(id, &material)| (id, material))
+    }
+
+    /// A palette of its materials alone, with the predefined ones in the slots that it leaves free.
+    pub(crate) fn over_predefined(&self) -> Self {
+        Self::from_materials(Self::default().materials().chain(self.materials()))
+    }
+
+    pub(crate) fn ranges(&self) -> &Table<Range> {
         &self.ranges
-    }
-
-    pub(super) fn name_range(&mut self, key: &str, range: Range) {
-        Arc::make_mut(&mut self.ranges).insert(key.into(), range);
-        self.revise();
     }
 
     /// The id of an equal material, or else the first free slot, now holding this one.
     pub(crate) fn add(&mut self, material: Material) -> Result<MaterialId> {
-        self.find(material).map_or_else(|| self.put_in_free_slot(material), Ok)
-    }
-
-    fn put_in_free_slot(&mut self, material: Material) -> Result<MaterialId> {
-        let id = ids().find(|&id| self.get(id).is_none()).ok_or(Error::PaletteFull)?;
-        self.put(id, material);
-        Ok(id)
+        if let Some(id) = self.equals(material).next() {
+            return Ok(id);
+        }
+        let id = self.slots.vacant(MaterialId::AIR).next().ok_or(Error::PaletteFull)?;
+        self.put(id, Some(material)).map(|()| id)
     }
 
     /// Defines a slot that is free, or that holds the same material already.
     pub(crate) fn define(&mut self, id: MaterialId, material: Material) -> Result<()> {
         match self.get(id) {
-            None if id != MaterialId::AIR => self.put(id, material),
-            Some(other) if *other == material => {}
-            _ => return Err(Error::MaterialTaken(id)),
+            None if id != MaterialId::AIR => self.put(id, Some(material)),
+            Some(other) if *other == material => Ok(()),
+            _ => Err(Error::MaterialTaken(id)),
         }
-        Ok(())
     }
 
     /// Gives a free slot a colour of its own, for data that has ids and nothing else.
@@ -169,79 +177,96 @@ impl Palette {
         if id != MaterialId::AIR && self.get(id).is_none() {
             // Steps of unrelated sizes keep neighbouring ids far apart in colour.
             let channel = |step: u32| (60 + u32::from(id.get()) * step % 173) as u8;
-            self.put(id, Material::new(Color::from_srgb([107, 67, 41].map(channel))));
+            self.write_slot(id, Some(Material::new(Color::from_srgb([107, 67, 41].map(channel)))));
         }
     }
 
-    /// Takes in another world's materials. Each keeps its id where it can, so that voxels need no
-    /// rewriting; otherwise it goes to an equal material, or to a free slot. With `reuses`, an equal
-    /// material comes before a free slot of its own id.
-    pub(crate) fn take_in(
-        &mut self,
-        materials: &[(MaterialId, Material)],
-        reuses: bool,
-    ) -> Result<Remapping> {
-        let mut displaced = Vec::new();
-        for &(id, material) in materials {
-            let is_elsewhere = reuses && self.get(id).is_none() && self.find(material).is_some();
-            if is_elsewhere || self.define(id, material).is_err() {
-                displaced.push((id, material));
+    /// Frees a slot, which nothing may use.
+    pub(crate) fn release(&mut self, id: MaterialId) -> Result<()> {
+        self.put(id, None)
+    }
+
+    /// The slots that hold this material, in order of id.
+    pub(super) fn equals(&self, material: Material) -> impl Iterator<Item = MaterialId> {
+        let index =
+            self.index.get_or_init(|| self.iter().map(|(id, &it)| (hash(it), id)).collect());
+        let hash = hash(material);
+        let alike = index.range((hash, MaterialId::AIR)..=(hash, MaterialId::MAX));
+        alike.map(|&(_, id)| id).filter(move |&id| self.get(id) == Some(&material))
+    }
+
+    /// The slots that differ from an `earlier` palette's in any way, be it only the colour that blocks
+    /// give them.
+    pub(crate) fn changed_slots<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = MaterialId> {
+        let whole = |palette: &Self, id| {
+            palette.get(id).map(|it| (it.color(), it.hint(), it.is_passable, it.blocks))
+        };
+        self.slots
+            .touched_since(&earlier.slots)
+            .filter(move |&id| whole(self, id) != whole(earlier, id))
+    }
+
+    /// Fills or frees a slot. A material of blocks takes its colour and hint from them.
+    pub(super) fn put(&mut self, id: MaterialId, mut material: Option<Material>) -> Result<()> {
+        let old = self.get(id).and_then(Material::blocks);
+        let new = material.as_ref().and_then(Material::blocks);
+        if old.is_some() || new.is_some() {
+            let mut linked = self.linked.get()?.clone();
+            linked.set_slot(id, old, new);
+            let drawn = linked.looks.get(id).zip(new).and_then(|(look, new)| look.material(new));
+            material = drawn.or(material);
+            self.set_linked(linked);
+        }
+        self.write_slot(id, material);
+        Ok(())
+    }
+
+    pub(super) fn set_linked(&mut self, linked: Linked) {
+        self.linked = Lazy::ready(linked).into();
+        self.revise();
+    }
+
+    pub(super) fn revise(&mut self) {
+        self.revision = next_revision();
+    }
+
+    fn write_slot(&mut self, id: MaterialId, material: Option<Material>) {
+        if let Some(index) = self.index.get_mut() {
+            if let Some(&old) = self.slots.get(id) {
+                index.remove(&(hash(old), id));
             }
+            index.extend(material.map(|new| (hash(new), id)));
         }
-        let moved = displaced.into_iter().map(|(id, material)| Ok((id, self.add(material)?)));
-        Ok(Remapping { moved: moved.collect::<Result<_>>()?, palette: self.clone() })
-    }
-
-    fn find(&self, material: Material) -> Option<MaterialId> {
-        self.iter().find(|(_, other)| **other == material).map(|(id, _)| id)
-    }
-
-    /// Has every material of blocks follow the blocksets as they are now.
-    pub(super) fn redraw_blocks(&mut self) {
-        let slots = self.slots.clone();
-        for (id, slot) in ids().zip(slots.iter().skip(1)) {
-            slot.filter(|it| it.blocks.is_some()).into_iter().for_each(|it| self.put(id, it));
-        }
+        self.slots.set(id, material);
         self.revise();
     }
 
-    fn put(&mut self, id: MaterialId, mut material: Material) {
-        let (slots, index) = (Arc::make_mut(&mut self.slots), usize::from(id.get()));
-        if let Some(contents) = material.blocks {
-            let (looks, look) = (Arc::make_mut(&mut self.looks), self.linked.look_of(contents));
-            material = look.material(contents).unwrap_or(material);
-            looks.resize(looks.len().max(index + 1), None);
-            looks[index] = Some(look.into());
-        }
-        slots.resize(slots.len().max(index + 1), None);
-        slots[index] = Some(material);
-        self.revise();
-    }
-
-    fn revise(&mut self) {
-        static REVISIONS: AtomicU64 = AtomicU64::new(1);
-        self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
+    /// Every slot from air's to the highest in use.
+    fn dense(&self) -> impl Iterator<Item = Option<&Material>> {
+        let end = self.iter().last().map_or(0, |(id, _)| id.get() + 1);
+        (0..end).map(|number| self.get(MaterialId::new(number).ok()?))
     }
 }
 
-/// Every id but air's.
-fn ids() -> impl Iterator<Item = MaterialId> {
-    (1..).map_while(|number| MaterialId::new(number).ok())
+/// The slots whose materials are made of blocks.
+pub(super) fn block_slots(slots: &Paged<Material>) -> impl Iterator<Item = (MaterialId, Contents)> {
+    slots.iter().filter_map(|(id, material)| Some((id, material.blocks?)))
 }
 
-/// From another world's voxels to this one's.
-pub(crate) struct Remapping {
-    moved: HashMap<MaterialId, MaterialId>,
-    palette: Palette,
+/// The same for equal materials.
+fn hash(material: Material) -> u64 {
+    match material.blocks {
+        Some(blocks) => blocks.states().fold(0, |hash: u64, state| {
+            hash.rotate_left(29) ^ state.key.get() << 8 ^ u64::from(state.stance.number())
+        }),
+        None => xxh3_64(&encode_materials([(MaterialId::AIR, material)].into_iter())),
+    }
 }
 
-impl Remapping {
-    pub(crate) fn is_identity(&self) -> bool {
-        self.moved.is_empty()
-    }
-
-    pub(crate) fn voxel(&self, voxel: Voxel) -> Voxel {
-        let id = voxel.material().map(|id| self.moved.get(&id).copied().unwrap_or(id));
-        id.and_then(|id| self.palette.voxel(id).ok()).unwrap_or(voxel)
-    }
+fn next_revision() -> u64 {
+    static REVISIONS: AtomicU64 = AtomicU64::new(1);
+    REVISIONS.fetch_add(1, Ordering::Relaxed)
 }

@@ -7,7 +7,9 @@
 use std::sync::Arc;
 
 use glam::{I64Vec3, UVec3};
-use hashbrown::HashMap;
+use hashbrown::DefaultHashBuilder;
+use imbl::GenericHashMap;
+use imbl::shared_ptr::DefaultSharedPtr;
 use smallvec::SmallVec;
 
 use super::cell::between;
@@ -19,7 +21,7 @@ pub(super) struct Grid {
     /// Each size of bucket that is in use, as a shift for each axis, with the number of its sites.
     sizes: Vec<(UVec3, usize)>,
     /// By a hash of size and place. Two that collide only offer each other's sites in vain.
-    buckets: HashMap<u64, SmallVec<[Arc<Site>; 2]>>,
+    buckets: GenericHashMap<u64, SmallVec<[Arc<Site>; 2]>, DefaultHashBuilder, DefaultSharedPtr>,
 }
 
 impl Grid {
@@ -41,10 +43,9 @@ impl Grid {
             *count > 0
         });
         for key in keys(size, site.reach()) {
-            self.buckets.entry(key).and_replace_entry_with(|_, mut bucket| {
-                bucket.retain(|other| other.id != site.id);
-                (!bucket.is_empty()).then_some(bucket)
-            });
+            let mut bucket = self.buckets.remove(&key).unwrap_or_default();
+            bucket.retain(|other| other.id != site.id);
+            self.buckets.extend((!bucket.is_empty()).then_some((key, bucket)));
         }
     }
 

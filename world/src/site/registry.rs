@@ -1,15 +1,16 @@
 //! The sites of a world.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use budwood_octree::Point;
 use glam::I64Vec3;
+use imbl::OrdMap;
 
 use super::grid::Grid;
 use super::{Cell, Mask, Site};
 use crate::error::Result;
+use crate::table::changed_key;
 
 /// Any number of [`Site`]s with distinct ids. It is cheap to clone.
 ///
@@ -26,7 +27,7 @@ pub struct Sites(Arc<Registry>);
 
 #[derive(Clone, Default)]
 struct Registry {
-    by_id: BTreeMap<u64, Arc<Site>>,
+    by_id: OrdMap<u64, Arc<Site>>,
     grid: Grid,
 }
 
@@ -127,17 +128,9 @@ impl Sites {
         Ok(())
     }
 
-    /// Whether one is a clone of the other, which is quicker to tell than that they are equal.
-    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-
-    /// The ids of the sites that are new, gone or different.
+    /// The ids of the sites that are new, gone or different, at the cost of the change.
     pub(crate) fn changed_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = u64> {
-        let gone = earlier.iter().filter(|site| self.get(site.id).is_none());
-        let others = self.iter().filter(|&site| earlier.get(site.id) != Some(site));
-        let all = gone.chain(others).map(|site| site.id);
-        (!self.is_clone_of(earlier)).then_some(all).into_iter().flatten()
+        earlier.0.by_id.diff(&self.0.by_id).map(|item| *changed_key(item))
     }
 }
 

@@ -41,14 +41,20 @@ impl Edit<'_> {
         self.redefine(&Command::Group { blockset: blockset.into(), name: name.into(), group })
     }
 
+    /// Removes a material group from a linked set, if it is there. Fails if a block is in it.
+    pub fn remove_group(&mut self, blockset: &str, name: &str) -> Result<()> {
+        self.redefine(&Command::RemoveGroup { blockset: blockset.into(), name: name.into() })
+    }
+
     /// The material id of a block, named as `blockset:block`, in a stance. It is added if it is new.
     pub fn add_block(&mut self, block: &str, stance: Stance) -> Result<MaterialId> {
-        self.change_catalog(|catalog| {
+        let id = self.change_catalog(|catalog| {
             let mut palette = catalog.palette.clone();
             let id = block_material(&mut palette, block, stance).and_then(|it| palette.add(it))?;
             catalog.palette = palette;
             Ok(id)
-        })
+        })?;
+        self.keep([id.into()]).map(|()| id)
     }
 
     /// Writes a block, named as `blockset:block`. Peers are sent its name and not its id, so those who
@@ -69,12 +75,16 @@ impl Edit<'_> {
     /// # Ok::<(), budwood_world::Error>(())
     /// ```
     pub fn build(&mut self, block: &str, stance: Stance, stroke: Stroke) -> Result<()> {
-        let (before, told) = (self.catalog.palette.clone(), self.commands.len());
+        let before = self.content.catalog.clone();
+        let told = self.commands.len();
         if let Err(error) = self.draw_block(block, stance, &stroke) {
-            self.catalog.palette = before;
+            self.content.catalog = before;
             return Err(error);
         }
-        let is_revised = self.palette().revision() != before.revision();
+        let is_revised = self.palette().revision() != before.palette.revision();
+        if is_revised {
+            self.lend_since(&before)?;
+        }
         if self.commands.len() > told || is_revised && self.ledger.is_observed() {
             self.commands.truncate(told);
             let command = Command::Build { block: block.into(), stance, stroke };
@@ -90,18 +100,19 @@ impl Edit<'_> {
             let before = this.palette().clone();
             this.perform(command)?;
             let now = this.palette();
-            let moved = |(id, &old): (MaterialId, &Material)| {
+            let moved = |id| {
+                let old = *now.get(id)?;
                 let new = now.current(old);
                 (new != old && new != before.current(old)).then_some((before.voxel(id).ok()?, new))
             };
-            let moved: HashMap<_, _> = now.iter().filter_map(moved).collect();
+            let moved: HashMap<_, _> = now.redrawn_since(&before).filter_map(moved).collect();
             if moved.is_empty() { Ok(()) } else { this.refill(&moved) }
         })
     }
 
     fn refill(&mut self, moved: &HashMap<Voxel, Material>) -> Result<()> {
-        let palette = &mut self.catalog.palette;
-        for tree in self.trees.values_mut() {
+        let palette = &mut self.content.catalog.palette;
+        for tree in self.content.trees.values_mut() {
             let mut new = HashMap::new();
             for voxel in tree.distinct_voxels()? {
                 if let Some(&material) = moved.get(&voxel) {
@@ -118,11 +129,11 @@ impl Edit<'_> {
     }
 
     fn draw_block(&mut self, block: &str, stance: Stance, stroke: &Stroke) -> Result<()> {
-        let mut material = block_material(&mut self.catalog.palette, block, stance)?;
+        let mut material = block_material(&mut self.content.catalog.palette, block, stance)?;
         if let &Stroke::Merge(at) = stroke {
             material = self.merged(at, material)?;
         }
-        let id = self.catalog.palette.add(material)?;
+        let id = self.content.catalog.palette.add(material)?;
         match stroke {
             &Stroke::Set(at) | &Stroke::Merge(at) => self.set(at, id),
             Stroke::Fill(shape) => self.fill(shape, id),
@@ -155,7 +166,7 @@ impl Edit<'_> {
 /// Links the basic set, if that is named and missing.
 fn block_material(palette: &mut Palette, name: &str, stance: Stance) -> Result<Material> {
     let is_basic = name.split_once(':').is_some_and(|(set, _)| set == Blockset::BASIC);
-    if is_basic && palette.blockset(Blockset::BASIC).is_none() {
+    if is_basic && !palette.sets()?.contains_key(Blockset::BASIC) {
         palette.link(Blockset::BASIC, Some(Blockset::basic()))?;
     }
     palette.block_material(name, stance)

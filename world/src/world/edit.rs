@@ -6,12 +6,14 @@ use budwood_octree::{Blend, Chunk, MaterialId, Region, Snapshot, Transaction, Vo
 use glam::I64Vec3;
 
 use super::World;
-use super::ledger::{Ledger, is_same};
+use super::ledger::Ledger;
 use crate::command::{Command, Origin};
-use crate::document::{Catalog, Document, Trees};
+use crate::document::{Asset, Catalog, Content, Journal};
 use crate::error::{Error, Result};
 use crate::id::LayerId;
-use crate::palette::{Material, Palette};
+use crate::lazy::or_log;
+use crate::palette::{Material, Palette, run};
+use crate::trees::is_same;
 
 /// Changes that take effect together, as one undo step, when [`Edit::finish`] is called.
 ///
@@ -36,16 +38,20 @@ use crate::palette::{Material, Palette};
 pub struct Edit<'w> {
     pub(super) transaction: Transaction<'w>,
     pub(super) ledger: &'w mut Ledger,
-    pub(super) catalog: Catalog,
+    /// All as the edit has left it, but for what the transaction has written since it was `settled`.
+    pub(super) content: Content,
     /// The layer that the transaction works on, at the world's coordinates.
     pub(super) layer: LayerId,
-    /// What the transaction held when `trees` last had all of it.
+    /// What the transaction held when `content` last had all of it.
     pub(super) settled: Snapshot,
-    pub(super) trees: Trees,
     origin: Origin,
     label: String,
     /// Whether all has been replaced, so that the ids in the history may mean something else.
     pub(super) is_loaded: bool,
+    /// Whether it changes no voxel, and is to be part of the step before it.
+    pub(super) joins_latest_step: bool,
+    /// Whether all the assets that it adds are reclaimable.
+    is_importing: bool,
     /// What observers will be told. Nothing is gathered while there are none.
     pub(super) commands: Vec<Command>,
 }
@@ -58,19 +64,23 @@ impl World {
 
     /// Starts an edit from any origin. Only a local one enters the history.
     pub fn edit_as(&mut self, origin: Origin) -> Result<Edit<'_>> {
-        let settled = self.layer_voxels(LayerId::BASE)?;
+        if origin == Origin::Local {
+            self.reclaim_if_crowded()?;
+        }
+        let content = self.ledger.document.content.clone();
+        let settled = content.trees[&LayerId::BASE].clone();
         let transaction = self.store.edit(&settled)?;
-        let Document { catalog, trees, .. } = self.ledger.document.clone();
         Ok(Edit {
             layer: LayerId::BASE,
             settled,
-            trees,
             transaction,
             ledger: &mut self.ledger,
-            catalog,
+            content,
             origin,
             label: "edit".into(),
             is_loaded: false,
+            joins_latest_step: false,
+            is_importing: false,
             commands: Vec::new(),
         })
     }
@@ -82,15 +92,23 @@ impl Edit<'_> {
         self.label = label.into();
     }
 
+    /// Lets the materials and entities that this edit adds be [given back](World::reclaim) once nothing
+    /// uses them. It is for an importer, whose caller does not know their ids. Otherwise they stay for
+    /// good, unless the step is undone.
+    pub fn mark_as_import(&mut self) {
+        self.is_importing = true;
+    }
+
     /// The palette, with what this edit has added.
     pub fn palette(&self) -> &Palette {
-        &self.catalog.palette
+        &self.content.catalog.palette
     }
 
     /// The id of this material: an equal one's if there is one, or else the first that is free.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
         let revision = self.palette().revision();
-        let id = self.catalog.palette.add(material)?;
+        let id = self.content.catalog.palette.add(material)?;
+        self.keep([id.into()])?;
         self.announce_material(id, revision);
         Ok(id)
     }
@@ -98,7 +116,8 @@ impl Edit<'_> {
     /// Makes `id` usable: if it has no material yet, it gets opaque ground of a colour of its own.
     pub fn ensure_material(&mut self, id: MaterialId) {
         let revision = self.palette().revision();
-        self.catalog.palette.ensure(id);
+        self.content.catalog.palette.ensure(id);
+        or_log(self.keep([id.into()]));
         self.announce_material(id, revision);
     }
 
@@ -161,7 +180,8 @@ impl Edit<'_> {
             | Command::RemoveBlockset { .. }
             | Command::Block { .. }
             | Command::RemoveBlock { .. }
-            | Command::Group { .. } => self.redefine(command),
+            | Command::Group { .. }
+            | Command::RemoveGroup { .. } => self.redefine(command),
             Command::Loaded(ref text) => self.load_json(text),
             Command::Replace { from, to } => self.replace(from, to),
             Command::Patch(ref pack) => self.merge_pack(pack),
@@ -169,9 +189,10 @@ impl Edit<'_> {
             Command::RemoveLayer { id } => self.remove_layer(id),
             Command::CloneLayer { from, ref name } => self.clone_layer(from, name).map(drop),
             Command::MergeLayer { from, into } => self.merge_layer(from, into),
-            Command::OnLayer { layer, ref command } => {
-                self.on_layer(layer, |this| this.apply(command))
-            }
+            Command::OnLayer { layer, ref command } => match **command {
+                Command::Replace { from, to } => self.replace_in(Some(layer), from, to),
+                _ => self.on_layer(layer, |this| this.apply(command)),
+            },
             Command::SaveTemplate { ref name, region, pivot } => {
                 self.save_template(name, region, pivot)
             }
@@ -183,24 +204,46 @@ impl Edit<'_> {
     /// Makes the changes take effect, and tells whether there were any.
     pub fn finish(mut self) -> Result<bool> {
         self.settle()?;
-        let old = &self.ledger.document;
-        let mut is_idle = !self.is_loaded && self.catalog.commands_since(&old.catalog).is_empty();
-        for (before, after) in old.trees.values().zip(self.trees.values()) {
-            is_idle = is_idle && is_same(before, after)?;
+        let before = self.ledger.document.content.clone();
+        if self.is_importing {
+            self.lend_since(&before.catalog)?;
+        }
+        // Only a local edit that is a step needs the journal, but it also tells whether anything changed.
+        let journal =
+            if self.is_loaded { Journal::default() } else { self.journal_since(&before.catalog)? };
+        let mut is_idle = !self.is_loaded && journal.is_empty();
+        for (old, new) in before.trees.values().zip(self.content.trees.values()) {
+            is_idle = is_idle && is_same(old, new)?;
         }
         if is_idle {
+            if self.content.catalog.reclaimable.len() != before.catalog.reclaimable.len() {
+                self.ledger.replace_catalog(self.content.catalog);
+            }
             return Ok(false);
         }
         self.transaction.with_store(|store| {
-            let next = self.ledger.prepare(store, (self.catalog, self.trees), self.commands)?;
+            let mut next = self.ledger.prepare(store, self.content, self.commands)?;
+            let may_join = self.joins_latest_step && self.ledger.group.is_none();
             if self.is_loaded {
-                self.ledger.start_afresh(store);
+                self.ledger.start_afresh(store, &mut next);
+            } else if may_join && let Some(latest) = self.ledger.history(store)?.latest() {
+                self.ledger.history(store)?.extend_step(store, latest, &journal)?;
             } else if self.origin == Origin::Local {
-                self.ledger.remember(store, &self.label, &next)?;
+                self.ledger.remember(store, &self.label, &next, &journal)?;
             }
             self.ledger.advance(next, self.origin);
             Ok(true)
         })
+    }
+
+    fn journal_since(&self, earlier: &Catalog) -> Result<Journal> {
+        let catalog = &self.content.catalog;
+        let flagged = |(asset, _)| {
+            catalog.is_reclaimable(&asset).map(|is_reclaimable| (asset, is_reclaimable))
+        };
+        let added =
+            catalog.additions_since(earlier)?.into_iter().map(flagged).collect::<Result<_>>()?;
+        Ok(Journal { added, swaps: catalog.swaps_since(earlier)? })
     }
 
     /// Fills what is unset from `voxels`, which use this world's materials.
@@ -214,7 +257,8 @@ impl Edit<'_> {
         ids: &[T],
         is_written: fn(Voxel) -> bool,
     ) -> Result<()> {
-        self.change(None, |Self { transaction, catalog: Catalog { palette, .. }, .. }| {
+        self.change(None, |Self { transaction, content, .. }| {
+            let palette = &content.catalog.palette;
             transaction.write_with(region, ids, |id| {
                 Ok(Some(palette.voxel(MaterialId::new(id.into())?)?)
                     .filter(|&voxel| is_written(voxel)))
@@ -228,7 +272,7 @@ impl Edit<'_> {
         positions: impl IntoIterator<Item = I64Vec3>,
         produce: impl Fn(&mut Chunk<MaterialId>) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        let convert = |id| match self.catalog.palette.voxel(id) {
+        let convert = |id| match self.content.catalog.palette.voxel(id) {
             Ok(voxel) => Ok(voxel.is_visible().then_some(voxel)),
             Err(error) => Err(Foreign(E::from(error))),
         };
@@ -238,14 +282,38 @@ impl Edit<'_> {
 
     /// Carries out a command that writes no voxel.
     pub(super) fn perform(&mut self, command: &Command) -> Result<()> {
-        let is_news = self.ledger.is_observed() && !self.catalog.holds(command);
-        if is_news && matches!(command, Command::Site(_)) && self.catalog.sites.is_empty() {
+        let is_news = self.ledger.is_observed() && !self.content.catalog.holds(command)?;
+        if is_news && matches!(command, Command::Site(_)) && self.content.catalog.sites.is_empty() {
             // Observers must learn which slots the anchors get.
             return self.change_catalog(|catalog| catalog.perform(command));
         }
-        self.catalog.perform(command)?;
+        self.content.catalog.perform(command)?;
         self.commands.extend(is_news.then(|| command.clone()));
-        Ok(())
+        match command {
+            &Command::Material { id, .. } | &Command::Restyle { id, .. } => self.keep([id.into()]),
+            Command::Allocate { key, base, roles } => self.keep_range(key, *base, roles.len()),
+            Command::Entity(entity) => self.keep([Asset::Entity(entity.id.clone())]),
+            _ => Ok(()),
+        }
+    }
+
+    /// Keeps assets for good, since the caller has asked for them by name or has been given their ids.
+    pub(super) fn keep(&mut self, assets: impl IntoIterator<Item = Asset>) -> Result<()> {
+        let mut assets = assets.into_iter().filter(|_| !self.is_importing);
+        assets.try_for_each(|asset| self.content.catalog.set_reclaimable(asset, false))
+    }
+
+    pub(super) fn keep_range(&mut self, key: &str, base: MaterialId, count: usize) -> Result<()> {
+        self.keep(run(base, count)?.map(Asset::from).chain([Asset::Range(key.into())]))
+    }
+
+    /// Lets the assets that have been added since `earlier` be given back once nothing uses them.
+    pub(super) fn lend_since(&mut self, earlier: &Catalog) -> Result<()> {
+        let catalog = &mut self.content.catalog;
+        catalog
+            .additions_since(earlier)?
+            .into_iter()
+            .try_for_each(|(asset, _)| catalog.set_reclaimable(asset, true))
     }
 
     /// Does an operation on the catalog that changes nothing if it fails.
@@ -253,9 +321,11 @@ impl Edit<'_> {
         &mut self,
         operation: impl FnOnce(&mut Catalog) -> Result<T>,
     ) -> Result<T> {
-        let before = self.ledger.is_observed().then(|| self.catalog.clone());
-        let result = operation(&mut self.catalog)?;
-        self.commands.extend(before.iter().flat_map(|before| self.catalog.commands_since(before)));
+        let before = self.ledger.is_observed().then(|| self.content.catalog.clone());
+        let result = operation(&mut self.content.catalog)?;
+        if let Some(before) = before {
+            self.commands.extend(self.content.catalog.commands_since(&before)?);
+        }
         Ok(result)
     }
 
@@ -267,14 +337,14 @@ impl Edit<'_> {
         operation: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
         let before = self.transaction.snapshot().map_err(Error::from)?;
-        let catalog = self.catalog.clone();
+        let catalog = self.content.catalog.clone();
         let result = operation(self).and_then(|result| {
             let news = self.news(command, &catalog, &before)?;
             self.commands.extend(news);
             Ok(result)
         });
         if result.is_err() {
-            self.catalog = catalog;
+            self.content.catalog = catalog;
             self.transaction.reset(&before).map_err(Error::from)?;
         }
         result
@@ -293,17 +363,21 @@ impl Edit<'_> {
         let command = match command {
             Some(command) => (!before.diff(&after, Region::ALL).is_empty()?).then_some(command),
             None => self.transaction.with_store(|store| {
-                self.ledger.patch(store, &self.catalog.palette, [before, &after])
+                self.ledger.patch(store, &self.content.catalog.palette, [before, &after])
             })?,
         };
         let command = command.map(|command| command.on_layer(self.layer));
-        Ok(self.catalog.commands_since(catalog).into_iter().chain(command).collect())
+        Ok(self.content.catalog.commands_since(catalog)?.into_iter().chain(command).collect())
     }
 
     fn announce_material(&mut self, id: MaterialId, old_revision: u64) {
         if self.ledger.is_observed() && self.palette().revision() != old_revision {
             self.commands.extend(
-                self.catalog.palette.get(id).map(|&material| Command::Material { id, material }),
+                self.content
+                    .catalog
+                    .palette
+                    .get(id)
+                    .map(|&material| Command::Material { id, material }),
             );
         }
     }

@@ -1,92 +1,97 @@
 //! Worlds to and from packs.
 
-use budwood_octree::{Region, Snapshot};
+use std::collections::BTreeSet;
+
+use budwood_octree::{Blend, Region, Snapshot, Store, Voxel};
 
 use super::World;
-use super::furnishing::clip;
-use crate::command::Command;
-use crate::document::Catalog;
-use crate::error::{Error, Result};
+use crate::document::Content;
+use crate::error::Result;
 use crate::generate::Generation;
-use crate::pack::Pack;
+use crate::pack::{Delta, Difference, Pack, Payload};
 use crate::palette::Palette;
+use crate::trees::{clipped, is_same, overlaid, written};
 
 impl World {
-    /// Packs what is stored inside `region`, with the instances and objects that stand there. With
-    /// [`Region::ALL`] the pack has the world's digest.
-    ///
-    /// [`World::from_pack`] gets the layers back. A merge takes only what they show together.
+    /// Packs all that the world saves but its history, without the voxels, instances and objects that
+    /// lie outside `region`. With [`Region::ALL`] the pack has the world's digest.
     pub fn pack(&mut self, region: Region) -> Result<Pack> {
-        let generator = self.ledger.provenance().cloned();
-        let catalog = self.ledger.document.catalog.within(region);
-        let mut contents = Vec::new();
-        for layer in catalog.layers.ids().filter(|_| !catalog.layers.is_plain()) {
-            let voxels = self.layer_voxels(layer).and_then(|it| self.clipped(&it, region))?;
-            let (empty, bare) =
-                (self.store.empty(voxels.background()), Catalog::bare(&catalog.palette));
-            let pack = Pack::of_difference(
-                &mut self.store,
-                generator.clone(),
-                None,
-                (&bare, &[]),
-                [&empty, &voxels],
-            )?;
-            contents.push(Command::OnLayer { layer, command: Command::Patch(pack).into() });
+        let Content { catalog, trees } = &self.ledger.document.content;
+        let mut part = Content { catalog: catalog.within(region)?, trees: trees.clone() };
+        for tree in part.trees.values_mut() {
+            *tree = clipped(&mut self.store, tree, region)?;
         }
-        let overlay = self.clipped(&self.stored(), region)?;
-        Pack::of_content(&mut self.store, generator, (&catalog, &contents), &overlay)
+        Pack::of_content(&part, self.ledger.provenance())
     }
 
-    fn clipped(&mut self, voxels: &Snapshot, region: Region) -> Result<Snapshot> {
-        let mut edit = self.store.edit(voxels)?;
-        edit.keep_in_memory();
-        clip(edit, region)
-    }
-
-    /// Packs the difference from a revision of the history to now. Instances, sites, objects and
-    /// templates go whole, and replace those of the world that takes it. Layers go as what they show.
+    /// Packs what has changed since a revision of the history: in each layer, and in all else that the
+    /// world saves. It costs that change, and the two digests.
     ///
     /// Only a world with the digest of that revision accepts it. Edits from peers make no revision:
     /// each number stands for the voxels as its own step left them.
     pub fn pack_since(&mut self, revision: u64) -> Result<Pack> {
-        let (now, generator) = (self.stored(), self.ledger.provenance().cloned());
-        let history = self.ledger.history(&mut self.store)?;
-        let base = match history.voxels_at(&mut self.store, revision) {
-            Err(Error::UnknownRevision(_)) if revision == history.revision() => now.clone(),
-            found => found?,
-        };
-        let (restyled, catalog) =
-            (history.restyled(&mut self.store)?, &self.ledger.document.catalog);
-        let restyle = |id| Some(Command::Restyle { id, material: *catalog.palette.get(id)? });
-        let restyles: Vec<_> = restyled.into_iter().filter_map(restyle).collect();
-        Pack::of_difference(
-            &mut self.store,
-            generator,
-            Some(base.digest()?),
-            (catalog, &restyles),
-            [&base, &now],
-        )
+        let store = &mut self.store;
+        let way = self.ledger.history(store)?.way_to(store, revision)?;
+        let document = &self.ledger.document;
+        let (base, replays) = way.unwrap_or_else(|| (document.voxels().clone(), Vec::new()));
+        let mut then = document.content.clone();
+        let mut added = BTreeSet::new();
+        for replay in replays {
+            then.repeat(store, &replay.changes, &replay.journal.swaps)?;
+            added.extend(replay.journal.added.into_iter().map(|(asset, _)| asset));
+        }
+
+        let mut difference = Difference::between(store, [&then, &document.content])?;
+        // Going back has spared the edits of peers, which the receiver lacks too.
+        let reached = document.stack.updated(store, &then)?;
+        if !is_same(&base, reached.overlay())? {
+            widen(store, &mut difference, &document.content, [&base, document.voxels()])?;
+        }
+        let generator = self.ledger.provenance();
+        difference.gather_needs(&document.content.catalog, added, generator)?;
+        difference.base = Some(base.digest()?);
+        difference.result = Some(document.voxels().digest()?);
+        Pack::of_difference(&difference, generator)
     }
 
-    /// A world in memory with a pack's generator, sites, materials and voxels, as one step.
+    /// A world in memory with all that a pack holds, as one step.
     ///
     /// A difference from anything but an empty world is refused.
     pub fn from_pack(pack: &Pack) -> Result<Self> {
-        let (provenance, materials) = pack.describe()?;
-        let predefined = Palette::default();
-        let palette = Palette::from_materials(
-            predefined.iter().map(|(id, &material)| (id, material)).chain(materials),
-        );
-        let mut world = match provenance {
-            Some(provenance) => {
-                Self::with_generation(palette.clone(), Generation::restore(provenance, &palette)?)?
+        let mut store = Store::new();
+        let unpacked = pack.unpack(&mut store)?;
+        // The materials are there before the step, as a generator's must be.
+        let palette = match &unpacked.payload {
+            Payload::Content(content) => {
+                Palette::from_materials(content.catalog.palette.materials())
             }
-            None => Self::with_palette(palette),
+            Payload::Difference(difference) => difference.needs.palette.over_predefined(),
         };
+        let generation =
+            unpacked.generator.clone().map(|it| Generation::restore(it, &palette)).transpose()?;
+        let mut world = Self::blank(store, palette, generation)?;
         let mut edit = world.edit()?;
         edit.set_label("import");
-        edit.take_in_pack(pack, true)?;
+        edit.take_in_pack(&unpacked)?;
         edit.finish()?;
         Ok(world)
     }
+}
+
+/// Has a difference also write every layer's voxels wherever two overlays differ.
+fn widen(
+    store: &mut Store,
+    difference: &mut Difference,
+    now: &Content,
+    [a, b]: [&Snapshot; 2],
+) -> Result<()> {
+    let sides = [written(store, [a, b])?, written(store, [b, a])?];
+    let stencil = overlaid(store, sides.each_ref(), Blend::Under)?;
+    let unset = store.empty(Voxel::UNSET);
+    for (&id, tree) in &now.trees {
+        let nothing = Delta { written: unset.clone(), erased: unset.clone() };
+        let delta = difference.deltas.entry(id).or_insert(nothing);
+        *delta = delta.widened(store, tree, &stencil)?;
+    }
+    Ok(())
 }

@@ -2,41 +2,39 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{Blend, Region, Shape, Snapshot, Transaction};
+use budwood_octree::{Blend, Region, Snapshot};
 use glam::I64Vec3;
 
-use super::{Edit, Placing, World};
+use super::{Edit, World};
 use crate::command::Command;
-use crate::entity::{Entity, Model};
+use crate::entity::{Entity, Model, require_size};
 use crate::error::{Error, Result};
+use crate::lazy::or_log;
 use crate::object::{Object, ObjectLayer};
+use crate::palette::RoleDef;
 use crate::place::Orientation;
+use crate::trees::{clipped, overlaid};
 
 impl World {
     /// The object layers, in order of name.
     pub fn object_layers(&self) -> impl ExactSizeIterator<Item = (&str, &ObjectLayer)> {
-        self.ledger
-            .document
-            .catalog
-            .objects
-            .layers
-            .iter()
-            .map(|(name, layer)| (name.as_str(), layer))
+        self.catalog().object_layers.readable().map(|(name, layer)| (name.as_str(), layer))
     }
 
     /// The objects of one layer, in order of name.
     pub fn objects<'a>(&'a self, layer: &'a str) -> impl Iterator<Item = (&'a str, &'a Object)> {
-        self.ledger.document.catalog.objects.in_layer(layer)
+        let rows = self.catalog().objects_in(layer).map_while(|row| or_log(row.map(Some)));
+        rows.map(|row| (row.name.as_str(), &row.object))
     }
 
     /// The object with this name in a layer.
     pub fn object(&self, layer: &str, name: &str) -> Option<&Object> {
-        self.ledger.document.catalog.objects.get(layer, name)
+        or_log(self.catalog().object(layer, name))
     }
 
     /// The templates, in order of name. An entity's id is the name, and its anchor the pivot.
     pub fn templates(&self) -> impl ExactSizeIterator<Item = &Entity> {
-        self.ledger.document.catalog.templates.values().map(Arc::as_ref)
+        self.catalog().templates.readable().map(Arc::as_ref)
     }
 }
 
@@ -64,13 +62,17 @@ impl Edit<'_> {
     /// Keeps what the world now shows in `region` as a template, in place of any of that name.
     ///
     /// `pivot` is the voxel of the world that placing aligns: by default the bottom centre of what
-    /// the region holds. Fails if that is nothing, or is wider than a [`Model`] may be.
+    /// the region holds. Fails if that is nothing, or is wider than a [`Model`] may be. Generated ground fills
+    /// any region, so there the region itself must not be wider.
     pub fn save_template(
         &mut self,
         name: &str,
         region: Region,
         pivot: Option<I64Vec3>,
     ) -> Result<()> {
+        if self.ledger.generation.is_some() {
+            require_size(region.size())?;
+        }
         let voxels = self.shown_in(region)?;
         let empty =
             || Error::InvalidModel(format!("the box of the template {name:?} holds nothing"));
@@ -83,18 +85,18 @@ impl Edit<'_> {
     }
 
     /// Writes a copy of a template, with its pivot at `at`. Nothing links the copy to it.
+    ///
+    /// The copy has the material ids that the template was saved with, however those look by now.
     pub fn place_template(
         &mut self,
         name: &str,
         at: impl Into<I64Vec3>,
         turn: Orientation,
     ) -> Result<()> {
-        let template = self.catalog.templates.get(name).cloned();
-        self.place(
-            &*template.ok_or_else(|| Error::UnknownTemplate(name.into()))?,
-            &[(at.into(), turn)],
-            Placing::Stamp,
-        )
+        let template = self.content.catalog.templates.get(name)?.cloned();
+        let template = template.ok_or_else(|| Error::UnknownTemplate(name.into()))?;
+        let sites = [(at.into(), turn)];
+        self.lending(|this| this.stamp_copies(&template.model, &sites, RoleDef::slot))
     }
 
     /// Removes a template, if it is there.
@@ -107,27 +109,10 @@ impl Edit<'_> {
         self.settle()?;
         self.transaction.with_store(|store| {
             self.ledger.generate(store, (region, 0), &|_| true)?;
-            let overlay =
-                self.ledger.stack.updated(store, &self.catalog.layers, &self.trees)?.overlay();
-            let mut generated = store.edit(self.ledger.layers.chunks(0))?;
-            generated.keep_in_memory();
-            generated.overlay(&overlay, Blend::Over)?;
-            clip(generated, region)
+            let stack = self.ledger.document.stack.updated(store, &self.content)?;
+            let generated = clipped(store, self.ledger.layers.chunks(0), region)?;
+            let stored = clipped(store, stack.overlay(), region)?;
+            overlaid(store, [&generated, &stored], Blend::Over)
         })
     }
-}
-
-/// Ends a transaction with only its background outside `region`.
-pub(super) fn clip(mut edit: Transaction<'_>, region: Region) -> Result<Snapshot> {
-    let background = edit.snapshot()?.background();
-    for axis in 0..3 {
-        let (mut below, mut above) = (Region::ALL.max(), Region::ALL.min());
-        (below[axis], above[axis]) = (region.min()[axis], region.max()[axis]);
-        for outside in
-            [Region::clamped(Region::ALL.min(), below), Region::clamped(above, Region::ALL.max())]
-        {
-            edit.fill(&Shape::cuboid(outside), background)?;
-        }
-    }
-    Ok(edit.finish()?)
 }

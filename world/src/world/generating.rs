@@ -6,7 +6,7 @@ use budwood_octree::{Level, MaterialId, Point, Region, Snapshot, Store};
 use glam::{I64Vec3, UVec2};
 
 use super::World;
-use crate::document::Document;
+use crate::document::Content;
 use crate::error::{Error, Result};
 use crate::generate::{Generator, Maker, Provenance, Recipe, STREAM_RADIUS, Shard};
 use crate::id::LayerId;
@@ -86,6 +86,9 @@ impl World {
         let Options { view_distance: preferred, interior, .. } = self.render_options(camera.eye());
         options.interior = options.interior.or(interior);
         self.show_anchors(camera.eye(), options.view_distance.or(preferred).unwrap_or(HORIZON));
+        // A scene has no way to report damage to what it shows.
+        self.figures()?;
+        self.palette().sets()?;
         if self.ledger.generation.is_none() {
             return Ok(());
         }
@@ -145,7 +148,7 @@ impl World {
         pieces: impl IntoIterator<Item = (I64Vec3, &'a Snapshot)>,
     ) -> Result<()> {
         let (level, ledger) = (Level::of_chunk(lod)?, &mut self.ledger);
-        ledger.layers.edit_chunks(&mut self.store, &ledger.document.voxels, lod, |edit| {
+        ledger.layers.edit_chunks(&mut self.store, ledger.document.voxels(), lod, |edit| {
             edit.graft(level, pieces)
         })
     }
@@ -154,7 +157,7 @@ impl World {
     /// Tells whether that changed anything. All shards together may cover at most 2^24 chunks.
     pub fn bake(&mut self, region: Region, shard: Shard) -> Result<bool> {
         let Some(generation) = &self.ledger.generation else { return Ok(false) };
-        let Document { catalog, trees, .. } = &self.ledger.document;
+        let Content { catalog, trees } = &self.ledger.document.content;
         let stored = &trees[&LayerId::BASE];
         let (known, wanted) = ((stored, 0), (region, &(|_| true) as _));
         let Some(chunks) =
@@ -170,7 +173,7 @@ impl World {
 
     /// A box around the stored voxels and the instances.
     fn content_bounds(&self) -> Result<Option<Region>> {
-        let figures = self.ledger.figures.hierarchy().bounds();
+        let figures = self.figures()?.hierarchy().bounds();
         Ok(self.stored().bounds()?.into_iter().chain(figures).reduce(Region::union))
     }
 

@@ -1,10 +1,7 @@
 //! Edits to the list of layers, and choosing the one that is written to.
 
-use budwood_octree::{Blend, Snapshot, Voxel};
-use glam::I64Vec3;
-use xxhash_rust::xxh3::xxh3_64;
+use budwood_octree::{Blend, Snapshot};
 
-use super::stack::follow;
 use super::{Edit, World};
 use crate::command::Command;
 use crate::error::{Error, Result};
@@ -14,24 +11,22 @@ use crate::layer::Layer;
 impl World {
     /// The layers, from the bottom up.
     pub fn layers(&self) -> Vec<(LayerId, &Layer)> {
-        self.ledger.document.catalog.layers.bottom_up()
+        self.catalog().layers.bottom_up()
     }
 
     /// The layer with this id.
     pub fn layer(&self, id: LayerId) -> Option<&Layer> {
-        self.ledger.document.catalog.layers.get(id)
+        self.catalog().layers.get(id)
     }
 
     /// The id of the layer with this name.
     pub fn layer_named(&self, name: &str) -> Option<LayerId> {
-        self.ledger.document.catalog.layers.named(name)
+        self.catalog().layers.named(name)
     }
 
     /// What one layer holds, hidden or not, where it lies in the world.
-    pub fn layer_voxels(&mut self, id: LayerId) -> Result<Snapshot> {
-        let document = &self.ledger.document;
-        let offset = document.catalog.layers.require(id)?.offset;
-        self.ledger.stack.place(&mut self.store, id, &document.trees[&id], offset)
+    pub fn layer_voxels(&self, id: LayerId) -> Result<Snapshot> {
+        self.ledger.document.content.tree(id)
     }
 }
 
@@ -65,10 +60,8 @@ impl Edit<'_> {
     /// Adds an empty layer over all the others. Its id follows from its name, so peers who add
     /// layers at once agree.
     pub fn add_layer(&mut self, name: &str) -> Result<LayerId> {
-        let layers = &self.catalog.layers;
-        let first = xxh3_64(name.as_bytes()) % LayerId::LIMIT;
-        let ids = (first..).map(|number| LayerId(number % LayerId::LIMIT));
-        let id = { ids }.find(|&id| layers.get(id).is_none()).unwrap_or(LayerId::BASE);
+        let layers = &self.content.catalog.layers;
+        let id = layers.free_id(name);
         let top = layers.bottom_up().iter().map(|(_, layer)| layer.order).max().unwrap_or(0);
         self.set_layer(id, Layer { order: top.saturating_add(1), ..Layer::new(name) }).map(|()| id)
     }
@@ -77,25 +70,21 @@ impl Edit<'_> {
     ///
     /// A generated world's base can be neither hidden nor moved.
     pub fn change_layer(&mut self, id: LayerId, change: impl FnOnce(&mut Layer)) -> Result<()> {
-        let mut layer = self.catalog.layers.require(id)?.clone();
+        let mut layer = self.content.catalog.layers.require(id)?.clone();
         change(&mut layer);
         self.set_layer(id, layer)
     }
 
     /// Removes a layer with its voxels, if it is there. If it was selected, the base now is.
     pub fn remove_layer(&mut self, id: LayerId) -> Result<()> {
-        self.with_layers(|this| {
-            this.perform(&Command::RemoveLayer { id })?;
-            this.trees.remove(&id);
-            Ok(())
-        })
+        self.perform_on_layers(&Command::RemoveLayer { id })
     }
 
     /// Adds a copy of a layer over all the others. It shares all its nodes.
     pub fn clone_layer(&mut self, from: LayerId, name: &str) -> Result<LayerId> {
         self.with_layers(|this| {
             let (original, voxels) =
-                (this.catalog.layers.require(from)?.clone(), this.placed(from)?);
+                (this.content.catalog.layers.require(from)?.clone(), this.content.tree(from)?);
             let id = this.add_layer(name)?;
             this.change_layer(id, |layer| {
                 *layer = Layer { name: name.into(), order: layer.order, ..original }
@@ -115,9 +104,10 @@ impl Edit<'_> {
             return Err(Error::InvalidLayer(format!("layer {from} cannot be merged into itself")));
         }
         self.with_layers(|this| {
-            let mut pair = [this.placed(into)?, this.placed(from)?];
-            let place =
-                |id| this.catalog.layers.bottom_up().iter().position(|&(other, _)| other == id);
+            let mut pair = [this.content.tree(into)?, this.content.tree(from)?];
+            let place = |id| {
+                this.content.catalog.layers.bottom_up().iter().position(|&(other, _)| other == id)
+            };
             if place(from) < place(into) {
                 pair.reverse();
             }
@@ -133,18 +123,16 @@ impl Edit<'_> {
 
     /// Adds or replaces a layer.
     pub(super) fn set_layer(&mut self, id: LayerId, layer: Layer) -> Result<()> {
-        let is_in_place = layer.is_visible && layer.offset == I64Vec3::ZERO;
-        if id == LayerId::BASE && self.ledger.generation.is_some() && !is_in_place {
-            return Err(Error::InvalidLayer(
-                "a generated world's base can be neither hidden nor moved".into(),
-            ));
-        }
+        layer.require_in_place(id == LayerId::BASE && self.ledger.generation.is_some())?;
+        self.perform_on_layers(&Command::Layer { id, layer })
+    }
+
+    fn perform_on_layers(&mut self, command: &Command) -> Result<()> {
         self.with_layers(|this| {
-            this.perform(&Command::Layer { id, layer })?;
-            let empty = this.transaction.with_store(|store| store.empty(Voxel::AIR));
-            this.trees.entry(id).or_insert(empty);
-            // That fails if it has been moved out of range.
-            this.placed(id).map(drop)
+            let is_news = this.ledger.is_observed() && !this.content.catalog.holds(command)?;
+            this.transaction.with_store(|store| this.content.perform(store, command))?;
+            this.commands.extend(is_news.then(|| command.clone()));
+            Ok(())
         })
     }
 
@@ -160,13 +148,11 @@ impl Edit<'_> {
         })
     }
 
-    /// Puts what the transaction has written into the selected layer's own voxels.
+    /// Puts what the transaction has written into the selected layer's tree.
     pub(super) fn settle(&mut self) -> Result<()> {
-        let (now, offset) =
-            (self.transaction.snapshot()?, self.catalog.layers.require(self.layer)?.offset);
-        let (own, change) = (&self.trees[&self.layer], [&self.settled, &now]);
-        let own = self.transaction.with_store(|store| follow(store, own, change, -offset))?;
-        self.trees.insert(self.layer, own);
+        let now = self.transaction.snapshot()?;
+        self.content.require_in_range(self.layer, [&self.settled, &now])?;
+        self.content.trees.insert(self.layer, now.clone());
         self.settled = now;
         Ok(())
     }
@@ -178,27 +164,22 @@ impl Edit<'_> {
         operation: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         self.settle()?;
-        let (layer, catalog, trees, told) =
-            (self.layer, self.catalog.clone(), self.trees.clone(), self.commands.len());
+        let layer = self.layer;
+        let content = self.content.clone();
+        let told = self.commands.len();
         let result = operation(self);
         if result.is_err() {
-            (self.catalog, self.trees) = (catalog, trees);
+            self.content = content;
             self.commands.truncate(told);
         }
-        self.open(if self.trees.contains_key(&layer) { layer } else { LayerId::BASE })?;
+        self.open(if self.content.trees.contains_key(&layer) { layer } else { LayerId::BASE })?;
         result
     }
 
     /// Starts the transaction again, from a layer's voxels.
     fn open(&mut self, id: LayerId) -> Result<()> {
-        let placed = self.placed(id)?;
-        self.transaction.reset(&placed)?;
-        (self.layer, self.settled) = (id, placed);
-        Ok(())
-    }
-
-    fn placed(&mut self, id: LayerId) -> Result<Snapshot> {
-        let (offset, stack) = (self.catalog.layers.require(id)?.offset, &self.ledger.stack);
-        self.transaction.with_store(|store| stack.place(store, id, &self.trees[&id], offset))
+        self.settled = self.content.tree(id)?;
+        self.layer = id;
+        Ok(self.transaction.reset(&self.settled)?)
     }
 }

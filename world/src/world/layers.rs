@@ -10,6 +10,7 @@
 use budwood_octree::{Blend, COARSEST_LOD, Region, Shape, Snapshot, Store, Transaction, Voxel};
 
 use crate::error::Result;
+use crate::trees::unsaved;
 
 const LODS: usize = COARSEST_LOD as usize + 1;
 
@@ -113,15 +114,4 @@ fn relayered(
     after: [&Snapshot; 2],
 ) -> Result<Snapshot> {
     unsaved(store, shown, |edit| edit.relayer(before, after, Blend::Over))
-}
-
-fn unsaved(
-    store: &mut Store,
-    from: &Snapshot,
-    change: impl FnOnce(&mut Transaction<'_>) -> budwood_octree::Result<()>,
-) -> Result<Snapshot> {
-    let mut edit = store.edit(from)?;
-    edit.keep_in_memory();
-    change(&mut edit)?;
-    Ok(edit.finish()?)
 }

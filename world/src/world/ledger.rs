@@ -2,20 +2,18 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Transaction, Voxel};
-use glam::I64Vec3;
+use budwood_octree::{Blend, MaterialId, Region, Snapshot, Store, Transaction};
 
-use super::anchors::Anchors;
 use super::layers::Layers;
-use super::stack::{Stack, moved_change};
+use super::live::{LiveScene, Sight};
 use crate::command::{Command, Origin};
-use crate::document::{Catalog, Document, Effects, HISTORY_SECTION, History, Trees};
+use crate::document::{Catalog, Content, Document, Effects, HISTORY_SECTION, History, Journal};
 use crate::error::Result;
 use crate::generate::{Generation, Provenance};
-use crate::instance::Figures;
-use crate::pack::Pack;
+use crate::pack::{Delta, Difference, Pack};
 use crate::palette::{Material, Palette};
 use crate::site::{Site, Sites};
+use crate::trees::is_same;
 
 /// More boxes than this that have to be generated again are taken as one.
 const MOST_OUTDATED: usize = 256;
@@ -44,8 +42,8 @@ impl Group {
 /// A new state that has been worked out, and has only to be put in place.
 pub(super) struct Next {
     document: Document,
-    stack: Stack,
     layers: Layers,
+    live: LiveScene,
     commands: Vec<Command>,
     outdated: Vec<Region>,
 }
@@ -53,11 +51,8 @@ pub(super) struct Next {
 pub(super) struct Ledger {
     pub(super) document: Document,
     pub(super) generation: Option<Generation>,
-    pub(super) stack: Stack,
     pub(super) layers: Layers,
-    /// The instances in their live poses, and the anchors.
-    pub(super) figures: Figures,
-    pub(super) anchors: Anchors,
+    pub(super) live: LiveScene,
     /// Where sites have changed, and generated voxels were dropped, since a streamer last asked.
     pub(super) outdated: Vec<Region>,
     /// Read from the file when it is first needed.
@@ -67,10 +62,12 @@ pub(super) struct Ledger {
     pub(super) is_modified: bool,
     /// Tells this world from every other in the process.
     pub(super) serial: u64,
-    /// How many times the whole document has been replaced.
+    /// How many times ids may have come to mean something else.
     pub(super) loads: u64,
     /// Materials that rollbacks took out of the palette, and that the history may still use.
     pub(super) withdrawn: Vec<(MaterialId, Material)>,
+    /// Whether an edit has come from a peer.
+    has_heard_peer: bool,
     observers: Vec<(ObserverId, Observer)>,
     observers_added: u64,
 }
@@ -82,16 +79,9 @@ impl Ledger {
         generation: Option<Generation>,
     ) -> Self {
         static WORLDS: AtomicU64 = AtomicU64::new(0);
-        let (mut figures, empty) =
-            (Figures::default(), Catalog::of(document.catalog.palette.clone()));
-        follow(&mut figures, &empty, &document.catalog);
-        let mut anchors = Anchors::new();
-        anchors.follow(&mut figures, &empty, &document.catalog);
         Self {
-            layers: Layers::new(store, &document.voxels),
-            stack: Stack::default(),
-            figures,
-            anchors,
+            layers: Layers::new(store, document.voxels()),
+            live: LiveScene::new(&document.content.catalog, Sight::default()),
             outdated: Vec::new(),
             document,
             generation,
@@ -101,6 +91,7 @@ impl Ledger {
             serial: WORLDS.fetch_add(1, Ordering::Relaxed),
             loads: 0,
             withdrawn: Vec::new(),
+            has_heard_peer: false,
             observers: Vec::new(),
             observers_added: 0,
         }
@@ -129,12 +120,22 @@ impl Ledger {
     }
 
     /// Forgets all that rests on the present document, which another is about to replace.
-    pub(super) fn start_afresh(&mut self, store: &mut Store) {
+    pub(super) fn start_afresh(&mut self, store: &mut Store, next: &mut Next) {
         self.clear_history(store);
-        self.loads += 1;
         // An instance that stays may have an entity that does not.
-        self.document.catalog.instances.keys().for_each(|&id| self.figures.remove(id));
-        self.document.catalog.instances = Default::default();
+        next.live = LiveScene::new(&next.document.content.catalog, self.live.sight());
+        self.loads += 1;
+    }
+
+    /// Takes a catalog that shows the same: nothing that is in use differs in it.
+    pub(super) fn replace_catalog(&mut self, catalog: Catalog) {
+        self.document.content.catalog = catalog;
+        self.is_modified = true;
+    }
+
+    /// Whether other worlds may be following this one, or it them.
+    pub(super) fn has_peers(&self) -> bool {
+        self.is_observed() || self.has_heard_peer
     }
 
     pub(super) fn add_observer(&mut self, observer: Observer) -> ObserverId {
@@ -159,35 +160,31 @@ impl Ledger {
         palette: &Palette,
         [before, after]: [&Snapshot; 2],
     ) -> Result<Option<Command>> {
-        if !self.is_observed() || before.diff(after, Region::ALL).is_empty()? {
+        if !self.is_observed() || is_same(before, after)? {
             return Ok(None);
         }
-        let bare = Catalog::bare(palette);
-        Pack::of_difference(store, self.provenance().cloned(), None, (&bare, &[]), [before, after])
-            .map(|pack| Some(Command::Patch(pack)))
+        let patch =
+            Difference::patch(Delta::between(store, [before, after])?, palette, self.provenance())?;
+        Pack::of_difference(&patch, self.provenance()).map(|pack| Some(Command::Patch(pack)))
     }
 
-    /// The commands that make the present state into another, if anybody wants them.
-    pub(super) fn commands_to(
+    /// The commands that make one state into another, if anybody wants them.
+    pub(super) fn commands_between(
         &self,
         store: &mut Store,
-        catalog: &Catalog,
-        trees: &Trees,
+        [before, after]: [&Content; 2],
     ) -> Result<Vec<Command>> {
         if !self.is_observed() {
             return Ok(Vec::new());
         }
-        let mut commands = catalog.commands_since(&self.document.catalog);
-        let [air, unset] = [Voxel::AIR, Voxel::UNSET].map(|voxel| store.empty(voxel));
-        for (id, layer) in catalog.layers.bottom_up() {
-            let change = [self.document.trees.get(&id).unwrap_or(&air), &trees[&id]];
-            let patch = if layer.offset == I64Vec3::ZERO {
-                self.patch(store, &catalog.palette, change)?
-            } else {
-                let moved = moved_change(store, change, layer.offset)?;
-                self.patch(store, &catalog.palette, [&unset, &moved])?
-            };
-            commands.extend(patch.map(|patch| patch.on_layer(id)));
+        let mut commands = after.catalog.commands_since(&before.catalog)?;
+        for change in after.changes_since(store, before)? {
+            // A layer that is removed takes its voxels with it.
+            if let Some(layer) = after.catalog.layers.get(change.layer) {
+                let trees = change.trees_at(store, layer.offset)?;
+                let patch = self.patch(store, &after.catalog.palette, trees.each_ref())?;
+                commands.extend(patch.map(|patch| patch.on_layer(change.layer)));
+            }
         }
         Ok(commands)
     }
@@ -201,54 +198,61 @@ impl Ledger {
     ) -> Result<()> {
         let Some(generation) = &self.generation else { return Ok(()) };
         let known = if lod == 0 { &self.layers.visible } else { self.layers.chunks(lod) };
-        let (sites, wanted) = (&self.document.catalog.sites, (region, is_wanted));
+        let (sites, wanted) = (&self.document.content.catalog.sites, (region, is_wanted));
         let Some(chunks) = generation.fill_gaps(store, sites, (known, lod), wanted, None)? else {
             return Ok(());
         };
         let underlay = |edit: &mut Transaction<'_>| edit.overlay(&chunks, Blend::Under);
-        self.layers.edit_chunks(store, &self.document.voxels, lod, underlay)
+        self.layers.edit_chunks(store, self.document.voxels(), lod, underlay)
     }
 
     /// Does all that can fail about moving to another state.
     pub(super) fn prepare(
         &self,
         store: &mut Store,
-        (catalog, trees): (Catalog, Trees),
+        content: Content,
         commands: Vec<Command>,
     ) -> Result<Next> {
-        let stack = self.stack.updated(store, &catalog.layers, &trees)?;
-        let document = Document { catalog, trees, voxels: stack.overlay() };
-        let mut layers =
-            self.layers.with_stored(store, [&self.document.voxels, &document.voxels])?;
+        let before = &self.document;
+        let document = Document::new(store, content, &before.stack)?;
+        let catalogs = [before, &document].map(|it| &it.content.catalog);
+        let mut layers = self.layers.with_stored(store, [before.voxels(), document.voxels()])?;
         let mut outdated = Vec::new();
         if self.generation.is_some() {
-            outdated = remasked(&self.document.catalog.sites, &document.catalog.sites);
-            layers.forget(store, &document.voxels, &outdated)?;
+            outdated = remasked(&catalogs[0].sites, &catalogs[1].sites);
+            layers.forget(store, document.voxels(), &outdated)?;
         }
-        Ok(Next { stack, layers, document, commands, outdated })
+        let mut live = self.live.clone();
+        live.follow(catalogs)?;
+        Ok(Next { document, layers, live, commands, outdated })
     }
 
     /// Adds the step to `next` to the history, or to the open group.
-    pub(super) fn remember(&mut self, store: &mut Store, label: &str, next: &Next) -> Result<()> {
-        let (before, after) = (&self.document, &next.document);
+    pub(super) fn remember(
+        &mut self,
+        store: &mut Store,
+        label: &str,
+        next: &Next,
+        journal: &Journal,
+    ) -> Result<()> {
+        let before = &self.document;
         let label = self.group.as_ref().map_or(label, |group| &group.label).to_owned();
         let earlier = self.group.as_ref().and_then(|group| group.effects.clone());
         let amends = earlier.is_some();
         let mut effects = earlier.unwrap_or_else(|| Effects {
-            overlay: [before.voxels.clone(), before.voxels.clone()],
+            overlay: [before.voxels().clone(), before.voxels().clone()],
             changes: Vec::new(),
-            swaps: Vec::new(),
+            journal: None,
         });
-        effects.overlay[1] = after.voxels.clone();
-        effects.swaps.extend(after.catalog.swaps_since(&before.catalog));
-        let air = store.empty(Voxel::AIR);
-        let added = after.trees.keys().filter(|id| !before.trees.contains_key(id));
-        for &id in before.trees.keys().chain(added) {
-            let [old, new] = [before, after].map(|it| it.trees.get(&id).unwrap_or(&air).clone());
-            match effects.changes.iter_mut().rfind(|(layer, _)| *layer == id) {
-                _ if is_same(&old, &new)? => {}
-                Some((_, [_, end])) if is_same(end, &old)? => *end = new,
-                _ => effects.changes.push((id, [old, new])),
+        effects.overlay[1] = next.document.voxels().clone();
+        effects.journal = journal.appended_to(effects.journal)?;
+        for change in next.document.content.changes_since(store, &before.content)? {
+            let [old, new] = &change.trees;
+            match effects.changes.iter_mut().rfind(|last| last.layer == change.layer) {
+                Some(last) if last.offset == change.offset && is_same(&last.trees[1], old)? => {
+                    last.trees[1] = new.clone();
+                }
+                _ => effects.changes.push(change),
             }
         }
         self.history(store)?.push(store, &label, &effects, amends)?;
@@ -259,31 +263,15 @@ impl Ledger {
     }
 
     pub(super) fn advance(&mut self, next: Next, origin: Origin) {
-        follow(&mut self.figures, &self.document.catalog, &next.document.catalog);
-        self.anchors.follow(&mut self.figures, &self.document.catalog, &next.document.catalog);
-        self.stack = next.stack;
         self.outdated.extend(next.outdated);
         limit(&mut self.outdated);
-        (self.document, self.layers, self.is_modified) = (next.document, next.layers, true);
+        self.document = next.document;
+        self.layers = next.layers;
+        self.live = next.live;
+        self.is_modified = true;
+        self.has_heard_peer |= origin == Origin::Remote;
         for command in &next.commands {
             self.observers.iter_mut().for_each(|(_, observer)| observer(command, origin));
-        }
-    }
-}
-
-pub(super) fn is_same(a: &Snapshot, b: &Snapshot) -> Result<bool> {
-    Ok(a.diff(b, Region::ALL).is_empty()?)
-}
-
-/// Shows each instance that has changed as it now is.
-fn follow(figures: &mut Figures, before: &Catalog, after: &Catalog) {
-    for id in after.changed_instances(before) {
-        let shown = after.instances.get(&id).and_then(|instance| {
-            let model = after.entity(&instance.entity).ok()?.model.clone();
-            figures.insert(id, model, instance.transform, instance.base).ok()
-        });
-        if shown.is_none() {
-            figures.remove(id);
         }
     }
 }

@@ -2,11 +2,9 @@
 
 use budwood_octree::Store;
 
-use super::stack::Stack;
-use super::units::UnitsForm;
 use super::{Edit, World};
 use crate::command::Command;
-use crate::document::Document;
+use crate::document::{Document, Stack};
 use crate::error::{Error, Result};
 use crate::generate::{Generation, Provenance};
 use crate::json;
@@ -29,35 +27,26 @@ impl World {
     /// # Ok::<(), budwood_world::Error>(())
     /// ```
     pub fn to_json(&mut self) -> Result<String> {
-        let units = self.source_units()?.map(UnitsForm::from);
-        json::write(&self.ledger.document, self.ledger.provenance(), units)
+        json::write(&mut self.store, &self.ledger.document.content, self.ledger.provenance())
     }
 
     /// A world in memory, with no history. Its chunks may be of any size up to 128, and hold up to 2^33
     /// voxels in all.
     pub fn from_json(text: &str) -> Result<Self> {
         let mut store = Store::new();
-        let parts = json::read::<UnitsForm>(text, &mut store)?;
+        let (content, generator) = json::read(text, &mut store)?;
         let at = |place: &str| {
             let place = place.to_owned();
             |error: Error| Error::InvalidDocument { place, problem: error.to_string() }
         };
-        let stack = Stack::default().updated(&mut store, &parts.catalog.layers, &parts.trees);
-        let voxels = stack.map_err(at("layers"))?.overlay();
-        let restore = |provenance| {
-            Document::stage_generator(&mut store, &provenance)?;
-            Generation::restore(provenance, &parts.catalog.palette)
-        };
-        let generation = parts.generator.map(restore).transpose().map_err(at("generator"))?;
-        let document = Document { catalog: parts.catalog, trees: parts.trees, voxels };
-        let mut world = Self::assemble(store, document, generation);
-        if let Some(units) = parts.units {
-            world.set_source_units(units.units().map_err(at("units"))?)?;
-        }
-        Ok(world)
+        let restore = |provenance| Generation::restore(provenance, &content.catalog.palette);
+        let generation = generator.map(restore).transpose().map_err(at("generator"))?;
+        let document =
+            Document::new(&mut store, content, &Stack::default()).map_err(at("layers"))?;
+        Self::unsaved(store, document, generation)
     }
 
-    /// Changes whenever the whole document is replaced, and tells this world from every other.
+    /// Changes whenever ids may have come to mean something else, and tells this world from every other.
     #[doc(hidden)]
     pub fn incarnation(&self) -> [u64; 2] {
         [self.ledger.serial, self.ledger.loads]
@@ -78,12 +67,13 @@ impl Edit<'_> {
             let problem = "its materials are not those of this world's generator".into();
             return Err(Error::InvalidDocument { place: "generator".into(), problem });
         }
-        let Document { catalog, mut trees, .. } = other.ledger.document;
+        let mut content = other.ledger.document.content;
         self.with_layers(|this| {
-            for tree in trees.values_mut() {
+            for tree in content.trees.values_mut() {
                 *tree = this.transaction.with_store(|store| store.adopt(tree))?;
             }
-            (this.catalog, this.trees, this.is_loaded) = (catalog, trees, true);
+            this.content = content;
+            this.is_loaded = true;
             this.commands.extend(this.ledger.is_observed().then(|| Command::Loaded(text.into())));
             Ok(())
         })

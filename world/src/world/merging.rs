@@ -1,113 +1,80 @@
-//! Taking in other worlds and packs.
+//! Taking in other worlds and packs. [`merge`](crate::merge) does the work.
 
-use budwood_octree::{Blend, Conflict, Digest, Snapshot, Transaction, Voxel};
 use glam::I64Vec3;
 
 use super::{Edit, World};
-use crate::command::Command;
-use crate::document::Catalog;
-use crate::error::{Error, Result};
-use crate::generate::Provenance;
-use crate::id::LayerId;
-use crate::pack::Pack;
-use crate::packing::{Unpacked, materials_of};
-use crate::palette::Remapping;
+use crate::document::Stack;
+use crate::error::Result;
+use crate::generate::Generation;
+use crate::merge::{Merge, Placement};
+use crate::pack::{Pack, Payload, Unpacked};
 
 impl Edit<'_> {
-    /// Lays what another world stores over this one. Its air replaces only what is unset.
+    /// Lays all that another world saves over this one: each layer on the layer of its name, and its
+    /// base on the selected layer. Merging it again changes nothing.
     ///
-    /// Its materials, entities and instances are taken in, under other ids if theirs are taken. A world with another
-    /// generator, seed or sites is refused.
+    /// Its materials, blocks, entities, instances, objects, templates and sites are added, under other
+    /// ids or names where theirs are taken. Its units are taken if this world has none. Its air erases
+    /// only generated ground, be that baked or not. A world with another generator or seed is refused.
     pub fn merge(&mut self, other: &World) -> Result<()> {
-        Provenance::require_same(self.ledger.provenance(), other.ledger.provenance())?;
-        self.catalog.require_same_sites(&other.ledger.document.catalog)?;
-        let materials = materials_of(&other.stored(), other.palette(), [])?;
-        self.change(None, |this| {
-            let remapping = this.catalog.palette.take_in(&materials, false)?;
-            this.catalog.take_in(&other.ledger.document.catalog, I64Vec3::ZERO)?;
-            this.lay(&other.stored(), &remapping, Blend::Visible, |_| Ok(()))
+        self.take_in_world(other, Placement::Merge)
+    }
+
+    /// Like [`Edit::merge`], but moves all of it by `offset`, takes a world of any generator, and reuses
+    /// the materials that this world has.
+    pub fn paste(&mut self, other: &World, offset: impl Into<I64Vec3>) -> Result<()> {
+        self.take_in_world(other, Placement::Paste(offset.into()))
+    }
+
+    /// Like [`Edit::merge`], for a pack.
+    ///
+    /// A difference erases too. One from [`World::pack_since`] repeats its sender's changes layer by
+    /// layer, and leaves what this world has added. It is refused unless this world has the digest that
+    /// it starts from, and ends at the sender's.
+    pub fn merge_pack(&mut self, pack: &Pack) -> Result<()> {
+        let unpacked = self.transaction.with_store(|store| pack.unpack(store))?;
+        self.take_in_pack(&unpacked)
+    }
+
+    pub(super) fn take_in_pack(
+        &mut self,
+        Unpacked { generator, payload }: &Unpacked,
+    ) -> Result<()> {
+        self.take_in(|merge, stack| match payload {
+            Payload::Content(content) => {
+                let restore = |it| Generation::restore(it, &content.catalog.palette);
+                let generation = generator.clone().map(restore).transpose()?;
+                merge.document(content, generation.as_ref(), Placement::Merge)
+            }
+            Payload::Difference(difference) => {
+                merge.difference(difference, generator.as_ref(), stack)
+            }
         })
     }
 
-    /// Like [`Edit::merge`], for a pack. A difference erases too, and one from
-    /// [`World::pack_since`] is refused by any world but the one that it is a difference from.
-    pub fn merge_pack(&mut self, pack: &Pack) -> Result<()> {
-        self.take_in_pack(pack, false)
+    fn take_in_world(&mut self, other: &World, placement: Placement) -> Result<()> {
+        let generation = other.ledger.generation.as_ref();
+        self.take_in(|merge, _| {
+            merge.document(&other.ledger.document.content, generation, placement)
+        })
     }
 
-    /// A world that `is_new` takes the pack's sites, where any other must have them already.
-    pub(super) fn take_in_pack(&mut self, pack: &Pack, is_new: bool) -> Result<()> {
-        let Unpacked { header, materials, voxels, erased, catalog, restyles, layers } =
-            self.transaction.with_store(|store| pack.unpack(store))?;
-        Provenance::require_same(self.ledger.provenance(), header.generator.as_ref())?;
-        if !is_new && !header.is_difference {
-            self.catalog.require_same_sites(&catalog)?;
-        }
-        if let Some(base) = header.base.map(Digest::from_bytes) {
-            let found = self.transaction.snapshot()?.digest()?;
-            if found != base {
-                return Err(Error::WrongBase { base, found });
-            }
-        }
-        let is_layered = is_new && layers.iter().any(|it| matches!(it, Command::OnLayer { .. }));
-        self.change(None, |this| {
-            let blend = if header.is_difference { Blend::Over } else { Blend::Visible };
-            if header.base.is_some() {
-                let Catalog { instances, objects, templates, .. } = &mut this.catalog;
-                (*instances, *objects, *templates) = Default::default();
-                for (name, set) in &catalog.palette.linked.sets {
-                    this.catalog.palette.link(name, Some(set.clone()))?;
-                }
-                // A material that is new here, or is another altogether, is dealt with below.
-                restyles.iter().for_each(|restyle| drop(this.catalog.perform(restyle)));
-            }
-            let remapping = this.catalog.palette.take_in(&materials, false)?;
-            this.catalog.take_in(&catalog, I64Vec3::ZERO)?;
-            if is_new || header.base.is_some() {
-                this.catalog.sites = catalog.sites.clone();
-            }
-            if !is_layered {
-                this.lay(&voxels, &remapping, blend, |_| Ok(()))?;
-            }
-            if header.is_difference && header.generator.is_some() && this.layer == LayerId::BASE {
-                let unset = this.transaction.with_store(|store| store.empty(Voxel::UNSET));
-                this.transaction.replay(&erased, &unset, Conflict::Overwrite)?;
-            }
-            Ok::<_, Error>(())
-        })?;
-        layers.iter().filter(|_| is_layered).try_for_each(|command| self.apply(command))
-    }
-
-    /// Adds the visible voxels and the instances that another world stores, moved by `offset`, whatever generated it.
-    pub fn paste(&mut self, other: &World, offset: impl Into<I64Vec3>) -> Result<()> {
-        let offset = offset.into();
-        let materials = materials_of(&other.stored(), other.palette(), [])?;
-        self.change(None, |this| {
-            let remapping = this.catalog.palette.take_in(&materials, true)?;
-            this.catalog.take_in(&other.ledger.document.catalog, offset)?;
-            this.lay(&other.stored(), &remapping, Blend::Over, |copy| {
-                copy.remap(|voxel| if voxel.is_visible() { voxel } else { Voxel::UNSET })?;
-                Ok(copy.translate(offset)?)
+    fn take_in(
+        &mut self,
+        operation: impl FnOnce(&mut Merge<'_>, &Stack) -> Result<()>,
+    ) -> Result<()> {
+        let layer = self.layer;
+        self.with_layers(|Self { transaction, ledger, content, commands, .. }| {
+            let before = content.clone();
+            transaction.with_store(|store| {
+                let generation = ledger.generation.as_ref();
+                operation(
+                    &mut Merge { store, content, generation, layer },
+                    &ledger.document.stack,
+                )?;
+                commands.extend(ledger.commands_between(store, [&before, content])?);
+                Ok(())
             })
         })
-    }
-
-    /// Overlays another world's voxels, after `adjust` has had its way with a copy of them.
-    fn lay(
-        &mut self,
-        voxels: &Snapshot,
-        remapping: &Remapping,
-        blend: Blend,
-        adjust: impl FnOnce(&mut Transaction<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let copy = self.transaction.with_store(|store| {
-            let mut copy = store.edit(voxels)?;
-            if !remapping.is_identity() {
-                copy.remap(|voxel| remapping.voxel(voxel))?;
-            }
-            adjust(&mut copy)?;
-            Ok::<_, Error>(copy.finish()?)
-        })?;
-        Ok(self.transaction.overlay(&copy, blend)?)
     }
 }

@@ -1,25 +1,25 @@
 //! The world: one document, its file, its generator and its history, behind one type.
 
-mod anchors;
 mod building;
 mod edit;
 mod exchange;
+mod frame;
 mod furnishing;
 mod generating;
 mod ground;
 mod layering;
 mod layers;
 mod ledger;
+mod live;
 mod loading;
 mod merging;
 mod picking;
 mod placing;
+mod reclaiming;
 mod saving;
 mod sculpting;
 mod siting;
-mod stack;
 mod undo;
-mod units;
 
 use std::fmt;
 use std::sync::Arc;
@@ -31,11 +31,12 @@ use self::ledger::Ledger;
 pub use self::ledger::ObserverId;
 pub use self::placing::Placing;
 pub use self::undo::Checkpoint;
-pub use self::units::SourceUnits;
 use crate::command::{Command, Origin};
 use crate::document::{Catalog, Document};
 use crate::error::Result;
 use crate::generate::{Generation, Generator};
+use crate::instance::Figures;
+use crate::lazy::or_log;
 use crate::palette::Palette;
 use crate::scene::Scene;
 
@@ -46,14 +47,15 @@ use crate::scene::Scene;
 pub struct World {
     store: Store,
     ledger: Ledger,
-    /// The state that the store was last handed to save.
-    staged: Option<Document>,
+    /// The catalog that the store was last handed to save, or that was read from its file.
+    staged: Catalog,
 }
 
 impl World {
     /// A world of air, with the 15 predefined materials.
     pub fn new() -> Self {
-        Self::with_palette(Palette::default())
+        Self::blank(Store::new(), Palette::default(), None)
+            .expect("only a generator can fail to be recorded")
     }
 
     /// A world whose voxels come from `generator` wherever nothing has been written.
@@ -62,12 +64,12 @@ impl World {
     pub fn generated(generator: impl Generator + 'static) -> Result<Self> {
         let mut palette = Palette::default();
         let generation = Generation::declare(Arc::new(generator), &mut palette)?;
-        Self::with_generation(palette, generation)
+        Self::blank(Store::new(), palette, Some(generation))
     }
 
     /// The world's materials.
     pub fn palette(&self) -> &Palette {
-        &self.ledger.document.catalog.palette
+        &self.catalog().palette
     }
 
     /// All the voxels that there are now: those that are stored, over those generated so far.
@@ -79,13 +81,23 @@ impl World {
     /// All that a picture of the world shows now: its voxels, coarse stand-ins for those that are far
     /// away, its instances in their live poses, and the anchors of the sites nearby.
     pub fn scene(&self) -> Scene {
-        let (voxels, figures) = (self.ledger.layers.drawn.clone(), self.ledger.figures.clone());
-        Scene { voxels, palette: self.palette().clone(), figures }
+        let figures = or_log(self.figures().cloned());
+        Scene { voxels: self.ledger.layers.drawn.clone(), palette: self.palette().clone(), figures }
     }
 
     /// Only the voxels that a save would hold, as the visible layers show them. In a generated world the rest are unset.
     pub fn stored(&self) -> Snapshot {
-        self.ledger.document.voxels.clone()
+        self.ledger.document.voxels().clone()
+    }
+
+    /// Reads all the instances, objects, entities, templates and blocks that are still only in the file,
+    /// and checks them.
+    ///
+    /// They are otherwise read as they are needed. Calls that return a `Result` report any damage that
+    /// they meet; the others, such as [`World::objects`], log it and leave out what they cannot read.
+    /// After this has succeeded, none of them meets any.
+    pub fn read_catalog(&self) -> Result<()> {
+        self.catalog().validate()
     }
 
     /// Calls `observer` once with each command that changes the world from now on, in order, after
@@ -107,22 +119,36 @@ impl World {
         self.ledger.serial
     }
 
-    fn with_palette(palette: Palette) -> Self {
-        let mut store = Store::new();
-        let document = Document::new(Catalog::of(palette), store.empty(Voxel::AIR));
-        Self::assemble(store, document, None)
+    fn catalog(&self) -> &Catalog {
+        &self.ledger.document.content.catalog
     }
 
-    fn with_generation(palette: Palette, generation: Generation) -> Result<Self> {
-        let mut store = Store::new();
-        Document::stage_generator(&mut store, generation.provenance())?;
-        let document = Document::new(Catalog::of(palette), store.empty(Voxel::UNSET));
-        Ok(Self::assemble(store, document, Some(generation)))
+    fn figures(&self) -> Result<&Figures> {
+        self.ledger.live.figures(self.catalog())
+    }
+
+    /// A world in memory that stores no voxel.
+    fn blank(mut store: Store, palette: Palette, generation: Option<Generation>) -> Result<Self> {
+        let voxels = store.empty(if generation.is_some() { Voxel::UNSET } else { Voxel::AIR });
+        Self::unsaved(store, Document::plain(Catalog::of(palette), voxels), generation)
+    }
+
+    /// A world of a document that came from no file.
+    fn unsaved(
+        mut store: Store,
+        document: Document,
+        generation: Option<Generation>,
+    ) -> Result<Self> {
+        if let Some(generation) = &generation {
+            Document::stage_generator(&mut store, generation.provenance())?;
+        }
+        Ok(Self::assemble(store, document, generation))
     }
 
     fn assemble(mut store: Store, document: Document, generation: Option<Generation>) -> Self {
+        let staged = document.content.catalog.clone();
         let ledger = Ledger::new(&mut store, document, generation);
-        Self { store, ledger, staged: None }
+        Self { store, ledger, staged }
     }
 }
 

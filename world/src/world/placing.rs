@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{MaterialId, Region};
+use budwood_octree::{Blend, MaterialId, Region};
 use glam::I64Vec3;
 use hashbrown::HashMap;
 use parking_lot::Mutex;
@@ -11,10 +11,16 @@ use super::{Edit, World};
 use crate::command::Command;
 use crate::entity::{Entity, Model, Stamp};
 use crate::error::{Error, Result};
-use crate::id::InstanceId;
-use crate::instance::{Figure, Instance};
+use crate::id::{InstanceId, LayerId};
+use crate::instance::{Figure, Figures, Instance};
+use crate::lazy::or_log;
 use crate::palette::{Material, RoleDef};
 use crate::place::{Orientation, Transform};
+use crate::trees::{edited, is_same};
+
+/// A model with a longer side than this is stamped node by node. Chunks are quicker for many small ones,
+/// which share them and are written in parallel, but they cost a large solid one its volume.
+const MAX_CHUNKED_SIDE: i64 = 256;
 
 /// How [`Edit::place`] puts an entity in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +45,9 @@ impl Edit<'_> {
         key: &str,
         roles: &[RoleDef],
     ) -> Result<MaterialId> {
-        self.change_catalog(|catalog| catalog.palette.allocate_from(first, key, roles))
+        let base =
+            self.change_catalog(|catalog| catalog.palette.allocate_from(first, key, roles))?;
+        self.keep_range(key, base, roles.len()).map(|()| base)
     }
 
     /// Gives an entity's roles the run of slots that its kind shares.
@@ -55,12 +63,41 @@ impl Edit<'_> {
         self.perform(&Command::Restyle { id, material })
     }
 
-    /// Rewrites every stored voxel of one material, which is not air, as another.
+    /// Rewrites every stored voxel of one material, which is not air, as another: in every layer.
     pub fn replace(&mut self, from: MaterialId, to: MaterialId) -> Result<()> {
+        self.replace_in(None, from, to)
+    }
+
+    /// The same in one layer, or with `None` in all.
+    pub(super) fn replace_in(
+        &mut self,
+        layer: Option<LayerId>,
+        from: MaterialId,
+        to: MaterialId,
+    ) -> Result<()> {
         self.palette().get(from).ok_or(Error::UnknownMaterial(from))?;
-        let (old, new) = (self.palette().voxel(from)?, self.palette().voxel(to)?);
-        self.change(Some(Command::Replace { from, to }), |this| {
-            Ok(this.transaction.remap(|voxel| if voxel == old { new } else { voxel })?)
+        layer.map(|id| self.content.tree(id)).transpose()?;
+        let old = self.palette().voxel(from)?;
+        let new = self.palette().voxel(to)?;
+        self.with_layers(|this| {
+            let mut is_changed = false;
+            for (_, tree) in
+                this.content.trees.iter_mut().filter(|(id, _)| layer.is_none_or(|it| it == **id))
+            {
+                let replaced = this.transaction.with_store(|store| {
+                    edited(store, tree, |edit| {
+                        edit.remap(|voxel| if voxel == old { new } else { voxel })
+                    })
+                })?;
+                is_changed = is_changed || !is_same(tree, &replaced)?;
+                *tree = replaced;
+            }
+            let command = Command::Replace { from, to };
+            let command = layer
+                .into_iter()
+                .fold(command, |it, layer| Command::OnLayer { layer, command: it.into() });
+            this.commands.extend((is_changed && this.ledger.is_observed()).then_some(command));
+            Ok(())
         })
     }
 
@@ -108,23 +145,23 @@ impl Edit<'_> {
         }
         let roles = entity.model.roles().iter();
         let materials: Vec<_> = roles.map(|role| role.material).collect();
-        self.change(None, |this| {
+        self.lending(|this| {
             if placing == Placing::Stamp {
-                return this.stamp_copies(&entity.model, sites);
+                return this.stamp_copies(&entity.model, sites, |_| None);
             }
-            let catalog = &mut this.catalog;
-            let base = catalog.palette.take_in_run(MaterialId::AIR, &materials)?;
-            let name = catalog.adopt(entity.clone())?;
+            let catalog = &mut this.content.catalog;
+            let base = catalog.palette.add_run(&materials)?;
+            let name = catalog.adopt(entity)?;
             sites.iter().try_for_each(|&(at, turn)| {
                 let instance = Instance::new(&name, Transform::of_stamp(at, turn), base);
-                catalog.perform(&Command::Instance { id: catalog.new_id(&instance), instance })
+                catalog.perform(&Command::Instance { id: catalog.new_id(&instance)?, instance })
             })
         })
     }
 
     /// Keeps an entity in the world, for instances to draw. Fails if another has its id.
     ///
-    /// Like a material, it stays even if the step is undone.
+    /// Like a material, it stays if the step is undone, until it is [given back](World::reclaim).
     pub fn add_entity(&mut self, entity: Entity) -> Result<()> {
         self.perform(&Command::Entity(Arc::new(entity)))
     }
@@ -133,7 +170,7 @@ impl Edit<'_> {
     /// defined, and be ground just where the entity's roles are.
     pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId> {
         instance.transform.validate()?;
-        let id = self.catalog.new_id(&instance);
+        let id = self.content.catalog.new_id(&instance)?;
         self.set_instance(id, instance).map(|()| id)
     }
 
@@ -147,13 +184,34 @@ impl Edit<'_> {
         self.perform(&Command::RemoveInstance { id })
     }
 
-    /// Blocks turn with their copy, so each turn of a model that has any gets materials of its own.
-    fn stamp_copies(&mut self, model: &Model, sites: &[(I64Vec3, Orientation)]) -> Result<()> {
+    /// Does an operation wholly or not at all, whose caller does not learn the assets that it adds.
+    pub(super) fn lending(
+        &mut self,
+        operation: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.change(None, |this| {
+            let before = this.content.catalog.clone();
+            operation(this).and_then(|()| this.lend_since(&before))
+        })
+    }
+
+    /// Writes each role as the material that `slot_of` gives, or else as one of its look. Blocks turn with
+    /// their copy, so each turn of a model that has any gets materials of its own.
+    pub(super) fn stamp_copies(
+        &mut self,
+        model: &Model,
+        sites: &[(I64Vec3, Orientation)],
+        slot_of: fn(&RoleDef) -> Option<MaterialId>,
+    ) -> Result<()> {
         let has_blocks = model.roles().iter().any(|role| role.material.blocks().is_some());
         for alike in sites.chunk_by(|a, b| !has_blocks || a.1 == b.1) {
-            let palette = &mut self.catalog.palette;
-            let add =
-                |role: &RoleDef| palette.add(palette.current(role.material.turned(alike[0].1)));
+            let palette = &mut self.content.catalog.palette;
+            let add = |role: &RoleDef| {
+                let material = palette.current(role.material.turned(alike[0].1));
+                let fits =
+                    |&id: &MaterialId| palette.get(id).is_some_and(|it| it.can_become(material));
+                slot_of(role).filter(fits).map_or_else(|| palette.add(material), Ok)
+            };
             let ids = model.roles().iter().map(add).collect::<Result<Vec<_>>>()?;
             let stamps: Vec<_> =
                 alike.iter().map(|&(at, turn)| Stamp::new(model, at).turned(turn)).collect();
@@ -169,15 +227,21 @@ impl Edit<'_> {
         id: impl Fn(u16) -> MaterialId + Sync,
     ) -> Result<Option<Region>> {
         let (touched, mut by_chunk) = (Mutex::new(None), HashMap::<_, Vec<_>>::new());
+        let is_large = |stamp: &Stamp<'_>| stamp.model().size().max_element() > MAX_CHUNKED_SIDE;
         for (number, stamp) in stamps.iter().enumerate() {
             stamp.checked_base()?;
-            stamp
-                .chunks()?
-                .into_iter()
-                .for_each(|corner| by_chunk.entry(corner).or_default().push(stamp));
+            if is_large(stamp) {
+                let part = self.write_nodes(stamp, &id)?;
+                let mut touched = touched.lock();
+                *touched = touched.iter().copied().chain(part).reduce(Region::union);
+                continue;
+            }
+            for corner in stamp.chunks()? {
+                by_chunk.entry(corner).or_default().push(stamp);
+            }
             // Within one chunk, a later stamp could not take an earlier one's crossings away.
             let is_smooth = stamp.model().snapshot().reader().root().summary()?.has_crossings();
-            if !is_smooth && number + 1 < stamps.len() {
+            if !is_smooth && stamps.get(number + 1).is_some_and(|next| !is_large(next)) {
                 continue;
             }
             self.write_chunks_quietly(by_chunk.keys().copied(), |chunk| {
@@ -192,44 +256,60 @@ impl Edit<'_> {
         }
         Ok(touched.into_inner())
     }
+
+    fn write_nodes(
+        &mut self,
+        stamp: &Stamp<'_>,
+        id: impl Fn(u16) -> MaterialId,
+    ) -> Result<Option<Region>> {
+        let palette = &self.content.catalog.palette;
+        let voxel = |number| palette.voxel(id(number)).unwrap_or_default();
+        let tree = self.transaction.with_store(|store| stamp.to_tree(store, voxel))?;
+        self.transaction.overlay(&tree, Blend::Solid)?;
+        Ok(tree.bounds()?)
+    }
 }
 
 impl World {
     /// The entity with this id.
     pub fn entity(&self, id: &str) -> Option<&Entity> {
-        self.ledger.document.catalog.entity(id).ok()
+        or_log(self.catalog().entities.get(id)).map(Arc::as_ref)
     }
 
     /// Every entity, in order of id.
     pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
-        self.ledger.document.catalog.entities.values().map(Arc::as_ref)
+        self.catalog().entities.readable().map(Arc::as_ref)
     }
 
     /// An instance as it is saved, whatever its live pose.
     pub fn instance(&self, id: InstanceId) -> Option<&Instance> {
-        self.ledger.document.catalog.instances.get(&id)
+        or_log(self.catalog().instance(id))
     }
 
     /// Every instance, in order of id.
     pub fn instances(&self) -> impl ExactSizeIterator<Item = (InstanceId, &Instance)> {
-        self.ledger.document.catalog.instances.iter().map(|(&id, instance)| (id, instance))
+        self.catalog().instances.readable().map(|(id, instance)| (*id, instance))
     }
 
     /// Moves an instance in the scene, for as long as no command changes it. It is no edit, is not
     /// saved, and can be done every frame; [`Edit::set_instance`] records a place for good.
     pub fn move_instance(&mut self, id: InstanceId, transform: Transform) -> Result<()> {
         let Figure { model, base, .. } = self.figure(id)?;
-        self.ledger.figures.insert(id, model, transform, base)
+        self.figures_mut()?.insert(id, model, transform, base)
     }
 
     /// In the same way, shows it as another model with the same roles, such as [`Entity::posed`] gives.
     pub fn pose_instance(&mut self, id: InstanceId, model: Model) -> Result<()> {
         let Figure { transform, base, .. } = self.figure(id)?;
         self.palette().require_roles(base, model.roles())?;
-        self.ledger.figures.insert(id, model, transform, base)
+        self.figures_mut()?.insert(id, model, transform, base)
     }
 
     fn figure(&self, id: InstanceId) -> Result<Figure> {
-        self.ledger.figures.get(id).cloned().ok_or(Error::UnknownInstance(id))
+        self.figures()?.get(id).cloned().ok_or(Error::UnknownInstance(id))
+    }
+
+    fn figures_mut(&mut self) -> Result<&mut Figures> {
+        self.ledger.live.figures_mut(&self.ledger.document.content.catalog)
     }
 }

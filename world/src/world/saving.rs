@@ -5,7 +5,7 @@ use std::path::Path;
 use budwood_octree::Store;
 
 use super::World;
-use crate::document::{Document, HISTORY_SECTION};
+use crate::document::{Document, HISTORY_SECTION, History, Opened};
 use crate::error::{Error, Result};
 use crate::generate::{Generation, Generator};
 
@@ -75,8 +75,10 @@ impl World {
 
     /// Saves, by replacing the file with one that holds only what is live, fully shared.
     ///
-    /// Readers are not disturbed, and a failure leaves the file as it was.
+    /// Readers are not disturbed, and a failure leaves the file as it was. What nothing uses any more
+    /// is [given back](World::reclaim) first.
     pub fn compact(&mut self) -> Result<()> {
+        self.reclaim()?;
         self.rewrite(Store::compact)
     }
 
@@ -99,7 +101,7 @@ impl World {
     pub fn check(&mut self) -> Result<()> {
         for voxel in self.store.check()? {
             let fits = match voxel.material() {
-                Some(id) => self.palette().voxel(id)? == voxel,
+                Some(id) => self.staged.palette.voxel(id)? == voxel,
                 None => self.ledger.generation.is_some(),
             };
             if !fits {
@@ -109,8 +111,8 @@ impl World {
                 ));
             }
         }
-        self.source_units()?;
-        self.history().map(drop)
+        self.read_catalog()?;
+        self.ledger.history(&mut self.store)?.for_each_step(&mut self.store, |_| Ok(()))
     }
 
     /// The file's path, as it was given.
@@ -135,21 +137,25 @@ impl World {
     }
 
     fn load(mut store: Store) -> Result<Self> {
-        let (document, provenance) = Document::load(&mut store)?;
-        let generation = provenance
-            .map(|provenance| Generation::restore(provenance, &document.catalog.palette))
-            .transpose()?;
-        Ok(Self { staged: Some(document.clone()), ..Self::assemble(store, document, generation) })
+        let Opened { document, generator, history } = Document::open(&mut store)?;
+        let restore =
+            |provenance| Generation::restore(provenance, &document.content.catalog.palette);
+        let generation = generator.map(restore).transpose()?;
+        let mut world = Self::assemble(store, document, generation);
+        world.ledger.history = history;
+        Ok(world)
     }
 
     fn stage(&mut self) -> Result<()> {
         self.settle_withdrawn();
-        if self.ledger.is_modified || self.staged.is_none() {
-            if let Some(history) = &self.ledger.history {
-                self.store.set_section(HISTORY_SECTION, Some(history.to_record()?));
+        if self.ledger.is_modified || !Document::is_staged(&self.store) {
+            let history = self.ledger.history.as_ref().map(History::to_record).transpose()?;
+            self.ledger.document.stage(&mut self.store, &self.staged)?;
+            if history.is_some() {
+                self.store.set_section(HISTORY_SECTION, history);
             }
-            self.ledger.document.stage(&mut self.store, self.staged.as_ref());
-            (self.staged, self.ledger.is_modified) = (Some(self.ledger.document.clone()), false);
+            self.staged = self.catalog().clone();
+            self.ledger.is_modified = false;
         }
         Ok(())
     }
@@ -161,6 +167,12 @@ impl World {
         self.stage()?;
         // Its records may be those of the old file, so it is read again from whichever file results.
         self.ledger.history = None;
-        Ok(write(&mut self.store)?)
+        write(&mut self.store)?;
+        // So is the catalog, whose unread pages would keep the old file's room on the disk.
+        if let Some(catalog) = Document::saved_catalog(&self.store)? {
+            self.ledger.document.content.catalog = catalog.clone();
+            self.staged = catalog;
+        }
+        Ok(())
     }
 }

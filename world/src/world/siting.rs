@@ -2,6 +2,7 @@
 
 use budwood_octree::Point;
 
+use super::live::Sight;
 use super::{Edit, World};
 use crate::command::Command;
 use crate::entity::{Entity, Model};
@@ -11,12 +12,12 @@ use crate::site::{Cell, Site, Sites, model_key};
 impl World {
     /// The world's sites.
     pub fn sites(&self) -> &Sites {
-        &self.ledger.document.catalog.sites
+        &self.catalog().sites
     }
 
     /// The sites whose anchors are figures of [`World::scene`] now, in order of id.
     pub fn anchors(&self) -> impl ExactSizeIterator<Item = &Site> {
-        self.ledger.anchors.shown.iter()
+        self.ledger.live.anchors().iter()
     }
 
     /// Shows the anchors within `distance` of a point and hides the others, give or take a cell. Of more
@@ -25,18 +26,15 @@ impl World {
     /// [`Streamer::step`](crate::Streamer::step) and [`World::generate_view`] see to this. Until then, those
     /// within 8,192 voxels of the origin show.
     pub fn show_anchors(&mut self, point: impl Into<Point>, distance: f64) {
-        let (ledger, sight) = (&mut self.ledger, (Cell::of(point.into().voxel()), distance));
-        if std::mem::replace(&mut ledger.anchors.sight, sight) != sight {
-            let catalog = &ledger.document.catalog;
-            ledger.anchors.follow(&mut ledger.figures, catalog, catalog);
-        }
+        let sight = Sight { cell: Cell::of(point.into().voxel()), distance };
+        self.ledger.live.look_from(&self.ledger.document.content.catalog, sight);
     }
 }
 
 impl Edit<'_> {
     /// The sites, with what this edit has changed.
     pub fn sites(&self) -> &Sites {
-        &self.catalog.sites
+        &self.content.catalog.sites
     }
 
     /// Adds a site, and has its cells generated again. Whatever is stored there stays. Fails if another
@@ -55,7 +53,7 @@ impl Edit<'_> {
     /// # Ok::<(), budwood_world::Error>(())
     /// ```
     pub fn add_site(&mut self, site: Site) -> Result<()> {
-        self.catalog.sites.require_free(&site)?;
+        self.content.catalog.sites.require_free(&site)?;
         self.perform(&Command::Site(site))
     }
 
@@ -67,8 +65,9 @@ impl Edit<'_> {
     /// Keeps a model for anchors to show, and gives the name for [`Site::model`]: `name`, or `name~2` or
     /// so if another entity has that. It is drawn with its longest side as long as a cell's.
     pub fn add_site_model(&mut self, name: &str, model: Model) -> Result<String> {
-        self.change(None, |Self { catalog, .. }| {
-            let name = catalog.adopt(Entity::new(name, "site", model.clone()))?;
+        self.change(None, |this| {
+            let catalog = &mut this.content.catalog;
+            let name = catalog.adopt(&Entity::new(name, "site", model.clone()))?;
             catalog.palette.allocate(&model_key(&name), model.roles())?;
             Ok(name)
         })

@@ -1,26 +1,23 @@
 //! Going back: undo and redo for the user, and rollback for peers.
 
-use budwood_octree::{Conflict, Store, Voxel};
-
 use super::World;
-use super::ledger::{Group, is_same};
-use crate::command::Swap;
-use crate::command::{Command, Origin};
-use crate::document::{Catalog, Change, Document, Step, Trees};
+use super::ledger::Group;
+use crate::command::Origin;
+use crate::document::{Content, Replay, Step};
 use crate::error::{Error, Result};
 
 /// A state of a world that [`World::roll_back`] can return to. It is cheap to take and to keep.
 #[derive(Clone, Debug)]
 pub struct Checkpoint {
     world: u64,
-    document: Document,
+    content: Content,
 }
 
 impl World {
     /// Reverts the latest step, and gives it; or gives `None` if there is nothing to undo.
     ///
     /// Only what the step changed, and no peer has changed since, goes back. Materials and entities
-    /// that it added stay. The cost is that of the change, whatever the size of the world.
+    /// that it added stay until they are [given back](World::reclaim). The cost is that of the change, whatever the size of the world.
     pub fn undo(&mut self) -> Result<Option<Step>> {
         self.travel(true)
     }
@@ -72,7 +69,7 @@ impl World {
 
     /// The present state of all that commands change.
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { world: self.ledger.serial, document: self.ledger.document.clone() }
+        Checkpoint { world: self.ledger.serial, content: self.ledger.document.content.clone() }
     }
 
     /// Returns to a checkpoint of this world, without a step in the history.
@@ -88,13 +85,13 @@ impl World {
         if checkpoint.world != self.ledger.serial {
             return Err(Error::ForeignCheckpoint);
         }
-        let (now, then) = (self.ledger.document.clone(), &checkpoint.document);
-        let palette = &then.catalog.palette;
-        let commands = self.ledger.commands_to(&mut self.store, &then.catalog, &then.trees)?;
-        let state = (then.catalog.clone(), then.trees.clone());
-        let next = self.ledger.prepare(&mut self.store, state, commands)?;
-        let withdrawn = now.catalog.palette.iter().filter(|&(id, _)| palette.get(id).is_none());
-        self.ledger.withdrawn.extend(withdrawn.map(|(id, &material)| (id, material)));
+        let now = self.ledger.document.content.clone();
+        let then = &checkpoint.content;
+        let commands = self.ledger.commands_between(&mut self.store, [&now, then])?;
+        let next = self.ledger.prepare(&mut self.store, then.clone(), commands)?;
+        let [palette, kept] = [&now, then].map(|it| &it.catalog.palette);
+        let withdrawn = palette.changed_slots(kept).filter(|&id| kept.get(id).is_none());
+        self.ledger.withdrawn.extend(withdrawn.filter_map(|id| Some((id, *palette.get(id)?))));
         self.ledger.advance(next, Origin::Replay);
         Ok(())
     }
@@ -111,10 +108,19 @@ impl World {
         self.settle_withdrawn();
         self.ledger.history(&mut self.store)?;
         let mut history = self.ledger.history.take().unwrap_or_default();
-        let travelled = history.travel(&mut self.store, undo, |store, changes, swaps| {
-            let (catalog, trees) = repeat(store, &self.ledger.document, changes, swaps)?;
-            let commands = self.ledger.commands_to(store, &catalog, &trees)?;
-            self.ledger.prepare(store, (catalog, trees), commands)
+        let travelled = history.travel(&mut self.store, undo, |store, replay| {
+            let Replay { changes, journal, .. } = replay;
+            let before = &self.ledger.document.content;
+            let mut content = before.clone();
+            content.repeat(store, &changes, &journal.swaps)?;
+            // What the step added for good is reclaimable just while the step is undone.
+            for (asset, _) in
+                journal.added.into_iter().filter(|(_, is_reclaimable)| !is_reclaimable)
+            {
+                content.catalog.set_reclaimable(asset, undo)?;
+            }
+            let commands = self.ledger.commands_between(store, [before, &content])?;
+            self.ledger.prepare(store, content, commands)
         });
         self.ledger.history = Some(history);
         let Some((step, next)) = travelled? else { return Ok(None) };
@@ -122,38 +128,4 @@ impl World {
         self.ledger.advance(next, Origin::Local);
         Ok(Some(step))
     }
-}
-
-/// Makes each change and swap where the document still is as that found it.
-fn repeat(
-    store: &mut Store,
-    document: &Document,
-    changes: &[Change],
-    swaps: &[Swap],
-) -> Result<(Catalog, Trees)> {
-    let (mut catalog, mut trees) = (document.catalog.clone(), document.trees.clone());
-    let air = store.empty(Voxel::AIR);
-    for (layer, [from, to]) in changes {
-        let mut edit = store.edit(trees.get(layer).unwrap_or(&air))?;
-        edit.replay(from, to, Conflict::Keep)?;
-        trees.insert(*layer, edit.finish()?);
-    }
-    for [from, to] in swaps {
-        // A layer stays if a peer has put something in it.
-        let is_in_use = match to {
-            Command::RemoveLayer { id } => !is_same(trees.get(id).unwrap_or(&air), &air)?,
-            Command::RemoveObjectLayer { name } => catalog.objects.in_layer(name).next().is_some(),
-            _ => false,
-        };
-        // It fails only if a peer has taken a name, or a rollback has withdrawn what it needs.
-        if catalog.holds(from)
-            && !is_in_use
-            && let Err(error) = catalog.perform(to)
-        {
-            log::warn!("part of the step is left out: {error}");
-        }
-    }
-    let trees =
-        catalog.layers.ids().map(|id| (id, trees.get(&id).unwrap_or(&air).clone())).collect();
-    Ok((catalog, trees))
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use budwood::world::World;
+use budwood::world::{SourceUnits, World};
 use serde::Serialize;
 
 use crate::failure::{About, Result};
@@ -32,6 +32,7 @@ pub(crate) struct Info {
 struct Report {
     format_version: u32,
     generator: Option<String>,
+    units: Option<SourceUnits>,
     root_level: u8,
     bounds: Option<Bounds>,
     voxels: u128,
@@ -64,6 +65,8 @@ impl Info {
     pub(crate) fn run(self) -> Result {
         let world = self.source.open()?;
         let file_bytes = fs::metadata(&self.source.path).about(&self.source.path)?.len();
+        // Its blocksets are listed by a call that cannot report damage.
+        world.read_catalog().about(&self.source.path)?;
         let report = terminal::while_busy("counting", || Report::new(&world, file_bytes))?;
         if self.json {
             terminal::print_json(&report)
@@ -90,6 +93,7 @@ impl Report {
         Ok(Self {
             format_version: world.format_version(),
             generator: world.recipe().map(|recipe| recipe.to_string()),
+            units: world.source_units()?,
             root_level: stored.root_level().get(),
             bounds: stored.bounds()?.map(Bounds::from),
             voxels: census.voxels(),
@@ -110,6 +114,7 @@ impl Report {
             ("format version", self.format_version.to_string()),
             ("file", format!("{} bytes", self.file_bytes)),
             ("generator", self.generator.clone().unwrap_or_else(none)),
+            ("units", self.units.map_or_else(none, describe_units)),
             ("digest", self.digest.clone()),
             ("root level", self.root_level.to_string()),
             ("distinct nodes", self.distinct_nodes.to_string()),
@@ -133,4 +138,12 @@ impl Report {
             .map(|(name, value)| format!("{name:<15} {value}"))
             .chain(materials)
     }
+}
+
+fn describe_units(units: SourceUnits) -> String {
+    format!(
+        "a voxel is {}, and the world's origin lies at {}",
+        units.voxel_size(),
+        units.position_of([0; 3])
+    )
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use budwood::formats::{Format, read_pack};
+use budwood::formats::{Format, Import, read_pack};
 use budwood::world::World;
 
 use crate::failure::{About, Result};
@@ -16,14 +16,15 @@ Examples:
 
 /// Lay worlds or packs over a world, in order, as one step
 ///
-/// Their air replaces only what was never written, except that a difference pack erases too.
-/// Palettes that differ are remapped. Another generator or seed is refused.
+/// All that they save comes along: layers, materials, blocks, instances, objects, templates, sites and
+/// units. Their air erases only generated ground, except that a difference pack erases too. Another
+/// generator or seed is refused.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Merge {
     /// The world to change (.bud)
     world: PathBuf,
-    /// Worlds (.bud) or packs (.budpack)
+    /// Worlds (.bud or .json) or packs (.budpack)
     #[arg(value_name = "OTHER", required = true)]
     others: Vec<PathBuf>,
 }
@@ -35,11 +36,12 @@ impl Merge {
         edit.set_label(label("merge", self.others.iter().map(PathBuf::as_path)));
         let mut progress = terminal::progress_bar("merging");
         for (done, other) in (1..).zip(&self.others) {
-            if Format::of(other) == Some(Format::Pack) {
-                edit.merge_pack(&read_pack(other)?).about(other)?;
-            } else {
-                edit.merge(&World::open_read_only(other).about(other)?).about(other)?;
-            }
+            let merged = match Format::of(other) {
+                Some(Format::Pack) => edit.merge_pack(&read_pack(other)?),
+                Some(Format::Json) => edit.merge(&Import::new(other).into_world()?),
+                _ => edit.merge(&World::open_read_only(other).about(other)?),
+            };
+            merged.about(other)?;
             progress(f64::from(done) / self.others.len() as f64);
         }
         edit.finish()?;

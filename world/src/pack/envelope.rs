@@ -1,4 +1,4 @@
-//! Packs as they travel: compressed bytes with a checksum. [`packing`](crate::packing) knows what is inside.
+//! Packs as they travel: compressed bytes with a checksum. [`body`](super::body) knows what is inside.
 //!
 //! ```text
 //! │ signature │ version │ LZ4 frame │ xxh3 of all that │
@@ -15,11 +15,12 @@ use crate::error::{Error, Result};
 
 const SIGNATURE: &[u8; 8] = b"\x89BUDPACK";
 
-const VERSION: u32 = 1;
+/// The version that is written.
+const VERSION: u32 = 2;
 
 /// A world, a region or a difference, compressed: the bytes of a `.budpack` file.
 ///
-/// It carries the materials that it uses. Make one with [`World::pack`](crate::World::pack) or
+/// Make one with [`World::pack`](crate::World::pack) or
 /// [`World::pack_since`](crate::World::pack_since), and take it in with
 /// [`Edit::merge_pack`](crate::Edit::merge_pack).
 #[derive(Clone, PartialEq, Eq)]
@@ -36,7 +37,7 @@ impl Pack {
             .filter(|(body, checksum)| xxh3_64(body).to_le_bytes() == **checksum);
         let version = checked.and_then(|(body, _)| body.get(SIGNATURE.len()..)?.first_chunk());
         match version.map(|bytes| u32::from_le_bytes(*bytes)) {
-            Some(VERSION) => Ok(Self(Arc::new(bytes))),
+            Some(1..=VERSION) => Ok(Self(Arc::new(bytes))),
             Some(other) => Err(invalid(format!(
                 "it has version {other}, and this release reads up to {VERSION}"
             ))),
@@ -53,7 +54,7 @@ impl Pack {
     }
 
     /// Compresses what `write` writes.
-    pub(crate) fn seal(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Self> {
+    pub(super) fn seal(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Self> {
         let mut frame = FrameEncoder::new([SIGNATURE.as_slice(), &VERSION.to_le_bytes()].concat());
         write(&mut frame)?;
         let mut bytes = frame.finish().map_err(invalid)?;
@@ -61,13 +62,17 @@ impl Pack {
         Ok(Self(Arc::new(bytes)))
     }
 
+    pub(super) fn version(&self) -> u32 {
+        bytemuck::pod_read_unaligned(&self.0[SIGNATURE.len()..][..4])
+    }
+
     /// What was sealed. It is decompressed a bounded block at a time, whatever length it claims.
-    pub(crate) fn content(&self) -> impl BufRead {
+    pub(super) fn body(&self) -> impl BufRead {
         BufReader::new(FrameDecoder::new(&self.0[SIGNATURE.len() + 4..self.0.len() - 8]))
     }
 }
 
-pub(crate) fn invalid(reason: impl ToString) -> Error {
+pub(super) fn invalid(reason: impl ToString) -> Error {
     Error::InvalidPack(reason.to_string())
 }
 

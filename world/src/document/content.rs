@@ -1,0 +1,187 @@
+//! A catalog with the voxels of its layers: all that commands change, and that travels between worlds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use budwood_octree::{Conflict, MaterialId, Region, Snapshot, Store, Voxel};
+use glam::I64Vec3;
+
+use super::catalog::Catalog;
+use crate::command::{Command, Swap};
+use crate::error::{Error, Result};
+use crate::id::LayerId;
+use crate::trees::{edited, is_blank, is_same, moved, written};
+
+/// Each layer's voxels, where they lie in the world. Moving a layer rewrites its tree, so that
+/// writing to it costs no more than writing to any other.
+pub(crate) type Trees = BTreeMap<LayerId, Snapshot>;
+
+/// It is cheap to clone. It has a tree for each layer of its catalog.
+#[derive(Clone, Debug)]
+pub(crate) struct Content {
+    pub(crate) catalog: Catalog,
+    pub(crate) trees: Trees,
+}
+
+/// What was written to one layer, apart from any move.
+#[derive(Clone)]
+pub(crate) struct Change {
+    pub(crate) layer: LayerId,
+    /// The layer's offset at which both trees lie.
+    pub(crate) offset: I64Vec3,
+    /// Before and after.
+    pub(crate) trees: [Snapshot; 2],
+}
+
+impl Content {
+    /// With the base layer alone.
+    pub(crate) fn new(catalog: Catalog, base: Snapshot) -> Self {
+        Self { catalog, trees: [(LayerId::BASE, base)].into() }
+    }
+
+    /// Carries out a command that writes no voxel. A layer that it moves takes its voxels along.
+    pub(crate) fn perform(&mut self, store: &mut Store, command: &Command) -> Result<()> {
+        match *command {
+            Command::Layer { id, ref layer } => {
+                let mut layers = self.catalog.layers.clone();
+                layers.put(id, layer)?;
+                let tree = self.tree_at(store, id, layer.offset)?;
+                self.catalog.layers = layers;
+                self.trees.insert(id, tree);
+            }
+            Command::RemoveLayer { id } => {
+                self.catalog.layers.remove(id)?;
+                self.trees.remove(&id);
+            }
+            _ => self.catalog.perform(command)?,
+        }
+        Ok(())
+    }
+
+    pub(crate) fn tree(&self, id: LayerId) -> Result<Snapshot> {
+        self.trees.get(&id).cloned().ok_or(Error::UnknownLayer(id))
+    }
+
+    /// A layer's voxels as they would lie at another offset, or air if there is no such layer.
+    pub(crate) fn tree_at(
+        &self,
+        store: &mut Store,
+        id: LayerId,
+        offset: I64Vec3,
+    ) -> Result<Snapshot> {
+        match self.catalog.layers.get(id) {
+            Some(layer) => moved(store, &self.trees[&id], offset - layer.offset),
+            None => Ok(store.empty(Voxel::AIR)),
+        }
+    }
+
+    /// What has been written since an `earlier` state, each at the offset that its layer last had.
+    pub(crate) fn changes_since(&self, store: &mut Store, earlier: &Self) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for &layer in BTreeSet::from_iter(earlier.trees.keys().chain(self.trees.keys())) {
+            let last = self.catalog.layers.get(layer).or(earlier.catalog.layers.get(layer));
+            let mut change_at = |offset| {
+                let trees =
+                    [earlier.tree_at(store, layer, offset)?, self.tree_at(store, layer, offset)?];
+                Ok::<_, Error>(Change { layer, offset, trees })
+            };
+            // Voxels that were erased before a move may be out of range after it. At no offset, none is.
+            let change = change_at(last.map(|it| it.offset).unwrap_or_default())
+                .or_else(|_| change_at(I64Vec3::ZERO))?;
+            if !is_same(&change.trees[0], &change.trees[1])? {
+                changes.push(change);
+            }
+        }
+        Ok(changes)
+    }
+
+    /// Makes each change and swap where this still is as that found it, which spares a peer's edits.
+    pub(crate) fn repeat(
+        &mut self,
+        store: &mut Store,
+        changes: &[Change],
+        swaps: &[Swap],
+    ) -> Result<()> {
+        // The voxels of a layer that a swap is about to bring back wait here.
+        let mut waiting = BTreeMap::new();
+        for change in changes {
+            let (offset, tree) = match self.catalog.layers.get(change.layer) {
+                Some(layer) => (
+                    layer.offset,
+                    self.trees.get_mut(&change.layer).expect("each layer has a tree"),
+                ),
+                None => {
+                    let (offset, tree) = waiting
+                        .entry(change.layer)
+                        .or_insert_with(|| (change.offset, store.empty(Voxel::AIR)));
+                    (*offset, tree)
+                }
+            };
+            let [from, to] = change.trees_at(store, offset)?;
+            *tree = edited(store, tree, |edit| edit.replay(&from, &to, Conflict::Keep))?;
+        }
+        for [from, to] in swaps {
+            // It fails only if a peer has taken a name, or a rollback has withdrawn what it needs.
+            if self.catalog.holds(from)?
+                && !self.would_drop_content(to)?
+                && let Err(error) = self.perform(store, to)
+            {
+                log::warn!("part of the step is left out: {error}");
+            }
+        }
+        for (id, (offset, tree)) in waiting {
+            if let Some(layer) = self.catalog.layers.get(id) {
+                self.trees.insert(id, moved(store, &tree, layer.offset - offset)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a command removes a layer or an object layer that still has something in it.
+    pub(crate) fn would_drop_content(&self, command: &Command) -> Result<bool> {
+        Ok(match command {
+            Command::RemoveLayer { id } => self.trees.get(id).is_some_and(|tree| !is_blank(tree)),
+            Command::RemoveObjectLayer { name } => {
+                self.catalog.objects_in(name).next().transpose()?.is_some()
+            }
+            _ => false,
+        })
+    }
+
+    /// The materials of its voxels and instances. This reads them all.
+    pub(crate) fn shown_materials(&self) -> Result<BTreeSet<MaterialId>> {
+        let mut shown = self.catalog.instance_slots()?;
+        for tree in self.trees.values() {
+            shown.extend(tree.distinct_voxels()?.into_iter().filter_map(Voxel::material));
+        }
+        Ok(shown)
+    }
+
+    /// Fails if a change to a moved layer would be out of range once the layer is moved back.
+    pub(crate) fn require_in_range(
+        &self,
+        id: LayerId,
+        [before, after]: [&Snapshot; 2],
+    ) -> Result<()> {
+        let offset = self.catalog.layers.require(id)?.offset;
+        if offset != I64Vec3::ZERO
+            && let Some(bounds) = before.diff(after, Region::ALL).totals()?.bounds
+        {
+            Region::new(bounds.min() - offset, bounds.max() - offset)?;
+        }
+        Ok(())
+    }
+}
+
+impl Change {
+    /// Two trees that differ as its own do, once the layer lies at `offset`. It costs the change.
+    pub(crate) fn trees_at(&self, store: &mut Store, offset: I64Vec3) -> Result<[Snapshot; 2]> {
+        if offset == self.offset {
+            return Ok(self.trees.clone());
+        }
+        // Only a generated base has unset voxels, and that never moves.
+        let [before, after] = &self.trees;
+        let mut side =
+            |pair| written(store, pair).and_then(|it| moved(store, &it, offset - self.offset));
+        Ok([side([after, before])?, side([before, after])?])
+    }
+}

@@ -1,0 +1,208 @@
+//! Repeating another world's changes in a copy of it.
+
+use std::collections::BTreeSet;
+
+use budwood_octree::{Digest, MaterialId, Snapshot, Voxel};
+use glam::I64Vec3;
+use hashbrown::HashMap;
+
+use super::items::Translation;
+use super::{Merge, renumbered};
+use crate::command::{Command, Swap};
+use crate::document::Stack;
+use crate::error::{Error, Result};
+use crate::generate::Provenance;
+use crate::id::LayerId;
+use crate::instance::Instance;
+use crate::pack::{Delta, Difference};
+use crate::palette::{Kinship, Palette, RoleDef, run};
+use crate::trees::edited;
+
+impl Merge<'_> {
+    /// Repeats a difference. `stack` is that of a recent state of this world.
+    pub(crate) fn difference(
+        &mut self,
+        difference: &Difference,
+        generator: Option<&Provenance>,
+        stack: &Stack,
+    ) -> Result<()> {
+        Provenance::require_same(self.generation.map(|it| it.provenance()), generator)?;
+        let Some(base) = difference.base else { return self.repeat(difference, &BTreeSet::new()) };
+        let stack = stack.updated(self.store, self.content)?;
+        let found = stack.overlay().digest()?;
+        if found != base {
+            return Err(Error::WrongBase { base, found });
+        }
+        let expected = self.result_of(difference, stack.overlay())?;
+
+        difference.swaps.iter().try_for_each(|swap| self.repeat_in_palette(swap))?;
+        let mut pinned = difference.written_materials()?;
+        self.pin(&pinned, &difference.needs.palette, stack.overlay())?;
+        pinned.extend(generator.into_iter().flat_map(Provenance::materials));
+        self.repeat(difference, &pinned)?;
+
+        let found = stack.updated(self.store, self.content)?.overlay().digest()?;
+        if found != expected {
+            return Err(Error::Diverged(format!(
+                "its layers differ from the sender's, so that it would end at the digest {found} and not at {expected}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// A pack of version 1 names no result, but its one delta is that of the overlay.
+    fn result_of(&mut self, difference: &Difference, overlay: &Snapshot) -> Result<Digest> {
+        if let Some(result) = difference.result {
+            return Ok(result);
+        }
+        let apply = |tree: Snapshot, delta: &Delta| delta.applied_to(self.store, &tree);
+        Ok(difference.deltas.values().try_fold(overlay.clone(), apply)?.digest()?)
+    }
+
+    fn repeat(&mut self, difference: &Difference, pinned: &BTreeSet<MaterialId>) -> Result<()> {
+        let Difference { needs, swaps, .. } = difference;
+        let translation = Translation::new(
+            &mut self.content.catalog,
+            needs,
+            swaps,
+            Kinship::Difference { pinned },
+        )?;
+        let mut deltas = difference.deltas.clone();
+        for delta in deltas.values_mut() {
+            delta.written =
+                renumbered(self.store, &delta.written, translation.materials(), I64Vec3::ZERO)?;
+        }
+        for swap @ [before, after] in swaps {
+            match *after {
+                Command::Layer { id, .. } => {
+                    let catalog = &self.content.catalog;
+                    if before.is_removal() && !catalog.holds(before)? && !catalog.holds(after)? {
+                        return Err(Error::Diverged(format!("both have added a layer {id}")));
+                    }
+                    self.content.perform(self.store, after)?;
+                }
+                Command::RemoveLayer { id } if self.content.trees.contains_key(&id) => {
+                    // What is left once the sender's voxels are gone is this world's own, and stays.
+                    deltas.remove(&id).map_or(Ok(()), |delta| self.write(id, &delta))?;
+                    if !self.content.would_drop_content(after)? {
+                        self.content.perform(self.store, after)?;
+                    }
+                }
+                Command::RemoveLayer { id } => drop(deltas.remove(&id)),
+                _ => translation.repeat(&mut self.content.catalog, swap)?,
+            }
+        }
+        let selected = difference.base.is_none().then_some(self.layer);
+        deltas.iter().try_for_each(|(&id, delta)| self.write(selected.unwrap_or(id), delta))
+    }
+
+    fn write(&mut self, id: LayerId, delta: &Delta) -> Result<()> {
+        let missing = || Error::Diverged(format!("it has no layer {id}"));
+        let old = self.content.trees.get(&id).ok_or_else(missing)?.clone();
+        let new = delta.applied_to(self.store, &old)?;
+        self.content.require_in_range(id, [&old, &new])?;
+        self.content.trees.insert(id, new);
+        Ok(())
+    }
+
+    /// Makes a swap if it is of a material or a blockset that is still as the sender had it.
+    fn repeat_in_palette(&mut self, [before, after]: &Swap) -> Result<()> {
+        let catalog = &mut self.content.catalog;
+        let is_possible = match after {
+            Command::Restyle { id, material } => {
+                catalog.palette.get(*id).is_some_and(|it| it.can_become(*material))
+            }
+            Command::Blockset(_) | Command::RemoveBlockset { .. } => true,
+            Command::Block { blockset, .. }
+            | Command::RemoveBlock { blockset, .. }
+            | Command::Group { blockset, .. }
+            | Command::RemoveGroup { blockset, .. } => {
+                catalog.palette.sets()?.contains_key(blockset)
+            }
+            _ => false,
+        };
+        if is_possible && (before == after || catalog.holds(before)?) {
+            catalog.perform(after)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Makes the slots of `ids` hold the sender's materials, since the digest is of ids.
+    fn pin(
+        &mut self,
+        ids: &BTreeSet<MaterialId>,
+        theirs: &Palette,
+        overlay: &Snapshot,
+    ) -> Result<()> {
+        let palette = &mut self.content.catalog.palette;
+        let mut clashes = Vec::new();
+        for &id in ids {
+            let material = *theirs.get(id).ok_or(Error::UnknownMaterial(id))?;
+            match palette.get(id) {
+                Some(own) if !own.can_become(material) => return Err(taken(id)),
+                Some(own) => clashes.extend((*own != material).then_some((id, material))),
+                None => palette.define(id, material)?,
+            }
+        }
+        if clashes.is_empty() {
+            return Ok(());
+        }
+        // Where both had the slot at the base, it is one material, which this world has restyled.
+        let mut common: BTreeSet<_> =
+            overlay.distinct_voxels()?.into_iter().filter_map(Voxel::material).collect();
+        common.extend(Palette::default().iter().map(|(id, _)| id));
+        common.extend(self.generation.into_iter().flat_map(|it| it.provenance().materials()));
+        clashes.retain(|(id, _)| !common.contains(id));
+
+        let before = palette.clone();
+        clashes.iter().try_for_each(|&(id, material)| palette.restyle(id, material))?;
+        self.evict(&before, clashes.into_iter().map(|(id, _)| id))
+    }
+
+    /// Gives the looks that some slots had `before` other slots, and moves all that showed them there.
+    fn evict(&mut self, before: &Palette, ids: impl Iterator<Item = MaterialId>) -> Result<()> {
+        let catalog = &mut self.content.catalog;
+        let ids = BTreeSet::from_iter(ids);
+        for range in before.ranges().iter() {
+            // A program holds the base of a range, so that cannot move.
+            let range = range?;
+            run(range.base, range.roles.len())?
+                .find(|id| ids.contains(id))
+                .map_or(Ok(()), |id| Err(taken(id)))?;
+        }
+        for row in catalog.instances.clone().iter() {
+            let (id, instance) = row?;
+            let slots = Vec::from_iter(catalog.slots_of(instance)?);
+            if slots.iter().any(|slot| ids.contains(slot)) {
+                let base =
+                    catalog.palette.add_run(&before.materials_from(instance.base, slots.len())?)?;
+                catalog.instances.insert((*id, Instance { base, ..instance.clone() }))?;
+            }
+        }
+        let mut places = HashMap::new();
+        for id in ids {
+            places.insert(
+                id,
+                catalog.palette.add(*before.get(id).ok_or(Error::UnknownMaterial(id))?)?,
+            );
+        }
+        for template in catalog.templates.clone().iter() {
+            let moved =
+                |role: &RoleDef| Some(RoleDef::of_slot(*places.get(&role.slot()?)?, role.material));
+            catalog
+                .templates
+                .insert(template?.with_roles(|role| moved(role).unwrap_or(role.clone())).into())?;
+        }
+        let moved = |voxel: Voxel| catalog.palette.voxel(*places.get(&voxel.material()?)?).ok();
+        for tree in self.content.trees.values_mut() {
+            *tree =
+                edited(self.store, tree, |edit| edit.remap(|voxel| moved(voxel).unwrap_or(voxel)))?;
+        }
+        Ok(())
+    }
+}
+
+fn taken(id: MaterialId) -> Error {
+    Error::Diverged(format!("both have added a material {id}, and this world's cannot give way"))
+}

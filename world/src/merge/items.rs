@@ -1,0 +1,145 @@
+//! Another world's instances, sites, objects, templates and units, as this one is to have them.
+
+use budwood_octree::Point;
+use glam::I64Vec3;
+use hashbrown::HashMap;
+
+use crate::command::{Command, Swap};
+use crate::document::Catalog;
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::palette::{Kinship, Needs, Remapping, RoleDef};
+use crate::site::{Cell, model_key};
+
+/// From another world's ids, names and coordinates to this one's.
+pub(super) struct Translation {
+    materials: Remapping,
+    /// The id here of each of the other's entities, and its number of roles.
+    entities: HashMap<String, (String, usize)>,
+    offset: I64Vec3,
+    /// Whether a material that did not come along has the same id in both worlds.
+    is_same_world: bool,
+}
+
+impl Translation {
+    /// Takes in the other's blocksets, entities, materials and ranges, which `swaps` may refer to.
+    pub(super) fn new(
+        own: &mut Catalog,
+        other: &Catalog,
+        swaps: &[Swap],
+        kinship: Kinship<'_>,
+    ) -> Result<Self> {
+        let is_same_world = matches!(kinship, Kinship::Difference { .. });
+        let mut materials = Remapping::begin(&mut own.palette, &other.palette, is_same_world)?;
+        let mut needs = Needs::default();
+        let mut entities = HashMap::new();
+        for entity in other.entities.iter() {
+            let entity = entity?;
+            let id = own.adopt(
+                &entity.with_roles(|role| role.with_material(materials.look(role.material))),
+            )?;
+            needs.keys.insert(model_key(&entity.id), model_key(&id));
+            entities.insert(entity.id.clone(), (id, entity.model.roles().len()));
+        }
+        for [_, after] in swaps {
+            if let Command::Instance { instance, .. } = after {
+                needs
+                    .runs
+                    .insert((instance.base, other.entity(&instance.entity)?.model.roles().len()));
+            }
+        }
+        materials.complete(&mut own.palette, &other.palette, &needs, kinship)?;
+        Ok(Self { materials, entities, offset: I64Vec3::ZERO, is_same_world })
+    }
+
+    pub(super) fn moved(self, offset: I64Vec3) -> Self {
+        Self { offset, ..self }
+    }
+
+    pub(super) fn materials(&self) -> &Remapping {
+        &self.materials
+    }
+
+    /// Makes one of the other's swaps, and leaves this world's own items as they are. Those of the
+    /// palette and of the layers are not made here.
+    pub(super) fn repeat(&self, own: &mut Catalog, swap: &Swap) -> Result<()> {
+        let [before, mut after] = swap.clone().map(|command| self.translated(command));
+        match &mut after {
+            // A world has one frame, which only the world that set it changes.
+            Command::Units(_) if own.holds(&before)? => own.perform(&after),
+            Command::ObjectLayer { name, layer } => {
+                if let Some(known) = own.object_layer(name)?.filter(|_| before.is_removal()) {
+                    layer.is_visible = known.is_visible;
+                    layer.properties.extend(known.properties.clone());
+                }
+                own.perform(&after)
+            }
+            Command::RemoveObjectLayer { name } if own.objects_in(name).next().is_none() => {
+                own.perform(&after)
+            }
+            Command::Object { layer, .. } if own.object_layer(layer)?.is_none() => {
+                own.perform(&Command::ObjectLayer {
+                    name: layer.clone(),
+                    layer: Default::default(),
+                })?;
+                repeat_under_alias(own, [before, after])
+            }
+            _ => repeat_under_alias(own, [before, after]),
+        }
+    }
+
+    fn translated(&self, mut command: Command) -> Command {
+        let moved =
+            |point: Point| Point::new(point.voxel().saturating_add(self.offset), point.fraction());
+        match &mut command {
+            Command::Instance { instance, .. } => {
+                instance.transform.position = moved(instance.transform.position);
+                if let Some((id, roles)) = self.entities.get(&instance.entity) {
+                    instance.entity.clone_from(id);
+                    instance.base = self.materials.base(instance.base, *roles);
+                }
+            }
+            Command::Site(site) => {
+                site.cell = Cell::of(site.cell.center().saturating_add(self.offset));
+                if let Some((id, _)) = site.model.as_ref().and_then(|name| self.entities.get(name))
+                {
+                    site.model = Some(id.clone());
+                }
+            }
+            Command::Object { object, .. } => object.position = moved(object.position),
+            Command::Template(template) => *template = self.template(template).into(),
+            Command::Units(units) => *units = units.map(|units| units.moved(self.offset)),
+            _ => {}
+        }
+        command
+    }
+
+    fn template(&self, template: &Entity) -> Entity {
+        template.with_roles(|role| {
+            let role = role.with_material(self.materials.look(role.material));
+            match role.slot().map(|slot| (slot, self.materials.id(slot))) {
+                Some((slot, Some(own))) if own != slot => RoleDef::of_slot(own, role.material),
+                Some((_, None)) if !self.is_same_world => role.without_slot(),
+                _ => role,
+            }
+        })
+    }
+}
+
+/// Makes a swap under the first of its item's names at which it finds what it expects. An item that is
+/// added takes the first that is free, unless it is there already.
+fn repeat_under_alias(own: &mut Catalog, [before, after]: Swap) -> Result<()> {
+    for attempt in 0.. {
+        let (Some(from), Some(to)) = (before.aliased(attempt), after.aliased(attempt)) else {
+            return Ok(());
+        };
+        if own.holds(&from)? || !to.is_removal() && own.holds(&to)? {
+            return own.perform(&to);
+        }
+        if to.removal().map_or(Ok(true), |removal| own.holds(&removal))? {
+            break;
+        }
+    }
+    // This world has changed or removed it too. A change wins over a removal, and else the other's does.
+    if after.is_removal() { Ok(()) } else { own.perform(&after) }
+}
