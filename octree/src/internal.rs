@@ -4,7 +4,9 @@ use glam::I64Vec3;
 
 use crate::error::Result;
 pub use crate::field::Overlap;
-pub use crate::file::sync_folder;
+pub use crate::file::{
+    Temporary, copy_attributes, is_sync_refused, remove_temporary_files, sync_folder, uninterrupted,
+};
 pub use crate::node::bits_of;
 pub use crate::pattern::Pattern;
 pub use crate::query::BrickVisitor;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use same_file::Handle;
 
+use super::attributes::{Loss, copy_attributes, is_unsupported, loss_by_replacing};
 use super::lock;
 use crate::mapping::Words;
 
@@ -29,8 +30,11 @@ pub(crate) trait Disk: Send + Sync {
 /// The names of files.
 pub(crate) trait Volume: Send + Sync {
     fn open(&self, path: &Path, writable: bool) -> io::Result<Box<dyn Disk>>;
-    /// Creates a file that does not exist yet, with the permissions of the file `like`, if given.
+    /// Creates a file that does not exist yet, with as many as it can of the attributes of the file
+    /// `like`, if given.
     fn create(&self, path: &Path, like: Option<&Path>) -> io::Result<Box<dyn Disk>>;
+    /// What `original` would lose, besides its content, if `replacement` were renamed over it.
+    fn loss_by_replacing(&self, original: &Path, replacement: &Path) -> io::Result<Option<Loss>>;
     /// Renames atomically. Without `overwrite`, it fails if `to` exists.
     fn rename(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
@@ -105,11 +109,18 @@ impl Volume for System {
     }
 
     fn create(&self, path: &Path, like: Option<&Path>) -> io::Result<Box<dyn Disk>> {
-        let file = File::create_new(path)?;
-        if let Some(like) = like {
-            file.set_permissions(fs::metadata(like)?.permissions())?;
-        }
+        let Some(like) = like else { return File::create_new(path).map(SystemFile::boxed) };
+        let mut options = OpenOptions::new();
+        // Whoever opened it before it had the original's permissions could read all that follows.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let file = options.read(true).write(true).create_new(true).open(path)?;
+        copy_attributes(like, &file)?;
         Ok(SystemFile::boxed(file))
+    }
+
+    fn loss_by_replacing(&self, original: &Path, replacement: &Path) -> io::Result<Option<Loss>> {
+        loss_by_replacing(original, replacement)
     }
 
     fn rename(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()> {
@@ -138,7 +149,7 @@ pub fn sync_folder(path: &Path) -> io::Result<()> {
     // Windows cannot open a folder this way, and journals its renames.
     match std::path::absolute(path)?.parent() {
         Some(folder) if cfg!(unix) => match File::open(folder).and_then(|it| it.sync_all()) {
-            Err(error) if is_refusal(&error) => Ok(()),
+            Err(error) if is_sync_refused(&error) => Ok(()),
             synced => synced,
         },
         _ => Ok(()),
@@ -147,12 +158,9 @@ pub fn sync_folder(path: &Path) -> io::Result<()> {
 
 /// Whether a sync was never tried, rather than failed: shared and FUSE folders often take none, and
 /// a folder that may be written but not listed cannot be opened.
-fn is_refusal(error: &io::Error) -> bool {
-    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
-    /// Apple's `ENOTSUP`, which has no kind.
-    const NOT_SUPPORTED: i32 = 45;
-    matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported)
-        || cfg!(target_vendor = "apple") && error.raw_os_error() == Some(NOT_SUPPORTED)
+pub fn is_sync_refused(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidInput, PermissionDenied};
+    matches!(error.kind(), InvalidInput | PermissionDenied) || is_unsupported(error)
 }
 
 #[cfg(all(test, target_os = "linux"))]

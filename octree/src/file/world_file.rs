@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 
 use super::appender::REMEMBERED_NODES;
+use super::attributes::Loss;
 use super::check::{check, live_blocks};
 use super::disk::{Disk, Volume};
+use super::draft_file::DraftFile;
 use super::head::{FORMAT_VERSION, Head};
 use super::record::Record;
 use super::source::Source;
@@ -24,6 +26,8 @@ use crate::voxel::Voxel;
 
 /// Less garbage than this many blocks (1 MiB) is never worth a compaction.
 const NEGLIGIBLE_BLOCKS: usize = 256;
+/// Added to a file's name while its compacted form is written.
+const COMPACTING: &str = ".compacting";
 
 /// A record for each kind of section.
 pub(crate) type Sections = BTreeMap<u32, Record>;
@@ -39,7 +43,8 @@ pub(crate) struct WorldFile {
     source: Arc<Source>,
     /// The commit that was opened.
     opened: Head,
-    version: u32,
+    /// The format version of the last commit, which one in the background may raise.
+    version: Arc<AtomicU32>,
     damaged_slot: Option<u64>,
     writing: Option<Writing>,
 }
@@ -79,7 +84,7 @@ impl WorldFile {
             volume,
             source,
             opened: found.head,
-            version: found.version,
+            version: Arc::new(found.version.into()),
             damaged_slot: found.damaged_slot,
             writing,
         })
@@ -115,7 +120,7 @@ impl WorldFile {
         let name = &self.source.path;
         Self::write_whole(
             self.volume.clone(),
-            Target { name, location, suffix: ".compacting", replaces: true },
+            Target { name, location, suffix: COMPACTING, replaces: true },
             sections,
             home,
         )
@@ -127,14 +132,7 @@ impl WorldFile {
         sections: &Sections,
         home: &Pool,
     ) -> Result<Self> {
-        let mut draft = target.location.as_os_str().to_owned();
-        draft.push(target.suffix);
-        let draft = PathBuf::from(draft);
-        // Only a process that died can have left a file of this name.
-        let _ = volume.remove(&draft);
-        let writer = target
-            .write(&*volume, &draft, sections, home)
-            .inspect_err(|_| drop(volume.remove(&draft)))?;
+        let writer = target.write(&volume, sections, home)?;
         let location =
             volume.resolve(target.location).unwrap_or_else(|_| target.location.to_owned());
         let (source, opened) = (writer.source().clone(), writer.head.clone());
@@ -142,7 +140,7 @@ impl WorldFile {
             volume,
             source,
             opened,
-            version: FORMAT_VERSION,
+            version: Arc::new(FORMAT_VERSION.into()),
             damaged_slot: None,
             writing: Some(Writing::new(location, writer)),
         })
@@ -164,7 +162,7 @@ impl WorldFile {
     }
 
     pub(crate) fn version(&self) -> u32 {
-        self.version
+        self.version.load(Ordering::Relaxed)
     }
 
     pub(crate) fn damaged_slot(&self) -> Option<u64> {
@@ -189,14 +187,16 @@ impl WorldFile {
     }
 
     pub(crate) fn commit(&mut self, sections: &Sections) -> Result<()> {
-        commit(&self.ready_to_commit()?.writer, sections, None)
+        let writer = self.ready_to_commit()?.writer.clone();
+        commit(&writer, &self.version, sections, None)
     }
 
     pub(crate) fn commit_in_background(&mut self, sections: Sections) -> Result<()> {
         let writer = self.ready_to_commit()?.writer.clone();
+        let version = self.version.clone();
         let thread = thread::Builder::new()
             .name("budwood commit".into())
-            .spawn(move || commit(&writer, &sections, None));
+            .spawn(move || commit(&writer, &version, &sections, None));
         let thread = thread.attempt("start a thread to commit", &self.source.path)?;
         if let Some(writing) = &mut self.writing {
             writing.background = Some(thread);
@@ -261,11 +261,12 @@ impl WorldFile {
         check(&self.source, &found.head)
     }
 
-    /// Whether what was written here has left most of the file garbage.
+    /// Whether what was written here has left most of the file garbage, and a compaction would
+    /// change nothing but the file's content.
     ///
     /// Measuring reads all that is live, so it is done only once the file has doubled since the
     /// last time, and the result is kept in the head.
-    pub(crate) fn is_mostly_garbage(&mut self) -> Result<bool> {
+    pub(crate) fn wants_compaction(&mut self) -> Result<bool> {
         self.wait()?;
         let Some(writing) = &self.writing else { return Ok(false) };
         let head = writing.writer.lock().head.clone();
@@ -275,15 +276,26 @@ impl WorldFile {
         if blocks == self.opened.blocks || !outgrows(head.live_blocks) {
             return Ok(false);
         }
+        // Asked before measuring, which would otherwise be repeated each time that the file is closed.
+        if !self.can_be_replaced(&writing.location) {
+            return Ok(false);
+        }
         let live = live_blocks(&self.source, &head)?;
         if !outgrows(live) {
             let sections = head
                 .sections
                 .iter()
                 .map(|&(kind, word)| (kind, Record::stored(&self.source, word)));
-            commit(&writing.writer, &sections.collect(), Some(live))?;
+            commit(&writing.writer, &self.version, &sections.collect(), Some(live))?;
         }
         Ok(outgrows(live))
+    }
+
+    /// Whether a new file can have all of this one's attributes. Only trying tells, since that
+    /// depends on the user's privileges and on the file system.
+    fn can_be_replaced(&self, location: &Path) -> bool {
+        let trial = DraftFile::create(&self.volume, location, COMPACTING, true);
+        matches!(trial.and_then(|(draft, _)| draft.loss_by_replacing()), Ok(None))
     }
 
     /// Waits for any commit before, and makes sure that the path still names this file. The lock is
@@ -320,9 +332,19 @@ impl Drop for Writing {
     }
 }
 
-fn commit(writer: &Mutex<Writer>, sections: &Sections, live_blocks: Option<usize>) -> Result<()> {
+fn commit(
+    writer: &Mutex<Writer>,
+    version: &AtomicU32,
+    sections: &Sections,
+    live_blocks: Option<usize>,
+) -> Result<()> {
     let mut writer = writer.lock();
+    let sequence = writer.head.sequence;
     writer.commit(sections, live_blocks)?.settle(writer.source());
+    // A commit with nothing new writes no head, and leaves an old file old.
+    if writer.head.sequence != sequence {
+        version.store(FORMAT_VERSION, Ordering::Relaxed);
+    }
     Ok(())
 }
 
@@ -351,15 +373,8 @@ struct Target<'a> {
 }
 
 impl Target<'_> {
-    fn write(
-        &self,
-        volume: &dyn Volume,
-        draft: &Path,
-        sections: &Sections,
-        home: &Pool,
-    ) -> Result<Writer> {
-        let disk = volume
-            .create(draft, self.replaces.then_some(self.location))
+    fn write(&self, volume: &Arc<dyn Volume>, sections: &Sections, home: &Pool) -> Result<Writer> {
+        let (draft, disk) = DraftFile::create(volume, self.location, self.suffix, self.replaces)
             .attempt("create", self.name)?;
         // Locked before it has its name, so that no other writer gets in between.
         if !disk.try_lock().attempt("lock", self.name)? {
@@ -374,13 +389,48 @@ impl Target<'_> {
         // Both slots are filled, so that a slot which fails its checksum always means damage.
         writer.write_head(Head { slot: 1, sequence: 0, ..writer.head.clone() })?;
         writer.head = Head { slot: 0, sequence: 1, ..writer.head.clone() };
-        match volume.rename(draft, self.location, self.replaces) {
+        let loss = if self.replaces { draft.loss_by_replacing().ok().flatten() } else { None };
+        match draft.publish() {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 return Err(FileProblem::Exists.at(self.name));
             }
             renamed => renamed.attempt("rename into place", self.name)?,
         }
+        if let Some(loss) = loss.filter(|&loss| loss != Loss::Unknown) {
+            log::warn!("{} is compacted, but {loss}", self.name.display());
+        }
         written.settle(writer.source());
         Ok(writer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::file::{Contents, System};
+    use crate::store::Store;
+
+    #[test]
+    fn the_version_is_that_of_the_last_head_written() {
+        const OLDER: u32 = FORMAT_VERSION - 1;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("w.bud");
+        Store::new().save_as(&path).unwrap();
+        for (kind, is_in_background) in [(7, false), (8, true)] {
+            let mut file = WorldFile::open(Arc::new(System), &path, Access::Write).unwrap();
+            file.version.store(OLDER, Ordering::Relaxed);
+            let mut sections = file.sections();
+            file.commit(&sections).unwrap();
+            assert_eq!(file.version(), OLDER);
+
+            sections.insert(kind, Record::new(Contents::default()));
+            if is_in_background {
+                file.commit_in_background(sections).unwrap();
+                file.wait().unwrap();
+            } else {
+                file.commit(&sections).unwrap();
+            }
+            assert_eq!(file.version(), FORMAT_VERSION);
+        }
     }
 }

@@ -100,15 +100,21 @@ impl Store {
     ///
     /// Readers of the old file are not disturbed, and a failure leaves it as it was. It takes room
     /// on the disk for both files, and about 50 bytes of memory for each distinct node.
+    ///
+    /// The new file has the old one's owner, group, permissions and extended attributes, as far as
+    /// this user may set them. Other hard links keep the old file. Any loss is logged as a warning.
     pub fn compact(&mut self) -> Result<()> {
         let pool = self.pool();
         let file = self.file.as_mut().ok_or(Error::NoFile)?.compacted(&self.sections, &pool)?;
         self.switch_to(file)
     }
 
-    /// Whether this store's writes have left most of its file garbage.
+    /// Whether this store's writes have left most of its file garbage, and [`Store::compact`] would
+    /// keep the file's owner, group, permissions, extended attributes and hard links.
+    ///
+    /// On Windows, where that cannot be told, it is always false.
     pub fn wants_compaction(&mut self) -> Result<bool> {
-        self.file.as_mut().map_or(Ok(false), WorldFile::is_mostly_garbage)
+        self.file.as_mut().map_or(Ok(false), WorldFile::wants_compaction)
     }
 
     /// Verifies both head slots, and every checksum and rule of all that the last commit holds.
@@ -128,7 +134,7 @@ impl Store {
         self.file.as_ref().map(WorldFile::length).transpose()
     }
 
-    /// The version of the file's format; with no file, the version that would be written.
+    /// The format version of the file's last commit; with no file, the version that would be written.
     pub fn format_version(&self) -> u32 {
         self.file.as_ref().map_or(FORMAT_VERSION, WorldFile::version)
     }

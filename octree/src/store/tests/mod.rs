@@ -1,6 +1,8 @@
 //! The file against failing hardware. These tests also run with a content hash of only eight bits,
 //! so each of them shows that collisions change no content.
 
+#[cfg(target_os = "linux")]
+mod attributes;
 mod collecting;
 mod crashes;
 mod damage;

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use rand::rngs::SmallRng;
 use rand::{Rng, RngCore};
 
-use crate::file::{Disk, Volume};
+use crate::file::{Disk, Loss, Volume};
 use crate::mapping::Words;
 
 const SECTOR: usize = 512;
@@ -161,6 +161,10 @@ impl Volume for Simulated {
             image.renamed(|names| assert!(names.insert(path.into(), file).is_none()));
             Ok(self.handle(file))
         })
+    }
+
+    fn loss_by_replacing(&self, _: &Path, _: &Path) -> io::Result<Option<Loss>> {
+        Ok(None)
     }
 
     fn rename(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()> {
