@@ -5,12 +5,16 @@ use std::path::PathBuf;
 
 use budwood_mesh::Mesher;
 use budwood_octree::Region;
-use budwood_world::{Instance, World};
+use budwood_octree::internal::uninterrupted;
+use budwood_world::World;
 
 use crate::error::{Problem, Result};
+use crate::instances::Instances;
 use crate::mesh::{self, MeshReport, Units};
-use crate::output::Output;
+use crate::omissions::{Extent, omissions};
+use crate::output::{ClosedOutput, Output};
 use crate::progress::Progress;
+use crate::sources::{Sources, require_distinct};
 use crate::up::Up;
 use crate::{Format, npy, npz, pack, vox};
 
@@ -33,6 +37,7 @@ pub struct Export<'a> {
     region: Option<Region>,
     since: Option<u64>,
     meshing: mesh::Settings<'a>,
+    sources: Sources,
     progress: Progress<'a>,
 }
 
@@ -40,7 +45,8 @@ pub struct Export<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Exported {
-    /// The box that was given, or else the bounds of what is stored, if anything is.
+    /// The box that was given, or else the bounds of what is stored, if anything is. In a mesh and a
+    /// `.vox` file those take in the instances.
     pub bounds: Option<Region>,
     /// Facts of the mesh, if the file is one.
     pub mesh: Option<MeshReport>,
@@ -54,11 +60,12 @@ impl<'a> Export<'a> {
             region: None,
             since: None,
             meshing: mesh::Settings::default(),
+            sources: Sources::default(),
             progress: Progress::default(),
         }
     }
 
-    /// Writes this box, in place of the bounds of what is stored.
+    /// Writes this box, in place of the bounds of what is stored. It cuts instances as it does voxels.
     pub fn region(self, region: Region) -> Self {
         Self { region: Some(region), ..self }
     }
@@ -87,6 +94,11 @@ impl<'a> Export<'a> {
         self
     }
 
+    /// Refuses to replace any of these files. The world's own file is always spared.
+    pub fn sparing(self, sources: Sources) -> Self {
+        Self { sources, ..self }
+    }
+
     /// Calls `observer` from time to time with the share that is done, from 0 to 1.
     pub fn on_progress(self, observer: impl FnMut(f64) + 'a) -> Self {
         Self { progress: Progress::new(observer), ..self }
@@ -95,8 +107,18 @@ impl<'a> Export<'a> {
     /// Writes the file, generating in memory whatever the box needs. A failure leaves an
     /// existing file as it was. An OBJ file's colours go to an MTL file of the same name.
     ///
-    /// Only a pack and a JSON document hold instances. If another format leaves any out, that is logged as a warning.
+    /// Meshes and `.vox` files hold the instances as the scene shows them. Whatever the format leaves
+    /// out, such as a hidden layer or the instances in an array, is logged as a warning.
     pub fn write(mut self, world: &mut World) -> crate::Result<Exported> {
+        if let Some(own) = world.path() {
+            self.sources.add(own);
+        }
+        self.sources.check(&self.path)?;
+        if Format::of(&self.path) == Some(Format::Obj) {
+            let library = mesh::library_path(&self.path);
+            self.sources.check(&library)?;
+            require_distinct(&self.path, &library)?;
+        }
         self.run(world).map_err(|cause| cause.in_file(&self.path))
     }
 
@@ -109,9 +131,18 @@ impl<'a> Export<'a> {
         if self.since.is_some() && format != Format::Pack {
             return Err(Problem::Unsupported("only a .budpack file can hold a difference".into()));
         }
+        let wanted = self.region.unwrap_or(Region::ALL);
+        let instances = if format.is_document() {
+            Instances::default()
+        } else {
+            Instances::within(world, wanted)
+        };
         let bounds = match self.region {
             Some(region) => Some(region),
-            None => world.stored().bounds()?,
+            None => {
+                let held = instances.bounds().filter(|_| format.holds_instances());
+                world.stored().bounds()?.into_iter().chain(held).reduce(Region::union)
+            }
         };
         if bounds.is_none() && world.recipe().is_some() && !format.is_document() {
             log::warn!(
@@ -119,15 +150,16 @@ impl<'a> Export<'a> {
                 self.path.display()
             );
         }
-        if !format.is_document() {
-            self.warn_of_instances(world);
-        }
         let region = bounds.unwrap_or(Region::clamped([0; 3], [0; 3]));
 
         let mut output = Output::create(&self.path)?;
-        let (out, progress, mut report) = (output.writer(), &mut self.progress, None);
+        let out = output.writer();
+        let progress = &mut self.progress;
+        let mut notes = Vec::new();
+        let mut report = None;
+        let mut library = None;
         match format {
-            Format::Vox => vox::export(world, region, out, progress)?,
+            Format::Vox => notes = vox::export(world, region, &instances, out, progress)?,
             Format::Npy => npy::export(world, [region; 2], out, progress)?,
             Format::Npz => npz::export(world, region, out, progress)?,
             Format::Json => out.write_all(crate::json::export(world, self.region)?.as_bytes())?,
@@ -135,26 +167,29 @@ impl<'a> Export<'a> {
                 out.write_all(pack::export(world, self.region, self.since)?.as_bytes())?
             }
             _ => {
-                let file = (self.path.as_path(), &mut output);
-                report = Some(mesh::export(world, region, &self.meshing, file, progress)?);
+                let job = mesh::Job {
+                    path: &self.path,
+                    format,
+                    region,
+                    instances: &instances,
+                    settings: &self.meshing,
+                };
+                let meshed = mesh::export(world, &job, &mut output, progress)?;
+                report = Some(meshed.report);
+                library = meshed.library;
+                notes = meshed.notes;
             }
         }
-        output.close()?.publish()?;
-        Ok(Exported { bounds, mesh: report })
-    }
+        // After writing, which has generated the box.
+        let extent = Extent { wanted, written: region, instances: &instances };
+        notes.extend(omissions(world, format, &extent)?);
 
-    fn warn_of_instances(&self, world: &World) {
-        let is_wanted = |instance: &Instance| {
-            self.region.is_none_or(|region| region.contains(instance.transform.position.voxel()))
-        };
-        let count = world.instances().filter(|(_, instance)| is_wanted(instance)).count();
-        if count > 0 {
-            let (noun, path) =
-                (if count == 1 { "instance" } else { "instances" }, self.path.display());
-            log::warn!(
-                "{path} leaves out {count} {noun}: it holds only voxels, so stamp the models, or write a \
-                 .budpack"
-            );
+        // A file that is named appears before the one that names it, and no interrupt comes between.
+        let output = output.close()?;
+        uninterrupted(|| library.into_iter().chain([output]).try_for_each(ClosedOutput::publish))?;
+        for note in notes {
+            log::warn!("{} {note}", self.path.display());
         }
+        Ok(Exported { bounds, mesh: report })
     }
 }

@@ -88,6 +88,11 @@ impl Format {
             || matches!(self, Self::Vox | Self::Npy | Self::Npz | Self::Pack | Self::Json)
     }
 
+    /// Whether instances are written to it as they look.
+    pub(crate) fn holds_instances(self) -> bool {
+        self.is_mesh() || self == Self::Vox
+    }
+
     /// Whether it holds a world's own document, with its generator and instances, and not just voxels.
     pub(crate) fn is_document(self) -> bool {
         matches!(self, Self::Pack | Self::Json)

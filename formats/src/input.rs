@@ -37,5 +37,6 @@ pub(crate) fn open(path: &Path) -> Result<File> {
     if !fs::metadata(path)?.is_file() {
         return Err(Problem::Unsupported("it is not a regular file".into()));
     }
+    crate::sources::record(path);
     Ok(File::open(path)?)
 }

@@ -4,11 +4,13 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use budwood_octree::internal::uninterrupted;
 use budwood_world::render::Picture;
 
 use crate::error::Problem;
 use crate::npy;
 use crate::output::Output;
+use crate::sources::require_distinct;
 
 type Encoder = fn(&Picture, &mut BufWriter<File>) -> io::Result<()>;
 
@@ -24,6 +26,7 @@ pub fn save_picture_and_depth(
     path: impl AsRef<Path>,
     depth_path: impl AsRef<Path>,
 ) -> crate::Result<()> {
+    require_distinct(path.as_ref(), depth_path.as_ref())?;
     save(picture, &[(path.as_ref(), encode_png), (depth_path.as_ref(), encode_depth)])
 }
 
@@ -36,10 +39,11 @@ fn save(picture: &Picture, files: &[(&Path, Encoder)]) -> crate::Result<()> {
         });
         written.push((path, output.map_err(|error| Problem::Io(error).in_file(path))?));
     }
-    for (path, output) in written {
-        output.publish().map_err(|error| Problem::Io(error).in_file(path))?;
-    }
-    Ok(())
+    uninterrupted(|| {
+        written.into_iter().try_for_each(|(path, output)| {
+            output.publish().map_err(|error| Problem::Io(error).in_file(path))
+        })
+    })
 }
 
 fn encode_png(picture: &Picture, out: &mut BufWriter<File>) -> io::Result<()> {

@@ -112,6 +112,18 @@ impl<'a> Mesher<'a> {
         Self { progress: Some(progress), ..self }
     }
 
+    /// The mesher for a model whose cells are `scale` voxels wide, to the same bounds in voxels. Levels
+    /// of detail that depend on the place, and reports of progress, do not apply to it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_model(self, scale: f64) -> Self {
+        let mut options = self.options;
+        options.error = options.error.map(|error| (error / scale).min(f64::MAX));
+        // Smaller cells keep the level, so that a small model is not merged away.
+        options.lod = options.lod.saturating_sub(scale.log2().ceil() as u8);
+        Self { solver: self.solver, ..Self::new(options) }
+    }
+
     /// Meshes the voxels in `region`, as [`extract`] describes.
     pub fn extract(&self, snapshot: &Snapshot, region: Region) -> Result<Mesh> {
         let Options { method, lod, error, .. } = self.options;

@@ -139,10 +139,16 @@ fn water_can_be_left_out_and_a_far_mesh_gives_its_exact_offset() {
     let far = (1_i64 << 59) + 1;
     let folder =
         Folder::with_world(&[fill_box([far, 0, -2], [far + 2, 3, 0], 9), set([far, 0, -2], 1)]);
-    let written = folder.json("export w.bud a.obj");
+    let export = |flags: &str| -> serde_json::Value {
+        let done = folder.command(&format!("export w.bud a.obj --json {flags}")).assert().success();
+        let output = done.get_output();
+        assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("add [{far}, 0, -2]")));
+        serde_json::from_slice(&output.stdout).unwrap()
+    };
+    let written = export("");
     assert_eq!((&written["volume"], &written["offset"]), (&json!(12.0), &json!([far, 0, -2])));
     assert!(String::from_utf8(folder.read("a.mtl")).unwrap().contains("newmtl material_9"));
-    let ground = folder.json("export w.bud a.obj --ground-only");
+    let ground = export("--ground-only");
     assert_eq!(
         [&ground["volume"], &ground["vertices"], &ground["triangles"]],
         [&json!(1.0), &json!(8), &json!(12)]

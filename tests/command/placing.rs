@@ -28,7 +28,10 @@ fn a_model_is_placed_by_its_bottom_centre_turned_and_in_one_step() {
     folder.run("place w.bud part.npy --at 0,0,0 --on-ground --instance");
     let info = folder.json("info w.bud");
     assert_eq!((&info["instances"], &info["digest"]), (&json!(1), &json!(floor)));
-    folder.warns("export w.bud floor.vox", &["floor.vox leaves out 1 instance"]);
+    folder.warns("export w.bud floor.npy", &["floor.npy leaves out 1 instance"]);
+    assert_eq!(folder.json("export w.bud floor.stl")["volume"], 80.0 * 80.0 * 4.0 + 5.0);
+    folder.run("export w.bud floor.vox");
+    assert_eq!(folder.json("info floor.vox")["voxels"], 80 * 80 * 4 + 5);
     folder.run("export w.bud corner.npy --box 20,0,20,30,9,30");
     folder.run("export w.bud all.budpack");
     folder.run("undo w.bud");

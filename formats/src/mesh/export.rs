@@ -1,25 +1,24 @@
 //! Meshing a box of a world, and writing that in a file's units and axes.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use budwood_mesh::{Mesh, Mesher};
 use budwood_octree::Region;
-use budwood_world::{SourceUnits, World};
+use budwood_world::{Palette, SourceUnits, World};
 use glam::{DVec3, I64Vec3};
 
+use super::frame::Frame;
+use super::instancing::Instancing;
 use super::surface::Surface;
-use super::{gltf, obj, ply, stl};
+use super::{gltf, obj, ply, stl_writer};
 use crate::Format;
 use crate::error::{Problem, Result};
-use crate::output::Output;
+use crate::instances::{Instances, counted};
+use crate::output::{ClosedOutput, Output};
 use crate::progress::Progress;
 use crate::up::Up;
 
-/// Farther from zero than this many voxels, an `f32` is coarser than 1/256 of a voxel.
-const FINE_REACH: f64 = 32_768.0;
-/// From here on it cannot hold the half of one.
-const COARSE_REACH: f64 = 8_388_608.0;
 /// How many voxels beyond its box a mesh depends on.
 const MARGIN: i64 = 2;
 /// The share of an export that contouring takes, roughly.
@@ -32,13 +31,14 @@ pub enum Units {
     /// The world's coordinates.
     #[default]
     Voxels,
-    /// Those of the file that was last imported: see [`World::source_units`].
+    /// Those of the file that gave the world its units: see [`World::source_units`].
     Source,
 }
 
 /// What to add to a file's positions, in its own axes and units, to get the true ones.
 ///
-/// It is zero unless single floats would have lost detail, and then the corner of the box.
+/// It is zero unless the file's floats would have lost detail: for STL beyond 32,768 voxels from
+/// zero, and for the other formats beyond 2^44.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Offset {
     /// For [`Units::Voxels`].
@@ -47,7 +47,7 @@ pub enum Offset {
     Source(DVec3),
 }
 
-/// Facts of a mesh that has been written.
+/// Facts of a mesh that has been written. Each instance counts in full, even where glTF shares its mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MeshReport {
@@ -55,7 +55,8 @@ pub struct MeshReport {
     pub vertices: usize,
     /// The number of triangles.
     pub triangles: usize,
-    /// The volume inside, in the file's units. It means little if the mesh is open.
+    /// The volume inside, in the file's units. It means little if the mesh is open, and where
+    /// instances overlap each other or the ground, it counts that space for each.
     pub volume: f64,
     /// The number of edges that have only one triangle: 0 if the mesh is closed.
     pub boundary_edges: u64,
@@ -71,19 +72,42 @@ pub(crate) struct Settings<'a> {
     pub(crate) units: Units,
 }
 
-/// Writes a mesh of `region` to `output`, which is to become the file at `path`.
+/// What is to be meshed, and for which file.
+pub(crate) struct Job<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) format: Format,
+    pub(crate) region: Region,
+    pub(crate) instances: &'a Instances,
+    pub(crate) settings: &'a Settings<'a>,
+}
+
+/// What came of a [`Job`], besides the file itself.
+pub(crate) struct Meshed {
+    pub(crate) report: MeshReport,
+    /// The MTL file of an OBJ file.
+    pub(crate) library: Option<ClosedOutput>,
+    /// What the user should be told, in phrases that follow the file's name.
+    pub(crate) notes: Vec<String>,
+}
+
+/// Where the materials of the OBJ file at `path` go.
+pub(crate) fn library_path(path: &Path) -> PathBuf {
+    path.with_extension("mtl")
+}
+
+/// Writes a mesh of the voxels and instances in a box to `output`.
 pub(crate) fn export(
     world: &mut World,
-    region: Region,
-    settings: &Settings,
-    (path, output): (&Path, &mut Output),
+    job: &Job,
+    output: &mut Output,
     progress: &mut Progress,
-) -> Result<MeshReport> {
+) -> Result<Meshed> {
+    let &Job { format, region, settings, .. } = job;
     let units = match settings.units {
         Units::Voxels => SourceUnits::new(I64Vec3::ZERO, DVec3::ZERO, DVec3::ONE)?,
         Units::Source => world.source_units()?.ok_or_else(|| {
             Problem::Unsupported(
-                "the world has no source units: nothing was imported into it".into(),
+                "the world has no source units: nothing was imported into it that has any".into(),
             )
         })?,
     };
@@ -94,67 +118,110 @@ pub(crate) fn export(
     let reach = |share| progress.borrow_mut().reach(share);
     let contouring = |done, total: u64| reach(CONTOURING * done as f64 / total.max(1) as f64);
     let mesher = settings.mesher.with_progress(&contouring);
-    let mesh = mesher.extract(&world.snapshot(), region)?;
+    let mut voxels = mesher.extract(&world.snapshot(), region)?;
+    let instancing = Instancing::new(job.instances, region, &settings.mesher)?;
 
-    let (size, corner) = (units.voxel_size(), units.position_of(mesh.origin));
-    let is_relative = needs_offset(&mesh, corner / size, path);
-    let (base, offset) = if is_relative { (DVec3::ZERO, corner) } else { (corner, DVec3::ZERO) };
-    let report = MeshReport {
+    let copies = instancing.copies.iter().map(|copy| copy.placed.bounds);
+    let content = copies.chain(bounds(&voxels)).reduce(Region::union);
+    let frame = Frame::new(format, &units, settings.up, region, content)?;
+    let report = report(&voxels, &instancing, &frame, settings.units);
+    let notes = notes(&frame, report.offset, instancing.roughly_cut);
+
+    let step = (std::mem::replace(&mut voxels.origin, frame.anchor) - frame.anchor).as_dvec3();
+    voxels.positions.iter_mut().for_each(|position| *position += step);
+    let palette = world.palette();
+    let mut library = None;
+    if let Format::Glb | Format::Gltf = format {
+        let document = gltf::Document::new(voxels, instancing, &frame, palette)?;
+        reach(0.8);
+        match format {
+            Format::Glb => document.write_glb(output.writer())?,
+            _ => document.write_gltf(output.writer())?,
+        }
+    } else {
+        instancing.flatten_into(&mut voxels)?;
+        let surface = Surface::new(voxels, frame.precision, |at| frame.place(at));
+        reach(0.8);
+        match format {
+            Format::Obj => library = Some(write_obj(&surface, palette, job.path, output)?),
+            Format::Ply => ply::write(&surface, palette, output.writer())?,
+            Format::Stl => stl_writer::write(&surface, output.writer())?,
+            _ => return Err(Problem::not_a_mesh()),
+        }
+    }
+    reach(1.0);
+    Ok(Meshed { report, library, notes })
+}
+
+/// The voxels that a mesh's vertices span, if it has any.
+fn bounds(mesh: &Mesh) -> Option<Region> {
+    let low = mesh.positions.iter().copied().reduce(DVec3::min)?.floor().as_i64vec3();
+    let high = mesh.positions.iter().copied().reduce(DVec3::max)?.floor().as_i64vec3() + 1;
+    Some(Region::clamped(mesh.origin + low, mesh.origin + high))
+}
+
+fn report(voxels: &Mesh, instancing: &Instancing, frame: &Frame, units: Units) -> MeshReport {
+    let offset = match units {
+        Units::Voxels => {
+            let shift = frame.shift.map_or(I64Vec3::ZERO, |_| frame.anchor);
+            Offset::Voxels(frame.up.to_file(shift.into()).into())
+        }
+        Units::Source => Offset::Source(frame.shift.unwrap_or_default()),
+    };
+    let measure = |mesh: &Mesh| MeshReport {
         vertices: mesh.positions.len(),
         triangles: mesh.triangles.len(),
-        volume: mesh.volume() * size.element_product(),
+        volume: mesh.volume() * frame.scale().element_product(),
         boundary_edges: mesh.topology().boundary_edges,
-        offset: match settings.units {
-            Units::Voxels => Offset::Voxels(
-                settings.up.to_file((mesh.origin * i64::from(is_relative)).into()).into(),
-            ),
-            Units::Source => Offset::Source(settings.up.to_file(offset.into()).into()),
-        },
+        offset,
     };
-    let place = |position: DVec3| DVec3::from(settings.up.to_file((base + position * size).into()));
-    // Twice as far must be finite too, so that vertices have room to be separated.
-    if let Some(&far) = mesh.positions.iter().find(|&&at| !(2.0 * place(at)).as_vec3().is_finite())
-    {
-        let far = place(far).abs().max_element();
-        return Err(Problem::Unsupported(format!(
-            "a coordinate of {far:e} is too large for the format"
-        )));
+    let models: Vec<_> = instancing.meshes.iter().map(measure).collect();
+    let mut total = measure(voxels);
+    for copy in &instancing.copies {
+        let model = &models[copy.mesh];
+        total.vertices += model.vertices;
+        total.triangles += model.triangles;
+        total.volume += model.volume * copy.placed.transform.scale.powi(3);
+        total.boundary_edges += model.boundary_edges;
     }
-    let surface = Surface::new(mesh, world.palette(), place)?;
-    reach(0.8);
-    write(&surface, path, output)?;
-    reach(1.0);
-    Ok(report)
+    total
 }
 
-/// Whether positions should count from the mesh's origin, which is this many voxels from zero.
-fn needs_offset(mesh: &Mesh, origin: DVec3, path: &Path) -> bool {
-    let reach = |from: DVec3| {
-        mesh.positions.iter().map(|&at| (from + at).abs().max_element()).fold(0.0, f64::max)
-    };
-    let (absolute, relative) = (reach(origin), reach(DVec3::ZERO));
-    if absolute.min(relative) >= COARSE_REACH {
-        let (path, reach) = (path.display(), absolute.min(relative));
-        log::warn!("{path}: the mesh reaches {reach} voxels, where floats cannot hold single ones");
+fn notes(frame: &Frame, offset: Offset, roughly_cut: usize) -> Vec<String> {
+    let mut notes = Vec::new();
+    if frame.shift.is_some() {
+        let offset = match offset {
+            Offset::Voxels(offset) => offset.to_string(),
+            Offset::Source(offset) => offset.to_string(),
+        };
+        notes.push(format!(
+            "is shifted, since its floats would lose detail so far from zero: add {offset} to \
+             its positions to get the true ones"
+        ));
     }
-    absolute > FINE_REACH && relative < absolute
+    if let Some(reach) = frame.coarse_reach {
+        notes.push(format!("reaches {reach} voxels, where its floats cannot hold single ones"));
+    }
+    if roughly_cut > 0 {
+        notes.push(format!(
+            "has only the cells whose centres are in the box, of {} off the grid",
+            counted(roughly_cut, "instance")
+        ));
+    }
+    notes
 }
 
-fn write(surface: &Surface, path: &Path, output: &mut Output) -> Result<()> {
-    match Format::of(path) {
-        Some(Format::Glb) => gltf::write_glb(surface, output.writer())?,
-        Some(Format::Gltf) => gltf::write_gltf(surface, output.writer())?,
-        Some(Format::Ply) => ply::write(surface, output.writer())?,
-        Some(Format::Stl) => stl::write(surface, output.writer())?,
-        Some(Format::Obj) => {
-            let library = path.with_extension("mtl");
-            let name = library.file_name().unwrap_or_default().to_string_lossy();
-            obj::write(surface, &name.replace(char::is_control, "_"), output.writer())?;
-            let mut companion = Output::create(&library)?;
-            obj::write_library(surface, companion.writer())?;
-            output.accompany(companion.close()?);
-        }
-        _ => return Err(Problem::not_a_mesh()),
-    }
-    Ok(())
+/// Gives the MTL file, which is yet to be published.
+fn write_obj(
+    surface: &Surface,
+    palette: &Palette,
+    path: &Path,
+    output: &mut Output,
+) -> Result<ClosedOutput> {
+    let path = library_path(path);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    obj::write(surface, &name.replace(char::is_control, "_"), output.writer())?;
+    let mut library = Output::create(&path)?;
+    obj::write_library(surface, palette, library.writer())?;
+    Ok(library.close()?)
 }

@@ -3,12 +3,15 @@
 //! Each format is read into a [`Model`], and written from a [`Surface`](surface::Surface).
 
 mod export;
+mod frame;
 mod gltf;
+mod instancing;
 mod model;
 mod obj;
 mod ply;
 mod separate;
 mod stl;
+mod stl_writer;
 mod surface;
 mod texture;
 
@@ -16,8 +19,8 @@ use std::path::Path;
 
 use budwood_mesh::Mesh;
 
+pub(crate) use self::export::{Job, Settings, export, library_path};
 pub use self::export::{MeshReport, Offset, Units};
-pub(crate) use self::export::{Settings, export};
 pub(crate) use self::model::{Model, Rgb};
 use crate::Format;
 use crate::error::{Problem, Result};

@@ -7,14 +7,51 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DVec3, IVec3};
 use rayon::prelude::*;
 
-/// A position's bits, with both zeros alike.
-type Key = [u32; 3];
+/// Among doubles, a vertex moves by no less than this share of a voxel, since programs weld within
+/// a tolerance.
+const MIN_STEP: f64 = 1.0 / 16_384.0;
 
-/// Makes all `positions` differ.
-pub(super) fn separate(positions: &mut [Vec3], triangles: &[[u32; 3]]) {
+/// A position's bits, with both zeros alike.
+type Key = [u64; 3];
+
+/// The floats in which positions must differ.
+#[derive(Clone, Copy)]
+pub(super) enum Precision {
+    /// Also for a file of doubles whose mesh is near zero, since many programs read that as singles.
+    Single,
+    Double {
+        /// The size of a voxel, in the units of the positions.
+        voxel: f64,
+    },
+}
+
+impl Precision {
+    fn round(self, position: DVec3) -> DVec3 {
+        match self {
+            Self::Single => position.as_vec3().as_dvec3(),
+            Self::Double { .. } => position,
+        }
+    }
+
+    /// A move that changes any coordinate up to `farthest`.
+    fn step(self, farthest: f64) -> f64 {
+        match self {
+            Self::Single => 2.0 * f64::from((farthest as f32).next_up() - farthest as f32),
+            Self::Double { voxel } => (2.0 * (farthest.next_up() - farthest)).max(MIN_STEP * voxel),
+        }
+    }
+
+    fn key(self, position: DVec3) -> Key {
+        (self.round(position) + 0.0).to_array().map(f64::to_bits)
+    }
+}
+
+/// Makes all `positions` differ. Those that do already keep every bit.
+pub(super) fn separate(positions: &mut [DVec3], triangles: &[[u32; 3]], precision: Precision) {
+    let key = |position| precision.key(position);
     let mut sorted: Vec<(Key, u32)> = positions.iter().map(|&at| key(at)).zip(0..).collect();
     sorted.par_sort_unstable();
     let later = sorted.windows(2).filter(|pair| pair[0].0 == pair[1].0);
@@ -24,24 +61,30 @@ pub(super) fn separate(positions: &mut [Vec3], triangles: &[[u32; 3]]) {
     }
 
     let gradients = volume_gradients(&movers, positions, triangles);
-    let farthest = positions.iter().map(|at| at.abs().max_element()).fold(0.0, f32::max);
-    let step = 2.0 * (farthest.next_up() - farthest);
-    let (mut taken, mut drift) = (HashSet::new(), 0.0);
-    let (mut previous, mut reach) = (None, 1);
+    let step =
+        precision.step(positions.iter().map(|at| at.abs().max_element()).fold(0.0, f64::max));
+    let mut taken = HashSet::new();
+    let mut drift = 0.0;
+    let mut previous = None;
+    let mut reach = 1;
     for vertex in movers {
-        let from = positions[vertex as usize];
+        let from = precision.round(positions[vertex as usize]);
         if previous.replace(key(from)) != Some(key(from)) {
             reach = 1;
         }
-        let drift_at = |to: Vec3| drift + gradients[&vertex].dot((to - from).into());
-        let is_free = |&to: &Vec3| {
+        let gradient = gradients[&vertex];
+        let drift_at = |to: DVec3| drift + gradient.dot(to - from);
+        let is_free = |&to: &DVec3| {
             !taken.contains(&key(to)) && sorted.binary_search_by_key(&key(to), |old| old.0).is_err()
         };
         let to = loop {
-            let steps = (0..27).map(|nth| (IVec3::new(nth % 3, nth / 3 % 3, nth / 9) - 1) * reach);
-            let mut places: Vec<_> = steps.map(|steps| from + steps.as_vec3() * step).collect();
-            places.sort_by(|&a, &b| drift_at(a).abs().total_cmp(&drift_at(b).abs()));
-            match places.into_iter().find(is_free) {
+            let places: [DVec3; 27] = std::array::from_fn(|nth| {
+                let steps = IVec3::new(nth as i32 % 3, nth as i32 / 3 % 3, nth as i32 / 9) - 1;
+                precision.round(from + (steps * reach).as_dvec3() * step)
+            });
+            let mut places = places.map(|place| (drift_at(place).abs(), place));
+            places.sort_by(|a, b| a.0.total_cmp(&b.0));
+            match places.into_iter().map(|(_, place)| place).find(is_free) {
                 Some(place) => break place,
                 None => reach += 1,
             }
@@ -55,7 +98,7 @@ pub(super) fn separate(positions: &mut [Vec3], triangles: &[[u32; 3]]) {
 /// For each of `vertices`, six times the rate at which the volume grows as it moves.
 fn volume_gradients(
     vertices: &[u32],
-    positions: &[Vec3],
+    positions: &[DVec3],
     triangles: &[[u32; 3]],
 ) -> HashMap<u32, DVec3> {
     let mut gradients: HashMap<_, _> =
@@ -64,13 +107,9 @@ fn volume_gradients(
     vertices.iter().for_each(|&vertex| is_wanted[vertex as usize] = true);
     for triangle in triangles {
         for &vertex in triangle.iter().filter(|&&vertex| is_wanted[vertex as usize]) {
-            let [a, b, c] = triangle.map(|corner| positions[corner as usize].as_dvec3());
+            let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
             *gradients.entry(vertex).or_default() += (b - a).cross(c - a);
         }
     }
     gradients
-}
-
-fn key(position: Vec3) -> Key {
-    (position + 0.0).to_array().map(f32::to_bits)
 }

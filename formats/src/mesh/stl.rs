@@ -3,12 +3,9 @@
 //! A binary file is 80 bytes of header, a count, and 50 bytes a triangle: a normal, three corners,
 //! and two spare bytes in which some programs keep a colour.
 
-use std::io::{self, Write};
-
 use glam::{Vec2, Vec3};
 
 use super::model::{Corner, MAX_TRIANGLES, Model, Rgb};
-use super::surface::{Surface, vector_bytes};
 use crate::error::{Problem, Result, check_limit};
 use crate::text::{Lines, without_mark};
 
@@ -118,17 +115,4 @@ fn color(bits: u16, overall: Option<Rgb>) -> Option<Rgb> {
 
 fn corner(vertex: u32, color: Option<Rgb>) -> Corner {
     Corner { vertex, color, uv: Vec2::ZERO }
-}
-
-/// Writes the binary form, with no colours.
-pub(super) fn write(surface: &Surface, out: &mut impl Write) -> io::Result<()> {
-    write!(out, "{:HEADER$}", "Binary STL from Budwood")?;
-    out.write_all(&(surface.triangle_count() as u32).to_le_bytes())?;
-    for triangle in surface.parts.iter().flat_map(|part| &part.triangles) {
-        let [a, b, c] = triangle.map(|vertex| surface.positions[vertex as usize]);
-        let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
-        out.write_all([normal, a, b, c].map(vector_bytes).as_flattened())?;
-        out.write_all(&[0; 2])?;
-    }
-    Ok(())
 }

@@ -1,4 +1,4 @@
-//! A mesh as files hold it: single floats, and triangles by material.
+//! A mesh as files hold it: distinct vertices, and triangles by material.
 
 use std::collections::BTreeMap;
 
@@ -7,43 +7,35 @@ use budwood_octree::MaterialId;
 use budwood_world::{Material, Palette};
 use glam::{DVec3, Vec3};
 
-use super::separate::separate;
+use super::separate::{Precision, separate};
 use crate::error::Result;
 
 pub(super) struct Surface {
-    /// No two are equal.
-    pub(super) positions: Vec<Vec3>,
+    /// No two are equal, in the precision that the surface was made for.
+    pub(super) positions: Vec<DVec3>,
     /// In order of id. None is empty.
     pub(super) parts: Vec<Part>,
 }
 
-/// The triangles of one material.
+/// The triangles of one material, or in a model of one role.
 pub(super) struct Part {
-    id: MaterialId,
-    pub(super) material: Material,
+    pub(super) id: MaterialId,
     pub(super) triangles: Vec<[u32; 3]>,
 }
 
 impl Surface {
-    /// A mesh of a world, with each position passed through `place`.
-    pub(super) fn new(
-        mesh: Mesh,
-        palette: &Palette,
-        place: impl Fn(DVec3) -> DVec3,
-    ) -> Result<Self> {
-        let mut positions: Vec<_> = mesh.positions.iter().map(|&at| place(at).as_vec3()).collect();
-        drop(mesh.positions);
-        separate(&mut positions, &mesh.triangles);
+    /// A mesh with each position passed through `place`.
+    pub(super) fn new(mesh: Mesh, precision: Precision, place: impl Fn(DVec3) -> DVec3) -> Self {
+        let Mesh { mut positions, triangles, materials, .. } = mesh;
+        positions.iter_mut().for_each(|position| *position = place(*position));
+        separate(&mut positions, &triangles, precision);
 
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for (triangle, id) in mesh.triangles.into_iter().zip(mesh.materials) {
+        for (triangle, id) in triangles.into_iter().zip(materials) {
             groups.entry(id).or_default().push(triangle);
         }
-        let part = |(id, triangles)| {
-            let material = *palette.get(id).ok_or(budwood_world::Error::UnknownMaterial(id))?;
-            Ok(Part { id, material, triangles })
-        };
-        Ok(Self { positions, parts: groups.into_iter().map(part).collect::<Result<_>>()? })
+        let parts = groups.into_iter().map(|(id, triangles)| Part { id, triangles });
+        Self { positions, parts: parts.collect() }
     }
 
     pub(super) fn triangle_count(&self) -> usize {
@@ -51,11 +43,13 @@ impl Surface {
     }
 }
 
-impl Part {
-    /// What a file calls its material.
-    pub(super) fn name(&self) -> String {
-        format!("material_{}", self.id.get())
-    }
+pub(super) fn material(palette: &Palette, id: MaterialId) -> Result<&Material> {
+    Ok(palette.get(id).ok_or(budwood_world::Error::UnknownMaterial(id))?)
+}
+
+/// What a file calls a material.
+pub(super) fn material_name(id: MaterialId) -> String {
+    format!("material_{}", id.get())
 }
 
 /// A vector as three little-endian floats.

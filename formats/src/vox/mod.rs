@@ -11,9 +11,12 @@ mod chunks;
 mod export;
 mod file;
 mod import;
+mod instancing;
 mod material;
 mod model;
+mod resample;
 mod scene;
+mod tiles;
 mod transform;
 
 pub(crate) use self::export::export;

@@ -4,6 +4,7 @@
 
 mod binvox;
 mod heights;
+mod instance_export;
 mod lengths;
 mod mesh_builder;
 mod mesh_colors;

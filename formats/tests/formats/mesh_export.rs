@@ -3,7 +3,7 @@
 use budwood_formats::{Export, Import, MeshReport, Offset, Units, Up, read_mesh};
 use budwood_mesh::{Mesh, Options};
 use budwood_octree::{Region, Shape};
-use budwood_world::{Terrain, World};
+use budwood_world::{SourceUnits, Terrain, World};
 use glam::{DQuat, DVec3, I64Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -126,15 +126,53 @@ fn source_units_are_saved_and_follow_undo() {
 }
 
 #[test]
-fn positions_are_the_worlds_until_floats_would_lose_detail() {
-    let (report, mesh) = round_trip(&mut slab([-9000, 4, 7]), "a.ply", |export| export);
-    assert_eq!(report.offset, Offset::Voxels(I64Vec3::ZERO));
-    assert_eq!(extent(&mesh), [[-9000.0, 4.0, 7.0], [-8999.0, 6.0, 10.0]].map(DVec3::from));
+fn positions_are_the_worlds_until_the_formats_floats_would_lose_detail() {
+    for name in NAMES {
+        for x in [-9000, 5_400_001, (1 << 40) + 1, (1 << 59) + 1] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join(name);
+            let written = Export::new(&path).up(Up::Z).write(&mut slab([x, 4, 7])).unwrap();
+            let is_shifted = x > if name == "a.stl" { 1 << 15 } else { 1 << 44 };
+            let corner = I64Vec3::new(x, -7, 4);
+            let offset = corner * i64::from(is_shifted);
+            assert_eq!(written.mesh.unwrap().offset, Offset::Voxels(offset), "{name} at {x}");
+            let ends = [[0, -3, 0], [1, 0, 2]].map(|end| corner - offset + I64Vec3::from(end));
+            let mesh = read_mesh(path).unwrap();
+            assert_eq!(extent(&mesh), ends.map(|end| end.as_dvec3()), "{name} at {x}");
+        }
+    }
+}
 
-    let far = (1 << 59) + 1;
-    let (report, mesh) = round_trip(&mut slab([far, 4, 7]), "a.glb", |export| export.up(Up::Z));
-    assert_eq!((report.offset, mesh.volume()), (Offset::Voxels(I64Vec3::new(far, -7, 4)), 6.0));
-    assert_eq!(extent(&mesh), [[0.0, -3.0, 0.0], [1.0, 0.0, 2.0]].map(DVec3::from));
+#[test]
+fn obj_and_ply_keep_every_digit_and_keep_touching_blocks_apart() {
+    let mut world = edited(World::new(), |edit| {
+        for at in [[0, 0, 0], [1, 1, 0], [3_000_001, 5, 5]] {
+            edit.set(at, id(1)).unwrap();
+        }
+    });
+    let origin = DVec3::new(500_000.123_456, 300.7, 5_400_000.654_321);
+    world.set_source_units(SourceUnits::new([0; 3], origin, DVec3::splat(0.001)).unwrap()).unwrap();
+    for name in ["a.obj", "a.ply"] {
+        let (report, mesh) = round_trip(&mut world, name, |export| export.units(Units::Source));
+        assert!(mesh.topology().is_watertight() && mesh.positions.len() == 24, "{name}");
+        assert_eq!(report.offset, Offset::Source(DVec3::ZERO));
+        let voxels = mesh.positions.iter().map(|at| (at - origin) / 0.001);
+        let errors = Vec::from_iter(voxels.map(|at| at.distance(at.round())));
+        // Two pairs of vertices coincide, and one of each has moved.
+        assert_eq!(errors.iter().filter(|&&error| error > 1e-5).count(), 2, "{errors:?}");
+        assert!(errors.iter().all(|&error| error < 1e-3), "{errors:?}");
+    }
+}
+
+#[test]
+fn the_worlds_own_file_is_never_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("world.stl");
+    let mut world = slab([0; 3]);
+    world.save_as(&path).unwrap();
+    let refusal = Export::new(folder.path().join("./world.stl")).write(&mut world).unwrap_err();
+    assert!(refusal.to_string().contains("would replace the source"), "{refusal}");
+    World::open_read_only(path).unwrap();
 }
 
 #[test]

@@ -16,7 +16,7 @@ use gltf_json::validation::Checked;
 use gltf_json::{Index, Root};
 
 pub(super) use self::scene::read;
-pub(super) use self::write::{write_glb, write_gltf};
+pub(super) use self::write::Document;
 use crate::error::{Problem, Result};
 
 /// The item that an index names. `what` is its kind, for the message if there is none.

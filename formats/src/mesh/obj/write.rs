@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use budwood_world::Hint;
-use glam::Vec3;
+use budwood_world::{Hint, Palette};
+use glam::DVec3;
 
-use crate::mesh::surface::Surface;
+use crate::error::Result;
+use crate::mesh::surface::{Surface, material, material_name};
 
 /// Writes the faces, whose materials are in the file called `library`.
 pub(in crate::mesh) fn write(
@@ -14,11 +15,12 @@ pub(in crate::mesh) fn write(
     out: &mut impl Write,
 ) -> io::Result<()> {
     writeln!(out, "# Written by Budwood\nmtllib {library}")?;
-    for Vec3 { x, y, z } in &surface.positions {
+    // These are the fewest digits that read back as the same doubles.
+    for DVec3 { x, y, z } in &surface.positions {
         writeln!(out, "v {x} {y} {z}")?;
     }
     for part in &surface.parts {
-        writeln!(out, "usemtl {}", part.name())?;
+        writeln!(out, "usemtl {}", material_name(part.id))?;
         for [a, b, c] in &part.triangles {
             writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1)?;
         }
@@ -27,13 +29,17 @@ pub(in crate::mesh) fn write(
 }
 
 /// Writes the MTL file, with colours in sRGB.
-pub(in crate::mesh) fn write_library(surface: &Surface, out: &mut impl Write) -> io::Result<()> {
+pub(in crate::mesh) fn write_library(
+    surface: &Surface,
+    palette: &Palette,
+    out: &mut impl Write,
+) -> Result<()> {
     writeln!(out, "# Written by Budwood")?;
     for part in &surface.parts {
-        let [red, green, blue] =
-            part.material.color().to_srgb().map(|byte| f32::from(byte) / 255.0);
-        writeln!(out, "\nnewmtl {}\nKd {red} {green} {blue}", part.name())?;
-        match part.material.hint() {
+        let material = material(palette, part.id)?;
+        let [red, green, blue] = material.color().to_srgb().map(|byte| f32::from(byte) / 255.0);
+        writeln!(out, "\nnewmtl {}\nKd {red} {green} {blue}", material_name(part.id))?;
+        match material.hint() {
             Some(Hint::Glass { alpha, .. } | Hint::Water { alpha, .. }) => {
                 writeln!(out, "d {alpha}")?
             }
