@@ -54,6 +54,7 @@ impl Desktop {
         let mut command = Command::new(PROGRAM);
         command.args(arguments.split_whitespace()).current_dir(folder.path(""));
         command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("BUDWOOD_VALIDATE", "1");
+        command.env("XDG_STATE_HOME", folder.path("state"));
         command.envs(environment.iter().copied()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let (mut explorer, (sender, lines)) = (Process(command.spawn().unwrap()), channel());
         forward(explorer.0.stdout.take().unwrap(), sender.clone());

@@ -119,6 +119,63 @@ fn quitting_asks_before_edits_are_lost_and_an_interrupt_saves_them() {
     assert_eq!(core(&folder, "w.bud"), "00004");
 }
 
+/// The recovery copies, each as its lines.
+fn journals(folder: &Folder) -> Vec<String> {
+    let entries = std::fs::read_dir(folder.path("state/budwood/recovery")).into_iter().flatten();
+    entries.filter_map(|entry| std::fs::read_to_string(entry.ok()?.path()).ok()).collect()
+}
+
+/// Ends the explorer with `kill -9`, once its recovery copy has an edit.
+fn crash(folder: &Folder, desktop: Desktop) {
+    until("the copy", || journals(folder).iter().any(|lines| lines.contains("\"op\"")));
+    drop(desktop);
+}
+
+#[test]
+fn edits_outlive_a_kill_and_are_offered_until_they_are_saved_or_discarded() {
+    let folder = yard();
+    let before = folder.read("w.bud");
+    crash(&folder, digging(&folder, "", &[], &[]));
+    assert!(folder.read("w.bud") == before);
+    let reopen = || Desktop::open(&folder, &format!("{FACING_THE_WALL} --backend cpu"), &[], &[]);
+
+    let desktop = reopen();
+    desktop.title_has("Edits were left unsaved");
+    desktop.press("Escape ctrl+q");
+    desktop.ends(0, &[]);
+
+    let desktop = reopen();
+    desktop.press("Return");
+    desktop.says(&["Restored"]);
+    desktop.title_has("w.bud*");
+    desktop.press("ctrl+s");
+    desktop.says(&["Saved w.bud"]);
+    assert_eq!(core(&folder, "w.bud"), "00044");
+    until("the copy to go", || journals(&folder).is_empty());
+
+    desktop.press("f q");
+    crash(&folder, desktop);
+    let desktop = reopen();
+    desktop.press("Delete f q ctrl+q Delete");
+    desktop.ends(0, &[]);
+    assert_eq!((core(&folder, "w.bud"), journals(&folder).len()), ("00044".into(), 0));
+}
+
+#[test]
+fn edits_to_a_world_with_no_file_outlive_a_kill_too() {
+    let folder = yard();
+    folder.run("export w.bud yard.vox");
+    let arguments = FACING_THE_WALL.replace("w.bud", "yard.vox --backend cpu");
+    let desktop = Desktop::open(&folder, &arguments, &[], &[]);
+    desktop.press("f q");
+    crash(&folder, desktop);
+
+    let desktop = Desktop::open(&folder, &arguments, &[], &[]);
+    desktop.press("Return ctrl+q Return");
+    desktop.ends(0, &["Restored", "Saved yard.bud"]);
+    assert_eq!((core(&folder, "yard.bud"), journals(&folder).len()), ("00044".into(), 0));
+}
+
 #[test]
 fn a_model_is_orbited_and_stamped_on_and_saved_to_a_new_file() {
     let folder = yard();

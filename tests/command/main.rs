@@ -20,6 +20,9 @@ mod manual;
 mod merging;
 mod meshes;
 mod names;
+mod notes;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod placing;
 mod rendering;
 mod samples;

@@ -5,6 +5,7 @@ mod commands;
 mod explorer;
 mod failure;
 mod generator;
+mod interrupt;
 mod label;
 mod sites;
 mod source;
@@ -67,6 +68,7 @@ fn parse(words: Vec<OsString>) -> Arguments {
 }
 
 fn run(arguments: Arguments) -> Result {
+    interrupt::watch()?;
     if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }

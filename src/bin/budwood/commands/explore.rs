@@ -80,7 +80,7 @@ impl Explore {
         let benchmark = self.benchmark.map(Duration::from_secs_f64);
         let setup = Setup { size: self.size, backend: self.backend, benchmark };
         let session = Session::new(start, setup)?;
-        Display::connect()?.explore(session, setup)
+        Display::connect()?.explore(session, setup, self.source.as_deref())
     }
 
     fn open(&self) -> Result<(World, Home)> {

@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use budwood::formats::{self, Format, MeshReport, Offset, Units};
+use budwood::formats::{self, Format, MeshReport, Offset, Sources, Units};
+use budwood::glam::DVec3;
 use budwood::mesh::{Method, Options};
+use budwood::world::{SourceUnits, World};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -39,7 +41,7 @@ pub(crate) struct Export {
     /// The file to write, in the format of its extension (.glb .gltf .obj .stl .ply .npz .npy .vox
     /// .budpack)
     file: PathBuf,
-    /// The box, without its upper faces [default: the bounds of what is stored]
+    /// The box, without its upper faces [default: the bounds of what is stored, instances included]
     #[arg(long = "box", value_name = values::BOX, value_parser = values::bounds)]
     bounds: Option<Bounds>,
     /// Pack only what has changed since this revision, which `log` shows
@@ -73,7 +75,7 @@ struct Meshing {
     /// Leave out water and glass
     #[arg(long, help_heading = HEADING)]
     ground_only: bool,
-    /// Write the world's coordinates, or those of the last file imported [default: voxels]
+    /// Write the world's coordinates, or those of the file that was imported [default: voxels]
     #[arg(long, help_heading = HEADING)]
     #[arg(value_parser = values::choice(&[("voxels", Units::Voxels), ("source", Units::Source)]))]
     units: Option<Units>,
@@ -103,7 +105,12 @@ impl Export {
         export = export.up(self.source.flags.up.unwrap_or_default());
         self.source.flags.up.take_if(|_| is_mesh(&self.file) && !is_mesh(&self.source.path));
 
-        let mut world = self.source.open()?;
+        let (world, sources) = Sources::read_by(|| self.source.open());
+        let mut world = world?;
+        export = export.sparing(sources);
+        if self.meshing.units == Some(Units::Source) {
+            self.assume_units(&mut world)?;
+        }
         let written = export.on_progress(terminal::progress_bar("exporting")).write(&mut world)?;
         if self.json {
             terminal::print_json(&Report {
@@ -111,6 +118,16 @@ impl Export {
                 file_bytes: fs::metadata(&self.file).about(&self.file)?.len(),
                 mesh: written.mesh.map(describe),
             })?;
+        }
+        Ok(())
+    }
+
+    /// A file of bare voxels gives a world no units, but as a source it has coordinates of its own:
+    /// those from before `--at` moved it.
+    fn assume_units(&self, world: &mut World) -> Result {
+        if Format::of(&self.source.path).is_some() && world.source_units()?.is_none() {
+            let at = self.source.flags.at.unwrap_or_default();
+            world.set_source_units(SourceUnits::new(at, DVec3::ZERO, DVec3::ONE)?)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use budwood::formats::{save_picture, save_picture_and_depth};
+use budwood::formats::{Sources, save_picture, save_picture_and_depth};
 use budwood::glam::UVec2;
 use budwood::octree::Point;
 use budwood::world::render::{self, Options, Vantage, View};
@@ -148,7 +148,10 @@ fn hour(text: &str) -> std::result::Result<f64, String> {
 
 impl Render {
     pub(crate) fn run(self) -> Result {
-        let mut world = self.source.open()?;
+        let (world, mut sources) = Sources::read_by(|| self.source.open());
+        let mut world = world?;
+        sources.add(&self.source.path);
+        self.depth.iter().chain([&self.output]).try_for_each(|output| sources.check(output))?;
         let (picture, report) =
             self.backend.draw(&mut world, &self.camera.view(), self.picture.options())?;
         match &self.depth {

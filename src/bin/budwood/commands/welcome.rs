@@ -19,7 +19,7 @@ pub(crate) fn run() -> Result {
         let setup = Setup { size: options.size, backend: Backend::Auto, benchmark: None };
         let (home, vantage) = (Home::default(), Vantage::Default);
         let start = Start { world, home, vantage, view_distance: None, models: Vec::new() };
-        return display.explore(Session::new(start, setup)?, setup);
+        return display.explore(Session::new(start, setup)?, setup, None);
     }
     let (picture, report) = Backend::Auto.draw(&mut world, &View::default(), options)?;
     save_picture(&picture, PICTURE)?;

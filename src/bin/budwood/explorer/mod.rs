@@ -12,6 +12,7 @@ mod outline;
 mod pacing;
 mod player;
 mod prompt;
+mod recovery;
 mod saving;
 mod screen;
 mod session;
@@ -19,6 +20,7 @@ mod setup;
 mod tools;
 
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 
 use winit::event_loop::EventLoop;
 
@@ -27,6 +29,7 @@ pub(crate) use self::saving::Home;
 pub(crate) use self::session::{Session, Start};
 pub(crate) use self::setup::Setup;
 use crate::failure::{Failure, Result};
+use crate::interrupt;
 
 /// A connection to whatever shows windows here.
 pub(crate) struct Display(EventLoop<Interrupt>);
@@ -44,9 +47,19 @@ impl Display {
     }
 
     /// Runs the explorer until the user quits. If anything else ends it, unsaved edits are saved.
-    pub(crate) fn explore(self, session: Session, setup: Setup) -> Result {
+    ///
+    /// `source` is the file that the world was opened or imported from.
+    pub(crate) fn explore(
+        self,
+        mut session: Session,
+        setup: Setup,
+        source: Option<&Path>,
+    ) -> Result {
+        if setup.benchmark.is_none() {
+            session.keep_recovery_copy(source);
+        }
         let proxy = self.0.create_proxy();
-        ctrlc::set_handler(move || _ = proxy.send_event(Interrupt))?;
+        interrupt::divert(move || _ = proxy.send_event(Interrupt));
         let mut app = App::new(session, setup);
         let run = panic::catch_unwind(AssertUnwindSafe(|| self.0.run_app(&mut app)));
         let (session, outcome) = app.finish();

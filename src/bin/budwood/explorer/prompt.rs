@@ -5,6 +5,7 @@ use budwood::octree::{Point, Region};
 use budwood::world::World;
 use winit::keyboard::{Key, NamedKey};
 
+use super::recovery::Offer;
 use crate::failure::{Failure, Result};
 
 const LONGEST_LINE: usize = 200;
@@ -18,11 +19,12 @@ pub(super) enum Prompt {
         problem: Option<String>,
     },
     Unsaved,
+    Recover(Offer),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Answer {
-    /// Go there, or save and quit.
+    /// Go there, save and quit, or restore.
     Yes,
     Discard,
     Cancel,
@@ -35,8 +37,10 @@ impl Prompt {
             (_, Key::Named(NamedKey::Escape)) => return Some(Answer::Cancel),
             (_, Key::Named(NamedKey::Enter)) => return Some(Answer::Yes),
             // No letter discards, since a hand may still be on the keys that move.
-            (Self::Unsaved, Key::Named(NamedKey::Delete)) => return Some(Answer::Discard),
-            (Self::Unsaved, _) => {}
+            (Self::Unsaved | Self::Recover(_), Key::Named(NamedKey::Delete)) => {
+                return Some(Answer::Discard);
+            }
+            (Self::Unsaved | Self::Recover(_), _) => {}
             (Self::GoTo { line, .. }, Key::Named(NamedKey::Backspace)) => _ = line.pop(),
             (Self::GoTo { line, .. }, _) => {
                 let typed = text.unwrap_or("").chars().filter(|letter| !letter.is_control());
@@ -52,6 +56,11 @@ impl Prompt {
             Self::GoTo { line, problem: None } => format!("Go to X,Y,Z or X,Z: {line}_"),
             Self::GoTo { line, problem: Some(problem) } => format!("Go to: {line}_ ({problem})"),
             Self::Unsaved => "Unsaved edits: Enter saves, Delete discards, Esc stays".into(),
+            Self::Recover(offer) => format!(
+                "Edits were left unsaved {} ago{}: Enter restores, Delete discards, Esc keeps for later",
+                offer.age(),
+                if offer.has_world_changed { ", and the world has changed since" } else { "" }
+            ),
         }
     }
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use budwood::world::World;
 
+use super::recovery::{Base, Offer, Recovery};
 use crate::failure::{About, Result};
+use crate::terminal;
 
 /// Where a world is saved.
 #[derive(Clone)]
@@ -31,11 +33,46 @@ pub(super) struct Saving {
     /// The revision that is being written.
     running: Option<Option<u64>>,
     has_written: bool,
+    recovery: Option<Recovery>,
 }
 
 impl Saving {
     pub(super) fn new(world: &mut World, home: Home) -> Self {
-        Self { home, saved: world.revision().ok(), running: None, has_written: false }
+        Self {
+            home,
+            saved: world.revision().ok(),
+            running: None,
+            has_written: false,
+            recovery: None,
+        }
+    }
+
+    /// Keeps a recovery copy in `folder` from now on, and gives one that an earlier session on the
+    /// same `source` left there. It must be called before the first edit.
+    pub(super) fn keep_recovery_copy(
+        &mut self,
+        world: &mut World,
+        source: Option<&Path>,
+        folder: PathBuf,
+    ) -> Result<Option<Offer>> {
+        let base = Base::of(world, source)?;
+        let (offer, others) = Offer::find(&folder, &base);
+        others.iter().for_each(|other| terminal::report("note", other));
+        self.recovery = Some(Recovery::start(world, base, folder)?);
+        Ok(offer)
+    }
+
+    /// Makes an earlier session's edits again, as one step that is not saved.
+    pub(super) fn restore(&mut self, world: &mut World, offer: Offer) -> Result {
+        self.recovery.as_mut().map_or(Ok(()), |recovery| recovery.restore(world, offer))
+    }
+
+    /// Has the recovery copy come and go with the need for it, and fails if it cannot be written.
+    pub(super) fn tend(&mut self, world: &mut World) -> Result {
+        let is_needed = self.is_needed(world);
+        let Some(recovery) = &mut self.recovery else { return Ok(()) };
+        recovery.set_needed(is_needed);
+        recovery.check()
     }
 
     /// The name of the world's file, or of what it came from.
@@ -63,6 +100,7 @@ impl Saving {
             Home::Near(_) => self.save_near(world, &path)?,
         }
         self.running = Some(world.revision().ok());
+        self.recovery.iter().for_each(Recovery::start_save);
         Ok(())
     }
 
@@ -72,7 +110,11 @@ impl Saving {
         let Some(revision) = self.running.take() else { return Ok(None) };
         let path = self.path(world);
         world.wait_for_save().inspect_err(|_| self.home = Home::Near(path.clone())).about(&path)?;
-        (self.saved, self.has_written) = (revision, true);
+        self.saved = revision;
+        self.has_written = true;
+        if let Some(recovery) = &self.recovery {
+            recovery.finish_save(Base::of_save(&path, revision));
+        }
         Ok(Some(path))
     }
 
@@ -91,7 +133,12 @@ impl Saving {
     }
 
     /// Lets go of the file. One that was written to is compacted if it needs that.
-    pub(super) fn close(self, mut world: World) -> Result {
+    ///
+    /// Unsaved edits are discarded, with their recovery copy. Dropping this instead keeps the copy.
+    pub(super) fn close(mut self, mut world: World) -> Result {
+        if let Some(mut recovery) = self.recovery.take() {
+            recovery.set_needed(false);
+        }
         if self.has_written && matches!(self.home, Home::Own) && !self.is_needed(&mut world) {
             world.close()?;
         }

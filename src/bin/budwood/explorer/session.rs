@@ -1,6 +1,7 @@
 //! A world that is being explored, and all that the user can do to it.
 
 use std::fmt::Display;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use budwood::glam::DVec2;
@@ -11,6 +12,7 @@ use budwood::world::{self, Edit, StreamOptions, Streamer, World};
 use super::keys::{Action, Panel};
 use super::player::{Controls, Mode, Player, Stride};
 use super::prompt::{self, Answer, Prompt};
+use super::recovery;
 use super::saving::{Home, Saving};
 use super::setup::Setup;
 use super::tools::{Aim, Tools};
@@ -139,6 +141,16 @@ impl Session {
         })
     }
 
+    /// Starts the recovery copy, and asks about one that an earlier session left.
+    pub(super) fn keep_recovery_copy(&mut self, source: Option<&Path>) {
+        let offer = recovery::folder()
+            .and_then(|folder| self.saving.keep_recovery_copy(&mut self.world, source, folder));
+        match offer {
+            Ok(offer) => self.prompt = offer.map(Prompt::Recover),
+            Err(failure) => log::warn!("no recovery copy is kept: {failure}"),
+        }
+    }
+
     pub(super) fn camera(&self) -> Result<Camera> {
         let projection = Projection::Perspective { fov_degrees: self.look.fov_degrees };
         Ok(Camera::new(self.player.eye(), self.player.forward())?.with_projection(projection)?)
@@ -215,6 +227,8 @@ impl Session {
         if !self.world.is_saving() {
             self.finish_save();
         }
+        let kept = self.saving.tend(&mut self.world);
+        self.report(kept);
         Ok(left > 0 || self.saving.is_running())
     }
 
@@ -262,6 +276,13 @@ impl Session {
                     }
                 }
             }
+            (Some(Prompt::Recover(offer)), Answer::Yes) => {
+                self.edits += 1;
+                let restored = self.saving.restore(&mut self.world, offer);
+                let told = restored.map(|()| self.announce("Restored the unsaved edits"));
+                self.report(told);
+            }
+            (Some(Prompt::Recover(offer)), Answer::Discard) => self.report(offer.discard()),
             (Some(Prompt::Unsaved), Answer::Discard) => {
                 (self.is_discarding, self.has_quit) = (true, true)
             }
@@ -277,6 +298,8 @@ impl Session {
     pub(super) fn close(mut self) -> Result {
         self.finish_save();
         if !self.is_discarding && self.saving.is_needed(&mut self.world) {
+            // If no save succeeds, the recovery copy is all that is left.
+            _ = self.saving.tend(&mut self.world);
             self.save_anywhere()?;
         }
         self.saving.close(self.world)

@@ -59,6 +59,22 @@ pub(super) fn prompt(context: &Context, session: &mut Session) {
                     ("Stay (Esc)", Answer::Cancel),
                 ]
             }
+            Prompt::Recover(offer) => {
+                ui.heading("Restore your edits?");
+                let age = offer.age();
+                ui.colored_label(
+                    FAINT,
+                    format!("Edits to this world were left unsaved {age} ago."),
+                );
+                if offer.has_world_changed {
+                    ui.colored_label(AMBER, "The world has changed since. They will go on top.");
+                }
+                &[
+                    ("Restore (Enter)", Answer::Yes),
+                    ("Discard (Delete)", Answer::Discard),
+                    ("Keep for later (Esc)", Answer::Cancel),
+                ]
+            }
         };
         let clicked = |ui: &mut Ui| {
             choices.iter().fold(None, |it, &(name, answer)| {
