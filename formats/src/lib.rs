@@ -58,6 +58,7 @@ mod pack;
 mod picture;
 mod probe;
 mod progress;
+mod references;
 mod scalar;
 mod settings;
 mod sites;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use crate::error::Problem;
+use crate::references::pictures;
 
 thread_local! {
     /// The files that this thread has opened, while [`Sources::read_by`] runs. Readers open the files
@@ -42,10 +43,14 @@ impl Sources {
         self.0.push(path.into());
     }
 
-    /// Fails if `output` is one of the files.
+    /// Fails if `output` is one of the files, or a picture that one of them names.
     pub fn check(&self, output: impl AsRef<Path>) -> crate::Result<()> {
         let output = output.as_ref();
-        let Some(source) = self.0.iter().find(|source| is_same_file(source, output)) else {
+        if !output.is_file() {
+            return Ok(());
+        }
+        let mut all = self.0.iter().cloned().chain(self.0.iter().flat_map(|file| pictures(file)));
+        let Some(source) = all.find(|source| is_same_file(source, output)) else {
             return Ok(());
         };
         let source = source.display();

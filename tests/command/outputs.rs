@@ -42,7 +42,13 @@ fn no_output_replaces_its_source_under_any_name() {
     folder.write("b.obj", folder.read("a.obj"));
     let textured = "mtllib t.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
     folder.write("t.obj", textured);
-    folder.write("t.mtl", "newmtl m\nmap_Kd tile.png\n");
+    folder.write("t.mtl", "newmtl m\nmap_Kd tile.png\nmap_Bump -bm 0.5 the bumps.png\r\n");
+    folder.write("the bumps.png", "not read");
+    folder.run("export w.bud a.gltf");
+    let mut document: serde_json::Value = serde_json::from_slice(&folder.read("a.gltf")).unwrap();
+    document["images"] = serde_json::json!([{"uri": "the%20bumps.png"}]);
+    folder.write("a.gltf", document.to_string());
+    symlink("the bumps.png", folder.path("link.png")).unwrap();
     for (link, target) in [("soft.stl", "a.stl"), ("w.png", "w.bud"), ("w.mtl", "w.bud")] {
         symlink(target, folder.path(link)).unwrap();
     }
@@ -63,6 +69,9 @@ fn no_output_replaces_its_source_under_any_name() {
         ("render w.bud -o w.png", "w.bud"),
         ("render a.npy -o new.png --depth a.npy", "a.npy"),
         ("render t.obj -o tile.png --resolution 4 --fill surface", "tile.png"),
+        // An import has no use for these.
+        ("render t.obj -o link.png --resolution 4 --fill surface", "the bumps.png"),
+        ("render a.gltf -o link.png --resolution 4", "the bumps.png"),
     ] {
         folder.refuses(arguments, 1, &["would replace the source", source]);
     }

@@ -105,8 +105,9 @@ impl Export {
         export = export.up(self.source.flags.up.unwrap_or_default());
         self.source.flags.up.take_if(|_| is_mesh(&self.file) && !is_mesh(&self.source.path));
 
-        let (world, sources) = Sources::read_by(|| self.source.open());
+        let (world, mut sources) = Sources::read_by(|| self.source.open());
         let mut world = world?;
+        sources.add(&self.source.path);
         export = export.sparing(sources);
         if self.meshing.units == Some(Units::Source) {
             self.assume_units(&mut world)?;
