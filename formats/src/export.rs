@@ -135,6 +135,8 @@ impl<'a> Export<'a> {
         let instances = if format.is_document() {
             Instances::default()
         } else {
+            // They are listed by calls that cannot report damage.
+            world.read_catalog()?;
             Instances::within(world, wanted)
         };
         let bounds = match self.region {

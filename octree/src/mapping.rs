@@ -48,7 +48,7 @@ impl Words {
     }
 }
 
-#[cfg(test)]
+#[cfg(any(test, feature = "conformance"))]
 impl From<Vec<u32>> for Words {
     fn from(words: Vec<u32>) -> Self {
         let words = Arc::new(words);

@@ -1,8 +1,10 @@
-//! The one suite that every ray caster must pass, judged by brute force in `f64`.
+//! The one suite that every ray caster must pass, judged by brute force in `f64`; and a disk that loses
+//! power, for whatever saves to a file.
 //!
 //! It is for tests, panics on failure, and is not part of the stable interface.
 
 mod blocks;
+mod disk;
 mod smooth;
 mod triangles;
 
@@ -11,6 +13,7 @@ use rand::Rng;
 use rand::rngs::SmallRng;
 
 pub use self::blocks::run;
+pub use self::disk::Simulated;
 pub use self::smooth::{run_smooth, sculpture};
 pub use self::triangles::{Pierced, pierce};
 use crate::{Hit, Point, Ray, Snapshot};

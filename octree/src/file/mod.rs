@@ -20,10 +20,10 @@ mod temporary;
 mod world_file;
 mod writer;
 
-#[cfg(test)]
+#[cfg(feature = "conformance")]
 pub(crate) use attributes::Loss;
 pub use attributes::copy_attributes;
-#[cfg(test)]
+#[cfg(feature = "conformance")]
 pub(crate) use disk::Disk;
 pub(crate) use disk::{System, Volume};
 pub use disk::{is_sync_refused, sync_folder};

@@ -312,7 +312,7 @@ impl Catalog {
 
     /// Reads all that is still in the file, and checks that the parts fit together.
     pub(crate) fn validate(&self) -> Result<()> {
-        self.palette.sets()?;
+        self.palette.read_blocksets()?;
         self.palette
             .ranges()
             .validate(|range| self.palette.require_roles(range.base, &range.roles))?;

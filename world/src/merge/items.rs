@@ -35,9 +35,7 @@ impl Translation {
         let mut entities = HashMap::new();
         for entity in other.entities.iter() {
             let entity = entity?;
-            let id = own.adopt(
-                &entity.with_roles(|role| role.with_material(materials.look(role.material))),
-            )?;
+            let id = own.adopt(&entity.with_roles(|role| materials.role(role)))?;
             needs.keys.insert(model_key(&entity.id), model_key(&id));
             entities.insert(entity.id.clone(), (id, entity.model.roles().len()));
         }
@@ -116,7 +114,7 @@ impl Translation {
 
     fn template(&self, template: &Entity) -> Entity {
         template.with_roles(|role| {
-            let role = role.with_material(self.materials.look(role.material));
+            let role = self.materials.role(role);
             match role.slot().map(|slot| (slot, self.materials.id(slot))) {
                 Some((slot, Some(own))) if own != slot => RoleDef::of_slot(own, role.material),
                 Some((_, None)) if !self.is_same_world => role.without_slot(),

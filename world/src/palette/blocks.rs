@@ -53,6 +53,12 @@ impl Palette {
         Vec::from_iter(sets.map(Arc::as_ref)).into_iter()
     }
 
+    /// Reads the blocksets, if they are still only in the file. The calls here that cannot fail do that
+    /// too, but can only log damage, and then find no set.
+    pub fn read_blocksets(&self) -> Result<()> {
+        self.sets().map(drop)
+    }
+
     /// The linked blockset with this name.
     pub fn blockset(&self, name: &str) -> Option<&Blockset> {
         self.linked.readable()?.sets.get(name).map(Arc::as_ref)
@@ -71,7 +77,7 @@ impl Palette {
     #[doc(hidden)]
     pub fn block_material(&self, name: &str, stance: Stance) -> Result<Material> {
         // Damage must not be reported as a missing block.
-        self.sets()?;
+        self.read_blocksets()?;
         let state = State { key: BlockKey::of(name), stance };
         self.material_of([state]).ok_or_else(|| Error::UnknownBlock(name.into()))
     }

@@ -62,8 +62,4 @@ impl RoleDef {
         let id = self.slot().map_or_else(|| self.id.clone(), |slot| format!("look.{}", slot.get()));
         Self { id, ..self.clone() }
     }
-
-    pub(crate) fn with_material(&self, material: Material) -> Self {
-        Self { material, ..self.clone() }
-    }
 }

@@ -18,6 +18,7 @@ use hashbrown::HashMap;
 use super::blockset_union::{Clash, Renames};
 use super::material::Material;
 use super::range::{GENERATOR_KEY, Range, run};
+use super::role::RoleDef;
 use super::slots::Palette;
 use crate::error::{Error, Result};
 use crate::lazy::try_init;
@@ -102,10 +103,7 @@ impl Remapping {
         union.keep_ids(reuses)?;
         for range in new {
             let base = union.place_run(range.base, range.roles.len())?;
-            let roles = range
-                .roles
-                .iter()
-                .map(|role| role.with_material(union.remapping.look(role.material)));
+            let roles = range.roles.iter().map(|role| union.remapping.role(role));
             union.own.define_range(&Range { base, roles: roles.collect(), ..range.clone() })?;
         }
         for &(base, count) in &needs.runs {
@@ -133,8 +131,12 @@ impl Remapping {
         self.bases.get(&(base, count)).copied().unwrap_or(base)
     }
 
+    pub(crate) fn role(&self, role: &RoleDef) -> RoleDef {
+        RoleDef { material: self.look(role.material), ..role.clone() }
+    }
+
     /// A material with its blocks under the names that they have here.
-    pub(crate) fn look(&self, mut material: Material) -> Material {
+    fn look(&self, mut material: Material) -> Material {
         let renamed = |key| self.renames.get(&key).copied().unwrap_or(key);
         material.blocks = material.blocks.map(|blocks| blocks.with_keys(renamed));
         material

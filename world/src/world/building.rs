@@ -9,13 +9,23 @@ use hashbrown::HashMap;
 use super::Edit;
 use crate::block::Stance;
 use crate::command::{Command, Stroke};
+use crate::entity::Entity;
 use crate::error::{Error, Result};
-use crate::palette::{Block, Blockset, Material, MaterialGroup, Palette, Redefinition};
+use crate::palette::{Block, Blockset, Material, MaterialGroup, Palette, Redefinition, Remapping};
 
 impl Edit<'_> {
     /// Links a blockset, in place of any of its name. The world keeps all of it.
     pub fn link_blockset(&mut self, blockset: impl Into<Arc<Blockset>>) -> Result<()> {
         self.redefine(&Command::Blockset(blockset.into()))
+    }
+
+    /// Links the blocksets of another world's palette, each united with any of its name. Gives one of
+    /// that world's entities as it is to be placed here: a block whose name was taken has another.
+    pub fn adopt_blocks(&mut self, palette: &Palette, entity: &Entity) -> Result<Entity> {
+        self.change(None, |this| {
+            let remapping = Remapping::begin(&mut this.content.catalog.palette, palette, false)?;
+            Ok(entity.with_roles(|role| remapping.role(role)))
+        })
     }
 
     /// Unlinks a blockset, if it is there. Its blocks stay as plain cubes, until it is linked again.

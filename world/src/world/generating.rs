@@ -88,7 +88,7 @@ impl World {
         self.show_anchors(camera.eye(), options.view_distance.or(preferred).unwrap_or(HORIZON));
         // A scene has no way to report damage to what it shows.
         self.figures()?;
-        self.palette().sets()?;
+        self.palette().read_blocksets()?;
         if self.ledger.generation.is_none() {
             return Ok(());
         }

@@ -13,6 +13,8 @@ mod ledger;
 mod live;
 mod loading;
 mod merging;
+#[cfg(test)]
+mod migration_tests;
 mod picking;
 mod placing;
 mod reclaiming;

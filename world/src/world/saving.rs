@@ -136,7 +136,7 @@ impl World {
         self.store.fell_back()
     }
 
-    fn load(mut store: Store) -> Result<Self> {
+    pub(super) fn load(mut store: Store) -> Result<Self> {
         let Opened { document, generator, history } = Document::open(&mut store)?;
         let restore =
             |provenance| Generation::restore(provenance, &document.content.catalog.palette);

@@ -81,10 +81,13 @@ fn original() -> World {
     world
 }
 
-fn frozen(extension: &str, write: impl FnOnce(World) -> Vec<u8>) -> PathBuf {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/version-1");
-    let path = path.with_extension(extension);
-    if std::env::var_os("BUDWOOD_FREEZE").is_some() {
+/// Each version, with the kinds of section that its world has.
+const VERSIONS: [(u32, &[u32]); 2] = [(1, &[1, 2, 3, 4, 5, 6, 7]), (2, &[1, 3, 4, 8, 9])];
+
+fn frozen(version: u32, extension: &str, write: impl FnOnce(World) -> Vec<u8>) -> PathBuf {
+    let name = format!("tests/frozen/version-{version}.{extension}");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
+    if std::env::var_os("BUDWOOD_FREEZE").is_some() && version == World::new().format_version() {
         fs::write(&path, write(original())).unwrap();
     }
     path
@@ -108,19 +111,18 @@ fn assert_whole(read: &World) {
     }
 }
 
-#[test]
-fn the_world_of_version_1_opens_whole_with_its_history() {
-    let file = frozen("bud", |world| {
+fn frozen_world(version: u32) -> PathBuf {
+    frozen(version, "bud", |world| {
         let (_folder, path, _world) = saved(world);
         fs::read(path).unwrap()
-    });
-    let store = Store::open_read_only(&file).unwrap();
-    assert!((1..=20).filter(|&kind| store.section(kind).is_some()).eq(1..=7));
+    })
+}
 
-    let (mut world, mut expected) = (World::open_read_only(file).unwrap(), original());
+fn assert_whole_with_history(mut world: World) {
+    let mut expected = original();
     world.check().unwrap();
     assert_whole(&world);
-    assert!(world.format_version() == 1 && world.palette().iter().eq(expected.palette().iter()));
+    assert!(world.palette().iter().eq(expected.palette().iter()));
     assert_eq!(world.history().unwrap(), expected.history().unwrap());
     assert_eq!(world.source_units().unwrap().unwrap(), expected.source_units().unwrap().unwrap());
     world.redo().and_then(|_| expected.redo()).unwrap();
@@ -128,19 +130,55 @@ fn the_world_of_version_1_opens_whole_with_its_history() {
         assert_eq!(world.undo().unwrap(), Some(step));
         assert_eq!(world.to_json().unwrap(), expected.to_json().unwrap());
     }
+    assert_eq!(world.source_units().unwrap(), None);
 }
 
 #[test]
-fn the_packs_and_the_json_form_of_version_1_open_whole() {
-    let content = frozen("budpack", |mut world| world.pack(Region::ALL).unwrap().as_bytes().into());
-    assert_whole(&World::from_pack(&read_pack(content)).unwrap());
-    let text = frozen("json", |mut world| world.to_json().unwrap().into());
-    assert_whole(&World::from_json(&fs::read_to_string(text).unwrap()).unwrap());
+fn the_world_of_each_version_opens_whole_and_only_a_save_changes_its_file() {
+    for (version, sections) in VERSIONS {
+        let bytes = fs::read(frozen_world(version)).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("copy.bud");
+        fs::write(&path, &bytes).unwrap();
+        let store = Store::open_read_only(&path).unwrap();
+        assert_eq!(
+            Vec::from_iter((1..=20).filter(|&kind| store.section(kind).is_some())),
+            sections
+        );
 
-    let difference =
-        frozen("difference.budpack", |mut world| world.pack_since(1).unwrap().as_bytes().into());
-    let mut base = World::generated(Terrain::new(42)).unwrap();
-    base.bake(cube(-1000, -999), Shard::ALL).unwrap();
-    change(&mut base, |edit| edit.merge_pack(&read_pack(difference)));
-    assert_eq!(digest(&base).to_string(), DIGEST);
+        for world in [World::open_read_only(&path), World::open(&path)].map(Result::unwrap) {
+            assert_eq!(world.format_version(), version);
+            assert_whole_with_history(world);
+        }
+        assert!(fs::read(&path).unwrap() == bytes);
+
+        World::open(&path).unwrap().save().unwrap();
+        let migrated = World::open_read_only(&path).unwrap();
+        assert_eq!(migrated.format_version(), World::new().format_version());
+        assert_whole_with_history(migrated);
+    }
+}
+
+#[test]
+fn the_packs_and_the_json_form_of_each_version_open_whole() {
+    for (version, _) in VERSIONS {
+        let content = frozen(version, "budpack", |mut world| {
+            world.pack(Region::ALL).unwrap().as_bytes().into()
+        });
+        assert_whole(&World::from_pack(&read_pack(content)).unwrap());
+        let text = frozen(version, "json", |mut world| world.to_json().unwrap().into());
+        let read = World::from_json(&fs::read_to_string(text).unwrap()).unwrap();
+        assert_whole(&read);
+        assert_eq!(read.source_units().unwrap(), original().source_units().unwrap());
+
+        let difference = frozen(version, "difference.budpack", |mut world| {
+            world.pack_since(1).unwrap().as_bytes().into()
+        });
+        let mut base = World::generated(Terrain::new(42)).unwrap();
+        base.bake(cube(-1000, -999), Shard::ALL).unwrap();
+        change(&mut base, |edit| edit.merge_pack(&read_pack(difference)));
+        assert_eq!(digest(&base).to_string(), DIGEST);
+        let expected = original();
+        assert!(base.instances().eq(expected.instances()) && base.sites() == expected.sites());
+    }
 }

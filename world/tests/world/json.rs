@@ -144,7 +144,7 @@ fn invalid_input_changes_nothing_and_names_the_place() {
         (small(json!([{"at": [1, 0, 0], "runs": [1, 8]}])), ["chunks[0]", "multiple of 2"]),
         (small(json!([{"at": [1i64 << 60, 0, 0], "runs": [1, 8]}])), ["chunks[0]", "range"]),
         (vast, ["layers[0]", "2^33"]),
-        (with("version", 2.into()), ["version", "only version 1"]),
+        (with("version", 3.into()), ["version", "versions 1 and 2"]),
         (with("chunk_size", 0.into()), ["chunk_size", "128"]),
         (with("colour", 0.into()), ["colour", "no such key"]),
         (with("layers", json!([])), ["layers", "base"]),

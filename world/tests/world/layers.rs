@@ -268,11 +268,17 @@ fn in_a_generated_world_an_upper_layer_covers_the_ground_and_its_air_hides_nothi
 }
 
 #[test]
-fn a_merge_takes_what_the_layers_show() {
-    let (mut world, mut flat) = (World::new(), World::new());
-    with_layer(&mut world, "a", |edit| edit.fill(&Shape::cuboid(cube(0, 9)), id(1)));
-    change(&mut flat, |edit| edit.merge_pack(&world.pack(Region::ALL)?));
-    assert_eq!((flat.layers().len(), digest(&flat)), (1, digest(&world)));
+fn a_merge_puts_the_others_base_on_the_selected_layer_and_keeps_its_other_layers() {
+    let mut other = World::new();
+    with_layer(&mut other, "a", |edit| edit.fill(&Shape::cuboid(cube(0, 9)), id(1)));
+    change(&mut other, |edit| edit.set([20; 3], id(2)));
+    let mut world = World::new();
+    with_layer(&mut world, "b", |edit| edit.merge_pack(&other.pack(Region::ALL)?));
+    let name_at = |at| world.layer(world.layer_at([at; 3]).unwrap()).unwrap().name.clone();
+    assert_eq!(
+        ([0, 20].map(name_at), digest(&world)),
+        (["a", "b"].map(String::from), digest(&other))
+    );
 }
 
 #[test]

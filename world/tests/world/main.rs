@@ -3,6 +3,7 @@
 
 mod blocks;
 mod blueprints;
+mod catalog;
 mod cliffs;
 mod collision;
 mod commands;
@@ -18,6 +19,8 @@ mod landscapes;
 mod layers;
 mod light;
 mod megastructure;
+mod merging;
+mod model;
 mod models;
 mod palette;
 mod peers;

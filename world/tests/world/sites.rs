@@ -261,6 +261,9 @@ fn peers_and_packs_carry_sites_and_a_merge_needs_the_same() {
 
     let pack = world.pack(Region::ALL).unwrap();
     assert_eq!(World::from_pack(&pack).unwrap().sites(), world.sites());
+    change(&mut behind, |edit| edit.merge_pack(&pack));
+    assert_eq!(behind.sites(), world.sites());
+    behind.undo().unwrap();
     change(&mut behind, |edit| edit.merge_pack(&world.pack_since(0)?));
     assert_eq!((behind.sites(), behind.anchors().len()), (world.sites(), 2));
     behind.edit().unwrap().merge(&world).unwrap();

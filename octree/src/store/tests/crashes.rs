@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::simulated::Simulated;
 use super::{WORLD, blank, edit, open, saved_tree, stage, voxels};
+use crate::conformance::Simulated;
 use crate::file::Access;
 use crate::store::limits::Limits;
 use crate::{Error, Store, Voxel};

@@ -7,9 +7,9 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::simulated::Simulated;
 use super::{WORLD, area, blank, edit, open, saved_tree, stage, voxels};
 use crate::block::{BLOCK_WORDS, PAYLOAD_WORDS, checksum};
+use crate::conformance::Simulated;
 use crate::file::Access;
 use crate::{Blend, Error, FileProblem, Ray, Region, Result, Shape, Store, Voxel};
 

@@ -6,7 +6,6 @@ mod attributes;
 mod collecting;
 mod crashes;
 mod damage;
-mod simulated;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,7 +13,7 @@ use std::sync::Arc;
 use rand::Rng;
 use rand::rngs::SmallRng;
 
-use self::simulated::Simulated;
+use crate::conformance::Simulated;
 use crate::file::Access;
 use crate::{Contents, MaterialId, Record, Region, Result, Snapshot, Store, Voxel};
 

@@ -65,8 +65,6 @@ impl Info {
     pub(crate) fn run(self) -> Result {
         let world = self.source.open()?;
         let file_bytes = fs::metadata(&self.source.path).about(&self.source.path)?.len();
-        // Its blocksets are listed by a call that cannot report damage.
-        world.read_catalog().about(&self.source.path)?;
         let report = terminal::while_busy("counting", || Report::new(&world, file_bytes))?;
         if self.json {
             terminal::print_json(&report)
@@ -78,6 +76,7 @@ impl Info {
 
 impl Report {
     fn new(world: &World, file_bytes: u64) -> Result<Self> {
+        world.palette().read_blocksets()?;
         let stored = world.stored();
         let census = stored.census()?;
         let materials = census.materials().map(|(id, voxels)| {

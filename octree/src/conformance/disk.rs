@@ -5,6 +5,7 @@
 //! the bytes that it was writing.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,8 +15,9 @@ use parking_lot::Mutex;
 use rand::rngs::SmallRng;
 use rand::{Rng, RngCore};
 
-use crate::file::{Disk, Loss, Volume};
+use crate::file::{Access, Disk, Loss, Volume};
 use crate::mapping::Words;
+use crate::store::Store;
 
 const SECTOR: usize = 512;
 
@@ -30,7 +32,7 @@ struct File {
 
 /// Everything on the disk and in its cache at one moment.
 #[derive(Clone, Default)]
-pub(super) struct Image {
+pub(crate) struct Image {
     files: Vec<File>,
     names: BTreeMap<PathBuf, usize>,
     /// The names as last synced, and after each change since.
@@ -38,24 +40,25 @@ pub(super) struct Image {
 }
 
 #[derive(Default)]
-pub(super) struct State {
-    pub(super) image: Image,
+pub(crate) struct State {
+    pub(crate) image: Image,
     /// The image after each operation that changed anything.
-    pub(super) history: Vec<Image>,
+    pub(crate) history: Vec<Image>,
     /// The operation, counted by the history, that fails.
-    pub(super) failing: Option<usize>,
+    pub(crate) failing: Option<usize>,
     /// Makes a sync do nothing unless a head slot is among what waits for it.
-    pub(super) skips_syncs: bool,
+    pub(crate) skips_syncs: bool,
     /// How long a sync takes.
-    pub(super) delay: Duration,
+    pub(crate) delay: Duration,
 }
 
+/// The disk. Its clones are the same one.
 #[derive(Clone, Default)]
-pub(super) struct Simulated(pub(super) Arc<Mutex<State>>);
+pub struct Simulated(pub(super) Arc<Mutex<State>>);
 
 impl Image {
     /// One of the disks that a loss of power now could leave.
-    pub(super) fn after_crash(&self, random: &mut SmallRng) -> Simulated {
+    pub(crate) fn after_crash(&self, random: &mut SmallRng) -> Simulated {
         let survivor = |file: &File| {
             let mut bytes = file.durable.clone();
             for (offset, data) in &file.unsynced {
@@ -108,22 +111,37 @@ fn overwrite(bytes: &mut Vec<u8>, offset: usize, data: &[u8]) {
 }
 
 impl Simulated {
-    pub(super) fn with_file(path: &str, bytes: Vec<u8>) -> Self {
-        let files = vec![File { cached: bytes, ..File::default() }];
-        let image = Image { files, names: [(path.into(), 0)].into(), ..Image::default() };
+    /// A disk with one file, all of which has been synced.
+    pub fn with_file(path: &str, bytes: Vec<u8>) -> Self {
+        let files = vec![File { cached: bytes.clone(), durable: bytes, unsynced: Vec::new() }];
+        let names = BTreeMap::from([(path.into(), 0)]);
+        let image = Image { files, possible_names: vec![names.clone()], names };
         Self(Arc::new(Mutex::new(State { image, ..State::default() })))
     }
 
-    pub(super) fn bytes(&self, path: &str) -> Vec<u8> {
+    /// Opens a file as its writer.
+    pub fn open_store(&self, path: &str) -> crate::Result<Store> {
+        Store::open_on(Arc::new(self.clone()), Path::new(path), Access::Write)
+    }
+
+    /// One of the disks that a loss of power could leave just after an operation, counted from 0.
+    pub fn crashed_after(&self, operation: usize, random: &mut SmallRng) -> Self {
+        self.0.lock().history[operation].after_crash(random)
+    }
+
+    /// A file as reads see it.
+    pub fn bytes(&self, path: &str) -> Vec<u8> {
         let image = &self.0.lock().image;
         image.files[image.names[Path::new(path)]].cached.clone()
     }
 
-    pub(super) fn exists(&self, path: &str) -> bool {
+    /// Whether there is such a file.
+    pub fn exists(&self, path: &str) -> bool {
         self.resolve(Path::new(path)).is_ok()
     }
 
-    pub(super) fn operations(&self) -> usize {
+    /// How many operations have changed anything.
+    pub fn operations(&self) -> usize {
         self.0.lock().history.len()
     }
 
@@ -140,6 +158,12 @@ impl Simulated {
 
     fn handle(&self, file: usize) -> Box<dyn Disk> {
         Box::new(Handle { volume: self.clone(), file })
+    }
+}
+
+impl fmt::Debug for Simulated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Simulated({} operations)", self.operations())
     }
 }
 
