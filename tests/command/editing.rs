@@ -27,7 +27,7 @@ fn a_new_world_is_empty_and_overwrites_nothing() {
 fn info_describes_what_is_stored() {
     let folder = Folder::with_world(&[fill_box([-3, 0, 0], [5, 2, 9], 1), set([0, 0, 0], 4)]);
     let info = folder.json("info w.bud");
-    assert_eq!(info["format_version"], 1);
+    assert_eq!(info["format_version"], 2);
     assert_eq!(info["root_level"], 8);
     assert_eq!(info["bounds"], json!({"min": [-3, 0, 0], "max": [5, 2, 9]}));
     assert_eq!(info["voxels"], 144);

@@ -84,8 +84,8 @@ fn a_pack_keeps_its_generator_and_can_be_cut_and_moved() {
 
     folder.run("export w.bud part.budpack --box 3,0,0,5,1000,1");
     folder.run("new plain.bud");
-    folder.run("import plain.bud part.budpack");
-    folder.run("import plain.bud part.budpack --at -10,-500,7");
+    folder.warns("import plain.bud part.budpack", &["not the ground", "seed 9"]);
+    folder.warns("import plain.bud part.budpack --at -10,-500,7", &["not the ground"]);
     let info = folder.json("info plain.bud");
     assert_eq!(info["voxels"], 4);
     assert_eq!(info["bounds"], json!({"min": [-7, 0, 0], "max": [5, 501, 8]}));

@@ -60,7 +60,8 @@ fn a_model_that_cannot_be_loaded_is_reported_and_a_bad_site_is_refused() {
     folder.refuses("site add city.bud --cell 0,0,-9000000000000000", 1, &["site 3", "cells reach"]);
     folder.refuses("site remove city.bud 1 7", 1, &["no site 7"]);
     folder.run("new bare.bud --generator megastructure");
-    folder.refuses("merge bare.bud city.bud", 1, &["other sites"]);
+    folder.run("merge bare.bud city.bud");
+    assert_eq!(folder.run("site list bare.bud"), folder.run("site list city.bud"));
 }
 
 #[test]

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::kinds::Command;
-use crate::entity::Entity;
 use crate::id::InstanceId;
 use crate::name::alias;
-use crate::random::mix;
 use crate::site::Site;
 
 /// A site whose id is taken gets one this much higher, which people can still read and type.
-const SITE_STRIDE: u64 = 1_000_000;
+const SITE_STRIDE: i64 = 1_000_000;
+/// The same for an instance, of which a world may number millions in a row.
+/// It is odd, so that its multiples reach every id.
+const INSTANCE_STRIDE: i64 = (1 << 40) + 1;
 
 /// A command that holds before a step, and one that holds after it.
 pub(crate) type Swap = [Command; 2];
@@ -65,30 +66,26 @@ impl Command {
         )
     }
 
-    /// The same command for the name or id that its item takes while its own is taken. The attempts
-    /// count from 0, which is its own. `None` if an item of this kind has no other.
-    pub(crate) fn aliased(&self, attempt: u64) -> Option<Self> {
-        let instance_id = |InstanceId(id)| {
-            InstanceId((0..attempt).fold(id, |id, _| mix(id.wrapping_add(1)) % InstanceId::LIMIT))
+    /// The same command for the name or id that lies some steps from its item's own, in the row of those
+    /// that the item takes while its own is taken. `None` if there is no such name.
+    pub(crate) fn aliased(&self, steps: i64) -> Option<Self> {
+        let stepped = |id: u64, stride: i64| {
+            id.wrapping_add_signed(steps.wrapping_mul(stride)) % InstanceId::LIMIT
         };
-        let site_id = |id: u64| id.wrapping_add(attempt * SITE_STRIDE) % InstanceId::LIMIT;
-        Some(match self.clone() {
-            Self::Instance { id, instance } => Self::Instance { id: instance_id(id), instance },
-            Self::RemoveInstance { id } => Self::RemoveInstance { id: instance_id(id) },
-            Self::Site(site) => Self::Site(Site { id: site_id(site.id), ..site }),
-            Self::RemoveSite { id } => Self::RemoveSite { id: site_id(id) },
-            Self::Object { layer, name, object } => {
-                Self::Object { layer, name: alias(&name, attempt), object }
+        let mut command = self.clone();
+        match &mut command {
+            Self::Instance { id, .. } | Self::RemoveInstance { id } => {
+                id.0 = stepped(id.0, INSTANCE_STRIDE)
             }
-            Self::RemoveObject { layer, name } => {
-                Self::RemoveObject { layer, name: alias(&name, attempt) }
+            Self::Site(Site { id, .. }) | Self::RemoveSite { id } => {
+                *id = stepped(*id, SITE_STRIDE)
             }
-            Self::Template(entity) => {
-                let id = alias(&entity.id, attempt);
-                Self::Template(Entity { id, ..Arc::unwrap_or_clone(entity) }.into())
-            }
-            Self::RemoveTemplate { name } => Self::RemoveTemplate { name: alias(&name, attempt) },
+            Self::Object { name, .. }
+            | Self::RemoveObject { name, .. }
+            | Self::RemoveTemplate { name } => *name = alias(name, steps)?,
+            Self::Template(entity) => Arc::make_mut(entity).id = alias(&entity.id, steps)?,
             _ => return None,
-        })
+        }
+        Some(command)
     }
 }

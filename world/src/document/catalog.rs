@@ -14,7 +14,7 @@ use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
 use crate::instance::Instance;
-use crate::name::{aliases, require_name};
+use crate::name::{Occupant, find_name, require_name};
 use crate::object::{Object, ObjectLayer};
 use crate::palette::{Palette, Range, RoleDef, run};
 use crate::random::mix;
@@ -125,7 +125,6 @@ impl Catalog {
             Command::RemoveObject { layer, name } => self.objects.remove(nested_key(&layer, &name)),
             Command::Template(entity) => {
                 require_name("a template", &entity.id)?;
-                entity.clips.iter().try_for_each(|clip| clip.validate())?;
                 self.templates.insert(entity)
             }
             Command::RemoveTemplate { name } => self.templates.remove(name),
@@ -172,6 +171,13 @@ impl Catalog {
             Command::Units(units) => self.units == *units,
             _ => false,
         })
+    }
+
+    /// Like [`Catalog::holds`], but a template may have been renumbered since the command was made.
+    pub(crate) fn still_holds(&self, command: &Command) -> Result<bool> {
+        let Command::Template(template) = command else { return self.holds(command) };
+        let looks = |it: &Entity| it.with_roles(|role| RoleDef::new("", "", role.material));
+        Ok(self.templates.get(&template.id)?.is_some_and(|own| looks(own) == looks(template)))
     }
 
     pub(crate) fn entity(&self, id: &str) -> Result<&Arc<Entity>> {
@@ -275,10 +281,13 @@ impl Catalog {
         Ok(assets)
     }
 
-    /// The slots that any instance shows.
-    pub(crate) fn instance_slots(&self) -> Result<BTreeSet<MaterialId>> {
+    /// The slots that any instance or template shows.
+    pub(crate) fn shown_slots(&self) -> Result<BTreeSet<MaterialId>> {
         let mut seen = BTreeSet::new();
         let mut slots = BTreeSet::new();
+        for template in self.templates.iter() {
+            slots.extend(template?.model.roles().iter().filter_map(RoleDef::slot));
+        }
         for row in self.instances.iter() {
             let (_, instance) = row?;
             if seen.insert((instance.base, &instance.entity)) {
@@ -301,13 +310,11 @@ impl Catalog {
 
     /// Adds an entity under the first of `id`, `id~2`, `id~3` and so on that is free or is that entity.
     pub(crate) fn adopt(&mut self, entity: &Entity) -> Result<String> {
-        for id in aliases(&entity.id) {
-            let named = Arc::new(Entity { id: id.clone(), ..entity.clone() });
-            if self.entities.get(&id)?.is_none_or(|known| *known == named) {
-                return self.perform(&Command::Entity(named)).map(|()| id);
-            }
-        }
-        unreachable!("there is no end to a name's aliases")
+        let named = |id: &str| Entity { id: id.into(), ..entity.clone() };
+        let id = find_name(&entity.id, |id| {
+            Ok(Occupant::of(self.entities.get(id)?, |it| **it == named(id)))
+        })?;
+        self.perform(&Command::Entity(named(&id).into())).map(|()| id)
     }
 
     /// Reads all that is still in the file, and checks that the parts fit together.
@@ -316,7 +323,8 @@ impl Catalog {
         self.palette
             .ranges()
             .validate(|range| self.palette.require_roles(range.base, &range.roles))?;
-        self.entities.validate(|_| Ok(()))?;
+        self.entities
+            .validate(|entity| entity.clips.iter().try_for_each(|clip| clip.validate()))?;
         self.instances.validate(|(id, instance)| self.validate_instance(*id, instance))?;
         self.object_layers.validate(|(name, _)| require_name("an object layer", name))?;
         self.objects.validate(|row| self.validate_object(row))?;

@@ -121,9 +121,9 @@ impl Content {
         }
         for [from, to] in swaps {
             // It fails only if a peer has taken a name, or a rollback has withdrawn what it needs.
-            if self.catalog.holds(from)?
+            if self.catalog.still_holds(from)?
                 && !self.would_drop_content(to)?
-                && let Err(error) = self.perform(store, to)
+                && let Err(error) = self.replay(store, to)
             {
                 log::warn!("part of the step is left out: {error}");
             }
@@ -132,6 +132,24 @@ impl Content {
             if let Some(layer) = self.catalog.layers.get(id) {
                 self.trees.insert(id, moved(store, &tree, layer.offset - offset)?);
             }
+        }
+        Ok(())
+    }
+
+    /// Like [`Content::perform`], for a command that was valid in the state that it comes from. So a slot
+    /// may become a material of another kind, as it does when a difference claims it.
+    pub(crate) fn replay(&mut self, store: &mut Store, command: &Command) -> Result<()> {
+        let &Command::Restyle { id, material } = command else {
+            return self.perform(store, command);
+        };
+        let old = self.catalog.palette.voxel(id)?;
+        self.catalog.palette.reassign(id, material)?;
+        // Each voxel says whether it is ground, and must go on agreeing with the palette.
+        let new = self.catalog.palette.voxel(id)?;
+        for tree in self.trees.values_mut().filter(|_| new != old) {
+            *tree = edited(store, tree, |edit| {
+                edit.remap(|voxel| if voxel == old { new } else { voxel })
+            })?;
         }
         Ok(())
     }
@@ -147,9 +165,9 @@ impl Content {
         })
     }
 
-    /// The materials of its voxels and instances. This reads them all.
+    /// The materials of its voxels, instances and templates. This reads them all.
     pub(crate) fn shown_materials(&self) -> Result<BTreeSet<MaterialId>> {
-        let mut shown = self.catalog.instance_slots()?;
+        let mut shown = self.catalog.shown_slots()?;
         for tree in self.trees.values() {
             shown.extend(tree.distinct_voxels()?.into_iter().filter_map(Voxel::material));
         }

@@ -119,9 +119,7 @@ impl Row for Arc<Entity> {
     }
 
     fn decode(bytes: &[u8]) -> Result<Self> {
-        let entity = Entity::from_bytes(bytes)?;
-        entity.clips.iter().try_for_each(|clip| clip.validate())?;
-        Ok(entity.into())
+        Entity::from_bytes(bytes).map(Arc::new)
     }
 }
 

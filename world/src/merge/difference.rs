@@ -9,13 +9,13 @@ use hashbrown::HashMap;
 use super::items::Translation;
 use super::{Merge, renumbered};
 use crate::command::{Command, Swap};
-use crate::document::Stack;
+use crate::document::{Asset, Stack};
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::id::LayerId;
 use crate::instance::Instance;
 use crate::pack::{Delta, Difference};
-use crate::palette::{Kinship, Palette, RoleDef, run};
+use crate::palette::{Kinship, Palette, Remapping, RoleDef, run};
 use crate::trees::edited;
 
 impl Merge<'_> {
@@ -27,7 +27,9 @@ impl Merge<'_> {
         stack: &Stack,
     ) -> Result<()> {
         Provenance::require_same(self.generation.map(|it| it.provenance()), generator)?;
-        let Some(base) = difference.base else { return self.repeat(difference, &BTreeSet::new()) };
+        let Some(base) = difference.base else {
+            return self.repeat(difference, Remapping::default(), &BTreeSet::new());
+        };
         let stack = stack.updated(self.store, self.content)?;
         let found = stack.overlay().digest()?;
         if found != base {
@@ -36,10 +38,13 @@ impl Merge<'_> {
         let expected = self.result_of(difference, stack.overlay())?;
 
         difference.swaps.iter().try_for_each(|swap| self.repeat_in_palette(swap))?;
-        let mut pinned = difference.written_materials()?;
-        self.pin(&pinned, &difference.needs.palette, stack.overlay())?;
-        pinned.extend(generator.into_iter().flat_map(Provenance::materials));
-        self.repeat(difference, &pinned)?;
+        let materials =
+            Remapping::begin(&mut self.content.catalog.palette, &difference.needs.palette)?;
+        let pinned = self.pin(difference, &materials, stack.overlay())?;
+        self.repeat(difference, materials, &pinned)?;
+        if difference.result.is_none() {
+            self.warn_of_leftovers(difference);
+        }
 
         let found = stack.updated(self.store, self.content)?.overlay().digest()?;
         if found != expected {
@@ -59,14 +64,29 @@ impl Merge<'_> {
         Ok(difference.deltas.values().try_fold(overlay.clone(), apply)?.digest()?)
     }
 
-    fn repeat(&mut self, difference: &Difference, pinned: &BTreeSet<MaterialId>) -> Result<()> {
+    /// A pack of version 1 lists every item, and does not say why this world has more.
+    fn warn_of_leftovers(&self, difference: &Difference) {
+        let [own, theirs] = [&self.content.catalog, &difference.needs]
+            .map(|it| it.instances.len() + it.objects.len() + it.templates.len() + it.sites.len());
+        if own > theirs {
+            log::warn!(
+                "the pack is of version 1, which cannot tell what its sender removed from what this world \
+                 added: {} instances, objects, templates or sites that it lacks are kept",
+                own - theirs
+            );
+        }
+    }
+
+    fn repeat(
+        &mut self,
+        difference: &Difference,
+        materials: Remapping,
+        pinned: &BTreeSet<MaterialId>,
+    ) -> Result<()> {
         let Difference { needs, swaps, .. } = difference;
-        let translation = Translation::new(
-            &mut self.content.catalog,
-            needs,
-            swaps,
-            Kinship::Difference { pinned },
-        )?;
+        let kinship = Kinship::Difference { pinned };
+        let translation =
+            Translation::new(&mut self.content.catalog, needs, materials, swaps, kinship)?;
         let mut deltas = difference.deltas.clone();
         for delta in deltas.values_mut() {
             delta.written =
@@ -108,6 +128,12 @@ impl Merge<'_> {
     /// Makes a swap if it is of a material or a blockset that is still as the sender had it.
     fn repeat_in_palette(&mut self, [before, after]: &Swap) -> Result<()> {
         let catalog = &mut self.content.catalog;
+        if let (Command::Blockset(old), Command::Blockset(new)) = (before, after)
+            && let Some(own) = catalog.palette.sets()?.get(new.name()).filter(|own| *own != old)
+            && let Some(set) = own.rebased([old, new])?
+        {
+            return catalog.perform(&Command::Blockset(set.into()));
+        }
         let is_possible = match after {
             Command::Restyle { id, material } => {
                 catalog.palette.get(*id).is_some_and(|it| it.can_become(*material))
@@ -128,49 +154,69 @@ impl Merge<'_> {
         }
     }
 
-    /// Makes the slots of `ids` hold the sender's materials, since the digest is of ids.
+    /// Makes the sender's materials keep their ids, on which the digest depends, and by which later
+    /// differences will name them. This world's own give way. Gives the ids for which that was possible.
     fn pin(
         &mut self,
-        ids: &BTreeSet<MaterialId>,
-        theirs: &Palette,
+        difference: &Difference,
+        materials: &Remapping,
         overlay: &Snapshot,
-    ) -> Result<()> {
+    ) -> Result<BTreeSet<MaterialId>> {
+        let theirs = &difference.needs.palette;
         let palette = &mut self.content.catalog.palette;
+        let mut pinned = BTreeSet::from_iter(theirs.iter().map(|(id, _)| id));
         let mut clashes = Vec::new();
-        for &id in ids {
-            let material = *theirs.get(id).ok_or(Error::UnknownMaterial(id))?;
+        for (id, material) in theirs.materials().map(|(id, it)| (id, materials.look(it))) {
             match palette.get(id) {
-                Some(own) if !own.can_become(material) => return Err(taken(id)),
                 Some(own) => clashes.extend((*own != material).then_some((id, material))),
                 None => palette.define(id, material)?,
             }
         }
         if clashes.is_empty() {
-            return Ok(());
+            return Ok(pinned);
         }
         // Where both had the slot at the base, it is one material, which this world has restyled.
         let mut common: BTreeSet<_> =
             overlay.distinct_voxels()?.into_iter().filter_map(Voxel::material).collect();
         common.extend(Palette::default().iter().map(|(id, _)| id));
-        common.extend(self.generation.into_iter().flat_map(|it| it.provenance().materials()));
-        clashes.retain(|(id, _)| !common.contains(id));
+        // A program holds the base of a range, so that cannot move.
+        let mut fixed = BTreeSet::new();
+        for range in palette.ranges().iter() {
+            let range = range?;
+            let is_shared = theirs
+                .ranges()
+                .get(&range.key)?
+                .is_some_and(|it| it.base == range.base && it.has_roles(&range.roles));
+            if is_shared { &mut common } else { &mut fixed }
+                .extend(run(range.base, range.roles.len())?);
+        }
 
+        let written = difference.written_materials()?;
         let before = palette.clone();
-        clashes.iter().try_for_each(|&(id, material)| palette.restyle(id, material))?;
-        self.evict(&before, clashes.into_iter().map(|(id, _)| id))
+        let mut evicted = BTreeSet::new();
+        for (id, material) in clashes {
+            if common.contains(&id) && before.voxel(id)? == theirs.voxel(id)? {
+                continue;
+            } else if !common.contains(&id) && !fixed.contains(&id) {
+                palette.reassign(id, material)?;
+                evicted.insert(id);
+            } else if written.contains(&id) {
+                return Err(Error::Diverged(format!(
+                    "it needs material {id}, which this world has in use as another"
+                )));
+            } else {
+                pinned.remove(&id);
+            }
+        }
+        self.evict(&before, &evicted).map(|()| pinned)
     }
 
     /// Gives the looks that some slots had `before` other slots, and moves all that showed them there.
-    fn evict(&mut self, before: &Palette, ids: impl Iterator<Item = MaterialId>) -> Result<()> {
-        let catalog = &mut self.content.catalog;
-        let ids = BTreeSet::from_iter(ids);
-        for range in before.ranges().iter() {
-            // A program holds the base of a range, so that cannot move.
-            let range = range?;
-            run(range.base, range.roles.len())?
-                .find(|id| ids.contains(id))
-                .map_or(Ok(()), |id| Err(taken(id)))?;
+    fn evict(&mut self, before: &Palette, ids: &BTreeSet<MaterialId>) -> Result<()> {
+        if ids.is_empty() {
+            return Ok(());
         }
+        let catalog = &mut self.content.catalog;
         for row in catalog.instances.clone().iter() {
             let (id, instance) = row?;
             let slots = Vec::from_iter(catalog.slots_of(instance)?);
@@ -181,11 +227,14 @@ impl Merge<'_> {
             }
         }
         let mut places = HashMap::new();
-        for id in ids {
-            places.insert(
-                id,
-                catalog.palette.add(*before.get(id).ok_or(Error::UnknownMaterial(id))?)?,
-            );
+        for &id in ids {
+            let material = *before.get(id).ok_or(Error::UnknownMaterial(id))?;
+            let used = catalog.palette.used();
+            let place = catalog.palette.add(material)?;
+            if catalog.palette.used() > used && catalog.is_reclaimable(&id.into())? {
+                catalog.set_reclaimable(Asset::from(place), true)?;
+            }
+            places.insert(id, place);
         }
         for template in catalog.templates.clone().iter() {
             let moved =
@@ -201,8 +250,4 @@ impl Merge<'_> {
         }
         Ok(())
     }
-}
-
-fn taken(id: MaterialId) -> Error {
-    Error::Diverged(format!("both have added a material {id}, and this world's cannot give way"))
 }

@@ -5,9 +5,10 @@ use glam::I64Vec3;
 use hashbrown::HashMap;
 
 use crate::command::{Command, Swap};
-use crate::document::Catalog;
+use crate::document::{Asset, Catalog};
 use crate::entity::Entity;
 use crate::error::Result;
+use crate::name::{Occupant, find_place};
 use crate::palette::{Kinship, Needs, Remapping, RoleDef};
 use crate::site::{Cell, model_key};
 
@@ -22,15 +23,16 @@ pub(super) struct Translation {
 }
 
 impl Translation {
-    /// Takes in the other's blocksets, entities, materials and ranges, which `swaps` may refer to.
+    /// Takes in the other's entities, materials and ranges, which `swaps` may refer to. Its blocksets have
+    /// been united already, which began the remapping of `materials`.
     pub(super) fn new(
         own: &mut Catalog,
         other: &Catalog,
+        mut materials: Remapping,
         swaps: &[Swap],
         kinship: Kinship<'_>,
     ) -> Result<Self> {
         let is_same_world = matches!(kinship, Kinship::Difference { .. });
-        let mut materials = Remapping::begin(&mut own.palette, &other.palette, is_same_world)?;
         let mut needs = Needs::default();
         let mut entities = HashMap::new();
         for entity in other.entities.iter() {
@@ -47,6 +49,13 @@ impl Translation {
             }
         }
         materials.complete(&mut own.palette, &other.palette, &needs, kinship)?;
+        // They are the other author's, even if an undone step has left them here already.
+        let ranges =
+            other.palette.ranges().iter().map(|range| range.map(|it| Asset::Range(it.key.clone())));
+        let adopted = entities.values().map(|(id, _)| Asset::Entity(id.clone()));
+        for asset in ranges.chain(materials.places().map(Asset::from).chain(adopted).map(Ok)) {
+            own.set_reclaimable(asset?, false)?;
+        }
         Ok(Self { materials, entities, offset: I64Vec3::ZERO, is_same_world })
     }
 
@@ -124,20 +133,30 @@ impl Translation {
     }
 }
 
-/// Makes a swap under the first of its item's names at which it finds what it expects. An item that is
-/// added takes the first that is free, unless it is there already.
+/// Makes a swap under the name at which this world has its item. If it has none, since the item is new or
+/// since this world has changed it too, the other's is added beside whatever is here.
 fn repeat_under_alias(own: &mut Catalog, [before, after]: Swap) -> Result<()> {
-    for attempt in 0.. {
-        let (Some(from), Some(to)) = (before.aliased(attempt), after.aliased(attempt)) else {
-            return Ok(());
-        };
-        if own.holds(&from)? || !to.is_removal() && own.holds(&to)? {
-            return own.perform(&to);
-        }
-        if to.removal().map_or(Ok(true), |removal| own.holds(&removal))? {
-            break;
-        }
+    if after.aliased(0).is_none() {
+        return Ok(());
+    } else if before == after {
+        return own.perform(&after);
     }
-    // This world has changed or removed it too. A change wins over a removal, and else the other's does.
-    if after.is_removal() { Ok(()) } else { own.perform(&after) }
+    let occupant = |command: &Command, steps| {
+        let Some((command, removal)) =
+            command.aliased(steps).and_then(|it| Some((it.clone(), it.removal()?)))
+        else {
+            return Ok(Occupant::Nobody);
+        };
+        let is_itself = own.still_holds(&command)?;
+        Ok(Occupant::of((!own.holds(&removal)?).then_some(is_itself), |is_itself| is_itself))
+    };
+    let mut place = None;
+    if !before.is_removal() {
+        let steps = find_place(|steps| occupant(&before, steps))?;
+        place = (occupant(&before, steps)? == Occupant::Itself).then_some(steps);
+    }
+    if place.is_none() && !after.is_removal() {
+        place = Some(find_place(|steps| occupant(&after, steps))?);
+    }
+    place.and_then(|steps| after.aliased(steps)).map_or(Ok(()), |command| own.perform(&command))
 }

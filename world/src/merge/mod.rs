@@ -70,8 +70,9 @@ impl Merge<'_> {
             other_usage: &mut || other.shown_materials(),
         };
         let swaps = other.catalog.swaps_since(&Catalog::empty())?;
-        let translation =
-            Translation::new(&mut self.content.catalog, &other.catalog, &swaps, kinship)?;
+        let own = &mut self.content.catalog;
+        let materials = Remapping::begin(&mut own.palette, &other.catalog.palette)?;
+        let translation = Translation::new(own, &other.catalog, materials, &swaps, kinship)?;
         let translation = translation.moved(offset);
         swaps.iter().try_for_each(|swap| translation.repeat(&mut self.content.catalog, swap))?;
 

@@ -9,7 +9,7 @@ use crate::document::{Asset, Catalog, Content};
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::id::LayerId;
-use crate::palette::{Palette, run};
+use crate::palette::{GENERATOR_KEY, Palette, run};
 use crate::trees::{edited, overlaid, restricted, unsaved, written};
 
 /// A change to the voxels of one layer.
@@ -112,13 +112,18 @@ impl Difference {
         let mut materials = self.written_materials()?;
         materials.extend(generator.into_iter().flat_map(Provenance::materials));
         let mut sets = BTreeSet::new();
-        for [_, after] in &self.swaps {
+        added.extend(generator.map(|_| Asset::Range(GENERATOR_KEY.into())));
+        for [before, after] in &self.swaps {
             match after {
                 Command::Blockset(set) => sets.extend([set.name().to_owned()]),
                 // The swap has the new look, and the receiver has the material or no use for it.
                 Command::Restyle { .. } => {}
                 _ => added.extend(catalog.assets_of(after)?),
             }
+            // The receiver may have an entity under another id, and knows the item only by way of that.
+            added.extend(
+                catalog.assets_of(before)?.into_iter().filter(|it| matches!(it, Asset::Entity(_))),
+            );
         }
         // A new set is united with any of its name, so it need not come a second time as a swap.
         self.swaps.retain(|[before, _]| !matches!(before, Command::RemoveBlockset { .. }));

@@ -7,35 +7,23 @@ use super::atlas::Atlas;
 use super::blockset::{Block, Blockset};
 use crate::block::BlockKey;
 use crate::error::Result;
-use crate::name::aliases;
+use crate::name::{Occupant, find_name};
 
 /// The blocks that came in under another name, from their old key to their new.
 pub(super) type Renames = HashMap<BlockKey, BlockKey>;
 
-/// What becomes of a block or a group that both sets define, each in its own way.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Clash {
-    /// Both stay, the other's as `name~2` or so.
-    Rename,
-    /// They are one, which this set has redefined.
-    KeepOwn,
-}
-
 impl Blockset {
     /// This set with the tiles, groups and blocks that only `other` has. Its own keep their numbers and
-    /// names. Uniting the result with `other` again changes nothing.
-    pub(super) fn united(&self, other: &Self, clash: Clash, renames: &mut Renames) -> Result<Self> {
+    /// names, and one of the other's that differs becomes `name~2` or so. Uniting the result with `other`
+    /// again changes nothing.
+    pub(super) fn united(&self, other: &Self, renames: &mut Renames) -> Result<Self> {
         let tiles = TileUnion::of(self.atlas(), other.atlas())?;
         let mut set = self.with_atlas(tiles.atlas.clone());
         let mut groups = HashMap::new();
         for (name, group) in other.groups() {
-            let fits = |name: &String| {
-                set.group(name).is_none_or(|own| own == group || clash == Clash::KeepOwn)
-            };
-            let alias = aliases(name).find(fits).unwrap_or_default();
-            if set.group(&alias).is_none() {
-                set.set_group(&alias, group)?;
-            }
+            let alias =
+                find_name(name, |name| Ok(Occupant::of(set.group(name), |own| own == group)))?;
+            set.set_group(&alias, group)?;
             groups.insert(name, alias);
         }
         for (id, block) in other.blocks() {
@@ -48,10 +36,7 @@ impl Blockset {
                 block
                     == Block { tiles: own.tiles.map(|tile| tiles.first_equal(tile)), ..own.clone() }
             };
-            let fits = |id: &String| {
-                set.block(id).is_none_or(|own| clash == Clash::KeepOwn || is_same(own))
-            };
-            let alias = aliases(id).find(fits).unwrap_or_default();
+            let alias = find_name(id, |id| Ok(Occupant::of(set.block(id), is_same)))?;
             if alias != id {
                 renames.insert(other.key_of(id), set.key_of(&alias));
             }
@@ -60,6 +45,16 @@ impl Blockset {
             }
         }
         Ok(set)
+    }
+
+    /// The set `after`, with the blocks that this one has gained since both were `before`. `None` if
+    /// `after` has gained another of the same name.
+    pub(crate) fn rebased(&self, [before, after]: [&Self; 2]) -> Result<Option<Self>> {
+        let mut gained = self.clone();
+        before.blocks().for_each(|(id, _)| gained.remove_block(id));
+        let mut renames = Renames::new();
+        let set = after.united(&gained, &mut renames)?;
+        Ok(renames.is_empty().then_some(set))
     }
 }
 

@@ -40,8 +40,8 @@ const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
 
 /// The materials of a world, by id, and the blocksets that some of them come from. It is cheap to clone.
 ///
-/// A slot never changes between ground and open, and is freed only once no state of the history uses
-/// it. So an id means the same in all of those states.
+/// Restyling never changes a slot between ground and open, and a slot is freed only once no state of the
+/// history uses it. Only a difference pack can claim one for another material, in a step that undo reverts.
 #[derive(Clone, Debug)]
 pub struct Palette {
     pub(super) slots: Paged<Material>,
@@ -179,6 +179,18 @@ impl Palette {
             let channel = |step: u32| (60 + u32::from(id.get()) * step % 173) as u8;
             self.write_slot(id, Some(Material::new(Color::from_srgb([107, 67, 41].map(channel)))));
         }
+    }
+
+    /// Gives a slot a material of any kind. The caller must see to all that uses it.
+    pub(crate) fn reassign(&mut self, id: MaterialId, material: Material) -> Result<()> {
+        self.put(id, Some(material))
+    }
+
+    /// Whether any slot holds another kind of material than in an `earlier` palette.
+    pub(crate) fn is_reassigned_since(&self, earlier: &Self) -> bool {
+        let is_reassigned =
+            |id| earlier.get(id).zip(self.get(id)).is_some_and(|(old, &new)| !old.can_become(new));
+        self.changed_slots(earlier).any(is_reassigned)
     }
 
     /// Frees a slot, which nothing may use.

@@ -15,14 +15,14 @@ use std::sync::OnceLock;
 use budwood_octree::{MaterialId, Voxel};
 use hashbrown::HashMap;
 
-use super::blockset_union::{Clash, Renames};
+use super::blockset_union::Renames;
 use super::material::Material;
 use super::range::{GENERATOR_KEY, Range, run};
 use super::role::RoleDef;
 use super::slots::Palette;
 use crate::error::{Error, Result};
 use crate::lazy::try_init;
-use crate::name::aliases;
+use crate::name::{Occupant, find_name};
 
 /// Finds the materials that a world's voxels and instances show. That reads all of them, so it is
 /// called only when a restyled material makes it matter, and once at most.
@@ -65,13 +65,12 @@ pub(crate) struct Remapping {
 
 impl Remapping {
     /// Unites the blocksets, which is the first half of taking a palette in.
-    pub(crate) fn begin(own: &mut Palette, other: &Palette, is_difference: bool) -> Result<Self> {
-        let clash = if is_difference { Clash::KeepOwn } else { Clash::Rename };
+    pub(crate) fn begin(own: &mut Palette, other: &Palette) -> Result<Self> {
         let mut remapping = Self::default();
         for (name, set) in other.sets()? {
             let united = match own.sets()?.get(name) {
                 Some(known) if known == set => continue,
-                Some(known) => known.united(set, clash, &mut remapping.renames)?.into(),
+                Some(known) => known.united(set, &mut remapping.renames)?.into(),
                 None => set.clone(),
             };
             if own.sets()?.get(name) != Some(&united) {
@@ -121,6 +120,11 @@ impl Remapping {
         self.voxels.get(&voxel).copied().unwrap_or(voxel)
     }
 
+    /// The slots here that the other's materials have gone to.
+    pub(crate) fn places(&self) -> impl Iterator<Item = MaterialId> {
+        self.ids.values().copied()
+    }
+
     /// `None` if the other palette has no such material.
     pub(crate) fn id(&self, id: MaterialId) -> Option<MaterialId> {
         self.ids.get(&id).copied()
@@ -136,7 +140,7 @@ impl Remapping {
     }
 
     /// A material with its blocks under the names that they have here.
-    fn look(&self, mut material: Material) -> Material {
+    pub(crate) fn look(&self, mut material: Material) -> Material {
         let renamed = |key| self.renames.get(&key).copied().unwrap_or(key);
         material.blocks = material.blocks.map(|blocks| blocks.with_keys(renamed));
         material
@@ -171,29 +175,30 @@ impl Union<'_> {
         let mut new = Vec::new();
         for range in self.other.ranges().iter() {
             let range = range?;
-            for key in aliases(keys.get(&range.key).unwrap_or(&range.key)) {
-                match self.own.ranges().get(&key)? {
-                    Some(known) if known.has_roles(&range.roles) => {
-                        let count = range.roles.len();
-                        let slots = run(known.base, count)?.zip(run(range.base, count)?);
-                        shared.extend(slots.zip(&*range.roles).map(|((own, other), role)| {
-                            Counterparts {
-                                own,
-                                other,
-                                original: role.material,
-                                is_generated: key == GENERATOR_KEY,
-                            }
-                        }));
-                        break;
-                    }
-                    // The other's own range of that key comes first.
-                    None if key == range.key || self.other.ranges().get(&key)?.is_none() => {
-                        new.push(Range { key, ..range.clone() });
-                        break;
-                    }
-                    _ => {}
-                }
-            }
+            let wish = keys.get(&range.key).unwrap_or(&range.key);
+            let key = find_name(wish, |key| {
+                // The other's own range of that key comes first.
+                let is_reserved = key != range.key && self.other.ranges().get(key)?.is_some();
+                let occupant =
+                    Occupant::of(self.own.ranges().get(key)?, |it| it.has_roles(&range.roles));
+                Ok(if is_reserved && occupant == Occupant::Nobody {
+                    Occupant::Another
+                } else {
+                    occupant
+                })
+            })?;
+            let Some(known) = self.own.ranges().get(&key)? else {
+                new.push(Range { key, ..range.clone() });
+                continue;
+            };
+            let slots =
+                run(known.base, range.roles.len())?.zip(run(range.base, range.roles.len())?);
+            shared.extend(slots.zip(&*range.roles).map(|((own, other), role)| Counterparts {
+                own,
+                other,
+                original: role.material,
+                is_generated: key == GENERATOR_KEY,
+            }));
         }
         Ok((shared, new))
     }
@@ -216,6 +221,8 @@ impl Union<'_> {
             let known = OnceLock::new();
             move |id| try_init(&known, &mut *usage).map(|shown| shown.contains(&id))
         });
+        // A look that an earlier merge has put in another slot must go there again.
+        let is_added = |id| Palette::default().get(id).is_none();
         for pair in shared.iter().chain(&Vec::from_iter(predefined)) {
             let (Some(&own), Some(theirs)) = (self.own.get(pair.own), self.look(pair.other)) else {
                 continue;
@@ -228,7 +235,7 @@ impl Union<'_> {
                 true
             } else if is_restyled {
                 own == pair.original
-                    && self.foreign_equal(theirs).is_none()
+                    && !self.before.equals(theirs).any(is_added)
                     && !own_shows(pair.own)?
             } else {
                 !other_shows(pair.other)?

@@ -23,7 +23,7 @@ impl Edit<'_> {
     /// that world's entities as it is to be placed here: a block whose name was taken has another.
     pub fn adopt_blocks(&mut self, palette: &Palette, entity: &Entity) -> Result<Entity> {
         self.change(None, |this| {
-            let remapping = Remapping::begin(&mut this.content.catalog.palette, palette, false)?;
+            let remapping = Remapping::begin(&mut this.content.catalog.palette, palette)?;
             Ok(entity.with_roles(|role| remapping.role(role)))
         })
     }

@@ -182,6 +182,13 @@ impl Edit<'_> {
             | Command::RemoveBlock { .. }
             | Command::Group { .. }
             | Command::RemoveGroup { .. } => self.redefine(command),
+            // A peer's slot changes its kind when a difference claims it, or that is undone.
+            Command::Restyle { id, material }
+                if self.origin != Origin::Local
+                    && self.palette().get(id).is_some_and(|it| !it.can_become(material)) =>
+            {
+                self.perform_on_layers(command)
+            }
             Command::Loaded(ref text) => self.load_json(text),
             Command::Replace { from, to } => self.replace(from, to),
             Command::Patch(ref pack) => self.merge_pack(pack),
@@ -209,7 +216,7 @@ impl Edit<'_> {
             self.lend_since(&before.catalog)?;
         }
         // Only a local edit that is a step needs the journal, but it also tells whether anything changed.
-        let journal =
+        let mut journal =
             if self.is_loaded { Journal::default() } else { self.journal_since(&before.catalog)? };
         let mut is_idle = !self.is_loaded && journal.is_empty();
         for (old, new) in before.trees.values().zip(self.content.trees.values()) {
@@ -220,6 +227,14 @@ impl Edit<'_> {
                 self.ledger.replace_catalog(self.content.catalog);
             }
             return Ok(false);
+        }
+        if !self.is_loaded {
+            // Asking again for what an undone step left is as good as adding it.
+            let flags =
+                self.content.catalog.reclaimable.changes_since(&before.catalog.reclaimable)?;
+            journal
+                .added
+                .extend(flags.into_iter().filter_map(|[old, _]| Some((old?.clone(), false))));
         }
         self.transaction.with_store(|store| {
             let mut next = self.ledger.prepare(store, self.content, self.commands)?;

@@ -127,10 +127,11 @@ impl Edit<'_> {
         self.perform_on_layers(&Command::Layer { id, layer })
     }
 
-    fn perform_on_layers(&mut self, command: &Command) -> Result<()> {
+    /// Carries out a command of the catalog that may move or rewrite voxels.
+    pub(super) fn perform_on_layers(&mut self, command: &Command) -> Result<()> {
         self.with_layers(|this| {
             let is_news = this.ledger.is_observed() && !this.content.catalog.holds(command)?;
-            this.transaction.with_store(|store| this.content.perform(store, command))?;
+            this.transaction.with_store(|store| this.content.replay(store, command))?;
             this.commands.extend(is_news.then(|| command.clone()));
             Ok(())
         })

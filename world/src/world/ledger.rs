@@ -265,6 +265,8 @@ impl Ledger {
     pub(super) fn advance(&mut self, next: Next, origin: Origin) {
         self.outdated.extend(next.outdated);
         limit(&mut self.outdated);
+        let [old, new] = [&self.document, &next.document].map(|it| &it.content.catalog.palette);
+        self.loads += u64::from(new.is_reassigned_since(old));
         self.document = next.document;
         self.layers = next.layers;
         self.live = next.live;

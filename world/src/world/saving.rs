@@ -1,10 +1,12 @@
 //! A world's file.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use budwood_octree::Store;
 
 use super::World;
+use crate::command::Command;
 use crate::document::{Document, HISTORY_SECTION, History, Opened};
 use crate::error::{Error, Result};
 use crate::generate::{Generation, Generator};
@@ -99,9 +101,24 @@ impl World {
 
     /// Verifies every checksum and rule of all that the last save holds.
     pub fn check(&mut self) -> Result<()> {
-        for voxel in self.store.check()? {
+        let voxels = self.store.check()?;
+        // A slot that a step has given to another kind of material has voxels of both in the history.
+        let mut reassigned = BTreeSet::new();
+        self.ledger.history(&mut self.store)?.for_each_step(&mut self.store, |step| {
+            for swap in step.journal.swaps {
+                if let [
+                    Command::Restyle { id, material: old },
+                    Command::Restyle { material: new, .. },
+                ] = swap
+                {
+                    reassigned.extend((!old.can_become(new)).then_some(id));
+                }
+            }
+            Ok(())
+        })?;
+        for voxel in voxels {
             let fits = match voxel.material() {
-                Some(id) => self.staged.palette.voxel(id)? == voxel,
+                Some(id) => self.staged.palette.voxel(id)? == voxel || reassigned.contains(&id),
                 None => self.ledger.generation.is_some(),
             };
             if !fits {
@@ -111,8 +128,7 @@ impl World {
                 ));
             }
         }
-        self.read_catalog()?;
-        self.ledger.history(&mut self.store)?.for_each_step(&mut self.store, |_| Ok(()))
+        self.read_catalog()
     }
 
     /// The file's path, as it was given.

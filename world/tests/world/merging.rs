@@ -93,6 +93,22 @@ fn whatever_clashes_both_keep_all_that_they_had() {
     assert_eq!(world.source_units().unwrap().unwrap().voxel_size().x, 10.0);
     change(&mut world, |edit| edit.place_template("t~2", [0, 9, 0], Orientation::default()));
     assert_eq!(at(&mut world, [0, 9, 0]), at(&mut world, [20, 0, 0]));
+
+    // Merging back and forth comes to rest.
+    let mut other = made(20);
+    merge(&mut other, &world);
+    merge(&mut world, &other);
+    for it in [&world, &other] {
+        let counts = [
+            it.instances().len(),
+            it.sites().len(),
+            it.objects("logic").count(),
+            it.templates().len(),
+            it.entities().len(),
+            it.layers().len() - 1,
+        ];
+        assert_eq!(counts, [2; 6]);
+    }
 }
 
 #[test]
@@ -253,4 +269,119 @@ fn a_difference_carries_what_peers_have_written_to_any_layer() {
         (digest(&receiver), receiver.layer_at([4, 0, 0]).unwrap()),
         (digest(&sender), LayerId(1))
     );
+}
+
+#[test]
+fn a_merge_shows_what_the_other_showed_however_the_layers_are_stacked() {
+    let stacked = |names: &[u16], is_filled: bool| {
+        let mut world = World::new();
+        for (id, name) in (1..).zip(names) {
+            apply(&mut world, &format!(r#"{{"op": "layer", "id": {id}, "name": "{name}"}}"#));
+            // Each two layers meet at a place of their own.
+            for x in (1..5).filter(|_| is_filled) {
+                let at = [x.min(*name), x.max(*name), 0];
+                apply(
+                    &mut world,
+                    &format!(
+                        r#"{{"op": "on_layer", "layer": {id}, "command": {{"op": "set", "at": {at:?}, "material": {name}}}}}"#
+                    ),
+                );
+            }
+        }
+        world
+    };
+    let random = &mut SmallRng::seed_from_u64(0);
+    for _ in 0..60 {
+        let [own, theirs] = [(); 2].map(|()| {
+            let mut names = vec![1, 2, 3, 4];
+            rand::seq::SliceRandom::shuffle(&mut names[..], random);
+            names.split_off(random.random_range(0..3))
+        });
+        let mut world = stacked(&own, false);
+        let other = stacked(&theirs, true);
+        merge(&mut world, &other);
+        assert_eq!(digest(&world), digest(&other), "{theirs:?} into {own:?}");
+        let kept = world.layers().into_iter().filter_map(|(_, it)| it.name.parse().ok());
+        assert!(kept.filter(|name| own.contains(name)).eq(own.iter().copied()));
+    }
+}
+
+#[test]
+fn a_difference_claims_a_slot_from_any_kind_of_material_and_undo_gives_it_back() {
+    let changes = [
+        r#"{"op": "set", "at": [0, 0, 0], "block": "basic:stone_slab"}"#,
+        r##"{"op": "material", "id": 16, "color": "#630000", "hint": {"water": {"alpha": 1, "attenuation": 0}}}
+        {"op": "set", "at": [0, 0, 0], "material": 16}"##,
+    ];
+    for lines in changes {
+        let mut sender = world_of(lines);
+        let (_folder, _, mut receiver) = crate::files::saved(world_of(
+            r#"{"op": "set", "at": [5, 0, 0], "block": "basic:brick"}"#,
+        ));
+        fill(&mut receiver, cube(-9, 9), 0);
+        change(&mut receiver, |edit| {
+            edit.place(&arm(), &[([0; 3].into(), Orientation::default())], Placing::Instance)
+        });
+        let mut peer = World::from_json(&receiver.to_json().unwrap()).unwrap();
+        let (told, wire) = std::sync::mpsc::channel();
+        receiver.observe(move |command, _| told.send(command.clone()).unwrap());
+
+        change(&mut receiver, |edit| edit.merge_pack(&sender.pack_since(0)?));
+        assert_eq!(
+            (digest(&receiver), receiver.palette().get(id(16))),
+            (digest(&sender), sender.palette().get(id(16)))
+        );
+        receiver.save().and_then(|()| receiver.check()).unwrap();
+        (0..3).for_each(|_| drop(receiver.undo().unwrap()));
+        let material = receiver.get([5, 0, 0]).unwrap();
+        assert_eq!(receiver.palette().blocks(material).next().unwrap().name, "basic:brick");
+        receiver.save().and_then(|()| receiver.check()).unwrap();
+
+        let mut edit = peer.edit_as(Origin::Remote).unwrap();
+        wire.try_iter().for_each(|command| edit.apply(&command).unwrap());
+        edit.finish().unwrap();
+        assert_eq!(peer.to_json().unwrap(), receiver.to_json().unwrap());
+    }
+}
+
+#[test]
+fn later_differences_find_what_earlier_ones_added_and_nothing_else() {
+    let place = |world: &mut World, shade: u8| {
+        let role = [budwood_world::RoleDef::plain("a", [shade, 0, 0])];
+        let model =
+            budwood_world::Model::from_dense(&role, [1; 3], &[budwood_world::Role(1)], [0; 3])
+                .unwrap();
+        let entity = budwood_world::Entity::new("e", "e", model);
+        change(world, |edit| {
+            edit.place(&entity, &[([0; 3].into(), Orientation::default())], Placing::Instance)
+        });
+        apply(
+            world,
+            &format!(r#"{{"op": "object", "layer": "l", "name": "x", "kind": "{shade}"}}"#),
+        );
+    };
+    let [mut sender, mut receiver] = [r#"{"op": "object_layer", "name": "l"}"#; 2].map(world_of);
+    place(&mut receiver, 1);
+    let mut send = |receiver: &mut World, edit: &dyn Fn(&mut World)| {
+        let revision = sender.revision().unwrap();
+        edit(&mut sender);
+        change(receiver, |edit| edit.merge_pack(&sender.pack_since(revision)?));
+        let reds = receiver
+            .instances()
+            .map(|(_, it)| receiver.palette().get(it.base).unwrap().color().to_srgb()[0]);
+        std::collections::BTreeSet::from_iter(reds)
+    };
+    assert_eq!(send(&mut receiver, &|it| place(it, 2)), [1, 2].into());
+    assert_eq!(
+        send(&mut receiver, &|it| _ = change(it, |edit| edit.restyle(id(16), color(3)))),
+        [1, 3].into()
+    );
+    apply(&mut receiver, r#"{"op": "remove_object", "layer": "l", "name": "x~2"}"#);
+    let last = |world: &mut World| {
+        let instance = world.instances().next().unwrap().0;
+        change(world, |edit| edit.remove_instance(instance));
+        apply(world, r#"{"op": "object", "layer": "l", "name": "x", "kind": "4"}"#);
+    };
+    assert_eq!(send(&mut receiver, &last), [1].into());
+    assert!(receiver.objects("l").map(|(_, it)| &it.kind).eq(["1", "4"]));
 }
