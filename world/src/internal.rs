@@ -7,3 +7,4 @@ pub use crate::palette::{Definition, Look, Part};
 pub use crate::render::sampling::jitter;
 pub use crate::render::sky::{Sky, Tones};
 pub use crate::render::stand_in::{STAND_IN_PIXELS, STAND_IN_STEEPNESS, slopes_stand_ins};
+pub use crate::text::{NotText, decode_text, decode_text_lossy};

@@ -50,6 +50,7 @@ mod table;
 mod trees;
 mod units;
 mod whole;
+mod text;
 mod world;
 
 pub use block::{BlockShape, Side, Stance};

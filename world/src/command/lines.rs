@@ -4,14 +4,17 @@ use std::io::{BufRead, Read};
 
 use super::kinds::Command;
 use crate::error::{Error, Result};
+use crate::text::{decode_text, transcode};
 
 /// The longest line, in bytes. Only a patch comes anywhere near it.
 const LONGEST_LINE: u64 = 1 << 28;
 
 /// Reads one command a line, each with its line's number from 1, and ends after the first error.
 ///
-/// Blank lines, CRLF and a byte-order mark are fine. A line may be up to 256 MiB long.
-pub fn commands(mut input: impl BufRead) -> impl Iterator<Item = Result<(u64, Command)>> {
+/// Blank lines, CRLF and a byte-order mark of UTF-8 or UTF-16 are fine. A line may be up to 256 MiB
+/// long.
+pub fn commands(input: impl BufRead) -> impl Iterator<Item = Result<(u64, Command)>> {
+    let mut input = transcode(input);
     let (mut line, mut bytes, mut has_failed) = (0, Vec::new(), false);
     std::iter::from_fn(move || {
         while !has_failed {
@@ -40,13 +43,7 @@ fn parse(bytes: &[u8]) -> Result<Option<Command>> {
     if bytes.len() as u64 > LONGEST_LINE {
         return Err(invalid(format!("the line is longer than the limit of {LONGEST_LINE} bytes")));
     }
-    if bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]) {
-        return Err(invalid("the text is UTF-16: save it as UTF-8".into()));
-    }
-    let text = str::from_utf8(bytes).map_err(|error| {
-        invalid(format!("the text is not UTF-8 at byte {}", error.valid_up_to() + 1))
-    })?;
     // Files that were joined end to end have a mark at the start of each.
-    let text = text.trim_start_matches('\u{FEFF}');
+    let text = decode_text(bytes).map_err(|error| invalid(error.to_string()))?;
     if text.trim().is_empty() { Ok(None) } else { text.parse().map(Some) }
 }

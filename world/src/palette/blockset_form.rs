@@ -12,6 +12,7 @@ use super::forms::HintLine;
 use crate::block::BlockShape;
 use crate::error::{Error, Result};
 use crate::whole::whole;
+use crate::text::decode_text_lossy;
 
 /// The keys that can give each side its tile, the first that is there winning.
 const TILE_KEYS: [[&str; 3]; 6] = [
@@ -93,7 +94,7 @@ impl Blockset {
     /// # Ok::<(), budwood_world::Error>(())
     /// ```
     pub fn from_json(text: &str, atlas: Atlas) -> Result<Self> {
-        let form = serde_json::from_str::<BlocksetForm>(text.trim_start_matches('\u{FEFF}'));
+        let form = serde_json::from_str::<BlocksetForm>(&decode_text_lossy(text.as_bytes()));
         form.map_err(|error| Error::InvalidBlockset(error.to_string()))?.blockset(atlas)
     }
 }

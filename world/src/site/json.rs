@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Cell, Site, Sites, describe};
 use crate::error::{Error, Result};
+use crate::text::decode_text;
 
 /// The other spelling of `cell` and of `radius`: a key for each axis.
 const CELL_KEYS: [&str; 3] = ["cx", "cy", "cz"];
@@ -35,12 +36,9 @@ impl Sites {
     /// `cx`, `cy`, `cz`, `radiusX`, `radiusY`, `radiusZ` and `modelUrl` are read too, and a byte-order
     /// mark is fine. An error names the site.
     pub fn from_json(bytes: &[u8]) -> Result<Self> {
-        if bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]) {
-            return Err(Error::InvalidSites("the text is UTF-16: save it as UTF-8".into()));
-        }
-        let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+        let text = decode_text(bytes).map_err(|error| Error::InvalidSites(error.to_string()))?;
         let objects: Vec<Map<String, Value>> =
-            serde_json::from_slice(text).map_err(|error| Error::InvalidSites(error.to_string()))?;
+            serde_json::from_str(&text).map_err(|error| Error::InvalidSites(error.to_string()))?;
         let mut sites = Self::default();
         for (number, object) in (1..).zip(objects) {
             sites.add(Site::from_object(object, &format!("site number {number} in the list"))?)?;

@@ -56,7 +56,7 @@ fn a_bad_line_is_named_with_its_cause() {
         (br##"{"op": "material", "id": 20, "color": "#12345"}"##, "#rrggbb"),
         (br#"{"op": "patch", "pack": "AAAA"}"#, "signature"),
         (br#"["set", [1, 2, 3], 1]"#, "JSON object"),
-        (b"\xFF\xFE{\0", "UTF-16"),
+        (b"{\0}\0", "column 2"),
         (b"{\"op\": \"s\xE9t\"}", "not UTF-8 at byte 10"),
     ];
     for (line, cause) in cases {
