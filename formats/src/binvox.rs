@@ -11,7 +11,7 @@ use glam::{DVec3, I64Vec3};
 use crate::chunks::{PLAIN, chunks_of, write_chunks};
 use crate::error::{Problem, Result};
 use crate::progress::Progress;
-use crate::text::{Lines, without_mark};
+use crate::text::Lines;
 
 struct Header {
     size: I64Vec3,
@@ -28,8 +28,7 @@ pub(crate) fn import(
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<SourceUnits> {
-    let bytes = without_mark(bytes);
-    let mut lines = Lines::new(&bytes);
+    let mut lines = Lines::new(bytes);
     let Header { size, translation, scale } = Header::read(&mut lines)?;
     let region = Region::new(at, at.saturating_add(size))?;
     let runs = solid_runs(lines.rest(), bytes.len(), region)?;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use budwood_world::internal::decode_text;
 use budwood_world::{Atlas, Blockset};
 use glam::UVec2;
 use serde_json::{Map, Value};
@@ -9,7 +10,7 @@ use serde_json::{Map, Value};
 use crate::error::{Problem, Result, check_limit};
 use crate::folder::Folder;
 use crate::image::Image;
-use crate::{input, json};
+use crate::input;
 
 const DEFAULT_TILE_SIZE: u64 = 16;
 
@@ -32,7 +33,7 @@ struct Sheets {
 
 fn read(path: &Path) -> Result<Blockset> {
     let mut fields: Map<String, Value> =
-        serde_json::from_str(&json::text(input::read_up_to(path, input::MAX_LIST_BYTES)?)?)
+        serde_json::from_str(&decode_text(&input::read_up_to(path, input::MAX_LIST_BYTES)?)?)
             .map_err(|error| Problem::Invalid(error.to_string()))?;
     let size = fields.remove("tile_size").map_or(Some(DEFAULT_TILE_SIZE), |it| it.as_u64());
     let size = size.filter(|it| it.is_power_of_two() && *it <= Atlas::MAX_TILE_SIZE.into());

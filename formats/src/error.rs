@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use budwood_world::internal::NotText;
+
 use crate::Format;
 
 /// A failure to read or write a file. It displays as the file's name and the problem.
@@ -94,8 +96,24 @@ impl Problem {
         Self::Unsupported(format!("the extension names no format of mesh ({known})"))
     }
 
+    /// Says in which part of a file the problem lies. What is not supported, or too many, stays that.
+    pub(crate) fn within(self, part: impl std::fmt::Display) -> Self {
+        match self {
+            Self::Unsupported(_) => Self::Unsupported(format!("{part}: {self}")),
+            Self::TooMany { .. } => self,
+            _ => Self::Invalid(format!("{part}: {self}")),
+        }
+    }
+
     pub(crate) fn in_file(self, path: &Path) -> Error {
         Error { path: path.to_owned(), problem: self }
+    }
+}
+
+#[doc(hidden)]
+impl From<NotText> for Problem {
+    fn from(error: NotText) -> Self {
+        Self::Invalid(error.to_string())
     }
 }
 

@@ -15,6 +15,7 @@ use crate::text::quote;
 /// The most pixels in all of a model's textures together.
 const MAX_TEXTURE_PIXELS: u64 = 4 * MAX_PIXELS;
 
+#[derive(Clone)]
 pub(crate) struct Folder {
     model: PathBuf,
     /// Each image that has been asked for, by name.
@@ -30,6 +31,15 @@ impl Folder {
 
     /// Reads the file with this relative name, in which either slash separates folders.
     pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>> {
+        input::read_up_to(&self.locate(name)?, input::MAX_BULK_BYTES)
+    }
+
+    /// Whether [`Folder::read`] would find anything under this name.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.locate(name).is_ok()
+    }
+
+    fn locate(&self, name: &str) -> Result<PathBuf> {
         let outside =
             || Problem::Unsupported("only files in or below its own folder are read".into());
         let relative = PathBuf::from(name.replace('\\', "/"));
@@ -43,7 +53,7 @@ impl Folder {
         if !path.starts_with(folder) {
             return Err(outside());
         }
-        input::read_up_to(&path, input::MAX_BULK_BYTES)
+        Ok(path)
     }
 
     /// Like [`Folder::read`], but a name that fails is tried again without its folders, since

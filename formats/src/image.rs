@@ -2,7 +2,9 @@
 
 use std::io::Cursor;
 
+use image_webp::WebPDecoder;
 use zune_jpeg::JpegDecoder;
+use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
@@ -27,17 +29,33 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// Decodes a PNG or a JPEG, whichever the bytes are.
+    /// Decodes a PNG, a JPEG or a WebP, whichever the bytes are.
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self> {
         match bytes {
             [0xFF, 0xD8, ..] => Self::from_jpeg(bytes),
             [0x89, b'P', b'N', b'G', ..] => Self::from_png(bytes),
-            _ => Err(Problem::Unsupported("it is neither a PNG nor a JPEG".into())),
+            [b'R', b'I', b'F', b'F', ..] => Self::from_webp(bytes),
+            _ => Err(Problem::Unsupported("only PNG, JPEG and WebP are supported".into())),
         }
     }
 
     pub(crate) fn from_png(bytes: &[u8]) -> Result<Self> {
-        let damaged = |error| Problem::Invalid(format!("the PNG is truncated or damaged: {error}"));
+        // Servers of map tiles send these under the name of a PNG.
+        if let Some(kind) = [(&b"\xFF\xD8"[..], "JPEG"), (b"RIFF", "WebP")]
+            .iter()
+            .find(|it| bytes.starts_with(it.0))
+        {
+            return Err(Problem::Unsupported(format!(
+                "it is a {}, and only a PNG is supported here",
+                kind.1
+            )));
+        }
+        let damaged = |error| match error {
+            png::DecodingError::LimitsExceeded => Problem::Unsupported(
+                "a PNG with a row or a chunk of over 64 MiB is not supported".into(),
+            ),
+            error => Problem::Invalid(format!("the PNG is truncated or damaged: {error}")),
+        };
         let mut decoder = png::Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(png::Transformations::EXPAND);
         let mut reader = decoder.read_info().map_err(damaged)?;
@@ -57,15 +75,45 @@ impl Image {
     }
 
     fn from_jpeg(bytes: &[u8]) -> Result<Self> {
-        let damaged =
-            |error| Problem::Invalid(format!("the JPEG is truncated or damaged: {error}"));
-        let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB);
+        let damaged = |error: DecodeErrors| {
+            // The decoder has no one kind of error for the codings and depths that it lacks.
+            let is_unsupported = matches!(error, DecodeErrors::Unsupported(_))
+                || ["support", "can only"].iter().any(|words| error.to_string().contains(words));
+            if is_unsupported {
+                Problem::Unsupported(format!("this form of JPEG is not supported: {error}"))
+            } else {
+                Problem::Invalid(format!("the JPEG is truncated or damaged: {error}"))
+            }
+        };
+        let options = DecoderOptions::default()
+            .jpeg_set_out_colorspace(ColorSpace::RGB)
+            .set_max_width(u16::MAX.into())
+            .set_max_height(u16::MAX.into());
         let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
         decoder.decode_headers().map_err(damaged)?;
         let (width, height) = decoder.dimensions().unwrap_or_default();
         check_size([width as u64, height as u64], bytes.len() as u64, MOST_JPEG_PIXELS_A_BYTE)?;
         let bytes = decoder.decode().map_err(damaged)?;
         Ok(Self { width, height, is_wide: false, channels: bytes.len() / (width * height), bytes })
+    }
+
+    fn from_webp(bytes: &[u8]) -> Result<Self> {
+        let damaged =
+            |error| Problem::Invalid(format!("the WebP is truncated or damaged: {error}"));
+        let mut decoder = WebPDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
+        let (width, height) = decoder.dimensions();
+        // An image of one colour takes a few bytes at any size.
+        check_size([width, height].map(u64::from), 1, u64::MAX)?;
+        let mut pixels = vec![0; decoder.output_buffer_size().unwrap_or_default()];
+        decoder.read_image(&mut pixels).map_err(damaged)?;
+        let channels = if decoder.has_alpha() { 4 } else { 3 };
+        Ok(Self {
+            width: width as usize,
+            height: height as usize,
+            is_wide: false,
+            channels,
+            bytes: pixels,
+        })
     }
 
     /// The red, green, blue and alpha of the `nth` pixel, in the image's own range.
@@ -88,7 +136,7 @@ impl Image {
 }
 
 /// Refuses a size that is empty, over the limit, or more than `bytes` of data can hold.
-pub(crate) fn check_size([width, height]: [u64; 2], bytes: u64, pixels_a_byte: u64) -> Result<()> {
+fn check_size([width, height]: [u64; 2], bytes: u64, pixels_a_byte: u64) -> Result<()> {
     let pixels = u128::from(width) * u128::from(height);
     if pixels == 0 {
         return Err(Problem::Invalid(format!("it is empty: its size is {width} x {height}")));

@@ -8,9 +8,9 @@ use glam::I64Vec3;
 
 use crate::error::Result;
 use crate::input;
-use crate::mesh::{self};
+use crate::mesh;
 use crate::progress::Progress;
-use crate::settings::{Fill, Settings};
+use crate::settings::{Encoding, Fill, Settings};
 use crate::up::Up;
 use crate::voxelize;
 use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
@@ -40,9 +40,11 @@ impl<'a> Import<'a> {
     }
 
     /// Puts the file's origin here: a scene's `(0, 0, 0)`, an array's first element, a mesh's
-    /// lowest corner, or the north-west corner of a heightmap at height 0.
+    /// lowest corner, or the north-west corner of a heightmap at height 0. With a
+    /// [voxel size](Self::voxel_size), it is a mesh's own `(0, 0, 0)` that goes here.
     pub fn at(mut self, at: impl Into<I64Vec3>) -> Self {
         self.settings.at = at.into();
+        self.settings.is_placed = true;
         self
     }
 
@@ -64,8 +66,8 @@ impl<'a> Import<'a> {
         self
     }
 
-    /// Chooses what part of a mesh is filled. Without this a closed mesh is solid, and an open one
-    /// a surface, with a warning.
+    /// Chooses what part of a mesh is filled. Without this its closed parts are solid, and its open
+    /// ones surfaces, with a warning.
     pub fn fill(mut self, fill: Fill) -> Self {
         self.settings.fill = Some(fill);
         self
@@ -82,8 +84,17 @@ impl<'a> Import<'a> {
 
     /// Resamples a heightmap that gives the size of its cells to voxels of this many metres, and
     /// not to the finer of its own two spacings.
-    pub fn voxel_size(mut self, metres: f64) -> Self {
-        self.settings.voxel_size = Some(metres);
+    ///
+    /// A mesh gets voxels of this many of its own units, in place of a resolution. It keeps its
+    /// coordinates, on the grid that the world has from its first import, so that parts line up.
+    pub fn voxel_size(mut self, size: f64) -> Self {
+        self.settings.voxel_size = Some(size);
+        self
+    }
+
+    /// Says how the colours of a picture give heights. One that is not grey is refused without this.
+    pub fn encoding(mut self, encoding: Encoding) -> Self {
+        self.settings.encoding = Some(encoding);
         self
     }
 
@@ -122,8 +133,8 @@ impl<'a> Import<'a> {
                 }
                 npy::read_heights(&header, file)?.into()
             }
-            Format::Png => heights::read_png(&read()?, path)?,
-            Format::Tiff => heights::read_geotiff(open()?)?,
+            Format::Png => heights::read_png(&read()?, path, settings.encoding)?,
+            Format::Tiff => heights::read_geotiff(path, settings.encoding)?,
             Format::Hgt => heights::read_hgt(&read()?, path, width)?,
             Format::Raw => heights::read_raw(&read()?, width)?,
         };

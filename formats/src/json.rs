@@ -4,12 +4,13 @@ use std::path::Path;
 
 use budwood_octree::Region;
 use budwood_world::World;
+use budwood_world::internal::decode_text;
 
-use crate::error::{Problem, Result};
+use crate::error::Result;
 use crate::{Format, input};
 
 pub(crate) fn read(path: &Path) -> Result<World> {
-    Ok(World::from_json(&text(input::read(path, Format::Json)?)?)?)
+    Ok(World::from_json(&decode_text(&input::read(path, Format::Json)?)?)?)
 }
 
 /// Nothing is generated, since the document names its generator.
@@ -18,16 +19,4 @@ pub(crate) fn export(world: &mut World, region: Option<Region>) -> Result<String
         Some(region) => World::from_pack(&world.pack(region)?)?.to_json()?,
         None => world.to_json()?,
     })
-}
-
-/// UTF-8, without its byte-order mark.
-pub(crate) fn text(bytes: Vec<u8>) -> Result<String> {
-    if bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]) {
-        return Err(Problem::Invalid("the text is UTF-16: save it as UTF-8".into()));
-    }
-    let mut text = String::from_utf8(bytes).map_err(|error| {
-        Problem::malformed(error.utf8_error().valid_up_to(), "the text is not UTF-8")
-    })?;
-    text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
-    Ok(text)
 }

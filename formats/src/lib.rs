@@ -76,7 +76,7 @@ pub use import::Import;
 pub use mesh::{MeshReport, Offset, Units, read_mesh};
 pub use pack::read_pack;
 pub use picture::{save_picture, save_picture_and_depth};
-pub use settings::Fill;
+pub use settings::{Encoding, Fill};
 pub use sites::{add_sites, read_sites};
 pub use sources::Sources;
 pub use up::Up;

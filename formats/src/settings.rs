@@ -3,16 +3,29 @@
 use budwood_world::SourceUnits;
 use glam::I64Vec3;
 
+use crate::error::{Problem, Result};
 use crate::up::Up;
 
 /// What part of a mesh becomes voxels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fill {
-    /// The voxels whose centres are inside. Any holes are covered first.
+    /// The voxels whose centres are inside, and what is thinner than a voxel. Any holes are covered first.
     Solid,
     /// The voxels that the triangles touch, which leave no gap.
     Surface,
+}
+
+/// How the colours of a picture give heights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// Mapzen's tiles: `256 R + G + B / 256 - 32768` metres.
+    Terrarium,
+    /// Mapbox's Terrain-RGB tiles: `(65536 R + 256 G + B) / 10 - 10000` metres.
+    Mapbox,
+    /// The brightness of each colour, as if the picture were grey.
+    Brightness,
 }
 
 #[derive(Debug, Default)]
@@ -20,6 +33,8 @@ pub(crate) struct Settings {
     /// The units that the world has already.
     pub(crate) frame: Option<SourceUnits>,
     pub(crate) at: I64Vec3,
+    /// Whether `at` was given.
+    pub(crate) is_placed: bool,
     pub(crate) is_blocky: bool,
     pub(crate) resolution: u32,
     pub(crate) up: Up,
@@ -27,4 +42,24 @@ pub(crate) struct Settings {
     pub(crate) scale: Option<f64>,
     pub(crate) voxel_size: Option<f64>,
     pub(crate) width: Option<u32>,
+    pub(crate) encoding: Option<Encoding>,
+}
+
+impl Settings {
+    pub(crate) fn checked_scale(&self) -> Result<Option<f64>> {
+        positive("scale", self.scale)
+    }
+
+    pub(crate) fn checked_voxel_size(&self) -> Result<Option<f64>> {
+        positive("voxel size", self.voxel_size)
+    }
+}
+
+fn positive(what: &str, value: Option<f64>) -> Result<Option<f64>> {
+    match value {
+        Some(value) if !(value.is_normal() && value > 0.0) => {
+            Err(Problem::Invalid(format!("the {what} is {value}, and must be finite and above 0")))
+        }
+        _ => Ok(value),
+    }
 }

@@ -1,28 +1,14 @@
 //! Reading formats that are lines of words.
 
-use std::borrow::Cow;
 use std::str::FromStr;
 
+use budwood_world::internal::decode_text_lossy;
 use glam::DVec3;
 
 use crate::error::{Problem, Result};
 
 /// Messages quote at most this many characters of a word.
 const LONGEST_QUOTE: usize = 80;
-
-/// Text as UTF-8, without a byte-order mark. Bytes that have no mark are left as they are.
-pub(crate) fn without_mark(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let utf16 = |units: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = units.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
-    };
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => Cow::Borrowed(rest),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => Cow::Borrowed(bytes),
-    }
-}
 
 /// The lines that have any words. A line ends in LF, CRLF or CR.
 #[derive(Clone)]
@@ -92,7 +78,7 @@ impl<'a> Iterator for Line<'a> {
 impl Line<'_> {
     /// The rest of the line as one name, which may hold spaces.
     pub(crate) fn name(&self) -> String {
-        String::from_utf8_lossy(self.text.trim_ascii()).into_owned()
+        decode_text_lossy(self.text.trim_ascii()).into_owned()
     }
 
     pub(crate) fn is_done(&self) -> bool {
@@ -110,6 +96,18 @@ impl Line<'_> {
         let word = self.next();
         let number = word.and_then(parse).filter(|number: &f64| number.is_finite());
         number.ok_or_else(|| self.unexpected(word, "a finite number"))
+    }
+
+    /// Reads a number that need not be finite. C libraries spell those in many ways, such as
+    /// `-nan(ind)` and `1.#QNAN`.
+    #[inline]
+    pub(crate) fn any_number(&mut self) -> Result<f64> {
+        let word = self.next();
+        let is_nan = |word: &&[u8]| {
+            word.windows(3).any(|part| part.eq_ignore_ascii_case(b"nan") || part == b"1.#")
+        };
+        let number = word.and_then(parse).or_else(|| word.filter(is_nan).map(|_| f64::NAN));
+        number.ok_or_else(|| self.unexpected(word, "a number"))
     }
 
     pub(crate) fn vector(&mut self) -> Result<DVec3> {
@@ -132,6 +130,6 @@ pub(crate) fn parse<T: FromStr>(word: &[u8]) -> Option<T> {
 
 /// A word of the file, as a message shows it.
 pub(crate) fn quote(word: &[u8]) -> String {
-    let word = String::from_utf8_lossy(word);
+    let word = decode_text_lossy(word);
     format!("{:?}", word.chars().take(LONGEST_QUOTE).collect::<String>())
 }

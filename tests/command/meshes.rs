@@ -64,7 +64,7 @@ fn what_an_import_had_to_guess_or_leave_out_is_a_warning() {
     assert_eq!(folder.json("info box.obj --resolution 16 --fill solid")["voxels"], 4 * 8 * 16);
 
     let folder = with_box(6);
-    folder.warns("info box.obj --resolution 1", &["too thin", "surface"]);
+    folder.warns("info box.obj --resolution 1", &["thinner than a voxel", "--resolution 4 "]);
     folder.write("lost.obj", [b"mtllib gone.mtl\n", &folder.read("box.obj")[..]].concat());
     folder.warns("info lost.obj --resolution 4", &["lost.obj", "gone.mtl"]);
     folder.write("hills.hgt", [1; 18]);
@@ -82,6 +82,12 @@ fn a_heightmap_takes_its_flags() {
 
     folder.write("N00E010.hgt", [[0x1F, 0x40]; 121].as_flattened());
     assert_eq!(top("N00E010.hgt --voxel-size 2000"), json!([61, 4, 61]));
+
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("a.png")).unwrap(), 1, 1);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header().unwrap().write_image_data(&[128, 26, 0]).unwrap();
+    folder.refuses("info a.png", 1, &["a.png", "--encoding"]);
+    assert_eq!(top("a.png --encoding terrarium"), json!([1, 26, 1]));
 }
 
 #[test]
@@ -94,6 +100,8 @@ fn a_flag_that_cannot_apply_is_wrong_usage() {
         ("import w.bud box.obj --resolution 0", "--resolution"),
         ("import w.bud box.obj --fill hollow", "surface"),
         ("import w.bud a.vox --resolution 9", "--resolution"),
+        ("import w.bud box.obj --resolution 9 --voxel-size 1", "--voxel-size"),
+        ("import w.bud box.obj --encoding mapbox", "--encoding"),
         ("import w.bud a.png --width 9", "--width"),
         ("import w.bud a.png --scale -1", "more than 0"),
         ("export w.bud b.stl --blocky", "--blocky"),

@@ -185,3 +185,25 @@ fn measure(voxels: &BTreeMap<[i64; 3], Material>) -> [String; 6] {
         text(Some(colors().map(|color| I64Vec3::from(color.map(i64::from))).sum())),
     ]
 }
+
+#[test]
+fn a_terrarium_tile_and_compressed_models_are_read() {
+    let Some(samples) = sample(".") else { return };
+    let folder = with_copy(&samples.join("heights"), "terrarium-13-4092-2724.png");
+    let info = folder.json("info terrarium-13-4092-2724.png --encoding terrarium --scale 10");
+    // Its heights run from -2.27 to 26.27 m, with a mean of 7.9645.
+    let [low, high] = ["min", "max"].map(|end| info["bounds"][end][1].as_f64().unwrap());
+    assert_eq!([low, high], [-23.0, 263.0]);
+    assert!((info["voxels"].as_f64().unwrap() / 65_536.0 + low - 79.645).abs() < 0.1);
+
+    let cube = read_mesh(samples.join("meshes/Box_Draco.glb")).unwrap().welded();
+    assert!(cube.topology().is_watertight() && (cube.volume() - 1.0).abs() < 1e-3);
+    // Its accessor gives the quantised bounds, and its node the size of a step.
+    let pirate = read_mesh(samples.join("meshes/pirate.glb")).unwrap();
+    let [min, max] =
+        [DVec3::min, DVec3::max].map(|pick| pirate.positions.iter().copied().reduce(pick).unwrap());
+    assert!(
+        ((max - min) / 0.000_116_282_179).abs_diff_eq(DVec3::new(13081.0, 16383.0, 3915.0), 0.01)
+    );
+    assert_eq!(pirate.triangles.len(), 5010);
+}

@@ -1,180 +1,244 @@
-//! TIFF, with the tags in which GeoTIFF and GDAL give the size of a cell and the mark of no data.
+//! Heights in a TIFF, with GeoTIFF's tags and GDAL's.
 //!
-//! The tags are specified at <https://docs.ogc.org/is/19-008r4/19-008r4.html>.
+//! GeoTIFF is specified at <https://docs.ogc.org/is/19-008r4/19-008r4.html>. Where GDAL and the
+//! specification differ, this follows GDAL, which wrote most of the files that there are.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 
-use glam::DVec2;
-use tiff::decoder::ifd::Value;
-use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::Tag;
-use tiff::{ColorType, TiffError};
+use geotiff_core::geokeys::GeoKeyDirectory;
+use glam::{DAffine2, DMat3, DVec2, DVec3};
+use tiff_reader::{ExtraSample, Ifd, PhotometricInterpretation};
 
-use super::{Grid, Heightmap, Unit, globe};
-use crate::error::{Problem, Result, check_limit};
-use crate::image::{MAX_PIXELS, check_size};
+use super::colors::ColorDecoder;
+use super::crs::Crs;
+use super::georeference::measure;
+use super::grid::Grid;
+use super::heightmap::{Heightmap, Unit};
+use super::metadata::{Metadata, appended, in_sidecar};
+use super::tiff::{Raster, Tiff, problem};
+use crate::error::{Problem, Result};
+use crate::scalar::Scalar;
+use crate::settings::Encoding;
 
-/// Neither LZW nor Deflate makes a byte into more than this many.
-const MOST_EXPANSION: u64 = 4096;
-/// The most bytes that all of an image's bands may decode to.
-const MAX_BYTES: u64 = 8 * MAX_PIXELS;
-const UNCOMPRESSED: u16 = 1;
+const PIXEL_SCALE: u16 = 33550;
+const TIE_POINTS: u16 = 33922;
+const TRANSFORMATION: u16 = 34264;
+const KEY_DIRECTORY: u16 = 34735;
+const KEY_NUMBERS: u16 = 34736;
+const KEY_TEXT: u16 = 34737;
+const GDAL_METADATA: u16 = 42112;
+const GDAL_NO_DATA: u16 = 42113;
 
-const MODEL_TYPE_KEY: u16 = 1024;
-const PROJECTION_KEY: u16 = 3072;
-const LINEAR_UNITS_KEY: u16 = 3076;
-const VERTICAL_UNITS_KEY: u16 = 4099;
-const GEOGRAPHIC_MODEL: u16 = 2;
-const WEB_MERCATOR: u16 = 3857;
-/// The codes of the foot and of the US survey foot, with their metres.
-const FEET: [(u16, f64); 2] = [(9002, 0.3048), (9003, 1200.0 / 3937.0)];
-/// In a file that names no system, cells under this size are in degrees.
-const FINEST_METRES: f64 = 0.005;
+/// Reads the first band of the main image, or its colours.
+pub(crate) fn read_geotiff(path: &Path, encoding: Option<Encoding>) -> Result<Heightmap> {
+    let tiff = Tiff::open(path)?;
+    let image = tiff.main_image()?;
+    let mut metadata = read_tags(image.ifd)?;
+    metadata.read_sidecars(path)?;
 
-/// Reads the first band of the first image.
-pub(crate) fn read_geotiff(mut file: impl Read + Seek) -> Result<Heightmap> {
-    let length = file.seek(SeekFrom::End(0))?;
-    file.rewind()?;
-    let mut limits = Limits::default();
-    // At first this bounds the lists in tags, none of which can be longer than the file.
-    limits.decoding_buffer_size = (length as usize).saturating_mul(size_of::<Value>());
-    limits.intermediate_buffer_size = length as usize;
-    let mut decoder = Decoder::new(file).map_err(damaged)?.with_limits(limits.clone());
-    let (width, height) = decoder.dimensions().map_err(damaged)?;
-    check_claims(&mut decoder, [width, height], length)?;
-
-    let no_data = decoder.find_tag(Tag::GdalNodata).map_err(damaged)?;
-    let no_data = no_data.and_then(|text| text.into_string().ok()?.trim().parse::<f64>().ok());
-    let geography = Geography::read(&mut decoder, height)?;
-    let is_sixteen_bits = matches!(decoder.colortype(), Ok(ColorType::Gray(16)));
-
-    limits.decoding_buffer_size = MAX_BYTES as usize;
-    let samples = decoder.with_limits(limits).read_image().map_err(damaged)?;
-    let is_sixteen_bits = is_sixteen_bits && !matches!(samples, DecodingResult::F16(_));
-    let mut values = first_band(samples, width as usize * height as usize);
-    let (no_data, metres) =
-        (no_data.map(|mark| mark as f32), geography.map_or(1.0, |it| it.height));
-    for value in &mut values {
-        // The mark for `f32`'s lowest is often written with too few digits to be exactly that.
-        let is_marked =
-            Some(*value) == no_data || no_data.is_some_and(|mark| mark.max(*value) < -1e38);
-        *value = if is_marked { f32::NAN } else { (f64::from(*value) * metres) as f32 };
-    }
-    let unit = match geography {
-        Some(geography) => Unit::Metres(geography.cell),
-        None if is_sixteen_bits => Unit::SixteenBits,
-        None => Unit::Unknown,
-    };
-    Ok(Heightmap { grid: Grid::new(width as usize, values), unit })
-}
-
-/// Makes sure that the file can hold what its tags say, before room is made for that.
-fn check_claims(
-    decoder: &mut Decoder<impl Read + Seek>,
-    size: [u32; 2],
-    length: u64,
-) -> Result<()> {
-    let color = decoder.colortype().map_err(damaged)?;
-    if color.bit_depth() < 8 {
-        let bits = color.bit_depth();
-        return Err(Problem::Unsupported(format!(
-            "its samples have {bits} bits, and heights need 8"
-        )));
-    }
-    let pixel = u64::from(color.bit_depth() / 8) * u64::from(color.num_samples()).max(1);
-    let compression = decoder.find_tag_unsigned(Tag::Compression).map_err(damaged)?;
-    let expansion =
-        if compression.unwrap_or(UNCOMPRESSED) == UNCOMPRESSED { 1 } else { MOST_EXPANSION };
-    let tile = <[u32; 2]>::from(decoder.chunk_dimensions());
-    let size = size.map(u64::from);
-    check_size(size, length, expansion.div_ceil(pixel))?;
-    check_limit("pixels in a row of a tile", tile[0].into(), MAX_PIXELS / pixel)?;
-    check_limit("bytes of samples", u128::from(size[0] * size[1]) * u128::from(pixel), MAX_BYTES)
-}
-
-fn first_band(samples: DecodingResult, pixels: usize) -> Vec<f32> {
-    fn pick<T>(samples: Vec<T>, pixels: usize, convert: fn(T) -> f32) -> Vec<f32> {
-        let bands = (samples.len() / pixels).max(1);
-        samples.into_iter().step_by(bands).take(pixels).map(convert).collect()
-    }
-    match samples {
-        DecodingResult::U8(samples) => pick(samples, pixels, f32::from),
-        DecodingResult::I8(samples) => pick(samples, pixels, f32::from),
-        DecodingResult::U16(samples) => pick(samples, pixels, f32::from),
-        DecodingResult::I16(samples) => pick(samples, pixels, f32::from),
-        DecodingResult::F16(samples) => pick(samples, pixels, f32::from),
-        DecodingResult::F32(samples) => pick(samples, pixels, f32::from),
-        DecodingResult::U32(samples) => pick(samples, pixels, |sample| sample as f32),
-        DecodingResult::I32(samples) => pick(samples, pixels, |sample| sample as f32),
-        DecodingResult::U64(samples) => pick(samples, pixels, |sample| sample as f32),
-        DecodingResult::I64(samples) => pick(samples, pixels, |sample| sample as f32),
-        DecodingResult::F64(samples) => pick(samples, pixels, |sample| sample as f32),
-    }
-}
-
-/// A file's sizes in metres.
-#[derive(Clone, Copy)]
-struct Geography {
-    cell: DVec2,
-    /// One unit of a sample.
-    height: f64,
-}
-
-impl Geography {
-    /// The sizes, if the file gives any. Those of a degree are taken halfway down its `rows`.
-    fn read(decoder: &mut Decoder<impl Read + Seek>, rows: u32) -> Result<Option<Self>> {
-        let mut numbers = |tag| {
-            let found =
-                decoder.find_tag(tag).and_then(|found| found.map(Value::into_f64_vec).transpose());
-            found.map(Option::unwrap_or_default).map_err(damaged)
-        };
-        let (scale, tie) = (numbers(Tag::ModelPixelScaleTag)?, numbers(Tag::ModelTiepointTag)?);
-        let (matrix, middle) = (numbers(Tag::ModelTransformationTag)?, f64::from(rows) / 2.0);
-        let (cell, north) = match (&scale[..], &tie[..], &matrix[..]) {
-            (&[x, y, ..], &[_, row, _, _, north, ..], _) => {
-                (DVec2::new(x, y), north - (middle - row) * y)
-            }
-            (&[x, y, ..], ..) => (DVec2::new(x, y), 0.0),
-            (.., &[xx, xy, _, _, yx, yy, _, north, ..]) => {
-                (DVec2::new(libm::hypot(xx, yx), libm::hypot(xy, yy)), north + middle * yy)
-            }
-            _ => return Ok(None),
-        };
-
-        // After a header, the directory has four numbers a key: its code, where its value is (0 for
-        // here), a count and the value.
-        let directory =
-            decoder.find_tag_unsigned_vec::<u16>(Tag::GeoKeyDirectoryTag).map_err(damaged)?;
-        let key = |wanted| {
-            let mut keys = directory.as_deref()?.as_chunks().0.iter().skip(1);
-            keys.find_map(|&[code, place, _, value]| {
-                (code == wanted && place == 0).then_some(value)
-            })
-        };
-        let metres = |code| FEET.iter().find(|foot| foot.0 == code).map_or(1.0, |foot| foot.1);
-        let linear = key(LINEAR_UNITS_KEY).map_or(1.0, metres);
-        let looks_geographic = cell.abs().max_element() < FINEST_METRES && north.abs() <= 90.0;
-        let unit =
-            if key(MODEL_TYPE_KEY).map_or(looks_geographic, |model| model == GEOGRAPHIC_MODEL) {
-                globe::degree_at(north)
-            } else if key(PROJECTION_KEY) == Some(WEB_MERCATOR) {
-                DVec2::splat(globe::mercator_metre(north))
-            } else {
-                DVec2::splat(linear)
-            };
-        let cell = (cell * unit).abs();
-        if !(cell.x.is_normal() && cell.y.is_normal()) {
-            return Err(Problem::Invalid(format!("its cells measure {cell} metres")));
+    let is_palette =
+        image.ifd.photometric_interpretation_enum() == Some(PhotometricInterpretation::Palette);
+    // Some writers call any three bands RGB, even of floats.
+    // On a map, a palette only shows the heights. In a plain picture, it holds them.
+    let has_colors = match image.ifd.photometric_interpretation_enum() {
+        Some(PhotometricInterpretation::Rgb) => !image.scalar.is_float() || encoding.is_some(),
+        Some(PhotometricInterpretation::Palette) => {
+            metadata.transform.is_none() || encoding.is_some()
         }
-        Ok(Some(Self { cell, height: key(VERTICAL_UNITS_KEY).map_or(linear, metres) }))
+        Some(PhotometricInterpretation::MinIsBlack | PhotometricInterpretation::MinIsWhite)
+        | None => encoding.is_some() && image.layout.samples_per_pixel >= 3,
+        Some(other) => {
+            return Err(Problem::Unsupported(format!(
+                "a TIFF in {other:?} colours is not supported"
+            )));
+        }
+    };
+    let decoder = ColorDecoder::new(encoding, has_colors && image.scalar == Scalar::U8)?;
+    let mut is_masked = read_masks(&tiff, &image, path)?;
+    if metadata.no_data.is_some() {
+        // With no mark of its own for no data, GDAL leaves out the blocks that are all zero.
+        for run in image.sparse_runs() {
+            is_masked.resize(image.layout.width * image.layout.height, false);
+            is_masked[run].fill(true);
+        }
+    }
+
+    let samples = Samples { image: &image, metadata: &metadata, is_masked };
+    let values = match (has_colors, is_palette) {
+        (false, _) => samples.first_band()?,
+        (true, false) => samples.colors(decoder)?,
+        (true, true) => samples.palette_colors(decoder)?,
+    };
+    let is_share = metadata.scale.is_none_or(|scale| scale == 1.0)
+        && image.layout.samples_per_pixel == 1
+        && matches!(image.scalar, Scalar::U16 | Scalar::I16);
+    let unplaced = if is_share { Unit::SixteenBits } else { Unit::Unknown };
+    if decoder.gives_metres() {
+        metadata.unit = Some("m".into());
+    }
+    Ok(measure(Grid::new(image.layout.width, values), metadata, unplaced, path))
+}
+
+/// Turns an image's samples into heights.
+struct Samples<'a> {
+    image: &'a Raster<'a>,
+    metadata: &'a Metadata,
+    /// For each pixel, whether it has no data. Empty if nothing is masked.
+    is_masked: Vec<bool>,
+}
+
+impl Samples<'_> {
+    fn first_band(&self) -> Result<Vec<f32>> {
+        let scale = self.metadata.scale.unwrap_or(1.0);
+        let offset = self.metadata.offset.unwrap_or(0.0);
+        let mut values = Vec::new();
+        for rows in self.image.windows() {
+            for sample in self.image.read(0, rows)? {
+                let has_data = !self.is_mark(sample) && !self.is_masked(values.len());
+                values.push(if has_data { (sample * scale + offset) as f32 } else { f32::NAN });
+            }
+        }
+        Ok(values)
+    }
+
+    fn colors(&self, decoder: ColorDecoder) -> Result<Vec<f32>> {
+        let mut values = Vec::new();
+        for rows in self.image.windows() {
+            let [red, green, blue] = [0, 1, 2].map(|band| self.image.read(band, rows.clone()));
+            for ((red, green), blue) in red?.zip(green?).zip(blue?) {
+                let color = [red, green, blue];
+                let is_void = color.iter().all(|&it| self.is_mark(it) || it.is_nan())
+                    || self.is_masked(values.len());
+                values.push(if is_void {
+                    f32::NAN
+                } else {
+                    decoder.height(color.map(|it| it as f32))?
+                });
+            }
+        }
+        Ok(values)
+    }
+
+    fn palette_colors(&self, decoder: ColorDecoder) -> Result<Vec<f32>> {
+        let palette = self.image.ifd.color_map().map_err(problem)?;
+        let channels =
+            palette.as_ref().map_or([&[][..]; 3], |it| [it.red(), it.green(), it.blue()]);
+        let mut values = self.first_band()?;
+        for value in values.iter_mut().filter(|value| !value.is_nan()) {
+            // A palette's channels have 16 bits, whatever its picture had.
+            let color =
+                channels.map(|channel| channel.get(*value as usize).map_or(0, |it| it >> 8));
+            *value = decoder.height(color.map(f32::from))?;
+        }
+        Ok(values)
+    }
+
+    #[inline]
+    fn is_masked(&self, pixel: usize) -> bool {
+        self.is_masked.get(pixel) == Some(&true)
+    }
+
+    /// Whether a sample is the mark of no data.
+    #[inline]
+    fn is_mark(&self, sample: f64) -> bool {
+        self.metadata.no_data.is_some_and(|mark| {
+            // The mark is text, and for `f32`'s ends often has too few digits to be exactly those.
+            let is_extreme = mark.max(sample) < -1e38 || mark.min(sample) > 1e38;
+            mark == sample
+                || self.image.scalar.is_float() && (mark as f32 == sample as f32 || is_extreme)
+        })
     }
 }
 
-fn damaged(error: TiffError) -> Problem {
-    match error {
-        TiffError::UnsupportedError(error) => Problem::Unsupported(format!(
-            "{error}; a TIFF may be uncompressed, or in LZW, Deflate or PackBits"
-        )),
-        error => Problem::Invalid(format!("the TIFF is truncated or damaged: {error}")),
+/// For each pixel, whether its alpha or a mask is zero. Empty if the image has neither.
+fn read_masks(tiff: &Tiff, image: &Raster, path: &Path) -> Result<Vec<bool>> {
+    let mut is_masked = Vec::new();
+    let mut apply = |mask: &Raster, band: usize| {
+        if [mask.layout.width, mask.layout.height] != [image.layout.width, image.layout.height] {
+            return Err(Problem::Invalid("the mask has another size than the image".into()));
+        }
+        for rows in mask.windows() {
+            let samples = mask.read(band, rows.clone())?;
+            is_masked.resize(is_masked.len().max(rows.end * mask.layout.width), false);
+            let pixels = is_masked[rows.start * mask.layout.width..].iter_mut();
+            pixels.zip(samples).for_each(|(is_masked, sample)| *is_masked |= sample == 0.0);
+        }
+        Ok(())
+    };
+
+    let extras = image.ifd.extra_samples().map_err(problem)?;
+    let is_alpha =
+        |it| matches!(it, &ExtraSample::AssociatedAlpha | &ExtraSample::UnassociatedAlpha);
+    if let Some(nth) = extras.iter().position(is_alpha) {
+        apply(image, image.layout.samples_per_pixel.saturating_sub(extras.len()) + nth)?;
     }
+    if let Some(mask) = tiff.mask_of(image)? {
+        apply(&mask, 0)?;
+    } else if let Some(path) = appended(path, "msk") {
+        Tiff::open(&path)
+            .and_then(|file| apply(&file.main_image()?, 0))
+            .map_err(|cause| in_sidecar(&path, cause))?;
+    }
+    Ok(is_masked)
+}
+
+fn read_tags(ifd: &Ifd) -> Result<Metadata> {
+    let value = |tag| ifd.tag(tag).map(|tag| &tag.value);
+    let text = |tag| value(tag).and_then(|value| value.as_str()).unwrap_or_default();
+    let numbers = |tag| value(tag).and_then(|value| value.as_f64_vec()).unwrap_or_default();
+
+    let directory = value(KEY_DIRECTORY).and_then(|value| value.as_u16_slice()).unwrap_or_default();
+    let keys = GeoKeyDirectory::parse(directory, &numbers(KEY_NUMBERS), text(KEY_TEXT));
+    let scale = numbers(PIXEL_SCALE);
+    let ties = numbers(TIE_POINTS);
+    let mut metadata = Metadata {
+        transform: transform(&scale, ties.as_chunks().0, &numbers(TRANSFORMATION)),
+        crs: keys.as_ref().map_or(Crs::UNNAMED, Crs::from_geokeys),
+        no_data: text(GDAL_NO_DATA).trim().replace(',', ".").parse().ok(),
+        ..Metadata::NONE
+    };
+    // With a vertical system, the band's scale and offset are the third axis of these two tags.
+    if let (&[_, _, scale, ..], &[_, _, sample, _, _, height, ..]) = (&scale[..], &ties[..])
+        && scale != 0.0
+        && metadata.crs.vertical != Ok(None)
+    {
+        metadata.scale = Some(scale);
+        metadata.offset = Some(height - sample * scale);
+    }
+    metadata.read_gdal_tag(text(GDAL_METADATA))?;
+    Ok(metadata)
+}
+
+/// From a column and a row to the map's coordinates. A tie point is a place in both, each in 3-D.
+fn transform(scale: &[f64], ties: &[[f64; 6]], matrix: &[f64]) -> Option<DAffine2> {
+    match (scale, matrix) {
+        (&[x, y, ..], _) if x != 0.0 && y != 0.0 => {
+            // Those who write a negative scale here mean rows from the north all the same.
+            let cell = DVec2::new(x, -y.abs());
+            let corner = ties.first().map_or(DVec2::ZERO, |&[column, row, _, x, y, _]| {
+                DVec2::new(x, y) - DVec2::new(column, row) * cell
+            });
+            Some(DAffine2::from_cols(cell.with_y(0.0), cell.with_x(0.0), corner))
+        }
+        (_, &[xx, xy, _, x, yx, yy, _, y, ..]) => {
+            Some(DAffine2::from_cols_array(&[xx, yx, xy, yy, x, y]))
+        }
+        _ => fit(ties),
+    }
+}
+
+/// The affine transform that comes nearest to ground control points, by least squares.
+fn fit(ties: &[[f64; 6]]) -> Option<DAffine2> {
+    let mut products = DMat3::ZERO;
+    let mut sums = [DVec3::ZERO; 2];
+    for &[column, row, _, x, y, _] in ties {
+        let pixel = DVec3::new(column, row, 1.0);
+        products += DMat3::from_cols(pixel * column, pixel * row, pixel);
+        sums[0] += pixel * x;
+        sums[1] += pixel * y;
+    }
+    let inverse =
+        (ties.len() >= 3 && products.determinant().is_normal()).then(|| products.inverse())?;
+    let [x, y] = sums.map(|sum| inverse * sum);
+    Some(DAffine2::from_cols_array(&[x.x, y.x, x.y, y.y, x.z, y.z]))
 }

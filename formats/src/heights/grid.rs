@@ -1,12 +1,15 @@
 //! A rectangle of samples.
 
-use glam::{DVec2, I64Vec2};
+use glam::{DMat2, DVec2, I64Vec2, Vec2Swizzles};
 use rayon::prelude::*;
 
 use crate::error::{Problem, Result, check_limit};
 use crate::image::MAX_PIXELS;
 
-/// Samples in rows, from the north. NaN stands for no data.
+/// A grid that drifts by less than this many samples over its whole size is left as it is.
+const DRIFT: f64 = 0.01;
+
+/// Samples in rows. NaN stands for no data.
 pub(crate) struct Grid {
     /// Columns, and rows.
     size: I64Vec2,
@@ -50,26 +53,85 @@ impl Grid {
         Ok(range.map(f64::from))
     }
 
+    /// Multiplies every value.
+    pub(super) fn scale(&mut self, factor: f64) {
+        if factor != 1.0 {
+            self.values.iter_mut().for_each(|value| *value = (f64::from(*value) * factor) as f32);
+        }
+    }
+
+    /// Mirrors and transposes, until rows run as nearly east and columns as nearly south as they
+    /// can. Takes and gives the steps along a row and down a column, east and south.
+    pub(super) fn upright(mut self, mut steps: DMat2) -> (Self, DMat2) {
+        if (steps.x_axis.y * steps.y_axis.x).abs() > (steps.x_axis.x * steps.y_axis.y).abs() {
+            let [width, height] = self.size.as_usizevec2().to_array();
+            let columns = (0..width).flat_map(|column| self.values[column..].iter().step_by(width));
+            self = Self::new(height, columns.copied().collect());
+            steps = DMat2::from_cols(steps.y_axis, steps.x_axis);
+        }
+        if steps.y_axis.y < 0.0 {
+            // This mirrors the rows too.
+            self.values.reverse();
+            steps = -steps;
+        }
+        if steps.x_axis.x < 0.0 {
+            self.values.chunks_mut(self.size.x as usize).for_each(<[f32]>::reverse);
+            steps.x_axis = -steps.x_axis;
+        }
+        (self, steps)
+    }
+
+    /// Whether an upright grid with these steps is neither rotated nor sheared.
+    pub(super) fn is_aligned(&self, steps: DMat2) -> bool {
+        let aside = DVec2::new(steps.x_axis.y, steps.y_axis.x).abs();
+        let along = DVec2::new(steps.x_axis.x, steps.y_axis.y);
+        (aside / along.yx() * self.size.as_dvec2()).max_element() < DRIFT
+    }
+
     /// The same ground in cells that are each `step` of these. A new cell has no data if the old
     /// cell at its middle has none.
     pub(super) fn resampled(self, step: DVec2) -> Result<Self> {
-        if step.abs_diff_eq(DVec2::ONE, 1e-9) {
+        let extent = self.size.as_dvec2();
+        if ((step - 1.0).abs() * extent).max_element() < DRIFT {
             return Ok(self);
         }
-        let extent = self.size.as_dvec2();
         let size = (extent / step).round().max(DVec2::ONE);
+        let step = step.min(extent);
+        // Rounding may put the middle of the last cell just beyond the edge.
+        self.sampled(size, step, |place| (place * step).min(extent - 0.5))
+    }
+
+    /// The same ground on a grid in which this one's steps are the columns of `steps`. It is just
+    /// large enough, and its corners beyond this grid have no data.
+    pub(super) fn warped(self, steps: DMat2) -> Result<Self> {
+        let extent = self.size.as_dvec2();
+        let size = (steps.abs() * extent).round().max(DVec2::ONE);
+        let back = steps.inverse();
+        let step = DVec2::new(back.x_axis.length(), back.y_axis.length());
+        // The margin is for a step of 1 that has been rounded.
+        let step = (step - 1e-6).min(DVec2::splat(extent.element_product().sqrt()));
+        self.sampled(size, step, |place| back * (place - size / 2.0) + extent / 2.0)
+    }
+
+    /// A grid of `size`, whose cells are `step` of these wide. `source` gives the place here of a
+    /// place there.
+    fn sampled(
+        &self,
+        size: DVec2,
+        step: DVec2,
+        source: impl Fn(DVec2) -> DVec2 + Sync,
+    ) -> Result<Self> {
         check_limit("samples after resampling", size.element_product() as u128, MAX_PIXELS)?;
 
         // A mean of evenly spaced interpolations keeps a plane flat, as a mean of samples would not.
-        let step = step.min(extent);
-        let taps = step.ceil().as_i64vec2();
+        let taps = step.ceil().as_i64vec2().max(I64Vec2::ONE);
         let sample = |cell: I64Vec2| {
-            let middle = (cell.as_dvec2() + 0.5) * step;
-            self.get(middle.as_i64vec2().min(self.size - 1))?;
+            let middle = source(cell.as_dvec2() + 0.5);
+            self.get(middle.as_i64vec2()).filter(|_| middle.min_element() >= 0.0)?;
             let offsets = (0..taps.y).flat_map(|y| (0..taps.x).map(move |x| I64Vec2::new(x, y)));
             let places =
                 offsets.map(|tap| cell.as_dvec2() + (tap.as_dvec2() + 0.5) / taps.as_dvec2());
-            let sums: DVec2 = places.map(|place| self.blend(place * step - 0.5)).sum();
+            let sums: DVec2 = places.map(|place| self.blend(source(place) - 0.5)).sum();
             Some((sums.x / sums.y) as f32)
         };
         let size = size.as_i64vec2();

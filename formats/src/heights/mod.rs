@@ -1,17 +1,24 @@
 //! Heightmaps: a grid of heights, with ground beneath.
 
+mod colors;
+mod crs;
+mod georeference;
 mod geotiff;
-mod globe;
 mod grid;
 mod ground;
+mod heightmap;
+mod metadata;
 mod plain;
+mod tiff;
 
 use budwood_world::{Edit, SourceUnits};
-use glam::{DVec2, DVec3};
+use glam::{DMat2, DVec2, DVec3};
 
 pub(crate) use self::geotiff::read_geotiff;
 pub(crate) use self::grid::Grid;
 use self::ground::Ground;
+pub(crate) use self::heightmap::Heightmap;
+use self::heightmap::Unit;
 pub(crate) use self::plain::{read_hgt, read_png, read_raw};
 use crate::error::{Problem, Result};
 use crate::progress::Progress;
@@ -23,67 +30,69 @@ const IMAGE_HEIGHT: f64 = 256.0;
 /// Those of the tile at a pole are 115 to 1.
 const MOST_OBLONG: f64 = 256.0;
 
-/// A file's samples, and what it says of their size.
-pub(crate) struct Heightmap {
-    grid: Grid,
-    unit: Unit,
-}
-
-/// What a file's values are.
-#[derive(Clone, Copy)]
-enum Unit {
-    /// Metres, over cells of this many metres from west to east and from north to south.
-    Metres(DVec2),
-    /// Shares of some height that the file does not give, in 16 bits.
-    SixteenBits,
-    Unknown,
-}
-
-impl From<Grid> for Heightmap {
-    fn from(grid: Grid) -> Self {
-        Self { grid, unit: Unit::Unknown }
-    }
-}
-
 /// Writes the ground under a heightmap into `edit`.
 pub(crate) fn import(
-    Heightmap { mut grid, unit }: Heightmap,
+    Heightmap { grid, unit }: Heightmap,
     settings: &Settings,
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<SourceUnits> {
-    let scale = settings.scale.map(|scale| positive("scale", scale)).transpose()?;
-    let voxel = settings.voxel_size.map(|size| positive("voxel size", size)).transpose()?;
+    let scale = settings.checked_scale()?;
+    let voxel = settings.checked_voxel_size()?;
     let [_, highest] = grid.range()?;
-    let (own_scale, cell) = match (unit, voxel) {
-        (Unit::Metres(cell), None) if scale.is_some() => (1.0, cell),
-        (Unit::Metres(cell), None) if cell.max_element() > MOST_OBLONG * cell.min_element() => {
-            return Err(Problem::Invalid(format!(
-                "its cells are {:.3e} by {:.3e} metres, which is beyond {MOST_OBLONG} to 1: \
-                 give a voxel size or a scale",
-                cell.x, cell.y
+    let keeps_samples = scale.is_some() && voxel.is_none();
+    let (grid, cell, own_scale) = match unit {
+        Unit::Metres(steps) => {
+            let (grid, cell) = lay_out(grid, steps, voxel, keeps_samples)?;
+            (grid, cell, cell.x.recip())
+        }
+        Unit::NotUnderstood { steps, .. } if keeps_samples => {
+            (lay_out(grid, steps, None, true)?.0, DVec2::ONE, 1.0)
+        }
+        Unit::NotUnderstood { cause, .. } => {
+            return Err(Problem::Unsupported(format!(
+                "{cause}, so its proportions cannot be told: give --scale alone, which is \
+                 one unit of height over the width of a cell"
             )));
         }
-        (Unit::Metres(cell), voxel) => {
-            let voxel = voxel.unwrap_or(cell.min_element());
-            grid = grid.resampled(voxel / cell)?;
-            (voxel.recip(), DVec2::splat(voxel))
-        }
-        (_, Some(_)) => {
+        _ if voxel.is_some() => {
             let problem = "the file does not give the size of its cells, so it takes a scale \
                            and no voxel size";
             return Err(Problem::Unsupported(problem.into()));
         }
-        (Unit::SixteenBits, None) if highest > 0.0 => (IMAGE_HEIGHT / highest, DVec2::ONE),
-        (_, None) => (1.0, DVec2::ONE),
+        Unit::SixteenBits if highest > 0.0 => (grid, DVec2::ONE, IMAGE_HEIGHT / highest),
+        Unit::SixteenBits | Unit::Unknown => (grid, DVec2::ONE, 1.0),
     };
     let scale = scale.unwrap_or(own_scale);
     Ground::new(&grid, scale, settings)?.write(edit, progress)?;
     Ok(SourceUnits::new(settings.at, DVec3::ZERO, [cell.x, scale.recip(), cell.y])?)
 }
 
-fn positive(what: &str, value: f64) -> Result<f64> {
-    let problem =
-        || Problem::Invalid(format!("the {what} is {value}, and must be finite and above 0"));
-    Some(value).filter(|value| value.is_normal() && *value > 0.0).ok_or_else(problem)
+/// Puts north up, and makes the cells square unless the samples are to be kept. Gives the grid and
+/// the size of its cells. `steps` are those along a row and down a column, east and south.
+fn lay_out(
+    grid: Grid,
+    steps: DMat2,
+    voxel: Option<f64>,
+    keeps_samples: bool,
+) -> Result<(Grid, DVec2)> {
+    let spacing = |steps: DMat2| DVec2::new(steps.x_axis.length(), steps.y_axis.length());
+    if !(steps.determinant().is_normal() && spacing(steps).is_finite()) {
+        return Err(Problem::Invalid(format!("its cells have no area: their sides are {steps}")));
+    }
+    let (grid, steps) = grid.upright(steps);
+    let cell = spacing(steps);
+    let is_aligned = grid.is_aligned(steps);
+    if keeps_samples && is_aligned {
+        return Ok((grid, cell));
+    } else if voxel.is_none() && cell.max_element() > MOST_OBLONG * cell.min_element() {
+        return Err(Problem::Invalid(format!(
+            "its cells are {:.3e} by {:.3e} metres, which is beyond {MOST_OBLONG} to 1: \
+             give a voxel size or a scale",
+            cell.x, cell.y
+        )));
+    }
+    let voxel = voxel.unwrap_or(cell.min_element());
+    let grid = if is_aligned { grid.resampled(voxel / cell) } else { grid.warped(steps / voxel) };
+    Ok((grid?, DVec2::splat(voxel)))
 }

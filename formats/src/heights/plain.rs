@@ -2,31 +2,42 @@
 
 use std::path::Path;
 
-use super::{Grid, Heightmap, Unit, globe};
+use glam::{DMat2, DVec2};
+
+use super::colors::ColorDecoder;
+use super::crs::Ellipsoid;
+use super::georeference::measure;
+use super::grid::Grid;
+use super::heightmap::{Heightmap, Unit};
+use super::metadata::Metadata;
 use crate::error::{Problem, Result, check_limit};
 use crate::image::{Image, MAX_PIXELS};
+use crate::settings::Encoding;
 
 /// What an SRTM tile has where it has no data.
 const VOID: i16 = i16::MIN;
-/// The share of red, green and blue in brightness.
-const LUMA: [f32; 3] = [0.2126, 0.7152, 0.0722];
 
-/// Reads an image's brightness. A pixel that is wholly transparent has no data.
-pub(crate) fn read_png(bytes: &[u8], path: &Path) -> Result<Heightmap> {
-    let (image, mut has_color) = (Image::from_png(bytes)?, false);
-    let value = |nth| match image.pixel(nth) {
-        [.., 0] => f32::NAN,
-        [red, green, blue, _] if red == green && green == blue => red.into(),
-        color => {
-            has_color = true;
-            color.into_iter().zip(LUMA).map(|(channel, share)| f32::from(channel) * share).sum()
-        }
-    };
-    let grid = Grid::new(image.width, (0..image.width * image.height).map(value).collect());
-    if has_color {
-        log::warn!("{}: the image is in colour, so its brightness is the height", path.display());
+/// Reads a picture's greys, or its colours by `encoding`. A pixel that is wholly transparent has no data.
+pub(crate) fn read_png(bytes: &[u8], path: &Path, encoding: Option<Encoding>) -> Result<Heightmap> {
+    let image = Image::from_png(bytes)?;
+    let decoder = ColorDecoder::new(encoding, !image.is_wide)?;
+    let mut values = Vec::with_capacity(image.width * image.height);
+    for nth in 0..image.width * image.height {
+        let [color @ .., alpha] = image.pixel(nth);
+        values.push(if alpha == 0 { f32::NAN } else { decoder.height(color.map(f32::from))? });
     }
-    Ok(Heightmap { grid, unit: if image.is_wide { Unit::SixteenBits } else { Unit::Unknown } })
+    let grid = Grid::new(image.width, values);
+    if !decoder.gives_metres() {
+        // Greys are in no unit, so the size of the cells would not give their proportions.
+        return Ok(Heightmap {
+            grid,
+            unit: if image.is_wide { Unit::SixteenBits } else { Unit::Unknown },
+        });
+    }
+    let mut metadata = Metadata::NONE;
+    metadata.read_sidecars(path)?;
+    metadata.unit = Some("m".into());
+    Ok(measure(grid, metadata, Unit::Unknown, path))
 }
 
 /// Reads little-endian `u16`, in rows of `width` or else in a square.
@@ -49,8 +60,9 @@ pub(crate) fn read_hgt(bytes: &[u8], path: &Path, width: Option<u32>) -> Result<
         0.0
     });
     // Tiles overlap: the first sample and the last are a whole degree apart.
-    let cell = globe::degree_at(latitude) / (grid.size().as_dvec2() - 1.0).max(glam::DVec2::ONE);
-    Ok(Heightmap { grid, unit: Unit::Metres(cell) })
+    let cell =
+        Ellipsoid::WGS_84.degree_at(latitude) / (grid.size().as_dvec2() - 1.0).max(DVec2::ONE);
+    Ok(Heightmap { grid, unit: Unit::Metres(DMat2::from_diagonal(cell)) })
 }
 
 /// The latitude in a name that has something like `N44W072` in it.

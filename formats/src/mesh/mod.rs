@@ -10,6 +10,7 @@ mod model;
 mod obj;
 mod ply;
 mod separate;
+mod shading;
 mod stl;
 mod stl_writer;
 mod surface;
@@ -21,7 +22,8 @@ use budwood_mesh::Mesh;
 
 pub(crate) use self::export::{Job, Settings, export, library_path};
 pub use self::export::{MeshReport, Offset, Units};
-pub(crate) use self::model::{Model, Rgb};
+pub(crate) use self::model::Model;
+pub(crate) use self::shading::{Appearance, Finish, Rgb};
 use crate::Format;
 use crate::error::{Problem, Result};
 use crate::folder::Folder;

@@ -2,9 +2,9 @@
 
 use budwood_world::Color;
 use earcut::Earcut;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use super::texture::Texture;
+use super::shading::{AlphaMode, Appearance, BASE_MAP, Finish, MAPS, Rgb, Shading};
 use crate::error::{Problem, Result, check_limit};
 
 /// The most triangles in a model.
@@ -14,22 +14,22 @@ pub(super) const MAX_VERTICES: u64 = 3 * MAX_TRIANGLES;
 /// The most corners of one face. Cutting a face that is not convex costs up to their square.
 const MAX_CORNERS: u64 = 1 << 16;
 
-/// A colour in sRGB.
-pub(crate) type Rgb = [u8; 3];
-
 pub(super) const WHITE: Rgb = [u8::MAX; 3];
 /// The colour of a triangle that has none, which is that of stone.
 const GREY: Rgb = [0x7f; 3];
 
-/// A triangle's colours: those of its corners, blended, times its texture's.
+/// A triangle's colours: those of its corners, blended, and then shaded.
 #[derive(Clone, Copy, PartialEq)]
 struct Look {
     colors: [Rgb; 3],
+    alphas: [u16; 3],
+    /// In the texture of colours.
     uvs: [Vec2; 3],
-    texture: Option<u32>,
+    shading: Option<u32>,
 }
 
-const UNCOLORED: Look = Look { colors: [GREY; 3], uvs: [Vec2::ZERO; 3], texture: None };
+const UNCOLORED: Look =
+    Look { colors: [GREY; 3], alphas: [u16::MAX; 3], uvs: [Vec2::ZERO; 3], shading: None };
 
 /// A corner of a face.
 #[derive(Clone, Copy)]
@@ -37,8 +37,16 @@ pub(super) struct Corner {
     /// An index into the model's positions.
     pub(super) vertex: u32,
     pub(super) color: Option<Rgb>,
-    /// The place in the face's texture, from its top left corner.
-    pub(super) uv: Vec2,
+    pub(super) alpha: f32,
+    /// The place in each of the face's textures, from its top left corner.
+    pub(super) uvs: [Vec2; MAPS],
+}
+
+impl Corner {
+    /// An opaque corner, with one place for every texture.
+    pub(super) fn new(vertex: u32, color: Option<Rgb>, uv: Vec2) -> Self {
+        Self { vertex, color, alpha: 1.0, uvs: [uv; MAPS] }
+    }
 }
 
 /// Triangles in no particular order, which need not be closed or wound alike.
@@ -48,7 +56,9 @@ pub(crate) struct Model {
     pub(crate) triangles: Vec<[u32; 3]>,
     /// One for each triangle, up to the last that is coloured.
     looks: Vec<Look>,
-    textures: Vec<Texture>,
+    /// The corners' places in the textures after the first, up to the last triangle that has any.
+    further_uvs: Vec<[[Vec2; 3]; MAPS - 1]>,
+    shadings: Vec<Shading>,
 }
 
 impl Model {
@@ -59,34 +69,42 @@ impl Model {
         Ok(self.positions.len() as u32 - 1)
     }
 
-    pub(super) fn add_texture(&mut self, texture: Texture) -> u32 {
-        self.textures.push(texture);
-        self.textures.len() as u32 - 1
+    pub(super) fn add_shading(&mut self, shading: Shading) -> u32 {
+        self.shadings.push(shading);
+        self.shadings.len() as u32 - 1
     }
 
     /// Adds a polygon over vertices that the model has. One of under three corners adds nothing.
-    pub(super) fn add_face(&mut self, corners: &[Corner], texture: Option<u32>) -> Result<()> {
+    pub(super) fn add_face(&mut self, corners: &[Corner], shading: Option<u32>) -> Result<()> {
         check_limit("corners of one face", corners.len() as u128, MAX_CORNERS)?;
         let total = (self.triangles.len() + corners.len()).saturating_sub(2);
         check_limit("triangles", total as u128, MAX_TRIANGLES)?;
         if let &[a, b, c] = corners {
-            self.add_triangle([a, b, c], texture);
+            self.add_triangle([a, b, c], shading);
         } else if corners.len() > 3 {
             let outline = corners.iter().map(|corner| self.positions[corner.vertex as usize]);
             for triangle in triangulate(&outline.collect::<Vec<_>>()) {
-                self.add_triangle(triangle.map(|nth| corners[nth]), texture);
+                self.add_triangle(triangle.map(|nth| corners[nth]), shading);
             }
         }
         Ok(())
     }
 
-    fn add_triangle(&mut self, corners: [Corner; 3], texture: Option<u32>) {
-        let fallback = if texture.is_some() { WHITE } else { GREY };
+    fn add_triangle(&mut self, corners: [Corner; 3], shading: Option<u32>) {
+        let has_map =
+            |map: usize| shading.is_some_and(|nth| self.shadings[nth as usize].maps[map].is_some());
+        let uvs = |map: usize| corners.map(|corner| corner.uvs[map]);
+        let fallback = if shading.is_some() { WHITE } else { GREY };
         let look = Look {
             colors: corners.map(|corner| corner.color.unwrap_or(fallback)),
-            uvs: corners.map(|corner| if texture.is_some() { corner.uv } else { Vec2::ZERO }),
-            texture,
+            alphas: corners.map(|corner| (corner.alpha * f32::from(u16::MAX) + 0.5) as u16),
+            uvs: if has_map(BASE_MAP) { uvs(BASE_MAP) } else { UNCOLORED.uvs },
+            shading,
         };
+        if (1..MAPS).any(has_map) {
+            self.further_uvs.resize(self.triangles.len(), Default::default());
+            self.further_uvs.push(std::array::from_fn(|nth| uvs(nth + 1)));
+        }
         if look != UNCOLORED {
             self.looks.resize(self.triangles.len(), UNCOLORED);
             self.looks.push(look);
@@ -115,23 +133,45 @@ impl Model {
         (b - a).cross(c - a).length() / 2.0
     }
 
-    /// The colour of a triangle that has only one.
+    /// Whether a triangle looks the same all over.
     #[inline]
-    pub(crate) fn flat_color(&self, triangle: u32) -> Option<Rgb> {
-        let Look { colors: [a, b, c], texture, .. } = *self.look(triangle);
-        (texture.is_none() && a == b && a == c).then_some(a)
+    pub(crate) fn is_even(&self, triangle: u32) -> bool {
+        let Look { colors: [a, b, c], alphas, .. } = *self.look(triangle);
+        let is_shaded_evenly = |shading: &Shading| !shading.has_maps() && alphas == [alphas[0]; 3];
+        a == b && a == c && self.shading(triangle).is_none_or(is_shaded_evenly)
     }
 
-    /// The colour of the point that has these weights on a triangle's corners.
-    pub(crate) fn color(&self, triangle: u32, weights: Vec3) -> Rgb {
-        let Look { colors, uvs, texture } = self.look(triangle);
-        let blended = |corner: usize| Vec3::from(colors[corner].map(f32::from)) * weights[corner];
-        let mut color = blended(0) + blended(1) + blended(2);
-        if let Some(texture) = texture {
-            let uv = uvs[0] * weights.x + uvs[1] * weights.y + uvs[2] * weights.z;
-            color *= self.textures[*texture as usize].sample(uv);
-        }
-        (color + 0.5).as_u8vec3().into()
+    /// Whether a triangle's material can cut holes in it.
+    #[inline]
+    pub(crate) fn may_have_holes(&self, triangle: u32) -> bool {
+        self.shading(triangle).is_some_and(|shading| shading.alpha_mode != AlphaMode::Opaque)
+    }
+
+    /// The look of the point that has these weights on a triangle's corners, unless it is a hole.
+    pub(crate) fn appearance(&self, triangle: u32, weights: Vec3) -> Option<Appearance> {
+        let Look { colors, alphas, uvs, .. } = self.look(triangle);
+        let [a, b, c] = [0, 1, 2].map(|corner| {
+            let alpha = f32::from(alphas[corner]) / f32::from(u16::MAX);
+            Vec3::from(colors[corner].map(f32::from)).extend(alpha)
+        });
+        // In this form, what the corners agree on stays exact.
+        let tint: Vec4 = a + (b - a) * weights.y + (c - a) * weights.z;
+        let Some(shading) = self.shading(triangle) else {
+            return Some(Appearance {
+                finish: Finish::Matt,
+                color: (tint.truncate() + 0.5).as_u8vec3().into(),
+            });
+        };
+        shading.appearance(tint, *alphas == [alphas[0]; 3], |map| {
+            let [a, b, c] =
+                if map == BASE_MAP { *uvs } else { self.further_uvs[triangle as usize][map - 1] };
+            a + (b - a) * weights.y + (c - a) * weights.z
+        })
+    }
+
+    #[inline]
+    fn shading(&self, triangle: u32) -> Option<&Shading> {
+        self.look(triangle).shading.map(|nth| &self.shadings[nth as usize])
     }
 
     #[inline]
@@ -143,6 +183,11 @@ impl Model {
 /// From sRGB channels that run from 0 to 1.
 pub(super) fn from_srgb(channels: DVec3) -> Rgb {
     (channels * 255.0 + 0.5).as_u8vec3().into()
+}
+
+/// Whether a channel shows that its file's colours run to 255, and not to 1 or a little over.
+pub(super) fn is_byte_channel(channel: f64) -> bool {
+    channel.is_finite() && channel >= 2.0
 }
 
 pub(super) fn from_linear(channels: Vec3) -> Rgb {

@@ -3,27 +3,37 @@
 //! A binary file is 80 bytes of header, a count, and 50 bytes a triangle: a normal, three corners,
 //! and two spare bytes in which some programs keep a colour.
 
+use budwood_world::internal::decode_text_lossy;
 use glam::{Vec2, Vec3};
 
-use super::model::{Corner, MAX_TRIANGLES, Model, Rgb};
+use super::model::{Corner, MAX_TRIANGLES, Model};
+use super::shading::Rgb;
 use crate::error::{Problem, Result, check_limit};
-use crate::text::{Lines, without_mark};
+use crate::text::Lines;
 
 const HEADER: usize = 80;
 const START: usize = HEADER + size_of::<u32>();
 const RECORD: usize = 50;
+/// A text says "solid" within this many bytes, after any blank lines and comments.
+const LONGEST_PREAMBLE: usize = 1 << 16;
 /// In a header, this comes before the colour of the whole, and selects Materialise's colours.
 const COLOR_TAG: &[u8] = b"COLOR=";
 
 pub(super) fn read(bytes: &[u8]) -> Result<Model> {
     // Many a binary header starts with "solid" too. But the count after it, being under 2^27, ends
     // in a byte that no text has.
-    let text = without_mark(bytes);
-    let says_solid = Lines::new(&text).find_map(|mut line| line.next()).is_some_and(|word| {
-        word.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"solid"))
-    });
-    let has_count = text.get(START - 1).is_some_and(|&highest| highest < b'\t');
-    if says_solid && !has_count { read_text(&text) } else { read_binary(bytes) }
+    let start = |length: usize| decode_text_lossy(&bytes[..bytes.len().min(length)]);
+    let has_count = bytes.len() >= START && start(START).ends_with(|highest| highest < '\t');
+    let text = start(LONGEST_PREAMBLE);
+    let says_solid =
+        Lines::new(text.as_bytes()).find_map(|mut line| line.next()).is_some_and(|word| {
+            word.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"solid"))
+        });
+    if says_solid && !has_count {
+        read_text(decode_text_lossy(bytes).as_bytes())
+    } else {
+        read_binary(bytes)
+    }
 }
 
 fn read_text(text: &[u8]) -> Result<Model> {
@@ -114,5 +124,5 @@ fn color(bits: u16, overall: Option<Rgb>) -> Option<Rgb> {
 }
 
 fn corner(vertex: u32, color: Option<Rgb>) -> Corner {
-    Corner { vertex, color, uv: Vec2::ZERO }
+    Corner::new(vertex, color, Vec2::ZERO)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec4};
 
 use crate::image::Image;
 
@@ -26,13 +26,13 @@ impl Texture {
         Self { image, wraps: Default::default() }
     }
 
-    /// The nearest pixel's sRGB channels, from 0 to 1. Blending pixels would invent colours where
+    /// The nearest pixel's red, green, blue and alpha, from 0 to 1. Blending pixels would invent colours where
     /// the texture is a palette.
-    pub(super) fn sample(&self, uv: Vec2) -> Vec3 {
+    pub(super) fn sample(&self, uv: Vec2) -> Vec4 {
         let Image { width, height, .. } = *self.image;
         let (column, row) = (self.wraps[0].pixel(uv.x, width), self.wraps[1].pixel(uv.y, height));
-        let [red, green, blue, _] = self.image.pixel(row * width + column).map(f32::from);
-        Vec3::new(red, green, blue) / f32::from(self.image.white())
+        Vec4::from(self.image.pixel(row * width + column).map(f32::from))
+            / f32::from(self.image.white())
     }
 }
 

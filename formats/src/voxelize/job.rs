@@ -1,4 +1,4 @@
-//! What both kinds of fill work from.
+//! What solids and sheets are drawn from.
 
 use budwood_octree::Region;
 use glam::I64Vec3;
@@ -10,7 +10,7 @@ use crate::mesh::Model;
 pub(super) struct Job<'a> {
     /// With its positions in voxels, from the region's lowest corner.
     pub(super) model: &'a Model,
-    pub(super) paint: Paint<'a>,
+    pub(super) paint: Paint,
     pub(super) region: Region,
     pub(super) is_smooth: bool,
 }

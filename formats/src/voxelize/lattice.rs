@@ -50,6 +50,19 @@ impl Lattice {
         point.as_dvec3() / self.unit as f64 + 0.5
     }
 
+    /// A number of the grid's steps, in voxels.
+    pub(super) fn length(self, steps: i32) -> f64 {
+        f64::from(steps) / self.unit as f64
+    }
+
+    /// What a triangle adds to the winding number at any point of the grid, on the way up along z.
+    pub(super) fn step_before(self, triangle: [IVec3; 3], point: IVec3) -> i32 {
+        let line = Samples { first: IVec3::Z * i32::MIN, last: IVec3::ZERO };
+        let mut step = 0;
+        self.pierce(triangle.map(|corner| corner - point), 2, line, |pierce| step += pierce.step);
+        step
+    }
+
     /// Visits each place where a triangle pierces an edge along `axis` between two of `samples`.
     pub(super) fn pierce(
         self,

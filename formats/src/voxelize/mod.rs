@@ -4,33 +4,35 @@
 //! by itself, in parallel. Memory follows the number of triangles and chunks, and never the volume.
 
 mod bins;
+mod brush;
+mod bvh;
+mod fit;
 mod hull;
 mod job;
 mod lattice;
 mod paint;
+mod pass;
 mod repair;
 mod samples;
 mod skin;
 mod solid;
+mod thin;
+mod triangle;
+mod welded;
 
 use std::path::Path;
 
-use budwood_octree::Region;
 use budwood_world::{Edit, SourceUnits};
-use glam::{DVec3, I64Vec3};
 
+use self::fit::{Fit, MAX_RESOLUTION, fit};
 use self::job::Job;
-use self::lattice::Lattice;
 use self::paint::Paint;
-use self::repair::Closed;
-use self::solid::Solid;
+use self::repair::Repaired;
 use crate::chunks::MAX_SURFACE;
-use crate::error::{Problem, Result, check_limit};
+use crate::error::{Result, check_limit};
 use crate::mesh::Model;
 use crate::progress::Progress;
 use crate::settings::{Fill, Settings};
-
-const MAX_RESOLUTION: u32 = 1 << 16;
 
 /// Writes the model of the file at `path` into `edit`.
 pub(crate) fn import(
@@ -40,63 +42,60 @@ pub(crate) fn import(
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<SourceUnits> {
-    let (units, size) = fit(&mut model, settings)?;
-    let region = Region::new(settings.at, settings.at.saturating_add(size))?;
+    let Fit { region, units } = fit(&mut model, settings)?;
     let area: f64 = (0..model.triangles.len() as u32).map(|triangle| model.area(triangle)).sum();
     check_limit("voxels of surface", area as u128, MAX_SURFACE)?;
     let paint = Paint::new(&model, edit)?;
     let job = Job { model: &model, paint, region, is_smooth: !settings.is_blocky };
+    let extent = region.size().max_element() as u32;
+    let name = path.display();
 
-    let (name, lattice) = (path.display(), Lattice::new(settings.resolution));
-    let closed = (settings.fill != Some(Fill::Surface)).then(|| Closed::new(&model, lattice));
-    match closed {
-        Some(Closed { open_edges: edges @ 1.., .. }) if settings.fill.is_none() => log::warn!(
-            "{name}: the mesh is open along {edges} edges, so only its surface is filled; \
-             a solid fill would cover the holes"
-        ),
-        Some(closed) => {
-            if Solid::new(&job, closed, lattice)?.write(edit, progress)? {
-                return Ok(units);
-            }
-            let instead = if settings.fill.is_none() { "its surface" } else { "nothing" };
+    if settings.fill != Some(Fill::Surface) {
+        let covers_holes = settings.fill == Some(Fill::Solid);
+        let repaired = Repaired::new(&model, extent, &job.paint.cut_shares, covers_holes);
+        let edges = repaired.open_edges;
+        if edges > 0 && !covers_holes {
+            let (subject, own) = if repaired.solids.faces.is_empty() {
+                ("the mesh is", "its")
+            } else {
+                ("parts of the mesh are", "their")
+            };
             log::warn!(
-                "{name}: the mesh is too thin to hold a voxel's centre at resolution {}, \
-                 so {instead} is filled",
-                settings.resolution
+                "{name}: {subject} open along {edges} edges, so only {own} surface is filled; \
+                 a solid fill would cover the holes"
             );
         }
-        None => {}
+        let thin = thin::find(&repaired);
+        if let Some(thickness) = thin.thickness {
+            let remedy = remedy(thickness, extent, settings);
+            log::warn!(
+                "{name}: parts that are thinner than a voxel are kept one voxel thick; {remedy}"
+            );
+        }
+        if pass::write(&job, &repaired, &thin.sheets, edit, progress)? {
+            return Ok(units);
+        }
+        log::warn!("{name}: the mesh holds no voxel's centre, so its surface is filled");
     }
-    if settings.fill != Some(Fill::Solid) {
-        skin::write(&job, edit, progress)?;
-    }
+    pass::write(&job, &Repaired::sheets(&model, extent), &[], edit, progress)?;
     Ok(units)
 }
 
-/// Turns, scales and moves a model into voxels from zero. Gives the way back, and its size.
-fn fit(model: &mut Model, settings: &Settings) -> Result<(SourceUnits, I64Vec3)> {
-    let resolution = settings.resolution;
-    if !(1..=MAX_RESOLUTION).contains(&resolution) {
-        let problem =
-            format!("the resolution is {resolution}, and must be from 1 to {MAX_RESOLUTION}");
-        return Err(Problem::Invalid(problem));
+/// Says which setting would make a part that is `thickness` voxels thick one voxel thick.
+fn remedy(thickness: f64, extent: u32, settings: &Settings) -> String {
+    // The margin is for the rounding in a thickness such as 0.2.
+    let resolution = (f64::from(extent) / thickness * (1.0 - 1e-4)).ceil();
+    match settings.voxel_size {
+        _ if !(1.0..=MAX_RESOLUTION.into()).contains(&resolution) => {
+            format!("no resolution up to {MAX_RESOLUTION} would hold the thinnest")
+        }
+        Some(voxel) => {
+            let size = voxel * thickness * (1.0 + 1e-4);
+            // Three digits, rounded down.
+            let digits = (2.0 - size.log10().floor()).max(0.0);
+            let size = (size * 10_f64.powf(digits)).floor() / 10_f64.powf(digits);
+            format!("--voxel-size {size} would hold them")
+        }
+        None => format!("--resolution {resolution} would hold them"),
     }
-    model.positions.iter_mut().for_each(|position| *position = settings.up.to_world(*position));
-    let used =
-        model.triangles.as_flattened().iter().map(|&vertex| model.positions[vertex as usize]);
-    let (min, max) =
-        used.fold((DVec3::MAX, DVec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
-    let longest = (max - min).max_element();
-    let voxel = longest / f64::from(resolution);
-    if !voxel.is_normal() {
-        return Err(Problem::Invalid(format!(
-            "the mesh cannot be scaled: its extent is {longest:e}"
-        )));
-    }
-
-    let in_voxels =
-        |position: DVec3| (position.clamp(min, max) - min) / longest * f64::from(resolution);
-    model.positions.iter_mut().for_each(|position| *position = in_voxels(*position));
-    let size = in_voxels(max).ceil().as_i64vec3().max(I64Vec3::ONE);
-    Ok((SourceUnits::new(settings.at, min, DVec3::splat(voxel))?, size))
 }

@@ -50,10 +50,25 @@ pub(super) struct Candidate {
     pub(super) triangle: u32,
 }
 
-impl Candidate {
-    pub(super) fn position(&self, axis: usize) -> DVec3 {
-        self.voxel.as_dvec3() + 0.5 + DVec3::AXES[axis] * f64::from(self.t)
+/// A voxel on the surface, and a triangle of the model that comes close to it.
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    pub(super) voxel: IVec3,
+    /// Of a voxel's contacts, that with the least counts.
+    pub(super) distance: f32,
+    pub(super) triangle: u32,
+}
+
+impl Contact {
+    /// Orders contacts by voxel, and then with the one that counts first.
+    #[inline]
+    pub(super) fn key(&self, samples: Samples) -> (usize, u32, u32) {
+        (samples.index(self.voxel), self.distance.to_bits(), self.triangle)
     }
+}
+
+pub(super) fn center(voxel: IVec3) -> DVec3 {
+    voxel.as_dvec3() + 0.5
 }
 
 /// A chunk that is being written, which knows where there is ground in it and just around it.
@@ -88,41 +103,79 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Colours the ground end of each crossed edge along `axis`, and with `is_smooth` records its
-    /// crossing. Of several candidates on an edge, the one that is seen from outside counts.
-    pub(super) fn finish_edges(
-        &mut self,
-        axis: usize,
-        mut candidates: Vec<Candidate>,
-        is_smooth: bool,
-        mut material: impl FnMut(u32, DVec3) -> MaterialId,
-    ) {
+    #[inline]
+    pub(super) fn fill_one(&mut self, voxel: IVec3, material: MaterialId) {
+        let nth = (voxel.z - self.samples.first.z) as usize;
+        self.fill(self.samples.row(voxel), nth..nth + 1, material);
+    }
+
+    /// Keeps one candidate for each edge along `axis` that has just one end in ground: that which is
+    /// seen from outside.
+    pub(super) fn keep_outermost(&self, axis: usize, candidates: &mut Vec<Candidate>) {
         let step = IVec3::AXES[axis];
         candidates
             .retain(|found| self.is_ground(found.voxel) != self.is_ground(found.voxel + step));
         candidates
             .sort_unstable_by_key(|found| (self.samples.index(found.voxel), found.t.to_bits()));
-        for on_edge in candidates.chunk_by(|a, b| a.voxel == b.voxel) {
-            let faces_up = self.is_ground(on_edge[0].voxel);
-            let outer = if faces_up { &on_edge[on_edge.len() - 1] } else { &on_edge[0] };
-            let lower = self.at + outer.voxel.as_i64vec3();
-            let ground = if faces_up { lower } else { lower + step.as_i64vec3() };
-            if !self.chunk.region().contains(ground) {
-                continue;
+        candidates.dedup_by(|higher, kept| {
+            let is_same_edge = higher.voxel == kept.voxel;
+            if is_same_edge && self.is_ground(kept.voxel) {
+                *kept = *higher;
             }
-            self.chunk.set(ground, material(outer.triangle, outer.position(axis)));
-            if is_smooth {
-                let is_outward = (outer.normal[axis] > 0.0) == faces_up;
-                let normal = if is_outward { outer.normal } else { -outer.normal };
-                if let Ok(crossing) = Crossing::new(outer.t, normal) {
-                    self.chunk.set_crossing(Edge::new(lower, Axis::ALL[axis]), crossing);
-                }
+            is_same_edge
+        });
+    }
+
+    /// The ground end of a candidate's edge.
+    #[inline]
+    pub(super) fn contact(
+        &self,
+        axis: usize,
+        &Candidate { voxel, t, triangle, .. }: &Candidate,
+    ) -> Contact {
+        if self.is_ground(voxel) {
+            Contact { voxel, distance: t, triangle }
+        } else {
+            Contact { voxel: voxel + IVec3::AXES[axis], distance: 1.0 - t, triangle }
+        }
+    }
+
+    /// Gives each voxel of the chunk that has a contact the material for its nearest, if there is one.
+    pub(super) fn paint(
+        &mut self,
+        mut contacts: Vec<Contact>,
+        mut material: impl FnMut(IVec3, u32) -> Option<MaterialId>,
+    ) {
+        contacts.sort_unstable_by_key(|contact| contact.key(self.samples));
+        contacts.dedup_by_key(|contact| contact.voxel);
+        for Contact { voxel, triangle, .. } in contacts {
+            let position = self.at + voxel.as_i64vec3();
+            if self.chunk.region().contains(position)
+                && let Some(material) = material(voxel, triangle)
+            {
+                self.chunk.set(position, material);
+            }
+        }
+    }
+
+    /// Records the crossings of those outermost candidates whose ground ends are in the chunk.
+    pub(super) fn record_crossings(&mut self, axis: usize, candidates: &[Candidate]) {
+        for outer in candidates {
+            let faces_up = self.is_ground(outer.voxel);
+            let lower = self.at + outer.voxel.as_i64vec3();
+            let ground = if faces_up { lower } else { lower + I64Vec3::AXES[axis] };
+            let is_outward = (outer.normal[axis] > 0.0) == faces_up;
+            let normal = if is_outward { outer.normal } else { -outer.normal };
+            if self.chunk.region().contains(ground)
+                && let Ok(crossing) = Crossing::new(outer.t, normal)
+            {
+                self.chunk.set_crossing(Edge::new(lower, Axis::ALL[axis]), crossing);
             }
         }
     }
 
     #[inline]
-    fn is_ground(&self, voxel: IVec3) -> bool {
+    pub(super) fn is_ground(&self, voxel: IVec3) -> bool {
         self.ground[self.samples.row(voxel)] >> (voxel.z - self.samples.first.z) & 1 == 1
     }
 }

@@ -1,55 +1,106 @@
-//! Filling only the voxels that the triangles touch.
+//! Filling the voxels that triangles touch.
 //!
 //! Such a skin has no gap, even across the corners of voxels. Its smooth surface is that of the
 //! triangles' hulls, and so lies about half a voxel to each side of them.
 
-use budwood_world::Edit;
 use glam::{DVec3, IVec3};
 
-use super::bins::Bins;
 use super::hull::{Bound, Hull};
 use super::job::Job;
-use super::samples::{Candidate, Canvas, Samples};
-use crate::chunks::write_chunks;
-use crate::error::Result;
-use crate::progress::Progress;
+use super::samples::{Candidate, Canvas, Contact, Samples, center};
+use super::triangle::{Triangle, nearest};
 
 /// Vertices move up by this much, so that a triangle between two voxels touches only the upper.
 const NUDGE: f64 = 1.0 / 4096.0;
 /// Half a voxel, and enough more that rounding opens no gap.
 const REACH: f64 = 0.5 + NUDGE / 64.0;
+/// No crossing at the rim of a wall comes nearer to its voxel's centre than this.
+const NEAREST_RIM: f64 = 0.125;
 
-pub(super) fn write(job: &Job, edit: &mut Edit, progress: &mut Progress) -> Result<()> {
-    let (at, highest) = (job.region.min(), job.region.size().as_dvec3() - NUDGE);
-    let corners = |triangle| job.model.corners(triangle).map(|point| (point + NUDGE).min(highest));
-    let bins = Bins::new((0..job.model.triangles.len() as u32).map(corners), at)?;
-    write_chunks(edit, &job.chunks(&bins), progress, |chunk| {
-        let (mut canvas, mut brush) = (Canvas::new(chunk, at), job.paint.brush());
-        let samples = canvas.samples;
-        let mut candidates = [const { Vec::new() }; 3];
-        for triangle in bins.triangles(samples.first + 1) {
-            let hull = Hull::new(corners(triangle), REACH);
-            spans(&hull, 2, samples, |mut voxel, [entry, exit]| {
-                let first = ((entry.at - 0.5).ceil() as i32).max(samples.first.z);
-                for z in first..=((exit.at - 0.5).floor() as i32).min(samples.last.z) {
-                    voxel.z = z;
-                    let nth = (z - samples.first.z) as usize;
-                    canvas.fill(samples.row(voxel), nth..nth + 1, brush(triangle, center(voxel)));
+/// A triangle whose voxels are to be filled.
+#[derive(Clone, Copy)]
+pub(super) struct Sheet {
+    pub(super) corners: Triangle,
+    /// The model's triangle that it is, or that lies beside it.
+    pub(super) triangle: u32,
+    /// The unit normal of the wall that it is the middle of, which is to grow no wider.
+    pub(super) wall: Option<DVec3>,
+}
+
+impl Sheet {
+    /// One of the model's own triangles.
+    pub(super) fn of(triangle: u32, job: &Job) -> Self {
+        Self {
+            corners: job.model.corners(triangle).map(|point| point + NUDGE),
+            triangle,
+            wall: None,
+        }
+    }
+
+    /// Its corners, of which those on the model's upper bounds are moved just within them.
+    pub(super) fn corners_within(&self, job: &Job) -> Triangle {
+        let highest = job.region.size().as_dvec3() - NUDGE;
+        self.corners.map(|point| point.clamp(DVec3::splat(NUDGE), highest))
+    }
+}
+
+/// Makes ground of the voxels that sheets touch, and adds what will colour and smooth them.
+pub(super) fn draw(
+    job: &Job,
+    sheets: impl Iterator<Item = Sheet>,
+    canvas: &mut Canvas,
+    candidates: &mut [Vec<Candidate>; 3],
+    contacts: &mut Vec<Contact>,
+) {
+    let samples = canvas.samples;
+    let mut touches = Vec::new();
+    for sheet in sheets {
+        let hull = Hull::new(sheet.corners_within(job), REACH);
+        spans(&hull, 2, samples, |mut voxel, [entry, exit]| {
+            let first = ((entry.at - 0.5).ceil() as i32).max(samples.first.z);
+            for z in first..=((exit.at - 0.5).floor() as i32).min(samples.last.z) {
+                voxel.z = z;
+                if canvas.is_ground(voxel) {
+                    continue;
+                } else if job.paint.is_plain() {
+                    canvas.fill_one(voxel, job.paint.material(0));
+                } else {
+                    touches.push(touch(job, voxel, sheet.triangle));
                 }
-            });
-            for (axis, found) in candidates.iter_mut().enumerate().filter(|_| job.is_smooth) {
-                spans(&hull, axis, samples, |voxel, ends| {
-                    let on_edges =
-                        ends.into_iter().map(|end| candidate(voxel, axis, end, triangle));
-                    let edges = samples.first[axis]..samples.last[axis];
-                    found.extend(on_edges.filter(|end| edges.contains(&end.voxel[axis])));
-                });
             }
+        });
+        for (axis, found) in candidates.iter_mut().enumerate().filter(|_| job.is_smooth) {
+            spans(&hull, axis, samples, |voxel, [entry, exit]| {
+                let on_edges = [(entry, -1.0), (exit, 1.0)]
+                    .map(|(end, way)| candidate(voxel, axis, end, way, &sheet));
+                let edges = samples.first[axis]..samples.last[axis];
+                found.extend(on_edges.into_iter().filter(|end| edges.contains(&end.voxel[axis])));
+            });
         }
-        for (axis, found) in candidates.into_iter().enumerate() {
-            canvas.finish_edges(axis, found, true, &mut brush);
-        }
-    })
+    }
+
+    touches.sort_unstable_by_key(|(contact, _)| contact.key(samples));
+    touches.dedup_by_key(|(contact, _)| contact.voxel);
+    for (contact, _) in touches.into_iter().filter(|&(_, is_cut)| !is_cut) {
+        canvas.fill_one(contact.voxel, job.paint.material(0));
+        contacts.push(contact);
+    }
+}
+
+/// A triangle's claim on a voxel, and whether that is to leave it empty. The least distance wins.
+///
+/// A hole in one leaf must not cut another that crosses it, so what shows straight beside the centre
+/// always wins. Otherwise the nearest point decides: a neighbouring triangle that only touches the
+/// voxel's corner shows a texel that belongs to the next voxel.
+fn touch(job: &Job, voxel: IVec3, triangle: u32) -> (Contact, bool) {
+    let sure = Contact { voxel, distance: 0.0, triangle };
+    if !job.model.may_have_holes(triangle) {
+        return (sure, false);
+    }
+    let found = nearest(job.model.corners(triangle), center(voxel));
+    let is_cut = job.model.appearance(triangle, found.weights.as_vec3()).is_none();
+    let distance = 1.0 + found.point.distance(center(voxel)) as f32;
+    (if found.is_foot && !is_cut { sure } else { Contact { distance, ..sure } }, is_cut)
 }
 
 /// Visits each line of `samples` along `axis` that meets a hull, with a voxel on it and the ends.
@@ -66,13 +117,15 @@ fn spans(hull: &Hull, axis: usize, samples: Samples, mut visit: impl FnMut(IVec3
     }
 }
 
-fn candidate(mut voxel: IVec3, axis: usize, end: Bound, triangle: u32) -> Candidate {
+/// Where a line leaves a hull, going `way` along its axis.
+fn candidate(mut voxel: IVec3, axis: usize, end: Bound, way: f64, sheet: &Sheet) -> Candidate {
     let lower = (end.at - 0.5).floor();
     voxel[axis] = lower as i32;
-    let normal = end.normal.normalize_or_zero().as_vec3();
-    Candidate { voxel, t: (end.at - 0.5 - lower) as f32, normal, triangle }
-}
-
-fn center(voxel: IVec3) -> DVec3 {
-    voxel.as_dvec3() + 0.5
+    let normal = end.normal.normalize_or_zero();
+    let mut t = end.at - 0.5 - lower;
+    // A hull reaches half a voxel beyond its triangle sideways too.
+    if sheet.wall.is_some_and(|wall| wall.dot(normal).abs() < 0.5) {
+        t = (t - way * 0.5).clamp(NEAREST_RIM, 1.0 - NEAREST_RIM);
+    }
+    Candidate { voxel, t: t as f32, normal: normal.as_vec3(), triangle: sheet.triangle }
 }

@@ -4,9 +4,8 @@
 //! number at which each chunk starts, and finds the runs of chunks that are wholly inside. From
 //! there every chunk needs only the triangles near it.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::AddAssign;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::collections::HashMap;
+use std::ops::{AddAssign, RangeInclusive};
 
 use budwood_octree::{CHUNK_SIDE, MaterialId, Region, Shape};
 use budwood_world::Edit;
@@ -14,52 +13,70 @@ use glam::IVec3;
 
 use super::bins::Bins;
 use super::job::Job;
-use super::lattice::{Lattice, Pierce};
-use super::repair::{Closed, Face};
+use super::lattice::Pierce;
 use super::samples::{Candidate, Canvas, SIDE, Samples};
-use crate::chunks::write_chunks;
+use super::triangle::Triangle;
+use super::welded::{Face, Welded};
 use crate::error::Result;
-use crate::progress::Progress;
 
 const CHUNK: i32 = CHUNK_SIDE as i32;
 
-/// How many shells lie around a point, and which.
+/// The weight of the shells that lie around a point, and which they are.
 #[derive(Clone, Copy, Default)]
-struct Winding {
-    number: i32,
+pub(super) struct Winding {
+    number: i64,
     /// The sum of their cores, each counted as it counts in the number.
     cores: i64,
 }
 
 impl AddAssign for Winding {
     fn add_assign(&mut self, other: Self) {
-        self.number += other.number;
-        self.cores += other.cores;
+        self.number = self.number.wrapping_add(other.number);
+        self.cores = self.cores.wrapping_add(other.cores);
     }
 }
 
+/// Some of a mesh's shells.
 pub(super) struct Solid<'a> {
     job: &'a Job<'a>,
-    surface: Closed,
-    lattice: Lattice,
-    bins: Bins,
-    /// For each face, the palette's number for the commonest colour of its shell, which fills that.
-    cores: Vec<u8>,
+    mesh: &'a Welded,
+    /// Their faces' numbers in the mesh. A place in this list is a triangle's number in the bins.
+    faces: Vec<u32>,
+    /// For each shell, the palette's number for the material that fills it.
+    cores: &'a [u8],
+    /// The numbers between which those of these shells lie.
+    core_range: RangeInclusive<i64>,
 }
 
 impl<'a> Solid<'a> {
-    pub(super) fn new(job: &'a Job, surface: Closed, lattice: Lattice) -> Result<Self> {
-        let corners = |face| surface.corners(face).map(|point| lattice.position(point));
-        let bins = Bins::new(surface.faces.iter().map(corners), job.region.min())?;
-        Ok(Self { job, cores: cores(job, &surface), surface, lattice, bins })
+    pub(super) fn new(job: &'a Job, mesh: &'a Welded, faces: Vec<u32>, cores: &'a [u8]) -> Self {
+        let own =
+            || faces.iter().map(|&nth| i64::from(cores[mesh.faces[nth as usize].shell as usize]));
+        let core_range = own().min().unwrap_or_default()..=own().max().unwrap_or_default();
+        Self { job, mesh, faces, cores, core_range }
     }
 
-    /// Writes the solid, and tells whether any voxel's centre is in it.
-    pub(super) fn write(&self, edit: &mut Edit, progress: &mut Progress) -> Result<bool> {
-        let (at, has_ground) = (self.job.region.min(), AtomicBool::new(false));
+    /// The number of faces.
+    pub(super) fn len(&self) -> usize {
+        self.faces.len()
+    }
+
+    pub(super) fn triangles(&self) -> impl Iterator<Item = Triangle> {
+        self.faces.iter().map(|&nth| self.mesh.corners(&self.mesh.faces[nth as usize]))
+    }
+
+    /// Fills the chunks that are inside and in no bin. Gives the winding at which each bin starts.
+    pub(super) fn fill_whole_chunks(
+        &self,
+        bins: &Bins,
+        edit: &mut Edit,
+    ) -> Result<HashMap<IVec3, Winding>> {
+        let at = self.job.region.min();
         let mut starts = HashMap::new();
-        let (mut winding, mut next) = (Winding::default(), IVec3::ZERO);
-        for corner in self.bins.iter().map(|pairs| IVec3::from(pairs[0].0)) {
+        let mut winding = Winding::default();
+        let mut next = IVec3::ZERO;
+        for pairs in bins.iter() {
+            let corner = IVec3::from(pairs[0].0);
             // A line ends outside, so one that is inside is still in the same row of chunks.
             if let Some(material) = self.filling(winding).filter(|_| next != corner) {
                 let end = corner + IVec3::new(CHUNK, CHUNK, 0);
@@ -69,31 +86,37 @@ impl<'a> Solid<'a> {
             starts.insert(corner, winding);
             let first = Samples::around(corner).first;
             let line = Samples { first, last: first + IVec3::Z * CHUNK };
-            self.pierce(corner, 2, line, |_, _, step| winding += step);
+            self.pierce(pairs.iter().map(|pair| pair.1), 2, line, |_, _, step| winding += step);
             next = corner + IVec3::Z * CHUNK;
         }
-
-        write_chunks(edit, &self.job.chunks(&self.bins), progress, |chunk| {
-            let mut canvas = Canvas::new(chunk, at);
-            let corner = canvas.samples.first + 1;
-            self.draw(&mut canvas, corner, starts[&corner]);
-            has_ground.fetch_or(canvas.has_ground(), Relaxed);
-        })?;
-        Ok(has_ground.into_inner())
+        Ok(starts)
     }
 
-    fn draw(&self, canvas: &mut Canvas, corner: IVec3, start: Winding) {
+    /// Fills a chunk from the triangles `near` it. Gives where they cross its edges along each axis,
+    /// if the job needs that.
+    pub(super) fn draw(
+        &self,
+        canvas: &mut Canvas,
+        near: impl Iterator<Item = u32> + Clone,
+        start: Winding,
+    ) -> [Vec<Candidate>; 3] {
         let samples = canvas.samples;
-        let (mut steps, mut along_z) = (Vec::new(), Vec::new());
+        let mut candidates = [const { Vec::new() }; 3];
+        if self.faces.is_empty() {
+            return candidates;
+        }
         let has_detail = self.job.is_smooth || !self.job.paint.is_plain();
-        self.pierce(corner, 2, samples, |face, pierce, step| {
+        let mut steps = Vec::new();
+        self.pierce(near.clone(), 2, samples, |face, pierce, step| {
             steps.push((samples.index(pierce.voxel) + 1, step));
-            along_z.extend(has_detail.then(|| self.candidate(face, pierce)));
+            candidates[2].extend(has_detail.then(|| self.candidate(face, pierce)));
         });
         steps.sort_unstable_by_key(|&(index, _)| index);
 
         let mut steps = steps.into_iter().peekable();
-        for (row, mut winding) in self.row_starts(corner, start).into_iter().enumerate() {
+        for (row, mut winding) in
+            self.row_starts(samples, near.clone(), start).into_iter().enumerate()
+        {
             let mut from = 0;
             while from < SIDE {
                 let change = steps.next_if(|&(index, _)| index < (row + 1) * SIDE);
@@ -107,29 +130,25 @@ impl<'a> Solid<'a> {
             }
         }
 
-        if has_detail {
-            let mut brush = self.job.paint.brush();
-            let mut finish = |axis, candidates| {
-                canvas.finish_edges(axis, candidates, self.job.is_smooth, &mut brush)
-            };
-            finish(2, along_z);
-            // A voxel has one colour, and it is that of its top if it has one.
-            for axis in [0, 1] {
-                let mut candidates = Vec::new();
-                self.pierce(corner, axis, samples, |face, pierce, _| {
-                    candidates.push(self.candidate(face, pierce));
-                });
-                finish(axis, candidates);
-            }
+        for axis in (0..2).filter(|_| has_detail) {
+            self.pierce(near.clone(), axis, samples, |face, pierce, _| {
+                candidates[axis].push(self.candidate(face, pierce));
+            });
         }
+        candidates
     }
 
     /// The winding at the first sample of each row: from the chunk's start along x, and then y.
-    fn row_starts(&self, corner: IVec3, start: Winding) -> Vec<Winding> {
-        let samples @ Samples { first, last } = Samples::around(corner);
+    fn row_starts(
+        &self,
+        samples: Samples,
+        near: impl Iterator<Item = u32> + Clone,
+        start: Winding,
+    ) -> Vec<Winding> {
+        let Samples { first, last } = samples;
         let mut rows = vec![Winding::default(); SIDE * SIDE];
         for (axis, last) in [first.with_x(last.x), last.with_z(first.z)].into_iter().enumerate() {
-            self.pierce(corner, axis, Samples { first, last }, |_, pierce, step| {
+            self.pierce(near.clone(), axis, Samples { first, last }, |_, pierce, step| {
                 rows[samples.row(pierce.voxel + IVec3::AXES[axis])] += step;
             });
         }
@@ -141,52 +160,39 @@ impl<'a> Solid<'a> {
         rows
     }
 
-    /// Visits each place where a face near a chunk pierces an edge, with what that adds going up.
+    /// Visits each place where a face among those `near` pierces an edge, with what that adds going up.
     fn pierce(
         &self,
-        chunk: IVec3,
+        near: impl Iterator<Item = u32>,
         axis: usize,
         samples: Samples,
         mut visit: impl FnMut(&Face, Pierce, Winding),
     ) {
-        for nth in self.bins.triangles(chunk) {
-            let (face, core) = (&self.surface.faces[nth as usize], self.cores[nth as usize]);
-            self.lattice.pierce(self.surface.corners(face), axis, samples, |pierce| {
-                let cores = i64::from(pierce.step) * i64::from(core);
-                visit(face, pierce, Winding { number: pierce.step, cores });
+        for &nth in near.map_while(|nth| self.faces.get(nth as usize)) {
+            let face = &self.mesh.faces[nth as usize];
+            let core = i64::from(self.cores[face.shell as usize]);
+            self.mesh.lattice.pierce(self.mesh.lattice_corners(face), axis, samples, |pierce| {
+                let number = face.weight.wrapping_mul(pierce.step.into());
+                visit(face, pierce, Winding { number, cores: number.wrapping_mul(core) });
             });
         }
     }
 
     fn candidate(&self, face: &Face, Pierce { voxel, t, .. }: Pierce) -> Candidate {
-        Candidate { voxel, t, normal: self.surface.normal(face).as_vec3(), triangle: face.triangle }
+        let [a, b, c] = self.mesh.lattice_corners(face).map(|corner| corner.as_i64vec3());
+        let normal = (b - a).cross(c - a).as_dvec3().as_vec3();
+        Candidate { voxel, t, normal, triangle: face.triangle }
     }
 
-    /// What fills a place, if it is inside. Where shells of different colours overlap, no surface
-    /// shows, and any of the model's colours will do.
+    /// What fills a place, if it is inside. Where shells of different materials overlap, no surface
+    /// shows, and any between theirs will do.
     #[inline]
     fn filling(&self, Winding { number, cores }: Winding) -> Option<MaterialId> {
-        let core = cores.checked_div(number.into())?;
-        Some(self.job.paint.material(core.try_into().unwrap_or_default()))
+        let core = (number != 0).then(|| cores.wrapping_div(number))?;
+        Some(
+            self.job
+                .paint
+                .material(core.clamp(*self.core_range.start(), *self.core_range.end()) as u8),
+        )
     }
-}
-
-/// For each face, the palette's number for the colour that has the greatest area in its shell.
-fn cores(job: &Job, surface: &Closed) -> Vec<u8> {
-    if job.paint.is_plain() {
-        return vec![0; surface.faces.len()];
-    }
-    let (shells, mut areas) = (surface.shells(), BTreeMap::new());
-    for (face, &shell) in surface.faces.iter().zip(&shells) {
-        let color = job.paint.number_at_middle(face.triangle);
-        *areas.entry((shell, color)).or_insert(0.0) += surface.normal(face).length();
-    }
-    let mut greatest = HashMap::new();
-    for ((shell, color), area) in areas {
-        let best = greatest.entry(shell).or_insert((area, color));
-        if area > best.0 {
-            *best = (area, color);
-        }
-    }
-    shells.iter().map(|shell| greatest[shell].1).collect()
 }

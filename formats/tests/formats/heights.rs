@@ -21,13 +21,19 @@ use crate::{assert_refused, crossings, digest, import, import_with, try_import, 
 /// The size of a cell, the place of the top left corner, and GeoTIFF's keys.
 type Geography<'a> = ([f64; 2], [f64; 2], &'a [[u16; 2]]);
 
-fn tiff<C: ColorType>(width: usize, values: &[C::Inner], geography: Option<Geography>) -> Vec<u8>
+pub(crate) fn tiff<C: ColorType>(
+    width: usize,
+    values: &[C::Inner],
+    geography: Option<Geography>,
+) -> Vec<u8>
 where
     [C::Inner]: TiffValue,
 {
     let mut bytes = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut bytes).unwrap().with_compression(Compression::Lzw);
-    let mut image = encoder.new_image::<C>(width as u32, (values.len() / width) as u32).unwrap();
+    let mut image = encoder
+        .new_image::<C>(width as u32, (values.len() / width / C::BITS_PER_SAMPLE.len()) as u32)
+        .unwrap();
     image.encoder().write_tag(Tag::GdalNodata, "-9999").unwrap();
     if let Some(([x, y], [east, north], keys)) = geography {
         let keys = keys.iter().flat_map(|&[key, value]| [key, 0, 1, value]);
@@ -50,11 +56,11 @@ fn big(values: &[u16]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_be_bytes()).collect()
 }
 
-fn floats(width: usize, values: &[f32]) -> Vec<u8> {
+pub(crate) fn floats(width: usize, values: &[f32]) -> Vec<u8> {
     array("<f4", &[values.len() / width, width], values.iter().map(|value| value.to_le_bytes()))
 }
 
-fn bounds(world: &World) -> [[i64; 3]; 2] {
+pub(crate) fn bounds(world: &World) -> [[i64; 3]; 2] {
     let bounds = world.stored().bounds().unwrap().unwrap();
     [bounds.min().into(), bounds.max().into()]
 }

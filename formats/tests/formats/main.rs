@@ -3,6 +3,8 @@
 #![cfg(test)]
 
 mod binvox;
+mod geotiff;
+mod gltf;
 mod heights;
 mod instance_export;
 mod lengths;
@@ -14,11 +16,14 @@ mod new_worlds;
 mod npy;
 mod npz;
 mod picture;
+mod repairing;
+mod text;
 mod vox_builder;
 mod vox_damage;
 mod vox_export;
 mod vox_import;
 mod voxelizing;
+mod warnings;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine;
+use budwood_formats::{Fill, Import};
 use budwood_world::World;
 use glam::DVec3;
 use serde_json::json;
 
-use crate::mesh_builder::{Solid, floats, png};
+use crate::mesh_builder::{Solid, floats, png, words};
+use crate::warnings::with_warnings;
 use crate::{materials, try_import};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -142,8 +144,7 @@ fn plain_colours_are_exact_in_every_format() {
 fn a_gradient_takes_few_materials_and_stays_close() {
     let vertices =
         cube().points.into_iter().map(|at| format!("{0} {1} {2} {0} {1} {2}\n", at.x, at.y, at.z));
-    let faces =
-        cube().faces.into_iter().map(|face| format!("4 {}\n", crate::mesh_builder::words(face)));
+    let faces = cube().faces.into_iter().map(|face| format!("4 {}\n", words(face)));
     let properties =
         ["x", "y", "z", "red", "green", "blue"].map(|name| format!("property float {name}\n"));
     let ply = format!(
@@ -165,4 +166,147 @@ fn a_gradient_takes_few_materials_and_stays_close() {
         );
     }
     assert!(core.iter().all(|(_, color)| *color == core[0].1));
+}
+
+#[test]
+fn a_surface_voxel_has_the_colour_of_the_nearest_triangle() {
+    let turn = glam::DQuat::from_xyzw(0.1, 0.2, 0.3, 0.9).normalize();
+    let ring = Solid::torus(12, 8).mapped(|point| turn * point * 5.0);
+    let triangles = ring.triangles();
+    let color = |nth: usize| [nth as u8, 7, 7];
+    let library = String::from_iter(
+        (0..triangles.len())
+            .map(|nth| format!("newmtl {nth}\nKd {} 0.0275 0.0275\n", nth as f64 / 255.0)),
+    );
+    let faces = triangles
+        .iter()
+        .enumerate()
+        .map(|(nth, [a, b, c])| format!("usemtl {nth}\nf {} {} {}\n", a + 1, b + 1, c + 1));
+    let text = Solid { faces: Vec::new(), ..ring.clone() }.obj()
+        + "mtllib a.mtl\n"
+        + &String::from_iter(faces);
+
+    // The least distance to a fine grid of points on a triangle.
+    let distance = |triangle: &[usize; 3], center: DVec3| {
+        let [a, b, c] = triangle.map(|vertex| ring.points[vertex]);
+        if center.distance(a) > 10.0 {
+            return f64::MAX;
+        }
+        let steps =
+            (0..=40).flat_map(|u| (0..=40 - u).map(move |v| [u, v].map(|it| f64::from(it) / 40.0)));
+        steps.map(|[u, v]| center.distance(a + (b - a) * u + (c - a) * v)).fold(f64::MAX, f64::min)
+    };
+    for fill in [Fill::Solid, Fill::Surface] {
+        let mut world = World::new();
+        let files = [("a.obj", text.as_bytes()), ("a.mtl", library.as_bytes())];
+        try_import(&mut world, &files, |import| import.voxel_size(1.0).fill(fill)).unwrap();
+        let found = materials(&world);
+        let is_exposed = |&[x, y, z]: &[i64; 3]| {
+            [[x + 1, y, z], [x, y - 1, z], [x, y, z + 1]].iter().any(|it| !found.contains_key(it))
+        };
+        for (at, material) in found.iter().filter(|(at, _)| is_exposed(at)).step_by(3) {
+            let center = DVec3::from(at.map(|it| it as f64 + 0.5));
+            let own =
+                (0..triangles.len()).find(|&nth| color(nth) == material.color().to_srgb()).unwrap();
+            let least = triangles.iter().map(|it| distance(it, center)).fold(f64::MAX, f64::min);
+            assert!(distance(&triangles[own], center) < least + 0.12, "{at:?}");
+        }
+    }
+}
+
+/// A PLY of a box 1 x 1 x 1, with more properties and values for its vertices, and another element.
+fn ply(
+    comments: &str,
+    properties: &str,
+    values: impl Fn(usize) -> &'static str,
+    element: &str,
+    rows: &str,
+) -> Vec<u8> {
+    let points = cube().points.into_iter().enumerate();
+    let points = String::from_iter(
+        points.map(|(nth, at)| format!("{} {} {} {}\n", at.x, at.y, at.z, values(nth))),
+    );
+    let properties = format!("x y z {properties}");
+    let properties = String::from_iter(
+        properties.split_whitespace().map(|name| format!("property float {name}\n")),
+    );
+    format!("ply\nformat ascii 1.0\n{comments}element vertex 8\n{properties}element {element}\nend_header\n{points}{rows}").into()
+}
+
+#[test]
+fn a_ply_may_have_strips_and_float_colours_up_to_255() {
+    let strips = "tristrips 1\nproperty list int int vertex_indices";
+    let rows = "19 6 7 2 3 1 7 5 6 -1 5 6 4 2 0 1 4 5 5 -1";
+    let only = |values: fn(usize) -> &'static str| {
+        let found = colors(&[("a.ply", &ply("", "red green blue", values, strips, rows))], 4);
+        assert_eq!(found.len(), 64);
+        found[&[3; 3]]
+    };
+    assert_eq!(only(|_| "204 153 51"), OCHRE);
+    assert_eq!(only(|_| "0.8 0.6 0.2"), OCHRE);
+    assert_eq!(
+        only(|nth| if nth == 0 { "9 1 1" } else { "1 1 1" }),
+        [1; 3],
+        "one value tells the range"
+    );
+    assert_eq!(only(|_| "-nan(ind) 1.#QNAN nan"), [127; 3]);
+}
+
+#[test]
+fn each_face_of_a_ply_has_the_texture_of_its_number() {
+    let element = "face 6\nproperty list uchar int vertex_indices\nproperty list uchar float texcoord\nproperty int texnumber";
+    let faces = cube().faces.into_iter().zip([0, 1, -1, 7, 0, 0]);
+    let rows = String::from_iter(
+        faces.map(|(face, number)| format!("4 {} 8 0 0 1 0 1 1 0 1 {number}\n", words(face))),
+    );
+    let file =
+        ply("comment TextureFile r.png\ncomment TextureFile b.png\n", "", |_| "", element, &rows);
+    let [red, blue] = [RED, BLUE].map(|color| png(1, 1, png::ColorType::Rgb, &color));
+    let found = colors(&[("a.ply", &file), ("r.png", &red), ("b.png", &blue)], 5);
+    assert_eq!(
+        [[0, 2, 2], [4, 2, 2], [2, 0, 2], [2, 4, 2]].map(|at| found[&at]),
+        [RED, BLUE, [127; 3], [127; 3]]
+    );
+}
+
+#[test]
+fn an_obj_may_have_a_colour_that_is_no_number_and_a_material_that_is_not_defined() {
+    let text = cube().obj().replace("v 0 0 0", "v 0 0 0 nan -nan(ind) NaN");
+    let text = format!(
+        "mtllib a.mtl\nusemtl red\n{}",
+        text.replace("f 3 7", "usemtl gone\nusemtl gone\nf 3 7")
+    );
+    let (found, warnings) = with_warnings(|| {
+        colors(&[("a.obj", text.as_bytes()), ("a.mtl", b"newmtl red\nKd 1 0 0")], 5)
+    });
+    assert_eq!([found[&[0, 1, 1]], found[&[2, 4, 2]]], [RED, [127; 3]]);
+    assert!(matches!(&warnings[..], [only] if only.contains("material \"gone\"")), "{warnings:?}");
+    let (_, warnings) = with_warnings(|| colors(&[("a.obj", text.as_bytes())], 5));
+    assert!(matches!(&warnings[..], [only] if only.contains("a.mtl")), "{warnings:?}");
+}
+
+#[test]
+fn each_material_of_an_obj_has_its_own_texture_beside_its_library() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("maps")).unwrap();
+    let faces = cube().faces.into_iter().zip(["a", "b", "c", "d", "d", "d"]).map(|(face, name)| {
+        format!("usemtl {name}\nf {}\n", words(face.iter().map(|index| format!("{}/1", index + 1))))
+    });
+    let text = Solid { faces: Vec::new(), ..cube() }.obj()
+        + "vt 0 0\nmtllib maps/a.mtl\n"
+        + &String::from_iter(faces);
+    let library = "newmtl c\nKd nan nan nan\nnewmtl d\nKd 204 153 51\nnewmtl a\nmap_Kd r.png\nnewmtl b\nmap_Kd maps/b.png";
+    let [red, blue] = [RED, BLUE].map(|color| png(1, 1, png::ColorType::Rgb, &color));
+    for (name, bytes) in [
+        ("a.obj", text.into()),
+        ("maps/a.mtl", library.into()),
+        ("maps/r.png", red),
+        ("maps/b.png", blue),
+    ] {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let found =
+        materials(&Import::new(folder.path().join("a.obj")).resolution(5).into_world().unwrap());
+    let sides = [[0, 2, 2], [4, 2, 2], [2, 0, 2], [2, 4, 2]].map(|at| found[&at].color().to_srgb());
+    assert_eq!(sides, [RED, BLUE, [127; 3], OCHRE]);
 }

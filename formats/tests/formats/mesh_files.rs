@@ -208,7 +208,6 @@ fn an_index_or_a_word_that_is_wrong_is_named() {
     refused("accessors/0/componentType", json!(1), &["accessor 0", "component type"]);
     refused("nodes/0/mesh", json!(3), &["mesh 3 is missing"]);
     refused("nodes/0/children", json!([0]), &["node 0", "cycle"]);
-    refused("extensionsRequired", json!(["KHR_draco_mesh_compression"]), &["KHR_draco"]);
 }
 
 #[test]
@@ -222,10 +221,7 @@ fn an_attribute_may_have_no_data() {
 }
 
 #[test]
-fn instances_that_would_be_lost_or_take_for_ever_are_refused() {
-    let required = cube().gltf().set("extensionsRequired", json!(["EXT_mesh_gpu_instancing"]));
-    assert_refused("a.glb", &required.glb(), &["EXT_mesh_gpu_instancing"]);
-
+fn nodes_that_would_take_for_ever_are_refused() {
     let nodes = Vec::from_iter((0..5000).map(|_| json!({"mesh": 0})));
     let gltf = cube().gltf().set("nodes", nodes.into()).set("accessors/0/count", json!(1 << 20));
     let gltf = gltf.set("scenes/0/nodes", Vec::from_iter(0..5000).into());

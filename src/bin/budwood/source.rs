@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use budwood::formats::{Fill, Format, Import, Up};
+use budwood::formats::{Encoding, Fill, Format, Import, Up};
 use budwood::glam::I64Vec3;
 use budwood::world::{self, Edit, Entity, Model, Orientation, Palette, Placing, World};
 
@@ -38,7 +38,7 @@ pub(crate) struct ImportFlags {
     #[arg(long, value_name = "AXIS", ignore_case = true, help_heading = HEADING)]
     #[arg(value_parser = values::choice(&[("y", Up::Y), ("z", Up::Z)]))]
     pub(crate) up: Option<Up>,
-    /// What part of a mesh to fill [default: solid, unless the mesh is open]
+    /// What part of a mesh to fill [default: solid, but for its open parts]
     #[arg(long, value_name = "PART", help_heading = HEADING)]
     #[arg(value_parser = values::choice(&[("solid", Fill::Solid), ("surface", Fill::Surface)]))]
     fill: Option<Fill>,
@@ -47,14 +47,23 @@ pub(crate) struct ImportFlags {
     #[arg(long, value_name = "VOXELS", help_heading = HEADING)]
     #[arg(value_parser = values::between(0.0, f64::INFINITY), allow_negative_numbers = true)]
     scale: Option<f64>,
-    /// Resample a GeoTIFF or an SRTM tile to voxels of this size [default: its finer spacing]
-    #[arg(long, value_name = "METRES", help_heading = HEADING)]
+    /// The size of a voxel: in metres for a GeoTIFF or an SRTM tile [default: its finer spacing],
+    /// or in the units of a mesh, which then keeps its own coordinates
+    #[arg(long, value_name = "SIZE", conflicts_with = "resolution", help_heading = HEADING)]
     #[arg(value_parser = values::between(0.0, f64::INFINITY), allow_negative_numbers = true)]
     voxel_size: Option<f64>,
     /// The length of a row of a raw heightmap [default: that of a square]
     #[arg(long, value_name = "SAMPLES", help_heading = HEADING)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     width: Option<u32>,
+    /// How the colours of a picture that is not grey give heights
+    #[arg(long, value_name = "ENCODING", ignore_case = true, help_heading = HEADING)]
+    #[arg(value_parser = values::choice(&[
+        ("terrarium", Encoding::Terrarium),
+        ("mapbox", Encoding::Mapbox),
+        ("brightness", Encoding::Brightness),
+    ]))]
+    encoding: Option<Encoding>,
 }
 
 /// A model, and the palette whose blocksets its blocks come from.
@@ -105,6 +114,7 @@ impl ImportFlags {
         import = self.scale.into_iter().fold(import, Import::scale);
         import = self.voxel_size.into_iter().fold(import, Import::voxel_size);
         import = self.width.into_iter().fold(import, Import::width);
+        import = self.encoding.into_iter().fold(import, Import::encoding);
         Ok(import.on_progress(terminal::progress_bar("importing")))
     }
 
@@ -142,9 +152,18 @@ impl ImportFlags {
             ("--fill", self.fill.is_some()),
         ];
         refuse_unless(file, "a mesh", Format::is_mesh, &mesh)?;
-        let heights =
-            [("--scale", self.scale.is_some()), ("--voxel-size", self.voxel_size.is_some())];
-        refuse_unless(file, "a heightmap", Format::may_be_heightmap, &heights)?;
+        let scale = [("--scale", self.scale.is_some())];
+        refuse_unless(file, "a heightmap", Format::may_be_heightmap, &scale)?;
+        let has_size = |format: Format| format.is_mesh() || format.may_be_heightmap();
+        let size = [("--voxel-size", self.voxel_size.is_some())];
+        refuse_unless(file, "a heightmap or a mesh", has_size, &size)?;
+        let is_picture = |format| matches!(format, Format::Png | Format::Tiff);
+        refuse_unless(
+            file,
+            "a PNG or a TIFF",
+            is_picture,
+            &[("--encoding", self.encoding.is_some())],
+        )?;
         let is_raw = |format| matches!(format, Format::Raw | Format::Hgt);
         refuse_unless(file, "a raw heightmap", is_raw, &[("--width", self.width.is_some())])
     }

@@ -27,7 +27,9 @@ pub(super) fn split(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let word = |offset| Ok::<_, Problem>(u32::from_le_bytes(span(offset, 4)?.as_chunks().0[0]));
     let version = word(4)?;
     if version != VERSION {
-        return Err(Problem::malformed(4, format!("the version is {version}, and only 2 is read")));
+        return Err(Problem::Unsupported(format!(
+            "glTF {version} is not supported: only version 2 is"
+        )));
     }
 
     let end = span(0, word(8)?)?.len();

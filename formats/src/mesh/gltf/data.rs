@@ -5,12 +5,9 @@ use std::cell::OnceCell;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use gltf_json::accessor::sparse::Sparse;
-use gltf_json::accessor::{Accessor, ComponentType};
-use gltf_json::buffer::{Buffer, View};
-use gltf_json::{Index, Root};
 
-use super::{get, known};
+use super::document::{Accessor, Document, Sparse, Whole};
+use super::meshopt;
 use crate::error::{Problem, Result, check_limit};
 use crate::folder::Folder;
 use crate::mesh::model::MAX_VERTICES;
@@ -21,68 +18,123 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
+/// Zeros take no room in a file. An accessor of more than these must have as many bytes behind it.
+const FREE_ZEROS: u64 = 1 << 16;
 
-/// The buffers, each read when it is first needed.
+/// The buffers and the compressed views, each read when it is first needed.
 pub(super) struct Data<'a> {
-    root: &'a Root,
+    pub(super) document: &'a Document,
     binary: Option<&'a [u8]>,
+    folder: Folder,
     buffers: Vec<OnceCell<Cow<'a, [u8]>>>,
+    decoded_views: Vec<OnceCell<Vec<u8>>>,
 }
 
-/// How an accessor's elements lie in a view.
+/// How an accessor's elements are stored.
 #[derive(Clone, Copy)]
-struct Layout {
+pub(super) struct Layout {
     scalar: Scalar,
-    components: usize,
+    pub(super) components: usize,
     /// What each number is divided by, if it is normalised.
     full: Option<f64>,
 }
 
-impl<'a> Data<'a> {
-    pub(super) fn new(root: &'a Root, binary: Option<&'a [u8]>) -> Self {
-        Self { root, binary, buffers: vec![OnceCell::new(); root.buffers.len()] }
+impl Layout {
+    fn of(accessor: &Accessor) -> Result<Self> {
+        let (scalar, full) = scalar(accessor.component_type)?;
+        let components = match accessor.kind.as_str() {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            "VEC4" | "MAT2" => 4,
+            "MAT3" => 9,
+            "MAT4" => 16,
+            kind => {
+                return Err(Problem::Invalid(format!(
+                    "its type {kind:?} is not one that glTF defines"
+                )));
+            }
+        };
+        Ok(Self { scalar, components, full: full.filter(|_| accessor.normalized) })
     }
 
-    /// The first `N` components of each element of an accessor.
-    pub(super) fn read<const N: usize>(
-        &self,
-        index: Index<Accessor>,
-        folder: &Folder,
-    ) -> Result<Vec<[f64; N]>> {
-        let accessor = get(self.root, index, "accessor")?;
-        self.read_accessor(accessor, folder)
-            .map_err(|cause| Problem::Invalid(format!("accessor {index}: {cause}")))
+    /// The value of a stored number.
+    #[inline]
+    pub(super) fn value(self, number: f64) -> f64 {
+        self.full.map_or(number, |full| (number / full).max(-1.0))
+    }
+}
+
+impl<'a> Data<'a> {
+    pub(super) fn new(document: &'a Document, binary: Option<&'a [u8]>, folder: Folder) -> Self {
+        let buffers = vec![OnceCell::new(); document.buffers.len()];
+        let decoded_views = vec![OnceCell::new(); document.buffer_views.len()];
+        Self { document, binary, folder, buffers, decoded_views }
+    }
+
+    pub(super) fn accessor(&self, index: Whole) -> Result<&'a Accessor> {
+        index.of(&self.document.accessors, "accessor")
+    }
+
+    pub(super) fn layout(&self, index: Whole) -> Result<Layout> {
+        Layout::of(self.accessor(index)?)
+            .map_err(|cause| cause.within(format_args!("accessor {index}")))
     }
 
     /// Whether an accessor has no data, which the format allows, and defines as zeros.
-    pub(super) fn is_blank(&self, index: Index<Accessor>) -> bool {
-        self.root.get(index).is_some_and(|it| it.buffer_view.is_none() && it.sparse.is_none())
+    pub(super) fn is_blank(&self, index: Whole) -> bool {
+        self.accessor(index).is_ok_and(|it| it.buffer_view.is_none() && it.sparse.is_none())
+    }
+
+    /// The first `N` components of each element of an accessor. Other data has shown that there may
+    /// well be `plausible` elements.
+    pub(super) fn read<const N: usize>(
+        &self,
+        index: Whole,
+        plausible: usize,
+    ) -> Result<Vec<[f64; N]>> {
+        self.read_accessor(self.accessor(index)?, plausible as u64)
+            .map_err(|cause| cause.within(format_args!("accessor {index}")))
     }
 
     /// The bytes of a buffer view.
-    pub(super) fn view(&self, index: Index<View>, folder: &Folder) -> Result<&[u8]> {
-        let view = get(self.root, index, "buffer view")?;
-        let buffer = self.buffer(view.buffer, folder)?;
-        let (offset, length) = (view.byte_offset.unwrap_or_default().0, view.byte_length.0);
-        slice(buffer, offset, length.into()).ok_or_else(|| {
-            Problem::Invalid(format!(
-                "buffer view {index} claims {length} bytes from offset {offset}, \
-                 but buffer {} is truncated at {}",
-                view.buffer,
-                buffer.len()
-            ))
-        })
+    pub(super) fn view(&self, index: Whole) -> Result<&[u8]> {
+        let view = index.of(&self.document.buffer_views, "buffer view")?;
+        let span = |buffer: Whole, offset: Whole, length: Whole| {
+            let bytes = self.buffer(buffer)?;
+            slice(bytes, offset.0, length.0.into()).ok_or_else(|| {
+                Problem::Invalid(format!(
+                    "buffer view {index} claims {length} bytes from offset {offset}, \
+                     but buffer {buffer} is truncated at {}",
+                    bytes.len()
+                ))
+            })
+        };
+        let Some(packed) = &view.extensions.meshopt else {
+            return span(view.buffer, view.byte_offset, view.byte_length);
+        };
+        let slot = &self.decoded_views[index.get()];
+        if let Some(bytes) = slot.get() {
+            return Ok(bytes);
+        }
+        let bytes =
+            meshopt::decode(packed, span(packed.buffer, packed.byte_offset, packed.byte_length)?)
+                .map_err(|cause| cause.within(format_args!("buffer view {index}")))?;
+        Ok(slot.get_or_init(|| bytes))
     }
 
-    fn buffer(&self, index: Index<Buffer>, folder: &Folder) -> Result<&[u8]> {
-        let (buffer, slot) = (get(self.root, index, "buffer")?, &self.buffers[index.value()]);
+    fn buffer(&self, index: Whole) -> Result<&[u8]> {
+        let buffer = index.of(&self.document.buffers, "buffer")?;
+        let slot = &self.buffers[index.get()];
         if let Some(bytes) = slot.get() {
             return Ok(bytes);
         }
         let bytes = match (&buffer.uri, self.binary) {
-            (Some(uri), _) => Cow::Owned(load(uri, |name| folder.read(name)).map_err(|cause| {
-                Problem::Invalid(format!("buffer {index}, {}: {cause}", quote(uri.as_bytes())))
-            })?),
+            (Some(uri), _) => {
+                Cow::Owned(load(uri, |name| self.folder.read(name)).map_err(|cause| {
+                    cause.within(format_args!("buffer {index}, {}", quote(uri.as_bytes())))
+                })?)
+            }
             (None, Some(binary)) => Cow::Borrowed(binary),
             (None, None) => {
                 let problem =
@@ -96,49 +148,41 @@ impl<'a> Data<'a> {
     fn read_accessor<const N: usize>(
         &self,
         accessor: &Accessor,
-        folder: &Folder,
+        plausible: u64,
     ) -> Result<Vec<[f64; N]>> {
-        let (scalar, full) = scalar(known(accessor.component_type, "its component type")?.0);
-        let components = known(accessor.type_, "its type")?.multiplicity();
-        if components < N {
-            return Err(Problem::Invalid(format!("it has {components} components, and needs {N}")));
+        let layout = Layout::of(accessor)?;
+        if layout.components < N {
+            return Err(Problem::Invalid(format!(
+                "it has {} components, and needs {N}",
+                layout.components
+            )));
         }
-        let layout = Layout { scalar, components, full: full.filter(|_| accessor.normalized) };
-        let (offset, count) = (accessor.byte_offset.unwrap_or_default().0, accessor.count.0);
-        let mut elements = match (accessor.buffer_view, &accessor.sparse) {
-            (Some(view), _) => self.elements(view, offset, count, layout, folder)?,
-            // Zeros take no room in the file, so only its size can show that a count is absurd.
-            (None, Some(sparse)) => {
-                let buffer = get(self.root, sparse.values.buffer_view, "buffer view")?.buffer;
-                let bytes = self.buffer(buffer, folder)?.len() as u64;
-                check_limit(
-                    "elements that no buffer holds",
-                    count.into(),
-                    bytes.min(MAX_VERTICES),
-                )?;
-                vec![[0.0; N]; count as usize]
+        let mut elements = match accessor.buffer_view {
+            Some(view) => self.elements(view, accessor.byte_offset, accessor.count, layout)?,
+            None => {
+                let values = accessor.sparse.as_ref().map(|it| self.view(it.values.buffer_view));
+                let bytes = values.transpose()?.map_or(0, <[u8]>::len) as u64;
+                let limit = plausible.max(bytes).clamp(FREE_ZEROS, MAX_VERTICES);
+                check_limit("elements that no buffer holds", accessor.count.0.into(), limit)?;
+                vec![[0.0; N]; accessor.count.get()]
             }
-            (None, None) => return Err(Problem::Invalid("it has no buffer view".into())),
         };
         if let Some(sparse) = &accessor.sparse {
-            self.substitute(sparse, layout, &mut elements, folder)?;
+            self.substitute(sparse, layout, &mut elements)?;
         }
         Ok(elements)
     }
 
     fn substitute<const N: usize>(
         &self,
-        Sparse { count, indices, values, .. }: &Sparse,
+        Sparse { count, indices, values }: &Sparse,
         layout: Layout,
         elements: &mut [[f64; N]],
-        folder: &Folder,
     ) -> Result<()> {
-        let (scalar, _) = scalar(known(indices.component_type, "its sparse indices' type")?.0);
+        let (scalar, _) = scalar(indices.component_type)?;
         let plain = Layout { scalar, components: 1, full: None };
-        let places =
-            self.elements(indices.buffer_view, indices.byte_offset.0, count.0, plain, folder)?;
-        let values =
-            self.elements(values.buffer_view, values.byte_offset.0, count.0, layout, folder)?;
+        let places = self.elements(indices.buffer_view, indices.byte_offset, *count, plain)?;
+        let values = self.elements(values.buffer_view, values.byte_offset, *count, layout)?;
         let length = elements.len();
         for ([place], value) in places.into_iter().zip(values) {
             *elements.get_mut(place as usize).ok_or_else(|| {
@@ -150,15 +194,14 @@ impl<'a> Data<'a> {
 
     fn elements<const N: usize>(
         &self,
-        view: Index<View>,
-        offset: u64,
-        count: u64,
-        Layout { scalar, components, full }: Layout,
-        folder: &Folder,
+        view: Whole,
+        Whole(offset): Whole,
+        Whole(count): Whole,
+        layout @ Layout { scalar, components, .. }: Layout,
     ) -> Result<Vec<[f64; N]>> {
-        let (bytes, size) = (self.view(view, folder)?, scalar.width() * components);
-        let stride = get(self.root, view, "buffer view")?.byte_stride.map_or(0, |stride| stride.0);
-        let stride = stride.max(size);
+        let bytes = self.view(view)?;
+        let size = scalar.width() * components;
+        let stride = self.document.buffer_views[view.get()].byte_stride.get().max(size);
         let needed =
             count.checked_sub(1).map_or(0, |last| u128::from(last) * stride as u128 + size as u128);
         let bytes = slice(bytes, offset, needed).ok_or_else(|| {
@@ -170,8 +213,7 @@ impl<'a> Data<'a> {
         })?;
         check_limit("elements", count.into(), MAX_VERTICES)?;
         let component = |element: &[u8], nth: usize| {
-            let number = scalar.decode(&element[nth * scalar.width()..], ByteOrder::Little);
-            full.map_or(number, |full| (number / full).max(-1.0))
+            layout.value(scalar.decode(&element[nth * scalar.width()..], ByteOrder::Little))
         };
         Ok(bytes
             .chunks(stride)
@@ -182,24 +224,32 @@ impl<'a> Data<'a> {
 
 /// The bytes in a data URI, or else those that `read` gives for the file that the URI names.
 pub(super) fn load(uri: &str, read: impl FnOnce(&str) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
-    match uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
-        Some((_, text)) => {
-            BASE64.decode(text).map_err(|error| Problem::Invalid(format!("bad Base64: {error}")))
-        }
-        None => read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
+    let Some((kind, text)) = uri.strip_prefix("data:").and_then(|data| data.split_once(',')) else {
+        return read(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+    };
+    let bytes = Cow::from(percent_encoding::percent_decode_str(text));
+    if kind.ends_with(";base64") {
+        BASE64.decode(bytes).map_err(|error| Problem::Invalid(format!("bad Base64: {error}")))
+    } else {
+        Ok(bytes.into_owned())
     }
 }
 
-/// A component's type, with the number that stands for 1 if it can be normalised.
-fn scalar(component: ComponentType) -> (Scalar, Option<f64>) {
-    match component {
-        ComponentType::I8 => (Scalar::I8, Some(i8::MAX.into())),
-        ComponentType::U8 => (Scalar::U8, Some(u8::MAX.into())),
-        ComponentType::I16 => (Scalar::I16, Some(i16::MAX.into())),
-        ComponentType::U16 => (Scalar::U16, Some(u16::MAX.into())),
-        ComponentType::U32 => (Scalar::U32, None),
-        ComponentType::F32 => (Scalar::F32, None),
-    }
+/// A component's type by its code in OpenGL, with the number that stands for 1 if it can be normalised.
+fn scalar(code: Whole) -> Result<(Scalar, Option<f64>)> {
+    Ok(match code.0 {
+        5120 => (Scalar::I8, Some(i8::MAX.into())),
+        5121 => (Scalar::U8, Some(u8::MAX.into())),
+        5122 => (Scalar::I16, Some(i16::MAX.into())),
+        5123 => (Scalar::U16, Some(u16::MAX.into())),
+        5125 => (Scalar::U32, None),
+        5126 => (Scalar::F32, None),
+        _ => {
+            return Err(Problem::Invalid(format!(
+                "its component type {code} is not one that glTF defines"
+            )));
+        }
+    })
 }
 
 fn slice(bytes: &[u8], offset: u64, length: u128) -> Option<&[u8]> {

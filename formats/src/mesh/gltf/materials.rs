@@ -1,113 +1,174 @@
-//! The base colours of a document's materials.
+//! A document's materials, as shadings of the model.
 
 use std::collections::HashMap;
 
-use glam::{Affine2, Vec3, Vec4};
-use gltf_json::texture::{Info, WrappingMode};
-use gltf_json::validation::Checked;
-use gltf_json::{Index, Material, Root};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::data::{Data, load};
-use super::get;
+use super::document::{Material, TextureInfo, Whole};
 use crate::error::{Problem, Result};
 use crate::folder::Folder;
 use crate::mesh::model::Model;
+use crate::mesh::shading::{
+    AlphaMode, BASE_MAP, EMISSION_MAP, MAPS, METAL_MAP, Shading, TRANSMISSION_MAP,
+};
 use crate::mesh::texture::{Texture, Wrap};
 
-/// What a material makes of a triangle's colour.
-pub(super) struct BaseColor {
-    /// In linear RGB.
-    pub(super) factor: Vec3,
-    pub(super) mapping: Option<Mapping>,
+const DEFAULT_CUTOFF: f32 = 0.5;
+const DEFAULT_IOR: f32 = 1.5;
+const CLAMP_TO_EDGE: Whole = Whole(33071);
+const MIRRORED_REPEAT: Whole = Whole(33648);
+
+/// What a primitive needs of its material.
+#[derive(Clone, Copy)]
+pub(super) struct Binding {
+    /// The model's number for the shading.
+    pub(super) shading: u32,
+    /// The base colour in linear RGB, and alpha.
+    pub(super) factor: Vec4,
+    pub(super) mappings: [Option<Mapping>; MAPS],
 }
 
 /// How a texture lies on triangles.
+#[derive(Clone, Copy)]
 pub(super) struct Mapping {
-    /// The model's number for it.
-    pub(super) texture: u32,
     /// Which of a primitive's sets of coordinates it takes.
-    pub(super) set: u32,
+    pub(super) set: Whole,
     pub(super) transform: Affine2,
 }
 
+impl Mapping {
+    fn of(info: &TextureInfo) -> Self {
+        let moved = &info.extensions.transform;
+        let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
+        Self {
+            set: moved.tex_coord.unwrap_or(info.tex_coord),
+            transform: Affine2::from_scale_angle_translation(
+                scale,
+                -moved.rotation,
+                moved.offset.into(),
+            ),
+        }
+    }
+}
+
 pub(super) struct Materials<'a> {
-    root: &'a Root,
     data: &'a Data<'a>,
-    /// The model's texture for each of the document's that has been met.
-    textures: HashMap<Index<gltf_json::Texture>, Option<u32>>,
+    folder: &'a mut Folder,
+    /// By material, and by which of its textures the primitive has coordinates for.
+    known: HashMap<(Whole, [bool; MAPS]), Binding>,
 }
 
 impl<'a> Materials<'a> {
-    pub(super) fn new(root: &'a Root, data: &'a Data<'a>) -> Self {
-        Self { root, data, textures: HashMap::new() }
+    pub(super) fn new(data: &'a Data<'a>, folder: &'a mut Folder) -> Self {
+        Self { data, folder, known: HashMap::new() }
     }
 
-    /// A material's base colour. Its texture is added to `model`.
-    pub(super) fn base_color(
+    /// Adds a material to `model`, for a primitive that has the sets of coordinates that `has_set` says.
+    pub(super) fn bind(
         &mut self,
-        index: Index<Material>,
+        index: Whole,
+        has_set: impl Fn(Whole) -> bool,
         model: &mut Model,
-        folder: &mut Folder,
-    ) -> Result<BaseColor> {
-        let material = get(self.root, index, "material")?;
-        let metallic = &material.pbr_metallic_roughness;
-        let glossy =
-            material.extensions.as_ref().and_then(|more| more.pbr_specular_glossiness.as_ref());
-        let (factor, info) = match glossy {
-            Some(glossy) => (glossy.diffuse_factor.0, &glossy.diffuse_texture),
-            None => (metallic.base_color_factor.0, &metallic.base_color_texture),
-        };
-        let mapping = info.as_ref().map(|info| self.mapping(info, model, folder)).transpose()?;
-        Ok(BaseColor { factor: Vec4::from(factor).truncate(), mapping: mapping.flatten() })
+    ) -> Result<Binding> {
+        let material = index.of(&self.data.document.materials, "material")?;
+        let (factor, mut shading, infos) = describe(material);
+        let mut mappings = infos.map(|info| info.map(Mapping::of).filter(|it| has_set(it.set)));
+        let key = (index, mappings.map(|mapping| mapping.is_some()));
+        if let Some(&binding) = self.known.get(&key) {
+            return Ok(binding);
+        }
+        for (map, info) in infos.into_iter().enumerate() {
+            let Some(info) = info else { continue };
+            if mappings[map].is_some() {
+                shading.maps[map] = self.texture(info.index)?;
+            }
+            if shading.maps[map].is_none() {
+                mappings[map] = None;
+                // These factors are 1 only to let their texture through. Alone, they would make
+                // all of the model metal, a lamp or glass.
+                match map {
+                    METAL_MAP => shading.metalness = 0.0,
+                    EMISSION_MAP => shading.emission = Vec3::ZERO,
+                    TRANSMISSION_MAP => shading.transmission = 0.0,
+                    _ => {}
+                }
+            }
+        }
+        let binding = Binding { shading: model.add_shading(shading), factor, mappings };
+        self.known.insert(key, binding);
+        Ok(binding)
     }
 
-    fn mapping(
-        &mut self,
-        info: &Info,
-        model: &mut Model,
-        folder: &mut Folder,
-    ) -> Result<Option<Mapping>> {
-        let texture = match self.textures.get(&info.index) {
-            Some(&known) => known,
-            None => self.texture(info.index, folder)?.map(|texture| model.add_texture(texture)),
-        };
-        self.textures.insert(info.index, texture);
-        let moved = info.extensions.as_ref().and_then(|more| more.texture_transform.as_ref());
-        let transform = moved.map_or(Affine2::IDENTITY, |moved| {
-            let (scale, offset) = (moved.scale.0.into(), moved.offset.0.into());
-            Affine2::from_scale_angle_translation(scale, -moved.rotation.0, offset)
-        });
-        let set = moved.and_then(|moved| moved.tex_coord).unwrap_or(info.tex_coord);
-        Ok(texture.map(|texture| Mapping { texture, set, transform }))
-    }
-
-    fn texture(
-        &self,
-        index: Index<gltf_json::Texture>,
-        folder: &mut Folder,
-    ) -> Result<Option<Texture>> {
-        let texture = get(self.root, index, "texture")?;
-        let sampler = texture.sampler.map(|index| get(self.root, index, "sampler")).transpose()?;
+    fn texture(&mut self, index: Whole) -> Result<Option<Texture>> {
+        let document = self.data.document;
+        let texture = index.of(&document.textures, "texture")?;
+        let sampler =
+            texture.sampler.map(|index| index.of(&document.samplers, "sampler")).transpose()?;
         let wraps = sampler.map(|sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap));
 
-        let source = self.root.get(texture.source);
+        let number = texture.source.or(texture.extensions.webp.source);
+        let source = number.and_then(|number| document.images.get(number.get()));
         let uri = source.and_then(|image| image.uri.as_deref());
-        let file = uri.filter(|uri| !uri.starts_with("data:"));
-        let name = file.map_or_else(|| format!("image {}", texture.source), str::to_owned);
-        let image =
-            folder.image(&name, |folder| match (uri, source.and_then(|image| image.buffer_view)) {
+        let name = match (uri.filter(|uri| !uri.starts_with("data:")), number) {
+            (Some(file), _) => file.to_owned(),
+            (None, Some(number)) => format!("image {number}"),
+            (None, None) => format!("number {index}"),
+        };
+        let image = self.folder.image(&name, |folder| {
+            match (uri, source.and_then(|image| image.buffer_view)) {
                 (Some(uri), _) => load(uri, |name| folder.find(name)),
-                (None, Some(view)) => Ok(self.data.view(view, folder)?.to_vec()),
-                (None, None) => Err(Problem::Unsupported("it has no PNG or JPEG".into())),
-            });
+                (None, Some(view)) => Ok(self.data.view(view)?.to_vec()),
+                (None, None) => {
+                    Err(Problem::Unsupported("only PNG, JPEG and WebP are supported".into()))
+                }
+            }
+        });
         Ok(image.map(|image| Texture { image, wraps: wraps.unwrap_or_default() }))
     }
 }
 
-fn wrap(mode: Checked<WrappingMode>) -> Wrap {
+/// A material's base colour, its shading with no textures yet, and the textures that bear on it.
+fn describe(material: &Material) -> (Vec4, Shading, [Option<&TextureInfo>; MAPS]) {
+    let metallic = &material.pbr_metallic_roughness;
+    let more = &material.extensions;
+    let (factor, base_texture) = match &more.glossy {
+        Some(glossy) => (glossy.diffuse_factor, &glossy.diffuse_texture),
+        None => (metallic.base_color_factor, &metallic.base_color_texture),
+    };
+    let alpha_mode = match material.alpha_mode.as_str() {
+        "MASK" => AlphaMode::Mask(material.alpha_cutoff.unwrap_or(DEFAULT_CUTOFF)),
+        "BLEND" => AlphaMode::Blend,
+        _ => AlphaMode::Opaque,
+    };
+    let mut shading = Shading { alpha_mode, ..Shading::default() };
+    // An unlit material is its base colour and nothing else, as in most scans.
+    if more.unlit.is_none() {
+        let metalness =
+            if more.glossy.is_some() { 0.0 } else { metallic.metallic_factor.unwrap_or(1.0) };
+        shading.metalness = metalness.clamp(0.0, 1.0);
+        shading.roughness = metallic.roughness_factor.unwrap_or(1.0).clamp(0.0, 1.0);
+        shading.emission =
+            Vec3::from(material.emissive_factor) * more.emission.emissive_strength.unwrap_or(1.0);
+        shading.transmission = more.transmission.transmission_factor;
+        shading.ior = more.refraction.ior.unwrap_or(DEFAULT_IOR);
+    }
+
+    let mut infos = [None; MAPS];
+    infos[BASE_MAP] = base_texture.as_ref();
+    infos[METAL_MAP] =
+        metallic.metallic_roughness_texture.as_ref().filter(|_| shading.metalness > 0.0);
+    infos[EMISSION_MAP] =
+        material.emissive_texture.as_ref().filter(|_| shading.emission != Vec3::ZERO);
+    infos[TRANSMISSION_MAP] =
+        more.transmission.transmission_texture.as_ref().filter(|_| shading.transmission > 0.0);
+    (factor.map_or(Vec4::ONE, Vec4::from), shading, infos)
+}
+
+fn wrap(mode: Whole) -> Wrap {
     match mode {
-        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        CLAMP_TO_EDGE => Wrap::Clamp,
+        MIRRORED_REPEAT => Wrap::Mirror,
         _ => Wrap::Repeat,
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use budwood_world::internal::decode_text_lossy;
 use glam::{Affine2, DVec3, Vec2};
 
-use crate::error::Result;
+use crate::error::{Problem, Result};
 use crate::folder::Folder;
-use crate::mesh::model::{Rgb, from_srgb};
-use crate::text::{Line, Lines, parse, without_mark};
+use crate::mesh::model::{from_srgb, is_byte_channel};
+use crate::mesh::shading::Rgb;
+use crate::text::{Line, Lines, parse};
 
 /// A material's diffuse colour and texture.
 #[derive(Clone, Default)]
@@ -23,11 +25,23 @@ pub(super) struct Definition {
 pub(super) struct Library {
     definitions: HashMap<String, Definition>,
     files: HashSet<String>,
+    /// Whether a file has been warned of, which explains every material that is missing.
+    has_unread_file: bool,
 }
 
 impl Library {
-    pub(super) fn get(&self, name: &str) -> Definition {
-        self.definitions.get(name).cloned().unwrap_or_default()
+    /// The material of this name. One that no file defines has no colour, and is warned of once.
+    pub(super) fn get(&mut self, name: &str, folder: &Folder) -> Definition {
+        // Blender writes this name, or none, for faces that have no material.
+        let is_no_name = name.is_empty() || name == "(null)";
+        let undefined = || {
+            if !is_no_name && !self.has_unread_file {
+                let cause = Problem::Invalid("no material library defines it".into());
+                folder.do_without("material", name, &cause);
+            }
+            Definition::default()
+        };
+        self.definitions.entry(name.to_owned()).or_insert_with(undefined).clone()
     }
 
     /// Adds the files on an `mtllib` line, which is one name with spaces or else several names.
@@ -37,6 +51,7 @@ impl Library {
             let names = whole.split_whitespace().filter(|&name| name != whole);
             if names.filter(|name| self.load_file(name, folder).is_ok()).count() == 0 {
                 folder.do_without("material library", &whole, &cause);
+                self.has_unread_file = true;
             }
         }
     }
@@ -47,27 +62,37 @@ impl Library {
         }
         let bytes = folder.find(name)?;
         let mut current = &mut Definition::default();
-        for mut line in Lines::new(&without_mark(&bytes)) {
+        for mut line in Lines::new(decode_text_lossy(&bytes).as_bytes()) {
             match line.next().unwrap_or_default().to_ascii_lowercase().as_slice() {
                 b"newmtl" => current = self.definitions.entry(line.name()).or_default(),
-                b"kd" => {
-                    let red = line.number()?;
-                    let color = if line.is_done() {
-                        DVec3::splat(red)
-                    } else {
-                        DVec3::new(red, line.number()?, line.number()?)
-                    };
-                    current.color = Some(from_srgb(color));
-                }
+                b"kd" => current.color = read_color(line)?,
                 b"map_kd" => {
                     current.uv_transform = read_map_options(&mut line);
-                    current.texture = Some(line.name());
+                    let file = line.name();
+                    // A name counts from its library's folder, but some exporters count from the model's.
+                    let beside =
+                        name.rsplit_once(['/', '\\']).map(|(start, _)| format!("{start}/{file}"));
+                    current.texture = beside.filter(|path| folder.has(path)).or(Some(file));
                 }
                 _ => {}
             }
         }
         Ok(())
     }
+}
+
+/// Reads one channel or three. NaN is no colour, and nor is a spectrum or CIE XYZ.
+fn read_color(mut line: Line) -> Result<Option<Rgb>> {
+    if matches!(line.clone().next(), Some(b"spectral" | b"xyz")) {
+        return Ok(None);
+    }
+    let mut color = DVec3::splat(line.any_number()?);
+    if !line.is_done() {
+        color.y = line.any_number()?;
+        color.z = line.any_number()?;
+    }
+    let white = if is_byte_channel(color.max_element()) { 255.0 } else { 1.0 };
+    Ok(color.is_finite().then(|| from_srgb(color / white)))
 }
 
 /// Reads the options before a texture's name, and gives the scale and offset among them.

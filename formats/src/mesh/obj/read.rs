@@ -3,17 +3,20 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use budwood_world::internal::decode_text_lossy;
 use glam::{Affine2, DVec3, Vec2};
 
 use super::library::Library;
 use crate::error::Result;
 use crate::folder::Folder;
-use crate::mesh::model::{Corner, Model, Rgb, from_srgb};
+use crate::mesh::model::{Corner, Model, from_srgb, is_byte_channel};
+use crate::mesh::shading::{Rgb, Shading};
 use crate::mesh::texture::Texture;
-use crate::text::{Line, Lines, parse, without_mark};
+use crate::text::{Line, Lines, parse};
 
 pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> {
-    let text = join_continued_lines(without_mark(bytes));
+    let text = decode_text_lossy(bytes);
+    let text = join_continued_lines(text.as_bytes());
     let mut reader = Reader::default();
     // A library may be named after its materials are used, and colours may run to 1 or to 255.
     for mut line in Lines::new(&text) {
@@ -21,7 +24,7 @@ pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> 
             b"mtllib" => reader.library.load(line, folder),
             b"v" if !reader.has_byte_colors && line.clone().nth(5).is_some() => {
                 let mut channels = line.skip(3).filter_map(parse::<f64>);
-                reader.has_byte_colors = channels.any(|channel| channel >= 2.0);
+                reader.has_byte_colors = channels.any(is_byte_channel);
             }
             _ => {}
         }
@@ -46,7 +49,7 @@ struct Reader {
     /// One for each vertex.
     colors: Vec<Option<Rgb>>,
     uvs: Vec<Vec2>,
-    /// The model's texture for each file's name.
+    /// The model's shading for each file's name.
     textures: HashMap<String, Option<u32>>,
     material: Material,
     corners: Vec<Corner>,
@@ -64,9 +67,12 @@ impl Reader {
     fn vertex(&mut self, mut line: Line) -> Result<()> {
         self.model.add_vertex(line.vector()?)?;
         // One more number is a weight, for curves. Three are a colour.
-        let color: Option<DVec3> = line.clone().nth(2).map(|_| line.vector()).transpose()?;
+        let has_color = line.clone().nth(2).is_some();
+        let mut channel = || line.any_number();
+        let color =
+            if has_color { DVec3::new(channel()?, channel()?, channel()?) } else { DVec3::NAN };
         let white = if self.has_byte_colors { 255.0 } else { 1.0 };
-        self.colors.push(color.map(|color| from_srgb(color / white)));
+        self.colors.push(color.is_finite().then(|| from_srgb(color / white)));
         Ok(())
     }
 
@@ -90,12 +96,11 @@ impl Reader {
                 }
             };
             let uv = self.material.uv_transform.transform_point2(uv);
-            let corner = Corner {
-                vertex: vertex as u32,
-                color: self.colors[vertex],
-                uv: Vec2::new(uv.x, 1.0 - uv.y),
-            };
-            self.corners.push(corner);
+            self.corners.push(Corner::new(
+                vertex as u32,
+                self.colors[vertex],
+                Vec2::new(uv.x, 1.0 - uv.y),
+            ));
         }
         if let count @ ..3 = self.corners.len() {
             return Err(line.error(format!("a face has {count} vertices, and needs at least 3")));
@@ -107,11 +112,11 @@ impl Reader {
     }
 
     fn use_material(&mut self, name: &str, folder: &mut Folder) {
-        let definition = self.library.get(name);
+        let definition = self.library.get(name, folder);
         let texture = definition.texture.and_then(|file| {
             *self.textures.entry(file).or_insert_with_key(|file| {
                 let image = folder.image(file, |folder| folder.find(file))?;
-                Some(self.model.add_texture(Texture::repeating(image)))
+                Some(self.model.add_shading(Shading::textured(Texture::repeating(image))))
             })
         });
         self.material =
@@ -129,9 +134,9 @@ fn resolve(word: &[u8], count: usize, what: &str, line: &Line) -> Result<usize> 
 }
 
 /// Joins each line that ends in a backslash to the next, and keeps later lines' numbers.
-fn join_continued_lines(text: Cow<[u8]>) -> Cow<[u8]> {
+fn join_continued_lines(text: &[u8]) -> Cow<'_, [u8]> {
     if !text.contains(&b'\\') {
-        return text;
+        return Cow::Borrowed(text);
     }
     let (mut joined, mut owed) = (Vec::with_capacity(text.len()), 0);
     for line in text.split_inclusive(|&byte| byte == b'\n') {

@@ -1,5 +1,7 @@
 //! What a PLY file says that it holds.
 
+use budwood_world::internal::decode_text_lossy;
+
 use crate::error::{Problem, Result};
 use crate::scalar::{ByteOrder, Scalar};
 use crate::text::{Line, Lines};
@@ -8,8 +10,8 @@ pub(super) struct Header {
     /// `None` for text.
     pub(super) byte_order: Option<ByteOrder>,
     pub(super) elements: Vec<Element>,
-    /// The name in a `TextureFile` comment.
-    pub(super) texture: Option<String>,
+    /// The names in `TextureFile` comments, in the order that a face's `texnumber` counts.
+    pub(super) textures: Vec<String>,
 }
 
 /// A table.
@@ -27,14 +29,24 @@ pub(super) struct Property {
     pub(super) length: Option<Scalar>,
 }
 
+/// Whether a file says that its rows are binary, so that it is no text as a whole.
+pub(super) fn is_binary(file: &[u8]) -> bool {
+    let format = Lines::new(file).find_map(|mut line| match line.next()? {
+        b"format" => Some(line.next()),
+        b"end_header" => Some(None),
+        _ => None,
+    });
+    format.flatten().is_some_and(|name| name.starts_with(b"binary"))
+}
+
 impl Header {
     /// Reads up to the data, and makes sure that there is room for all the rows.
     pub(super) fn read(lines: &mut Lines) -> Result<Self> {
         let first = lines.find_map(|mut line| line.next());
-        if !first.is_some_and(|word| word.eq_ignore_ascii_case(b"ply")) {
+        if !first.is_some_and(|word| decode_text_lossy(word).eq_ignore_ascii_case("ply")) {
             return Err(Problem::malformed(0, "not a PLY file: it does not start with \"ply\""));
         }
-        let mut header = Self { byte_order: None, elements: Vec::new(), texture: None };
+        let mut header = Self { byte_order: None, elements: Vec::new(), textures: Vec::new() };
         loop {
             let mut line = lines.next().ok_or_else(|| lines.truncated("\"end_header\""))?;
             match line.next().unwrap_or_default() {
@@ -49,8 +61,10 @@ impl Header {
                     let element = header.elements.last_mut().ok_or_else(orphan)?;
                     element.properties.push(Property::read(line)?);
                 }
-                b"comment" if line.next() == Some(b"TextureFile") => {
-                    header.texture.get_or_insert(line.name());
+                b"comment"
+                    if line.next().is_some_and(|it| it.eq_ignore_ascii_case(b"TextureFile")) =>
+                {
+                    header.textures.push(line.name());
                 }
                 b"end_header" => {
                     return header.check_room(lines.rest().len(), &line).map(|()| header);

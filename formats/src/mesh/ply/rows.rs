@@ -94,7 +94,7 @@ impl<'a> Rows<'a> {
     fn number(&mut self, scalar: Scalar) -> Result<f64> {
         let number = match &mut self.source {
             Source::Text { line, .. } => {
-                let number = line.as_mut().map(|line| line.parse("a number")).transpose()?;
+                let number = line.as_mut().map(Line::any_number).transpose()?;
                 // As text and in binary, the same declared number gives the same mesh.
                 number.map(
                     |number| if scalar == Scalar::F32 { f64::from(number as f32) } else { number },

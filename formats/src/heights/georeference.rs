@@ -1,0 +1,83 @@
+//! From a raster's samples and metadata to heights and cells in metres.
+
+use std::path::Path;
+
+use glam::{DAffine2, DMat2, DVec2};
+
+use super::crs::{Crs, Horizontal, Understood, metres_in};
+use super::grid::Grid;
+use super::heightmap::{Heightmap, Unit};
+use super::metadata::Metadata;
+
+/// What GDAL's drivers and others write for a band that has no unit.
+const NO_UNIT: [&str; 6] = ["", "none", "unknown", "unspecified", "elevation", "height"];
+/// A map in degrees has cells under this size.
+const COARSEST_DEGREES: f64 = 0.005;
+/// No ground is this many times higher than it is wide.
+const STEEPEST: f64 = 50.0;
+/// From north to the world's +Z, which is south.
+const NORTH_TO_SOUTH: DMat2 = DMat2::from_diagonal(DVec2::new(1.0, -1.0));
+
+/// The heightmap of a raster whose values have had their scale and offset. `unplaced` is the unit
+/// of one that does not say where it lies.
+pub(super) fn measure(
+    mut grid: Grid,
+    metadata: Metadata,
+    unplaced: Unit,
+    path: &Path,
+) -> Heightmap {
+    let Metadata { transform, crs: Crs { mut horizontal, vertical }, unit, .. } = metadata;
+    let Some(transform) = transform else { return Heightmap { grid, unit: unplaced } };
+    let height_unit = height_unit(unit.as_deref(), vertical);
+    if matches!(horizontal, Ok(None)) && can_only_be_degrees(&grid, transform) {
+        log::warn!(
+            "{}: it names no system, and its cells are too small to share the heights' unit, \
+             so they are taken as degrees",
+            path.display()
+        );
+        horizontal = Ok(Some(Horizontal::DEGREES));
+    }
+
+    let middle = transform.transform_point2(grid.size().as_dvec2() / 2.0);
+    let units = horizontal.and_then(|horizontal| {
+        let height_unit = height_unit?;
+        Ok(match horizontal {
+            Some(it) => (it.to_metres(middle)?, height_unit.unwrap_or(it.default_height_unit())),
+            None => {
+                let shared = height_unit.unwrap_or(1.0);
+                (DMat2::IDENTITY * shared.abs(), shared)
+            }
+        })
+    });
+    let unit = match units {
+        Ok((to_metres, height_unit)) => {
+            grid.scale(height_unit);
+            Unit::Metres(NORTH_TO_SOUTH * to_metres * transform.matrix2)
+        }
+        Err(cause) => Unit::NotUnderstood { steps: NORTH_TO_SOUTH * transform.matrix2, cause },
+    };
+    Heightmap { grid, unit }
+}
+
+/// The metres in one unit of height. The band's own unit overrides its system's, as in GDAL.
+fn height_unit(name: Option<&str>, system: Understood<Option<f64>>) -> Understood<Option<f64>> {
+    let name = name.map(str::trim);
+    let Some(name) = name.filter(|name| !NO_UNIT.iter().any(|it| it.eq_ignore_ascii_case(name)))
+    else {
+        return system;
+    };
+    match (metres_in(name), system.ok().flatten()) {
+        (Some(metres), system) => Ok(Some(metres.copysign(system.unwrap_or(1.0)))),
+        (None, Some(metres)) => Ok(Some(metres)),
+        (None, None) => Err(format!("its heights' unit, {name:?}, is not known")),
+    }
+}
+
+/// Whether a raster lies within the range of degrees, and would otherwise be a needle.
+fn can_only_be_degrees(grid: &Grid, transform: DAffine2) -> bool {
+    let cell = transform.matrix2.x_axis.length().max(transform.matrix2.y_axis.length());
+    let width = cell * grid.size().max_element() as f64;
+    cell < COARSEST_DEGREES
+        && transform.translation.abs().cmple(DVec2::new(360.0, 90.0 + cell)).all()
+        && grid.range().is_ok_and(|[lowest, highest]| highest - lowest > STEEPEST * width)
+}

@@ -1,0 +1,227 @@
+//! The samples in a TIFF's images. `tiff-reader` decodes their strips and tiles.
+
+use std::ops::Range;
+use std::path::Path;
+
+use tiff_reader::{Ifd, OpenOptions, ParseBudgets, RasterLayout, TiffError, TiffFile};
+
+use crate::error::{Problem, Result, check_limit};
+use crate::image::MAX_PIXELS;
+use crate::input;
+use crate::scalar::{ByteOrder, Scalar};
+
+/// The most bytes that one strip or tile may decode to.
+const MAX_BLOCK_BYTES: u64 = 8 * MAX_PIXELS;
+/// A tile may reach this many bytes beyond what its whole image needs.
+const MAX_PADDING_BYTES: u64 = 1 << 27;
+/// About this many samples are decoded at a time.
+const WINDOW: usize = 1 << 22;
+/// The codes of compressions, with the most bytes that each makes of one. Others have no bound.
+const EXPANSIONS: [(u16, u64); 5] = [(1, 1), (5, 4096), (8, 1032), (32773, 64), (32946, 1032)];
+const LERC: u16 = 34887;
+const SUBFILE_TYPE: u16 = 254;
+/// The bits of that tag.
+const IS_OVERVIEW: u64 = 1;
+const IS_MASK: u64 = 4;
+const NATIVE: ByteOrder =
+    if cfg!(target_endian = "big") { ByteOrder::Big } else { ByteOrder::Little };
+
+pub(super) struct Tiff(TiffFile);
+
+impl Tiff {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let length = input::open(path)?.metadata()?.len();
+        let options = OpenOptions {
+            // Each block is read once.
+            block_cache_bytes: 0,
+            block_cache_slots: 0,
+            parse_budgets: ParseBudgets::default(),
+            decode_output_bytes: MAX_BLOCK_BYTES as usize,
+        };
+        if length < 8 {
+            return Err(Problem::malformed(
+                length as usize,
+                "the file is truncated, inside its header",
+            ));
+        }
+        TiffFile::open_with_options(path, options).map(Self).map_err(problem)
+    }
+
+    /// The first image that is neither an overview nor a mask, or else the very first.
+    pub(super) fn main_image(&self) -> Result<Raster<'_>> {
+        let main = self.of_kind(0).next();
+        Raster::new(&self.0, main.map_or_else(|| self.0.ifd(0), Ok).map_err(problem)?)
+    }
+
+    /// The mask that GDAL keeps beside an image, in the same file.
+    pub(super) fn mask_of(&self, image: &Raster) -> Result<Option<Raster<'_>>> {
+        let size = |ifd: &Ifd| [ifd.width(), ifd.height()];
+        let mask = self.of_kind(IS_MASK).find(|mask| size(mask) == size(image.ifd));
+        mask.map(|mask| Raster::new(&self.0, mask)).transpose()
+    }
+
+    fn of_kind(&self, kind: u64) -> impl Iterator<Item = &Ifd> {
+        self.0.ifds().iter().filter(move |ifd| {
+            let bits = ifd.tag(SUBFILE_TYPE).and_then(|tag| tag.value.as_u64());
+            bits.unwrap_or_default() & (IS_OVERVIEW | IS_MASK) == kind
+        })
+    }
+}
+
+/// One image of a file.
+pub(super) struct Raster<'a> {
+    file: &'a TiffFile,
+    pub(super) ifd: &'a Ifd,
+    pub(super) layout: RasterLayout,
+    pub(super) scalar: Scalar,
+    /// The columns and rows of a strip or tile.
+    block: [usize; 2],
+    /// For each block of the first band, whether the file leaves it out.
+    is_sparse: Vec<bool>,
+}
+
+impl<'a> Raster<'a> {
+    fn new(file: &'a TiffFile, ifd: &'a Ifd) -> Result<Self> {
+        let layout = ifd.raster_layout().map_err(problem)?;
+        let scalar = match (layout.sample_format, layout.bytes_per_sample) {
+            (1, 1) => Scalar::U8,
+            (1, 2) => Scalar::U16,
+            (1, 4) => Scalar::U32,
+            (1, _) => Scalar::U64,
+            (2, 1) => Scalar::I8,
+            (2, 2) => Scalar::I16,
+            (2, 4) => Scalar::I32,
+            (2, _) => Scalar::I64,
+            (_, 2) => Scalar::F16,
+            (_, 4) => Scalar::F32,
+            _ => Scalar::F64,
+        };
+        let (block, offsets, lengths) = match ifd.tile_width().zip(ifd.tile_height()) {
+            Some(tile) => (tile.into(), ifd.tile_offsets(), ifd.tile_byte_counts()),
+            None => {
+                let strip = [ifd.width(), ifd.rows_per_strip().min(ifd.height())];
+                (strip, ifd.strip_offsets(), ifd.strip_byte_counts())
+            }
+        };
+        let block = block.map(|side| side.max(1) as usize);
+        let places = offsets.into_iter().flatten().zip(lengths.into_iter().flatten());
+        let blocks =
+            layout.width.div_ceil(block[0]).saturating_mul(layout.height.div_ceil(block[1]));
+        let is_sparse =
+            places.map(|(offset, length)| offset == 0 || length == 0).take(blocks).collect();
+        let raster = Self { file, ifd, layout, scalar, block, is_sparse };
+        raster.check_claims(blocks).map(|()| raster)
+    }
+
+    /// Makes sure that the file can hold what its tags say, before room is made for that.
+    fn check_claims(&self, blocks: usize) -> Result<()> {
+        let RasterLayout { width, height, samples_per_pixel, bits_per_sample, .. } = self.layout;
+        let pixels = width as u128 * height as u128;
+        let length = self.file.source().len();
+        let expansion = EXPANSIONS.iter().find(|(code, _)| *code == self.ifd.compression());
+        let is_too_short = expansion.is_some_and(|&(_, expansion)| {
+            pixels * u128::from(bits_per_sample) / 8 > u128::from(length) * u128::from(expansion)
+        });
+        if self.is_sparse.len() < blocks || is_too_short && !self.is_sparse.contains(&true) {
+            return Err(Problem::Invalid(format!(
+                "the file is truncated or damaged: its header claims {width} x {height} pixels, \
+                 which its {length} bytes do not hold"
+            )));
+        }
+        check_limit("pixels", pixels, MAX_PIXELS)?;
+
+        let bands = if self.layout.planar_configuration == 1 { samples_per_pixel } else { 1 };
+        let pixel = (bands * self.scalar.width()) as u128;
+        let limit = (pixels * pixel + u128::from(MAX_PADDING_BYTES)).min(MAX_BLOCK_BYTES.into());
+        let block = self.block[0] as u128 * self.block[1] as u128 * pixel;
+        check_limit("bytes in one strip or tile", block, limit as u64)
+    }
+
+    /// The rows, in runs of whole blocks that are small enough to decode at once.
+    pub(super) fn windows(&self) -> impl Iterator<Item = Range<usize>> {
+        let RasterLayout { width, height, .. } = self.layout;
+        let rows = WINDOW.div_ceil(width).next_multiple_of(self.block[1]);
+        (0..height).step_by(rows).map(move |first| first..height.min(first + rows))
+    }
+
+    /// A band's samples in some rows, as they are stored.
+    pub(super) fn read(
+        &self,
+        band: usize,
+        rows: Range<usize>,
+    ) -> Result<impl Iterator<Item = f64>> {
+        let width = self.layout.width;
+        let bytes = self
+            .file
+            .read_band_window_bytes_from_ifd(self.ifd, band, rows.start, 0, rows.len(), width)
+            .map_err(problem)?;
+        let scalar = self.scalar;
+        // libtiff puts samples in the file's byte order before LERC sees them, and the reader leaves that.
+        let is_swapped = self.ifd.compression() == LERC
+            && self.file.byte_order() == tiff_reader::ByteOrder::BigEndian;
+        let order = match (NATIVE, is_swapped) {
+            (ByteOrder::Little, false) | (ByteOrder::Big, true) => ByteOrder::Little,
+            _ => ByteOrder::Big,
+        };
+        let starts = (0..bytes.len()).step_by(scalar.width());
+        Ok(starts.map(move |start| scalar.decode(&bytes[start..], order)))
+    }
+
+    /// The runs of pixels in the blocks that the file leaves out, numbered row by row.
+    pub(super) fn sparse_runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let RasterLayout { width, height, .. } = self.layout;
+        let [columns, rows] = self.block;
+        let across = width.div_ceil(columns);
+        (0..self.is_sparse.len()).filter(|&nth| self.is_sparse[nth]).flat_map(move |nth| {
+            let left = nth % across * columns;
+            let top = nth / across * rows;
+            let right = width.min(left + columns);
+            (top..height.min(top + rows)).map(move |row| row * width + left..row * width + right)
+        })
+    }
+}
+
+/// Tells what is not supported from what is damaged.
+pub(super) fn problem(error: TiffError) -> Problem {
+    let unsupported =
+        |what: String| Problem::Unsupported(format!("a TIFF {what} is not supported"));
+    match error {
+        TiffError::Io(error, _) => error.into(),
+        TiffError::InvalidMagic => {
+            Problem::malformed(0, "not a TIFF: it starts with neither II nor MM")
+        }
+        TiffError::UnsupportedCompression(code) => {
+            let name = match code {
+                2..=4 => "CCITT",
+                6 | 7 => "JPEG",
+                34712 => "JPEG 2000",
+                34925 => "LZMA",
+                50002 | 52546 => "JPEG XL",
+                _ => "unknown",
+            };
+            Problem::Unsupported(format!(
+                "{name} compression (code {code}) is not supported: a TIFF may be uncompressed, \
+                 or in LZW, Deflate, PackBits, ZSTD, LERC or WebP"
+            ))
+        }
+        TiffError::UnsupportedPredictor(code) => unsupported(format!("with the predictor {code}")),
+        TiffError::UnsupportedBitsPerSample(bits) => {
+            unsupported(format!("with samples of {bits} bits"))
+        }
+        TiffError::UnsupportedSampleFormat(5 | 6) => unsupported("of complex numbers".into()),
+        TiffError::InvalidImageLayout(reason) | TiffError::InvalidTagValue { reason, .. }
+            if reason.contains("not supported") || reason.contains("unsupported") =>
+        {
+            Problem::Unsupported(reason)
+        }
+        TiffError::DecodeOutputTooLarge { requested, limit } => Problem::TooMany {
+            what: "bytes in a row of tiles",
+            count: requested as u128,
+            limit: limit as u64,
+        },
+        TiffError::DecodeOutputAllocationFailed { .. } => {
+            std::io::Error::from(std::io::ErrorKind::OutOfMemory).into()
+        }
+        error => Problem::Invalid(format!("the TIFF is truncated or damaged: {error}")),
+    }
+}
