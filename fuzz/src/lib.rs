@@ -5,16 +5,24 @@ use budwood_octree::{MaterialId, Region, Shape};
 use budwood_world::render::{Camera, Options, draw};
 use budwood_world::{Pack, World};
 
+/// A scale at which no heightmap is deep. A pit of a million voxels is valid, and takes minutes.
+pub const FLAT: f64 = 1e-37;
+
 /// Saves `data` under each of `names`, and imports the first. Errors are fine; a panic is not.
 ///
 /// It lands at the end of the range, so that a huge result is refused and costs no time.
 pub fn import(names: &[&str], data: &[u8]) {
+    import_with(&Vec::from_iter(names.iter().map(|&name| (name, data))), |import| import);
+}
+
+/// Like [`import`], for files with names and contents of their own, and with more settings.
+pub fn import_with(files: &[(&str, &[u8])], configure: impl FnOnce(Import) -> Import) {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
-    for name in names {
+    for (name, data) in files {
         std::fs::write(folder.path().join(name), data).expect("the folder takes a small file");
     }
-    let import = Import::new(folder.path().join(names[0])).at(Region::ALL.max() - 40);
-    let _ = import.resolution(5).into_world();
+    let import = Import::new(folder.path().join(files[0].0)).at(Region::ALL.max() - 40);
+    let _ = configure(import.resolution(5)).into_world();
 }
 
 /// Reads, draws, edits and packs a world. Errors are fine; a panic or a hang is not.
