@@ -19,6 +19,8 @@ const WINDOW: usize = 1 << 22;
 /// The codes of compressions, with the most bytes that each makes of one. Others have no bound.
 const EXPANSIONS: [(u16, u64); 5] = [(1, 1), (5, 4096), (8, 1032), (32773, 64), (32946, 1032)];
 const LERC: u16 = 34887;
+const SAMPLE_FORMAT: u16 = 339;
+const FLOAT: u16 = 3;
 const SUBFILE_TYPE: u16 = 254;
 /// The bits of that tag.
 const IS_OVERVIEW: u64 = 1;
@@ -26,7 +28,11 @@ const IS_MASK: u64 = 4;
 const NATIVE: ByteOrder =
     if cfg!(target_endian = "big") { ByteOrder::Big } else { ByteOrder::Little };
 
-pub(super) struct Tiff(TiffFile);
+pub(super) struct Tiff {
+    file: TiffFile,
+    /// The offsets of the images of 16-bit floats, which the reader takes for integers.
+    halves: Vec<u64>,
+}
 
 impl Tiff {
     pub(super) fn open(path: &Path) -> Result<Self> {
@@ -44,27 +50,60 @@ impl Tiff {
                 "the file is truncated, inside its header",
             ));
         }
-        TiffFile::open_with_options(path, options).map(Self).map_err(problem)
+        let file = TiffFile::open_with_options(path, options).map_err(problem)?;
+        let is_half = |ifd: &&Ifd| {
+            ifd.bits_per_sample().is_ok_and(|bits| bits.first() == Some(&16))
+                && ifd.sample_format().is_ok_and(|formats| formats.first() == Some(&FLOAT))
+        };
+        let halves = Vec::from_iter(file.ifds().iter().filter(is_half).map(Ifd::offset));
+        if halves.is_empty() {
+            return Ok(Self { file, halves });
+        }
+        let mut bytes = input::read_up_to(path, input::MAX_BULK_BYTES)?;
+        file.ifds()
+            .iter()
+            .filter(is_half)
+            .for_each(|ifd| hide_sample_format(&mut bytes, &file, ifd));
+        Ok(Self {
+            file: TiffFile::from_bytes_with_options(bytes, options).map_err(problem)?,
+            halves,
+        })
     }
 
     /// The first image that is neither an overview nor a mask, or else the very first.
     pub(super) fn main_image(&self) -> Result<Raster<'_>> {
         let main = self.of_kind(0).next();
-        Raster::new(&self.0, main.map_or_else(|| self.0.ifd(0), Ok).map_err(problem)?)
+        Raster::new(self, main.map_or_else(|| self.file.ifd(0), Ok).map_err(problem)?)
     }
 
     /// The mask that GDAL keeps beside an image, in the same file.
     pub(super) fn mask_of(&self, image: &Raster) -> Result<Option<Raster<'_>>> {
         let size = |ifd: &Ifd| [ifd.width(), ifd.height()];
         let mask = self.of_kind(IS_MASK).find(|mask| size(mask) == size(image.ifd));
-        mask.map(|mask| Raster::new(&self.0, mask)).transpose()
+        mask.map(|mask| Raster::new(self, mask)).transpose()
     }
 
     fn of_kind(&self, kind: u64) -> impl Iterator<Item = &Ifd> {
-        self.0.ifds().iter().filter(move |ifd| {
+        self.file.ifds().iter().filter(move |ifd| {
             let bits = ifd.tag(SUBFILE_TYPE).and_then(|tag| tag.value.as_u64());
             bits.unwrap_or_default() & (IS_OVERVIEW | IS_MASK) == kind
         })
+    }
+}
+
+/// Gives an image's tag for its kind of number a code that means nothing, which leaves it unsigned.
+///
+/// The reader's own feature for 16-bit floats holds `half` below version 2.5, and no program could
+/// then use Budwood beside a library that needs a later one.
+fn hide_sample_format(bytes: &mut [u8], file: &TiffFile, ifd: &Ifd) {
+    let (count_bytes, entry_bytes) = if file.is_bigtiff() { (8, 20) } else { (2, 12) };
+    let is_big = file.byte_order() == tiff_reader::ByteOrder::BigEndian;
+    let code = if is_big { SAMPLE_FORMAT.to_be_bytes() } else { SAMPLE_FORMAT.to_le_bytes() };
+    let entries = bytes.get_mut(ifd.offset() as usize + count_bytes..).unwrap_or_default();
+    if let Some(entry) =
+        entries.chunks_exact_mut(entry_bytes).find(|entry| entry.starts_with(&code))
+    {
+        entry[..2].fill(u8::MAX);
     }
 }
 
@@ -81,9 +120,10 @@ pub(super) struct Raster<'a> {
 }
 
 impl<'a> Raster<'a> {
-    fn new(file: &'a TiffFile, ifd: &'a Ifd) -> Result<Self> {
+    fn new(Tiff { file, halves }: &'a Tiff, ifd: &'a Ifd) -> Result<Self> {
         let layout = ifd.raster_layout().map_err(problem)?;
         let scalar = match (layout.sample_format, layout.bytes_per_sample) {
+            (1, 2) if halves.contains(&ifd.offset()) => Scalar::F16,
             (1, 1) => Scalar::U8,
             (1, 2) => Scalar::U16,
             (1, 4) => Scalar::U32,
@@ -92,7 +132,6 @@ impl<'a> Raster<'a> {
             (2, 2) => Scalar::I16,
             (2, 4) => Scalar::I32,
             (2, _) => Scalar::I64,
-            (_, 2) => Scalar::F16,
             (_, 4) => Scalar::F32,
             _ => Scalar::F64,
         };

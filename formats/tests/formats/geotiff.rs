@@ -197,7 +197,7 @@ import numpy as np, rasterio
 from rasterio.control import GroundControlPoint as Point
 def write(name, dtype='uint8', bands=1, palette=None, **options):
     with rasterio.open(name, 'w', 'GTiff', 16, 16, bands, dtype=dtype, **options) as file:
-        file.write(np.full((bands, 16, 16), 1 if 'nbits' in options else 100, dtype))
+        file.write(np.full((bands, 16, 16), 1 if options.get('nbits') == 1 else 100, dtype))
         if palette:
             file.write_colormap(1, {100: palette})
 corners = [Point(row, column, 5e5 + 10 * column, 4e6 - 20 * row) for row in (0, 16) for column in (0, 16)]
@@ -205,6 +205,8 @@ write('points.tif', gcps=corners, crs='EPSG:32618')
 write('map.tif', palette=(9, 200, 9), transform=rasterio.Affine(10, 0, 0, 0, -10, 0))
 write('greys.tif', palette=(7, 7, 7))
 write('bits.tif', nbits=1)
+write('half.tif', dtype='float32', nbits=16, compress='DEFLATE', predictor=3)
+write('big-half.tif', dtype='float32', nbits=16, bigtiff='YES', endianness='BIG')
 write('lzma.tif', compress='LZMA')
 write('jpeg.tif', compress='JPEG')
 write('ycbcr.tif', bands=3, compress='JPEG', photometric='YCBCR')
@@ -220,6 +222,8 @@ write('odd.tif', dtype='uint32', nbits=24)";
         ("map", [16, 10, 16]),
         ("greys", [16, 7, 16]),
         ("bits", [16, 1, 16]),
+        ("half", [16, 100, 16]),
+        ("big-half", [16, 100, 16]),
     ] {
         assert_eq!(bounds(&read(name).unwrap())[1], size, "{name}");
     }
