@@ -25,7 +25,7 @@ const CONFINED: [(&[&str], &[&str]); 4] = [
     (&["ash", "ash-window", "gpu-allocator", "winit", "egui"], &["budwood-vk", "budwood"]),
     (&["shaderc"], &["budwood-shaders"]),
     (&["clap", "indicatif"], &["budwood"]),
-    (&["dot_vox", "gltf-json", "npyz", "png", "tiff", "zip"], &["budwood-formats"]),
+    (&["dot_vox", "draco-core", "npyz", "png", "tiff-reader", "zip"], &["budwood-formats"]),
 ];
 
 fn cargo(arguments: &str) -> String {

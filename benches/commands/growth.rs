@@ -109,7 +109,7 @@ fn job(op: &str, scale: u32) -> Result<Job> {
     };
     let filled_layer = || {
         Ok::<_, anyhow::Error>(
-            [layer(0)?].into_iter().chain(scattered.iter().map(on_layer)).collect(),
+            [layer(0)?].into_iter().chain(scattered.iter().map(on_layer)).collect::<Vec<_>>(),
         )
     };
     let once = |setup: Vec<Command>, line: Value| Ok(Job { setup, timed: vec![parse(line)?] });

@@ -47,10 +47,10 @@ mod scene;
 mod site;
 mod stream;
 mod table;
+mod text;
 mod trees;
 mod units;
 mod whole;
-mod text;
 mod world;
 
 pub use block::{BlockShape, Side, Stance};

@@ -73,19 +73,18 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
-    /// Puts copies in a world, and links the blocksets that it lacks.
+    /// Puts copies in a world, and unites its blocksets with the world's.
     pub(crate) fn place(
         &self,
         edit: &mut Edit<'_>,
         sites: &[(I64Vec3, Orientation)],
         placing: Placing,
     ) -> world::Result<()> {
-        for set in self.palette.blocksets().filter(|_| !sites.is_empty()) {
-            if edit.palette().blockset(set.name()).is_none() {
-                edit.link_blockset(set.clone())?;
-            }
+        if sites.is_empty() {
+            return Ok(());
         }
-        edit.place(&self.entity, sites, placing)
+        let entity = edit.adopt_blocks(&self.palette, &self.entity)?;
+        edit.place(&entity, sites, placing)
     }
 }
 

@@ -15,6 +15,7 @@ use crate::generate::Provenance;
 use crate::id::LayerId;
 use crate::layer::Layer;
 use crate::palette::Palette;
+use crate::text::decode_text_lossy;
 use crate::trees::moved;
 use crate::whole::{Whole, whole};
 
@@ -52,7 +53,7 @@ struct Item<'a> {
 
 /// All that a document holds, and its generator.
 pub(crate) fn read(text: &str, store: &mut Store) -> Result<(Content, Option<Provenance>)> {
-    let text = text.trim_start_matches('\u{FEFF}');
+    let text = &*decode_text_lossy(text.as_bytes());
     let fields: BTreeMap<String, &RawValue> =
         serde_json::from_str(text).map_err(|error| invalid("the document", error))?;
     let field =

@@ -11,8 +11,8 @@ use super::blockset::{Block, Blockset, MaterialGroup};
 use super::forms::HintLine;
 use crate::block::BlockShape;
 use crate::error::{Error, Result};
-use crate::whole::whole;
 use crate::text::decode_text_lossy;
+use crate::whole::whole;
 
 /// The keys that can give each side its tile, the first that is there winning.
 const TILE_KEYS: [[&str; 3]; 6] = [

@@ -134,8 +134,23 @@ fn blocksets_of_one_name_are_united_and_every_block_keeps_its_pixels() {
         world
     };
     let mut world = made(2, 10, "door");
-    merge(&mut world, &made(4, 20, "gate"));
-    for (x, y, name) in [(10, 0, "wall"), (10, 1, "door"), (20, 0, "wall~2"), (20, 1, "gate")] {
+    let other = made(4, 20, "gate");
+    let model = budwood_world::Model::from_snapshot(&other.stored(), other.palette()).unwrap();
+    let mut placed = made(2, 10, "door");
+    change(&mut placed, |edit| {
+        let entity =
+            edit.adopt_blocks(other.palette(), &budwood_world::Entity::new("e", "e", model))?;
+        edit.place(&entity, &[([20, 0, 0].into(), Orientation::default())], Placing::Stamp)
+    });
+    merge(&mut world, &other);
+    let cells = [(10, 0, "wall"), (10, 1, "door"), (20, 0, "wall~2"), (20, 1, "gate")];
+    let looks = |world: &mut World| {
+        cells.map(|(x, y, _)| {
+            world.get([x, y, 0]).map(|id| *world.palette().get(id).unwrap()).unwrap()
+        })
+    };
+    assert_eq!(looks(&mut placed), looks(&mut world));
+    for (x, y, name) in cells {
         let material = world.get([x, y, 0]).unwrap();
         let placed = world.palette().blocks(material).next().unwrap();
         let pixel = world

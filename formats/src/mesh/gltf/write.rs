@@ -21,8 +21,6 @@ use budwood_mesh::Mesh;
 use budwood_octree::{MaterialId, Point};
 use budwood_world::{Hint, Material, Palette};
 use glam::{DVec3, Vec3};
-use gltf_json::accessor::{FLOAT, UNSIGNED_INT};
-use gltf_json::buffer::{ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER};
 use serde_json::{Value, json};
 
 use super::container;
@@ -32,6 +30,12 @@ use crate::mesh::frame::Frame;
 use crate::mesh::instancing::{Instancing, MeshCopy};
 use crate::mesh::separate::Precision;
 use crate::mesh::surface::{self, Surface, material_name, vector_bytes};
+
+// The specification's codes for an accessor's components, and for what a buffer view holds.
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// The size of a vertex, and of a triangle.
 const TRIPLE: usize = 12;
