@@ -28,7 +28,9 @@ impl SourceUnits {
         origin: impl Into<DVec3>,
         voxel_size: impl Into<DVec3>,
     ) -> Result<Self> {
-        let (at, origin, voxel_size) = (at.into(), origin.into(), voxel_size.into());
+        let at = at.into();
+        let origin = origin.into();
+        let voxel_size = voxel_size.into();
         if origin.is_finite() && voxel_size.is_finite() && voxel_size.min_element() > 0.0 {
             Ok(Self { at, origin, voxel_size })
         } else {

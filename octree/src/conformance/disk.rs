@@ -54,7 +54,7 @@ pub(crate) struct State {
 
 /// The disk. Its clones are the same one.
 #[derive(Clone, Default)]
-pub struct Simulated(pub(super) Arc<Mutex<State>>);
+pub struct Simulated(pub(crate) Arc<Mutex<State>>);
 
 impl Image {
     /// One of the disks that a loss of power now could leave.

@@ -173,11 +173,26 @@ impl Catalog {
         })
     }
 
-    /// Like [`Catalog::holds`], but a template may have been renumbered since the command was made.
+    /// Like [`Catalog::holds`], but an instance or a template may have equal materials under other ids.
     pub(crate) fn still_holds(&self, command: &Command) -> Result<bool> {
-        let Command::Template(template) = command else { return self.holds(command) };
-        let looks = |it: &Entity| it.with_roles(|role| RoleDef::new("", "", role.material));
-        Ok(self.templates.get(&template.id)?.is_some_and(|own| looks(own) == looks(template)))
+        match command {
+            Command::Instance { id, instance } => {
+                let Some(own) = self.instance(*id)? else { return Ok(false) };
+                let looks =
+                    |it| self.slots_of(it).map(|slots| slots.map(|id| self.palette.get(id)));
+                let is_alike =
+                    (&own.entity, own.transform) == (&instance.entity, instance.transform);
+                Ok(is_alike && looks(own)?.eq(looks(instance)?))
+            }
+            Command::Template(template) => {
+                let looks = |it: &Entity| it.with_roles(|role| RoleDef::new("", "", role.material));
+                Ok(self
+                    .templates
+                    .get(&template.id)?
+                    .is_some_and(|own| looks(own) == looks(template)))
+            }
+            _ => self.holds(command),
+        }
     }
 
     pub(crate) fn entity(&self, id: &str) -> Result<&Arc<Entity>> {

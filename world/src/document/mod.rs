@@ -21,6 +21,7 @@ pub(crate) use content::{Content, Trees};
 pub use history::Step;
 pub(crate) use history::{Effects, History, Replay};
 pub(crate) use journal::Journal;
+pub(crate) use layers::LayerList;
 pub(crate) use sections::{Document, HISTORY_SECTION, Opened};
 pub(crate) use stack::Stack;
 pub(crate) use version1::upgrade_templates;

@@ -156,7 +156,8 @@ fn repeat_under_alias(own: &mut Catalog, [before, after]: Swap) -> Result<()> {
         place = (occupant(&before, steps)? == Occupant::Itself).then_some(steps);
     }
     if place.is_none() && !after.is_removal() {
-        place = Some(find_place(|steps| occupant(&after, steps))?);
+        let steps = find_place(|steps| occupant(&after, steps))?;
+        place = (occupant(&after, steps)? == Occupant::Nobody).then_some(steps);
     }
     place.and_then(|steps| after.aliased(steps)).map_or(Ok(()), |command| own.perform(&command))
 }

@@ -76,7 +76,7 @@ impl Merge<'_> {
         let translation = translation.moved(offset);
         swaps.iter().try_for_each(|swap| translation.repeat(&mut self.content.catalog, swap))?;
 
-        for (id, own) in self.match_layers(other)? {
+        for (id, own) in self.match_layers(&other.catalog.layers)? {
             let mut tree = other.trees[&id].clone();
             let ground = Ground { generation: self.generation, sites: &before.catalog.sites };
             let theirs = Ground { sites: &other.catalog.sites, ..ground };

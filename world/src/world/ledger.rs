@@ -198,7 +198,8 @@ impl Ledger {
     ) -> Result<()> {
         let Some(generation) = &self.generation else { return Ok(()) };
         let known = if lod == 0 { &self.layers.visible } else { self.layers.chunks(lod) };
-        let (sites, wanted) = (&self.document.content.catalog.sites, (region, is_wanted));
+        let sites = &self.document.content.catalog.sites;
+        let wanted = (region, is_wanted);
         let Some(chunks) = generation.fill_gaps(store, sites, (known, lod), wanted, None)? else {
             return Ok(());
         };
