@@ -40,7 +40,7 @@ pub enum Error {
     },
     /// Three steps do not turn or mirror a cube into itself.
     #[error("{0:?} is no turn: the steps must be one voxel long, and along three different axes")]
-    NotASymmetry([I64Vec3; 3]),
+    NotASymmetry(Box<[I64Vec3; 3]>),
     /// Text does not spell a point.
     #[error(
         "{0:?} is not a point: expected three decimal numbers, X,Y,Z, each between -2^60 and 2^60"

@@ -23,7 +23,7 @@ impl Symmetry {
         {
             Ok(Self(steps))
         } else {
-            Err(Error::NotASymmetry(steps))
+            Err(Error::NotASymmetry(steps.into()))
         }
     }
 
