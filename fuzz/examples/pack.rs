@@ -27,7 +27,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 // Mutating compressed bytes seldom reaches the tree, so a pack is now and then swapped for its content.
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let mut content = Vec::new();
-    if let Some(frame) = data[..size].get(START..).filter(|_| data.starts_with(SIGNATURE) && seed.is_multiple_of(4)) {
+    if let Some(frame) =
+        data[..size].get(START..).filter(|_| data.starts_with(SIGNATURE) && seed.is_multiple_of(4))
+    {
         let _ = FrameDecoder::new(frame).take(max_size as u64).read_to_end(&mut content);
     }
     data[..content.len()].copy_from_slice(&content);
