@@ -42,7 +42,7 @@ fn heights(folder: &Path) -> Result<()> {
 fn mesh(folder: &Path) -> Result<()> {
     let model = input(folder, "meshes/spot_quadrangulated.obj", inputs::model)?;
     let import = Import::new(&model).resolution(RESOLUTION).blocky(true);
-    let mut run = Run::measure(import, &folder.join("mesh.bud"))?;
+    let run = Run::measure(import, &folder.join("mesh.bud"))?;
     let voxel = run.world.source_units()?.map_or(0.0, |units| units.voxel_size().element_product());
     let voxels = run.world.stored().census()?.voxels() as f64;
     let share = voxels * voxel / read_mesh(&model)?.volume();
