@@ -39,6 +39,7 @@ mod merge;
 mod name;
 mod object;
 mod pack;
+mod packing;
 mod palette;
 mod place;
 mod random;

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::id::LayerId;
 use crate::instance::Instance;
-use crate::pack::{Delta, Difference};
+use crate::packing::{Delta, Difference};
 use crate::palette::{Kinship, Palette, Remapping, RoleDef, run};
 use crate::trees::edited;
 

@@ -8,7 +8,8 @@ use super::World;
 use crate::document::Content;
 use crate::error::Result;
 use crate::generate::Generation;
-use crate::pack::{Delta, Difference, Pack, Payload};
+use crate::pack::Pack;
+use crate::packing::{Delta, Difference, Payload};
 use crate::palette::Palette;
 use crate::trees::{clipped, is_same, overlaid, written};
 

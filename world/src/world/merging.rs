@@ -7,7 +7,8 @@ use crate::document::Stack;
 use crate::error::Result;
 use crate::generate::Generation;
 use crate::merge::{Merge, Placement};
-use crate::pack::{Pack, Payload, Unpacked};
+use crate::pack::Pack;
+use crate::packing::{Payload, Unpacked};
 
 impl Edit<'_> {
     /// Lays all that another world saves over this one: each layer on the layer of its name, and its

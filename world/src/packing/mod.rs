@@ -1,12 +1,10 @@
-//! Packs: a document or a difference in the form in which it travels.
+//! What is inside a pack: a document, or a difference.
 
 mod body;
 mod difference;
-mod envelope;
 mod parts;
 mod payload;
 mod version1;
 
 pub(crate) use difference::{Delta, Difference};
-pub use envelope::Pack;
 pub(crate) use payload::{Payload, Unpacked};

@@ -7,13 +7,13 @@
 use budwood_octree::{Digest, Store, Voxel};
 
 use super::difference::{Delta, Difference};
-use super::envelope::{Pack, invalid};
 use super::parts::{Header, read_commands, read_palette, read_tree};
 use super::payload::{Payload, Unpacked};
 use crate::command::Command;
 use crate::document::{Catalog, Content, upgrade_templates};
 use crate::error::Result;
 use crate::id::LayerId;
+use crate::pack::{Pack, invalid};
 use crate::palette::Palette;
 
 pub(super) fn unpack(pack: &Pack, store: &mut Store) -> Result<Unpacked> {

@@ -1,4 +1,4 @@
-//! Packs as they travel: compressed bytes with a checksum. [`body`](super::body) knows what is inside.
+//! Packs as they travel: compressed bytes with a checksum. [`packing`](crate::packing) knows what is inside.
 //!
 //! ```text
 //! │ signature │ version │ LZ4 frame │ xxh3 of all that │
@@ -54,7 +54,7 @@ impl Pack {
     }
 
     /// Compresses what `write` writes.
-    pub(super) fn seal(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Self> {
+    pub(crate) fn seal(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Self> {
         let mut frame = FrameEncoder::new([SIGNATURE.as_slice(), &VERSION.to_le_bytes()].concat());
         write(&mut frame)?;
         let mut bytes = frame.finish().map_err(invalid)?;
@@ -62,17 +62,17 @@ impl Pack {
         Ok(Self(Arc::new(bytes)))
     }
 
-    pub(super) fn version(&self) -> u32 {
+    pub(crate) fn version(&self) -> u32 {
         bytemuck::pod_read_unaligned(&self.0[SIGNATURE.len()..][..4])
     }
 
     /// What was sealed. It is decompressed a bounded block at a time, whatever length it claims.
-    pub(super) fn body(&self) -> impl BufRead {
+    pub(crate) fn body(&self) -> impl BufRead {
         BufReader::new(FrameDecoder::new(&self.0[SIGNATURE.len() + 4..self.0.len() - 8]))
     }
 }
 
-pub(super) fn invalid(reason: impl ToString) -> Error {
+pub(crate) fn invalid(reason: impl ToString) -> Error {
     Error::InvalidPack(reason.to_string())
 }
 

@@ -10,7 +10,6 @@ use std::io::Write;
 use budwood_octree::{Digest, Store, Voxel};
 
 use super::difference::{Delta, Difference};
-use super::envelope::{Pack, invalid};
 use super::parts::{Header, read_commands, read_palette, read_tree};
 use super::payload::{Payload, Unpacked};
 use super::version1;
@@ -19,6 +18,7 @@ use crate::document::{Catalog, Content};
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::id::LayerId;
+use crate::pack::{Pack, invalid};
 
 impl Pack {
     /// Whether it holds changes, air included, rather than content.

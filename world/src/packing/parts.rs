@@ -6,10 +6,10 @@ use budwood_octree::{MaterialId, Snapshot, Store, Voxel};
 use serde::{Deserialize, Serialize};
 
 use super::difference::Delta;
-use super::envelope::invalid;
 use crate::command::{Command, commands};
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
+use crate::pack::invalid;
 use crate::palette::{MATERIAL_BYTES, Palette, decode_materials, encode_materials};
 use crate::trees::unsaved;
 
