@@ -101,7 +101,7 @@ fn a_model_comes_back_in_its_own_units_with_its_corners_and_its_holes() {
 }
 
 #[test]
-fn source_units_are_saved_and_follow_undo() {
+fn the_first_import_sets_the_units_which_are_saved_and_follow_undo() {
     let (folder, mut world) = (tempfile::tempdir().unwrap(), slab([0; 3]));
     let refusal = Export::new(folder.path().join("a.stl")).units(Units::Source).write(&mut world);
     assert!(refusal.unwrap_err().to_string().contains("nothing was imported"));
@@ -115,12 +115,12 @@ fn source_units_are_saved_and_follow_undo() {
     world.close().unwrap();
     let mut world = World::open(folder.path().join("w.bud")).unwrap();
     let voxel = |world: &mut World| world.source_units().unwrap().map(|units| units.voxel_size().x);
-    assert_eq!(voxel(&mut world), Some(0.5));
+    assert_eq!(voxel(&mut world), Some(2.0));
     world.undo().unwrap();
     assert_eq!(voxel(&mut world), Some(2.0));
-    world.redo().unwrap();
-    assert_eq!(voxel(&mut world), Some(0.5));
     world.undo().unwrap();
+    assert_eq!(voxel(&mut world), None);
+    world.redo().unwrap();
     let mut world = edited(world, |edit| edit.set([-1; 3], id(2)).unwrap());
     assert_eq!(voxel(&mut world), Some(2.0));
 }
