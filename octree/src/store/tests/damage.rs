@@ -120,7 +120,7 @@ fn a_file_of_a_later_release_is_refused_or_only_read() {
         [Access::Read, Access::Write]
             .map(|access| open_bytes(&bytes, access).err().map(|error| problem(&error).to_string()))
     };
-    assert!(with(8).iter().all(|error| error.as_ref().unwrap().contains("format version 5")));
+    assert!(with(8).iter().all(|error| error.as_ref().unwrap().contains("format version 6")));
     assert!(with(16).iter().all(|error| {
         error.as_ref().unwrap().contains("reading this file needs features (bits 0x4)")
     }));
