@@ -29,7 +29,8 @@ fn report(
 ) -> Result<(), Box<dyn std::error::Error>> {
     println!("\n{name:<6}  resolution  method         triangles  RMS error  largest  volume");
     for resolution in [16, 32, 64, 128, 256] {
-        let (scale, center) = (resolution as f64, Point::new([0; 3], [0.13, 0.29, 0.41]));
+        let scale = resolution as f64;
+        let center = Point::new([0; 3], [0.13, 0.29, 0.41]);
         let region = Region::new([-resolution; 3], [resolution; 3])?;
         let mut world = World::new();
         let mut edit = world.edit()?;
@@ -43,7 +44,8 @@ fn report(
             let mesh = extract(&world.snapshot(), region, &options)?;
             let offset = Point::from(mesh.origin) - center;
             let (rms, largest) = errors(&mesh, |p| distance((p + offset) / scale));
-            let (method, triangles) = (format!("{method:?}"), mesh.triangles.len());
+            let method = format!("{method:?}");
+            let triangles = mesh.triangles.len();
             let excess = 100.0 * (mesh.volume() / scale.powi(3) / volume - 1.0);
             println!(
                 "{resolution:>18}  {method:<13} {triangles:>10}  {rms:>9.1e}  {largest:>7.1e}  {excess:+.3}%"
@@ -56,7 +58,8 @@ fn report(
 /// The RMS distance by area, from the middles of the triangles' sides, and the largest of those and
 /// of the vertices.
 fn errors(mesh: &Mesh, distance: impl Fn(DVec3) -> f64) -> (f64, f64) {
-    let (mut squares, mut largest) = (0.0, 0f64);
+    let mut squares = 0.0;
+    let mut largest = 0f64;
     for [a, b, c] in mesh.corners() {
         let area = (b - a).cross(c - a).length() / 2.0;
         for (from, to) in [(a, b), (b, c), (c, a)] {

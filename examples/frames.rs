@@ -36,8 +36,10 @@ fn main() -> Result {
 
 fn options(size: UVec2, quality: Quality) -> Options {
     let mut options = Options::default();
-    (options.size, options.quality) = (size, quality);
-    (options.view_distance, options.haze) = (Some(HORIZON), HORIZON as f32);
+    options.size = size;
+    options.quality = quality;
+    options.view_distance = Some(HORIZON);
+    options.haze = HORIZON as f32;
     options
 }
 
@@ -45,7 +47,8 @@ fn at_rest(renderer: &mut Renderer, world: &World, camera: &Camera) -> Result {
     println!("At rest, medians    Traced at    Device ms    Mrays/s from the eye");
     let scene = world.scene();
     let report = |name: &str, UVec2 { x, y }: UVec2, ms: f64| {
-        let (size, rate) = (format!("{x}x{y}"), f64::from(x * y) / ms / 1e3);
+        let size = format!("{x}x{y}");
+        let rate = f64::from(x * y) / ms / 1e3;
         println!("{name:<16} {size:>12} {ms:>12.2} {rate:>23.2}");
     };
     let plain = options(WINDOW, Quality::Low);
@@ -73,7 +76,8 @@ fn at_rest(renderer: &mut Renderer, world: &World, camera: &Camera) -> Result {
 /// The median time of at least five frames, and of as many as fit in a second.
 fn median_ms(mut frame: impl FnMut(usize) -> Result<f64>) -> Result<f64> {
     frame(0)?;
-    let (start, mut times) = (Instant::now(), Vec::new());
+    let start = Instant::now();
+    let mut times = Vec::new();
     while times.len() < 5 || start.elapsed() < Duration::from_secs(1) {
         times.push(frame(1 + times.len())?);
     }
@@ -87,8 +91,8 @@ fn in_flight(
     start: &Camera,
 ) -> Result {
     let (frames, stride, height) = FLIGHT;
-    let (options, heading) =
-        (options(WINDOW / 4, Quality::Low), start.forward().with_y(0.0).normalize());
+    let options = options(WINDOW / 4, Quality::Low);
+    let heading = start.forward().with_y(0.0).normalize();
     let mut eye = start.eye() + DVec3::Y * height;
     let mut times = [(); 4].map(|()| Vec::new());
     for _ in 0..frames {
@@ -103,7 +107,8 @@ fn in_flight(
             &options,
             WINDOW,
         )?;
-        let (whole, device) = (begun.elapsed().as_secs_f64() * 1e3, renderer.stats().frame_ms);
+        let whole = begun.elapsed().as_secs_f64() * 1e3;
+        let device = renderer.stats().frame_ms;
         for (times, ms) in
             times.iter_mut().zip([streamed, whole - streamed - device, device, whole])
         {

@@ -29,7 +29,9 @@ impl Generator for Hills {
     }
 
     fn fill(&self, chunk: &mut Chunk) -> budwood::world::Result<()> {
-        let (min, max, cell) = (chunk.region().min(), chunk.region().max(), 1 << chunk.lod());
+        let min = chunk.region().min();
+        let max = chunk.region().max();
+        let cell = 1 << chunk.lod();
         for x in (min.x..max.x).step_by(cell as usize) {
             for z in (min.z..max.z).step_by(cell as usize) {
                 let hill = wave(x + 400, 811) * wave(z + 250, 523);
@@ -59,7 +61,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let start = world.ground_at([0, 200, 0])?.ok_or("there is no ground")?;
     let mut player = Body::standing(start.with_y(start.y + 1), [0.6, 1.8, 0.6])?;
     let mut options = world.render_options(start);
-    (options.size, options.quality, options.haze) = ([320, 180].into(), Quality::Low, 2000.0);
+    options.size = [320, 180].into();
+    options.quality = Quality::Low;
+    options.haze = 2000.0;
 
     for frame in 0..240 {
         streamer.focus(player.feet(), 256.0, None);
@@ -82,7 +86,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     streamer.flush(&mut world)?;
-    (options.size, options.quality, options.samples) = ([960, 540].into(), Quality::Medium, 4);
+    options.size = [960, 540].into();
+    options.quality = Quality::Medium;
+    options.samples = 4;
     let camera = Camera::look_at(player.feet() + DVec3::new(14.0, 22.0, -16.0), start)?;
     let picture = renderer.draw(&world.scene(), &camera, &options)?;
     budwood::formats::save_picture(&picture, "game.png")?;

@@ -21,13 +21,15 @@ impl Generator for Towers {
 
     /// Whatever falls outside the chunk is dropped, so towers may straddle its walls.
     fn fill(&self, chunk: &mut Chunk) -> Result<()> {
-        let (min, max) = (chunk.region().min(), chunk.region().max());
+        let min = chunk.region().min();
+        let max = chunk.region().max();
         chunk.fill(Region::clamped(min, max.with_y(0)), Role(1));
         for mut plot in Scatter::new(72, 0)?.candidates(min.xz() - 20, max.xz() + 20) {
             let foot = I64Vec3::new(plot.position.x, 0, plot.position.y);
             for band in 0..4 + 2 * plot.random.below(18) as i64 {
                 let half = I64Vec3::new(1, 0, 1) * (17 + band % 2 - band / 12 * 3);
-                let (low, high) = (foot - half, foot + half);
+                let low = foot - half;
+                let high = foot + half;
                 let floor = Region::clamped(low.with_y(4 * band), high.with_y(4 * band + 4));
                 chunk.fill(floor, Role(2 + band as u16 % 2));
             }
@@ -46,7 +48,8 @@ impl Generator for Towers {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (mut world, mut options) = (World::generated(Towers)?, Options::default());
+    let mut world = World::generated(Towers)?;
+    let mut options = Options::default();
     let camera = Camera::new([1 << 59, 230, 0], [1.0, -0.3, -0.6])?;
     world.generate_view(&camera, &mut options)?;
     let picture = draw(&world.scene(), &camera, &options)?;

@@ -67,8 +67,8 @@ fn apply(world: &mut World, origin: Origin, line: &str) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let (mut order, mut peers) =
-        (Vec::new(), Vec::from([0, 1].map(|it| Peer::new(it, World::new(), 0))));
+    let mut order = Vec::new();
+    let mut peers = Vec::from([0, 1].map(|it| Peer::new(it, World::new(), 0)));
     let ball = |x: i32, block: &str| {
         format!(
             r#"{{"op": "fill", "at": [{x}, 0, 0], "shape": {{"sphere": {{"radius": 6}}}}, "block": "basic:{block}"}}"#

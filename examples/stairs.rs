@@ -27,8 +27,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     edit.finish()?;
 
-    let (mut physics, mut colliders) =
-        (PhysicsWorld::new(), Colliders::new([0; 3], ViewOptions::default())?);
+    let mut physics = PhysicsWorld::new();
+    let mut colliders = Colliders::new([0; 3], ViewOptions::default())?;
     let start = [0.0, STEPS as f32 + 1.0, 1.0 - STEPS as f32];
     let body = RigidBodyBuilder::dynamic()
         .translation(start.into())

@@ -36,7 +36,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     edit.fill_smooth(&Shape::capsule(west, east, RADIUS / VOXEL), MaterialId::AIR)?;
     edit.finish()?;
 
-    let (min, max) = (west.voxel(), east.voxel());
+    let min = west.voxel();
+    let max = east.voxel();
     let block =
         Region::new([min.x, bounds.min().y, min.z - 50], [max.x, bounds.max().y, max.z + 50])?;
     let export = Export::new("tunnel.glb").region(block).units(Units::Source);

@@ -20,7 +20,9 @@ fn fox() -> budwood::world::Result<Entity> {
     let role = RoleDef::plain;
     let roles =
         [role("fur", [214, 104, 36]), role("white", [240, 234, 222]), role("dark", [44, 32, 30])];
-    let (fur, white, dark) = (Role(1), Role(2), Role(3));
+    let fur = Role(1);
+    let white = Role(2);
+    let dark = Role(3);
     let mut bones = vec![
         Bone::new("body", None, [-9.0, 17.0, 0.0], [9.0, 17.0, 0.0]),
         Bone::new("tail", Some(0), [-14.0, 18.0, 0.0], [-27.0, 16.0, 0.0]),
@@ -61,12 +63,14 @@ fn fox() -> budwood::world::Result<Entity> {
     walk.tracks.extend((2..).zip(LEGS).map(|(bone, (_, phase))| swing(bone, DVec3::Z, phase)));
 
     let mut fox = Entity::new("fox", "animal.fox", model);
-    (fox.rig, fox.clips) = (Some(Rig::new(&fox.model, bones)?), vec![walk]);
+    fox.rig = Some(Rig::new(&fox.model, bones)?);
+    fox.clips = vec![walk];
     Ok(fox)
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (mut world, fox) = (World::generated(Terrain::new(3))?, fox()?);
+    let mut world = World::generated(Terrain::new(3))?;
+    let fox = fox()?;
     let mut options = Options::default();
     options.size = [480, 200].into();
     let spawn = world.camera(&View::default(), options.size)?;
@@ -78,13 +82,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let id = edit.add_instance(Instance::new("fox", Transform::at(spawn.eye()), base))?;
     edit.finish()?;
 
-    let (mut renderer, mut rgba, mut depth) = (Renderer::new()?, Vec::new(), Vec::new());
+    let mut renderer = Renderer::new()?;
+    let mut rgba = Vec::new();
+    let mut depth = Vec::new();
     for time in (0..4).map(|frame| f64::from(frame) / 4.0) {
         let above = spawn.eye() + spawn.right() * (6.0 * time);
         let ground = world.ground_at(above.voxel())?.ok_or("there is no ground to walk on")?;
         let mut transform = Transform::at(Point::new(ground, above.fraction().with_y(0.0)));
-        (transform.rotation, transform.scale) =
-            (DQuat::from_rotation_arc(DVec3::X, spawn.right()), 0.25);
+        transform.rotation = DQuat::from_rotation_arc(DVec3::X, spawn.right());
+        transform.scale = 0.25;
         // Neither of these is an edit, and only the new pose is uploaded.
         world.move_instance(id, transform)?;
         world.pose_instance(id, fox.posed("walk", time)?)?;

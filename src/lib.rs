@@ -26,12 +26,14 @@
 //! | [`mesh`] | Watertight meshes of a world, and what can be measured on them |
 //! | [`formats`] | Other people's files, in and out |
 //! | [`bench`](mod@bench) | Timing Budwood on your own voxels |
+//! | [`backend`] | What renderers are built on. It is unstable |
 //! | `vk` | The Vulkan ray caster, with the feature `vulkan` |
 //!
 //! The default feature, `cli`, builds the `budwood` command and turns on the others. A library wants
 //! `default-features = false, features = ["vulkan"]`, or `["window"]` for a swapchain too.
 
 pub mod bench;
+pub mod world;
 
 #[doc(inline)]
 pub use budwood_formats as formats;
@@ -40,16 +42,18 @@ pub use budwood_mesh as mesh;
 #[doc(inline)]
 pub use budwood_octree as octree;
 pub use budwood_octree::glam;
+#[doc(inline)]
+pub use budwood_render::backend;
 #[cfg(feature = "vulkan")]
 #[doc(inline)]
 pub use budwood_vk as vk;
-#[doc(inline)]
-pub use budwood_world as world;
 
 /// The manual's programs are run as tests.
 #[cfg(all(doctest, feature = "vulkan"))]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library-tutorial.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/generators.md")]
 #[doc = include_str!("../docs/hermite.md")]
 #[doc = include_str!("../docs/entities.md")]
 #[doc = include_str!("../docs/document.md")]

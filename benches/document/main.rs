@@ -51,7 +51,8 @@ fn median(mut times: Vec<f64>) -> f64 {
 
 fn scaling(_: &Path) -> Result<()> {
     let mut options = ViewOptions::default();
-    (options.range, options.workers) = (128, 0);
+    options.range = 128;
+    options.workers = 0;
     let mut contenders = Vec::new();
     for chunks in [10, 32] {
         let mut world = hills(chunks)?;
@@ -68,10 +69,8 @@ fn scaling(_: &Path) -> Result<()> {
     }
     for number in 0..EDITS {
         for (world, upper, view, light, times) in &mut contenders {
-            let (start, block) = (
-                Instant::now(),
-                if number % 40 == 0 { "basic:torch" } else { "basic:brick_stair" },
-            );
+            let start = Instant::now();
+            let block = if number % 40 == 0 { "basic:torch" } else { "basic:brick_stair" };
             let mut edit = world.edit()?;
             edit.select_layer(*upper)?;
             edit.build(block, Stance::UPRIGHT, Stroke::Set(spot(number, 100)))?;
@@ -92,7 +91,8 @@ fn scaling(_: &Path) -> Result<()> {
 
 /// Torches go up until their light overlaps everywhere, and come down again.
 fn torch(_: &Path) -> Result<()> {
-    let (mut world, mut light) = (hills(10)?, BlockLight::new());
+    let mut world = hills(10)?;
+    let mut light = BlockLight::new();
     let mut edit = world.edit()?;
     let torch = edit.add_block("basic:torch", Stance::UPRIGHT)?;
     edit.finish()?;

@@ -10,11 +10,13 @@ const SIDE: usize = 1201;
 /// An SRTM tile of hills, with steps of about 8 m between neighbouring samples.
 pub fn tile() -> Vec<u8> {
     let height = |nth: usize| {
-        let (x, z) = ((nth % SIDE) as f64, (nth / SIDE) as f64);
+        let x = (nth % SIDE) as f64;
+        let z = (nth / SIDE) as f64;
         let wave = |octave: i32| {
-            let (length, (sine, cosine)) =
-                (0.6_f64.powi(octave) * 70.0, f64::from(octave).sin_cos());
-            let (along, across) = (x * cosine + z * sine, z * cosine - x * sine);
+            let length = 0.6_f64.powi(octave) * 70.0;
+            let (sine, cosine) = f64::from(octave).sin_cos();
+            let along = x * cosine + z * sine;
+            let across = z * cosine - x * sine;
             7.0 * length * (along / length).sin() * (across / length).cos()
         };
         (1300.0 + (0..9).map(wave).sum::<f64>()) as i16
@@ -24,11 +26,12 @@ pub fn tile() -> Vec<u8> {
 
 /// An OBJ of a lumpy, tilted ring of 5,760 triangles.
 pub fn model() -> Vec<u8> {
-    let (around, across) = (80, 36);
+    let around = 80;
+    let across = 36;
     let cells = || (0..around).flat_map(|a| (0..across).map(move |b| (a, b)));
     let vertices = cells().map(|(a, b)| {
-        let (a, b) =
-            (TAU * f64::from(a) / f64::from(around), TAU * f64::from(b) / f64::from(across));
+        let a = TAU * f64::from(a) / f64::from(around);
+        let b = TAU * f64::from(b) / f64::from(across);
         let tube = DQuat::from_rotation_z(b) * DVec3::X * (0.5 + 0.1 * (5.0 * a + b).sin());
         let turn = DQuat::from_rotation_x(0.5) * DQuat::from_rotation_y(a);
         let DVec3 { x, y, z } = turn * (DVec3::X + tube);

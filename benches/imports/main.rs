@@ -87,7 +87,8 @@ impl Run {
             import.into_file(path)?;
             Ok(heap::take_peak() as f64)
         })?;
-        let (seconds, file) = (start.elapsed().as_secs_f64(), path.metadata()?.len() as f64);
+        let seconds = start.elapsed().as_secs_f64();
+        let file = path.metadata()?.len() as f64;
         Ok(Self { seconds, heap, file, world: World::open_read_only(path)? })
     }
 }

@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use budwood_benches::table::{self, judge, note};
+use budwood_generators::Species;
 use budwood_octree::{MaterialId, Region, Shape};
 use budwood_vk::{Renderer, RendererOptions};
 use budwood_world::render::{self, Camera, Options, Picture};
-use budwood_world::{Orientation, Placing, Scatter, Scene, Species, World};
+use budwood_world::{Orientation, Placing, Scatter, Scene, World};
 use glam::{DVec3, I64Vec3};
 
 /// The forest has 100 x 100 trees, this far apart.
@@ -28,8 +29,10 @@ fn main() -> Result<()> {
 }
 
 fn forest(_: &Path) -> Result<()> {
-    let (stamped, mut instanced) = (plant(Placing::Stamp)?, plant(Placing::Instance)?);
-    let (scenes, options) = ([stamped.scene(), instanced.scene()], Options::default());
+    let stamped = plant(Placing::Stamp)?;
+    let mut instanced = plant(Placing::Instance)?;
+    let scenes = [stamped.scene(), instanced.scene()];
+    let options = Options::default();
     ensure!(scenes[1].figures.iter().len() == 10_000, "the forest has the wrong number of trees");
     let mut renderers = [Renderer::new()?, Renderer::new()?];
     let mut counter = Renderer::with_options(RendererOptions::default().with_count_work(true))?;
@@ -40,7 +43,7 @@ fn forest(_: &Path) -> Result<()> {
         let on_device = |side: usize| Ok(renderers[side].draw(&scenes[side], &camera, &options)?);
         compare(&format!("{name}, Vulkan"), on_device)?;
         compare(&format!("{name}, CPU"), |side| {
-            Ok(render::draw(&scenes[side], &camera, &options)?)
+            Ok(budwood_render::draw(&scenes[side], &camera, &options)?)
         })?;
         for (form, scene) in ["stamped", "instances"].into_iter().zip(&scenes) {
             counter.draw(scene, &camera, &options)?;
@@ -61,7 +64,8 @@ fn forest(_: &Path) -> Result<()> {
 /// Times whole frames of the stamped forest, side 0, and of the instances, turn about.
 fn compare(name: &str, mut draw: impl FnMut(usize) -> Result<Picture>) -> Result<()> {
     // The first frames upload and compile.
-    let (stamped, instanced) = (draw(0)?, draw(1)?);
+    let stamped = draw(0)?;
+    let instanced = draw(1)?;
     let is_alike = |(a, b): &(&f32, &f32)| a == b || (*a - *b).abs() < 0.02 * a.min(**b);
     let alike = stamped.depth().iter().zip(instanced.depth()).filter(is_alike).count();
     ensure!(alike * 100 >= 97 * stamped.depth().len(), "{name}: the two forests differ");
@@ -79,12 +83,16 @@ fn compare(name: &str, mut draw: impl FnMut(usize) -> Result<Picture>) -> Result
 
 /// What it costs the host to move every tree, with a picture too small to count.
 fn move_all(world: &mut World, renderer: &mut Renderer) -> Result<()> {
-    let (camera, mut options) = (Camera::look_at(CAMERAS[0].1, CAMERAS[0].2)?, Options::default());
-    (options.size, options.lod) = ([8, 8].into(), render::Lod::Off);
-    let (mut best, mut uploaded) = (f64::INFINITY, 0);
+    let camera = Camera::look_at(CAMERAS[0].1, CAMERAS[0].2)?;
+    let mut options = Options::default();
+    options.size = [8, 8].into();
+    options.lod = render::Lod::Off;
+    let mut best = f64::INFINITY;
+    let mut uploaded = 0;
     renderer.draw(&world.scene(), &camera, &options)?;
     for _ in 0..ROUNDS {
-        let (start, Scene { figures, .. }) = (Instant::now(), world.scene());
+        let start = Instant::now();
+        let Scene { figures, .. } = world.scene();
         for (id, figure) in figures.iter() {
             let mut transform = figure.transform;
             transform.position = transform.position + DVec3::X * 0.3;
@@ -103,7 +111,8 @@ fn move_all(world: &mut World, renderer: &mut Renderer) -> Result<()> {
 fn plant(placing: Placing) -> Result<World> {
     let mut sites = vec![Vec::new(); VARIANTS as usize];
     for mut site in Scatter::new(SPACING, 1)?.candidates([0; 2], [SIDE; 2]) {
-        let (at, turn) = (site.position, Orientation::ALL[site.random.below(8)]);
+        let at = site.position;
+        let turn = Orientation::ALL[site.random.below(8)];
         sites[site.random.below(VARIANTS as usize)].push((I64Vec3::new(at.x, 0, at.y), turn));
     }
     let mut world = World::new();

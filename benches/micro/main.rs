@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use budwood_benches::{Grid, mix};
-use budwood_octree::internal::Patch;
+use budwood_octree::backend::Patch;
 use budwood_octree::{
     Contents, Field, Level, MaterialId, Point, Qef, Ray, Record, Region, Shape, Snapshot, Store,
     Transaction, Voxel,
@@ -86,22 +86,24 @@ fn growth(criterion: &mut Criterion) {
 
 fn gets(criterion: &mut Criterion) {
     let grid = grid();
-    let (points, mut reader) =
-        (grid.surface_points(POINTS, 2, 1.0), Land::of(&grid).voxels.reader());
+    let points = grid.surface_points(POINTS, 2, 1.0);
+    let mut reader = Land::of(&grid).voxels.reader();
     let mut group = criterion.benchmark_group("get");
     group.throughput(Throughput::Elements(POINTS.into()));
     group.bench_function("one by one", |it| {
         it.iter(|| points.iter().for_each(|&at| _ = black_box(reader.get(at))))
     });
     group.bench_function("batched", |it| it.iter(|| reader.get_all(&points)));
-    let (region, mut voxels) = (Region::clamped([-64; 3], [64; 3]), vec![STONE; 128 * 128 * 128]);
+    let region = Region::clamped([-64; 3], [64; 3]);
+    let mut voxels = vec![STONE; 128 * 128 * 128];
     group.throughput(Throughput::Elements(voxels.len() as u64));
     group.bench_function("box", |it| it.iter(|| reader.read(region, &mut voxels)));
 }
 
 fn edits(criterion: &mut Criterion) {
     let grid = grid();
-    let (land, points) = (|| Land::of(&grid), grid.surface_points(POINTS, 3, 1.0));
+    let land = || Land::of(&grid);
+    let points = grid.surface_points(POINTS, 3, 1.0);
     on_new(criterion, "set/one", land, |land| land.edit(|edit| edit.set(points[0], Voxel::AIR)));
     on_new(criterion, "set/10,000", land, |land| {
         land.edit(|edit| points.iter().try_for_each(|&at| edit.set(at, STONE)))
@@ -148,8 +150,9 @@ fn diffs(criterion: &mut Criterion) {
 }
 
 fn commits(criterion: &mut Criterion) {
-    let (folder, mut land, mut count) =
-        (tempfile::tempdir().expect("a folder"), Land::of(&grid()), 0);
+    let folder = tempfile::tempdir().expect("a folder");
+    let mut land = Land::of(&grid());
+    let mut count = 0;
     land.store.save_as(folder.path().join("land.bud")).expect("room on disk");
     criterion.bench_function("commit/one voxel", |it| {
         it.iter(|| {
@@ -196,8 +199,9 @@ fn rays(criterion: &mut Criterion) {
 fn vertex_fit(criterion: &mut Criterion) {
     let mut land = Land::empty();
     land.edit(|edit| edit.fill_smooth(&Field::of(&Shape::sphere([16; 3], 14.3))?, STONE));
-    let (reader, region, mut patch) =
-        (land.voxels.reader(), Region::clamped([0; 3], [32; 3]), Patch::new());
+    let reader = land.voxels.reader();
+    let region = Region::clamped([0; 3], [32; 3]);
+    let mut patch = Patch::new();
     patch.fit(&reader, region, &Qef::default()).expect("a small box");
     let mut group = criterion.benchmark_group("vertex fit");
     group.throughput(Throughput::Elements(patch.vertices().len() as u64));

@@ -30,12 +30,11 @@ fn block_mesh(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let [faces, peer_faces] = [64, PEER_SIDE as i64]
         .map(|side| corners.iter().map(|&it| count_faces(grid, it, side)).sum());
 
-    let (reader, mesher) = (
-        Tree::of(grid)?.snapshot().reader(),
-        ChunkMesher::new(world_for(grid)?.palette(), Purpose::Drawing),
-    );
+    let reader = Tree::of(grid)?.snapshot().reader();
+    let mesher = ChunkMesher::new(world_for(grid)?.palette(), Purpose::Drawing);
     let ours = || {
-        let (mut area, mut seconds) = (0.0, 0.0);
+        let mut area = 0.0;
+        let mut seconds = 0.0;
         for &corner in &corners {
             let (mesh, time) = timed(|| mesher.mesh(&reader, corner));
             let mesh = mesh?.context("nothing is unset")?;
@@ -62,10 +61,11 @@ fn block_mesh(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
         );
         (voxels, masks)
     };
-    let (chunks, mut mesher) =
-        (Vec::from_iter(corners.iter().map(padded)), bgm::Mesher::<PEER_SIDE>::new());
+    let chunks = Vec::from_iter(corners.iter().map(padded));
+    let mut mesher = bgm::Mesher::<PEER_SIDE>::new();
     let peer = || {
-        let (mut area, mut seconds) = (0, 0.0);
+        let mut area = 0;
+        let mut seconds = 0.0;
         for (voxels, (opaque, clear)) in &chunks {
             seconds += timed(|| {
                 mesher.clear();

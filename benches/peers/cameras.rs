@@ -38,7 +38,8 @@ pub fn views(workload @ Workload { grid, .. }: &Workload) -> Result<[View; 2]> {
 impl View {
     /// A peer's form of the camera: its eye, its direction, and a pixel's step right and down.
     pub fn vectors(&self) -> [Vec4; 4] {
-        let (camera, pixel) = (&self.camera, 2.0 * 30f64.to_radians().tan() / f64::from(SIZE.y));
+        let camera = &self.camera;
+        let pixel = 2.0 * 30f64.to_radians().tan() / f64::from(SIZE.y);
         [
             camera.eye() - Point::default(),
             camera.forward(),

@@ -25,15 +25,20 @@ pub fn draw(table: &Table) -> String {
         ),
     ];
     for ratio in (-2..=4).map(|power| 2f64.powi(power)) {
-        let (x, color) = (place(ratio), if ratio == 1.0 { "#888" } else { "#e4e4e4" });
+        let x = place(ratio);
+        let color = if ratio == 1.0 { "#888" } else { "#e4e4e4" };
         parts.push(rectangle([x - 0.5, x + 0.5], [TOP - 4.0, bottom], color));
         parts.push(text([x, bottom + 16.0], "middle", &format!("{ratio}x")));
     }
     for (number, (row, cases)) in table.0.iter().enumerate() {
-        let (ratio, y) = (row.ratio(row.worst(cases)), TOP + ROW_HEIGHT * number as f64);
-        let (even, end, target) = (place(1.0), place(ratio), place(row.target));
+        let ratio = row.ratio(row.worst(cases));
+        let y = TOP + ROW_HEIGHT * number as f64;
+        let even = place(1.0);
+        let end = place(ratio);
+        let target = place(row.target);
         let color = if ratio >= row.target { "#4c9a5f" } else { "#d9822b" };
-        let (label, right) = (three_digits(ratio) + "x", end.max(even).max(target));
+        let label = three_digits(ratio) + "x";
+        let right = end.max(even).max(target);
         parts.extend([
             text([12.0, y + 14.0], "start", row.name),
             text([140.0, y + 14.0], "start", row.peer),
@@ -51,7 +56,8 @@ fn place(ratio: f64) -> f64 {
 }
 
 fn rectangle([left, right]: [f64; 2], [top, bottom]: [f64; 2], color: &str) -> String {
-    let (width, height) = (right - left, bottom - top);
+    let width = right - left;
+    let height = bottom - top;
     format!(
         r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="{height}" fill="{color}"/>"#
     )

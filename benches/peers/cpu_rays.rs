@@ -30,8 +30,11 @@ pub const BOUNCE: Row = Row { name: "cpu_bounce_rays", peer: "NanoVDB", measure:
 
 /// Each contender makes its own rays, on the clock.
 fn camera(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
-    let (reader, embree) = (Tree::of(grid)?.snapshot().reader(), Embree::of(grid));
-    let (mut our_depths, mut depths, mut cases) = (vec![0.0; PIXELS], vec![0.0; PIXELS], vec![]);
+    let reader = Tree::of(grid)?.snapshot().reader();
+    let embree = Embree::of(grid);
+    let mut our_depths = vec![0.0; PIXELS];
+    let mut depths = vec![0.0; PIXELS];
+    let mut cases = vec![];
     for view in views(workload)? {
         let referee = view.referee();
         let mut rates = |rays| -> Result<_> {
@@ -65,7 +68,8 @@ pub fn trace(reader: &Reader, camera: &Camera, depths: &mut [f32]) -> Result<()>
 
 /// Both contenders are given their rays, in the order of the pixels that they come from.
 fn bounce(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
-    let (reader, nano) = (Tree::of(grid)?.snapshot().reader(), Nano::of(grid));
+    let reader = Tree::of(grid)?.snapshot().reader();
+    let nano = Nano::of(grid);
     let [_, view] = views(workload)?;
     let mut bounced = Vec::new();
     for pixel in 0..PIXELS as u32 {
@@ -78,7 +82,8 @@ fn bounce(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     };
     let rays = bounced.iter().map(ray).collect::<Result<Vec<_>, _>>()?;
 
-    let (mut our_depths, mut depths) = (vec![0.0; rays.len()], vec![0.0; rays.len()]);
+    let mut our_depths = vec![0.0; rays.len()];
+    let mut depths = vec![0.0; rays.len()];
     let referee = Referee::default();
     let ours = || {
         let mut batches = rays.chunks(1024).zip(our_depths.chunks_mut(1024));

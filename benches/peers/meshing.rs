@@ -49,7 +49,8 @@ enum Form {
 fn solids(workload: &Workload) -> [(&'static str, Solid); 2] {
     let scale = f64::from(workload.scale()).cbrt();
     let side = SIDES[usize::from(workload.input == Input::Tenfold)];
-    let (radius, half_size) = (100.3 * scale, (DVec3::new(70.0, 55.0, 45.0) * scale).round());
+    let radius = 100.3 * scale;
+    let half_size = (DVec3::new(70.0, 55.0, 45.0) * scale).round();
     [("sphere", Form::Sphere { radius }), ("box", Form::Box { half_size })]
         .map(|(label, form)| (label, Solid { form, side }))
 }
@@ -60,7 +61,8 @@ fn contour(workload: &Workload) -> Result<Vec<Case>> {
     for (label, solid) in solids(workload) {
         let shape =
             JitShape::from(solid.expression()).try_into().ok().context("a free variable")?;
-        let (depth, half_side) = (solid.side.ilog2() as u8, solid.half_side());
+        let depth = solid.side.ilog2() as u8;
+        let half_side = solid.half_side();
         let settings = Settings { depth, threads: None, ..Settings::default() };
         let peer = || {
             let (mesh, seconds) = timed(|| Some(Octree::build(&shape, &settings)?.walk_dual()));

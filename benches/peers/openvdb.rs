@@ -36,7 +36,8 @@ impl Vdb {
     /// A pruned grid of a dense workload.
     pub fn of(grid: &Grid) -> Self {
         let mut vdb = Self::new();
-        let (min, max) = (grid.origin(), grid.origin() + grid.size());
+        let min = grid.origin();
+        let max = grid.origin() + grid.size();
         // SAFETY: the handle is live, and a workload's array has the size of this box.
         unsafe { vdb_write_dense(vdb.0, &min, &max, grid.materials().as_ptr()) };
         vdb.prune();

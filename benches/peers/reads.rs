@@ -30,7 +30,9 @@ pub const GET_FAR: Row =
 pub const SCAN: Row = Row { unit: NANOSECONDS, target: 2.0, ..Row::new("scan", scan) };
 
 fn get(grid: &Grid, points: &[I64Vec3]) -> Result<Vec<Case>> {
-    let (tree, vdb, expected) = (Tree::of(grid)?, Vdb::of(grid), grid.sum(points));
+    let tree = Tree::of(grid)?;
+    let vdb = Vdb::of(grid);
+    let expected = grid.sum(points);
     let peer = || {
         let (sum, seconds) = timed(|| vdb.sum(points));
         check("OpenVDB", sum, expected).map(|()| seconds)
@@ -50,7 +52,9 @@ fn get(grid: &Grid, points: &[I64Vec3]) -> Result<Vec<Case>> {
 /// The same reads in a world that also holds a voxel at each end of the range.
 fn get_far(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let points = work::surface_reads(grid);
-    let (near, mut far, expected) = (Tree::of(grid)?, Tree::of(grid)?, grid.sum(&points));
+    let near = Tree::of(grid)?;
+    let mut far = Tree::of(grid)?;
+    let expected = grid.sum(&points);
     far.set(&[Region::ALL.min(), Region::ALL.max() - 1], &[1, 1])?;
     let time = |tree| time_gets(tree, &points, expected);
     Ok(per_voxel(race(3 * ROUNDS, || time(&far), || time(&near))?, points.len()))
@@ -64,8 +68,11 @@ fn time_gets(tree: &Tree, points: &[I64Vec3], expected: u64) -> Result<f64> {
 
 fn scan(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let [min, max] = work::scan(grid, workload.scale());
-    let (region, expected) = (Region::new(min, max)?, grid.sum_between(min, max));
-    let (tree, vdb, voxels) = (Tree::of(grid)?, Vdb::of(grid), region.volume() as usize);
+    let region = Region::new(min, max)?;
+    let expected = grid.sum_between(min, max);
+    let tree = Tree::of(grid)?;
+    let vdb = Vdb::of(grid);
+    let voxels = region.volume() as usize;
     let time = |contender, read: &dyn Fn(&mut [u8]) -> Result<()>| {
         let mut materials = vec![u8::MAX; voxels];
         let (read, seconds) = timed(|| read(&mut materials));

@@ -22,7 +22,8 @@ pub struct Row {
 impl Row {
     /// What most rows have in common.
     pub const fn new(name: &'static str, measure: fn(&Workload) -> Result<Vec<Case>>) -> Self {
-        let (judged, shown) = (&[Input::Terrain], &[Input::Ore, Input::Tenfold, Input::File]);
+        let judged = &[Input::Terrain];
+        let shown = &[Input::Ore, Input::Tenfold, Input::File];
         Self { name, peer: "OpenVDB", unit: Unit::Cost("ms"), target: 1.0, judged, shown, measure }
     }
 
@@ -54,7 +55,8 @@ impl Row {
             (true, false) => format!("{}x MISSED", self.target),
         };
         let [ours, peer, ratio] = [case.ours, case.peer, ratio].map(three_digits);
-        let (unit, ratio) = (self.unit_name(), ratio + "x");
+        let unit = self.unit_name();
+        let ratio = ratio + "x";
         print_line([self.name, &case.label, &ours, &peer, unit, self.peer, &ratio, &verdict]);
     }
 

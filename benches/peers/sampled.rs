@@ -23,7 +23,8 @@ const MARGIN: i64 = 2;
 /// Budwood is timed from stored crossings, and then from the samples. The peer always starts from those.
 pub fn cases(grid: &Grid) -> Result<Vec<Case>> {
     let samples = Samples::of(grid);
-    let (shape, mut buffer) = (&samples.shape, SurfaceNetsBuffer::default());
+    let shape = &samples.shape;
+    let mut buffer = SurfaceNetsBuffer::default();
     let last = shape.as_array().map(|side| side - 1);
     let mut nets = || {
         let ((), seconds) =
@@ -102,7 +103,8 @@ impl Samples {
     /// Interpolates between the eight samples around a point.
     fn depth(&self, point: DVec3) -> f64 {
         let low = (point - 0.5).floor();
-        let (corner, share) = (low.as_i64vec3(), point - 0.5 - low);
+        let corner = low.as_i64vec3();
+        let share = point - 0.5 - low;
         let at = |x, y, z| f64::from(self.depths[self.index(corner + I64Vec3::new(x, y, z))]);
         let line = |y, z| at(0, y, z).lerp(at(1, y, z), share.x);
         let plane = |z| line(0, z).lerp(line(1, z), share.y);

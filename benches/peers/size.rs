@@ -107,7 +107,8 @@ fn disk(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
 
 /// From a file's name to one voxel of its surface, with the file in the page cache.
 fn open(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
-    let (files, at) = (Files::of(grid)?, I64Vec3::Y * grid.height(0, 0));
+    let files = Files::of(grid)?;
+    let at = I64Vec3::Y * grid.height(0, 0);
     let expected = grid.get(at).into();
     let ours = || {
         let (opened, seconds) = timed(|| -> Result<_> {

@@ -4,9 +4,10 @@ use std::hint::black_box;
 
 use anyhow::{Result, ensure};
 use budwood_benches::mix;
+use budwood_generators::Terrain;
 use budwood_mesh::{Options, extract};
 use budwood_octree::Region;
-use budwood_world::{Terrain, World};
+use budwood_world::World;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
@@ -24,7 +25,8 @@ const ROUNDS: (u32, u32) = (3, 21);
 pub const ROW: Row = Row { peer: "one thread", target: 1.8, ..Row::new("threads", measure) };
 
 fn measure(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
-    let (tree, [view, _]) = (Tree::of(grid)?, views(workload)?);
+    let tree = Tree::of(grid)?;
+    let [view, _] = views(workload)?;
     let trace = || {
         let mut depths = vec![0.0; PIXELS];
         cpu_rays::trace(&tree.snapshot().reader(), &view.camera, &mut depths).map(|()| depths)
@@ -73,10 +75,12 @@ fn case_from<P: Send, T: Send, C: PartialEq>(
     checksum: impl Fn(T) -> Result<C>,
 ) -> Result<Case> {
     let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).build();
-    let (two, one, prepared) = (pool(2)?, pool(1)?, prepare()?);
+    let two = pool(2)?;
+    let one = pool(1)?;
+    let prepared = prepare()?;
     let (first, seconds) = timed(|| work(prepared));
-    let (expected, rounds) =
-        (checksum(first?)?, ((SECONDS / seconds) as u32).clamp(ROUNDS.0, ROUNDS.1));
+    let expected = checksum(first?)?;
+    let rounds = ((SECONDS / seconds) as u32).clamp(ROUNDS.0, ROUNDS.1);
     let time = |pool: &rayon::ThreadPool| {
         let prepared = prepare()?;
         let (result, seconds) = timed(|| pool.install(|| work(prepared)));

@@ -69,7 +69,8 @@ pub fn opaque_materials() -> impl Iterator<Item = u8> {
 
 /// An empty world that has a grid's materials.
 pub fn world_for(grid: &Grid) -> Result<World> {
-    let (mut world, highest) = (World::new(), grid.materials().iter().copied().max().unwrap_or(0));
+    let mut world = World::new();
+    let highest = grid.materials().iter().copied().max().unwrap_or(0);
     let mut edit = world.edit()?;
     for number in 16..=highest {
         edit.add_material(Material::new(Color::from_srgb([number, 0, 255])))?;

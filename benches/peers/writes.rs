@@ -39,7 +39,8 @@ fn build(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
 /// Budwood's time includes the end of its transaction. OpenVDB's includes no pruning.
 fn set(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let points = work::surface_writes(grid, workload.scale());
-    let (materials, mut oracle) = (work::written_materials(points.len()), Grid::clone(grid));
+    let materials = work::written_materials(points.len());
+    let mut oracle = Grid::clone(grid);
     for (&at, &material) in points.iter().zip(&materials) {
         oracle.set(at, material);
     }
@@ -63,7 +64,8 @@ fn set(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
 
 /// Each ball is a transaction of its own, and is read before the next.
 fn carve(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
-    let (centres, mut oracle) = (work::carves(grid), Grid::clone(grid));
+    let centres = work::carves(grid);
+    let mut oracle = Grid::clone(grid);
     centres.iter().for_each(|&centre| oracle.carve(centre, work::CARVE_RADIUS));
     let left = oracle.solid();
     drop(oracle);

@@ -96,7 +96,8 @@ fn read(path: &Path) -> Result<()> {
 
 /// The history grows to its limit on the way, so that the last saves are those of a long one.
 fn edit(path: &Path) -> Result<()> {
-    let (mut world, mut most) = (World::open(path)?, 0);
+    let mut world = World::open(path)?;
+    let mut most = 0;
     for number in 0..12_000 {
         let mut edit = world.edit()?;
         edit.set(place(number), MaterialId::AIR)?;

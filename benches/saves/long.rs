@@ -16,7 +16,8 @@ const SIDE: u32 = 64;
 
 pub fn run(folder: &Path) -> Result<()> {
     let ((mut world, peaks), _) = heap::retained(|| {
-        let (mut world, mut peaks) = (World::new(), Vec::new());
+        let mut world = World::new();
+        let mut peaks = Vec::new();
         world.save_as(folder.join("long.bud"))?;
         for number in 1..=EDITS {
             let bits = mix(number);

@@ -18,7 +18,8 @@ pub(crate) fn hash(a: i64, b: i64, salt: u32) -> i64 {
 fn noise(x: i64, z: i64, octave: u32) -> i64 {
     let side = 1 << octave;
     let blend = |low, high, along: i64| low * (side - along) + high * along;
-    let (u, v) = (x.rem_euclid(side), z.rem_euclid(side));
+    let u = x.rem_euclid(side);
+    let v = z.rem_euclid(side);
     let corner = |dx, dz| hash((x >> octave) + dx, (z >> octave) + dz, octave) & 255;
     let [near, far] = [0, 1].map(|dz| blend(corner(0, dz), corner(1, dz), u));
     blend(near, far, v) >> (2 * octave)

@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use budwood_benches::table::judge;
+use budwood_generators::Species;
 use budwood_octree::{MaterialId, Region, Shape};
-use budwood_world::{Candidate, Placing, Scatter, Species, Stamp, VariantPool, World};
+use budwood_world::{Candidate, Placing, Scatter, Stamp, VariantPool, World};
 use glam::I64Vec3;
 use rayon::prelude::*;
 
@@ -30,7 +31,7 @@ pub fn run(folder: &Path) -> Result<()> {
     {
         let name = format!("trees of {height} every {cell}, {way}");
         let start = Instant::now();
-        let mut world = forest(height, (cell, step.min(1 << cell.trailing_zeros())), placing)?;
+        let mut world = forest(height, cell, step.min(1 << cell.trailing_zeros()), placing)?;
         judge(format!("{name}: seconds"), start.elapsed().as_secs_f64(), 1.0);
 
         world.save_as(folder.join(format!("{name}.bud")))?;
@@ -42,7 +43,7 @@ pub fn run(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn forest(height: u32, (cell, step): (i64, i64), placing: Placing) -> Result<World> {
+fn forest(height: u32, cell: i64, step: i64, placing: Placing) -> Result<World> {
     let pools = [Species::Broadleaf, Species::Conifer].map(|species| {
         VariantPool::new(VARIANTS, move |index| {
             species
@@ -60,7 +61,8 @@ fn forest(height: u32, (cell, step): (i64, i64), placing: Placing) -> Result<Wor
     let trees: Vec<_> = candidates.into_par_iter().map(pick).collect();
     ensure!(trees.len() == 1120 && pools.iter().all(|pool| pool.generated() == VARIANTS));
 
-    let (mut world, mut stamps) = (World::new(), Vec::new());
+    let mut world = World::new();
+    let mut stamps = Vec::new();
     let mut edit = world.edit()?;
     edit.fill(
         &Shape::cuboid(Region::new([0, -DEPTH, 0], [width, 0, depth])?),

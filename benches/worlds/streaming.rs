@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use budwood_benches::table::{judge, note};
+use budwood_generators::{Megastructure, Smooth, Terrain};
 use budwood_octree::Point;
 use budwood_vk::{Renderer, RendererOptions};
 use budwood_world::render::Camera;
-use budwood_world::{Generator, Megastructure, Smooth, StreamOptions, Streamer, Terrain, World};
+use budwood_world::{Generator, StreamOptions, Streamer, World};
 use glam::DVec3;
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -27,11 +28,14 @@ struct Explorer {
 
 impl Explorer {
     fn new(generator: impl Generator + 'static) -> Result<Self> {
-        let ((eye, target), mut options) = (generator.spawn(), StreamOptions::default());
+        let (eye, target) = generator.spawn();
+        let mut options = StreamOptions::default();
         let world = World::generated(generator)?;
         let horizon = world.render_options(eye).view_distance.unwrap_or(options.horizon);
-        (options.threads, options.horizon) = (crate::THREADS, horizon);
-        let (streamer, radius) = (Streamer::new(&world, options)?, world.stream_radius());
+        options.threads = crate::THREADS;
+        options.horizon = horizon;
+        let streamer = Streamer::new(&world, options)?;
+        let radius = world.stream_radius();
         Ok(Self { world, streamer, eye, direction: target - eye, radius, horizon })
     }
 
@@ -46,10 +50,11 @@ impl Explorer {
 
     /// Draws a picture, and gives the distance of the farthest ground in it.
     fn draw(&self, renderer: &mut Renderer, size: [u32; 2]) -> Result<f32> {
-        let (camera, mut options) =
-            (Camera::new(self.eye, self.direction)?, self.world.render_options(self.eye));
-        (options.size, options.view_distance, options.haze) =
-            (size.into(), Some(self.horizon), self.horizon as f32);
+        let camera = Camera::new(self.eye, self.direction)?;
+        let mut options = self.world.render_options(self.eye);
+        options.size = size.into();
+        options.view_distance = Some(self.horizon);
+        options.haze = self.horizon as f32;
         let picture = renderer.draw(&self.world.scene(), &camera, &options)?;
         Ok(picture.depth().iter().copied().filter(|depth| depth.is_finite()).fold(0.0, f32::max))
     }
@@ -82,7 +87,8 @@ pub fn horizon(_: &Path) -> Result<()> {
 /// Half a minute at 60 frames a second, from a cold start, flying at 240 voxels a second.
 pub fn steps(_: &Path) -> Result<()> {
     let Explorer { mut world, mut streamer, mut eye, radius, .. } = Explorer::new(Terrain::new(7))?;
-    let (mut overruns, mut focusing) = (Vec::new(), Vec::new());
+    let mut overruns = Vec::new();
+    let mut focusing = Vec::new();
     for _ in 0..1800 {
         let frame = Instant::now();
         eye = eye + HEADING * 4.0;
@@ -127,16 +133,19 @@ fn fly(
     place: impl Fn(&mut World, Point) -> Result<Point>,
 ) -> Result<()> {
     const BUDGET: u64 = 48 << 20;
-    let (start, strides) = (Instant::now(), voxels.div_ceil(2048));
+    let start = Instant::now();
+    let strides = voxels.div_ceil(2048);
     // Forgets the peak of whatever ran before.
     std::fs::write("/proc/self/clear_refs", "5")?;
     let mut renderer =
         Renderer::with_options(RendererOptions::default().with_memory_budget(BUDGET))?;
-    let (mut resident, mut on_device) = (Vec::new(), 0);
+    let mut resident = Vec::new();
+    let mut on_device = 0;
     for stride in 0..strides {
         explorer.eye = place(&mut explorer.world, explorer.eye + HEADING * 2048.0)?;
         explorer.direction = HEADING;
-        let (eye, is_drawn) = (explorer.eye, stride % 32 == 0);
+        let eye = explorer.eye;
+        let is_drawn = stride % 32 == 0;
         explorer.stream_until(|it| {
             it.has_horizon() && it.ready_around(eye, 128.0) && !(is_drawn && it.pending() > 0)
         })?;

@@ -138,7 +138,8 @@ impl Host {
         let to_host = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::TRANSFER_WRITE)
             .dst_access_mask(vk::AccessFlags::HOST_READ);
-        let (device, memory) = (&self.device, self.memories[2]);
+        let device = &self.device;
+        let memory = self.memories[2];
         // SAFETY: a frame has left the image ready for copying, and the buffer is as large.
         unsafe {
             self.submit(|commands| {

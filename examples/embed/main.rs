@@ -25,7 +25,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() -> Result {
     let mut world = World::generated(Terrain::new(3))?;
     let mut options = Options::default();
-    (options.size, options.samples) = ([960, 540].into(), 8);
+    options.size = [960, 540].into();
+    options.samples = 8;
     let camera = world.camera(&View::default(), options.size)?;
     world.generate_view(&camera, &mut options)?;
 

@@ -31,7 +31,8 @@ fn balls() -> (Scene, Camera, Options) {
     }
     edit.finish().unwrap();
     let mut options = Options::default();
-    (options.size, options.lod) = (SIZE, Lod::Off);
+    options.size = SIZE;
+    options.lod = Lod::Off;
     let eye = Point::new([FAR, 0, 0], [3.3, 14.1, 70.7]);
     (world.scene(), Camera::new(eye, [0.0, -0.2, -1.0]).unwrap(), options)
 }
@@ -47,7 +48,8 @@ fn meet(ray: &Ray, eye: Point, corners: [Vec3; 3]) -> (f64, f64) {
 fn voxels_hide_a_triangle_exactly_where_they_are_nearer() {
     let (scene, camera, options) = balls();
     let corners = [[-70.0, -40.0, -66.0], [66.0, -36.0, -75.0], [0.0, 25.0, -72.0]].map(Vec3::from);
-    let (aspect, fov) = (16.0 / 9.0, 60f32.to_radians());
+    let aspect = 16.0 / 9.0;
+    let fov = 60f32.to_radians();
     let flat = camera.with_projection(Projection::Orthographic { height: 90.0 }).unwrap();
     let views = [
         (camera, vulkan::perspective_infinite_reverse(fov, aspect, 0.1)),
@@ -57,7 +59,8 @@ fn voxels_hide_a_triangle_exactly_where_they_are_nearer() {
         for (camera, projection) in views {
             let target = game.target(projection).unwrap();
             game.frame(&scene, &camera, &options, target, projection, corners).unwrap();
-            let (mut shown, mut hidden) = (0, 0);
+            let mut shown = 0;
+            let mut hidden = 0;
             for (index, pixel) in (0..).zip(game.host.read_back().unwrap().chunks(4)) {
                 let center = DVec2::new((index % SIZE.x).into(), (index / SIZE.x).into()) + 0.5;
                 let ray = camera.ray(center, SIZE);
@@ -78,11 +81,13 @@ fn voxels_hide_a_triangle_exactly_where_they_are_nearer() {
 #[test]
 fn frames_add_up_to_the_same_picture_in_every_format_and_under_any_budget() {
     let (scene, camera, mut options) = balls();
-    (options.size, options.samples) = (UVec2::new(100, 60), 3);
+    options.size = UVec2::new(100, 60);
+    options.samples = 3;
     let mut reference = Renderer::new().unwrap();
     let mut frames =
         (0..3).map(|_| reference.draw_frame(&scene, &camera, &options, SIZE).unwrap().to_vec());
-    let (first, expected) = (frames.next().unwrap(), frames.last().unwrap());
+    let first = frames.next().unwrap();
+    let expected = frames.last().unwrap();
     assert!(first != expected);
 
     for (format, budget) in Target::FORMATS.iter().copied().zip([u32::MAX, 1, 1700, 4900]) {

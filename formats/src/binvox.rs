@@ -1,4 +1,4 @@
-//! Binvox: a header of text, then pairs of bytes that each give a value and how often it repeats.
+//! Binvox: a text header, then run-length encoded voxels, as pairs of a value and a count.
 //!
 //! Voxels run along y first, then z, then x.
 
@@ -8,16 +8,17 @@ use budwood_octree::Region;
 use budwood_world::{Edit, SourceUnits};
 use glam::{DVec3, I64Vec3};
 
-use crate::chunks::{PLAIN, chunks_of, write_chunks};
+use crate::chunks::{DEFAULT_MATERIAL, chunks_of, write_chunks};
 use crate::error::{Problem, Result};
 use crate::progress::Progress;
 use crate::text::Lines;
 
-struct Header {
+struct BinvoxHeader {
+    /// The grid's size, in voxels.
     size: I64Vec3,
-    /// Where the grid's corner lay in the model that it was made from.
+    /// The grid's lowest corner, in the units of the model that it was made from.
     translation: DVec3,
-    /// The length there of the grid's longest side.
+    /// The length of the grid's longest side, in the same units.
     scale: Option<f64>,
 }
 
@@ -29,7 +30,7 @@ pub(crate) fn import(
     progress: &mut Progress,
 ) -> Result<SourceUnits> {
     let mut lines = Lines::new(bytes);
-    let Header { size, translation, scale } = Header::read(&mut lines)?;
+    let BinvoxHeader { size, translation, scale } = BinvoxHeader::read(&mut lines)?;
     let region = Region::new(at, at.saturating_add(size))?;
     let runs = solid_runs(lines.rest(), bytes.len(), region)?;
     let voxel = scale.map_or(1.0, |scale| scale / size.max_element() as f64);
@@ -37,14 +38,16 @@ pub(crate) fn import(
 
     write_chunks(edit, &Vec::from_iter(chunks_of(region)), progress, |chunk| {
         let Some(part) = chunk.region().intersection(region) else { return };
-        let (min, max) = (part.min() - at, part.max() - at);
+        let min = part.min() - at;
+        let max = part.max() - at;
         for (x, z) in (min.x..max.x).flat_map(|x| (min.z..max.z).map(move |z| (x, z))) {
             let column = (x * size.z + z) * size.y;
-            let (start, end) = (column + min.y, column + max.y);
+            let start = column + min.y;
+            let end = column + max.y;
             let later = &runs[runs.partition_point(|run| run.end <= start)..];
             for run in later.iter().take_while(|run| run.start < end) {
                 for index in run.start.max(start)..run.end.min(end) {
-                    chunk.set(at + I64Vec3::new(x, index - column, z), PLAIN);
+                    chunk.set(at + I64Vec3::new(x, index - column, z), DEFAULT_MATERIAL);
                 }
             }
         }
@@ -52,7 +55,7 @@ pub(crate) fn import(
     Ok(units)
 }
 
-impl Header {
+impl BinvoxHeader {
     fn read(lines: &mut Lines) -> Result<Self> {
         if !lines.next().is_some_and(|line| line.name().starts_with("#binvox")) {
             return Err(Problem::malformed(
@@ -60,7 +63,9 @@ impl Header {
                 "not a binvox file: it does not start with \"#binvox\"",
             ));
         }
-        let (mut size, mut translation, mut scale) = (None, DVec3::ZERO, None);
+        let mut size = None;
+        let mut translation = DVec3::ZERO;
+        let mut scale = None;
         loop {
             let mut line = lines.next().ok_or_else(|| lines.truncated("\"data\""))?;
             match line.next() {
@@ -85,7 +90,8 @@ impl Header {
 
 /// The ranges of indices that are solid, given the `data` at the end of a file of `length` bytes.
 fn solid_runs(data: &[u8], length: usize, grid: Region) -> Result<Vec<Range<i64>>> {
-    let (mut runs, mut count) = (Vec::<Range<i64>>::new(), 0);
+    let mut runs = Vec::<Range<i64>>::new();
+    let mut count = 0;
     for &[value, repeats] in data.as_chunks().0 {
         let run = count..count + i64::from(repeats);
         count = run.end;
@@ -95,7 +101,8 @@ fn solid_runs(data: &[u8], length: usize, grid: Region) -> Result<Vec<Range<i64>
             _ => runs.push(run),
         }
     }
-    let (claimed, size) = (grid.volume(), grid.size());
+    let claimed = grid.volume();
+    let size = grid.size();
     if count as u128 == claimed {
         return Ok(runs);
     }

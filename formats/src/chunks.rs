@@ -8,11 +8,11 @@ use crate::error::{Problem, Result};
 use crate::progress::Progress;
 
 /// What a file with no colours is made of: stone.
-pub(crate) const PLAIN: MaterialId = MaterialId::from_u8(1);
+pub(crate) const DEFAULT_MATERIAL: MaterialId = MaterialId::from_u8(1);
 /// The largest surface that a mesh or a heightmap may have, in voxel faces.
 pub(crate) const MAX_SURFACE: u64 = 1 << 32;
 /// Each thread writes about this many chunks between two reports of progress.
-const BATCH: usize = 192;
+const CHUNKS_PER_THREAD: usize = 192;
 
 /// Has `fill` write each of the chunks that hold `positions`.
 pub(crate) fn write_chunks(
@@ -21,7 +21,7 @@ pub(crate) fn write_chunks(
     progress: &mut Progress,
     fill: impl Fn(&mut Chunk<MaterialId>) + Sync,
 ) -> Result<()> {
-    for batch in positions.chunks(BATCH * rayon::current_num_threads()) {
+    for batch in positions.chunks(CHUNKS_PER_THREAD * rayon::current_num_threads()) {
         edit.write_chunks(batch.iter().copied(), |chunk| {
             fill(chunk);
             Ok::<_, Problem>(())
@@ -50,6 +50,7 @@ pub(crate) fn index_in_chunk(offset: I64Vec3) -> usize {
 
 /// The lowest voxel of each of a box's rows along z.
 pub(crate) fn rows_of(region: Region) -> impl Iterator<Item = I64Vec3> {
-    let (min, max) = (region.min(), region.max());
+    let min = region.min();
+    let max = region.max();
     (min.x..max.x).flat_map(move |x| (min.y..max.y).map(move |y| I64Vec3::new(x, y, min.z)))
 }

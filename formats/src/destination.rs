@@ -7,7 +7,7 @@ use glam::I64Vec3;
 
 use crate::error::{Problem, Result};
 use crate::import::Import;
-use crate::output::Unnamed;
+use crate::output::StagedFile;
 use crate::{Format, json, pack};
 
 impl Import<'_> {
@@ -44,13 +44,13 @@ impl Import<'_> {
         if self.is_whole_world() {
             return self.into_world()?.save_as(path).map_err(|error| in_world(error.into()));
         }
-        let unnamed = Unnamed::beside(path).map_err(|error| in_world(error.into()))?;
+        let staged = StagedFile::beside(path).map_err(|error| in_world(error.into()))?;
         let mut world = World::new();
-        world.save_as(unnamed.path()).map_err(|error| in_world(error.into()))?;
+        world.save_as(staged.path()).map_err(|error| in_world(error.into()))?;
         self.add_to(&mut world)?;
         world.save().map_err(|error| in_world(error.into()))?;
         drop(world);
-        unnamed.publish().map_err(|error| in_world(error.into()))
+        staged.publish().map_err(|error| in_world(error.into()))
     }
 
     fn is_whole_world(&self) -> bool {
@@ -59,7 +59,7 @@ impl Import<'_> {
 
     fn run(&mut self, world: &mut World) -> Result<()> {
         let format = Format::of(&self.path).ok_or(Problem::UnknownExtension)?;
-        self.settings.frame = world.source_units()?;
+        self.settings.world_units = world.source_units()?;
         let mut edit = world.edit()?;
         edit.set_label(format!("import {}", self.path.file_name().unwrap_or_default().display()));
         // The materials and entities of a document are its author's, used or not.

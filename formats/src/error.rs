@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use budwood_world::internal::NotText;
+use budwood_world::backend::NotText;
 
 use crate::Format;
 
@@ -110,7 +110,6 @@ impl Problem {
     }
 }
 
-#[doc(hidden)]
 impl From<NotText> for Problem {
     fn from(error: NotText) -> Self {
         Self::Invalid(error.to_string())

@@ -1,17 +1,17 @@
-//! The way out, for every format.
+//! [`Export`]: the entry point that writes a world in any format.
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use budwood_mesh::Mesher;
 use budwood_octree::Region;
-use budwood_octree::internal::uninterrupted;
+use budwood_octree::backend::uninterrupted;
 use budwood_world::World;
 
 use crate::error::{Problem, Result};
 use crate::instances::Instances;
 use crate::mesh::{self, MeshReport, Units};
-use crate::omissions::{Extent, omissions};
+use crate::omissions::{ExportScope, omissions};
 use crate::output::{ClosedOutput, Output};
 use crate::progress::Progress;
 use crate::sources::{Sources, require_distinct};
@@ -36,7 +36,7 @@ pub struct Export<'a> {
     path: PathBuf,
     region: Option<Region>,
     since: Option<u64>,
-    meshing: mesh::Settings<'a>,
+    meshing: mesh::MeshSettings<'a>,
     sources: Sources,
     progress: Progress<'a>,
 }
@@ -59,7 +59,7 @@ impl<'a> Export<'a> {
             path: path.into(),
             region: None,
             since: None,
-            meshing: mesh::Settings::default(),
+            meshing: mesh::MeshSettings::default(),
             sources: Sources::default(),
             progress: Progress::default(),
         }
@@ -132,7 +132,7 @@ impl<'a> Export<'a> {
             return Err(Problem::Unsupported("only a .budpack file can hold a difference".into()));
         }
         let wanted = self.region.unwrap_or(Region::ALL);
-        let instances = if format.is_document() {
+        let instances = if format.is_document() && self.region.is_none() {
             Instances::default()
         } else {
             // They are listed by calls that cannot report damage.
@@ -162,14 +162,14 @@ impl<'a> Export<'a> {
         let mut library = None;
         match format {
             Format::Vox => notes = vox::export(world, region, &instances, out, progress)?,
-            Format::Npy => npy::export(world, [region; 2], out, progress)?,
+            Format::Npy => npy::export(world, region, region, out, progress)?,
             Format::Npz => npz::export(world, region, out, progress)?,
             Format::Json => out.write_all(crate::json::export(world, self.region)?.as_bytes())?,
             Format::Pack => {
                 out.write_all(pack::export(world, self.region, self.since)?.as_bytes())?
             }
             _ => {
-                let job = mesh::Job {
+                let job = mesh::MeshJob {
                     path: &self.path,
                     format,
                     region,
@@ -183,8 +183,8 @@ impl<'a> Export<'a> {
             }
         }
         // After writing, which has generated the box.
-        let extent = Extent { wanted, written: region, instances: &instances };
-        notes.extend(omissions(world, format, &extent)?);
+        let scope = ExportScope { wanted, written: region, instances: &instances };
+        notes.extend(omissions(world, format, &scope)?);
 
         // A file that is named appears before the one that names it, and no interrupt comes between.
         let output = output.close()?;

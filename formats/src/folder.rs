@@ -15,11 +15,14 @@ use crate::text::quote;
 /// The most pixels in all of a model's textures together.
 const MAX_TEXTURE_PIXELS: u64 = 4 * MAX_PIXELS;
 
+/// Resolves and reads the names in one model's file, and caches its images.
 #[derive(Clone)]
 pub(crate) struct Folder {
+    /// The path of the model's own file.
     model: PathBuf,
     /// Each image that has been asked for, by name.
     images: HashMap<String, Option<Arc<Image>>>,
+    /// The pixels in all the images that have been decoded.
     pixels: u64,
 }
 
@@ -77,14 +80,15 @@ impl Folder {
         }
         let image = check_limit("pixels of texture", self.pixels.into(), MAX_TEXTURE_PIXELS)
             .and_then(|()| Image::decode(&load(self)?));
-        let image = image.inspect_err(|cause| self.do_without("texture", name, cause)).ok();
+        let image = image.inspect_err(|cause| self.warn_skipped("texture", name, cause)).ok();
         self.pixels += image.as_ref().map_or(0, |image| (image.width * image.height) as u64);
         self.images.entry(name.to_owned()).or_insert(image.map(Arc::new)).clone()
     }
 
     /// Warns that a file of colours could not be read.
-    pub(crate) fn do_without(&self, kind: &str, name: &str, cause: &Problem) {
-        let (model, name) = (self.model.display(), quote(name.as_bytes()));
+    pub(crate) fn warn_skipped(&self, kind: &str, name: &str, cause: &Problem) {
+        let model = self.model.display();
+        let name = quote(name.as_bytes());
         log::warn!("{model}: the colours of the {kind} {name} are left out: {cause}");
     }
 }

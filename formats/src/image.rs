@@ -12,18 +12,18 @@ use crate::error::{Problem, Result, check_limit};
 
 /// The most pixels in an image, and samples in a heightmap: 16,384 squared.
 pub(crate) const MAX_PIXELS: u64 = 1 << 28;
-/// Deflate makes no byte into more than this many.
-pub(crate) const MOST_INFLATION: u64 = 1032;
+/// The most bytes that one byte of Deflate can expand to.
+pub(crate) const MAX_DEFLATE_RATIO: u64 = 1032;
 /// A JPEG spends at least a bit on each block of 8 x 8 pixels.
-const MOST_JPEG_PIXELS_A_BYTE: u64 = 8 * 64;
+const MAX_JPEG_PIXELS_PER_BYTE: u64 = 8 * 64;
 
 /// Pixels in rows, from the top.
 pub(crate) struct Image {
     pub(crate) width: usize,
     pub(crate) height: usize,
     /// Whether a channel is 16 bits, and not 8.
-    pub(crate) is_wide: bool,
-    /// Grey, grey and alpha, RGB or RGBA.
+    pub(crate) is_16_bit: bool,
+    /// The channels in a pixel: 1 to 4, for grey, grey and alpha, RGB and RGBA.
     channels: usize,
     bytes: Vec<u8>,
 }
@@ -60,15 +60,15 @@ impl Image {
         decoder.set_transformations(png::Transformations::EXPAND);
         let mut reader = decoder.read_info().map_err(damaged)?;
         let (width, height) = reader.info().size();
-        let pixels_a_byte = MOST_INFLATION * 8 / reader.info().bits_per_pixel() as u64;
-        check_size([width, height].map(u64::from), bytes.len() as u64, pixels_a_byte)?;
+        let pixels_per_byte = MAX_DEFLATE_RATIO * 8 / reader.info().bits_per_pixel() as u64;
+        check_size([width, height].map(u64::from), bytes.len() as u64, pixels_per_byte)?;
 
         let mut pixels = vec![0; reader.output_buffer_size().unwrap_or_default()];
         let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
         Ok(Self {
             width: frame.width as usize,
             height: frame.height as usize,
-            is_wide: frame.bit_depth == png::BitDepth::Sixteen,
+            is_16_bit: frame.bit_depth == png::BitDepth::Sixteen,
             channels: frame.color_type.samples(),
             bytes: pixels,
         })
@@ -92,9 +92,15 @@ impl Image {
         let mut decoder = JpegDecoder::new_with_options(Cursor::new(bytes), options);
         decoder.decode_headers().map_err(damaged)?;
         let (width, height) = decoder.dimensions().unwrap_or_default();
-        check_size([width as u64, height as u64], bytes.len() as u64, MOST_JPEG_PIXELS_A_BYTE)?;
+        check_size([width as u64, height as u64], bytes.len() as u64, MAX_JPEG_PIXELS_PER_BYTE)?;
         let bytes = decoder.decode().map_err(damaged)?;
-        Ok(Self { width, height, is_wide: false, channels: bytes.len() / (width * height), bytes })
+        Ok(Self {
+            width,
+            height,
+            is_16_bit: false,
+            channels: bytes.len() / (width * height),
+            bytes,
+        })
     }
 
     fn from_webp(bytes: &[u8]) -> Result<Self> {
@@ -110,7 +116,7 @@ impl Image {
         Ok(Self {
             width: width as usize,
             height: height as usize,
-            is_wide: false,
+            is_16_bit: false,
             channels,
             bytes: pixels,
         })
@@ -120,7 +126,9 @@ impl Image {
     #[inline]
     pub(crate) fn pixel(&self, nth: usize) -> [u16; 4] {
         let channel = |channel: usize| match nth * self.channels + channel {
-            at if self.is_wide => u16::from_be_bytes([self.bytes[2 * at], self.bytes[2 * at + 1]]),
+            at if self.is_16_bit => {
+                u16::from_be_bytes([self.bytes[2 * at], self.bytes[2 * at + 1]])
+            }
             at => self.bytes[at].into(),
         };
         let alpha =
@@ -131,16 +139,16 @@ impl Image {
 
     /// A channel's highest value.
     pub(crate) fn white(&self) -> u16 {
-        if self.is_wide { u16::MAX } else { u8::MAX.into() }
+        if self.is_16_bit { u16::MAX } else { u8::MAX.into() }
     }
 }
 
 /// Refuses a size that is empty, over the limit, or more than `bytes` of data can hold.
-fn check_size([width, height]: [u64; 2], bytes: u64, pixels_a_byte: u64) -> Result<()> {
+fn check_size([width, height]: [u64; 2], bytes: u64, pixels_per_byte: u64) -> Result<()> {
     let pixels = u128::from(width) * u128::from(height);
     if pixels == 0 {
         return Err(Problem::Invalid(format!("it is empty: its size is {width} x {height}")));
-    } else if pixels > u128::from(bytes) * u128::from(pixels_a_byte) {
+    } else if pixels > u128::from(bytes) * u128::from(pixels_per_byte) {
         return Err(Problem::Invalid(format!(
             "the file is truncated: its header claims {width} x {height} pixels, \
              which {bytes} bytes cannot hold"

@@ -1,4 +1,4 @@
-//! The way in, for every format.
+//! [`Import`]: the entry point that reads a file of any format, and its settings.
 
 use std::io::BufReader;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::input;
 use crate::mesh;
 use crate::progress::Progress;
-use crate::settings::{Encoding, Fill, Settings};
+use crate::settings::{Encoding, Fill, ImportSettings};
 use crate::up::Up;
 use crate::voxelize;
 use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
@@ -28,14 +28,14 @@ use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
 #[must_use = "nothing is read until `add_to`, `into_world` or `into_file`"]
 pub struct Import<'a> {
     pub(crate) path: PathBuf,
-    pub(crate) settings: Settings,
+    pub(crate) settings: ImportSettings,
     progress: Progress<'a>,
 }
 
 impl<'a> Import<'a> {
     /// An import of the file at `path`, in the [`Format`] of its extension.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        let settings = Settings { resolution: 256, ..Settings::default() };
+        let settings = ImportSettings { resolution: 256, ..ImportSettings::default() };
         Self { path: path.into(), settings, progress: Progress::default() }
     }
 
@@ -112,8 +112,10 @@ impl<'a> Import<'a> {
     /// Writes the file into `edit`, and gives its units if it has any that are still to be recorded.
     pub(crate) fn write(&mut self, format: Format, edit: &mut Edit) -> Result<Option<SourceUnits>> {
         let Self { path, settings, progress } = self;
-        let (at, width) = (settings.at, settings.width);
-        let (read, open) = (|| input::read(path, format), || input::open(path).map(BufReader::new));
+        let at = settings.at;
+        let width = settings.width;
+        let read = || input::read(path, format);
+        let open = || input::open(path).map(BufReader::new);
         let heightmap = match format {
             Format::Vox => return vox::import(&read()?, at, edit, progress).map(|()| None),
             Format::Npz => return npz::import(open()?, settings, edit, progress).map(|()| None),
@@ -127,7 +129,7 @@ impl<'a> Import<'a> {
             Format::Npy => {
                 let mut file = input::open(path)?;
                 let length = file.metadata()?.len();
-                let header = npy::Header::read(&mut file, length)?;
+                let header = npy::ArrayHeader::read(&mut file, length)?;
                 if header.shape.len() != 2 {
                     return npy::import(&header, file, at, edit, progress).map(|()| None);
                 }

@@ -25,7 +25,8 @@ pub(crate) fn read(path: &Path, format: Format) -> Result<Vec<u8>> {
 
 pub(crate) fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let file = open(path)?;
-    let (length, mut bytes) = (file.metadata()?.len(), Vec::new());
+    let length = file.metadata()?.len();
+    let mut bytes = Vec::new();
     check_limit("bytes", length.into(), limit)?;
     bytes.try_reserve_exact(length as usize).map_err(std::io::Error::from)?;
     file.take(length).read_to_end(&mut bytes)?;

@@ -6,7 +6,7 @@ use budwood_octree::{MaterialId, Point, Region};
 use budwood_world::{Model, Transform, World};
 use glam::{DMat3, DVec3, I64Vec3};
 
-/// In voxels or cells. Rounding errors are smaller, and anything meant is larger.
+/// A margin in voxels or cells. Rounding errors are smaller, and anything meant is larger.
 const TOLERANCE: f64 = 1e-7;
 
 /// Some of a world's instances, in order of id.
@@ -14,7 +14,7 @@ const TOLERANCE: f64 = 1e-7;
 pub(crate) struct Instances {
     /// The distinct models, in order of first use.
     pub(crate) models: Vec<NamedModel>,
-    pub(crate) placed: Vec<Placed>,
+    pub(crate) placed: Vec<PlacedInstance>,
 }
 
 pub(crate) struct NamedModel {
@@ -24,7 +24,7 @@ pub(crate) struct NamedModel {
 }
 
 /// One instance, in its live pose.
-pub(crate) struct Placed {
+pub(crate) struct PlacedInstance {
     /// The index of its model.
     pub(crate) model: usize,
     /// The material of its role 1.
@@ -39,7 +39,7 @@ pub(crate) struct Placed {
 }
 
 impl Instances {
-    /// Those whose boxes touch `region`.
+    /// The instances whose boxes touch `region`.
     pub(crate) fn within(world: &World, region: Region) -> Self {
         let figures = world.scene().figures;
         let mut found = Self::default();
@@ -65,7 +65,7 @@ impl Instances {
                 found.models.len() - 1
             });
             let transform = figure.transform;
-            found.placed.push(Placed {
+            found.placed.push(PlacedInstance {
                 model,
                 base: figure.base,
                 transform,
@@ -82,12 +82,12 @@ impl Instances {
         self.placed.iter().map(|placed| placed.bounds).reduce(Region::union)
     }
 
-    pub(crate) fn model_of(&self, placed: &Placed) -> &Model {
+    pub(crate) fn model_of(&self, placed: &PlacedInstance) -> &Model {
         &self.models[placed.model].model
     }
 }
 
-impl Placed {
+impl PlacedInstance {
     /// Whether each of its cells is exactly one voxel.
     pub(crate) fn is_on_grid(&self) -> bool {
         let is_whole = |vector: DVec3| vector == vector.round();

@@ -1,10 +1,10 @@
-//! The JSON form as a file. Its text is `budwood-world`'s business.
+//! Reading and writing a JSON document. `budwood-world` defines its text.
 
 use std::path::Path;
 
 use budwood_octree::Region;
 use budwood_world::World;
-use budwood_world::internal::decode_text;
+use budwood_world::backend::decode_text;
 
 use crate::error::Result;
 use crate::{Format, input};

@@ -1,4 +1,4 @@
-//! What a world has in a box, and a format leaves out.
+//! The warnings of an export: what the box holds that the format cannot.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ use crate::instances::{Instances, counted, material_of};
 use crate::probe::{has_crossings, has_material, has_visible};
 
 /// The part of a world that an export was asked for.
-pub(crate) struct Extent<'a> {
+pub(crate) struct ExportScope<'a> {
     /// The box that was given, or else everything.
     pub(crate) wanted: Region,
     /// The box that was written.
@@ -21,47 +21,63 @@ pub(crate) struct Extent<'a> {
 }
 
 /// A phrase for each kind of thing that is left out, to follow the file's name.
-pub(crate) fn omissions(world: &mut World, format: Format, extent: &Extent) -> Result<Vec<String>> {
+pub(crate) fn omissions(
+    world: &mut World,
+    format: Format,
+    scope: &ExportScope,
+) -> Result<Vec<String>> {
     if format.is_document() {
-        return Ok(Vec::new());
+        return Ok(Vec::from_iter(outside_instances(scope)));
     }
     let mut notes = Vec::new();
     let mut leaves_out =
         |what: String, advice: &str| notes.push(format!("leaves out {what}: {advice}"));
 
-    let hidden = hidden_layers(world, extent.wanted)?;
+    let hidden = hidden_layers(world, scope.wanted)?;
     if !hidden.is_empty() {
         let what = format!("{} ({})", counted(hidden.len(), "hidden layer"), hidden.join(", "));
         leaves_out(what, "show a layer to export it, or write a .budpack");
     }
-    let instances = extent.instances.placed.len();
+    let instances = scope.instances.placed.len();
     if instances > 0 && !format.holds_instances() {
         let advice =
             "an array holds only voxels, so stamp the models, or write a mesh or a .vox file";
         leaves_out(counted(instances, "instance"), advice);
     }
     let objects = world.object_layers().flat_map(|(layer, _)| world.objects(layer));
-    let objects = objects.filter(|(_, it)| extent.wanted.contains(it.position.voxel())).count();
+    let objects = objects.filter(|(_, it)| scope.wanted.contains(it.position.voxel())).count();
     if objects > 0 {
         leaves_out(counted(objects, "object"), "a .budpack or .json file keeps objects");
     }
-    let sites = world.sites().iter().filter(|site| extent.wanted.contains(site.cell.center()));
+    let sites = world.sites().iter().filter(|site| scope.wanted.contains(site.cell.center()));
     if let sites @ 1.. = sites.count() {
         let what = format!("the anchors of {}", counted(sites, "site"));
         leaves_out(what, "a .budpack or .json file keeps sites");
     }
 
-    if matches!(format, Format::Vox | Format::Npy) && is_smooth(world, format, extent)? {
+    if matches!(format, Format::Vox | Format::Npy) && is_smooth(world, format, scope)? {
         let advice = "it holds blocks, while a mesh or an .npz file keeps the crossings";
         leaves_out("the smooth surface".into(), advice);
     }
-    if format != Format::Npz && has_blocks(world, format, extent)? {
+    if has_blocks(world, format, scope)? {
         leaves_out("the shapes and tiles of blocks".into(), "each is written as a plain cube");
-    } else if format == Format::Npy && has_own_colors(world, extent.written)? {
+    } else if format == Format::Npy && has_own_colors(world, scope.written)? {
         let advice = "it holds material ids, while a .vox or .npz file keeps what they look like";
         leaves_out("the colours".into(), advice);
     }
     Ok(notes)
+}
+
+/// A pack of a box holds the instances that stand in it, so that boxes side by side share none.
+fn outside_instances(scope: &ExportScope) -> Option<String> {
+    let positions = scope.instances.placed.iter().map(|it| it.transform.position.voxel());
+    let count = positions.filter(|&position| !scope.wanted.contains(position)).count();
+    let what = counted(count, "instance");
+    (count > 0).then(|| {
+        format!(
+            "leaves out {what} reaching into the box from outside: widen the box to its position"
+        )
+    })
 }
 
 /// The quoted names of the hidden layers that have something in `region`.
@@ -77,30 +93,30 @@ fn hidden_layers(world: &mut World, region: Region) -> Result<Vec<String>> {
     Ok(names)
 }
 
-fn is_smooth(world: &World, format: Format, extent: &Extent) -> Result<bool> {
-    for named in extent.instances.models.iter().filter(|_| format.holds_instances()) {
+fn is_smooth(world: &World, format: Format, scope: &ExportScope) -> Result<bool> {
+    for named in scope.instances.models.iter().filter(|_| format.holds_instances()) {
         if has_crossings(&named.model.snapshot().reader(), Region::ALL)? {
             return Ok(true);
         }
     }
-    has_crossings(&world.snapshot().reader(), extent.written)
+    has_crossings(&world.snapshot().reader(), scope.written)
 }
 
-fn has_blocks(world: &World, format: Format, extent: &Extent) -> Result<bool> {
+fn has_blocks(world: &World, format: Format, scope: &ExportScope) -> Result<bool> {
     let palette = world.palette();
     let ids = palette.iter().map(|(id, _)| id);
     let blocks: HashSet<_> = ids.filter(|&id| palette.blocks(id).next().is_some()).collect();
     if blocks.is_empty() {
         return Ok(false);
     }
-    let shown = extent.instances.placed.iter().filter(|_| format.holds_instances());
+    let shown = scope.instances.placed.iter().filter(|_| format.holds_instances());
     let looks: HashSet<_> = shown.map(|placed| (placed.model, placed.base)).collect();
     let is_in_instance = looks.into_iter().any(|(model, base)| {
-        let roles = 1..=extent.instances.models[model].model.roles().len() as u16;
+        let roles = 1..=scope.instances.models[model].model.roles().len() as u16;
         let mut roles = roles.filter_map(|role| MaterialId::new(role).ok());
         roles.any(|role| blocks.contains(&material_of(role, base)))
     });
-    Ok(is_in_instance || has_material(&world.snapshot().reader(), extent.written, &blocks)?)
+    Ok(is_in_instance || has_material(&world.snapshot().reader(), scope.written, &blocks)?)
 }
 
 /// Whether a stored voxel has a material that a new world would not give its id.

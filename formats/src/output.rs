@@ -1,4 +1,4 @@
-//! Output files that appear whole or not at all.
+//! Atomic output files, which appear whole or not at all.
 //!
 //! `atomic-write-file` writes an output beside its destination, and its `commit` syncs the file,
 //! renames it and syncs the folder. On Linux the file has no name until then. Dropping an output
@@ -9,7 +9,7 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
-use budwood_octree::internal::{
+use budwood_octree::backend::{
     Temporary, copy_attributes, is_sync_refused, sync_folder, uninterrupted,
 };
 use same_file::Handle;
@@ -98,13 +98,13 @@ impl ClosedOutput {
 }
 
 /// A place for a new file that something else creates, which is removed unless it is published.
-pub(crate) struct Unnamed {
+pub(crate) struct StagedFile {
     _folder: Temporary<TempDir>,
     path: PathBuf,
     destination: PathBuf,
 }
 
-impl Unnamed {
+impl StagedFile {
     pub(crate) fn beside(path: &Path) -> io::Result<Self> {
         let destination = std::path::absolute(path)?;
         let parent = destination.parent().unwrap_or(&destination);

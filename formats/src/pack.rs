@@ -1,4 +1,4 @@
-//! Packs as files. Their bytes are `budwood-world`'s business.
+//! Reading and writing a pack. `budwood-world` defines its bytes.
 
 use std::path::Path;
 

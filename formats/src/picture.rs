@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use budwood_octree::internal::uninterrupted;
+use budwood_octree::backend::uninterrupted;
 use budwood_world::render::Picture;
 
 use crate::error::Problem;

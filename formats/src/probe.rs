@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use budwood_octree::backend::brick_masks;
 use budwood_octree::{MaterialId, Node, Reader, Region, Summary};
 
 use crate::error::Result;
@@ -13,7 +14,7 @@ const MAX_GRAZED_NODES: usize = 1 << 22;
 const BRICK_LEVEL: u8 = 2;
 
 /// What a node tells about the part of it that is in the box.
-enum Finding {
+enum Probe {
     Absent,
     Present,
     AskChildren,
@@ -23,9 +24,9 @@ enum Finding {
 pub(crate) fn has_visible(reader: &Reader, region: Region) -> Result<bool> {
     search(reader, region, |node, is_inside| {
         Ok(match is_visible(node.summary()?) {
-            false => Finding::Absent,
-            true if is_inside || node.bud().is_some() => Finding::Present,
-            true => Finding::AskChildren,
+            false => Probe::Absent,
+            true if is_inside || node.bud().is_some() => Probe::Present,
+            true => Probe::AskChildren,
         })
     })
 }
@@ -34,9 +35,9 @@ pub(crate) fn has_visible(reader: &Reader, region: Region) -> Result<bool> {
 pub(crate) fn has_crossings(reader: &Reader, region: Region) -> Result<bool> {
     search(reader, region, |node, is_inside| {
         Ok(match node.summary()?.has_crossings() {
-            false => Finding::Absent,
-            true if is_inside || node.level().get() <= BRICK_LEVEL => Finding::Present,
-            true => Finding::AskChildren,
+            false => Probe::Absent,
+            true if is_inside || node.level().get() <= BRICK_LEVEL => Probe::Present,
+            true => Probe::AskChildren,
         })
     })
 }
@@ -51,17 +52,17 @@ pub(crate) fn has_material(
         return Ok(false);
     }
     let is_wanted = |id: Option<MaterialId>| id.is_some_and(|id| materials.contains(&id));
-    let found = |is_found| if is_found { Finding::Present } else { Finding::Absent };
+    let found = |is_found| if is_found { Probe::Present } else { Probe::Absent };
     let mut seen = HashSet::new();
     search(reader, region, |node, is_inside| {
         Ok(if let Some(voxel) = node.bud() {
             found(is_wanted(voxel.material()))
         } else if is_inside && node.level().get() == BRICK_LEVEL {
-            found(node.masks()?.any(|(voxel, _)| is_wanted(voxel.material())))
+            found(brick_masks(&node)?.any(|(voxel, _)| is_wanted(voxel.material())))
         } else if is_inside && node.key().is_some_and(|key| !seen.insert(key)) {
-            Finding::Absent
+            Probe::Absent
         } else {
-            Finding::AskChildren
+            Probe::AskChildren
         })
     })
 }
@@ -74,7 +75,7 @@ pub(crate) fn is_visible(summary: Summary) -> bool {
 fn search(
     reader: &Reader,
     region: Region,
-    mut judge: impl FnMut(Node<'_>, bool) -> Result<Finding>,
+    mut judge: impl FnMut(Node<'_>, bool) -> Result<Probe>,
 ) -> Result<bool> {
     let mut pending = vec![reader.root()];
     let mut grazed = 0;
@@ -83,9 +84,9 @@ fn search(
         let is_inside = part == node.region();
         grazed += usize::from(!is_inside);
         match judge(node, is_inside)? {
-            Finding::Absent => {}
-            Finding::AskChildren if grazed < MAX_GRAZED_NODES => pending.extend(node.children()?),
-            Finding::Present | Finding::AskChildren => return Ok(true),
+            Probe::Absent => {}
+            Probe::AskChildren if grazed < MAX_GRAZED_NODES => pending.extend(node.children()?),
+            Probe::Present | Probe::AskChildren => return Ok(true),
         }
     }
     Ok(false)

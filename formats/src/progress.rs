@@ -6,6 +6,7 @@ use std::fmt;
 #[derive(Default)]
 pub(crate) struct Progress<'a> {
     observer: Option<Box<dyn FnMut(f64) + 'a>>,
+    /// The work that is done, in the unit of the job's total.
     done: u64,
 }
 

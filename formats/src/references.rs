@@ -1,9 +1,10 @@
 //! The pictures that a model names, including those that an import has no use for, such as normal maps.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use budwood_world::backend::decode_text_lossy;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
@@ -34,8 +35,7 @@ fn in_library(file: &Path) -> Option<Vec<String>> {
     /// The most words in a name. Options come before it, and it may have spaces.
     const MAX_WORDS: usize = 8;
     let mut names = Vec::new();
-    for line in BufReader::new(File::open(file).ok()?).split(b'\n').map_while(Result::ok) {
-        let line = String::from_utf8_lossy(&line);
+    for line in decode_text_lossy(&fs::read(file).ok()?).split(['\n', '\r']) {
         let Some((keyword, rest)) = line.trim().split_once([' ', '\t']) else { continue };
         let keyword = keyword.to_ascii_lowercase();
         if keyword.starts_with("map_") || MTL_PICTURES.contains(&keyword.as_str()) {
@@ -55,7 +55,9 @@ fn in_gltf(file: &Path) -> Option<Vec<String>> {
         input.read_exact(&mut header).ok()?;
         length = u32::from_le_bytes(header.as_chunks().0[3]).into();
     }
-    let document: Value = serde_json::from_reader(input.take(length)).ok()?;
+    let mut bytes = Vec::new();
+    input.take(length).read_to_end(&mut bytes).ok()?;
+    let document: Value = serde_json::from_str(&decode_text_lossy(&bytes)).ok()?;
     let uris = document["images"].as_array()?.iter().filter_map(|image| image["uri"].as_str());
     let uris = uris.filter(|uri| !uri.starts_with("data:"));
     Some(uris.map(|uri| percent_decode_str(uri).decode_utf8_lossy().into_owned()).collect())
@@ -74,5 +76,20 @@ mod tests {
         std::fs::write(&path, [words.as_flattened(), b"JSON", document, b"binary"].concat())
             .unwrap();
         assert_eq!(pictures(&path), ["maps/n.png", "n.png"].map(|name| folder.path().join(name)));
+    }
+
+    #[test]
+    fn pictures_are_found_in_any_encoding_that_an_import_reads() {
+        let folder = tempfile::tempdir().unwrap();
+        let gltf = r#"{"images": [{"uri": "n.png"}]}"#;
+        for (name, text) in [("a.gltf", gltf), ("a.mtl", "bump n.png\rKd 1 1 1\r")] {
+            let marked = format!("\u{feff}{text}");
+            let wide = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes));
+            for bytes in [marked.into_bytes(), wide] {
+                let path = folder.path().join(name);
+                fs::write(&path, bytes).unwrap();
+                assert!(pictures(&path).contains(&folder.path().join("n.png")), "{name}");
+            }
+        }
     }
 }

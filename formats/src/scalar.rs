@@ -43,8 +43,8 @@ impl Scalar {
     /// The bits of the number at the start of `bytes`, which must hold one.
     #[inline]
     pub(crate) fn bits(self, bytes: &[u8], order: ByteOrder) -> u64 {
-        let (bytes, append) =
-            (bytes[..self.width()].iter(), |bits, &byte| bits << 8 | u64::from(byte));
+        let bytes = bytes[..self.width()].iter();
+        let append = |bits, &byte| bits << 8 | u64::from(byte);
         match order {
             ByteOrder::Little => bytes.rfold(0, append),
             ByteOrder::Big => bytes.fold(0, append),

@@ -1,4 +1,4 @@
-//! How a file becomes voxels.
+//! The settings of an import.
 
 use budwood_world::SourceUnits;
 use glam::I64Vec3;
@@ -28,24 +28,30 @@ pub enum Encoding {
     Brightness,
 }
 
+/// What [`Import`](crate::Import)'s methods have set. Each field is described at its method.
 #[derive(Debug, Default)]
-pub(crate) struct Settings {
+pub(crate) struct ImportSettings {
     /// The units that the world has already.
-    pub(crate) frame: Option<SourceUnits>,
+    pub(crate) world_units: Option<SourceUnits>,
+    /// The voxel at which the file's origin goes.
     pub(crate) at: I64Vec3,
     /// Whether `at` was given.
     pub(crate) is_placed: bool,
     pub(crate) is_blocky: bool,
+    /// The longest extent of a mesh, in voxels.
     pub(crate) resolution: u32,
     pub(crate) up: Up,
     pub(crate) fill: Option<Fill>,
+    /// Voxels per unit of a heightmap's values.
     pub(crate) scale: Option<f64>,
+    /// The side of a voxel: in metres for a heightmap, and in its own units for a mesh.
     pub(crate) voxel_size: Option<f64>,
+    /// The samples in a row of a raw heightmap.
     pub(crate) width: Option<u32>,
     pub(crate) encoding: Option<Encoding>,
 }
 
-impl Settings {
+impl ImportSettings {
     pub(crate) fn checked_scale(&self) -> Result<Option<f64>> {
         positive("scale", self.scale)
     }

@@ -43,7 +43,8 @@ pub fn add_sites(edit: &mut Edit, sites: &Sites, folder: &Path) -> budwood_world
 }
 
 fn locate(path: &str, folder: &Path) -> PathBuf {
-    let (plain, served) = (folder.join(path), folder.join(path.trim_start_matches('/')));
+    let plain = folder.join(path);
+    let served = folder.join(path.trim_start_matches('/'));
     if !plain.exists() && served.exists() { served } else { plain }
 }
 

@@ -1,19 +1,20 @@
-//! Reading formats that are lines of words.
+//! A tokeniser for text formats that are lines of words: OBJ, MTL, STL, PLY and binvox.
 
 use std::str::FromStr;
 
-use budwood_world::internal::decode_text_lossy;
+use budwood_world::backend::decode_text_lossy;
 use glam::DVec3;
 
 use crate::error::{Problem, Result};
 
 /// Messages quote at most this many characters of a word.
-const LONGEST_QUOTE: usize = 80;
+const MAX_QUOTE_CHARS: usize = 80;
 
 /// The lines that have any words. A line ends in LF, CRLF or CR.
 #[derive(Clone)]
 pub(crate) struct Lines<'a> {
     rest: &'a [u8],
+    /// The number of the latest line, from 1.
     number: u64,
     /// Whether CRLF is one ending: it is, unless the first line ends in CR alone.
     joins_crlf: Option<bool>,
@@ -131,5 +132,5 @@ pub(crate) fn parse<T: FromStr>(word: &[u8]) -> Option<T> {
 /// A word of the file, as a message shows it.
 pub(crate) fn quote(word: &[u8]) -> String {
     let word = decode_text_lossy(word);
-    format!("{:?}", word.chars().take(LONGEST_QUOTE).collect::<String>())
+    format!("{:?}", word.chars().take(MAX_QUOTE_CHARS).collect::<String>())
 }

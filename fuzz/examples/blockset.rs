@@ -17,7 +17,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut edit = world.edit().expect("a new world can be edited");
     let _ = edit.apply(&command);
     for (id, _) in set.blocks().take(4) {
-        let (name, cell) = (format!("{}:{id}", set.name()), [-990; 3].into());
+        let name = format!("{}:{id}", set.name());
+        let cell = [-990; 3].into();
         let _ = edit.build(&name, Stance::UPRIGHT, Stroke::Merge(cell));
     }
     edit.finish().expect("what was accepted can be finished");

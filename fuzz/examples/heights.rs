@@ -13,6 +13,19 @@ fn is_large_tiff(data: &[u8]) -> bool {
     })
 }
 
+/// Whether resampling is quick. Cells that are kilometres wide would become millions, which is valid.
+fn has_small_cells(data: &[u8]) -> bool {
+    const PIXEL_SCALE: u16 = 33550;
+    // A coordinate system could give the cells any unit.
+    const KEY_DIRECTORY: u16 = 34735;
+    let is_small = |ifd: &tiff_reader::Ifd| {
+        let scale = ifd.tag(PIXEL_SCALE).and_then(|tag| tag.value.as_f64_vec());
+        ifd.tag(KEY_DIRECTORY).is_none()
+            && matches!(scale.as_deref(), Some([x, y, ..]) if [x, y].iter().all(|side| (0.01..200.0).contains(*side)))
+    };
+    TiffFile::from_bytes(data.to_vec()).is_ok_and(|file| file.ifds().iter().all(is_small))
+}
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let name = match data {
         [0x89, ..] => "a.png",
@@ -22,6 +35,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     };
     import_with(&[(name, data)], |import| match data.len() % 4 {
         0 => import.scale(FLAT).encoding(Encoding::Terrarium),
+        // A voxel size has even an upright grid resampled.
+        1 if has_small_cells(data) => import.scale(FLAT).voxel_size(70.0),
         _ => import.scale(FLAT),
     });
 });

@@ -2,7 +2,10 @@
 
 use budwood_formats::Import;
 use budwood_octree::{MaterialId, Region, Shape};
-use budwood_world::render::{Camera, Options, draw};
+use budwood_render::draw;
+use budwood_world::render::{Camera, Options};
+// Worlds and packs name the generators, which must be linked to be found.
+use budwood_generators as _;
 use budwood_world::{Pack, World};
 
 /// A scale at which no heightmap is deep. A pit of a million voxels is valid, and takes minutes.

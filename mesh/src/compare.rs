@@ -1,4 +1,5 @@
-//! How far two surfaces lie from each other, by sampling (Cignoni et al., "Metro", 1998).
+//! The distance between two surfaces, by sampling each and finding the nearest triangles of the
+//! other in an R-tree (Cignoni et al., "Metro", 1998). The greatest is the Hausdorff distance.
 
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use crate::triangle::{area, squared_distance};
 /// A surface is sampled at this many places by area, and at least once in each triangle.
 const SAMPLES: f64 = 200_000.0;
 /// Multiples of this spread evenly over the unit square (Roberts's R2 sequence).
-const STRIDE: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
+const R2_STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
 
 /// The distances from the points of one surface to the nearest points of another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,7 +36,7 @@ pub struct Comparison {
     pub backward: Distances,
     /// The mesh's volume, which means something only if it is closed.
     pub volume: f64,
-    /// The reference's.
+    /// The reference's volume.
     pub reference_volume: f64,
     /// The difference of the volumes, as a share of the reference's. It is not finite if that is zero.
     pub volume_error: f64,
@@ -52,14 +53,16 @@ pub fn compare(mesh: &Mesh, reference: &Mesh) -> Result<Comparison> {
         }
     }
     let (forward, backward) = rayon::join(|| measure(mesh, reference), || measure(reference, mesh));
-    let (volume, reference_volume) = (mesh.volume(), reference.volume());
+    let volume = mesh.volume();
+    let reference_volume = reference.volume();
     let volume_error = (volume - reference_volume) / reference_volume;
     Ok(Comparison { forward, backward, volume, reference_volume, volume_error })
 }
 
 fn measure(from: &Mesh, to: &Mesh) -> Distances {
     let offset = to.origin.saturating_sub(from.origin).as_dvec3();
-    let targets = to.corners().map(|corners| Target(corners.map(|corner| corner + offset)));
+    let targets =
+        to.corners().map(|corners| IndexedTriangle(corners.map(|corner| corner + offset)));
     let tree = RTree::bulk_load(targets.collect());
     let distance = |point: DVec3| {
         let nearest = tree.nearest_neighbor(point.to_array());
@@ -72,14 +75,14 @@ fn measure(from: &Mesh, to: &Mesh) -> Distances {
         let share = area([a, b, c]) / total;
         let count = (share * SAMPLES).ceil();
         (0..count as usize).fold(DVec3::ZERO, |sums, sample| {
-            let place = (STRIDE * (number + sample) as f64 + 0.5).fract();
+            let place = (R2_STEP * (number + sample) as f64 + 0.5).fract();
             let place = if place.element_sum() > 1.0 { 1.0 - place } else { place };
             let far = distance(a + (b - a) * place.x + (c - a) * place.y);
-            joined(sums, DVec3::new(far * share / count, far * far * share / count, far))
+            combine(sums, DVec3::new(far * share / count, far * far * share / count, far))
         })
     };
     let samples: Vec<_> = from.triangles.par_iter().enumerate().map(sample).collect();
-    let sums = samples.into_iter().fold(DVec3::ZERO, joined);
+    let sums = samples.into_iter().fold(DVec3::ZERO, combine);
 
     let mut is_used = vec![false; from.positions.len()];
     from.triangles.as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
@@ -88,13 +91,13 @@ fn measure(from: &Mesh, to: &Mesh) -> Distances {
     Distances { mean: sums.x, rms: sums.y.sqrt(), max }
 }
 
-fn joined(a: DVec3, b: DVec3) -> DVec3 {
+fn combine(a: DVec3, b: DVec3) -> DVec3 {
     (a + b).with_z(a.z.max(b.z))
 }
 
-struct Target([DVec3; 3]);
+struct IndexedTriangle([DVec3; 3]);
 
-impl RTreeObject for Target {
+impl RTreeObject for IndexedTriangle {
     type Envelope = AABB<[f64; 3]>;
 
     fn envelope(&self) -> Self::Envelope {
@@ -102,7 +105,7 @@ impl RTreeObject for Target {
     }
 }
 
-impl PointDistance for Target {
+impl PointDistance for IndexedTriangle {
     fn distance_2(&self, point: &[f64; 3]) -> f64 {
         // Rounding must not put a triangle nearer than its own box, which the search relies on.
         squared_distance((*point).into(), self.0).max(self.envelope().distance_2(point))

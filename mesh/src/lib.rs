@@ -24,10 +24,10 @@
 //! # Ok::<(), budwood_mesh::Error>(())
 //! ```
 
+mod adjacency;
 mod compare;
 mod contour;
 mod error;
-mod fans;
 mod mesh;
 mod mesher;
 mod simplify;

@@ -5,7 +5,7 @@ use glam::{DVec3, I64Vec3};
 use hashbrown::HashMap;
 
 use crate::error::{Error, Result};
-use crate::triangle::{area, facing};
+use crate::triangle::{area, area_normal};
 
 /// Triangles that share their vertices, wound anticlockwise as seen from outside.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +35,7 @@ impl Mesh {
     pub fn volume(&self) -> f64 {
         // Measuring from a vertex keeps the terms small, wherever the mesh lies.
         let apex = self.positions.first().copied().unwrap_or_default();
-        let six_times = |corners: [DVec3; 3]| (corners[0] - apex).dot(facing(corners));
+        let six_times = |corners: [DVec3; 3]| (corners[0] - apex).dot(area_normal(corners));
         self.corners().map(six_times).fold(0.0, |sum, term| sum + term) / 6.0
     }
 

@@ -1,16 +1,16 @@
-//! What to mesh and how, and the steps that follow from it.
+//! The entry points for whole meshes, and their options.
 
 use std::fmt;
 
 use budwood_octree::{Level, Mean, Plane, Qef, Reader, Region, Snapshot, Solver};
 use glam::DVec3;
 
-use crate::contour::{Coarse, Quads, Scope, Survey, marching_cubes, merged_blocks};
+use crate::contour::{Downsampled, PatchList, Quads, Scope, marching_cubes, merged_blocks};
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
-use crate::simplify::{Goal, simplify};
+use crate::simplify::{SimplifyOptions, simplify};
 
-const COARSEST: u8 = 30;
+const MAX_LOD: u8 = 30;
 
 /// A way to make polygons of the same voxels and crossings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,7 +114,6 @@ impl<'a> Mesher<'a> {
 
     /// The mesher for a model whose cells are `scale` voxels wide, to the same bounds in voxels. Levels
     /// of detail that depend on the place, and reports of progress, do not apply to it.
-    #[doc(hidden)]
     #[must_use]
     pub fn for_model(self, scale: f64) -> Self {
         let mut options = self.options;
@@ -127,79 +126,80 @@ impl<'a> Mesher<'a> {
     /// Meshes the voxels in `region`, as [`extract`] describes.
     pub fn extract(&self, snapshot: &Snapshot, region: Region) -> Result<Mesh> {
         let Options { method, lod, error, .. } = self.options;
-        let level = Level::new(lod).filter(|_| lod <= COARSEST).ok_or(Error::InvalidLod(lod))?;
+        let level = Level::new(lod).filter(|_| lod <= MAX_LOD).ok_or(Error::InvalidLod(lod))?;
         if let Some(error) = error.filter(|error| !(0.0..f64::INFINITY).contains(error)) {
             return Err(Error::InvalidErrorBound(error));
         }
         if method != Method::Blocks || lod == 0 || region.is_empty() {
             return self.surfaces(&snapshot.reader(), region);
         }
-        let coarse = Coarse::new(&snapshot.reader(), region, level)?;
+        let coarse = Downsampled::new(&snapshot.reader(), region, level)?;
         let mut mesh = self.surfaces(&coarse.snapshot.reader(), coarse.region)?;
         coarse.enlarge(&mut mesh);
         Ok(mesh)
     }
 
     fn surfaces(&self, reader: &Reader, region: Region) -> Result<Mesh> {
-        let survey = |is_of_open_materials: bool| {
+        let patch_list = |is_of_open_materials: bool| {
             let is_left_out = is_of_open_materials && self.options.ground_only;
             let region = if is_left_out { Region::clamped([0; 3], [0; 3]) } else { region };
-            Survey::new(
+            PatchList::new(
                 reader,
                 Scope { region, is_closed: !self.options.open, is_of_open_materials },
             )
         };
-        let surveys = [survey(false)?, survey(true)?];
-        let origin = Survey::origin(&surveys, region)?;
-        let (mut done, total) = (0, surveys.iter().map(Survey::len).sum::<usize>() as u64);
-        let mut fit = |survey: &Survey, solver: &dyn Solver, keeps_cells: bool| {
-            Quads::fit(reader, survey, origin, solver, keeps_cells, |patches| {
+        let patch_lists = [patch_list(false)?, patch_list(true)?];
+        let origin = PatchList::origin(&patch_lists, region)?;
+        let mut done = 0;
+        let total = patch_lists.iter().map(PatchList::len).sum::<usize>() as u64;
+        let mut fit = |patch_list: &PatchList, solver: &dyn Solver, keeps_cells: bool| {
+            Quads::fit(reader, patch_list, origin, solver, keeps_cells, |patches| {
                 done += patches as u64;
                 self.progress.inspect(|progress| progress(done, total));
             })
         };
 
-        let [ground, open] = &surveys;
+        let [ground, open] = &patch_lists;
         let Options { method, lod, error, clamp, .. } = self.options;
         let is_simplified = lod > 0 || error.is_some() || self.lod.is_some();
         let qef = if clamp { Qef::CLAMPED } else { Qef::default() };
-        let clamped = self.solver.filter(|_| clamp).map(Clamped);
+        let clamped = self.solver.filter(|_| clamp).map(ClampedSolver);
         let solver = clamped.as_ref().map(|solver| solver as _).or(self.solver).unwrap_or(&qef);
         let (mut mesh, cells) = match method {
             Method::Dual => fit(ground, solver, is_simplified)?.into_triangles(),
             Method::SurfaceNets => fit(ground, &Mean, is_simplified)?.into_triangles(),
-            Method::MarchingCubes => marching_cubes(&fit(ground, &Corner, true)?),
-            Method::Blocks => (merged_blocks(fit(ground, &Corner, false)?), Vec::new()),
+            Method::MarchingCubes => marching_cubes(&fit(ground, &GridCorner, true)?),
+            Method::Blocks => (merged_blocks(fit(ground, &GridCorner, false)?), Vec::new()),
         };
         if is_simplified && method != Method::Blocks {
             let everywhere = |_| lod;
-            let goal = Goal {
+            let options = SimplifyOptions {
                 lod: self.lod.unwrap_or(&everywhere),
                 error,
                 is_sharp: method == Method::Dual,
                 clamp,
             };
-            mesh = simplify(mesh, cells, &goal);
+            mesh = simplify(mesh, cells, &options);
         } else if method == Method::MarchingCubes {
             mesh.compact();
         }
-        mesh.append(merged_blocks(fit(open, &Corner, false)?));
+        mesh.append(merged_blocks(fit(open, &GridCorner, false)?));
         Ok(mesh)
     }
 }
 
 /// Puts each vertex where the cell's eight voxels meet.
-struct Corner;
+struct GridCorner;
 
-impl Solver for Corner {
+impl Solver for GridCorner {
     fn fit(&self, _: &[Plane]) -> DVec3 {
         DVec3::splat(0.5)
     }
 }
 
-struct Clamped<'a>(&'a dyn Solver);
+struct ClampedSolver<'a>(&'a dyn Solver);
 
-impl Solver for Clamped<'_> {
+impl Solver for ClampedSolver<'_> {
     fn fit(&self, planes: &[Plane]) -> DVec3 {
         self.0.fit(planes).clamp(DVec3::ZERO, DVec3::ONE)
     }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use crate::fans::{Fans, starting_at};
+use crate::adjacency::{VertexAdjacency, starting_at};
 use crate::mesh::Mesh;
 
 /// How a mesh's triangles hang together.
@@ -33,7 +33,8 @@ impl Topology {
         let mut spokes: SmallVec<[(u32, bool); 24]> =
             rim.iter().flat_map(|&[from, to]| [(from, false), (to, true)]).collect();
         spokes.sort_unstable();
-        let (mut first, mut is_sound) = (None, true);
+        let mut first = None;
+        let mut is_sound = true;
         for edge in spokes.chunk_by(|a, b| a.0 == b.0) {
             let is_bad = !matches!(edge, [_] | [(_, false), (_, true)]) || edge[0].0 == vertex;
             is_sound &= !is_bad;
@@ -54,13 +55,13 @@ impl Topology {
 impl Mesh {
     /// Counts what keeps the mesh from being watertight. Vertices that merely coincide are distinct.
     pub fn topology(&self) -> Topology {
-        let fans = Fans::new(self.positions.len(), &self.triangles);
+        let adjacency = VertexAdjacency::new(self.positions.len(), &self.triangles);
         let share = |vertex| {
             let others = |&triangle: &u32| {
                 let [_, from, to] = starting_at(self.triangles[triangle as usize], vertex);
                 [from, to]
             };
-            let mut rim: SmallVec<[_; 12]> = fans.around(vertex).iter().map(others).collect();
+            let mut rim: SmallVec<[_; 12]> = adjacency.around(vertex).iter().map(others).collect();
             Topology::of_vertex(vertex, &mut rim)
         };
         let faces = Topology { euler_number: self.triangles.len() as i64, ..Topology::default() };

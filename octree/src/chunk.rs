@@ -3,7 +3,7 @@
 use glam::{I64Vec3, IVec3, UVec3};
 
 use crate::crossing::Crossing;
-use crate::pattern::{Bricks, Pattern};
+use crate::pattern::{BrickGrid, Pattern};
 use crate::space::{CHUNK_SIDE, Cube, Edge, Level, Region};
 
 const SIDE: usize = CHUNK_SIDE as usize;
@@ -18,10 +18,11 @@ const SIDE: usize = CHUNK_SIDE as usize;
 pub struct Chunk<T> {
     region: Region,
     lod: u8,
-    /// In `[x][y][z]` order, or a single value for as long as the chunk is uniform. There is none
-    /// while `bricks` holds them.
+    /// The values in `[x][y][z]` order, or a single value for as long as the chunk is uniform. It
+    /// is empty while `bricks` holds the values.
     pub(crate) values: Vec<T>,
-    pub(crate) bricks: Option<Bricks<T>>,
+    /// The values as a [`Pattern`] wrote them, until something needs the dense array.
+    pub(crate) bricks: Option<BrickGrid<T>>,
     pub(crate) crossings: Vec<(Edge, Crossing)>,
 }
 
@@ -54,9 +55,11 @@ impl<T: Copy> Chunk<T> {
         let below_middle = ((1 << self.lod) - 1) / 2;
         let cell =
             |at: I64Vec3| ((at - self.region.min() + below_middle) >> self.lod).as_usizevec3();
-        let (min, max) = (cell(part.min()), cell(part.max()));
+        let min = cell(part.min());
+        let max = cell(part.max());
         if (max - min).min_element() == SIDE {
-            (self.values, self.bricks) = (vec![value], None);
+            self.values = vec![value];
+            self.bricks = None;
         } else if min.cmplt(max).all() {
             let values = self.values_mut();
             for (x, y) in (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y))) {
@@ -76,18 +79,6 @@ impl<T: Copy> Chunk<T> {
                 );
             }
         }
-    }
-
-    /// Sets every cell from a pattern. As the last write to a chunk, it needs no dense array.
-    #[doc(hidden)]
-    pub fn fill_nodes(&mut self, pattern: &mut impl Pattern<T>)
-    where
-        T: Default,
-    {
-        (self.values, self.bricks) = match pattern.node(UVec3::ZERO, SIDE as u32) {
-            Some(value) => (vec![value], None),
-            None => (Vec::new(), Some(Bricks::of(pattern, T::default()))),
-        };
     }
 
     /// Sets one voxel, given in world coordinates.
@@ -144,4 +135,12 @@ impl<T: Copy> Chunk<T> {
         let offset = ((position - self.region.min()) >> self.lod).as_usizevec3();
         (offset.x * SIDE + offset.y) * SIDE + offset.z
     }
+}
+
+/// Sets every cell of a chunk from a pattern. As the last write to a chunk, it needs no dense array.
+pub fn fill_nodes<T: Copy + Default>(chunk: &mut Chunk<T>, pattern: &mut impl Pattern<T>) {
+    (chunk.values, chunk.bricks) = match pattern.node(UVec3::ZERO, SIDE as u32) {
+        Some(value) => (vec![value], None),
+        None => (Vec::new(), Some(BrickGrid::of(pattern, T::default()))),
+    };
 }

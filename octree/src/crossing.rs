@@ -1,4 +1,4 @@
-//! Where the surface cuts an edge, and which way it faces there, in 32 bits.
+//! Hermite data: where the surface cuts an edge, and its normal there, in 32 bits.
 //!
 //! ```text
 //! bits  0 ..  9   position, in 1024ths of the edge from its lower end: 1 to 1023
@@ -16,7 +16,9 @@ use glam::{DVec3, IVec3, Vec3};
 use crate::error::{Error, Result};
 use crate::space::Direction;
 
+/// The steps along an edge to which a position is rounded.
 const STEPS: u32 = 1024;
+/// The L1 length of an encoded normal.
 const RADIUS: i32 = 1023;
 
 /// The place on an [`Edge`](crate::Edge) where ground ends, and the surface's normal there.
@@ -33,6 +35,7 @@ const RADIUS: i32 = 1023;
 /// assert_eq!(Crossing::new(crossing.t(), crossing.normal())?, crossing);
 /// # Ok::<(), budwood_octree::Error>(())
 /// ```
+#[doc(alias = "Hermite")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Crossing(u32);
 
@@ -124,7 +127,8 @@ impl Crossing {
 
     #[inline]
     fn on_octahedron(self) -> IVec3 {
-        let (u, v) = ((self.0 as i32) << 11 >> 21, self.0 as i32 >> 21);
+        let u = (self.0 as i32) << 11 >> 21;
+        let v = self.0 as i32 >> 21;
         let z = RADIUS - u.abs() - v.abs();
         let (x, y) = if z < 0 { unfold(u, v) } else { (u, v) };
         IVec3::new(x, y, z)

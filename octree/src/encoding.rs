@@ -1,6 +1,6 @@
-//! A tree as a stream of bytes, for what travels.
+//! A tree serialised as a stream of bytes, for packs and peers.
 //!
-//! Unlike the file it cannot be read in place, so it needs no ids and no summaries, and it
+//! Unlike the file, the stream is not read in place. So it needs no ids and no summaries, and it
 //! compresses well. After the root's level (one byte) and the background (two), each node is a
 //! LEB128 number, depth first:
 //!
@@ -24,20 +24,20 @@ use crate::tree::{Root, Tree};
 use crate::voxel::Voxel;
 
 /// A stream may define this many nodes: about 8 GB of tree.
-const MOST_NODES: usize = 1 << 28;
-/// No brick has this many words.
-const BRICK_ROOM: usize = 512;
+const MAX_NODES: usize = 1 << 28;
+/// An upper bound on the words of a packed brick.
+const MAX_BRICK_WORDS: usize = 512;
 
-impl Snapshot {
-    /// Writes the snapshot as a stream that [`Store::decode`] reads, with each distinct node once.
-    #[doc(hidden)]
-    pub fn encode<E: From<Error> + From<io::Error>>(&self, mut out: impl Write) -> Result<(), E> {
-        let tree = self.pin();
-        out.write_all(&[tree.root.level.get()])?;
-        out.write_all(&tree.root.background.bits().to_le_bytes())?;
-        Encoder { tree: &tree, out, numbers: vec![HashMap::new(); 64] }
-            .node(tree.root.id, tree.root.level)
-    }
+/// Writes a snapshot as a stream that [`decode_tree`] reads, with each distinct node once.
+pub fn encode_tree<E: From<Error> + From<io::Error>>(
+    snapshot: &Snapshot,
+    mut out: impl Write,
+) -> Result<(), E> {
+    let tree = snapshot.pin();
+    out.write_all(&[tree.root.level.get()])?;
+    out.write_all(&tree.root.background.bits().to_le_bytes())?;
+    Encoder { tree: &tree, out, numbers: vec![HashMap::new(); 64] }
+        .node(tree.root.id, tree.root.level)
 }
 
 struct Encoder<'a, W> {
@@ -76,23 +76,19 @@ impl<W: Write> Encoder<'_, W> {
     }
 }
 
-impl Store {
-    /// Reads what [`Snapshot::encode`] wrote, and no further. Any bytes give a sound tree or an error.
-    #[doc(hidden)]
-    pub fn decode(&mut self, mut input: impl Read) -> Result<Snapshot> {
-        let mut header = [0; 3];
-        input.read_exact(&mut header).map_err(unreadable)?;
-        let level = Level::new(header[0]).filter(|&level| level >= Level::CHUNK);
-        let level =
-            level.ok_or(Error::InvalidEncoding("the root's level is not between 6 and 62"))?;
-        let background = valid(Voxel::from_bits(u16::from_le_bytes([header[1], header[2]])))?;
-        let id = Decoder { store: self, input, ids: vec![Vec::new(); 64], count: 0 }.node(level)?;
-        let root = Root { id, level, background };
-        if !stays_in_range(&self.tree(root))? {
-            return Err(Error::InvalidEncoding("it has voxels beyond the range of coordinates"));
-        }
-        self.publish(root, false)
+/// Reads what [`encode_tree`] wrote, and no further. Any bytes give a sound tree or an error.
+pub fn decode_tree(store: &mut Store, mut input: impl Read) -> Result<Snapshot> {
+    let mut header = [0; 3];
+    input.read_exact(&mut header).map_err(unreadable)?;
+    let level = Level::new(header[0]).filter(|&level| level >= Level::CHUNK);
+    let level = level.ok_or(Error::InvalidEncoding("the root's level is not between 6 and 62"))?;
+    let background = valid(Voxel::from_bits(u16::from_le_bytes([header[1], header[2]])))?;
+    let id = Decoder { store, input, ids: vec![Vec::new(); 64], count: 0 }.node(level)?;
+    let root = Root { id, level, background };
+    if !stays_in_range(&store.tree(root))? {
+        return Err(Error::InvalidEncoding("it has voxels beyond the range of coordinates"));
     }
+    store.publish(root, false)
 }
 
 struct Decoder<'a, R> {
@@ -117,7 +113,7 @@ impl<R: Read> Decoder<'_, R> {
             return id.ok_or(Error::InvalidEncoding("a node repeats one that has not come yet"));
         }
         self.count += 1;
-        if self.count > MOST_NODES {
+        if self.count > MAX_NODES {
             return Err(Error::InvalidEncoding("it has more than 2^28 nodes"));
         }
         let id = if level == Level::BRICK { self.brick()? } else { self.branch(level)? };
@@ -133,11 +129,11 @@ impl<R: Read> Decoder<'_, R> {
         self.store.build(|_, draft| Ok(draft.branch(children, level)))
     }
 
-    /// The brick is packed anew, so that it is in its one form whatever the stream held.
+    /// Reads a brick, and packs it anew, so that it is canonical whatever the stream held.
     fn brick(&mut self) -> Result<Id> {
         let unknown = || Error::InvalidEncoding("a brick has an unknown form");
         let length = leb128::read::unsigned(&mut self.input).map_err(unreadable)?;
-        let mut words = [0u32; BRICK_ROOM];
+        let mut words = [0u32; MAX_BRICK_WORDS];
         let words = usize::try_from(length).ok().and_then(|length| words.get_mut(..length));
         let words = words.ok_or_else(unknown)?;
         self.input.read_exact(bytemuck::cast_slice_mut(words)).map_err(unreadable)?;

@@ -31,11 +31,11 @@ pub enum Error {
     /// A number that describes a shape or a ray makes no sense.
     #[error("{what} is {value}, but must be {expected}")]
     InvalidNumber {
-        /// What the number stands for.
+        /// The name of the quantity, such as "the radius".
         what: &'static str,
         /// The number given.
         value: f64,
-        /// What would have been accepted.
+        /// The values that would have been accepted.
         expected: &'static str,
     },
     /// Three steps do not turn or mirror a cube into itself.
@@ -62,7 +62,7 @@ pub enum Error {
     OverBudget {
         /// The shape's surface, in voxel faces.
         surface: f64,
-        /// The largest surface allowed.
+        /// The largest surface allowed, in voxel faces.
         budget: u64,
     },
     /// A ray skimmed along detail for too long.
@@ -106,7 +106,7 @@ pub enum FileProblem {
     /// The operating system refused.
     #[error("cannot {action}: {cause}")]
     Io {
-        /// What was being done.
+        /// The operation that failed, such as "open".
         action: &'static str,
         /// The system's answer.
         cause: io::Error,
@@ -125,7 +125,7 @@ pub enum FileProblem {
     /// The file uses features of a later release, without which it cannot be read or written.
     #[error("{action} this file needs features (bits {bits:#x}) that this release lacks")]
     UnknownFeatures {
-        /// "reading" or "writing".
+        /// The access that is refused: "reading" or "writing".
         action: &'static str,
         /// The feature bits that are not understood.
         bits: u64,
@@ -141,7 +141,7 @@ pub enum FileProblem {
     /// A block no longer holds what was written.
     #[error("the file is damaged: the block at byte {offset} fails its checksum")]
     Damaged {
-        /// Where the block starts.
+        /// The offset at which the block starts.
         offset: u64,
     },
     /// Neither copy of the head holds what was written.
@@ -150,7 +150,7 @@ pub enum FileProblem {
     /// The checksums hold, but the content breaks the format's rules.
     #[error("the file is malformed at byte {offset}: {reason}")]
     Malformed {
-        /// Where the offending node or record starts.
+        /// The offset at which the offending node or record starts.
         offset: u64,
         /// The rule that it breaks.
         reason: &'static str,
@@ -184,12 +184,12 @@ impl FileProblem {
 }
 
 /// Names the file and the action in an error of the operating system.
-pub(crate) trait Attempt<T> {
-    fn attempt(self, action: &'static str, path: &Path) -> Result<T>;
+pub(crate) trait IoContext<T> {
+    fn context(self, action: &'static str, path: &Path) -> Result<T>;
 }
 
-impl<T> Attempt<T> for io::Result<T> {
-    fn attempt(self, action: &'static str, path: &Path) -> Result<T> {
+impl<T> IoContext<T> for io::Result<T> {
+    fn context(self, action: &'static str, path: &Path) -> Result<T> {
         self.map_err(|cause| FileProblem::Io { action, cause }.at(path))
     }
 }

@@ -1,9 +1,11 @@
-//! One growing octree of voxels, in which equal subtrees are stored once.
+//! A sparse voxel DAG: one growing octree, in which equal subtrees are stored once (Kämpe, Sintorn
+//! and Assarsson, "High Resolution Sparse Voxel DAGs", 2013).
 //!
-//! Nodes never change, and a world is a root. A [`Snapshot`] is such a root; a [`Transaction`]
-//! makes a new one that shares all that it did not touch; and two are compared by skipping what
-//! they share. A [`Store`] owns the nodes, in memory or in a mapped file. This crate knows material
-//! ids, and leaves what they look like to `budwood-world`.
+//! Nodes never change, and a world is a root. A [`Snapshot`] is such a root. A [`Transaction`]
+//! edits by copy-on-write: it makes a new root that shares every node that it did not touch, and
+//! its new nodes are deduplicated by hash-consing. Two snapshots are compared by skipping what they
+//! share. A [`Store`] owns the nodes, in memory or in a mapped file. This crate knows material ids,
+//! and leaves what they look like to `budwood-world`.
 //!
 //! ```
 //! use budwood_octree::{MaterialId, Ray, Region, Shape, Store, Voxel};
@@ -25,19 +27,18 @@
 //! # Ok::<(), budwood_octree::Error>(())
 //! ```
 
-mod block;
+pub mod backend;
 mod chunk;
 #[cfg(feature = "conformance")]
-#[doc(hidden)]
 pub mod conformance;
 mod crossing;
+mod cursor;
 mod edit;
 mod encoding;
 mod error;
 mod field;
 mod file;
-#[doc(hidden)]
-pub mod internal;
+mod mapped_blocks;
 mod mapping;
 mod node;
 mod pattern;
@@ -52,13 +53,13 @@ mod surface;
 mod transaction;
 mod tree;
 mod voxel;
-mod walk;
 
 pub use chunk::Chunk;
 pub use crossing::Crossing;
+pub use cursor::{Kind, Node, NodeKey};
 pub use edit::{Blend, Conflict};
 pub use error::{Error, FileError, FileProblem, Result};
-pub use field::{Field, Shape, Solid};
+pub use field::{Field, Overlap, Shape, Solid};
 pub use file::{Contents, Record};
 pub use glam;
 pub use node::Summary;
@@ -71,4 +72,3 @@ pub use store::Store;
 pub use surface::{Feature, Leaf, Mean, Plane, Qef, Solver};
 pub use transaction::Transaction;
 pub use voxel::{MaterialId, Voxel};
-pub use walk::{Kind, Node, NodeKey};

@@ -16,17 +16,17 @@ compile_error!("a world file is mapped whole, which takes 64-bit addresses");
 
 /// A shared slice of words that never change, and whatever keeps them alive.
 #[derive(Clone)]
-pub(crate) struct Words {
+pub(crate) struct SharedWords {
     words: NonNull<[u32]>,
     _owner: Option<Arc<dyn Send + Sync>>,
 }
 
 // SAFETY: the words are only ever read, and their owner is `Send + Sync`.
-unsafe impl Send for Words {}
+unsafe impl Send for SharedWords {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Words {}
+unsafe impl Sync for SharedWords {}
 
-impl Words {
+impl SharedWords {
     pub(crate) const EMPTY: Self =
         Self { words: NonNull::slice_from_raw_parts(NonNull::dangling(), 0), _owner: None };
 
@@ -49,14 +49,14 @@ impl Words {
 }
 
 #[cfg(any(test, feature = "conformance"))]
-impl From<Vec<u32>> for Words {
+impl From<Vec<u32>> for SharedWords {
     fn from(words: Vec<u32>) -> Self {
         let words = Arc::new(words);
         Self { words: NonNull::from(words.as_slice()), _owner: Some(words) }
     }
 }
 
-impl Deref for Words {
+impl Deref for SharedWords {
     type Target = [u32];
 
     #[inline]
@@ -68,7 +68,7 @@ impl Deref for Words {
 
 struct Buffer(Box<[MaybeUninit<UnsafeCell<u32>>]>);
 
-// SAFETY: only the one `AppendOnly` that owns a buffer writes to it, and only beyond the part
+// SAFETY: only the one `AppendOnlyVec` that owns a buffer writes to it, and only beyond the part
 // that it has shared.
 unsafe impl Sync for Buffer {}
 
@@ -78,13 +78,13 @@ impl Buffer {
     }
 }
 
-/// A growing vector of words whose front other threads read while it is appended to.
-pub(crate) struct AppendOnly {
+/// A growing vector of words, whose front other threads read while it is appended to.
+pub(crate) struct AppendOnlyVec {
     buffer: Arc<Buffer>,
     length: usize,
 }
 
-impl AppendOnly {
+impl AppendOnlyVec {
     pub(crate) fn with_capacity(capacity: usize) -> Self {
         Self { buffer: Arc::new(Buffer(Box::new_uninit_slice(capacity))), length: 0 }
     }
@@ -123,12 +123,12 @@ impl AppendOnly {
     }
 
     /// The words so far, to be read anywhere.
-    pub(crate) fn share(&self) -> Words {
-        Words { words: NonNull::from(&**self), _owner: Some(self.buffer.clone()) }
+    pub(crate) fn share(&self) -> SharedWords {
+        SharedWords { words: NonNull::from(&**self), _owner: Some(self.buffer.clone()) }
     }
 }
 
-impl Deref for AppendOnly {
+impl Deref for AppendOnlyVec {
     type Target = [u32];
 
     #[inline]

@@ -7,10 +7,11 @@ use crate::space::{Address, CHUNK_SIDE};
 const SIDE: u32 = CHUNK_SIDE as u32;
 const BRICK_SIDE: u32 = 4;
 
-/// The content of a [`Chunk`](crate::Chunk), told by whole nodes, so that it costs its surface.
+/// The content of a [`Chunk`](crate::Chunk), described by whole nodes, so that filling the chunk
+/// costs the content's surface and not its volume.
 ///
-/// It is asked about the chunk, and then, depth first, about the eighths of each node that it could
-/// not settle. Places count cells from the chunk's corner.
+/// A pattern is asked about the chunk, and then, depth first, about the octants of each node that
+/// it could not settle. Places count cells from the chunk's corner.
 pub trait Pattern<T> {
     /// The value that fills the cube of `side` cells from `corner`, if that is known. The side is 64,
     /// 32, 16 or 8.
@@ -24,7 +25,7 @@ pub trait Pattern<T> {
 
 /// What one brick holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Content<T> {
+pub(crate) enum BrickContent<T> {
     All(T),
     /// `count` masks, from number `first` on.
     Masks {
@@ -35,15 +36,15 @@ pub(crate) enum Content<T> {
 
 /// A chunk as a pattern left it.
 #[derive(Debug)]
-pub(crate) struct Bricks<T> {
-    /// One for each brick, in the order of a walk.
-    pub(crate) contents: Vec<Content<T>>,
-    /// Those of one brick do not overlap, and cover it.
+pub(crate) struct BrickGrid<T> {
+    /// The content of each brick, in the order of a walk.
+    pub(crate) contents: Vec<BrickContent<T>>,
+    /// Values with their masks. The masks of one brick do not overlap, and cover it.
     pub(crate) masks: Vec<(T, u64)>,
 }
 
-impl<T: Copy> Bricks<T> {
-    /// Asks about the eighths of a chunk that the pattern has not settled.
+impl<T: Copy> BrickGrid<T> {
+    /// Asks a pattern about the octants of a chunk that is not uniform.
     pub(crate) fn of(pattern: &mut impl Pattern<T>, default: T) -> Self {
         let contents = Vec::with_capacity((SIDE / BRICK_SIDE).pow(3) as usize);
         let mut bricks = Self { contents, masks: Vec::new() };
@@ -55,8 +56,8 @@ impl<T: Copy> Bricks<T> {
     pub(crate) fn get(&self, cell: UVec3) -> T {
         let address = Address::of(cell.as_i64vec3());
         match self.contents[address.brick_in_chunk()] {
-            Content::All(value) => value,
-            Content::Masks { first, count } => {
+            BrickContent::All(value) => value,
+            BrickContent::Masks { first, count } => {
                 let masks = &self.masks[first as usize..][..usize::from(count)];
                 let found = masks.iter().find(|(_, mask)| mask >> address.brick_index() & 1 == 1);
                 found.expect("the masks cover every cell").0
@@ -78,7 +79,7 @@ impl<T: Copy> Bricks<T> {
                 self.add_brick(pattern, corner, default);
             } else if let Some(value) = pattern.node(corner, half) {
                 let bricks = (half / BRICK_SIDE).pow(3) as usize;
-                self.contents.extend(std::iter::repeat_n(Content::All(value), bricks));
+                self.contents.extend(std::iter::repeat_n(BrickContent::All(value), bricks));
             } else {
                 self.split(pattern, corner, half, default);
             }
@@ -87,7 +88,8 @@ impl<T: Copy> Bricks<T> {
 
     #[inline]
     fn add_brick(&mut self, pattern: &mut impl Pattern<T>, corner: UVec3, default: T) {
-        let (first, mut left) = (self.masks.len(), u64::MAX);
+        let first = self.masks.len();
+        let mut left = u64::MAX;
         let mut paint = |value, mask: u64| {
             if mask & left != 0 {
                 self.masks.push((value, mask & left));
@@ -99,9 +101,9 @@ impl<T: Copy> Bricks<T> {
         self.contents.push(match self.masks[first..] {
             [(value, _)] => {
                 self.masks.truncate(first);
-                Content::All(value)
+                BrickContent::All(value)
             }
-            ref masks => Content::Masks { first: first as u32, count: masks.len() as u8 },
+            ref masks => BrickContent::Masks { first: first as u32, count: masks.len() as u8 },
         });
     }
 }

@@ -1,4 +1,4 @@
-//! What the crate asks of the processor beyond plain Rust.
+//! Run-time choice of the SIMD instruction set, and software prefetch.
 
 use fearless_simd::Level;
 

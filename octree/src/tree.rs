@@ -2,37 +2,38 @@
 
 use std::sync::{Arc, OnceLock, Weak};
 
-use crate::block::Blocks;
 use crate::error::Result;
-use crate::mapping::Words;
-use crate::node::{Id, Moves, Nodes, Summary};
+use crate::mapped_blocks::MappedBlocks;
+use crate::mapping::SharedWords;
+use crate::node::{ForwardingTable, Id, Nodes, Summary};
 use crate::space::{Address, Cube, Level};
 use crate::voxel::Voxel;
 
 /// The time between two collections, during which ids in memory keep their meaning.
 #[derive(Default)]
 pub(crate) struct Epoch {
-    /// Set by the collection that ends this epoch: the next one, and where each survivor went.
-    pub(crate) end: OnceLock<(Weak<Epoch>, Moves)>,
+    /// The next epoch, and the new id of each survivor. The collection that ends this epoch sets
+    /// it.
+    pub(crate) end: OnceLock<(Weak<Epoch>, ForwardingTable)>,
 }
 
-/// Keeps nodes readable, whatever their store does next.
+/// Shared ownership of nodes, which keeps them readable whatever their store does next.
 #[derive(Clone)]
-pub(crate) struct Pool {
-    pub(crate) file: Arc<Blocks>,
-    pub(crate) memory: Words,
+pub(crate) struct NodePool {
+    pub(crate) file: Arc<MappedBlocks>,
+    pub(crate) memory: SharedWords,
     pub(crate) epoch: Arc<Epoch>,
 }
 
-impl Pool {
+impl NodePool {
     /// The nodes of a file, with none in memory.
-    pub(crate) fn of_file(file: Arc<Blocks>) -> Self {
-        Self { file, memory: Words::EMPTY, epoch: Arc::default() }
+    pub(crate) fn of_file(file: Arc<MappedBlocks>) -> Self {
+        Self { file, memory: SharedWords::EMPTY, epoch: Arc::default() }
     }
 
     /// A pool that can tell which ids are this one's, and keeps no arena alive.
     pub(crate) fn without_memory(&self) -> Self {
-        Self { memory: Words::EMPTY, ..self.clone() }
+        Self { memory: SharedWords::EMPTY, ..self.clone() }
     }
 
     #[inline]
@@ -93,7 +94,8 @@ impl Root {
             if children != [background; 8] {
                 break;
             }
-            (self.id, self.level) = (inner, self.level.below());
+            self.id = inner;
+            self.level = self.level.below();
         }
         Ok(self)
     }
@@ -110,7 +112,7 @@ impl Root {
 
 #[derive(Clone)]
 pub(crate) struct Tree {
-    pub(crate) pool: Pool,
+    pub(crate) pool: NodePool,
     pub(crate) root: Root,
 }
 

@@ -60,12 +60,14 @@ impl Voxel {
     pub const UNSET: Self = Self(0x7FFF);
 
     /// Ground of this material. Air is never ground.
+    #[doc(alias("solid", "opaque"))]
     #[inline]
     pub const fn ground(material: MaterialId) -> Self {
         if material.0 == 0 { Self::AIR } else { Self(material.0 | GROUND_BIT) }
     }
 
     /// An open material, such as water or glass.
+    #[doc(alias = "transparent")]
     #[inline]
     pub const fn open(material: MaterialId) -> Self {
         Self(material.0)

@@ -1,4 +1,4 @@
-// The light that reaches a spot from all around.
+// The light that reaches a surface point from all around.
 //
 // Each pixel sends a ray or two. Any PROBE_PERIOD x PROBE_PERIOD pixels hold every direction once
 // (Keller and Heidrich, "Interleaved Sampling", 2001), so pooling them leaves no noise on a flat
@@ -22,71 +22,71 @@ const float BRIGHTEST_PROBE = 12.0;
 // How much darker a corner is that neighbouring voxels enclose on every side.
 const float CORNER_SHADE = BOUNCES ? 0.3 : 0.5;
 
-// A direction over a spot. Even `area` and `angle` give directions that are spread by the cosine.
-vec3 over_spot(Spot spot, float area, float angle) {
-    vec3 up = spot.normal;
+// A direction over a surface point. Even `area` and `angle` give directions that are spread by the cosine.
+vec3 over_point(SurfacePoint surface_point, float area, float angle) {
+    vec3 up = surface_point.normal;
     // An instance in line with the grid sends the same rays as its stamp would.
-    bool is_square = is_on_grid(spot) || FIGURES && spot.is_block && greatest(abs(up)) == 1.0;
+    bool is_square = is_on_grid(surface_point) || FIGURES && surface_point.is_block && greatest(abs(up)) == 1.0;
     mat3 basis = is_square ? mat3(up.yzx, up.zxy, up) : basis_around(up);
     return basis * vec3(on_disc(area, angle), sqrt(1.0 - area));
 }
 
 // Direction `index` of a spiral, which each sample after the first turns anew.
-vec3 probe_direction(Spot spot, uvec2 pixel, uint index) {
+vec3 probe_direction(SurfacePoint surface_point, uvec2 pixel, uint index) {
     const float GOLDEN_ANGLE = 2.39996323;
     vec2 turn = batch.sample_index == 0u ? vec2(0.5, 0.0) : random_pair(pixel & -PROBE_PERIOD, FOR_PROBES);
     float area = (float(index) + turn.x) / float(PROBES_A_PIXEL * PROBE_SLOTS);
-    return over_spot(spot, min(area, BELOW_ONE), GOLDEN_ANGLE * float(index) + TAU * turn.y);
+    return over_point(surface_point, min(area, BELOW_ONE), GOLDEN_ANGLE * float(index) + TAU * turn.y);
 }
 
 // The light along one ray, with a guess at how what it hits is lit.
-vec4 guess_light(Spot spot, vec3 direction, float reach) {
-    Hit hit = leave(spot, direction, reach, FIND_FIRST);
-    vec4 open = vec4(ambient_light(spot.normal), 1.0);
+vec4 guess_light(SurfacePoint surface_point, vec3 direction, float reach) {
+    Hit hit = leave(surface_point, direction, reach, FIND_FIRST);
+    vec4 open = vec4(ambient_light(surface_point.normal), 1.0);
     if (!is_found(hit.face)) {
         return open;
     }
     Material material = material_of(scene_voxel_of(hit));
     vec3 normal = vec3(normal_of(face_seen(hit.face, direction)));
-    normal = is_on_figure(hit) ? turned_out(figure_at(spot.window, hit.figure), normal) : normal;
+    normal = is_on_figure(hit) ? turned_out(figure_at(surface_point.window, hit.figure), normal) : normal;
     vec3 lit_by = GUESSED_AMBIENT * open.rgb + GUESSED_KEY * key_light_on(normal);
     vec3 sent = material.albedo * lit_by + UNFOLLOWED * open.rgb + emitted(material);
     return mix(vec4(sent, material.emission > 0.0), open, smoothstep(0.3 * reach, reach, hit.t));
 }
 
 // The light along a path that starts with one ray, and asks at each bounce whether the sun shines.
-vec4 follow_light(Spot spot, vec3 direction, float reach, uvec2 pixel) {
+vec4 follow_light(SurfacePoint surface_point, vec3 direction, float reach, uvec2 pixel) {
     vec2 random = random_pair(pixel, FOR_BOUNCES);
     vec3 key = key_direction(pixel), light = vec3(0.0), kept = vec3(1.0);
     int bounce = 0;
     bool going;
     do {
-        float start = spot.t;
-        going = next_spot(spot, direction, reach, PATH_ANGLE);
-        float gone = (spot.t - start) * spot.window.scale;
+        float start = surface_point.t;
+        going = next_point(surface_point, direction, reach, PATH_ANGLE);
+        float gone = (surface_point.t - start) * surface_point.window.scale;
         float faded = going ? smoothstep(0.5 * reach, reach, gone) : 1.0;
         light += kept * faded * ambient_from(direction);
         if (going) {
-            Material material = material_of(spot.voxel);
+            Material material = material_of(surface_point.voxel);
             light += kept * (1.0 - faded) * emitted(material);
             kept *= (1.0 - faded) * material.albedo;
-            light += kept * key_light_on(spot.normal) * key_visibility(spot, key);
-            direction = over_spot(spot, random.x, TAU * random.y);
+            light += kept * key_light_on(surface_point.normal) * key_visibility(surface_point, key);
+            direction = over_point(surface_point, random.x, TAU * random.y);
         }
     } while (going && ++bounce < BOUNCES_A_PATH);
     // The eye adapts to a cave, so it is not left quite black.
     return vec4(light + 0.2 * UNFOLLOWED * lighting.from_above, 1.0);
 }
 
-// This pixel's share of an estimate of the light around a spot.
-vec4 probe_light(Spot spot, uvec2 pixel) {
+// This pixel's share of an estimate of the light around a surface point.
+vec4 probe_light(SurfacePoint surface_point, uvec2 pixel) {
     uint index = (pixel.x % PROBE_PERIOD * 5u + pixel.y % PROBE_PERIOD * 4u) % PROBE_SLOTS;
     float voxels = min(PROBE_VOXELS, lighting.shadow_reach);
-    float reach = max(voxels / spot.window.unit, PROBE_PIXELS * spot.footprint);
+    float reach = max(voxels / surface_point.window.unit, PROBE_PIXELS * surface_point.footprint);
     vec4 light = vec4(0.0);
     do {
-        vec3 direction = probe_direction(spot, pixel, index);
-        light += BOUNCES ? follow_light(spot, direction, reach, pixel) : guess_light(spot, direction, reach);
+        vec3 direction = probe_direction(surface_point, pixel, index);
+        light += BOUNCES ? follow_light(surface_point, direction, reach, pixel) : guess_light(surface_point, direction, reach);
         index += PROBE_SLOTS;
     } while (index < PROBES_A_PIXEL * PROBE_SLOTS);
     light /= float(PROBES_A_PIXEL);
@@ -94,14 +94,14 @@ vec4 probe_light(Spot spot, uvec2 pixel) {
 }
 
 // In place of probes, makes the most of one ray: returns `key_visibility`, and judges the part of
-// the ambient light that arrives by how near the thing is that casts the shadow. A spot that faces
+// the ambient light that arrives by how near the thing is that casts the shadow. A surface point that faces
 // away from the light has the ray to spare, and sends it outwards and up.
-float key_and_openness(Spot spot, vec3 key, out float openness) {
+float key_and_openness(SurfacePoint surface_point, vec3 key, out float openness) {
     const float VOXELS = 48.0, PIXELS = 10.0, NOOK = 0.25, OPEN = 0.9;
-    float reach = max(VOXELS / spot.window.unit, PIXELS * spot.footprint);
-    bool faces = dot(spot.normal, key) > 0.0 && lighting.key_light != vec3(0.0);
-    vec3 direction = faces ? key : normalize(spot.normal + vec3(0.0, 0.9, 0.0));
-    Hit hit = leave(spot, direction, faces ? lighting.shadow_reach / spot.window.unit : reach, FIND_ANY);
+    float reach = max(VOXELS / surface_point.window.unit, PIXELS * surface_point.footprint);
+    bool faces = dot(surface_point.normal, key) > 0.0 && lighting.key_light != vec3(0.0);
+    vec3 direction = faces ? key : normalize(surface_point.normal + vec3(0.0, 0.9, 0.0));
+    Hit hit = leave(surface_point, direction, faces ? lighting.shadow_reach / surface_point.window.unit : reach, FIND_ANY);
     openness = is_found(hit.face) ? mix(NOOK, OPEN, sqrt(min(hit.t / reach, 1.0))) : OPEN;
     return float(faces && !is_found(hit.face));
 }

@@ -15,7 +15,7 @@
 layout(binding = BINDING_BEAMS, std430) writeonly buffer BeamBlock { float beams[]; };
 
 // A tile whose dominant component falls below this part of its length is too wide to bound.
-const float LEAST_DOMINANCE = 0.25;
+const float MIN_DOMINANCE = 0.25;
 // Rays start this much early, so that they cross the face that they hit, whatever the rounding.
 const float MARGIN = 0.9999;
 // More than the error in a slope, for tiles so narrow that their rays are rounded out of them.
@@ -93,7 +93,7 @@ void main() {
     vec3 c = center - right + down, d = center + right + down;
     vec4 lengths = along * mat4x3(a, b, c, d);
     float clear = 0.0;
-    if (all(greaterThan(lengths, vec4(LEAST_DOMINANCE * length(center))))) {
+    if (all(greaterThan(lengths, vec4(MIN_DOMINANCE * length(center))))) {
         a /= lengths.x, b /= lengths.y, c /= lengths.z, d /= lengths.w;
         vec3 low = mix(min(min(a, b), min(c, d)) - SLOPE_ERROR, along, dominant);
         vec3 high = mix(max(max(a, b), max(c, d)) + SLOPE_ERROR, along, dominant);

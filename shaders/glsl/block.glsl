@@ -6,8 +6,8 @@ layout(binding = BINDING_BLOCKS) uniform usamplerBuffer blocks;
 const uint ON_WALL = 0u;
 
 // Where a ray meets the shapes in a cell.
-struct Touch {
-    // From where it entered the cell, or FARTHEST.
+struct BlockHit {
+    // From where it entered the cell, or MAX_DISTANCE.
     float t;
     // A packed half-space with the normal, or ON_WALL.
     uint plane;
@@ -31,21 +31,21 @@ ivec4 signed_bytes(uint word) {
 void clip_to(uint plane, vec3 from, vec3 direction, inout vec2 span, inout uint entered_by) {
     vec4 terms = vec4(signed_bytes(plane));
     float depth = terms.w / float(PIECE_STEPS) - dot(terms.xyz, from), rate = dot(terms.xyz, direction);
-    float t = depth / (abs(rate) < LEAST_SLOPE ? LEAST_SLOPE : rate);
-    bool enters = rate <= -LEAST_SLOPE;
+    float t = depth / (abs(rate) < MIN_SLOPE ? MIN_SLOPE : rate);
+    bool enters = rate <= -MIN_SLOPE;
     entered_by = enters && t > span.x ? plane : entered_by;
     span.x = enters ? max(span.x, t) : span.x;
-    span.y = enters || abs(rate) < LEAST_SLOPE && depth >= 0.0 ? span.y : min(span.y, t);
+    span.y = enters || abs(rate) < MIN_SLOPE && depth >= 0.0 ? span.y : min(span.y, t);
 }
 
 // `from` is a point of the cell, and `block` has at least one piece.
-Touch touch_block(uvec4 block, vec3 from, vec3 direction) {
-    Touch first = Touch(FARTHEST, ON_WALL, 0u, 0u);
+BlockHit touch_block(uvec4 block, vec3 from, vec3 direction) {
+    BlockHit first = BlockHit(MAX_DISTANCE, ON_WALL, 0u, 0u);
     uint index = block.x;
     do {
         work.loads++;
         uvec4 piece = texelFetch(blocks, int(index));
-        vec2 span = vec2(0.0, FARTHEST);
+        vec2 span = vec2(0.0, MAX_DISTANCE);
         uint plane = ON_WALL;
         for (uint shift = 0u; shift < 24u; shift += 8u) {
             uint low = -(piece.x >> shift & 0xffu), high = piece.y >> shift;
@@ -57,7 +57,7 @@ Touch touch_block(uvec4 block, vec3 from, vec3 direction) {
         ivec3 normal = signed_bytes(plane).xyz;
         uint wall = uint(dot(vec3(abs(normal)), vec3(0.5, 2.5, 4.5)) + 0.5 * dot(vec3(normal), vec3(1.0)));
         if (span.x < span.y && span.x < first.t) {
-            first = Touch(span.x, plane, plane == piece.z || plane == piece.w ? piece.y >> 24 : wall, piece.x >> 24);
+            first = BlockHit(span.x, plane, plane == piece.z || plane == piece.w ? piece.y >> 24 : wall, piece.x >> 24);
         }
     } while (++index < block.x + block.y);
     return first;

@@ -11,7 +11,7 @@ const float TOUCH = 1e-4;
 // A cell's search goes this far beyond it, so that rounding hides no facet that lies on its side.
 const float OVERLAP = 1e-3;
 
-struct Meeting {
+struct FacetHit {
     float t;
     // The facet's first entry, or NO_FACET.
     uint facet;
@@ -49,18 +49,18 @@ vec4 along_axis(vec3 axis, vec4 x, vec4 y, vec4 z) {
     return coordinates;
 }
 
-void meet_triangle(inout Meeting first, uint facet, vec4 weights, vec4 depths) {
+void meet_triangle(inout FacetHit first, uint facet, vec4 weights, vec4 depths) {
     float area = dot(weights, vec4(1.0));
     bool is_inside = any(lessThan(weights, vec4(0.0))) != any(greaterThan(weights, vec4(0.0)));
     float t = dot(weights, depths) / (is_inside ? area : 1.0);
     // A ray that starts on the surface hits it only if it goes in.
     if (is_inside && t >= (area > 0.0 ? TOUCH : -TOUCH) && t <= first.t) {
-        first = Meeting(max(t, 0.0), facet, weights);
+        first = FacetHit(max(t, 0.0), facet, weights);
     }
 }
 
 // `tile` is the corner of the facet's tile, from the cell of the ray's origin.
-void meet_facet(inout Meeting first, uint facet, ivec3 tile, vec3 fraction, mat3 sight) {
+void meet_facet(inout FacetHit first, uint facet, ivec3 tile, vec3 fraction, mat3 sight) {
     uvec4 xy = load_entry(facet), second = load_entry(facet + 1u);
     vec3 voxel = vec3(tile + facet_offset(second));
     precise vec4 x = (voxel.x + unpack_corners(xy.xy)) - fraction.x;
@@ -76,10 +76,10 @@ void meet_facet(inout Meeting first, uint facet, ivec3 tile, vec3 fraction, mat3
 
 // The first facet within `range` of those that touch a cut cell of a brick. `turns` counts
 // the iterations that it takes.
-Meeting meet_in_cell(
+FacetHit meet_in_cell(
     uvec4 brick, uvec4 header, ivec3 cell, Ray ray, mat3 sight, float range, inout uint turns
 ) {
-    Meeting first = Meeting(range, NO_FACET, vec4(0.0));
+    FacetHit first = FacetHit(range, NO_FACET, vec4(0.0));
     ivec3 tile = tile_corner(cell) - ray.cell, layer = cell & 3;
     uint group = header.z, end = header.z + GROUP_ENTRIES * (brick.w >> ENTRY_GROUPS_SHIFT);
     do {
@@ -101,7 +101,7 @@ Meeting meet_in_cell(
 }
 
 // The normal for shading, or zero if those of the corners cancel.
-vec3 normal_at(Meeting meeting) {
+vec3 normal_at(FacetHit meeting) {
     uvec4 corners = load_entry(meeting.facet + 2u);
     vec4 shares = abs(meeting.weights) / dot(abs(meeting.weights), vec4(1.0));
     vec3 normal = unpack_normal(corners.x) * shares.x + unpack_normal(corners.y) * shares.y

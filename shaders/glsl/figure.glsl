@@ -88,8 +88,8 @@ struct Search {
 };
 
 Search begin_search(Window window, Ray ray) {
-    bvec3 level = lessThan(abs(ray.direction), vec3(LEAST_SLOPE));
-    vec3 direction = mix(ray.direction, vec3(LEAST_SLOPE), level);
+    bvec3 level = lessThan(abs(ray.direction), vec3(MIN_SLOPE));
+    vec3 direction = mix(ray.direction, vec3(MIN_SLOPE), level);
     vec3 origin = (vec3(ray.cell - window.anchor) + ray.fraction) / BOX_UNIT;
     return Search(origin, BOX_UNIT / direction, window.boxes.x, window.boxes.y);
 }

@@ -19,7 +19,7 @@ const vec3 OPEN_BUD = vec3(0.08, 0.32, 0.80);
 const vec3 BRANCH = vec3(0.42, 0.20, 0.78);
 const vec3 FEATURE = vec3(0.80, 0.34, 0.05);
 const vec3 FROM_THE_LAMP = normalize(vec3(-0.35, 0.8, 0.5));
-const float MOST_STEPS = 128.0;
+const float WHITE_STEPS = 128.0;
 
 vec3 hue_of(float level) {
     vec3 wheel = clamp(abs(mod(level * 0.75 + vec3(0.0, 4.0, 2.0), 6.0) - 3.0) - 1.0, 0.0, 1.0);
@@ -27,7 +27,7 @@ vec3 hue_of(float level) {
 }
 
 vec3 heat_of(float steps) {
-    float heat = sqrt(min(steps / MOST_STEPS, 1.0));
+    float heat = sqrt(min(steps / WHITE_STEPS, 1.0));
     vec3 cold = mix(vec3(0.0, 0.0, 0.04), vec3(0.12, 0.01, 0.35), smoothstep(0.0, 0.25, heat));
     vec3 warm = mix(cold, vec3(0.8, 0.06, 0.02), smoothstep(0.25, 0.55, heat));
     return mix(mix(warm, vec3(0.8, 0.6, 0.03), smoothstep(0.5, 0.8, heat)), vec3(0.8), smoothstep(0.8, 1.0, heat));
@@ -110,7 +110,7 @@ vec3 with_roots(vec3 color, Ray ray, float t) {
             lines = mix(lines, vec4(1.25 * hue, 1.0), edge);
         }
     }
-    return (t < FARTHEST ? color * tint : color) * (1.0 - lines.a) + lines.rgb;
+    return (t < MAX_DISTANCE ? color * tint : color) * (1.0 - lines.a) + lines.rgb;
 }
 
 void main() {
@@ -119,8 +119,8 @@ void main() {
         return;
     }
     Ray ray = camera_ray(pixel);
-    Hit hit = first_hit(ray, clear_for(pixel), FARTHEST, camera_cone(), STOP_AS_SEEN);
-    float steps = float(work.steps), t = is_found(hit.face) ? hit.t : FARTHEST;
+    Hit hit = first_hit(ray, clear_for(pixel), MAX_DISTANCE, camera_cone(), STOP_AS_SEEN);
+    float steps = float(work.steps), t = is_found(hit.face) ? hit.t : MAX_DISTANCE;
     report_work();
 
     vec3 color = NOTHING;

@@ -8,8 +8,8 @@
 #include "material.glsl"
 #include "noise.glsl"
 #include "sky.glsl"
-#include "spot.glsl"
-#include "skin.glsl"
+#include "surface_point.glsl"
+#include "texturing.glsl"
 #include "ambient.glsl"
 #include "shade.glsl"
 #include "tiles.glsl"
@@ -28,13 +28,13 @@ const float BURIED = 0.04;
 // The part of a crease's shade that direct light has too.
 const float DIRECT_CREASE = 0.6;
 
-Probe probe_of(Spot spot, uvec2 pixel) {
-    vec4 light = probe_light(spot, pixel);
-    float plane = dot(vec3(spot.cell - spot.window.anchor), spot.normal) / spot.window.scale;
-    Probe probe = Probe(pack_halves(light.rgb, light.a), plane, spot.face);
-    if (!is_on_grid(spot)) {
-        probe.plane = spot.t;
-        probe.facing = PROBE_SMOOTH | pack_normal(spot.normal);
+Probe probe_of(SurfacePoint surface_point, uvec2 pixel) {
+    vec4 light = probe_light(surface_point, pixel);
+    float plane = dot(vec3(surface_point.cell - surface_point.window.anchor), surface_point.normal) / surface_point.window.scale;
+    Probe probe = Probe(pack_halves(light.rgb, light.a), plane, surface_point.face);
+    if (!is_on_grid(surface_point)) {
+        probe.plane = surface_point.t;
+        probe.facing = PROBE_SMOOTH | pack_normal(surface_point.normal);
     }
     return probe;
 }
@@ -46,7 +46,7 @@ const uint LAYER_FRONT = 2u;
 
 // The light from a surface, before the haze in front of it. The layers are a loop so that they
 // share one copy of the code that traces rays.
-Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
+Light shade(SurfacePoint front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe) {
     Material material = material_at(front);
     bool is_open = LAYERS && is_see_through(front.voxel, material);
     bool is_metal = LAYERS && material.metalness > 0.0;
@@ -62,35 +62,35 @@ Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe
     Light reflected = Light(clouded(mirrored_air, mirrored, is_open || is_metal), vec3(0.0));
     Light light = Light(air, vec3(0.0));
     // A pane shows a place with ambient light of its own.
-    Spot probed = front;
+    SurfacePoint probed = front;
     float depth = BOTTOMLESS, key = 0.0, openness = 1.0;
-    float front_key = FRUGAL ? key_and_openness(front, to_key, openness) : 0.0;
+    float front_key = LOW_QUALITY ? key_and_openness(front, to_key, openness) : 0.0;
     uint layer = is_open || is_metal ? LAYER_REFLECTED : LAYER_FRONT;
     bool again;
     do {
         again = layer != LAYER_FRONT;
         vec3 onwards = layer == LAYER_REFLECTED ? mirrored : layer == LAYER_BEHIND ? bent : direction;
-        Spot spot = front;
+        SurfacePoint surface_point = front;
         float far = (front.window.far - front.t) * front.window.scale;
-        if (!again || next_spot(spot, onwards, far, camera_cone().angle)) {
-            key = FRUGAL ? float(dot(spot.normal, to_key) > 0.0) : key_visibility(spot, to_key);
-            key = FRUGAL && !again ? front_key : key;
-            Light shaded = shade_opaque(spot, again ? material_at(spot) : material, onwards, key, !again);
+        if (!again || next_point(surface_point, onwards, far, camera_cone().angle)) {
+            key = LOW_QUALITY ? float(dot(surface_point.normal, to_key) > 0.0) : key_visibility(surface_point, to_key);
+            key = LOW_QUALITY && !again ? front_key : key;
+            Light shaded = shade_opaque(surface_point, again ? material_at(surface_point) : material, onwards, key, !again);
             if (layer == LAYER_REFLECTED) {
                 shaded.ambient *= UNPROBED;
-                reflected = through_haze(shaded, mirrored_air, spot.t - front.t);
+                reflected = through_haze(shaded, mirrored_air, surface_point.t - front.t);
             } else if (layer == LAYER_BEHIND || !is_open) {
                 light = shaded;
-                depth = (spot.t - front.t) * lighting.base_unit;
+                depth = (surface_point.t - front.t) * lighting.base_unit;
                 if (is_open && !is_water) {
-                    probed = spot;
+                    probed = surface_point;
                 }
             }
         }
         layer = !again ? layer : is_open ? layer + 1u : LAYER_FRONT;
     } while (again);
 
-    if (!FRUGAL) {
+    if (!LOW_QUALITY) {
         probe = probe_of(probed, pixel);
     }
     if (is_open) {
@@ -104,7 +104,7 @@ Light shade(Spot front, vec3 direction, vec3 air, uvec2 pixel, inout Probe probe
         float crease = crease_light(front.block);
         light = Light(light.direct * mix(1.0, crease, DIRECT_CREASE), light.ambient * crease);
     }
-    if (FRUGAL) {
+    if (LOW_QUALITY) {
         light = Light(light.direct + light.ambient * openness * ambient_light(front.normal), vec3(0.0));
     }
     return light;
@@ -134,8 +134,8 @@ void main() {
         light.direct = BURIED * material_of(surface.details).albedo;
     } else if (SURFACES && is_found(face)) {
         Window window = window_at(surface_field(surface, SURFACE_WINDOW_SHIFT));
-        Spot spot = spot_of(surface, window, into_window(window, ray), 0.0, t * window.scale);
-        light = through_haze(shade(spot, ray.direction, air, pixel, probe), mix(clear_air, air, fade), t);
+        SurfacePoint surface_point = surface_point_of(surface, window, into_window(window, ray), 0.0, t * window.scale);
+        light = through_haze(shade(surface_point, ray.direction, air, pixel, probe), mix(clear_air, air, fade), t);
     }
     if (HINTS && lighting.medium != 0u) {
         Material medium = material_of(lighting.medium);
@@ -146,7 +146,7 @@ void main() {
     float alpha = is_found(face) ? 1.0 : lighting.sky_alpha;
     float voxels = is_found(face) ? pixel_width_at(t) * lighting.base_unit : 0.0;
     radiances[index] = Radiance(pack_halves(light.direct, alpha), pack_halves(light.ambient, voxels));
-    if (!FRUGAL) {
+    if (!LOW_QUALITY) {
         probes[index] = probe;
     }
     report_work();

@@ -19,7 +19,7 @@ const float PLANE_PIXELS = 4.0;
 // On smooth ground, if their distances are within this many pixels, and their normals' cosine is
 // above this.
 const float DEPTH_PIXELS = 32.0;
-const float LEAST_COSINE = 0.7;
+const float MIN_COSINE = 0.7;
 // The weight of any other surface's probe. It only tells where a face is too small to pool alone.
 const float STRANGER = 0.06;
 // Probes guess that what they hit is lit. Where fewer than this part of them find any light, the
@@ -27,7 +27,7 @@ const float STRANGER = 0.06;
 const float SHELTERED = 0.2;
 const float ENCLOSED = 0.06;
 // The most weight that the pixels beside one have in it.
-const float MAX_SOFTNESS = FRUGAL ? 0.15 : 0.3;
+const float MAX_SOFTNESS = LOW_QUALITY ? 0.15 : 0.3;
 // Radiance up to this is shown as it is.
 const float SHOULDER = 0.8;
 // A sample counts as no brighter than this, or a glint would whiten every pixel that it touches.
@@ -38,7 +38,7 @@ bool are_alike(Probe own, Probe other, float width) {
     float apart = abs(other.plane - own.plane);
     if ((SMOOTH || FIGURES || BLOCKS) && (own.facing & other.facing) >= PROBE_SMOOTH) {
         float cosine = dot(unpack_normal(own.facing), unpack_normal(other.facing));
-        return apart <= DEPTH_PIXELS * width && cosine > LEAST_COSINE;
+        return apart <= DEPTH_PIXELS * width && cosine > MIN_COSINE;
     }
     return own.facing == other.facing && apart <= PLANE_PIXELS * width;
 }
@@ -116,7 +116,7 @@ void main() {
     vec4 ambient = unpack_halves(radiances[index].ambient);
     float t = distances[index];
     mat2x3 radiance = softened_radiance(pixel, direct, ambient);
-    vec3 light = FRUGAL ? radiance[0] : radiance[0] + radiance[1] * pooled_light(pixel, pixel_width_at(t));
+    vec3 light = LOW_QUALITY ? radiance[0] : radiance[0] + radiance[1] * pooled_light(pixel, pixel_width_at(t));
     light *= lighting.exposure;
     light *= BRIGHTEST / max(max(light.r, light.g), max(light.b, BRIGHTEST));
 

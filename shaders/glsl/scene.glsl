@@ -51,7 +51,7 @@ Hit trace(
                     figure.role_offset,
                     inside,
                     max(near * figure.density - skipped, 0.0),
-                    min(far * figure.density - skipped, FARTHEST),
+                    min(far * figure.density - skipped, MAX_DISTANCE),
                     Cone(cone.width * figure.density + cone.angle * skipped, cone.angle),
                     sounds,
                     budget);
@@ -86,7 +86,7 @@ Hit first_hit(Ray ray, float clear, float far, Cone cone, uint stop) {
             into_window(window, Ray(ray.cell, ray.fraction, sounds ? SOUNDING : ray.direction)),
             window.near * window.scale,
             clear * window.scale,
-            sounds ? FARTHEST : min(far, window.far) * window.scale,
+            sounds ? MAX_DISTANCE : min(far, window.far) * window.scale,
             Cone(cone.width * window.scale, cone.angle),
             sounds ? FIND_INSIDE : FIND_FIRST);
         hit.t /= window.scale;
@@ -125,7 +125,7 @@ Surface surface_of(Hit hit) {
             surface.form = FORM_FACET;
         } else if (is_smooth(hit.node) && !is_cut(hit.node) && (surface.details & VOXEL_GROUND) != 0u) {
             vec3 slope = slope_of(hit.node, hit.bit);
-            normal = dot(slope, surface.normal) > LEAST_AGREEMENT ? slope : normal;
+            normal = dot(slope, surface.normal) > MIN_AGREEMENT ? slope : normal;
             surface.form = normal == vec3(0.0) ? FORM_BLOCK : FORM_SLOPED;
         }
         surface.normal = normal == vec3(0.0) ? surface.normal : normal;

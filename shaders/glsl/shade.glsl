@@ -40,37 +40,37 @@ vec3 highlight(vec3 normal, vec3 direction, float roughness) {
     return key_light_on(normal) * (exponent + 2.0) / 8.0 * pow(alignment, exponent);
 }
 
-// What a spot's colour is multiplied by: a grain for each voxel, and patches of two sizes. Varying
+// What a surface point's colour is multiplied by: a grain for each voxel, and patches of two sizes. Varying
 // colour here, and not by materials, keeps equal nodes equal.
-vec3 variation(Spot spot) {
-    ivec3 voxel = spot.block.grain - ivec3(spot.block.normal);
-    float grain = spot.is_block ? GRAIN * closeness(spot.block, 1.0) * cell_noise(voxel & GRAIN_MASK) : 0.0;
+vec3 variation(SurfacePoint surface_point) {
+    ivec3 voxel = surface_point.block.grain - ivec3(surface_point.block.normal);
+    float grain = surface_point.is_block ? GRAIN * closeness(surface_point.block, 1.0) * cell_noise(voxel & GRAIN_MASK) : 0.0;
     ivec2 sheared = voxel.xz + ivec2(voxel.y, -voxel.y);
     float patches = 0.65 * grid_noise(sheared, vec2(0.0), 7).z;
-    if (!FRUGAL) {
+    if (!LOW_QUALITY) {
         ivec2 turned = ivec2(sheared.x + sheared.y, sheared.x - sheared.y);
-        patches += 0.35 * closeness(spot.block, 16.0) * grid_noise(turned, vec2(0.0), 5).z;
+        patches += 0.35 * closeness(surface_point.block, 16.0) * grid_noise(turned, vec2(0.0), 5).z;
     }
     return (1.0 + grain) * (1.0 + float(lighting.is_mottled) * MOTTLE * patches);
 }
 
 // The light that a surface scatters and gives off. What its metal mirrors is left out.
-Light shade_opaque(Spot spot, Material material, vec3 direction, float key, bool is_mirrored) {
-    vec3 albedo = min(material.albedo * variation(spot), 1.0);
+Light shade_opaque(SurfacePoint surface_point, Material material, vec3 direction, float key, bool is_mirrored) {
+    vec3 albedo = min(material.albedo * variation(surface_point), 1.0);
     float matt = is_mirrored ? 1.0 - material.metalness : 1.0;
-    float upright = mix(WALL_SUNLIGHT, 1.0, abs(spot.normal.y));
-    vec3 direct = albedo * matt * upright * key_light_on(spot.normal);
+    float upright = mix(WALL_SUNLIGHT, 1.0, abs(surface_point.normal.y));
+    vec3 direct = albedo * matt * upright * key_light_on(surface_point.normal);
     if (HINTS) {
         vec3 specular = mix(vec3(material.reflectance), albedo, 0.5 * material.metalness);
-        direct += specular * highlight(spot.normal, direction, material.roughness);
+        direct += specular * highlight(surface_point.normal, direction, material.roughness);
     }
-    return Light(direct * key + emitted(material) + albedo * block_light(spot), albedo * matt);
+    return Light(direct * key + emitted(material) + albedo * block_light(surface_point), albedo * matt);
 }
 
 // The light of a metal that mirrors `reflected`. Where no rays blur that, roughness makes it matt.
-Light shade_metal(Spot spot, Material material, float key, Light reflected) {
+Light shade_metal(SurfacePoint surface_point, Material material, float key, Light reflected) {
     float matt = BOUNCES ? 0.5 * material.roughness : material.roughness;
-    Light scattered = Light(key * key_light_on(spot.normal), vec3(1.0));
+    Light scattered = Light(key * key_light_on(surface_point.normal), vec3(1.0));
     Light light = sum(scaled(reflected, vec3(1.0 - matt)), scaled(scattered, vec3(matt)));
     return scaled(light, material.albedo * material.metalness);
 }
@@ -84,14 +84,14 @@ Light seen_through(Light behind, Material medium, float opacity, float voxels, L
 }
 
 // Two layers of waves that cross.
-vec3 rippled_normal(Spot spot) {
-    ivec2 voxel = spot.block.grain.xz;
-    vec2 fraction = spot.block.fraction.xz;
-    vec2 slope = grid_noise(voxel, fraction + lighting.time * vec2(-0.7, 1.3), 3).xy * closeness(spot.block, 3.0);
-    if (!FRUGAL) {
-        slope += grid_noise(voxel, fraction + lighting.time * vec2(0.9, 0.4), 1).xy * closeness(spot.block, 0.6);
+vec3 rippled_normal(SurfacePoint surface_point) {
+    ivec2 voxel = surface_point.block.grain.xz;
+    vec2 fraction = surface_point.block.fraction.xz;
+    vec2 slope = grid_noise(voxel, fraction + lighting.time * vec2(-0.7, 1.3), 3).xy * closeness(surface_point.block, 3.0);
+    if (!LOW_QUALITY) {
+        slope += grid_noise(voxel, fraction + lighting.time * vec2(0.9, 0.4), 1).xy * closeness(surface_point.block, 0.6);
     }
-    return normalize(spot.normal + RIPPLE_SLOPE * vec3(slope.x, 0.0, slope.y));
+    return normalize(surface_point.normal + RIPPLE_SLOPE * vec3(slope.x, 0.0, slope.y));
 }
 
 // The normal of a random one of the tiny facets of a rough surface.

@@ -40,7 +40,7 @@ vec3 heavens(vec3 direction) {
 // Where they are not `wanted`, the loop ends at once.
 vec3 clouded(vec3 behind, vec3 direction, bool wanted) {
     const mat2 NEXT_OCTAVE = mat2(1.7, 1.3, -1.3, 1.7);
-    const int OCTAVES = FRUGAL ? 4 : 6;
+    const int OCTAVES = LOW_QUALITY ? 4 : 6;
     wanted = wanted && direction.y > 0.0 && is_outdoors();
     vec2 at = direction.xz / (max(direction.y, 0.0) + 0.14) * 1.7 + WIND * lighting.time;
     // Clouds are brighter where they thin out towards the light.

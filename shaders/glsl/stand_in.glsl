@@ -35,7 +35,7 @@ void slope_stand_in(inout Surface surface, Hit hit) {
     } while (++corner < 4);
     vec3 slope = normalize(vec3(fall.x, 4.0 * reach, fall.y));
     // A wall, or a thing that stands alone, has no ground around it to speak for it.
-    if (landed >= 2 && dot(slope, surface.normal) > LEAST_AGREEMENT) {
+    if (landed >= 2 && dot(slope, surface.normal) > MIN_AGREEMENT) {
         surface.normal = slope;
         surface.form = FORM_SLOPED;
         // Equal cubes merge into larger ones, which say nothing of the height of a step.

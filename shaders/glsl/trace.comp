@@ -16,8 +16,8 @@ void main() {
     if (!is_in_batch(pixel)) {
         return;
     }
-    Hit hit = first_hit(camera_ray(pixel), clear_for(pixel), FARTHEST, camera_cone(), STOP_AS_SEEN);
-    distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : FARTHEST;
+    Hit hit = first_hit(camera_ray(pixel), clear_for(pixel), MAX_DISTANCE, camera_cone(), STOP_AS_SEEN);
+    distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : MAX_DISTANCE;
     if (!DEPTH_ONLY) {
         if (pixel == uvec2(0u)) {
             clear_tile_lists();

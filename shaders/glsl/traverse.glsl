@@ -31,9 +31,9 @@ struct Hit {
     uvec4 node;
     uint bit;
     // The facet, if it is one that was hit, and its voxel.
-    Meeting meeting;
+    FacetHit meeting;
     uint facet_voxel;
-    // As in Touch, if it is a shaped block that was hit.
+    // As in BlockHit, if it is a shaped block that was hit.
     uint plane;
     uint part;
 };
@@ -67,8 +67,8 @@ Hit traverse(
     float range = far;
     Hit hit;
     hit.is_doubtful = false;
-    hit.meeting = Meeting(0.0, NO_FACET, vec4(0.0));
-    Touch touch = Touch(FARTHEST, ON_WALL, 0u, 0u);
+    hit.meeting = FacetHit(0.0, NO_FACET, vec4(0.0));
+    BlockHit touch = BlockHit(MAX_DISTANCE, ON_WALL, 0u, 0u);
     bool found = false;
     bool going = enter(walk, window.low, window.high, near, far) && !(sounds && walk.axis != NO_AXIS);
     if (going) {
@@ -129,12 +129,12 @@ Hit traverse(
                     vec3 from = vec3(ray.cell - (walk.cell ^ walk.mirror)) + ray.fraction + ray.direction * walk.t;
                     touch = touch_block(block, clamp(from, 0.0, 1.0), ray.direction);
                     bool counts = !sounds && walk.t + touch.t <= (is_on_facet(hit) ? hit.meeting.t : range);
-                    touch.t = counts ? touch.t : FARTHEST;
+                    touch.t = counts ? touch.t : MAX_DISTANCE;
                     is_searched = true;
                 }
             }
             if (is_searched) {
-                found = is_on_facet(hit) || BLOCKS && touch.t < FARTHEST;
+                found = is_on_facet(hit) || BLOCKS && touch.t < MAX_DISTANCE;
                 if (!found) {
                     going = advance(walk, walk.cell) && walk.t <= far && !(sounds && is_open_cell);
                     passed_cut = --budget != 0u && going;
@@ -149,7 +149,7 @@ Hit traverse(
     hit.face = going ? FACE_UNFINISHED : !found ? FACE_MISS : walk.axis == NO_AXIS ? FACE_INSIDE : face;
     hit.plane = ON_WALL;
     hit.part = 0u;
-    if (BLOCKS && touch.t < FARTHEST) {
+    if (BLOCKS && touch.t < MAX_DISTANCE) {
         hit.t += touch.t;
         hit.face = touch.plane == ON_WALL ? hit.face : touch.face;
         hit.size = 0;

@@ -9,7 +9,7 @@
 // Sparse Voxel Octrees", 2010).
 
 // Stands in for a zero component of a direction: no plane is reached in time, yet none at infinity.
-const float LEAST_SLOPE = 1e-25;
+const float MIN_SLOPE = 1e-25;
 const int NO_AXIS = -1;
 const float BELOW_ONE = 0.99999994;
 
@@ -75,7 +75,7 @@ Walk begin_walk(Window window, uint root, Ray ray) {
     Walk walk;
     walk.origin = mix(ray.cell, side - ray.cell, mirrored);
     walk.fraction = mix(ray.fraction, -ray.fraction, mirrored);
-    walk.direction = max(abs(ray.direction), LEAST_SLOPE);
+    walk.direction = max(abs(ray.direction), MIN_SLOPE);
     walk.inverse = 1.0 / walk.direction;
     walk.mirror = mix(ivec3(0), ivec3(side - 1), mirrored);
     walk.mirror_bits = cell_bit(walk.mirror, 0);

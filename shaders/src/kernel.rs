@@ -4,7 +4,8 @@
 /// once for each sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
-    /// Finds how far the rays of each tile of pixels can go before they could hit anything.
+    /// Finds how far the rays of each tile of pixels can go before they could hit anything: the
+    /// beam optimisation of Laine and Karras, "Efficient Sparse Voxel Octrees", 2010.
     Beam,
     /// Finds the first surface of each pixel.
     Trace,
@@ -124,7 +125,8 @@ pub enum Binding {
     Lighting,
     /// Without [`Switch::Hints`]: a colour in four `f32` for each id, then one for unknown ids.
     Albedos,
-    /// With it: a [`Material`](crate::layout::Material) for each of those.
+    /// With [`Switch::Hints`]: a [`Material`](crate::layout::Material) for each id, then one for
+    /// unknown ids.
     Materials,
     /// A [`Query`](crate::layout::Query) for each ray.
     Queries,
@@ -159,7 +161,7 @@ pub enum Binding {
     FrameDepths,
     /// With [`Switch::Blocks`]: the table of shapes and tiles, as [`layout`](crate::layout) draws it.
     Blocks,
-    /// The pixels of those tiles.
+    /// The pixels of the blocks' tiles.
     Atlas,
     /// The light that blocks give off.
     Glow,
@@ -238,11 +240,11 @@ pub enum Switch {
     Hints,
     /// [`Kernel::Light`] takes tiles that have surfaces, and not those of sky.
     Surfaces,
-    /// With that, it takes those that have water, glass or metal.
+    /// With [`Switch::Surfaces`], `Light` takes the tiles that have water, glass or metal.
     Layers,
-    /// The low quality.
-    Frugal,
-    /// The high quality.
+    /// The quality is low: no rays for ambient light, and no shadows in reflections.
+    LowQuality,
+    /// The quality is high: light makes true bounces.
     Bounces,
     /// Some material is made of blocks. It needs [`Switch::Hints`].
     Blocks,
@@ -259,7 +261,7 @@ impl Switch {
         Self::Hints,
         Self::Surfaces,
         Self::Layers,
-        Self::Frugal,
+        Self::LowQuality,
         Self::Bounces,
         Self::Blocks,
     ];

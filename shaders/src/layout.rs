@@ -1,6 +1,7 @@
 //! The bytes that the host and the kernels share. The GLSL declarations are generated from these.
 //!
-//! The tree is one flat array of 16-byte [`Entry`]s. An entry describes a node of 4 x 4 x 4
+//! The tree is a sparse voxel DAG with 64 children a node, in one flat array of 16-byte [`Entry`]s.
+//! An entry describes a node of 4 x 4 x 4
 //! cells, and points to its occupied cells, which lie side by side in the order of the mask's
 //! bits. So going down two octree levels is one load:
 //!
@@ -34,7 +35,7 @@
 //! three signed bytes.
 //!
 //! Figures have an array of 16-byte texels of their own, which is written for each frame. It holds a
-//! tree of *boxes* for each window, in the order of a walk that takes the half nearer the eye first.
+//! stackless BVH of *boxes* for each window, in the order of a walk that takes the half nearer the eye first.
 //! A ray that meets a box goes on to what follows it: two more boxes, or one figure. A ray that
 //! misses goes to its `skip`. So it needs no stack.
 //!
@@ -56,7 +57,7 @@
 //! ```
 //!
 //! A piece is made of signed bytes that count [`PIECE_STEPS`]. In the atlas each tile is followed by its
-//! halvings. Block light is a word for each of [`GLOW_TILES`] cubed, which is 0 or the texel at which
+//! mipmaps. Block light is a word for each of [`GLOW_TILES`] cubed, which is 0 or the texel at which
 //! its cells start, 16 bits each.
 //!
 //! Rays are given in *base units*, relative to an *anchor* near their origins. A base unit is a
@@ -82,7 +83,7 @@ constants! {
     /// under the 65,535 iterations after which Mesa 22 silently ends an invocation's loops.
     pub const MAX_STEPS: u32 = 8192;
     /// Stands for an infinite distance, since devices need not compute with infinities.
-    pub const FARTHEST: f32 = 1e25;
+    pub const MAX_DISTANCE: f32 = 1e25;
     /// The bits of a voxel's coordinates that vary its colour.
     pub const GRAIN_MASK: i32 = 0xffff;
 
@@ -110,11 +111,12 @@ constants! {
     /// The steps to a voxel of the grid that vertices lie on.
     pub const SUBDIVISIONS: i32 = 4096;
     /// A cube's face keeps its own normal unless its cosine with the cube's slope is above this.
-    pub const LEAST_AGREEMENT: f32 = -0.5;
+    pub const MIN_AGREEMENT: f32 = -0.5;
 
     /// A stand-in is lit by the slope of the ground this many pixels to each side.
     pub const STAND_IN_PIXELS: f32 = 10.0;
-    /// That is searched for this many times as far above and below.
+    /// The ground for a stand-in's slope is searched for this many times as far above and below as
+    /// to each side.
     pub const STAND_IN_STEEPNESS: f32 = 3.0;
 
     /// The units of a window in one of a box. It brings a window's range within that of half floats.
@@ -126,9 +128,9 @@ constants! {
     pub const PIECE_STEPS: i32 = 8;
     /// The cells along each side of a tile of block light.
     pub const GLOW_TILE_SIDE: u32 = 16;
-    /// The tiles along each side of its range.
+    /// The tiles along each side of the range of block light.
     pub const GLOW_TILES: u32 = 28;
-    /// What its highest level adds to the light on a surface.
+    /// What the highest level of block light adds to the light on a surface.
     pub const GLOW_BRIGHTNESS: f32 = 1.5;
 
     /// The bits of each of the small fields of [`Surface::details`].
@@ -181,20 +183,20 @@ constants! {
 
     /// The kind of a workgroup's tile of pixels that shows only sky.
     pub const TILE_SKY: u32 = 0;
-    /// The kind that has surfaces, but none that mirrors.
+    /// The kind of tile that has surfaces, but none that mirrors.
     pub const TILE_MATT: u32 = 1;
-    /// The kind that has water, glass or metal.
+    /// The kind of tile that has water, glass or metal.
     pub const TILE_LAYERED: u32 = 2;
-    /// How many kinds there are.
+    /// The number of kinds of tile.
     pub const TILE_KINDS: u32 = 3;
 
     /// The [`Inspection::subject`] that colours by the kind of node.
     pub const SHOW_KIND: u32 = 0;
-    /// The one that colours by the node's level.
+    /// The [`Inspection::subject`] that colours by the node's level.
     pub const SHOW_LEVEL: u32 = 1;
-    /// The one that colours by the steps of the ray.
+    /// The [`Inspection::subject`] that colours by the steps of the ray.
     pub const SHOW_STEPS: u32 = 2;
-    /// The one that draws the cubes of the root.
+    /// The [`Inspection::subject`] that draws the cubes of the root.
     pub const SHOW_ROOTS: u32 = 3;
 }
 
@@ -239,7 +241,7 @@ structures! {
         pub ground_root: u32,
         /// The distance at which rays enter this window, in base units.
         pub near: f32,
-        /// The distance at which they leave it.
+        /// The distance at which rays leave this window, in base units.
         pub far: f32,
         /// The side of a unit cell, in voxels.
         pub unit: f32,
@@ -295,15 +297,15 @@ structures! {
         pub key_light: [f32; 3],
         /// The part of that way that a base unit adds.
         pub haze_rate: f32,
-        /// The air straight above.
+        /// The radiance of the sky straight above.
         pub zenith: [f32; 3],
         /// The side of a base unit, in voxels.
         pub base_unit: f32,
-        /// The air on the level.
+        /// The radiance of the sky at the horizon.
         pub horizon: [f32; 3],
         /// The alpha of the sky.
         pub sky_alpha: f32,
-        /// The air straight below.
+        /// The radiance of the sky straight below.
         pub nadir: [f32; 3],
         /// The index of the material that stands for all higher ids too.
         pub last_material: u32,
@@ -327,7 +329,7 @@ structures! {
         pub padding: [u32; 2],
         /// The anchor's cell, from the corner of the range of block light.
         pub glow_anchor: [i32; 3],
-        /// 1 if there is any.
+        /// 1 if there is any block light.
         pub has_glow: u32,
     }
 
@@ -345,7 +347,7 @@ structures! {
     pub struct Frame {
         /// At a distance `d` along the view, in base units, depth is `(x * d + y) / (z * d + w)`.
         pub projection: [f32; 4],
-        /// Their width and height.
+        /// The images' width and height, in pixels.
         pub size: [u32; 2],
         /// 1 if blue is the first byte of a colour, and red the third.
         pub is_bgra: u32,

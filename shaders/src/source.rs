@@ -130,7 +130,8 @@ fn generate() -> String {
         format!("const int BINDING_{} = {};\n", screaming_case(binding), binding as u32)
     });
     let switches = Switch::ALL.map(|switch| {
-        let (id, name) = (switch as u32, screaming_case(switch));
+        let id = switch as u32;
+        let name = screaming_case(switch);
         let without = without(switch);
         format!(
             "#ifndef {without}\nlayout(constant_id = {id})\n#endif\nconst bool {name} = false;\n"

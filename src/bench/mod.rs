@@ -22,7 +22,7 @@
 mod error;
 mod sample;
 mod timings;
-mod work;
+mod workloads;
 
 pub use self::error::{Error, Result};
 pub use self::sample::Sample;

@@ -9,12 +9,12 @@ use crate::world::render::{Camera, View};
 use crate::world::{Palette, Scene, World};
 
 /// The most voxels in a box that is chosen.
-const CHOSEN_VOXELS: u128 = 1 << 25;
+const MAX_CHOSEN_VOXELS: u128 = 1 << 25;
 
 /// A copy of one box of a world, with its crossings and without its instances.
 pub struct Sample {
     region: Region,
-    /// In `[x][y][z]` order.
+    /// The box's voxels, in `[x][y][z]` order.
     pub(super) dense: Vec<Voxel>,
     pub(super) voxels: Snapshot,
     pub(super) palette: Palette,
@@ -31,7 +31,8 @@ impl Sample {
     /// All that is stored, or else 2^25 voxels at the surface near its middle. In a generated world
     /// that has nothing stored, they are around the spawn point.
     pub fn choose(world: &mut World) -> Result<Self> {
-        let (stored, is_generated) = (world.stored(), world.recipe().is_some());
+        let stored = world.stored();
+        let is_generated = world.recipe().is_some();
         let (bounds, middle) = match stored.bounds()? {
             Some(bounds) => (bounds, surface_in(stored.reader().root(), bounds)?),
             None if is_generated => {
@@ -39,7 +40,7 @@ impl Sample {
             }
             None => return Err(Error::Empty),
         };
-        Self::of(world, part_of(bounds, middle, CHOSEN_VOXELS))
+        Self::of(world, part_of(bounds, middle, MAX_CHOSEN_VOXELS))
     }
 
     /// The voxels in `region`, which are generated if need be.
@@ -48,8 +49,8 @@ impl Sample {
             return Err(Error::TooLarge { voxels: region.volume(), limit: Self::MAX_VOXELS });
         }
         world.generate(region)?;
-        let (source, mut dense) =
-            (world.snapshot().reader(), vec![Voxel::AIR; region.volume() as usize]);
+        let source = world.snapshot().reader();
+        let mut dense = vec![Voxel::AIR; region.volume() as usize];
         source.read(region, &mut dense)?;
 
         let mut store = Store::new();
@@ -69,10 +70,12 @@ impl Sample {
         store.collect()?;
 
         let bounds = voxels.bounds()?.ok_or(Error::Empty)?;
-        let (half_size, towards) = (bounds.size().as_dvec3() / 2.0, DVec3::new(-0.5, -0.55, -0.7));
+        let half_size = bounds.size().as_dvec3() / 2.0;
+        let towards = DVec3::new(-0.5, -0.55, -0.7);
         let eye =
             Point::from(bounds.min()) + (half_size - towards * 1.5 * (half_size.length() + 1.0));
-        let (camera, palette) = (Camera::new(eye, towards)?, world.palette().clone());
+        let camera = Camera::new(eye, towards)?;
+        let palette = world.palette().clone();
         Ok(Self { region, dense, voxels, palette, camera, memory_bytes: store.memory_bytes() })
     }
 
@@ -113,9 +116,9 @@ pub(super) fn chunks_of(region: Region) -> impl Iterator<Item = I64Vec3> {
 }
 
 /// The part of `bounds` around `middle` that is left when its longest side has been halved often enough.
-pub(super) fn part_of(bounds: Region, middle: I64Vec3, most_voxels: u128) -> Region {
+pub(super) fn part_of(bounds: Region, middle: I64Vec3, max_voxels: u128) -> Region {
     let mut size = bounds.size();
-    while Region::clamped([0; 3], size).volume() > most_voxels {
+    while Region::clamped([0; 3], size).volume() > max_voxels {
         // Worlds are wider than they are high.
         let longest = (size * I64Vec3::new(1, 2, 1)).max_position();
         size[longest] = (size[longest] + 1) / 2;
@@ -130,7 +133,8 @@ fn surface_in(mut node: Node<'_>, bounds: Region) -> octree::Result<I64Vec3> {
     while node.level() > Level::VOXEL {
         let mut best = None;
         for child in node.children()? {
-            let (summary, region) = (child.summary()?, child.region());
+            let summary = child.summary()?;
+            let region = child.region();
             let is_buried = !(summary.has_air() || summary.has_unset());
             let gap = (middle.clamp(region.min(), region.max()) - middle).abs().max_element();
             // Of two that are alike the later is taken, which is never the lower.

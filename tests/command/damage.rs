@@ -62,7 +62,8 @@ fn every_command_names_a_truncated_world() {
 fn damage_is_named_by_whatever_reads_it() {
     let folder = sound_world();
     let whole = folder.read("w.bud");
-    let (heads, blocks) = (0..8192, 8192..whole.len());
+    let heads = 0..8192;
+    let blocks = 8192..whole.len();
     for pages in [heads, blocks] {
         let mut damaged = whole.clone();
         for page in damaged[pages].chunks_mut(4096) {

@@ -56,7 +56,8 @@ impl Desktop {
         command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("BUDWOOD_VALIDATE", "1");
         command.env("XDG_STATE_HOME", folder.path("state"));
         command.envs(environment.iter().copied()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (mut explorer, (sender, lines)) = (Process(command.spawn().unwrap()), channel());
+        let mut explorer = Process(command.spawn().unwrap());
+        let (sender, lines) = channel();
         forward(explorer.0.stdout.take().unwrap(), sender.clone());
         forward(explorer.0.stderr.take().unwrap(), sender);
 

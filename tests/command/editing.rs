@@ -50,7 +50,8 @@ fn info_describes_what_is_stored() {
 
 #[test]
 fn both_ends_of_the_range_hold_voxels_and_beyond_is_an_error() {
-    let (low, high) = (-END, END - 1);
+    let low = -END;
+    let high = END - 1;
     let folder = Folder::with_world(&[set([low; 3], 3), set([high; 3], 5), set([-5, 0, 3], 7)]);
     let points = format!("{low},{low},{low} -5,0,3 -5,0,4 {high},{high},{high}");
     assert_eq!(folder.run(&format!("get w.bud {points} --threads 1")), "3\n7\n0\n5\n");
@@ -71,7 +72,8 @@ fn both_ends_of_the_range_hold_voxels_and_beyond_is_an_error() {
 
 #[test]
 fn an_unaligned_box_2_to_the_50_wide_fills_counts_and_renders() {
-    let (min, side) = ([-123_456_789_012_345, -77, 1_000_003], 1 << 50);
+    let min = [-123_456_789_012_345, -77, 1_000_003];
+    let side = 1 << 50;
     let max = min.map(|low| low + side);
     let folder = Folder::with_world(&[fill_box(min, max, 2)]);
 

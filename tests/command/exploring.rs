@@ -83,8 +83,8 @@ fn a_user_moves_digs_builds_undoes_resizes_saves_and_quits() {
 #[test]
 fn a_walker_falls_to_the_floor_and_the_wall_stops_them() {
     let folder = yard();
-    let (before, desktop) =
-        (folder.read("w.bud"), Desktop::open(&folder, FACING_THE_WALL, &[], &[]));
+    let before = folder.read("w.bud");
+    let desktop = Desktop::open(&folder, FACING_THE_WALL, &[], &[]);
     desktop.press("f f");
     desktop.xdotool("keydown w keydown Shift_L");
     until("the wall", || desktop.screenshot().1 == [0.5, 3.3125, 19.5625]);
@@ -226,7 +226,8 @@ fn a_world_that_another_writer_has_is_saved_as_a_copy() {
 
 #[test]
 fn a_benchmark_does_not_count_the_blank_frames_before_the_first_kernels() {
-    let (folder, (_server, display)) = (yard(), start_server());
+    let folder = yard();
+    let (_server, display) = start_server();
     let mut command =
         folder.command(&format!("{FACING_THE_WALL} --backend vulkan --benchmark 0.05"));
     command.env("DISPLAY", display).env("MESA_SHADER_CACHE_DIR", folder.path("cache"));

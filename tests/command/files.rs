@@ -40,7 +40,7 @@ fn an_array_starts_at_the_box_and_an_import_adds_to_a_world() {
 fn a_failed_import_creates_no_world_and_changes_none() {
     let folder = small_world();
     for file in ["a.vox", "a.npy", "a.npz", "a.glb", "a.stl", "a.ply", "a.budpack"] {
-        folder.run(&format!("export w.bud {file}"));
+        folder.command(&format!("export w.bud {file}")).assert().success();
         let whole = folder.read(file);
         for world in ["w.bud", "new.bud"] {
             folder.write(file, &whole);

@@ -76,7 +76,8 @@ fn compaction_keeps_the_voxels_and_unless_told_the_history() {
     let folder = Folder::with_world(&[]);
     folder.write_edits(&(0..20).map(|x| set([x, 0, 0], 1)).collect::<Vec<_>>());
     folder.run("apply w.bud edits.jsonl --commit-every 1");
-    let (digest, length) = (folder.digest("w.bud"), folder.read("w.bud").len());
+    let digest = folder.digest("w.bud");
+    let length = folder.read("w.bud").len();
 
     folder.run("compact w.bud");
     assert!(folder.read("w.bud").len() < length);

@@ -120,7 +120,8 @@ fn every_snippet_runs() {
 #[test]
 fn every_snippet_of_rust_is_a_doctest_or_part_of_an_example() {
     let read = |path: &str| fs::read_to_string(checkout().join(path)).unwrap();
-    let (library, examples) = (read("src/lib.rs"), ["landscape.rs", "embed/main.rs"]);
+    let library = read("src/lib.rs");
+    let examples = ["landscape.rs", "embed/main.rs"];
     let examples = examples.map(|name| read(&format!("examples/{name}")));
     for page in pages() {
         let path = page.strip_prefix(checkout()).unwrap().display();

@@ -117,7 +117,8 @@ fn a_flag_that_cannot_apply_is_wrong_usage() {
 
 #[test]
 fn each_way_of_meshing_is_closed_and_has_the_volume() {
-    let (folder, mut files) = (with_ball(), BTreeSet::new());
+    let folder = with_ball();
+    let mut files = BTreeSet::new();
     let full = folder.json("export w.bud a.ply")["triangles"].as_u64().unwrap();
     for (flags, tolerance, most_triangles) in [
         ("--method dual", 0.001, full),

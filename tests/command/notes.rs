@@ -56,10 +56,15 @@ fn crossings_colours_and_blocks_are_told_of_where_they_are_lost() {
     for (x, words, losers) in [
         (0, "", &[][..]),
         (40, "the smooth surface", &["a.vox", "a.npy"]),
-        (80, "the colours", &["a.npy"]),
-        (120, "shapes and tiles of blocks", &LOSSY[..6]),
+        (80, "the colours", &["a.npy", "a.stl"]),
+        (
+            120,
+            "shapes and tiles of blocks",
+            &["a.glb", "a.obj", "a.ply", "a.vox", "a.npy", "a.npz"],
+        ),
     ] {
-        for file in LOSSY {
+        // A block in an STL file loses its colours too, and is tried below.
+        for file in LOSSY.into_iter().filter(|&file| (x, file) != (120, "a.stl")) {
             let export = format!("export w.bud {file} --box {},-9,-9,{},9,9", x - 9, x + 9);
             if losers.contains(&file) {
                 folder.warns(&export, &[file, words]);
@@ -67,6 +72,30 @@ fn crossings_colours_and_blocks_are_told_of_where_they_are_lost() {
                 folder.run(&export);
             }
         }
+    }
+}
+
+#[test]
+fn stl_tells_of_two_plain_materials_and_of_all_that_a_block_loses() {
+    let folder = floor();
+    folder.apply(&[set([3, 1, 3], 2)]);
+    folder.warns("export w.bud a.stl", &["a.stl leaves out the colours"]);
+    folder.run("blockset w.bud");
+    folder.apply(&[json!({"op": "set", "at": [0, 5, 0], "block": "basic:brick_stair"})]);
+    let done = folder.command("export w.bud a.stl --box 0,5,0,1,6,1").assert().success();
+    let message = String::from_utf8_lossy(&done.get_output().stderr);
+    assert!(message.contains("the colours") && message.contains("tiles of blocks"), "{message}");
+}
+
+#[test]
+fn a_pack_of_a_box_counts_the_instances_that_reach_in_from_outside() {
+    let folder = floor();
+    folder.run("export w.bud slab.vox");
+    folder.run("place w.bud slab.vox --at 50,0,0 --instance");
+    for file in ["a.budpack", "a.json"] {
+        folder.warns(&format!("export w.bud {file} --box 52,0,0,60,9,9"), &[file, "1 instance"]);
+        folder.run(&format!("export w.bud {file} --box 50,0,0,60,9,9"));
+        folder.run(&format!("export w.bud {file} --box 60,0,0,70,9,9"));
     }
 }
 

@@ -29,7 +29,7 @@ fn a_model_is_placed_by_its_bottom_centre_turned_and_in_one_step() {
     let info = folder.json("info w.bud");
     assert_eq!((&info["instances"], &info["digest"]), (&json!(1), &json!(floor)));
     folder.warns("export w.bud floor.npy", &["floor.npy leaves out 1 instance"]);
-    assert_eq!(folder.json("export w.bud floor.stl")["volume"], 80.0 * 80.0 * 4.0 + 5.0);
+    assert_eq!(folder.json("export w.bud floor.glb")["volume"], 80.0 * 80.0 * 4.0 + 5.0);
     folder.run("export w.bud floor.vox");
     assert_eq!(folder.json("info floor.vox")["voxels"], 80 * 80 * 4 + 5);
     folder.run("export w.bud corner.npy --box 20,0,20,30,9,30");
@@ -53,8 +53,9 @@ fn a_scatter_puts_one_copy_on_the_ground_of_each_cell_as_its_seed_says() {
         folder.run("undo w.bud");
         info
     };
-    let (first, again, other) =
-        (scattered("--seed 1"), scattered("--seed 1 --threads 1"), scattered(""));
+    let first = scattered("--seed 1");
+    let again = scattered("--seed 1 --threads 1");
+    let other = scattered("");
     assert!(first["digest"] == again["digest"] && first["digest"] != other["digest"]);
     assert_eq!(
         (&first["voxels"], &first["bounds"]["max"][1]),

@@ -27,7 +27,8 @@ fn render(folder: &Folder, backend: &str, flags: &str) -> (Vec<[u8; 4]>, Vec<f32
     assert!(report["device"].is_string() && report["frame_ms"].as_f64().unwrap() > 0.0);
     assert_eq!(report["gpu_bytes"].as_u64().unwrap() > 0, backend == "vulkan");
 
-    let ((size, pixels), (shape, depths)) = (folder.picture("a.png"), folder.array("a.npy"));
+    let (size, pixels) = folder.picture("a.png");
+    let (shape, depths) = folder.array("a.npy");
     assert_eq!((size, shape), ([WIDTH as u32, HEIGHT as u32], vec![HEIGHT as u64, WIDTH as u64]));
     (pixels, depths)
 }
@@ -52,7 +53,8 @@ fn depth_is_the_distance_along_each_pixels_ray() {
             drop * (1.0 + slope(column, WIDTH).powi(2) + slope(row, HEIGHT).powi(2)).sqrt()
         };
         for (column, row, drop) in [(20, 15, 10.5), (0, 0, 10.5), (28, 23, 10.5), (28, 7, 6.5)] {
-            let (found, expected) = (depths[row * WIDTH + column], expected(column, row, drop));
+            let found = depths[row * WIDTH + column];
+            let expected = expected(column, row, drop);
             assert!((found - expected).abs() < 1e-3, "{backend}: {found}, not {expected}");
         }
 

@@ -80,12 +80,14 @@ fn heightmaps_have_their_ranges() {
         let folder = with_copy(&samples, name);
         folder.run(&format!("import w.bud {name} --scale {scale}"));
         let stored = World::open_read_only(folder.path("w.bud")).unwrap().stored();
-        let (bounds, mut reader) = (stored.bounds().unwrap().unwrap(), stored.reader());
+        let bounds = stored.bounds().unwrap().unwrap();
+        let mut reader = stored.reader();
         assert_eq!([bounds.size().x, bounds.size().z], [columns, rows]);
 
         let mut heights = Vec::new();
         for (x, z) in (0..columns).flat_map(|x| (0..rows).map(move |z| (x, z))) {
-            let (mut ground, mut air) = (bounds.min().y - 1, bounds.max().y);
+            let mut ground = bounds.min().y - 1;
+            let mut air = bounds.max().y;
             while air - ground > 1 {
                 let middle = ground.midpoint(air);
                 *if reader.get([x, middle, z]).unwrap().is_ground() {
@@ -161,7 +163,8 @@ fn voxels(folder: &Folder, world: &str) -> BTreeMap<[i64; 3], Material> {
     for change in Store::new().empty(Voxel::AIR).diff(&world.stored(), Region::ALL).changes() {
         let change = change.unwrap();
         let material = world.palette().get(change.after.material().unwrap()).unwrap();
-        let (min, size) = (change.region.min(), change.region.size());
+        let min = change.region.min();
+        let size = change.region.size();
         for n in 0..size.element_product() {
             let at = min + I64Vec3::new(n, n / size.x, n / size.x / size.y) % size;
             voxels.insert(at.into(), *material);

@@ -39,7 +39,8 @@ impl Views {
     }
 
     fn follow(&mut self, world: &World, focus: I64Vec3, waits: bool) {
-        let ((view, meshes), (colliders, physics)) = (&mut self.meshes, &mut self.colliders);
+        let (view, meshes) = &mut self.meshes;
+        let (colliders, physics) = &mut self.colliders;
         let changes = if waits {
             colliders.flush(world, focus, physics).and_then(|()| view.flush(world, focus))
         } else {
@@ -78,13 +79,14 @@ impl Views {
 /// A command near the origin, where eight chunks meet. It may well be refused.
 fn any_command(random: &mut SmallRng, world: &mut World) -> Command {
     let [at, offset] = [7, 3].map(|most| [0; 3].map(|_| random.random_range(-most..most)));
-    let (block, layer) = (*BLOCKS.choose(random).unwrap(), random.random_range(0..3));
-    let (name, material) =
-        (format!("basic:{block}"), *[0, 0, 1, 2, 9, 10, 12].choose(random).unwrap());
-    let (ball, turn) =
-        (json!({"sphere": {"radius": random.random_range(1.0..4.0)}}), random.random_range(0..8));
-    let (glass, flip) =
-        (json!({"glass": {"alpha": 0.2, "ior": 1.5, "attenuation": 0}}), random.random_bool(0.5));
+    let block = *BLOCKS.choose(random).unwrap();
+    let layer = random.random_range(0..3);
+    let name = format!("basic:{block}");
+    let material = *[0, 0, 1, 2, 9, 10, 12].choose(random).unwrap();
+    let ball = json!({"sphere": {"radius": random.random_range(1.0..4.0)}});
+    let turn = random.random_range(0..8);
+    let glass = json!({"glass": {"alpha": 0.2, "ior": 1.5, "attenuation": 0}});
+    let flip = random.random_bool(0.5);
     let line = match random.random_range(0..36) {
         0 => json!({"op": "set", "at": at, "material": material}),
         1..5 => json!({"op": "set", "at": offset, "block": name, "turn": turn, "merge": flip}),
@@ -102,8 +104,8 @@ fn any_command(random: &mut SmallRng, world: &mut World) -> Command {
         13 => json!({"op": "material", "id": 900 + u16::from(turn), "color": "#102030"}),
         14..17 => {
             let shape = ["cube", "slab", "ramp_outer", "stair"].choose(random);
-            let (light, blend) =
-                ([turn, 12 * u8::from(flip), 0], random.random_bool(0.4).then_some("earth"));
+            let light = [turn, 12 * u8::from(flip), 0];
+            let blend = random.random_bool(0.4).then_some("earth");
             json!({"op": "block", "blockset": "basic", "block": {"id": block, "shape": shape, "tiles": turn, "light": light, "blend": blend}})
         }
         17 => {
@@ -153,16 +155,21 @@ fn pebble() -> Entity {
 
 #[test]
 fn after_any_commands_undo_saving_and_reopening_each_view_equals_a_new_one() {
-    let (random, folder) = (&mut SmallRng::seed_from_u64(1), tempfile::tempdir().unwrap());
-    let (path, mut world, mut views) = (folder.path().join("w.bud"), World::new(), Views::new());
+    let random = &mut SmallRng::seed_from_u64(1);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("w.bud");
+    let mut world = World::new();
+    let mut views = Views::new();
     world.save_as(&path).unwrap();
     let mut options = Options::default();
-    (options.size, options.quality) = (UVec2::splat(40), Quality::Low);
+    options.size = UVec2::splat(40);
+    options.quality = Quality::Low;
     let camera = Camera::look_at(Point::new([9, 12, 15], [0.3; 3]), [0; 3]).unwrap();
     let draw = |renderer: &mut Renderer, world: &World| {
         renderer.draw(&world.scene(), &camera, &options).unwrap()
     };
-    let (mut kinds, mut most_triangles) = (BTreeSet::new(), 0);
+    let mut kinds = BTreeSet::new();
+    let mut most_triangles = 0;
 
     validated(|follower| {
         validated(|fresh| {
@@ -187,14 +194,14 @@ fn after_any_commands_undo_saving_and_reopening_each_view_equals_a_new_one() {
                             }));
                     }
                 }
-                let (focus, compares) =
-                    (I64Vec3::X * [0, 0, 0, 70, -130][round / 7 % 5], round % 6 == 0);
+                let focus = I64Vec3::X * [0, 0, 0, 70, -130][round / 7 % 5];
+                let compares = round % 6 == 0;
                 views.follow(&world, focus, compares);
                 if !compares {
                     continue;
                 }
-                let (copy, mut new) =
-                    (World::from_json(&world.to_json().unwrap()).unwrap(), Views::new());
+                let copy = World::from_json(&world.to_json().unwrap()).unwrap();
+                let mut new = Views::new();
                 new.follow(&copy, focus, true);
                 assert_eq!(
                     world.stored().digest().unwrap(),

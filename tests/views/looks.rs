@@ -22,7 +22,8 @@ fn painted() -> World {
     let mut set = Blockset::new("t", Atlas::paint(8, 5, paint).unwrap()).unwrap();
     let mut add = |id, shape, tiles, blend: Option<&str>| {
         let mut block = Block::new(shape, 0);
-        (block.tiles, block.blend) = (tiles, blend.map(Into::into));
+        block.tiles = tiles;
+        block.blend = blend.map(Into::into);
         set.set_block(id, block).unwrap();
     };
     add("quarters", BlockShape::Cube, [4; 6], None);
@@ -44,12 +45,13 @@ fn put(world: &mut World, block: &str, stance: Stance, at: [i64; 3]) {
 fn facing(
     renderer: &mut Renderer,
     world: &World,
-    (middle, from): ([f64; 3], DVec3),
+    middle: [f64; 3],
+    from: DVec3,
     height: f64,
 ) -> [Picture; 2] {
     let mut options = Options::default();
-    (options.size, options.sun) =
-        (UVec2::splat(16), (from.normalize() + DVec3::Y * 0.6).normalize());
+    options.size = UVec2::splat(16);
+    options.sun = (from.normalize() + DVec3::Y * 0.6).normalize();
     let camera = Camera::new(Point::new([0; 3], DVec3::from(middle) + from), -from).unwrap();
     let camera = camera.with_projection(Projection::Orthographic { height }).unwrap();
     [
@@ -79,7 +81,7 @@ fn a_tile_is_upright_from_every_side_and_turns_with_its_block() {
         for (stance, from, expected) in sides.into_iter().chain(turned) {
             let mut world = painted();
             put(&mut world, "t:quarters", stance, [0; 3]);
-            for picture in facing(renderer, &world, ([0.5; 3], 3.0 * from), 1.0) {
+            for picture in facing(renderer, &world, [0.5; 3], 3.0 * from, 1.0) {
                 let hues = [[3, 3], [12, 3], [3, 12], [12, 12]].map(|pixel| hue(&picture, pixel));
                 assert_eq!(hues, expected.map(Some), "{stance:?} from {from}");
             }
@@ -94,7 +96,7 @@ fn each_block_of_a_pair_has_its_own_tile_and_moving_one_uploads_no_node() {
     put(&mut world, "t:blue", UP.flipped(Axis::Y), [0; 3]);
     validated(|renderer| {
         let mut halves = |world: &World| {
-            let pictures = facing(renderer, world, ([0.5; 3], 3.0 * DVec3::Z), 1.0);
+            let pictures = facing(renderer, world, [0.5; 3], 3.0 * DVec3::Z, 1.0);
             (pictures.map(|it| [[8, 3], [8, 12]].map(|pixel| hue(&it, pixel))), renderer.stats())
         };
         let (hues, before) = halves(&world);
@@ -121,10 +123,10 @@ fn smooth_ground_takes_its_tiles_from_three_sides_and_a_blend_group_fades() {
         for (from, expected) in
             [([1.0, 0.0, 0.0], 0), ([0.0, 1.0, 0.0], 1), ([0.0, 0.0, 1.0], 2), ([1.0, 1.0, 0.0], 3)]
         {
-            let [picture, _] = facing(renderer, &world, ([0.0; 3], 12.0 * DVec3::from(from)), 0.5);
+            let [picture, _] = facing(renderer, &world, [0.0; 3], 12.0 * DVec3::from(from), 0.5);
             assert_eq!(hue(&picture, [8, 8]), Some(expected), "from {from:?}");
         }
-        let [picture, _] = facing(renderer, &world, ([21.0, 0.5, 0.5], 3.0 * DVec3::Z), 2.0);
+        let [picture, _] = facing(renderer, &world, [21.0, 0.5, 0.5], 3.0 * DVec3::Z, 2.0);
         assert_eq!([1, 7, 8, 14].map(|x| hue(&picture, [x, 8])), [0, 3, 3, 1].map(Some));
     });
 }
@@ -149,7 +151,8 @@ fn a_shape_casts_its_own_shadow_even_from_under_water() {
             )
         });
         let mut options = Options::default();
-        (options.size, options.sun) = (UVec2::splat(16), DVec3::Y);
+        options.size = UVec2::splat(16);
+        options.sun = DVec3::Y;
         let camera = Camera::new(Point::new([0; 3], [0.5, 2.0, 0.5]), DVec3::NEG_Y).unwrap();
         let camera = camera.with_projection(Projection::Orthographic { height: 1.0 }).unwrap();
         let gpu = validated(|renderer| renderer.draw(&world.scene(), &camera, &options).unwrap());
@@ -172,7 +175,7 @@ fn a_crystal_lights_a_closed_room_in_its_colour_but_not_the_next() {
     validated(|renderer| {
         let mut floors = |world: &World| {
             [5.5, 9.5].map(|x| {
-                facing(renderer, world, ([x, 0.0, 3.5], DVec3::Y), 1.0).map(|it| rgb(&it, [8, 8]))
+                facing(renderer, world, [x, 0.0, 3.5], DVec3::Y, 1.0).map(|it| rgb(&it, [8, 8]))
             })
         };
         let [dark, next_door] = floors(&world);

@@ -39,10 +39,14 @@ fn triangles(world: &World) -> Vec<[DVec3; 3]> {
 
 /// The distance to the nearest front of a triangle, after Möller and Trumbore.
 fn depth(triangles: &[[DVec3; 3]], ray: &Ray) -> f64 {
-    let (from, way) = (ray.origin() - Point::from(MIDDLE), ray.direction());
+    let from = ray.origin() - Point::from(MIDDLE);
+    let way = ray.direction();
     let meet = |&[a, b, c]: &[DVec3; 3]| {
-        let (across, turned) = (way.cross(c - a), (from - a).cross(b - a));
-        let (area, u, v) = (across.dot(b - a), across.dot(from - a), turned.dot(way));
+        let across = way.cross(c - a);
+        let turned = (from - a).cross(b - a);
+        let area = across.dot(b - a);
+        let u = across.dot(from - a);
+        let v = turned.dot(way);
         (area > 0.0 && u >= 0.0 && v >= 0.0 && u + v <= area).then(|| turned.dot(c - a) / area)
     };
     triangles.iter().filter_map(meet).filter(|&t| t >= 0.0).fold(f64::INFINITY, f64::min)
@@ -51,7 +55,8 @@ fn depth(triangles: &[[DVec3; 3]], ray: &Ray) -> f64 {
 /// Draws `world` from four sides, and compares each pixel with the triangles.
 fn compare(renderer: &mut Renderer, world: &World, triangles: &[[DVec3; 3]], distance: f64) {
     let mut options = Options::default();
-    (options.size, options.lod) = (UVec2::splat(72), Lod::Off);
+    options.size = UVec2::splat(72);
+    options.lod = Lod::Off;
     for way in
         [[0.3, 0.9, 0.4], [-0.8, 0.2, 0.5], [0.5, -0.6, -0.7], [0.9, -0.3, 0.3]].map(DVec3::from)
     {
@@ -59,7 +64,8 @@ fn compare(renderer: &mut Renderer, world: &World, triangles: &[[DVec3; 3]], dis
             Camera::look_at(Point::new(MIDDLE, way.normalize() * distance), MIDDLE).unwrap();
         let gpu = renderer.depths(&world.scene(), &camera, &options).unwrap();
         let cpu = render::draw(&world.scene(), &camera, &options).unwrap();
-        let (mut hits, mut wrong) = (0, [0; 2]);
+        let mut hits = 0;
+        let mut wrong = [0; 2];
         for (pixel, (&gpu, &cpu)) in gpu.iter().zip(cpu.depth()).enumerate() {
             let ray =
                 camera.ray([(pixel % 72) as f64 + 0.5, (pixel / 72) as f64 + 0.5], options.size);
@@ -84,7 +90,8 @@ fn any_block(random: &mut SmallRng) -> (String, Stance) {
 
 /// Blocks and pairs that touch each other, among cubes.
 fn jumble() -> World {
-    let (random, mut world) = (&mut SmallRng::seed_from_u64(1), World::new());
+    let random = &mut SmallRng::seed_from_u64(1);
+    let mut world = World::new();
     change(&mut world, |edit| {
         for index in 0..216 {
             let at = MIDDLE + I64Vec3::new(index % 6, index / 6 % 6, index / 36) - 3;
@@ -131,7 +138,8 @@ fn so_do_pairs_and_shapes_that_touch_even_in_smooth_ground_or_as_an_instance() {
 
         let model = Model::from_snapshot(&world.stored(), world.palette()).unwrap();
         let [stamped, instanced] = [Placing::Stamp, Placing::Instance].map(|placing| {
-            let (mut copy, site) = (World::new(), (MIDDLE - 3 * I64Vec3::Y, Orientation::ALL[5]));
+            let mut copy = World::new();
+            let site = (MIDDLE - 3 * I64Vec3::Y, Orientation::ALL[5]);
             change(&mut copy, |edit| {
                 edit.link_blockset(budwood::world::Blockset::basic())?;
                 edit.place(&Entity::new("jumble", "jumble", model.clone()), &[site], placing)

@@ -27,9 +27,9 @@ pub enum Error {
     /// Something that is bound as one buffer is larger than the device allows.
     #[error("the {name} would take {bytes} bytes, over this device's limit of {limit}")]
     TooLarge {
-        /// What it is.
+        /// The buffer's name.
         name: &'static str,
-        /// Its size.
+        /// The buffer's size, in bytes.
         bytes: u64,
         /// The largest size allowed.
         limit: u64,
@@ -63,12 +63,12 @@ pub enum Error {
 }
 
 /// Names the action in an error of the driver.
-pub(crate) trait Attempt<T> {
-    fn attempt(self, action: &'static str) -> Result<T>;
+pub(crate) trait Context<T> {
+    fn context(self, action: &'static str) -> Result<T>;
 }
 
-impl<T> Attempt<T> for Result<T, vk::Result> {
-    fn attempt(self, action: &'static str) -> Result<T> {
+impl<T> Context<T> for Result<T, vk::Result> {
+    fn context(self, action: &'static str) -> Result<T> {
         self.map_err(|code| match code {
             vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
             vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {

@@ -3,7 +3,7 @@
 //! A [`Renderer`] keeps a copy of the part of a snapshot that the camera needs, at the detail that
 //! it needs, and casts a ray through that for each pixel. After an edit it uploads only the new
 //! nodes. Vulkan is loaded at run time, so a program that uses this crate still starts where there
-//! is no driver, and can fall back on [`budwood_world::render::draw`].
+//! is no driver, and can fall back on [`budwood_render::draw`].
 //!
 //! ```
 //! use budwood_octree::{MaterialId, Shape};

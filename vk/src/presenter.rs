@@ -10,7 +10,10 @@ use budwood_world::{
 use glam::UVec2;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use crate::{Canvas, Renderer, RendererOptions, Result, Target, device::window::Chain};
+use crate::{
+    Canvas, Renderer, RendererOptions, Result, Target, device::window::FrameLoop,
+    passes::FrameRequest,
+};
 
 /// A [`Renderer`] that draws to a window, of any library that has `raw-window-handle` 0.6.
 ///
@@ -18,7 +21,7 @@ use crate::{Canvas, Renderer, RendererOptions, Result, Target, device::window::C
 /// the device, drop it and make another.
 pub struct Presenter {
     /// Dropped first, which waits for the device.
-    chain: Chain,
+    frame_loop: FrameLoop,
     renderer: Renderer,
     ray_budget: Option<u32>,
 }
@@ -31,19 +34,19 @@ impl Presenter {
     where
         W: HasDisplayHandle + HasWindowHandle + Send + Sync + 'static,
     {
-        let chain = Chain::new(window, options.validation)?;
-        let renderer = Renderer::on(Arc::clone(chain.canvas().device()), options)?;
-        Ok(Self { chain, renderer, ray_budget: None })
+        let frame_loop = FrameLoop::new(window, options.validation)?;
+        let renderer = Renderer::on(Arc::clone(frame_loop.canvas().device()), options)?;
+        Ok(Self { frame_loop, renderer, ray_budget: None })
     }
 
-    /// The renderer, for its name and figures.
+    /// The renderer, for its name and statistics.
     pub fn renderer(&self) -> &Renderer {
         &self.renderer
     }
 
     /// What an overlay is drawn with.
     pub fn canvas(&self) -> &Canvas {
-        self.chain.canvas()
+        self.frame_loop.canvas()
     }
 
     /// Limits the pixels that each frame traces, as [`Target::with_ray_budget`] does, or lifts the limit.
@@ -80,8 +83,9 @@ impl Presenter {
         overlay: impl FnOnce(vk::CommandBuffer, vk::Extent2D) -> T,
     ) -> Result<Option<T>> {
         let format = self.canvas().format();
-        let Some(frame) = self.chain.begin(size.into())? else { return Ok(None) };
-        let (commands, extent) = (frame.commands, frame.extent);
+        let Some(frame) = self.frame_loop.begin(size.into())? else { return Ok(None) };
+        let commands = frame.commands;
+        let extent = frame.extent;
         let layout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
         let target = Target::new(frame.image, format, [extent.width, extent.height], layout)?;
         let target = self.ray_budget.into_iter().fold(target, Target::with_ray_budget);
@@ -106,7 +110,7 @@ impl Presenter {
         camera: &Camera,
         options: &Options,
     ) -> Result<&[u8]> {
-        self.renderer.begin().capture((scene, camera, options), size.into())
+        self.renderer.begin().capture(FrameRequest { scene, camera, options }, size.into())
     }
 }
 

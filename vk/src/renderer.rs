@@ -1,4 +1,4 @@
-//! The public face of the crate.
+//! [`Renderer`]: the crate's entry point.
 
 use std::{fmt, sync::Arc};
 
@@ -11,8 +11,9 @@ use budwood_world::{
 use glam::UVec2;
 
 use crate::{
-    HostDevice, RendererOptions, Result, Stats, Target, ValidationLog, device::Device,
-    passes::Passes,
+    HostDevice, RendererOptions, Result, Stats, Target, ValidationLog,
+    device::Device,
+    passes::{FrameRequest, Passes},
 };
 
 /// Draws scenes and casts rays on a Vulkan device.
@@ -98,7 +99,7 @@ impl Renderer {
         target: &Target,
     ) -> Result<()> {
         // SAFETY: the caller's.
-        unsafe { self.begin().record(commands, (scene, camera, options), target) }
+        unsafe { self.begin().record(commands, FrameRequest { scene, camera, options }, target) }
     }
 
     /// Waits for the frame that was last [recorded](Self::record), and puts its time and work in
@@ -118,7 +119,7 @@ impl Renderer {
         options: &Options,
         size: impl Into<UVec2>,
     ) -> Result<&[u8]> {
-        self.begin().draw_frame((scene, camera, options), size.into())
+        self.begin().draw_frame(FrameRequest { scene, camera, options }, size.into())
     }
 
     /// Recompiles the shaders if their GLSL has changed in the checkout that this crate was built
@@ -162,7 +163,8 @@ impl Renderer {
 
     /// What the last call cost.
     pub fn stats(&self) -> Stats {
-        let (gpu_bytes, allocated_bytes) = (self.0.tree.bytes(), self.0.device.allocated_bytes());
+        let gpu_bytes = self.0.tree.bytes();
+        let allocated_bytes = self.0.device.allocated_bytes();
         Stats { gpu_bytes, allocated_bytes, ..self.0.stats }
     }
 

@@ -1,6 +1,6 @@
 //! What a call cost.
 
-/// The figures of a [`Renderer`](crate::Renderer)'s last call.
+/// The statistics of a [`Renderer`](crate::Renderer)'s last call.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {

@@ -13,26 +13,27 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Target {
-    pub(crate) color: Image,
-    pub(crate) depth: Option<Image>,
-    pub(crate) shape: Shape,
+    pub(crate) color: HostImage,
+    pub(crate) depth: Option<HostImage>,
+    pub(crate) frame_format: FrameFormat,
     pub(crate) ray_budget: u32,
 }
 
 /// One of a host's images, and the layout to leave it in.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Image {
+pub(crate) struct HostImage {
     pub(crate) raw: vk::Image,
     pub(crate) aspect: vk::ImageAspectFlags,
+    /// The layout to leave it in.
     pub(crate) layout: vk::ImageLayout,
 }
 
 /// All that the bytes of a frame depend on, beyond its picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shape {
+pub(crate) struct FrameFormat {
     pub(crate) size: UVec2,
     pub(crate) is_bgra: bool,
-    /// Absent if there are no depths.
+    /// The host's projection, or `None` if there is no depth image.
     pub(crate) projection: Option<Mat4>,
 }
 
@@ -64,9 +65,13 @@ impl Target {
         }
         let is_bgra = matches!(format, vk::Format::B8G8R8A8_UNORM | vk::Format::B8G8R8A8_SRGB);
         Ok(Self {
-            color: Image { raw: image, aspect: vk::ImageAspectFlags::COLOR, layout: final_layout },
+            color: HostImage {
+                raw: image,
+                aspect: vk::ImageAspectFlags::COLOR,
+                layout: final_layout,
+            },
             depth: None,
-            shape: Shape { is_bgra, ..Shape::rgba(size.into())? },
+            frame_format: FrameFormat { is_bgra, ..FrameFormat::rgba(size.into())? },
             ray_budget: u32::MAX,
         })
     }
@@ -83,10 +88,11 @@ impl Target {
         projection: Mat4,
         final_layout: vk::ImageLayout,
     ) -> Self {
-        let depth = Image { raw: image, aspect: vk::ImageAspectFlags::DEPTH, layout: final_layout };
+        let depth =
+            HostImage { raw: image, aspect: vk::ImageAspectFlags::DEPTH, layout: final_layout };
         Self {
             depth: Some(depth),
-            shape: Shape { projection: Some(projection), ..self.shape },
+            frame_format: FrameFormat { projection: Some(projection), ..self.frame_format },
             ..self
         }
     }
@@ -99,10 +105,11 @@ impl Target {
     }
 }
 
-impl Shape {
+impl FrameFormat {
     pub(crate) fn rgba(size: UVec2) -> Result<Self> {
         if size.min_element() == 0 || size.max_element() > Options::MAX_SIDE {
-            let (UVec2 { x, y }, most) = (size, Options::MAX_SIDE);
+            let UVec2 { x, y } = size;
+            let most = Options::MAX_SIDE;
             return Err(invalid(format!(
                 "the frame is {x}x{y}, but each side must be from 1 to {most}"
             )));

@@ -71,7 +71,7 @@ pub enum Error {
     InvalidName {
         /// What it is the name of.
         of: &'static str,
-        /// Its length.
+        /// The name's length, in bytes.
         length: usize,
     },
     /// No layer has this id.
@@ -100,7 +100,7 @@ pub enum Error {
     CannotMerge {
         /// The cell.
         at: glam::I64Vec3,
-        /// Why not.
+        /// The reason why it cannot.
         problem: &'static str,
     },
     /// A material of blocks was to be restyled, or another was to become one.
@@ -145,9 +145,9 @@ pub enum Error {
     /// A chunk could not be streamed in.
     #[error("the chunk at {} stays unbuilt: {cause}", region.min())]
     Chunk {
-        /// Its box.
+        /// The chunk's box, in voxels.
         region: Region,
-        /// Why.
+        /// The error that generating it gave.
         cause: Arc<Error>,
     },
     /// A wait was cancelled, or its streamer dropped.
@@ -173,7 +173,7 @@ pub enum Error {
     /// A section of the world's file has valid checksums but cannot be understood.
     #[error("the world's {section} section is malformed: {reason}")]
     Malformed {
-        /// Which section.
+        /// The section's name.
         section: &'static str,
         /// What is wrong with it.
         reason: String,
@@ -210,7 +210,7 @@ pub enum Error {
     UndeclaredRole {
         /// The role written.
         role: u16,
-        /// How many are declared.
+        /// The number of roles that are declared.
         declared: usize,
     },
     /// Generating would take too long.
@@ -219,6 +219,15 @@ pub enum Error {
     )]
     TooMuchToGenerate {
         /// The most chunks that one call may generate.
+        limit: usize,
+    },
+    /// Telling a merge's edits from its baked ground would take too long.
+    #[error(
+        "telling edits from baked ground would generate more than the limit of {limit} chunks: \
+         export the other world in smaller boxes, and merge those"
+    )]
+    TooMuchToMerge {
+        /// The most chunks that one merge may generate.
         limit: usize,
     },
     /// A shard's number is not below the number of shards.

@@ -3,55 +3,45 @@
 //!
 //! ```
 //! use budwood_octree::{MaterialId, Shape};
-//! use budwood_world::{Terrain, World};
+//! use budwood_world::World;
 //!
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("island.bud");
-//! let mut world = World::generated(Terrain::new(7))?;
+//! let stone = MaterialId::new(1)?;
+//! let mut world = World::new();
 //! let mut edit = world.edit()?;
-//! edit.fill(&Shape::sphere([0, -100, 0], 12.0), MaterialId::AIR)?;
+//! edit.fill(&Shape::sphere([0, 0, 0], 12.0), stone)?;
 //! edit.finish()?;
-//! world.save_as(&path)?;
+//! assert_eq!(world.get([0, 5, 0])?, stone);
 //!
-//! // Only the cave was saved. The rock around it is generated again.
-//! let mut copy = World::open_read_only(&path)?;
-//! assert_eq!(copy.get([0, -100, 0])?, MaterialId::AIR);
-//! assert_ne!(copy.get([0, -120, 0])?, MaterialId::AIR);
+//! world.undo()?;
+//! assert_eq!(world.get([0, 5, 0])?, MaterialId::AIR);
 //! # Ok::<(), budwood_world::Error>(())
 //! ```
+//!
+//! The landscapes are in `budwood-generators`, and the renderers in `budwood-render` and `budwood-vk`.
 
+pub mod backend;
 mod block;
 mod collide;
 mod command;
 mod document;
 mod entity;
 mod error;
+mod exchange;
 mod generate;
 mod id;
 mod instance;
-#[doc(hidden)]
-pub mod internal;
-mod json;
-mod layer;
-mod lazy;
+mod item;
 mod light;
-mod merge;
-mod name;
-mod object;
+pub mod noise;
 mod pack;
-mod packing;
 mod palette;
 mod place;
-mod random;
 pub mod render;
 mod scene;
 mod site;
+mod storage;
 mod stream;
-mod table;
 mod text;
-mod trees;
-mod units;
-mod whole;
 mod world;
 
 pub use block::{BlockShape, Side, Stance};
@@ -60,24 +50,23 @@ pub use command::{Command, Origin, Stroke, commands};
 pub use document::Step;
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
-pub use generate::{
-    Biome, Blueprint, Chunk, Cut, District, Generator, Megastructure, Recipe, Shard, Smooth,
-    Species, Stencil, Terrain,
-};
+pub use generate::{Blueprint, Chunk, Cut, Generator, Recipe, Registration, Shard, Stencil};
 pub use id::{InstanceId, LayerId};
 pub use instance::{Figure, Figures, Instance};
-pub use layer::Layer;
+/// Adds a [`Registration`] or a [`DefaultAnchor`] to the program. Write it outside any function.
+///
+/// It takes effect if the crate that holds it is linked, which it is once anything names that crate.
+pub use inventory::submit as register;
+pub use item::{Layer, Object, ObjectLayer, SourceUnits};
 pub use light::BlockLight;
-pub use object::{Object, ObjectLayer};
+pub use noise::random::Random;
 pub use pack::Pack;
 pub use palette::{
     Atlas, AtlasRegion, Block, Blockset, Color, Hint, Material, MaterialGroup, Palette,
     PlacedBlock, Redefinition, Role, RoleDef,
 };
 pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool};
-pub use random::Random;
 pub use scene::Scene;
-pub use site::{Cell, Mask, Site, Sites};
+pub use site::{Cell, DefaultAnchor, Mask, Site, Sites};
 pub use stream::{Ready, StreamOptions, Streamer};
-pub use units::SourceUnits;
 pub use world::{Checkpoint, Edit, ObserverId, Placing, World};

@@ -1,4 +1,4 @@
-//! Packs as they travel: compressed bytes with a checksum. [`packing`](crate::packing) knows what is inside.
+//! Packs as they travel: compressed bytes with a checksum. [`packing`](crate::exchange::packing) knows what is inside.
 //!
 //! ```text
 //! │ signature │ version │ LZ4 frame │ xxh3 of all that │

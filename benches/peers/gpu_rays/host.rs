@@ -118,7 +118,8 @@ impl Host {
 
     /// The depths of a picture, and the seconds that the dispatch took by the device's clock.
     pub fn trace(&self, pipeline: vk::Pipeline, constants: Constants) -> Result<(&[f32], f64)> {
-        let (compute, groups) = (vk::PipelineBindPoint::COMPUTE, self.size / GROUP_SIDE);
+        let compute = vk::PipelineBindPoint::COMPUTE;
+        let groups = self.size / GROUP_SIDE;
         let constants = constants.map(|vector| vector.to_array());
         // SAFETY: the pipeline has this layout, and there is a depth for each invocation.
         let seconds = self.gpu.run(|device, commands| unsafe {
@@ -246,10 +247,13 @@ impl Gpu {
     /// Runs commands to their end, makes all that they wrote visible, and returns their seconds.
     fn run(&self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<f64> {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let (device, commands, timestamps) = (&self.device, self.commands, self.timestamps);
+        let device = &self.device;
+        let commands = self.commands;
+        let timestamps = self.timestamps;
         let written = vk::MemoryBarrier::default().src_access_mask(Access::MEMORY_WRITE);
         let written = [written.dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE)];
-        let (all, mut ticks) = (Stage::ALL_COMMANDS, [0u64; 2]);
+        let all = Stage::ALL_COMMANDS;
+        let mut ticks = [0u64; 2];
         // SAFETY: the queue is idle between calls.
         unsafe {
             device.begin_command_buffer(commands, &Default::default())?;

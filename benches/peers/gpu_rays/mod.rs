@@ -35,7 +35,8 @@ fn measure(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let scene_of = |tree: &Tree| Scene::new(tree.snapshot().clone(), Palette::default());
     let scene = scene_of(&tree);
     let mut options = Options::default();
-    (options.size, options.lod) = (SIZE, Lod::Off);
+    options.size = SIZE;
+    options.lod = Lod::Off;
 
     let mut renderer = Renderer::new()?;
     let mut counter = Renderer::with_options(RendererOptions::default().with_count_work(true))?;

@@ -13,7 +13,7 @@ pub(super) struct ColorDecoder {
 }
 
 impl ColorDecoder {
-    /// For a picture whose channels are, or are not, bytes.
+    /// A decoder for a picture. `has_bytes` says whether its channels have 8 bits.
     pub(super) fn new(encoding: Option<Encoding>, has_bytes: bool) -> Result<Self> {
         let decoder = Self { encoding };
         if decoder.gives_metres() && !has_bytes {

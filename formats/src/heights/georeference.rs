@@ -4,31 +4,36 @@ use std::path::Path;
 
 use glam::{DAffine2, DMat2, DVec2};
 
-use super::crs::{Crs, Horizontal, Understood, metres_in};
-use super::grid::Grid;
-use super::heightmap::{Heightmap, Unit};
+use super::crs::{Crs, CrsResult, Horizontal, metres_in};
+use super::grid::HeightGrid;
+use super::heightmap::{HeightUnit, Heightmap};
 use super::metadata::Metadata;
 
 /// What GDAL's drivers and others write for a band that has no unit.
 const NO_UNIT: [&str; 6] = ["", "none", "unknown", "unspecified", "elevation", "height"];
 /// A map in degrees has cells under this size.
-const COARSEST_DEGREES: f64 = 0.005;
+const MAX_CELL_DEGREES: f64 = 0.005;
 /// No ground is this many times higher than it is wide.
-const STEEPEST: f64 = 50.0;
+const MAX_HEIGHT_TO_WIDTH: f64 = 50.0;
 /// From north to the world's +Z, which is south.
 const NORTH_TO_SOUTH: DMat2 = DMat2::from_diagonal(DVec2::new(1.0, -1.0));
 
 /// The heightmap of a raster whose values have had their scale and offset. `unplaced` is the unit
 /// of one that does not say where it lies.
-pub(super) fn measure(
-    mut grid: Grid,
+pub(super) fn georeference(
+    mut grid: HeightGrid,
     metadata: Metadata,
-    unplaced: Unit,
+    unplaced: HeightUnit,
     path: &Path,
 ) -> Heightmap {
     let Metadata { transform, crs: Crs { mut horizontal, vertical }, unit, .. } = metadata;
-    let Some(transform) = transform else { return Heightmap { grid, unit: unplaced } };
     let height_unit = height_unit(unit.as_deref(), vertical);
+    let Some(transform) = transform else {
+        // With no size for the cells, a unit that is not known spoils no proportions.
+        let Ok(Some(metres)) = height_unit else { return Heightmap { grid, unit: unplaced } };
+        grid.scale(metres);
+        return Heightmap { grid, unit: HeightUnit::Unknown };
+    };
     if matches!(horizontal, Ok(None)) && can_only_be_degrees(&grid, transform) {
         log::warn!(
             "{}: it names no system, and its cells are too small to share the heights' unit, \
@@ -52,15 +57,17 @@ pub(super) fn measure(
     let unit = match units {
         Ok((to_metres, height_unit)) => {
             grid.scale(height_unit);
-            Unit::Metres(NORTH_TO_SOUTH * to_metres * transform.matrix2)
+            HeightUnit::Metres(NORTH_TO_SOUTH * to_metres * transform.matrix2)
         }
-        Err(cause) => Unit::NotUnderstood { steps: NORTH_TO_SOUTH * transform.matrix2, cause },
+        Err(cause) => {
+            HeightUnit::UnsupportedCrs { steps: NORTH_TO_SOUTH * transform.matrix2, cause }
+        }
     };
     Heightmap { grid, unit }
 }
 
 /// The metres in one unit of height. The band's own unit overrides its system's, as in GDAL.
-fn height_unit(name: Option<&str>, system: Understood<Option<f64>>) -> Understood<Option<f64>> {
+fn height_unit(name: Option<&str>, system: CrsResult<Option<f64>>) -> CrsResult<Option<f64>> {
     let name = name.map(str::trim);
     let Some(name) = name.filter(|name| !NO_UNIT.iter().any(|it| it.eq_ignore_ascii_case(name)))
     else {
@@ -74,10 +81,13 @@ fn height_unit(name: Option<&str>, system: Understood<Option<f64>>) -> Understoo
 }
 
 /// Whether a raster lies within the range of degrees, and would otherwise be a needle.
-fn can_only_be_degrees(grid: &Grid, transform: DAffine2) -> bool {
+fn can_only_be_degrees(grid: &HeightGrid, transform: DAffine2) -> bool {
     let cell = transform.matrix2.x_axis.length().max(transform.matrix2.y_axis.length());
     let width = cell * grid.size().max_element() as f64;
-    cell < COARSEST_DEGREES
+    cell < MAX_CELL_DEGREES
         && transform.translation.abs().cmple(DVec2::new(360.0, 90.0 + cell)).all()
-        && grid.range().is_ok_and(|[lowest, highest]| highest - lowest > STEEPEST * width)
+        // Ground is filled from zero, so even a level plateau would be one.
+        && grid
+            .range()
+            .is_ok_and(|[lowest, highest]| highest.max(0.0) - lowest.min(0.0) > MAX_HEIGHT_TO_WIDTH * width)
 }

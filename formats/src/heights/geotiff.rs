@@ -6,14 +6,15 @@
 use std::path::Path;
 
 use geotiff_core::geokeys::GeoKeyDirectory;
-use glam::{DAffine2, DMat3, DVec2, DVec3};
+use glam::{DAffine2, DVec2};
 use tiff_reader::{ExtraSample, Ifd, PhotometricInterpretation};
 
 use super::colors::ColorDecoder;
+use super::control_points::{ControlPoint, fit};
 use super::crs::Crs;
-use super::georeference::measure;
-use super::grid::Grid;
-use super::heightmap::{Heightmap, Unit};
+use super::georeference::georeference;
+use super::grid::HeightGrid;
+use super::heightmap::{HeightUnit, Heightmap};
 use super::metadata::{Metadata, appended, in_sidecar};
 use super::tiff::{Raster, Tiff, problem};
 use crate::error::{Problem, Result};
@@ -63,39 +64,37 @@ pub(crate) fn read_geotiff(path: &Path, encoding: Option<Encoding>) -> Result<He
         }
     }
 
-    let samples = Samples { image: &image, metadata: &metadata, is_masked };
+    let samples = HeightReader { image: &image, metadata: &metadata, is_masked };
     let values = match (has_colors, is_palette) {
         (false, _) => samples.first_band()?,
         (true, false) => samples.colors(decoder)?,
         (true, true) => samples.palette_colors(decoder)?,
     };
-    let is_share = metadata.scale.is_none_or(|scale| scale == 1.0)
+    let is_share = !metadata.is_calibrated()
         && image.layout.samples_per_pixel == 1
         && matches!(image.scalar, Scalar::U16 | Scalar::I16);
-    let unplaced = if is_share { Unit::SixteenBits } else { Unit::Unknown };
+    let unplaced = if is_share { HeightUnit::Normalized16 } else { HeightUnit::Unknown };
     if decoder.gives_metres() {
         metadata.unit = Some("m".into());
     }
-    Ok(measure(Grid::new(image.layout.width, values), metadata, unplaced, path))
+    Ok(georeference(HeightGrid::new(image.layout.width, values), metadata, unplaced, path))
 }
 
 /// Turns an image's samples into heights.
-struct Samples<'a> {
+struct HeightReader<'a> {
     image: &'a Raster<'a>,
     metadata: &'a Metadata,
     /// For each pixel, whether it has no data. Empty if nothing is masked.
     is_masked: Vec<bool>,
 }
 
-impl Samples<'_> {
+impl HeightReader<'_> {
     fn first_band(&self) -> Result<Vec<f32>> {
-        let scale = self.metadata.scale.unwrap_or(1.0);
-        let offset = self.metadata.offset.unwrap_or(0.0);
         let mut values = Vec::new();
         for rows in self.image.windows() {
             for sample in self.image.read(0, rows)? {
-                let has_data = !self.is_mark(sample) && !self.is_masked(values.len());
-                values.push(if has_data { (sample * scale + offset) as f32 } else { f32::NAN });
+                let has_data = !self.is_no_data(sample) && !self.is_masked(values.len());
+                values.push(if has_data { self.metadata.height_of(sample) } else { f32::NAN });
             }
         }
         Ok(values)
@@ -107,7 +106,7 @@ impl Samples<'_> {
             let [red, green, blue] = [0, 1, 2].map(|band| self.image.read(band, rows.clone()));
             for ((red, green), blue) in red?.zip(green?).zip(blue?) {
                 let color = [red, green, blue];
-                let is_void = color.iter().all(|&it| self.is_mark(it) || it.is_nan())
+                let is_void = color.iter().all(|&it| self.is_no_data(it) || it.is_nan())
                     || self.is_masked(values.len());
                 values.push(if is_void {
                     f32::NAN
@@ -140,7 +139,7 @@ impl Samples<'_> {
 
     /// Whether a sample is the mark of no data.
     #[inline]
-    fn is_mark(&self, sample: f64) -> bool {
+    fn is_no_data(&self, sample: f64) -> bool {
         self.metadata.no_data.is_some_and(|mark| {
             // The mark is text, and for `f32`'s ends often has too few digits to be exactly those.
             let is_extreme = mark.max(sample) < -1e38 || mark.min(sample) > 1e38;
@@ -223,22 +222,9 @@ fn transform(scale: &[f64], ties: &[[f64; 6]], matrix: &[f64]) -> Option<DAffine
         (_, &[xx, xy, _, x, yx, yy, _, y, ..]) => {
             Some(DAffine2::from_cols_array(&[xx, yx, xy, yy, x, y]))
         }
-        _ => fit(ties),
+        _ => fit(&Vec::from_iter(ties.iter().map(|&[column, row, _, x, y, _]| ControlPoint {
+            pixel: DVec2::new(column, row),
+            place: DVec2::new(x, y),
+        }))),
     }
-}
-
-/// The affine transform that comes nearest to ground control points, by least squares.
-fn fit(ties: &[[f64; 6]]) -> Option<DAffine2> {
-    let mut products = DMat3::ZERO;
-    let mut sums = [DVec3::ZERO; 2];
-    for &[column, row, _, x, y, _] in ties {
-        let pixel = DVec3::new(column, row, 1.0);
-        products += DMat3::from_cols(pixel * column, pixel * row, pixel);
-        sums[0] += pixel * x;
-        sums[1] += pixel * y;
-    }
-    let inverse =
-        (ties.len() >= 3 && products.determinant().is_normal()).then(|| products.inverse())?;
-    let [x, y] = sums.map(|sum| inverse * sum);
-    Some(DAffine2::from_cols_array(&[x.x, y.x, x.y, y.y, x.z, y.z]))
 }

@@ -1,4 +1,4 @@
-//! A rectangle of samples.
+//! A raster of heights, with flips and bilinear resampling.
 
 use glam::{DMat2, DVec2, I64Vec2, Vec2Swizzles};
 use rayon::prelude::*;
@@ -7,16 +7,16 @@ use crate::error::{Problem, Result, check_limit};
 use crate::image::MAX_PIXELS;
 
 /// A grid that drifts by less than this many samples over its whole size is left as it is.
-const DRIFT: f64 = 0.01;
+const MAX_DRIFT: f64 = 0.01;
 
 /// Samples in rows. NaN stands for no data.
-pub(crate) struct Grid {
-    /// Columns, and rows.
+pub(crate) struct HeightGrid {
+    /// The number of columns, and of rows.
     size: I64Vec2,
     values: Vec<f32>,
 }
 
-impl Grid {
+impl HeightGrid {
     /// A grid of `values`, which must be whole rows of `width`.
     pub(crate) fn new(width: usize, values: Vec<f32>) -> Self {
         let rows = values.len().checked_div(width).unwrap_or_default();
@@ -38,7 +38,8 @@ impl Grid {
     /// The lowest value and the highest. Fails if there is none, or one is infinite.
     pub(super) fn range(&self) -> Result<[f64; 2]> {
         if let Some(nth) = self.values.iter().position(|value| value.is_infinite()) {
-            let (column, row) = (nth as i64 % self.size.x, nth as i64 / self.size.x);
+            let column = nth as i64 % self.size.x;
+            let row = nth as i64 / self.size.x;
             let value = self.values[nth];
             return Err(Problem::Invalid(format!(
                 "the height at row {row}, column {column} is {value}"
@@ -85,14 +86,14 @@ impl Grid {
     pub(super) fn is_aligned(&self, steps: DMat2) -> bool {
         let aside = DVec2::new(steps.x_axis.y, steps.y_axis.x).abs();
         let along = DVec2::new(steps.x_axis.x, steps.y_axis.y);
-        (aside / along.yx() * self.size.as_dvec2()).max_element() < DRIFT
+        (aside / along.yx() * self.size.as_dvec2()).max_element() < MAX_DRIFT
     }
 
     /// The same ground in cells that are each `step` of these. A new cell has no data if the old
     /// cell at its middle has none.
     pub(super) fn resampled(self, step: DVec2) -> Result<Self> {
         let extent = self.size.as_dvec2();
-        if ((step - 1.0).abs() * extent).max_element() < DRIFT {
+        if ((step - 1.0).abs() * extent).max_element() < MAX_DRIFT {
             return Ok(self);
         }
         let size = (extent / step).round().max(DVec2::ONE);
@@ -131,7 +132,7 @@ impl Grid {
             let offsets = (0..taps.y).flat_map(|y| (0..taps.x).map(move |x| I64Vec2::new(x, y)));
             let places =
                 offsets.map(|tap| cell.as_dvec2() + (tap.as_dvec2() + 0.5) / taps.as_dvec2());
-            let sums: DVec2 = places.map(|place| self.blend(source(place) - 0.5)).sum();
+            let sums: DVec2 = places.map(|place| self.bilinear(source(place) - 0.5)).sum();
             Some((sums.x / sums.y) as f32)
         };
         let size = size.as_i64vec2();
@@ -141,7 +142,7 @@ impl Grid {
     }
 
     /// The bilinear sum of the samples around a place that have data, and the sum of their weights.
-    fn blend(&self, place: DVec2) -> DVec2 {
+    fn bilinear(&self, place: DVec2) -> DVec2 {
         let place = place.clamp(DVec2::ZERO, (self.size - 1).as_dvec2());
         let corners =
             [[0, 0], [1, 0], [0, 1], [1, 1]].map(|step| place.as_i64vec2() + I64Vec2::from(step));

@@ -1,31 +1,32 @@
-//! What every reader of heights gives.
+//! The result of every heightmap reader: samples and their unit.
 
 use glam::DMat2;
 
-use super::grid::Grid;
+use super::grid::HeightGrid;
 
 /// A file's samples, and what it says of their size.
 pub(crate) struct Heightmap {
-    pub(super) grid: Grid,
-    pub(super) unit: Unit,
+    pub(super) grid: HeightGrid,
+    pub(super) unit: HeightUnit,
 }
 
-/// What a file's values are.
-pub(super) enum Unit {
+/// The unit of a file's values.
+pub(super) enum HeightUnit {
     /// Metres. The matrix has the steps along a row and down a column, in metres east and south.
     Metres(DMat2),
-    /// Those of a system that could not be understood, and the steps in its units.
-    NotUnderstood {
+    /// The unit of a coordinate system that is not supported, with the steps in that system's
+    /// units.
+    UnsupportedCrs {
         steps: DMat2,
         cause: String,
     },
-    /// Shares of some height that the file does not give, in 16 bits.
-    SixteenBits,
+    /// Fractions, in 16 bits, of a height that the file does not give.
+    Normalized16,
     Unknown,
 }
 
-impl From<Grid> for Heightmap {
-    fn from(grid: Grid) -> Self {
-        Self { grid, unit: Unit::Unknown }
+impl From<HeightGrid> for Heightmap {
+    fn from(grid: HeightGrid) -> Self {
+        Self { grid, unit: HeightUnit::Unknown }
     }
 }

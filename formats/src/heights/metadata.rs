@@ -5,16 +5,17 @@
 
 use std::path::{Path, PathBuf};
 
-use budwood_world::internal::decode_text_lossy;
+use budwood_world::backend::decode_text_lossy;
 use glam::{DAffine2, DMat2, DVec2};
 use roxmltree::{Document, Node};
 
+use super::control_points::{ControlPoint, fit};
 use super::crs::Crs;
 use crate::error::{Problem, Result};
 use crate::input;
 use crate::text::{parse, quote};
 
-/// Of the first band.
+/// The georeferencing of a raster, and the meaning of its first band's samples.
 pub(super) struct Metadata {
     /// From a column and a row, counted from the raster's corner, to the map's coordinates.
     pub(super) transform: Option<DAffine2>,
@@ -24,6 +25,7 @@ pub(super) struct Metadata {
     pub(super) offset: Option<f64>,
     /// The name of the heights' unit.
     pub(super) unit: Option<String>,
+    /// The sample that marks a cell with no data.
     pub(super) no_data: Option<f64>,
 }
 
@@ -36,6 +38,18 @@ impl Metadata {
         unit: None,
         no_data: None,
     };
+
+    /// Whether the band has a scale or an offset, so that its samples are no mere greys.
+    pub(super) fn is_calibrated(&self) -> bool {
+        self.scale.is_some_and(|scale| scale != 1.0)
+            || self.offset.is_some_and(|offset| offset != 0.0)
+    }
+
+    /// The height for which a sample stands.
+    #[inline]
+    pub(super) fn height_of(&self, sample: f64) -> f32 {
+        (sample * self.scale.unwrap_or(1.0) + self.offset.unwrap_or(0.0)) as f32
+    }
 
     /// Adds what is in GDAL's tag of metadata.
     pub(super) fn read_gdal_tag(&mut self, xml: &str) -> Result<()> {
@@ -87,6 +101,13 @@ impl Metadata {
                     let [x, xx, xy, y, yx, yy] = six_numbers(text.split(','))?;
                     self.transform = Some(DAffine2::from_cols_array(&[xx, yx, xy, yy, x, y]));
                 }
+                "GCPList" if self.transform.is_none() => {
+                    let points = node.children().filter(|it| it.has_tag_name("GCP"));
+                    self.transform = fit(&points.map(control_point).collect::<Result<Vec<_>>>()?);
+                    if let Some(system) = node.attribute("Projection").filter(|it| !it.is_empty()) {
+                        self.crs = Crs::from_wkt(system);
+                    }
+                }
                 "Scale" => self.scale = Some(number(node)?),
                 "Offset" => self.offset = Some(number(node)?),
                 "NoDataValue" => self.no_data = Some(number(node)?),
@@ -137,6 +158,12 @@ fn six_numbers<'a>(words: impl Iterator<Item = &'a str>) -> Result<[f64; 6]> {
     numbers
         .try_into()
         .map_err(|_| Problem::Invalid(format!("expected 6 numbers, and found {count}")))
+}
+
+fn control_point(node: Node) -> Result<ControlPoint> {
+    let [column, row, x, y] =
+        ["Pixel", "Line", "X", "Y"].map(|key| to_number(node.attribute(key).unwrap_or_default()));
+    Ok(ControlPoint { pixel: DVec2::new(column?, row?), place: DVec2::new(x?, y?) })
 }
 
 fn number(node: Node) -> Result<f64> {

@@ -1,11 +1,13 @@
 //! Heightmaps: a grid of heights, with ground beneath.
 
+mod alpha_blocks;
 mod colors;
+mod control_points;
 mod crs;
 mod georeference;
 mod geotiff;
 mod grid;
-mod ground;
+mod heightfield;
 mod heightmap;
 mod metadata;
 mod plain;
@@ -15,25 +17,25 @@ use budwood_world::{Edit, SourceUnits};
 use glam::{DMat2, DVec2, DVec3};
 
 pub(crate) use self::geotiff::read_geotiff;
-pub(crate) use self::grid::Grid;
-use self::ground::Ground;
+pub(crate) use self::grid::HeightGrid;
+use self::heightfield::Heightfield;
+use self::heightmap::HeightUnit;
 pub(crate) use self::heightmap::Heightmap;
-use self::heightmap::Unit;
 pub(crate) use self::plain::{read_hgt, read_png, read_raw};
 use crate::error::{Problem, Result};
 use crate::progress::Progress;
-use crate::settings::Settings;
+use crate::settings::ImportSettings;
 
 /// The height of the highest point of a 16-bit image, unless there is a scale.
 const IMAGE_HEIGHT: f64 = 256.0;
-/// Cells more oblong than this are a fault, and making them square would multiply them as often.
-/// Those of the tile at a pole are 115 to 1.
-const MOST_OBLONG: f64 = 256.0;
+/// The greatest ratio of a cell's sides. More is a fault, and making such cells square would
+/// multiply their number by as much. The cells of an SRTM tile at a pole are 115 to 1.
+const MAX_CELL_ASPECT: f64 = 256.0;
 
 /// Writes the ground under a heightmap into `edit`.
 pub(crate) fn import(
     Heightmap { grid, unit }: Heightmap,
-    settings: &Settings,
+    settings: &ImportSettings,
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<SourceUnits> {
@@ -42,14 +44,14 @@ pub(crate) fn import(
     let [_, highest] = grid.range()?;
     let keeps_samples = scale.is_some() && voxel.is_none();
     let (grid, cell, own_scale) = match unit {
-        Unit::Metres(steps) => {
+        HeightUnit::Metres(steps) => {
             let (grid, cell) = lay_out(grid, steps, voxel, keeps_samples)?;
             (grid, cell, cell.x.recip())
         }
-        Unit::NotUnderstood { steps, .. } if keeps_samples => {
+        HeightUnit::UnsupportedCrs { steps, .. } if keeps_samples => {
             (lay_out(grid, steps, None, true)?.0, DVec2::ONE, 1.0)
         }
-        Unit::NotUnderstood { cause, .. } => {
+        HeightUnit::UnsupportedCrs { cause, .. } => {
             return Err(Problem::Unsupported(format!(
                 "{cause}, so its proportions cannot be told: give --scale alone, which is \
                  one unit of height over the width of a cell"
@@ -60,22 +62,22 @@ pub(crate) fn import(
                            and no voxel size";
             return Err(Problem::Unsupported(problem.into()));
         }
-        Unit::SixteenBits if highest > 0.0 => (grid, DVec2::ONE, IMAGE_HEIGHT / highest),
-        Unit::SixteenBits | Unit::Unknown => (grid, DVec2::ONE, 1.0),
+        HeightUnit::Normalized16 if highest > 0.0 => (grid, DVec2::ONE, IMAGE_HEIGHT / highest),
+        HeightUnit::Normalized16 | HeightUnit::Unknown => (grid, DVec2::ONE, 1.0),
     };
     let scale = scale.unwrap_or(own_scale);
-    Ground::new(&grid, scale, settings)?.write(edit, progress)?;
+    Heightfield::new(&grid, scale, settings)?.write(edit, progress)?;
     Ok(SourceUnits::new(settings.at, DVec3::ZERO, [cell.x, scale.recip(), cell.y])?)
 }
 
 /// Puts north up, and makes the cells square unless the samples are to be kept. Gives the grid and
 /// the size of its cells. `steps` are those along a row and down a column, east and south.
 fn lay_out(
-    grid: Grid,
+    grid: HeightGrid,
     steps: DMat2,
     voxel: Option<f64>,
     keeps_samples: bool,
-) -> Result<(Grid, DVec2)> {
+) -> Result<(HeightGrid, DVec2)> {
     let spacing = |steps: DMat2| DVec2::new(steps.x_axis.length(), steps.y_axis.length());
     if !(steps.determinant().is_normal() && spacing(steps).is_finite()) {
         return Err(Problem::Invalid(format!("its cells have no area: their sides are {steps}")));
@@ -85,9 +87,9 @@ fn lay_out(
     let is_aligned = grid.is_aligned(steps);
     if keeps_samples && is_aligned {
         return Ok((grid, cell));
-    } else if voxel.is_none() && cell.max_element() > MOST_OBLONG * cell.min_element() {
+    } else if voxel.is_none() && cell.max_element() > MAX_CELL_ASPECT * cell.min_element() {
         return Err(Problem::Invalid(format!(
-            "its cells are {:.3e} by {:.3e} metres, which is beyond {MOST_OBLONG} to 1: \
+            "its cells are {:.3e} by {:.3e} metres, which is beyond {MAX_CELL_ASPECT} to 1: \
              give a voxel size or a scale",
             cell.x, cell.y
         )));

@@ -6,9 +6,9 @@ use glam::{DMat2, DVec2};
 
 use super::colors::ColorDecoder;
 use super::crs::Ellipsoid;
-use super::georeference::measure;
-use super::grid::Grid;
-use super::heightmap::{Heightmap, Unit};
+use super::georeference::georeference;
+use super::grid::HeightGrid;
+use super::heightmap::{HeightUnit, Heightmap};
 use super::metadata::Metadata;
 use crate::error::{Problem, Result, check_limit};
 use crate::image::{Image, MAX_PIXELS};
@@ -20,30 +20,38 @@ const VOID: i16 = i16::MIN;
 /// Reads a picture's greys, or its colours by `encoding`. A pixel that is wholly transparent has no data.
 pub(crate) fn read_png(bytes: &[u8], path: &Path, encoding: Option<Encoding>) -> Result<Heightmap> {
     let image = Image::from_png(bytes)?;
-    let decoder = ColorDecoder::new(encoding, !image.is_wide)?;
+    let decoder = ColorDecoder::new(encoding, !image.is_16_bit)?;
     let mut values = Vec::with_capacity(image.width * image.height);
     for nth in 0..image.width * image.height {
         let [color @ .., alpha] = image.pixel(nth);
         values.push(if alpha == 0 { f32::NAN } else { decoder.height(color.map(f32::from))? });
     }
-    let grid = Grid::new(image.width, values);
-    if !decoder.gives_metres() {
-        // Greys are in no unit, so the size of the cells would not give their proportions.
-        return Ok(Heightmap {
-            grid,
-            unit: if image.is_wide { Unit::SixteenBits } else { Unit::Unknown },
-        });
-    }
     let mut metadata = Metadata::NONE;
     metadata.read_sidecars(path)?;
-    metadata.unit = Some("m".into());
-    Ok(measure(grid, metadata, Unit::Unknown, path))
+    let unplaced = if image.is_16_bit && !metadata.is_calibrated() {
+        HeightUnit::Normalized16
+    } else {
+        HeightUnit::Unknown
+    };
+    if decoder.gives_metres() {
+        metadata.unit = Some("m".into());
+    } else if metadata.is_calibrated() || metadata.unit.is_some() {
+        for value in &mut values {
+            let is_void = metadata.no_data == Some(f64::from(*value));
+            *value = if is_void { f32::NAN } else { metadata.height_of(f64::from(*value)) };
+        }
+    } else {
+        // Greys are often stretched to fill their range, so the size of the cells alone would not
+        // give their proportions.
+        metadata = Metadata::NONE;
+    }
+    Ok(georeference(HeightGrid::new(image.width, values), metadata, unplaced, path))
 }
 
 /// Reads little-endian `u16`, in rows of `width` or else in a square.
 pub(crate) fn read_raw(bytes: &[u8], width: Option<u32>) -> Result<Heightmap> {
     let grid = samples(bytes, width, |pair| u16::from_le_bytes(pair).into())?;
-    Ok(Heightmap { grid, unit: Unit::SixteenBits })
+    Ok(Heightmap { grid, unit: HeightUnit::Normalized16 })
 }
 
 /// Reads an SRTM tile: one degree square of big-endian `i16` metres, whose name says where it is.
@@ -62,7 +70,7 @@ pub(crate) fn read_hgt(bytes: &[u8], path: &Path, width: Option<u32>) -> Result<
     // Tiles overlap: the first sample and the last are a whole degree apart.
     let cell =
         Ellipsoid::WGS_84.degree_at(latitude) / (grid.size().as_dvec2() - 1.0).max(DVec2::ONE);
-    Ok(Heightmap { grid, unit: Unit::Metres(DMat2::from_diagonal(cell)) })
+    Ok(Heightmap { grid, unit: HeightUnit::Metres(DMat2::from_diagonal(cell)) })
 }
 
 /// The latitude in a name that has something like `N44W072` in it.
@@ -79,8 +87,13 @@ fn southern_edge(path: &Path) -> Option<f64> {
     })
 }
 
-fn samples(bytes: &[u8], width: Option<u32>, decode: impl Fn([u8; 2]) -> f32) -> Result<Grid> {
-    let (length, pairs) = (bytes.len(), bytes.as_chunks().0);
+fn samples(
+    bytes: &[u8],
+    width: Option<u32>,
+    decode: impl Fn([u8; 2]) -> f32,
+) -> Result<HeightGrid> {
+    let length = bytes.len();
+    let pairs = bytes.as_chunks().0;
     check_limit("samples", pairs.len() as u128, MAX_PIXELS)?;
     let side = pairs.len().isqrt();
     let problem = match width {
@@ -94,7 +107,7 @@ fn samples(bytes: &[u8], width: Option<u32>, decode: impl Fn([u8; 2]) -> f32) ->
         }
         _ => {
             let width = width.map_or(side, |width| width as usize);
-            return Ok(Grid::new(width, pairs.iter().copied().map(decode).collect()));
+            return Ok(HeightGrid::new(width, pairs.iter().copied().map(decode).collect()));
         }
     };
     Err(Problem::Invalid(format!("the file's {length} bytes are {problem}")))

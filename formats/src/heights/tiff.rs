@@ -5,6 +5,7 @@ use std::path::Path;
 
 use tiff_reader::{Ifd, OpenOptions, ParseBudgets, RasterLayout, TiffError, TiffFile};
 
+use super::alpha_blocks::{AlphaDecoder, LERC};
 use crate::error::{Problem, Result, check_limit};
 use crate::image::MAX_PIXELS;
 use crate::input;
@@ -15,14 +16,14 @@ const MAX_BLOCK_BYTES: u64 = 8 * MAX_PIXELS;
 /// A tile may reach this many bytes beyond what its whole image needs.
 const MAX_PADDING_BYTES: u64 = 1 << 27;
 /// About this many samples are decoded at a time.
-const WINDOW: usize = 1 << 22;
+const WINDOW_SAMPLES: usize = 1 << 22;
 /// The codes of compressions, with the most bytes that each makes of one. Others have no bound.
-const EXPANSIONS: [(u16, u64); 5] = [(1, 1), (5, 4096), (8, 1032), (32773, 64), (32946, 1032)];
-const LERC: u16 = 34887;
+const MAX_COMPRESSION_RATIOS: [(u16, u64); 5] =
+    [(1, 1), (5, 4096), (8, 1032), (32773, 64), (32946, 1032)];
 const SAMPLE_FORMAT: u16 = 339;
 const FLOAT: u16 = 3;
 const SUBFILE_TYPE: u16 = 254;
-/// The bits of that tag.
+/// The bits of `SUBFILE_TYPE`.
 const IS_OVERVIEW: u64 = 1;
 const IS_MASK: u64 = 4;
 const NATIVE: ByteOrder =
@@ -31,7 +32,7 @@ const NATIVE: ByteOrder =
 pub(super) struct Tiff {
     file: TiffFile,
     /// The offsets of the images of 16-bit floats, which the reader takes for integers.
-    halves: Vec<u64>,
+    f16_images: Vec<u64>,
 }
 
 impl Tiff {
@@ -55,9 +56,9 @@ impl Tiff {
             ifd.bits_per_sample().is_ok_and(|bits| bits.first() == Some(&16))
                 && ifd.sample_format().is_ok_and(|formats| formats.first() == Some(&FLOAT))
         };
-        let halves = Vec::from_iter(file.ifds().iter().filter(is_half).map(Ifd::offset));
-        if halves.is_empty() {
-            return Ok(Self { file, halves });
+        let f16_images = Vec::from_iter(file.ifds().iter().filter(is_half).map(Ifd::offset));
+        if f16_images.is_empty() {
+            return Ok(Self { file, f16_images });
         }
         let mut bytes = input::read_up_to(path, input::MAX_BULK_BYTES)?;
         file.ifds()
@@ -66,7 +67,7 @@ impl Tiff {
             .for_each(|ifd| hide_sample_format(&mut bytes, &file, ifd));
         Ok(Self {
             file: TiffFile::from_bytes_with_options(bytes, options).map_err(problem)?,
-            halves,
+            f16_images,
         })
     }
 
@@ -115,15 +116,15 @@ pub(super) struct Raster<'a> {
     pub(super) scalar: Scalar,
     /// The columns and rows of a strip or tile.
     block: [usize; 2],
-    /// For each block of the first band, whether the file leaves it out.
-    is_sparse: Vec<bool>,
+    /// The offset and length in bytes of each block of the first band, unless the file leaves it out.
+    extents: Vec<Option<[u64; 2]>>,
 }
 
 impl<'a> Raster<'a> {
-    fn new(Tiff { file, halves }: &'a Tiff, ifd: &'a Ifd) -> Result<Self> {
+    fn new(Tiff { file, f16_images }: &'a Tiff, ifd: &'a Ifd) -> Result<Self> {
         let layout = ifd.raster_layout().map_err(problem)?;
         let scalar = match (layout.sample_format, layout.bytes_per_sample) {
-            (1, 2) if halves.contains(&ifd.offset()) => Scalar::F16,
+            (1, 2) if f16_images.contains(&ifd.offset()) => Scalar::F16,
             (1, 1) => Scalar::U8,
             (1, 2) => Scalar::U16,
             (1, 4) => Scalar::U32,
@@ -146,22 +147,23 @@ impl<'a> Raster<'a> {
         let places = offsets.into_iter().flatten().zip(lengths.into_iter().flatten());
         let blocks =
             layout.width.div_ceil(block[0]).saturating_mul(layout.height.div_ceil(block[1]));
-        let is_sparse =
-            places.map(|(offset, length)| offset == 0 || length == 0).take(blocks).collect();
-        let raster = Self { file, ifd, layout, scalar, block, is_sparse };
-        raster.check_claims(blocks).map(|()| raster)
+        let extent = |(offset, length)| (offset != 0 && length != 0).then_some([offset, length]);
+        let extents = places.map(extent).take(blocks).collect();
+        let raster = Self { file, ifd, layout, scalar, block, extents };
+        raster.check_declared_size(blocks).map(|()| raster)
     }
 
     /// Makes sure that the file can hold what its tags say, before room is made for that.
-    fn check_claims(&self, blocks: usize) -> Result<()> {
+    fn check_declared_size(&self, blocks: usize) -> Result<()> {
         let RasterLayout { width, height, samples_per_pixel, bits_per_sample, .. } = self.layout;
         let pixels = width as u128 * height as u128;
         let length = self.file.source().len();
-        let expansion = EXPANSIONS.iter().find(|(code, _)| *code == self.ifd.compression());
+        let expansion =
+            MAX_COMPRESSION_RATIOS.iter().find(|(code, _)| *code == self.ifd.compression());
         let is_too_short = expansion.is_some_and(|&(_, expansion)| {
             pixels * u128::from(bits_per_sample) / 8 > u128::from(length) * u128::from(expansion)
         });
-        if self.is_sparse.len() < blocks || is_too_short && !self.is_sparse.contains(&true) {
+        if self.extents.len() < blocks || is_too_short && !self.extents.contains(&None) {
             return Err(Problem::Invalid(format!(
                 "the file is truncated or damaged: its header claims {width} x {height} pixels, \
                  which its {length} bytes do not hold"
@@ -179,7 +181,7 @@ impl<'a> Raster<'a> {
     /// The rows, in runs of whole blocks that are small enough to decode at once.
     pub(super) fn windows(&self) -> impl Iterator<Item = Range<usize>> {
         let RasterLayout { width, height, .. } = self.layout;
-        let rows = WINDOW.div_ceil(width).next_multiple_of(self.block[1]);
+        let rows = WINDOW_SAMPLES.div_ceil(width).next_multiple_of(self.block[1]);
         (0..height).step_by(rows).map(move |first| first..height.min(first + rows))
     }
 
@@ -190,10 +192,13 @@ impl<'a> Raster<'a> {
         rows: Range<usize>,
     ) -> Result<impl Iterator<Item = f64>> {
         let width = self.layout.width;
-        let bytes = self
-            .file
-            .read_band_window_bytes_from_ifd(self.ifd, band, rows.start, 0, rows.len(), width)
-            .map_err(problem)?;
+        let bytes = match AlphaDecoder::of(self.ifd, &self.layout) {
+            Some(decoder) => self.read_with(decoder, band, rows)?,
+            None => self
+                .file
+                .read_band_window_bytes_from_ifd(self.ifd, band, rows.start, 0, rows.len(), width)
+                .map_err(problem)?,
+        };
         let scalar = self.scalar;
         // libtiff puts samples in the file's byte order before LERC sees them, and the reader leaves that.
         let is_swapped = self.ifd.compression() == LERC
@@ -206,12 +211,42 @@ impl<'a> Raster<'a> {
         Ok(starts.map(move |start| scalar.decode(&bytes[start..], order)))
     }
 
+    /// A band's bytes in `rows`, which are one of the [windows](Self::windows).
+    fn read_with(&self, decoder: AlphaDecoder, band: usize, rows: Range<usize>) -> Result<Vec<u8>> {
+        let RasterLayout { width, height, .. } = self.layout;
+        let [block_width, block_height] = self.block;
+        let across = width.div_ceil(block_width);
+        let mut bytes = vec![0; width * rows.len()];
+        for nth in rows.start / block_height * across..rows.end.div_ceil(block_height) * across {
+            let Some([offset, length]) = self.extents[nth] else { continue };
+            let left = nth % across * block_width;
+            let top = nth / across * block_height;
+            // Tiles are padded, but the last strip is cut short.
+            let is_tiled = self.ifd.is_tiled();
+            let size =
+                [block_width, if is_tiled { block_height } else { block_height.min(height - top) }];
+            let source = self.file.source();
+            if offset.saturating_add(length) > source.len() {
+                let problem = "the TIFF is truncated or damaged: a block lies beyond its end";
+                return Err(Problem::Invalid(problem.into()));
+            }
+            let block = source.read_exact_at(offset, length as usize).map_err(problem)?;
+            let samples = decoder.band(&block, size, band)?;
+            let columns = block_width.min(width - left);
+            for (row, samples) in (top..rows.end).zip(samples.chunks_exact(block_width)) {
+                bytes[(row - rows.start) * width + left..][..columns]
+                    .copy_from_slice(&samples[..columns]);
+            }
+        }
+        Ok(bytes)
+    }
+
     /// The runs of pixels in the blocks that the file leaves out, numbered row by row.
     pub(super) fn sparse_runs(&self) -> impl Iterator<Item = Range<usize>> {
         let RasterLayout { width, height, .. } = self.layout;
         let [columns, rows] = self.block;
         let across = width.div_ceil(columns);
-        (0..self.is_sparse.len()).filter(|&nth| self.is_sparse[nth]).flat_map(move |nth| {
+        (0..self.extents.len()).filter(|&nth| self.extents[nth].is_none()).flat_map(move |nth| {
             let left = nth % across * columns;
             let top = nth / across * rows;
             let right = width.min(left + columns);

@@ -8,9 +8,9 @@ use budwood_octree::Region;
 use budwood_world::{Palette, SourceUnits, World};
 use glam::{DVec3, I64Vec3};
 
-use super::frame::Frame;
-use super::instancing::Instancing;
-use super::surface::Surface;
+use super::export_mesh::ExportMesh;
+use super::frame::FileFrame;
+use super::instance_meshes::InstanceMeshes;
 use super::{gltf, obj, ply, stl_writer};
 use crate::Format;
 use crate::error::{Problem, Result};
@@ -22,7 +22,7 @@ use crate::up::Up;
 /// How many voxels beyond its box a mesh depends on.
 const MARGIN: i64 = 2;
 /// The share of an export that contouring takes, roughly.
-const CONTOURING: f64 = 0.5;
+const CONTOURING_SHARE: f64 = 0.5;
 
 /// What a mesh's coordinates measure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,23 +66,23 @@ pub struct MeshReport {
 
 /// How a box becomes a mesh's file.
 #[derive(Debug, Default)]
-pub(crate) struct Settings<'a> {
+pub(crate) struct MeshSettings<'a> {
     pub(crate) mesher: Mesher<'a>,
     pub(crate) up: Up,
     pub(crate) units: Units,
 }
 
 /// What is to be meshed, and for which file.
-pub(crate) struct Job<'a> {
+pub(crate) struct MeshJob<'a> {
     pub(crate) path: &'a Path,
     pub(crate) format: Format,
     pub(crate) region: Region,
     pub(crate) instances: &'a Instances,
-    pub(crate) settings: &'a Settings<'a>,
+    pub(crate) settings: &'a MeshSettings<'a>,
 }
 
-/// What came of a [`Job`], besides the file itself.
-pub(crate) struct Meshed {
+/// What came of a [`MeshJob`], besides the file itself.
+pub(crate) struct MeshOutcome {
     pub(crate) report: MeshReport,
     /// The MTL file of an OBJ file.
     pub(crate) library: Option<ClosedOutput>,
@@ -98,11 +98,11 @@ pub(crate) fn library_path(path: &Path) -> PathBuf {
 /// Writes a mesh of the voxels and instances in a box to `output`.
 pub(crate) fn export(
     world: &mut World,
-    job: &Job,
+    job: &MeshJob,
     output: &mut Output,
     progress: &mut Progress,
-) -> Result<Meshed> {
-    let &Job { format, region, settings, .. } = job;
+) -> Result<MeshOutcome> {
+    let &MeshJob { format, region, settings, .. } = job;
     let units = match settings.units {
         Units::Voxels => SourceUnits::new(I64Vec3::ZERO, DVec3::ZERO, DVec3::ONE)?,
         Units::Source => world.source_units()?.ok_or_else(|| {
@@ -116,23 +116,23 @@ pub(crate) fn export(
     }
     let progress = RefCell::new(progress);
     let reach = |share| progress.borrow_mut().reach(share);
-    let contouring = |done, total: u64| reach(CONTOURING * done as f64 / total.max(1) as f64);
+    let contouring = |done, total: u64| reach(CONTOURING_SHARE * done as f64 / total.max(1) as f64);
     let mesher = settings.mesher.with_progress(&contouring);
     let mut voxels = mesher.extract(&world.snapshot(), region)?;
-    let instancing = Instancing::new(job.instances, region, &settings.mesher)?;
+    let instancing = InstanceMeshes::new(job.instances, region, &settings.mesher)?;
 
     let copies = instancing.copies.iter().map(|copy| copy.placed.bounds);
     let content = copies.chain(bounds(&voxels)).reduce(Region::union);
-    let frame = Frame::new(format, &units, settings.up, region, content)?;
+    let frame = FileFrame::new(format, &units, settings.up, region, content)?;
     let report = report(&voxels, &instancing, &frame, settings.units);
-    let notes = notes(&frame, report.offset, instancing.roughly_cut);
+    let mut notes = notes(&frame, report.offset, instancing.roughly_cut);
 
     let step = (std::mem::replace(&mut voxels.origin, frame.anchor) - frame.anchor).as_dvec3();
     voxels.positions.iter_mut().for_each(|position| *position += step);
     let palette = world.palette();
     let mut library = None;
     if let Format::Glb | Format::Gltf = format {
-        let document = gltf::Document::new(voxels, instancing, &frame, palette)?;
+        let document = gltf::GltfWriter::new(voxels, instancing, &frame, palette)?;
         reach(0.8);
         match format {
             Format::Glb => document.write_glb(output.writer())?,
@@ -140,7 +140,10 @@ pub(crate) fn export(
         }
     } else {
         instancing.flatten_into(&mut voxels)?;
-        let surface = Surface::new(voxels, frame.precision, |at| frame.place(at));
+        if format == Format::Stl && is_colored(&voxels, palette) {
+            notes.push("leaves out the colours: a .glb, .obj or .ply file keeps them".into());
+        }
+        let surface = ExportMesh::new(voxels, frame.precision, |at| frame.place(at));
         reach(0.8);
         match format {
             Format::Obj => library = Some(write_obj(&surface, palette, job.path, output)?),
@@ -150,7 +153,15 @@ pub(crate) fn export(
         }
     }
     reach(1.0);
-    Ok(Meshed { report, library, notes })
+    Ok(MeshOutcome { report, library, notes })
+}
+
+/// Whether a mesh has several materials, or one that somebody gave a look of its own.
+fn is_colored(mesh: &Mesh, palette: &Palette) -> bool {
+    mesh.materials.first().is_some_and(|&first| {
+        palette.get(first) != Palette::default().get(first)
+            || mesh.materials.iter().any(|&material| material != first)
+    })
 }
 
 /// The voxels that a mesh's vertices span, if it has any.
@@ -160,7 +171,12 @@ fn bounds(mesh: &Mesh) -> Option<Region> {
     Some(Region::clamped(mesh.origin + low, mesh.origin + high))
 }
 
-fn report(voxels: &Mesh, instancing: &Instancing, frame: &Frame, units: Units) -> MeshReport {
+fn report(
+    voxels: &Mesh,
+    instancing: &InstanceMeshes,
+    frame: &FileFrame,
+    units: Units,
+) -> MeshReport {
     let offset = match units {
         Units::Voxels => {
             let shift = frame.shift.map_or(I64Vec3::ZERO, |_| frame.anchor);
@@ -187,7 +203,7 @@ fn report(voxels: &Mesh, instancing: &Instancing, frame: &Frame, units: Units) -
     total
 }
 
-fn notes(frame: &Frame, offset: Offset, roughly_cut: usize) -> Vec<String> {
+fn notes(frame: &FileFrame, offset: Offset, roughly_cut: usize) -> Vec<String> {
     let mut notes = Vec::new();
     if frame.shift.is_some() {
         let offset = match offset {
@@ -213,7 +229,7 @@ fn notes(frame: &Frame, offset: Offset, roughly_cut: usize) -> Vec<String> {
 
 /// Gives the MTL file, which is yet to be published.
 fn write_obj(
-    surface: &Surface,
+    surface: &ExportMesh,
     palette: &Palette,
     path: &Path,
     output: &mut Output,

@@ -10,27 +10,27 @@ use budwood_octree::Region;
 use budwood_world::SourceUnits;
 use glam::{DVec3, I64Vec3};
 
-use super::separate::Precision;
+use super::coincident::Precision;
 use crate::Format;
 use crate::error::{Problem, Result};
 use crate::up::Up;
 
 /// Farther from zero than this many voxels, an `f32` is coarser than 1/256 of a voxel.
-const SINGLE_REACH: f64 = 32_768.0;
-/// The same for an `f64`, which has 29 bits more.
-const DOUBLE_REACH: f64 = SINGLE_REACH * (1 << 29) as f64;
-/// At this many times its reach, a float cannot hold the half of a voxel.
-const COARSE: f64 = 256.0;
+const F32_RANGE: f64 = 32_768.0;
+/// The same distance for an `f64`, which has 29 bits more.
+const F64_RANGE: f64 = F32_RANGE * (1 << 29) as f64;
+/// At this many times its range, a float cannot hold the half of a voxel.
+const COARSE_FACTOR: f64 = 256.0;
 /// How many voxels a glTF node's translation may move, to become a number that an `f32` holds.
 const MAX_ROUNDING: f64 = 1024.0;
 
 /// Where a mesh goes in a file. Vectors of floats are in the file's axes and units.
-pub(super) struct Frame {
-    /// The point of the world that [`Frame::place`] counts from.
+pub(super) struct FileFrame {
+    /// The point of the world that [`FileFrame::place`] counts from.
     pub(super) anchor: I64Vec3,
     /// The position that is written for the anchor.
     pub(super) base: DVec3,
-    /// That of a glTF file's root node.
+    /// The translation of a glTF file's root node.
     pub(super) translation: DVec3,
     /// What a reader must add to everything, if the file cannot say where the mesh is.
     pub(super) shift: Option<DVec3>,
@@ -42,7 +42,7 @@ pub(super) struct Frame {
     voxel_size: DVec3,
 }
 
-impl Frame {
+impl FileFrame {
     /// The frame for a mesh that fills `content`, and was made of `region`.
     pub(super) fn new(
         format: Format,
@@ -54,8 +54,7 @@ impl Frame {
         // An empty mesh is put at the file's zero, where it needs no shift.
         let zero = units.point_at(DVec3::ZERO).voxel();
         let content = content.unwrap_or(Region::clamped(zero, zero));
-        let is_at_corner =
-            (content.min() - region.min()).abs().max_element() <= SINGLE_REACH as i64;
+        let is_at_corner = (content.min() - region.min()).abs().max_element() <= F32_RANGE as i64;
         let anchor = if is_at_corner { region.min() } else { content.min() };
         let voxel_size = units.voxel_size();
         let corner = units.position_of(anchor);
@@ -66,8 +65,8 @@ impl Frame {
 
         let has_doubles = matches!(format, Format::Obj | Format::Ply);
         let is_beyond = |reach: f64| absolute > reach && relative < absolute;
-        let is_shifted = is_beyond(if format == Format::Stl { SINGLE_REACH } else { DOUBLE_REACH });
-        let is_translated = !is_shifted && !has_doubles && is_beyond(SINGLE_REACH);
+        let is_shifted = is_beyond(if format == Format::Stl { F32_RANGE } else { F64_RANGE });
+        let is_translated = !is_shifted && !has_doubles && is_beyond(F32_RANGE);
         let mut translation = DVec3::ZERO;
         if is_translated {
             // Most programs keep a translation in single floats, which then lose nothing.
@@ -85,8 +84,8 @@ impl Frame {
             return Err(Problem::Unsupported(problem));
         }
         let reach = reach.max_element();
-        let fine_reach = if has_doubles { DOUBLE_REACH } else { SINGLE_REACH };
-        let precision = if has_doubles && reach > SINGLE_REACH {
+        let fine_reach = if has_doubles { F64_RANGE } else { F32_RANGE };
+        let precision = if has_doubles && reach > F32_RANGE {
             Precision::Double { voxel: voxel_size.min_element() }
         } else {
             Precision::Single
@@ -97,7 +96,7 @@ impl Frame {
             base: to_file(base),
             translation: to_file(translation),
             shift: is_shifted.then(|| to_file(corner)),
-            coarse_reach: (reach >= COARSE * fine_reach).then_some(reach),
+            coarse_reach: (reach >= COARSE_FACTOR * fine_reach).then_some(reach),
             precision,
             up,
             voxel_size,

@@ -1,28 +1,29 @@
 //! Files of triangles.
 //!
-//! Each format is read into a [`Model`], and written from a [`Surface`](surface::Surface).
+//! Each format is read into a [`SourceModel`], and written from an
+//! [`ExportMesh`](export_mesh::ExportMesh).
 
+mod coincident;
 mod export;
+mod export_mesh;
 mod frame;
 mod gltf;
-mod instancing;
+mod instance_meshes;
 mod model;
 mod obj;
 mod ply;
-mod separate;
 mod shading;
 mod stl;
 mod stl_writer;
-mod surface;
 mod texture;
 
 use std::path::Path;
 
 use budwood_mesh::Mesh;
 
-pub(crate) use self::export::{Job, Settings, export, library_path};
+pub(crate) use self::export::{MeshJob, MeshSettings, export, library_path};
 pub use self::export::{MeshReport, Offset, Units};
-pub(crate) use self::model::Model;
+pub(crate) use self::model::{SourceMaterial, SourceModel};
 pub(crate) use self::shading::{Appearance, Finish, Rgb};
 use crate::Format;
 use crate::error::{Problem, Result};
@@ -38,13 +39,14 @@ use crate::input;
 /// ```
 pub fn read_mesh(path: impl AsRef<Path>) -> crate::Result<Mesh> {
     let path = path.as_ref();
-    let mesh = |model: Model| Ok(Mesh::new(model.positions, model.triangles)?);
+    let mesh = |model: SourceModel| Ok(Mesh::new(model.positions, model.triangles)?);
     read_model(path).and_then(mesh).map_err(|cause| cause.in_file(path))
 }
 
-pub(crate) fn read_model(path: &Path) -> Result<Model> {
+pub(crate) fn read_model(path: &Path) -> Result<SourceModel> {
     let format = Format::of(path).filter(|it| it.is_mesh()).ok_or_else(Problem::not_a_mesh)?;
-    let (bytes, folder) = (input::read(path, format)?, &mut Folder::of(path));
+    let bytes = input::read(path, format)?;
+    let folder = &mut Folder::of(path);
     let model = match format {
         Format::Obj => obj::read(&bytes, folder),
         Format::Ply => ply::read(&bytes, folder),

@@ -1,10 +1,12 @@
-//! A mesh as its file gives it: triangles, and how each is coloured.
+//! A mesh as its file gives it: a triangle soup, with colours and texture coordinates.
+
+use std::sync::LazyLock;
 
 use budwood_world::Color;
 use earcut::Earcut;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use super::shading::{AlphaMode, Appearance, BASE_MAP, Finish, MAPS, Rgb, Shading};
+use super::shading::{AlphaMode, Appearance, BASE_MAP, Finish, MAP_COUNT, Rgb, Shading};
 use crate::error::{Problem, Result, check_limit};
 
 /// The most triangles in a model.
@@ -18,50 +20,75 @@ pub(super) const WHITE: Rgb = [u8::MAX; 3];
 /// The colour of a triangle that has none, which is that of stone.
 const GREY: Rgb = [0x7f; 3];
 
-/// A triangle's colours: those of its corners, blended, and then shaded.
+/// The linear value of each sRGB byte.
+static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| Color::from_srgb([byte as u8; 3]).linear().x));
+
+/// A triangle's vertex attributes, which are interpolated and then shaded.
 #[derive(Clone, Copy, PartialEq)]
-struct Look {
+struct TriangleAttributes {
     colors: [Rgb; 3],
+    /// Each corner's opacity, from 0 to `u16::MAX`.
     alphas: [u16; 3],
-    /// In the texture of colours.
+    /// Each corner's texture coordinates in the base colour map.
     uvs: [Vec2; 3],
+    /// An index into the model's shadings.
     shading: Option<u32>,
 }
 
-const UNCOLORED: Look =
-    Look { colors: [GREY; 3], alphas: [u16::MAX; 3], uvs: [Vec2::ZERO; 3], shading: None };
+const UNCOLORED: TriangleAttributes = TriangleAttributes {
+    colors: [GREY; 3],
+    alphas: [u16::MAX; 3],
+    uvs: [Vec2::ZERO; 3],
+    shading: None,
+};
+
+/// What the triangles of one material have in common, in any format.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct SourceMaterial {
+    shading: Option<u32>,
+    /// The colour of all three corners, unless they differ.
+    color: Option<Rgb>,
+}
 
 /// A corner of a face.
 #[derive(Clone, Copy)]
-pub(super) struct Corner {
+pub(super) struct FaceCorner {
     /// An index into the model's positions.
     pub(super) vertex: u32,
     pub(super) color: Option<Rgb>,
     pub(super) alpha: f32,
-    /// The place in each of the face's textures, from its top left corner.
-    pub(super) uvs: [Vec2; MAPS],
+    /// Texture coordinates in each of the face's maps, from its top left corner.
+    pub(super) uvs: [Vec2; MAP_COUNT],
 }
 
-impl Corner {
+impl FaceCorner {
     /// An opaque corner, with one place for every texture.
     pub(super) fn new(vertex: u32, color: Option<Rgb>, uv: Vec2) -> Self {
-        Self { vertex, color, alpha: 1.0, uvs: [uv; MAPS] }
+        Self { vertex, color, alpha: 1.0, uvs: [uv; MAP_COUNT] }
     }
 }
 
 /// Triangles in no particular order, which need not be closed or wound alike.
 #[derive(Default)]
-pub(crate) struct Model {
+pub(crate) struct SourceModel {
     pub(crate) positions: Vec<DVec3>,
     pub(crate) triangles: Vec<[u32; 3]>,
     /// One for each triangle, up to the last that is coloured.
-    looks: Vec<Look>,
-    /// The corners' places in the textures after the first, up to the last triangle that has any.
-    further_uvs: Vec<[[Vec2; 3]; MAPS - 1]>,
+    attributes: Vec<TriangleAttributes>,
+    /// Texture coordinates in the maps after the first, up to the last triangle that has any.
+    extra_uvs: Vec<[[Vec2; 3]; MAP_COUNT - 1]>,
     shadings: Vec<Shading>,
+    /// Whether the corners' colours are interpolated in linear RGB, and not in sRGB.
+    has_linear_colors: bool,
 }
 
-impl Model {
+impl SourceModel {
+    /// An empty model whose colours are interpolated in linear RGB.
+    pub(super) fn with_linear_colors() -> Self {
+        Self { has_linear_colors: true, ..Self::default() }
+    }
+
     /// Adds a vertex, which must be finite, and gives its index.
     pub(super) fn add_vertex(&mut self, position: DVec3) -> Result<u32> {
         check_limit("vertices", self.positions.len() as u128 + 1, MAX_VERTICES)?;
@@ -75,7 +102,7 @@ impl Model {
     }
 
     /// Adds a polygon over vertices that the model has. One of under three corners adds nothing.
-    pub(super) fn add_face(&mut self, corners: &[Corner], shading: Option<u32>) -> Result<()> {
+    pub(super) fn add_face(&mut self, corners: &[FaceCorner], shading: Option<u32>) -> Result<()> {
         check_limit("corners of one face", corners.len() as u128, MAX_CORNERS)?;
         let total = (self.triangles.len() + corners.len()).saturating_sub(2);
         check_limit("triangles", total as u128, MAX_TRIANGLES)?;
@@ -90,24 +117,24 @@ impl Model {
         Ok(())
     }
 
-    fn add_triangle(&mut self, corners: [Corner; 3], shading: Option<u32>) {
+    fn add_triangle(&mut self, corners: [FaceCorner; 3], shading: Option<u32>) {
         let has_map =
             |map: usize| shading.is_some_and(|nth| self.shadings[nth as usize].maps[map].is_some());
         let uvs = |map: usize| corners.map(|corner| corner.uvs[map]);
         let fallback = if shading.is_some() { WHITE } else { GREY };
-        let look = Look {
+        let attributes = TriangleAttributes {
             colors: corners.map(|corner| corner.color.unwrap_or(fallback)),
             alphas: corners.map(|corner| (corner.alpha * f32::from(u16::MAX) + 0.5) as u16),
             uvs: if has_map(BASE_MAP) { uvs(BASE_MAP) } else { UNCOLORED.uvs },
             shading,
         };
-        if (1..MAPS).any(has_map) {
-            self.further_uvs.resize(self.triangles.len(), Default::default());
-            self.further_uvs.push(std::array::from_fn(|nth| uvs(nth + 1)));
+        if (1..MAP_COUNT).any(has_map) {
+            self.extra_uvs.resize(self.triangles.len(), Default::default());
+            self.extra_uvs.push(std::array::from_fn(|nth| uvs(nth + 1)));
         }
-        if look != UNCOLORED {
-            self.looks.resize(self.triangles.len(), UNCOLORED);
-            self.looks.push(look);
+        if attributes != UNCOLORED {
+            self.attributes.resize(self.triangles.len(), UNCOLORED);
+            self.attributes.push(attributes);
         }
         self.triangles.push(corners.map(|corner| corner.vertex));
     }
@@ -135,10 +162,24 @@ impl Model {
 
     /// Whether a triangle looks the same all over.
     #[inline]
-    pub(crate) fn is_even(&self, triangle: u32) -> bool {
-        let Look { colors: [a, b, c], alphas, .. } = *self.look(triangle);
+    pub(crate) fn is_uniform(&self, triangle: u32) -> bool {
+        let TriangleAttributes { colors: [a, b, c], alphas, .. } = *self.attributes(triangle);
         let is_shaded_evenly = |shading: &Shading| !shading.has_maps() && alphas == [alphas[0]; 3];
         a == b && a == c && self.shading(triangle).is_none_or(is_shaded_evenly)
+    }
+
+    pub(crate) fn material(&self, triangle: u32) -> SourceMaterial {
+        let TriangleAttributes { colors, shading, .. } = *self.attributes(triangle);
+        SourceMaterial { shading, color: (colors == [colors[0]; 3]).then_some(colors[0]) }
+    }
+
+    /// Whether a triangle is glass at its centroid.
+    pub(crate) fn is_glass(&self, triangle: u32) -> bool {
+        let is_clear = |it: &Shading| it.alpha_mode == AlphaMode::Blend || it.transmission > 0.0;
+        self.shading(triangle).is_some_and(is_clear)
+            && self
+                .appearance(triangle, Vec3::splat(1.0 / 3.0))
+                .is_some_and(|it| it.finish.is_glass())
     }
 
     /// Whether a triangle's material can cut holes in it.
@@ -147,15 +188,21 @@ impl Model {
         self.shading(triangle).is_some_and(|shading| shading.alpha_mode != AlphaMode::Opaque)
     }
 
-    /// The look of the point that has these weights on a triangle's corners, unless it is a hole.
+    /// The appearance at these barycentric coordinates of a triangle, unless there is a hole.
     pub(crate) fn appearance(&self, triangle: u32, weights: Vec3) -> Option<Appearance> {
-        let Look { colors, alphas, uvs, .. } = self.look(triangle);
+        let TriangleAttributes { colors, alphas, uvs, .. } = self.attributes(triangle);
         let [a, b, c] = [0, 1, 2].map(|corner| {
             let alpha = f32::from(alphas[corner]) / f32::from(u16::MAX);
             Vec3::from(colors[corner].map(f32::from)).extend(alpha)
         });
         // In this form, what the corners agree on stays exact.
-        let tint: Vec4 = a + (b - a) * weights.y + (c - a) * weights.z;
+        let mut tint: Vec4 = a + (b - a) * weights.y + (c - a) * weights.z;
+        if self.has_linear_colors && *colors != [colors[0]; 3] {
+            let [a, b, c] =
+                colors.map(|color| Vec3::from(color.map(|byte| LINEAR[usize::from(byte)])));
+            let color = from_linear(a + (b - a) * weights.y + (c - a) * weights.z);
+            tint = Vec3::from(color.map(f32::from)).extend(tint.w);
+        }
         let Some(shading) = self.shading(triangle) else {
             return Some(Appearance {
                 finish: Finish::Matt,
@@ -164,19 +211,19 @@ impl Model {
         };
         shading.appearance(tint, *alphas == [alphas[0]; 3], |map| {
             let [a, b, c] =
-                if map == BASE_MAP { *uvs } else { self.further_uvs[triangle as usize][map - 1] };
+                if map == BASE_MAP { *uvs } else { self.extra_uvs[triangle as usize][map - 1] };
             a + (b - a) * weights.y + (c - a) * weights.z
         })
     }
 
     #[inline]
     fn shading(&self, triangle: u32) -> Option<&Shading> {
-        self.look(triangle).shading.map(|nth| &self.shadings[nth as usize])
+        self.attributes(triangle).shading.map(|nth| &self.shadings[nth as usize])
     }
 
     #[inline]
-    fn look(&self, triangle: u32) -> &Look {
-        self.looks.get(triangle as usize).unwrap_or(&UNCOLORED)
+    fn attributes(&self, triangle: u32) -> &TriangleAttributes {
+        self.attributes.get(triangle as usize).unwrap_or(&UNCOLORED)
     }
 }
 
@@ -194,7 +241,8 @@ pub(super) fn from_linear(channels: Vec3) -> Rgb {
     Color::from_linear(channels).to_srgb()
 }
 
-/// Cuts a polygon into triangles that are wound as it is: a fan, unless that would fold over.
+/// Triangulates a polygon, keeping its winding: as a fan, or by ear clipping if that would fold
+/// over.
 fn triangulate(outline: &[DVec3]) -> Vec<[usize; 3]> {
     let normal_of =
         |&[a, b, c]: &[usize; 3]| (outline[b] - outline[a]).cross(outline[c] - outline[a]);

@@ -1,4 +1,4 @@
-//! What a file's material makes of a point: a colour and a finish, or a hole.
+//! Evaluating a file's PBR material at a point: a colour and a finish, or a hole.
 
 use budwood_world::{Color, Hint, Material};
 use glam::{Vec2, Vec3, Vec4};
@@ -9,12 +9,12 @@ use super::texture::Texture;
 pub(crate) type Rgb = [u8; 3];
 
 /// How many textures a material can have, and their places in its list.
-pub(super) const MAPS: usize = 4;
+pub(super) const MAP_COUNT: usize = 4;
 pub(super) const BASE_MAP: usize = 0;
-/// Roughness in green, and metalness in blue.
+/// The map with roughness in green, and metalness in blue.
 pub(super) const METAL_MAP: usize = 1;
 pub(super) const EMISSION_MAP: usize = 2;
-/// In red.
+/// The map with transmission in red.
 pub(super) const TRANSMISSION_MAP: usize = 3;
 
 /// What varies from point to point is rounded to this many steps, so that it needs few materials.
@@ -22,9 +22,9 @@ const ALPHA_STEPS: f32 = 8.0;
 const METAL_STEPS: f32 = 2.0;
 const ROUGHNESS_STEPS: f32 = 4.0;
 /// An emissive texture that is darker than this is noise.
-const FAINTEST_GLOW: f32 = 0.04;
+const MIN_EMISSION: f32 = 0.04;
 /// Glass that lets all light through still shows this much of its colour.
-const CLEAREST: f32 = 0.125;
+const MIN_GLASS_ALPHA: f32 = 0.125;
 
 /// How a point of a mesh looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,6 +42,7 @@ pub(crate) enum Finish {
     Glass { alpha: Thousandths, ior: Thousandths },
 }
 
+/// A fixed-point number, in units of 0.001.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Thousandths(u32);
 
@@ -54,8 +55,8 @@ impl Thousandths {
         self.0 as f32 / 1000.0
     }
 
-    fn in_steps(self, steps: f32) -> Self {
-        Self::new(in_steps(self.get(), steps))
+    fn quantize(self, steps: f32) -> Self {
+        Self::new(quantize(self.get(), steps))
     }
 }
 
@@ -85,15 +86,15 @@ impl Finish {
         match self {
             Self::Matt => self,
             Self::Metal { metalness, roughness } => Self::Metal {
-                metalness: metalness.in_steps(METAL_STEPS),
-                roughness: roughness.in_steps(ROUGHNESS_STEPS),
+                metalness: metalness.quantize(METAL_STEPS),
+                roughness: roughness.quantize(ROUGHNESS_STEPS),
             },
             Self::Emissive { strength } => {
                 Self::Emissive { strength: Thousandths::new(power_of_two(strength.get())) }
             }
             Self::Glass { alpha, ior } => Self::Glass {
-                alpha: alpha.in_steps(ALPHA_STEPS),
-                ior: ior.clamp(Thousandths(1000), Thousandths(2500)).in_steps(2.0),
+                alpha: alpha.quantize(ALPHA_STEPS),
+                ior: ior.clamp(Thousandths(1000), Thousandths(2500)).quantize(2.0),
             },
         }
     }
@@ -113,12 +114,13 @@ pub(super) enum AlphaMode {
 /// by its texture's channel.
 #[derive(Default)]
 pub(super) struct Shading {
-    pub(super) maps: [Option<Texture>; MAPS],
+    pub(super) maps: [Option<Texture>; MAP_COUNT],
     pub(super) alpha_mode: AlphaMode,
     pub(super) metalness: f32,
     pub(super) roughness: f32,
-    /// In linear RGB, and unbounded.
+    /// The emitted colour in linear RGB, which may exceed 1.
     pub(super) emission: Vec3,
+    /// The share of light that passes through, from 0 to 1.
     pub(super) transmission: f32,
     /// The index of refraction of what transmits.
     pub(super) ior: f32,
@@ -152,7 +154,7 @@ impl Shading {
             AlphaMode::Opaque => 1.0,
             AlphaMode::Mask(cutoff) => f32::from(base.w >= cutoff),
             AlphaMode::Blend if is_alpha_even && texel.is_none_or(|texel| texel.w == 1.0) => base.w,
-            AlphaMode::Blend => in_steps(base.w, ALPHA_STEPS),
+            AlphaMode::Blend => quantize(base.w, ALPHA_STEPS),
         };
         if alpha <= 0.0 {
             return None;
@@ -160,25 +162,25 @@ impl Shading {
 
         let (metalness, roughness) = match sample(METAL_MAP) {
             Some(texel) => (
-                in_steps(self.metalness * texel.z, METAL_STEPS),
-                in_steps(self.roughness * texel.y, ROUGHNESS_STEPS),
+                quantize(self.metalness * texel.z, METAL_STEPS),
+                quantize(self.roughness * texel.y, ROUGHNESS_STEPS),
             ),
             None => (self.metalness, self.roughness),
         };
         // Metal lets nothing through.
         let transmission = (1.0 - metalness)
             * sample(TRANSMISSION_MAP).map_or(self.transmission, |texel| {
-                in_steps(self.transmission * texel.x, ALPHA_STEPS)
+                quantize(self.transmission * texel.x, ALPHA_STEPS)
             });
 
         // A material mixes all of these, and a hint is one: take what shows most.
         let finish = if transmission > 0.0 {
-            let alpha = Thousandths::new(alpha * (1.0 - transmission).max(CLEAREST));
+            let alpha = Thousandths::new(alpha * (1.0 - transmission).max(MIN_GLASS_ALPHA));
             Finish::Glass { alpha, ior: Thousandths::new(self.ior) }
         } else if alpha < 0.999 {
             Finish::Glass { alpha: Thousandths::new(alpha), ior: Thousandths::new(1.0) }
-        } else if let Some(glowing) = self.glowing(color, sample(EMISSION_MAP)) {
-            return Some(glowing);
+        } else if let Some(emissive) = self.emissive(color, sample(EMISSION_MAP)) {
+            return Some(emissive);
         } else if metalness > 0.0 {
             Finish::Metal {
                 metalness: Thousandths::new(metalness),
@@ -191,14 +193,14 @@ impl Shading {
     }
 
     /// A voxel glows in its own colour, so that takes on the hue of the emission.
-    fn glowing(&self, color: Rgb, texel: Option<Vec4>) -> Option<Appearance> {
+    fn emissive(&self, color: Rgb, texel: Option<Vec4>) -> Option<Appearance> {
         let linear = |texel: Vec4| {
             Color::from_srgb((texel.truncate() * 255.0 + 0.5).as_u8vec3().into()).linear()
         };
         let share = texel.map_or(Vec3::ONE, linear);
         let emission = self.emission * share;
         let brightest = emission.max_element();
-        if share.max_element() < FAINTEST_GLOW || brightest < 0.001 {
+        if share.max_element() < MIN_EMISSION || brightest < 0.001 {
             return None;
         }
         let base = Color::from_srgb(color).linear();
@@ -213,7 +215,7 @@ impl Shading {
     }
 }
 
-fn in_steps(value: f32, steps: f32) -> f32 {
+fn quantize(value: f32, steps: f32) -> f32 {
     (value * steps).round() / steps
 }
 

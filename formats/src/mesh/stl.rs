@@ -3,28 +3,28 @@
 //! A binary file is 80 bytes of header, a count, and 50 bytes a triangle: a normal, three corners,
 //! and two spare bytes in which some programs keep a colour.
 
-use budwood_world::internal::decode_text_lossy;
+use budwood_world::backend::decode_text_lossy;
 use glam::{Vec2, Vec3};
 
-use super::model::{Corner, MAX_TRIANGLES, Model};
+use super::model::{FaceCorner, MAX_TRIANGLES, SourceModel};
 use super::shading::Rgb;
 use crate::error::{Problem, Result, check_limit};
-use crate::text::Lines;
+use crate::text::{Line, Lines};
 
 const HEADER: usize = 80;
 const START: usize = HEADER + size_of::<u32>();
 const RECORD: usize = 50;
 /// A text says "solid" within this many bytes, after any blank lines and comments.
-const LONGEST_PREAMBLE: usize = 1 << 16;
+const MAX_PREAMBLE_BYTES: usize = 1 << 16;
 /// In a header, this comes before the colour of the whole, and selects Materialise's colours.
 const COLOR_TAG: &[u8] = b"COLOR=";
 
-pub(super) fn read(bytes: &[u8]) -> Result<Model> {
+pub(super) fn read(bytes: &[u8]) -> Result<SourceModel> {
     // Many a binary header starts with "solid" too. But the count after it, being under 2^27, ends
     // in a byte that no text has.
     let start = |length: usize| decode_text_lossy(&bytes[..bytes.len().min(length)]);
     let has_count = bytes.len() >= START && start(START).ends_with(|highest| highest < '\t');
-    let text = start(LONGEST_PREAMBLE);
+    let text = start(MAX_PREAMBLE_BYTES);
     let says_solid =
         Lines::new(text.as_bytes()).find_map(|mut line| line.next()).is_some_and(|word| {
             word.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"solid"))
@@ -36,8 +36,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Model> {
     }
 }
 
-fn read_text(text: &[u8]) -> Result<Model> {
-    let (mut model, mut corners, mut is_ended) = (Model::default(), Vec::new(), false);
+fn read_text(text: &[u8]) -> Result<SourceModel> {
+    let mut model = SourceModel::default();
+    let mut corners = Vec::new();
+    let mut is_ended = false;
     let mut lines = Lines::new(text);
     for mut line in lines.by_ref() {
         // DOS ends a text with this character.
@@ -65,9 +67,9 @@ fn read_text(text: &[u8]) -> Result<Model> {
                 b"facet" | b"endfacet" | b"outer" | b"loop" => {}
                 b"endsolid" => {
                     is_ended = true;
-                    break;
+                    skip_name(&mut line);
                 }
-                word if word.starts_with(b"solid") || word == b"color" => break,
+                word if word.starts_with(b"solid") || word == b"color" => skip_name(&mut line),
                 _ => return Err(line.unexpected(Some(word), "a keyword of STL")),
             }
         }
@@ -75,11 +77,23 @@ fn read_text(text: &[u8]) -> Result<Model> {
     if is_ended { Ok(model) } else { Err(lines.truncated("\"endsolid\"")) }
 }
 
-fn read_binary(bytes: &[u8]) -> Result<Model> {
+/// Passes a name, which runs to the end of its line unless the facets follow on the same one.
+fn skip_name(line: &mut Line<'_>) {
+    let is_at_facet = |line: &Line<'_>| {
+        let mut words = line.clone();
+        [b"facet".as_slice(), b"normal"]
+            .iter()
+            .all(|wanted| words.next().is_some_and(|word| word.eq_ignore_ascii_case(wanted)))
+    };
+    while !is_at_facet(line) && line.next().is_some() {}
+}
+
+fn read_binary(bytes: &[u8]) -> Result<SourceModel> {
     let Some((&[ref header @ .., a, b, c, d], records)) = bytes.split_first_chunk::<START>() else {
         return Err(Problem::malformed(bytes.len(), "the file is truncated, inside its header"));
     };
-    let (count, records) = (u32::from_le_bytes([a, b, c, d]) as usize, records.as_chunks().0);
+    let count = u32::from_le_bytes([a, b, c, d]) as usize;
+    let records = records.as_chunks().0;
     // A program that streams its output may never come back to fill in the count.
     let records: &[[u8; RECORD]] =
         records.get(..if count == 0 { records.len() } else { count }).ok_or_else(|| {
@@ -93,7 +107,7 @@ fn read_binary(bytes: &[u8]) -> Result<Model> {
 
     let tagged = header.windows(COLOR_TAG.len() + 3).find_map(|part| part.strip_prefix(COLOR_TAG));
     let overall = tagged.and_then(|rgb| rgb.try_into().ok());
-    let mut model = Model::default();
+    let mut model = SourceModel::default();
     for (nth, record) in records.iter().enumerate() {
         let color = color(u16::from_le_bytes([record[48], record[49]]), overall);
         let numbers = record.as_chunks().0;
@@ -123,6 +137,6 @@ fn color(bits: u16, overall: Option<Rgb>) -> Option<Rgb> {
     }
 }
 
-fn corner(vertex: u32, color: Option<Rgb>) -> Corner {
-    Corner::new(vertex, color, Vec2::ZERO)
+fn corner(vertex: u32, color: Option<Rgb>) -> FaceCorner {
+    FaceCorner::new(vertex, color, Vec2::ZERO)
 }

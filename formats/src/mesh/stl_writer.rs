@@ -3,10 +3,10 @@
 
 use std::io::{self, Write};
 
-use super::surface::{Surface, vector_bytes};
+use super::export_mesh::{ExportMesh, vector_bytes};
 
 /// Writes single floats, and no colours.
-pub(super) fn write(surface: &Surface, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(surface: &ExportMesh, out: &mut impl Write) -> io::Result<()> {
     write!(out, "{:80}", "Binary STL from Budwood")?;
     out.write_all(&(surface.triangle_count() as u32).to_le_bytes())?;
     for triangle in surface.parts.iter().flat_map(|part| &part.triangles) {

@@ -17,7 +17,7 @@ pub(super) enum Wrap {
 
 pub(super) struct Texture {
     pub(super) image: Arc<Image>,
-    /// Across, and down.
+    /// The wrap modes along u and v.
     pub(super) wraps: [Wrap; 2],
 }
 
@@ -30,7 +30,8 @@ impl Texture {
     /// the texture is a palette.
     pub(super) fn sample(&self, uv: Vec2) -> Vec4 {
         let Image { width, height, .. } = *self.image;
-        let (column, row) = (self.wraps[0].pixel(uv.x, width), self.wraps[1].pixel(uv.y, height));
+        let column = self.wraps[0].pixel(uv.x, width);
+        let row = self.wraps[1].pixel(uv.y, height);
         Vec4::from(self.image.pixel(row * width + column).map(f32::from))
             / f32::from(self.image.white())
     }

@@ -9,7 +9,7 @@ use crate::scalar::{ByteOrder, Scalar};
 
 /// A type of element.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Element {
+pub(crate) struct ElementType {
     scalar: Scalar,
     order: ByteOrder,
 }
@@ -17,7 +17,7 @@ pub(crate) struct Element {
 /// The index and the value of an element that is no material id.
 type NotAnId = (usize, i128);
 
-impl Element {
+impl ElementType {
     /// The type that `dtype` describes, if it is a real number or a boolean.
     pub(super) fn new(dtype: &DType) -> Option<Self> {
         let DType::Plain(plain) = dtype else { return None };
@@ -57,7 +57,8 @@ impl Element {
     /// The element's exact value, if that is a whole number that an `i64` holds.
     #[inline]
     pub(super) fn integer(self, bytes: &[u8]) -> Option<i64> {
-        let (bits, number) = (self.scalar.bits(bytes, self.order), self.number(bytes));
+        let bits = self.scalar.bits(bytes, self.order);
+        let number = self.number(bytes);
         match self.scalar {
             Scalar::I64 => Some(bits as i64),
             Scalar::U64 => bits.try_into().ok(),

@@ -5,28 +5,30 @@ use std::io::{self, Read, Write};
 use glam::I64Vec3;
 use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use super::element::Element;
+use super::element::ElementType;
 use crate::error::{Problem, Result, check_limit};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// Where the dictionary's length is, after the magic string and two bytes of version.
 const LENGTH_OFFSET: usize = MAGIC.len() + 2;
 /// The longest dictionary that NumPy itself reads by default.
-const MAX_DICTIONARY: usize = 10_000;
+const MAX_DICTIONARY_BYTES: usize = 10_000;
 const ELEMENTS_WANTED: &str = "only booleans, integers and floats are read";
 
 /// The description of an array of numbers, all of which is in its file.
-pub(crate) struct Header {
+pub(crate) struct ArrayHeader {
     pub(crate) shape: Vec<i64>,
-    pub(crate) element: Element,
+    pub(crate) element: ElementType,
     pub(super) fortran_order: bool,
+    /// The offset of the first element in the file, in bytes.
     pub(super) data_offset: u64,
 }
 
-impl Header {
+impl ArrayHeader {
     /// Reads up to the data of a file of `length` bytes.
     pub(crate) fn read(file: &mut impl Read, length: u64) -> Result<Self> {
-        let (start, offset) = read_to_data(file)?;
+        let (mut start, offset) = read_to_data(file)?;
+        drop_long_suffixes(&mut start[offset..]);
         check_dictionary(offset, &start[offset..])?;
         let header = NpyHeader::from_reader(start.as_slice()).map_err(|error| {
             // The parser's later lines draw a pointer into the text.
@@ -34,12 +36,13 @@ impl Header {
             let reason = reason.lines().next().unwrap_or_default();
             Problem::malformed(offset, format!("the header is damaged: {reason}"))
         })?;
-        let element = Element::new(&header.dtype()).ok_or_else(|| {
+        let element = ElementType::new(&header.dtype()).ok_or_else(|| {
             let dtype = header.dtype().descr();
             Problem::Unsupported(format!("the array's type is {dtype}, but {ELEMENTS_WANTED}"))
         })?;
 
-        let (shape, data_offset) = (header.shape(), start.len() as u64);
+        let shape = header.shape();
+        let data_offset = start.len() as u64;
         let needed = header.len() * element.width() as u64;
         let present = length.saturating_sub(data_offset);
         if present < needed {
@@ -92,9 +95,18 @@ fn read_to_data(file: &mut impl Read) -> Result<(Vec<u8>, usize)> {
     let offset = LENGTH_OFFSET + width;
     read_to(&mut start, offset)?;
     let length = start[LENGTH_OFFSET..].iter().rfold(0, |sum, &byte| sum << 8 | usize::from(byte));
-    check_limit("bytes of header", length as u128, MAX_DICTIONARY as u64)?;
+    check_limit("bytes of header", length as u128, MAX_DICTIONARY_BYTES as u64)?;
     read_to(&mut start, offset + length)?;
     Ok((start, offset))
+}
+
+/// Python 2 wrote a shape as `(3L, 4L)`, which NumPy still reads.
+fn drop_long_suffixes(dictionary: &mut [u8]) {
+    for at in 1..dictionary.len() {
+        if dictionary[at] == b'L' && dictionary[at - 1].is_ascii_digit() {
+            dictionary[at] = b' ';
+        }
+    }
 }
 
 /// Refuses what `npyz` cannot survive: it recurses on nesting, and multiplies without a check.

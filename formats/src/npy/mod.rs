@@ -4,8 +4,8 @@
 
 mod element;
 mod header;
+mod in_memory;
 mod slabs;
-mod whole;
 
 use std::io::{Read, Seek, SeekFrom, Write};
 
@@ -14,11 +14,11 @@ use budwood_world::{Edit, World};
 use glam::{I64Vec3, Vec3Swizzles};
 
 use self::element::not_an_id;
-pub(crate) use self::header::{Header, write_header};
+pub(crate) use self::header::{ArrayHeader, write_header};
 use self::slabs::slabs;
 use crate::chunks::rows_of;
 use crate::error::{Problem, Result, check_limit};
-use crate::heights::Grid;
+use crate::heights::HeightGrid;
 use crate::image::MAX_PIXELS;
 use crate::progress::Progress;
 
@@ -28,14 +28,14 @@ const MAX_EXPORTED: u64 = 1 << 32;
 const SLAB_ELEMENTS: i64 = 1 << 24;
 
 /// Reads an array of heights, `[row][column]`, whose header has just been read.
-pub(crate) fn read_heights(header: &Header, file: impl Read) -> Result<Grid> {
+pub(crate) fn read_heights(header: &ArrayHeader, file: impl Read) -> Result<HeightGrid> {
     check_limit("samples", header.len().into(), MAX_PIXELS)?;
-    Ok(Grid::new(header.shape[1] as usize, header.read_floats(file)?))
+    Ok(HeightGrid::new(header.shape[1] as usize, header.read_floats(file)?))
 }
 
 /// Writes the array of ids in `file` into `edit`, with its first element at `at`.
 pub(crate) fn import(
-    header: &Header,
+    header: &ArrayHeader,
     mut file: impl Read + Seek,
     at: I64Vec3,
     edit: &mut Edit,
@@ -49,7 +49,9 @@ pub(crate) fn import(
     let turn = |axes: I64Vec3| if header.fortran_order { axes.zyx() } else { axes };
     let width = element.width();
 
-    let (mut bytes, mut ids, mut transposed) = (Vec::new(), Vec::new(), Vec::new());
+    let mut bytes = Vec::new();
+    let mut ids = Vec::new();
+    let mut transposed = Vec::new();
     for slab in slabs(turn(at), turn(size), SLAB_ELEMENTS) {
         bytes.resize(slab.len() * width, 0);
         for (index, run) in slab.runs().zip(bytes.chunks_mut(slab.run_len() * width)) {
@@ -87,7 +89,8 @@ pub(crate) fn define_materials(ids: &[u16], edit: &mut Edit) -> Result<()> {
 /// Writes `region` of `world` as little-endian `u16` in C order, with air outside `content`.
 pub(crate) fn export(
     world: &mut World,
-    [region, content]: [Region; 2],
+    region: Region,
+    content: Region,
     out: &mut (impl Write + Seek),
     progress: &mut Progress,
 ) -> Result<()> {

@@ -28,7 +28,8 @@ pub(super) fn slabs(origin: I64Vec3, shape: I64Vec3, budget: i64) -> impl Iterat
 
     let empty = shape.min_element() == 0;
     let spans = move |axis: usize| {
-        let (end, step) = (if empty { 0 } else { shape[axis] }, step[axis]);
+        let end = if empty { 0 } else { shape[axis] };
+        let step = step[axis];
         let lead = if step >= end { 0 } else { origin[axis].rem_euclid(CHUNK_SIDE) };
         (-lead..end).step_by(step as usize).map(move |from| (from.max(0), (from + step).min(end)))
     };
@@ -53,7 +54,8 @@ impl Slab {
 
     /// The array's index of the slab's `nth` element.
     pub(super) fn position(&self, nth: usize) -> I64Vec3 {
-        let (nth, size) = (nth as i64, self.size);
+        let nth = nth as i64;
+        let size = self.size;
         self.start + I64Vec3::new(nth / size.z / size.y, nth / size.z % size.y, nth % size.z)
     }
 

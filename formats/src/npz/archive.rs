@@ -7,8 +7,8 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::arrays::MAX_ELEMENTS;
 use crate::error::{Problem, Result, check_limit};
-use crate::image::MOST_INFLATION;
-use crate::npy::Header;
+use crate::image::MAX_DEFLATE_RATIO;
+use crate::npy::ArrayHeader;
 
 pub(super) struct Archive<R> {
     zip: ZipArchive<R>,
@@ -35,14 +35,14 @@ impl<R: Read + Seek> Archive<R> {
     pub(super) fn read<T>(
         &mut self,
         name: &str,
-        read: impl FnOnce(&Header, &mut dyn Read) -> Result<T>,
+        read: impl FnOnce(&ArrayHeader, &mut dyn Read) -> Result<T>,
     ) -> Result<T> {
         let entry = self.zip.by_name(&format!("{name}.npy")).map_err(damaged);
         let result = entry.and_then(|mut entry| {
             let is_stored = entry.compression() == CompressionMethod::Stored;
-            let most = self.length.saturating_mul(if is_stored { 1 } else { MOST_INFLATION });
+            let most = self.length.saturating_mul(if is_stored { 1 } else { MAX_DEFLATE_RATIO });
             let length = entry.size().min(most);
-            let header = Header::read(&mut entry, length)?;
+            let header = ArrayHeader::read(&mut entry, length)?;
             check_limit("elements", header.len().into(), MAX_ELEMENTS)?;
             read(&header, &mut entry)
         });

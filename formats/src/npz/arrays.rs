@@ -19,6 +19,7 @@ pub(super) const MAX_ELEMENTS: u64 = 1 << 30;
 /// Where a voxel of `region` lies in its `[x][y][z]` array.
 #[inline]
 pub(super) fn index_in(region: Region, voxel: I64Vec3) -> usize {
-    let (offset, size) = (voxel - region.min(), region.size());
+    let offset = voxel - region.min();
+    let size = region.size();
     ((offset.x * size.y + offset.y) * size.z + offset.z) as usize
 }

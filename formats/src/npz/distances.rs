@@ -1,4 +1,4 @@
-//! Importing signed distances, sampled at voxels' centres.
+//! Importing a signed distance field, sampled at voxels' centres.
 
 use std::io::{Read, Seek};
 
@@ -8,7 +8,7 @@ use glam::{DVec3, I64Vec3};
 
 use super::archive::Archive;
 use super::arrays::index_in;
-use crate::chunks::{PLAIN, chunks_of, rows_of, write_chunks};
+use crate::chunks::{DEFAULT_MATERIAL, chunks_of, rows_of, write_chunks};
 use crate::error::{Problem, Result};
 use crate::progress::Progress;
 
@@ -22,19 +22,20 @@ pub(super) fn import(
     progress: &mut Progress,
 ) -> Result<()> {
     let values = archive.read(name, |header, data| {
-        let (values, size) = (header.read_floats(data)?, region.size());
+        let values = header.read_floats(data)?;
+        let size = region.size();
         let Some(nth) = values.iter().position(|value| value.is_nan()) else { return Ok(values) };
         let [x, y, z] =
             [nth as i64 / size.z / size.y, nth as i64 / size.z % size.y, nth as i64 % size.z];
         Err(Problem::Invalid(format!("element [{x}][{y}][{z}] is NaN")))
     })?;
-    let field = Distances { region, values };
+    let field = DistanceGrid { region, values };
     write_chunks(edit, &Vec::from_iter(chunks_of(region)), progress, |chunk| {
         let Some(part) = chunk.region().intersection(region) else { return };
         for start in rows_of(part) {
             let row = &field.values[index_in(region, start)..][..part.size().z as usize];
             for (z, _) in (start.z..).zip(row).filter(|&(_, &distance)| distance < 0.0) {
-                chunk.set(start.with_z(z), PLAIN);
+                chunk.set(start.with_z(z), DEFAULT_MATERIAL);
                 if is_smooth {
                     field.cross(start.with_z(z), chunk);
                 }
@@ -43,12 +44,12 @@ pub(super) fn import(
     })
 }
 
-struct Distances {
+struct DistanceGrid {
     region: Region,
     values: Vec<f32>,
 }
 
-impl Distances {
+impl DistanceGrid {
     /// The distance at a voxel of the array. An infinite one is merely very far.
     #[inline]
     fn get(&self, voxel: I64Vec3) -> Option<f64> {

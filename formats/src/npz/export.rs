@@ -26,7 +26,7 @@ pub(crate) fn export(
     check_limit("array elements", padded.volume(), MAX_ELEMENTS)?;
     // Slabs are written out of order, which a compressed stream cannot take.
     let mut materials = BufWriter::new(tempfile::tempfile()?);
-    npy::export(world, [padded, region], &mut materials, progress)?;
+    npy::export(world, padded, region, &mut materials, progress)?;
     materials.rewind()?;
 
     let mut crossings: Vec<(Edge, Crossing)> = Vec::new();
@@ -37,7 +37,7 @@ pub(crate) fn export(
     check_limit("crossings", crossings.len() as u128, MAX_ELEMENTS / 3)?;
     crossings.sort_unstable_by_key(|(edge, _)| (edge.voxel.to_array(), edge.axis.index()));
 
-    let mut archive = Writer(ZipWriter::new(out));
+    let mut archive = ArchiveWriter(ZipWriter::new(out));
     archive.array(ORIGIN, "<i8", &[3], padded.min().to_array().map(i64::to_le_bytes))?;
     archive.start(MATERIALS)?;
     io::copy(materials.get_mut(), &mut archive.0)?;
@@ -76,9 +76,9 @@ fn definitions(palette: &Palette) -> String {
     added.map(|(id, &material)| format!("{}\n", Command::Material { id, material })).collect()
 }
 
-struct Writer<W: Write + Seek>(ZipWriter<W>);
+struct ArchiveWriter<W: Write + Seek>(ZipWriter<W>);
 
-impl<W: Write + Seek> Writer<W> {
+impl<W: Write + Seek> ArchiveWriter<W> {
     fn start(&mut self, name: &str) -> io::Result<()> {
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Deflated)

@@ -11,7 +11,7 @@ use super::archive::Archive;
 use super::arrays::{EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, PALETTE, index_in};
 use crate::chunks::{chunks_of, index_in_chunk, rows_of, write_chunks};
 use crate::error::{Problem, Result};
-use crate::npy::{Header, define_materials};
+use crate::npy::{ArrayHeader, define_materials};
 use crate::progress::Progress;
 
 /// Writes the ids in the array `name` to `region`, and with `is_smooth` the crossings too.
@@ -74,7 +74,7 @@ fn read_crossings(
     region: Region,
 ) -> Result<Vec<(Edge, Crossing)>> {
     let count = archive.read(EDGE_T, |header, _| Ok(header.len() as i64))?;
-    let check = |header: &Header, shape: &[i64]| match header.shape == shape {
+    let check = |header: &ArrayHeader, shape: &[i64]| match header.shape == shape {
         false if count > 0 || header.len() > 0 => {
             Err(header.wrong_shape(&format!("{count} edges need {shape:?}")))
         }
@@ -85,23 +85,28 @@ fn read_crossings(
             check(header, shape).and_then(|()| header.read_integers(data))
         })
     };
-    let (voxels, axes) = (integers(EDGE_VOXEL, &[count, 3])?, integers(EDGE_AXIS, &[count])?);
+    let voxels = integers(EDGE_VOXEL, &[count, 3])?;
+    let axes = integers(EDGE_AXIS, &[count])?;
     let mut floats = |name, shape: &[i64]| {
         archive
             .read(name, |header, data| check(header, shape).and_then(|()| header.read_floats(data)))
     };
-    let (places, normals) = (floats(EDGE_T, &[count])?, floats(EDGE_NORMAL, &[count, 3])?);
+    let places = floats(EDGE_T, &[count])?;
+    let normals = floats(EDGE_NORMAL, &[count, 3])?;
 
-    let (voxels, normals) = (voxels.as_chunks::<3>().0, normals.as_chunks::<3>().0);
+    let voxels = voxels.as_chunks::<3>().0;
+    let normals = normals.as_chunks::<3>().0;
     let crossing = |nth: usize| {
         let axis = usize::try_from(axes[nth]).ok().and_then(|axis| Axis::ALL.get(axis));
         let axis =
             *axis.ok_or_else(|| format!("its axis is {}, and must be 0, 1 or 2", axes[nth]))?;
-        let (lower, size) = (I64Vec3::from(voxels[nth]), region.size());
+        let lower = I64Vec3::from(voxels[nth]);
+        let size = region.size();
         if lower.cmplt(-axis.unit()).any() || lower.cmpge(size).any() {
             return Err(format!("its voxel {lower} is outside the array of shape {size}"));
         }
-        let (t, normal) = (places[nth], normals[nth]);
+        let t = places[nth];
+        let normal = normals[nth];
         if !(0.0..=1.0).contains(&t) {
             return Err(format!("its t is {t}, and must be from 0 to 1"));
         }

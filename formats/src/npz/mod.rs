@@ -29,12 +29,12 @@ use self::arrays::{DISTANCES, MATERIALS, ORIGIN, UNITS};
 pub(crate) use self::export::export;
 use crate::error::{Problem, Result};
 use crate::progress::Progress;
-use crate::settings::Settings;
+use crate::settings::ImportSettings;
 
 /// Writes the archive in `file` into `edit`.
 pub(crate) fn import(
     file: impl Read + Seek,
-    settings: &Settings,
+    settings: &ImportSettings,
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<()> {

@@ -3,14 +3,14 @@
 use glam::I64Vec3;
 
 /// A voxel as the file holds it: x, y and z in its model, and its colour's number, from 1.
-pub(super) type Cell = [u8; 4];
+pub(super) type VoxCell = [u8; 4];
 
-pub(super) fn position([x, y, z, _]: Cell) -> I64Vec3 {
+pub(super) fn position([x, y, z, _]: VoxCell) -> I64Vec3 {
     [x, y, z].map(i64::from).into()
 }
 
 /// The lowest and the highest position among `cells`, if there are any.
-pub(super) fn extent(cells: &[Cell]) -> Option<[I64Vec3; 2]> {
+pub(super) fn extent(cells: &[VoxCell]) -> Option<[I64Vec3; 2]> {
     let corners = cells.iter().map(|&cell| [position(cell); 2]);
     corners.reduce(|[low, high], [at, _]| [low.min(at), high.max(at)])
 }

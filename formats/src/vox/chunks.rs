@@ -1,4 +1,4 @@
-//! The framing of a `.vox` file, read and written.
+//! The RIFF-style chunks of a `.vox` file, read and written.
 //!
 //! ```text
 //! file   "VOX " version chunk                      that chunk is MAIN; the rest are its children
@@ -6,6 +6,8 @@
 //! ```
 //!
 //! Ids are four letters, and numbers are 32 bits, little-endian.
+
+use std::borrow::Cow;
 
 use dot_vox::DotVoxData;
 
@@ -20,7 +22,7 @@ const VERSION: u32 = 150;
 
 /// A chunk that lies wholly inside its file.
 #[derive(Clone, Copy)]
-pub(super) struct Chunk<'a> {
+pub(super) struct VoxChunk<'a> {
     pub(super) id: &'a [u8; 4],
     pub(super) offset: usize,
     pub(super) content: &'a [u8],
@@ -29,14 +31,14 @@ pub(super) struct Chunk<'a> {
 }
 
 /// The file's version, and the children of its MAIN chunk.
-pub(super) fn split(file: &[u8]) -> Result<(u32, Vec<Chunk<'_>>)> {
+pub(super) fn split(file: &[u8]) -> Result<(u32, Vec<VoxChunk<'_>>)> {
     if !file.iter().zip(MAGIC).all(|(byte, magic)| byte == magic) {
         return Err(Problem::malformed(
             0,
             r#"not a MagicaVoxel file: it does not start with "VOX ""#,
         ));
     }
-    let main = Chunk::at(file, FILE_HEADER)?;
+    let main = VoxChunk::at(file, FILE_HEADER)?;
     if main.id != MAIN {
         return Err(main.fault("comes first, where MAIN should"));
     }
@@ -46,14 +48,14 @@ pub(super) fn split(file: &[u8]) -> Result<(u32, Vec<Chunk<'_>>)> {
     let mut offset = main.offset + CHUNK_HEADER + main.content.len();
     // If MAIN understates its size, stopping there would silently lose the rest of the scene.
     while offset < main.end || file.len() - offset >= CHUNK_HEADER {
-        let chunk = Chunk::at(file, offset)?;
+        let chunk = VoxChunk::at(file, offset)?;
         offset = chunk.end;
         chunks.push(chunk);
     }
     Ok((version, chunks))
 }
 
-impl<'a> Chunk<'a> {
+impl<'a> VoxChunk<'a> {
     fn at(file: &'a [u8], offset: usize) -> Result<Self> {
         let rest = file.get(offset..).unwrap_or_default();
         let (Some(id), Some(content), Some(children)) =
@@ -64,7 +66,8 @@ impl<'a> Chunk<'a> {
         let body = &rest[CHUNK_HEADER..];
         let claimed = u64::from(content) + u64::from(children);
         if claimed > body.len() as u64 {
-            let (id, left) = (id.escape_ascii(), body.len());
+            let id = id.escape_ascii();
+            let left = body.len();
             let problem = format!(
                 "the file is truncated or damaged: the {id} chunk claims {claimed} bytes, \
                  and only {left} follow"
@@ -90,10 +93,30 @@ impl<'a> Chunk<'a> {
     /// Given a whole file, that crate skips what it cannot parse and forgets the ids of nodes and
     /// layers, so that every later reference is silently wrong. Hence one chunk at a time.
     pub(super) fn parse<T>(&self, list: impl FnOnce(DotVoxData) -> Vec<T>) -> Result<T> {
-        let mut alone = Writer::new();
-        alone.chunk(self.id, |content| content.bytes(self.content));
+        let mut alone = ChunkWriter::new();
+        alone.chunk(self.id, |content| content.bytes(&self.with_ascii_names()));
         let parsed = dot_vox::load_bytes(&alone.finish()).ok().and_then(|data| list(data).pop());
         parsed.ok_or_else(|| self.fault("is cut short, or holds text that is not UTF-8"))
+    }
+
+    /// The content, with `?` for each byte of a node's or a layer's attributes that is not ASCII.
+    /// Editors write names in the system's code page, which `dot_vox` refuses, and no name is used.
+    fn with_ascii_names(&self) -> Cow<'a, [u8]> {
+        if ![b"nTRN", b"nGRP", b"nSHP", b"LAYR"].contains(&self.id) {
+            return self.content.into();
+        }
+        let mut content = self.content.to_vec();
+        // After the id comes the number of pairs, and then each string after its length.
+        let strings = 2 * u64::from(number(&content, 1).unwrap_or_default());
+        let mut rest = content.get_mut(8..).unwrap_or_default();
+        for _ in 0..strings {
+            let Some((length, body)) = rest.split_first_chunk_mut() else { break };
+            let length = u32::from_le_bytes(*length) as usize;
+            let Some((string, after)) = body.split_at_mut_checked(length) else { break };
+            string.iter_mut().filter(|byte| !byte.is_ascii()).for_each(|byte| *byte = b'?');
+            rest = after;
+        }
+        content.into()
     }
 }
 
@@ -104,11 +127,11 @@ fn number(bytes: &[u8], nth: usize) -> Option<u32> {
 /// Builds a file of less than 4 GiB.
 ///
 /// `dot_vox` writes dictionaries in the order of a random hash; here equal scenes give equal bytes.
-pub(super) struct Writer {
+pub(super) struct ChunkWriter {
     bytes: Vec<u8>,
 }
 
-impl Writer {
+impl ChunkWriter {
     pub(super) fn new() -> Self {
         let mut writer = Self { bytes: MAGIC.to_vec() };
         writer.numbers(&[VERSION]);

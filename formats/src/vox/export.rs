@@ -8,9 +8,11 @@ use budwood_octree::{MaterialId, Region};
 use budwood_world::{Material, World};
 use glam::{DMat3, I64Vec3, IVec3};
 
-use super::chunks::Writer;
-use super::tiles::{Colors, Placement, SceneWriter, Tiles, Visible, require_in_range};
-use super::{instancing, material};
+use super::chunks::ChunkWriter;
+use super::tiles::{
+    ColorIndices, ModelTiles, Placement, SceneWriter, VisibleVoxels, require_in_range,
+};
+use super::{instance_models, material};
 use crate::error::{Problem, Result, check_limit};
 use crate::instances::{Instances, counted};
 use crate::progress::Progress;
@@ -29,18 +31,18 @@ pub(crate) fn export(
     progress: &mut Progress,
 ) -> Result<Vec<String>> {
     world.generate(region)?;
-    let visible = Visible::new(&world.snapshot(), region)?;
-    let mut used = instancing::materials(instances)?;
+    let visible = VisibleVoxels::new(&world.snapshot(), region)?;
+    let mut used = instance_models::materials(instances)?;
     for found in visible.boxes() {
         used.insert(found?.1);
     }
     check_limit("materials in a .vox file", used.len() as u128, MAX_COLORS)?;
-    let colors: Colors = used.iter().copied().zip(1..=u8::MAX).collect();
+    let colors: ColorIndices = used.iter().copied().zip(1..=u8::MAX).collect();
 
     let mut scene = SceneWriter::new();
     if let Some(bounds) = visible.bounds {
         require_in_range(bounds)?;
-        let mut tiles = Tiles::new(bounds);
+        let mut tiles = ModelTiles::new(bounds);
         for found in visible.boxes() {
             let (part, material) = found?;
             tiles.add(part, colors[&material])?;
@@ -49,7 +51,7 @@ pub(crate) fn export(
         let models = scene.add_models(tiles)?;
         scene.place(&models, DMat3::IDENTITY, I64Vec3::ZERO)?;
     }
-    let resampled = instancing::write(&mut scene, instances, region, &colors)?;
+    let resampled = instance_models::write(&mut scene, instances, region, &colors)?;
 
     let SceneWriter { mut file, placements, .. } = scene;
     write_graph(&mut file, &placements);
@@ -68,15 +70,15 @@ fn definitions<'a>(world: &'a World, used: &BTreeSet<MaterialId>) -> Result<Vec<
 }
 
 /// The graph that the editor expects: a transform, a group, and a transform and shape per placement.
-fn write_graph(file: &mut Writer, placements: &[Placement]) {
-    let node = |file: &mut Writer, kind, id, rest: &dyn Fn(&mut Writer)| {
+fn write_graph(file: &mut ChunkWriter, placements: &[Placement]) {
+    let node = |file: &mut ChunkWriter, kind, id, rest: &dyn Fn(&mut ChunkWriter)| {
         file.chunk(kind, |chunk| {
             chunk.numbers(&[id]);
             chunk.dictionary(&[]);
             rest(chunk);
         });
     };
-    let transform = |file: &mut Writer, id, layer, rotation: Option<u8>, IVec3 { x, y, z }| {
+    let transform = |file: &mut ChunkWriter, id, layer, rotation: Option<u8>, IVec3 { x, y, z }| {
         node(file, b"nTRN", id, &|chunk| {
             let child = id + 1;
             let keyframes = 1;
@@ -104,7 +106,7 @@ fn write_graph(file: &mut Writer, placements: &[Placement]) {
 }
 
 /// Writes `materials` as the colours from 1 on.
-fn write_palette(file: &mut Writer, materials: &[&Material]) {
+fn write_palette(file: &mut ChunkWriter, materials: &[&Material]) {
     let mut colors = [[0, 0, 0, u8::MAX]; 256];
     for (color, material) in colors.iter_mut().zip(materials) {
         color[..3].copy_from_slice(&material.color().to_srgb());

@@ -4,33 +4,35 @@ use std::collections::HashMap;
 
 use budwood_world::{Color, Material};
 
-use super::chunks::{self, Chunk};
+use super::chunks::{self, VoxChunk};
 use super::material;
-use super::model::Model;
-use super::scene::Scene;
+use super::model::VoxModel;
+use super::scene::SceneGraph;
 use crate::error::Result;
 
 /// A parsed file. Voxels are borrowed from its bytes.
 pub(super) struct VoxFile<'a> {
     pub(super) version: u32,
-    pub(super) models: Vec<Model<'a>>,
-    pub(super) scene: Scene<'a>,
+    pub(super) models: Vec<VoxModel<'a>>,
+    pub(super) scene: SceneGraph<'a>,
     /// The RGBA chunk, whose first entry is colour 1.
-    colors: Option<Chunk<'a>>,
+    colors: Option<VoxChunk<'a>>,
     /// The MATL chunks, by colour.
-    materials: HashMap<u32, Chunk<'a>>,
+    materials: HashMap<u32, VoxChunk<'a>>,
 }
 
 impl<'a> VoxFile<'a> {
     pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
         let (version, chunks) = chunks::split(bytes)?;
-        let (mut models, mut scene) = (Vec::new(), Scene::default());
-        let (mut colors, mut materials) = (None, HashMap::new());
+        let mut models = Vec::new();
+        let mut scene = SceneGraph::default();
+        let mut colors = None;
+        let mut materials = HashMap::new();
 
         let mut chunks = chunks.into_iter();
         while let Some(chunk) = chunks.next() {
             match chunk.id {
-                b"SIZE" => models.push(Model::parse(chunk, chunks.next())?),
+                b"SIZE" => models.push(VoxModel::parse(chunk, chunks.next())?),
                 b"XYZI" => return Err(chunk.fault("follows no SIZE chunk")),
                 b"nTRN" | b"nGRP" | b"nSHP" => scene.add_node(chunk)?,
                 b"LAYR" => scene.add_layer(chunk)?,

@@ -6,20 +6,20 @@ use glam::I64Vec3;
 
 use super::cell::{position, y_up};
 use super::file::VoxFile;
-use super::model::Model;
-use super::scene::Instance;
+use super::model::VoxModel;
+use super::scene::VoxInstance;
 use crate::error::{Result, check_limit};
 use crate::progress::Progress;
 
 /// The most voxels in a scene, summed over its visible instances.
 const MAX_VOXELS: u64 = 1 << 30;
 /// From this version on, the earlier of two overlapping instances shows.
-const EARLIER_WINS: u32 = 200;
+const EARLIER_WINS_VERSION: u32 = 200;
 /// A model is written as an array if it fills at least one part in this many of its box.
-const DENSE: u128 = 16;
+const MAX_DENSE_RATIO: u128 = 16;
 
 /// The world's material for each of the file's colours. Colour 0, and those not in use, are air.
-type Materials = [MaterialId; 256];
+type MaterialsByColor = [MaterialId; 256];
 
 /// Writes the scene in `bytes` into `edit`, with its origin at `at`.
 pub(crate) fn import(
@@ -30,10 +30,10 @@ pub(crate) fn import(
 ) -> Result<()> {
     let file = VoxFile::parse(bytes)?;
     let mut instances = file.scene.instances(&file.models)?;
-    if file.version >= EARLIER_WINS {
+    if file.version >= EARLIER_WINS_VERSION {
         instances.reverse();
     }
-    let voxels = |instance: &Instance| file.models[instance.model].cells.len() as u64;
+    let voxels = |instance: &VoxInstance| file.models[instance.model].cells.len() as u64;
     let total = instances.iter().map(voxels).sum::<u64>();
     check_limit("voxels in the scene's instances", total.into(), MAX_VOXELS)?;
 
@@ -47,7 +47,11 @@ pub(crate) fn import(
 }
 
 /// Adds the materials of the colours that `instances` use, in the order of their numbers.
-fn add_materials(file: &VoxFile, instances: &[Instance], edit: &mut Edit) -> Result<Materials> {
+fn add_materials(
+    file: &VoxFile,
+    instances: &[VoxInstance],
+    edit: &mut Edit,
+) -> Result<MaterialsByColor> {
     let mut shown = vec![false; file.models.len()];
     for instance in instances {
         shown[instance.model] = true;
@@ -67,9 +71,9 @@ fn add_materials(file: &VoxFile, instances: &[Instance], edit: &mut Edit) -> Res
 }
 
 fn stamp(
-    model: &Model,
+    model: &VoxModel,
     place: impl Fn(I64Vec3) -> I64Vec3,
-    materials: &Materials,
+    materials: &MaterialsByColor,
     edit: &mut Edit,
 ) -> Result<()> {
     let Some(extent) = model.extent else { return Ok(()) };
@@ -79,7 +83,7 @@ fn stamp(
         .filter(|&&[.., color]| color != 0)
         .map(|&cell| (place(position(cell)), materials[usize::from(cell[3])]));
 
-    if region.volume() > DENSE * model.cells.len() as u128 {
+    if region.volume() > MAX_DENSE_RATIO * model.cells.len() as u128 {
         for (at, material) in voxels {
             edit.set(at, material)?;
         }

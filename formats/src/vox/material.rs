@@ -5,7 +5,7 @@
 use budwood_world::Hint;
 use dot_vox::Dict;
 
-use super::chunks::Chunk;
+use super::chunks::VoxChunk;
 use crate::error::Result;
 
 /// A key of Budwood's own, which names a hint that MagicaVoxel has no type for.
@@ -16,33 +16,30 @@ const MAX_FLUX: f64 = 4.0;
 const MAX_DENSITY: f64 = 0.1;
 
 /// The hint in a MATL chunk. Plain diffuse has none: the editor ignores its other settings.
-pub(super) fn read(chunk: &Chunk) -> Result<Option<Hint>> {
-    let settings = Settings { chunk, values: chunk.parse(|data| data.materials)?.properties };
-    let roughness = settings.number(&["_rough"], 0.1)? as f32;
-    let specular = settings.number(&["_spec"], 0.0)? as f32;
-    let attenuation = settings.number(&["_att"], 0.0)? as f32;
-    let ior = settings.number(&["_ri"], 1.0 + settings.number(&["_ior"], 0.3)?)? as f32;
-    let density = (settings.number(&["_d"], MAX_DENSITY / 2.0)? / MAX_DENSITY) as f32;
-    // Older files keep the main setting of every type in `_weight`.
-    let metalness = settings.number(&["_metal", "_weight"], 0.0)? as f32;
-    let alpha = (1.0 - settings.number(&["_trans", "_alpha", "_weight"], 0.0)?) as f32;
-    let emission = settings.number(&["_emit", "_weight"], 0.0)?;
-    let strength = (emission * (1.0 + settings.number(&["_flux"], 0.0)?)) as f32;
-
-    let metal = Hint::Metal { metalness, roughness };
-    let glass = Hint::Glass { alpha, ior, attenuation };
-    let emissive = Hint::Emissive { strength };
+pub(super) fn read(chunk: &VoxChunk) -> Result<Option<Hint>> {
+    let settings = MatlProperties { chunk, values: chunk.parse(|data| data.materials)?.properties };
+    // Each type has its own keys. The others may hold anything, so they are not parsed.
     Ok(match (settings.text("_type"), settings.text(OWN_TYPE)) {
-        ("_metal", _) => Some(metal),
-        ("_glass", "water") => Some(Hint::Water { alpha, attenuation }),
-        ("_glass", _) => Some(glass),
-        ("_emit", _) => Some(emissive),
+        ("_metal", _) => Some(settings.metal()?),
+        ("_glass", "water") => {
+            Some(Hint::Water { alpha: settings.alpha()?, attenuation: settings.attenuation()? })
+        }
+        ("_glass", _) => Some(settings.glass()?),
+        ("_emit", _) => Some(Hint::Emissive { strength: settings.strength()? }),
         // A blend mixes all three, and a hint is one: take what shows most.
-        ("_blend", _) if alpha < 1.0 => Some(glass),
-        ("_blend", _) if strength > 0.0 => Some(emissive),
-        ("_blend", _) if metalness > 0.0 => Some(metal),
-        ("_media", _) => Some(Hint::Glass { alpha: density, ior: 1.0, attenuation }),
-        (_, "diffuse") => Some(Hint::Diffuse { roughness, specular }),
+        ("_blend", _) if settings.alpha()? < 1.0 => Some(settings.glass()?),
+        ("_blend", _) if settings.strength()? > 0.0 => {
+            Some(Hint::Emissive { strength: settings.strength()? })
+        }
+        ("_blend", _) if settings.metalness()? > 0.0 => Some(settings.metal()?),
+        ("_media", _) => {
+            let alpha = (settings.number(&["_d"], MAX_DENSITY / 2.0)? / MAX_DENSITY) as f32;
+            Some(Hint::Glass { alpha, ior: 1.0, attenuation: settings.attenuation()? })
+        }
+        (_, "diffuse") => {
+            let specular = settings.number(&["_spec"], 0.0)? as f32;
+            Some(Hint::Diffuse { roughness: settings.roughness()?, specular })
+        }
         _ => None,
     })
 }
@@ -90,12 +87,43 @@ pub(super) fn write(hint: Hint) -> Vec<(&'static str, String)> {
     }
 }
 
-struct Settings<'a> {
-    chunk: &'a Chunk<'a>,
+struct MatlProperties<'a> {
+    chunk: &'a VoxChunk<'a>,
     values: Dict,
 }
 
-impl Settings<'_> {
+// Older files keep the main setting of every type in `_weight`.
+impl MatlProperties<'_> {
+    fn metal(&self) -> Result<Hint> {
+        Ok(Hint::Metal { metalness: self.metalness()?, roughness: self.roughness()? })
+    }
+
+    fn glass(&self) -> Result<Hint> {
+        let ior = self.number(&["_ri"], 1.0 + self.number(&["_ior"], 0.3)?)? as f32;
+        Ok(Hint::Glass { alpha: self.alpha()?, ior, attenuation: self.attenuation()? })
+    }
+
+    fn metalness(&self) -> Result<f32> {
+        Ok(self.number(&["_metal", "_weight"], 0.0)? as f32)
+    }
+
+    fn roughness(&self) -> Result<f32> {
+        Ok(self.number(&["_rough"], 0.1)? as f32)
+    }
+
+    fn alpha(&self) -> Result<f32> {
+        Ok((1.0 - self.number(&["_trans", "_alpha", "_weight"], 0.0)?) as f32)
+    }
+
+    fn attenuation(&self) -> Result<f32> {
+        Ok(self.number(&["_att"], 0.0)? as f32)
+    }
+
+    fn strength(&self) -> Result<f32> {
+        let emission = self.number(&["_emit", "_weight"], 0.0)?;
+        Ok((emission * (1.0 + self.number(&["_flux"], 0.0)?)) as f32)
+    }
+
     fn text(&self, key: &str) -> &str {
         self.values.get(key).map_or("", String::as_str)
     }

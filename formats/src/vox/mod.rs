@@ -11,7 +11,7 @@ mod chunks;
 mod export;
 mod file;
 mod import;
-mod instancing;
+mod instance_models;
 mod material;
 mod model;
 mod resample;

@@ -2,20 +2,20 @@
 
 use glam::I64Vec3;
 
-use super::cell::{Cell, extent};
-use super::chunks::Chunk;
+use super::cell::{VoxCell, extent};
+use super::chunks::VoxChunk;
 use crate::error::{Problem, Result};
 
 /// A model whose voxels all lie within its size.
-pub(super) struct Model<'a> {
+pub(super) struct VoxModel<'a> {
     pub(super) size: I64Vec3,
-    pub(super) cells: &'a [Cell],
+    pub(super) cells: &'a [VoxCell],
     /// The lowest and the highest position of its voxels, if it has any.
     pub(super) extent: Option<[I64Vec3; 2]>,
 }
 
-impl<'a> Model<'a> {
-    pub(super) fn parse(size: Chunk<'a>, next: Option<Chunk<'a>>) -> Result<Self> {
+impl<'a> VoxModel<'a> {
+    pub(super) fn parse(size: VoxChunk<'a>, next: Option<VoxChunk<'a>>) -> Result<Self> {
         let voxels = match next {
             Some(chunk) if chunk.id == b"XYZI" => chunk,
             Some(chunk) if chunk.id == b"TDCZ" => {

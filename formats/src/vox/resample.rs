@@ -6,16 +6,16 @@ use glam::I64Vec3;
 
 use super::tiles::cells_between;
 use crate::error::Result;
-use crate::instances::Placed;
+use crate::instances::PlacedInstance;
 use crate::probe::has_visible;
 
 /// A box of no more voxels than this is sampled, and a larger one halved.
-const LEAF_VOLUME: u128 = 512;
+const MAX_LEAF_VOLUME: u128 = 512;
 
 /// Calls `visit` with each voxel of `region` that the instance covers, and its role. Empty space is
 /// skipped in boxes, so the cost follows the result.
 pub(super) fn resample(
-    placed: &Placed,
+    placed: &PlacedInstance,
     model: &Model,
     region: Region,
     mut visit: impl FnMut(I64Vec3, MaterialId) -> Result<()>,
@@ -28,7 +28,7 @@ pub(super) fn resample(
         if !has_visible(&reader, Region::clamped(low, high + 1))? {
             continue;
         }
-        if part.volume() > LEAF_VOLUME {
+        if part.volume() > MAX_LEAF_VOLUME {
             let axis = part.size().max_position();
             let [mut upper_min, mut lower_max] = [part.min(), part.max()];
             upper_min[axis] += part.size()[axis] / 2;

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use dot_vox::{Dict, SceneNode};
 
-use super::chunks::Chunk;
-use super::model::Model;
-use super::transform::Transform;
+use super::chunks::VoxChunk;
+use super::model::VoxModel;
+use super::transform::VoxTransform;
 use crate::error::{Problem, Result};
 
 /// The most nodes from the root to a shape. It also keeps summed translations far from overflow.
@@ -16,39 +16,39 @@ const MAX_DEPTH: usize = 256;
 pub(super) const MAX_NODES: u64 = 1 << 22;
 
 /// A model, placed.
-pub(super) struct Instance {
+pub(super) struct VoxInstance {
     pub(super) model: usize,
     /// From the model's cells to the scene's.
-    pub(super) transform: Transform,
+    pub(super) transform: VoxTransform,
 }
 
 /// The nodes and layers of a file, by their ids, which may come in any order.
 #[derive(Default)]
-pub(super) struct Scene<'a> {
-    nodes: HashMap<u32, Node<'a>>,
+pub(super) struct SceneGraph<'a> {
+    nodes: HashMap<u32, GraphNode<'a>>,
     hidden_layers: HashSet<u32>,
 }
 
 /// Any of the three kinds of node, as it is at frame 0.
-struct Node<'a> {
-    chunk: Chunk<'a>,
+struct GraphNode<'a> {
+    chunk: VoxChunk<'a>,
     hidden: bool,
     layer: Option<u32>,
-    transform: Transform,
+    transform: VoxTransform,
     children: Vec<u32>,
     model: Option<u32>,
 }
 
-impl<'a> Scene<'a> {
-    pub(super) fn add_node(&mut self, chunk: Chunk<'a>) -> Result<()> {
+impl<'a> SceneGraph<'a> {
+    pub(super) fn add_node(&mut self, chunk: VoxChunk<'a>) -> Result<()> {
         let id = chunk.number(0)?;
-        match self.nodes.insert(id, Node::parse(chunk)?) {
+        match self.nodes.insert(id, GraphNode::parse(chunk)?) {
             Some(_) => Err(chunk.fault(format!("has the id {id}, as an earlier node does"))),
             None => Ok(()),
         }
     }
 
-    pub(super) fn add_layer(&mut self, chunk: Chunk<'a>) -> Result<()> {
+    pub(super) fn add_layer(&mut self, chunk: VoxChunk<'a>) -> Result<()> {
         if chunk.parse(|data| data.layers)?.hidden() {
             self.hidden_layers.insert(chunk.number(0)?);
         }
@@ -57,35 +57,36 @@ impl<'a> Scene<'a> {
 
     /// The visible instances, in the order of a depth-first walk from the node with the lowest
     /// id. A file with no graph is its first model.
-    pub(super) fn instances(&self, models: &[Model]) -> Result<Vec<Instance>> {
-        let mut walk = Walk { scene: self, models, path: Vec::new(), visits: 0, found: Vec::new() };
+    pub(super) fn instances(&self, models: &[VoxModel]) -> Result<Vec<VoxInstance>> {
+        let mut walk =
+            GraphWalk { scene: self, models, path: Vec::new(), visits: 0, found: Vec::new() };
         match self.nodes.iter().min_by_key(|&(id, _)| id) {
-            Some((&id, root)) => walk.visit(id, root, &Transform::IDENTITY)?,
-            None => walk.found.extend(Instance::new(models, 0, &Transform::IDENTITY)),
+            Some((&id, root)) => walk.visit(id, root, &VoxTransform::IDENTITY)?,
+            None => walk.found.extend(VoxInstance::new(models, 0, &VoxTransform::IDENTITY)),
         }
         Ok(walk.found)
     }
 }
 
-impl Instance {
+impl VoxInstance {
     /// An instance with its model's middle at the origin of `transform`, if there is such a model.
-    fn new(models: &[Model], model: usize, transform: &Transform) -> Option<Self> {
-        let centring = Transform::translation(-(models.get(model)?.size / 2));
+    fn new(models: &[VoxModel], model: usize, transform: &VoxTransform) -> Option<Self> {
+        let centring = VoxTransform::translation(-(models.get(model)?.size / 2));
         Some(Self { model, transform: transform.after(&centring) })
     }
 }
 
-struct Walk<'a> {
-    scene: &'a Scene<'a>,
-    models: &'a [Model<'a>],
+struct GraphWalk<'a> {
+    scene: &'a SceneGraph<'a>,
+    models: &'a [VoxModel<'a>],
     /// The ids of the ancestors of the node being visited.
     path: Vec<u32>,
     visits: u64,
-    found: Vec<Instance>,
+    found: Vec<VoxInstance>,
 }
 
-impl Walk<'_> {
-    fn visit(&mut self, id: u32, node: &Node, parent: &Transform) -> Result<()> {
+impl GraphWalk<'_> {
+    fn visit(&mut self, id: u32, node: &GraphNode, parent: &VoxTransform) -> Result<()> {
         self.visits += 1;
         if self.visits > MAX_NODES {
             return Err(Problem::Unsupported(format!(
@@ -102,7 +103,7 @@ impl Walk<'_> {
 
         let transform = parent.after(&node.transform);
         if let Some(model) = node.model {
-            let instance = Instance::new(self.models, model as usize, &transform);
+            let instance = VoxInstance::new(self.models, model as usize, &transform);
             self.found.push(instance.ok_or_else(|| {
                 let count = self.models.len();
                 node.chunk.fault(format!("names model {model}, and the file has {count}, from 0"))
@@ -118,7 +119,7 @@ impl Walk<'_> {
     }
 
     /// A cycle shows as endless depth, so no walk that succeeds need look for one.
-    fn too_deep(&self, id: u32, node: &Node) -> Problem {
+    fn too_deep(&self, id: u32, node: &GraphNode) -> Problem {
         node.chunk.fault(if self.path.contains(&id) {
             format!("is part of a cycle: node {id} is its own ancestor")
         } else {
@@ -127,13 +128,13 @@ impl Walk<'_> {
     }
 }
 
-impl<'a> Node<'a> {
-    fn parse(chunk: Chunk<'a>) -> Result<Self> {
+impl<'a> GraphNode<'a> {
+    fn parse(chunk: VoxChunk<'a>) -> Result<Self> {
         let bare = |attributes: &Dict| Self {
             chunk,
             hidden: attributes.get("_hidden").is_some_and(|value| value == "1"),
             layer: None,
-            transform: Transform::IDENTITY,
+            transform: VoxTransform::IDENTITY,
             children: Vec::new(),
             model: None,
         };
@@ -143,7 +144,7 @@ impl<'a> Node<'a> {
                 let first = frames.iter().min_by_key(|frame| frame.frame_index().unwrap_or(0));
                 let transform = match first {
                     Some(frame) => parse_keyframe(&chunk, &frame.attributes)?,
-                    None => Transform::IDENTITY,
+                    None => VoxTransform::IDENTITY,
                 };
                 Self {
                     transform,
@@ -162,13 +163,13 @@ impl<'a> Node<'a> {
 }
 
 /// `dot_vox` panics on a bad rotation, and takes a bad translation for none.
-fn parse_keyframe(chunk: &Chunk, keyframe: &Dict) -> Result<Transform> {
-    let read = |key, parse: fn(&str) -> Option<Transform>, wanted| match keyframe.get(key) {
-        None => Ok(Transform::IDENTITY),
+fn parse_keyframe(chunk: &VoxChunk, keyframe: &Dict) -> Result<VoxTransform> {
+    let read = |key, parse: fn(&str) -> Option<VoxTransform>, wanted| match keyframe.get(key) {
+        None => Ok(VoxTransform::IDENTITY),
         Some(text) => parse(text)
             .ok_or_else(|| chunk.fault(format!("has {key} = {text:?}, which is not {wanted}"))),
     };
-    let rotation = read("_r", Transform::parse_rotation, "one of the 48 rotations")?;
-    let translation = read("_t", Transform::parse_translation, "three 32-bit integers")?;
+    let rotation = read("_r", VoxTransform::parse_rotation, "one of the 48 rotations")?;
+    let translation = read("_t", VoxTransform::parse_translation, "three 32-bit integers")?;
     Ok(translation.after(&rotation))
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use budwood_octree::{Change, Diff, MaterialId, Region, Snapshot, Store, Voxel};
 use glam::{DMat3, DVec3, I64Vec3, IVec3};
 
-use super::cell::{Cell, extent, position, z_up};
-use super::chunks::Writer;
+use super::cell::{VoxCell, extent, position, z_up};
+use super::chunks::ChunkWriter;
 use super::scene;
 use crate::error::{Problem, Result, check_limit};
 
 /// The side of the largest model.
-const TILE: i64 = 256;
+const MAX_MODEL_SIDE: i64 = 256;
 /// The most voxels in models. With the most models, they keep every size in the file below 2^31 bytes.
 const MAX_VOXELS: u64 = 1 << 28;
 /// The most voxels in a scene, where a model counts each time that it is placed. An import takes no more.
@@ -22,16 +22,16 @@ const MAX_MODELS: u64 = scene::MAX_NODES / 4;
 const TO_Z_UP: DMat3 = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y);
 
 /// The number of each material's colour, from 1.
-pub(super) type Colors = BTreeMap<MaterialId, u8>;
+pub(super) type ColorIndices = BTreeMap<MaterialId, u8>;
 
 /// The visible voxels of a box, if they are few enough for a file.
-pub(super) struct Visible {
+pub(super) struct VisibleVoxels {
     diff: Diff,
     pub(super) count: u64,
     pub(super) bounds: Option<Region>,
 }
 
-impl Visible {
+impl VisibleVoxels {
     pub(super) fn new(voxels: &Snapshot, region: Region) -> Result<Self> {
         // What differs from empty space is what is visible. A diff walks nodes, never a grid, and
         // counts without visiting, so a box of 2^150 voxels is refused at once.
@@ -51,14 +51,14 @@ impl Visible {
 }
 
 /// Voxels sorted into cubes of the largest model's size, in MagicaVoxel's axes.
-pub(super) struct Tiles {
+pub(super) struct ModelTiles {
     /// The lowest cell of tile 0. It is the voxels' own corner, so what fits one model makes one.
     origin: I64Vec3,
-    cells: BTreeMap<[i64; 3], Vec<Cell>>,
+    cells: BTreeMap<[i64; 3], Vec<VoxCell>>,
     count: u128,
 }
 
-impl Tiles {
+impl ModelTiles {
     pub(super) fn new(bounds: Region) -> Self {
         Self { origin: corners(bounds)[0], cells: BTreeMap::new(), count: 0 }
     }
@@ -67,8 +67,11 @@ impl Tiles {
         self.count += part.volume();
         check_voxels(self.count, 0)?;
         let [low, high] = corners(part).map(|corner| corner - self.origin);
-        for tile in cells_between(low / TILE, high / TILE) {
-            let within = |corner: I64Vec3| corner.clamp(tile * TILE, tile * TILE + TILE - 1) % TILE;
+        for tile in cells_between(low / MAX_MODEL_SIDE, high / MAX_MODEL_SIDE) {
+            let within = |corner: I64Vec3| {
+                corner.clamp(tile * MAX_MODEL_SIDE, tile * MAX_MODEL_SIDE + MAX_MODEL_SIDE - 1)
+                    % MAX_MODEL_SIDE
+            };
             let cells = cells_between(within(low), within(high));
             let cells = cells.map(|at| [at.x as u8, at.y as u8, at.z as u8, color]);
             self.cells.entry(tile.into()).or_default().extend(cells);
@@ -82,7 +85,7 @@ impl Tiles {
 }
 
 /// A model that is in the file.
-pub(super) struct Written {
+pub(super) struct WrittenModel {
     number: u32,
     /// The point that it turns about, in its tiles' coordinates and MagicaVoxel's axes.
     pivot: I64Vec3,
@@ -99,7 +102,7 @@ pub(super) struct Placement {
 
 /// A file that has its models so far, and where they go.
 pub(super) struct SceneWriter {
-    pub(super) file: Writer,
+    pub(super) file: ChunkWriter,
     pub(super) placements: Vec<Placement>,
     models: u32,
     voxels: u128,
@@ -108,19 +111,25 @@ pub(super) struct SceneWriter {
 
 impl SceneWriter {
     pub(super) fn new() -> Self {
-        Self { file: Writer::new(), placements: Vec::new(), models: 0, voxels: 0, placed_voxels: 0 }
+        Self {
+            file: ChunkWriter::new(),
+            placements: Vec::new(),
+            models: 0,
+            voxels: 0,
+            placed_voxels: 0,
+        }
     }
 
     /// Writes each tile as a model tight around its voxels.
-    pub(super) fn add_models(&mut self, tiles: Tiles) -> Result<Vec<Written>> {
+    pub(super) fn add_models(&mut self, tiles: ModelTiles) -> Result<Vec<WrittenModel>> {
         self.voxels += tiles.count;
         check_voxels(self.voxels, 0)?;
         let mut written = Vec::new();
         for (tile, cells) in tiles.cells {
             let [low, high] = extent(&cells).expect("a tile is made for a voxel");
             let size = high - low + 1;
-            let pivot = tiles.origin + I64Vec3::from(tile) * TILE + low + size / 2;
-            written.push(Written { number: self.models, pivot, voxels: cells.len() as u128 });
+            let pivot = tiles.origin + I64Vec3::from(tile) * MAX_MODEL_SIDE + low + size / 2;
+            written.push(WrittenModel { number: self.models, pivot, voxels: cells.len() as u128 });
             self.models += 1;
 
             self.file.chunk(b"SIZE", |chunk| chunk.numbers(&size.as_uvec3().to_array()));
@@ -136,7 +145,12 @@ impl SceneWriter {
 
     /// Shows models so that the point `p` of their tiles is the point `origin + turn * p` of the
     /// world. `turn` is one of the cube's 48 turns and mirrors.
-    pub(super) fn place(&mut self, models: &[Written], turn: DMat3, origin: I64Vec3) -> Result<()> {
+    pub(super) fn place(
+        &mut self,
+        models: &[WrittenModel],
+        turn: DMat3,
+        origin: I64Vec3,
+    ) -> Result<()> {
         let turn = TO_Z_UP * turn * TO_Z_UP.transpose();
         let rotation = (turn != DMat3::IDENTITY).then(|| rotation_byte(turn));
         for model in models {

@@ -4,7 +4,7 @@ use glam::I64Vec3;
 
 /// A map of points, exact in integers.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Transform {
+pub(super) struct VoxTransform {
     /// For each axis of the result, the axis that it is taken from.
     axes: [usize; 3],
     /// For each axis of the result, 1 or -1.
@@ -12,7 +12,7 @@ pub(super) struct Transform {
     translation: I64Vec3,
 }
 
-impl Transform {
+impl VoxTransform {
     pub(super) const IDENTITY: Self = Self::translation(I64Vec3::ZERO);
 
     pub(super) const fn translation(translation: I64Vec3) -> Self {
@@ -30,7 +30,8 @@ impl Transform {
     /// and 1 give the column of the first row's, bits 2 and 3 the second's, and 4 to 6 the signs.
     pub(super) fn parse_rotation(text: &str) -> Option<Self> {
         let byte: usize = text.trim().parse().ok()?;
-        let (first, second) = (byte & 3, byte >> 2 & 3);
+        let first = byte & 3;
+        let second = byte >> 2 & 3;
         if byte >= 128 || first == 3 || second == 3 || first == second {
             return None;
         }

@@ -1,10 +1,10 @@
-//! Sorting triangles by the chunks that they come near.
+//! Binning: sorting triangles by the chunks that they come near.
 
 use budwood_octree::CHUNK_SIDE;
 use glam::{DVec3, I64Vec3, IVec3};
 use rayon::prelude::*;
 
-use super::hull::Hull;
+use super::hull::MinkowskiHull;
 use crate::error::{Result, check_limit};
 
 /// The most pairs of a triangle and a chunk: 4 GiB of them.
@@ -13,11 +13,16 @@ const SIDE: f64 = CHUNK_SIDE as f64;
 /// How far from a chunk's middle a triangle can matter to it: it may touch a voxel just outside.
 const REACH: f64 = SIDE / 2.0 + 1.125;
 
-/// A chunk's lowest voxel, counted from the model's first, and a triangle that comes near it.
-pub(super) type Pair = ([i32; 3], u32);
+/// A chunk, and a triangle that comes near it. Entries sort by chunk first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct BinEntry {
+    /// The chunk's lowest voxel, counted from the model's first.
+    pub(super) chunk: [i32; 3],
+    pub(super) triangle: u32,
+}
 
 /// All pairs, in order of x, y, z and triangle.
-pub(super) struct Bins(Vec<Pair>);
+pub(super) struct Bins(Vec<BinEntry>);
 
 impl Bins {
     /// Sorts triangles of a model whose first voxel is the world's `at`.
@@ -28,7 +33,8 @@ impl Bins {
         let mut pairs = Vec::new();
         for (triangle, corners) in (0..).zip(triangles) {
             near_chunks(corners.map(in_chunks), |chunk| {
-                pairs.push(((origin + chunk * CHUNK_SIDE as i32).into(), triangle));
+                let chunk = (origin + chunk * CHUNK_SIDE as i32).into();
+                pairs.push(BinEntry { chunk, triangle });
             });
             check_limit("meetings of a triangle and a chunk", pairs.len() as u128, MAX_PAIRS)?;
         }
@@ -37,15 +43,15 @@ impl Bins {
     }
 
     /// The pairs of each chunk that has any.
-    pub(super) fn iter(&self) -> impl Iterator<Item = &[Pair]> {
-        self.0.chunk_by(|a, b| a.0 == b.0)
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[BinEntry]> {
+        self.0.chunk_by(|a, b| a.chunk == b.chunk)
     }
 
     /// The triangles near the chunk whose lowest voxel is `corner`.
     pub(super) fn triangles(&self, corner: IVec3) -> impl Iterator<Item = u32> + Clone {
         let corner = corner.to_array();
-        let from = &self.0[self.0.partition_point(|pair| pair.0 < corner)..];
-        from.iter().take_while(move |pair| pair.0 == corner).map(|pair| pair.1)
+        let from = &self.0[self.0.partition_point(|entry| entry.chunk < corner)..];
+        from.iter().take_while(move |entry| entry.chunk == corner).map(|entry| entry.triangle)
     }
 }
 
@@ -56,7 +62,7 @@ fn near_chunks([a, b, c]: [DVec3; 3], mut visit: impl FnMut(IVec3)) {
     if first == last {
         return visit(first);
     }
-    let hull = Hull::new([a, b, c], reach);
+    let hull = MinkowskiHull::new([a, b, c], reach);
     for (x, y) in (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |y| (x, y))) {
         if let Some([entry, exit]) = hull.span(IVec3::new(x, y, 0).as_dvec3(), 2) {
             (entry.at.ceil() as i32..=exit.at.floor() as i32)

@@ -5,8 +5,8 @@ use budwood_world::SourceUnits;
 use glam::{DVec3, I64Vec3};
 
 use crate::error::{Problem, Result};
-use crate::mesh::Model;
-use crate::settings::Settings;
+use crate::mesh::SourceModel;
+use crate::settings::ImportSettings;
 
 pub(super) const MAX_RESOLUTION: u32 = 1 << 16;
 /// Two voxel sizes that differ by less than this share are one, written with other digits.
@@ -21,7 +21,7 @@ pub(super) struct Fit {
     pub(super) units: SourceUnits,
 }
 
-pub(super) fn fit(model: &mut Model, settings: &Settings) -> Result<Fit> {
+pub(super) fn fit(model: &mut SourceModel, settings: &ImportSettings) -> Result<Fit> {
     model.positions.iter_mut().for_each(|position| *position = settings.up.to_world(*position));
     let used =
         model.triangles.as_flattened().iter().map(|&vertex| model.positions[vertex as usize]);
@@ -35,7 +35,11 @@ pub(super) fn fit(model: &mut Model, settings: &Settings) -> Result<Fit> {
     }
 }
 
-fn to_resolution(model: &mut Model, [min, max]: [DVec3; 2], settings: &Settings) -> Result<Fit> {
+fn to_resolution(
+    model: &mut SourceModel,
+    [min, max]: [DVec3; 2],
+    settings: &ImportSettings,
+) -> Result<Fit> {
     let resolution = settings.resolution;
     if !(1..=MAX_RESOLUTION).contains(&resolution) {
         let problem =
@@ -58,8 +62,8 @@ fn to_resolution(model: &mut Model, [min, max]: [DVec3; 2], settings: &Settings)
 }
 
 /// The world's own grid, if it has one and the import names no place.
-fn grid(voxel: f64, settings: &Settings) -> Result<SourceUnits> {
-    let Some(frame) = settings.frame.filter(|_| !settings.is_placed) else {
+fn grid(voxel: f64, settings: &ImportSettings) -> Result<SourceUnits> {
+    let Some(frame) = settings.world_units.filter(|_| !settings.is_placed) else {
         return Ok(SourceUnits::new(settings.at, DVec3::ZERO, DVec3::splat(voxel))?);
     };
     let own = frame.voxel_size();
@@ -77,7 +81,7 @@ fn grid(voxel: f64, settings: &Settings) -> Result<SourceUnits> {
     )))
 }
 
-fn to_grid(model: &mut Model, [min, max]: [DVec3; 2], units: SourceUnits) -> Result<Fit> {
+fn to_grid(model: &mut SourceModel, [min, max]: [DVec3; 2], units: SourceUnits) -> Result<Fit> {
     let lowest = units.point_at(min);
     // 0.3 is a little under three voxels of 0.1, and must not start in the second.
     let carry = (lowest.fraction() + ROUNDING).floor();

@@ -1,4 +1,4 @@
-//! Which cubes a triangle touches.
+//! Triangle-box overlap by the separating axis test, as a Minkowski sum of a triangle and a cube.
 //!
 //! The centres of the cubes of one size that touch a triangle make a convex hull. It is bounded by
 //! a pair of planes across each of the 13 axes that can separate a triangle from a cube
@@ -8,28 +8,28 @@ use glam::DVec3;
 
 /// The space between two parallel planes.
 #[derive(Clone, Copy)]
-struct Slab {
+struct AxisInterval {
     normal: DVec3,
     low: f64,
     high: f64,
 }
 
-pub(super) struct Hull {
-    slabs: [Slab; 13],
+pub(super) struct MinkowskiHull {
+    slabs: [AxisInterval; 13],
     pub(super) min: DVec3,
     pub(super) max: DVec3,
 }
 
 /// Where a line enters or leaves a hull.
 #[derive(Clone, Copy)]
-pub(super) struct Bound {
+pub(super) struct LineHit {
     /// The coordinate along the line.
     pub(super) at: f64,
     /// The hull's normal there, either way and of any length.
     pub(super) normal: DVec3,
 }
 
-impl Hull {
+impl MinkowskiHull {
     /// The hull for cubes that reach this far from their centres.
     pub(super) fn new([a, b, c]: [DVec3; 3], reach: f64) -> Self {
         let sides = [b - a, c - b, a - c];
@@ -41,7 +41,7 @@ impl Hull {
             };
             let corners = DVec3::new(normal.dot(a), normal.dot(b), normal.dot(c));
             let margin = normal.abs().element_sum() * reach;
-            Slab {
+            AxisInterval {
                 normal,
                 low: corners.min_element() - margin,
                 high: corners.max_element() + margin,
@@ -52,20 +52,22 @@ impl Hull {
 
     /// The ends of the hull's part of the line along `axis` through `point`, if it has any.
     #[inline]
-    pub(super) fn span(&self, mut point: DVec3, axis: usize) -> Option<[Bound; 2]> {
+    pub(super) fn span(&self, mut point: DVec3, axis: usize) -> Option<[LineHit; 2]> {
         point[axis] = 0.0;
         let [mut entry, mut exit] =
-            [f64::MIN, f64::MAX].map(|at| Bound { at, normal: DVec3::AXES[axis] });
-        for &Slab { normal, low, high } in &self.slabs {
-            let (start, rate) = (normal.dot(point), normal[axis]);
+            [f64::MIN, f64::MAX].map(|at| LineHit { at, normal: DVec3::AXES[axis] });
+        for &AxisInterval { normal, low, high } in &self.slabs {
+            let start = normal.dot(point);
+            let rate = normal[axis];
             if rate != 0.0 {
                 let (near, far) = if rate > 0.0 { (low, high) } else { (high, low) };
-                let (near, far) = ((near - start) / rate, (far - start) / rate);
+                let near = (near - start) / rate;
+                let far = (far - start) / rate;
                 if near > entry.at {
-                    entry = Bound { at: near, normal };
+                    entry = LineHit { at: near, normal };
                 }
                 if far < exit.at {
-                    exit = Bound { at: far, normal };
+                    exit = LineHit { at: far, normal };
                 }
             }
             if entry.at > exit.at || (rate == 0.0 && !(low..=high).contains(&start)) {

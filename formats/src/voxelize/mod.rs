@@ -1,58 +1,65 @@
-//! Turning triangles into voxels and crossings.
+//! Mesh voxelisation: turning triangles into voxels and crossings.
 //!
 //! Triangles are sorted by the chunks that they come near, and each of those chunks is worked out
 //! by itself, in parallel. Memory follows the number of triangles and chunks, and never the volume.
+//!
+//! The steps are: `fit` scales the model to voxels, `palette` quantises its colours, `repair` sorts
+//! its triangles into closed solids and open *sheets*, `thin` and `wires` find the parts that could
+//! slip between voxels' centres, and `pass` writes the chunks: solids by winding number (`solid`),
+//! and sheets by conservative voxelisation (`conservative`).
 
 mod bins;
-mod brush;
 mod bvh;
+mod conservative;
 mod fit;
 mod hull;
 mod job;
 mod lattice;
-mod paint;
+mod palette;
 mod pass;
 mod repair;
 mod samples;
-mod skin;
+mod shader;
+mod slabs;
 mod solid;
 mod thin;
 mod triangle;
 mod welded;
+mod wires;
 
 use std::path::Path;
 
 use budwood_world::{Edit, SourceUnits};
 
 use self::fit::{Fit, MAX_RESOLUTION, fit};
-use self::job::Job;
-use self::paint::Paint;
-use self::repair::Repaired;
+use self::job::VoxelizeJob;
+use self::palette::QuantizedPalette;
+use self::repair::RepairedMesh;
 use crate::chunks::MAX_SURFACE;
 use crate::error::{Result, check_limit};
-use crate::mesh::Model;
+use crate::mesh::SourceModel;
 use crate::progress::Progress;
-use crate::settings::{Fill, Settings};
+use crate::settings::{Fill, ImportSettings};
 
 /// Writes the model of the file at `path` into `edit`.
 pub(crate) fn import(
-    mut model: Model,
+    mut model: SourceModel,
     path: &Path,
-    settings: &Settings,
+    settings: &ImportSettings,
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<SourceUnits> {
     let Fit { region, units } = fit(&mut model, settings)?;
     let area: f64 = (0..model.triangles.len() as u32).map(|triangle| model.area(triangle)).sum();
     check_limit("voxels of surface", area as u128, MAX_SURFACE)?;
-    let paint = Paint::new(&model, edit)?;
-    let job = Job { model: &model, paint, region, is_smooth: !settings.is_blocky };
+    let palette = QuantizedPalette::new(&model, edit)?;
+    let job = VoxelizeJob { model: &model, palette, region, is_smooth: !settings.is_blocky };
     let extent = region.size().max_element() as u32;
     let name = path.display();
 
     if settings.fill != Some(Fill::Surface) {
         let covers_holes = settings.fill == Some(Fill::Solid);
-        let repaired = Repaired::new(&model, extent, &job.paint.cut_shares, covers_holes);
+        let repaired = RepairedMesh::new(&model, extent, &job.palette.cut_shares, covers_holes);
         let edges = repaired.open_edges;
         if edges > 0 && !covers_holes {
             let (subject, own) = if repaired.solids.faces.is_empty() {
@@ -63,6 +70,14 @@ pub(crate) fn import(
             log::warn!(
                 "{name}: {subject} open along {edges} edges, so only {own} surface is filled; \
                  a solid fill would cover the holes"
+            );
+        }
+        if repaired.ambiguous_rooms > 0 {
+            log::warn!(
+                "{name}: sealed spaces among touching parts are filled ({} of them), since the faces \
+                 around them are flipped or left out so that they could be rooms or parts; give each \
+                 part all of its faces, wound outward, to keep a room empty",
+                repaired.ambiguous_rooms
             );
         }
         let thin = thin::find(&repaired);
@@ -77,12 +92,12 @@ pub(crate) fn import(
         }
         log::warn!("{name}: the mesh holds no voxel's centre, so its surface is filled");
     }
-    pass::write(&job, &Repaired::sheets(&model, extent), &[], edit, progress)?;
+    pass::write(&job, &RepairedMesh::sheets(&model, extent), &[], edit, progress)?;
     Ok(units)
 }
 
 /// Says which setting would make a part that is `thickness` voxels thick one voxel thick.
-fn remedy(thickness: f64, extent: u32, settings: &Settings) -> String {
+fn remedy(thickness: f64, extent: u32, settings: &ImportSettings) -> String {
     // The margin is for the rounding in a thickness such as 0.2.
     let resolution = (f64::from(extent) / thickness * (1.0 - 1e-4)).ceil();
     match settings.voxel_size {

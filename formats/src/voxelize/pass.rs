@@ -9,57 +9,61 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use budwood_world::Edit;
 
 use super::bins::Bins;
-use super::brush::{Brush, Finder};
-use super::job::Job;
-use super::repair::Repaired;
-use super::samples::{Candidate, Canvas};
-use super::skin::{self, Sheet};
-use super::solid::{Solid, Winding};
+use super::conservative::{self, Sheet};
+use super::job::VoxelizeJob;
+use super::repair::RepairedMesh;
+use super::samples::{ChunkRaster, EdgeCrossing};
+use super::shader::{TriangleIndex, VoxelShader};
+use super::solid::{SolidFill, Winding};
 use super::triangle::normal;
 use crate::chunks::write_chunks;
 use crate::error::Result;
 use crate::progress::Progress;
 
+/// About this many points of a shell are sampled for its fill, besides one on each face.
+const FILL_SAMPLES: f64 = 4096.0;
+
 /// Writes a repaired model with the `thin` parts of its solids, and tells whether that gave any voxel.
 pub(super) fn write(
-    job: &Job,
-    repaired: &Repaired,
+    job: &VoxelizeJob,
+    repaired: &RepairedMesh,
     thin: &[Sheet],
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<bool> {
     let mesh = &repaired.solids;
-    let cores = cores(job, repaired);
-    let finder = (!job.paint.is_plain()).then(|| Finder::new(job.model, mesh));
+    let fills = fills(job, repaired);
+    let index = (!job.palette.is_plain()).then(|| TriangleIndex::new(job.model, mesh));
     let is_glass =
-        |face: &u32| job.paint.is_glass(cores[mesh.faces[*face as usize].shell as usize]);
+        |face: &u32| job.palette.is_glass(fills[mesh.faces[*face as usize].shell as usize]);
     let (glass, opaque): (Vec<_>, Vec<_>) = mesh.all_faces().partition(is_glass);
 
     // Progress runs once from 0 to 1, so it follows the last pass that has anything to write.
     let is_all_glass = opaque.is_empty() && repaired.sheets.is_empty() && thin.is_empty();
     let mut has_voxels = false;
     if !glass.is_empty() {
-        let solid = Solid::new(job, mesh, glass, &cores);
-        let pass = Pass { job, solid, sheets: &[], thin: &[], finder: finder.as_ref() };
+        let solid = SolidFill::new(job, mesh, glass, &fills);
+        let pass = Pass { job, solid, sheets: &[], thin: &[], index: index.as_ref() };
         let unseen = &mut Progress::default();
         has_voxels = pass.write(edit, if is_all_glass { progress } else { unseen })?;
     }
     if !is_all_glass {
-        let solid = Solid::new(job, mesh, opaque, &cores);
-        let pass = Pass { job, solid, sheets: &repaired.sheets, thin, finder: finder.as_ref() };
+        let solid = SolidFill::new(job, mesh, opaque, &fills);
+        let pass = Pass { job, solid, sheets: &repaired.sheets, thin, index: index.as_ref() };
         has_voxels |= pass.write(edit, progress)?;
     }
     Ok(has_voxels)
 }
 
-/// Its triangles are numbered through the solid's faces, the sheets and the thin parts.
+/// One pass over the chunks. Its triangles are numbered through the solid's faces, then the sheets,
+/// then the thin parts.
 struct Pass<'a> {
-    job: &'a Job<'a>,
-    solid: Solid<'a>,
+    job: &'a VoxelizeJob<'a>,
+    solid: SolidFill<'a>,
     sheets: &'a [u32],
     thin: &'a [Sheet],
-    /// Unless the model has only one material.
-    finder: Option<&'a Finder>,
+    /// The search structure for colours, unless the model has only one material.
+    index: Option<&'a TriangleIndex>,
 }
 
 impl Pass<'_> {
@@ -71,10 +75,10 @@ impl Pass<'_> {
         let starts: HashMap<_, _> = self.solid.fill_whole_chunks(&bins, edit)?;
         let has_ground = AtomicBool::new(false);
         write_chunks(edit, &self.job.chunks(&bins), progress, |chunk| {
-            let mut canvas = Canvas::new(chunk, at);
-            let corner = canvas.samples.first + 1;
-            self.draw(&mut canvas, bins.triangles(corner), starts[&corner]);
-            has_ground.fetch_or(canvas.has_ground(), Relaxed);
+            let mut raster = ChunkRaster::new(chunk, at);
+            let corner = raster.samples.first + 1;
+            self.draw(&mut raster, bins.triangles(corner), starts[&corner]);
+            has_ground.fetch_or(raster.has_ground(), Relaxed);
         })?;
         Ok(has_ground.into_inner())
     }
@@ -86,48 +90,66 @@ impl Pass<'_> {
         }
     }
 
-    fn draw(&self, canvas: &mut Canvas, near: impl Iterator<Item = u32> + Clone, start: Winding) {
-        let mut candidates = self.solid.draw(canvas, near.clone(), start);
+    fn draw(
+        &self,
+        raster: &mut ChunkRaster,
+        near: impl Iterator<Item = u32> + Clone,
+        start: Winding,
+    ) {
+        let mut candidates = self.solid.draw(raster, near.clone(), start);
         let mut contacts = Vec::new();
         for (axis, found) in candidates.iter_mut().enumerate() {
-            canvas.keep_outermost(axis, found);
-            if self.finder.is_some() {
-                contacts.extend(found.iter().map(|it: &Candidate| canvas.contact(axis, it)));
+            raster.keep_outermost(axis, found);
+            if self.index.is_some() {
+                contacts.extend(found.iter().map(|it: &EdgeCrossing| raster.contact(axis, it)));
             }
         }
 
         let mut sheets =
             near.filter_map(|nth| (nth as usize).checked_sub(self.solid.len())).peekable();
         if sheets.peek().is_some() {
-            skin::draw(
+            conservative::draw(
                 self.job,
                 sheets.map(|nth| self.sheet(nth)),
-                canvas,
+                raster,
                 &mut candidates,
                 &mut contacts,
             );
             candidates
                 .iter_mut()
                 .enumerate()
-                .for_each(|(axis, found)| canvas.keep_outermost(axis, found));
+                .for_each(|(axis, found)| raster.keep_outermost(axis, found));
         }
-        if let Some(finder) = self.finder {
-            let mut brush = Brush::new(self.job.model, &self.job.paint, finder);
-            canvas.paint(contacts, |voxel, triangle| brush.material(voxel, triangle));
+        if let Some(index) = self.index {
+            let mut shader = VoxelShader::new(self.job.model, &self.job.palette, index);
+            raster.paint(contacts, |voxel, triangle| shader.material(voxel, triangle));
         }
         for (axis, found) in candidates.iter().enumerate().filter(|_| self.job.is_smooth) {
-            canvas.record_crossings(axis, found);
+            raster.record_crossings(axis, found);
         }
     }
 }
 
-/// For each shell, the palette's number for the material that has the greatest area on it.
-fn cores(job: &Job, repaired: &Repaired) -> Vec<u8> {
+/// For each shell, the palette's number for the material that fills it: that with the greatest area
+/// on its surface.
+fn fills(job: &VoxelizeJob, repaired: &RepairedMesh) -> Vec<u8> {
     let mesh = &repaired.solids;
+    let faces = || mesh.faces.iter().filter(|_| !job.palette.is_plain());
+    let area_of = |face| normal(mesh.corners(face)).length() / 2.0;
+    let mut totals = vec![0.0; repaired.is_simple.len()];
+    faces().for_each(|face| totals[face.shell as usize] += area_of(face));
+
     let mut areas = BTreeMap::new();
-    for face in mesh.faces.iter().filter(|_| !job.paint.is_plain()) {
-        let Some(number) = job.paint.number_at_middle(job.model, face.triangle) else { continue };
-        *areas.entry((face.shell, number)).or_insert(0.0) += normal(mesh.corners(face)).length();
+    for face in faces() {
+        let area = area_of(face);
+        // One sample a voxel is enough, and bounds the work for a model of many small shells.
+        let density = (FILL_SAMPLES / totals[face.shell as usize]).min(1.0);
+        let count =
+            if job.model.is_uniform(face.triangle) { 1 } else { (area * density) as u32 + 1 };
+        for number in (0..count).filter_map(|nth| job.palette.sample(job.model, face.triangle, nth))
+        {
+            *areas.entry((face.shell, number)).or_insert(0.0) += area / f64::from(count);
+        }
     }
     let mut greatest = vec![(0.0, 0); repaired.is_simple.len()];
     for ((shell, number), area) in areas {

@@ -14,13 +14,13 @@ pub(super) const SIDE: usize = CHUNK_SIDE as usize + 2;
 
 /// A box of voxels' centres, with both of its corners.
 #[derive(Clone, Copy)]
-pub(super) struct Samples {
+pub(super) struct SampleBox {
     pub(super) first: IVec3,
     pub(super) last: IVec3,
 }
 
-impl Samples {
-    /// Those that decide the chunk whose lowest voxel is `corner`.
+impl SampleBox {
+    /// The samples that decide the chunk whose lowest voxel is `corner`.
     pub(super) fn around(corner: IVec3) -> Self {
         Self { first: corner - 1, last: corner + CHUNK_SIDE as i32 }
     }
@@ -40,9 +40,10 @@ impl Samples {
 
 /// A place where some surface crosses an edge. The edge has a crossing if just one end is ground.
 #[derive(Clone, Copy)]
-pub(super) struct Candidate {
+pub(super) struct EdgeCrossing {
     /// The voxel at the edge's lower end.
     pub(super) voxel: IVec3,
+    /// The distance from that voxel's centre, in voxels.
     pub(super) t: f32,
     /// The surface's normal, either way.
     pub(super) normal: Vec3,
@@ -52,17 +53,17 @@ pub(super) struct Candidate {
 
 /// A voxel on the surface, and a triangle of the model that comes close to it.
 #[derive(Clone, Copy)]
-pub(super) struct Contact {
+pub(super) struct SurfaceVoxel {
     pub(super) voxel: IVec3,
-    /// Of a voxel's contacts, that with the least counts.
+    /// The rank of the triangle, roughly its distance in voxels. The least one colours the voxel.
     pub(super) distance: f32,
     pub(super) triangle: u32,
 }
 
-impl Contact {
+impl SurfaceVoxel {
     /// Orders contacts by voxel, and then with the one that counts first.
     #[inline]
-    pub(super) fn key(&self, samples: Samples) -> (usize, u32, u32) {
+    pub(super) fn key(&self, samples: SampleBox) -> (usize, u32, u32) {
         (samples.index(self.voxel), self.distance.to_bits(), self.triangle)
     }
 }
@@ -71,32 +72,53 @@ pub(super) fn center(voxel: IVec3) -> DVec3 {
     voxel.as_dvec3() + 0.5
 }
 
+/// Which of a chunk's samples are ground.
+#[derive(Clone)]
+pub(super) struct GroundMask {
+    samples: SampleBox,
+    /// For each row along z, a bit for each voxel.
+    rows: Vec<u128>,
+}
+
+impl GroundMask {
+    #[inline]
+    pub(super) fn contains(&self, voxel: IVec3) -> bool {
+        self.rows[self.samples.row(voxel)] >> (voxel.z - self.samples.first.z) & 1 == 1
+    }
+}
+
 /// A chunk that is being written, which knows where there is ground in it and just around it.
-pub(super) struct Canvas<'a> {
+pub(super) struct ChunkRaster<'a> {
     chunk: &'a mut Chunk<MaterialId>,
     /// The world's voxel for the model's first.
     at: I64Vec3,
-    pub(super) samples: Samples,
-    /// For each row, a bit for each voxel.
-    ground: Vec<u128>,
+    pub(super) samples: SampleBox,
+    ground: GroundMask,
 }
 
-impl<'a> Canvas<'a> {
+impl<'a> ChunkRaster<'a> {
     pub(super) fn new(chunk: &'a mut Chunk<MaterialId>, at: I64Vec3) -> Self {
-        let samples = Samples::around((chunk.region().min() - at).as_ivec3());
-        Self { chunk, at, samples, ground: vec![0; SIDE * SIDE] }
+        let samples = SampleBox::around((chunk.region().min() - at).as_ivec3());
+        Self { chunk, at, samples, ground: GroundMask { samples, rows: vec![0; SIDE * SIDE] } }
+    }
+
+    pub(super) fn ground(&self) -> &GroundMask {
+        &self.ground
     }
 
     pub(super) fn has_ground(&self) -> bool {
-        self.ground.iter().any(|&row| row != 0)
+        self.ground.rows.iter().any(|&row| row != 0)
     }
 
     /// Makes ground of a span of a row, counted from the row's first sample.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fill(&mut self, row: usize, span: Range<usize>, material: MaterialId) {
-        self.ground[row] |= (1 << span.end) - (1 << span.start);
-        let (x, y, inner) = (row / SIDE, row % SIDE, 1..SIDE - 1);
-        let (start, end) = (span.start.max(inner.start), span.end.min(inner.end));
+        self.ground.rows[row] |= (1 << span.end) - (1 << span.start);
+        let x = row / SIDE;
+        let y = row % SIDE;
+        let inner = 1..SIDE - 1;
+        let start = span.start.max(inner.start);
+        let end = span.end.min(inner.end);
         if inner.contains(&x) && inner.contains(&y) && start < end {
             let first = index_in_chunk(I64Vec3::new(x as i64, y as i64, start as i64) - 1);
             self.chunk.values_mut()[first..][..end - start].fill(material);
@@ -111,7 +133,7 @@ impl<'a> Canvas<'a> {
 
     /// Keeps one candidate for each edge along `axis` that has just one end in ground: that which is
     /// seen from outside.
-    pub(super) fn keep_outermost(&self, axis: usize, candidates: &mut Vec<Candidate>) {
+    pub(super) fn keep_outermost(&self, axis: usize, candidates: &mut Vec<EdgeCrossing>) {
         let step = IVec3::AXES[axis];
         candidates
             .retain(|found| self.is_ground(found.voxel) != self.is_ground(found.voxel + step));
@@ -131,24 +153,24 @@ impl<'a> Canvas<'a> {
     pub(super) fn contact(
         &self,
         axis: usize,
-        &Candidate { voxel, t, triangle, .. }: &Candidate,
-    ) -> Contact {
+        &EdgeCrossing { voxel, t, triangle, .. }: &EdgeCrossing,
+    ) -> SurfaceVoxel {
         if self.is_ground(voxel) {
-            Contact { voxel, distance: t, triangle }
+            SurfaceVoxel { voxel, distance: t, triangle }
         } else {
-            Contact { voxel: voxel + IVec3::AXES[axis], distance: 1.0 - t, triangle }
+            SurfaceVoxel { voxel: voxel + IVec3::AXES[axis], distance: 1.0 - t, triangle }
         }
     }
 
     /// Gives each voxel of the chunk that has a contact the material for its nearest, if there is one.
     pub(super) fn paint(
         &mut self,
-        mut contacts: Vec<Contact>,
+        mut contacts: Vec<SurfaceVoxel>,
         mut material: impl FnMut(IVec3, u32) -> Option<MaterialId>,
     ) {
         contacts.sort_unstable_by_key(|contact| contact.key(self.samples));
         contacts.dedup_by_key(|contact| contact.voxel);
-        for Contact { voxel, triangle, .. } in contacts {
+        for SurfaceVoxel { voxel, triangle, .. } in contacts {
             let position = self.at + voxel.as_i64vec3();
             if self.chunk.region().contains(position)
                 && let Some(material) = material(voxel, triangle)
@@ -159,7 +181,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// Records the crossings of those outermost candidates whose ground ends are in the chunk.
-    pub(super) fn record_crossings(&mut self, axis: usize, candidates: &[Candidate]) {
+    pub(super) fn record_crossings(&mut self, axis: usize, candidates: &[EdgeCrossing]) {
         for outer in candidates {
             let faces_up = self.is_ground(outer.voxel);
             let lower = self.at + outer.voxel.as_i64vec3();
@@ -176,6 +198,6 @@ impl<'a> Canvas<'a> {
 
     #[inline]
     pub(super) fn is_ground(&self, voxel: IVec3) -> bool {
-        self.ground[self.samples.row(voxel)] >> (voxel.z - self.samples.first.z) & 1 == 1
+        self.ground.contains(voxel)
     }
 }

@@ -21,9 +21,9 @@ pub(super) fn centroid([a, b, c]: Triangle) -> DVec3 {
 #[derive(Clone, Copy)]
 pub(super) struct Nearest {
     pub(super) point: DVec3,
-    /// Its weights on the corners.
+    /// Its barycentric coordinates.
     pub(super) weights: DVec3,
-    /// Whether it lies straight below the other point.
+    /// Whether it is the foot of the perpendicular from the other point.
     pub(super) is_foot: bool,
 }
 

@@ -11,10 +11,13 @@ use crate::{assert_refused, import, import_with, voxels};
 fn runs_go_along_y_then_z_then_x() {
     let header =
         "#binvox 1\n\n# a note\n dim 5 66 70\ntranslate 1 2 -3 # another\nscale 35\ndata\n";
-    let (mut random, mut runs) = (SmallRng::seed_from_u64(6), Vec::new());
-    let (mut expected, mut index) = (BTreeMap::new(), 0);
+    let mut random = SmallRng::seed_from_u64(6);
+    let mut runs = Vec::new();
+    let mut expected = BTreeMap::new();
+    let mut index = 0;
     while let left @ 1.. = 5 * 66 * 70 - index {
-        let (value, count) = (random.random_range(0..2), random.random_range(0..=left.min(255)));
+        let value = random.random_range(0..2);
+        let count = random.random_range(0..=left.min(255));
         runs.extend([value, count as u8]);
         for nth in (index..index + count).filter(|_| value == 1) {
             expected.insert([nth / 70 / 66 - 2, nth % 70, nth / 70 % 66], 1);

@@ -278,3 +278,71 @@ fn a_picture_in_colour_needs_its_encoding() {
     let error = try_import(&mut World::new(), &wide, |import| import.encoding(Encoding::Mapbox));
     assert!(error.unwrap_err().to_string().contains("8 bits"));
 }
+
+#[test]
+fn units_and_places_are_found_wherever_gdal_keeps_them() {
+    // Each is a level ground of 6 x 4 cells of 10 m.
+    let script = "
+import numpy as np, rasterio, rasterio.shutil
+from rasterio.control import GroundControlPoint as Point
+GRID = rasterio.Affine(10, 0, 5e5, 0, -10, 4e6)
+def write(name, value=300, dtype='float32', band={}, **options):
+    with rasterio.open(name, 'w', 'GTiff', 6, 4, 1, dtype=dtype, **options) as file:
+        file.write(np.full((1, 4, 6), value, dtype))
+        for key, item in band.items():
+            setattr(file, key, [item])
+corners = [Point(row, column, *(GRID * (column, row))) for row in (0, 4) for column in (0, 6)]
+write('axis.tif', transform=GRID, crs='+proj=utm +zone=33 +datum=WGS84 +units=m +vunits=us-ft')
+write('feet.tif', band={'units': 'ft'})
+write('offset.tif', dtype='uint16', band={'offsets': -280})
+write('listed.tif', gcps=corners, crs='EPSG:32633', profile='BASELINE')
+write('two.tif', gcps=corners[::3], crs='EPSG:32633')
+write('plateau.tif', value=930, transform=rasterio.Affine(1 / 1200, 0, 10, 0, -1 / 1200, 0))
+for name, band in ('scaled', {'scales': 0.1}), ('stretched', {}):
+    write('a.tif', 3000, 'uint16', band, transform=GRID, crs='EPSG:32633')
+    rasterio.shutil.copy('a.tif', name + '.png', driver='PNG', worldfile='yes')";
+    let folder = tempfile::tempdir().unwrap();
+    python(&["-c", script], folder.path());
+    for (name, height) in [
+        ("axis.tif", 9),
+        ("feet.tif", 91),
+        ("offset.tif", 20),
+        ("listed.tif", 30),
+        ("two.tif", 30),
+        ("plateau.tif", 10),
+        ("scaled.png", 30),
+        ("stretched.png", 256),
+    ] {
+        let world = Import::new(folder.path().join(name)).into_world().unwrap();
+        assert_eq!(bounds(&world)[1], [6, height, 4], "{name}");
+    }
+}
+
+#[test]
+fn alpha_is_read_in_every_compression_whether_or_not_a_block_stores_it() {
+    // Of the tiles, some are opaque, one has holes, and one is partly translucent too.
+    let script = "
+import numpy as np, rasterio
+grey = np.random.default_rng(1).integers(1, 30, (20, 40), dtype='uint8')
+alpha = np.full_like(grey, 255)
+alpha[3:6, 2:9] = alpha[17:, 35:] = 0
+alpha[18, 33] = 99
+np.save('heights.npy', np.where(alpha, grey, np.nan))
+for compress in 'DEFLATE', 'LERC', 'LERC_DEFLATE', 'LERC_ZSTD', 'WEBP':
+    for bands in [4] if compress == 'WEBP' else [2, 4]:
+        for tiled in False, True:
+            name = f'{compress}-{bands}-{tiled}.tif'
+            with rasterio.open(name, 'w', 'GTiff', 40, 20, bands, dtype='uint8', alpha='YES',
+                    photometric='RGB' if bands == 4 else 'MINISBLACK', compress=compress,
+                    webp_lossless=True, tiled=tiled, blockxsize=16, blockysize=16) as file:
+                file.write(np.stack([grey] * (bands - 1) + [alpha]))
+            print(name)";
+    let folder = tempfile::tempdir().unwrap();
+    let names = python(&["-c", script], folder.path());
+    let read = |name: &str| tops(&Import::new(folder.path().join(name)).into_world().unwrap());
+    let expected = read("heights.npy");
+    assert_eq!([names.lines().count(), expected.len()], [18, 800 - 21 - 15]);
+    for name in names.lines() {
+        assert_eq!(read(name), expected, "{name}");
+    }
+}

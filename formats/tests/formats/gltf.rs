@@ -129,6 +129,33 @@ fn instances_are_placed_within_their_node_and_hidden_nodes_hide_their_children()
 }
 
 #[test]
+fn a_scale_of_zero_hides_a_node_its_children_and_what_a_joint_carries() {
+    let with_scale = |scale: [f64; 3]| {
+        let parent =
+            json!({"mesh": 0, "scale": scale, "translation": [100, 0, 0], "children": [2]});
+        let child = json!({"mesh": 0, "rotation": [0.1, 0.2, 0.3, 0.9]});
+        let nodes = json!([{"mesh": 0}, parent, child]);
+        cube().gltf().set("nodes", nodes).set("scenes/0/nodes", json!([0, 1]))
+    };
+    assert_triangles(&with_scale([0.0; 3]), &cube());
+    assert_triangles(&with_scale([0.0, 2.0, 0.0]), &cube());
+
+    let flat = cube().mapped(|point| point.with_y(0.0) + DVec3::X * 100.0);
+    let flattened = with_scale([1.0, 0.0, 1.0]).set("nodes/1/children", json!([]));
+    assert_triangles(&flattened, &cube().with(flat));
+
+    let mut skinned = with_scale([0.0; 3]);
+    let numbers = skinned.accessor(vec![0; 32], BYTE, "VEC4", 8);
+    let weights = skinned.accessor(singles([1.0, 0.0, 0.0, 0.0].repeat(8)), FLOAT, "VEC4", 8);
+    let skinned = skinned
+        .set("meshes/0/primitives/0/attributes/JOINTS_0", numbers.into())
+        .set("meshes/0/primitives/0/attributes/WEIGHTS_0", weights.into())
+        .set("skins", json!([{"joints": [1]}]))
+        .set("nodes/2/skin", 0.into());
+    assert_triangles(&skinned, &cube());
+}
+
+#[test]
 fn a_node_at_survey_coordinates_keeps_its_digits() {
     let far = DVec3::new(500_000.123, 300.0, 5_400_000.456);
     let gltf = cube().gltf().set("nodes/0/translation", json!(far.to_array()));

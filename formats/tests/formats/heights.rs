@@ -69,7 +69,9 @@ pub(crate) fn bounds(world: &World) -> [[i64; 3]; 2] {
 fn columns_fill_from_the_floor_and_no_data_is_walled() {
     let mut random = SmallRng::seed_from_u64(3);
     let mut values: Vec<f32> = (0..70 * 9).map(|_| random.random_range(-20.0..70.0)).collect();
-    (values[0], values[100], values[101]) = (-20.0, f32::NAN, f32::NAN);
+    values[0] = -20.0;
+    values[100] = f32::NAN;
+    values[101] = f32::NAN;
     let at = I64Vec3::new(-3, (1 << 59) - 1, 60);
     let mut expected = BTreeMap::new();
     for (nth, &value) in (0..).zip(&values) {
@@ -86,7 +88,8 @@ fn columns_fill_from_the_floor_and_no_data_is_walled() {
     // Each crossing is on the straight line between two samples, so none is on a wall.
     let found = crossings(&smooth);
     for &(edge, crossing) in &found {
-        let (voxel, t) = (edge.voxel - at, crossing.t());
+        let voxel = edge.voxel - at;
+        let t = crossing.t();
         let [from, to] = [voxel, voxel + edge.axis.unit()]
             .map(|end| values[(end.z * 70 + end.x) as usize] * 2.0);
         let y = voxel.y as f32 + 0.5 + if edge.axis == Axis::Y { t } else { 0.0 };

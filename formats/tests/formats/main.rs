@@ -3,6 +3,8 @@
 #![cfg(test)]
 
 mod binvox;
+mod cavities;
+mod dense_meshes;
 mod geotiff;
 mod gltf;
 mod heights;
@@ -18,6 +20,8 @@ mod npz;
 mod picture;
 mod repairing;
 mod text;
+mod thin_parts;
+mod touching_parts;
 mod vox_builder;
 mod vox_damage;
 mod vox_export;
@@ -123,7 +127,8 @@ fn materials(world: &World) -> BTreeMap<[i64; 3], Material> {
 }
 
 fn crossings(world: &World) -> Vec<(Edge, Crossing)> {
-    let (mut found, reader) = (Vec::new(), world.stored().reader());
+    let mut found = Vec::new();
+    let reader = world.stored().reader();
     reader.crossings(Region::ALL, |edge, crossing| found.push((edge, crossing))).unwrap();
     found
 }

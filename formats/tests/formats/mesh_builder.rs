@@ -35,7 +35,8 @@ impl Solid {
     /// A ring about the y axis, of radii 2 and 0.75.
     pub(crate) fn torus(around: usize, across: usize) -> Self {
         let turn = |nth: usize, steps: usize| std::f64::consts::TAU * nth as f64 / steps as f64;
-        let (mut torus, index) = (Self::default(), |a, b| a % around * across + b % across);
+        let mut torus = Self::default();
+        let index = |a, b| a % around * across + b % across;
         for (a, b) in (0..around).flat_map(|a| (0..across).map(move |b| (a, b))) {
             let tube = DQuat::from_rotation_z(turn(b, across)) * DVec3::X * 0.75;
             torus.points.push(DQuat::from_rotation_y(turn(a, around)) * (2.0 * DVec3::X + tube));

@@ -94,7 +94,8 @@ fn a_texture_lies_upright_in_every_format() {
 
     let mut gltf = cube().gltf();
     let uvs = cube().points.into_iter().map(|at| DVec3::new(at.x, 1.0 - at.y, 0.0) / 2.0);
-    let (uvs, image) = (gltf.accessor(floats(uvs), 5126, "VEC3", 8), gltf.view(quarters()));
+    let uvs = gltf.accessor(floats(uvs), 5126, "VEC3", 8);
+    let image = gltf.view(quarters());
     let texture = json!({"index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform": {"scale": [2, 2]}}});
     let gltf = gltf
         .set("meshes/0/primitives/0/attributes/TEXCOORD_1", uvs.into())
@@ -138,6 +139,21 @@ fn plain_colours_are_exact_in_every_format() {
         .set("meshes/0/primitives/0/attributes/COLOR_0", tints.into())
         .set(&format!("accessors/{tints}/normalized"), true.into());
     assert_eq!(only("a.glb", &gltf.glb()), [[255, 137, 0]]);
+}
+
+#[test]
+fn the_vertex_colours_of_a_gltf_are_interpolated_in_linear_rgb() {
+    let card = Solid { faces: vec![vec![0, 1, 3, 2]], ..cube() };
+    let mut gltf = card.gltf();
+    let greys = floats(card.points.iter().map(|at| DVec3::splat(at.x)));
+    let greys = gltf.accessor(greys, 5126, "VEC3", 8);
+    let gltf = gltf.set("meshes/0/primitives/0/attributes/COLOR_0", greys.into());
+    let found = colors(&[("a.glb", &gltf.glb())], 9);
+    assert_eq!(found.len(), 81);
+    for ([x, _, _], [grey, _, _]) in found {
+        let wanted = 255.0 * (1.055 * ((x as f64 + 0.5) / 9.0).powf(1.0 / 2.4) - 0.055);
+        assert!((f64::from(grey) - wanted).abs() < 2.5, "{grey} at {x} is not {wanted}");
+    }
 }
 
 #[test]
@@ -309,4 +325,35 @@ fn each_material_of_an_obj_has_its_own_texture_beside_its_library() {
         materials(&Import::new(folder.path().join("a.obj")).resolution(5).into_world().unwrap());
     let sides = [[0, 2, 2], [4, 2, 2], [2, 0, 2], [2, 4, 2]].map(|at| found[&at].color().to_srgb());
     assert_eq!(sides, [RED, BLUE, [127; 3], OCHRE]);
+}
+
+#[test]
+fn a_texture_replaces_the_vertex_colours_of_an_obj_on_the_faces_that_it_covers() {
+    let points = cube().points.into_iter();
+    let points = points.map(|at| format!("v {} {} {} 0.8 0.6 0.2\n", at.x, at.y, at.z));
+    let faces = Solid { points: Vec::new(), ..cube() }.obj();
+    let faces = faces.replace("f 1 3 4 2", "f 1/1 3/1 4/1 2/1");
+    let text = format!("mtllib a.mtl\nusemtl m\nvt 0 0\n{}{faces}", String::from_iter(points));
+    let image = png(1, 1, png::ColorType::Rgb, &[200, 100, 50]);
+    let library = b"newmtl m\nmap_Kd t.png";
+    let found = colors(&[("a.obj", text.as_bytes()), ("a.mtl", library), ("t.png", &image)], 5);
+    assert_eq!([found[&[2, 2, 0]], found[&[2, 2, 4]]], [[200, 100, 50], OCHRE]);
+}
+
+#[test]
+fn a_textured_shell_is_filled_with_the_colour_of_most_of_its_area() {
+    // The pips of this die cover the centroids of all its triangles, and 16/81 of its area.
+    let is_pip = |nth: usize| [nth % 9, nth / 9].iter().all(|at| [2, 3, 5, 6].contains(at));
+    let pixels = Vec::from_iter((0..81).flat_map(|nth| if is_pip(nth) { BLUE } else { RED }));
+    let faces = cube().faces.into_iter().map(|face| {
+        let corners = face.iter().zip(1..).map(|(vertex, uv)| format!("{}/{uv}", vertex + 1));
+        format!("f {}\n", words(corners))
+    });
+    let text = Solid { faces: Vec::new(), ..cube() }.obj()
+        + "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nmtllib a.mtl\nusemtl m\n"
+        + &String::from_iter(faces);
+    let image = png(9, 9, png::ColorType::Rgb, &pixels);
+    let library = b"newmtl m\nmap_Kd t.png";
+    let found = colors(&[("a.obj", text.as_bytes()), ("a.mtl", library), ("t.png", &image)], 18);
+    assert_eq!(found.values().filter(|&&color| color == BLUE).count(), 6 * 16 * 4);
 }

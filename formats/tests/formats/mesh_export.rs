@@ -1,9 +1,10 @@
 //! Worlds written as meshes, and read back.
 
 use budwood_formats::{Export, Import, MeshReport, Offset, Units, Up, read_mesh};
+use budwood_generators::Terrain;
 use budwood_mesh::{Mesh, Options};
 use budwood_octree::{Region, Shape};
-use budwood_world::{SourceUnits, Terrain, World};
+use budwood_world::{SourceUnits, World};
 use glam::{DQuat, DVec3, I64Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -102,7 +103,8 @@ fn a_model_comes_back_in_its_own_units_with_its_corners_and_its_holes() {
 
 #[test]
 fn the_first_import_sets_the_units_which_are_saved_and_follow_undo() {
-    let (folder, mut world) = (tempfile::tempdir().unwrap(), slab([0; 3]));
+    let folder = tempfile::tempdir().unwrap();
+    let mut world = slab([0; 3]);
     let refusal = Export::new(folder.path().join("a.stl")).units(Units::Source).write(&mut world);
     assert!(refusal.unwrap_err().to_string().contains("nothing was imported"));
 
@@ -183,7 +185,8 @@ fn a_generated_box_is_capped_unless_it_is_to_be_open() {
     assert!(report.boundary_edges == 0 && report.volume > 0.0 && mesh.topology().is_watertight());
 
     let mut options = Options::default();
-    (options.open, options.ground_only) = (true, true);
+    options.open = true;
+    options.ground_only = true;
     let (report, mesh) =
         round_trip(&mut world, "a.glb", |export| export.region(region).meshing(options));
     assert!(report.boundary_edges >= 64 && report.boundary_edges == mesh.topology().boundary_edges);

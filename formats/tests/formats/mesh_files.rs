@@ -71,8 +71,8 @@ fn every_format_ending_and_encoding_gives_the_same_world() {
 
 #[test]
 fn an_obj_may_have_comments_negative_indices_slashes_and_continued_lines() {
-    let (solid, mut text) =
-        (solid(), "# C:\\made\\here\\\no thing\nvt 0 0\nvn 0 1 0\ns off\n".to_owned());
+    let solid = solid();
+    let mut text = "# C:\\made\\here\\\no thing\nvt 0 0\nvn 0 1 0\ns off\n".to_owned();
     for (nth, face) in solid.faces.iter().enumerate() {
         for point in face.iter().map(|&index| solid.points[index]) {
             text += &format!("v  {}\t{:+e} \\\n {} 1.0 # a weight\n", point.x, point.y, point.z);
@@ -124,7 +124,8 @@ fn strips_fans_strides_and_sparse_accessors_are_read() {
 
     let misplaced = cube().mapped(|point| if point == DVec3::ONE { point * 9.0 } else { point });
     let spaced = gltf.view(floats(misplaced.points.iter().flat_map(|&point| [DVec3::NAN, point])));
-    let (index, value) = (gltf.view(vec![7]), gltf.view(floats([DVec3::ONE])));
+    let index = gltf.view(vec![7]);
+    let value = gltf.view(floats([DVec3::ONE]));
     let accessor = json!({
         "bufferView": spaced, "byteOffset": 12, "componentType": 5126, "type": "VEC3", "count": 8,
         "sparse": {"count": 1, "indices": {"bufferView": index, "componentType": 5121}, "values": {"bufferView": value}},
@@ -137,8 +138,10 @@ fn strips_fans_strides_and_sparse_accessors_are_read() {
 
 #[test]
 fn a_model_names_files_only_beside_or_below_itself() {
-    let (gltf, top) = (cube().gltf(), tempfile::tempdir().unwrap());
-    let (model, outside) = (top.path().join("model/a.gltf"), top.path().join("outside.bin"));
+    let gltf = cube().gltf();
+    let top = tempfile::tempdir().unwrap();
+    let model = top.path().join("model/a.gltf");
+    let outside = top.path().join("outside.bin");
     fs::create_dir_all(top.path().join("model/the data")).unwrap();
     fs::write(top.path().join("model/the data/a.bin"), &gltf.buffer).unwrap();
     fs::write(&outside, &gltf.buffer).unwrap();

@@ -33,7 +33,8 @@ fn progress_rises_in_steps_to_one() {
     let folder = tempfile::tempdir().unwrap();
     let model = folder.path().join("a.obj");
     fs::write(&model, Solid::cuboid([0.0; 3], [1.0, 1e-3, 1e-3]).obj()).unwrap();
-    let (mut imported, mut exported) = (Vec::new(), Vec::new());
+    let mut imported = Vec::new();
+    let mut exported = Vec::new();
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let import = Import::new(&model).resolution(13_000).blocky(true);
         let mut world = import.on_progress(|share| imported.push(share)).into_world().unwrap();

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use budwood_generators::Terrain;
 use budwood_octree::Region;
-use budwood_world::{Terrain, World};
+use budwood_world::World;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -60,7 +61,8 @@ fn every_integer_type_byte_order_and_memory_order() {
         };
         let mut elements: Vec<([i64; 3], u16)> =
             indices([3, 5, 7]).map(|index| (index, random.random_range(0..=most))).collect();
-        (elements[10].1, elements[11].1) = (most, 0);
+        elements[10].1 = most;
+        elements[11].1 = 0;
         if fortran_order {
             elements.sort_by_key(|&([x, y, z], _)| [z, y, x]);
         }
@@ -84,7 +86,8 @@ fn every_integer_type_byte_order_and_memory_order() {
 
 #[test]
 fn an_array_of_several_slabs_goes_in_and_out() {
-    let (at, [x, y, z]) = ([-70, -1, 9], [130, 520, 515]);
+    let at = [-70, -1, 9];
+    let [x, y, z] = [130, 520, 515];
     let mut random = SmallRng::seed_from_u64(5);
     let mut marks: BTreeMap<[i64; 3], u8> = [([0; 3], 1), ([x - 1, y - 1, z - 1], 2)].into();
     for material in 1..=255 {
@@ -129,7 +132,8 @@ fn an_empty_world_is_an_empty_array_and_back() {
 #[test]
 fn an_export_generates_what_it_needs_and_stores_nothing() {
     let terrain = || World::generated(Terrain::new(7)).unwrap();
-    let (mut world, mut oracle) = (terrain(), terrain());
+    let mut world = terrain();
+    let mut oracle = terrain();
     let region = Region::new([-1, -300, 63], [1, 300, 65]).unwrap();
     let (_, ids) = read(&export(&mut world, "ids.npy", Some(region)).unwrap());
     let get = |[x, y, z]: [i64; 3]| oracle.get([x - 1, y - 300, z + 63]).unwrap().get();
@@ -202,4 +206,11 @@ fn a_header_is_not_trusted_with_memory_or_the_stack() {
     assert_refused("ids.npy", &claim(&"(".repeat(9000)), &["compound"]);
     assert_refused("ids.npy", &claim(&format!("({}1, 1, 1)", "- ".repeat(4001))), &["header"]);
     assert_refused("ids.npy", b"\x93NUMPY\x02\x00\xff\xff\xff\xff{", &["4294967295", "10000"]);
+}
+
+#[test]
+fn a_shape_may_have_the_long_integers_of_python_2() {
+    let [old, new] = ["(1L, 2L, 1L)", "(1, 2, 1)"].map(|shape| file("|u1", shape, &[3, 4]));
+    assert_eq!(voxels(&import("a.npy", &old)), [([0, 0, 0], 3), ([0, 1, 0], 4)].into());
+    assert_eq!(voxels(&import("a.npy", &old)), voxels(&import("a.npy", &new)));
 }

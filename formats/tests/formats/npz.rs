@@ -81,12 +81,14 @@ fn the_arrays_hold_both_ends_of_each_crossing_of_a_box() {
     let inside = voxels(&world).into_keys().filter(|&[_, y, z]| y >= 0 && z < 3);
     assert_eq!(ids.iter().filter(|&&id| id == 2).count(), inside.count());
 
-    let (lowers, axes) = (read::<i64>(&bytes, "edge_voxel"), read::<u8>(&bytes, "edge_axis").1);
-    let (places, normals) = (read::<f32>(&bytes, "edge_t").1, read::<f32>(&bytes, "edge_normal").1);
+    let lowers = read::<i64>(&bytes, "edge_voxel");
+    let axes = read::<u8>(&bytes, "edge_axis").1;
+    let places = read::<f32>(&bytes, "edge_t").1;
+    let normals = read::<f32>(&bytes, "edge_normal").1;
     assert!(lowers.0 == [axes.len() as u64, 3] && axes.len() > 400);
     for nth in 0..axes.len() {
-        let (lower, step) =
-            (I64Vec3::from_slice(&lowers.1[3 * nth..]), I64Vec3::AXES[usize::from(axes[nth])]);
+        let lower = I64Vec3::from_slice(&lowers.1[3 * nth..]);
+        let step = I64Vec3::AXES[usize::from(axes[nth])];
         let ends =
             [lower, lower + step].map(|end| ids[((end.x * 11 + end.y) * 14 + end.z) as usize]);
         let point = lower.as_dvec3()
@@ -113,7 +115,8 @@ fn arrays_of_any_type_are_read_and_moved() {
 
 #[test]
 fn distances_give_their_surface() {
-    let (size, center) = (I64Vec3::new(70, 30, 33), DVec3::new(55.2, 15.1, 16.7));
+    let size = I64Vec3::new(70, 30, 33);
+    let center = DVec3::new(55.2, 15.1, 16.7);
     let distance = |voxel: I64Vec3| (voxel.as_dvec3() + 0.5).distance(center) - 12.0;
     let by_z =
         (0..size.element_product()).map(|nth| I64Vec3::new(nth / 990, nth / 33 % 30, nth % 33));

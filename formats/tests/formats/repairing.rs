@@ -1,4 +1,4 @@
-//! Solids from meshes that are split, flipped, doubled, overlapping or thin.
+//! Solids from meshes that are split, flipped, doubled or overlapping.
 
 use std::collections::BTreeSet;
 
@@ -10,27 +10,26 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 
 use crate::mesh_builder::Solid;
-use crate::mesh_export::round_trip;
 use crate::warnings::with_warnings;
 use crate::{import_with, try_import, voxels};
 
-type Cells = BTreeSet<[i64; 3]>;
+pub(crate) type Cells = BTreeSet<[i64; 3]>;
 
 /// The voxels of a mesh in its own coordinates, and the warnings.
-fn cells(solid: &Solid) -> (Cells, Vec<String>) {
+pub(crate) fn cells(solid: &Solid) -> (Cells, Vec<String>) {
     with_warnings(|| {
         voxels(&import_with("a.obj", solid.obj(), |it| it.voxel_size(1.0))).into_keys().collect()
     })
 }
 
 /// The voxels within 24 of the origin whose centres are inside.
-fn centres(is_inside: impl Fn(DVec3) -> bool) -> Cells {
+pub(crate) fn centres(is_inside: impl Fn(DVec3) -> bool) -> Cells {
     let all = (0..48 * 48 * 48).map(|nth| I64Vec3::new(nth % 48, nth / 48 % 48, nth / 2304) - 24);
     all.filter(|voxel| is_inside(voxel.as_dvec3() + 0.5)).map(Into::into).collect()
 }
 
 /// Whether a point is behind every face of a convex solid.
-fn convex(solid: &Solid) -> impl Fn(DVec3) -> bool + use<> {
+pub(crate) fn convex(solid: &Solid) -> impl Fn(DVec3) -> bool + use<> {
     let planes = Vec::from_iter(solid.faces.iter().map(|face| {
         let [a, b, c] = [0, 1, 2].map(|nth| solid.points[face[nth]]);
         (a, (b - a).cross(c - a))
@@ -38,16 +37,16 @@ fn convex(solid: &Solid) -> impl Fn(DVec3) -> bool + use<> {
     move |point| planes.iter().all(|(corner, normal)| (point - *corner).dot(*normal) < 0.0)
 }
 
-fn vector(random: &mut SmallRng, low: f64, high: f64) -> DVec3 {
+pub(crate) fn vector(random: &mut SmallRng, low: f64, high: f64) -> DVec3 {
     [(); 3].map(|()| random.random_range(low..high)).into()
 }
 
-fn turn(random: &mut SmallRng) -> DQuat {
+pub(crate) fn turn(random: &mut SmallRng) -> DQuat {
     DQuat::from_scaled_axis(vector(random, -2.0, 2.0))
 }
 
 /// A prism about the y axis, from -1 to 1, whose corners are 1 from the axis.
-fn prism(sides: usize) -> Solid {
+pub(crate) fn prism(sides: usize) -> Solid {
     let corner = |nth: usize| {
         let angle = std::f64::consts::TAU * (nth / 2) as f64 / sides as f64;
         DVec3::new(angle.sin(), [-1.0, 1.0][nth % 2], angle.cos())
@@ -75,8 +74,15 @@ fn random_solid(random: &mut SmallRng, size: f64) -> Solid {
     shape.mapped(|point| turn * (point * scale))
 }
 
-/// Splits, flips and doubles faces, each by itself, which leaves T-junctions all over.
-fn mangled(mut solid: Solid, random: &mut SmallRng) -> Solid {
+/// The chance that a face has each flaw.
+struct Flaws {
+    splits: f64,
+    flips: f64,
+    doubles: f64,
+}
+
+/// Gives a solid a random choice of flaws, and at times two sides.
+pub(crate) fn mangled(mut solid: Solid, random: &mut SmallRng) -> Solid {
     let [splits, flips, doubles] =
         [0.5, 0.15, 0.4].map(|most| most * f64::from(random.random_bool(0.7)));
     let is_two_sided = random.random_bool(0.2);
@@ -84,6 +90,15 @@ fn mangled(mut solid: Solid, random: &mut SmallRng) -> Solid {
         // A reversed polygon is cut along other diagonals.
         solid = solid.clone().with(solid.inside_out());
     }
+    flawed(solid, Flaws { splits, flips, doubles }, random)
+}
+
+/// Splits, flips and doubles faces, each by itself, which leaves T-junctions all over.
+fn flawed(
+    mut solid: Solid,
+    Flaws { splits, flips, doubles }: Flaws,
+    random: &mut SmallRng,
+) -> Solid {
     let mut faces = solid.triangles();
     for _ in 0..2 {
         for mut face in std::mem::take(&mut faces) {
@@ -108,7 +123,7 @@ fn mangled(mut solid: Solid, random: &mut SmallRng) -> Solid {
 }
 
 #[track_caller]
-fn assert_cells(solid: &Solid, expected: &Cells, case: impl std::fmt::Display) {
+pub(crate) fn assert_cells(solid: &Solid, expected: &Cells, case: impl std::fmt::Display) {
     let (found, warnings) = cells(solid);
     let wrong = Vec::from_iter(found.symmetric_difference(expected));
     assert!(
@@ -120,7 +135,7 @@ fn assert_cells(solid: &Solid, expected: &Cells, case: impl std::fmt::Display) {
 }
 
 /// `BUDWOOD_FORMS` asks for more, for a longer search.
-fn seeds() -> std::ops::Range<u64> {
+pub(crate) fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("BUDWOOD_FORMS").map_or(150, |count| count.parse().unwrap())
 }
 
@@ -208,6 +223,62 @@ fn a_room_that_is_sealed_among_blocks_stays_empty() {
     assert_cells(&house, &centres(is_wall), "a house");
 }
 
+/// Blocks of side 3 at each of `places`, around the origin.
+fn blocks(places: &[I64Vec3]) -> impl Iterator<Item = Solid> {
+    let corner = |at: I64Vec3| (at * 3 - 8).as_dvec3().into();
+    places.iter().map(move |&at| Solid::cuboid(corner(at), corner(at + 1)))
+}
+
+pub(crate) fn places(side: i64) -> impl Iterator<Item = I64Vec3> {
+    (0..side.pow(3)).map(move |nth| I64Vec3::new(nth % side, nth / side % side, nth / side / side))
+}
+
+#[test]
+fn rooms_among_blocks_stay_empty_however_the_blocks_are_flipped_split_and_doubled() {
+    for seed in seeds().take(seeds().count() / 5) {
+        let mut random = SmallRng::seed_from_u64(seed);
+        let side = random.random_range(3..=5);
+        let is_inner = |at: I64Vec3| at.min_element() > 0 && at.max_element() < side - 1;
+        let walls = match seed % 5 {
+            // Six blocks, which touch only along the edges of their room.
+            0 => Vec::from_iter(places(3).filter(|at| (at - 1).length_squared() == 1)),
+            1 => Vec::from_iter(places(side).filter(|&at| at != I64Vec3::splat(side / 2))),
+            _ => {
+                Vec::from_iter(places(side).filter(|&at| !is_inner(at) || random.random_bool(0.4)))
+            }
+        };
+        let turn = if random.random_bool(0.5) { turn(&mut random) } else { DQuat::IDENTITY };
+        let place_of = |point: DVec3| ((turn.inverse() * point + 8.0) / 3.0).floor().as_i64vec3();
+        let expected = centres(|point| walls.contains(&place_of(point)));
+
+        let is_two_sided = random.random_bool(0.2);
+        let house = blocks(&walls).fold(Solid::default(), |house, block| {
+            let block = if random.random_bool(0.3) { block.inside_out() } else { block };
+            house.with(if is_two_sided { block.clone().with(block.inside_out()) } else { block })
+        });
+        let flaws = Flaws { splits: 0.05, flips: 0.15, doubles: [0.0, 0.1][seed as usize % 2] };
+        let house = flawed(house.mapped(|point| turn * point), flaws, &mut random);
+        assert_cells(&house, &expected, seed);
+    }
+}
+
+#[test]
+fn a_space_that_could_be_a_room_or_a_block_is_filled_with_a_warning() {
+    // With each wall only once, 26 blocks and 27 have the very same faces.
+    let mut solid = blocks(&Vec::from_iter(places(3))).fold(Solid::default(), Solid::with);
+    let mut seen = BTreeSet::new();
+    solid.faces.retain(|face| {
+        let sum: DVec3 = face.iter().map(|&vertex| solid.points[vertex]).sum();
+        seen.insert(sum.as_i64vec3().to_array())
+    });
+    let (found, warnings) = cells(&solid);
+    assert_eq!(found.len(), 27 * 27);
+    assert!(
+        matches!(&warnings[..], [only] if only.contains("(1 of them)") && only.contains("rooms or parts")),
+        "{warnings:?}"
+    );
+}
+
 #[test]
 fn t_junctions_close_through_the_rounding_of_text_and_curved_faces_may_have_two_sides() {
     let mut random = SmallRng::seed_from_u64(8);
@@ -245,160 +316,6 @@ fn closed_parts_are_solid_beside_open_ones() {
         matches!(&warnings[..], [only] if only.contains("parts of the mesh are open along 4 edges")),
         "{warnings:?}"
     );
-}
-
-/// Whether cells are one piece, joined by their faces.
-fn is_connected(cells: &Cells) -> bool {
-    let mut left = cells.clone();
-    let mut waiting = Vec::from_iter(left.pop_first());
-    while let Some(at) = waiting.pop() {
-        let beside = I64Vec3::AXES
-            .iter()
-            .flat_map(|&axis| [axis, -axis])
-            .map(|step| (I64Vec3::from(at) + step).to_array());
-        waiting.extend(beside.filter(|next| left.remove(next)));
-    }
-    left.is_empty()
-}
-
-#[test]
-fn a_fin_is_one_voxel_thick_and_the_note_gives_the_resolution_that_holds_it() {
-    let body = Solid::cuboid([0.0; 3], [32.0, 8.0, 8.0]);
-    for (middle, root) in [(4.0, 8.0), (4.2, 3.0), (4.5, 8.0), (4.95, 7.5)] {
-        let fin = Solid::cuboid([2.0, root, middle - 0.1], [10.0, 24.0, middle + 0.1]);
-        let is_fin =
-            |at: DVec3| (2.0..10.0).contains(&at.x) && (0.0..24.0).contains(&at.y) && at.z == 4.5;
-        let mut expected = centres(is_fin);
-        expected.extend(cells(&body).0);
-        let solid = body.clone().with(fin);
-        let (found, warnings) = cells(&solid);
-        assert_eq!(found, expected, "{middle}");
-        assert!(
-            matches!(&warnings[..], [only] if only.contains("--voxel-size 0.2 ")),
-            "{warnings:?}"
-        );
-
-        let warnings = |resolution| {
-            with_warnings(|| import_with("a.obj", solid.obj(), |it| it.resolution(resolution))).1
-        };
-        assert!(warnings(32)[0].contains("--resolution 160 ") && warnings(160).is_empty());
-    }
-}
-
-#[test]
-fn thin_walls_and_wires_are_whole_and_no_thicker_than_they_must_be_in_any_direction() {
-    let mut random = SmallRng::seed_from_u64(9);
-    for nth in 0..60 {
-        let turn = if nth < 6 { DQuat::IDENTITY } else { turn(&mut random) };
-        let middle = if nth < 6 { DVec3::ZERO } else { vector(&mut random, -1.0, 1.0) };
-        let radius = random.random_range(0.02..0.45);
-        let local =
-            |voxel: &[i64; 3]| turn.inverse() * (I64Vec3::from(*voxel).as_dvec3() + 0.5 - middle);
-
-        let wall = Solid::cuboid([-12.0, -radius, -9.0], [12.0, radius, 9.0])
-            .mapped(|point| turn * point + middle);
-        let (found, warnings) = cells(&wall);
-        let reach = (turn * DVec3::Y).abs().element_sum() / 2.0 + 0.01;
-        assert!(
-            is_connected(&found) && found.iter().all(|it| local(it).y.abs() <= reach),
-            "wall {nth}"
-        );
-        assert!(warnings[0].contains("thinner than a voxel"));
-        let mut world = import_with("a.obj", wall.obj(), |import| import.voxel_size(1.0));
-        let (_, mesh) = round_trip(&mut world, "a.ply", |export| export);
-        assert_eq!(mesh.topology().euler_number, 2, "wall {nth} has holes");
-
-        let mut needle = prism(12).mapped(|point| point * DVec3::new(0.45, 15.0, 0.45));
-        needle.points.iter_mut().skip(1).step_by(2).for_each(|point| *point = DVec3::Y * 15.0);
-        let (found, _) = cells(&needle.mapped(|point| turn * point + middle));
-        let is_near_axis = |voxel| local(voxel).with_y(0.0).length() < 0.95;
-        assert!(
-            found.iter().all(is_near_axis) && found.iter().any(|it| local(it).y > 13.0),
-            "needle {nth}"
-        );
-
-        let sides = [4, 8, 6, 16, 5, 3][nth % 6];
-        let wire =
-            prism(sides).mapped(|point| turn * (point * DVec3::new(radius, 15.0, radius)) + middle);
-        let (found, _) = cells(&wire);
-        let along = Vec::from_iter(found.iter().map(|it| local(it).y));
-        assert!(
-            is_connected(&found)
-                && along.iter().any(|&y| y < -14.0)
-                && along.iter().any(|&y| y > 14.0),
-            "wire {nth}"
-        );
-        // A line meets a voxel for each plane between voxels that it crosses.
-        let line = 30.0 * (turn * DVec3::Y).abs().element_sum() + 3.0;
-        let slack = if sides % 2 == 0 { 1.05 } else { 2.0 };
-        assert!(
-            found.len() as f64 <= line * slack,
-            "wire {nth} has {} voxels, for {line}",
-            found.len()
-        );
-    }
-}
-
-#[test]
-fn a_speck_is_one_voxel() {
-    let turn = DQuat::from_xyzw(0.1, 0.2, 0.3, 0.9).normalize();
-    for shape in [Solid::octahedron(), Solid::cuboid([-1.0; 3], [1.0; 3])] {
-        let (found, _) = cells(&shape.mapped(|point| turn * point * 0.1 + 3.4));
-        assert_eq!(found, Cells::from([[3; 3]]));
-    }
-}
-
-#[test]
-fn a_thin_hollow_shell_has_no_gap_and_stays_hollow() {
-    let turn = DQuat::from_xyzw(0.1, 0.2, 0.3, 0.9).normalize();
-    let cube = |half: f64| Solid::cuboid([-half; 3], [half; 3]).mapped(|point| turn * point);
-    let (found, _) = cells(&cube(10.0).with(cube(9.8).inside_out()));
-    let mut air = &centres(|_| true) - &found;
-    assert!(air.contains(&[0; 3]) && !is_connected(&air));
-    air.retain(|at| convex(&cube(9.9))(I64Vec3::from(*at).as_dvec3() + 0.5));
-    assert!(is_connected(&air) && air.len() > 18 * 18 * 18);
-}
-
-#[test]
-fn thin_walls_are_joined_at_their_corners_wherever_the_grid_lies() {
-    let mut random = SmallRng::seed_from_u64(11);
-    for nth in 0..40 {
-        let half = random.random_range(0.05..0.45);
-        // The first has the middles of its walls exactly between voxels.
-        let shift = vector(&mut random, 0.0, 1.0) * f64::from(nth > 0);
-        let cube = |half: f64| Solid::cuboid([-half; 3], [half; 3]).mapped(|point| point + shift);
-        let hollow = cube(5.0 + half).with(cube(5.0 - half).inside_out());
-        let mut world = import_with("a.obj", hollow.obj(), |import| import.voxel_size(1.0));
-        let (_, mesh) = round_trip(&mut world, "a.ply", |export| export);
-        assert_eq!(mesh.topology().euler_number, 4, "{nth} is not two closed surfaces");
-        assert!(voxels(&world).len() <= 11_usize.pow(3) - 9_usize.pow(3), "{nth}");
-    }
-}
-
-#[test]
-fn sharp_edges_low_ribs_and_plates_on_a_body_are_left_to_the_centres() {
-    let mut random = SmallRng::seed_from_u64(10);
-    let body = Solid::cuboid([-10.0; 3], [10.0; 3]);
-    let mut cone = prism(24).mapped(|point| point * 12.0);
-    cone.points.iter_mut().skip(1).step_by(2).for_each(|point| *point = DVec3::Y * 12.0);
-    cone.faces.pop();
-    let cases = [
-        ("wedge", vec![prism(3).mapped(|point| point * DVec3::new(5.0, 9.0, 14.0))]),
-        ("cone", vec![cone]),
-        ("plate", vec![body.clone(), Solid::cuboid([-6.0, 10.0, -6.0], [6.0, 10.2, 6.0])]),
-        ("inlay", vec![body.clone(), Solid::cuboid([-6.0, 9.7, -6.0], [6.0, 9.9, 6.0])]),
-        ("rib", vec![body.clone(), Solid::cuboid([-6.0, 9.0, 0.0], [6.0, 10.3, 0.3])]),
-    ];
-    for (name, parts) in cases {
-        for _ in 0..8 {
-            let turn = turn(&mut random);
-            let parts =
-                Vec::from_iter(parts.iter().map(|part| part.clone().mapped(|point| turn * point)));
-            let tests = Vec::from_iter(parts.iter().map(convex));
-            let expected = centres(|point| tests.iter().any(|is_inside| is_inside(point)));
-            assert_cells(&parts.into_iter().fold(Solid::default(), Solid::with), &expected, name);
-        }
-    }
 }
 
 #[test]

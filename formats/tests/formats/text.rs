@@ -54,3 +54,12 @@ fn bytes_that_are_no_text_are_refused_in_json_and_pass_in_a_meshs_comments() {
     let obj = b"# caf\xE9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
     assert!(!voxels(&import("a.obj", obj)).is_empty());
 }
+
+#[test]
+fn an_stl_text_may_be_one_line() {
+    let facet = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet";
+    let text = format!("solid my facet\n{facet}\nendsolid my facet\n");
+    let expected = voxels(&import("a.stl", text.as_bytes()));
+    assert!(!expected.is_empty());
+    assert_eq!(voxels(&import("a.stl", text.replace('\n', " ").as_bytes())), expected);
+}

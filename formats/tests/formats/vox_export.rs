@@ -58,7 +58,8 @@ fn what_fits_one_model_is_one_model_wherever_it_lies() {
 
 #[test]
 fn voxels_at_the_ends_of_32_bits_need_no_grid() {
-    let (min, max) = (i32::MIN.into(), i32::MAX.into());
+    let min = i32::MIN.into();
+    let max = i32::MAX.into();
     let mut world = edited(World::new(), |edit| {
         edit.set([min; 3], id(1)).unwrap();
         edit.set([max; 3], id(2)).unwrap();
@@ -92,7 +93,8 @@ fn every_hint_survives_to_the_bit() {
 
 #[test]
 fn a_box_clips_a_world_of_any_size() {
-    let (low, high) = (-(1 << 49) + 1, 3);
+    let low = -(1 << 49) + 1;
+    let high = 3;
     let mut world = filled([low; 3], [high; 3]);
     let region = Region::new([-2, 1, 0], [900, 900, 2]).unwrap();
     let bytes = export(&mut world, "part.vox", Some(region)).unwrap();

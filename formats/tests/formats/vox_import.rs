@@ -67,7 +67,8 @@ fn all_48_turns_and_mirrors_on_odd_and_even_sizes() {
 
 #[test]
 fn every_pair_of_rotations_composes_from_the_root_down() {
-    let (size, cells) = ([2, 3, 4], solid([2, 3, 4]));
+    let size = [2, 3, 4];
+    let cells = solid([2, 3, 4]);
     for (outer_byte, outer) in rotations() {
         let children: Vec<i32> = (10..58).collect();
         let mut vox = Vox::with_numbered_colors().model(size, &cells).shape(2, 0);
@@ -145,7 +146,9 @@ fn materials_become_hints() {
     let metal = Some(Hint::Metal { metalness: 0.75, roughness: 0.5 });
     let glass = Some(Hint::Glass { alpha: 0.25, ior: 1.5, attenuation: 0.125 });
     let glowing = Some(Hint::Emissive { strength: 1.5 });
-    let cases: [(Entries, _); 9] = [
+    let cases: [(Entries, _); 11] = [
+        (&[("_type", "_diffuse"), ("_rough", "-nan(ind)")], None),
+        (&[("_type", "_metal"), ("_metal", "0.75"), ("_rough", "0.5"), ("_ior", "0,3")], metal),
         (&[("_type", "_diffuse"), ("_rough", "0.1"), ("_emit", "0.5")], None),
         (&[("_rough", "0.1")], None),
         (&[("_type", "_metal"), ("_metal", "0.75"), ("_rough", "0.5")], metal),
@@ -180,4 +183,20 @@ fn an_import_is_offset_erases_nothing_and_reuses_materials() {
         assert!(import_into(&mut world, "scene.vox", &vox, [beyond, 0, 0]).is_err());
     }
     assert_eq!(voxels(&world), expected.into());
+}
+
+#[test]
+fn names_may_be_in_any_code_page() {
+    let named = |hidden| [("_name", "caf$"), ("_hidden", hidden)];
+    let vox = Vox::with_numbered_colors().dot(1).shape(9, 0).group(0, &[1, 2]);
+    let vox = (vox.layer(0, &named("0")).layer(1, &named("1")))
+        .full_transform([1, 9, 0], &named("0"), &[&[("_t", "1 0 0")]])
+        .full_transform([2, 9, 1], &named("0"), &[&[("_t", "2 0 0")]]);
+    let mut bytes = vox.bytes();
+    for at in 3..bytes.len() {
+        if bytes[at - 3..=at] == *b"caf$" {
+            bytes[at] = 0xE9;
+        }
+    }
+    assert_eq!(flatten(&bytes), [([1, 0, 0], 1)].into());
 }

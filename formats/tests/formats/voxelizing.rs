@@ -162,7 +162,8 @@ fn a_surface_has_no_gap_even_across_corners() {
     for solid in [Solid::octahedron(), Solid::torus(40, 9).mapped(|point| turn * point)] {
         let [skin, inside] = [Fill::Surface, Fill::Solid]
             .map(|fill| voxels(&world(&solid, 41, |import| import.fill(fill).at([-20; 3]))));
-        let (mut outside, mut waiting) = (BTreeSet::new(), vec![I64Vec3::splat(-21)]);
+        let mut outside = BTreeSet::new();
+        let mut waiting = vec![I64Vec3::splat(-21)];
         while let Some(at) = waiting.pop() {
             let is_open = at.abs().max_element() <= 21 && !skin.contains_key(&at.to_array());
             if is_open && outside.insert(at.to_array()) {

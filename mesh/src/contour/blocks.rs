@@ -1,4 +1,4 @@
-//! Block faces, merged into rectangles that meet with no T-junction.
+//! Greedy meshing of block faces, into rectangles that meet with no T-junction.
 //!
 //! Faces join into runs, and equal runs that lie side by side into rectangles. Each rectangle then
 //! keeps every vertex on its outline that is a corner of some other, so the mesh stays closed.
@@ -12,32 +12,38 @@ use crate::mesh::Mesh;
 
 /// A face, by its place in its plane. Faces sort by plane, then by row, then along the row.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Tile {
-    plane: Plane,
+struct BlockFace {
+    plane: FacePlane,
     row: i64,
     column: i64,
-    /// Anticlockwise from the lowest, first along the row.
+    /// Its vertices, anticlockwise from the lowest, first along the row.
     corners: [u32; 4],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Plane {
+struct FacePlane {
     /// The axes of columns and of rows, which tell the way that it faces.
     axes: [u8; 2],
+    /// Its coordinate along the third axis, in voxels.
     height: i64,
     material: MaterialId,
 }
 
 /// Merges faces whose vertices all lie at the corners of voxels.
 pub(crate) fn merged_blocks(quads: Quads) -> Mesh {
-    let mut tiles: Vec<_> =
-        quads.faces.par_iter().zip(&quads.materials).map(|face| Tile::new(&quads, face)).collect();
-    tiles.par_sort_unstable();
-    let rectangles = rectangles(&tiles);
+    let mut faces: Vec<_> = quads
+        .faces
+        .par_iter()
+        .zip(&quads.materials)
+        .map(|(face, &material)| BlockFace::new(&quads, face, material))
+        .collect();
+    faces.par_sort_unstable();
+    let rectangles = rectangles(&faces);
 
     let mut is_kept = coincident_vertices(&quads);
     for rows in &rectangles {
-        let (bottom, top) = (rows[0], rows[rows.len() - 1]);
+        let bottom = rows[0];
+        let top = rows[rows.len() - 1];
         let corners = [bottom[0], bottom[bottom.len() - 1], top[top.len() - 1], top[0]];
         (0..4).for_each(|corner| is_kept[corners[corner].corners[corner] as usize] = true);
     }
@@ -50,28 +56,28 @@ pub(crate) fn merged_blocks(quads: Quads) -> Mesh {
     mesh
 }
 
-impl Tile {
-    fn new(quads: &Quads, (face, &material): (&[u32; 4], &MaterialId)) -> Self {
+impl BlockFace {
+    fn new(quads: &Quads, face: &[u32; 4], material: MaterialId) -> Self {
         let place = |vertex: u32| quads.positions[vertex as usize].as_i64vec3();
         let mut corners = *face;
         let lowest = (0..4).min_by_key(|&corner| place(face[corner]).element_sum());
         corners.rotate_left(lowest.unwrap_or(0));
         let at = place(corners[0]);
         let [u, v] = [1, 3].map(|corner| (place(corners[corner]) - at).max_position());
-        let plane = Plane { axes: [u as u8, v as u8], height: at[3 - u - v], material };
+        let plane = FacePlane { axes: [u as u8, v as u8], height: at[3 - u - v], material };
         Self { plane, row: at[v], column: at[u], corners }
     }
 }
 
-/// Each rectangle as its rows of tiles.
-fn rectangles(tiles: &[Tile]) -> Vec<Vec<&[Tile]>> {
-    let mut rectangles = Vec::<Vec<&[Tile]>>::new();
+/// Each rectangle as its rows of faces.
+fn rectangles(faces: &[BlockFace]) -> Vec<Vec<&[BlockFace]>> {
+    let mut rectangles = Vec::<Vec<&[BlockFace]>>::new();
     // The rectangles that a run could extend, by where that run would lie.
     let mut awaited = HashMap::new();
-    for plane in tiles.chunk_by(|a, b| a.plane == b.plane) {
+    for plane in faces.chunk_by(|a, b| a.plane == b.plane) {
         awaited.clear();
         for run in plane.chunk_by(|a, b| (a.row, a.column + 1) == (b.row, b.column)) {
-            let Tile { row, column, .. } = run[0];
+            let BlockFace { row, column, .. } = run[0];
             let number = awaited.remove(&(row, column, run.len())).unwrap_or_else(|| {
                 rectangles.push(Vec::new());
                 rectangles.len() - 1
@@ -99,18 +105,21 @@ fn coincident_vertices(quads: &Quads) -> Vec<bool> {
 
 /// Two paths lead from a rectangle's lowest corner to its highest. Triangles that go from one to the
 /// other always have an area, however many vertices lie in line.
-fn triangulate(rows: &[&[Tile]], is_kept: &[bool], triangles: &mut Vec<[u32; 3]>) {
-    let (bottom, top) = (rows[0], rows[rows.len() - 1]);
+fn triangulate(rows: &[&[BlockFace]], is_kept: &[bool], triangles: &mut Vec<[u32; 3]>) {
+    let bottom = rows[0];
+    let top = rows[rows.len() - 1];
     let path = |steps: &mut dyn Iterator<Item = u32>| -> Vec<u32> {
         steps.filter(|&vertex| is_kept[vertex as usize]).collect()
     };
     let right_side = rows.iter().map(|row| row[row.len() - 1].corners[2]);
-    let right = path(&mut bottom.iter().map(|tile| tile.corners[1]).chain(right_side));
+    let right = path(&mut bottom.iter().map(|face| face.corners[1]).chain(right_side));
     let left_side = rows.iter().map(|row| row[0].corners[3]);
-    let left = path(&mut left_side.chain(top.iter().map(|tile| tile.corners[2])));
+    let left = path(&mut left_side.chain(top.iter().map(|face| face.corners[2])));
 
     triangles.push([bottom[0].corners[0], right[0], left[0]]);
-    let (mut r, mut l, ends) = (0, 0, [right.len() - 2, left.len() - 2]);
+    let mut r = 0;
+    let mut l = 0;
+    let ends = [right.len() - 2, left.len() - 2];
     while [r, l] != ends {
         if l == ends[1] || (r < ends[0] && r * ends[1] <= l * ends[0]) {
             triangles.push([right[r], right[r + 1], left[l]]);

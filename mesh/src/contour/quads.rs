@@ -1,22 +1,23 @@
-//! Fitting patches in parallel, and joining them by the vertices that they share.
+//! Dual contouring (Ju, Losasso, Schaefer and Warren, "Dual Contouring of Hermite Data", 2002) of a
+//! whole surface: patches are fitted in parallel, and welded at the vertices that they share.
 
-use budwood_octree::internal::{Patch, Vertex};
+use budwood_octree::backend::{Patch, Vertex};
 use budwood_octree::{Axis, Crossing, Edge, MaterialId, Reader, Region, Solver};
 use glam::{DVec3, I64Vec3, IVec3};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::survey::Survey;
+use super::patch_list::PatchList;
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
 
 /// The most faces that a mesh may have before it is simplified.
-const MOST_FACES: usize = 1 << 26;
+const MAX_FACES: usize = 1 << 26;
 /// Patches are fitted this many a thread at a time, so that they are still in the cache when joined.
-const BATCH: usize = 32;
+const PATCHES_PER_THREAD: usize = 32;
 
-/// A manifold of four-sided faces. Places count from the origin.
+/// A manifold of four-sided faces. Positions and cells count from the origin, in voxels.
 #[derive(Default)]
 pub(crate) struct Quads {
     pub(super) origin: I64Vec3,
@@ -33,18 +34,19 @@ impl Quads {
     /// Calls `advance` with the number of patches that each step has finished.
     pub(crate) fn fit(
         reader: &Reader,
-        survey: &Survey,
+        patch_list: &PatchList,
         origin: I64Vec3,
         solver: &dyn Solver,
         keeps_cells: bool,
         mut advance: impl FnMut(usize),
     ) -> Result<Self> {
         let quads = Self { origin, ..Self::default() };
-        let mut joiner = Joiner { quads, shared: HashMap::new(), numbers: Vec::new() };
+        let mut welder = Welder { quads, shared: HashMap::new(), numbers: Vec::new() };
         // Buffers are large, so they are passed on from job to job.
-        let (patches, pieces) = (Mutex::new(Vec::new()), Mutex::new(Vec::<Piece>::new()));
+        let patches = Mutex::new(Vec::new());
+        let pieces = Mutex::new(Vec::<PatchMesh>::new());
         let fit = |&region: &Region| {
-            let mut patch = patches.lock().pop().unwrap_or_else(|| survey.scope.patch());
+            let mut patch = patches.lock().pop().unwrap_or_else(|| patch_list.scope.patch());
             patch.fit(reader, region, solver)?;
             let mut piece = pieces.lock().pop().unwrap_or_default();
             piece.copy(&patch, region, origin, keeps_cells);
@@ -52,24 +54,24 @@ impl Quads {
             Ok(piece)
         };
         // One batch is joined while the next is fitted, so the last turn has none to fit.
-        let (batches, mut fitted) =
-            (survey.patches.chunks(BATCH * rayon::current_num_threads()), Vec::new());
+        let batches = patch_list.patches.chunks(PATCHES_PER_THREAD * rayon::current_num_threads());
+        let mut fitted = Vec::new();
         for (turn, batch) in batches.chain([&[][..]]).enumerate() {
             let count = fitted.len();
-            let join = |piece: Piece| joiner.add(&piece).map(|()| pieces.lock().push(piece));
+            let join = |piece: PatchMesh| welder.add(&piece).map(|()| pieces.lock().push(piece));
             let (joined, next) = rayon::join(
                 || fitted.into_iter().try_for_each(join),
                 || batch.par_iter().with_max_len(1).map(fit).collect::<Result<_>>(),
             );
             fitted = joined.and(next)?;
             if turn == 1 {
-                joiner.expect(survey.len() as f64 / count as f64);
+                welder.reserve_for(patch_list.len() as f64 / count as f64);
             }
             if !batch.is_empty() {
                 advance(batch.len());
             }
         }
-        Ok(joiner.quads)
+        Ok(welder.quads)
     }
 
     /// The faces as pairs of triangles, with the cell of each vertex.
@@ -78,7 +80,8 @@ impl Quads {
             self.faces.into_par_iter().map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
         let materials: Vec<_> =
             self.materials.into_par_iter().map(|material| [material; 2]).collect();
-        let (triangles, materials) = (halves.into_flattened(), materials.into_flattened());
+        let triangles = halves.into_flattened();
+        let materials = materials.into_flattened();
         (Mesh { origin: self.origin, positions: self.positions, triangles, materials }, self.cells)
     }
 
@@ -91,16 +94,19 @@ impl Quads {
 
 /// One patch's faces, with its own numbers for their vertices.
 #[derive(Default)]
-struct Piece {
+struct PatchMesh {
     quads: Quads,
     /// The number and the [`key`] of each vertex on its walls, in order.
     shared: Vec<(usize, [u32; 4])>,
 }
 
-impl Piece {
+impl PatchMesh {
     fn copy(&mut self, patch: &Patch, region: Region, origin: I64Vec3, keeps_cells: bool) {
-        let (corner, last) = (region.min() - origin, region.size().as_ivec3() - 1);
-        let (vertices, faces, quads) = (patch.vertices(), patch.faces(), &mut self.quads);
+        let corner = region.min() - origin;
+        let last = region.size().as_ivec3() - 1;
+        let vertices = patch.vertices();
+        let faces = patch.faces();
+        let quads = &mut self.quads;
         let cell = |vertex: &Vertex| corner + vertex.cell.as_i64vec3();
         let is_shared =
             |(_, it): &(_, &Vertex)| (it.cell.cmplt(IVec3::ZERO) | it.cell.cmpge(last)).any();
@@ -127,7 +133,7 @@ fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
     list.extend(items);
 }
 
-struct Joiner {
+struct Welder {
     quads: Quads,
     /// The vertices on the walls of patches, by their [`key`].
     shared: HashMap<[u32; 4], u32>,
@@ -135,27 +141,28 @@ struct Joiner {
     numbers: Vec<u32>,
 }
 
-impl Joiner {
+impl Welder {
     /// Makes room for `times` as much as it has. Growing later would hold up the other threads.
-    fn expect(&mut self, times: f64) {
+    fn reserve_for(&mut self, times: f64) {
         let Self { quads, shared, .. } = self;
         let more =
-            |count: usize| ((count as f64 * 1.25 * (times - 1.0)) as usize).min(MOST_FACES / 8);
+            |count: usize| ((count as f64 * 1.25 * (times - 1.0)) as usize).min(MAX_FACES / 8);
         shared.reserve(more(shared.len()));
         quads.positions.reserve(more(quads.positions.len()));
         quads.faces.reserve(more(quads.faces.len()));
         quads.materials.reserve(more(quads.materials.len()));
     }
 
-    fn add(&mut self, Piece { quads: piece, shared: on_walls }: &Piece) -> Result<()> {
+    fn add(&mut self, PatchMesh { quads: piece, shared: on_walls }: &PatchMesh) -> Result<()> {
         let Self { quads, shared, numbers } = self;
-        if quads.faces.len() + piece.faces.len() > MOST_FACES {
+        if quads.faces.len() + piece.faces.len() > MAX_FACES {
             return Err(Error::TooLarge);
         }
         numbers.clear();
         // The vertices are new, in runs between those that another patch has added.
         let add_up_to = |end: usize, quads: &mut Quads, numbers: &mut Vec<u32>| {
-            let (run, next) = (numbers.len()..end, quads.positions.len() as u32);
+            let run = numbers.len()..end;
+            let next = quads.positions.len() as u32;
             numbers.extend(next..next + run.len() as u32);
             quads.cells.extend_from_slice(piece.cells.get(run.clone()).unwrap_or_default());
             quads.positions.extend_from_slice(&piece.positions[run]);

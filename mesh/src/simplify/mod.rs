@@ -1,4 +1,5 @@
-//! Simplifying by merging vertices up the octree (Schaefer et al., "Manifold Dual Contouring", 2007).
+//! Simplifying by vertex clustering up the octree (Schaefer et al., "Manifold Dual Contouring", 2007),
+//! with quadric error metrics (Garland and Heckbert, 1997).
 //!
 //! Level by level, each connected group of vertices in one node may become a single vertex, placed
 //! by the sum of its members' quadrics. The triangles around it stay and those inside it go, so
@@ -12,8 +13,8 @@
 //! No triangle reaches farther than the next node. So the nodes are taken in eight turns, like the
 //! squares of a chessboard, and those of one turn are judged in parallel.
 
-mod full;
-mod goal;
+mod options;
+mod source;
 mod star;
 mod state;
 mod witnesses;
@@ -21,32 +22,38 @@ mod witnesses;
 use glam::I64Vec3;
 use rayon::prelude::*;
 
-pub(crate) use self::goal::Goal;
-use self::star::{Merge, Node, Star};
-use self::state::State;
+pub(crate) use self::options::SimplifyOptions;
+use self::star::{ClusterCell, Collapse, Star};
+use self::state::Simplifier;
 use crate::mesh::Mesh;
 
 /// This many nodes are judged at a time, which bounds the memory of their verdicts.
-const BATCH: usize = 1 << 14;
+const NODES_PER_BATCH: usize = 1 << 14;
 
 /// `cells` has a voxel for each vertex, and those of one triangle are neighbours.
-pub(crate) fn simplify(full: Mesh, cells: Vec<I64Vec3>, goal: &Goal<'_>) -> Mesh {
+pub(crate) fn simplify(source: Mesh, cells: Vec<I64Vec3>, options: &SimplifyOptions<'_>) -> Mesh {
     let widest = cells.iter().fold(1, |widest, cell| cell.max_element().max(widest));
-    let mut state = State::new(&full, goal.error.is_some());
+    let mut state = Simplifier::new(&source, options.error.is_some());
     let mut vertices: Vec<u32> = (0..cells.len() as u32).filter(|&v| state.is_inner(v)).collect();
     for level in 1..=widest.ilog2() as u8 + 1 {
-        let place = |vertex: &u32| (full.origin + cells[*vertex as usize]) >> level;
+        let place = |vertex: &u32| (source.origin + cells[*vertex as usize]) >> level;
         vertices.par_sort_unstable_by_key(|vertex| {
             let place = place(vertex);
             (turn_of(place), place.to_array(), *vertex)
         });
-        let (count, mut is_any_forced) = (vertices.len(), false);
+        let count = vertices.len();
+        let mut is_any_forced = false;
         for turn in vertices.chunk_by(|a, b| turn_of(place(a)) == turn_of(place(b))) {
             let nodes: Vec<_> = turn.chunk_by(|a, b| place(a) == place(b)).collect();
-            for batch in nodes.chunks(BATCH) {
+            for batch in nodes.chunks(NODES_PER_BATCH) {
                 let judge = |&members: &&[u32]| {
-                    let node = Node::new(place(&members[0]) << level, level, full.origin, goal);
-                    (node.is_forced, merges(&state, members, &node, goal))
+                    let node = ClusterCell::new(
+                        place(&members[0]) << level,
+                        level,
+                        source.origin,
+                        options,
+                    );
+                    (node.is_forced, merges(&state, members, &node, options))
                 };
                 for (is_forced, merges) in batch.par_iter().map(judge).collect::<Vec<_>>() {
                     is_any_forced |= is_forced;
@@ -68,16 +75,21 @@ fn turn_of(place: I64Vec3) -> i64 {
 }
 
 /// What becomes of the vertices of one node, which are in order.
-fn merges(state: &State<'_>, members: &[u32], node: &Node, goal: &Goal<'_>) -> Vec<Merge> {
-    if members.len() < 2 || !(node.is_forced || goal.error.is_some()) {
+fn merges(
+    state: &Simplifier<'_>,
+    members: &[u32],
+    node: &ClusterCell,
+    options: &SimplifyOptions<'_>,
+) -> Vec<Collapse> {
+    if members.len() < 2 || !(node.is_forced || options.error.is_some()) {
         return Vec::new();
     }
     let mut is_taken: Vec<bool> =
         members.iter().map(|&vertex| !node.is_forced && state.is_on_a_border(vertex)).collect();
-    let mut merges = Vec::<Merge>::new();
+    let mut merges = Vec::<Collapse>::new();
     for first in 0..members.len() {
         let star = Star::grow(state, members, first, &mut is_taken);
-        merges.extend(star.and_then(|star| star.merge(state, node, goal)));
+        merges.extend(star.and_then(|star| star.merge(state, node, options)));
     }
     merges
 }

@@ -4,63 +4,72 @@ use budwood_octree::Region;
 use glam::{DVec3, I64Vec3};
 use smallvec::{SmallVec, smallvec};
 
-use super::goal::Goal;
-use super::state::{GONE, State, Sum};
+use super::options::SimplifyOptions;
+use super::state::{ClusterQuadric, REMOVED, Simplifier};
 use crate::topology::is_one_chain;
-use crate::triangle::{facing, squared_distance};
+use crate::triangle::{area_normal, squared_distance};
 
 /// Vertices are rounded to 1/4096, so even a flat surface is rough by this much.
 const ROUNDING: f64 = 1.0 / 2048.0;
 
 /// The cells of one node.
-pub(super) struct Node {
+pub(super) struct ClusterCell {
     /// Where a vertex may lie, from the mesh's origin.
-    room: [DVec3; 2],
+    bounds: [DVec3; 2],
+    /// Whether the level of detail merges its vertices, whatever the error.
     pub(super) is_forced: bool,
 }
 
-impl Node {
-    pub(super) fn new(min: I64Vec3, level: u8, origin: I64Vec3, goal: &Goal<'_>) -> Self {
-        let (max, margin) = (min + (1 << level), if goal.clamp { 0.0 } else { 1.0 });
+impl ClusterCell {
+    pub(super) fn new(
+        min: I64Vec3,
+        level: u8,
+        origin: I64Vec3,
+        options: &SimplifyOptions<'_>,
+    ) -> Self {
+        let max = min + (1 << level);
+        let margin = if options.clamp { 0.0 } else { 1.0 };
         let [low, high] = [min, max].map(|corner| (corner - origin).as_dvec3() + 0.5);
-        let is_forced = level <= (goal.lod)(Region::clamped(min, max));
-        Self { room: [low - margin, high + margin], is_forced }
+        let is_forced = level <= (options.lod)(Region::clamped(min, max));
+        Self { bounds: [low - margin, high + margin], is_forced }
     }
 }
 
+/// A cluster of vertices, and its star: the triangles that have a corner in it.
 pub(super) struct Star {
-    /// In order.
+    /// The cluster's vertices, sorted.
     pub(super) members: SmallVec<[u32; 8]>,
     /// The triangles with two or three of them as corners, which would go.
     pub(super) inner: SmallVec<[u32; 16]>,
-    /// Those with one, which would stay. Each starts at that one.
+    /// The triangles with one of them as a corner, which would stay: each one's number, and its
+    /// corners starting at that one.
     pub(super) outer: SmallVec<[(u32, [u32; 3]); 12]>,
 }
 
 /// A star that is to become its first member.
-pub(super) struct Merge {
+pub(super) struct Collapse {
     pub(super) star: Star,
     pub(super) position: DVec3,
-    pub(super) sum: Sum,
-    /// For each witness of its triangles, the one to go to.
-    pub(super) homes: Vec<(u32, u32)>,
+    pub(super) sum: ClusterQuadric,
+    /// Each witness of the star's triangles, with the triangle that it goes to.
+    pub(super) assignments: Vec<(u32, u32)>,
 }
 
-impl Merge {
-    pub(super) fn apply(self, state: &mut State<'_>) {
-        let Self { star, position, sum, homes } = self;
+impl Collapse {
+    pub(super) fn apply(self, state: &mut Simplifier<'_>) {
+        let Self { star, position, sum, assignments } = self;
         let apex = star.members[0];
         for vertex in &star.members {
-            state.sums.remove(vertex);
+            state.quadrics.remove(vertex);
         }
-        state.sums.insert(apex, sum);
+        state.quadrics.insert(apex, sum);
         state.mesh.positions[apex as usize] = position;
-        star.inner.iter().for_each(|&number| state.mesh.triangles[number as usize] = GONE);
+        star.inner.iter().for_each(|&number| state.mesh.triangles[number as usize] = REMOVED);
         for &(number, [_, from, to]) in &star.outer {
             state.mesh.triangles[number as usize] = [apex, from, to];
         }
         if let Some(witnesses) = &mut state.witnesses {
-            witnesses.rehouse(star.triangles(), &homes);
+            witnesses.reassign(star.triangles(), &assignments);
         }
     }
 }
@@ -69,7 +78,7 @@ impl Star {
     /// Takes all of `candidates`, which are in order, that are joined to number `first`. Gives their
     /// star if there are several, and it is a disc.
     pub(super) fn grow(
-        state: &State<'_>,
+        state: &Simplifier<'_>,
         candidates: &[u32],
         first: usize,
         is_taken: &mut [bool],
@@ -77,7 +86,8 @@ impl Star {
         if std::mem::replace(&mut is_taken[first], true) {
             return None;
         }
-        let (mut members, mut done): (SmallVec<[u32; 8]>, _) = (smallvec![candidates[first]], 0);
+        let mut members: SmallVec<[u32; 8]> = smallvec![candidates[first]];
+        let mut done = 0;
         while let Some(&vertex) = members.get(done) {
             for (_, [_, next, _]) in state.triangles(vertex) {
                 if let Ok(place) = candidates.binary_search(&next)
@@ -97,16 +107,23 @@ impl Star {
     }
 
     /// The merge, unless it would turn a triangle over or miss the goal.
-    pub(super) fn merge(self, state: &State<'_>, node: &Node, goal: &Goal<'_>) -> Option<Merge> {
+    pub(super) fn merge(
+        self,
+        state: &Simplifier<'_>,
+        node: &ClusterCell,
+        options: &SimplifyOptions<'_>,
+    ) -> Option<Collapse> {
         let anchor = state.mesh.positions[self.members[0] as usize];
-        let from_anchor =
-            |&vertex: &u32| state.sum(vertex).moved(state.mesh.positions[vertex as usize] - anchor);
-        let sum = self.members.iter().map(from_anchor).fold(Sum::default(), |a, b| a + b);
+        let from_anchor = |&vertex: &u32| {
+            state.quadric_of(vertex).moved(state.mesh.positions[vertex as usize] - anchor)
+        };
+        let sum =
+            self.members.iter().map(from_anchor).fold(ClusterQuadric::default(), |a, b| a + b);
         let mean = if sum.area > 0.0 { sum.moment / sum.area } else { DVec3::ZERO };
-        let best = if goal.is_sharp { sum.quadric.minimum_near(mean).into() } else { mean };
-        let position = (anchor + best).clamp(node.room[0], node.room[1]);
+        let best = if options.is_sharp { sum.quadric.minimum_near(mean).into() } else { mean };
+        let position = (anchor + best).clamp(node.bounds[0], node.bounds[1]);
 
-        let bound = goal
+        let bound = options
             .error
             .filter(|_| !node.is_forced)
             .map_or(f64::INFINITY, |error| error.max(ROUNDING));
@@ -115,18 +132,19 @@ impl Star {
         if !(node.is_forced || is_promising) || self.would_fold(state, position) {
             return None;
         }
-        let homes = self.homes(state, position, bound)?;
+        let assignments = self.assignments(state, position, bound)?;
         let sum = sum.moved(anchor - position);
-        (node.is_forced || self.stays_near(state, position, bound)).then_some(Merge {
+        (node.is_forced || self.stays_near(state, position, bound)).then_some(Collapse {
             star: self,
             position,
             sum,
-            homes,
+            assignments,
         })
     }
 
-    fn disc(state: &State<'_>, members: SmallVec<[u32; 8]>) -> Option<Self> {
-        let (mut inner, mut outer) = (SmallVec::new(), SmallVec::<[(u32, [u32; 3]); 12]>::new());
+    fn disc(state: &Simplifier<'_>, members: SmallVec<[u32; 8]>) -> Option<Self> {
+        let mut inner = SmallVec::new();
+        let mut outer = SmallVec::<[(u32, [u32; 3]); 12]>::new();
         let mut edges = 0;
         for &vertex in &members {
             for (number, corners @ [_, next, last]) in state.triangles(vertex) {
@@ -151,24 +169,31 @@ impl Star {
     }
 
     /// Whether a triangle would face against both the way that it did and the star as a whole.
-    fn would_fold(&self, state: &State<'_>, apex: DVec3) -> bool {
+    fn would_fold(&self, state: &Simplifier<'_>, apex: DVec3) -> bool {
         let old = || self.outer.iter().map(|&(_, corners)| state.mesh.corners_of(corners));
-        let whole = old().map(|[_, b, c]| facing([apex, b, c])).sum::<DVec3>().normalize_or_zero();
+        let whole =
+            old().map(|[_, b, c]| area_normal([apex, b, c])).sum::<DVec3>().normalize_or_zero();
         old().any(|[a, b, c]| {
-            let (new, noise) = (facing([apex, b, c]), 4.0 * ROUNDING * b.distance(c));
-            let was = facing([a, b, c]);
+            let new = area_normal([apex, b, c]);
+            let noise = 4.0 * ROUNDING * b.distance(c);
+            let was = area_normal([a, b, c]);
             new.dot(whole) < -noise && (was.length() < noise || new.dot(was.normalize()) < noise)
         })
     }
 
     /// A triangle within `bound` for each witness, if there is one.
-    fn homes(&self, state: &State<'_>, apex: DVec3, bound: f64) -> Option<Vec<(u32, u32)>> {
+    fn assignments(
+        &self,
+        state: &Simplifier<'_>,
+        apex: DVec3,
+        bound: f64,
+    ) -> Option<Vec<(u32, u32)>> {
         let Some(witnesses) = &state.witnesses else { return Some(Vec::new()) };
         let cone: SmallVec<[_; 12]> =
             self.outer.iter().map(|&(_, corners)| state.mesh.corners_of(corners)).collect();
         let mut side = 0;
         let home = |witness: u32| {
-            let point = state.full.mesh.positions[witness as usize];
+            let point = state.source.mesh.positions[witness as usize];
             let away = |side: usize| squared_distance(point, [apex, cone[side][1], cone[side][2]]);
             // The last witness lay near this one, so its triangle is tried first.
             let mut order = (side..cone.len()).chain(0..side);
@@ -182,11 +207,11 @@ impl Star {
     }
 
     /// Whether all the new edges lie within `bound` of the full mesh.
-    fn stays_near(&self, state: &State<'_>, apex: DVec3, bound: f64) -> bool {
-        state.full.foothold(apex, &self.members, bound).is_some_and(|start| {
+    fn stays_near(&self, state: &Simplifier<'_>, apex: DVec3, bound: f64) -> bool {
+        state.source.find_near(apex, &self.members, bound).is_some_and(|start| {
             let mut rim =
                 self.outer.iter().map(|&(_, [_, end, _])| state.mesh.positions[end as usize]);
-            rim.all(|end| state.full.follow(start, end, bound).is_some())
+            rim.all(|end| state.source.follow(start, end, bound).is_some())
         })
     }
 }

@@ -3,30 +3,31 @@
 use std::ops::Add;
 
 use budwood_octree::Plane;
-use budwood_octree::internal::Quadric;
+use budwood_octree::backend::Quadric;
 use glam::DVec3;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::full::Full;
+use super::source::SourceMesh;
 use super::witnesses::Witnesses;
-use crate::fans::{Fans, starting_at};
+use crate::adjacency::{VertexAdjacency, starting_at};
 use crate::mesh::Mesh;
-use crate::triangle::facing;
+use crate::triangle::area_normal;
 
 /// Stands in for a triangle that has gone, until the next sweep.
-pub(super) const GONE: [u32; 3] = [u32::MAX; 3];
+pub(super) const REMOVED: [u32; 3] = [u32::MAX; 3];
 
-/// All that is kept of the piece of the full surface that a vertex stands for, from that vertex.
+/// The quadric and the moments of the piece of the full surface that a vertex stands for, measured
+/// from that vertex.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sum {
+pub(super) struct ClusterQuadric {
     pub(super) quadric: Quadric,
     pub(super) area: f64,
     /// The centre of the area, times the area.
     pub(super) moment: DVec3,
 }
 
-impl Sum {
+impl ClusterQuadric {
     pub(super) fn moved(self, offset: DVec3) -> Self {
         Self {
             quadric: self.quadric.moved(offset),
@@ -36,7 +37,7 @@ impl Sum {
     }
 }
 
-impl Add for Sum {
+impl Add for ClusterQuadric {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -45,36 +46,36 @@ impl Add for Sum {
     }
 }
 
-pub(super) struct State<'a> {
+pub(super) struct Simplifier<'a> {
     pub(super) mesh: Mesh,
-    /// As of the last sweep. A merge outdates only those of its own vertices.
-    fans: Fans,
-    /// For the vertices that stand for several.
-    pub(super) sums: HashMap<u32, Sum>,
-    pub(super) full: Full<'a>,
+    /// The adjacency at the last sweep. A merge outdates only that of its own vertices.
+    adjacency: VertexAdjacency,
+    /// The summed quadric of each vertex that stands for several.
+    pub(super) quadrics: HashMap<u32, ClusterQuadric>,
+    pub(super) source: SourceMesh<'a>,
     pub(super) witnesses: Option<Witnesses>,
 }
 
-impl<'a> State<'a> {
+impl<'a> Simplifier<'a> {
     pub(super) fn new(mesh: &'a Mesh, is_bounded: bool) -> Self {
-        let fans = Fans::new(mesh.positions.len(), &mesh.triangles);
-        let full = Full { mesh, fans: fans.clone() };
-        let witnesses = is_bounded.then(|| Witnesses::new(&full));
-        Self { mesh: mesh.clone(), fans, sums: HashMap::new(), full, witnesses }
+        let adjacency = VertexAdjacency::new(mesh.positions.len(), &mesh.triangles);
+        let source = SourceMesh { mesh, adjacency: adjacency.clone() };
+        let witnesses = is_bounded.then(|| Witnesses::new(&source));
+        Self { mesh: mesh.clone(), adjacency, quadrics: HashMap::new(), source, witnesses }
     }
 
     /// The triangles that a vertex had at the last sweep.
     pub(super) fn around(&self, vertex: u32) -> &[u32] {
-        self.fans.around(vertex)
+        self.adjacency.around(vertex)
     }
 
-    /// Those that it still has, each turned to start at it.
+    /// The triangles that a vertex still has, each turned to start at it.
     pub(super) fn triangles(&self, vertex: u32) -> impl Iterator<Item = (u32, [u32; 3])> {
         let all = self
             .around(vertex)
             .iter()
             .map(|&number| (number, self.mesh.triangles[number as usize]));
-        all.filter(|&(_, corners)| corners != GONE)
+        all.filter(|&(_, corners)| corners != REMOVED)
             .map(move |(number, corners)| (number, starting_at(corners, vertex)))
     }
 
@@ -91,32 +92,32 @@ impl<'a> State<'a> {
         materials.next().is_some_and(|first| materials.any(|other| other != first))
     }
 
-    pub(super) fn sum(&self, vertex: u32) -> Sum {
-        self.sums.get(&vertex).copied().unwrap_or_else(|| {
-            self.full
+    pub(super) fn quadric_of(&self, vertex: u32) -> ClusterQuadric {
+        self.quadrics.get(&vertex).copied().unwrap_or_else(|| {
+            self.source
                 .around(vertex)
-                .map(|triangle| facing(self.full.mesh.corners_of(triangle)))
-                .fold(Sum::default(), |sum, facing| {
-                    let area = facing.length();
+                .map(|triangle| area_normal(self.source.mesh.corners_of(triangle)))
+                .fold(ClusterQuadric::default(), |sum, area_normal| {
+                    let area = area_normal.length();
                     let plane = Plane {
                         point: DVec3::ZERO,
-                        normal: facing.normalize_or_zero() * area.sqrt(),
+                        normal: area_normal.normalize_or_zero() * area.sqrt(),
                     };
-                    sum + Sum { quadric: plane.into(), area, moment: DVec3::ZERO }
+                    sum + ClusterQuadric { quadric: plane.into(), area, moment: DVec3::ZERO }
                 })
         })
     }
 
-    /// Drops the triangles that have gone, and brings the fans up to date.
+    /// Drops the triangles that have gone, and brings the adjacency up to date.
     pub(super) fn sweep(&mut self) {
         let is_kept: Vec<bool> =
-            self.mesh.triangles.iter().map(|&corners| corners != GONE).collect();
+            self.mesh.triangles.iter().map(|&corners| corners != REMOVED).collect();
         retain(&mut self.mesh.triangles, &is_kept);
         retain(&mut self.mesh.materials, &is_kept);
         if let Some(witnesses) = &mut self.witnesses {
             retain(&mut witnesses.firsts, &is_kept);
         }
-        self.fans = Fans::new(self.mesh.positions.len(), &self.mesh.triangles);
+        self.adjacency = VertexAdjacency::new(self.mesh.positions.len(), &self.mesh.triangles);
     }
 
     pub(super) fn finish(mut self) -> Mesh {

@@ -2,24 +2,25 @@
 //!
 //! Triangles may change only if each of their witnesses finds a new one that is near enough.
 
-use super::full::Full;
+use super::source::SourceMesh;
 
 const NONE: u32 = u32::MAX;
 
 /// One linked list for each triangle.
 pub(super) struct Witnesses {
-    /// By triangle.
+    /// The head of each triangle's list.
     pub(super) firsts: Vec<u32>,
-    /// By vertex of the full mesh.
+    /// For each vertex of the full mesh, the next in its list.
     nexts: Vec<u32>,
 }
 
 impl Witnesses {
-    pub(super) fn new(full: &Full<'_>) -> Self {
-        let (vertices, triangles) = (full.mesh.positions.len(), full.mesh.triangles.len());
+    pub(super) fn new(source: &SourceMesh<'_>) -> Self {
+        let vertices = source.mesh.positions.len();
+        let triangles = source.mesh.triangles.len();
         let mut witnesses = Self { firsts: vec![NONE; triangles], nexts: vec![NONE; vertices] };
         for vertex in 0..vertices as u32 {
-            if let Some(&triangle) = full.fans.around(vertex).first() {
+            if let Some(&triangle) = source.adjacency.around(vertex).first() {
                 witnesses.add(vertex, triangle);
             }
         }
@@ -33,9 +34,13 @@ impl Witnesses {
     }
 
     /// Gives all the witnesses of some triangles the new homes that are listed for them.
-    pub(super) fn rehouse(&mut self, triangles: impl Iterator<Item = u32>, homes: &[(u32, u32)]) {
+    pub(super) fn reassign(
+        &mut self,
+        triangles: impl Iterator<Item = u32>,
+        assignments: &[(u32, u32)],
+    ) {
         triangles.for_each(|triangle| self.firsts[triangle as usize] = NONE);
-        homes.iter().for_each(|&(vertex, triangle)| self.add(vertex, triangle));
+        assignments.iter().for_each(|&(vertex, triangle)| self.add(vertex, triangle));
     }
 
     fn add(&mut self, vertex: u32, triangle: u32) {

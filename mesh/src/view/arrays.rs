@@ -1,4 +1,4 @@
-//! A chunk's triangles, as a rasteriser wants them.
+//! A chunk's vertex and index buffers.
 
 use budwood_octree::MaterialId;
 use budwood_world::Side;
@@ -15,9 +15,9 @@ use super::greedy::Rectangle;
 pub struct ChunkMesh {
     /// The chunk's lowest corner, which positions count from.
     pub origin: I64Vec3,
-    /// All that light does not go through.
+    /// The triangles that light does not go through.
     pub opaque: Arrays,
-    /// Water and glass.
+    /// The triangles of water and glass.
     pub transparent: Arrays,
 }
 
@@ -25,29 +25,39 @@ pub struct ChunkMesh {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Arrays {
-    /// Smooth ground reaches up to two voxels out of the chunk.
+    /// Positions in voxels, from the chunk's origin. Smooth ground reaches up to two voxels out of
+    /// the chunk.
     pub positions: Vec<[f32; 3]>,
-    /// Of length 1.
+    /// Unit normals.
     pub normals: Vec<[f32; 3]>,
-    /// In tiles, from the top left. The tile repeats, so take the fraction in the shader.
+    /// Texture coordinates in tiles, from the top left. The tile repeats, so take the fraction in
+    /// the shader.
     pub uvs: Vec<[f32; 2]>,
-    /// For the palette's colours and hints.
+    /// Material ids, for the palette's colours and hints.
     pub materials: Vec<MaterialId>,
     /// The tile's row in [`Palette::atlas_regions`](budwood_world::Palette::atlas_regions).
     pub regions: Vec<u32>,
     /// The row of a neighbour's tile, and how much of that to mix in. It is empty if nothing blends.
     pub blends: Vec<(u32, f32)>,
-    /// Three for each triangle.
+    /// Vertex indices, three for each triangle.
     pub indices: Vec<u32>,
 }
 
 /// What all the vertices of a face have in common.
 #[derive(Clone, Copy)]
-pub(super) struct Skin {
+pub(super) struct FaceAttributes {
     pub(super) material: MaterialId,
     pub(super) region: u32,
     /// The ways that the tile's columns and rows count.
     pub(super) axes: [Vec3; 2],
+}
+
+/// Byte shuffles that spread a packed [`Rectangle`] into the floats of its four vertices.
+struct Shuffles {
+    to_positions: [u32; 16],
+    to_uvs: [u32; 8],
+    /// The sign of each texture coordinate, since a tile may count against an axis.
+    signs: [f32; 8],
 }
 
 impl ChunkMesh {
@@ -79,35 +89,45 @@ impl Arrays {
         &mut self,
         corners: [Vec3; N],
         normals: [Vec3; N],
-        skin: Skin,
+        attributes: FaceAttributes,
     ) {
         let first = self.positions.len() as u32;
         self.positions.extend(corners.iter().map(Vec3::to_array));
         self.normals.extend(normals.iter().map(Vec3::to_array));
-        self.uvs.extend(corners.iter().map(|&it| [skin.axes[0].dot(it), skin.axes[1].dot(it)]));
-        self.materials.extend_from_slice(&[skin.material; N]);
-        self.regions.extend_from_slice(&[skin.region; N]);
+        self.uvs.extend(
+            corners.iter().map(|&it| [attributes.axes[0].dot(it), attributes.axes[1].dot(it)]),
+        );
+        self.materials.extend_from_slice(&[attributes.material; N]);
+        self.regions.extend_from_slice(&[attributes.region; N]);
         for corner in 2..N as u32 {
             self.indices.extend_from_slice(&[first, first + corner - 1, first + corner]);
         }
     }
 
-    /// Adds rectangles that have one side and skin.
-    pub(super) fn push_rectangles(&mut self, rectangles: &[Rectangle], side: Side, skin: Skin) {
-        let (end, normals) =
-            (self.positions.len() + 4 * rectangles.len(), [side.step().as_vec3().to_array(); 4]);
+    /// Adds rectangles that have one side and the same attributes.
+    pub(super) fn push_rectangles(
+        &mut self,
+        rectangles: &[Rectangle],
+        side: Side,
+        attributes: FaceAttributes,
+    ) {
+        let end = self.positions.len() + 4 * rectangles.len();
+        let normals = [side.step().as_vec3().to_array(); 4];
         // Each float is one of a rectangle's bytes, under three that are zero, so one shuffle finds them all.
         let source = |byte: f32| byte as u32 | 0x0707_0700;
-        let (mut to_positions, mut to_uvs, mut signs) = ([0; 16], [0; 8], [0.0; 8]);
+        let mut to_positions = [0; 16];
+        let mut to_uvs = [0; 8];
+        let mut signs = [0.0; 8];
         for (number, corner) in Rectangle::NUMBERED.corners(side).into_iter().enumerate() {
             (0..3).for_each(|axis| to_positions[3 * number + axis] = source(corner[axis]));
-            for (at, axis) in (2 * number..).zip(skin.axes) {
-                (to_uvs[at], signs[at]) = (source(axis.abs().dot(corner)), axis.element_sum());
+            for (at, axis) in (2 * number..).zip(attributes.axes) {
+                to_uvs[at] = source(axis.abs().dot(corner));
+                signs[at] = axis.element_sum();
             }
         }
-        dispatch!(Level::new(), simd => self.push_corners(simd, rectangles, (to_positions, to_uvs, signs), &normals));
-        self.materials.resize(end, skin.material);
-        self.regions.resize(end, skin.region);
+        dispatch!(Level::new(), simd => self.push_corners(simd, rectangles, Shuffles { to_positions, to_uvs, signs }, &normals));
+        self.materials.resize(end, attributes.material);
+        self.regions.resize(end, attributes.region);
     }
 
     #[inline(always)]
@@ -115,12 +135,12 @@ impl Arrays {
         &mut self,
         simd: S,
         rectangles: &[Rectangle],
-        (to_positions, to_uvs, signs): ([u32; 16], [u32; 8], [f32; 8]),
+        Shuffles { to_positions, to_uvs, signs }: Shuffles,
         normals: &[[f32; 3]; 4],
     ) {
         let to_positions = u32x16::load_array(simd, to_positions).to_bytes();
-        let (to_uvs, signs) =
-            (u32x8::load_array(simd, to_uvs).to_bytes(), f32x8::load_array(simd, signs));
+        let to_uvs = u32x8::load_array(simd, to_uvs).to_bytes();
+        let signs = f32x8::load_array(simd, signs);
         let Self { positions, normals: all_normals, uvs, indices, .. } = self;
         for &Rectangle(bytes) in rectangles {
             let at = positions.len() as u32;

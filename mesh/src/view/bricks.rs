@@ -4,13 +4,12 @@
 
 use std::hint::select_unpredictable;
 
-use budwood_octree::internal::BrickVisitor;
-use budwood_octree::internal::bits_of;
+use budwood_octree::backend::{BrickVisitor, set_bits, visit_bricks};
 use budwood_octree::{CHUNK_SIDE, Reader, Region, Voxel};
 use budwood_world::Side;
 use glam::{I64Vec3, IVec3};
 
-use super::styles::Styles;
+use super::styles::StyleTable;
 use crate::error::Result;
 
 /// The bricks along a side: the chunk's, and one more at each end.
@@ -18,17 +17,17 @@ const SIDE: i32 = CHUNK_SIDE as i32 / 4 + 2;
 const STRIDES: IVec3 = IVec3::new(1, SIDE, SIDE * SIDE);
 
 #[derive(Clone, Copy)]
-pub(super) struct Brick {
+pub(super) struct BrickMasks {
     /// The cells that hide all that touches them.
     pub(super) solid: u64,
-    entry: Entry,
+    entry: BrickEntry,
 }
 
 /// Where a brick's voxels are in the list, how many of them show, and whether any of those is not solid.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Entry(u32);
+struct BrickEntry(u32);
 
-impl Entry {
+impl BrickEntry {
     const EMPTY: Self = Self(0);
 
     #[inline(always)]
@@ -37,7 +36,7 @@ impl Entry {
     }
 }
 
-impl Brick {
+impl BrickMasks {
     /// Whether anything in it shows and is not solid.
     #[inline(always)]
     pub(super) fn has_others(self) -> bool {
@@ -46,34 +45,35 @@ impl Brick {
 }
 
 pub(super) struct Bricks<'a> {
-    styles: &'a Styles,
+    styles: &'a StyleTable,
     solid: Vec<u64>,
-    entries: Vec<Entry>,
+    entries: Vec<BrickEntry>,
     voxels: Vec<(Voxel, u64)>,
 }
 
 impl<'a> Bricks<'a> {
-    pub(super) fn read(reader: &Reader, styles: &'a Styles, origin: I64Vec3) -> Result<Self> {
+    pub(super) fn read(reader: &Reader, styles: &'a StyleTable, origin: I64Vec3) -> Result<Self> {
         let count = SIDE.pow(3) as usize;
-        let (solid, entries) = (vec![0; count], vec![Entry::EMPTY; count]);
+        let solid = vec![0; count];
+        let entries = vec![BrickEntry::EMPTY; count];
         let mut this = Self { styles, solid, entries, voxels: Vec::with_capacity(8192) };
-        reader.visit_bricks(origin, &mut this)?;
+        visit_bricks(reader, origin, &mut this)?;
         Ok(this)
     }
 
     /// A bit for each of the chunk's bricks in a row along x that may have a face.
     #[inline(always)]
-    pub(super) fn unburied(&self, y: i32, z: i32) -> u64 {
+    pub(super) fn exposed_bricks(&self, y: i32, z: i32) -> u64 {
         let first = Self::number(IVec3::new(0, y, z));
         let row = |step: i32| &self.solid[first.wrapping_add_signed(step as isize)..][..16];
         let rows =
             [row(0), row(1), row(-1), row(SIDE), row(-SIDE), row(STRIDES.z), row(-STRIDES.z)];
-        let mut unburied = 0;
+        let mut exposed_bricks = 0;
         for (x, entry) in self.entries[first..][..16].iter().enumerate() {
             let everywhere = rows.iter().fold(u64::MAX, |all, row| all & row[x]);
-            unburied |= u64::from((everywhere != u64::MAX) & (entry.0 & 0xFF != 0)) << x;
+            exposed_bricks |= u64::from((everywhere != u64::MAX) & (entry.0 & 0xFF != 0)) << x;
         }
-        unburied
+        exposed_bricks
     }
 
     /// The number of the brick at a place, which counts bricks from the chunk's corner.
@@ -83,18 +83,18 @@ impl<'a> Bricks<'a> {
     }
 
     #[inline]
-    pub(super) fn get(&self, number: usize) -> Brick {
-        Brick { solid: self.solid[number], entry: self.entries[number] }
+    pub(super) fn get(&self, number: usize) -> BrickMasks {
+        BrickMasks { solid: self.solid[number], entry: self.entries[number] }
     }
 
     #[inline]
-    pub(super) fn beside(&self, number: usize, side: Side) -> Brick {
+    pub(super) fn beside(&self, number: usize, side: Side) -> BrickMasks {
         self.get(number.wrapping_add_signed(side.step().dot(STRIDES) as isize))
     }
 
     /// Each voxel of a brick that shows, with its cells.
     #[inline]
-    pub(super) fn voxels_of(&self, brick: Brick) -> &[(Voxel, u64)] {
+    pub(super) fn voxels_of(&self, brick: BrickMasks) -> &[(Voxel, u64)] {
         &self.voxels[brick.entry.0 as usize >> 8..][..brick.entry.0 as usize >> 1 & 127]
     }
 
@@ -106,7 +106,7 @@ impl<'a> Bricks<'a> {
     }
 
     #[inline(always)]
-    fn fill(&mut self, min: IVec3, max: IVec3, Brick { solid, entry }: Brick) {
+    fn fill(&mut self, min: IVec3, max: IVec3, BrickMasks { solid, entry }: BrickMasks) {
         let width = (max.x - min.x) as usize;
         for z in min.z..max.z {
             for y in min.y..max.y {
@@ -119,8 +119,10 @@ impl<'a> Bricks<'a> {
 
     /// Lists the voxels that show. Which those are changes at random, so there is no branch on it.
     #[inline(always)]
-    fn add(&mut self, masks: &[(Voxel, u64)]) -> Brick {
-        let (first, mut solid, mut others) = (self.voxels.len(), 0, 0);
+    fn add(&mut self, masks: &[(Voxel, u64)]) -> BrickMasks {
+        let first = self.voxels.len();
+        let mut solid = 0;
+        let mut others = 0;
         let mut end = first;
         self.voxels.extend_from_slice(masks);
         for &(voxel, mask) in masks {
@@ -132,7 +134,7 @@ impl<'a> Bricks<'a> {
             end += usize::from(shown != 0);
         }
         self.voxels.truncate(end);
-        Brick { solid, entry: Entry::new(first, end, others != solid) }
+        BrickMasks { solid, entry: BrickEntry::new(first, end, others != solid) }
     }
 }
 
@@ -151,13 +153,13 @@ impl BrickVisitor for Bricks<'_> {
     #[inline(always)]
     fn brick(&mut self, place: IVec3, masks: &[(Voxel, u64)]) {
         let number = Self::number(place);
-        Brick { solid: self.solid[number], entry: self.entries[number] } = self.add(masks);
+        BrickMasks { solid: self.solid[number], entry: self.entries[number] } = self.add(masks);
     }
 }
 
 /// The cells of a brick whose neighbour on `side` is in `own`, or in `next` of the brick on that side.
 #[inline(always)]
-pub(super) fn facing(side: Side, own: u64, next: u64) -> u64 {
+pub(super) fn neighbour_mask(side: Side, own: u64, next: u64) -> u64 {
     let (step, lowest) =
         [(1, 0x1111_1111_1111_1111), (4, 0x000F_000F_000F_000F), (16, 0xFFFF)][side.axis()];
     if side as u8 & 1 == 1 {
@@ -169,7 +171,7 @@ pub(super) fn facing(side: Side, own: u64, next: u64) -> u64 {
 
 /// The cells whose bits are set.
 pub(super) fn cells_of(mask: u64) -> impl Iterator<Item = IVec3> {
-    bits_of(mask).map(|bit| bit as i32).map(|bit| IVec3::new(bit & 3, bit >> 2 & 3, bit >> 4))
+    set_bits(mask).map(|bit| bit as i32).map(|bit| IVec3::new(bit & 3, bit >> 2 & 3, bit >> 4))
 }
 
 /// The 27 steps of at most one on each axis.

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use budwood_octree::internal::Patch;
-use budwood_octree::internal::bits_of;
+use budwood_octree::backend::set_bits;
+use budwood_octree::backend::{Patch, brick_masks};
 use budwood_octree::{CHUNK_SIDE, Level, MaterialId, Qef, Reader, Region, Voxel};
 use budwood_world::Side;
-use budwood_world::internal::Cover;
+use budwood_world::backend::Cover;
 use fearless_simd::dispatch;
 use glam::{I64Vec3, IVec3, Vec3};
 
 use super::arrays::{Arrays, ChunkMesh};
-use super::bricks::{Brick, Bricks, cells_of, chunk_at, facing, neighbourhood};
-use super::greedy::{Greedy, Rectangle};
-use super::styles::Styles;
+use super::bricks::{BrickMasks, Bricks, cells_of, chunk_at, neighbour_mask, neighbourhood};
+use super::greedy::{GreedyMesher, Rectangle, Run};
+use super::styles::StyleTable;
 use crate::error::Result;
 
 /// Smooth faces depend on the voxels this far beyond their chunk.
@@ -21,14 +21,14 @@ pub(super) const SMOOTH_REACH: i64 = 2;
 const BRICKS: i32 = CHUNK_SIDE as i32 / 4;
 
 /// A chunk's mesh, and what that depends on besides the voxels.
-pub(super) struct Meshed {
+pub(super) struct MeshedChunk {
     pub(super) mesh: ChunkMesh,
-    pub(super) materials: Materials,
+    pub(super) materials: ChunkMaterials,
 }
 
 /// The materials in a chunk, and those in it or just around it.
 #[derive(Default)]
-pub(super) struct Materials {
+pub(super) struct ChunkMaterials {
     pub(super) own: Vec<MaterialId>,
     pub(super) near: Vec<MaterialId>,
 }
@@ -36,10 +36,11 @@ pub(super) struct Materials {
 /// Meshes the chunk at `origin`, unless some of it or of a chunk around it is not generated.
 pub(super) fn mesh_chunk(
     reader: &Reader,
-    styles: &Styles,
+    styles: &StyleTable,
     origin: I64Vec3,
 ) -> Result<Option<ChunkMesh>> {
-    let (mut may_be_smooth, mut is_smooth) = (false, false);
+    let mut may_be_smooth = false;
+    let mut is_smooth = false;
     for corner in neighbourhood().map(|step| origin + step.as_i64vec3() * CHUNK_SIDE) {
         let summary = reader.node_at(corner, Level::CHUNK)?.summary()?;
         if summary.has_unset() && Region::ALL.contains(corner) {
@@ -53,7 +54,8 @@ pub(super) fn mesh_chunk(
         reader.crossings(around, |_, _| is_smooth = true)?;
     }
     let mesh = ChunkMesh { origin, ..ChunkMesh::default() };
-    let mut builder = Builder { bricks: &bricks, styles, is_smooth, greedy: Greedy::new(), mesh };
+    let mut builder =
+        ChunkBuilder { bricks: &bricks, styles, is_smooth, greedy: GreedyMesher::new(), mesh };
     dispatch!(fearless_simd::Level::new(), _ => builder.add_bricks());
     if is_smooth {
         builder.add_smooth_ground(reader)?;
@@ -61,11 +63,15 @@ pub(super) fn mesh_chunk(
     Ok(Some(builder.finish()))
 }
 
-impl Meshed {
-    pub(super) fn new(reader: &Reader, styles: &Styles, origin: I64Vec3) -> Result<Option<Self>> {
+impl MeshedChunk {
+    pub(super) fn new(
+        reader: &Reader,
+        styles: &StyleTable,
+        origin: I64Vec3,
+    ) -> Result<Option<Self>> {
         let Some(mesh) = mesh_chunk(reader, styles, origin)? else { return Ok(None) };
         let around = Region::clamped(origin - SMOOTH_REACH, origin + CHUNK_SIDE + SMOOTH_REACH);
-        let materials = Materials {
+        let materials = ChunkMaterials {
             own: materials_in(reader, chunk_at(origin))?,
             near: materials_in(reader, around)?,
         };
@@ -73,15 +79,16 @@ impl Meshed {
     }
 }
 
-/// Those that the bricks which touch a region hold, whether or not they show.
+/// The materials of the bricks that touch a region, whether or not they show.
 fn materials_in(reader: &Reader, region: Region) -> Result<Vec<MaterialId>> {
-    let (mut pending, mut voxels) = (vec![reader.node_at([0; 3], Level::MAX)?], BTreeSet::new());
+    let mut pending = vec![reader.node_at([0; 3], Level::MAX)?];
+    let mut voxels = BTreeSet::new();
     while let Some(node) = pending.pop() {
         match node.bud() {
             _ if node.region().intersection(region).is_none() => {}
             Some(voxel) => _ = voxels.insert(voxel),
             None if node.level().side() == 4 => {
-                voxels.extend(node.masks()?.map(|(voxel, _)| voxel))
+                voxels.extend(brick_masks(&node)?.map(|(voxel, _)| voxel))
             }
             None => pending.extend(node.children()?),
         }
@@ -89,21 +96,21 @@ fn materials_in(reader: &Reader, region: Region) -> Result<Vec<MaterialId>> {
     Ok(voxels.into_iter().filter_map(Voxel::material).collect())
 }
 
-struct Builder<'a> {
+struct ChunkBuilder<'a> {
     bricks: &'a Bricks<'a>,
-    styles: &'a Styles,
+    styles: &'a StyleTable,
     /// Whether the ground is contoured, and so is not known to fill its cells.
     is_smooth: bool,
-    greedy: Greedy,
+    greedy: GreedyMesher,
     mesh: ChunkMesh,
 }
 
-impl Builder<'_> {
+impl ChunkBuilder<'_> {
     #[inline(always)]
     fn add_bricks(&mut self) {
         for z in 0..BRICKS {
             for y in 0..BRICKS {
-                for x in bits_of(self.bricks.unburied(y, z)).map(|x| x as i32) {
+                for x in set_bits(self.bricks.exposed_bricks(y, z)).map(|x| x as i32) {
                     self.add_brick(IVec3::new(x, y, z));
                 }
             }
@@ -112,12 +119,15 @@ impl Builder<'_> {
 
     #[inline(always)]
     fn add_brick(&mut self, place: IVec3) {
-        let (bricks, number) = (self.bricks, Bricks::number(place));
+        let bricks = self.bricks;
+        let number = Bricks::number(place);
         let brick = bricks.get(number);
-        let (mut open, mut exposed, mut has_others) = ([0; 6], 0, brick.has_others());
+        let mut open = [0; 6];
+        let mut exposed = 0;
+        let mut has_others = brick.has_others();
         for side in Side::ALL {
             let next = bricks.beside(number, side);
-            open[side as usize] = !facing(side, brick.solid, next.solid);
+            open[side as usize] = !neighbour_mask(side, brick.solid, next.solid);
             exposed |= open[side as usize];
             has_others |= next.has_others();
         }
@@ -132,7 +142,7 @@ impl Builder<'_> {
                 let mut faces = open;
                 faces.iter_mut().for_each(|faces| *faces &= cells);
                 if has_others || style.blend.is_some() {
-                    self.sift(place, voxel, &mut faces);
+                    self.cull_faces(place, voxel, &mut faces);
                 }
                 self.greedy.add(place, voxel, &faces);
             }
@@ -140,12 +150,16 @@ impl Builder<'_> {
     }
 
     /// Takes out the faces that a neighbour which is not solid hides, and adds those that blend.
-    fn sift(&mut self, place: IVec3, voxel: Voxel, faces: &mut [u64; 6]) {
-        let (bricks, number) = (self.bricks, Bricks::number(place));
+    fn cull_faces(&mut self, place: IVec3, voxel: Voxel, faces: &mut [u64; 6]) {
+        let bricks = self.bricks;
+        let number = Bricks::number(place);
         for (side, faces) in Side::ALL.into_iter().zip(faces) {
             let hiding = |brick| self.hiding(brick, voxel, side);
-            *faces &=
-                !facing(side, hiding(bricks.get(number)), hiding(bricks.beside(number, side)));
+            *faces &= !neighbour_mask(
+                side,
+                hiding(bricks.get(number)),
+                hiding(bricks.beside(number, side)),
+            );
             if self.styles.of(voxel).blend.is_some() {
                 *faces = self.add_blended(place, voxel, side, *faces);
             }
@@ -153,7 +167,7 @@ impl Builder<'_> {
     }
 
     /// The cells of a brick that would hide a whole `side` of `voxel`.
-    fn hiding(&self, brick: Brick, voxel: Voxel, side: Side) -> u64 {
+    fn hiding(&self, brick: BrickMasks, voxel: Voxel, side: Side) -> u64 {
         let voxels = self.bricks.voxels_of(brick).iter();
         let hiding =
             voxels.filter(|&&(other, _)| self.styles.hides(other, voxel, side, Cover::ALL));
@@ -171,16 +185,18 @@ impl Builder<'_> {
             {
                 continue;
             }
-            let (skin, normal) = (styles.skin(voxel, polygon.part, polygon.side), polygon.normal);
+            let attributes = styles.attributes(voxel, polygon.part, polygon.side);
+            let normal = polygon.normal;
             let corner = |place: usize| cell.as_vec3() + polygon.corners[place];
-            let (arrays, mut next) = (self.arrays_of(voxel), 1);
+            let arrays = self.arrays_of(voxel);
+            let mut next = 1;
             let first = arrays.positions.len();
             while next + 2 < polygon.corners.len() {
-                arrays.push([0, next, next + 1, next + 2].map(corner), [normal; 4], skin);
+                arrays.push([0, next, next + 1, next + 2].map(corner), [normal; 4], attributes);
                 next += 2;
             }
             if next + 1 < polygon.corners.len() {
-                arrays.push([0, next, next + 1].map(corner), [normal; 3], skin);
+                arrays.push([0, next, next + 1].map(corner), [normal; 3], attributes);
             }
             let count = arrays.positions.len() - first;
             self.blend_last(count, cell, voxel, polygon.side);
@@ -192,11 +208,12 @@ impl Builder<'_> {
         for within in cells_of(faces) {
             let cell = 4 * place + within;
             if self.blend_of(cell, voxel, side).is_some() {
-                let (skin, normal) = (self.styles.skin(voxel, 0, side), side.step().as_vec3());
+                let attributes = self.styles.attributes(voxel, 0, side);
+                let normal = side.step().as_vec3();
                 self.arrays_of(voxel).push(
                     Rectangle::of_cell(cell, side).corners(side),
                     [normal; 4],
-                    skin,
+                    attributes,
                 );
                 self.blend_last(4, cell, voxel, side);
                 faces ^= 1 << within.dot(IVec3::new(1, 4, 16));
@@ -207,8 +224,9 @@ impl Builder<'_> {
 
     /// The commonest other tile of its blend group around a face, and the steps to the cells that have it.
     fn blend_of(&self, cell: IVec3, voxel: Voxel, side: Side) -> Option<(u32, Vec<IVec3>)> {
-        let (styles, group) = (self.styles, self.styles.of(voxel).blend?);
-        let region_of = |voxel| styles.skin(voxel, 0, side).region;
+        let styles = self.styles;
+        let group = self.styles.of(voxel).blend?;
+        let region_of = |voxel| styles.attributes(voxel, 0, side).region;
         let other = |step: IVec3| {
             let next = self.bricks.voxel(cell + step);
             let blends = next != voxel && styles.of(next).blend == Some(group);
@@ -249,8 +267,8 @@ impl Builder<'_> {
                 let place =
                     |vertex: u32| corner.as_vec3() + patch.vertices()[vertex as usize].position;
                 let side = Side::towards(face.outward);
-                let skin = self.styles.skin(face.voxel, 0, side);
-                self.mesh.opaque.push(face.vertices.map(place), patch.normals(face), skin);
+                let attributes = self.styles.attributes(face.voxel, 0, side);
+                self.mesh.opaque.push(face.vertices.map(place), patch.normals(face), attributes);
                 self.blend_last(4, corner + face.at, face.voxel, side);
             }
         }
@@ -268,16 +286,20 @@ impl Builder<'_> {
     fn finish(self) -> ChunkMesh {
         let Self { styles, greedy, mut mesh, .. } = self;
         let merged = greedy.merge();
-        let clear =
-            merged.runs.iter().filter(|run| styles.of(run.1).is_clear).map(|run| run.2).sum();
+        let clear = merged
+            .runs
+            .iter()
+            .filter(|run| styles.of(run.voxel).is_clear)
+            .map(|run| run.count)
+            .sum();
         mesh.transparent.reserve(clear);
         mesh.opaque.reserve(merged.rectangles.len() - clear);
         let mut rectangles = merged.rectangles.as_slice();
-        for (side, voxel, count) in merged.runs {
+        for Run { side, voxel, count } in merged.runs {
             let arrays =
                 if styles.of(voxel).is_clear { &mut mesh.transparent } else { &mut mesh.opaque };
             let run = rectangles.split_off(..count).unwrap_or_default();
-            arrays.push_rectangles(run, side, styles.skin(voxel, 0, side));
+            arrays.push_rectangles(run, side, styles.attributes(voxel, 0, side));
         }
         mesh.opaque.finish();
         mesh.transparent.finish();

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld, TriMeshFlags, Vector};
 
 use super::arrays::ChunkMesh;
-use super::follower::{ChunkChange, MeshView, ViewOptions};
+use super::mesh_view::{ChunkChange, MeshView, ViewOptions};
 use super::styles::Purpose;
 use crate::error::{Error, Result};
 
@@ -41,7 +41,7 @@ impl Colliders {
         self.view.tick(world, focus, budget)?.into_iter().try_for_each(|it| self.apply(it, physics))
     }
 
-    /// The same, but returns only once every collider is current.
+    /// Like [`tick`](Self::tick), but returns only once every collider is current.
     pub fn flush(
         &mut self,
         world: &World,

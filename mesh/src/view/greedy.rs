@@ -1,23 +1,25 @@
-//! The faces of cubes, merged into rectangles one plane and voxel at a time, as rows of 64 bits.
+//! Binary greedy meshing: the faces of cubes are merged into rectangles, one plane and voxel at a
+//! time, as rows of 64 bits.
 
 use budwood_octree::Voxel;
-use budwood_octree::internal::bits_of;
+use budwood_octree::backend::set_bits;
 use budwood_world::Side;
 use fearless_simd::{Level, dispatch, prelude::*, u64x4, u64x8};
 use glam::{IVec3, Vec3};
 
 /// The faces of one voxel in one brick.
 #[derive(Clone, Copy)]
-struct Faces {
-    /// By side.
+struct BrickFaces {
+    /// For each side, a mask of the cells that have a face there.
     cells: [u64; 6],
+    /// The brick's coordinates in the chunk, in bricks.
     place: [u8; 3],
-    /// The place of the voxel in [`Greedy::voxels`].
+    /// The place of the voxel in [`GreedyMesher::voxels`].
     voxel: u16,
 }
 
-pub(super) struct Greedy {
-    faces: Vec<Faces>,
+pub(super) struct GreedyMesher {
+    faces: Vec<BrickFaces>,
     voxels: Vec<Voxel>,
 }
 
@@ -26,18 +28,26 @@ pub(super) struct Greedy {
 #[derive(Clone, Copy)]
 pub(super) struct Rectangle(pub(super) u64);
 
-/// Runs of rectangles that have one side and voxel.
+/// The rectangles of a chunk, grouped in runs.
 #[derive(Default)]
-pub(super) struct Merged {
+pub(super) struct MergedFaces {
     pub(super) rectangles: Vec<Rectangle>,
-    pub(super) runs: Vec<(Side, Voxel, usize)>,
+    pub(super) runs: Vec<Run>,
+}
+
+/// Consecutive rectangles that have one side and voxel.
+pub(super) struct Run {
+    pub(super) side: Side,
+    pub(super) voxel: Voxel,
+    /// The number of rectangles.
+    pub(super) count: usize,
 }
 
 /// For each axis, those that run along the rows and from row to row.
-const ACROSS: [[usize; 2]; 3] = [[1, 2], [0, 2], [0, 1]];
+const PLANE_AXES: [[usize; 2]; 3] = [[1, 2], [0, 2], [0, 1]];
 const LAYERS: usize = 16;
 
-impl Greedy {
+impl GreedyMesher {
     pub(super) fn new() -> Self {
         Self { faces: Vec::with_capacity(1024), voxels: Vec::new() }
     }
@@ -49,16 +59,16 @@ impl Greedy {
             self.voxels.push(voxel);
             self.voxels.len() - 1
         });
-        self.faces.push(Faces {
+        self.faces.push(BrickFaces {
             cells: *cells,
             place: brick.as_u8vec3().into(),
             voxel: number as u16,
         });
     }
 
-    pub(super) fn merge(self) -> Merged {
+    pub(super) fn merge(self) -> MergedFaces {
         let mut merged =
-            Merged { rectangles: Vec::with_capacity(8 * self.faces.len()), runs: Vec::new() };
+            MergedFaces { rectangles: Vec::with_capacity(8 * self.faces.len()), runs: Vec::new() };
         dispatch!(Level::new(), simd => {
             self.merge_across::<_, 0>(simd, &mut merged);
             self.merge_across::<_, 1>(simd, &mut merged);
@@ -69,7 +79,7 @@ impl Greedy {
 
     /// Merges the faces on both sides of one axis, for each voxel and each layer of bricks in turn.
     #[inline(always)]
-    fn merge_across<S: Simd, const AXIS: usize>(&self, simd: S, merged: &mut Merged) {
+    fn merge_across<S: Simd, const AXIS: usize>(&self, simd: S, merged: &mut MergedFaces) {
         let (sorted, starts) = self.sorted(AXIS);
         let mut planes = [[0; 64]; 4];
         for (number, &voxel) in self.voxels.iter().enumerate() {
@@ -85,15 +95,15 @@ impl Greedy {
                         }
                     }
                 }
-                merged.runs.push((side, voxel, merged.rectangles.len() - first));
+                merged.runs.push(Run { side, voxel, count: merged.rectangles.len() - first });
             }
         }
     }
 
     /// The faces by voxel and then by layer along `axis`, and where each of those starts.
-    fn sorted(&self, axis: usize) -> (Vec<&Faces>, Vec<usize>) {
+    fn sorted(&self, axis: usize) -> (Vec<&BrickFaces>, Vec<usize>) {
         let group =
-            |faces: &Faces| LAYERS * usize::from(faces.voxel) + usize::from(faces.place[axis]);
+            |faces: &BrickFaces| LAYERS * usize::from(faces.voxel) + usize::from(faces.place[axis]);
         let mut starts = vec![0; LAYERS * self.voxels.len() + 2];
         self.faces.iter().for_each(|faces| starts[group(faces) + 2] += 1);
         (1..starts.len()).for_each(|group| starts[group] += starts[group - 1]);
@@ -118,11 +128,11 @@ impl Rectangle {
 
     /// The face of one cell.
     pub(super) fn of_cell(cell: IVec3, side: Side) -> Self {
-        let [u, v] = ACROSS[side.axis()].map(|axis| cell[axis] as u64);
+        let [u, v] = PLANE_AXES[side.axis()].map(|axis| cell[axis] as u64);
         Self::new(cell[side.axis()] as u64 + (side as u64 & 1), [u, v], [u + 1, v + 1])
     }
 
-    /// Anticlockwise from outside.
+    /// Its corners, anticlockwise from outside.
     pub(super) fn corners(self, side: Side) -> [Vec3; 4] {
         let [height, u, v, end_u, end_v, ..] = self.0.to_le_bytes().map(f32::from);
         let [a, b, c, d] = [[u, v], [end_u, v], [end_u, end_v], [u, end_v]];
@@ -140,15 +150,17 @@ impl Rectangle {
 #[inline(always)]
 fn scatter<S: Simd, const AXIS: usize>(
     simd: S,
-    layer: &[&Faces],
+    layer: &[&BrickFaces],
     side: Side,
     planes: &mut [[u64; 64]; 4],
 ) -> u64 {
-    let (shifts, mut any) = (u64x4::load_array(simd, [0, 4, 8, 12]), 0);
+    let shifts = u64x4::load_array(simd, [0, 4, 8, 12]);
+    let mut any = 0;
     for faces in layer {
-        let (place, cells) = (faces.place, in_planes(faces.cells[side as usize], AXIS));
-        let (column, row) =
-            (4 * u32::from(place[ACROSS[AXIS][0]] & 15), place[ACROSS[AXIS][1]] & 15);
+        let place = faces.place;
+        let cells = in_planes(faces.cells[side as usize], AXIS);
+        let column = 4 * u32::from(place[PLANE_AXES[AXIS][0]] & 15);
+        let row = place[PLANE_AXES[AXIS][1]] & 15;
         for (height, plane) in (0..).zip(&mut *planes) {
             let rows = &mut plane.as_chunks_mut().0[usize::from(row)];
             let more = (u64x4::splat(simd, cells) >> (shifts + 16 * height)) & 15;
@@ -176,14 +188,14 @@ fn in_planes(cells: u64, axis: usize) -> u64 {
     }
 }
 
-/// Empties a plane.
+/// Merges all the faces of a plane into rectangles, and leaves the plane empty.
 #[inline(always)]
 fn take_rectangles<S: Simd>(simd: S, plane: &mut [u64; 64], height: u64, out: &mut Vec<Rectangle>) {
     let mut used = 0;
     for (number, rows) in plane.as_chunks().0.iter().enumerate() {
         used |= u64x8::load_array_ref(simd, rows).simd_ne(0).to_bitmask() << (8 * number);
     }
-    for row in bits_of(used).map(|row| row as usize % 64) {
+    for row in set_bits(used).map(|row| row as usize % 64) {
         let mut left = std::mem::take(&mut plane[row]);
         while left != 0 {
             let column = left.trailing_zeros();

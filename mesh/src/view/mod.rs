@@ -5,13 +5,13 @@ mod bricks;
 mod chunk;
 #[cfg(feature = "rapier")]
 mod colliders;
-mod dirt;
-mod follower;
+mod dirty;
 mod greedy;
+mod mesh_view;
 mod styles;
 
 pub use arrays::{Arrays, ChunkMesh};
 #[cfg(feature = "rapier")]
 pub use colliders::Colliders;
-pub use follower::{ChunkChange, ChunkMesher, MeshView, ViewOptions};
+pub use mesh_view::{ChunkChange, ChunkMesher, MeshView, ViewOptions};
 pub use styles::Purpose;

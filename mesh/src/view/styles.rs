@@ -1,11 +1,11 @@
 //! What meshing needs to know of a palette.
 
 use budwood_octree::{MaterialId, Voxel};
-use budwood_world::internal::{Cover, Filling, Look};
+use budwood_world::backend::{Cover, Filling, Look, PaletteExt};
 use budwood_world::{AtlasRegion, Palette, Redefinition, Side};
 use glam::Vec3;
 
-use super::arrays::Skin;
+use super::arrays::FaceAttributes;
 
 /// What a mesh is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,23 +20,25 @@ pub enum Purpose {
 
 /// How a voxel is meshed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Style {
+pub(super) struct VoxelStyle {
     pub(super) is_shown: bool,
-    /// It hides only its own kind.
+    /// Whether it is transparent, and so hides only its own kind.
     pub(super) is_clear: bool,
+    /// Whether it is a block of another shape than a cube.
     pub(super) is_shaped: bool,
+    /// Its blend group, if it has one.
     pub(super) blend: Option<u32>,
 }
 
-pub(super) struct Styles {
+pub(super) struct StyleTable {
     pub(super) palette: Palette,
-    /// The last is for every id beyond the palette.
-    by_id: Vec<Style>,
-    /// Empty unless something blends.
+    /// The style of each material id. The last is for every id beyond the palette.
+    by_id: Vec<VoxelStyle>,
+    /// The palette's atlas regions, or empty if nothing blends.
     regions: Vec<Option<AtlasRegion>>,
 }
 
-impl Style {
+impl VoxelStyle {
     /// Whether it hides every face that touches it.
     #[inline]
     pub(super) fn is_solid(self) -> bool {
@@ -44,28 +46,29 @@ impl Style {
     }
 }
 
-impl Styles {
+impl StyleTable {
     pub(super) fn new(palette: &Palette, purpose: Purpose) -> Self {
-        let (mut by_id, is_drawn) = (Vec::new(), purpose == Purpose::Drawing);
+        let mut by_id = Vec::new();
+        let is_drawn = purpose == Purpose::Drawing;
         for (id, material) in palette.iter() {
             let look = palette.look(id);
             let is_clear = look.map_or(!material.is_ground(), |it| it.filling == Filling::Clear);
-            by_id.resize(usize::from(id.get()), Style::default());
-            by_id.push(Style {
+            by_id.resize(usize::from(id.get()), VoxelStyle::default());
+            by_id.push(VoxelStyle {
                 is_shown: is_drawn || material.is_collidable(),
                 is_clear: is_drawn && is_clear,
                 is_shaped: look.is_some_and(Look::is_shaped),
                 blend: look.filter(|_| is_drawn).and_then(Look::blend),
             });
         }
-        by_id.push(Style::default());
+        by_id.push(VoxelStyle::default());
         let blends = by_id.iter().any(|style| style.blend.is_some());
         let regions = if blends { palette.atlas_regions() } else { Vec::new() };
         Self { palette: palette.clone(), by_id, regions }
     }
 
     #[inline(always)]
-    pub(super) fn of(&self, voxel: Voxel) -> Style {
+    pub(super) fn of(&self, voxel: Voxel) -> VoxelStyle {
         self.of_id(voxel.material().unwrap_or(MaterialId::AIR))
     }
 
@@ -92,7 +95,7 @@ impl Styles {
         style.is_shown && (!style.is_clear || neighbour == voxel) && covers()
     }
 
-    pub(super) fn skin(&self, voxel: Voxel, part: u8, side: Side) -> Skin {
+    pub(super) fn attributes(&self, voxel: Voxel, part: u8, side: Side) -> FaceAttributes {
         let material = voxel.material().unwrap_or_default();
         let row = Palette::REGIONS_PER_MATERIAL * u32::from(material.get());
         let ways = match self.look(voxel) {
@@ -100,7 +103,7 @@ impl Styles {
             None => side.tile_axes(),
         };
         let axes: [Vec3; 2] = ways.map(|way| way.step().as_vec3());
-        Skin { material, region: row + 6 * u32::from(part) + side as u32, axes }
+        FaceAttributes { material, region: row + 6 * u32::from(part) + side as u32, axes }
     }
 
     pub(super) fn is_same_tile(&self, a: u32, b: u32) -> bool {
@@ -135,7 +138,7 @@ impl Styles {
     }
 
     #[inline(always)]
-    fn of_id(&self, id: MaterialId) -> Style {
+    fn of_id(&self, id: MaterialId) -> VoxelStyle {
         self.by_id[usize::from(id.get()).min(self.by_id.len() - 1)]
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use budwood_mesh::{Mesher, Options};
-use budwood_octree::internal::Patch;
+use budwood_octree::backend::Patch;
 use budwood_octree::{Field, Plane, Point, Qef, Region, Shape, Solver};
 use glam::{BVec3, DQuat, DVec3};
 use rand::rngs::SmallRng;
@@ -18,7 +18,8 @@ use crate::{
 fn a_box_keeps_its_corners_at_any_rotation_and_offset() {
     let random = &mut SmallRng::seed_from_u64(1);
     for site in SITES.into_iter().cycle().take(600) {
-        let (center, half) = (Point::new(site, vector(random, 4.0)), vector(random, 1.5) + 5.0);
+        let center = Point::new(site, vector(random, 4.0));
+        let half = vector(random, 1.5) + 5.0;
         // Faces that all but line up with the grid are the hardest.
         let turn = DQuat::IDENTITY
             .slerp(rotation(random), [0.0, 0.01, 0.1, 1.0, 1.0][random.random_range(0..5)]);
@@ -78,7 +79,8 @@ fn a_callers_solver_places_the_vertices_and_cannot_break_the_mesh() {
     let voxel = built(|edit| edit.set([0; 3], ground(1)).unwrap());
     let cases = [(0.25, false, -0.25), (9.0, false, 1.5), (9.0, true, 0.5), (f64::NAN, false, 0.0)];
     for (place, clamp, lowest) in cases {
-        let (solver, mut options) = (Fixed(DVec3::splat(place)), Options::default());
+        let solver = Fixed(DVec3::splat(place));
+        let mut options = Options::default();
         options.clamp = clamp;
         let mesh = Mesher::new(options).with_solver(&solver).extract(&voxel, Region::ALL).unwrap();
         let found = vertices_from(&mesh, Point::default()).reduce(DVec3::min);
@@ -90,7 +92,8 @@ fn a_callers_solver_places_the_vertices_and_cannot_break_the_mesh() {
 fn clamped_vertices_stay_in_their_cells() {
     let random = &mut SmallRng::seed_from_u64(2);
     let shape = turned_box(Point::default(), DVec3::splat(9.0), rotation(random));
-    let (reader, mut patch) = (smooth(&shape).reader(), Patch::new());
+    let reader = smooth(&shape).reader();
+    let mut patch = Patch::new();
     let mut farthest = |solver: &dyn Solver| {
         patch.fit(&reader, Region::new([-16; 3], [16; 3]).unwrap(), solver).unwrap();
         let offsets = patch.vertices().iter().map(|at| at.position - at.cell.as_vec3() - 1.0);

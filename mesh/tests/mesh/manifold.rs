@@ -66,7 +66,9 @@ fn random_grids_are_manifold_by_every_method_at_every_level_and_in_any_box() {
             let euler_numbers =
                 [(0, None), (0, Some(0.7)), (1, None), (3, Some(0.1))].map(|(lod, error)| {
                     let mut options = Options::default();
-                    (options.method, options.lod, options.error) = (method, lod, error);
+                    options.method = method;
+                    options.lod = lod;
+                    options.error = error;
                     assert_manifold(&extract(&snapshot, region, &options).unwrap())
                 });
             assert!(method == Method::Blocks || euler_numbers == [euler_numbers[0]; 4]);

@@ -18,8 +18,8 @@ fn ring(site: I64Vec3) -> Snapshot {
 fn the_simplified_surface_stays_within_the_bound() {
     for (site, error) in SITES.into_iter().zip([0.05, 0.25, 1.0]) {
         let snapshot = ring(site);
-        let (full, simple) =
-            (meshed(&snapshot, |_| ()), meshed(&snapshot, |options| options.error = Some(error)));
+        let full = meshed(&snapshot, |_| ());
+        let simple = meshed(&snapshot, |options| options.error = Some(error));
         let found = compare(&simple, &full).unwrap();
         assert!(found.forward.max.max(found.backward.max) < 1.05 * error, "{found:?}");
         assert!((simple.triangles.len() as f64) < full.triangles.len() as f64 * 0.04 / error);
@@ -29,11 +29,12 @@ fn the_simplified_surface_stays_within_the_bound() {
 
 #[test]
 fn a_turned_box_shrinks_to_a_few_triangles_and_keeps_its_corners() {
-    let (center, half) = (Point::new([0; 3], [0.3, 0.1, 0.7]), DVec3::new(40.0, 25.0, 30.0));
+    let center = Point::new([0; 3], [0.3, 0.1, 0.7]);
+    let half = DVec3::new(40.0, 25.0, 30.0);
     let turn = DQuat::from_xyzw(0.1, 0.2, 0.3, 0.927).normalize();
     let snapshot = smooth(&turned_box(center, half, turn));
-    let (full, simple) =
-        (meshed(&snapshot, |_| ()), meshed(&snapshot, |options| options.error = Some(0.02)));
+    let full = meshed(&snapshot, |_| ());
+    let simple = meshed(&snapshot, |options| options.error = Some(0.02));
     assert!(simple.triangles.len() < full.triangles.len() / 50, "{}", simple.triangles.len());
     let is_corner = |at: &DVec3| (turn.inverse() * *at).abs().distance(half) < 0.05;
     assert!(vertices_from(&simple, center).filter(is_corner).count() >= 8);
@@ -73,10 +74,12 @@ fn a_shape_across_mixed_levels_is_closed_and_keeps_its_detail_where_asked() {
 #[test]
 fn open_meshes_of_neighbouring_boxes_meet_at_different_levels() {
     let snapshot = ring(I64Vec3::ZERO);
-    let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+    let mut positions = Vec::new();
+    let mut triangles = Vec::new();
     for (lod, from, to) in [(0, -50, -13), (3, -13, 6), (1, 6, 50)] {
         let mut options = Options::default();
-        (options.lod, options.open) = (lod, true);
+        options.lod = lod;
+        options.open = true;
         let region = Region::new([from, -50, -50], [to, 50, 50]).unwrap();
         let tile = extract(&snapshot, region, &options).unwrap();
         assert!(tile.topology().boundary_edges > 0);
@@ -98,8 +101,8 @@ fn an_error_bound_keeps_the_borders_between_materials() {
         let triangles = mesh.corners().zip(&mesh.materials).filter(|(_, id)| id.get() == 2);
         triangles.map(|([a, b, c], _)| (b - a).cross(c - a).y / 2.0).sum()
     };
-    let (full, simple) =
-        (meshed(&snapshot, |_| ()), meshed(&snapshot, |options| options.error = Some(0.0)));
+    let full = meshed(&snapshot, |_| ());
+    let simple = meshed(&snapshot, |options| options.error = Some(0.0));
     assert!(
         (painted_area(&simple) - painted_area(&full)).abs() < 1e-6 && painted_area(&full) > 100.0
     );

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use budwood_generators::Terrain;
 use budwood_mesh::{
     ChunkChange, ChunkMesh, ChunkMesher, MeshView, Options, Purpose, ViewOptions, extract,
 };
 use budwood_octree::{Axis, MaterialId, Region, Shape};
-use budwood_world::{Block, BlockShape, Blockset, Edit, Side, Stance, Stroke, Terrain, World};
+use budwood_world::{Block, BlockShape, Blockset, Edit, Side, Stance, Stroke, World};
 use glam::{I64Vec3, Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -26,7 +27,8 @@ fn put(world: &mut World, block: &str, stance: Stance, at: [i64; 3]) {
 
 fn view(range: u32, workers: usize) -> MeshView {
     let mut options = ViewOptions::default();
-    (options.range, options.workers) = (range, workers);
+    options.range = range;
+    options.workers = workers;
     MeshView::new(options).unwrap()
 }
 
@@ -53,7 +55,8 @@ fn remeshed(view: &mut MeshView, world: &World) -> BTreeSet<[i64; 3]> {
 
 /// A floor at y = 8 in the chunks from -1 to 1 along x and z, and a view of it.
 fn floor() -> (World, MeshView) {
-    let (mut world, mut view) = (World::new(), view(256, 2));
+    let mut world = World::new();
+    let mut view = view(256, 2);
     let slab = Shape::cuboid(Region::new([-64, 4, -64], [128, 8, 128]).unwrap());
     change(&mut world, |edit| {
         edit.link_blockset(Blockset::basic()).and_then(|()| edit.fill(&slab, STONE))
@@ -64,7 +67,8 @@ fn floor() -> (World, MeshView) {
 
 #[test]
 fn the_rectangles_cover_each_face_that_shows_once_and_no_other() {
-    let (random, mut world) = (&mut SmallRng::seed_from_u64(1), World::new());
+    let random = &mut SmallRng::seed_from_u64(1);
+    let mut world = World::new();
     change(&mut world, |edit| {
         (0..300).try_for_each(|_| {
             let min = I64Vec3::ZERO.map(|_| random.random_range(-6..66));
@@ -75,7 +79,8 @@ fn the_rectangles_cover_each_face_that_shows_once_and_no_other() {
             edit.fill(&Shape::cuboid(Region::new(min, min + size)?), material)
         })
     });
-    let (mut reader, mut expected) = (world.snapshot().reader(), BTreeSet::new());
+    let mut reader = world.snapshot().reader();
+    let mut expected = BTreeSet::new();
     for (at, side) in (0..1 << 18)
         .flat_map(|it| Side::ALL.map(|side| (I64Vec3::new(it & 63, it >> 6 & 63, it >> 12), side)))
     {
@@ -149,13 +154,15 @@ fn uvs_and_rows_lead_to_the_upright_tile_and_blending_faces_meet_half_way() {
     put(&mut world, "log", Stance::new(Default::default(), Side::Right), [1, 1, 1]);
     put(&mut world, "sand", UP, [8, 1, 1]);
     put(&mut world, "grass", UP, [9, 1, 1]);
-    let (arrays, regions, set) =
-        (meshed(&world).opaque, world.palette().atlas_regions(), Blockset::basic());
+    let arrays = meshed(&world).opaque;
+    let regions = world.palette().atlas_regions();
+    let set = Blockset::basic();
     let corner =
         |block, side: Side| set.atlas().corner_of(set.block(block).unwrap().tiles[side as usize]);
     let mut blended = 0;
     for vertex in 0..arrays.positions.len() {
-        let ([x, y, _], normal) = (arrays.positions[vertex], arrays.normals[vertex]);
+        let [x, y, _] = arrays.positions[vertex];
+        let normal = arrays.normals[vertex];
         let (row, weight) = arrays.blends[vertex];
         if x < 3.0 {
             let side = if normal[0] == 0.0 { Side::Front } else { Side::Top };
@@ -229,7 +236,8 @@ fn a_redefinition_remeshes_no_more_than_it_must() {
 
 #[test]
 fn a_chunk_waits_for_all_its_neighbours_to_be_generated() {
-    let (mut world, mut view) = (World::generated(Terrain::new(3)).unwrap(), view(128, 1));
+    let mut world = World::generated(Terrain::new(3)).unwrap();
+    let mut view = view(128, 1);
     let origin = (world.ground_at([0; 3]).unwrap().unwrap() - I64Vec3::Y) & -64;
     let mut world = World::generated(Terrain::new(3)).unwrap();
     let mut generate = |min: I64Vec3, max: I64Vec3| {
@@ -255,7 +263,8 @@ fn ticks_go_nearest_first_within_the_range_and_drop_stale_results() {
     assert_eq!((slow.pending(), slow.flush(&world, [9999, 0, 0]).unwrap().len()), (0, 4));
 
     // Each edit comes while the workers still have the state before it.
-    let (mut busy, mut shown) = (view(128, 2), BTreeMap::new());
+    let mut busy = view(128, 2);
+    let mut shown = BTreeMap::new();
     for x in 0..40 {
         change(&mut world, |edit| edit.set([x, 9 + x, 9], STONE));
         let changes = if x < 39 {

@@ -22,10 +22,11 @@ const RANDOM_RAYS: usize = 100_000;
 /// gives other hits when the scene is moved by 2^24, 2^40 or 2^59.
 pub fn run(mut cast: impl FnMut(&Snapshot, &[Ray]) -> Vec<Option<Hit>>) {
     let mut random = SmallRng::seed_from_u64(1);
-    let grid = Grid::scene(&mut random);
-    let (random_rays, hard_rays) = (random_rays(&mut random), hard_rays(&grid, &mut random));
+    let grid = DenseGrid::scene(&mut random);
+    let random_rays = random_rays(&mut random);
+    let hard_rays = hard_rays(&grid, &mut random);
     let mut cast_at =
-        |offset, rays: &[Probe]| hits_at(&mut cast, (&grid.snapshot(offset), offset), rays);
+        |offset, rays: &[Probe]| hits_at(&mut cast, &grid.snapshot(offset), offset, rays);
 
     let hits = cast_at(I64Vec3::ZERO, &random_rays);
     let wrong: Vec<_> =
@@ -69,16 +70,19 @@ fn agree(a: Option<Hit>, b: Option<Hit>) -> bool {
     }
 }
 
-/// From inside and outside the scene. The last third are in fans of 64, as a camera's are.
+/// Rays from inside and outside the scene. The last third are in fans of 64, as a camera's are.
 fn random_rays(random: &mut SmallRng) -> Vec<Probe> {
     let mut point =
         |margin: f64| CORNER.as_dvec3() + random_point(random, -margin..SIDE as f64 + margin);
     let mut probes: Vec<Probe> = Vec::with_capacity(RANDOM_RAYS);
     for number in 0..RANDOM_RAYS {
-        let (origin, target) = (point([0.0, 20.0, 200.0][number % 3]), point(10.0));
+        let origin = point([0.0, 20.0, 200.0][number % 3]);
+        let target = point(10.0);
         probes.push(match probes.get(number & !63) {
-            Some(&(eye, middle)) if 3 * number > 2 * RANDOM_RAYS => (eye, middle + target / 16.0),
-            _ => (origin, target - origin),
+            Some(&first) if 3 * number > 2 * RANDOM_RAYS => {
+                Probe { direction: first.direction + target / 16.0, ..first }
+            }
+            _ => Probe { origin, direction: target - origin },
         });
     }
     probes
@@ -86,7 +90,7 @@ fn random_rays(random: &mut SmallRng) -> Vec<Probe> {
 
 /// The 26 directions of a cube, with zeros of both signs, from voxels' centres, faces, edges and
 /// corners: in the open, inside ground, on its surface, and outside the scene.
-fn hard_rays(grid: &Grid, random: &mut SmallRng) -> Vec<Probe> {
+fn hard_rays(grid: &DenseGrid, random: &mut SmallRng) -> Vec<Probe> {
     let mut voxels = vec![
         I64Vec3::ZERO,
         CORNER,
@@ -114,7 +118,7 @@ fn hard_rays(grid: &Grid, random: &mut SmallRng) -> Vec<Probe> {
                 probes.extend(
                     directions
                         .filter(|&direction| direction != DVec3::ZERO)
-                        .map(|direction| (origin, direction)),
+                        .map(|direction| Probe { origin, direction }),
                 );
             }
         }
@@ -122,9 +126,9 @@ fn hard_rays(grid: &Grid, random: &mut SmallRng) -> Vec<Probe> {
     probes
 }
 
-struct Grid(Vec<Voxel>);
+struct DenseGrid(Vec<Voxel>);
 
-impl Grid {
+impl DenseGrid {
     /// Hills with a cave and a pond, a large block, a wall one voxel thick, and specks in the air.
     fn scene(random: &mut SmallRng) -> Self {
         let ground = |id: i64| Voxel::ground(MaterialId::from_u8(id as u8));
@@ -164,12 +168,15 @@ impl Grid {
         if region.contains(at) { self.0[region.array_index(at)] } else { Voxel::AIR }
     }
 
-    /// Amanatides and Woo's walk, one voxel at a time.
-    fn walk(&self, (origin, direction): Probe) -> Option<Hit> {
+    /// A 3D DDA, one voxel at a time (Amanatides and Woo, "A Fast Voxel Traversal Algorithm for Ray
+    /// Tracing", 1987).
+    fn walk(&self, Probe { origin, direction }: Probe) -> Option<Hit> {
         let direction = direction.normalize();
         let step = DVec3::select(direction.cmpeq(DVec3::ZERO), DVec3::ZERO, direction.signum())
             .as_i64vec3();
-        let (mut at, mut distance, mut normal) = (origin.floor().as_i64vec3(), 0.0, IVec3::ZERO);
+        let mut at = origin.floor().as_i64vec3();
+        let mut distance = 0.0;
+        let mut normal = IVec3::ZERO;
         while !self.get(at).is_visible() {
             let is_leaving = |axis: usize| {
                 (at[axis] < CORNER[axis] && step[axis] <= 0)
@@ -182,20 +189,22 @@ impl Grid {
             let exits = DVec3::select(step.cmpeq(I64Vec3::ZERO), DVec3::INFINITY, exits);
             let axis = exits.min_position();
             at[axis] += step[axis];
-            (distance, normal) = (exits[axis], IVec3::AXES[axis] * -step[axis] as i32);
+            distance = exits[axis];
+            normal = IVec3::AXES[axis] * -step[axis] as i32;
         }
         Some(Hit::new(distance, at, self.get(at), normal))
     }
 
     /// Whether `hit` is right for a ray that may graze: it must be a voxel that the ray touches
     /// there, and must not lie beyond a place that stops the ray however it is nudged.
-    fn allows(&self, (origin, direction): Probe, hit: Option<Hit>) -> bool {
+    fn allows(&self, Probe { origin, direction }: Probe, hit: Option<Hit>) -> bool {
         let nudges = corners().flat_map(|corner| {
             [[1.0, 2.0, 3.0], [3.0, 1.0, 2.0], [2.0, 3.0, 1.0]]
                 .map(|sizes| (corner - 0.5) * DVec3::from(sizes) * 1e-5)
         });
         let depth = |nudge| {
-            self.walk((origin + nudge, direction)).map_or(f64::INFINITY, |hit| hit.distance)
+            self.walk(Probe { origin: origin + nudge, direction })
+                .map_or(f64::INFINITY, |hit| hit.distance)
         };
         let farthest = nudges.map(depth).fold(0.0, f64::max);
         let Some(hit) = hit else { return farthest == f64::INFINITY };

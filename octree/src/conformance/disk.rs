@@ -15,35 +15,35 @@ use parking_lot::Mutex;
 use rand::rngs::SmallRng;
 use rand::{Rng, RngCore};
 
-use crate::file::{Access, Disk, Loss, Volume};
-use crate::mapping::Words;
+use crate::file::{Access, BackingFile, FileSystem, LostAttribute};
+use crate::mapping::SharedWords;
 use crate::store::Store;
 
 const SECTOR: usize = 512;
 
 #[derive(Clone, Default)]
-struct File {
-    /// What reads see.
+struct SimulatedFile {
+    /// The bytes that reads see.
     cached: Vec<u8>,
-    /// What is sure to survive.
+    /// The bytes that are sure to survive a loss of power.
     durable: Vec<u8>,
     unsynced: Vec<(usize, Vec<u8>)>,
 }
 
 /// Everything on the disk and in its cache at one moment.
 #[derive(Clone, Default)]
-pub(crate) struct Image {
-    files: Vec<File>,
+pub(crate) struct DiskImage {
+    files: Vec<SimulatedFile>,
     names: BTreeMap<PathBuf, usize>,
     /// The names as last synced, and after each change since.
     possible_names: Vec<BTreeMap<PathBuf, usize>>,
 }
 
 #[derive(Default)]
-pub(crate) struct State {
-    pub(crate) image: Image,
+pub(crate) struct DiskState {
+    pub(crate) image: DiskImage,
     /// The image after each operation that changed anything.
-    pub(crate) history: Vec<Image>,
+    pub(crate) history: Vec<DiskImage>,
     /// The operation, counted by the history, that fails.
     pub(crate) failing: Option<usize>,
     /// Makes a sync do nothing unless a head slot is among what waits for it.
@@ -52,14 +52,15 @@ pub(crate) struct State {
     pub(crate) delay: Duration,
 }
 
-/// The disk. Its clones are the same one.
+/// A disk in memory that records every operation, so that a test can cut the power after any of
+/// them. Its clones share one disk.
 #[derive(Clone, Default)]
-pub struct Simulated(pub(crate) Arc<Mutex<State>>);
+pub struct SimulatedDisk(pub(crate) Arc<Mutex<DiskState>>);
 
-impl Image {
+impl DiskImage {
     /// One of the disks that a loss of power now could leave.
-    pub(crate) fn after_crash(&self, random: &mut SmallRng) -> Simulated {
-        let survivor = |file: &File| {
+    pub(crate) fn after_crash(&self, random: &mut SmallRng) -> SimulatedDisk {
+        let survivor = |file: &SimulatedFile| {
             let mut bytes = file.durable.clone();
             for (offset, data) in &file.unsynced {
                 let fate = random.random_range(0..4);
@@ -80,7 +81,7 @@ impl Image {
                 random.random_range(file.durable.len()..=file.cached.len()),
             ];
             bytes.resize(lengths[random.random_range(0..3)], 0);
-            File { cached: bytes.clone(), durable: bytes, unsynced: Vec::new() }
+            SimulatedFile { cached: bytes.clone(), durable: bytes, unsynced: Vec::new() }
         };
         let files = self.files.iter().map(survivor).collect();
         let names = self
@@ -89,7 +90,7 @@ impl Image {
             .cloned()
             .unwrap_or_default();
         let image = Self { files, possible_names: vec![names.clone()], names };
-        Simulated(Arc::new(Mutex::new(State { image, ..State::default() })))
+        SimulatedDisk(Arc::new(Mutex::new(DiskState { image, ..DiskState::default() })))
     }
 
     fn renamed(&mut self, change: impl FnOnce(&mut BTreeMap<PathBuf, usize>)) {
@@ -110,13 +111,14 @@ fn overwrite(bytes: &mut Vec<u8>, offset: usize, data: &[u8]) {
     bytes[offset..offset + data.len()].copy_from_slice(data);
 }
 
-impl Simulated {
+impl SimulatedDisk {
     /// A disk with one file, all of which has been synced.
     pub fn with_file(path: &str, bytes: Vec<u8>) -> Self {
-        let files = vec![File { cached: bytes.clone(), durable: bytes, unsynced: Vec::new() }];
+        let files =
+            vec![SimulatedFile { cached: bytes.clone(), durable: bytes, unsynced: Vec::new() }];
         let names = BTreeMap::from([(path.into(), 0)]);
-        let image = Image { files, possible_names: vec![names.clone()], names };
-        Self(Arc::new(Mutex::new(State { image, ..State::default() })))
+        let image = DiskImage { files, possible_names: vec![names.clone()], names };
+        Self(Arc::new(Mutex::new(DiskState { image, ..DiskState::default() })))
     }
 
     /// Opens a file as its writer.
@@ -148,7 +150,7 @@ impl Simulated {
     /// Does one operation, which is told whether it is the one that fails.
     fn operate<T>(
         &self,
-        operation: impl FnOnce(&mut Image, bool) -> io::Result<T>,
+        operation: impl FnOnce(&mut DiskImage, bool) -> io::Result<T>,
     ) -> io::Result<T> {
         let state = &mut *self.0.lock();
         let result = operation(&mut state.image, state.failing == Some(state.history.len()));
@@ -156,14 +158,14 @@ impl Simulated {
         result
     }
 
-    fn handle(&self, file: usize) -> Box<dyn Disk> {
+    fn handle(&self, file: usize) -> Box<dyn BackingFile> {
         Box::new(Handle { volume: self.clone(), file })
     }
 }
 
-impl fmt::Debug for Simulated {
+impl fmt::Debug for SimulatedDisk {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Simulated({} operations)", self.operations())
+        write!(f, "SimulatedDisk({} operations)", self.operations())
     }
 }
 
@@ -171,23 +173,23 @@ fn full(fails: bool) -> io::Result<()> {
     if fails { Err(ErrorKind::StorageFull.into()) } else { Ok(()) }
 }
 
-impl Volume for Simulated {
-    fn open(&self, path: &Path, _: bool) -> io::Result<Box<dyn Disk>> {
+impl FileSystem for SimulatedDisk {
+    fn open(&self, path: &Path, _: bool) -> io::Result<Box<dyn BackingFile>> {
         let file = self.0.lock().image.find(path)?;
         Ok(self.handle(file))
     }
 
-    fn create(&self, path: &Path, _: Option<&Path>) -> io::Result<Box<dyn Disk>> {
+    fn create(&self, path: &Path, _: Option<&Path>) -> io::Result<Box<dyn BackingFile>> {
         self.operate(|image, fails| {
             full(fails)?;
             let file = image.files.len();
-            image.files.push(File::default());
+            image.files.push(SimulatedFile::default());
             image.renamed(|names| assert!(names.insert(path.into(), file).is_none()));
             Ok(self.handle(file))
         })
     }
 
-    fn loss_by_replacing(&self, _: &Path, _: &Path) -> io::Result<Option<Loss>> {
+    fn loss_by_replacing(&self, _: &Path, _: &Path) -> io::Result<Option<LostAttribute>> {
         Ok(None)
     }
 
@@ -226,7 +228,7 @@ impl Volume for Simulated {
 }
 
 struct Handle {
-    volume: Simulated,
+    volume: SimulatedDisk,
     file: usize,
 }
 
@@ -244,7 +246,7 @@ impl Handle {
     }
 }
 
-impl Disk for Handle {
+impl BackingFile for Handle {
     fn length(&self) -> io::Result<u64> {
         Ok(self.volume.0.lock().image.files[self.file].cached.len() as u64)
     }
@@ -256,10 +258,8 @@ impl Disk for Handle {
     /// A full disk takes part of the data.
     fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
         self.volume.operate(|image, fails| {
-            let (file, taken) = (
-                &mut image.files[self.file],
-                if fails { &bytes[..bytes.len() / 3] } else { bytes },
-            );
+            let file = &mut image.files[self.file];
+            let taken = if fails { &bytes[..bytes.len() / 3] } else { bytes };
             overwrite(&mut file.cached, offset as usize, taken);
             file.unsynced.push((offset as usize, taken.to_vec()));
             full(fails)
@@ -284,7 +284,7 @@ impl Disk for Handle {
         })
     }
 
-    fn map(&self, offset: u64, length: usize) -> io::Result<Words> {
+    fn map(&self, offset: u64, length: usize) -> io::Result<SharedWords> {
         self.with_bytes(offset, length, |bytes| {
             bytemuck::pod_collect_to_vec::<u8, u32>(bytes).into()
         })

@@ -1,7 +1,8 @@
-//! The one suite that every ray caster must pass, judged by brute force in `f64`; and a disk that loses
-//! power, for whatever saves to a file.
+//! Test support: the suite that every ray caster must pass, judged by brute force in `f64`, and a
+//! simulated disk that can lose power.
 //!
-//! It is for tests, panics on failure, and is not part of the stable interface.
+//! It is built only with the feature `conformance`. It is for tests and panics on failure, and any
+//! release may change it.
 
 mod blocks;
 mod disk;
@@ -13,18 +14,23 @@ use rand::Rng;
 use rand::rngs::SmallRng;
 
 pub use self::blocks::run;
-pub use self::disk::Simulated;
+pub use self::disk::SimulatedDisk;
 pub use self::smooth::{run_smooth, sculpture};
-pub use self::triangles::{Pierced, pierce};
+pub use self::triangles::{TriangleHit, intersect_triangle};
 use crate::{Hit, Point, Ray, Snapshot};
 
 /// How far a caster's distance may be from the oracle's, in voxels.
 const TOLERANCE: f64 = 2e-3;
 
-/// An origin and a direction.
-type Probe = (DVec3, DVec3);
+/// A test ray in plain floats, relative to the scene's offset.
+#[derive(Clone, Copy, Debug)]
+struct Probe {
+    origin: DVec3,
+    /// Of any length but zero.
+    direction: DVec3,
+}
 
-/// Where each scene is cast again, to give the same bits.
+/// The offsets at which each scene is cast again. The hits must have the same bits at all of them.
 fn far_offsets() -> [I64Vec3; 3] {
     [24, 40, 59].map(|bits| I64Vec3::new(1, -1, 1) * (1i64 << bits))
 }
@@ -32,10 +38,11 @@ fn far_offsets() -> [I64Vec3; 3] {
 /// The hits of rays at a scene that was moved by `offset`, moved back.
 fn hits_at(
     cast: &mut impl FnMut(&Snapshot, &[Ray]) -> Vec<Option<Hit>>,
-    (scene, offset): (&Snapshot, I64Vec3),
+    scene: &Snapshot,
+    offset: I64Vec3,
     rays: &[Probe],
 ) -> Vec<Option<Hit>> {
-    let ray = |&(origin, direction): &Probe| {
+    let ray = |&Probe { origin, direction }: &Probe| {
         Ray::new(Point::new(offset, origin), direction).expect("a valid ray")
     };
     let hits = cast(scene, &rays.iter().map(ray).collect::<Vec<_>>());

@@ -4,9 +4,9 @@ use glam::{DQuat, DVec3, I64Vec3, IVec3, Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::triangles::{Pierced, pierce};
+use super::triangles::{TriangleHit, intersect_triangle};
 use super::{Probe, TOLERANCE, corners, far_offsets, hits_at, random_point};
-use crate::internal::{Face, Patch};
+use crate::backend::{Face, Patch};
 use crate::{
     Axis, Chunk, Crossing, Edge, Error, Field, Hit, MaterialId, Qef, Ray, Region, Result, Shape,
     Snapshot, Store, Transaction, Voxel,
@@ -28,10 +28,10 @@ pub fn run_smooth(mut cast: impl FnMut(&Snapshot, &[Ray]) -> Vec<Option<Hit>>) {
     let random = &mut SmallRng::seed_from_u64(2);
     let mut check =
         |name: &str, scene: fn(I64Vec3) -> Snapshot, oracle: &Oracle, rays: &[Probe]| {
-            let hits = hits_at(&mut cast, (&scene(I64Vec3::ZERO), I64Vec3::ZERO), rays);
+            let hits = hits_at(&mut cast, &scene(I64Vec3::ZERO), I64Vec3::ZERO, rays);
             oracle.judge(name, rays, &hits);
             for offset in far_offsets() {
-                let moved = hits_at(&mut cast, (&scene(offset), offset), rays);
+                let moved = hits_at(&mut cast, &scene(offset), offset, rays);
                 assert!(moved == hits, "the rays at {name} differ at {offset}");
             }
             hits
@@ -41,12 +41,12 @@ pub fn run_smooth(mut cast: impl FnMut(&Snapshot, &[Ray]) -> Vec<Option<Hit>>) {
     let mut rays = Vec::from_iter((0..6000).map(|number| {
         let half = [14.0, 24.0, 300.0][number % 3];
         let origin = random_point(random, -half..half);
-        (origin, random_point(random, -20.0..20.0) - origin)
+        Probe { origin, direction: random_point(random, -20.0..20.0) - origin }
     }));
     // From just inside and just outside the surface.
     rays.extend((0..2000).map(|_| {
         let origin = oracle.seam(random) + random_point(random, -0.4..0.4);
-        (origin, random_point(random, -1.0..1.0))
+        Probe { origin, direction: random_point(random, -1.0..1.0) }
     }));
     rays.extend(oracle.at_seams(random, 3000, |random| 30.0 * random_point(random, -2.0..2.0)));
     let hits = check("the sculpture", sculpture, &oracle, &rays);
@@ -65,7 +65,9 @@ pub fn run_smooth(mut cast: impl FnMut(&Snapshot, &[Ray]) -> Vec<Option<Hit>>) {
     let steps =
         (0..27).map(|n| IVec3::new(n % 3, n / 3 % 3, n / 9) - 1).filter(|&n| n != IVec3::ZERO);
     let origins = || corners().map(|corner| CAVE.floor() + corner / 2.0);
-    rays.extend(steps.flat_map(|step| origins().map(move |origin| (origin, step.as_dvec3()))));
+    rays.extend(steps.flat_map(|step| {
+        origins().map(move |origin| Probe { origin, direction: step.as_dvec3() })
+    }));
     let hits = check("the cave", sculpture, &oracle, &rays);
     let is_kept_in = |hit: &Option<Hit>| hit.is_some_and(|hit| (1.0..11.0).contains(&hit.distance));
     assert!(hits.iter().all(is_kept_in), "a ray escaped from the cave");
@@ -150,13 +152,16 @@ struct Oracle {
 
 impl Oracle {
     fn of(scene: &Snapshot) -> Self {
-        let (mut reader, mut patch, mut triangles) = (scene.reader(), Patch::new(), Vec::new());
+        let mut reader = scene.reader();
+        let mut patch = Patch::new();
+        let mut triangles = Vec::new();
         for corner in corners().map(|corner| (corner.as_i64vec3() - 1) * RADIUS) {
             let region = Region::clamped(corner, corner + RADIUS);
             patch.fit(&reader, region, &Qef::default()).expect("a patch");
             for face in patch.faces() {
                 let place = |number: u32| patch.vertices()[number as usize].position.as_dvec3();
-                let (places, normals) = (face.vertices.map(place), patch.normals(face));
+                let places = face.vertices.map(place);
+                let normals = patch.normals(face);
                 triangles.extend([[0, 1, 2], [0, 2, 3]].map(|half| Triangle {
                     corners: half.map(|at| places[at] + corner.as_dvec3()),
                     normals: half.map(|at| normals[at]),
@@ -185,17 +190,18 @@ impl Oracle {
     ) -> Vec<Probe> {
         let probe = |_| {
             let origin = origin(random);
-            (origin, self.seam(random) - origin)
+            Probe { origin, direction: self.seam(random) - origin }
         };
         (0..count).map(probe).collect()
     }
 
     /// The distance to the first surface, and its triangle if it is ground that is seen from outside.
-    fn cast(&self, (origin, direction): Probe) -> (f64, Option<(&Triangle, Pierced)>) {
+    fn cast(&self, Probe { origin, direction }: Probe) -> (f64, Option<(&Triangle, TriangleHit)>) {
         let direction = direction.normalize();
         let triangles = self.triangles.iter();
         let mut all = Vec::from_iter(
-            triangles.filter_map(|it| Some((it, pierce(origin, direction, it.corners)?))),
+            triangles
+                .filter_map(|it| Some((it, intersect_triangle(origin, direction, it.corners)?))),
         );
         all.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
         let ground = all.first().map_or(f64::INFINITY, |first| first.1.distance);
@@ -206,7 +212,7 @@ impl Oracle {
         };
         let water = self.water.iter().map(entry).fold(f64::INFINITY, f64::min);
         // A ray that starts inside leaves more often than it enters.
-        let leaves = all.iter().filter(|(_, pierced)| pierced.is_from_behind).count();
+        let leaves = all.iter().filter(|(_, intersection)| intersection.is_from_behind).count();
         match all.first() {
             Some(first) if first.1.is_from_behind && 2 * leaves > all.len() => (0.0, None),
             first => (ground.min(water), first.copied().filter(|_| ground < water)),
@@ -215,23 +221,24 @@ impl Oracle {
 
     fn judge(&self, name: &str, rays: &[Probe], hits: &[Option<Hit>]) {
         let mut compared = 0;
-        for (&(origin, direction), hit) in rays.iter().zip(hits) {
+        for (&Probe { origin, direction }, hit) in rays.iter().zip(hits) {
             let found = hit.map_or(f64::INFINITY, |hit| hit.distance);
-            let (expected, ground) = self.cast((origin, direction));
+            let (expected, ground) = self.cast(Probe { origin, direction });
             if found != expected && (found - expected).abs() >= TOLERANCE {
                 // A ray that grazes may end wherever one that is a hair's breadth away does.
                 let nudges = corners().map(|corner| (corner - 0.5) * DVec3::new(2e-4, 3e-4, 5e-4));
-                let nudged = nudges.map(|nudge| self.cast((origin + nudge, direction)).0);
+                let nudged =
+                    nudges.map(|nudge| self.cast(Probe { origin: origin + nudge, direction }).0);
                 let (least, most) =
                     nudged.fold((expected, expected), |(a, b), next| (a.min(next), b.max(next)));
                 assert!(
                     (least - TOLERANCE..=most + TOLERANCE).contains(&found),
                     "at {name}, the ray from {origin} along {direction} gave {hit:?}, not {expected}"
                 );
-            } else if let (Some(hit), Some((triangle, pierced))) = (hit, ground)
-                && pierced.weights.min_element() > 0.01
+            } else if let (Some(hit), Some((triangle, intersection))) = (hit, ground)
+                && intersection.weights.min_element() > 0.01
             {
-                triangle.judge(hit, pierced);
+                triangle.judge(hit, intersection);
                 compared += 1;
             }
         }
@@ -243,10 +250,10 @@ impl Oracle {
 }
 
 impl Triangle {
-    fn judge(&self, hit: &Hit, pierced: Pierced) {
+    fn judge(&self, hit: &Hit, intersection: TriangleHit) {
         let Face { at, outward, voxel, .. } = self.face;
         assert_eq!((hit.position, hit.face, hit.voxel), (at.as_i64vec3(), outward, voxel));
-        let shares = self.normals.iter().zip(pierced.weights.to_array());
+        let shares = self.normals.iter().zip(intersection.weights.to_array());
         let normal = shares.map(|(normal, weight)| normal.as_dvec3() * weight).sum::<DVec3>();
         // A cube that is not cut keeps its own normal.
         let is_block = hit.normal == outward.as_dvec3()

@@ -2,46 +2,48 @@
 
 use crate::error::Result;
 use crate::field::Overlap;
-use crate::node::{Brick, Children, Draft, Id, Nodes, Part, bits_of};
+use crate::node::{Brick, Draft, DraftChildren, Id, Nodes, Part, set_bits};
 use crate::space::{Cube, Level};
 use crate::voxel::Voxel;
 
 /// What a brush does to one node.
-pub(crate) enum Cover {
-    Nothing,
-    /// It replaces the whole node by this one.
-    All(Id),
-    /// It has to look closer.
-    Partly,
+pub(crate) enum BrushEffect {
+    /// The node stays as it is.
+    Keep,
+    /// The whole node is replaced by this one.
+    Replace(Id),
+    /// The node is partly covered, so the walk goes on into its children.
+    Descend,
 }
 
-impl Cover {
-    /// For a brush that fills a solid with `voxel`.
+impl BrushEffect {
+    /// The effect of a brush that fills a solid with `voxel`.
     #[inline]
     pub(super) fn of(overlap: Overlap, voxel: Voxel) -> Self {
         match overlap {
-            Overlap::Outside => Self::Nothing,
-            Overlap::Across => Self::Partly,
-            Overlap::Inside => Self::All(Id::bud(voxel)),
+            Overlap::Outside => Self::Keep,
+            Overlap::Across => Self::Descend,
+            Overlap::Inside => Self::Replace(Id::bud(voxel)),
         }
     }
 }
 
 /// An edit that is asked about nodes in the order of a depth-first walk.
 pub(crate) trait Brush {
-    fn cover(&mut self, old: Id, cube: Cube) -> Cover;
+    fn effect(&mut self, old: Id, cube: Cube) -> BrushEffect;
 
     /// Edits a brick that is partly covered, and tells whether it changed.
     fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool>;
 
-    /// Does the work of [`Brush::cover`] for all the children of a branch, if that is quicker:
-    /// replaces those that it covers, and gives a bit for each that it covers partly.
+    /// Does the work of [`Brush::effect`] for all the children of a branch, if that is quicker. It
+    /// replaces the children that it covers, and gives a bit for each that it covers partly.
     #[inline]
-    fn cover_children(&mut self, _children: &mut [Id; 8], _cube: Cube) -> Option<u8> {
+    fn apply_to_children(&mut self, _children: &mut [Id; 8], _cube: Cube) -> Option<u8> {
         None
     }
 
-    /// Drafts what a brick that is partly covered becomes. A brush may know a shorter way.
+    /// Drafts what a partly covered brick becomes. A brush overrides this if it can avoid
+    /// unpacking.
     #[inline]
     fn repaint_brick(
         &mut self,
@@ -54,7 +56,7 @@ pub(crate) trait Brush {
     }
 }
 
-/// The way to repaint a brick that always works.
+/// Repaints a brick by unpacking it, which works for any brush.
 pub(super) fn repaint_unpacked(
     nodes: Nodes<'_>,
     draft: &mut Draft,
@@ -75,10 +77,10 @@ pub(crate) fn repaint(
     cube: Cube,
     brush: &mut impl Brush,
 ) -> Result<Part> {
-    match brush.cover(old, cube) {
-        Cover::Nothing => Ok(Part::Ready(old)),
-        Cover::All(id) => Ok(Part::Ready(id)),
-        Cover::Partly => repaint_inside(nodes, draft, old, cube, brush),
+    match brush.effect(old, cube) {
+        BrushEffect::Keep => Ok(Part::Ready(old)),
+        BrushEffect::Replace(id) => Ok(Part::Ready(id)),
+        BrushEffect::Descend => repaint_inside(nodes, draft, old, cube, brush),
     }
 }
 
@@ -106,22 +108,24 @@ fn repaint_branch(
 ) -> Result<Part> {
     let before = if old.is_bud() { [old; 8] } else { *nodes.stored_children(old)? };
     if !old.is_bud() {
-        // Even those that stay are read, for the new summary.
+        // Even the children that do not change are read, for the new summary.
         before.into_iter().for_each(|child| nodes.prefetch(child));
     }
     let mut covered = before;
-    let partly = brush.cover_children(&mut covered, cube);
-    let mut children = Children::ready(covered);
-    for octant in bits_of(partly.unwrap_or(u8::MAX).into()).map(|octant| octant as usize % 8) {
-        let (old, cube) = (before[octant], cube.child(octant));
-        let part = match if partly.is_some() { Cover::Partly } else { brush.cover(old, cube) } {
-            Cover::Nothing => continue,
-            Cover::All(id) => Part::Ready(id),
-            Cover::Partly => repaint_inside(nodes, draft, old, cube, brush)?,
-        };
+    let partly = brush.apply_to_children(&mut covered, cube);
+    let mut children = DraftChildren::ready(covered);
+    for octant in set_bits(partly.unwrap_or(u8::MAX).into()).map(|octant| octant as usize % 8) {
+        let old = before[octant];
+        let cube = cube.child(octant);
+        let part =
+            match if partly.is_some() { BrushEffect::Descend } else { brush.effect(old, cube) } {
+                BrushEffect::Keep => continue,
+                BrushEffect::Replace(id) => Part::Ready(id),
+                BrushEffect::Descend => repaint_inside(nodes, draft, old, cube, brush)?,
+            };
         children.set(octant, part);
     }
-    Ok(draft.rebuilt((old, before), children, cube.level))
+    Ok(draft.rebuilt(old, before, children, cube.level))
 }
 
 /// Splits an edit into independent jobs, in the order of a walk: the chunks that it crosses, and
@@ -145,20 +149,20 @@ pub(crate) fn cubes_to_edit(
     })
 }
 
-/// Puts finished nodes in their places. They are of brick level or above, do not overlap, and
-/// come in the order of a walk.
-pub(crate) struct Grafts<'a>(pub(crate) &'a [(Cube, Id)]);
+/// The brush that puts finished nodes in their places. They are of brick level or above, do not
+/// overlap, and come in the order of a walk.
+pub(crate) struct GraftBrush<'a>(pub(crate) &'a [(Cube, Id)]);
 
-impl Brush for Grafts<'_> {
+impl Brush for GraftBrush<'_> {
     #[inline]
-    fn cover(&mut self, _: Id, cube: Cube) -> Cover {
+    fn effect(&mut self, _: Id, cube: Cube) -> BrushEffect {
         match self.0 {
             [(place, id), rest @ ..] if *place == cube => {
                 self.0 = rest;
-                Cover::All(*id)
+                BrushEffect::Replace(*id)
             }
-            [(place, _), ..] if cube.contains(place.corner) => Cover::Partly,
-            _ => Cover::Nothing,
+            [(place, _), ..] if cube.contains(place.corner) => BrushEffect::Descend,
+            _ => BrushEffect::Keep,
         }
     }
 

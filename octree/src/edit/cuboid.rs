@@ -1,7 +1,7 @@
 //! Filling an axis-aligned box of any size.
 //!
-//! At each level the box cuts nodes in at most 27 ways, so remembering the result for each old
-//! node and cut makes the cost follow the depth, not the surface.
+//! At each level the box cuts nodes in at most 27 ways. The result is memoised by the old node and
+//! the cut, so the cost follows the depth of the tree, and not the box's surface.
 
 use hashbrown::HashMap;
 
@@ -19,18 +19,18 @@ pub(crate) fn fill_cuboid(
     region: Region,
     voxel: Voxel,
 ) -> Result<Part> {
-    Fill { nodes, draft, region, voxel, known: HashMap::new() }.node(old, cube)
+    CuboidFill { nodes, draft, region, voxel, memo: HashMap::new() }.node(old, cube)
 }
 
-struct Fill<'a> {
+struct CuboidFill<'a> {
     nodes: Nodes<'a>,
     draft: &'a mut Draft,
     region: Region,
     voxel: Voxel,
-    known: HashMap<(Id, Level, Region), Part>,
+    memo: HashMap<(Id, Level, Region), Part>,
 }
 
-impl Fill<'_> {
+impl CuboidFill<'_> {
     fn node(&mut self, old: Id, cube: Cube) -> Result<Part> {
         let filled = Id::bud(self.voxel);
         let Some(cut) = self.region.within(cube).filter(|_| old != filled) else {
@@ -44,7 +44,7 @@ impl Fill<'_> {
             let changed = brick.paint(self.voxel, brick_mask(cut));
             return Ok(if changed { self.draft.brick(&mut brick) } else { Part::Ready(old) });
         }
-        if let Some(&part) = self.known.get(&(old, cube.level, cut)) {
+        if let Some(&part) = self.memo.get(&(old, cube.level, cut)) {
             return Ok(part);
         }
         let children = self.nodes.children(old)?;
@@ -52,8 +52,8 @@ impl Fill<'_> {
         for (octant, part) in parts.iter_mut().enumerate() {
             *part = self.node(children[octant], cube.child(octant))?;
         }
-        let part = self.draft.rebuilt((old, children), parts, cube.level);
-        self.known.insert((old, cube.level, cut), part);
+        let part = self.draft.rebuilt(old, children, parts, cube.level);
+        self.memo.insert((old, cube.level, cut), part);
         Ok(part)
     }
 }

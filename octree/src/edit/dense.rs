@@ -1,29 +1,32 @@
 //! Turning chunks of a dense array into bricks.
 //!
-//! The array is read once, in strips of sixteen long rows, which is the order that memory likes.
-//! Most strips and bricks turn out to be uniform, and cost only a vector comparison.
+//! The array is read once, in strips of sixteen long rows, so that the hardware prefetcher can
+//! follow. Most strips and bricks turn out to be uniform, and cost only a vector comparison.
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 use glam::I64Vec3;
 
-use super::brush::{Brush, Cover, repaint_unpacked};
-use super::queue::{Placed, Queue};
+use super::brush::{Brush, BrushEffect, repaint_unpacked};
+use super::queue::{EditQueue, VoxelEdit};
 use crate::chunk::Chunk;
 use crate::crossing::Crossing;
 use crate::error::Result;
-use crate::node::{Brick, Draft, Id, Nodes, Part, bits_of, brick_mask, swap_x_and_z};
-use crate::pattern::{Bricks, Content};
+use crate::node::{Brick, Draft, Id, Nodes, Part, brick_mask, set_bits, swap_x_and_z};
+use crate::pattern::{BrickContent, BrickGrid};
 use crate::simd::{self, prefetch};
 use crate::space::{Address, CHUNK_SIDE, Cube, Direction, Level, Region, Run};
 use crate::voxel::Voxel;
 
 const ROW: usize = CHUNK_SIDE as usize;
 
-/// What the array does to one brick: the voxel that fills it, nothing, or which masks it paints.
+/// What the array does to one brick, in one word so that runs of bricks compare quickly.
+///
+/// A value below 2^16 is the voxel that fills the brick, and 2^16 leaves the brick alone. Any other
+/// has the number of masks to paint from bit 20 up, and the index of the first in the bits below.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Stroke(u32);
+struct BrickWrite(u32);
 
-impl Stroke {
+impl BrickWrite {
     const NOTHING: Self = Self(1 << 16);
 
     #[inline(always)]
@@ -52,17 +55,17 @@ impl Stroke {
 }
 
 /// The brush that writes an array's share of one chunk.
-pub(crate) struct Dense {
-    /// One for each brick, in the order of a walk.
-    strokes: Vec<Stroke>,
+pub(crate) struct DenseBrush {
+    /// One write for each brick, in the order of a walk.
+    writes: Vec<BrickWrite>,
     masks: Vec<(Voxel, u64)>,
-    crossings: Queue<(Direction, Crossing)>,
+    crossings: EditQueue<(Direction, Crossing)>,
 }
 
 /// Sixteen rows along z, in the order `y | x << 2`: one row of bricks.
 type Strip<'a, T> = [&'a [T; ROW]; 16];
 
-impl Dense {
+impl DenseBrush {
     /// Reads the parts in a run of chunks of `values`, an `[x][y][z]` array of `region`.
     pub(crate) fn scan<T: Copy + PartialEq, E>(
         run: Run,
@@ -74,7 +77,8 @@ impl Dense {
         let Some(part) = region.within(run.first).map(|it| it.moved(run.first.min())) else {
             return Ok(chunks);
         };
-        let (mut copy, row_length) = ([[values[0]; ROW]; 16], region.size().z as usize);
+        let mut copy = [[values[0]; ROW]; 16];
+        let row_length = region.size().z as usize;
         let slice_length = row_length * region.size().y as usize;
         for x in (part.min().x & !3..part.max().x).step_by(4) {
             for y in (part.min().y & !3..part.max().y).step_by(4) {
@@ -118,43 +122,43 @@ impl Dense {
                 let Some(value) = chunk.get(end) else { continue };
                 if convert(value)?.is_some_and(Voxel::is_ground) {
                     let direction = Direction::new(edge.axis, is_forward);
-                    crossings.push(Placed::new(Address::of(end), (direction, crossing)));
+                    crossings.push(VoxelEdit::new(Address::of(end), (direction, crossing)));
                     break;
                 }
             }
         }
-        dense.crossings = Queue::new(crossings);
+        dense.crossings = EditQueue::new(crossings);
         Ok(dense)
     }
 
     fn of_bricks<T: Copy + PartialEq, E>(
-        bricks: &Bricks<T>,
+        bricks: &BrickGrid<T>,
         convert: impl Fn(T) -> Result<Option<Voxel>, E>,
     ) -> Result<Self, E> {
-        let mut strokes = Vec::with_capacity(bricks.contents.len());
+        let mut writes = Vec::with_capacity(bricks.contents.len());
         let mut masks = Vec::with_capacity(bricks.masks.len());
         for run in bricks.contents.chunk_by(|a, b| a == b) {
-            let stroke = match run[0] {
-                Content::All(value) => Stroke::all(convert(value)?),
-                Content::Masks { first, count } => {
+            let write = match run[0] {
+                BrickContent::All(value) => BrickWrite::all(convert(value)?),
+                BrickContent::Masks { first, count } => {
                     let start = masks.len();
                     for &(value, mask) in &bricks.masks[first as usize..][..usize::from(count)] {
                         masks.extend(convert(value)?.map(|voxel| (voxel, mask)));
                     }
-                    Stroke::of_masks(start, masks.len())
+                    BrickWrite::of_masks(start, masks.len())
                 }
             };
-            strokes.extend(std::iter::repeat_n(stroke, run.len()));
+            writes.extend(std::iter::repeat_n(write, run.len()));
         }
-        Ok(Self { strokes, masks, crossings: Queue::new(Vec::new()) })
+        Ok(Self { writes, masks, crossings: EditQueue::new(Vec::new()) })
     }
 
     fn uniform(chunk: Cube, voxel: Option<Voxel>) -> Self {
-        let strokes = vec![Stroke::all(voxel); chunk.bricks()];
-        Self { strokes, masks: Vec::new(), crossings: Queue::new(Vec::new()) }
+        let writes = vec![BrickWrite::all(voxel); chunk.bricks()];
+        Self { writes, masks: Vec::new(), crossings: EditQueue::new(Vec::new()) }
     }
 
-    /// Only what is in `clip` counts, if there is one.
+    /// Classifies the sixteen bricks of a strip. With a `clip`, only the voxels inside it count.
     #[inline(always)]
     fn add_strip<S: Simd, T: Copy + PartialEq, E>(
         &mut self,
@@ -171,7 +175,8 @@ impl Dense {
             }
         }
         let differs = u8x64::load_array(simd, differs).simd_ne(0).to_bitmask();
-        let (first, mut left) = (Address::of(corner).brick_in_chunk(), 0x1111_1111_1111_1111);
+        let first = Address::of(corner).brick_in_chunk();
+        let mut left = 0x1111_1111_1111_1111;
         let place = |z: u32| first | Address::of(I64Vec3::Z * i64::from(z)).brick_in_chunk();
         // The bricks that are all of one value are found together, for each value that starts one.
         let mut candidates = left & !(differs | differs >> 1 | differs >> 2 | differs >> 3);
@@ -181,18 +186,19 @@ impl Dense {
             let equal = equal_to(simd, strip[0], value);
             let uniform = candidates & equal & equal >> 1 & equal >> 2 & equal >> 3;
             if uniform != 0 {
-                let stroke = Stroke::all(convert(value)?);
-                bits_of(uniform).for_each(|z| self.strokes[place(z)] = stroke);
+                let write = BrickWrite::all(convert(value)?);
+                set_bits(uniform).for_each(|z| self.writes[place(z)] = write);
             }
-            (candidates, left) = (candidates & !equal & !(1 << z), left ^ uniform);
+            candidates = candidates & !equal & !(1 << z);
+            left ^= uniform;
         }
-        for z in bits_of(left) {
+        for z in set_bits(left) {
             let cube = Cube {
                 corner: Address::of(corner + I64Vec3::Z * i64::from(z)),
                 level: Level::BRICK,
             };
             let inside = clip.map_or(u64::MAX, |clip| clip.within(cube).map_or(0, brick_mask));
-            self.strokes[place(z)] =
+            self.writes[place(z)] =
                 self.add_masks(simd, strip, z as usize & 60, inside, &convert)?;
         }
         Ok(())
@@ -206,7 +212,7 @@ impl Dense {
         z: usize,
         inside: u64,
         convert: impl Fn(T) -> Result<Option<Voxel>, E>,
-    ) -> Result<Stroke, E> {
+    ) -> Result<BrickWrite, E> {
         let mut values = [strip[0][z]; 64];
         for (four, row) in values.as_chunks_mut::<4>().0.iter_mut().zip(strip) {
             four.copy_from_slice(&row[z..z + 4]);
@@ -219,18 +225,18 @@ impl Dense {
             let mask = (equal_to(simd, &values, values[lowest]) | 1 << lowest) & left;
             let voxel = convert(values[lowest])?;
             if mask == u64::MAX {
-                return Ok(Stroke::all(voxel));
+                return Ok(BrickWrite::all(voxel));
             }
             if let Some(voxel) = voxel {
                 self.masks.push((voxel, swap_x_and_z(mask)));
             }
             left ^= mask;
         }
-        Ok(Stroke::of_masks(first, self.masks.len()))
+        Ok(BrickWrite::of_masks(first, self.masks.len()))
     }
 }
 
-/// The rows that lie `strides` apart along x and y. Those above them are fetched for later.
+/// The sixteen rows that lie `strides` apart along x and y. The next strip along y is prefetched.
 #[inline(always)]
 fn strip_of<T>(values: &[T], strides: [usize; 2]) -> Strip<'_, T> {
     let row = |start: usize| values[start..].first_chunk().expect("the strip is in the array");
@@ -245,8 +251,10 @@ fn strip_of<T>(values: &[T], strides: [usize; 2]) -> Strip<'_, T> {
 
 /// Copies the rows at `corner`. What lies outside `region` is left stale, and masked off later.
 fn load<T: Copy>(rows: &mut [[T; ROW]; 16], corner: I64Vec3, region: Region, values: &[T]) {
-    let (from, to) = (region.min().z.max(corner.z), region.max().z.min(corner.z + CHUNK_SIDE));
-    let (skipped, length) = ((from - corner.z) as usize, (to - from) as usize);
+    let from = region.min().z.max(corner.z);
+    let to = region.max().z.min(corner.z + CHUNK_SIDE);
+    let skipped = (from - corner.z) as usize;
+    let length = (to - from) as usize;
     for (number, row) in (0..).zip(rows) {
         let start = I64Vec3::new(corner.x + number / 4, corner.y + number % 4, from);
         if region.contains(start) {
@@ -266,45 +274,49 @@ fn equal_to<S: Simd, T: Copy + PartialEq>(simd: S, values: &[T; 64], wanted: T) 
     u8x64::load_array(simd, equal).simd_ne(0).to_bitmask()
 }
 
-impl Brush for Dense {
+impl Brush for DenseBrush {
     #[inline]
-    fn cover(&mut self, _: Id, cube: Cube) -> Cover {
-        let strokes = &self.strokes[cube.corner.brick_in_chunk()..][..cube.bricks()];
-        let first = strokes[0];
+    fn effect(&mut self, _: Id, cube: Cube) -> BrushEffect {
+        let writes = &self.writes[cube.corner.brick_in_chunk()..][..cube.bricks()];
+        let first = writes[0];
         let is_like_first =
-            |some: &[Stroke; 8]| some.iter().fold(0, |all, it| all | it.0 ^ first.0) == 0;
-        if first.0 > Stroke::NOTHING.0
+            |some: &[BrickWrite; 8]| some.iter().fold(0, |all, it| all | it.0 ^ first.0) == 0;
+        if first.0 > BrickWrite::NOTHING.0
             || self.crossings.reaches(cube)
-            || !strokes.as_chunks().0.iter().all(is_like_first)
+            || !writes.as_chunks().0.iter().all(is_like_first)
         {
-            return Cover::Partly;
+            return BrushEffect::Descend;
         }
-        first.voxel().map_or(Cover::Nothing, |voxel| Cover::All(Id::bud(voxel)))
+        first.voxel().map_or(BrushEffect::Keep, |voxel| BrushEffect::Replace(Id::bud(voxel)))
     }
 
     #[inline]
-    fn cover_children(&mut self, children: &mut [Id; 8], cube: Cube) -> Option<u8> {
+    fn apply_to_children(&mut self, children: &mut [Id; 8], cube: Cube) -> Option<u8> {
         if cube.level.below() != Level::BRICK || self.crossings.reaches(cube) {
             return None;
         }
-        let (strokes, mut partly) = (&self.strokes[cube.corner.brick_in_chunk()..][..8], 0);
-        for (octant, (child, stroke)) in children.iter_mut().zip(strokes).enumerate() {
-            *child =
-                std::hint::select_unpredictable(stroke.0 < Stroke::NOTHING.0, Id(stroke.0), *child);
-            partly |= u8::from(stroke.0 > Stroke::NOTHING.0) << octant;
+        let writes = &self.writes[cube.corner.brick_in_chunk()..][..8];
+        let mut partly = 0;
+        for (octant, (child, write)) in children.iter_mut().zip(writes).enumerate() {
+            *child = std::hint::select_unpredictable(
+                write.0 < BrickWrite::NOTHING.0,
+                Id(write.0),
+                *child,
+            );
+            partly |= u8::from(write.0 > BrickWrite::NOTHING.0) << octant;
         }
         Some(partly)
     }
 
     #[inline]
     fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool> {
-        let stroke = self.strokes[cube.corner.brick_in_chunk()];
-        let mut changed = stroke.voxel().is_some_and(|voxel| brick.paint(voxel, u64::MAX));
-        for &(voxel, mask) in stroke.masks(&self.masks) {
+        let write = self.writes[cube.corner.brick_in_chunk()];
+        let mut changed = write.voxel().is_some_and(|voxel| brick.paint(voxel, u64::MAX));
+        for &(voxel, mask) in write.masks(&self.masks) {
             changed |= brick.paint(voxel, mask);
         }
         while let Some(placed) = self.crossings.take(cube) {
-            let (direction, crossing) = placed.what;
+            let (direction, crossing) = placed.value;
             brick.set_crossing(placed.index(), direction, crossing);
             changed = true;
         }
@@ -319,12 +331,12 @@ impl Brush for Dense {
         old: Id,
         cube: Cube,
     ) -> Result<Part> {
-        let masks = self.strokes[cube.corner.brick_in_chunk()].masks(&self.masks);
+        let masks = self.writes[cube.corner.brick_in_chunk()].masks(&self.masks);
         if let Some(below) = old.as_bud()
             && (1..=4).contains(&masks.len())
             && !self.crossings.reaches(cube)
         {
-            // The last is repeated to make up the number.
+            // The last mask is repeated to make four, which keeps the packing free of branches.
             let mask = |number: usize| masks[number.min(masks.len() - 1)];
             let [a, b, c, d] = [mask(0), mask(1), mask(2), mask(3)];
             return Ok(draft.masks([a, b, c, d, (below, !(a.1 | b.1 | c.1 | d.1))]));

@@ -1,29 +1,30 @@
-//! The brushes that fill a solid: with blocks, with smooth ground, or only along its surface.
+//! The brushes that fill a solid: with blocks, with smooth ground (CSG on Hermite data), or only
+//! along its surface.
 
 use std::hint::select_unpredictable;
 
-use super::brush::{Brush, Cover, repaint_unpacked};
+use super::brush::{Brush, BrushEffect, repaint_unpacked};
 use crate::crossing::Crossing;
 use crate::error::Result;
-use crate::field::{Field, Overlap, Overlaps};
-use crate::node::{Brick, Draft, Id, Nodes, Part, bits_of, brick_offset, looking};
+use crate::field::{Field, Overlap, OverlapMasks};
+use crate::node::{Brick, Draft, Id, Nodes, Part, brick_offset, set_bits, with_neighbor};
 use crate::space::{Cube, Direction};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
 
 /// Sets the solid's voxels to blocks.
-pub(crate) struct Blocks<'a> {
+pub(crate) struct BlockBrush<'a> {
     pub(crate) field: &'a Field<'a>,
     pub(crate) voxel: Voxel,
 }
 
-impl Brush for Blocks<'_> {
+impl Brush for BlockBrush<'_> {
     #[inline]
-    fn cover(&mut self, old: Id, cube: Cube) -> Cover {
+    fn effect(&mut self, old: Id, cube: Cube) -> BrushEffect {
         if old == Id::bud(self.voxel) {
-            return Cover::Nothing;
+            return BrushEffect::Keep;
         }
-        Cover::of(self.field.overlap_of(cube, 0), self.voxel)
+        BrushEffect::of(self.field.overlap_of(cube, 0), self.voxel)
     }
 
     #[inline]
@@ -32,9 +33,9 @@ impl Brush for Blocks<'_> {
     }
 
     #[inline]
-    fn cover_children(&mut self, children: &mut [Id; 8], cube: Cube) -> Option<u8> {
-        let (new, Overlaps { inside, mut across }) =
-            (Id::bud(self.voxel), self.field.overlaps_in(cube));
+    fn apply_to_children(&mut self, children: &mut [Id; 8], cube: Cube) -> Option<u8> {
+        let new = Id::bud(self.voxel);
+        let OverlapMasks { inside, mut across } = self.field.overlaps_in(cube);
         for (octant, child) in children.iter_mut().enumerate() {
             across &= !(u8::from(*child == new) << octant);
             *child = select_unpredictable(inside >> octant & 1 == 1, new, *child);
@@ -57,11 +58,12 @@ impl Brush for Blocks<'_> {
         if let Some(voxel) = old.as_bud() {
             return Ok(draft.masks([(voxel, !painted), (self.voxel, painted)]));
         }
-        let Some(few) = nodes.packed(old)?.few() else {
+        let Some(small) = nodes.packed(old)?.small() else {
             return repaint_unpacked(nodes, draft, old, cube, self);
         };
-        let (mut masks, mut changed) = ([(self.voxel, painted); 5], 0);
-        for (new, (voxel, mask)) in masks.iter_mut().zip(few.masks()) {
+        let mut masks = [(self.voxel, painted); 5];
+        let mut changed = 0;
+        for (new, (voxel, mask)) in masks.iter_mut().zip(small.masks()) {
             *new = (voxel, mask & !painted);
             changed |= select_unpredictable(voxel == self.voxel, 0, mask & painted);
         }
@@ -70,22 +72,23 @@ impl Brush for Blocks<'_> {
 }
 
 /// Sets both ends of every edge that the solid's surface cuts.
-pub(crate) struct Shell<'a> {
+pub(crate) struct ShellBrush<'a> {
     pub(crate) field: &'a Field<'a>,
     pub(crate) voxel: Voxel,
 }
 
-impl Brush for Shell<'_> {
-    fn cover(&mut self, _: Id, cube: Cube) -> Cover {
+impl Brush for ShellBrush<'_> {
+    fn effect(&mut self, _: Id, cube: Cube) -> BrushEffect {
         if self.field.overlap_of(cube, 1) == Overlap::Across {
-            Cover::Partly
+            BrushEffect::Descend
         } else {
-            Cover::Nothing
+            BrushEffect::Keep
         }
     }
 
     fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool> {
-        let (inside, mut ends) = (self.field.mask(cube, u64::MAX)?, 0);
+        let inside = self.field.mask(cube, u64::MAX)?;
+        let mut ends = 0;
         for direction in Direction::ALL {
             ends |= cut_edges(self.field, cube, inside, u64::MAX, direction)?;
         }
@@ -94,36 +97,37 @@ impl Brush for Shell<'_> {
 }
 
 /// Adds the solid to the ground, or with an open voxel takes it away, and records its surface.
-pub(crate) struct Smooth<'a> {
+pub(crate) struct SmoothBrush<'a> {
     pub(crate) field: &'a Field<'a>,
     pub(crate) voxel: Voxel,
     /// The tree as the edit found it, for the neighbours of a brick.
     pub(crate) before: &'a Tree,
 }
 
-impl Brush for Smooth<'_> {
+impl Brush for SmoothBrush<'_> {
     #[inline]
-    fn cover(&mut self, old: Id, cube: Cube) -> Cover {
+    fn effect(&mut self, old: Id, cube: Cube) -> BrushEffect {
         // Ground of the same material may still have to bulge beyond the node's faces.
         if old == Id::bud(self.voxel) && !self.voxel.is_ground() {
-            return Cover::Nothing;
+            return BrushEffect::Keep;
         }
-        Cover::of(self.field.overlap_of(cube, 1), self.voxel)
+        BrushEffect::of(self.field.overlap_of(cube, 1), self.voxel)
     }
 
     fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool> {
-        let (inside, ground) = (self.field.mask(cube, u64::MAX)?, brick.ground());
+        let inside = self.field.mask(cube, u64::MAX)?;
+        let ground = brick.ground();
         let is_union = self.voxel.is_ground();
         let owners = if is_union { inside } else { ground & !inside };
         let mut changed = brick.recolor(self.voxel, inside);
         for direction in Direction::ALL {
             let cut = cut_edges(self.field, cube, inside, owners, direction)?;
-            let mut facing_ground = looking(direction, ground, 0);
-            if cut & looking(direction, 0, u64::MAX) != 0 {
+            let mut facing_ground = with_neighbor(direction, ground, 0);
+            if cut & with_neighbor(direction, 0, u64::MAX) != 0 {
                 let next = self.before.id_of(cube.beside(direction))?;
-                facing_ground |= looking(direction, 0, self.before.nodes().ground(next)?);
+                facing_ground |= with_neighbor(direction, 0, self.before.nodes().ground(next)?);
             }
-            for index in bits_of(if is_union { cut & !facing_ground } else { cut }) {
+            for index in set_bits(if is_union { cut & !facing_ground } else { cut }) {
                 let had_one = (ground & !facing_ground) >> index & 1 == 1;
                 let old = had_one.then(|| {
                     brick.crossing(index, direction).unwrap_or(Crossing::of_block(direction))
@@ -141,7 +145,7 @@ impl Brush for Smooth<'_> {
     }
 }
 
-impl Smooth<'_> {
+impl SmoothBrush<'_> {
     /// The solid's crossing on the edge that leaves a voxel, which will be ground.
     #[inline]
     fn crossing(&self, brick: Cube, index: u32, direction: Direction) -> Result<Crossing> {
@@ -166,9 +170,9 @@ fn cut_edges(
     wanted: u64,
     direction: Direction,
 ) -> Result<u64> {
-    let beyond = match looking(direction.reversed(), 0, wanted) {
+    let beyond = match with_neighbor(direction.reversed(), 0, wanted) {
         0 => 0,
         facing => field.mask(brick.beside(direction), facing)?,
     };
-    Ok(wanted & (inside ^ looking(direction, inside, beyond)))
+    Ok(wanted & (inside ^ with_neighbor(direction, inside, beyond)))
 }

@@ -1,28 +1,32 @@
-//! The ways of changing a tree. Each reads old nodes and writes a draft, and touches no store.
+//! The ways of changing a tree, all by path copying (Driscoll, Sarnak, Sleator and Tarjan, "Making
+//! Data Structures Persistent", 1989).
+//!
+//! Each reads old nodes and writes a [draft](crate::node::Draft). None touches the store, so many
+//! can run at once.
 
-mod around;
 mod brush;
 mod cuboid;
 mod dense;
 mod fill;
+mod neighborhood;
+mod overlay;
 mod prune;
 mod queue;
-mod relayer;
 mod rules;
-mod shift;
-mod turn;
+mod symmetry;
+mod translation;
 mod writes;
 mod zip;
 
-pub(crate) use brush::{Brush, Grafts, cubes_to_edit, repaint};
+pub(crate) use brush::{Brush, GraftBrush, cubes_to_edit, repaint};
 pub(crate) use cuboid::fill_cuboid;
-pub(crate) use dense::Dense;
-pub(crate) use fill::{Blocks, Shell, Smooth};
+pub(crate) use dense::DenseBrush;
+pub(crate) use fill::{BlockBrush, ShellBrush, SmoothBrush};
+pub(crate) use overlay::update_overlay;
 pub(crate) use prune::prune;
-pub(crate) use relayer::relayer;
 pub use rules::{Blend, Conflict};
-pub(crate) use rules::{Paint, Remap, Restrict, Reveal};
-pub(crate) use shift::shift;
-pub(crate) use turn::{Symmetry, Turn};
-pub(crate) use writes::{SortedWrites, Writes};
-pub(crate) use zip::{Rule, Zip};
+pub(crate) use rules::{CopyBackdrop, Paint, Remap, Restrict};
+pub(crate) use symmetry::{Symmetry, SymmetryWalk};
+pub(crate) use translation::translate;
+pub(crate) use writes::{WriteBrush, WriteBuffer};
+pub(crate) use zip::{CombineRule, Zip};

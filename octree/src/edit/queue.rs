@@ -2,18 +2,18 @@
 
 use crate::space::{Address, Cube};
 
-/// Something to do to one voxel of a chunk.
+/// A change to one voxel of a chunk.
 #[derive(Clone, Copy)]
-pub(crate) struct Placed<T> {
+pub(crate) struct VoxelEdit<T> {
     brick: u16,
     index: u16,
-    pub(super) what: T,
+    pub(super) value: T,
 }
 
-impl<T> Placed<T> {
+impl<T> VoxelEdit<T> {
     #[inline]
-    pub(super) fn new(address: Address, what: T) -> Self {
-        Self { brick: address.brick_in_chunk() as u16, index: address.brick_index() as u16, what }
+    pub(super) fn new(address: Address, value: T) -> Self {
+        Self { brick: address.brick_in_chunk() as u16, index: address.brick_index() as u16, value }
     }
 
     /// The voxel's bit in its brick.
@@ -28,14 +28,15 @@ impl<T> Placed<T> {
     }
 }
 
-pub(super) struct Queue<T> {
-    /// By brick, and within a brick in the order given, so that the last change wins.
-    items: Vec<Placed<T>>,
+pub(super) struct EditQueue<T> {
+    /// Sorted by brick. The sort is stable, so that the last change to a voxel wins.
+    items: Vec<VoxelEdit<T>>,
     done: usize,
 }
 
-impl<T: Copy> Queue<T> {
-    pub(super) fn new(mut items: Vec<Placed<T>>) -> Self {
+impl<T: Copy> EditQueue<T> {
+    pub(super) fn new(mut items: Vec<VoxelEdit<T>>) -> Self {
+        // A chunk has 2^12 bricks, so two radix passes sort it. They do not pay for a few items.
         if items.len() < 32 {
             items.sort_by_key(|item| item.brick);
         } else {
@@ -46,7 +47,7 @@ impl<T: Copy> Queue<T> {
         Self { items, done: 0 }
     }
 
-    /// Whether anything waits in `cube`. All that lay before it must have been taken.
+    /// Whether any edit is left in `cube`. The edits that come before it must all have been taken.
     #[inline]
     pub(super) fn reaches(&self, cube: Cube) -> bool {
         let end = cube.corner.brick_in_chunk() + cube.bricks();
@@ -55,7 +56,7 @@ impl<T: Copy> Queue<T> {
 
     /// The next item, if it is in `brick`.
     #[inline]
-    pub(super) fn take(&mut self, brick: Cube) -> Option<Placed<T>> {
+    pub(super) fn take(&mut self, brick: Cube) -> Option<VoxelEdit<T>> {
         self.reaches(brick).then(|| {
             self.done += 1;
             self.items[self.done - 1]
@@ -64,8 +65,8 @@ impl<T: Copy> Queue<T> {
 }
 
 /// One stable pass of a radix sort on the brick number.
-fn sort_by_six_bits<T: Copy>(from: &[Placed<T>], to: &mut [Placed<T>], shift: u32) {
-    let digit = |item: &Placed<T>| usize::from(item.brick >> shift & 63);
+fn sort_by_six_bits<T: Copy>(from: &[VoxelEdit<T>], to: &mut [VoxelEdit<T>], shift: u32) {
+    let digit = |item: &VoxelEdit<T>| usize::from(item.brick >> shift & 63);
     let mut next = [0usize; 64];
     from.iter().for_each(|item| next[digit(item)] += 1);
     next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));

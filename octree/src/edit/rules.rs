@@ -1,6 +1,6 @@
 //! The rules by which whole trees are combined.
 
-use super::zip::{Rule, Value};
+use super::zip::{CombineRule, HermiteVoxel};
 use crate::error::Result;
 use crate::node::{Id, Nodes};
 use crate::space::Level;
@@ -26,8 +26,8 @@ impl Blend {
     }
 }
 
-impl Rule<2> for Blend {
-    fn value(&self, values: [Value; 2]) -> Value {
+impl CombineRule<2> for Blend {
+    fn value(&self, values: [HermiteVoxel; 2]) -> HermiteVoxel {
         let (base, top) = self.base_and_top(values);
         let wins = match self {
             Self::Over | Self::Under => top.is_set() || !base.is_set(),
@@ -75,8 +75,8 @@ pub enum Conflict {
     Keep,
 }
 
-impl Rule<3> for Conflict {
-    fn value(&self, [this, before, after]: [Value; 3]) -> Value {
+impl CombineRule<3> for Conflict {
+    fn value(&self, [this, before, after]: [HermiteVoxel; 3]) -> HermiteVoxel {
         if this == before || (before != after && *self == Self::Overwrite) { after } else { this }
     }
 
@@ -101,8 +101,8 @@ impl Rule<3> for Conflict {
 /// Passes every voxel through a function.
 pub(crate) struct Remap<F>(pub(crate) F);
 
-impl<F: Fn(Voxel) -> Voxel> Rule<1> for Remap<F> {
-    fn value(&self, [value]: [Value; 1]) -> Value {
+impl<F: Fn(Voxel) -> Voxel> CombineRule<1> for Remap<F> {
+    fn value(&self, [value]: [HermiteVoxel; 1]) -> HermiteVoxel {
         value.made_of(self.0(value.voxel))
     }
 
@@ -114,8 +114,8 @@ impl<F: Fn(Voxel) -> Voxel> Rule<1> for Remap<F> {
 /// Unsets a tree wherever a stencil is unset.
 pub(crate) struct Restrict;
 
-impl Rule<2> for Restrict {
-    fn value(&self, [this, stencil]: [Value; 2]) -> Value {
+impl CombineRule<2> for Restrict {
+    fn value(&self, [this, stencil]: [HermiteVoxel; 2]) -> HermiteVoxel {
         if stencil.is_set() { this } else { stencil }
     }
 
@@ -129,10 +129,10 @@ impl Rule<2> for Restrict {
 }
 
 /// Copies from a backdrop what is unset, wherever a stencil is set.
-pub(crate) struct Reveal;
+pub(crate) struct CopyBackdrop;
 
-impl Rule<3> for Reveal {
-    fn value(&self, [this, stencil, backdrop]: [Value; 3]) -> Value {
+impl CombineRule<3> for CopyBackdrop {
+    fn value(&self, [this, stencil, backdrop]: [HermiteVoxel; 3]) -> HermiteVoxel {
         if stencil.is_set() && !this.is_set() { backdrop } else { this }
     }
 
@@ -146,8 +146,8 @@ impl Rule<3> for Reveal {
 /// of a backdrop which shows through.
 pub(crate) struct Paint;
 
-impl Rule<3> for Paint {
-    fn value(&self, [this, stencil, backdrop]: [Value; 3]) -> Value {
+impl CombineRule<3> for Paint {
+    fn value(&self, [this, stencil, backdrop]: [HermiteVoxel; 3]) -> HermiteVoxel {
         let shown = if this.is_set() { this } else { backdrop };
         let is_painted = stencil.is_set() && shown.voxel.is_ground();
         if is_painted && shown.voxel != stencil.voxel { shown.made_of(stencil.voxel) } else { this }

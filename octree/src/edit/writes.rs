@@ -1,29 +1,29 @@
-//! Single writes, held back and applied a chunk at a time.
+//! A write buffer for single voxels, which is applied a chunk at a time.
 //!
 //! Interning at each write would rebuild a path of nodes for every voxel.
 
 use hashbrown::HashMap;
 
-use super::brush::{Brush, Cover};
-use super::queue::{Placed, Queue};
+use super::brush::{Brush, BrushEffect};
+use super::queue::{EditQueue, VoxelEdit};
 use crate::error::Result;
 use crate::node::{Brick, Id};
 use crate::space::{Address, Cube, Level};
 use crate::voxel::Voxel;
 
-type Write = Placed<Voxel>;
+type Write = VoxelEdit<Voxel>;
 
 /// The writes still to be applied, by chunk, oldest first.
 #[derive(Default)]
-pub(crate) struct Writes {
+pub(crate) struct WriteBuffer {
     chunks: HashMap<Address, Vec<Write>>,
     count: usize,
 }
 
-impl Writes {
+impl WriteBuffer {
     #[inline]
     pub(crate) fn push(&mut self, address: Address, voxel: Voxel) {
-        let write = Placed::new(address, voxel);
+        let write = VoxelEdit::new(address, voxel);
         self.chunks.entry(Cube::around(address, Level::CHUNK).corner).or_default().push(write);
         self.count += 1;
     }
@@ -46,7 +46,7 @@ impl Writes {
     /// The last voxel written at `address`, found by a scan of its chunk's writes.
     pub(crate) fn latest(&self, address: Address) -> Option<Voxel> {
         let writes = self.in_chunk(Cube::around(address, Level::CHUNK));
-        writes.iter().rfind(|write| write.is_at(address)).map(|write| write.what)
+        writes.iter().rfind(|write| write.is_at(address)).map(|write| write.value)
     }
 
     /// The chunks that have writes, in the order of a walk.
@@ -57,9 +57,11 @@ impl Writes {
         chunks
     }
 
-    /// A few of [`Writes::chunks`], spread evenly over the writes, so that no crowded one is passed over.
+    /// A sample of [`WriteBuffer::chunks`]. It is spread evenly over the writes, and not over the
+    /// chunks, so that no crowded chunk is passed over.
     pub(crate) fn sample(&self) -> Vec<Cube> {
-        let (mut chunks, mut passed) = (self.chunks(), 0);
+        let mut chunks = self.chunks();
+        let mut passed = 0;
         let stride = self.count.div_ceil((chunks.len() / 64).max(16));
         chunks.retain(|&chunk| {
             let next = usize::next_multiple_of(passed, stride);
@@ -77,29 +79,29 @@ impl Writes {
 }
 
 /// The brush that applies one chunk's writes.
-pub(crate) struct SortedWrites(Queue<Voxel>);
+pub(crate) struct WriteBrush(EditQueue<Voxel>);
 
-impl SortedWrites {
+impl WriteBrush {
     pub(crate) fn new(writes: &[Write], is_ground_only: bool) -> Self {
         let mut writes = writes.to_vec();
         if is_ground_only {
-            writes.retain(|write| write.what.is_ground());
+            writes.retain(|write| write.value.is_ground());
         }
-        Self(Queue::new(writes))
+        Self(EditQueue::new(writes))
     }
 }
 
-impl Brush for SortedWrites {
+impl Brush for WriteBrush {
     #[inline]
-    fn cover(&mut self, _: Id, cube: Cube) -> Cover {
-        if self.0.reaches(cube) { Cover::Partly } else { Cover::Nothing }
+    fn effect(&mut self, _: Id, cube: Cube) -> BrushEffect {
+        if self.0.reaches(cube) { BrushEffect::Descend } else { BrushEffect::Keep }
     }
 
     #[inline]
     fn paint(&mut self, brick: &mut Brick, cube: Cube) -> Result<bool> {
         let mut changed = false;
         while let Some(write) = self.0.take(cube) {
-            changed |= brick.paint(write.what, 1 << write.index());
+            changed |= brick.paint(write.value, 1 << write.index());
         }
         Ok(changed)
     }

@@ -1,4 +1,7 @@
-//! Combining whole trees voxel by voxel, at the cost of only where they interleave.
+//! Combining whole trees voxel by voxel.
+//!
+//! This is the memoised `apply` of decision diagrams (Bryant, "Graph-Based Algorithms for Boolean
+//! Function Manipulation", 1986). It costs only the distinct nodes where the trees interleave.
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -10,13 +13,13 @@ use crate::voxel::Voxel;
 
 /// A voxel with its crossings, which go wherever it goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Value {
+pub(crate) struct HermiteVoxel {
     pub(super) voxel: Voxel,
-    /// The first input in which this place has the same crossings, if it has any.
+    /// The voxel's crossings, if it has any, named by the first input that has the same ones here.
     crossings: Option<u8>,
 }
 
-impl Value {
+impl HermiteVoxel {
     fn block(voxel: Voxel) -> Self {
         Self { voxel, crossings: None }
     }
@@ -32,12 +35,12 @@ impl Value {
 }
 
 /// How `N` trees become one.
-pub(crate) trait Rule<const N: usize> {
-    fn value(&self, values: [Value; N]) -> Value;
+pub(crate) trait CombineRule<const N: usize> {
+    fn value(&self, values: [HermiteVoxel; N]) -> HermiteVoxel;
 
-    /// The result for blocks.
+    /// The result for voxels that have no crossings.
     fn voxel(&self, voxels: [Voxel; N]) -> Voxel {
-        self.value(voxels.map(Value::block)).voxel
+        self.value(voxels.map(HermiteVoxel::block)).voxel
     }
 
     /// The result for these nodes, if it is plain without looking inside them.
@@ -48,12 +51,12 @@ pub(crate) struct Zip<'a, R, const N: usize> {
     nodes: Nodes<'a>,
     draft: &'a mut Draft,
     rule: &'a R,
-    known: HashMap<([Id; N], Level), Part>,
+    memo: HashMap<([Id; N], Level), Part>,
 }
 
-impl<'a, R: Rule<N>, const N: usize> Zip<'a, R, N> {
+impl<'a, R: CombineRule<N>, const N: usize> Zip<'a, R, N> {
     pub(crate) fn new(nodes: Nodes<'a>, draft: &'a mut Draft, rule: &'a R) -> Self {
-        Self { nodes, draft, rule, known: HashMap::new() }
+        Self { nodes, draft, rule, memo: HashMap::new() }
     }
 
     pub(super) fn draft(&mut self) -> &mut Draft {
@@ -70,12 +73,12 @@ impl<'a, R: Rule<N>, const N: usize> Zip<'a, R, N> {
         if let Some(id) = self.rule.shortcut(self.nodes, ids, level)? {
             return Ok(Part::Ready(id));
         }
-        if let Some(&part) = self.known.get(&(ids, level)) {
+        if let Some(&part) = self.memo.get(&(ids, level)) {
             return Ok(part);
         }
         let part =
             if level == Level::BRICK { self.bricks(ids)? } else { self.branches(ids, level)? };
-        self.known.insert((ids, level), part);
+        self.memo.insert((ids, level), part);
         Ok(part)
     }
 
@@ -93,18 +96,20 @@ impl<'a, R: Rule<N>, const N: usize> Zip<'a, R, N> {
             .map_or_else(|| self.draft.branch(parts, level), |input| Part::Ready(ids[input])))
     }
 
-    /// Works through the groups of voxels on which every input is constant.
+    /// Combines bricks. The rule is asked once for each group of voxels on which every input is
+    /// constant.
     fn bricks(&mut self, ids: [Id; N]) -> Result<Part> {
         let bricks =
             ids.iter().map(|&id| self.nodes.brick(id)).collect::<Result<SmallVec<[Brick; 3]>>>()?;
         let owners = bricks.iter().fold(0, |owners, brick| owners | brick.owners());
         let mut masks = SmallVec::<[(Voxel, u64); 16]>::new();
         let mut sources = SmallVec::<[(u32, u8); 64]>::new();
-        let (mut left, mut unchanged) = (u64::MAX, [true; N]);
+        let mut left = u64::MAX;
+        let mut unchanged = [true; N];
         while left != 0 {
             let index = left.trailing_zeros();
             let voxels: [_; N] = std::array::from_fn(|input| bricks[input].mask_with(index));
-            let mut inputs = voxels.map(|(voxel, _)| Value::block(voxel));
+            let mut inputs = voxels.map(|(voxel, _)| HermiteVoxel::block(voxel));
             let mut group = voxels.iter().fold(left & !owners, |group, (_, mask)| group & mask);
             if owners >> index & 1 == 1 {
                 name_crossings(&mut inputs, &bricks, index);
@@ -121,14 +126,14 @@ impl<'a, R: Rule<N>, const N: usize> Zip<'a, R, N> {
         }
         let mut brick = Brick::from_masks(masks);
         for (index, input) in sources {
-            brick.copy_crossings(index, (&bricks[usize::from(input)], index));
+            brick.copy_crossings(index, &bricks[usize::from(input)], index);
         }
         Ok(self.draft.brick(&mut brick))
     }
 }
 
 /// Fills in the crossings of the voxels at bit `index`, so that equal ones get equal names.
-fn name_crossings<const N: usize>(values: &mut [Value; N], bricks: &[Brick], index: u32) {
+fn name_crossings<const N: usize>(values: &mut [HermiteVoxel; N], bricks: &[Brick], index: u32) {
     let all: [_; N] = std::array::from_fn(|input| bricks[input].crossings_of(index));
     for (value, own) in values.iter_mut().zip(&all).filter(|(_, own)| **own != [None; 6]) {
         value.crossings = all.iter().position(|other| other == own).map(|input| input as u8);

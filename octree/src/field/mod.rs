@@ -1,5 +1,7 @@
-//! Solids as edits see them: something that can tell whether a whole box lies inside it, outside it
-//! or across its surface, so that a fill costs the surface and not the volume.
+//! Implicit solids, as edits see them.
+//!
+//! A solid can classify a whole box as inside it, outside it or across its surface, so a fill costs
+//! the surface and not the volume.
 
 mod function;
 mod overlap;
@@ -11,14 +13,14 @@ use std::fmt;
 
 use glam::{DVec3, I64Vec3};
 
-use self::function::Function;
+use self::function::DistanceFunction;
 pub use self::overlap::Overlap;
-pub(crate) use self::overlap::Overlaps;
+pub(crate) use self::overlap::OverlapMasks;
 use self::overlap::SLACK;
 use self::primitive::Primitive;
 pub use self::shape::{Shape, Solid};
 use crate::error::{Error, Result};
-use crate::node::{bits_of, brick_mask, brick_offset};
+use crate::node::{brick_mask, brick_offset, set_bits};
 use crate::space::{Cube, Direction, Level, Point, Region};
 
 /// A solid with a smooth surface: a [`Shape`], or a distance function of the caller's own.
@@ -36,18 +38,19 @@ use crate::space::{Cube, Direction, Level, Point, Region};
 /// assert!(edit.finish()?.census()?.crossings() > 5000);
 /// # Ok::<(), budwood_octree::Error>(())
 /// ```
+#[doc(alias("SDF", "implicit surface"))]
 pub struct Field<'a> {
-    /// The form works on positions relative to this.
+    /// The point from which `geometry` measures positions.
     origin: Point,
     bounds: Region,
-    form: Form<'a>,
+    geometry: Geometry<'a>,
 }
 
-enum Form<'a> {
+enum Geometry<'a> {
     Primitive(Primitive),
     /// A box whose voxels are exactly the bounds, however large.
     Aligned(Primitive),
-    Function(Function<'a>),
+    Function(DistanceFunction<'a>),
 }
 
 impl<'a> Field<'a> {
@@ -61,7 +64,11 @@ impl<'a> Field<'a> {
         bounds: Region,
         distance: impl Fn(DVec3) -> f64 + Sync + 'a,
     ) -> Self {
-        Self { origin: origin.into(), bounds, form: Form::Function(Function::new(distance)) }
+        Self {
+            origin: origin.into(),
+            bounds,
+            geometry: Geometry::Function(DistanceFunction::new(distance)),
+        }
     }
 
     /// A shape's solid. Fails if one of its numbers makes no sense, or it reaches out of range.
@@ -71,9 +78,10 @@ impl<'a> Field<'a> {
 
     /// Says that the function changes by at most `slope` for each voxel of distance, and not by 1.
     /// With infinity, every voxel of the bounds is sampled. A shape is not affected.
+    #[doc(alias = "Lipschitz")]
     #[must_use]
     pub fn with_slope(mut self, slope: f64) -> Self {
-        if let Form::Function(function) = &mut self.form {
+        if let Geometry::Function(function) = &mut self.geometry {
             function.slope = slope;
         }
         self
@@ -84,18 +92,18 @@ impl<'a> Field<'a> {
         self.bounds
     }
 
-    /// Where the voxels of `region` lie, as far as one glance tells.
+    /// Where the voxels of `region` lie, in constant time. The test is conservative: a box that is
+    /// wholly inside or outside may still give [`Overlap::Across`].
     #[inline]
-    #[doc(hidden)]
     pub fn overlap(&self, region: Region) -> Overlap {
         let Some(part) = region.intersection(self.bounds) else { return Overlap::Outside };
         // The voxels' centres fill a box that is one voxel narrower.
         let reach = (part.size() - 1).as_dvec3() / 2.0;
         let middle = self.center_of(part.min()) + reach;
-        let overlap = match &self.form {
-            Form::Primitive(primitive) => primitive.overlap(middle, reach + SLACK),
-            Form::Aligned(_) => Overlap::Inside,
-            Form::Function(function) => function.overlap(middle, reach + SLACK),
+        let overlap = match &self.geometry {
+            Geometry::Primitive(primitive) => primitive.overlap(middle, reach + SLACK),
+            Geometry::Aligned(_) => Overlap::Inside,
+            Geometry::Function(function) => function.overlap(middle, reach + SLACK),
         };
         if overlap == Overlap::Inside && part != region { Overlap::Across } else { overlap }
     }
@@ -103,20 +111,20 @@ impl<'a> Field<'a> {
     /// As [`Field::of`], but a shape that is too large for its budget is refused for that first.
     pub(crate) fn within_budget(shape: &Shape, budget: u64) -> Result<Self> {
         let placed = Primitive::place(shape)?;
-        let form = if placed.is_aligned {
-            Form::Aligned(placed.primitive)
+        let geometry = if placed.is_aligned {
+            Geometry::Aligned(placed.primitive)
         } else {
             require_budget(placed.primitive.surface(), budget)?;
-            Form::Primitive(placed.primitive)
+            Geometry::Primitive(placed.primitive)
         };
-        Ok(Self { origin: placed.origin, bounds: placed.bounds()?, form })
+        Ok(Self { origin: placed.origin, bounds: placed.bounds()?, geometry })
     }
 
     /// About how many voxels lie on the surface. Fails if that is over the budget.
     pub(crate) fn surface(&self, budget: u64) -> Result<f64> {
-        let surface = match &self.form {
-            Form::Primitive(primitive) | Form::Aligned(primitive) => primitive.surface(),
-            Form::Function(function) => {
+        let surface = match &self.geometry {
+            Geometry::Primitive(primitive) | Geometry::Aligned(primitive) => primitive.surface(),
+            Geometry::Function(function) => {
                 function.check()?;
                 self.count_surface(budget as f64)
             }
@@ -126,7 +134,7 @@ impl<'a> Field<'a> {
 
     /// Whether the solid's voxels are exactly its bounds.
     pub(crate) fn is_aligned_box(&self) -> bool {
-        matches!(self.form, Form::Aligned(_))
+        matches!(self.geometry, Geometry::Aligned(_))
     }
 
     /// The overlap of a node, together with the voxels up to `margin` beyond it.
@@ -136,8 +144,8 @@ impl<'a> Field<'a> {
     }
 
     #[inline]
-    pub(crate) fn overlaps_in(&self, branch: Cube) -> Overlaps {
-        if let Form::Primitive(Primitive::Sphere { radius }) = self.form
+    pub(crate) fn overlaps_in(&self, branch: Cube) -> OverlapMasks {
+        if let Geometry::Primitive(Primitive::Sphere { radius }) = self.geometry
             && branch.level <= Level::CHUNK
         {
             return sphere::overlaps(
@@ -146,10 +154,10 @@ impl<'a> Field<'a> {
                 radius,
             );
         }
-        (0..8).fold(Overlaps::default(), |Overlaps { inside, across }, octant| {
+        (0..8).fold(OverlapMasks::default(), |OverlapMasks { inside, across }, octant| {
             let overlap = self.overlap_of(branch.child(octant), 0);
             let bit = |wanted| u8::from(overlap == wanted) << octant;
-            Overlaps {
+            OverlapMasks {
                 inside: inside | bit(Overlap::Inside),
                 across: across | bit(Overlap::Across),
             }
@@ -161,10 +169,10 @@ impl<'a> Field<'a> {
     pub(crate) fn mask(&self, brick: Cube, wanted: u64) -> Result<u64> {
         let first = self.center_of(brick.min());
         let bounded = || self.bounds.within(brick).map_or(0, brick_mask) & wanted;
-        match &self.form {
-            Form::Primitive(primitive) => Ok(primitive.mask(first, wanted)),
-            Form::Aligned(_) => Ok(bounded()),
-            Form::Function(function) => bits_of(bounded()).try_fold(0, |mask, index| {
+        match &self.geometry {
+            Geometry::Primitive(primitive) => Ok(primitive.mask(first, wanted)),
+            Geometry::Aligned(_) => Ok(bounded()),
+            Geometry::Function(function) => set_bits(bounded()).try_fold(0, |mask, index| {
                 let value = function.sample(first + brick_offset(index).as_dvec3())?;
                 Ok(mask | u64::from(value <= 0.0) << index)
             }),
@@ -175,10 +183,13 @@ impl<'a> Field<'a> {
     /// that is not; and the outward normal there, of any length but zero.
     #[inline]
     pub(crate) fn exit(&self, voxel: I64Vec3, direction: Direction) -> Result<(f64, DVec3)> {
-        let (from, step) = (self.center_of(voxel), direction.step().as_dvec3());
-        let (depth, normal) = match &self.form {
-            Form::Primitive(primitive) | Form::Aligned(primitive) => primitive.exit(from, step),
-            Form::Function(function) => {
+        let from = self.center_of(voxel);
+        let step = direction.step().as_dvec3();
+        let (depth, normal) = match &self.geometry {
+            Geometry::Primitive(primitive) | Geometry::Aligned(primitive) => {
+                primitive.exit(from, step)
+            }
+            Geometry::Function(function) => {
                 let is_at_wall = !self.bounds.contains(voxel + direction.step());
                 function.exit(from, step, if is_at_wall { 0.5 } else { 1.0 })?
             }
@@ -193,12 +204,14 @@ impl<'a> Field<'a> {
 
     /// Counts the nodes, down to 16 voxels wide, that the surface may cross. It stops past `limit`.
     fn count_surface(&self, limit: f64) -> f64 {
-        /// A level plane has 256 voxels in such a node, and makes two or three of them suspect.
+        /// A flat surface has 256 voxels in such a node, and the conservative test flags two or
+        /// three nodes for each that it really crosses.
         const VOXELS_PER_NODE: f64 = 96.0;
         if self.bounds.is_empty() {
             return 0.0;
         }
-        let (mut pending, mut surface) = (vec![Cube::root(self.bounds.root_level())], 0.0);
+        let mut pending = vec![Cube::root(self.bounds.root_level())];
+        let mut surface = 0.0;
         while let Some(cube) = pending.pop().filter(|_| surface <= limit) {
             if self.overlap_of(cube, 0) == Overlap::Across {
                 surface += VOXELS_PER_NODE;

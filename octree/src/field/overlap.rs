@@ -1,16 +1,17 @@
-//! Where boxes lie, relative to a solid.
+//! The classification of boxes against a solid.
 
-/// How far rounding may move a test of a whole box. Closer calls are settled voxel by voxel.
+/// How far rounding may move a test of a whole box, in voxels. Closer calls are settled voxel by
+/// voxel.
 pub(super) const SLACK: f64 = 1e-3;
 
 /// Where a box's voxels lie, relative to a [`Field`](crate::Field).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overlap {
-    /// None is in it.
+    /// No voxel is in the solid.
     Outside,
-    /// Some may be, and some not.
+    /// Some voxels may be in the solid, and some not.
     Across,
-    /// All are in it.
+    /// Every voxel is in the solid.
     Inside,
 }
 
@@ -25,9 +26,10 @@ impl Overlap {
     }
 }
 
-/// The overlaps of a branch's children, with a bit for each. The others are outside.
+/// The overlaps of a branch's children, with a bit for each octant. Those in neither mask are
+/// outside.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Overlaps {
+pub(crate) struct OverlapMasks {
     pub(crate) inside: u8,
     pub(crate) across: u8,
 }

@@ -5,12 +5,12 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DQuat, DVec3, I64Vec3};
 
-use super::function::root;
+use super::function::find_root;
 use super::overlap::{Overlap, SLACK};
 use super::shape::{Shape, Solid};
 use super::sphere;
 use crate::error::{Result, require};
-use crate::node::{bits_of, brick_offset};
+use crate::node::{brick_offset, set_bits};
 use crate::space::{Point, Region};
 
 #[derive(Clone, Copy)]
@@ -21,17 +21,17 @@ pub(super) enum Primitive {
 }
 
 /// A shape whose numbers have been checked.
-pub(super) struct Placed {
+pub(super) struct PlacedPrimitive {
     pub(super) primitive: Primitive,
     pub(super) origin: Point,
     /// Whether it is a box that is not turned.
     pub(super) is_aligned: bool,
-    /// The shape lies within `reach` of the box that these span.
+    /// Two points. The shape lies within `reach` of the box that they span.
     ends: [Point; 2],
     reach: DVec3,
 }
 
-impl Placed {
+impl PlacedPrimitive {
     /// A box around the voxels, which for an aligned box is exact.
     pub(super) fn bounds(&self) -> Result<Region> {
         let corner = |end: usize, sign: f64| first_voxel_from(self.ends[end] + sign * self.reach);
@@ -40,7 +40,7 @@ impl Placed {
 }
 
 impl Primitive {
-    pub(super) fn place(shape: &Shape) -> Result<Placed> {
+    pub(super) fn place(shape: &Shape) -> Result<PlacedPrimitive> {
         let turn = normalized_rotation(shape)?;
         let moved =
             |point: Point| turn.map_or(point, |(pivot, turn)| pivot + turn * (point - pivot));
@@ -52,8 +52,15 @@ impl Primitive {
                 let primitive = Self::Cuboid { half_size, to_local: to_world.transpose() };
                 let origin = moved(min + half_size);
                 if turn.is_none() {
-                    let (ends, reach) = ([min, max], DVec3::ZERO);
-                    return Ok(Placed { primitive, origin, is_aligned: true, ends, reach });
+                    let ends = [min, max];
+                    let reach = DVec3::ZERO;
+                    return Ok(PlacedPrimitive {
+                        primitive,
+                        origin,
+                        is_aligned: true,
+                        ends,
+                        reach,
+                    });
                 }
                 (primitive, [origin; 2], to_world.abs() * half_size)
             }
@@ -66,10 +73,17 @@ impl Primitive {
             }
         };
         require_sizes("the radius", reach)?;
-        Ok(Placed { primitive, origin: ends[0], is_aligned: false, ends, reach: reach + SLACK })
+        Ok(PlacedPrimitive {
+            primitive,
+            origin: ends[0],
+            is_aligned: false,
+            ends,
+            reach: reach + SLACK,
+        })
     }
 
-    /// A shape thinner than a voxel still has to be looked for along its whole length.
+    /// The surface area, in voxel faces. Each dimension counts as at least one voxel, because a
+    /// thinner shape still has to be looked for along its whole length.
     pub(super) fn surface(self) -> f64 {
         let round = |radius: f64, length: f64| 2.0 * PI * radius * (2.0 * radius + length);
         match self {
@@ -82,12 +96,13 @@ impl Primitive {
         }
     }
 
-    /// Where the box that extends `reach` from `middle` lies.
+    /// Classifies the box that extends `reach` from `middle`.
     #[inline]
     pub(super) fn overlap(self, middle: DVec3, reach: DVec3) -> Overlap {
         match self {
             Self::Cuboid { half_size, to_local } => {
-                let (local, reach) = ((to_local * middle).abs(), to_local.abs() * reach);
+                let local = (to_local * middle).abs();
+                let reach = to_local.abs() * reach;
                 Overlap::of(
                     (local + reach).cmplt(half_size).all(),
                     (local - reach).cmpgt(half_size).any(),
@@ -99,7 +114,8 @@ impl Primitive {
                 Overlap::of(farthest < radius * radius, nearest > radius * radius)
             }
             Self::Capsule { axis, radius } => {
-                let (distance, reach) = (from_segment(middle, axis).length(), reach.length());
+                let distance = from_segment(middle, axis).length();
+                let reach = reach.length();
                 Overlap::of(distance + reach < radius, distance - reach > radius)
             }
         }
@@ -127,7 +143,8 @@ impl Primitive {
     pub(super) fn exit(self, from: DVec3, step: DVec3) -> (f64, DVec3) {
         match self {
             Self::Cuboid { half_size, to_local } => {
-                let (from, step) = (to_local * from, to_local * step);
+                let from = to_local * from;
+                let step = to_local * step;
                 let depths = (half_size - from * step.signum()) / step.abs();
                 let depths = DVec3::select(step.cmpeq(DVec3::ZERO), DVec3::INFINITY, depths);
                 let face = depths.min_position();
@@ -142,7 +159,7 @@ impl Primitive {
             Self::Capsule { axis, radius } => {
                 let height = |t: f64| from_segment(from + step * t, axis).length() - radius;
                 let ends = [(0.0, height(0.0)), (1.0, height(1.0))];
-                let Ok(depth) = root(ends, |t| Ok::<_, Infallible>(height(t)));
+                let Ok(depth) = find_root(ends, |t| Ok::<_, Infallible>(height(t)));
                 (depth, from_segment(from + step * depth, axis))
             }
         }
@@ -176,7 +193,8 @@ fn from_segment(point: DVec3, axis: DVec3) -> DVec3 {
     if along <= 0.0 { point } else { point - axis * (along / axis.length_squared()).min(1.0) }
 }
 
-/// As a fraction, because dividing would round away voxels that lie exactly on the boundary.
+/// The squared distance as a numerator and a denominator, because dividing would round away voxels
+/// that lie exactly on the boundary.
 #[inline]
 fn squared_distance_to_segment(point: DVec3, axis: DVec3) -> (f64, f64) {
     let along = point.dot(axis);
@@ -191,7 +209,7 @@ fn squared_distance_to_segment(point: DVec3, axis: DVec3) -> (f64, f64) {
 
 #[inline]
 fn mask_where(first: DVec3, wanted: u64, contains: impl Fn(DVec3) -> bool) -> u64 {
-    bits_of(wanted).fold(0, |mask, index| {
+    set_bits(wanted).fold(0, |mask, index| {
         mask | u64::from(contains(first + brick_offset(index).as_dvec3())) << index
     })
 }

@@ -28,9 +28,9 @@ pub enum Solid {
     },
     /// A ball.
     Sphere {
-        /// Its middle.
+        /// The centre of the ball.
         center: Point,
-        /// In voxels.
+        /// The radius, in voxels.
         radius: f64,
     },
     /// Everything near a line segment.
@@ -39,7 +39,7 @@ pub enum Solid {
         from: Point,
         /// The other end.
         to: Point,
-        /// In voxels.
+        /// The greatest distance from the segment, in voxels.
         radius: f64,
     },
 }

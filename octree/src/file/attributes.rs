@@ -1,7 +1,7 @@
-//! What a file has besides its content, and a file that replaces it by a rename would lack.
+//! A file's metadata, which a file that replaces it by a rename would lack.
 //!
-//! That is its owner, group, permissions, access control list (ACL), extended attributes and other
-//! hard links. Linux keeps the ACL in an extended attribute, and macOS apart from them.
+//! The metadata is the owner, group, permissions, access control list (ACL), extended attributes
+//! and other hard links. Linux keeps the ACL in an extended attribute, and macOS apart from them.
 
 use std::{fmt, io};
 
@@ -11,7 +11,7 @@ pub(super) use self::system::loss_by_replacing;
 /// Something that a file would lose by being replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(not(unix), allow(dead_code))]
-pub(crate) enum Loss {
+pub(crate) enum LostAttribute {
     HardLinks,
     Owner,
     Group,
@@ -22,7 +22,7 @@ pub(crate) enum Loss {
     Unknown,
 }
 
-impl fmt::Display for Loss {
+impl fmt::Display for LostAttribute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::HardLinks => "its other hard links keep the old file",
@@ -54,13 +54,13 @@ mod system {
 
     use xattr::FileExt;
 
-    use super::{Loss, is_unsupported};
+    use super::{LostAttribute, is_unsupported};
 
     /// Gives a new file the owner, group, extended attributes and permissions of `original`, as far
     /// as this user and this file system may.
     pub fn copy_attributes(original: &Path, file: &File) -> io::Result<()> {
         let metadata = fs::metadata(original)?;
-        // Apart, since any member may set the group, and only root the owner.
+        // Two calls, since any member may set the group, and only root the owner.
         _ = fchown(file, None, Some(metadata.gid()));
         _ = fchown(file, Some(metadata.uid()), None);
         if let Ok(wanted) = extended_attributes(original) {
@@ -74,7 +74,8 @@ mod system {
                 _ = file.set_xattr(name, &value);
             }
         }
-        // Last, since a change of owner clears the set-id bits. FAT has no permissions to set.
+        // The permissions come last, since a change of owner clears the set-id bits. FAT has none
+        // to set.
         _ = file.set_permissions(metadata.permissions());
         Ok(())
     }
@@ -83,7 +84,7 @@ mod system {
     pub(in crate::file) fn loss_by_replacing(
         original: &Path,
         replacement: &Path,
-    ) -> io::Result<Option<Loss>> {
+    ) -> io::Result<Option<LostAttribute>> {
         let old = fs::metadata(original)?;
         let new = fs::metadata(replacement)?;
         let has_same_attributes = || match [original, replacement].map(extended_attributes) {
@@ -91,15 +92,15 @@ mod system {
             _ => false,
         };
         Ok(if old.nlink() > 1 {
-            Some(Loss::HardLinks)
+            Some(LostAttribute::HardLinks)
         } else if old.uid() != new.uid() {
-            Some(Loss::Owner)
+            Some(LostAttribute::Owner)
         } else if old.gid() != new.gid() {
-            Some(Loss::Group)
+            Some(LostAttribute::Group)
         } else if old.mode() != new.mode() {
-            Some(Loss::Permissions)
+            Some(LostAttribute::Permissions)
         } else {
-            (!has_same_attributes()).then_some(Loss::ExtendedAttributes)
+            (!has_same_attributes()).then_some(LostAttribute::ExtendedAttributes)
         })
     }
 
@@ -133,7 +134,7 @@ mod system {
     use std::io;
     use std::path::Path;
 
-    use super::Loss;
+    use super::LostAttribute;
 
     /// Gives a new file the permissions of `original`.
     pub fn copy_attributes(original: &Path, file: &File) -> io::Result<()> {
@@ -141,7 +142,10 @@ mod system {
     }
 
     /// The standard library tells neither the owner nor the ACL of a file on Windows.
-    pub(in crate::file) fn loss_by_replacing(_: &Path, _: &Path) -> io::Result<Option<Loss>> {
-        Ok(Some(Loss::Unknown))
+    pub(in crate::file) fn loss_by_replacing(
+        _: &Path,
+        _: &Path,
+    ) -> io::Result<Option<LostAttribute>> {
+        Ok(Some(LostAttribute::Unknown))
     }
 }

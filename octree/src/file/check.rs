@@ -6,25 +6,26 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::head::Head;
+use super::mapped_file::MappedFile;
 use super::record;
-use super::source::Source;
-use crate::block::{BLOCK_BYTES, BODY_OFFSET, Blocks, PAYLOAD_WORDS};
-use crate::error::{Attempt, Result};
-use crate::node::{BRANCH_WORDS, Id, Nodes, PackedBrick, Seen};
+use crate::error::{IoContext, Result};
+use crate::mapped_blocks::{BLOCK_BYTES, BODY_OFFSET, MappedBlocks, PAYLOAD_WORDS};
+use crate::node::{BRANCH_WORDS, Id, Nodes, PackedBrick, VisitedSet};
 use crate::query::stays_in_range;
 use crate::space::Level;
 use crate::tree::Tree;
 use crate::voxel::Voxel;
 
 /// Checks every live checksum and rule, and gives the distinct voxels of all the trees.
-pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<BTreeSet<Voxel>> {
-    let live = Live::of(source, head)?;
-    let mut rules = Rules { nodes: live.nodes(), voxels: HashSet::new(), words: Vec::new() };
-    let mut seen = Seen::new(live.nodes());
+pub(super) fn check(source: &Arc<MappedFile>, head: &Head) -> Result<BTreeSet<Voxel>> {
+    let live = LiveSet::of(source, head)?;
+    let mut validator =
+        Validator { nodes: live.nodes(), voxels: HashSet::new(), words: Vec::new() };
+    let mut seen = VisitedSet::new(live.nodes());
     for (tree, record) in &live.trees {
         let root = tree.root;
-        root.id.as_bud().map_or(Ok(()), |voxel| rules.voxel(voxel, *record))?;
-        seen.visit(live.nodes(), root.id, root.level, |id, level| rules.node(id, level))?;
+        root.id.as_bud().map_or(Ok(()), |voxel| validator.voxel(voxel, *record))?;
+        seen.visit(live.nodes(), root.id, root.level, |id, level| validator.node(id, level))?;
         if root.shrunk(live.nodes())? != root {
             return Err(live.blocks.malformed(*record, "a root is larger than its content needs"));
         }
@@ -34,14 +35,15 @@ pub(super) fn check(source: &Arc<Source>, head: &Head) -> Result<BTreeSet<Voxel>
                 .malformed(*record, "a tree has voxels beyond the range of coordinates"));
         }
     }
-    Ok(rules.voxels.into_iter().collect())
+    Ok(validator.voxels.into_iter().collect())
 }
 
 /// How many blocks the commit would need with no garbage.
-pub(super) fn live_blocks(source: &Arc<Source>, head: &Head) -> Result<usize> {
-    let live = Live::of(source, head)?;
-    let (nodes, mut words) = (live.nodes(), live.record_words);
-    let mut seen = Seen::new(nodes);
+pub(super) fn live_blocks(source: &Arc<MappedFile>, head: &Head) -> Result<usize> {
+    let live = LiveSet::of(source, head)?;
+    let nodes = live.nodes();
+    let mut words = live.record_words;
+    let mut seen = VisitedSet::new(nodes);
     for (tree, _) in &live.trees {
         seen.visit(nodes, tree.root.id, tree.root.level, |id, level| {
             words +=
@@ -52,20 +54,20 @@ pub(super) fn live_blocks(source: &Arc<Source>, head: &Head) -> Result<usize> {
     Ok(words.div_ceil(PAYLOAD_WORDS))
 }
 
-/// What a commit's records hold.
-struct Live {
-    /// A mapping of its own, which has verified nothing yet, and ends where the commit does.
-    blocks: Arc<Blocks>,
-    /// Each with the word at which its record starts.
+/// The trees and records that a commit refers to.
+struct LiveSet {
+    /// A fresh mapping, which has verified nothing yet, and ends where the commit does.
+    blocks: Arc<MappedBlocks>,
+    /// Each tree, with the word at which its record starts.
     trees: Vec<(Tree, usize)>,
     record_words: usize,
 }
 
-impl Live {
-    fn of(source: &Arc<Source>, head: &Head) -> Result<Self> {
+impl LiveSet {
+    fn of(source: &Arc<MappedFile>, head: &Head) -> Result<Self> {
         let words = source.disk.map(BODY_OFFSET, head.blocks * BLOCK_BYTES as usize);
         let blocks =
-            Blocks::none(&source.path).extended(words.attempt("map the file", &source.path)?);
+            MappedBlocks::none(&source.path).extended(words.context("map the file", &source.path)?);
         let mut live = Self { blocks: Arc::new(blocks), trees: Vec::new(), record_words: 0 };
         let mut seen = HashSet::new();
         let mut pending: Vec<usize> = head.sections.iter().map(|&(_, word)| word).collect();
@@ -89,14 +91,15 @@ impl Live {
     }
 }
 
-struct Rules<'a> {
+/// Checks nodes against the format's invariants, and gathers their voxels.
+struct Validator<'a> {
     nodes: Nodes<'a>,
     voxels: HashSet<Voxel>,
-    /// Room to pack a brick in.
+    /// Scratch space to pack a brick in.
     words: Vec<u32>,
 }
 
-impl Rules<'_> {
+impl Validator<'_> {
     fn node(&mut self, id: Id, level: Level) -> Result<()> {
         if level == Level::BRICK {
             return self.brick(id);
@@ -131,7 +134,7 @@ impl Rules<'_> {
         }
     }
 
-    /// `word` is the place that takes the blame, since a bud has none of its own.
+    /// Checks a voxel. An error points at `word`, since a bud has no place of its own in the file.
     fn voxel(&mut self, voxel: Voxel, word: usize) -> Result<()> {
         self.voxels.insert(voxel);
         if voxel.is_valid() {

@@ -1,5 +1,5 @@
-//! All that the world file asks of the operating system, so that tests can stand in for it and cut
-//! the power.
+//! The file system interface: all that the world file asks of the operating system, so that tests
+//! can stand in for it and cut the power.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -8,18 +8,18 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use same_file::Handle;
 
-use super::attributes::{Loss, copy_attributes, is_unsupported, loss_by_replacing};
+use super::attributes::{LostAttribute, copy_attributes, is_unsupported, loss_by_replacing};
 use super::lock;
-use crate::mapping::Words;
+use crate::mapping::SharedWords;
 
 /// One open file.
-pub(crate) trait Disk: Send + Sync {
+pub(crate) trait BackingFile: Send + Sync {
     fn length(&self) -> io::Result<u64>;
     fn read(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()>;
     fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()>;
     /// Returns once every write so far, and the length, would survive a loss of power.
     fn sync(&self) -> io::Result<()>;
-    fn map(&self, offset: u64, length: usize) -> io::Result<Words>;
+    fn map(&self, offset: u64, length: usize) -> io::Result<SharedWords>;
     /// Takes the writer's lock, or gives false if somebody else has it.
     fn try_lock(&self) -> io::Result<bool>;
     fn unlock(&self) -> io::Result<()>;
@@ -27,14 +27,18 @@ pub(crate) trait Disk: Send + Sync {
     fn is_at(&self, path: &Path) -> io::Result<bool>;
 }
 
-/// The names of files.
-pub(crate) trait Volume: Send + Sync {
-    fn open(&self, path: &Path, writable: bool) -> io::Result<Box<dyn Disk>>;
+/// The operations on the names of files.
+pub(crate) trait FileSystem: Send + Sync {
+    fn open(&self, path: &Path, writable: bool) -> io::Result<Box<dyn BackingFile>>;
     /// Creates a file that does not exist yet, with as many as it can of the attributes of the file
     /// `like`, if given.
-    fn create(&self, path: &Path, like: Option<&Path>) -> io::Result<Box<dyn Disk>>;
+    fn create(&self, path: &Path, like: Option<&Path>) -> io::Result<Box<dyn BackingFile>>;
     /// What `original` would lose, besides its content, if `replacement` were renamed over it.
-    fn loss_by_replacing(&self, original: &Path, replacement: &Path) -> io::Result<Option<Loss>>;
+    fn loss_by_replacing(
+        &self,
+        original: &Path,
+        replacement: &Path,
+    ) -> io::Result<Option<LostAttribute>>;
     /// Renames atomically. Without `overwrite`, it fails if `to` exists.
     fn rename(&self, from: &Path, to: &Path, overwrite: bool) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
@@ -45,16 +49,16 @@ pub(crate) trait Volume: Send + Sync {
 }
 
 /// The real file system.
-pub(crate) struct System;
+pub(crate) struct OsFileSystem;
 
-struct SystemFile {
+struct OsFile {
     file: File,
     /// Held from a seek to the end of its read or write.
     cursor: Mutex<()>,
 }
 
-impl SystemFile {
-    fn boxed(file: File) -> Box<dyn Disk> {
+impl OsFile {
+    fn boxed(file: File) -> Box<dyn BackingFile> {
         Box::new(Self { file, cursor: Mutex::new(()) })
     }
 
@@ -65,7 +69,7 @@ impl SystemFile {
     }
 }
 
-impl Disk for SystemFile {
+impl BackingFile for OsFile {
     fn length(&self) -> io::Result<u64> {
         Ok(self.file.metadata()?.len())
     }
@@ -82,8 +86,8 @@ impl Disk for SystemFile {
         self.file.sync_data()
     }
 
-    fn map(&self, offset: u64, length: usize) -> io::Result<Words> {
-        Words::map(&self.file, offset, length)
+    fn map(&self, offset: u64, length: usize) -> io::Result<SharedWords> {
+        SharedWords::map(&self.file, offset, length)
     }
 
     fn try_lock(&self) -> io::Result<bool> {
@@ -99,27 +103,32 @@ impl Disk for SystemFile {
     }
 }
 
-impl Volume for System {
-    fn open(&self, path: &Path, writable: bool) -> io::Result<Box<dyn Disk>> {
+impl FileSystem for OsFileSystem {
+    fn open(&self, path: &Path, writable: bool) -> io::Result<Box<dyn BackingFile>> {
         // Opening a named pipe would wait for ever.
         if !fs::metadata(path)?.is_file() {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
         }
-        OpenOptions::new().read(true).write(writable).open(path).map(SystemFile::boxed)
+        OpenOptions::new().read(true).write(writable).open(path).map(OsFile::boxed)
     }
 
-    fn create(&self, path: &Path, like: Option<&Path>) -> io::Result<Box<dyn Disk>> {
-        let Some(like) = like else { return File::create_new(path).map(SystemFile::boxed) };
+    fn create(&self, path: &Path, like: Option<&Path>) -> io::Result<Box<dyn BackingFile>> {
+        let Some(like) = like else { return File::create_new(path).map(OsFile::boxed) };
         let mut options = OpenOptions::new();
-        // Whoever opened it before it had the original's permissions could read all that follows.
+        // The file starts private. Whoever opened it before it had the original's permissions could
+        // read all that follows.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let file = options.read(true).write(true).create_new(true).open(path)?;
         copy_attributes(like, &file)?;
-        Ok(SystemFile::boxed(file))
+        Ok(OsFile::boxed(file))
     }
 
-    fn loss_by_replacing(&self, original: &Path, replacement: &Path) -> io::Result<Option<Loss>> {
+    fn loss_by_replacing(
+        &self,
+        original: &Path,
+        replacement: &Path,
+    ) -> io::Result<Option<LostAttribute>> {
         loss_by_replacing(original, replacement)
     }
 

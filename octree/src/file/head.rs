@@ -1,23 +1,26 @@
-//! The two slots at the start of the file, each of which names one whole commit.
+//! The file's head, which is a double-buffered superblock: two slots, each of which names one whole
+//! commit.
 
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::disk::Disk;
-use crate::block::{BLOCK_BYTES, BODY_OFFSET};
-use crate::error::{Attempt, FileProblem, Result};
+use super::disk::BackingFile;
+use crate::error::{FileProblem, IoContext, Result};
+use crate::mapped_blocks::{BLOCK_BYTES, BODY_OFFSET};
 
 /// The version of the file format that this release writes.
 pub(crate) const FORMAT_VERSION: u32 = 2;
 
-/// Like PNG's, it shows a transfer that dropped the high bit or changed line ends.
+/// The magic number. Like PNG's, it shows a transfer that dropped the high bit or changed line
+/// ends.
 const SIGNATURE: [u8; 8] = *b"\x89BUD\r\n\x1a\n";
 
 /// The most sections that a slot has room for.
-pub(super) const MOST_SECTIONS: usize = 252;
+pub(super) const MAX_SECTIONS: usize = 252;
 
+/// A slot as it is stored: exactly one block.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Slot {
@@ -29,8 +32,8 @@ struct Slot {
     sequence: u64,
     blocks: u64,
     live_blocks: u64,
-    /// Each is a kind, and the word of the body at which its record starts.
-    sections: [[u64; 2]; MOST_SECTIONS],
+    /// For each section: its kind, and the word of the body at which its record starts.
+    sections: [[u64; 2]; MAX_SECTIONS],
     checksum: u64,
 }
 
@@ -49,10 +52,10 @@ impl Slot {
 /// One commit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Head {
-    /// Which slot holds it: 0 or 1.
+    /// The slot that holds this commit: 0 or 1.
     pub(super) slot: usize,
     pub(super) sequence: u64,
-    /// How many blocks of the body it may refer to.
+    /// How many blocks of the body the commit may refer to.
     pub(super) blocks: usize,
     /// How many blocks were in use when that was last measured.
     pub(super) live_blocks: usize,
@@ -60,21 +63,22 @@ pub(super) struct Head {
     pub(super) sections: Vec<(u32, usize)>,
 }
 
-/// What opening a file found.
-pub(super) struct Found {
+/// The newest intact commit, and what else reading the slots found.
+pub(super) struct NewestHead {
     pub(super) head: Head,
     pub(super) version: u32,
     pub(super) optional_features: u64,
-    /// Where the other slot is, if it failed its checksum.
+    /// The byte offset of the other slot, if it failed its checksum.
     pub(super) damaged_slot: Option<u64>,
     pub(super) file_length: u64,
 }
 
 impl Head {
     /// Finds the newest intact commit.
-    pub(super) fn read(disk: &dyn Disk, path: &Path) -> Result<Found> {
+    pub(super) fn read(disk: &dyn BackingFile, path: &Path) -> Result<NewestHead> {
         let mut slots = read_slots(disk, path)?;
-        // A read that overlaps a writer's can see a slot half written; damage stays as it is.
+        // A read that overlaps a write can see a slot half written. Damage stays as it is, so the
+        // slots are read until they are intact or stop changing.
         while !slots.iter().all(Slot::is_intact) {
             std::thread::yield_now();
             let earlier = std::mem::replace(&mut slots, read_slots(disk, path)?);
@@ -86,8 +90,8 @@ impl Head {
         let newest = (0..2).filter(|&slot| intact[slot]).max_by_key(|&slot| slots[slot].sequence);
         let newest = newest.ok_or_else(|| FileProblem::DamagedHead.at(path))?;
         // The length is read after the head: a writer lengthens the file before it names the blocks.
-        let file_length = disk.length().attempt("read the file's length", path)?;
-        Ok(Found {
+        let file_length = disk.length().context("read the file's length", path)?;
+        Ok(NewestHead {
             head: Self::decode(&slots[newest], newest, file_length)
                 .map_err(|problem| problem.at(path))?,
             version: slots[newest].version,
@@ -136,7 +140,7 @@ impl Head {
     }
 
     /// Overwrites this head's slot.
-    pub(super) fn write(&self, disk: &dyn Disk) -> std::io::Result<()> {
+    pub(super) fn write(&self, disk: &dyn BackingFile) -> std::io::Result<()> {
         let mut slot = Slot {
             signature: SIGNATURE,
             version: FORMAT_VERSION,
@@ -154,11 +158,11 @@ impl Head {
     }
 }
 
-fn read_slots(disk: &dyn Disk, path: &Path) -> Result<[Slot; 2]> {
-    let length = disk.length().attempt("read the file's length", path)?;
+fn read_slots(disk: &dyn BackingFile, path: &Path) -> Result<[Slot; 2]> {
+    let length = disk.length().context("read the file's length", path)?;
     let mut slots = [Slot::zeroed(); 2];
     let bytes = &mut bytemuck::bytes_of_mut(&mut slots)[..length.min(BODY_OFFSET) as usize];
-    disk.read(0, bytes).attempt("read the file's head", path)?;
+    disk.read(0, bytes).context("read the file's head", path)?;
     if !SIGNATURE.starts_with(bytes) && slots.iter().all(|slot| slot.signature != SIGNATURE) {
         return Err(FileProblem::NotAWorld.at(path));
     }

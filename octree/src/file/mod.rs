@@ -1,4 +1,5 @@
-//! The world file. `docs/format.md` gives every byte.
+//! The world file: append-only, with commits made atomic by shadow paging (Lorie, "Physical
+//! Integrity in a Large Segmented Database", 1977). `docs/format.md` gives every byte.
 //!
 //! ```text
 //! │ head slot │ head slot │ block │ block │ block │ ...
@@ -11,21 +12,21 @@ mod appender;
 mod attributes;
 mod check;
 mod disk;
-mod draft_file;
 mod head;
 mod lock;
+mod mapped_file;
 mod record;
-mod source;
+mod staged_file;
 mod temporary;
 mod world_file;
 mod writer;
 
 #[cfg(feature = "conformance")]
-pub(crate) use attributes::Loss;
+pub(crate) use attributes::LostAttribute;
 pub use attributes::copy_attributes;
 #[cfg(feature = "conformance")]
-pub(crate) use disk::Disk;
-pub(crate) use disk::{System, Volume};
+pub(crate) use disk::BackingFile;
+pub(crate) use disk::{FileSystem, OsFileSystem};
 pub use disk::{is_sync_refused, sync_folder};
 pub(crate) use head::FORMAT_VERSION;
 pub use record::{Contents, Record};

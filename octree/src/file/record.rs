@@ -14,19 +14,19 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::source::Source;
-use crate::block::{BLOCK_WORDS, Blocks, PAYLOAD_WORDS};
+use super::mapped_file::MappedFile;
 use crate::error::Result;
+use crate::mapped_blocks::{BLOCK_WORDS, MappedBlocks, PAYLOAD_WORDS};
 use crate::node::Id;
 use crate::snapshot::Snapshot;
 use crate::space::Level;
-use crate::tree::{Pool, Root, Tree};
+use crate::tree::{NodePool, Root, Tree};
 use crate::voxel::Voxel;
 
 /// What a [`Record`] holds.
 #[derive(Clone, Debug, Default)]
 pub struct Contents {
-    /// Anything at all, under 4 GiB.
+    /// Opaque data, under 4 GiB.
     pub bytes: Vec<u8>,
     /// Trees that are saved with the record.
     pub trees: Vec<Snapshot>,
@@ -39,56 +39,56 @@ pub struct Contents {
 /// A record is written once, by the first commit that reaches it, and later commits share it.
 /// From then on it takes no memory, and [`Store::read`](crate::Store::read) loads it on demand.
 #[derive(Clone)]
-pub struct Record(Arc<Mutex<Place>>);
+pub struct Record(Arc<Mutex<Location>>);
 
 #[derive(Clone)]
-pub(super) enum Place {
+pub(super) enum Location {
     Memory(Contents),
-    File { source: Arc<Source>, word: usize },
+    File { source: Arc<MappedFile>, word: usize },
 }
 
 /// Tells records apart for as long as they are held.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Identity(usize, usize);
+pub(super) struct RecordId(usize, usize);
 
 impl Record {
     /// A record that has not been saved yet.
     pub fn new(contents: Contents) -> Self {
-        Self(Arc::new(Mutex::new(Place::Memory(contents))))
+        Self(Arc::new(Mutex::new(Location::Memory(contents))))
     }
 
-    pub(super) fn stored(source: &Arc<Source>, word: usize) -> Self {
-        Self(Arc::new(Mutex::new(Place::File { source: source.clone(), word })))
+    pub(super) fn stored(source: &Arc<MappedFile>, word: usize) -> Self {
+        Self(Arc::new(Mutex::new(Location::File { source: source.clone(), word })))
     }
 
     /// Where the record lies in `file`, if it does.
-    pub(super) fn word_in(&self, file: &Arc<Source>) -> Option<usize> {
+    pub(super) fn word_in(&self, file: &Arc<MappedFile>) -> Option<usize> {
         match &*self.0.lock() {
-            Place::File { source, word } if Arc::ptr_eq(source, file) => Some(*word),
+            Location::File { source, word } if Arc::ptr_eq(source, file) => Some(*word),
             _ => None,
         }
     }
 
-    pub(super) fn identity(&self) -> Identity {
+    pub(super) fn identity(&self) -> RecordId {
         match &*self.0.lock() {
-            Place::Memory(_) => Identity(Arc::as_ptr(&self.0).addr(), 0),
-            Place::File { source, word } => Identity(Arc::as_ptr(source).addr(), *word),
+            Location::Memory(_) => RecordId(Arc::as_ptr(&self.0).addr(), 0),
+            Location::File { source, word } => RecordId(Arc::as_ptr(source).addr(), *word),
         }
     }
 
-    /// Lets go of the contents, now that a commit holds them.
-    pub(super) fn settle(&self, source: &Arc<Source>, word: usize) {
+    /// Drops the contents from memory, now that a commit holds them at `word`.
+    pub(super) fn mark_saved(&self, source: &Arc<MappedFile>, word: usize) {
         let _contents =
-            std::mem::replace(&mut *self.0.lock(), Place::File { source: source.clone(), word });
+            std::mem::replace(&mut *self.0.lock(), Location::File { source: source.clone(), word });
     }
 
-    /// What it holds. Its trees belong to no store, unlike those that
+    /// Loads the record's contents. The trees belong to no store, unlike those that
     /// [`Store::read`](crate::Store::read) gives.
     pub fn load(&self) -> Result<Contents> {
         let place = self.0.lock().clone();
         match place {
-            Place::Memory(contents) => Ok(contents),
-            Place::File { source, word } => decode(&source, &source.blocks()?, word),
+            Location::Memory(contents) => Ok(contents),
+            Location::File { source, word } => decode(&source, &source.blocks()?, word),
         }
     }
 }
@@ -97,7 +97,7 @@ impl Drop for Record {
     /// Unlinks in a loop, since dropping a long unsaved chain by recursion would overflow the stack.
     fn drop(&mut self) {
         let take_links = |record: &mut Self| match Arc::get_mut(&mut record.0).map(Mutex::get_mut) {
-            Some(Place::Memory(contents)) => std::mem::take(&mut contents.links),
+            Some(Location::Memory(contents)) => std::mem::take(&mut contents.links),
             _ => Vec::new(),
         };
         let mut orphans = take_links(self);
@@ -110,7 +110,7 @@ impl Drop for Record {
 impl fmt::Debug for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Record")
-            .field("is_saved", &matches!(*self.0.lock(), Place::File { .. }))
+            .field("is_saved", &matches!(*self.0.lock(), Location::File { .. }))
             .finish()
     }
 }
@@ -137,16 +137,22 @@ pub(super) fn encoded_words(contents: &Contents) -> usize {
     3 + 2 * (contents.trees.len() + contents.links.len()) + contents.bytes.len().div_ceil(4)
 }
 
-pub(super) fn decode(source: &Arc<Source>, blocks: &Arc<Blocks>, start: usize) -> Result<Contents> {
+pub(super) fn decode(
+    source: &Arc<MappedFile>,
+    blocks: &Arc<MappedBlocks>,
+    start: usize,
+) -> Result<Contents> {
     let mut cursor = Cursor { blocks, word: start };
     let counts = cursor.take(3)?;
     let mut pairs = |count: u32| cursor.take((count as usize).saturating_mul(2));
-    let (roots, links) = (pairs(counts[1])?, pairs(counts[2])?);
+    let roots = pairs(counts[1])?;
+    let links = pairs(counts[2])?;
     let bytes = cursor.take((counts[0] as usize).div_ceil(4))?;
 
-    let pool = Pool::of_file(blocks.clone());
+    let pool = NodePool::of_file(blocks.clone());
     let tree = |pair: &[u32]| {
-        let (id, background) = (Id(pair[0]), Voxel::from_bits(pair[1] as u16));
+        let id = Id(pair[0]);
+        let background = Voxel::from_bits(pair[1] as u16);
         let level = u8::try_from(pair[1] >> 16)
             .ok()
             .and_then(Level::new)
@@ -172,12 +178,13 @@ pub(super) fn decode(source: &Arc<Source>, blocks: &Arc<Blocks>, start: usize) -
 }
 
 struct Cursor<'a> {
-    blocks: &'a Blocks,
+    blocks: &'a MappedBlocks,
     word: usize,
 }
 
 impl Cursor<'_> {
-    /// The result grows with what is really read, so a false count cannot exhaust memory.
+    /// Reads `count` words. The result grows with what is really read, so a false count cannot
+    /// exhaust memory.
     fn take(&mut self, count: usize) -> Result<Vec<u32>> {
         let mut words = Vec::new();
         while words.len() < count {

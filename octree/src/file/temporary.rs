@@ -12,8 +12,9 @@ use parking_lot::{Mutex, RwLock};
 
 /// The values of all live [`Temporary`]s, in the order of their creation.
 static OWNERS: Mutex<BTreeMap<u64, Box<dyn Any + Send>>> = Mutex::new(BTreeMap::new());
-/// Shared by the steps that create, rename or remove temporary files, and taken for good at the end.
-static GATE: RwLock<()> = RwLock::new(());
+/// Held shared by the steps that create, rename or remove temporary files. It is locked
+/// exclusively, and never released, when the process shuts down.
+static SHUTDOWN: RwLock<()> = RwLock::new(());
 
 /// Owns a value whose destructor removes a temporary file or folder.
 ///
@@ -37,14 +38,14 @@ impl<T: Send + 'static> Temporary<T> {
     /// Gives the value back.
     pub fn into_inner(self) -> T {
         let owner = uninterrupted(|| OWNERS.lock().remove(&self.key));
-        *owner.and_then(|owner| owner.downcast().ok()).expect("the gate is shut before owners go")
+        *owner.and_then(|owner| owner.downcast().ok()).expect("shutdown waits for this step")
     }
 }
 
 impl<T> Drop for Temporary<T> {
     fn drop(&mut self) {
         uninterrupted(|| {
-            // Bound first, so that the table is not locked while the file is removed.
+            // The value is bound first, so that the table is not locked while the file is removed.
             let owner = OWNERS.lock().remove(&self.key);
             drop(owner);
         });
@@ -53,7 +54,7 @@ impl<T> Drop for Temporary<T> {
 
 /// Runs a short step that [`remove_temporary_files`] waits for. Steps may nest.
 pub fn uninterrupted<R>(step: impl FnOnce() -> R) -> R {
-    let _open = GATE.read_recursive();
+    let _open = SHUTDOWN.read_recursive();
     step()
 }
 
@@ -62,7 +63,7 @@ pub fn uninterrupted<R>(step: impl FnOnce() -> R) -> R {
 ///
 /// Any thread that then tries to create or publish a temporary file waits for ever.
 pub fn remove_temporary_files() {
-    std::mem::forget(GATE.write());
+    std::mem::forget(SHUTDOWN.write());
     let owners = std::mem::take(&mut *OWNERS.lock());
     // The newest goes first, since it may lie in an older one's folder.
     owners.into_values().rev().for_each(drop);

@@ -9,25 +9,25 @@ use std::thread::{self, JoinHandle};
 
 use parking_lot::Mutex;
 
-use super::appender::REMEMBERED_NODES;
-use super::attributes::Loss;
+use super::appender::MAX_DEDUP_NODES;
+use super::attributes::LostAttribute;
 use super::check::{check, live_blocks};
-use super::disk::{Disk, Volume};
-use super::draft_file::DraftFile;
+use super::disk::{BackingFile, FileSystem};
 use super::head::{FORMAT_VERSION, Head};
+use super::mapped_file::MappedFile;
 use super::record::Record;
-use super::source::Source;
+use super::staged_file::StagedFile;
 use super::writer::Writer;
-use crate::block::{BLOCK_BYTES, BODY_OFFSET, Blocks};
-use crate::error::{Attempt, FileProblem, Result};
-use crate::node::Moves;
-use crate::tree::{Pool, Root, Tree};
+use crate::error::{FileProblem, IoContext, Result};
+use crate::mapped_blocks::{BLOCK_BYTES, BODY_OFFSET, MappedBlocks};
+use crate::node::ForwardingTable;
+use crate::tree::{NodePool, Root, Tree};
 use crate::voxel::Voxel;
 
 /// Less garbage than this many blocks (1 MiB) is never worth a compaction.
 const NEGLIGIBLE_BLOCKS: usize = 256;
-/// Added to a file's name while its compacted form is written.
-const COMPACTING: &str = ".compacting";
+/// The suffix of a file's name while its compacted form is written.
+const COMPACTING_SUFFIX: &str = ".compacting";
 
 /// A record for each kind of section.
 pub(crate) type Sections = BTreeMap<u32, Record>;
@@ -39,17 +39,19 @@ pub(crate) enum Access {
 }
 
 pub(crate) struct WorldFile {
-    volume: Arc<dyn Volume>,
-    source: Arc<Source>,
+    volume: Arc<dyn FileSystem>,
+    source: Arc<MappedFile>,
     /// The commit that was opened.
     opened: Head,
-    /// The format version of the last commit, which one in the background may raise.
+    /// The format version of the last commit. It is shared because a commit in the background may
+    /// raise it.
     version: Arc<AtomicU32>,
     damaged_slot: Option<u64>,
-    writing: Option<Writing>,
+    writing: Option<WriteState>,
 }
 
-struct Writing {
+/// What only a file that is open for writing has.
+struct WriteState {
     /// The file's true path, which neither a link nor a change of working folder affects.
     location: PathBuf,
     /// A commit in the background holds this lock throughout.
@@ -58,13 +60,13 @@ struct Writing {
 }
 
 impl WorldFile {
-    pub(crate) fn open(volume: Arc<dyn Volume>, path: &Path, access: Access) -> Result<Self> {
+    pub(crate) fn open(volume: Arc<dyn FileSystem>, path: &Path, access: Access) -> Result<Self> {
         let disk = match access {
-            Access::Read => volume.open(path, false).attempt("open", path)?,
+            Access::Read => volume.open(path, false).context("open", path)?,
             Access::Write => open_locked(&*volume, path)?,
         };
         let found = Head::read(&*disk, path)?;
-        let source = Source::new(disk, path, found.head.blocks);
+        let source = MappedFile::new(disk, path, found.head.blocks);
         let mut writing = None;
         if access == Access::Write {
             if found.optional_features != 0 {
@@ -78,7 +80,7 @@ impl WorldFile {
             // damaged, a reader may have those blocks mapped.
             let end = (found.file_length - BODY_OFFSET).div_ceil(BLOCK_BYTES) as usize;
             let writer = Writer::new(source.clone(), found.head.clone(), end);
-            writing = Some(Writing::new(volume.resolve(path).attempt("find", path)?, writer));
+            writing = Some(WriteState::new(volume.resolve(path).context("find", path)?, writer));
         }
         Ok(Self {
             volume,
@@ -93,10 +95,10 @@ impl WorldFile {
     /// Writes `sections` to a new file, which appears whole or not at all. The caller must then
     /// call [`WorldFile::sync_name`].
     pub(crate) fn create(
-        volume: Arc<dyn Volume>,
+        volume: Arc<dyn FileSystem>,
         path: &Path,
         sections: &Sections,
-        home: &Pool,
+        pool: &NodePool,
     ) -> Result<Self> {
         static CREATED: AtomicU64 = AtomicU64::new(0);
         if volume.resolve(path).is_ok() {
@@ -106,48 +108,49 @@ impl WorldFile {
             format!(".{}-{}.creating", std::process::id(), CREATED.fetch_add(1, Ordering::Relaxed));
         Self::write_whole(
             volume,
-            Target { name: path, location: path, suffix: &suffix, replaces: false },
+            Destination { name: path, location: path, suffix: &suffix, replaces: false },
             sections,
-            home,
+            pool,
         )
     }
 
     /// Writes `sections` to a new file, and renames it over this one. Readers keep the old one.
     ///
     /// The caller must switch to the result, and then call [`WorldFile::sync_name`] on it.
-    pub(crate) fn compacted(&mut self, sections: &Sections, home: &Pool) -> Result<Self> {
+    pub(crate) fn compacted(&mut self, sections: &Sections, pool: &NodePool) -> Result<Self> {
         let location = &self.ready_to_commit()?.location.clone();
         let name = &self.source.path;
         Self::write_whole(
             self.volume.clone(),
-            Target { name, location, suffix: COMPACTING, replaces: true },
+            Destination { name, location, suffix: COMPACTING_SUFFIX, replaces: true },
             sections,
-            home,
+            pool,
         )
     }
 
     fn write_whole(
-        volume: Arc<dyn Volume>,
-        target: Target<'_>,
+        volume: Arc<dyn FileSystem>,
+        target: Destination<'_>,
         sections: &Sections,
-        home: &Pool,
+        pool: &NodePool,
     ) -> Result<Self> {
-        let writer = target.write(&volume, sections, home)?;
+        let writer = target.write(&volume, sections, pool)?;
         let location =
             volume.resolve(target.location).unwrap_or_else(|_| target.location.to_owned());
-        let (source, opened) = (writer.source().clone(), writer.head.clone());
+        let source = writer.source().clone();
+        let opened = writer.head.clone();
         Ok(Self {
             volume,
             source,
             opened,
             version: Arc::new(FORMAT_VERSION.into()),
             damaged_slot: None,
-            writing: Some(Writing::new(location, writer)),
+            writing: Some(WriteState::new(location, writer)),
         })
     }
 
-    /// Makes a new file's name last. If that fails the file takes no commits, for a crash could
-    /// bring back the file that it replaced.
+    /// Makes a new file's name durable. If that fails the file takes no commits, since a crash
+    /// could bring back the file that it replaced.
     pub(crate) fn sync_name(&mut self) -> Result<()> {
         let writing = self.writing()?;
         writing
@@ -170,10 +173,10 @@ impl WorldFile {
     }
 
     pub(crate) fn length(&self) -> Result<u64> {
-        self.source.disk.length().attempt("read the file's length", self.path())
+        self.source.disk.length().context("read the file's length", self.path())
     }
 
-    pub(crate) fn blocks(&self) -> Result<Arc<Blocks>> {
+    pub(crate) fn blocks(&self) -> Result<Arc<MappedBlocks>> {
         self.source.blocks()
     }
 
@@ -197,7 +200,7 @@ impl WorldFile {
         let thread = thread::Builder::new()
             .name("budwood commit".into())
             .spawn(move || commit(&writer, &version, &sections, None));
-        let thread = thread.attempt("start a thread to commit", &self.source.path)?;
+        let thread = thread.context("start a thread to commit", &self.source.path)?;
         if let Some(writing) = &mut self.writing {
             writing.background = Some(thread);
         }
@@ -232,21 +235,25 @@ impl WorldFile {
         Ok(Some(root))
     }
 
-    /// Where in the file the nodes are that have been saved since the last collection.
-    pub(crate) fn saved_nodes(&self) -> Moves {
+    /// The ids in the file of the nodes that have been saved since the last collection.
+    pub(crate) fn saved_nodes(&self) -> ForwardingTable {
         self.writing.as_ref().map(|writing| writing.writer.lock().saved.clone()).unwrap_or_default()
     }
 
     /// Runs a collection, which starts the epoch of `next`, while no commit can look at a snapshot.
     ///
     /// `collect` gets the pool with all blocks mapped, and where the saved nodes are in them.
-    pub(crate) fn collect(&self, mut next: Pool, collect: impl FnOnce(Pool, Moves)) -> Result<()> {
+    pub(crate) fn collect(
+        &self,
+        mut next: NodePool,
+        collect: impl FnOnce(NodePool, ForwardingTable),
+    ) -> Result<()> {
         let mut writer = self.writing.as_ref().map(|writing| writing.writer.lock());
         if let Some(writer) = writer.as_mut().filter(|writer| !writer.appender.has_failed()) {
             writer.appender.flush()?;
         }
         next.file = self.blocks()?;
-        let saved = writer.as_mut().map(|writer| writer.rehome(&next)).unwrap_or_default();
+        let saved = writer.as_mut().map(|writer| writer.switch_pool(&next)).unwrap_or_default();
         collect(next, saved);
         Ok(())
     }
@@ -276,7 +283,8 @@ impl WorldFile {
         if blocks == self.opened.blocks || !outgrows(head.live_blocks) {
             return Ok(false);
         }
-        // Asked before measuring, which would otherwise be repeated each time that the file is closed.
+        // This is asked before measuring. Otherwise a file that cannot be replaced would be
+        // measured again each time that it is closed.
         if !self.can_be_replaced(&writing.location) {
             return Ok(false);
         }
@@ -294,37 +302,37 @@ impl WorldFile {
     /// Whether a new file can have all of this one's attributes. Only trying tells, since that
     /// depends on the user's privileges and on the file system.
     fn can_be_replaced(&self, location: &Path) -> bool {
-        let trial = DraftFile::create(&self.volume, location, COMPACTING, true);
-        matches!(trial.and_then(|(draft, _)| draft.loss_by_replacing()), Ok(None))
+        let trial = StagedFile::create(&self.volume, location, COMPACTING_SUFFIX, true);
+        matches!(trial.and_then(|(staged, _)| staged.loss_by_replacing()), Ok(None))
     }
 
     /// Waits for any commit before, and makes sure that the path still names this file. The lock is
     /// on the file and not on its name, so it does not stop anybody from putting another there.
-    fn ready_to_commit(&mut self) -> Result<&Writing> {
+    fn ready_to_commit(&mut self) -> Result<&WriteState> {
         self.wait()?;
         let writing = self.writing()?;
         match self.source.disk.is_at(&writing.location) {
             Ok(true) => Ok(writing),
             Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(error).attempt("find", self.path())
+                Err(error).context("find", self.path())
             }
             _ => Err(FileProblem::Moved.at(self.path())),
         }
     }
 
-    fn writing(&self) -> Result<&Writing> {
+    fn writing(&self) -> Result<&WriteState> {
         self.writing.as_ref().ok_or_else(|| FileProblem::ReadOnly.at(self.path()))
     }
 }
 
-impl Writing {
+impl WriteState {
     fn new(location: PathBuf, writer: Writer) -> Self {
         Self { location, writer: Arc::new(Mutex::new(writer)), background: None }
     }
 }
 
-impl Drop for Writing {
-    /// Lets a commit in the background end, since the process may be about to.
+impl Drop for WriteState {
+    /// Waits for a commit in the background, since the process may be about to exit.
     fn drop(&mut self) {
         if let Some(Ok(Err(error))) = self.background.take().map(JoinHandle::join) {
             log::error!("a save in the background failed: {error}");
@@ -340,7 +348,7 @@ fn commit(
 ) -> Result<()> {
     let mut writer = writer.lock();
     let sequence = writer.head.sequence;
-    writer.commit(sections, live_blocks)?.settle(writer.source());
+    writer.commit(sections, live_blocks)?.mark_saved(writer.source());
     // A commit with nothing new writes no head, and leaves an old file old.
     if writer.head.sequence != sequence {
         version.store(FORMAT_VERSION, Ordering::Relaxed);
@@ -348,58 +356,66 @@ fn commit(
     Ok(())
 }
 
-fn open_locked(volume: &dyn Volume, path: &Path) -> Result<Box<dyn Disk>> {
+fn open_locked(volume: &dyn FileSystem, path: &Path) -> Result<Box<dyn BackingFile>> {
     loop {
-        let disk = volume.open(path, true).attempt("open for writing", path)?;
-        if !disk.try_lock().attempt("lock", path)? {
+        let disk = volume.open(path, true).context("open for writing", path)?;
+        if !disk.try_lock().context("lock", path)? {
             return Err(FileProblem::InUse.at(path));
         }
         // A compaction may have replaced the file between opening and locking. Commits to the old
         // one would be lost.
-        if disk.is_at(path).attempt("open for writing", path)? {
+        if disk.is_at(path).context("open for writing", path)? {
             return Ok(disk);
         }
     }
 }
 
 /// Where a whole new file is to go.
-struct Target<'a> {
-    /// As the caller named it, for messages.
+struct Destination<'a> {
+    /// The path as the caller gave it, for messages.
     name: &'a Path,
     location: &'a Path,
-    /// Added to the location while the file is incomplete.
+    /// The suffix of the name while the file is incomplete.
     suffix: &'a str,
     replaces: bool,
 }
 
-impl Target<'_> {
-    fn write(&self, volume: &Arc<dyn Volume>, sections: &Sections, home: &Pool) -> Result<Writer> {
-        let (draft, disk) = DraftFile::create(volume, self.location, self.suffix, self.replaces)
-            .attempt("create", self.name)?;
-        // Locked before it has its name, so that no other writer gets in between.
-        if !disk.try_lock().attempt("lock", self.name)? {
+impl Destination<'_> {
+    fn write(
+        &self,
+        volume: &Arc<dyn FileSystem>,
+        sections: &Sections,
+        pool: &NodePool,
+    ) -> Result<Writer> {
+        let (staged, disk) = StagedFile::create(volume, self.location, self.suffix, self.replaces)
+            .context("create", self.name)?;
+        // The file is locked before it has its name, so that no other writer gets in between.
+        if !disk.try_lock().context("lock", self.name)? {
             return Err(FileProblem::InUse.at(self.name));
         }
-        let mut writer =
-            Writer::new(Source::new(disk, self.name, 0), Head { slot: 1, ..Head::default() }, 0);
-        writer.rehome(home);
-        writer.appender.most_remembered = usize::MAX;
+        let mut writer = Writer::new(
+            MappedFile::new(disk, self.name, 0),
+            Head { slot: 1, ..Head::default() },
+            0,
+        );
+        writer.switch_pool(pool);
+        writer.appender.max_dedup_nodes = usize::MAX;
         let written = writer.commit(sections, Some(usize::MAX))?;
-        writer.appender.most_remembered = REMEMBERED_NODES;
+        writer.appender.max_dedup_nodes = MAX_DEDUP_NODES;
         // Both slots are filled, so that a slot which fails its checksum always means damage.
         writer.write_head(Head { slot: 1, sequence: 0, ..writer.head.clone() })?;
         writer.head = Head { slot: 0, sequence: 1, ..writer.head.clone() };
-        let loss = if self.replaces { draft.loss_by_replacing().ok().flatten() } else { None };
-        match draft.publish() {
+        let loss = if self.replaces { staged.loss_by_replacing().ok().flatten() } else { None };
+        match staged.publish() {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 return Err(FileProblem::Exists.at(self.name));
             }
-            renamed => renamed.attempt("rename into place", self.name)?,
+            renamed => renamed.context("rename into place", self.name)?,
         }
-        if let Some(loss) = loss.filter(|&loss| loss != Loss::Unknown) {
+        if let Some(loss) = loss.filter(|&loss| loss != LostAttribute::Unknown) {
             log::warn!("{} is compacted, but {loss}", self.name.display());
         }
-        written.settle(writer.source());
+        written.mark_saved(writer.source());
         Ok(writer)
     }
 }
@@ -407,7 +423,7 @@ impl Target<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::file::{Contents, System};
+    use crate::file::{Contents, OsFileSystem};
     use crate::store::Store;
 
     #[test]
@@ -417,7 +433,7 @@ mod tests {
         let path = folder.path().join("w.bud");
         Store::new().save_as(&path).unwrap();
         for (kind, is_in_background) in [(7, false), (8, true)] {
-            let mut file = WorldFile::open(Arc::new(System), &path, Access::Write).unwrap();
+            let mut file = WorldFile::open(Arc::new(OsFileSystem), &path, Access::Write).unwrap();
             file.version.store(OLDER, Ordering::Relaxed);
             let mut sections = file.sections();
             file.commit(&sections).unwrap();

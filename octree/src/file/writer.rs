@@ -6,67 +6,73 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::appender::Appender;
-use super::head::{Head, MOST_SECTIONS};
-use super::record::{self, Contents, Identity, Record};
-use super::source::Source;
+use super::head::{Head, MAX_SECTIONS};
+use super::mapped_file::MappedFile;
+use super::record::{self, Contents, Record, RecordId};
 use crate::error::{Error, Result};
-use crate::node::{Moves, copy};
-use crate::tree::{Pool, Root, Tree};
+use crate::node::{ForwardingTable, copy};
+use crate::tree::{NodePool, Root, Tree};
 
-/// Holds the file's lock for as long as it lives.
+/// Appends and commits. It holds the file's lock for as long as it lives.
 pub(super) struct Writer {
     pub(super) appender: Appender,
     /// The last commit.
     pub(super) head: Head,
-    /// The ids of the store that this writer serves.
-    home: Option<Pool>,
-    /// Where in the file the home's nodes are. A commit leaves them in memory under their old ids,
-    /// so that no view has to start over; the next collection swaps them for these.
-    pub(super) saved: Moves,
+    /// The pool of the store that this writer serves, whose ids are the keys of `saved`.
+    pool: Option<NodePool>,
+    /// The id in the file of each saved node of `pool`. A commit leaves nodes in memory under their
+    /// old ids, so that no view has to start over; the next collection swaps them for these.
+    pub(super) saved: ForwardingTable,
 }
 
 /// The records that a commit wrote, each with its place.
 #[derive(Default)]
-pub(super) struct Written {
-    words: HashMap<Identity, usize>,
+pub(super) struct WrittenRecords {
+    words: HashMap<RecordId, usize>,
     records: Vec<(Record, usize)>,
 }
 
-impl Written {
+impl WrittenRecords {
     /// Points the records at the file, once the commit is sure to last.
-    pub(super) fn settle(self, source: &Arc<Source>) {
+    pub(super) fn mark_saved(self, source: &Arc<MappedFile>) {
         for (record, word) in self.records {
-            record.settle(source, word);
+            record.mark_saved(source, word);
         }
     }
 }
 
 impl Writer {
     /// Takes over a locked file, to append after `blocks` blocks.
-    pub(super) fn new(source: Arc<Source>, head: Head, blocks: usize) -> Self {
-        Self { appender: Appender::new(source, blocks), head, home: None, saved: Moves::new() }
+    pub(super) fn new(source: Arc<MappedFile>, head: Head, blocks: usize) -> Self {
+        Self {
+            appender: Appender::new(source, blocks),
+            head,
+            pool: None,
+            saved: ForwardingTable::new(),
+        }
     }
 
-    pub(super) fn source(&self) -> &Arc<Source> {
+    pub(super) fn source(&self) -> &Arc<MappedFile> {
         &self.appender.source
     }
 
-    /// Starts to serve the ids of `home`, and gives the saved nodes of the home before it.
-    pub(super) fn rehome(&mut self, home: &Pool) -> Moves {
-        self.home = Some(home.without_memory());
+    /// Starts to serve the ids of `pool`, and gives the saved nodes of the pool before it.
+    pub(super) fn switch_pool(&mut self, pool: &NodePool) -> ForwardingTable {
+        self.pool = Some(pool.without_memory());
         let saved = std::mem::take(&mut self.saved);
-        // After a failure, nobody knows which of them reached the disk.
-        if self.appender.has_failed() { Moves::new() } else { saved }
+        // After a failure, it is unknown which of them reached the disk.
+        if self.appender.has_failed() { ForwardingTable::new() } else { saved }
     }
 
     /// Adds the nodes of `tree` that the file lacks, and gives its root there.
     pub(super) fn write_tree(&mut self, tree: &Tree) -> Result<Root> {
-        let is_home = self.home.as_ref().is_some_and(|home| tree.pool.shares(tree.root.id, home));
-        let moves = if is_home { &mut self.saved } else { &mut Moves::new() };
+        let is_own = self.pool.as_ref().is_some_and(|pool| tree.pool.shares(tree.root.id, pool));
+        let moves = if is_own { &mut self.saved } else { &mut ForwardingTable::new() };
         let shares_file = self.appender.source.owns(&tree.pool.file);
         let id = copy(
             tree.nodes(),
-            (tree.root.id, tree.root.level),
+            tree.root.id,
+            tree.root.level,
             shares_file,
             moves,
             &mut self.appender,
@@ -79,8 +85,8 @@ impl Writer {
         &mut self,
         sections: &BTreeMap<u32, Record>,
         live_blocks: Option<usize>,
-    ) -> Result<Written> {
-        if sections.len() > MOST_SECTIONS {
+    ) -> Result<WrittenRecords> {
+        if sections.len() > MAX_SECTIONS {
             return Err(Error::InvalidNumber {
                 what: "the number of sections",
                 value: sections.len() as f64,
@@ -88,7 +94,7 @@ impl Writer {
             });
         }
         self.appender.guarded("write", |_| Ok(()))?;
-        let mut written = Written::default();
+        let mut written = WrittenRecords::default();
         let place = |(&kind, record)| Ok((kind, self.write_record(record, &mut written)?));
         let sections = sections.iter().map(place).collect::<Result<Vec<_>>>()?;
         let live_blocks = live_blocks.unwrap_or(self.head.live_blocks);
@@ -118,7 +124,7 @@ impl Writer {
     }
 
     /// Writes `top` after all that it links. Chains can be long, so this keeps its own stack.
-    fn write_record(&mut self, top: &Record, written: &mut Written) -> Result<usize> {
+    fn write_record(&mut self, top: &Record, written: &mut WrittenRecords) -> Result<usize> {
         if let Some(word) = self.place_of(top, written) {
             return Ok(word);
         }
@@ -144,7 +150,7 @@ impl Writer {
         }
     }
 
-    fn place_of(&self, record: &Record, written: &mut Written) -> Option<usize> {
+    fn place_of(&self, record: &Record, written: &mut WrittenRecords) -> Option<usize> {
         record.word_in(self.source()).or_else(|| {
             // One stored record can have several handles, and each has to learn its new place.
             let word = *written.words.get(&record.identity())?;

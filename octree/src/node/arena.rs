@@ -1,43 +1,48 @@
-//! The nodes that live in memory, each stored once.
+//! The nodes that live in memory, deduplicated by hash-consing.
+//!
+//! A new node is looked up by its content before it is stored, so equal subtrees get one id.
+//! Careil, Billeter and Eisemann edit voxel DAGs in the same way ("Interactively Modifying
+//! Compressed Sparse Voxel Representations", 2020).
 
 use fearless_simd::{Simd, dispatch};
 
-use super::copy::Sink;
+use super::copy::NodeSink;
 use super::id::Id;
 use super::nodes::{BRANCH_WORDS, branch_words};
 use super::packed::PackedBrick;
-use super::sealed::Sealed;
+use super::prepared::PreparedDraft;
 use super::summary::Summary;
-use super::table::{Hash, Table};
+use super::table::{Hash, InternTable};
 use crate::error::{Error, Result};
-use crate::mapping::{AppendOnly, Words};
+use crate::mapping::{AppendOnlyVec, SharedWords};
 use crate::simd;
 
-/// How many nodes ahead their likely twins are fetched, and twice that their buckets.
-const AHEAD: usize = 12;
+/// The likely duplicate of a node is prefetched this many nodes ahead, and its bucket twice as
+/// many.
+const PREFETCH_DISTANCE: usize = 12;
 
 /// Append-only storage, with the table that finds a node by its content.
 pub(crate) struct Arena {
-    words: AppendOnly,
-    table: Table,
+    words: AppendOnlyVec,
+    table: InternTable,
 }
 
 impl Arena {
     pub(crate) fn new() -> Self {
-        Self { words: AppendOnly::with_capacity(0), table: Table::new() }
+        Self { words: AppendOnlyVec::with_capacity(0), table: InternTable::new() }
     }
 
     /// Interns a draft, and gives the id of each of its nodes.
-    pub(crate) fn adopt(&mut self, sealed: &Sealed<'_>) -> Result<Vec<Id>> {
-        let mut ids = vec![Id::ABOVE_ROOT; sealed.draft.len()];
+    pub(crate) fn adopt(&mut self, prepared: &PreparedDraft<'_>) -> Result<Vec<Id>> {
+        let mut ids = vec![Id::ABOVE_ROOT; prepared.draft.len()];
         if !ids.is_empty() {
-            dispatch!(simd::level(), simd => self.intern_all(simd, sealed, &mut ids))?;
+            dispatch!(simd::level(), simd => self.intern_all(simd, prepared, &mut ids))?;
         }
         Ok(ids)
     }
 
     /// The nodes so far, for readers on any thread.
-    pub(crate) fn share(&self) -> Words {
+    pub(crate) fn share(&self) -> SharedWords {
         self.words.share()
     }
 
@@ -50,7 +55,7 @@ impl Arena {
         size_of_val(&*self.words)
     }
 
-    /// The bytes of nodes that it can hold without moving.
+    /// The bytes of nodes that the arena can hold without moving.
     pub(crate) fn capacity_bytes(&self) -> usize {
         4 * self.words.capacity()
     }
@@ -60,12 +65,14 @@ impl Arena {
         self.capacity_bytes() + self.table.heap_bytes()
     }
 
-    /// Makes room for `bytes` more of nodes like those that it has, so that adding them moves nothing.
+    /// Makes room for `bytes` more of nodes like those already stored, so that adding them moves
+    /// nothing.
     pub(crate) fn reserve(&mut self, bytes: usize) {
         let share = self.table.len() as f64 * bytes as f64 / self.node_bytes().max(1) as f64;
         let least = if self.node_bytes() < bytes / 8 { bytes / 32 } else { bytes / 64 };
         self.table.reserve((share as usize).clamp(least, bytes / 24));
-        // Twice the words, since pages that are never touched cost nothing.
+        // This is twice the words that were asked for, since pages that are never touched cost
+        // nothing.
         self.words.reallocate(bytes / 2);
     }
 
@@ -80,19 +87,28 @@ impl Arena {
 
     /// Gives each drafted node its id, by its number.
     #[inline(always)]
-    fn intern_all<S: Simd>(&mut self, simd: S, sealed: &Sealed<'_>, ids: &mut [Id]) -> Result<()> {
+    fn intern_all<S: Simd>(
+        &mut self,
+        simd: S,
+        prepared: &PreparedDraft<'_>,
+        ids: &mut [Id],
+    ) -> Result<()> {
         self.table.reserve(ids.len());
-        for (step, brick) in sealed.draft.bricks.iter().enumerate() {
-            let hash = self.look_ahead(simd, &sealed.hashes, step);
-            ids[brick.number()] = self.intern(simd, hash, sealed.draft.words_of(brick))?;
+        for (step, brick) in prepared.draft.bricks.iter().enumerate() {
+            let hash = self.look_ahead(simd, &prepared.hashes, step);
+            ids[brick.number()] = self.intern(simd, hash, prepared.draft.words_of(brick))?;
         }
-        let (mut nodes, mut hashes) = (Vec::new(), Vec::new());
-        for level in sealed.branches.chunk_by(|a, b| a.level == b.level) {
+        let mut nodes = Vec::new();
+        let mut hashes = Vec::new();
+        // A branch's hash needs its children's ids, so branches go a level at a time. Within a
+        // level all hashes are known beforehand, which lets their buckets be prefetched.
+        for level in prepared.branches.chunk_by(|a, b| a.level == b.level) {
             nodes.resize(level.len(), [0; BRANCH_WORDS]);
             hashes.resize(level.len(), Hash::default());
             for ((branch, node), hash) in level.iter().zip(&mut nodes).zip(&mut hashes) {
-                let (children, summary) = sealed.resolve(branch, ids);
-                (*node, *hash) = (branch_words(children, summary), Hash::of_branch(&children));
+                let (children, summary) = prepared.resolve(branch, ids);
+                *node = branch_words(children, summary);
+                *hash = Hash::of_branch(&children);
             }
             for (step, (branch, node)) in level.iter().zip(&nodes).enumerate() {
                 let hash = self.look_ahead(simd, &hashes, step);
@@ -105,11 +121,13 @@ impl Arena {
     /// Gives hash number `now`, and fetches what the searches for the next ones will read.
     #[inline(always)]
     fn look_ahead<S: Simd>(&self, simd: S, hashes: &[Hash], now: usize) -> Hash {
-        let from = if now == 0 { 0 } else { now + 2 * AHEAD };
-        for &hash in hashes.get(from..hashes.len().min(now + 2 * AHEAD + 1)).unwrap_or_default() {
+        let from = if now == 0 { 0 } else { now + 2 * PREFETCH_DISTANCE };
+        for &hash in
+            hashes.get(from..hashes.len().min(now + 2 * PREFETCH_DISTANCE + 1)).unwrap_or_default()
+        {
             self.table.prefetch(hash);
         }
-        if let Some(&soon) = hashes.get(now + AHEAD) {
+        if let Some(&soon) = hashes.get(now + PREFETCH_DISTANCE) {
             simd::prefetch(&self.words, self.table.guess(simd, soon).map_or(0, Id::word_in_memory));
         }
         hashes[now]
@@ -140,7 +158,7 @@ impl Arena {
     }
 }
 
-impl Sink for Arena {
+impl NodeSink for Arena {
     fn brick(&mut self, brick: PackedBrick<'_>) -> Result<Id> {
         self.intern_one(Hash::of_brick(brick.words()), brick.words())
     }
@@ -150,7 +168,7 @@ impl Sink for Arena {
     }
 }
 
-/// Nodes are too short for a call to `memcmp` to pay.
+/// Whether `words` start with `node`. Nodes are too short for a call to `memcmp` to pay.
 #[inline(always)]
 fn starts_with(words: &[u32], node: &[u32]) -> bool {
     let Some(words) = words.get(..node.len()) else { return false };

@@ -1,4 +1,4 @@
-//! A brick while it is worked on: each distinct voxel, with a mask of where it lies.
+//! An unpacked brick, for editing: each distinct voxel, with a mask of where it lies.
 //!
 //! Painting a shape is then a few bitwise operations for each material, however many voxels it covers.
 
@@ -11,7 +11,8 @@ use crate::voxel::Voxel;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Brick {
-    /// They are never zero, never overlap, and together cover all 64 voxels.
+    /// Each distinct voxel with its mask. The masks are never zero, never overlap, and together
+    /// cover all 64 voxels.
     masks: SmallVec<[(Voxel, u64); 8]>,
     crossings: Option<Box<Crossings>>,
 }
@@ -64,7 +65,8 @@ impl Brick {
     /// Sets the voxels of `mask` but leaves their crossings, and tells whether any changed.
     #[inline]
     pub(crate) fn recolor(&mut self, voxel: Voxel, mask: u64) -> bool {
-        let (mut changed, mut emptied) = (0, false);
+        let mut changed = 0;
+        let mut emptied = false;
         for (other, place) in self.masks.as_mut_slice() {
             let lost = if *other == voxel { 0 } else { *place & mask };
             *place ^= lost;
@@ -99,7 +101,7 @@ impl Brick {
         self.crossings.as_ref()?.get(index, direction)
     }
 
-    /// All that are stored with the voxel at bit `index`, by direction.
+    /// The crossings stored with the voxel at bit `index`, by direction.
     #[inline]
     pub(crate) fn crossings_of(&self, index: u32) -> [Option<Crossing>; 6] {
         Direction::ALL.map(|direction| self.crossing(index, direction))
@@ -114,8 +116,8 @@ impl Brick {
         }
     }
 
-    /// Gives the voxel at bit `index` the crossings of another brick's voxel.
-    pub(crate) fn copy_crossings(&mut self, index: u32, (other, from): (&Self, u32)) {
+    /// Gives the voxel at bit `index` the crossings of the voxel at bit `from` of `other`.
+    pub(crate) fn copy_crossings(&mut self, index: u32, other: &Self, from: u32) {
         for direction in Direction::ALL {
             if let Some(crossing) = other.crossing(from, direction) {
                 self.set_crossing(index, direction, crossing);
@@ -132,9 +134,9 @@ impl Brick {
 
     /// Drops the crossings that do not lead out of ground, and gives those that are left.
     #[inline]
-    pub(super) fn settle(&mut self) -> Option<&Crossings> {
+    pub(super) fn prune_crossings(&mut self) -> Option<&Crossings> {
         let mut crossings = self.crossings.take()?;
-        crossings.settle(self.ground());
+        crossings.prune(self.ground());
         (crossings.owners() != 0).then(|| &**self.crossings.insert(crossings))
     }
 

@@ -1,5 +1,7 @@
-//! Copying a tree from one home to another: the one walk behind commits, collection, compaction
-//! and taking in another store's nodes.
+//! Copying a DAG from one storage to another, with a forwarding table that keeps its sharing.
+//!
+//! This one walk is behind commits, garbage collection, compaction, and taking in another store's
+//! nodes.
 
 use hashbrown::HashMap;
 
@@ -12,10 +14,10 @@ use crate::space::Level;
 
 /// The new id of each node that has been copied. The level is part of the key because a malformed
 /// file can use one id as both a brick and a branch.
-pub(crate) type Moves = HashMap<(Id, Level), Id>;
+pub(crate) type ForwardingTable = HashMap<(Id, Level), Id>;
 
 /// Somewhere that nodes can be stored.
-pub(crate) trait Sink {
+pub(crate) trait NodeSink {
     fn brick(&mut self, brick: PackedBrick<'_>) -> Result<Id>;
     fn branch(&mut self, children: [Id; 8], summary: Summary) -> Result<Id>;
 }
@@ -26,10 +28,11 @@ pub(crate) trait Sink {
 /// file as `from`, so that nodes in the file stay where they are.
 pub(crate) fn copy(
     from: Nodes<'_>,
-    (id, level): (Id, Level),
+    id: Id,
+    level: Level,
     shares_file: bool,
-    moves: &mut Moves,
-    sink: &mut impl Sink,
+    moves: &mut ForwardingTable,
+    sink: &mut impl NodeSink,
 ) -> Result<Id> {
     if id.is_bud() || (shares_file && !id.is_in_memory()) {
         return Ok(id);
@@ -42,7 +45,7 @@ pub(crate) fn copy(
     } else {
         let mut children = from.children(id)?;
         for child in &mut children {
-            *child = copy(from, (*child, level.below()), shares_file, moves, sink)?;
+            *child = copy(from, *child, level.below(), shares_file, moves, sink)?;
         }
         sink.branch(children, from.summary(id, level)?)?
     };

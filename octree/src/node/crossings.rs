@@ -4,15 +4,15 @@
 //! As stored, they are a 64-bit mask of ground voxels for each direction that has any, and then
 //! one word for each bit of those masks.
 
-use super::mask::{bits_of, looking};
+use super::mask::{set_bits, with_neighbor};
 use crate::crossing::Crossing;
 use crate::space::Direction;
 
-/// A brick's crossings while they are worked on.
+/// A brick's crossings, unpacked for editing.
 #[derive(Clone, Debug)]
 pub(crate) struct Crossings {
     masks: [u64; 6],
-    /// Only those that the masks name mean anything.
+    /// The crossings by direction and voxel. Only those that the masks name mean anything.
     values: [[Crossing; 64]; 6],
 }
 
@@ -44,11 +44,11 @@ impl Crossings {
         self.masks[direction.index()] &= !voxels;
     }
 
-    /// Removes those that do not lead out of `ground`, as far as the brick itself can tell.
+    /// Removes the crossings that do not lead out of `ground`, as far as the brick itself can tell.
     #[inline]
-    pub(super) fn settle(&mut self, ground: u64) {
+    pub(super) fn prune(&mut self, ground: u64) {
         for direction in Direction::ALL {
-            self.remove(direction, !ground | looking(direction, ground, 0));
+            self.remove(direction, !ground | with_neighbor(direction, ground, 0));
         }
     }
 
@@ -60,7 +60,7 @@ impl Crossings {
             out.extend([mask as u32, (mask >> 32) as u32]);
         }
         for (values, mask) in self.values.iter().zip(self.masks) {
-            out.extend(bits_of(mask).map(|index| values[index as usize].bits()));
+            out.extend(set_bits(mask).map(|index| values[index as usize].bits()));
         }
         directions
     }
@@ -77,11 +77,13 @@ impl<'a> PackedCrossings<'a> {
     /// The crossings that `words` start with, or `None` if there are too few words.
     #[inline]
     pub(super) fn parse(directions: u32, mut words: &'a [u32]) -> Option<Self> {
-        let (mut masks, mut count) = ([0; 6], 0);
-        for direction in bits_of(directions.into()) {
+        let mut masks = [0; 6];
+        let mut count = 0;
+        for direction in set_bits(directions.into()) {
             let (&[low, high], rest) = words.split_first_chunk()?;
             let mask = u64::from(low) | u64::from(high) << 32;
-            (masks[direction as usize], words) = (mask, rest);
+            masks[direction as usize] = mask;
+            words = rest;
             count += mask.count_ones() as usize;
         }
         Some(Self { masks, values: words.get(..count)? })
@@ -91,7 +93,7 @@ impl<'a> PackedCrossings<'a> {
         self.values.len()
     }
 
-    /// Whether a constructor could have made each; only a malformed file holds any other.
+    /// Whether a constructor could have made every crossing. Only a malformed file holds any other.
     pub(crate) fn are_valid(&self) -> bool {
         self.values.iter().all(|&bits| Crossing::from_bits(bits).is_valid())
     }
@@ -107,7 +109,7 @@ impl<'a> PackedCrossings<'a> {
     pub(crate) fn for_each(&self, mut visit: impl FnMut(u32, Direction, Crossing)) {
         let mut values = self.values.iter();
         for direction in Direction::ALL {
-            for (index, &bits) in bits_of(self.mask(direction)).zip(&mut values) {
+            for (index, &bits) in set_bits(self.mask(direction)).zip(&mut values) {
                 visit(index, direction, Crossing::from_bits(bits));
             }
         }

@@ -1,14 +1,15 @@
 //! New nodes that have no ids yet.
 //!
-//! An edit reads the old tree and writes a draft, which needs no lock, so many run at once. [Sealing](super::sealed)
-//! does all else that needs none. The arena then interns its nodes, level by level.
+//! An edit reads the old tree and writes a draft, which needs no lock, so many edits run at once.
+//! The draft is then [prepared](super::prepared), still without a lock. Only interning its nodes in
+//! the arena takes one.
 
 use std::ops::Range;
 
 use super::brick::Brick;
-use super::few::{Few, Packing};
 use super::id::Id;
 use super::packed::PackedBrick;
+use super::small::{Packing, SmallBrick};
 use crate::space::Level;
 use crate::voxel::Voxel;
 
@@ -22,7 +23,7 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    /// Its id, given those that the draft's nodes have been given.
+    /// The subtree's id, given the ids that the draft's nodes got.
     #[inline]
     pub(crate) fn id(self, ids: &[Id]) -> Id {
         match self {
@@ -46,25 +47,26 @@ impl DraftedBrick {
 
 pub(super) struct DraftedBranch {
     pub(super) number: u32,
-    pub(super) children: Children,
+    pub(super) children: DraftChildren,
     pub(super) level: Level,
 }
 
-/// Eight parts.
+/// The eight children of a drafted branch, laid out for SIMD.
 #[derive(Clone, Copy)]
-pub(crate) struct Children {
-    /// Numbers, for those that are drafted.
+pub(crate) struct DraftChildren {
+    /// The id of each ready child, and the number of each drafted one.
     pub(super) ids: [Id; 8],
+    /// A bit for each child that is drafted.
     pub(super) drafted: u8,
 }
 
-impl Children {
+impl DraftChildren {
     #[inline(always)]
     pub(crate) fn ready(ids: [Id; 8]) -> Self {
         Self { ids, drafted: 0 }
     }
 
-    /// Replaces one that is ready.
+    /// Replaces a child, which must be a ready one.
     #[inline(always)]
     pub(crate) fn set(&mut self, octant: usize, part: Part) {
         let (Part::Ready(Id(bits)) | Part::Drafted(bits)) = part;
@@ -78,7 +80,7 @@ impl Children {
     }
 }
 
-impl From<[Part; 8]> for Children {
+impl From<[Part; 8]> for DraftChildren {
     #[inline(always)]
     fn from(parts: [Part; 8]) -> Self {
         let mut children = Self::ready([Id::ABOVE_ROOT; 8]);
@@ -100,7 +102,8 @@ pub(crate) struct Draft {
 impl Draft {
     /// A draft with room for about this many nodes.
     pub(crate) fn with_capacity(nodes: usize) -> Self {
-        let (bricks, branches) = (Vec::with_capacity(nodes), Vec::with_capacity(nodes / 2));
+        let bricks = Vec::with_capacity(nodes);
+        let branches = Vec::with_capacity(nodes / 2);
         Self { bricks, branches, words: Vec::with_capacity(6 * nodes) }
     }
 
@@ -120,11 +123,11 @@ impl Draft {
         }
     }
 
-    /// The same for masks that do not overlap and cover everything. Voxels may repeat.
+    /// As [`Draft::brick`], for masks that do not overlap and cover everything. Voxels may repeat.
     #[inline(always)]
     pub(crate) fn masks<const N: usize>(&mut self, masks: [(Voxel, u64); N]) -> Part {
         let start = self.words.len();
-        match Few::pack(&masks, &mut self.words) {
+        match SmallBrick::pack(&masks, &mut self.words) {
             Packing::Done => self.push_brick(start),
             Packing::Bud(voxel) => Part::Ready(Id::bud(voxel)),
             Packing::TooMany => self.brick(&mut Brick::from_masks(masks)),
@@ -133,8 +136,8 @@ impl Draft {
 
     /// Adds a branch, or gives the bud that it collapses to.
     #[inline(always)]
-    pub(crate) fn branch(&mut self, children: impl Into<Children>, level: Level) -> Part {
-        let children @ Children { ids, drafted } = children.into();
+    pub(crate) fn branch(&mut self, children: impl Into<DraftChildren>, level: Level) -> Part {
+        let children @ DraftChildren { ids, drafted } = children.into();
         if drafted == 0 && ids[0].is_bud() && ids == [ids[0]; 8] {
             return Part::Ready(ids[0]);
         }
@@ -150,13 +153,14 @@ impl Draft {
     #[inline(always)]
     pub(crate) fn rebuilt(
         &mut self,
-        old: (Id, [Id; 8]),
-        children: impl Into<Children>,
+        old: Id,
+        old_children: [Id; 8],
+        children: impl Into<DraftChildren>,
         level: Level,
     ) -> Part {
         let children = children.into();
-        if children.drafted == 0 && children.ids == old.1 {
-            Part::Ready(old.0)
+        if children.drafted == 0 && children.ids == old_children {
+            Part::Ready(old)
         } else {
             self.branch(children, level)
         }

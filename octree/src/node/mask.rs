@@ -16,7 +16,7 @@ pub(crate) fn brick_offset(index: u32) -> I64Vec3 {
 
 /// The numbers of a mask's bits, lowest first.
 #[inline(always)]
-pub fn bits_of(mut mask: u64) -> impl Iterator<Item = u32> {
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros())?;
         mask &= mask - 1;
@@ -26,7 +26,7 @@ pub fn bits_of(mut mask: u64) -> impl Iterator<Item = u32> {
 
 /// The voxels whose neighbour in `direction` is one of `inner`, or of the next brick's `outer`.
 #[inline]
-pub(crate) fn looking(direction: Direction, inner: u64, outer: u64) -> u64 {
+pub(crate) fn with_neighbor(direction: Direction, inner: u64, outer: u64) -> u64 {
     let (first, stride) = SLICES[direction.axis().index()];
     let last = first << (3 * stride);
     if direction.is_forward() {
@@ -54,7 +54,8 @@ pub(crate) fn brick_mask(local: Region) -> u64 {
 
 /// The tight box around a mask, relative to the brick.
 pub(crate) fn mask_bounds(mask: u64) -> Option<Region> {
-    let (mut min, mut max) = (I64Vec3::ZERO, I64Vec3::ZERO);
+    let mut min = I64Vec3::ZERO;
+    let mut max = I64Vec3::ZERO;
     for (axis, (slice, stride)) in SLICES.into_iter().enumerate() {
         let occupied = |position: &i64| mask & slice << (position * stride) != 0;
         min[axis] = (0..4).find(occupied)?;
@@ -77,7 +78,8 @@ pub(crate) fn swap_x_and_z(mask: u64) -> u64 {
 #[inline(always)]
 pub(crate) fn mirrored_mask(mut mask: u64, mirror: u32) -> u64 {
     for bit in 0..6 {
-        let (low, distance) = (u64::MAX / ((1 << (1 << bit)) + 1), mirror & 1 << bit);
+        let low = u64::MAX / ((1 << (1 << bit)) + 1);
+        let distance = mirror & 1 << bit;
         mask = (mask & low) << distance | (mask & !low) >> distance;
     }
     mask

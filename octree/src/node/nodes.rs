@@ -13,8 +13,8 @@ use super::crossings::PackedCrossings;
 use super::id::Id;
 use super::packed::PackedBrick;
 use super::summary::Summary;
-use crate::block::Blocks;
 use crate::error::{Error, Result};
+use crate::mapped_blocks::MappedBlocks;
 use crate::simd::prefetch;
 use crate::space::{Address, Level};
 use crate::voxel::Voxel;
@@ -27,10 +27,10 @@ pub(crate) fn branch_words(children: [Id; 8], summary: Summary) -> [u32; BRANCH_
     [a, b, c, d, e, f, g, h, summary.to_word()]
 }
 
-/// Everything that a set of ids can name.
+/// A view of the storage in which ids name nodes: a file's blocks, and an arena.
 #[derive(Clone, Copy)]
 pub(crate) struct Nodes<'a> {
-    pub(crate) file: &'a Blocks,
+    pub(crate) file: &'a MappedBlocks,
     pub(crate) memory: &'a [u32],
 }
 
@@ -46,6 +46,8 @@ impl<'a> Nodes<'a> {
     pub(crate) fn stored_children(self, id: Id) -> Result<&'a [Id; 8]> {
         let [children @ .., _] = self.branch(id)?;
         let children: &[Id; 8] = bytemuck::cast_ref(children);
+        // A child comes before its parent. Checking that here keeps a malformed file from forming a
+        // cycle.
         if !id.is_in_memory() && children.iter().fold(false, |late, &child| late | (child >= id)) {
             return Err(self.late_child(id));
         }
@@ -66,14 +68,14 @@ impl<'a> Nodes<'a> {
         if child < id { Ok(child) } else { Err(self.late_child(id)) }
     }
 
-    /// A node of brick level that is not a bud.
+    /// The packed brick of a node of brick level that is not a bud.
     #[inline(always)]
     pub(crate) fn packed(self, id: Id) -> Result<PackedBrick<'a>> {
         PackedBrick::parse(self.words(id)?)
             .ok_or_else(|| self.malformed(id, "a brick has an unknown form, or overruns its block"))
     }
 
-    /// Any node of brick level.
+    /// The unpacked brick of any node of brick level.
     #[inline]
     pub(crate) fn brick(self, id: Id) -> Result<Brick> {
         match id.as_bud() {
@@ -82,7 +84,7 @@ impl<'a> Nodes<'a> {
         }
     }
 
-    /// Any node of brick level, without its crossings.
+    /// As [`Nodes::brick`], without the crossings.
     #[inline]
     pub(crate) fn voxels(self, id: Id) -> Result<Brick> {
         match id.as_bud() {
@@ -91,7 +93,7 @@ impl<'a> Nodes<'a> {
         }
     }
 
-    /// The ground of any node of brick level.
+    /// The mask of the ground in any node of brick level.
     #[inline]
     pub(crate) fn ground(self, id: Id) -> Result<u64> {
         match id.as_bud() {
@@ -177,7 +179,8 @@ impl<'a> Nodes<'a> {
     pub(crate) fn trusted_voxel(self, chunk: Id, address: Address) -> Voxel {
         let file = self.file.unverified();
         let space = |id: Id| if id.is_in_memory() { self.memory } else { file };
-        let (mut id, mut level) = (chunk, Level::CHUNK);
+        let mut id = chunk;
+        let mut level = Level::CHUNK;
         loop {
             if let Some(voxel) = id.as_bud() {
                 return voxel;
@@ -190,8 +193,8 @@ impl<'a> Nodes<'a> {
         }
     }
 
-    /// The same for many positions, each in its own chunk. They go down a level at a time, so that none
-    /// waits for another.
+    /// As [`Nodes::trusted_voxel`], for many positions, each in its own chunk. They descend a level
+    /// at a time, so that their cache misses overlap.
     pub(crate) fn trusted_voxels(
         self,
         ids: &mut [Id],
@@ -230,7 +233,8 @@ impl<'a> Nodes<'a> {
         self.malformed(id, "a branch does not come after its children")
     }
 
-    /// The unverified words that hold a node, and its first. For a bud, they are any that are at hand.
+    /// The unverified words that hold a node, and the index of its first. A bud gives an arbitrary
+    /// place, so that callers need not branch.
     #[inline(always)]
     fn place(self, id: Id) -> (&'a [u32], usize) {
         let is_in_file = !(id.is_in_memory() | id.is_bud());

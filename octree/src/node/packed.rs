@@ -1,5 +1,5 @@
-//! A brick as it is stored: a palette of 16-bit voxels, then one 64-bit plane for each bit of an
-//! index into it.
+//! A brick as it is stored, with palette compression: a palette of 16-bit voxels, then one 64-bit
+//! plane for each bit of an index into it.
 //!
 //! The two commonest sizes have no room for a header, so the order of the first two half-words
 //! tells the forms apart:
@@ -23,22 +23,23 @@ use fearless_simd::{mask8x64, prelude::*};
 
 use super::brick::Brick;
 use super::crossings::PackedCrossings;
-use super::few::Few;
 use super::id::UNIT_WORDS;
 use super::mask::swap_x_and_z;
+use super::small::SmallBrick;
 use crate::voxel::Voxel;
 
 #[derive(Clone, Copy)]
-struct Layout {
+struct BrickLayout {
     /// The words before the palette.
     header: usize,
     entries: usize,
 }
 
-impl Layout {
+impl BrickLayout {
     #[inline]
     fn of(first_word: u32) -> Self {
-        let (a, b) = (first_word & 0xFFFF, first_word >> 16);
+        let a = first_word & 0xFFFF;
+        let b = first_word >> 16;
         if a == b {
             Self { header: 1, entries: a as usize }
         } else {
@@ -76,9 +77,9 @@ impl Layout {
 /// One stored brick.
 #[derive(Clone, Copy)]
 pub(crate) struct PackedBrick<'a> {
-    /// All of it, padding included.
+    /// All of the brick's words, padding included.
     words: &'a [u32],
-    /// The part that holds its voxels.
+    /// The words that hold its voxels.
     voxels: &'a [u32],
 }
 
@@ -87,21 +88,22 @@ impl<'a> PackedBrick<'a> {
     #[inline(always)]
     pub(crate) fn parse(words: &'a [u32]) -> Option<Self> {
         let first = *words.first()?;
-        let (a, b) = (first & 0xFFFF, first >> 16);
+        let a = first & 0xFFFF;
+        let b = first >> 16;
         if a == b {
-            return Self::parse_rare(words, Layout::of(first));
+            return Self::parse_rare(words, BrickLayout::of(first));
         }
         words.get(..UNIT_WORDS << usize::from(a > b)).map(|words| Self { words, voxels: words })
     }
 
-    /// Out of line, so that the two short forms do not pay for it.
+    /// Parses the long forms. It is out of line, so that the two short forms do not pay for it.
     #[inline(never)]
-    fn parse_rare(words: &'a [u32], outer: Layout) -> Option<Self> {
+    fn parse_rare(words: &'a [u32], outer: BrickLayout) -> Option<Self> {
         if outer.is_known() {
             return words.get(..outer.words()).map(|words| Self { words, voxels: words });
         }
         let words = words.get(..outer.wrapping()?.1)?;
-        let layout = Some(Layout::of(words[1])).filter(|layout| layout.is_known())?;
+        let layout = Some(BrickLayout::of(words[1])).filter(|layout| layout.is_known())?;
         Some(Self { words, voxels: words.get(1..1 + layout.words())? })
     }
 
@@ -114,7 +116,7 @@ impl<'a> PackedBrick<'a> {
     /// Appends the words of a brick. If it is only a bud, gives its voxel instead.
     #[inline]
     pub(crate) fn pack(brick: &mut Brick, out: &mut Vec<u32>) -> Option<Voxel> {
-        if brick.settle().is_none() {
+        if brick.prune_crossings().is_none() {
             if let [(voxel, _)] = *brick.masks() {
                 return Some(voxel);
             }
@@ -124,7 +126,7 @@ impl<'a> PackedBrick<'a> {
         let start = out.len();
         out.push(0);
         Self::pack_voxels(brick, out);
-        let directions = brick.settle().map_or(0, |crossings| crossings.pack(out));
+        let directions = brick.prune_crossings().map_or(0, |crossings| crossings.pack(out));
         let units = (out.len() - start).div_ceil(UNIT_WORDS);
         out.resize(start + units * UNIT_WORDS, 0);
         out[start] = (directions | (units as u32) << 6) * 0x0001_0001;
@@ -151,7 +153,7 @@ impl<'a> PackedBrick<'a> {
         let start = out.len();
         out.push(masks.len() as u32 * 0x0001_0001);
         out.extend(masks.chunks(2).map(|two| pair(two[0].0, two[two.len() - 1].0)));
-        let layout = Layout::of(out[start]);
+        let layout = BrickLayout::of(out[start]);
         for bit in 0..layout.planes() {
             let with_bit = masks.iter().enumerate().filter(|(index, _)| index >> bit & 1 == 1);
             let plane = with_bit.fold(0, |plane, (_, (_, mask))| plane | mask);
@@ -173,7 +175,7 @@ impl<'a> PackedBrick<'a> {
     /// The brick's crossings, or `None` if they are malformed.
     #[inline]
     pub(crate) fn crossings(self) -> Option<PackedCrossings<'a>> {
-        match Layout::of(self.words[0]).wrapping() {
+        match BrickLayout::of(self.words[0]).wrapping() {
             Some((directions, _)) => {
                 PackedCrossings::parse(directions, &self.words[1 + self.voxels.len()..])
             }
@@ -184,7 +186,8 @@ impl<'a> PackedBrick<'a> {
     /// The voxel at bit `index` of the trusted brick that `words` start with.
     #[inline(always)]
     pub(crate) fn get_from(words: &[u32], index: usize) -> Voxel {
-        let (a, b) = (words[0] & 0xFFFF, words[0] >> 16);
+        let a = words[0] & 0xFFFF;
+        let b = words[0] >> 16;
         if a == b {
             return PackedBrick::trusted(words).get_from_rare_form(index);
         }
@@ -201,7 +204,7 @@ impl<'a> PackedBrick<'a> {
     }
 
     fn get_from_rare_form(self, index: usize) -> Voxel {
-        let layout = Layout::of(self.voxels[0]);
+        let layout = BrickLayout::of(self.voxels[0]);
         let bit = |plane| (self.plane(layout, plane) >> index & 1) as usize;
         self.entry(layout, (0..layout.planes()).map(|plane| bit(plane) << plane).sum())
     }
@@ -210,7 +213,7 @@ impl<'a> PackedBrick<'a> {
     /// and their voxels then mean nothing.
     #[inline(always)]
     pub(crate) fn for_each_mask(self, mut visit: impl FnMut(Voxel, u64)) {
-        match Few::of(self.voxels).map(Few::masks) {
+        match SmallBrick::of(self.voxels).map(SmallBrick::masks) {
             Some([a, b, c, d]) => {
                 visit(a.0, a.1);
                 visit(b.0, b.1);
@@ -222,9 +225,11 @@ impl<'a> PackedBrick<'a> {
     }
 
     fn for_each_of_many(self, mut visit: impl FnMut(Voxel, u64)) {
-        let layout = Layout::of(self.voxels[0]);
-        let (entry, plane) = (|entry| self.entry(layout, entry), |plane| self.plane(layout, plane));
-        let (low, high) = (plane(0), plane(1));
+        let layout = BrickLayout::of(self.voxels[0]);
+        let entry = |entry| self.entry(layout, entry);
+        let plane = |plane| self.plane(layout, plane);
+        let low = plane(0);
+        let high = plane(1);
         let quarters = [!low & !high, low & !high, !low & high, low & high];
         for group in 0..1u64 << (layout.planes() - 2) {
             // A plane, or its complement where the group's bit is clear.
@@ -251,8 +256,8 @@ impl<'a> PackedBrick<'a> {
 
     /// The brick, if it has a short form and no crossings.
     #[inline(always)]
-    pub(crate) fn few(self) -> Option<Few> {
-        Few::of(self.words)
+    pub(crate) fn small(self) -> Option<SmallBrick> {
+        SmallBrick::of(self.words)
     }
 
     #[inline(always)]
@@ -293,25 +298,28 @@ impl<'a> PackedBrick<'a> {
     ) -> [T; 64] {
         let spread =
             |plane: u64| mask8x64::from_bitmask(simd, swap_x_and_z(plane)).to_vector().to_array();
-        if let Some(few) = Few::of(self.voxels) {
-            let masks = few.masks();
+        if let Some(small) = SmallBrick::of(self.voxels) {
+            let masks = small.masks();
             let mut value = |entry: usize| {
                 convert(select_unpredictable(masks[entry].1 == 0, masks[1].0, masks[entry].0))
             };
             let [a, b, c, d] = [value(0), value(1), value(2), value(3)];
-            let (low, high, mut values) = (spread(few.planes[0]), spread(few.planes[1]), [a; 64]);
+            let low = spread(small.planes[0]);
+            let high = spread(small.planes[1]);
+            let mut values = [a; 64];
             for ((value, low), high) in values.iter_mut().zip(low).zip(high) {
                 let (first, second) = if high == 0 { (a, b) } else { (c, d) };
                 *value = if low == 0 { first } else { second };
             }
             return values;
         }
-        let layout = Layout::of(self.voxels[0]);
+        let layout = BrickLayout::of(self.voxels[0]);
         let mut palette = [convert(self.entry(layout, layout.entries - 1)); 64];
         for (entry, value) in palette[..layout.entries - 1].iter_mut().enumerate() {
             *value = convert(self.entry(layout, entry));
         }
-        let (mut entries, mut values) = ([0; 64], palette);
+        let mut entries = [0; 64];
+        let mut values = palette;
         for plane in 0..layout.planes() {
             for (entry, bit) in entries.iter_mut().zip(spread(self.plane(layout, plane))) {
                 *entry |= bit as u8 & 1 << plane;
@@ -323,14 +331,15 @@ impl<'a> PackedBrick<'a> {
         values
     }
 
-    /// An index beyond the palette, which only a malformed file holds, reads as its last entry.
+    /// A voxel of the palette. An index beyond the palette, which only a malformed file holds,
+    /// reads as its last entry.
     #[inline]
-    fn entry(self, layout: Layout, entry: usize) -> Voxel {
+    fn entry(self, layout: BrickLayout, entry: usize) -> Voxel {
         half_word(self.voxels, 2 * layout.header + entry.min(layout.entries - 1))
     }
 
     #[inline]
-    fn plane(self, layout: Layout, plane: usize) -> u64 {
+    fn plane(self, layout: BrickLayout, plane: usize) -> u64 {
         let at = layout.first_plane() + 2 * plane;
         u64::from(self.voxels[at]) | u64::from(self.voxels[at + 1]) << 32
     }

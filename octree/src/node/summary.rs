@@ -3,8 +3,8 @@
 use std::fmt;
 use std::hint::select_unpredictable;
 
-use super::few::Few;
 use super::packed::PackedBrick;
+use super::small::SmallBrick;
 use crate::voxel::Voxel;
 
 const HAS_AIR: u8 = 1;
@@ -16,6 +16,7 @@ const HAS_CROSSINGS: u8 = 16;
 /// A node's stand-in for level of detail, and the kinds of voxel anywhere inside it.
 ///
 /// It is a pure integer function of the node's content, and is stored with every branch.
+#[doc(alias("LOD", "mip"))]
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Summary(u32);
 
@@ -86,50 +87,58 @@ impl Summary {
 
     #[inline]
     pub(crate) fn of_brick(brick: PackedBrick<'_>) -> Self {
-        let (tops, mut tally) = (Tops::of(brick.visible()), Tally::default());
+        let tops = TopVoxels::of(brick.visible());
+        let mut tally = Tally::default();
         brick.for_each_mask(|voxel, mask| tally.add(&tops, voxel, mask));
         tally.flags |= if brick.has_crossings() { HAS_CROSSINGS.into() } else { 0 };
         tally.summary(&tops)
     }
 
-    /// The same, in a way that vectorises over many bricks.
+    /// As [`Summary::of_brick`], in a way that vectorises over many bricks.
     #[inline(always)]
-    pub(super) fn of_few(few: Few) -> Self {
-        let (masks, mut visible, mut tally) = (few.masks(), 0, Tally::default());
+    pub(super) fn of_small(small: SmallBrick) -> Self {
+        let masks = small.masks();
+        let mut visible = 0;
+        let mut tally = Tally::default();
         for (voxel, mask) in masks {
             visible |= select_unpredictable(voxel.is_visible(), mask, 0);
         }
-        let tops = Tops::of(visible);
+        let tops = TopVoxels::of(visible);
         for (voxel, mask) in masks {
             tally.add(&tops, voxel, mask);
         }
         tally.summary(&tops)
     }
 
-    /// The top of each of the 4 columns votes; ties go to more coverage, then the higher voxel.
+    /// The summary of a branch. The top visible child of each of the 4 columns votes for its voxel.
+    /// Ties go to more coverage, and then to the higher voxel.
     #[inline(always)]
     pub(crate) fn of_children(children: [Self; 8]) -> Self {
-        let (mut voxels, mut weights) = ([0; 4], [0; 4]);
+        let mut voxels = [0; 4];
+        let mut weights = [0; 4];
         for (column, low) in [0, 1, 4, 5].into_iter().enumerate() {
-            let (low, high) = (children[low], children[low + 2]);
+            let high = children[low + 2];
+            let low = children[low];
             let top = select_unpredictable(high.coverage() > 0, high.to_word(), low.to_word());
             let coverage = top >> 16 & 0xFF;
-            (voxels[column], weights[column]) =
-                (top & 0xFFFF, coverage + 1024 * u32::from(coverage > 0));
+            voxels[column] = top & 0xFFFF;
+            weights[column] = coverage + 1024 * u32::from(coverage > 0);
         }
         let mut best = 0;
         for voxel in voxels {
             let agreeing = |column: usize| weights[column] * u32::from(voxels[column] == voxel);
             best = best.max((agreeing(0) + agreeing(1) + agreeing(2) + agreeing(3)) << 16 | voxel);
         }
-        let (mut coverage, mut all) = (0, 0);
+        let mut coverage = 0;
+        let mut all = 0;
         for child in children {
-            (coverage, all) = (coverage + u32::from(child.coverage()), all | child.to_word());
+            coverage += u32::from(child.coverage());
+            all |= child.to_word();
         }
         Self(best & 0xFFFF | coverage.div_ceil(8) << 16 | all & 0xFF << 24)
     }
 
-    /// The word holds the voxel, then the coverage, then the flags.
+    /// The summary stored as `word`, which holds the voxel, then the coverage, then the flags.
     #[inline(always)]
     pub(crate) const fn from_word(word: u32) -> Self {
         Self(word)
@@ -157,12 +166,12 @@ impl fmt::Debug for Summary {
 }
 
 /// A brick's visible voxels, and the highest of those in each of its 16 columns.
-struct Tops {
+struct TopVoxels {
     visible: u64,
     tops: u64,
 }
 
-impl Tops {
+impl TopVoxels {
     #[inline(always)]
     fn of(visible: u64) -> Self {
         let covered = (visible >> 4 & 0x0FFF_0FFF_0FFF_0FFF)
@@ -175,20 +184,21 @@ impl Tops {
 /// A brick's summary so far. Each top votes; ties go to the higher voxel value.
 #[derive(Default)]
 struct Tally {
-    /// The most votes, above the voxel that has them.
+    /// The most votes in the high half, and the voxel that has them in the low, so that `max`
+    /// compares both.
     best: u32,
     flags: u32,
 }
 
 impl Tally {
     #[inline(always)]
-    fn add(&mut self, tops: &Tops, voxel: Voxel, mask: u64) {
+    fn add(&mut self, tops: &TopVoxels, voxel: Voxel, mask: u64) {
         self.flags |= select_unpredictable(mask == 0, 0, Summary::of_bud(voxel).flags().into());
         self.best = self.best.max((mask & tops.tops).count_ones() << 16 | u32::from(voxel.bits()));
     }
 
     #[inline(always)]
-    fn summary(&self, tops: &Tops) -> Summary {
+    fn summary(&self, tops: &TopVoxels) -> Summary {
         let voxel = select_unpredictable(tops.visible == 0, 0, self.best & 0xFFFF);
         let coverage = (tops.visible.count_ones() * 255).div_ceil(64);
         Summary::from_word(voxel | coverage << 16 | self.flags << 24)

@@ -1,8 +1,9 @@
-//! The table that finds a node by its content.
+//! The hash-consing table, which finds a node by its content. It uses open addressing, with linear
+//! probing by buckets.
 //!
-//! Nearly every search misses the cache, so a bucket is one cache line, and can be fetched
-//! ahead of time. Buckets lie in the order of their hashes, so growing reads no node, and runs through
-//! memory once.
+//! Nearly every search misses the cache, so a bucket is one cache line, and can be prefetched.
+//! Buckets lie in the order of their hashes, so growing reads no node, and runs through memory
+//! once.
 
 use std::hint::select_unpredictable;
 
@@ -11,15 +12,16 @@ use fearless_simd::{prelude::*, u32x8};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::id::Id;
-use super::mask::bits_of;
+use super::mask::set_bits;
 use crate::simd::prefetch;
 
 const SLOTS: usize = 8;
-/// The mean number of nodes in a bucket at which the table grows, and that which it is made for.
-const FULL: f64 = 7.0;
-const ROOMY: f64 = 5.0;
+/// The mean number of nodes in a bucket at which the table grows.
+const MAX_LOAD: f64 = 7.0;
+/// The mean number of nodes in a bucket just after the table has grown.
+const TARGET_LOAD: f64 = 5.0;
 /// A table that reaches this many nodes starts again, which costs sharing but never content.
-const MOST_NODES: usize = 7 << 21;
+const MAX_NODES: usize = 7 << 21;
 
 /// The hash of a node's content. It only finds candidates: a hit is confirmed word by word.
 ///
@@ -51,6 +53,7 @@ impl Hash {
     }
 }
 
+/// A folded-multiply hash, which for a few words is quicker than XXH3.
 #[inline(always)]
 fn mix(words: [u32; 8]) -> u32 {
     let fold = |a: u64, b: u64| {
@@ -75,16 +78,16 @@ pub(super) struct Vacancy {
     slot: usize,
 }
 
-pub(super) struct Table {
+pub(super) struct InternTable {
     buckets: Vec<Bucket>,
     nodes: usize,
-    /// The nodes that it can hold without growing.
-    room: usize,
+    /// How many nodes the table can hold without growing.
+    capacity: usize,
 }
 
-impl Table {
+impl InternTable {
     pub(super) fn new() -> Self {
-        Self { buckets: Vec::new(), nodes: 0, room: 0 }
+        Self { buckets: Vec::new(), nodes: 0, capacity: 0 }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -98,8 +101,8 @@ impl Table {
     /// Makes room for `more` nodes. It must be called before they are searched for.
     #[inline]
     pub(super) fn reserve(&mut self, more: usize) {
-        if self.nodes + more > self.room {
-            if self.nodes + more > MOST_NODES {
+        if self.nodes + more > self.capacity {
+            if self.nodes + more > MAX_NODES {
                 *self = Self::new();
             }
             self.resize((self.nodes + more).max(self.nodes * 3 / 2));
@@ -137,13 +140,13 @@ impl Table {
         &self,
         simd: S,
         hash: Hash,
-        is_it: impl Fn(Id) -> bool,
+        is_equal: impl Fn(Id) -> bool,
     ) -> Result<Id, Vacancy> {
         let mut number = home(hash, self.buckets.len());
         loop {
             let bucket = &self.buckets[number];
-            for slot in bits_of(bucket.slots_with(simd, hash)) {
-                if is_it(bucket.ids[slot as usize % SLOTS]) {
+            for slot in set_bits(bucket.slots_with(simd, hash)) {
+                if is_equal(bucket.ids[slot as usize % SLOTS]) {
                     return Ok(bucket.ids[slot as usize % SLOTS]);
                 }
             }
@@ -161,14 +164,16 @@ impl Table {
     #[inline(always)]
     pub(super) fn insert(&mut self, Vacancy { bucket, slot }: Vacancy, hash: Hash, id: Id) {
         let bucket = &mut self.buckets[bucket];
-        (bucket.hashes[slot], bucket.ids[slot]) = (hash.0, id);
+        bucket.hashes[slot] = hash.0;
+        bucket.ids[slot] = id;
         self.nodes += 1;
     }
 
     #[cold]
     fn resize(&mut self, nodes: usize) {
         let count = buckets_for(nodes);
-        let (mut buckets, mut filled) = (vec![Bucket::zeroed(); count], vec![0u8; count]);
+        let mut buckets = vec![Bucket::zeroed(); count];
+        let mut filled = vec![0u8; count];
         for old in &self.buckets {
             for (&hash, &id) in old.hashes.iter().zip(&old.ids).take_while(|(hash, _)| **hash != 0)
             {
@@ -176,12 +181,15 @@ impl Table {
                 while usize::from(filled[number]) == SLOTS {
                     number = (number + 1) % count;
                 }
-                let (bucket, slot) = (&mut buckets[number], usize::from(filled[number]));
-                (bucket.hashes[slot], bucket.ids[slot]) = (hash, id);
+                let bucket = &mut buckets[number];
+                let slot = usize::from(filled[number]);
+                bucket.hashes[slot] = hash;
+                bucket.ids[slot] = id;
                 filled[number] += 1;
             }
         }
-        (self.buckets, self.room) = (buckets, (count as f64 * FULL) as usize);
+        self.buckets = buckets;
+        self.capacity = (count as f64 * MAX_LOAD) as usize;
     }
 }
 
@@ -193,9 +201,10 @@ impl Bucket {
 }
 
 fn buckets_for(nodes: usize) -> usize {
-    (nodes as f64 / ROOMY) as usize + 1
+    (nodes as f64 / TARGET_LOAD) as usize + 1
 }
 
+/// The first bucket to search. Multiplying and shifting, unlike a remainder, keeps hashes in order.
 #[inline(always)]
 fn home(hash: Hash, buckets: usize) -> usize {
     ((u64::from(hash.0) * buckets as u64) >> 32) as usize

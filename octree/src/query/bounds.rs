@@ -12,7 +12,7 @@ pub(crate) fn bounds(tree: &Tree) -> Result<Option<Region>> {
     let cube = tree.root.cube();
     let mut gaps = [I64Vec3::ZERO; 2];
     for (high, axis) in [0, 1].into_iter().flat_map(|high| (0..3).map(move |axis| (high, axis))) {
-        let mut face = Face { nodes: tree.nodes(), axis, high, known: HashMap::new() };
+        let mut face = FaceSearch { nodes: tree.nodes(), axis, high, memo: HashMap::new() };
         let Some(gap) = face.gap(tree.root.id, cube.level)? else { return Ok(None) };
         gaps[high][axis] = gap;
     }
@@ -20,15 +20,16 @@ pub(crate) fn bounds(tree: &Tree) -> Result<Option<Region>> {
     Ok(Some(bounds).filter(|bounds| !bounds.is_empty()))
 }
 
-struct Face<'a> {
+/// The search for the visible voxel that is nearest to one face of the root.
+struct FaceSearch<'a> {
     nodes: Nodes<'a>,
     axis: usize,
     /// 0 for the low end of the axis, 1 for the high.
     high: usize,
-    known: HashMap<(Id, Level), Option<i64>>,
+    memo: HashMap<(Id, Level), Option<i64>>,
 }
 
-impl Face<'_> {
+impl FaceSearch<'_> {
     /// The distance from this face of a node to its nearest visible voxel.
     fn gap(&mut self, id: Id, level: Level) -> Result<Option<i64>> {
         if level == Level::BRICK && !id.is_bud() {
@@ -43,7 +44,7 @@ impl Face<'_> {
         if summary.is_all_visible() {
             return Ok(Some(0));
         }
-        if let Some(&gap) = self.known.get(&(id, level)) {
+        if let Some(&gap) = self.memo.get(&(id, level)) {
             return Ok(gap);
         }
         let children = self.nodes.children(id)?;
@@ -53,7 +54,7 @@ impl Face<'_> {
                 .map(|gap| gap + level.below().side()),
             near => near,
         };
-        self.known.insert((id, level), gap);
+        self.memo.insert((id, level), gap);
         Ok(gap)
     }
 

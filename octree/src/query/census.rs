@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::node::{BRANCH_WORDS, Id, Nodes, Seen};
+use crate::node::{BRANCH_WORDS, Id, Nodes, VisitedSet};
 use crate::space::Level;
 use crate::tree::{Root, Tree};
 use crate::voxel::{MaterialId, Voxel};
 
 /// How much of each material a snapshot holds. Counts are exact, and saturate at 2^128 - 1.
+#[doc(alias("histogram", "statistics"))]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
     materials: BTreeMap<MaterialId, u128>,
@@ -19,16 +20,17 @@ pub struct Census {
 }
 
 /// The stored nodes of one level. Buds take no storage, and are not counted.
+#[doc(alias = "deduplication")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sharing {
-    /// From 2, where a node packs 4 x 4 x 4 voxels.
+    /// The level, from 2, where a node packs 4 x 4 x 4 voxels.
     pub level: Level,
-    /// How many there are.
+    /// The number of distinct nodes.
     pub distinct: u64,
-    /// How many there would be if none were shared.
+    /// The number of nodes that there would be if none were shared.
     pub unshared: u128,
-    /// The size of the distinct ones.
+    /// The size of the distinct nodes, in bytes.
     pub bytes: u64,
 }
 
@@ -37,7 +39,8 @@ impl Census {
     pub(crate) fn of(tree: &Tree) -> Result<Self> {
         let nodes = tree.nodes();
         let mut voxels = HashMap::<Voxel, u128>::new();
-        let (mut crossings, mut levels) = (0, Vec::new());
+        let mut crossings = 0;
+        let mut levels = Vec::new();
         let mut level = tree.root.level;
         let mut occurrences = HashMap::from([(tree.root.id, 1u128)]);
         while !occurrences.is_empty() {
@@ -68,7 +71,8 @@ impl Census {
                 }
             }
             levels.extend(Some(sharing).filter(|it| it.distinct > 0));
-            (occurrences, level) = (below, level.below());
+            occurrences = below;
+            level = level.below();
         }
         let mut materials = BTreeMap::new();
         for (voxel, count) in voxels {
@@ -100,7 +104,7 @@ impl Census {
         self.levels.iter().map(|level| level.distinct).sum()
     }
 
-    /// The same level by level, from the root down to the lowest that has any.
+    /// The stored nodes level by level, from the root down to the lowest level that has any.
     pub fn levels(&self) -> &[Sharing] {
         &self.levels
     }
@@ -113,7 +117,7 @@ fn add(total: &mut u128, count: u128) {
 /// Every voxel of some trees, which must have the same `nodes`. What they share is read once.
 pub(crate) fn distinct_voxels(nodes: Nodes<'_>, roots: &[Root]) -> Result<BTreeSet<Voxel>> {
     let mut voxels = HashSet::new();
-    let mut seen = Seen::new(nodes);
+    let mut seen = VisitedSet::new(nodes);
     for root in roots {
         voxels.extend(root.id.as_bud().into_iter().chain([root.background]));
         seen.visit(nodes, root.id, root.level, |id, level| {

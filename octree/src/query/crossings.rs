@@ -53,7 +53,8 @@ pub(crate) fn has_smooth_cell(tree: &Tree, cells: Cube) -> Result<bool> {
     // Those are the edges with both ends in this box.
     let ends = Region::local(cells.min(), cells.min() + cells.level.side() + 1);
     let nodes = tree.nodes();
-    let (mut pending, mut seen) = (vec![(tree.root.id, tree.root.cube())], HashSet::new());
+    let mut pending = vec![(tree.root.id, tree.root.cube())];
+    let mut seen = HashSet::new();
     while let Some((id, cube)) = pending.pop() {
         if ends.within(cube).is_none() || !nodes.has_crossings(id, cube.level)? {
             continue;

@@ -1,6 +1,6 @@
-//! What changed between two trees.
+//! The structural diff of two trees.
 //!
-//! Both are walked together, skipping what they share and remembering each pair of nodes.
+//! Both trees are walked together, skipping what they share and memoising each pair of nodes.
 //! Neighbouring changes are joined on the way up, so that a filled box comes out as one box
 //! although no node lines up with it.
 
@@ -10,13 +10,13 @@ use glam::I64Vec3;
 use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::node::{Id, bits_of, brick_mask, brick_offset, mask_bounds};
+use crate::node::{Id, brick_mask, brick_offset, mask_bounds, set_bits};
 use crate::space::{Cube, Level, Region, octant_offset};
 use crate::tree::{Root, Tree};
 use crate::voxel::Voxel;
 
 /// A pair of nodes whose changes take more boxes than this is reported child by child.
-const MOST_BOXES: usize = 16;
+const MAX_BOXES: usize = 16;
 
 /// A box in which every voxel changed in the same way.
 ///
@@ -24,11 +24,11 @@ const MOST_BOXES: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Change {
-    /// Where.
+    /// The voxels that changed.
     pub region: Region,
-    /// What it held in the earlier snapshot.
+    /// The voxel that the box held in the earlier snapshot.
     pub before: Voxel,
-    /// What it holds in the later one.
+    /// The voxel that the box holds in the later snapshot.
     pub after: Voxel,
 }
 
@@ -38,7 +38,7 @@ pub struct Change {
 pub struct DiffTotals {
     /// The number of voxels that differ, saturating at 2^128 - 1.
     pub voxels: u128,
-    /// The tight box around them.
+    /// The tight box around the voxels that differ.
     pub bounds: Option<Region>,
 }
 
@@ -51,7 +51,7 @@ pub struct Diff {
 
 /// Two nodes of one level, with the part of them that the clip box leaves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Pair {
+struct NodePair {
     ids: [Id; 2],
     level: Level,
     clip: Region,
@@ -69,17 +69,19 @@ impl Diff {
         Ok(DiffTotals { bounds: totals.bounds.map(|bounds| bounds.moved(cube.min())), ..totals })
     }
 
-    /// The tight box around the changes in each node of `level` that has any. A level below that of
-    /// a brick counts as that. Clip the diff to few enough nodes.
-    #[doc(hidden)]
+    /// The tight box around the changes in each node of `level` that has any. A level below 2
+    /// counts as 2.
+    ///
+    /// The result has an entry for every changed node, so clip a diff that may span very many.
     pub fn bounds_by_node(&self, level: Level) -> Result<Vec<Region>> {
-        let (mut pending, mut all) = (Vec::from_iter(self.top()), Vec::new());
-        let mut known = HashMap::new();
+        let mut pending = Vec::from_iter(self.top());
+        let mut all = Vec::new();
+        let mut memo = HashMap::new();
         while let Some((pair, cube)) = pending.pop() {
             if pair.level > level.max(Level::BRICK) {
                 pending.extend(self.children(pair, cube)?.into_iter().flatten());
             } else {
-                let bounds = self.totals_of(pair, cube, &mut known)?.bounds;
+                let bounds = self.totals_of(pair, cube, &mut memo)?.bounds;
                 all.extend(bounds.map(|bounds| bounds.moved(cube.min())));
             }
         }
@@ -95,13 +97,13 @@ impl Diff {
     pub fn changes(&self) -> Changes<'_> {
         Changes {
             diff: self,
-            known: HashMap::new(),
+            memo: HashMap::new(),
             pending: self.top().into_iter().collect(),
             ready: Vec::new(),
         }
     }
 
-    fn top(&self) -> Option<(Pair, Cube)> {
+    fn top(&self) -> Option<(NodePair, Cube)> {
         let [before, after] = self.trees.each_ref().map(|tree| tree.root);
         let level = if before.background == after.background {
             before.level.max(after.level)
@@ -112,14 +114,14 @@ impl Diff {
     }
 
     /// The pair in `cube`, unless it is clipped away or known to be equal.
-    fn pair(&self, ids: [Id; 2], cube: Cube) -> Option<(Pair, Cube)> {
+    fn pair(&self, ids: [Id; 2], cube: Cube) -> Option<(NodePair, Cube)> {
         if ids[0] == ids[1] && self.trees[0].pool.shares(ids[0], &self.trees[1].pool) {
             return None;
         }
-        Some((Pair { ids, level: cube.level, clip: self.clip.within(cube)? }, cube))
+        Some((NodePair { ids, level: cube.level, clip: self.clip.within(cube)? }, cube))
     }
 
-    fn children(&self, pair: Pair, cube: Cube) -> Result<[Option<(Pair, Cube)>; 8]> {
+    fn children(&self, pair: NodePair, cube: Cube) -> Result<[Option<(NodePair, Cube)>; 8]> {
         let before = self.trees[0].children(pair.ids[0], cube.level)?;
         let after = self.trees[1].children(pair.ids[1], cube.level)?;
         Ok(std::array::from_fn(|octant| {
@@ -128,10 +130,14 @@ impl Diff {
     }
 
     /// Calls `change` with each two voxels of a pair of bricks that differ, and where they do.
-    fn compare_bricks(&self, pair: Pair, mut change: impl FnMut(Voxel, Voxel, u64)) -> Result<()> {
+    fn compare_bricks(
+        &self,
+        pair: NodePair,
+        mut change: impl FnMut(Voxel, Voxel, u64),
+    ) -> Result<()> {
         let earlier = self.trees[0].nodes().brick(pair.ids[0])?;
         let later = self.trees[1].nodes().brick(pair.ids[1])?;
-        let reshaped = bits_of(earlier.owners() | later.owners())
+        let reshaped = set_bits(earlier.owners() | later.owners())
             .filter(|&index| earlier.crossings_of(index) != later.crossings_of(index))
             .fold(0, |mask, index| mask | 1 << index);
         for &(before, was) in earlier.masks() {
@@ -143,13 +149,13 @@ impl Diff {
         Ok(())
     }
 
-    fn changed_mask(&self, pair: Pair) -> Result<u64> {
+    fn changed_mask(&self, pair: NodePair) -> Result<u64> {
         let mut changed = 0;
         self.compare_bricks(pair, |_, _, mask| changed |= mask)?;
         Ok(changed)
     }
 
-    fn is_same(&self, pair: Pair, cube: Cube, known: &mut HashSet<Pair>) -> Result<bool> {
+    fn is_same(&self, pair: NodePair, cube: Cube, memo: &mut HashSet<NodePair>) -> Result<bool> {
         if pair.buds().is_some() {
             return Ok(false);
         }
@@ -157,9 +163,9 @@ impl Diff {
             return Ok(self.changed_mask(pair)? == 0);
         }
         // A pair that was met before was equal, or the walk would have ended there.
-        if known.insert(pair) {
+        if memo.insert(pair) {
             for (child, cube) in self.children(pair, cube)?.into_iter().flatten() {
-                if !self.is_same(child, cube, known)? {
+                if !self.is_same(child, cube, memo)? {
                     return Ok(false);
                 }
             }
@@ -167,12 +173,12 @@ impl Diff {
         Ok(true)
     }
 
-    /// The bounds are relative to the pair's corner.
+    /// The totals of one pair, with bounds relative to its corner.
     fn totals_of(
         &self,
-        pair: Pair,
+        pair: NodePair,
         cube: Cube,
-        known: &mut HashMap<Pair, DiffTotals>,
+        memo: &mut HashMap<NodePair, DiffTotals>,
     ) -> Result<DiffTotals> {
         if pair.buds().is_some() {
             return Ok(DiffTotals { voxels: pair.clip.volume(), bounds: Some(pair.clip) });
@@ -184,17 +190,17 @@ impl Diff {
                 bounds: mask_bounds(changed),
             });
         }
-        if let Some(&totals) = known.get(&pair) {
+        if let Some(&totals) = memo.get(&pair) {
             return Ok(totals);
         }
         let mut totals = DiffTotals::default();
         for (child, child_cube) in self.children(pair, cube)?.into_iter().flatten() {
-            let part = self.totals_of(child, child_cube, known)?;
+            let part = self.totals_of(child, child_cube, memo)?;
             let bounds = part.bounds.map(|bounds| bounds.moved(child_cube.min() - cube.min()));
             totals.voxels = totals.voxels.saturating_add(part.voxels);
             totals.bounds = totals.bounds.into_iter().chain(bounds).reduce(Region::union);
         }
-        known.insert(pair, totals);
+        memo.insert(pair, totals);
         Ok(totals)
     }
 }
@@ -207,8 +213,10 @@ pub(crate) fn stays_in_range(tree: &Tree) -> Result<bool> {
     let empty = Tree { root: Root::empty(tree.root.background), ..tree.clone() };
     // Looking only at the slabs beyond each face keeps the walk out of the content.
     for axis in 0..3 {
-        let (mut below, mut above) = (whole.max(), whole.min());
-        (below[axis], above[axis]) = (Region::ALL.min()[axis], Region::ALL.max()[axis]);
+        let mut below = whole.max();
+        let mut above = whole.min();
+        below[axis] = Region::ALL.min()[axis];
+        above[axis] = Region::ALL.max()[axis];
         for slab in [Region::local(whole.min(), below), Region::local(above, whole.max())] {
             if !slab.is_empty() && !Diff::new([empty.clone(), tree.clone()], slab).is_empty()? {
                 return Ok(false);
@@ -218,7 +226,7 @@ pub(crate) fn stays_in_range(tree: &Tree) -> Result<bool> {
     Ok(true)
 }
 
-impl Pair {
+impl NodePair {
     fn buds(self) -> Option<(Voxel, Voxel)> {
         self.ids[0].as_bud().zip(self.ids[1].as_bud())
     }
@@ -227,8 +235,8 @@ impl Pair {
 /// The boxes of a [`Diff`].
 pub struct Changes<'a> {
     diff: &'a Diff,
-    known: HashMap<Pair, Option<Vec<Change>>>,
-    pending: Vec<(Pair, Cube)>,
+    memo: HashMap<NodePair, Option<Vec<Change>>>,
+    pending: Vec<(NodePair, Cube)>,
     ready: Vec<Change>,
 }
 
@@ -249,7 +257,7 @@ impl Changes<'_> {
     }
 
     /// A pair's changes relative to its corner, or `None` if it is a branch with too many.
-    fn boxes(&mut self, pair: Pair, cube: Cube) -> Result<Option<Vec<Change>>> {
+    fn boxes(&mut self, pair: NodePair, cube: Cube) -> Result<Option<Vec<Change>>> {
         if let Some((before, after)) = pair.buds() {
             return Ok(Some(vec![Change { region: pair.clip, before, after }]));
         }
@@ -260,15 +268,15 @@ impl Changes<'_> {
             })?;
             return Ok(Some(boxes));
         }
-        if let Some(boxes) = self.known.get(&pair) {
+        if let Some(boxes) = self.memo.get(&pair) {
             return Ok(boxes.clone());
         }
         let boxes = self.joined_children(pair, cube)?;
-        self.known.insert(pair, boxes.clone());
+        self.memo.insert(pair, boxes.clone());
         Ok(boxes)
     }
 
-    fn joined_children(&mut self, pair: Pair, cube: Cube) -> Result<Option<Vec<Change>>> {
+    fn joined_children(&mut self, pair: NodePair, cube: Cube) -> Result<Option<Vec<Change>>> {
         let mut parts: [Vec<Change>; 8] = Default::default();
         for (octant, child) in self.diff.children(pair, cube)?.into_iter().enumerate() {
             let Some((child, cube)) = child else { continue };
@@ -286,7 +294,7 @@ impl Changes<'_> {
             }
         }
         let [boxes, ..] = parts;
-        Ok((boxes.len() <= MOST_BOXES).then_some(boxes))
+        Ok((boxes.len() <= MAX_BOXES).then_some(boxes))
     }
 }
 
@@ -309,8 +317,10 @@ impl Change {
 
     /// Takes in `next` if it is the same change, and continues this box along `axis`.
     fn absorb(&mut self, next: Self, axis: usize) -> bool {
-        let (mut min, mut max) = (self.region.min(), self.region.max());
-        (min[axis], max[axis]) = (max[axis], next.region.max()[axis]);
+        let mut min = self.region.min();
+        let mut max = self.region.max();
+        min[axis] = max[axis];
+        max[axis] = next.region.max()[axis];
         let continues = next == Self { region: Region::local(min, max), ..*self };
         if continues {
             self.region = self.region.union(next.region);

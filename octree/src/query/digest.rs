@@ -1,4 +1,4 @@
-//! A fingerprint of a tree's content.
+//! A Merkle hash of a tree's content.
 //!
 //! The tree is grown to level 62, and described from the bottom up:
 //!
@@ -22,6 +22,7 @@ use crate::tree::Tree;
 /// A fingerprint of every material id and crossing. It displays as 64 hexadecimal digits.
 ///
 /// It does not depend on the order of edits, the number of threads or the layout of a file.
+#[doc(alias("hash", "Merkle"))]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Digest([u8; 32]);
 
@@ -55,7 +56,7 @@ fn describe(
     tree: &Tree,
     id: Id,
     level: Level,
-    known: &mut HashMap<(Id, Level), [u8; 32]>,
+    memo: &mut HashMap<(Id, Level), [u8; 32]>,
     out: &mut Description,
 ) -> Result<()> {
     if let Some(voxel) = id.as_bud() {
@@ -64,7 +65,7 @@ fn describe(
         return Ok(());
     }
     out.push(if level == Level::BRICK { 1 } else { 2 });
-    if let Some(hash) = known.get(&(id, level)) {
+    if let Some(hash) = memo.get(&(id, level)) {
         out.extend_from_slice(hash);
         return Ok(());
     }
@@ -78,11 +79,11 @@ fn describe(
         });
     } else {
         for child in tree.children(id, level)? {
-            describe(tree, child, level.below(), known, &mut content)?;
+            describe(tree, child, level.below(), memo, &mut content)?;
         }
     }
     let hash = blake3::hash(&content).into();
-    known.insert((id, level), hash);
+    memo.insert((id, level), hash);
     out.extend_from_slice(&hash);
     Ok(())
 }

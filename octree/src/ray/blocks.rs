@@ -1,6 +1,6 @@
-//! One ray through a node whose voxels are all taken for cubes.
+//! Octree traversal by a hierarchical DDA, with every voxel taken for a cube.
 
-use super::line::{Hit, Passage, Ray};
+use super::hit::{AnyHit, Hit, Ray};
 use super::march::{March, Outcome};
 use crate::error::Result;
 use crate::node::{Id, Nodes, octant_mask};
@@ -15,7 +15,7 @@ pub(super) fn walk(
     top: Level,
     ray: &Ray,
     march: &mut March,
-    meet: &mut impl FnMut(&Hit) -> Passage,
+    any_hit: &mut impl FnMut(&Hit) -> AnyHit,
 ) -> Result<Outcome> {
     let mut ancestors = [root; 64];
     let mut level = top;
@@ -24,9 +24,10 @@ pub(super) fn walk(
 
     loop {
         if march.distance > ray.range() {
-            return Ok(Outcome::Spent);
+            return Ok(Outcome::OutOfRange);
         }
-        let (address, footprint) = (march.address(), ray.footprint(march.distance));
+        let address = march.address();
+        let footprint = ray.footprint(march.distance);
         let is_detailed = |level: Level| level.side() as f64 >= footprint;
         let mut id = ancestors[usize::from(level.get())];
         while !id.is_bud() && level > Level::BRICK && is_detailed(level) {
@@ -35,7 +36,8 @@ pub(super) fn walk(
             ancestors[usize::from(level.get())] = id;
         }
 
-        // What the ray is in, and the level of a cube of it that can be crossed in one step.
+        // The voxel that the ray is in, and the level of a uniform cube around it that can be
+        // crossed in one step.
         let (voxel, mut span) = if let Some(voxel) = id.as_bud() {
             (voxel, level.get())
         } else if !is_detailed(level) {
@@ -53,10 +55,10 @@ pub(super) fn walk(
         };
         if voxel.is_visible() {
             let hit = march.hit(voxel);
-            match if voxel.is_ground() { Passage::Stop(hit) } else { meet(&hit) } {
-                Passage::Stop(hit) => return Ok(Outcome::Hit(hit)),
-                Passage::Cell => span = 0,
-                Passage::Cube => {}
+            match if voxel.is_ground() { AnyHit::Accept(hit) } else { any_hit(&hit) } {
+                AnyHit::Accept(hit) => return Ok(Outcome::Hit(hit)),
+                AnyHit::SkipVoxel => span = 0,
+                AnyHit::SkipBud => {}
             }
         }
 

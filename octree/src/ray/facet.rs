@@ -1,21 +1,21 @@
-//! One face of the surface as casters keep it, and where a ray meets it.
+//! One quad of the surface as casters store it, and its watertight intersection with a ray.
 
 use glam::{DVec3, I8Vec3, I16Vec3, I64Vec3, IVec3, Vec3};
 
-use super::line::{Hit, Ray};
+use super::hit::{Hit, Ray};
 use crate::space::Point;
 use crate::voxel::Voxel;
 
 /// Vertices lie on a grid with this many steps to a voxel.
 pub const SUBDIVISIONS: i32 = 4096;
-/// Places along a ray that are closer than this count as one.
-pub(super) const TOUCH: f64 = 1e-9;
+/// Distances along a ray that differ by less than this many voxels count as equal.
+pub(super) const DISTANCE_EPSILON: f64 = 1e-9;
 
-/// A [`Face`](crate::internal::Face) with its vertices and their normals.
+/// A [`Face`](crate::backend::Face) with its vertices and their normals.
 #[derive(Clone, Copy, Debug)]
 pub struct Facet {
-    /// From the corner of the ground voxel, in [`SUBDIVISIONS`]. The triangles are 0, 1, 2 and
-    /// 0, 2, 3.
+    /// The vertices, from the corner of the ground voxel, in [`SUBDIVISIONS`]. The triangles are 0,
+    /// 1, 2 and 0, 2, 3.
     pub corners: [I16Vec3; 4],
     /// The normal at each corner, from [`pack_normal`].
     pub normals: [u32; 4],
@@ -23,7 +23,7 @@ pub struct Facet {
     pub at: I8Vec3,
     /// The step to the open voxel.
     pub outward: I8Vec3,
-    /// What the ground voxel holds.
+    /// The content of the ground voxel.
     pub voxel: Voxel,
 }
 
@@ -41,17 +41,17 @@ fn unpack_normal(packed: u32) -> DVec3 {
 
 /// Where a ray meets a facet.
 #[derive(Clone, Copy)]
-pub(super) struct Meeting<'a> {
+pub(super) struct Intersection<'a> {
     pub(super) distance: f64,
     /// Whether the ray comes from inside the ground.
     pub(super) is_from_behind: bool,
     facet: &'a Facet,
     position: I64Vec3,
-    /// The share of each corner in the point, times some factor.
+    /// The barycentric coordinates of the point, not normalised.
     weights: [f64; 4],
 }
 
-impl Meeting<'_> {
+impl Intersection<'_> {
     pub(super) fn hit(&self) -> Hit {
         let Self { facet, weights, .. } = self;
         let face = facet.outward.as_ivec3();
@@ -67,12 +67,12 @@ impl Meeting<'_> {
 /// A vertex gets the same coordinates from every facet that has it, and the side of an edge that
 /// the ray passes is then the exact opposite for the edge's two triangles. So no ray goes between
 /// them (Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013).
-pub(super) struct Sight {
+pub(super) struct RaySpace {
     origin: Point,
     axes: [DVec3; 3],
 }
 
-impl Sight {
+impl RaySpace {
     pub(super) fn new(ray: &Ray) -> Self {
         let (x, y) = ray.direction().any_orthonormal_pair();
         Self { origin: ray.origin(), axes: [x, y, ray.direction()] }
@@ -85,7 +85,7 @@ impl Sight {
         facets: impl Iterator<Item = &'a Facet>,
         corner: I64Vec3,
         mut range: f64,
-    ) -> Option<Meeting<'a>> {
+    ) -> Option<Intersection<'a>> {
         let mut first = None;
         for facet in facets {
             let position = corner + facet.at.as_i64vec3();
@@ -106,12 +106,20 @@ impl Sight {
                 }
                 let area: f64 = weights.iter().sum();
                 let depths = corners.iter().zip(weights).map(|(corner, weight)| corner.z * weight);
-                let (distance, is_from_behind) = (depths.sum::<f64>() / area, area > 0.0);
+                let distance = depths.sum::<f64>() / area;
+                let is_from_behind = area > 0.0;
                 // A ray that starts on the surface hits it only if it goes in.
-                if distance >= if is_from_behind { TOUCH } else { -TOUCH } && distance <= range {
+                if distance >= if is_from_behind { DISTANCE_EPSILON } else { -DISTANCE_EPSILON }
+                    && distance <= range
+                {
                     range = distance.max(0.0);
-                    first =
-                        Some(Meeting { distance: range, is_from_behind, facet, position, weights });
+                    first = Some(Intersection {
+                        distance: range,
+                        is_from_behind,
+                        facet,
+                        position,
+                        weights,
+                    });
                 }
             }
         }

@@ -1,4 +1,5 @@
-//! A ray's place in the grid.
+//! The *march*: a 3D DDA (Amanatides and Woo, "A Fast Voxel Traversal Algorithm for Ray Tracing",
+//! 1987) that steps over whole nodes.
 //!
 //! The ray is mirrored so that it rises on every axis, and its place is an integer cell. Floats
 //! only choose which face it leaves a node by, and they measure from the ray's own origin, so the
@@ -7,19 +8,19 @@
 
 use glam::{DVec3, I64Vec3, IVec3};
 
-use super::line::{Hit, Ray};
+use super::hit::{Hit, Ray};
 use crate::error::{Error, Result};
 use crate::space::{Address, Cube, Level};
 use crate::voxel::Voxel;
 
-/// A ray that runs along a face 2^50 voxels long, just outside it, would never finish.
-const MOST_STEPS: u32 = 1 << 24;
+/// A bound on a ray's steps. One that runs just outside a face 2^50 voxels long would never finish.
+const MAX_STEPS: u32 = 1 << 24;
 
 /// How a walk through one node ended.
 pub(super) enum Outcome {
     Hit(Hit),
     /// The ray's range ran out.
-    Spent,
+    OutOfRange,
     /// The ray left the node, for another below their common ancestor of this level.
     Left(Level),
 }
@@ -34,7 +35,8 @@ impl Outcome {
 /// A ray's progress, in mirrored coordinates relative to the root.
 pub(super) struct March {
     corner: I64Vec3,
-    /// Mirrors a cell by exclusive or: the root's side less one on falling axes, else zero.
+    /// The mask that mirrors a cell by exclusive or: the root's side less one on falling axes, else
+    /// zero.
     mirror: I64Vec3,
     origin: I64Vec3,
     fraction: DVec3,
@@ -53,7 +55,8 @@ impl March {
     pub(super) fn enter(root: Cube, ray: &Ray) -> Option<Self> {
         let last = I64Vec3::splat(root.level.side() - 1);
         let falling = ray.direction().cmplt(DVec3::ZERO);
-        let (offset, fraction) = (ray.origin().voxel() - root.min(), ray.origin().fraction());
+        let offset = ray.origin().voxel() - root.min();
+        let fraction = ray.origin().fraction();
         let origin = I64Vec3::select(falling, last - offset, offset);
         let direction = ray.direction().abs();
         let mut march = Self {
@@ -62,7 +65,7 @@ impl March {
             origin,
             fraction: DVec3::select(falling, 1.0 - fraction, fraction),
             direction,
-            // Finite, so that a plane at distance zero never gives 0 x infinity.
+            // The inverse is finite, so that a plane at distance zero never gives 0 x infinity.
             inverse: direction.recip().min(DVec3::splat(f64::MAX)),
             cell: origin,
             distance: 0.0,
@@ -93,10 +96,11 @@ impl March {
     #[inline(always)]
     pub(super) fn leave(&mut self, span: u8) -> Result<Level> {
         self.steps += 1;
-        if self.steps > MOST_STEPS {
-            return Err(Error::RayTooLong(MOST_STEPS));
+        if self.steps > MAX_STEPS {
+            return Err(Error::RayTooLong(MAX_STEPS));
         }
-        let (before, last) = (self.address(), self.cell | ((1i64 << span) - 1));
+        let before = self.address();
+        let last = self.cell | ((1i64 << span) - 1);
         let exits = self.distances(last + 1);
         let axis = exits.min_position();
         self.advance(exits[axis], axis, last[axis] + 1, last);

@@ -1,60 +1,67 @@
-//! Rays, and where they first meet something.
+//! Ray casting on the CPU.
 //!
-//! Blocks are hit by [beams](beam), or else by [walking](blocks) through cubes. Near stored crossings the ray
-//! [walks](smooth) through [tiles](tile) instead, which list the triangles in each voxel's cube.
+//! Blocks are hit by [beam traversal](beam), or else by a [hierarchical DDA](blocks) through cubes.
+//! Near stored crossings the ray [walks](smooth) through [tiles](tile) instead, which list the
+//! triangles in each voxel's cube.
 
-mod atlas;
 mod beam;
 mod blocks;
 mod facet;
-mod line;
+mod hit;
 mod march;
-mod slope;
+mod mean_normal;
 mod smooth;
 mod tile;
+mod tile_cache;
 
-pub(crate) use atlas::Atlas;
 pub use facet::{Facet, SUBDIVISIONS, pack_normal};
-pub use line::{Hit, Passage, Ray};
-pub use slope::{LEAST_AGREEMENT, octant_slopes};
-pub use smooth::FITTED_FOOTPRINT;
-pub use tile::{Group, REACH, Tile, is_near_crossings};
+pub use hit::{AnyHit, Hit, Ray};
+pub use mean_normal::{MIN_NORMAL_COSINE, octant_mean_normals};
+pub use smooth::MAX_SMOOTH_FOOTPRINT;
+pub use tile::{FACE_REACH, FacetGroup, SurfaceTile, is_near_crossings};
+pub(crate) use tile_cache::TileCache;
 
-use self::beam::{Sight, Sights};
+use self::beam::{BeamResult, BeamResults};
 use self::march::March;
 use crate::error::Result;
 use crate::tree::Tree;
 
-/// The first ground along a ray, unless `meet` stops it earlier. That is asked at each visible open voxel.
+/// The first ground along a ray, unless `any_hit` accepts an earlier hit. It is called for each
+/// visible open voxel.
 #[inline]
 pub(crate) fn cast(
-    (tree, atlas): (&Tree, &Atlas),
+    tree: &Tree,
+    tile_cache: &TileCache,
     ray: &Ray,
-    mut meet: impl FnMut(&Hit) -> Passage,
+    mut any_hit: impl FnMut(&Hit) -> AnyHit,
 ) -> Result<Option<Hit>> {
     if tree.nodes().has_crossings(tree.root.id, tree.root.level)? {
-        return smooth::cast((tree, atlas), ray, &mut meet);
+        return smooth::cast(tree, tile_cache, ray, &mut any_hit);
     }
-    match beam::look(tree, ray) {
-        Sight::Sure(hit) if hit.is_none_or(|hit| hit.voxel.is_ground()) => Ok(hit),
-        _ => march(tree, ray, &mut meet),
+    match beam::cast(tree, ray) {
+        BeamResult::Resolved(hit) if hit.is_none_or(|hit| hit.voxel.is_ground()) => Ok(hit),
+        _ => march(tree, ray, &mut any_hit),
     }
 }
 
 /// The first visible surface along each ray.
-pub(crate) fn cast_all((tree, atlas): (&Tree, &Atlas), rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
-    let mut stop = |hit: &Hit| Passage::Stop(*hit);
+pub(crate) fn cast_all(
+    tree: &Tree,
+    tile_cache: &TileCache,
+    rays: &[Ray],
+) -> Result<Vec<Option<Hit>>> {
+    let mut stop = |hit: &Hit| AnyHit::Accept(*hit);
     if tree.nodes().has_crossings(tree.root.id, tree.root.level)? {
-        return rays.iter().map(|ray| smooth::cast((tree, atlas), ray, &mut stop)).collect();
+        return rays.iter().map(|ray| smooth::cast(tree, tile_cache, ray, &mut stop)).collect();
     }
     let mut hits = vec![None; rays.len()];
-    for number in Sights::along(tree, rays, &mut hits).unsure {
+    for number in BeamResults::of(tree, rays, &mut hits).unresolved {
         hits[number] = march(tree, &rays[number], &mut stop)?;
     }
     Ok(hits)
 }
 
-fn march(tree: &Tree, ray: &Ray, meet: &mut impl FnMut(&Hit) -> Passage) -> Result<Option<Hit>> {
+fn march(tree: &Tree, ray: &Ray, any_hit: &mut impl FnMut(&Hit) -> AnyHit) -> Result<Option<Hit>> {
     let Some(mut march) = March::enter(tree.root.cube(), ray) else { return Ok(None) };
-    Ok(blocks::walk(tree.nodes(), tree.root.id, tree.root.level, ray, &mut march, meet)?.hit())
+    Ok(blocks::walk(tree.nodes(), tree.root.id, tree.root.level, ray, &mut march, any_hit)?.hit())
 }

@@ -1,4 +1,4 @@
-//! The triangles in a cube of 16 voxels, sorted for rays.
+//! The triangles in a cube 16 voxels wide, binned by voxel for ray casting.
 //!
 //! A voxel's cube is *cut* if smooth ground passes through it, or has moved across it on its way
 //! from the faces of the blocks. A ray looks for triangles in those cubes. Every other cube is
@@ -10,68 +10,69 @@ use std::ops::Range;
 use glam::{I64Vec3, IVec3};
 
 use super::facet::{Facet, SUBDIVISIONS, pack_normal};
+use crate::cursor::Node;
 use crate::error::Result;
 use crate::node::Id;
 use crate::space::{Cube, Level, Region};
 use crate::surface::{Face, Patch, Qef};
 use crate::tree::Tree;
-use crate::walk::Node;
 
 /// A face lies within this many voxels of its ground voxel, on each axis.
-pub const REACH: i64 = 2;
+pub const FACE_REACH: i64 = 2;
 /// A face is listed in the cubes that it comes within 1/64 of, which is far more than the rounding
 /// of any caster that is within 2^16 voxels.
 const SLACK: i32 = SUBDIVISIONS / 64;
-const SIDE: i32 = Tile::LEVEL.side() as i32;
+const SIDE: i32 = SurfaceTile::LEVEL.side() as i32;
 
 /// The smooth ground in one node of level 4.
 #[derive(Debug)]
-pub struct Tile {
+pub struct SurfaceTile {
     facets: Vec<Facet>,
-    groups: Vec<Group>,
+    groups: Vec<FacetGroup>,
     /// For each brick, in the order `x | y << 2 | z << 4`: its cut cubes, and its groups.
     bricks: [(u64, Range<u16>); 64],
 }
 
 /// Up to 32 of the facets that touch one brick.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Group {
+pub struct FacetGroup {
     /// For each axis and each of the brick's four layers along it, a bit for each facet that
     /// touches the layer. Those that touch a cube have a bit in all three of its layers.
     pub layers: [[u32; 4]; 3],
-    /// The facets' places in the tile.
+    /// The facets' indices in [`SurfaceTile::facets`].
     pub facets: [u16; 32],
 }
 
-impl Tile {
+impl SurfaceTile {
     /// The level of a tile's node.
     pub const LEVEL: Level = Level::new(4).expect("a level");
 
     /// The tile whose lowest corner is `corner`, unless none of its cubes is cut.
     pub(crate) fn fit(tree: &Tree, corner: I64Vec3) -> Result<Option<Self>> {
         thread_local!(static PATCH: RefCell<Patch> = RefCell::new(Patch::new()));
-        let region = Region::clamped(corner - REACH, corner + Self::LEVEL.side() + REACH);
+        let region = Region::clamped(corner - FACE_REACH, corner + Self::LEVEL.side() + FACE_REACH);
         PATCH.with_borrow_mut(|patch| {
             patch.fit_tree(tree, region, &Qef::default())?;
             Ok(Self::of_patch(patch, (region.min() - corner).as_ivec3()))
         })
     }
 
-    /// The patch's corner is at `offset` from the tile's.
+    /// Bins the faces of a patch, whose corner is at `offset` from the tile's.
     fn of_patch(patch: &Patch, offset: IVec3) -> Option<Self> {
         let mut cut = [0; 64];
         let mut touching = Vec::with_capacity(patch.faces().len());
         for face in patch.faces() {
-            let (at, corners) = (face.at + offset, corners_of(patch, face));
+            let at = face.at + offset;
+            let corners = corners_of(patch, face);
             let [low, high] =
                 [IVec3::min, IVec3::max].map(|pick| corners.into_iter().fold(corners[0], pick));
             let cube_of = |place: IVec3| at + (place >> SUBDIVISIONS.ilog2());
-            let touched = Cubes { first: cube_of(low - SLACK), last: cube_of(high + SLACK) };
+            let touched = CubeRange { first: cube_of(low - SLACK), last: cube_of(high + SLACK) };
             if !is_block_face(corners, face.outward) {
                 let beyond = at + face.outward.max(IVec3::ZERO);
                 let before = at + face.outward.min(IVec3::ZERO);
                 let swept =
-                    Cubes { first: touched.first.min(beyond), last: touched.last.max(before) };
+                    CubeRange { first: touched.first.min(beyond), last: touched.last.max(before) };
                 swept.for_each_brick(|brick, layers| cut[brick] |= mask_of(layers));
             }
             touching.push(touched);
@@ -81,7 +82,8 @@ impl Tile {
         }
 
         // Only the facets that touch a cut cube are kept.
-        let (mut facets, mut listings) = (Vec::new(), Vec::new());
+        let mut facets = Vec::new();
+        let mut listings = Vec::new();
         for (face, touched) in patch.faces().iter().zip(touching) {
             let listed = listings.len();
             touched.for_each_brick(|brick, layers| {
@@ -116,7 +118,7 @@ impl Tile {
 
     /// The facets that touch a brick's cut cubes.
     #[inline]
-    pub fn groups(&self, brick: usize) -> &[Group] {
+    pub fn groups(&self, brick: usize) -> &[FacetGroup] {
         let Range { start, end } = self.bricks[brick].1;
         &self.groups[start.into()..end.into()]
     }
@@ -124,9 +126,9 @@ impl Tile {
     /// The facets that touch one cut cube of a brick.
     #[inline]
     pub(super) fn facets_in(&self, brick: usize, cube: usize) -> impl Iterator<Item = &Facet> {
-        self.groups(brick).iter().flat_map(move |Group { layers: [x, y, z], facets }| {
+        self.groups(brick).iter().flat_map(move |FacetGroup { layers: [x, y, z], facets }| {
             let bits = x[cube & 3] & y[cube >> 2 & 3] & z[cube >> 4];
-            crate::node::bits_of(bits.into())
+            crate::node::set_bits(bits.into())
                 .map(|bit| &self.facets[usize::from(facets[bit as usize])])
         })
     }
@@ -135,7 +137,8 @@ impl Tile {
         size_of::<Self>() + size_of_val(&*self.facets) + size_of_val(&*self.groups)
     }
 
-    /// Each listing is a brick, a facet, and the layers of the one that the other touches.
+    /// Packs facets into groups. Each listing is a brick, a facet, and the layers of the brick that
+    /// the facet touches.
     fn grouped(facets: Vec<Facet>, cut: [u64; 64], listings: &[(usize, u16, Layers)]) -> Self {
         let mut counts = [0u16; 64];
         listings.iter().for_each(|&(brick, ..)| counts[brick] += 1);
@@ -145,9 +148,11 @@ impl Tile {
             end += counts[brick].div_ceil(32);
             (cut[brick], start..end)
         });
-        let (mut groups, mut placed) = (vec![Group::default(); end.into()], [0; 64]);
+        let mut groups = vec![FacetGroup::default(); end.into()];
+        let mut placed = [0; 64];
         for &(brick, facet, layers) in listings {
-            let (first, bit) = (usize::from(bricks[brick].1.start), placed[brick] % 32);
+            let first = usize::from(bricks[brick].1.start);
+            let bit = placed[brick] % 32;
             let group = &mut groups[first + placed[brick] / 32];
             group.facets[bit] = facet;
             for (masks, touched) in group.layers.iter_mut().zip(layers) {
@@ -159,7 +164,7 @@ impl Tile {
     }
 }
 
-/// From the corner of the face's ground voxel, in subdivisions.
+/// A face's vertices, from the corner of its ground voxel, in subdivisions.
 #[inline]
 fn corners_of(patch: &Patch, face: &Face) -> [IVec3; 4] {
     face.vertices.map(|vertex| {
@@ -191,16 +196,17 @@ fn mask_of([x, y, z]: Layers) -> u64 {
 
 /// A box of cubes, counted from the tile's corner.
 #[derive(Clone, Copy)]
-struct Cubes {
+struct CubeRange {
     first: IVec3,
     last: IVec3,
 }
 
-impl Cubes {
+impl CubeRange {
     /// Visits the box's part of each brick of the tile.
     #[inline]
     fn for_each_brick(self, mut visit: impl FnMut(usize, Layers)) {
-        let (first, last) = (self.first.max(IVec3::ZERO), self.last.min(IVec3::splat(SIDE - 1)));
+        let first = self.first.max(IVec3::ZERO);
+        let last = self.last.min(IVec3::splat(SIDE - 1));
         if first.cmpgt(last).any() {
             return;
         }
@@ -239,8 +245,10 @@ pub(super) fn is_near(tree: &Tree, cube: Cube) -> Result<bool> {
         Ok(false)
     }
     // A crossing moves the faces within reach of it, and those cut the cubes within reach of them.
-    let around =
-        Region::clamped(cube.min() - 2 * REACH, cube.min() + cube.level.side() + 2 * REACH);
+    let around = Region::clamped(
+        cube.min() - 2 * FACE_REACH,
+        cube.min() + cube.level.side() + 2 * FACE_REACH,
+    );
     let finest = Level::new(cube.level.get().saturating_sub(2)).unwrap_or(cube.level);
     search(tree, tree.root.id, tree.root.cube(), around, finest.max(Level::BRICK))
 }

@@ -1,24 +1,24 @@
 //! Fast reads of one snapshot.
 
-mod chunks;
+mod chunk_cache;
 
 use std::fmt;
 
 use glam::I64Vec3;
 
-use self::chunks::Chunks;
+use self::chunk_cache::ChunkCache;
 use crate::crossing::Crossing;
+use crate::cursor::{Node, NodeKey};
 use crate::error::Result;
 use crate::node::Id;
-use crate::query::{BrickVisitor, for_each_crossing, read_region, stored_crossing, visit_bricks};
-use crate::ray::{Atlas, Hit, Passage, Ray, cast, cast_all};
+use crate::query::{for_each_crossing, read_region, stored_crossing};
+use crate::ray::{AnyHit, Hit, Ray, TileCache, cast, cast_all};
 use crate::space::{Address, Cube, Direction, Edge, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
-use crate::walk::{Node, NodeKey};
 
-/// This many reads go down the tree together.
-const GROUP: usize = 64;
+/// How many reads descend the tree together.
+const BATCH_READS: usize = 64;
 
 /// Reads one snapshot, on one thread. Clone it, or ask the snapshot again, for another.
 ///
@@ -27,13 +27,13 @@ const GROUP: usize = 64;
 #[derive(Clone)]
 pub struct Reader {
     tree: Tree,
-    chunks: Chunks,
-    atlas: Atlas,
+    chunks: ChunkCache,
+    tile_cache: TileCache,
 }
 
 impl Reader {
     pub(crate) fn new(tree: Tree) -> Self {
-        Self { tree, chunks: Chunks::default(), atlas: Atlas::default() }
+        Self { tree, chunks: ChunkCache::default(), tile_cache: TileCache::default() }
     }
 
     #[inline]
@@ -42,8 +42,8 @@ impl Reader {
     }
 
     #[inline]
-    pub(crate) fn atlas(&self) -> &Atlas {
-        &self.atlas
+    pub(crate) fn tile_cache(&self) -> &TileCache {
+        &self.tile_cache
     }
 
     /// The voxel at `position`.
@@ -61,8 +61,8 @@ impl Reader {
     /// as long as one by one, or less.
     pub fn get_all(&mut self, positions: &[I64Vec3]) -> Result<Vec<Voxel>> {
         let mut voxels = Vec::with_capacity(positions.len());
-        for group in positions.chunks(GROUP) {
-            let mut chunks = [Id::ABOVE_ROOT; GROUP];
+        for group in positions.chunks(BATCH_READS) {
+            let mut chunks = [Id::ABOVE_ROOT; BATCH_READS];
             for (chunk, &position) in chunks.iter_mut().zip(group) {
                 *chunk = match self.chunks.trusted(Address::of(position)) {
                     Some(chunk) => chunk,
@@ -90,12 +90,6 @@ impl Reader {
         convert: impl FnMut(Voxel) -> T,
     ) -> Result<()> {
         read_region(&self.tree, region, values, convert)
-    }
-
-    /// Tells `visitor` about the chunk at `corner`.
-    #[doc(hidden)]
-    pub fn visit_bricks(&self, corner: I64Vec3, visitor: &mut impl BrickVisitor) -> Result<()> {
-        visit_bricks(&self.tree, corner, visitor)
     }
 
     /// Where the surface cuts `edge`, or `None` unless exactly one of its ends is ground.
@@ -134,7 +128,7 @@ impl Reader {
     /// Among blocks, up to 64 rays in a row that have one origin share a walk. So pass a camera's
     /// rays in tiles of 8 x 8 pixels, which is several times as fast as one by one.
     pub fn cast_all(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
-        cast_all((&self.tree, &self.atlas), rays)
+        cast_all(&self.tree, &self.tile_cache, rays)
     }
 
     /// The first voxel along `ray` that is ground, or is open and makes `stops` return true.
@@ -143,8 +137,8 @@ impl Reader {
     /// material.
     #[inline]
     pub fn cast_with(&self, ray: &Ray, mut stops: impl FnMut(&Hit) -> bool) -> Result<Option<Hit>> {
-        cast((&self.tree, &self.atlas), ray, |hit| {
-            if stops(hit) { Passage::Stop(*hit) } else { Passage::Cube }
+        cast(&self.tree, &self.tile_cache, ray, |hit| {
+            if stops(hit) { AnyHit::Accept(*hit) } else { AnyHit::SkipBud }
         })
     }
 

@@ -52,12 +52,12 @@ impl Level {
     }
 
     /// The level of a chunk whose cells are `2^lod` voxels wide. Fails above [`COARSEST_LOD`].
-    #[doc(hidden)]
     pub fn of_chunk(lod: u8) -> Result<Self> {
         if lod <= COARSEST_LOD {
             Ok(Self::CHUNK.raised(lod))
         } else {
-            let (what, expected) = ("a chunk's level of detail", "from 0 to 7");
+            let what = "a chunk's level of detail";
+            let expected = "from 0 to 7";
             Err(Error::InvalidNumber { what, value: lod.into(), expected })
         }
     }
@@ -160,7 +160,7 @@ impl Address {
         (low.x | low.y << 2 | low.z << 4) as usize
     }
 
-    /// The place of this voxel's brick among the 4,096 of its chunk, in the order of a walk.
+    /// The Morton index of this voxel's brick among the 4,096 of its chunk.
     #[inline]
     pub(crate) fn brick_in_chunk(self) -> usize {
         const SPREAD: [u16; 16] =
@@ -181,7 +181,7 @@ impl Address {
         Level((u64::BITS - (differing.x | differing.y | differing.z).leading_zeros()) as u8)
     }
 
-    /// The order in which a depth-first walk meets two addresses.
+    /// Compares two addresses in Morton order, which is the order of a depth-first walk.
     pub(crate) fn walk_order(self, other: Self) -> Ordering {
         match self.level_shared_with(other) {
             Level::VOXEL => Ordering::Equal,

@@ -9,7 +9,7 @@ use super::point::Point;
 use crate::error::{Error, Result};
 
 /// An exponent beyond this gives a number that is zero or out of range in any case.
-const MOST_EXPONENT: i64 = 400;
+const MAX_EXPONENT: i64 = 400;
 
 impl FromStr for Point {
     type Err = Error;
@@ -30,7 +30,8 @@ impl fmt::Display for Point {
     /// Writes `X,Y,Z`, with enough digits to read back the same point.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (axis, separator) in ["", ",", ","].into_iter().enumerate() {
-            let (whole, fraction) = (self.voxel()[axis], self.fraction()[axis].to_string());
+            let whole = self.voxel()[axis];
+            let fraction = self.fraction()[axis].to_string();
             match fraction.strip_prefix("0.") {
                 None => write!(f, "{separator}{whole}")?,
                 Some(digits) if whole >= 0 => write!(f, "{separator}{whole}.{digits}")?,
@@ -44,7 +45,7 @@ impl fmt::Display for Point {
 /// A number's floor, and the rest.
 fn parse(text: &str) -> Option<(i64, f64)> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let exponent = exponent.parse::<i64>().ok()?.clamp(-MOST_EXPONENT, MOST_EXPONENT);
+    let exponent = exponent.parse::<i64>().ok()?.clamp(-MAX_EXPONENT, MAX_EXPONENT);
     let unsigned = mantissa.strip_prefix(['-', '+']).unwrap_or(mantissa);
     let (before, after) = unsigned.split_once('.').unwrap_or((unsigned, ""));
     let digits = [before, after].concat();
@@ -55,7 +56,8 @@ fn parse(text: &str) -> Option<(i64, f64)> {
     let padded = [zeros.as_str(), &digits, &zeros].concat();
     let (whole, fraction) =
         padded.split_at(((zeros.len() + before.len()) as i64 + exponent) as usize);
-    let (whole, fraction) = (whole.parse::<i64>().ok()?, fraction.trim_end_matches('0'));
+    let whole = whole.parse::<i64>().ok()?;
+    let fraction = fraction.trim_end_matches('0');
     let (floor, rest) = match (mantissa.starts_with('-'), fraction) {
         (false, _) => (whole, fraction.to_owned()),
         (true, "") => (-whole, String::new()),
@@ -64,7 +66,7 @@ fn parse(text: &str) -> Option<(i64, f64)> {
     Some((floor, format!("0.{rest}0").parse().ok()?))
 }
 
-/// The digits of one less the fraction, whose last digit is not zero. Floats would round it.
+/// The digits of one minus a fraction, whose last digit is not zero. Floats would round it.
 fn complement(digits: &str) -> String {
     let flip = |(place, digit): (usize, u8)| {
         char::from(b'9' - digit + b'0' + u8::from(place + 1 == digits.len()))

@@ -6,6 +6,7 @@ use super::address::{Address, CHUNK_SIDE, Cube, LIMIT, Level};
 use crate::error::{Error, Result};
 
 /// A half-open box of voxels, inside the range of coordinates. It may be empty.
+#[doc(alias = "AABB")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region {
     min: I64Vec3,
@@ -20,7 +21,8 @@ impl Region {
     ///
     /// Fails if a corner is out of range, or `min` lies beyond `max` on any axis.
     pub fn new(min: impl Into<I64Vec3>, max: impl Into<I64Vec3>) -> Result<Self> {
-        let (min, max) = (min.into(), max.into());
+        let min = min.into();
+        let max = max.into();
         for corner in [min, max] {
             if corner.clamp(Self::ALL.min, Self::ALL.max) != corner {
                 return Err(Error::OutOfRange(corner));
@@ -151,7 +153,8 @@ impl Region {
     /// Where `position` lies in a dense `[x][y][z]` array of this box.
     #[inline]
     pub(crate) fn array_index(self, position: I64Vec3) -> usize {
-        let (offset, size) = (position - self.min, self.size());
+        let offset = position - self.min;
+        let size = self.size();
         ((offset.x * size.y + offset.y) * size.z + offset.z) as usize
     }
 }

@@ -12,8 +12,8 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    /// The most chunks in one. Their rows are long enough for the processor to read ahead.
-    pub(crate) const LONGEST: i64 = 16;
+    /// The most chunks in a run. Their rows are then long enough for the hardware prefetcher.
+    pub(crate) const MAX_LENGTH: i64 = 16;
 
     pub(crate) fn of(cube: Cube) -> Self {
         Self { first: cube, length: 1 }
@@ -31,9 +31,9 @@ impl Run {
         };
         let columns = along(0, 1).flat_map(move |x| along(1, 1).map(move |y| (x, y)));
         columns.flat_map(move |(x, y)| {
-            along(2, Self::LONGEST).map(move |z| Self {
+            along(2, Self::MAX_LENGTH).map(move |z| Self {
                 first: Cube { corner: Address::of(I64Vec3::new(x, y, z)), level: Level::CHUNK },
-                length: ((chunks.max().z - z) / CHUNK_SIDE).min(Self::LONGEST),
+                length: ((chunks.max().z - z) / CHUNK_SIDE).min(Self::MAX_LENGTH),
             })
         })
     }

@@ -1,9 +1,9 @@
 //! The owner of nodes: it makes snapshots, collects their garbage, and saves them.
 
-mod collect;
-mod head_start;
+mod background_gc;
+mod gc;
 mod limits;
-mod saving;
+mod persistence;
 #[cfg(test)]
 mod tests;
 
@@ -14,14 +14,15 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::RwLock;
 
-use crate::block::Blocks;
+pub use self::gc::StoreExt;
 use crate::error::Result;
 use crate::file::{Sections, WorldFile};
-use crate::node::{Arena, Draft, Id, Moves, Nodes, Part, Sealed, copy};
+use crate::mapped_blocks::MappedBlocks;
+use crate::node::{Arena, Draft, ForwardingTable, Id, Nodes, Part, PreparedDraft, copy};
 use crate::query::distinct_voxels;
 use crate::snapshot::Snapshot;
 use crate::space::Level;
-use crate::tree::{Epoch, Pool, Root, Tree};
+use crate::tree::{Epoch, NodePool, Root, Tree};
 use crate::voxel::Voxel;
 
 /// Holds the nodes of any number of snapshots, in memory and optionally in a file.
@@ -34,16 +35,16 @@ use crate::voxel::Voxel;
 pub struct Store {
     arena: Arena,
     /// The mapping that the ids of this epoch refer to.
-    blocks: Arc<Blocks>,
+    blocks: Arc<MappedBlocks>,
     epoch: Arc<Epoch>,
     /// Every snapshot of this epoch that may still be alive: the roots of a collection.
     snapshots: Vec<Weak<RwLock<Tree>>>,
     /// The arena's bytes after the last collection, or those that a bulk edit has made since.
     surviving_bytes: usize,
-    /// Where the arena's words were when the snapshots were last pointed at them.
+    /// The address of the arena's words when the snapshots were last pointed at them.
     shared_address: usize,
     limits: limits::Limits,
-    head_start: Option<head_start::HeadStart>,
+    background_gc: Option<background_gc::BackgroundGc>,
     sections: Sections,
     file: Option<WorldFile>,
 }
@@ -53,13 +54,13 @@ impl Store {
     pub fn new() -> Self {
         Self {
             arena: Arena::new(),
-            blocks: Arc::new(Blocks::none(Path::new(""))),
+            blocks: Arc::new(MappedBlocks::none(Path::new(""))),
             epoch: Arc::default(),
             snapshots: Vec::new(),
             surviving_bytes: 0,
             shared_address: 0,
             limits: limits::Limits::DEFAULT,
-            head_start: None,
+            background_gc: None,
             sections: Sections::new(),
             file: None,
         }
@@ -128,9 +129,10 @@ impl Store {
         }
         let id = copy(
             tree.nodes(),
-            (tree.root.id, tree.root.level),
+            tree.root.id,
+            tree.root.level,
             shares_file,
-            &mut Moves::new(),
+            &mut ForwardingTable::new(),
             &mut self.arena,
         )?;
         Ok(Root { id, ..tree.root })
@@ -146,8 +148,8 @@ impl Store {
         if let Part::Ready(id) = part {
             return Ok(id);
         }
-        let sealed = Sealed::new(&draft, self.nodes())?;
-        Ok(part.id(&self.arena.adopt(&sealed)?))
+        let prepared = PreparedDraft::new(&draft, self.nodes())?;
+        Ok(part.id(&self.arena.adopt(&prepared)?))
     }
 
     /// Puts new roots above `root` until it is of at least `level`. Each costs one node.
@@ -166,11 +168,11 @@ impl Store {
         Ok(grown)
     }
 
-    /// Makes a snapshot of an edited root, and tidies up if that is due.
+    /// Makes a snapshot of an edited root, and collects garbage if that is due.
     pub(crate) fn publish(&mut self, root: Root, may_spill: bool) -> Result<Snapshot> {
         let root = root.shrunk(self.nodes())?;
         let snapshot = self.track(root);
-        self.tidy(may_spill.then_some(&snapshot))?;
+        self.collect_if_due(may_spill.then_some(&snapshot))?;
         Ok(snapshot)
     }
 
@@ -178,11 +180,16 @@ impl Store {
         Nodes { file: &self.blocks, memory: self.arena.words() }
     }
 
-    fn pool(&self) -> Pool {
-        Pool { file: self.blocks.clone(), memory: self.arena.share(), epoch: self.epoch.clone() }
+    fn pool(&self) -> NodePool {
+        NodePool {
+            file: self.blocks.clone(),
+            memory: self.arena.share(),
+            epoch: self.epoch.clone(),
+        }
     }
 
     fn track(&mut self, root: Root) -> Snapshot {
+        // Dead entries are swept only when the list is full, so the cost is amortised.
         if self.snapshots.len() == self.snapshots.capacity() {
             self.snapshots.retain(|snapshot| snapshot.strong_count() > 0);
             self.snapshots.reserve(self.snapshots.len() + 16);

@@ -3,23 +3,23 @@
 use fearless_simd::{f64x8, prelude::*};
 use glam::DVec3;
 
-use super::lanes::{Real, Triple};
+use super::lanes::{Real, Vector3};
 use super::quadric::Plane;
 
 pub(super) const LANES: usize = 8;
 /// A sheet crosses at most the twelve edges of its cell.
-pub(super) const MOST_PLANES: usize = 12;
+pub(super) const MAX_PLANES: usize = 12;
 
 /// The crossings of a sheet in each lane.
 pub(super) trait Planes: Copy {
     type Real: Real;
 
-    /// How many each lane has.
+    /// How many planes each lane has.
     fn counts(self) -> Self::Real;
-    /// The most that any lane has.
-    fn most(self) -> usize;
+    /// The most planes that any lane has.
+    fn max_count(self) -> usize;
     /// A point and its normal. Both are zero in a lane that has too few, and so add to no sum.
-    fn at(self, index: usize) -> [Triple<Self::Real>; 2];
+    fn at(self, index: usize) -> [Vector3<Self::Real>; 2];
 }
 
 impl Planes for &[Plane] {
@@ -31,28 +31,28 @@ impl Planes for &[Plane] {
     }
 
     #[inline(always)]
-    fn most(self) -> usize {
+    fn max_count(self) -> usize {
         self.len()
     }
 
     #[inline(always)]
-    fn at(self, index: usize) -> [Triple<f64>; 2] {
+    fn at(self, index: usize) -> [Vector3<f64>; 2] {
         [self[index].point.into(), self[index].normal.into()]
     }
 }
 
-/// Sheets that wait for their vertices.
+/// The planes of up to eight sheets, as a structure of arrays with one sheet in each SIMD lane.
 #[derive(Clone, Debug, Default)]
 #[repr(C, align(64))]
-pub struct Batch {
-    /// By plane, then point or normal, then axis, then lane.
-    planes: [[[[f64; LANES]; 3]; 2]; MOST_PLANES],
+pub struct PlaneBatch {
+    /// The coordinates, indexed by plane, then point or normal, then axis, then lane.
+    planes: [[[[f64; LANES]; 3]; 2]; MAX_PLANES],
     counts: [f64; LANES],
-    most: usize,
+    max_count: usize,
     len: usize,
 }
 
-impl Batch {
+impl PlaneBatch {
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.len
@@ -61,21 +61,26 @@ impl Batch {
     /// Adds a sheet, for which there must be a lane left.
     #[inline]
     pub(super) fn push(&mut self, planes: impl Iterator<Item = Plane>) {
-        let (lane, mut count) = (self.len % LANES, 0);
+        let lane = self.len % LANES;
+        let mut count = 0;
         for (plane, [points, normals]) in planes.zip(&mut self.planes) {
             for axis in 0..3 {
-                (points[axis][lane], normals[axis][lane]) = (plane.point[axis], plane.normal[axis]);
+                points[axis][lane] = plane.point[axis];
+                normals[axis][lane] = plane.normal[axis];
             }
             count += 1;
         }
-        (self.counts[lane], self.most) = (f64::from(count), self.most.max(count as usize));
+        self.counts[lane] = f64::from(count);
+        self.max_count = self.max_count.max(count as usize);
         self.len += 1;
     }
 
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.planes[..self.most].fill(Default::default());
-        (self.counts, self.most, self.len) = ([0.0; LANES], 0, 0);
+        self.planes[..self.max_count].fill(Default::default());
+        self.counts = [0.0; LANES];
+        self.max_count = 0;
+        self.len = 0;
     }
 
     /// The planes of one lane, in `buffer`.
@@ -83,7 +88,7 @@ impl Batch {
     pub(super) fn sheet<'b>(
         &self,
         lane: usize,
-        buffer: &'b mut [Plane; MOST_PLANES],
+        buffer: &'b mut [Plane; MAX_PLANES],
     ) -> &'b [Plane] {
         let own =
             |axes: &[[f64; LANES]; 3]| DVec3::new(axes[0][lane], axes[1][lane], axes[2][lane]);
@@ -95,7 +100,7 @@ impl Batch {
     }
 }
 
-impl<S: Simd> Planes for (S, &Batch) {
+impl<S: Simd> Planes for (S, &PlaneBatch) {
     type Real = f64x8<S>;
 
     #[inline(always)]
@@ -104,19 +109,19 @@ impl<S: Simd> Planes for (S, &Batch) {
     }
 
     #[inline(always)]
-    fn most(self) -> usize {
-        self.1.most
+    fn max_count(self) -> usize {
+        self.1.max_count
     }
 
     #[inline(always)]
-    fn at(self, index: usize) -> [Triple<f64x8<S>>; 2] {
+    fn at(self, index: usize) -> [Vector3<f64x8<S>>; 2] {
         let [points, normals] = &self.1.planes[index];
         [load(self.0, points), load(self.0, normals)]
     }
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, [x, y, z]: &[[f64; LANES]; 3]) -> Triple<f64x8<S>> {
+fn load<S: Simd>(simd: S, [x, y, z]: &[[f64; LANES]; 3]) -> Vector3<f64x8<S>> {
     let load = f64x8::load_array_ref;
-    Triple([load(simd, x), load(simd, y), load(simd, z)])
+    Vector3([load(simd, x), load(simd, y), load(simd, z)])
 }

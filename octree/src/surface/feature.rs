@@ -2,9 +2,9 @@
 
 use glam::{I64Vec3, IVec3, Vec3};
 
-use super::batch::Batch;
-use super::grid::{Grid, Inside, MARGIN};
-use super::solver::{Qef, Solver, settled};
+use super::batch::PlaneBatch;
+use super::grid::{HermiteGrid, InsideTest, MARGIN};
+use super::solver::{Qef, Solver, quantize};
 use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::query::stored_crossing;
@@ -30,16 +30,18 @@ pub struct Leaf {
 
 impl Feature {
     pub(crate) fn fit(tree: &Tree, position: I64Vec3, voxel: Voxel) -> Result<Self> {
-        let (mut grid, cell) = (Grid::default(), IVec3::splat(MARGIN));
-        grid.load(tree, Region::local(position, position + 1), &Inside::GROUND)?;
-        let (mut batch, mut vertices) = (Batch::default(), [Vec3::ZERO; 4]);
+        let mut grid = HermiteGrid::default();
+        let cell = IVec3::splat(MARGIN);
+        grid.load(tree, Region::local(position, position + 1), &InsideTest::GROUND)?;
+        let mut batch = PlaneBatch::default();
+        let mut vertices = [Vec3::ZERO; 4];
         for edges in grid.sheets(cell).edges.into_iter().take_while(|&edges| edges != 0) {
             batch.push(grid.planes(cell, edges));
         }
         for (vertex, &fit) in
             vertices.iter_mut().zip(&Qef::default().fit_batch(&batch)[..batch.len()])
         {
-            *vertex = settled(fit);
+            *vertex = quantize(fit);
         }
         Ok(Self { voxel, count: batch.len() as u8, vertices })
     }

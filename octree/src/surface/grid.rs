@@ -4,59 +4,62 @@ use glam::{DVec3, I64Vec3, IVec3, Vec3};
 
 use super::quadric::Plane;
 use super::sheets::{LOWER_ENDS, SHEETS, Sheets};
-use super::sparse::Sparse;
+use super::sparse::SparseArray;
 use crate::crossing::Crossing;
 use crate::error::Result;
-use crate::node::{Id, bits_of, brick_mask, brick_offset};
+use crate::node::{Id, brick_mask, brick_offset, set_bits};
 use crate::space::{Address, Axis, Cube, Direction, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::{MaterialId, Voxel};
 
-/// A face needs the cells around it, and whether those are flipped depends on the cells beyond.
+/// The voxels that are loaded beyond each side of the box. A face needs the cells around it, and
+/// whether those are flipped depends on the cells beyond.
 pub(super) const MARGIN: i32 = 2;
 
 /// Which voxels lie inside the surface.
 #[derive(Clone, Debug)]
-pub(super) struct Inside {
+pub(super) struct InsideTest {
     pub(super) clip: Option<Region>,
-    /// Water and glass, not ground.
+    /// Whether the inside is the visible open materials, such as water and glass, and not ground.
     pub(super) is_open: bool,
     /// Materials that count as air, in order.
     pub(super) left_out: Vec<MaterialId>,
 }
 
-/// Places in it count from its own corner, which lies [`MARGIN`] below the box that was asked for.
+/// A box of Hermite data. Places in it count from its own corner, which lies [`MARGIN`] below the
+/// box that was asked for.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Grid {
+pub(super) struct HermiteGrid {
     corner: I64Vec3,
     size: IVec3,
     /// For each y and z, a bit for each x that is inside.
     rows: Vec<u64>,
-    /// Three for each voxel, by the edge's lower end: a number in `cuts`, if a crossing is stored.
-    numbers: Sparse,
-    /// From a cell's place in `numbers` to those of its edges.
+    /// Three entries for each voxel, one for each edge that starts there: an index into `cuts`, if
+    /// a crossing is stored.
+    numbers: SparseArray,
+    /// The offsets from a cell's index in `numbers` to those of its twelve edges.
     edge_steps: [usize; 12],
     /// The faces of blocks, by direction, and then the stored crossings.
-    cuts: Vec<Cut>,
+    cuts: Vec<DecodedCrossing>,
     /// The node of brick level around each voxel that is inside.
     bricks: Vec<Id>,
 }
 
 /// A crossing, decoded once for the four cells around it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cut {
+pub(super) struct DecodedCrossing {
     pub(super) crossing: Crossing,
     pub(super) normal: Vec3,
 }
 
-impl From<Crossing> for Cut {
+impl From<Crossing> for DecodedCrossing {
     #[inline]
     fn from(crossing: Crossing) -> Self {
         Self { crossing, normal: crossing.normal() }
     }
 }
 
-impl Inside {
+impl InsideTest {
     pub(super) const GROUND: Self = Self { clip: None, is_open: false, left_out: Vec::new() };
 
     #[inline]
@@ -67,15 +70,18 @@ impl Inside {
     }
 }
 
-impl Grid {
-    pub(super) fn load(&mut self, tree: &Tree, region: Region, inside: &Inside) -> Result<()> {
+impl HermiteGrid {
+    pub(super) fn load(&mut self, tree: &Tree, region: Region, inside: &InsideTest) -> Result<()> {
         let whole = Region::local(region.min() - MARGIN as i64, region.max() + MARGIN as i64);
-        (self.corner, self.size) = (whole.min(), whole.size().as_ivec3());
+        self.corner = whole.min();
+        self.size = whole.size().as_ivec3();
         self.rows.clear();
         self.rows.resize((self.size.y * self.size.z) as usize, 0);
         self.numbers.reset(3 * self.volume());
         self.cuts.clear();
-        self.cuts.extend(Direction::ALL.iter().map(|&way| Cut::from(Crossing::of_block(way))));
+        self.cuts.extend(
+            Direction::ALL.iter().map(|&way| DecodedCrossing::from(Crossing::of_block(way))),
+        );
         for (edge, lower) in LOWER_ENDS.into_iter().enumerate() {
             self.edge_steps[edge] = 3 * self.index(lower) + edge / 4;
         }
@@ -111,7 +117,7 @@ impl Grid {
 
     /// The crossing on an edge of `cell` that has one end inside.
     #[inline]
-    pub(super) fn cut(&self, cell: IVec3, edge: usize) -> &Cut {
+    pub(super) fn cut(&self, cell: IVec3, edge: usize) -> &DecodedCrossing {
         let block = || {
             let lower = cell + LOWER_ENDS[edge];
             let is_forward = self.row(lower.y, lower.z) >> lower.x & 1 == 1;
@@ -134,8 +140,8 @@ impl Grid {
     /// The crossings on these edges, from the centre of the cell's voxel.
     #[inline]
     pub(super) fn planes(&self, cell: IVec3, edges: u16) -> impl Iterator<Item = Plane> {
-        bits_of(edges.into()).map(|edge| edge as usize).map(move |edge| {
-            let Cut { crossing, normal } = self.cut(cell, edge);
+        set_bits(edges.into()).map(|edge| edge as usize).map(move |edge| {
+            let DecodedCrossing { crossing, normal } = self.cut(cell, edge);
             let point =
                 LOWER_ENDS[edge].as_dvec3() + DVec3::AXES[edge / 4] * f64::from(crossing.t());
             Plane { point, normal: normal.as_dvec3() }
@@ -154,8 +160,8 @@ impl Grid {
 
     #[inline]
     fn brick_index(&self, at: IVec3) -> usize {
-        let (brick, across) =
-            ((at + (self.corner & 3i64).as_ivec3()) >> 2i32, self.bricks_across());
+        let brick = (at + (self.corner & 3i64).as_ivec3()) >> 2i32;
+        let across = self.bricks_across();
         ((brick.z * across.y + brick.y) * across.x + brick.x) as usize
     }
 
@@ -166,7 +172,7 @@ impl Grid {
         id: Id,
         cube: Cube,
         wanted: Region,
-        inside: &Inside,
+        inside: &InsideTest,
     ) -> Result<()> {
         if id.as_bud().is_some_and(|voxel| !inside.holds(voxel)) {
             return Ok(());
@@ -185,7 +191,8 @@ impl Grid {
     }
 
     fn add_bud(&mut self, id: Id, part: Region) {
-        let (min, max) = (part.min().as_ivec3(), part.max().as_ivec3());
+        let min = part.min().as_ivec3();
+        let max = part.max().as_ivec3();
         let span = (1 << max.x) - (1 << min.x);
         for z in min.z..max.z {
             let layer = &mut self.rows[(z * self.size.y) as usize..];
@@ -205,16 +212,19 @@ impl Grid {
         id: Id,
         cube: Cube,
         part: Region,
-        inside: &Inside,
+        inside: &InsideTest,
     ) -> Result<()> {
-        let (brick, corner) = (tree.nodes().packed(id)?, (cube.min() - self.corner).as_ivec3());
+        let brick = tree.nodes().packed(id)?;
+        let corner = (cube.min() - self.corner).as_ivec3();
         let mut mask =
             if inside.is_open { brick.visible() & !brick.ground() } else { brick.ground() };
         if mask != 0 && !inside.left_out.is_empty() {
             let masks = tree.nodes().voxels(id)?.into_masks();
             mask = masks.filter(|&(voxel, _)| inside.holds(voxel)).fold(0, |all, (_, it)| all | it);
         }
-        let (mask, min, max) = (mask & brick_mask(part), part.min(), part.max());
+        let mask = mask & brick_mask(part);
+        let min = part.min();
+        let max = part.max();
         for z in min.z as i32..max.z as i32 {
             for y in min.y as i32..max.y as i32 {
                 let four = mask >> (4 * y + 16 * z) & 15;

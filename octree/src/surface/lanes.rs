@@ -1,4 +1,4 @@
-//! Arithmetic that is written once, and runs on one number or on eight side by side.
+//! Generic arithmetic that runs on one `f64` or on eight SIMD lanes.
 //!
 //! Nothing is fused or reordered, so a lane has the same bits as a lone number, on any processor.
 //! All of it is inlined, with no closures, since a call would lose the caller's instruction set.
@@ -25,9 +25,9 @@ pub trait Real:
 
     /// `value` in as many lanes as this has.
     fn constant(self, value: f64) -> Self;
-    /// Where `self < other`.
+    /// The lanes in which `self < other`.
     fn is_below(self, other: Self) -> Self::Mask;
-    /// Where it is zero.
+    /// The lanes that are zero.
     fn is_zero(self) -> Self::Mask;
     /// `other` where `mask` is set, and itself elsewhere.
     fn unless(self, mask: Self::Mask, other: Self) -> Self;
@@ -37,7 +37,8 @@ pub trait Real:
     /// The nearest number from 0 to 1.
     #[inline(always)]
     fn saturated(self) -> Self {
-        let (zero, one) = (self.constant(0.0), self.constant(1.0));
+        let zero = self.constant(0.0);
+        let one = self.constant(1.0);
         self.unless(self.is_below(zero), zero).unless(one.is_below(self), one)
     }
 }
@@ -102,17 +103,17 @@ impl<S: Simd> Real for f64x8<S> {
 
 /// A point or a direction in each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Triple<T>(pub(super) [T; 3]);
+pub struct Vector3<T>(pub(super) [T; 3]);
 
-impl<T: Real> Triple<T> {
+impl<T: Real> Vector3<T> {
     #[inline(always)]
     pub(super) fn splat(value: T) -> Self {
         Self([value; 3])
     }
 
-    /// Its y, z and x.
+    /// The swizzle `yzx`.
     #[inline(always)]
-    pub(super) fn turned(self) -> Self {
+    pub(super) fn yzx(self) -> Self {
         let [x, y, z] = self.0;
         Self([y, z, x])
     }
@@ -141,7 +142,7 @@ impl<T: Real> Triple<T> {
 
 macro_rules! axis_by_axis {
     ($($operator:ident $method:ident),*) => {$(
-        impl<T: Real> $operator for Triple<T> {
+        impl<T: Real> $operator for Vector3<T> {
             type Output = Self;
 
             #[inline(always)]
@@ -150,7 +151,7 @@ macro_rules! axis_by_axis {
             }
         }
 
-        impl<T: Real> $operator<T> for Triple<T> {
+        impl<T: Real> $operator<T> for Vector3<T> {
             type Output = Self;
 
             #[inline(always)]
@@ -163,16 +164,16 @@ macro_rules! axis_by_axis {
 
 axis_by_axis!(Add add, Sub sub, Mul mul, Div div);
 
-impl From<DVec3> for Triple<f64> {
+impl From<DVec3> for Vector3<f64> {
     #[inline(always)]
     fn from(vector: DVec3) -> Self {
         Self(vector.to_array())
     }
 }
 
-impl From<Triple<f64>> for DVec3 {
+impl From<Vector3<f64>> for DVec3 {
     #[inline(always)]
-    fn from(triple: Triple<f64>) -> Self {
+    fn from(triple: Vector3<f64>) -> Self {
         Self::from_array(triple.0)
     }
 }

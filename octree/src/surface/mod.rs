@@ -1,4 +1,5 @@
-//! From crossings to triangles, by dual contouring (Ju et al. 2002).
+//! From crossings to triangles, by dual contouring (Ju, Losasso, Schaefer and Warren, "Dual
+//! Contouring of Hermite Data", 2002).
 //!
 //! A voxel's *cell* is the cube between its centre and that of the voxel one step up on every axis.
 //! Each cell that the surface passes through gets a vertex for each sheet of it, and each edge
@@ -23,6 +24,7 @@ mod sheets;
 mod solver;
 mod sparse;
 
+pub use batch::PlaneBatch;
 pub use feature::{Feature, Leaf};
 pub use patch::{Face, Patch, Vertex};
 pub use quadric::{Plane, Quadric};

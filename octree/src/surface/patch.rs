@@ -1,21 +1,21 @@
-//! The faces of a small box of voxels.
+//! Dual contouring of one small box of voxels.
 
 use glam::{IVec3, Vec3};
 
-use super::batch::{Batch, LANES};
-use super::grid::{Cut, Grid, Inside, MARGIN};
+use super::batch::{LANES, PlaneBatch};
+use super::grid::{DecodedCrossing, HermiteGrid, InsideTest, MARGIN};
 use super::sheets::LOWER_ENDS;
-use super::solver::{Solver, settled};
-use super::sparse::Sparse;
+use super::solver::{Solver, quantize};
+use super::sparse::SparseArray;
 use crate::crossing::Crossing;
 use crate::error::{Error, Result};
-use crate::node::bits_of;
+use crate::node::set_bits;
 use crate::space::{Direction, Region};
 use crate::tree::Tree;
 use crate::voxel::{MaterialId, Voxel};
 
 /// The cosine of 35 degrees. Normals that are farther apart lie on two sides of a crease.
-const SMOOTH: f32 = 0.82;
+const CREASE_COSINE: f32 = 0.82;
 
 /// The surface of the ground in a box of up to 32 voxels a side: a [`Face`] for each side of a
 /// ground voxel that is open. Unset counts as open.
@@ -24,7 +24,7 @@ const SMOOTH: f32 = 0.82;
 /// patch can be fitted again and again, and keeps its buffers.
 ///
 /// ```
-/// use budwood_octree::internal::Patch;
+/// use budwood_octree::backend::Patch;
 /// use budwood_octree::{MaterialId, Qef, Region, Store, Voxel};
 ///
 /// let mut store = Store::new();
@@ -40,16 +40,16 @@ const SMOOTH: f32 = 0.82;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Patch {
-    inside: Inside,
-    grid: Grid,
+    inside: InsideTest,
+    grid: HermiteGrid,
     /// For each sheet of each cell, one more than its vertex's number.
-    numbers: Sparse,
+    numbers: SparseArray,
     vertices: Vec<Vertex>,
     /// The sheets of the last vertices, which still lie at the corners of their voxels.
-    unfitted: Box<Batch>,
+    unfitted: Box<PlaneBatch>,
     faces: Vec<Face>,
     /// The normal of each face's crossing.
-    facings: Vec<Vec3>,
+    face_normals: Vec<Vec3>,
 }
 
 /// Where one sheet of the surface passes through one cell. Places count from the box's minimum.
@@ -60,7 +60,7 @@ pub struct Vertex {
     pub position: Vec3,
     /// The voxel whose cell it belongs to.
     pub cell: IVec3,
-    /// Tells it from the cell's other vertices: 0 to 3.
+    /// The index that tells it from the cell's other vertices: 0 to 3.
     pub sheet: u8,
     edges: u16,
 }
@@ -70,15 +70,15 @@ pub struct Vertex {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Face {
-    /// Numbers in [`Patch::vertices`], anticlockwise as seen from the open side.
+    /// Indices into [`Patch::vertices`], anticlockwise as seen from the open side.
     pub vertices: [u32; 4],
-    /// What the ground is.
+    /// The content of the ground voxel.
     pub voxel: Voxel,
-    /// Where the ground voxel is, from the box's minimum.
+    /// The position of the ground voxel, from the box's minimum.
     pub at: IVec3,
-    /// The step from there to the open voxel.
+    /// The step from the ground voxel to the open one.
     pub outward: IVec3,
-    /// The crossing between the two.
+    /// The crossing between the ground voxel and the open one.
     pub crossing: Crossing,
 }
 
@@ -98,13 +98,13 @@ impl Patch {
     /// An empty patch, for ground.
     pub fn new() -> Self {
         Self {
-            inside: Inside::GROUND,
-            grid: Grid::default(),
-            numbers: Sparse::default(),
+            inside: InsideTest::GROUND,
+            grid: HermiteGrid::default(),
+            numbers: SparseArray::default(),
             vertices: Vec::new(),
             unfitted: Box::default(),
             faces: Vec::new(),
-            facings: Vec::new(),
+            face_normals: Vec::new(),
         }
     }
 
@@ -145,12 +145,13 @@ impl Patch {
     /// The normals to shade the corners of one of its faces with. Faces agree on them where the
     /// surface curves, and differ across a crease of more than 35 degrees.
     pub fn normals(&self, face: &Face) -> [Vec3; 4] {
-        let (own, mut normals) = (face.crossing.normal(), [Vec3::ZERO; 4]);
+        let own = face.crossing.normal();
+        let mut normals = [Vec3::ZERO; 4];
         for (sum, number) in normals.iter_mut().zip(face.vertices) {
             let Vertex { cell, edges, .. } = self.vertices[number as usize];
-            for edge in bits_of(edges.into()) {
+            for edge in set_bits(edges.into()) {
                 let normal = self.grid.cut(cell + MARGIN, edge as usize).normal;
-                *sum += if normal.dot(own) > SMOOTH { normal } else { Vec3::ZERO };
+                *sum += if normal.dot(own) > CREASE_COSINE { normal } else { Vec3::ZERO };
             }
             *sum = sum.normalize();
         }
@@ -165,13 +166,14 @@ impl Patch {
     ) -> Result<()> {
         let widest = region.size().max_element();
         if widest > Self::MAX_SIDE {
-            let (what, expected) = ("the side of a patch", "at most 32");
+            let what = "the side of a patch";
+            let expected = "at most 32";
             return Err(Error::InvalidNumber { what, value: widest as f64, expected });
         }
         self.vertices.clear();
         self.unfitted.clear();
         self.faces.clear();
-        self.facings.clear();
+        self.face_normals.clear();
         self.grid.load(tree, region, &self.inside)?;
         self.numbers.reset(4 * self.grid.volume());
         let end = region.size().as_ivec3() + MARGIN;
@@ -185,10 +187,10 @@ impl Patch {
             }
         }
         self.fit_waiting(solver);
-        for (face, &normal) in self.faces.iter_mut().zip(&self.facings) {
+        for (face, &normal) in self.faces.iter_mut().zip(&self.face_normals) {
             let [a, b, c, d] = face.vertices;
             let corner = |number: u32| self.vertices[number as usize].position;
-            if is_better_turned([corner(a), corner(b), corner(c), corner(d)], normal) {
+            if prefers_other_diagonal([corner(a), corner(b), corner(c), corner(d)], normal) {
                 face.vertices = [b, c, d, a];
             }
         }
@@ -206,7 +208,7 @@ impl Patch {
         let row = |dy, dz| self.grid.row(y + dy, z + dz);
         let beside = [row(0, 0) << 1, row(0, 0) >> 1, row(-1, 0), row(1, 0), row(0, -1), row(0, 1)];
         let enclosed = beside.iter().fold(u64::MAX, |all, inside| all & inside);
-        for x in bits_of(owners & !enclosed) {
+        for x in set_bits(owners & !enclosed) {
             let at = IVec3::new(x as i32, y, z);
             let voxel = self.grid.voxel(tree, at)?;
             for (direction, inside) in Direction::ALL.into_iter().zip(beside) {
@@ -226,15 +228,16 @@ impl Patch {
         voxel: Voxel,
         solver: &(impl Solver + ?Sized),
     ) {
-        let (axis, outward) = (direction.axis(), direction.step().as_ivec3());
+        let axis = direction.axis();
+        let outward = direction.step().as_ivec3();
         let lower = at + outward.min(IVec3::ZERO);
         let mut vertices = if direction.is_forward() { [3, 2, 0, 1] } else { [3, 1, 0, 2] };
         for vertex in &mut vertices {
             let edge = 4 * axis.index() + *vertex as usize;
             *vertex = self.vertex(lower - LOWER_ENDS[edge], edge, solver);
         }
-        let Cut { crossing, normal } = *self.grid.cut(lower, 4 * axis.index());
-        self.facings.push(normal);
+        let DecodedCrossing { crossing, normal } = *self.grid.cut(lower, 4 * axis.index());
+        self.face_normals.push(normal);
         self.faces.push(Face { vertices, voxel, at: at - MARGIN, outward, crossing });
     }
 
@@ -262,7 +265,7 @@ impl Patch {
         let first = self.vertices.len() - self.unfitted.len();
         for (vertex, fit) in self.vertices[first..].iter_mut().zip(solver.fit_batch(&self.unfitted))
         {
-            vertex.position += settled(fit);
+            vertex.position += quantize(fit);
         }
         self.unfitted.clear();
     }
@@ -271,7 +274,7 @@ impl Patch {
 /// Whether the other diagonal makes the smaller triangle larger, as seen along the normal. That
 /// keeps a face with a reflex corner from folding over.
 #[inline]
-fn is_better_turned([a, b, c, d]: [Vec3; 4], normal: Vec3) -> bool {
+fn prefers_other_diagonal([a, b, c, d]: [Vec3; 4], normal: Vec3) -> bool {
     let area = |from: Vec3, at: Vec3, to: Vec3| (at - from).cross(to - at).dot(normal);
     area(b, c, d).min(area(d, a, b)) > area(a, b, c).min(area(c, d, a))
 }

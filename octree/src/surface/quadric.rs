@@ -1,10 +1,11 @@
-//! Sums of squared distances to planes (Garland and Heckbert 1997).
+//! The quadratic error function (QEF): a sum of squared distances to planes (Garland and Heckbert,
+//! "Surface Simplification Using Quadric Error Metrics", 1997).
 
 use std::ops::{Add, Mul};
 
 use glam::DVec3;
 
-use super::lanes::{Real, Triple};
+use super::lanes::{Real, Vector3};
 
 /// The softness at which planes about six degrees apart begin to count as a crease.
 pub(super) const SOFTNESS: f64 = 0.0025;
@@ -30,7 +31,7 @@ impl Plane {
 /// is not a unit counts by the square of its length.
 ///
 /// ```
-/// use budwood_octree::{Plane, glam::DVec3, internal::Quadric};
+/// use budwood_octree::{Plane, glam::DVec3, backend::Quadric};
 ///
 /// let wall = |normal| Quadric::from(Plane { point: normal * 2.0, normal });
 /// let quadric = wall(DVec3::X) + wall(DVec3::Y);
@@ -41,17 +42,17 @@ impl Plane {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Quadric<T = f64> {
     // The error at `p` is `pᵀAp - 2bᵀp + c`.
-    a: Symmetric<T>,
-    b: Triple<T>,
+    a: SymmetricMatrix<T>,
+    b: Vector3<T>,
     c: T,
 }
 
 impl Quadric {
-    /// The same for the planes moved by `offset`. Errors are exact only near the origin.
+    /// The quadric of the same planes, moved by `offset`. Errors are exact only near the origin.
     #[inline]
     #[must_use]
     pub fn moved(&self, offset: DVec3) -> Self {
-        let offset = Triple::from(offset);
+        let offset = Vector3::from(offset);
         let pull = self.a * offset;
         Self { b: self.b + pull, c: self.c + offset.dot(self.b + self.b + pull), ..*self }
     }
@@ -59,16 +60,17 @@ impl Quadric {
 
 impl<T: Real> Quadric<T> {
     #[inline(always)]
-    pub(super) fn of_plane(point: Triple<T>, normal: Triple<T>) -> Self {
+    pub(super) fn of_plane(point: Vector3<T>, normal: Vector3<T>) -> Self {
         let height = normal.dot(point);
-        let a = Symmetric { diagonal: normal * normal, mixed: normal * normal.turned() };
+        let a = SymmetricMatrix { diagonal: normal * normal, mixed: normal * normal.yzx() };
         Self { a, b: normal * height, c: height * height }
     }
 
     /// The sum of the squared distances from `point` to the planes.
     #[inline(always)]
-    pub fn error(&self, point: impl Into<Triple<T>>) -> T {
-        let (point, zero) = (point.into(), self.c.constant(0.0));
+    pub fn error(&self, point: impl Into<Vector3<T>>) -> T {
+        let point = point.into();
+        let zero = self.c.constant(0.0);
         let error = point.dot(self.a * point - (self.b + self.b)) + self.c;
         error.unless(error.is_below(zero), zero)
     }
@@ -76,19 +78,23 @@ impl<T: Real> Quadric<T> {
     /// The point of least error. In a direction that the planes leave open, or nearly, it stays
     /// level with `start`.
     #[inline(always)]
-    pub fn minimum_near(&self, start: impl Into<Triple<T>>) -> Triple<T> {
+    pub fn minimum_near(&self, start: impl Into<Vector3<T>>) -> Vector3<T> {
         self.softened_minimum(start.into(), SOFTNESS)
     }
 
-    /// The usual way drops the eigenvalues `λ` of `A` that are below some `ε`. Dividing by
-    /// `λ + ε²/λ` does the same with no decomposition, and with no jump between neighbouring cells.
-    /// A second step takes back the little that this costs the eigenvalues that should stay.
+    /// The minimum nearest to `start`, by a filtered pseudo-inverse.
+    ///
+    /// The usual way truncates the eigenvalues `λ` of `A` that are below some `ε`. Dividing by `λ +
+    /// ε²/λ`, which is Tikhonov regularisation, does the same with no decomposition, and with no
+    /// jump between neighbouring cells. A second step takes back the little that this costs the
+    /// eigenvalues that should stay.
     #[inline(always)]
-    pub(super) fn softened_minimum(&self, start: Triple<T>, softness: f64) -> Triple<T> {
-        let (a, epsilon) = (self.a, self.a.diagonal.sum() * softness);
+    pub(super) fn softened_minimum(&self, start: Vector3<T>, softness: f64) -> Vector3<T> {
+        let a = self.a;
+        let epsilon = self.a.diagonal.sum() * softness;
         let square = a.squared();
         let inverse =
-            Symmetric { diagonal: square.diagonal + epsilon * epsilon, ..square }.inverse();
+            SymmetricMatrix { diagonal: square.diagonal + epsilon * epsilon, ..square }.inverse();
         let mut point = start;
         for _ in 0..2 {
             point = point + inverse * (a * (self.b - a * point));
@@ -96,11 +102,12 @@ impl<T: Real> Quadric<T> {
         point.unless(epsilon.is_zero(), start)
     }
 
-    /// A point of the unit cube that has less error than `point`, which is in it, and is drawn
-    /// gently towards `anchor`. It descends along one axis at a time.
+    /// Improves `point` by coordinate descent inside the unit cube, with a gentle pull towards
+    /// `anchor`.
     #[inline(always)]
-    pub(super) fn descend_in_cell(&self, mut point: Triple<T>, anchor: Triple<T>) -> Triple<T> {
-        let (rows, pull) = (self.a.rows(), self.a.diagonal.sum() * SOFTNESS);
+    pub(super) fn descend_in_cell(&self, mut point: Vector3<T>, anchor: Vector3<T>) -> Vector3<T> {
+        let rows = self.a.rows();
+        let pull = self.a.diagonal.sum() * SOFTNESS;
         for _ in 0..6 {
             for (axis, row) in rows.into_iter().enumerate() {
                 let here = point.0[axis];
@@ -124,49 +131,54 @@ impl<T: Real> Add for Quadric<T> {
 
     #[inline(always)]
     fn add(self, Self { a, b, c }: Self) -> Self {
-        let a = Symmetric { diagonal: self.a.diagonal + a.diagonal, mixed: self.a.mixed + a.mixed };
+        let a = SymmetricMatrix {
+            diagonal: self.a.diagonal + a.diagonal,
+            mixed: self.a.mixed + a.mixed,
+        };
         Self { a, b: self.b + b, c: self.c + c }
     }
 }
 
 /// A symmetric matrix.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Symmetric<T> {
-    diagonal: Triple<T>,
+struct SymmetricMatrix<T> {
+    diagonal: Vector3<T>,
     /// The entries xy, yz and zx.
-    mixed: Triple<T>,
+    mixed: Vector3<T>,
 }
 
-impl<T: Real> Symmetric<T> {
+impl<T: Real> SymmetricMatrix<T> {
     #[inline(always)]
-    fn rows(self) -> [Triple<T>; 3] {
-        let ([xx, yy, zz], [xy, yz, zx]) = (self.diagonal.0, self.mixed.0);
-        [Triple([xx, xy, zx]), Triple([xy, yy, yz]), Triple([zx, yz, zz])]
+    fn rows(self) -> [Vector3<T>; 3] {
+        let [xx, yy, zz] = self.diagonal.0;
+        let [xy, yz, zx] = self.mixed.0;
+        [Vector3([xx, xy, zx]), Vector3([xy, yy, yz]), Vector3([zx, yz, zz])]
     }
 
     #[inline(always)]
     fn squared(self) -> Self {
         let [x, y, z] = self.rows();
-        let diagonal = Triple([x.dot(x), y.dot(y), z.dot(z)]);
-        Self { diagonal, mixed: Triple([x.dot(y), y.dot(z), z.dot(x)]) }
+        let diagonal = Vector3([x.dot(x), y.dot(y), z.dot(z)]);
+        Self { diagonal, mixed: Vector3([x.dot(y), y.dot(z), z.dot(x)]) }
     }
 
     #[inline(always)]
     fn inverse(self) -> Self {
-        let ([xx, yy, zz], [xy, yz, zx]) = (self.diagonal.0, self.mixed.0);
-        let diagonal = Triple([yy * zz - yz * yz, zz * xx - zx * zx, xx * yy - xy * xy]);
-        let mixed = Triple([yz * zx - zz * xy, zx * xy - xx * yz, xy * yz - yy * zx]);
+        let [xx, yy, zz] = self.diagonal.0;
+        let [xy, yz, zx] = self.mixed.0;
+        let diagonal = Vector3([yy * zz - yz * yz, zz * xx - zx * zx, xx * yy - xy * xy]);
+        let mixed = Vector3([yz * zx - zz * xy, zx * xy - xx * yz, xy * yz - yy * zx]);
         let scale = xx.constant(1.0) / self.rows()[2].dot(Self { diagonal, mixed }.rows()[2]);
         Self { diagonal: diagonal * scale, mixed: mixed * scale }
     }
 }
 
-impl<T: Real> Mul<Triple<T>> for Symmetric<T> {
-    type Output = Triple<T>;
+impl<T: Real> Mul<Vector3<T>> for SymmetricMatrix<T> {
+    type Output = Vector3<T>;
 
     #[inline(always)]
-    fn mul(self, point: Triple<T>) -> Triple<T> {
+    fn mul(self, point: Vector3<T>) -> Vector3<T> {
         let [x, y, z] = self.rows();
-        Triple([x.dot(point), y.dot(point), z.dot(point)])
+        Vector3([x.dot(point), y.dot(point), z.dot(point)])
     }
 }

@@ -36,9 +36,11 @@ pub(super) static SHEETS: LazyLock<[[Sheets; 2]; 256]> = LazyLock::new(|| {
 
 /// Where in the cell each edge starts.
 pub(super) const LOWER_ENDS: [IVec3; 12] = {
-    let (mut ends, mut edge) = ([IVec3::ZERO; 12], 0);
+    let mut ends = [IVec3::ZERO; 12];
+    let mut edge = 0;
     while edge < 12 {
-        let (u, v) = (edge as i32 & 1, edge as i32 >> 1 & 1);
+        let u = edge as i32 & 1;
+        let v = edge as i32 >> 1 & 1;
         ends[edge] = [IVec3::new(0, u, v), IVec3::new(v, 0, u), IVec3::new(u, v, 0)][edge / 4];
         edge += 1;
     }

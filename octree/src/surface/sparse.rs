@@ -1,12 +1,12 @@
 //! An array that is mostly zero, and is cleared at the cost of what was set.
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sparse {
+pub(super) struct SparseArray {
     values: Vec<u32>,
     used: Vec<u32>,
 }
 
-impl Sparse {
+impl SparseArray {
     /// Makes it all zero, and at least `length` long.
     pub(super) fn reset(&mut self, length: usize) {
         self.used.drain(..).for_each(|index| self.values[index as usize] = 0);

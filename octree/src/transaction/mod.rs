@@ -1,6 +1,7 @@
 //! Edits, which turn one snapshot into the next.
 
 mod chunks;
+mod extension;
 mod single;
 mod solids;
 mod state;
@@ -10,15 +11,16 @@ use std::fmt;
 
 use glam::I64Vec3;
 
-use self::state::State;
+pub use self::extension::TransactionExt;
+use self::state::EditState;
 use crate::edit::{
-    Blend, Conflict, Dense, Remap, Restrict, Rule, Symmetry, Turn, Writes, relayer, repaint, shift,
+    Blend, Conflict, DenseBrush, Remap, Restrict, Symmetry, SymmetryWalk, WriteBuffer, repaint,
+    translate,
 };
 use crate::error::{Error, Result};
 use crate::snapshot::Snapshot;
-use crate::space::{Cube, Level, Region, Run};
+use crate::space::{Cube, Region, Run};
 use crate::store::Store;
-use crate::tree::Root;
 use crate::voxel::Voxel;
 
 /// A set of edits that becomes one new snapshot. Dropping it changes nothing.
@@ -29,26 +31,27 @@ use crate::voxel::Voxel;
 /// One rule holds for crossings throughout: each travels with its ground end, and survives only
 /// while its other end is not ground. A voxel that is written without crossings is a block.
 pub struct Transaction<'s> {
-    state: State<'s>,
-    writes: Writes,
-    /// How many may wait.
-    most_writes: usize,
+    state: EditState<'s>,
+    writes: WriteBuffer,
+    /// How many single writes may wait before they are applied.
+    max_writes: usize,
     budget: Option<u64>,
     backdrop: Option<Snapshot>,
-    /// The arena's bytes when it began.
+    /// The arena's bytes when the transaction began.
     earlier_bytes: usize,
 }
 
 impl Store {
     /// Starts editing from `base`. A snapshot of another store is copied in first.
     pub fn edit(&mut self, base: &Snapshot) -> Result<Transaction<'_>> {
-        let (current, earlier_bytes) = (self.adopt(base)?, self.arena().node_bytes());
-        let most_writes = self.waiting_writes();
-        let state = State { store: self, current, may_spill: true };
+        let current = self.adopt(base)?;
+        let earlier_bytes = self.arena().node_bytes();
+        let max_writes = self.waiting_writes();
+        let state = EditState { store: self, current, may_spill: true };
         Ok(Transaction {
             state,
-            writes: Writes::default(),
-            most_writes,
+            writes: WriteBuffer::default(),
+            max_writes,
             budget: None,
             backdrop: None,
             earlier_bytes,
@@ -57,13 +60,6 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// Promises that the result will not be saved. Otherwise a store with a file writes the nodes
-    /// of a large edit to it early, to keep its memory bounded.
-    #[doc(hidden)]
-    pub fn keep_in_memory(&mut self) {
-        self.state.may_spill = false;
-    }
-
     /// Writes a dense array, in `[x][y][z]` order, to a box.
     pub fn write(&mut self, region: Region, voxels: &[Voxel]) -> Result<()> {
         self.write_with(region, voxels, |voxel| Ok(Some(voxel)))
@@ -88,8 +84,9 @@ impl Transaction<'_> {
             return Ok(());
         }
         self.flush()?;
-        self.state.edit_runs(Run::all_in(region), values.len() as f64 / 64.0, |worker, run| {
-            let brushes = Dense::scan(run, region, values, &convert)?;
+        let work = values.len() as f64 / 64.0;
+        self.state.edit_runs(&mut Run::all_in(region), work, &|worker, run| {
+            let brushes = DenseBrush::scan(run, region, values, &convert)?;
             for (chunk, mut brush) in run.cubes().zip(brushes) {
                 worker.replace(chunk, |nodes, draft, old, chunk| {
                     repaint(nodes, draft, old, chunk, &mut brush)
@@ -100,7 +97,7 @@ impl Transaction<'_> {
     }
 
     /// Lays a whole snapshot, of any store, over or under this one. Subtrees are grafted, so the
-    /// cost is only that of the places where both have something to say.
+    /// cost is only that of the places where the two interleave.
     pub fn overlay(&mut self, other: &Snapshot, blend: Blend) -> Result<()> {
         let this = self.snapshot()?;
         self.state.combine([&this, other], &blend)
@@ -118,25 +115,6 @@ impl Transaction<'_> {
         self.state.combine([&this, before, after], &conflict)
     }
 
-    /// Turns this tree, which must be the overlay of the two layers `before`, into that of the two
-    /// `after`. The second of each pair is laid on the first by `blend`. The cost is that of the change.
-    #[doc(hidden)]
-    pub fn relayer(
-        &mut self,
-        before: [&Snapshot; 2],
-        after: [&Snapshot; 2],
-        blend: Blend,
-    ) -> Result<()> {
-        let this = self.snapshot()?;
-        let all = [&this, before[0], before[1], after[0], after[1]];
-        let [this, layers @ ..] = self.state.roots(all, Level::CHUNK)?;
-        let id =
-            self.state.store.build(|nodes, draft| relayer(nodes, draft, this, layers, blend))?;
-        let [.., lower, upper] = layers;
-        let background = blend.voxel([lower.background, upper.background]);
-        self.state.publish_pruned(Root { id, background, ..this }, [this, lower, upper])
-    }
-
     /// Moves everything by `offset`. Fails if anything but the background would leave the range.
     pub fn translate(&mut self, offset: impl Into<I64Vec3>) -> Result<()> {
         let offset = offset.into();
@@ -150,7 +128,7 @@ impl Transaction<'_> {
             Region::new(bounds.min().saturating_add(offset), bounds.max().saturating_add(offset))?;
         let tree = this.pin();
         self.state.edit_root(moved.root_level(), |_, draft, root| {
-            shift(&tree, draft, root.cube(), offset)
+            translate(&tree, draft, root.cube(), offset)
         })
     }
 
@@ -159,6 +137,7 @@ impl Transaction<'_> {
     ///
     /// It costs the tree's distinct nodes. Fails unless the steps are one voxel long and lie along
     /// three different axes, or if the tree reaches beyond about 2^58 from the origin.
+    #[doc(alias("rotate", "mirror"))]
     pub fn turn(&mut self, steps: [I64Vec3; 3], offset: impl Into<I64Vec3>) -> Result<()> {
         let symmetry = Symmetry::new(steps)?;
         let before = self.snapshot()?;
@@ -167,9 +146,11 @@ impl Transaction<'_> {
         let region = Region::new(root.min(), root.min() + root.level.side())?;
         if steps != I64Vec3::AXES {
             self.state.edit_root(root.level, |nodes, draft, root| {
-                Turn::new(nodes, draft, symmetry).node(root.id, root.level)
+                SymmetryWalk::new(nodes, draft, symmetry).node(root.id, root.level)
             })?;
         }
+        // A reversed axis maps `v` to `min + max - 1 - v`, and not to `-v`, so the move makes up
+        // for that.
         let drift = symmetry.reversed_axes() * (region.min() + region.max() - 1);
         let moved = self.translate(offset.into().saturating_sub(drift));
         moved.inspect_err(|_| self.state.current = before)
@@ -183,6 +164,11 @@ impl Transaction<'_> {
 
     /// Passes every voxel, and the background, through a function.
     pub fn remap(&mut self, map: impl Fn(Voxel) -> Voxel) -> Result<()> {
+        self.remap_by(&map)
+    }
+
+    // Not generic, so that the walk is compiled once and not for each caller.
+    fn remap_by(&mut self, map: &dyn Fn(Voxel) -> Voxel) -> Result<()> {
         let this = self.snapshot()?;
         self.state.combine([&this], &Remap(map))
     }
@@ -197,14 +183,8 @@ impl Transaction<'_> {
     /// [`Transaction::snapshot`], this undoes all that came after it.
     pub fn reset(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.state.current = self.state.store.adopt(snapshot)?;
-        self.writes = Writes::default();
+        self.writes = WriteBuffer::default();
         Ok(())
-    }
-
-    /// Lends out the store, to build other snapshots while this transaction waits.
-    #[doc(hidden)]
-    pub fn with_store<T>(&mut self, work: impl FnOnce(&mut Store) -> T) -> T {
-        work(self.state.store)
     }
 
     /// Ends the transaction, and gives its result.

@@ -3,21 +3,21 @@
 use glam::I64Vec3;
 
 use super::Transaction;
-use super::state::State;
-use crate::edit::{SortedWrites, repaint};
+use super::state::EditState;
+use crate::edit::{WriteBrush, repaint};
 use crate::error::Result;
 use crate::space::{Address, Cube, Level};
 use crate::voxel::Voxel;
 
 /// A read scans this many waiting writes of its chunk; if there are more, it applies them.
-const MOST_SCANNED_WRITES: usize = 64;
+const MAX_SCANNED_WRITES: usize = 64;
 
 impl Transaction<'_> {
     /// Sets one voxel.
     #[inline]
     pub fn set(&mut self, position: impl Into<I64Vec3>, voxel: Voxel) -> Result<()> {
         let address = Address::checked(position.into())?;
-        if self.writes.count() >= self.most_writes {
+        if self.writes.count() >= self.max_writes {
             self.make_room()?;
         }
         self.writes.push(address, voxel);
@@ -29,7 +29,7 @@ impl Transaction<'_> {
         let position = position.into();
         let address = Address::checked(position)?;
         let chunk = Cube::around(address, Level::CHUNK);
-        if self.writes.in_chunk(chunk).len() > MOST_SCANNED_WRITES {
+        if self.writes.in_chunk(chunk).len() > MAX_SCANNED_WRITES {
             self.flush_chunks(&[chunk])?;
         }
         self.writes.latest(address).map_or_else(|| self.state.current.get(position), Ok)
@@ -43,19 +43,20 @@ impl Transaction<'_> {
         if self.writes.count() == 0 { Ok(()) } else { self.flush_chunks(&self.writes.chunks()) }
     }
 
-    /// Applies the writes if that saves memory, or else lets twice as many wait.
+    /// Applies the waiting writes if that saves memory, or else lets twice as many wait.
     ///
-    /// Scattered writes take less room than their nodes will, and each pass over them leaves the last one's
-    /// branches behind as garbage. Nodes that can go to a file take no room at all.
+    /// Scattered writes take less room than their nodes will, and each pass over them leaves the
+    /// branches of the pass before as garbage. So a sample is applied, to see which is smaller.
+    /// Nodes that can go to a file take no room at all.
     #[cold]
     fn make_room(&mut self) -> Result<()> {
-        self.most_writes = self.state.store.waiting_writes();
+        self.max_writes = self.state.store.waiting_writes();
         if !self.state.may_spill || self.state.store.path().is_none() {
             let sample = self.writes.sample();
-            let even = self.state.store.arena().node_bytes() + self.writes.bytes_in(&sample);
+            let break_even = self.state.store.arena().node_bytes() + self.writes.bytes_in(&sample);
             self.flush_chunks(&sample)?;
-            if self.state.store.arena().node_bytes() > even {
-                self.most_writes = self.most_writes.max(2 * self.writes.count());
+            if self.state.store.arena().node_bytes() > break_even {
+                self.max_writes = self.max_writes.max(2 * self.writes.count());
                 return Ok(());
             }
         }
@@ -64,10 +65,10 @@ impl Transaction<'_> {
 
     fn flush_chunks(&mut self, chunks: &[Cube]) -> Result<()> {
         let writes = &self.writes;
-        let apply = |state: &mut State<'_>, is_ground_only: bool| {
+        let apply = |state: &mut EditState<'_>, is_ground_only: bool| {
             let work = writes.count() as f64 * 8.0;
             state.edit_cubes(chunks.iter().copied(), work, |nodes, draft, old, chunk| {
-                let mut brush = SortedWrites::new(writes.in_chunk(chunk), is_ground_only);
+                let mut brush = WriteBrush::new(writes.in_chunk(chunk), is_ground_only);
                 repaint(nodes, draft, old, chunk, &mut brush)
             })
         };

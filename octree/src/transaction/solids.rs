@@ -1,9 +1,10 @@
 //! Filling, carving and painting solids.
 
 use super::Transaction;
-use super::state::State;
+use super::state::EditState;
 use crate::edit::{
-    Blocks, Brush, Paint, Reveal, Shell, Smooth, cubes_to_edit, fill_cuboid, repaint,
+    BlockBrush, Brush, CopyBackdrop, Paint, ShellBrush, SmoothBrush, cubes_to_edit, fill_cuboid,
+    repaint,
 };
 use crate::error::Result;
 use crate::field::{Field, Shape};
@@ -20,25 +21,6 @@ impl Transaction<'_> {
     /// Replaces both default budgets. An axis-aligned box needs none, unless it is smooth.
     pub fn set_budget(&mut self, surface: u64) {
         self.budget = Some(surface);
-    }
-
-    /// Fails as [`Transaction::fill_smooth`] would if the solid is over the budget, with no work done.
-    #[doc(hidden)]
-    pub fn check_smooth(&self, field: &Field<'_>) -> Result<()> {
-        field.surface(self.smooth_budget()).map(drop)
-    }
-
-    /// The same for [`Transaction::paint`].
-    #[doc(hidden)]
-    pub fn check_paint(&self, field: &Field<'_>) -> Result<()> {
-        if field.is_aligned_box() { Ok(()) } else { field.surface(self.block_budget()).map(drop) }
-    }
-
-    /// Says what shows through this tree's unset voxels. Smooth fills and paint then act on that too,
-    /// and copy in as much of it as they must.
-    #[doc(hidden)]
-    pub fn set_backdrop(&mut self, backdrop: &Snapshot) {
-        self.backdrop = Some(backdrop.clone());
     }
 
     /// Sets every voxel of a shape to a block. Air carves.
@@ -61,38 +43,39 @@ impl Transaction<'_> {
         self.state.atomically(|state| {
             if let Some(backdrop) = &self.backdrop {
                 let shell = state.stencil(|stencil| {
-                    stencil.brush(field, 1, surface, || Shell { field, voxel: Voxel::AIR })
+                    stencil.brush(field, 1, surface, || ShellBrush { field, voxel: Voxel::AIR })
                 })?;
-                state.combine([&state.current.clone(), &shell, backdrop], &Reveal)?;
+                state.combine([&state.current.clone(), &shell, backdrop], &CopyBackdrop)?;
             }
             let before = state.current.pin();
-            state.brush(field, 1, 8.0 * surface, || Smooth { field, voxel, before: &before })
+            state.brush(field, 1, 8.0 * surface, || SmoothBrush { field, voxel, before: &before })
         })
     }
 
     /// Gives the ground in a solid another material, and leaves its surface as it is.
     pub fn paint(&mut self, field: &Field<'_>, voxel: Voxel) -> Result<()> {
-        let (budget, this) = (self.block_budget(), self.snapshot()?);
+        let budget = self.block_budget();
+        let this = self.snapshot()?;
         let stencil = self.state.stencil(|stencil| stencil.fill_blocks(field, voxel, budget))?;
         let backdrop =
             self.backdrop.clone().unwrap_or_else(|| self.state.store.empty(Voxel::UNSET));
         self.state.combine([&this, &stencil, &backdrop], &Paint)
     }
 
-    fn block_budget(&self) -> u64 {
+    pub(super) fn block_budget(&self) -> u64 {
         self.budget.unwrap_or(Self::DEFAULT_BUDGET)
     }
 
-    fn smooth_budget(&self) -> u64 {
+    pub(super) fn smooth_budget(&self) -> u64 {
         self.budget.unwrap_or(Self::DEFAULT_SMOOTH_BUDGET)
     }
 }
 
-impl State<'_> {
+impl EditState<'_> {
     fn fill_blocks(&mut self, field: &Field<'_>, voxel: Voxel, budget: u64) -> Result<()> {
         let bounds = field.bounds();
         if !field.is_aligned_box() {
-            return self.brush(field, 0, field.surface(budget)?, || Blocks { field, voxel });
+            return self.brush(field, 0, field.surface(budget)?, || BlockBrush { field, voxel });
         }
         if bounds.is_empty() {
             return Ok(());
@@ -122,9 +105,9 @@ impl State<'_> {
     }
 
     /// A tree that is unset but for what `draw` sets.
-    fn stencil(&mut self, draw: impl FnOnce(&mut State<'_>) -> Result<()>) -> Result<Snapshot> {
+    fn stencil(&mut self, draw: impl FnOnce(&mut EditState<'_>) -> Result<()>) -> Result<Snapshot> {
         let current = self.store.empty(Voxel::UNSET);
-        let mut stencil = State { store: self.store, current, may_spill: false };
+        let mut stencil = EditState { store: self.store, current, may_spill: false };
         draw(&mut stencil)?;
         Ok(stencil.current)
     }

@@ -1,12 +1,13 @@
-//! The tree that a transaction has made so far, and the three ways in which it moves on.
+//! The tree that a transaction has made so far, and the three ways to change it: at the root, by
+//! combining trees, and cube by cube in parallel.
 //!
-//! Each either succeeds, leaving no crossing buried, or changes nothing.
+//! Each change either succeeds, leaving no crossing buried, or has no effect.
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::worker::{Shares, Worker};
-use crate::edit::{Grafts, Rule, Zip, prune, repaint};
+use super::worker::{WorkQueues, Worker};
+use crate::edit::{CombineRule, GraftBrush, Zip, prune, repaint};
 use crate::error::{Error, Result};
 use crate::node::{Draft, Id, Nodes, Part};
 use crate::snapshot::Snapshot;
@@ -21,14 +22,18 @@ const BATCH_RUNS: usize = 16;
 /// With less work than this, in voxels of surface, waking other threads costs more than it saves.
 const PARALLEL_WORK: f64 = 8192.0;
 
+/// What is done to each run. One indirect call for a whole run costs nothing, and spares every
+/// caller its own copy of the scheduler.
+type RunEdit<'a, E> = dyn Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync + 'a;
+
 /// The tree so far, without the single writes that still wait.
-pub(super) struct State<'s> {
+pub(super) struct EditState<'s> {
     pub(super) store: &'s mut Store,
     pub(super) current: Snapshot,
     pub(super) may_spill: bool,
 }
 
-impl State<'_> {
+impl EditState<'_> {
     /// Grows the root to at least `level`, and replaces it by what `edit` drafts.
     pub(super) fn edit_root(
         &mut self,
@@ -40,14 +45,15 @@ impl State<'_> {
         self.publish_pruned(Root { id, ..root }, [root])
     }
 
-    /// Goes on from what `rule` makes of some trees, of any store.
+    /// Replaces the tree by what `rule` makes of some trees, of any store.
     pub(super) fn combine<const N: usize>(
         &mut self,
         snapshots: [&Snapshot; N],
-        rule: &impl Rule<N>,
+        rule: &impl CombineRule<N>,
     ) -> Result<()> {
         let roots = self.roots(snapshots, Level::CHUNK)?;
-        let (ids, level) = (roots.map(|root| root.id), roots[0].level);
+        let ids = roots.map(|root| root.id);
+        let level = roots[0].level;
         let id = self.store.build(|nodes, draft| Zip::new(nodes, draft, rule).node(ids, level))?;
         let background = rule.voxel(roots.map(|root| root.background));
         self.publish_pruned(Root { id, level, background }, roots)
@@ -60,18 +66,21 @@ impl State<'_> {
         work: f64,
         edit: impl Fn(Nodes<'_>, &mut Draft, Id, Cube) -> Result<Part, E> + Sync,
     ) -> Result<(), E> {
-        self.edit_runs(cubes.map(Run::of), work, |worker, run| worker.replace(run.first, &edit))
+        self.edit_runs(&mut cubes.map(Run::of), work, &|worker, run| {
+            worker.replace(run.first, &edit)
+        })
     }
 
     /// Has `edit` replace the cubes of each of `runs`, which do not overlap.
     pub(super) fn edit_runs<E: From<Error> + Send>(
         &mut self,
-        runs: impl Iterator<Item = Run>,
+        runs: &mut dyn Iterator<Item = Run>,
         work: f64,
-        edit: impl Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync,
+        edit: &RunEdit<'_, E>,
     ) -> Result<(), E> {
         self.atomically(|this| {
-            let (before, earlier_bytes) = (this.current.clone(), this.store.arena().node_bytes());
+            let before = this.current.clone();
+            let earlier_bytes = this.store.arena().node_bytes();
             this.edit_batches(runs, work, earlier_bytes, edit)?;
             if this.has_crossings()? {
                 let [root, sound] = this.roots([&this.current.clone(), &before], Level::CHUNK)?;
@@ -110,7 +119,8 @@ impl State<'_> {
         Ok(roots)
     }
 
-    /// Goes on from `root`, which was made from the `sound` roots of its level.
+    /// Prunes `root` and makes it the tree. It was made from the `sound` roots, which are of its
+    /// level and have no buried crossings.
     pub(super) fn publish_pruned<const N: usize>(
         &mut self,
         root: Root,
@@ -123,14 +133,15 @@ impl State<'_> {
 
     fn edit_batches<E: From<Error> + Send>(
         &mut self,
-        mut runs: impl Iterator<Item = Run>,
+        runs: &mut dyn Iterator<Item = Run>,
         work: f64,
         earlier_bytes: usize,
-        edit: impl Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync,
+        edit: &RunEdit<'_, E>,
     ) -> Result<(), E> {
         let threads = if work >= PARALLEL_WORK { rayon::current_num_threads() } else { 1 };
         loop {
-            let (mut batch, mut cubes) = (Vec::new(), 0);
+            let mut batch = Vec::new();
+            let mut cubes = 0;
             while (cubes < BATCH_CUBES * threads || batch.len() < BATCH_RUNS * threads)
                 && let Some(run) = runs.next()
             {
@@ -140,7 +151,7 @@ impl State<'_> {
             if batch.is_empty() {
                 return Ok(());
             }
-            let root = self.edit_batch(&batch, threads.min(batch.len()), &edit)?;
+            let root = self.edit_batch(&batch, threads.min(batch.len()), edit)?;
             self.store.count_as_live(earlier_bytes, self.may_spill);
             self.current = self.store.publish(root, self.may_spill)?;
         }
@@ -150,28 +161,34 @@ impl State<'_> {
         &mut self,
         runs: &[Run],
         threads: usize,
-        edit: impl Fn(&mut Worker<'_>, Run) -> Result<(), E> + Sync,
+        edit: &RunEdit<'_, E>,
     ) -> Result<Root, E> {
         let level = runs.iter().fold(Level::CHUNK, |level, run| level.max(run.root_level()));
         let [root] = self.roots([&self.current.clone()], level)?;
-        let (tree, shares) = (self.store.tree(root), Shares::new(runs, threads));
+        let tree = self.store.tree(root);
+        let queues = WorkQueues::new(runs, threads);
         let arena = Mutex::new(self.store.arena());
         let work = |thread| {
             let mut worker = Worker::new(&tree, &arena);
-            for run in shares.take(thread) {
-                edit(&mut worker, run).inspect_err(|_| shares.cancel())?;
+            for run in queues.take(thread) {
+                edit(&mut worker, run).inspect_err(|_| queues.cancel())?;
             }
             Ok(worker.finish()?)
         };
-        let mut grafts = if threads > 1 {
+        let grafts = if threads > 1 {
             (0..threads).into_par_iter().map(work).collect::<Result<Vec<_>, E>>()?.concat()
         } else {
             work(0)?
         };
         drop(tree);
+        Ok(self.grafted(root, grafts)?)
+    }
+
+    /// `root` with each cube replaced by its new node.
+    fn grafted(&mut self, root: Root, mut grafts: Vec<(Cube, Id)>) -> Result<Root> {
         grafts.sort_unstable_by(|a, b| a.0.corner.walk_order(b.0.corner));
         let id = self.store.build(|nodes, draft| {
-            repaint(nodes, draft, root.id, root.cube(), &mut Grafts(&grafts))
+            repaint(nodes, draft, root.id, root.cube(), &mut GraftBrush(&grafts))
         })?;
         Ok(Root { id, ..root })
     }

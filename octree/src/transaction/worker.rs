@@ -3,19 +3,21 @@
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
-use crate::node::{Arena, Draft, Id, Nodes, Part, Sealed};
+use crate::node::{Arena, Draft, Id, Nodes, Part, PreparedDraft};
 use crate::space::{Cube, Run};
 use crate::tree::Tree;
 
-/// A draft is interned once it has this many nodes, if no other thread is interning; and at the second
-/// number in any case.
+/// A draft is interned once it has the first number of nodes, if no other thread holds the arena,
+/// and at the second number in any case.
 const NODES_TO_INTERN: [usize; 2] = [1024, 16_384];
 
-/// Runs that are dealt out to threads. Neighbours often share work, such as a column's heights, and would
-/// wait for each other. So each thread has a stretch of its own, and then helps from the others' far ends.
-pub(super) struct Shares<'a>(Vec<Mutex<&'a [Run]>>);
+/// Work-stealing queues of runs, one for each thread.
+///
+/// Neighbouring runs often share work, such as a column's heights, and would wait for each other.
+/// So each thread takes a contiguous stretch, and then steals from the far ends of the others'.
+pub(super) struct WorkQueues<'a>(Vec<Mutex<&'a [Run]>>);
 
-impl<'a> Shares<'a> {
+impl<'a> WorkQueues<'a> {
     pub(super) fn new(runs: &'a [Run], threads: usize) -> Self {
         let start = |thread: usize| runs.len() * thread / threads;
         Self((0..threads).map(|it| Mutex::new(&runs[start(it)..start(it + 1)])).collect())
@@ -73,8 +75,8 @@ impl<'a> Worker<'a> {
     }
 
     fn intern(&mut self) -> Result<()> {
-        let sealed = Sealed::new(&self.draft, self.tree.nodes())?;
-        let ids = self.arena.lock().adopt(&sealed)?;
+        let prepared = PreparedDraft::new(&self.draft, self.tree.nodes())?;
+        let ids = self.arena.lock().adopt(&prepared)?;
         self.grafts.extend(self.drafted.drain(..).map(|(cube, part)| (cube, part.id(&ids))));
         self.draft.clear();
         Ok(())

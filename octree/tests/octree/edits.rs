@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use budwood_octree::{Blend, Chunk, Conflict, Error, Level, Region, Shape, Snapshot, Store, Voxel};
+use budwood_octree::backend::{TransactionExt, decode_tree, encode_tree};
+use budwood_octree::{Blend, Chunk, Conflict, Error, Level, Region, Shape, Store, Voxel};
 use glam::I64Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -11,17 +12,17 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 
 use crate::model::{Edit, Model, bounds_of, sites};
-use crate::{built, edited, ground, positions, region, reopened, stage};
+use crate::{Modelled, built, edited, ground, positions, region, reopened, stage};
 
 /// A world and its model after a few edits at `sites`.
 fn advance(
     store: &mut Store,
-    from: &(Snapshot, Model),
+    from: &Modelled<Model>,
     sites: &[I64Vec3],
     random: &mut SmallRng,
-) -> (Snapshot, Model) {
-    let mut model = from.1.clone();
-    let snapshot = edited(store, &from.0, |transaction| {
+) -> Modelled<Model> {
+    let mut model = from.model.clone();
+    let snapshot = edited(store, &from.snapshot, |transaction| {
         for _ in 0..random.random_range(1..6) {
             let site = *sites.choose(random).unwrap();
             let edit = Edit::random(random, site);
@@ -30,12 +31,12 @@ fn advance(
             assert_eq!(transaction.get(site).unwrap(), model.get(site));
         }
     });
-    (snapshot, model)
+    Modelled { snapshot, model }
 }
 
-fn start(store: &mut Store, random: &mut SmallRng) -> (Snapshot, Model) {
+fn start(store: &mut Store, random: &mut SmallRng) -> Modelled<Model> {
     let background = if random.random() { Voxel::AIR } else { Voxel::UNSET };
-    (store.empty(background), Model::new(background))
+    Modelled { snapshot: store.empty(background), model: Model::new(background) }
 }
 
 fn some_sites(random: &mut SmallRng, count: usize) -> Vec<I64Vec3> {
@@ -56,14 +57,15 @@ proptest! {
     #[test]
     fn edits_agree_with_a_map_before_and_after_reopening(seed: u64) {
         let random = &mut SmallRng::seed_from_u64(seed);
-        let (folder, sites) = (tempfile::tempdir().unwrap(), some_sites(random, 3));
+        let folder = tempfile::tempdir().unwrap();
+        let sites = some_sites(random, 3);
         let path = folder.path().join("world.bud");
         let mut store = Store::new();
         store.save_as(&path).unwrap();
         let mut states = vec![start(&mut store, random)];
         for _ in 0..8 {
             let next = advance(&mut store, states.last().unwrap(), &sites, random);
-            stage(&mut store, &next.0);
+            stage(&mut store, &next.snapshot);
             states.push(next);
             match random.random_range(0..6) {
                 0 => store.commit().unwrap(),
@@ -76,8 +78,9 @@ proptest! {
         }
         store.commit().unwrap();
         store.check().unwrap();
-        let (old, (snapshot, model)) = (&states[3], &states[8]);
-        old.1.assert_is(&old.0, &sites);
+        let old = &states[3];
+        let Modelled { snapshot, model } = &states[8];
+        old.model.assert_is(&old.snapshot, &sites);
         model.assert_is(snapshot, &sites);
         model.assert_is(&reopened(&path), &sites);
         prop_assert_eq!(reopened(&path).digest().unwrap(), snapshot.digest().unwrap());
@@ -103,17 +106,18 @@ proptest! {
     #[test]
     fn a_diff_lists_exactly_what_changed(seed: u64) {
         let random = &mut SmallRng::seed_from_u64(seed);
-        let (mut store, sites) = (Store::new(), some_sites(random, 1));
+        let mut store = Store::new();
+        let sites = some_sites(random, 1);
         let empty = start(&mut store, random);
         let before = advance(&mut store, &empty, &sites, random);
         let after = advance(&mut store, &before, &sites, random);
-        let foreign = Store::new().adopt(&after.0).unwrap();
-        prop_assert!(after.0.diff(&foreign, Region::ALL).is_empty().unwrap());
-        for (later, clip) in [(&after.0, Region::ALL), (&foreign, Region::ALL), (&after.0, region([-9, -30, -2], [7, 5, 61]))] {
-            let places = before.1.voxels.keys().chain(after.1.voxels.keys()).filter(|&&at| clip.contains(at));
-            let changes = places.map(|&at| (at, (before.1.get(at), after.1.get(at))));
+        let foreign = Store::new().adopt(&after.snapshot).unwrap();
+        prop_assert!(after.snapshot.diff(&foreign, Region::ALL).is_empty().unwrap());
+        for (later, clip) in [(&after.snapshot, Region::ALL), (&foreign, Region::ALL), (&after.snapshot, region([-9, -30, -2], [7, 5, 61]))] {
+            let places = before.model.voxels.keys().chain(after.model.voxels.keys()).filter(|&&at| clip.contains(at));
+            let changes = places.map(|&at| (at, (before.model.get(at), after.model.get(at))));
             let mut expected: HashMap<_, _> = changes.filter(|(_, (before, after))| before != after).collect();
-            let diff = before.0.diff(later, clip);
+            let diff = before.snapshot.diff(later, clip);
             let totals = diff.totals().unwrap();
             prop_assert_eq!((totals.voxels, totals.bounds), (expected.len() as u128, bounds_of(expected.keys().copied())));
             prop_assert_eq!(diff.is_empty().unwrap(), expected.is_empty());
@@ -131,7 +135,7 @@ proptest! {
         let random = &mut SmallRng::seed_from_u64(seed);
         let mut store = Store::new();
         let empty = start(&mut store, random);
-        let (snapshot, model) = advance(&mut store, &empty, &[I64Vec3::ZERO], random);
+        let Modelled { snapshot, model } = advance(&mut store, &empty, &[I64Vec3::ZERO], random);
         let offset = I64Vec3::from_array([(); 3].map(|()| (random.random::<i64>() >> random.random_range(12..64)) << random.random_range(0..8)));
         let moved = edited(&mut store, &snapshot, |edit| {
             assert!(matches!(edit.translate([i64::MAX, 0, 0]), Err(Error::OutOfRange(_))));
@@ -144,18 +148,19 @@ proptest! {
     #[test]
     fn an_encoded_tree_decodes_to_itself_and_damage_never_panics(seed: u64) {
         let random = &mut SmallRng::seed_from_u64(seed);
-        let (mut store, sites) = (Store::new(), some_sites(random, 1));
+        let mut store = Store::new();
+        let sites = some_sites(random, 1);
         let empty = start(&mut store, random);
-        let (snapshot, model) = advance(&mut store, &empty, &sites, random);
+        let Modelled { snapshot, model } = advance(&mut store, &empty, &sites, random);
         let mut bytes = Vec::new();
-        snapshot.encode::<Box<dyn std::error::Error>>(&mut bytes).unwrap();
-        model.assert_is(&Store::new().decode(&bytes[..]).unwrap(), &sites);
+        encode_tree::<Box<dyn std::error::Error>>(&snapshot, &mut bytes).unwrap();
+        model.assert_is(&decode_tree(&mut Store::new(), &bytes[..]).unwrap(), &sites);
         for _ in 0..30 {
             let place = random.random_range(0..bytes.len());
-            prop_assert!(store.decode(&bytes[..place]).is_err());
+            prop_assert!(decode_tree(&mut store, &bytes[..place]).is_err());
             let mut damaged = bytes.clone();
             damaged[place] = random.random();
-            if let Ok(tree) = store.decode(&damaged[..]) {
+            if let Ok(tree) = decode_tree(&mut store, &damaged[..]) {
                 tree.digest().unwrap();
             }
         }
@@ -164,8 +169,11 @@ proptest! {
     #[test]
     fn whole_trees_combine_voxel_by_voxel(seed: u64) {
         let random = &mut SmallRng::seed_from_u64(seed);
-        let (mut store, mut elsewhere, sites) = (Store::new(), Store::new(), some_sites(random, 1));
-        let (this, other) = (start(&mut store, random), start(&mut elsewhere, random));
+        let mut store = Store::new();
+        let mut elsewhere = Store::new();
+        let sites = some_sites(random, 1);
+        let this = start(&mut store, random);
+        let other = start(&mut elsewhere, random);
         let this = advance(&mut store, &this, &sites, random);
         let other = advance(&mut elsewhere, &other, &sites, random);
         let later = advance(&mut elsewhere, &other, &sites, random);
@@ -176,8 +184,8 @@ proptest! {
                 Blend::Visible if other.is_visible() => other,
                 _ => this,
             };
-            let result = edited(&mut store, &this.0, |edit| edit.overlay(&other.0, blend).unwrap());
-            combined([&this.1, &other.1], rule).assert_is(&result, &sites);
+            let result = edited(&mut store, &this.snapshot, |edit| edit.overlay(&other.snapshot, blend).unwrap());
+            combined([&this.model, &other.model], rule).assert_is(&result, &sites);
         }
         for conflict in [Conflict::Overwrite, Conflict::Keep] {
             let rule = |[this, before, after]: [Voxel; 3]| match conflict {
@@ -185,12 +193,12 @@ proptest! {
                 _ if before == after => this,
                 _ => after,
             };
-            let replayed = edited(&mut store, &this.0, |edit| edit.replay(&other.0, &later.0, conflict).unwrap());
-            combined([&this.1, &other.1, &later.1], rule).assert_is(&replayed, &sites);
+            let replayed = edited(&mut store, &this.snapshot, |edit| edit.replay(&other.snapshot, &later.snapshot, conflict).unwrap());
+            combined([&this.model, &other.model, &later.model], rule).assert_is(&replayed, &sites);
         }
         let map = |voxel: Voxel| if voxel.is_ground() { ground(voxel.material().unwrap().get() % 2) } else { voxel };
-        let remapped = edited(&mut store, &this.0, |edit| edit.remap(map).unwrap());
-        combined([&this.1], |[voxel]| map(voxel)).assert_is(&remapped, &sites);
+        let remapped = edited(&mut store, &this.snapshot, |edit| edit.remap(map).unwrap());
+        combined([&this.model], |[voxel]| map(voxel)).assert_is(&remapped, &sites);
     }
 }
 
@@ -257,7 +265,8 @@ fn a_dropped_transaction_changes_nothing() {
 fn a_coarse_chunk_is_its_cells_enlarged_and_can_be_grafted_and_cut_out() {
     let at = I64Vec3::new(-1, 1 << 59, 0);
     for lod in [1, 2, 7] {
-        let (level, side) = (Level::of_chunk(lod).unwrap(), 1 << lod);
+        let level = Level::of_chunk(lod).unwrap();
+        let side = 1 << lod;
         let corner = level.corner_of(at);
         // The slab holds the middles of cells 2 to 4.
         let slab = Region::clamped(

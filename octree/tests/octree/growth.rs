@@ -1,5 +1,6 @@
 //! The address space: how the root grows, and where it ends.
 
+use budwood_octree::backend::{decode_tree, encode_tree};
 use budwood_octree::{Error, Level, Ray, Region, Shape, Store, Voxel};
 use glam::I64Vec3;
 
@@ -116,11 +117,11 @@ fn a_coordinate_out_of_range_is_an_error() {
 fn an_encoded_tree_may_fill_the_range_but_not_reach_beyond_it() {
     let mut bytes = Vec::new();
     let full = built(|edit| edit.fill(&Shape::cuboid(Region::ALL), ground(1)).unwrap());
-    full.encode::<Box<dyn std::error::Error>>(&mut bytes).unwrap();
-    assert!(Store::new().decode(&bytes[..]).is_ok());
+    encode_tree::<Box<dyn std::error::Error>>(&full, &mut bytes).unwrap();
+    assert!(decode_tree(&mut Store::new(), &bytes[..]).is_ok());
     // A root that is one bud of ground, in air.
     let decode = |level: u8| {
-        Store::new().decode(&[level, 0, 0, 7][..]).map(|tree| tree.get([0; 3]).unwrap())
+        decode_tree(&mut Store::new(), &[level, 0, 0, 7][..]).map(|tree| tree.get([0; 3]).unwrap())
     };
     assert_eq!(decode(60).unwrap(), ground(1));
     assert!(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use budwood_octree::internal::Patch;
+use budwood_octree::backend::{Patch, TransactionExt, decode_tree, encode_tree};
 use budwood_octree::{
     Axis, Blend, Chunk, Conflict, Contents, Crossing, Edge, Error, Field, Point, Qef, Record,
     Region, Shape, Snapshot, Store, Transaction, Voxel,
@@ -13,22 +13,22 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
 use crate::model::{Edit, Model, REACH, sites};
-use crate::{built, edited, ground, positions, region, reopened, stage};
+use crate::{Modelled, built, edited, ground, positions, region, reopened, stage};
 
 const STEP: f64 = 1.0 / 1024.0;
 
 /// A crossing, by its distance from the ground end. With no normal, two surfaces tied for it.
 #[derive(Clone, Copy, Debug)]
-struct Cut {
+struct ModelCrossing {
     depth: f64,
     normal: Option<DVec3>,
 }
 
 #[derive(Clone)]
-struct Smooth {
+struct SmoothModel {
     blocks: Model,
     /// By the ground end, and the step to the other.
-    cuts: HashMap<(I64Vec3, I64Vec3), Cut>,
+    cuts: HashMap<(I64Vec3, I64Vec3), ModelCrossing>,
 }
 
 fn steps() -> impl Iterator<Item = I64Vec3> {
@@ -43,7 +43,7 @@ fn vector(random: &mut SmallRng, reach: f64) -> DVec3 {
     DVec3::from_array([(); 3].map(|()| random.random_range(-reach..reach)))
 }
 
-impl Smooth {
+impl SmoothModel {
     fn new(background: Voxel) -> Self {
         Self { blocks: Model::new(background), cuts: HashMap::new() }
     }
@@ -52,8 +52,8 @@ impl Smooth {
         self.blocks.get(from).is_ground() && !self.blocks.get(from + step).is_ground()
     }
 
-    fn cut(&self, from: I64Vec3, step: I64Vec3) -> Option<Cut> {
-        let block = Cut { depth: 0.5, normal: Some(step.as_dvec3()) };
+    fn cut(&self, from: I64Vec3, step: I64Vec3) -> Option<ModelCrossing> {
+        let block = ModelCrossing { depth: 0.5, normal: Some(step.as_dvec3()) };
         self.is_cut(from, step).then(|| *self.cuts.get(&(from, step)).unwrap_or(&block))
     }
 
@@ -73,15 +73,16 @@ impl Smooth {
         let mut cuts = Vec::new();
         for inside in positions(near).filter(|&at| is_inside(at)) {
             for step in steps().filter(|step| !is_inside(inside + step)) {
-                let (start, way) = (Point::center_of(inside) - center, step.as_dvec3());
+                let start = Point::center_of(inside) - center;
+                let way = step.as_dvec3();
                 let half = start.dot(way);
                 let depth = (half * half - start.length_squared() + radius * radius).sqrt() - half;
                 let normal = (start + way * depth) / radius;
                 let (key, mut new, sign) = match voxel.is_ground() {
-                    true => ((inside, step), Cut { depth, normal: Some(normal) }, 1.0),
+                    true => ((inside, step), ModelCrossing { depth, normal: Some(normal) }, 1.0),
                     false => (
                         (inside + step, -step),
-                        Cut { depth: 1.0 - depth, normal: Some(-normal) },
+                        ModelCrossing { depth: 1.0 - depth, normal: Some(-normal) },
                         -1.0,
                     ),
                 };
@@ -158,7 +159,8 @@ impl Smooth {
         }
         let mut stored = 0;
         let mut count = |edge: Edge, _| {
-            let (lower, step) = (edge.voxel - offset, edge.axis.unit());
+            let lower = edge.voxel - offset;
+            let step = edge.axis.unit();
             assert!(self.is_cut(lower, step) || self.is_cut(lower + step, -step), "{edge:?}");
             stored += 1;
         };
@@ -170,51 +172,53 @@ impl Smooth {
 
 fn advance(
     store: &mut Store,
-    from: &(Snapshot, Smooth),
+    from: &Modelled<SmoothModel>,
     site: I64Vec3,
     random: &mut SmallRng,
-) -> (Snapshot, Smooth) {
-    let mut model = from.1.clone();
+) -> Modelled<SmoothModel> {
+    let mut model = from.model.clone();
     let snapshot =
-        edited(store, &from.0, |edit| (0..4).for_each(|_| model.edit(edit, site, random)));
-    (snapshot, model)
+        edited(store, &from.snapshot, |edit| (0..4).for_each(|_| model.edit(edit, site, random)));
+    Modelled { snapshot, model }
 }
 
-fn start(store: &mut Store, background: Voxel) -> (Snapshot, Smooth) {
-    (store.empty(background), Smooth::new(background))
+fn start(store: &mut Store, background: Voxel) -> Modelled<SmoothModel> {
+    Modelled { snapshot: store.empty(background), model: SmoothModel::new(background) }
 }
 
 #[test]
 fn edits_keep_the_right_crossings_through_saving_undoing_and_travelling() {
     for seed in 0..12 {
         let random = &mut SmallRng::seed_from_u64(seed);
-        let (folder, site) = (tempfile::tempdir().unwrap(), *sites().choose(random).unwrap());
-        let (mut store, path) = (Store::new(), folder.path().join("smooth.bud"));
+        let folder = tempfile::tempdir().unwrap();
+        let site = *sites().choose(random).unwrap();
+        let mut store = Store::new();
+        let path = folder.path().join("smooth.bud");
         store.save_as(&path).unwrap();
         let mut state = start(&mut store, Voxel::AIR);
         for _ in 0..4 {
             let next = advance(&mut store, &state, site, random);
-            next.1.assert_is(&next.0, I64Vec3::ZERO);
+            next.model.assert_is(&next.snapshot, I64Vec3::ZERO);
             let undo = |edit: &mut Transaction<'_>| {
-                edit.replay(&next.0, &state.0, Conflict::Keep).unwrap()
+                edit.replay(&next.snapshot, &state.snapshot, Conflict::Keep).unwrap()
             };
             assert_eq!(
-                edited(&mut store, &next.0, undo).digest().unwrap(),
-                state.0.digest().unwrap()
+                edited(&mut store, &next.snapshot, undo).digest().unwrap(),
+                state.snapshot.digest().unwrap()
             );
-            stage(&mut store, &next.0);
+            stage(&mut store, &next.snapshot);
             store.commit().and_then(|()| store.collect()).unwrap();
             state = next;
         }
         store.check().unwrap();
         let mut bytes = Vec::new();
-        state.0.encode::<Box<dyn std::error::Error>>(&mut bytes).unwrap();
-        for copy in [reopened(&path), Store::new().decode(&bytes[..]).unwrap()] {
-            assert_eq!(copy.digest().unwrap(), state.0.digest().unwrap());
+        encode_tree::<Box<dyn std::error::Error>>(&state.snapshot, &mut bytes).unwrap();
+        for copy in [reopened(&path), decode_tree(&mut Store::new(), &bytes[..]).unwrap()] {
+            assert_eq!(copy.digest().unwrap(), state.snapshot.digest().unwrap());
         }
         let offset = vector(random, 99.0).as_i64vec3() - site;
-        let moved = edited(&mut store, &state.0, |edit| edit.translate(offset).unwrap());
-        state.1.assert_is(&moved, offset);
+        let moved = edited(&mut store, &state.snapshot, |edit| edit.translate(offset).unwrap());
+        state.model.assert_is(&moved, offset);
     }
 }
 
@@ -222,32 +226,41 @@ fn edits_keep_the_right_crossings_through_saving_undoing_and_travelling() {
 fn layers_hide_and_uncover_each_others_crossings() {
     for seed in 0..10 {
         let random = &mut SmallRng::seed_from_u64(seed);
-        let (mut store, site) = (Store::new(), *sites().choose(random).unwrap());
+        let mut store = Store::new();
+        let site = *sites().choose(random).unwrap();
         let empty = start(&mut store, Voxel::UNSET);
         let base = advance(&mut store, &empty, site, random);
         let first = advance(&mut store, &empty, site, random);
         let second = advance(&mut store, &first, site, random);
-        let (mut shown, mut top) = (base.0.clone(), &empty.0);
-        for (next, model) in [&first, &second, &first, &empty] {
+        let mut shown = base.snapshot.clone();
+        let mut top = &empty.snapshot;
+        for Modelled { snapshot: next, model } in [&first, &second, &first, &empty] {
             shown = edited(&mut store, &shown, |edit| {
-                edit.relayer([&base.0, top], [&base.0, next], Blend::Over).unwrap()
+                edit.update_overlay([&base.snapshot, top], [&base.snapshot, next], Blend::Over)
+                    .unwrap()
             });
-            base.1.under(model).assert_is(&shown, I64Vec3::ZERO);
-            let anew =
-                edited(&mut store, next, |edit| edit.overlay(&base.0, Blend::Under).unwrap());
+            base.model.under(model).assert_is(&shown, I64Vec3::ZERO);
+            let anew = edited(&mut store, next, |edit| {
+                edit.overlay(&base.snapshot, Blend::Under).unwrap()
+            });
             assert_eq!(shown.digest().unwrap(), anew.digest().unwrap());
             top = next;
         }
-        let mut under = &base.0;
+        let mut under = &base.snapshot;
         shown = edited(&mut store, &shown, |edit| {
-            edit.relayer([under, top], [under, &second.0], Blend::Over).unwrap()
+            edit.update_overlay([under, top], [under, &second.snapshot], Blend::Over).unwrap()
         });
-        for (next, model) in [&first, &empty, &base] {
-            let relayer = |edit: &mut Transaction<'_>| {
-                edit.relayer([under, &second.0], [next, &second.0], Blend::Over).unwrap()
+        for Modelled { snapshot: next, model } in [&first, &empty, &base] {
+            let update = |edit: &mut Transaction<'_>| {
+                edit.update_overlay(
+                    [under, &second.snapshot],
+                    [next, &second.snapshot],
+                    Blend::Over,
+                )
+                .unwrap()
             };
-            shown = edited(&mut store, &shown, relayer);
-            model.under(&second.1).assert_is(&shown, I64Vec3::ZERO);
+            shown = edited(&mut store, &shown, update);
+            model.under(&second.model).assert_is(&shown, I64Vec3::ZERO);
             under = next;
         }
     }
@@ -266,7 +279,8 @@ fn an_edit_over_a_backdrop_shows_what_the_same_edit_of_the_backdrop_would() {
             let random = &mut SmallRng::seed_from_u64(seed);
             for _ in 0..5 {
                 let ball = Shape::sphere(Point::new([0; 3], vector(random, 9.0)), 7.7);
-                let (ball, voxel) = (Field::of(&ball).unwrap(), ground(random.random_range(0..2)));
+                let ball = Field::of(&ball).unwrap();
+                let voxel = ground(random.random_range(0..2));
                 match random.random_ratio(1, 4) {
                     true => edit.paint(&ball, ground(5)).unwrap(),
                     false => edit.fill_smooth(&ball, voxel).unwrap(),
@@ -311,7 +325,8 @@ fn a_change_of_crossings_alone_is_a_change() {
         let field = Field::of(&Shape::sphere(Point::center_of([0; 3]), radius)).unwrap();
         built(|edit| edit.fill_smooth(&field, ground(1)).unwrap())
     };
-    let (small, large) = (ball(0.3), ball(0.7));
+    let small = ball(0.3);
+    let large = ball(0.7);
     assert_ne!(small.digest().unwrap(), large.digest().unwrap());
     let diff = small.diff(&large, Region::ALL);
     let changes: Vec<_> = diff.changes().map(|change| change.unwrap()).collect();
@@ -377,11 +392,13 @@ fn any_change_to_an_encoded_surface_gives_an_error_or_a_tree_that_checks_and_con
     let ball = Field::of(&Shape::sphere(Point::new([4; 3], [0.3; 3]), 1.9)).unwrap();
     let mut bytes = Vec::new();
     let snapshot = built(|edit| edit.fill_smooth(&ball, ground(1)).unwrap());
-    snapshot.encode::<Box<dyn std::error::Error>>(&mut bytes).unwrap();
-    let (mut store, mut patch, mut trees) = (Store::new(), Patch::new(), Vec::new());
+    encode_tree::<Box<dyn std::error::Error>>(&snapshot, &mut bytes).unwrap();
+    let mut store = Store::new();
+    let mut patch = Patch::new();
+    let mut trees = Vec::new();
     for bit in 0..8 * bytes.len() {
         bytes[bit / 8] ^= 1 << (bit % 8);
-        if let Ok(tree) = store.decode(&bytes[..]) {
+        if let Ok(tree) = decode_tree(&mut store, &bytes[..]) {
             patch.fit(&tree.reader(), region([0; 3], [8; 3]), &Qef::default()).unwrap();
             assert!(patch.faces().iter().flat_map(|face| patch.normals(face)).all(Vec3::is_finite));
             trees.push(tree);

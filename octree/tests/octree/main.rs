@@ -18,6 +18,13 @@ use glam::I64Vec3;
 
 const LIMIT: i64 = 1 << 60;
 
+/// A snapshot, and the plain model that it must agree with.
+#[derive(Clone)]
+struct Modelled<M> {
+    snapshot: Snapshot,
+    model: M,
+}
+
 fn ground(id: u16) -> Voxel {
     Voxel::ground(MaterialId::new(id).unwrap())
 }
@@ -28,7 +35,8 @@ fn region(min: impl Into<I64Vec3>, max: impl Into<I64Vec3>) -> Region {
 
 /// In the order of dense arrays.
 fn positions(region: Region) -> impl Iterator<Item = I64Vec3> {
-    let (min, max) = (region.min(), region.max());
+    let min = region.min();
+    let max = region.max();
     (min.x..max.x).flat_map(move |x| {
         (min.y..max.y).flat_map(move |y| (min.z..max.z).map(move |z| I64Vec3::new(x, y, z)))
     })

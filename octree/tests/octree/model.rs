@@ -39,11 +39,13 @@ impl Edit {
             3 => Voxel::UNSET,
             id => ground(id),
         };
-        let (a, b) = (near(random, REACH), near(random, REACH));
+        let a = near(random, REACH);
+        let b = near(random, REACH);
         let region = Region::new(a.min(b), a.max(b) + 1).unwrap();
         match random.random_range(0..4) {
             0 => {
-                let (count, reach) = (random.random_range(1..400), random.random_range(1..=REACH));
+                let count = random.random_range(1..400);
+                let reach = random.random_range(1..=REACH);
                 Self::Set((0..count).map(|_| (near(random, reach), voxel(random))).collect())
             }
             1 => Self::Cuboid(region, voxel(random)),
@@ -53,7 +55,8 @@ impl Edit {
                 voxel(random),
             ),
             _ => {
-                let (mut value, run) = (None, [1, 7, 3000][random.random_range(0..3)]);
+                let mut value = None;
+                let run = [1, 7, 3000][random.random_range(0..3)];
                 let next = |_| {
                     if random.random_ratio(1, run) {
                         value = random.random_ratio(5, 6).then(|| voxel(random));

@@ -88,8 +88,8 @@ fn smooth_ball(center: Point, radius: f64) -> Snapshot {
 /// Unit vectors that are spread evenly over all directions.
 fn directions(count: u32) -> impl Iterator<Item = DVec3> {
     (0..count).map(move |index| {
-        let (y, angle) =
-            (1.0 - f64::from(2 * index + 1) / f64::from(count), f64::from(index) * 2.4);
+        let y = 1.0 - f64::from(2 * index + 1) / f64::from(count);
+        let angle = f64::from(index) * 2.4;
         DVec3::new(angle.cos(), 0.0, angle.sin()) * (1.0 - y * y).sqrt() + DVec3::Y * y
     })
 }
@@ -134,7 +134,8 @@ fn a_ray_goes_through_water_to_a_smooth_bed() {
         let bed = Shape::sphere([0, -30, 0], 17.3);
         edit.fill_smooth(&Field::of(&bed).unwrap(), ground(1)).unwrap();
     });
-    let (reader, ray) = (lake.reader(), Ray::new([3, 9, 4], DVec3::NEG_Y).unwrap());
+    let reader = lake.reader();
+    let ray = Ray::new([3, 9, 4], DVec3::NEG_Y).unwrap();
     assert_eq!(reader.cast(&ray).unwrap().map(|hit| (hit.distance, hit.voxel)), Some((9.0, water)));
     let bed = reader.cast_with(&ray, |_| false).unwrap().unwrap();
     assert!((bed.distance - (39.0 - (17.3f64 * 17.3 - 25.0).sqrt())).abs() < 0.02, "{bed:?}");

@@ -35,7 +35,9 @@ fn random_shapes_hold_the_voxels_whose_centres_they_hold() {
     let mut random = SmallRng::seed_from_u64(3);
     for _ in 0..6 {
         let mut vector = || DVec3::from_array([(); 3].map(|()| random.random_range(-14.0..14.0)));
-        let (a, b, radius) = (vector(), vector(), vector().x.abs());
+        let a = vector();
+        let b = vector();
+        let radius = vector().x.abs();
         let rotation = DQuat::from_scaled_axis(vector());
         let unturned = |point: DVec3| rotation.inverse() * point;
         let in_box = |point: DVec3| point.cmpge(a.min(b)).all() && point.cmplt(a.max(b)).all();

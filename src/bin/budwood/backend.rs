@@ -27,10 +27,10 @@ pub(crate) enum Backend {
 
 /// What drew a picture, and what that cost.
 #[derive(Serialize)]
-pub(crate) struct Report {
+pub(crate) struct DrawReport {
     backend: Backend,
     pub(crate) device: String,
-    /// Tracing and shading only.
+    /// The time for tracing and shading only, in milliseconds.
     frame_ms: f64,
     gpu_bytes: u64,
 }
@@ -42,7 +42,7 @@ impl Backend {
         world: &mut World,
         view: &View,
         mut options: Options,
-    ) -> Result<(Picture, Report)> {
+    ) -> Result<(Picture, DrawReport)> {
         let camera = world.camera(view, options.size)?;
         let renderer = self.choose(Renderer::new)?;
         terminal::while_busy("generating", || world.generate_view(&camera, &mut options))?;
@@ -53,14 +53,14 @@ impl Backend {
                 let picture = renderer.draw(&scene, &camera, &options)?;
                 let vk::Stats { frame_ms, gpu_bytes, .. } = renderer.stats();
                 let device = renderer.device_name().to_owned();
-                Ok((picture, Report { backend: Self::Vulkan, device, frame_ms, gpu_bytes }))
+                Ok((picture, DrawReport { backend: Self::Vulkan, device, frame_ms, gpu_bytes }))
             }
             None => {
                 let start = Instant::now();
                 let picture = render::draw(&scene, &camera, &options)?;
                 let frame_ms = start.elapsed().as_secs_f64() * 1e3;
                 let device = "CPU".to_owned();
-                Ok((picture, Report { backend: Self::Cpu, device, frame_ms, gpu_bytes: 0 }))
+                Ok((picture, DrawReport { backend: Self::Cpu, device, frame_ms, gpu_bytes: 0 }))
             }
         })
     }

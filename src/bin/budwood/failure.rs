@@ -36,15 +36,16 @@ impl<E: std::error::Error> From<E> for Failure {
 }
 
 /// Names the file that an error concerns.
-pub(crate) trait About<T> {
+pub(crate) trait FileContext<T> {
     /// Puts the file's name before the message, unless that starts with it already.
-    fn about(self, file: &Path) -> Result<T>;
+    fn in_file(self, file: &Path) -> Result<T>;
 }
 
-impl<T, E: Display> About<T> for std::result::Result<T, E> {
-    fn about(self, file: &Path) -> Result<T> {
+impl<T, E: Display> FileContext<T> for std::result::Result<T, E> {
+    fn in_file(self, file: &Path) -> Result<T> {
         self.map_err(|error| {
-            let (name, message) = (format!("{}: ", file.display()), error.to_string());
+            let name = format!("{}: ", file.display());
+            let message = error.to_string();
             Failure::new(if message.starts_with(&name) { message } else { name + &message })
         })
     }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use budwood::world::{Megastructure, Smooth, Terrain, World};
+use budwood::world::{Registration, World};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::failure::Result;
 use crate::sites;
@@ -11,8 +12,8 @@ use crate::sites;
 #[derive(clap::Args, Default)]
 pub(crate) struct GeneratorFlags {
     /// What the world holds wherever nothing was written
-    #[arg(long, value_enum)]
-    pub(crate) generator: Option<Generator>,
+    #[arg(long, value_parser = GeneratorArg::parser())]
+    pub(crate) generator: Option<GeneratorArg>,
     /// Which of the generator's worlds this is
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
@@ -21,27 +22,32 @@ pub(crate) struct GeneratorFlags {
     pub(crate) sites: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(crate) enum Generator {
-    /// Air
-    Empty,
-    /// An endless landscape of blocks, made as it is needed
-    Terrain,
-    /// An endless smooth landscape, with cliffs, overhangs and caves
-    Smooth,
-    /// An endless interior of towers, shafts and bridges, in which sites carve pockets
-    Megastructure,
+/// The value of `--generator`: a registered one, or none for a world of air.
+#[derive(Clone, Copy)]
+pub(crate) struct GeneratorArg(Option<&'static Registration>);
+
+impl GeneratorArg {
+    pub(crate) const EMPTY: Self = Self(None);
+
+    pub(crate) fn named(name: &str) -> Self {
+        Self(Registration::all().into_iter().find(|it| it.name() == name))
+    }
+
+    fn parser() -> impl TypedValueParser<Value = Self> {
+        let registered = Registration::all().into_iter().map(|it| (it.name(), it.summary()));
+        let choices = [("empty", "Air")].into_iter().chain(registered);
+        let values = choices.map(|(name, summary)| PossibleValue::new(name).help(summary));
+        PossibleValuesParser::new(values).map(|name| Self::named(&name))
+    }
 }
 
 impl GeneratorFlags {
     /// A new world in memory, with this generator and seed unless the flags name others.
-    pub(crate) fn world(&self, generator: Generator, seed: u64) -> Result<World> {
+    pub(crate) fn world(&self, generator: GeneratorArg, seed: u64) -> Result<World> {
         let seed = self.seed.unwrap_or(seed);
-        let mut world = match self.generator.unwrap_or(generator) {
-            Generator::Empty => World::new(),
-            Generator::Terrain => World::generated(Terrain::new(seed))?,
-            Generator::Smooth => World::generated(Smooth::new(seed))?,
-            Generator::Megastructure => World::generated(Megastructure::new(seed))?,
+        let mut world = match self.generator.unwrap_or(generator).0 {
+            Some(registered) => World::generated(registered.generator(seed))?,
+            None => World::new(),
         };
         if let Some(file) = &self.sites {
             sites::import(&mut world, file)?;

@@ -4,7 +4,7 @@
 
 use std::sync::OnceLock;
 
-use budwood::octree::internal::remove_temporary_files;
+use budwood::octree::backend::remove_temporary_files;
 
 use crate::failure::Result;
 

@@ -6,14 +6,14 @@ use budwood::formats::{Encoding, Fill, Format, Import, Up};
 use budwood::glam::I64Vec3;
 use budwood::world::{self, Edit, Entity, Model, Orientation, Palette, Placing, World};
 
-use crate::failure::{About, Failure, Result};
+use crate::failure::{Failure, FileContext, Result};
 use crate::{terminal, values};
 
 const HEADING: &str = "Importing";
 
 /// Something to read, which is never changed.
 #[derive(clap::Args)]
-pub(crate) struct Source {
+pub(crate) struct SourceArgs {
     /// A world (.bud), or any file that `import` reads, to load in memory
     #[arg(value_name = "SOURCE")]
     pub(crate) path: PathBuf,
@@ -67,12 +67,12 @@ pub(crate) struct ImportFlags {
 }
 
 /// A model, and the palette whose blocksets its blocks come from.
-pub(crate) struct Piece {
+pub(crate) struct LoadedModel {
     pub(crate) entity: Entity,
     pub(crate) palette: Palette,
 }
 
-impl Piece {
+impl LoadedModel {
     /// Puts copies in a world, and unites its blocksets with the world's.
     pub(crate) fn place(
         &self,
@@ -88,13 +88,13 @@ impl Piece {
     }
 }
 
-impl From<PathBuf> for Source {
+impl From<PathBuf> for SourceArgs {
     fn from(path: PathBuf) -> Self {
         Self { path, flags: ImportFlags::default() }
     }
 }
 
-impl Source {
+impl SourceArgs {
     pub(crate) fn open(&self) -> Result<World> {
         self.flags.open(&self.path)
     }
@@ -118,14 +118,14 @@ impl ImportFlags {
     }
 
     /// The entity of a world or of a file that can be imported, named after the file.
-    pub(crate) fn model(&self, file: &Path) -> Result<Piece> {
+    pub(crate) fn model(&self, file: &Path) -> Result<LoadedModel> {
         let world = self.open(file)?;
-        let model = Model::from_snapshot(&world.stored(), world.palette()).about(file)?;
+        let model = Model::from_snapshot(&world.stored(), world.palette()).in_file(file)?;
         if model.roles().is_empty() {
-            return Err("it has no voxels to place").about(file);
+            return Err("it has no voxels to place").in_file(file);
         }
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        Ok(Piece {
+        Ok(LoadedModel {
             entity: Entity::new(name.clone(), name, model),
             palette: world.palette().clone(),
         })
@@ -137,7 +137,7 @@ impl ImportFlags {
             Ok(self.import(file)?.into_world()?)
         } else {
             self.check(file)?;
-            World::open_read_only(file).about(file)
+            World::open_read_only(file).in_file(file)
         }
     }
 
@@ -183,12 +183,12 @@ pub(crate) fn refuse_unless(
     }
 }
 
-/// Refuses a name for a new world under which [`Source`] would read it as something else.
+/// Refuses a name for a new world under which [`SourceArgs`] would read it as something else.
 pub(crate) fn check_world_name(path: &Path) -> Result {
     match Format::of(path) {
         None => Ok(()),
         Some(_) => {
-            Err("that is the extension of another format: end a world's name in .bud").about(path)
+            Err("that is the extension of another format: end a world's name in .bud").in_file(path)
         }
     }
 }

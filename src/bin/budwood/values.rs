@@ -40,24 +40,24 @@ pub(crate) fn coordinate(text: &str) -> Parsed<I64Vec3> {
 
 /// A half-open box, as `--box` reads it and as results show it.
 #[derive(Clone, Copy, Serialize)]
-pub(crate) struct Bounds {
+pub(crate) struct BoxArg {
     min: [i64; 3],
     max: [i64; 3],
 }
 
-impl Bounds {
+impl BoxArg {
     pub(crate) fn region(self) -> octree::Result<Region> {
         Region::new(self.min, self.max)
     }
 }
 
-impl From<Region> for Bounds {
+impl From<Region> for BoxArg {
     fn from(region: Region) -> Self {
         Self { min: region.min().into(), max: region.max().into() }
     }
 }
 
-impl fmt::Display for Bounds {
+impl fmt::Display for BoxArg {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { min: [x0, y0, z0], max: [x1, y1, z1] } = self;
         write!(formatter, "{x0},{y0},{z0},{x1},{y1},{z1}")
@@ -65,9 +65,9 @@ impl fmt::Display for Bounds {
 }
 
 /// The lower corner of a box, and then the upper.
-pub(crate) fn bounds(text: &str) -> Parsed<Bounds> {
+pub(crate) fn bounds(text: &str) -> Parsed<BoxArg> {
     let [x0, y0, z0, x1, y1, z1] = list(text, whole)?;
-    let bounds = Bounds { min: [x0, y0, z0], max: [x1, y1, z1] };
+    let bounds = BoxArg { min: [x0, y0, z0], max: [x1, y1, z1] };
     match bounds.region() {
         Err(error @ octree::Error::InvertedRegion { .. }) => Err(error.to_string()),
         _ => Ok(bounds),

@@ -7,7 +7,7 @@ use super::instance::{API_VERSION, Instance, is_offered};
 use crate::error::{Error, Result};
 
 /// Whether a device's queue family, given by its index and abilities, is wanted.
-pub(super) type Suits<'a> = &'a dyn Fn(vk::PhysicalDevice, u32, vk::QueueFlags) -> bool;
+pub(super) type QueueFilter<'a> = &'a dyn Fn(vk::PhysicalDevice, u32, vk::QueueFlags) -> bool;
 
 pub(super) struct Adapter {
     pub(super) raw: vk::PhysicalDevice,
@@ -16,7 +16,7 @@ pub(super) struct Adapter {
     /// The largest single allocation that can be hoped for: it leaves half the memory to others.
     pub(super) largest_allocation: u64,
     pub(super) queue_family: u32,
-    /// 0 if the queue has no timestamps.
+    /// The valid bits in a timestamp, or 0 if the queue has none.
     pub(super) timestamp_bits: u32,
     /// Whether it implements only the portability subset, which must then be enabled.
     pub(super) is_subset: bool,
@@ -25,14 +25,14 @@ pub(super) struct Adapter {
 
 impl Adapter {
     /// The first of the fastest kind of device that can run the kernels, on a queue family that
-    /// `suits`.
-    pub(super) fn choose(instance: &Instance, suits: Suits) -> Result<Self> {
+    /// `accepts`.
+    pub(super) fn choose(instance: &Instance, accepts: QueueFilter) -> Result<Self> {
         // SAFETY: the instance is alive.
         let devices = unsafe { instance.raw.enumerate_physical_devices() }
             .map_err(|code| Error::NoDriver(format!("no driver found a device ({code:?})")))?;
         let mut refusals = Vec::new();
         let usable = devices.into_iter().filter_map(|raw| {
-            Self::examine(&instance.raw, raw, suits).map_err(|reason| refusals.push(reason)).ok()
+            Self::examine(&instance.raw, raw, accepts).map_err(|reason| refusals.push(reason)).ok()
         });
         usable.min_by_key(Self::rank).ok_or_else(|| match refusals.is_empty() {
             true => Error::NoDriver("no driver found a device".into()),
@@ -53,7 +53,7 @@ impl Adapter {
     pub(super) fn examine(
         instance: &ash::Instance,
         raw: vk::PhysicalDevice,
-        suits: Suits,
+        accepts: QueueFilter,
     ) -> Result<Self, String> {
         // SAFETY: `raw` came from this instance.
         let (properties, memory, families, extensions) = unsafe {
@@ -68,15 +68,15 @@ impl Adapter {
         if properties.api_version < API_VERSION {
             return Err(format!("{name} has only Vulkan 1.0, and 1.1 is needed"));
         }
-        let (most, needed) =
-            (properties.limits.max_per_stage_descriptor_storage_buffers, storage_buffers());
+        let most = properties.limits.max_per_stage_descriptor_storage_buffers;
+        let needed = storage_buffers();
         if (most as usize) < needed {
             return Err(format!("{name} binds {most} storage buffers, and {needed} are needed"));
         }
         let (queue_family, family) = (0..)
             .zip(&families)
             .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
-            .find(|(index, family)| suits(raw, *index, family.queue_flags))
+            .find(|(index, family)| accepts(raw, *index, family.queue_flags))
             .ok_or_else(|| format!("{name} has no suitable compute queue"))?;
         let extensions =
             extensions.map_err(|code| format!("{name} lists no extensions: {code:?}"))?;

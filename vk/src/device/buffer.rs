@@ -10,19 +10,20 @@ use gpu_allocator::{
 };
 
 use super::{Device, owned::Owned};
-use crate::error::{Attempt, Error, Result};
+use crate::error::{Context, Error, Result};
 
-/// Buffers are whole multiples of this, as texels and uniform blocks are. Vulkan has no empty ones.
-const LEAST_BYTES: u64 = 16;
+/// Buffers are whole multiples of this many bytes, as texels and uniform blocks are. Vulkan has no
+/// empty ones.
+const ALIGNMENT: u64 = 16;
 
 /// What a buffer is for. Only those that the host touches need memory that it can map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum BufferUsage {
     /// Read by kernels as texels.
     Texels,
     /// Read and written by kernels.
     Storage,
-    /// The same, and read as the sizes of dispatches.
+    /// Read and written by kernels, and read as the sizes of indirect dispatches.
     Indirect,
     /// Written by the host, for kernels to read or for copying.
     Upload,
@@ -32,12 +33,12 @@ pub(crate) enum Role {
     Download,
 }
 
-impl Role {
+impl BufferUsage {
     /// The size of the largest such buffer that can be bound whole.
-    fn most_bytes(self, limits: &vk::PhysicalDeviceLimits) -> u64 {
+    fn max_bytes(self, limits: &vk::PhysicalDeviceLimits) -> u64 {
         match self {
             Self::Texels | Self::UploadedTexels => {
-                u64::from(limits.max_texel_buffer_elements) * LEAST_BYTES
+                u64::from(limits.max_texel_buffer_elements) * ALIGNMENT
             }
             Self::Storage | Self::Indirect | Self::Upload => limits.max_storage_buffer_range.into(),
             Self::Download => u64::MAX,
@@ -50,34 +51,41 @@ pub(crate) struct Buffer {
     pub(super) handle: Owned<vk::Buffer>,
     allocation: Allocation,
     name: &'static str,
-    role: Role,
+    kind: BufferUsage,
     bytes: u64,
+}
+
+/// A place in a buffer.
+pub(crate) struct BufferOffset<'a> {
+    pub(super) buffer: &'a Buffer,
+    /// The offset from the buffer's start, in bytes.
+    pub(super) offset: u64,
 }
 
 impl Buffer {
     pub(crate) fn new(
         device: &Arc<Device>,
         name: &'static str,
-        role: Role,
+        kind: BufferUsage,
         bytes: u64,
     ) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         let copies = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let (usage, location) = match role {
-            Role::Texels => (Usage::UNIFORM_TEXEL_BUFFER | copies, MemoryLocation::GpuOnly),
-            Role::Storage => (Usage::STORAGE_BUFFER | copies, MemoryLocation::GpuOnly),
-            Role::Indirect => {
+        let (usage, location) = match kind {
+            BufferUsage::Texels => (Usage::UNIFORM_TEXEL_BUFFER | copies, MemoryLocation::GpuOnly),
+            BufferUsage::Storage => (Usage::STORAGE_BUFFER | copies, MemoryLocation::GpuOnly),
+            BufferUsage::Indirect => {
                 (Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER, MemoryLocation::GpuOnly)
             }
-            Role::Upload => (
+            BufferUsage::Upload => (
                 Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC,
                 MemoryLocation::CpuToGpu,
             ),
-            Role::UploadedTexels => (Usage::UNIFORM_TEXEL_BUFFER, MemoryLocation::CpuToGpu),
-            Role::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
+            BufferUsage::UploadedTexels => (Usage::UNIFORM_TEXEL_BUFFER, MemoryLocation::CpuToGpu),
+            BufferUsage::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
         };
-        let bytes = bytes.max(1).next_multiple_of(LEAST_BYTES);
-        let limit = role.most_bytes(&device.adapter.limits);
+        let bytes = bytes.max(1).next_multiple_of(ALIGNMENT);
+        let limit = kind.max_bytes(&device.adapter.limits);
         if bytes > limit {
             return Err(Error::TooLarge { name, bytes, limit });
         }
@@ -87,7 +95,7 @@ impl Buffer {
         // SAFETY: the buffer is of this device.
         let mut requirements = unsafe { device.raw.get_buffer_memory_requirements(handle.raw) };
         // The host views mapped memory as values, whose alignment the device need not share.
-        requirements.alignment = requirements.alignment.max(LEAST_BYTES);
+        requirements.alignment = requirements.alignment.max(ALIGNMENT);
         let allocation = device.allocator.lock().allocate(&AllocationCreateDesc {
             name,
             requirements,
@@ -99,11 +107,12 @@ impl Buffer {
             need: format!("hold the {name}, of {bytes} bytes ({cause})"),
         })?;
 
-        let mut buffer = Self { view: None, handle, allocation, name, role, bytes };
-        let (raw, allocation) = (buffer.handle.raw, &buffer.allocation);
+        let mut buffer = Self { view: None, handle, allocation, name, kind, bytes };
+        let raw = buffer.handle.raw;
+        let allocation = &buffer.allocation;
         // SAFETY: the allocation meets the buffer's requirements, and lives as long as it does.
         unsafe { device.raw.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }
-            .attempt("bind a buffer's memory")?;
+            .context("bind a buffer's memory")?;
         if usage.contains(Usage::UNIFORM_TEXEL_BUFFER) {
             let info = vk::BufferViewCreateInfo::default()
                 .buffer(raw)
@@ -120,9 +129,14 @@ impl Buffer {
         self.bytes
     }
 
+    /// The place `offset` bytes from the start.
+    pub(crate) fn at(&self, offset: u64) -> BufferOffset<'_> {
+        BufferOffset { buffer: self, offset }
+    }
+
     /// A new buffer like this one, of another size.
     pub(crate) fn resized(&self, bytes: u64) -> Result<Self> {
-        Self::new(&self.handle.device, self.name, self.role, bytes)
+        Self::new(&self.handle.device, self.name, self.kind, bytes)
     }
 
     /// Makes room for `count` values. The content is lost if the buffer has to grow.
@@ -143,7 +157,7 @@ impl Buffer {
         Ok(())
     }
 
-    /// The first `count` values of a [`Role::Download`] buffer.
+    /// The first `count` values of a [`BufferUsage::Download`] buffer.
     pub(crate) fn read<T: Pod>(&self, count: usize) -> &[T] {
         let mapped = self.allocation.mapped_slice().expect("download buffers are mapped");
         bytemuck::cast_slice(&mapped[..count * size_of::<T>()])
@@ -168,10 +182,13 @@ mod tests {
         let mut device = Device::new(true).unwrap();
         // The least that Vulkan requires.
         let limits = &mut Arc::get_mut(&mut device).unwrap().adapter.limits;
-        (limits.max_texel_buffer_elements, limits.max_storage_buffer_range) = (1 << 16, 1 << 27);
-        for (role, most) in [(Role::UploadedTexels, 1 << 20), (Role::Storage, 1 << 27)] {
-            assert!(Buffer::new(&device, "atlas", role, most).is_ok());
-            let refused = Buffer::new(&device, "atlas", role, most + 1);
+        limits.max_texel_buffer_elements = 1 << 16;
+        limits.max_storage_buffer_range = 1 << 27;
+        for (kind, most) in
+            [(BufferUsage::UploadedTexels, 1 << 20), (BufferUsage::Storage, 1 << 27)]
+        {
+            assert!(Buffer::new(&device, "atlas", kind, most).is_ok());
+            let refused = Buffer::new(&device, "atlas", kind, most + 1);
             assert!(matches!(refused, Err(Error::TooLarge { limit, .. }) if limit == most));
         }
     }

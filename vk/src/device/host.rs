@@ -24,7 +24,8 @@ impl HostDevice {
         device: &ash::Device,
         queue_family: u32,
     ) -> Self {
-        let (instance, device) = (instance.clone(), device.clone());
+        let instance = instance.clone();
+        let device = device.clone();
         Self { instance, physical_device, device, queue_family, queue_index: 0 }
     }
 

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char};
 use ash::{ext, khr, vk};
 
 use super::ValidationLog;
-use crate::error::{Attempt, Error, Result};
+use crate::error::{Context, Error, Result};
 
 /// The oldest Vulkan that the kernels run on.
 pub(super) const API_VERSION: u32 = vk::API_VERSION_1_1;
@@ -18,7 +18,7 @@ pub(super) struct Instance {
     pub(super) has_debug_utils: bool,
     pub(super) log: ValidationLog,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
-    /// Keeps the library loaded.
+    /// The loader's entry points. Holding them keeps the library loaded.
     pub(super) entry: ash::Entry,
 }
 
@@ -87,7 +87,7 @@ impl Instance {
         // SAFETY: the extension is enabled, and `drop` destroys the messenger before the log.
         let messenger =
             unsafe { utils.create_debug_utils_messenger(&self.log.messenger_info(), None) };
-        self.messenger = Some((utils, messenger.attempt("create a debug messenger")?));
+        self.messenger = Some((utils, messenger.context("create a debug messenger")?));
         Ok(())
     }
 }

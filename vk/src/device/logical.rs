@@ -15,7 +15,7 @@ use gpu_allocator::{
 use parking_lot::Mutex;
 
 use super::{HostDevice, ValidationLog, adapter::Adapter, instance::Instance};
-use crate::error::{Attempt, Error, Result};
+use crate::error::{Context, Error, Result};
 
 /// Small, so that a small scene takes little. A larger buffer gets a block of its own.
 const BLOCK_BYTES: u64 = 8 << 20;
@@ -56,7 +56,7 @@ impl Device {
             .enabled_extension_names(&extensions);
         // SAFETY: the adapter is this instance's, and offers the queue family.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }
-            .attempt("open the device")?;
+            .context("open the device")?;
 
         let host = HostDevice::new(&instance.raw, adapter.raw, &raw, adapter.queue_family);
         // SAFETY: the device was just made with that queue, and is destroyed only with the result.
@@ -149,7 +149,7 @@ impl Device {
         let info =
             vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
         // SAFETY: the object was just made on this device, so no other thread has it.
-        unsafe { utils.set_debug_utils_object_name(&info) }.attempt("name an object")
+        unsafe { utils.set_debug_utils_object_name(&info) }.context("name an object")
     }
 }
 

@@ -14,9 +14,9 @@ mod validation;
 #[cfg(feature = "window")]
 pub(crate) mod window;
 
-pub(crate) use buffer::{Buffer, Role};
+pub(crate) use buffer::{Buffer, BufferUsage};
 pub use host::HostDevice;
 pub(crate) use logical::Device;
 pub(crate) use pipeline::Pipeline;
-pub(crate) use queue::{Groups, Queue, Recorder};
+pub(crate) use queue::{Queue, Recorder, Workgroups};
 pub use validation::ValidationLog;

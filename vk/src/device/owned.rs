@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::{prelude::VkResult, vk};
 
 use super::Device;
-use crate::error::{Attempt, Result};
+use crate::error::{Context, Result};
 
 pub(super) trait Destroy: vk::Handle + Copy {
     /// What making one is called in an error.
@@ -55,7 +55,7 @@ pub(super) struct Owned<H: Destroy> {
 impl<H: Destroy> Owned<H> {
     /// Takes over what a `create_` call on `device` returned.
     pub(super) fn new(device: &Arc<Device>, name: &str, created: VkResult<H>) -> Result<Self> {
-        let owned = Self { raw: created.attempt(H::CREATE)?, device: Arc::clone(device) };
+        let owned = Self { raw: created.context(H::CREATE)?, device: Arc::clone(device) };
         device.set_name(owned.raw, name)?;
         Ok(owned)
     }

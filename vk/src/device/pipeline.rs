@@ -6,7 +6,7 @@ use ash::vk;
 use budwood_shaders::{Binding, Descriptor, Kernel, Switch, layout::Batch};
 
 use super::{Buffer, Device, owned::Owned};
-use crate::error::{Attempt, Result};
+use crate::error::{Context, Result};
 
 pub(crate) struct Pipeline {
     pub(super) handle: Owned<vk::Pipeline>,
@@ -25,7 +25,8 @@ impl Pipeline {
         spirv: &[u32],
         is_on: impl Fn(Switch) -> bool,
     ) -> Result<Self> {
-        let (name, raw) = (kernel.name(), &device.raw);
+        let name = kernel.name();
+        let raw = &device.raw;
         let describe = |&binding: &Binding| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(binding as u32)
@@ -53,7 +54,7 @@ impl Pipeline {
             .set_layouts(&set_layouts);
         // SAFETY: the pool was sized for this set, and frees it.
         let set =
-            unsafe { raw.allocate_descriptor_sets(&info) }.attempt("allocate descriptors")?[0];
+            unsafe { raw.allocate_descriptor_sets(&info) }.context("allocate descriptors")?[0];
         device.set_name(set, name)?;
 
         let constants = [vk::PushConstantRange::default()

@@ -10,13 +10,14 @@ use ash::vk;
 use budwood_shaders::{Binding, layout::Batch};
 use glam::UVec2;
 
-use super::{Buffer, Device, Pipeline, owned::Owned};
+use super::{Buffer, Device, Pipeline, buffer::BufferOffset, owned::Owned};
 use crate::{
-    error::{Attempt, Result},
-    target::Image,
+    error::{Context, Result},
+    target::HostImage,
 };
 
-/// A way into the device's one queue, with no submission in flight between calls.
+/// A command buffer and a fence on the device's one queue, with no submission in flight between
+/// calls.
 ///
 /// Vulkan lets one thread at a time use a queue, so all of a device's must have one owner.
 pub(crate) struct Queue {
@@ -43,10 +44,18 @@ pub(crate) struct Recorder<'a> {
 
 /// How many workgroups a dispatch has.
 #[derive(Clone, Copy)]
-pub(crate) enum Groups {
-    Known(UVec2),
+pub(crate) enum Workgroups {
+    Direct(UVec2),
     /// As many as an earlier kernel has written to one of the bindings, at an offset in bytes.
-    Counted(Binding, u64),
+    Indirect(Binding, u64),
+}
+
+/// One side of an image barrier.
+#[derive(Clone, Copy)]
+struct ImageState {
+    stage: vk::PipelineStageFlags,
+    access: vk::AccessFlags,
+    layout: vk::ImageLayout,
 }
 
 impl Queue {
@@ -62,7 +71,7 @@ impl Queue {
             vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
         // SAFETY: the pool is alive, and frees the buffer.
         let commands = unsafe { device.raw.allocate_command_buffers(&info) }
-            .attempt("allocate a command buffer")?[0];
+            .context("allocate a command buffer")?[0];
         device.set_name(commands, "commands")?;
         let info = vk::FenceCreateInfo::default();
         // SAFETY: the description is valid.
@@ -86,16 +95,18 @@ impl Queue {
         &'a mut self,
         record: impl FnOnce(&mut Recorder<'a>),
     ) -> Result<Duration> {
-        let (device, commands, done) = (&self.pool.device.raw, self.commands, self.done.raw);
+        let device = &self.pool.device.raw;
+        let commands = self.commands;
+        let done = self.done.raw;
         let once = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the last submission has been waited for, so none of these is in use.
         unsafe {
-            device.reset_fences(&[done]).attempt("reset a fence")?;
+            device.reset_fences(&[done]).context("reset a fence")?;
             device
                 .reset_command_pool(self.pool.raw, Default::default())
-                .attempt("reset commands")?;
-            device.begin_command_buffer(commands, &once).attempt("begin commands")?;
+                .context("reset commands")?;
+            device.begin_command_buffer(commands, &once).context("begin commands")?;
         }
         // SAFETY: they have just begun, and are submitted and waited for below.
         let mut recorder = unsafe { self.recorder_for(commands) };
@@ -105,11 +116,11 @@ impl Queue {
         let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
         // SAFETY: all that was recorded is borrowed until after the wait.
         unsafe {
-            device.end_command_buffer(commands).attempt("end commands")?;
-            device.queue_submit(self.raw, &[submission], done).attempt("submit commands")?;
+            device.end_command_buffer(commands).context("end commands")?;
+            device.queue_submit(self.raw, &[submission], done).context("submit commands")?;
             let waited = device.wait_for_fences(&[done], true, u64::MAX);
             // Waiting for the whole device would race with a host that uses its other queues.
-            waited.or_else(|_| device.queue_wait_idle(self.raw)).attempt("finish its commands")?;
+            waited.or_else(|_| device.queue_wait_idle(self.raw)).context("finish its commands")?;
         }
         let timed = if recorder.is_timed { self.timed_part()? } else { None };
         Ok(timed.unwrap_or_else(|| start.elapsed()))
@@ -147,7 +158,7 @@ impl Queue {
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: a submission that has ended wrote both queries.
         unsafe { device.raw.get_query_pool_results(timestamps, 0, &mut ticks, flags) }
-            .attempt("read timestamps")?;
+            .context("read timestamps")?;
         let ticks =
             ticks[1].wrapping_sub(ticks[0]) & u64::MAX >> (64 - device.adapter.timestamp_bits);
         let nanoseconds = ticks as f64 * f64::from(device.adapter.limits.timestamp_period);
@@ -156,17 +167,20 @@ impl Queue {
 }
 
 impl<'a> Recorder<'a> {
-    /// Copies `bytes` between two buffers, each given with an offset.
-    pub(crate) fn copy(&mut self, from: (&'a Buffer, u64), to: (&'a Buffer, u64), bytes: u64) {
-        assert!(from.1 + bytes <= from.0.bytes() && to.1 + bytes <= to.0.bytes());
+    /// Copies `bytes` between two buffers.
+    pub(crate) fn copy(&mut self, from: BufferOffset<'a>, to: BufferOffset<'a>, bytes: u64) {
+        assert!(
+            from.offset + bytes <= from.buffer.bytes() && to.offset + bytes <= to.buffer.bytes()
+        );
         if bytes > 0 {
-            let part = [vk::BufferCopy { src_offset: from.1, dst_offset: to.1, size: bytes }];
+            let part =
+                [vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: bytes }];
             // SAFETY: the ranges were just checked.
             unsafe {
                 self.device.cmd_copy_buffer(
                     self.commands,
-                    from.0.handle.raw,
-                    to.0.handle.raw,
+                    from.buffer.handle.raw,
+                    to.buffer.handle.raw,
                     &part,
                 )
             };
@@ -190,22 +204,25 @@ impl<'a> Recorder<'a> {
         pipeline: &'a Pipeline,
         buffer_for: impl Fn(Binding) -> &'a Buffer,
         batch: Batch,
-        groups: Groups,
+        groups: Workgroups,
     ) {
         if !self.bound.contains(&pipeline.set) {
             pipeline.bind(&buffer_for);
             self.bound.push(pipeline.set);
         }
-        let (device, commands, layout) = (self.device, self.commands, pipeline.layout.raw);
-        let (compute, stage) = (vk::PipelineBindPoint::COMPUTE, vk::ShaderStageFlags::COMPUTE);
+        let device = self.device;
+        let commands = self.commands;
+        let layout = pipeline.layout.raw;
+        let compute = vk::PipelineBindPoint::COMPUTE;
+        let stage = vk::ShaderStageFlags::COMPUTE;
         // SAFETY: the set has been written, and kernels touch no element beyond the batch.
         unsafe {
             device.cmd_bind_pipeline(commands, compute, pipeline.handle.raw);
             device.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[pipeline.set], &[]);
             device.cmd_push_constants(commands, layout, stage, 0, bytemuck::bytes_of(&batch));
             match groups {
-                Groups::Known(groups) => device.cmd_dispatch(commands, groups.x, groups.y, 1),
-                Groups::Counted(binding, offset) => {
+                Workgroups::Direct(groups) => device.cmd_dispatch(commands, groups.x, groups.y, 1),
+                Workgroups::Indirect(binding, offset) => {
                     device.cmd_dispatch_indirect(commands, buffer_for(binding).handle.raw, offset)
                 }
             }
@@ -219,30 +236,30 @@ impl<'a> Recorder<'a> {
     /// # Safety
     ///
     /// The image must be of this device and this size, and able to take such a copy.
-    pub(crate) unsafe fn copy_to_image(&mut self, from: &'a Buffer, image: Image, size: UVec2) {
+    pub(crate) unsafe fn copy_to_image(&mut self, from: &'a Buffer, image: HostImage, size: UVec2) {
         use vk::{AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
         assert!(4 * size.as_u64vec2().element_product() <= from.bytes());
         let whole = vk::ImageSubresourceRange::default()
             .aspect_mask(image.aspect)
             .level_count(1)
             .layer_count(1);
-        let change = |from: (Stage, Access, Layout), to: (Stage, Access, Layout)| {
+        let change = |from: ImageState, to: ImageState| {
             let barrier = vk::ImageMemoryBarrier::default()
                 .image(image.raw)
                 .subresource_range(whole)
                 .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                 .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .src_access_mask(from.1)
-                .dst_access_mask(to.1)
-                .old_layout(from.2)
-                .new_layout(to.2);
+                .src_access_mask(from.access)
+                .dst_access_mask(to.access)
+                .old_layout(from.layout)
+                .new_layout(to.layout);
             let flags = vk::DependencyFlags::empty();
             // SAFETY: the caller's.
             unsafe {
                 self.device.cmd_pipeline_barrier(
                     self.commands,
-                    from.0,
-                    to.0,
+                    from.stage,
+                    to.stage,
                     flags,
                     &[],
                     &[],
@@ -250,27 +267,42 @@ impl<'a> Recorder<'a> {
                 )
             };
         };
-        let copying = (Stage::TRANSFER, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL);
+        let copying = ImageState {
+            stage: Stage::TRANSFER,
+            access: Access::TRANSFER_WRITE,
+            layout: Layout::TRANSFER_DST_OPTIMAL,
+        };
         let part = vk::BufferImageCopy::default()
             .image_subresource(
                 vk::ImageSubresourceLayers::default().aspect_mask(image.aspect).layer_count(1),
             )
             .image_extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 });
 
-        change((Stage::ALL_COMMANDS, Access::MEMORY_WRITE, Layout::UNDEFINED), copying);
+        change(
+            ImageState {
+                stage: Stage::ALL_COMMANDS,
+                access: Access::MEMORY_WRITE,
+                layout: Layout::UNDEFINED,
+            },
+            copying,
+        );
         // SAFETY: the caller's, and the buffer's size was just checked.
         unsafe {
             self.device.cmd_copy_buffer_to_image(
                 self.commands,
                 from.handle.raw,
                 image.raw,
-                copying.2,
+                copying.layout,
                 &[part],
             )
         };
         change(
             copying,
-            (Stage::ALL_COMMANDS, Access::MEMORY_READ | Access::MEMORY_WRITE, image.layout),
+            ImageState {
+                stage: Stage::ALL_COMMANDS,
+                access: Access::MEMORY_READ | Access::MEMORY_WRITE,
+                layout: image.layout,
+            },
         );
     }
 
@@ -300,7 +332,8 @@ impl<'a> Recorder<'a> {
             | Access::HOST_READ;
         let barrier =
             [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(writes | reads)];
-        let (later, flags) = (stages | Stage::HOST, vk::DependencyFlags::empty());
+        let later = stages | Stage::HOST;
+        let flags = vk::DependencyFlags::empty();
         // SAFETY: a compute queue has all of these stages.
         unsafe {
             self.device.cmd_pipeline_barrier(
@@ -319,18 +352,18 @@ impl<'a> Recorder<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::Role;
+    use crate::device::BufferUsage;
 
     #[test]
     fn validation_sees_a_missing_barrier() {
         let device = Device::new(true).unwrap();
         let mut queue = Queue::new(&device).unwrap();
-        let [from, to] =
-            ["from", "to"].map(|name| Buffer::new(&device, name, Role::Storage, 64).unwrap());
+        let [from, to] = ["from", "to"]
+            .map(|name| Buffer::new(&device, name, BufferUsage::Storage, 64).unwrap());
         queue
             .run(|recorder| {
                 recorder.fill(&from, 0);
-                recorder.copy((&from, 0), (&to, 0), 64);
+                recorder.copy(from.at(0), to.at(0), 64);
             })
             .unwrap();
         assert_eq!(device.log().messages(), [""; 0]);
@@ -341,7 +374,7 @@ mod tests {
                 unsafe {
                     recorder.device.cmd_fill_buffer(recorder.commands, from.handle.raw, 0, 64, 0)
                 };
-                recorder.copy((&from, 0), (&to, 0), 64);
+                recorder.copy(from.at(0), to.at(0), 64);
             })
             .unwrap();
         assert!(device.log().messages().concat().contains("SYNC-HAZARD"));

@@ -6,16 +6,16 @@ use ash::vk;
 use parking_lot::Mutex;
 
 /// A fault that repeats in every frame must not fill the memory.
-const KEPT_MESSAGES: usize = 64;
+const MAX_KEPT_MESSAGES: usize = 64;
 
 /// The validation messages and leaks of one renderer. Each also goes to [`log::error!`].
 ///
 /// Clones share one log, which outlives the renderer: leaks show only once that is dropped.
 #[derive(Clone, Debug, Default)]
-pub struct ValidationLog(Arc<Mutex<Record>>);
+pub struct ValidationLog(Arc<Mutex<LogState>>);
 
 #[derive(Debug, Default)]
-struct Record {
+struct LogState {
     count: usize,
     messages: Vec<String>,
 }
@@ -49,11 +49,11 @@ impl ValidationLog {
     }
 }
 
-impl Record {
+impl LogState {
     fn add(&mut self, message: String) {
         log::error!("Vulkan validation: {message}");
         self.count += 1;
-        if self.messages.len() < KEPT_MESSAGES {
+        if self.messages.len() < MAX_KEPT_MESSAGES {
             self.messages.push(message);
         }
     }
@@ -66,7 +66,8 @@ unsafe extern "system" fn on_message(
     record: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: Vulkan passes valid data, and the pointer that `messenger_info` gave it.
-    let (text, record) = unsafe { ((*data).message_as_c_str(), &*record.cast::<Mutex<Record>>()) };
+    let (text, record) =
+        unsafe { ((*data).message_as_c_str(), &*record.cast::<Mutex<LogState>>()) };
     record.lock().add(text.unwrap_or_default().to_string_lossy().into_owned());
     vk::FALSE
 }

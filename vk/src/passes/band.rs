@@ -1,9 +1,10 @@
-//! Rows that are drawn together, so that no buffer is large and no dispatch long.
+//! Bands: rows of a picture that are drawn together, so that no buffer is large and no dispatch
+//! long.
 
 use std::ops::Range;
 
+use budwood_render::backend::jitter;
 use budwood_shaders::layout::{Batch, TILE_SIDE};
-use budwood_world::internal::jitter;
 use glam::UVec2;
 
 pub(super) struct Band {
@@ -23,7 +24,8 @@ impl Band {
         rays: u32,
         margin: u32,
     ) -> impl Iterator<Item = Self> {
-        let (step, end) = (rows_for(rays, size.x), rows.end);
+        let step = rows_for(rays, size.x);
+        let end = rows.end;
         rows.step_by(step as usize).map(move |top| {
             let kept = top..(top + step).min(end);
             let first = top.saturating_sub(margin.next_multiple_of(TILE_SIDE));

@@ -10,53 +10,58 @@ use bytemuck::Pod;
 use hashbrown::HashMap;
 
 use crate::{
-    device::{Buffer, Device, Recorder, Role},
+    device::{Buffer, BufferUsage, Device, Recorder},
     error::Result,
-    tree::Tree,
+    tree::GpuTree,
 };
 
 /// Every binding but the tree: its name, its role, and the size of an element that kernels write.
-const BUFFERS: [(Binding, &str, Role, usize); Binding::ALL.len() - 1] = [
-    (Binding::Figures, "figures", Role::UploadedTexels, 0),
-    (Binding::Blocks, "blocks", Role::UploadedTexels, 0),
-    (Binding::Atlas, "atlas", Role::UploadedTexels, 0),
-    (Binding::Glow, "block light", Role::UploadedTexels, 0),
-    (Binding::Albedos, "albedos", Role::Upload, 0),
-    (Binding::Windows, "windows", Role::Upload, 0),
-    (Binding::View, "view", Role::Upload, 0),
-    (Binding::Lighting, "lighting", Role::Upload, 0),
-    (Binding::Materials, "materials", Role::Upload, 0),
-    (Binding::Queries, "rays", Role::Upload, 0),
-    (Binding::Inspection, "debug view", Role::Upload, 0),
-    (Binding::Cubes, "root's cubes", Role::Upload, 0),
-    (Binding::Frame, "frame's shape", Role::Upload, 0),
-    (Binding::Counters, "counters", Role::Storage, size_of::<Counters>()),
-    (Binding::Beams, "beams", Role::Storage, size_of::<f32>()),
-    (Binding::Distances, "distances", Role::Storage, size_of::<f32>()),
-    (Binding::Surfaces, "surfaces", Role::Storage, size_of::<Surface>()),
-    (Binding::Tiles, "lists of tiles", Role::Indirect, size_of::<[u32; TILE_KINDS as usize]>()),
-    (Binding::Radiances, "radiances", Role::Storage, size_of::<Radiance>()),
-    (Binding::Probes, "probes", Role::Storage, size_of::<Probe>()),
-    (Binding::Film, "film", Role::Storage, size_of::<[f32; 4]>()),
-    (Binding::Depths, "depths", Role::Storage, size_of::<f32>()),
-    (Binding::Colors, "colours", Role::Storage, size_of::<[u8; 4]>()),
-    (Binding::FrameColors, "frame's colours", Role::Storage, size_of::<[u8; 4]>()),
-    (Binding::FrameDepths, "frame's depths", Role::Storage, size_of::<f32>()),
+const BUFFERS: [(Binding, &str, BufferUsage, usize); Binding::ALL.len() - 1] = [
+    (Binding::Figures, "figures", BufferUsage::UploadedTexels, 0),
+    (Binding::Blocks, "blocks", BufferUsage::UploadedTexels, 0),
+    (Binding::Atlas, "atlas", BufferUsage::UploadedTexels, 0),
+    (Binding::Glow, "block light", BufferUsage::UploadedTexels, 0),
+    (Binding::Albedos, "albedos", BufferUsage::Upload, 0),
+    (Binding::Windows, "windows", BufferUsage::Upload, 0),
+    (Binding::View, "view", BufferUsage::Upload, 0),
+    (Binding::Lighting, "lighting", BufferUsage::Upload, 0),
+    (Binding::Materials, "materials", BufferUsage::Upload, 0),
+    (Binding::Queries, "rays", BufferUsage::Upload, 0),
+    (Binding::Inspection, "debug view", BufferUsage::Upload, 0),
+    (Binding::Cubes, "root's cubes", BufferUsage::Upload, 0),
+    (Binding::Frame, "frame's shape", BufferUsage::Upload, 0),
+    (Binding::Counters, "counters", BufferUsage::Storage, size_of::<Counters>()),
+    (Binding::Beams, "beams", BufferUsage::Storage, size_of::<f32>()),
+    (Binding::Distances, "distances", BufferUsage::Storage, size_of::<f32>()),
+    (Binding::Surfaces, "surfaces", BufferUsage::Storage, size_of::<Surface>()),
+    (
+        Binding::Tiles,
+        "lists of tiles",
+        BufferUsage::Indirect,
+        size_of::<[u32; TILE_KINDS as usize]>(),
+    ),
+    (Binding::Radiances, "radiances", BufferUsage::Storage, size_of::<Radiance>()),
+    (Binding::Probes, "probes", BufferUsage::Storage, size_of::<Probe>()),
+    (Binding::Film, "film", BufferUsage::Storage, size_of::<[f32; 4]>()),
+    (Binding::Depths, "depths", BufferUsage::Storage, size_of::<f32>()),
+    (Binding::Colors, "colours", BufferUsage::Storage, size_of::<[u8; 4]>()),
+    (Binding::FrameColors, "frame's colours", BufferUsage::Storage, size_of::<[u8; 4]>()),
+    (Binding::FrameDepths, "frame's depths", BufferUsage::Storage, size_of::<f32>()),
 ];
 
 pub(super) struct Bindings {
-    slots: HashMap<Binding, Slot>,
+    slots: HashMap<Binding, BufferPair>,
     /// The most bytes that the device binds as one storage buffer.
-    most_bytes: u64,
+    max_bytes: u64,
 }
 
-struct Slot {
+struct BufferPair {
     buffer: Buffer,
     download: Buffer,
     element_bytes: usize,
 }
 
-impl Slot {
+impl BufferPair {
     fn bytes_of(&self, count: usize) -> usize {
         count * self.element_bytes
     }
@@ -64,15 +69,15 @@ impl Slot {
 
 impl Bindings {
     pub(super) fn new(device: &Arc<Device>) -> Result<Self> {
-        let slots = BUFFERS.into_iter().map(|(binding, name, role, element_bytes)| {
-            let buffer = Buffer::new(device, name, role, 0)?;
-            let download = Buffer::new(device, name, Role::Download, 0)?;
-            Ok((binding, Slot { buffer, download, element_bytes }))
+        let slots = BUFFERS.into_iter().map(|(binding, name, kind, element_bytes)| {
+            let buffer = Buffer::new(device, name, kind, 0)?;
+            let download = Buffer::new(device, name, BufferUsage::Download, 0)?;
+            Ok((binding, BufferPair { buffer, download, element_bytes }))
         });
-        Ok(Self { slots: slots.collect::<Result<_>>()?, most_bytes: device.max_storage_bytes() })
+        Ok(Self { slots: slots.collect::<Result<_>>()?, max_bytes: device.max_storage_bytes() })
     }
 
-    pub(super) fn get<'a>(&'a self, binding: Binding, tree: &'a Tree) -> &'a Buffer {
+    pub(super) fn get<'a>(&'a self, binding: Binding, tree: &'a GpuTree) -> &'a Buffer {
         if binding == Binding::Tree { tree.buffer() } else { &self.slots[&binding].buffer }
     }
 
@@ -92,8 +97,8 @@ impl Bindings {
     }
 
     /// The most elements that kernels can be given room for.
-    pub(super) fn most_elements(&self, binding: Binding) -> u64 {
-        self.most_bytes / self.slots[&binding].element_bytes as u64
+    pub(super) fn max_elements(&self, binding: Binding) -> u64 {
+        self.max_bytes / self.slots[&binding].element_bytes as u64
     }
 
     pub(super) fn reserve_download(&mut self, binding: Binding, count: usize) -> Result<()> {
@@ -109,14 +114,14 @@ impl Bindings {
         count: usize,
     ) {
         let slot = &self.slots[&binding];
-        recorder.copy((&slot.buffer, 0), (&slot.download, 0), slot.bytes_of(count) as u64);
+        recorder.copy(slot.buffer.at(0), slot.download.at(0), slot.bytes_of(count) as u64);
     }
 
     pub(super) fn read<T: Pod>(&self, binding: Binding, count: usize) -> &[T] {
         self.slots[&binding].download.read(count)
     }
 
-    fn slot(&mut self, binding: Binding) -> &mut Slot {
+    fn slot(&mut self, binding: Binding) -> &mut BufferPair {
         self.slots.get_mut(&binding).expect("only the tree has no slot")
     }
 }

@@ -10,11 +10,11 @@ use budwood_world::{
 };
 use glam::{UVec2, Vec2Swizzles};
 
-use super::{Dispatch, Passes, band::Band, features::Extent, view::Shot};
+use super::{Dispatch, Passes, band::Band, features::DispatchDomain, view::ViewSetup};
 use crate::{
-    device::Groups,
+    device::Workgroups,
     error::Result,
-    tree::{Pace, Plan},
+    tree::{Pacing, WindowPlan},
 };
 
 /// The rows on either side of a band that lighting it reads.
@@ -30,24 +30,26 @@ impl Passes {
         camera: &Camera,
         options: &Options,
     ) -> Result<Picture> {
-        let (shot, _) = self.set_up(scene, camera, options, Pace::AtOnce)?;
-        self.set_up_light(scene, &shot)?;
-        self.film = None;
+        let (setup, _) = self.set_up(scene, camera, options, Pacing::Immediate)?;
+        self.set_up_light(scene, &setup)?;
+        self.accumulator = None;
 
-        let (size, mut rgba, mut depth) = (options.size, Vec::new(), Vec::new());
+        let size = options.size;
+        let mut rgba = Vec::new();
+        let mut depth = Vec::new();
         for band in Band::split(size, 0..size.y, self.options.batch_rays, LIT_MARGIN) {
             let pixels = band.kept_pixels();
             self.bindings.reserve_film(pixels)?;
             let results = [(Binding::Colors, pixels), (Binding::Depths, pixels)];
             for sample in 0..options.samples {
-                let dispatches = self.lighting(&shot, &band, band.batch(sample, 0))?;
+                let dispatches = self.lighting(&setup, &band, band.batch(sample, 0))?;
                 let is_last = sample + 1 == options.samples;
                 self.run(&dispatches, pixels, if is_last { &results } else { &[] })?;
             }
             let colors: &[[u8; 4]] = self.bindings.read(Binding::Colors, pixels);
             rgba.extend_from_slice(colors.as_flattened());
             let distances = self.bindings.read(Binding::Depths, pixels);
-            depth.extend(distances.iter().map(|&distance| shot.depth_of(distance)));
+            depth.extend(distances.iter().map(|&distance| setup.depth_of(distance)));
         }
         self.stats.samples = options.samples;
         Ok(Picture::new(size, rgba, depth))
@@ -59,17 +61,18 @@ impl Passes {
         camera: &Camera,
         options: &Options,
     ) -> Result<Vec<f32>> {
-        let (shot, _) = self.set_up(scene, camera, options, Pace::AtOnce)?;
+        let (setup, _) = self.set_up(scene, camera, options, Pacing::Immediate)?;
         let mut depth = Vec::new();
         for band in Band::split(options.size, 0..options.size.y, self.options.batch_rays, 0) {
-            let (batch, pixels) = (band.batch(0, 0), band.kept_pixels());
+            let batch = band.batch(0, 0);
+            let pixels = band.kept_pixels();
             let variant = self.features.variant(Kernel::Trace).with(Switch::DepthOnly, true);
-            let mut dispatches = Vec::from_iter(self.beams(&shot, &band, batch)?);
+            let mut dispatches = Vec::from_iter(self.beams(&setup, &band, batch)?);
             dispatches.push(Dispatch { variant, batch, groups: groups_over(band.size()) });
             self.bindings.reserve(Binding::Distances, pixels)?;
             self.run(&dispatches, pixels, &[(Binding::Distances, pixels)])?;
             let distances = self.bindings.read(Binding::Distances, pixels);
-            depth.extend(distances.iter().map(|&distance| shot.depth_of(distance)));
+            depth.extend(distances.iter().map(|&distance| setup.depth_of(distance)));
         }
         Ok(depth)
     }
@@ -80,35 +83,35 @@ impl Passes {
         scene: &Scene,
         camera: &'a Camera,
         options: &'a Options,
-        pace: Pace,
-    ) -> Result<(Shot<'a>, Plan)> {
-        let mut shot = Shot::new(camera, options)?;
-        let mut plan = self.tree.plan(scene, &shot.viewpoint, pace)?;
-        while shot.approach(&plan.bounds) {
-            plan = self.tree.plan(scene, &shot.viewpoint, pace)?;
+        pace: Pacing,
+    ) -> Result<(ViewSetup<'a>, WindowPlan)> {
+        let mut setup = ViewSetup::new(camera, options)?;
+        let mut plan = self.tree.plan(scene, &setup.viewpoint, pace)?;
+        while setup.approach(&plan.bounds) {
+            plan = self.tree.plan(scene, &setup.viewpoint, pace)?;
         }
         self.upload(&plan, &scene.palette)?;
         // Beams know nothing of figures, so a ray that they moved on would not ask if it starts in
         // a smooth one.
-        shot.has_beams = self.options.beams && !shot.is_orthographic() && !plan.figures.is_smooth;
-        self.bindings.write(Binding::View, &[shot.view(scene)?])?;
-        Ok((shot, plan))
+        setup.has_beams = self.options.beams && !setup.is_orthographic() && !plan.figures.is_smooth;
+        self.bindings.write(Binding::View, &[setup.view(scene)?])?;
+        Ok((setup, plan))
     }
 
     /// Gives the device the materials and the light, or what a debug view needs.
-    pub(super) fn set_up_light(&mut self, scene: &Scene, shot: &Shot<'_>) -> Result<()> {
+    pub(super) fn set_up_light(&mut self, scene: &Scene, setup: &ViewSetup<'_>) -> Result<()> {
         let last_material =
             self.materials.upload(&mut self.bindings, &mut self.stats, &scene.palette)?;
-        let glow = self.glow.upload(
+        let glow = self.block_light.upload(
             &mut self.bindings,
             &mut self.stats,
             scene,
-            shot.viewpoint.eye.voxel(),
+            setup.viewpoint.eye.voxel(),
         )?;
-        self.bindings.write(Binding::Lighting, &[shot.lighting(scene, last_material, glow)?])?;
+        self.bindings.write(Binding::Lighting, &[setup.lighting(scene, last_material, glow)?])?;
         self.features.has_hints = self.materials.has_hints();
-        self.features.quality = shot.options.quality;
-        if let Some((inspection, cubes)) = shot.inspection(&scene.voxels) {
+        self.features.quality = setup.options.quality;
+        if let Some((inspection, cubes)) = setup.inspection(&scene.voxels) {
             self.features.inspects = true;
             self.bindings.write(Binding::Inspection, &[inspection])?;
             self.bindings.write(Binding::Cubes, &cubes)?;
@@ -119,7 +122,7 @@ impl Passes {
     /// The dispatches that add one sample of a band to the film, with room made for them.
     pub(super) fn lighting(
         &mut self,
-        shot: &Shot<'_>,
+        setup: &ViewSetup<'_>,
         band: &Band,
         batch: Batch,
     ) -> Result<Vec<Dispatch>> {
@@ -132,20 +135,25 @@ impl Passes {
 
         let dispatches = self.features.steps().into_iter().map(|(variant, extent)| {
             let groups = match extent {
-                Extent::Pixels => groups_over(band.size()),
-                Extent::Tiles => groups_over(tiles),
-                Extent::Listed(kind) => Groups::Counted(
+                DispatchDomain::Pixels => groups_over(band.size()),
+                DispatchDomain::Tiles => groups_over(tiles),
+                DispatchDomain::Listed(kind) => Workgroups::Indirect(
                     Binding::Tiles,
                     u64::from(kind) * size_of::<[u32; COUNT_WORDS]>() as u64,
                 ),
             };
             Dispatch { variant, batch, groups }
         });
-        Ok(self.beams(shot, band, batch)?.into_iter().chain(dispatches).collect())
+        Ok(self.beams(setup, band, batch)?.into_iter().chain(dispatches).collect())
     }
 
-    fn beams(&mut self, shot: &Shot<'_>, band: &Band, batch: Batch) -> Result<Option<Dispatch>> {
-        if !shot.has_beams {
+    fn beams(
+        &mut self,
+        setup: &ViewSetup<'_>,
+        band: &Band,
+        batch: Batch,
+    ) -> Result<Option<Dispatch>> {
+        if !setup.has_beams {
             return Ok(None);
         }
         let corners = 2 * div_ceil(band.size(), TILE_SIDE);
@@ -156,8 +164,8 @@ impl Passes {
 }
 
 /// The workgroups that have an invocation for each element of a rectangle. Kernels take x for the row.
-pub(super) fn groups_over(size: UVec2) -> Groups {
-    Groups::Known(div_ceil(size, GROUP_SIDE).yx())
+pub(super) fn groups_over(size: UVec2) -> Workgroups {
+    Workgroups::Direct(div_ceil(size, GROUP_SIDE).yx())
 }
 
 fn div_ceil(size: UVec2, side: u32) -> UVec2 {

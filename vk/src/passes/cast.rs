@@ -1,12 +1,13 @@
 //! Lists of rays. Those that start near each other share their windows.
 
 use budwood_octree::{Hit, Point, Ray};
+use budwood_render::backend::bvh;
 use budwood_shaders::{
     Binding, Kernel,
     layout::{
-        Batch, FACE_INSIDE, FACE_UNFINISHED, FARTHEST, FORM_BLOCK, FORM_FACET, FORM_FIGURE_SHIFT,
-        FORM_MASK, FORM_SHAPED, GROUP_SIDE, MAX_SHIFT, Query, STOP_AT_VISIBLE, SURFACE_FACE_SHIFT,
-        SURFACE_FIELD_MASK, SURFACE_WINDOW_SHIFT, Surface,
+        Batch, FACE_INSIDE, FACE_UNFINISHED, FORM_BLOCK, FORM_FACET, FORM_FIGURE_SHIFT, FORM_MASK,
+        FORM_SHAPED, GROUP_SIDE, MAX_DISTANCE, MAX_SHIFT, Query, STOP_AT_VISIBLE,
+        SURFACE_FACE_SHIFT, SURFACE_FIELD_MASK, SURFACE_WINDOW_SHIFT, Surface,
     },
 };
 use budwood_world::{Scene, render::Pick};
@@ -14,9 +15,9 @@ use glam::{I64Vec3, IVec3, UVec2, Vec3};
 
 use super::{Dispatch, Passes, view::fraction_as_f32};
 use crate::{
-    device::Groups,
+    device::Workgroups,
     error::Result,
-    tree::{Pace, Plan, Viewpoint, unpack_voxel},
+    tree::{Pacing, RayBundle, WindowPlan, unpack_voxel},
 };
 
 /// Rays are grouped by cubes of this level, which are small enough for the base unit to be a voxel.
@@ -36,7 +37,7 @@ impl Passes {
         let mut hits = vec![None; rays.len()];
         for group in order.chunk_by(|a, b| group_of(a) == group_of(b)) {
             let viewpoint = viewpoint_of(group.iter().map(|&index| &rays[index]));
-            let plan = self.tree.plan(scene, &viewpoint, Pace::AtOnce)?;
+            let plan = self.tree.plan(scene, &viewpoint, Pacing::Immediate)?;
             self.upload(&plan, &scene.palette)?;
             for batch in group.chunks(self.options.batch_rays as usize) {
                 self.cast_batch(scene, &plan, viewpoint.eye.voxel(), rays, batch, &mut hits)?;
@@ -49,7 +50,7 @@ impl Passes {
     fn cast_batch(
         &mut self,
         scene: &Scene,
-        plan: &Plan,
+        plan: &WindowPlan,
         anchor: I64Vec3,
         rays: &[Ray],
         batch: &[usize],
@@ -63,7 +64,7 @@ impl Passes {
             let count = queries.len();
             let batch = Batch { count: count as u32, ..Batch::default() };
             let groups =
-                Groups::Known(UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1));
+                Workgroups::Direct(UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1));
             let results = [Binding::Distances, Binding::Surfaces].map(|binding| (binding, count));
             results.iter().try_for_each(|&(binding, _)| self.bindings.reserve(binding, count))?;
             let variant = self.features.variant(Kernel::Cast);
@@ -93,15 +94,18 @@ impl Passes {
     }
 }
 
-fn viewpoint_of<'a>(rays: impl Iterator<Item = &'a Ray>) -> Viewpoint {
-    let (mut low, mut high, mut reach) = (I64Vec3::MAX, I64Vec3::MIN, 0f64);
+fn viewpoint_of<'a>(rays: impl Iterator<Item = &'a Ray>) -> RayBundle {
+    let mut low = I64Vec3::MAX;
+    let mut high = I64Vec3::MIN;
+    let mut reach = 0f64;
     for ray in rays {
-        (low, high) = (low.min(ray.origin().voxel()), high.max(ray.origin().voxel() + 1));
+        low = low.min(ray.origin().voxel());
+        high = high.max(ray.origin().voxel() + 1);
         reach = reach.max(ray.range() * RANGE_MARGIN);
     }
     let half = (high - low + 1) / 2;
     let spread = half.as_dvec3().length();
-    Viewpoint {
+    RayBundle {
         eye: (low + half).into(),
         heading: None,
         spread,
@@ -118,7 +122,7 @@ fn query(ray: &Ray, anchor: I64Vec3, near: f32) -> Query {
         fraction: fraction_as_f32(ray.origin().fraction()),
         direction: ray.direction().as_vec3().to_array(),
         near,
-        far: ((ray.range() * RANGE_MARGIN) as f32).min(FARTHEST),
+        far: ((ray.range() * RANGE_MARGIN) as f32).min(MAX_DISTANCE),
         width: ray.footprint(0.0) as f32,
         angle: (ray.footprint(1.0) - ray.footprint(0.0)) as f32,
         stop: STOP_AT_VISIBLE,
@@ -133,18 +137,19 @@ fn field(surface: &Surface, shift: u32) -> u32 {
 /// The device finds the voxel and its face; the distance to a cube is worked out again in `f64`.
 fn pick(
     scene: &Scene,
-    plan: &Plan,
+    plan: &WindowPlan,
     ray: &Ray,
     surface: &Surface,
     distance: f32,
 ) -> Result<Option<Pick>> {
-    let (figure, form) =
-        (plan.figures.find(surface.form >> FORM_FIGURE_SHIFT), surface.form & FORM_MASK);
+    let figure = plan.figures.find(surface.form >> FORM_FIGURE_SHIFT);
+    let form = surface.form & FORM_MASK;
     let (position, is_exact) = match figure {
         Some(listed) => (listed.origin + IVec3::from(surface.cell).as_i64vec3(), false),
         None => plan.locate(field(surface, SURFACE_WINDOW_SHIFT) as usize, surface.cell.into()),
     };
-    let (mut distance, mut outward) = (f64::from(distance), IVec3::ZERO);
+    let mut distance = f64::from(distance);
+    let mut outward = IVec3::ZERO;
     let face = field(surface, SURFACE_FACE_SHIFT);
     if face < FACE_INSIDE {
         let axis = face as usize / 2;
@@ -159,7 +164,7 @@ fn pick(
         hit.normal = Vec3::from(surface.normal).as_dvec3().normalize();
     }
     let pick = match figure {
-        Some(listed) => scene.figures.hierarchy().figures[listed.figure].pick(hit),
+        Some(listed) => bvh(&scene.figures).figures[listed.figure].pick(hit),
         None => hit.into(),
     };
     Ok((distance <= ray.range()).then_some(pick))

@@ -1,5 +1,5 @@
-//! What a scene and its options need of the kernels. Each combination is compiled apart, so that
-//! none pays for what it does not use.
+//! What a scene and its options need of the kernels. Each combination is a set of
+//! specialisation constants, so that none pays for what it does not use.
 
 use budwood_shaders::{
     Binding, Kernel, Switch,
@@ -7,7 +7,7 @@ use budwood_shaders::{
 };
 use budwood_world::render::Quality;
 
-use super::pipelines::Variant;
+use super::pipelines::PipelineKey;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Features {
@@ -24,7 +24,7 @@ pub(super) struct Features {
 
 /// What a kernel has an invocation for.
 #[derive(Clone, Copy)]
-pub(super) enum Extent {
+pub(super) enum DispatchDomain {
     Pixels,
     Tiles,
     /// The pixels of the tiles of one kind.
@@ -33,10 +33,10 @@ pub(super) enum Extent {
 
 impl Features {
     /// The variant of a kernel for this tree.
-    pub(super) fn variant(self, kernel: Kernel) -> Variant {
+    pub(super) fn variant(self, kernel: Kernel) -> PipelineKey {
         let binds = |binding| kernel.bindings().contains(&binding);
         let sees_surfaces = binds(Binding::Distances);
-        Variant::new(kernel)
+        PipelineKey::new(kernel)
             .with(Switch::Count, self.counts_work && binds(Binding::Counters))
             .with(Switch::OneWindow, self.has_one_window && binds(Binding::Windows))
             .with(Switch::Smooth, self.is_smooth && sees_surfaces)
@@ -46,33 +46,35 @@ impl Features {
     }
 
     /// What follows the beams in each sample of a picture.
-    pub(super) fn steps(self) -> Vec<(Variant, Extent)> {
-        let frugal = |variant: Variant| variant.with(Switch::Frugal, self.quality == Quality::Low);
-        let resolve = (frugal(self.variant(Kernel::Resolve)), Extent::Pixels);
+    pub(super) fn steps(self) -> Vec<(PipelineKey, DispatchDomain)> {
+        let low_quality =
+            |variant: PipelineKey| variant.with(Switch::LowQuality, self.quality == Quality::Low);
+        let resolve = (low_quality(self.variant(Kernel::Resolve)), DispatchDomain::Pixels);
         if self.inspects {
-            return vec![(self.variant(Kernel::Inspect), Extent::Pixels), resolve];
+            return vec![(self.variant(Kernel::Inspect), DispatchDomain::Pixels), resolve];
         }
-        let sky =
-            frugal(Self { has_hints: self.has_hints, ..Self::default() }.variant(Kernel::Light));
-        let matt = frugal(self.variant(Kernel::Light))
+        let sky = low_quality(
+            Self { has_hints: self.has_hints, ..Self::default() }.variant(Kernel::Light),
+        );
+        let matt = low_quality(self.variant(Kernel::Light))
             .with(Switch::Surfaces, true)
             .with(Switch::Bounces, self.quality == Quality::High);
         let mut steps = vec![
-            (self.variant(Kernel::Trace), Extent::Pixels),
-            (self.variant(Kernel::Sort), Extent::Tiles),
-            (sky, Extent::Listed(TILE_SKY)),
-            (matt, Extent::Listed(TILE_MATT)),
+            (self.variant(Kernel::Trace), DispatchDomain::Pixels),
+            (self.variant(Kernel::Sort), DispatchDomain::Tiles),
+            (sky, DispatchDomain::Listed(TILE_SKY)),
+            (matt, DispatchDomain::Listed(TILE_MATT)),
         ];
         steps.extend(
             self.has_hints
-                .then_some((matt.with(Switch::Layers, true), Extent::Listed(TILE_LAYERED))),
+                .then_some((matt.with(Switch::Layers, true), DispatchDomain::Listed(TILE_LAYERED))),
         );
         steps.push(resolve);
         steps
     }
 
     /// All that a frame may dispatch.
-    pub(super) fn frame_variants(self) -> impl Iterator<Item = Variant> {
+    pub(super) fn frame_variants(self) -> impl Iterator<Item = PipelineKey> {
         let others = [Kernel::Beam, Kernel::Scale, Kernel::Project].map(|it| self.variant(it));
         self.steps().into_iter().map(|(variant, _)| variant).chain(others)
     }

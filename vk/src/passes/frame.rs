@@ -1,4 +1,5 @@
-//! Frames: a film that gains a sample with each, scaled to the size that it is shown at.
+//! Interactive frames: each adds a sample to the film, and scales that to the size that it is shown
+//! at.
 
 use std::ops::Range;
 
@@ -14,30 +15,38 @@ use budwood_world::{
 use glam::UVec2;
 
 use super::{
-    Dispatch, Passes,
+    Dispatch, Passes, Resources,
+    accumulator::{Accumulator, AccumulatorKey},
     band::{Band, rows_for},
     camera::{LIT_MARGIN, groups_over},
     encode,
     features::Features,
-    film::{Film, Subject},
-    view::Shot,
+    view::ViewSetup,
 };
 use crate::{
-    device::Groups,
+    device::Workgroups,
     error::Result,
-    target::{Shape, Target, invalid},
-    tree::Pace,
+    target::{FrameFormat, Target, invalid},
+    tree::Pacing,
 };
 
 /// Scaling reads up to this many rows of the film to either side.
 const SCALING_REACH: u32 = 3;
 
+/// What a frame is to show.
+#[derive(Clone, Copy)]
+pub(crate) struct FrameRequest<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) camera: &'a Camera,
+    pub(crate) options: &'a Options,
+}
+
 /// A frame that has all that it needs on the device.
-struct Job {
+struct PreparedFrame {
     dispatches: Vec<Dispatch>,
     rays: usize,
     /// What the film will hold once the dispatches have run. With none, the frame is blank.
-    film: Option<Film>,
+    accumulator: Option<Accumulator>,
 }
 
 impl Passes {
@@ -48,10 +57,10 @@ impl Passes {
     pub(crate) unsafe fn record(
         &mut self,
         commands: vk::CommandBuffer,
-        (scene, camera, options): (&Scene, &Camera, &Options),
+        request: FrameRequest<'_>,
         target: &Target,
     ) -> Result<()> {
-        let job = self.prepare((scene, camera, options), target.shape, target.ray_budget)?;
+        let job = self.prepare(request, target.frame_format, target.ray_budget)?;
         self.compile(&job.dispatches)?;
         self.reserve_downloads(&[])?;
         let Self { queue, bindings, tree, pipelines, options: settings, .. } = self;
@@ -61,7 +70,7 @@ impl Passes {
             let mut recorder = queue.recorder_for(commands);
             encode(
                 &mut recorder,
-                (bindings, tree, pipelines),
+                Resources { bindings, tree, pipelines },
                 &job.dispatches,
                 settings.count_work,
             );
@@ -69,37 +78,36 @@ impl Passes {
                 [(Binding::FrameColors, Some(target.color)), (Binding::FrameDepths, target.depth)];
             for (binding, image) in images {
                 if let Some(image) = image {
-                    recorder.copy_to_image(bindings.get(binding, tree), image, target.shape.size);
+                    recorder.copy_to_image(
+                        bindings.get(binding, tree),
+                        image,
+                        target.frame_format.size,
+                    );
                 }
             }
         }
         self.in_flight = Some(job.rays);
-        (self.film, self.shown) = (job.film, Some(target.shape));
+        self.accumulator = job.accumulator;
+        self.shown = Some(target.frame_format);
         self.report_settled();
         Ok(())
     }
 
-    pub(crate) fn draw_frame(
-        &mut self,
-        subject: (&Scene, &Camera, &Options),
-        size: UVec2,
-    ) -> Result<&[u8]> {
-        let (shape, pixels) = (Shape::rgba(size)?, size.x as usize * size.y as usize);
-        let job = self.prepare(subject, shape, u32::MAX)?;
+    pub(crate) fn draw_frame(&mut self, request: FrameRequest<'_>, size: UVec2) -> Result<&[u8]> {
+        let frame_format = FrameFormat::rgba(size)?;
+        let pixels = size.x as usize * size.y as usize;
+        let job = self.prepare(request, frame_format, u32::MAX)?;
         self.run(&job.dispatches, job.rays, &[(Binding::FrameColors, pixels)])?;
-        (self.film, self.shown) = (job.film, Some(shape));
+        self.accumulator = job.accumulator;
+        self.shown = Some(frame_format);
         Ok(self.bindings.read::<[u8; 4]>(Binding::FrameColors, pixels).as_flattened())
     }
 
     /// Draws a frame with the kernels that it wants, even if others are compiled in the background.
     #[cfg(feature = "window")]
-    pub(crate) fn capture(
-        &mut self,
-        subject: (&Scene, &Camera, &Options),
-        size: UVec2,
-    ) -> Result<&[u8]> {
+    pub(crate) fn capture(&mut self, request: FrameRequest<'_>, size: UVec2) -> Result<&[u8]> {
         let usual = std::mem::replace(&mut self.options.background_compiles, false);
-        let pixels = self.draw_frame(subject, size).map(|rgba| rgba.len() / 4);
+        let pixels = self.draw_frame(request, size).map(|rgba| rgba.len() / 4);
         self.options.background_compiles = usual;
         Ok(self.bindings.read::<[u8; 4]>(Binding::FrameColors, pixels?).as_flattened())
     }
@@ -107,50 +115,56 @@ impl Passes {
     /// Until its job has run, the film and the frame count as lost.
     fn prepare(
         &mut self,
-        (scene, camera, options): (&Scene, &Camera, &Options),
-        shape: Shape,
+        FrameRequest { scene, camera, options }: FrameRequest<'_>,
+        frame_format: FrameFormat,
         ray_budget: u32,
-    ) -> Result<Job> {
+    ) -> Result<PreparedFrame> {
         options.validate()?;
         self.require_room("picture", options.size, Binding::Film)?;
-        self.require_room("frame", shape.size, Binding::FrameColors)?;
-        let (shot, plan) = self.set_up(scene, camera, options, Pace::Steady)?;
-        self.set_up_light(scene, &shot)?;
+        self.require_room("frame", frame_format.size, Binding::FrameColors)?;
+        let (setup, plan) = self.set_up(scene, camera, options, Pacing::Amortized)?;
+        self.set_up_light(scene, &setup)?;
         let wanted = self.features;
-        let Some(features) = self.usable_features()? else { return self.blank(&shot, shape) };
-        (self.features, self.last_ready) = (features, Some(features));
-        let subject = Subject::new(scene, camera, options, &plan, features);
-        let mut film = Film::after(self.film.take(), subject);
-        let is_shown = self.shown.take() == Some(shape);
+        let Some(features) = self.usable_features()? else {
+            return self.blank(&setup, frame_format);
+        };
+        self.features = features;
+        self.last_ready = Some(features);
+        let key = AccumulatorKey::new(scene, camera, options, &plan, features);
+        let mut accumulator = Accumulator::after(self.accumulator.take(), key);
+        let is_shown = self.shown.take() == Some(frame_format);
 
-        let (size, sample) = (options.size, film.progress.samples);
+        let size = options.size;
+        let sample = accumulator.progress.samples;
         self.bindings.reserve_film(size.element_product() as usize)?;
         let most = if is_shown { rows_for(ray_budget, size.x) } else { size.y };
         let traced =
-            if sample < options.samples { film.progress.advance(most) } else { Vec::new() };
+            if sample < options.samples { accumulator.progress.advance(most) } else { Vec::new() };
         let mut dispatches = Vec::new();
         for rows in &traced {
             for band in Band::split(size, rows.clone(), self.options.batch_rays, LIT_MARGIN) {
                 dispatches.extend(self.lighting(
-                    &shot,
+                    &setup,
                     &band,
                     band.batch(sample, band.kept.start),
                 )?);
             }
         }
 
-        self.bindings.write(Binding::Frame, &[shot.frame(shape)])?;
+        self.bindings.write(Binding::Frame, &[setup.frame(frame_format)])?;
         let changed = match traced.as_slice() {
             [] if is_shown => 0..0,
-            [rows] if is_shown => scaled_rows(rows, film.progress.is_covered, size.y, shape.size.y),
-            _ => 0..shape.size.y,
+            [rows] if is_shown => {
+                scaled_rows(rows, accumulator.progress.is_covered, size.y, frame_format.size.y)
+            }
+            _ => 0..frame_format.size.y,
         };
-        dispatches.extend(self.scaling(shape, changed)?);
+        dispatches.extend(self.scaling(frame_format, changed)?);
         // A host draws until all samples are in, and so until the detail and the kernels are.
         self.stats.samples =
-            if plan.is_settled && features == wanted { film.progress.samples } else { 0 };
+            if plan.is_settled && features == wanted { accumulator.progress.samples } else { 0 };
         let rays = traced.iter().map(Range::len).sum::<usize>() * size.x as usize;
-        Ok(Job { dispatches, rays, film: Some(film) })
+        Ok(PreparedFrame { dispatches, rays, accumulator: Some(accumulator) })
     }
 
     /// The features that the frame wants, or while those are compiled, the last frame's.
@@ -168,34 +182,35 @@ impl Passes {
     }
 
     /// Makes the frame all sky, with no kernel.
-    fn blank(&mut self, shot: &Shot<'_>, shape: Shape) -> Result<Job> {
-        let words = [Binding::FrameColors, Binding::FrameDepths].into_iter().zip(shot.blank(shape));
-        for (binding, word) in words.take(1 + usize::from(shape.projection.is_some())) {
-            self.bindings.reserve(binding, shape.size.element_product() as usize)?;
+    fn blank(&mut self, setup: &ViewSetup<'_>, frame_format: FrameFormat) -> Result<PreparedFrame> {
+        let words =
+            [Binding::FrameColors, Binding::FrameDepths].into_iter().zip(setup.blank(frame_format));
+        for (binding, word) in words.take(1 + usize::from(frame_format.projection.is_some())) {
+            self.bindings.reserve(binding, frame_format.size.element_product() as usize)?;
             let buffer = self.bindings.get(binding, &self.tree);
             self.queue.run(|recorder| recorder.fill(buffer, word))?;
         }
-        Ok(Job { dispatches: Vec::new(), rays: 0, film: None })
+        Ok(PreparedFrame { dispatches: Vec::new(), rays: 0, accumulator: None })
     }
 
     /// The dispatches that bring rows of the frame up to date with the film.
-    fn scaling(&mut self, shape: Shape, rows: Range<u32>) -> Result<Vec<Dispatch>> {
-        let size = UVec2::new(shape.size.x, rows.len() as u32);
+    fn scaling(&mut self, frame_format: FrameFormat, rows: Range<u32>) -> Result<Vec<Dispatch>> {
+        let size = UVec2::new(frame_format.size.x, rows.len() as u32);
         let columns =
             UVec2::new(size.x.div_ceil(GROUP_SIDE * GROUP_SIDE), size.y.div_ceil(SCALED_ROWS));
-        let colors = (Kernel::Scale, Binding::FrameColors, Groups::Known(columns));
+        let colors = (Kernel::Scale, Binding::FrameColors, Workgroups::Direct(columns));
         let depths = (Kernel::Project, Binding::FrameDepths, groups_over(size));
         let batch = Batch { kept: [rows.start, rows.end], ..Batch::default() };
         let dispatch = |(kernel, binding, groups)| {
-            self.bindings.reserve(binding, shape.size.element_product() as usize)?;
+            self.bindings.reserve(binding, frame_format.size.element_product() as usize)?;
             Ok(Dispatch { variant: self.features.variant(kernel), batch, groups })
         };
-        [colors].into_iter().chain(shape.projection.map(|_| depths)).map(dispatch).collect()
+        [colors].into_iter().chain(frame_format.projection.map(|_| depths)).map(dispatch).collect()
     }
 
     /// Fails unless the device can bind a buffer that has an element for each pixel.
     fn require_room(&self, name: &str, UVec2 { x, y }: UVec2, binding: Binding) -> Result<()> {
-        let most = self.bindings.most_elements(binding);
+        let most = self.bindings.max_elements(binding);
         if u64::from(x) * u64::from(y) > most {
             return Err(invalid(format!(
                 "the {name} is {x}x{y}, but this device allows {most} pixels"

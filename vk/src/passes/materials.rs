@@ -1,5 +1,6 @@
 //! A palette, as kernels see it.
 
+use budwood_render::backend::PaletteExt;
 use budwood_shaders::Binding;
 use budwood_shaders::layout::{self, KIND_GLASS, KIND_OPAQUE, KIND_WATER};
 use budwood_world::{Hint, Material, Palette};
@@ -13,7 +14,7 @@ use crate::error::Result;
 const MAX_REFLECTANCE: f32 = 0.08;
 const WATER_IOR: f32 = 1.33;
 /// Glass and water are smooth, but not so smooth that the sun's glint falls between pixels.
-const POLISH: f32 = 0.2;
+const GLASS_ROUGHNESS: f32 = 0.2;
 
 /// Matt magenta, for ids that the palette lacks.
 const UNKNOWN: layout::Material = layout::Material {
@@ -31,7 +32,7 @@ const UNKNOWN: layout::Material = layout::Material {
 
 /// The palette that the device has, if any.
 #[derive(Default)]
-pub(super) struct Materials(Option<Uploaded>);
+pub(super) struct MaterialBuffers(Option<Uploaded>);
 
 struct Uploaded {
     palette: Palette,
@@ -41,7 +42,7 @@ struct Uploaded {
     has_hints: bool,
 }
 
-impl Materials {
+impl MaterialBuffers {
     pub(super) fn has_hints(&self) -> bool {
         self.0.as_ref().is_some_and(|it| it.has_hints)
     }
@@ -64,9 +65,10 @@ impl Materials {
             self.0 = known;
             return Ok(last_material);
         }
-        let (mut table, has_tiles) = (table(palette), palette.looks().next().is_some());
-        let (last_material, has_hints) =
-            (table.len() as u32 - 1, has_tiles || palette.hints().is_some());
+        let mut table = table(palette);
+        let has_tiles = palette.looks().next().is_some();
+        let last_material = table.len() as u32 - 1;
+        let has_hints = has_tiles || palette.hints().is_some();
         if has_tiles {
             let mut extras = Vec::new();
             write(Binding::Blocks, cast_slice(&blocks::table(palette, table.len(), &mut extras)))?;
@@ -106,7 +108,14 @@ fn convert(material: &Material) -> layout::Material {
     let matt = layout::Material { albedo: material.color().linear().to_array(), ..UNKNOWN };
     let see_through = |kind, opacity, ior: f32, attenuation| {
         let reflectance = ((ior - 1.0) / (ior + 1.0)).powi(2);
-        layout::Material { kind, roughness: POLISH, reflectance, opacity, attenuation, ..matt }
+        layout::Material {
+            kind,
+            roughness: GLASS_ROUGHNESS,
+            reflectance,
+            opacity,
+            attenuation,
+            ..matt
+        }
     };
     match material.hint() {
         Some(Hint::Diffuse { roughness, specular }) => {

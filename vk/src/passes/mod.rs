@@ -1,20 +1,21 @@
 //! The work that the device is given: pictures, frames, depths, and lists of rays.
 
+mod accumulator;
 mod band;
 mod bindings;
+mod block_light;
 mod blocks;
 mod camera;
 mod cast;
 mod features;
-mod film;
 mod frame;
-mod glow;
 mod materials;
 mod pipelines;
 mod view;
 
 use std::{sync::Arc, time::Duration};
 
+use budwood_render::backend::PaletteExt;
 use budwood_shaders::{
     Binding,
     layout::{Batch, Counters, MAX_WINDOWS},
@@ -22,55 +23,67 @@ use budwood_shaders::{
 use budwood_world::Palette;
 
 use self::{
+    accumulator::Accumulator,
     bindings::Bindings,
     features::Features,
-    film::Film,
-    pipelines::{Pipelines, Variant},
+    pipelines::{PipelineKey, Pipelines},
 };
 use crate::{
     RendererOptions, Stats,
-    device::{Device, Groups, Queue, Recorder},
+    device::{Device, Queue, Recorder, Workgroups},
     error::Result,
-    target::Shape,
-    tree::{Plan, Tree},
+    target::FrameFormat,
+    tree::{GpuTree, WindowPlan},
 };
 
+pub(crate) use frame::FrameRequest;
+
+/// All of a renderer's state.
 pub(crate) struct Passes {
     pub(crate) device: Arc<Device>,
-    /// Of the call that is under way, or the last.
+    /// The statistics of the call that is under way, or of the last.
     pub(crate) stats: Stats,
-    pub(crate) tree: Tree,
+    pub(crate) tree: GpuTree,
     options: RendererOptions,
     queue: Queue,
     bindings: Bindings,
     pipelines: Pipelines,
-    /// Those of the call that is under way, and of the last frame whose kernels were ready.
+    /// The features of the call that is under way.
     features: Features,
+    /// The features of the last frame whose kernels were ready.
     last_ready: Option<Features>,
-    materials: materials::Materials,
-    glow: glow::Glow,
-    /// What the film's buffers hold, and what the frame's do.
-    film: Option<Film>,
-    shown: Option<Shape>,
+    materials: materials::MaterialBuffers,
+    block_light: block_light::BlockLightBuffer,
+    /// What the film's buffers hold.
+    accumulator: Option<Accumulator>,
+    /// The format of what the frame's buffers hold.
+    shown: Option<FrameFormat>,
     /// The rays of a frame that a host may still be running.
     in_flight: Option<usize>,
     /// The work of the last such frame that has finished.
-    settled: Work,
+    settled: GpuWork,
     #[cfg(feature = "shaderc")]
     watcher: budwood_shaders::source::Watcher,
+}
+
+/// The objects on the device that dispatches use.
+struct Resources<'a> {
+    bindings: &'a Bindings,
+    tree: &'a GpuTree,
+    pipelines: &'a Pipelines,
 }
 
 /// One run of a kernel.
 #[derive(Clone, Copy)]
 struct Dispatch {
-    variant: Variant,
+    variant: PipelineKey,
     batch: Batch,
-    groups: Groups,
+    groups: Workgroups,
 }
 
 /// What the device spent on some dispatches.
 #[derive(Clone, Copy, Default)]
-struct Work {
+struct GpuWork {
     time: Duration,
     rays: usize,
     counters: Counters,
@@ -80,7 +93,7 @@ impl Passes {
     pub(crate) fn new(device: Arc<Device>, options: RendererOptions) -> Result<Self> {
         Ok(Self {
             stats: Stats::default(),
-            tree: Tree::new(&device, options.memory_budget)?,
+            tree: GpuTree::new(&device, options.memory_budget)?,
             options,
             queue: Queue::new(&device)?,
             bindings: Bindings::new(&device)?,
@@ -88,11 +101,11 @@ impl Passes {
             features: Features::default(),
             last_ready: None,
             materials: Default::default(),
-            glow: Default::default(),
-            film: None,
+            block_light: Default::default(),
+            accumulator: None,
             shown: None,
             in_flight: None,
-            settled: Work::default(),
+            settled: GpuWork::default(),
             #[cfg(feature = "shaderc")]
             watcher: Default::default(),
             device,
@@ -123,12 +136,14 @@ impl Passes {
             return Ok(false);
         };
         self.settle()?;
-        (self.pipelines, self.film, self.last_ready) = (Pipelines::of(spirv), None, None);
+        self.pipelines = Pipelines::of(spirv);
+        self.accumulator = None;
+        self.last_ready = None;
         Ok(true)
     }
 
     /// Gives the device a plan's windows, the entries that they need, and the shapes of any blocks.
-    fn upload(&mut self, plan: &Plan, palette: &Palette) -> Result<()> {
+    fn upload(&mut self, plan: &WindowPlan, palette: &Palette) -> Result<()> {
         self.settle()?;
         self.stats.uploaded_bytes += self.tree.finish_upload()?;
         self.stats.detail_halvings = plan.halvings;
@@ -161,7 +176,12 @@ impl Passes {
         self.reserve_downloads(results)?;
         let Self { queue, bindings, tree, pipelines, options, .. } = self;
         let time = queue.run(|recorder| {
-            encode(recorder, (bindings, tree, pipelines), dispatches, options.count_work);
+            encode(
+                recorder,
+                Resources { bindings, tree, pipelines },
+                dispatches,
+                options.count_work,
+            );
             for &(binding, count) in results {
                 bindings.download(recorder, binding, count);
             }
@@ -176,12 +196,12 @@ impl Passes {
     }
 
     /// The work of dispatches that have just finished.
-    fn work(&self, time: Duration, rays: usize) -> Work {
+    fn work(&self, time: Duration, rays: usize) -> GpuWork {
         let read = || self.bindings.read(Binding::Counters, 1)[0];
-        Work { time, rays, counters: self.options.count_work.then(read).unwrap_or_default() }
+        GpuWork { time, rays, counters: self.options.count_work.then(read).unwrap_or_default() }
     }
 
-    fn count(&mut self, Work { time, rays, counters }: Work) {
+    fn count(&mut self, GpuWork { time, rays, counters }: GpuWork) {
         self.stats.frame_ms += time.as_secs_f64() * 1e3;
         self.stats.rays += rays as u64;
         self.stats.steps += u64::from(counters.steps);
@@ -205,7 +225,7 @@ impl Drop for Passes {
 /// Records dispatches as the timed part of some commands, and the download of their counters.
 fn encode<'a>(
     recorder: &mut Recorder<'a>,
-    (bindings, tree, pipelines): (&'a Bindings, &'a Tree, &'a Pipelines),
+    Resources { bindings, tree, pipelines }: Resources<'a>,
     dispatches: &[Dispatch],
     counts_work: bool,
 ) {

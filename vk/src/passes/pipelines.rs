@@ -17,18 +17,18 @@ use glam::UVec2;
 use hashbrown::HashMap;
 
 use crate::{
-    device::{Buffer, Device, Groups, Pipeline, Queue, Role},
+    device::{Buffer, BufferUsage, Device, Pipeline, Queue, Workgroups},
     error::Result,
 };
 
 /// A kernel, and the switches that are on in it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
+pub(super) struct PipelineKey {
     kernel: Kernel,
     switches: u32,
 }
 
-impl Variant {
+impl PipelineKey {
     pub(super) fn new(kernel: Kernel) -> Self {
         Self { kernel, switches: 0 }
     }
@@ -41,13 +41,13 @@ impl Variant {
 
 /// What takes the place of the committed SPIR-V.
 #[derive(Clone, Default)]
-struct Reloaded(Arc<HashMap<Kernel, Vec<u32>>>);
+struct SpirvOverrides(Arc<HashMap<Kernel, Vec<u32>>>);
 
-impl Reloaded {
+impl SpirvOverrides {
     fn compile(
         &self,
         device: &Arc<Device>,
-        Variant { kernel, switches }: Variant,
+        PipelineKey { kernel, switches }: PipelineKey,
     ) -> Result<Pipeline> {
         let is_on = |switch| switches >> switch as u32 & 1 == 1;
         let committed = || kernel.spirv(is_on(Switch::Figures));
@@ -60,13 +60,13 @@ impl Reloaded {
     }
 }
 
-type Compiled = Vec<(Variant, Pipeline)>;
+type CompiledPipelines = Vec<(PipelineKey, Pipeline)>;
 
 #[derive(Default)]
 pub(super) struct Pipelines {
-    ready: HashMap<Variant, Pipeline>,
-    reloaded: Reloaded,
-    worker: Option<JoinHandle<Result<Compiled>>>,
+    ready: HashMap<PipelineKey, Pipeline>,
+    reloaded: SpirvOverrides,
+    worker: Option<JoinHandle<Result<CompiledPipelines>>>,
     is_dropped: Arc<AtomicBool>,
 }
 
@@ -75,15 +75,15 @@ impl Pipelines {
     #[cfg(feature = "shaderc")]
     pub(super) fn of(spirv: impl IntoIterator<Item = (Kernel, Vec<u32>)>) -> Self {
         let mut pipelines = Self::default();
-        pipelines.reloaded = Reloaded(Arc::new(spirv.into_iter().collect()));
+        pipelines.reloaded = SpirvOverrides(Arc::new(spirv.into_iter().collect()));
         pipelines
     }
 
     /// Compiles a variant, unless it is ready.
-    pub(super) fn require(&mut self, device: &Arc<Device>, variant: Variant) -> Result<()> {
+    pub(super) fn require(&mut self, device: &Arc<Device>, variant: PipelineKey) -> Result<()> {
         if !self.ready.contains_key(&variant) {
             let pipeline = self.reloaded.compile(device, variant)?;
-            rehearse(device, &pipeline)?;
+            warm_up(device, &pipeline)?;
             self.ready.insert(variant, pipeline);
         }
         Ok(())
@@ -93,13 +93,13 @@ impl Pipelines {
     pub(super) fn request(
         &mut self,
         device: &Arc<Device>,
-        variants: impl Iterator<Item = Variant>,
+        variants: impl Iterator<Item = PipelineKey>,
     ) -> Result<bool> {
         if let Some(worker) = self.worker.take_if(|worker| worker.is_finished()) {
             for (variant, pipeline) in
                 worker.join().unwrap_or_else(|it| panic::resume_unwind(it))?
             {
-                rehearse(device, &pipeline)?;
+                warm_up(device, &pipeline)?;
                 self.ready.entry(variant).or_insert(pipeline);
             }
         }
@@ -107,15 +107,16 @@ impl Pipelines {
         if missing.is_empty() || self.worker.is_some() {
             return Ok(missing.is_empty());
         }
-        let (device, reloaded, is_dropped) =
-            (Arc::clone(device), self.reloaded.clone(), Arc::clone(&self.is_dropped));
+        let device = Arc::clone(device);
+        let reloaded = self.reloaded.clone();
+        let is_dropped = Arc::clone(&self.is_dropped);
         self.worker = Some(thread::spawn(move || {
             // Lavapipe makes its machine code on the queue, where frames would wait for it. So that
             // is done on a second device, and reaches the first through Mesa's shader cache.
-            let understudy = device.is_software().then(|| Device::new(false).ok()).flatten();
+            let warm_up_device = device.is_software().then(|| Device::new(false).ok()).flatten();
             let compile = |variant| {
-                if let Some(understudy) = &understudy {
-                    rehearse(understudy, &reloaded.compile(understudy, variant)?)?;
+                if let Some(warm_up_device) = &warm_up_device {
+                    warm_up(warm_up_device, &reloaded.compile(warm_up_device, variant)?)?;
                 }
                 Ok((variant, reloaded.compile(&device, variant)?))
             };
@@ -129,7 +130,7 @@ impl Pipelines {
     }
 
     /// A variant that is ready.
-    pub(super) fn get(&self, variant: Variant) -> &Pipeline {
+    pub(super) fn get(&self, variant: PipelineKey) -> &Pipeline {
         &self.ready[&variant]
     }
 }
@@ -143,17 +144,19 @@ impl Drop for Pipelines {
 }
 
 /// Some drivers finish compiling at the first dispatch. An empty one keeps that out of frame times.
-fn rehearse(device: &Arc<Device>, pipeline: &Pipeline) -> Result<()> {
-    const LARGEST_UNIFORM: usize = size_of::<[Window; MAX_WINDOWS as usize]>();
-    let zeros = |role| {
-        let mut buffer = Buffer::new(device, "rehearsal", role, 0)?;
-        buffer.write(&[0u8; LARGEST_UNIFORM]).map(|()| buffer)
+fn warm_up(device: &Arc<Device>, pipeline: &Pipeline) -> Result<()> {
+    const MAX_UNIFORM_BYTES: usize = size_of::<[Window; MAX_WINDOWS as usize]>();
+    let zeros = |kind| {
+        let mut buffer = Buffer::new(device, "rehearsal", kind, 0)?;
+        buffer.write(&[0u8; MAX_UNIFORM_BYTES]).map(|()| buffer)
     };
-    let (plain, texels) = (zeros(Role::Upload)?, zeros(Role::UploadedTexels)?);
+    let plain = zeros(BufferUsage::Upload)?;
+    let texels = zeros(BufferUsage::UploadedTexels)?;
     let buffer_for = |binding: Binding| {
         if binding.descriptor() == Descriptor::Texels { &texels } else { &plain }
     };
-    let (nothing, one) = (Batch::default(), Groups::Known(UVec2::ONE));
+    let nothing = Batch::default();
+    let one = Workgroups::Direct(UVec2::ONE);
     Queue::new(device)?
         .run(|recorder| recorder.dispatch(pipeline, buffer_for, nothing, one))
         .map(drop)

@@ -1,55 +1,58 @@
 //! A camera and its options, in the terms of the tree and of the kernels.
 
 use budwood_octree::{Level, Point, Region, Snapshot, Voxel};
+use budwood_render::backend::{Filling, PaletteExt, Sky, slopes_stand_ins, smooth_fineness};
 use budwood_shaders::layout::{
-    self, FARTHEST, Frame, GRAIN_MASK, Inspection, Lighting, MAX_SHIFT, View,
+    self, Frame, GRAIN_MASK, Inspection, Lighting, MAX_DISTANCE, MAX_SHIFT, View,
 };
-use budwood_world::internal::{Filling, Sky, slopes_stand_ins};
 use budwood_world::render::{Background, Camera, DebugView, Lod, Options, Projection};
 use budwood_world::{Color, Scene};
 use glam::{DVec3, DVec4, IVec3, Vec4Swizzles};
 
 use crate::{
     error::Result,
-    target::{Shape, invalid},
-    tree::{Footprint, Viewpoint, base_level_for, pack_voxel},
+    target::{FrameFormat, invalid},
+    tree::{PixelFootprint, RayBundle, base_level_for, pack_voxel},
 };
 
-pub(super) struct Shot<'a> {
+pub(super) struct ViewSetup<'a> {
     camera: &'a Camera,
     pub(super) options: &'a Options,
-    pixel: Footprint,
-    pub(super) viewpoint: Viewpoint,
+    pixel: PixelFootprint,
+    pub(super) viewpoint: RayBundle,
     /// The side of a base unit, in voxels.
     base_unit: f64,
-    /// How far the viewpoint has been moved forwards from the camera.
+    /// How far the viewpoint has been moved forwards from the camera, in voxels.
     skipped: f64,
+    /// Whether the beam pass runs: the beam optimisation of Laine and Karras, "Efficient Sparse
+    /// Voxel Octrees", 2010.
     pub(super) has_beams: bool,
 }
 
-impl<'a> Shot<'a> {
+impl<'a> ViewSetup<'a> {
     pub(super) fn new(camera: &'a Camera, options: &'a Options) -> Result<Self> {
         options.validate()?;
         let rows = f64::from(options.size.y);
         let pixel = match camera.projection() {
-            Projection::Perspective { fov_degrees } => {
-                Footprint { width: 0.0, angle: 2.0 * (fov_degrees.to_radians() / 2.0).tan() / rows }
-            }
+            Projection::Perspective { fov_degrees } => PixelFootprint {
+                width: 0.0,
+                angle: 2.0 * (fov_degrees.to_radians() / 2.0).tan() / rows,
+            },
             Projection::Orthographic { height } => {
                 // Beyond these the picture no longer changes, and an `f32` cannot hold a pixel.
-                Footprint { width: height.clamp(1e-20, 1e23) / rows, angle: 0.0 }
+                PixelFootprint { width: height.clamp(1e-20, 1e23) / rows, angle: 0.0 }
             }
             other => {
                 return Err(invalid(format!("the Vulkan renderer cannot draw {other:?}")));
             }
         };
-        let viewpoint = Viewpoint {
+        let viewpoint = RayBundle {
             eye: camera.eye(),
             heading: (pixel.width > 0.0).then(|| camera.forward()),
             spread: pixel.width * options.size.as_dvec2().length() / 2.0,
             reach: options.view_distance.unwrap_or(f64::INFINITY),
             footprint: (options.lod == Lod::Auto).then_some(pixel),
-            smooth_fineness: options.smooth_fineness(),
+            smooth_fineness: smooth_fineness(options),
             needs_ground: true,
         };
         let base_unit = 2f64.powi(base_level_for(viewpoint.spread).into());
@@ -80,16 +83,17 @@ impl<'a> Shot<'a> {
 
     /// How far all parallel rays go before they could enter a box, unless none does.
     fn gap_to(&self, region: Region) -> Option<f64> {
-        let Viewpoint { eye, spread, .. } = self.viewpoint;
+        let RayBundle { eye, spread, .. } = self.viewpoint;
         let [low, high] = [(region.min(), -spread), (region.max(), spread)]
             .map(|(corner, margin)| (Point::from(corner) - eye + margin) / self.camera.forward());
-        let (enters, leaves) = (low.min(high).max_element(), low.max(high).min_element());
+        let enters = low.min(high).max_element();
+        let leaves = low.max(high).min_element();
         (enters.max(0.0) <= leaves).then_some(enters)
     }
 
     /// The depth that a kernel's distance stands for.
     pub(super) fn depth_of(&self, distance: f32) -> f32 {
-        if distance < FARTHEST {
+        if distance < MAX_DISTANCE {
             (f64::from(distance) * self.base_unit + self.skipped) as f32
         } else {
             f32::INFINITY
@@ -121,7 +125,8 @@ impl<'a> Shot<'a> {
         last_material: u32,
         glow: Option<IVec3>,
     ) -> Result<Lighting> {
-        let (snapshot, eye) = (&scene.voxels, self.camera.eye().voxel());
+        let snapshot = &scene.voxels;
+        let eye = self.camera.eye().voxel();
         let medium =
             if Region::ALL.contains(eye) { snapshot.get(eye)? } else { Default::default() };
         let look = medium.material().and_then(|id| scene.palette.look(id));
@@ -140,7 +145,7 @@ impl<'a> Shot<'a> {
             from_above: tones.from_above.to_array(),
             from_below: tones.from_below.to_array(),
             stars: tones.stars,
-            shadow_reach: (shadow_reach as f32).min(FARTHEST),
+            shadow_reach: (shadow_reach as f32).min(MAX_DISTANCE),
             is_interior: is_interior.into(),
             is_mottled: (snapshot.background() == Voxel::UNSET).into(),
             time: self.options.time,
@@ -148,7 +153,7 @@ impl<'a> Shot<'a> {
             grain: (self.viewpoint.eye.voxel() & i64::from(GRAIN_MASK)).as_ivec3().to_array(),
             medium: if medium.is_ground() || !is_medium { 0 } else { pack_voxel(medium) },
             haze_start: (self.skipped / haze) as f32,
-            haze_rate: ((self.base_unit / haze) as f32).min(FARTHEST),
+            haze_rate: ((self.base_unit / haze) as f32).min(MAX_DISTANCE),
             base_unit: self.base_unit as f32,
             sky_alpha: f32::from(self.options.background == Background::Sky),
             last_material,
@@ -167,7 +172,8 @@ impl<'a> Shot<'a> {
             DebugView::Roots => layout::SHOW_ROOTS,
             _ => layout::SHOW_KIND,
         };
-        let (first, anchor) = (Level::CHUNK.get(), Point::from(self.viewpoint.eye.voxel()));
+        let first = Level::CHUNK.get();
+        let anchor = Point::from(self.viewpoint.eye.voxel());
         let cube = |level: Level| {
             let corner = Point::from(level.corner_of([0; 3])) - anchor;
             (corner.extend(level.side() as f64) / self.base_unit).as_vec4().to_array()
@@ -178,24 +184,28 @@ impl<'a> Shot<'a> {
     }
 
     /// The colour and the depth of a frame that shows only the horizon's air.
-    pub(super) fn blank(&self, shape: Shape) -> [u32; 2] {
+    pub(super) fn blank(&self, frame_format: FrameFormat) -> [u32; 2] {
         let [red, green, blue] = Color::from_linear(Sky::of(self.options).tones.horizon).to_srgb();
-        let color =
-            if shape.is_bgra { [blue, green, red, u8::MAX] } else { [red, green, blue, u8::MAX] };
-        let [z_step, z, w_step, w] = self.frame(shape).projection;
-        let depth = (z_step * FARTHEST + z) / (w_step * FARTHEST + w);
+        let color = if frame_format.is_bgra {
+            [blue, green, red, u8::MAX]
+        } else {
+            [red, green, blue, u8::MAX]
+        };
+        let [z_step, z, w_step, w] = self.frame(frame_format).projection;
+        let depth = (z_step * MAX_DISTANCE + z) / (w_step * MAX_DISTANCE + w);
         [u32::from_ne_bytes(color), depth.clamp(0.0, 1.0).to_bits()]
     }
 
-    pub(super) fn frame(&self, shape: Shape) -> Frame {
-        let projection = shape.projection.unwrap_or_default().as_dmat4();
+    pub(super) fn frame(&self, frame_format: FrameFormat) -> Frame {
+        let projection = frame_format.projection.unwrap_or_default().as_dmat4();
         let step = projection * DVec4::new(0.0, 0.0, -self.base_unit, 0.0);
         let start = projection * DVec4::new(0.0, 0.0, -self.skipped, 1.0);
-        let ([z_step, w_step], [z, w]) = (step.zw().to_array(), start.zw().to_array());
+        let [z_step, w_step] = step.zw().to_array();
+        let [z, w] = start.zw().to_array();
         Frame {
             projection: [z_step, z, w_step, w].map(|term| term as f32),
-            size: shape.size.to_array(),
-            is_bgra: shape.is_bgra.into(),
+            size: frame_format.size.to_array(),
+            is_bgra: frame_format.is_bgra.into(),
         }
     }
 }

@@ -8,12 +8,12 @@ const SLABS: [(u64, u32); 3] =
     [(0x1111_1111_1111_1111, 1), (0x000f_000f_000f_000f, 4), (0x0000_0000_0000_ffff, 16)];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Bounds {
+pub(super) struct LocalBounds {
     low: I64Vec3,
     high: I64Vec3,
 }
 
-impl Bounds {
+impl LocalBounds {
     /// What a union starts from.
     pub(super) const NONE: Self = Self { low: I64Vec3::MAX, high: I64Vec3::MIN };
 
@@ -50,9 +50,10 @@ mod tests {
     #[test]
     fn the_bounds_of_any_two_cells_are_tight() {
         for (a, b) in (0..64).flat_map(|a| (0..64).map(move |b| (a, b))) {
-            let (low, last) = (cell_of(a).min(cell_of(b)), cell_of(a).max(cell_of(b)));
-            let expected = Bounds { low: low * 16, high: (last + 1) * 16 };
-            assert_eq!(Bounds::of_mask(1 << a | 1 << b, 16), expected);
+            let low = cell_of(a).min(cell_of(b));
+            let last = cell_of(a).max(cell_of(b));
+            let expected = LocalBounds { low: low * 16, high: (last + 1) * 16 };
+            assert_eq!(LocalBounds::of_mask(1 << a | 1 << b, 16), expected);
         }
     }
 }

@@ -16,13 +16,13 @@ pub(crate) fn unpack_voxel(packed: u32) -> budwood_octree::Result<Voxel> {
 
 /// A brick in the making. One is reused for all, to spare allocations.
 #[derive(Default)]
-pub(super) struct Brick {
+pub(super) struct BrickEncoder {
     /// Each distinct voxel, and the cells that hold it.
     palette: Vec<(Voxel, u64)>,
     words: Vec<u32>,
 }
 
-impl Brick {
+impl BrickEncoder {
     pub(super) fn clear(&mut self) {
         self.palette.clear();
     }

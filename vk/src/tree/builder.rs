@@ -4,19 +4,19 @@
 //! key. The few that are large against their distance depend on where the eye is: those are built
 //! for every frame, and interned, so that they are uploaded only when they come out differently.
 
-use budwood_octree::internal::{is_near_crossings, octant_slopes, pack_normal};
+use budwood_octree::backend::{brick_masks, is_near_crossings, octant_mean_normals, pack_normal};
 use budwood_octree::{Node, Reader, Voxel};
 use budwood_shaders::layout::{ENTRY_BRICK, ENTRY_PLANES_SHIFT, ENTRY_SMOOTH, Entry, VOXEL_MASK};
 
-use super::built::Built;
+use super::built::BuiltNode;
 use super::filter::Filter;
 use super::{
-    bounds::{Bounds, cell_of},
-    brick::{Brick, pack_voxel, unpack_voxel},
-    cache::{Cache, Key},
-    detail::{Detail, Need},
-    entries::Entries,
+    bounds::{LocalBounds, cell_of},
+    brick::{BrickEncoder, pack_voxel, unpack_voxel},
+    cache::{CacheKey, NodeCache},
+    entries::EntryBuffer,
     fillings::Fillings,
+    lod::{LodChoice, LodSelector},
 };
 use crate::error::Result;
 
@@ -24,20 +24,20 @@ use crate::error::Result;
 const BRICK_LEVEL: u8 = 2;
 
 /// The occupied cells of a node, gathered in the order of their bits.
-pub(super) struct Cells {
+pub(super) struct NodeCells {
     entries: [Entry; 64],
     mask: u64,
     side: i64,
-    bounds: Bounds,
+    bounds: LocalBounds,
     weight: f32,
 }
 
-impl Cells {
+impl NodeCells {
     pub(super) fn new(side: i64) -> Self {
-        Self { entries: [[0; 4]; 64], mask: 0, side, bounds: Bounds::NONE, weight: 1.0 }
+        Self { entries: [[0; 4]; 64], mask: 0, side, bounds: LocalBounds::NONE, weight: 1.0 }
     }
 
-    pub(super) fn push(&mut self, bit: usize, cell: Built) {
+    pub(super) fn push(&mut self, bit: usize, cell: BuiltNode) {
         self.entries[self.mask.count_ones() as usize] = cell.entry;
         self.mask |= 1 << bit;
         self.bounds = self.bounds.with(cell.bounds, cell_of(bit) * self.side);
@@ -45,7 +45,7 @@ impl Cells {
     }
 
     /// A box around the cells' content, unless there is none.
-    pub(super) fn bounds(&self) -> Option<Bounds> {
+    pub(super) fn bounds(&self) -> Option<LocalBounds> {
         (self.mask != 0).then_some(self.bounds)
     }
 
@@ -53,33 +53,33 @@ impl Cells {
         &self.entries[..self.mask.count_ones() as usize]
     }
 
-    pub(super) fn into_node(self, pointer: u32, voxel: Voxel) -> Built {
+    pub(super) fn into_node(self, pointer: u32, voxel: Voxel) -> BuiltNode {
         let smooth = self.run().iter().fold(0, |flags, cell| flags | cell[3]) & ENTRY_SMOOTH;
         let entry = entry(self.mask, pointer, pack_voxel(voxel) | smooth);
-        Built { entry, bounds: self.bounds, weight: self.weight }
+        BuiltNode { entry, bounds: self.bounds, weight: self.weight }
     }
 }
 
-pub(super) struct Builder<'a> {
+pub(super) struct TreeBuilder<'a> {
     pub(super) reader: &'a Reader,
     pub(super) fillings: &'a Fillings,
-    pub(super) entries: &'a mut Entries,
-    pub(super) cache: &'a mut Cache,
-    pub(super) brick: Brick,
+    pub(super) entries: &'a mut EntryBuffer,
+    pub(super) cache: &'a mut NodeCache,
+    pub(super) brick: BrickEncoder,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> TreeBuilder<'a> {
     pub(super) fn new(
         reader: &'a Reader,
         fillings: &'a Fillings,
-        entries: &'a mut Entries,
-        cache: &'a mut Cache,
+        entries: &'a mut EntryBuffer,
+        cache: &'a mut NodeCache,
     ) -> Self {
-        Self { reader, fillings, entries, cache, brick: Brick::default() }
+        Self { reader, fillings, entries, cache, brick: BrickEncoder::default() }
     }
 
     /// Stores the root of a window, and returns the index of its entry and its weight.
-    pub(super) fn root(&mut self, cells: Cells) -> Result<(u32, f32)> {
+    pub(super) fn root(&mut self, cells: NodeCells) -> Result<(u32, f32)> {
         let pointer = self.intern(cells.run())?;
         let root = cells.into_node(pointer, Voxel::AIR);
         Ok((self.intern(&[root.entry])?, root.weight))
@@ -89,21 +89,21 @@ impl<'a> Builder<'a> {
     pub(super) fn placed(
         &mut self,
         node: Node<'_>,
-        detail: &Detail<'_>,
+        detail: &LodSelector<'_>,
         filter: Filter,
-    ) -> Result<Option<Built>> {
+    ) -> Result<Option<BuiltNode>> {
         // Its neighbours' triangles may reach into a node, even if that is a bud.
         let may_be_cut = detail.is_smooth && is_near_crossings(&node)?;
         if node.bud().is_some() && !may_be_cut {
             return self.uniform(node, 0, filter);
         }
         match detail.need(&node) {
-            Need::Nothing => Ok(None),
-            Need::Level(finest) => self.uniform(node, finest, filter),
-            Need::Fitted if may_be_cut => Ok(self.fitted(node)?[filter as usize]),
-            Need::Fitted => self.uniform(node, 0, filter),
-            Need::Mixed => {
-                let voxel = self.stand_in(node, filter)?.or(may_be_cut.then_some(Voxel::AIR));
+            LodChoice::Nothing => Ok(None),
+            LodChoice::Level(finest) => self.uniform(node, finest, filter),
+            LodChoice::Fitted if may_be_cut => Ok(self.fitted(node)?[filter as usize]),
+            LodChoice::Fitted => self.uniform(node, 0, filter),
+            LodChoice::Mixed => {
+                let voxel = self.proxy_voxel(node, filter)?.or(may_be_cut.then_some(Voxel::AIR));
                 self.branch(node, voxel, Self::intern, |builder, child| {
                     builder.placed(child, detail, filter)
                 })
@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
         node: Node<'_>,
         finest: u8,
         mut filter: Filter,
-    ) -> Result<Option<Built>> {
+    ) -> Result<Option<BuiltNode>> {
         if let Some(voxel) = node.bud() {
             return Ok(filter.keeps(voxel, self.fillings).then(|| solid(&node, voxel)));
         }
@@ -129,8 +129,8 @@ impl<'a> Builder<'a> {
             filter = Filter::Visible;
         }
         let child = |builder: &mut Self, child| builder.uniform(child, finest, filter);
-        let Some(key) = node.key().map(|node| Key { node, finest, filter }) else {
-            return self.branch(node, self.stand_in(node, filter)?, Self::intern, child);
+        let Some(key) = node.key().map(|node| CacheKey { node, finest, filter }) else {
+            return self.branch(node, self.proxy_voxel(node, filter)?, Self::intern, child);
         };
         if let Some(built) = self.cache.get(&key) {
             return Ok(built);
@@ -139,7 +139,7 @@ impl<'a> Builder<'a> {
         let built = if has_only_buds(node)? {
             self.brick(node, filter)?
         } else {
-            let voxel = self.stand_in(node, filter)?;
+            let voxel = self.proxy_voxel(node, filter)?;
             self.branch(node, voxel, |builder, run| builder.entries.push(run), child)?
         };
         self.cache.insert(key, built)?;
@@ -151,7 +151,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A node's representative; or unset, if it has none but may have shaped blocks under water or glass.
-    fn stand_in(&self, node: Node<'_>, filter: Filter) -> Result<Option<Voxel>> {
+    fn proxy_voxel(&self, node: Node<'_>, filter: Filter) -> Result<Option<Voxel>> {
         match filter.representative(node, self.fillings)? {
             None if self.fillings.has_partial && node.summary()?.has_open() => {
                 Ok(Some(Voxel::UNSET))
@@ -166,10 +166,10 @@ impl<'a> Builder<'a> {
         node: Node<'n>,
         voxel: Option<Voxel>,
         store: fn(&mut Self, &[Entry]) -> Result<u32>,
-        mut build: impl FnMut(&mut Self, Node<'n>) -> Result<Option<Built>>,
-    ) -> Result<Option<Built>> {
+        mut build: impl FnMut(&mut Self, Node<'n>) -> Result<Option<BuiltNode>>,
+    ) -> Result<Option<BuiltNode>> {
         let Some(voxel) = voxel else { return Ok(None) };
-        let mut cells = Cells::new(node.level().side() / 4);
+        let mut cells = NodeCells::new(node.level().side() / 4);
         for_each_cell(node, |bit, child| {
             if let Some(built) = build(self, child)? {
                 cells.push(bit, built);
@@ -189,13 +189,13 @@ impl<'a> Builder<'a> {
     }
 
     /// Builds a node whose cells are solid: voxels, or the representatives of larger nodes.
-    fn brick(&mut self, node: Node<'_>, filter: Filter) -> Result<Option<Built>> {
+    fn brick(&mut self, node: Node<'_>, filter: Filter) -> Result<Option<BuiltNode>> {
         self.gather(node, filter)?;
         let mask = self.brick.mask();
         if mask == 0 {
             return Ok(None);
         }
-        if let Some(slopes) = octant_slopes(&node)? {
+        if let Some(slopes) = octant_mean_normals(&node)? {
             let slopes = slopes.map(pack_normal);
             return self
                 .store_brick(node, filter, mask, slopes.as_chunks().0, ENTRY_SMOOTH)
@@ -207,11 +207,11 @@ impl<'a> Builder<'a> {
     /// Puts the cells of a node in [`Self::brick`].
     pub(super) fn gather(&mut self, node: Node<'_>, filter: Filter) -> Result<()> {
         let may_hold_any =
-            node.level().get() == BRICK_LEVEL || self.stand_in(node, filter)?.is_some();
+            node.level().get() == BRICK_LEVEL || self.proxy_voxel(node, filter)?.is_some();
         let brick = &mut self.brick;
         brick.clear();
         if node.level().get() == BRICK_LEVEL {
-            let kept = node.masks()?.filter(|&(voxel, _)| filter.keeps(voxel, self.fillings));
+            let kept = brick_masks(&node)?.filter(|&(voxel, _)| filter.keeps(voxel, self.fillings));
             kept.for_each(|(voxel, cells)| brick.add(voxel, cells));
         } else if may_hold_any {
             for_each_cell(node, |bit, child| {
@@ -232,7 +232,7 @@ impl<'a> Builder<'a> {
         mask: u64,
         front: &[Entry],
         flags: u32,
-    ) -> Result<Built> {
+    ) -> Result<BuiltNode> {
         let voxel = match self.brick.only_voxel() {
             Some(voxel) => voxel,
             None => filter.representative(node, self.fillings)?.unwrap_or_default(),
@@ -243,9 +243,9 @@ impl<'a> Builder<'a> {
             _ => self.cache.bricks.intern(run, || self.entries.push(run))? + front.len() as u32,
         };
         let flags = flags | ENTRY_BRICK | planes << ENTRY_PLANES_SHIFT;
-        Ok(Built {
+        Ok(BuiltNode {
             entry: entry(mask, pointer, pack_voxel(voxel) | flags),
-            bounds: Bounds::of_mask(mask, node.level().side() / 4),
+            bounds: LocalBounds::of_mask(mask, node.level().side() / 4),
             weight: 1.0 + run.len() as f32,
         })
     }
@@ -256,10 +256,10 @@ fn entry(mask: u64, pointer: u32, voxel_and_flags: u32) -> Entry {
 }
 
 /// A bud is a brick whose cells are all occupied.
-fn solid(node: &Node<'_>, voxel: Voxel) -> Built {
-    Built {
+fn solid(node: &Node<'_>, voxel: Voxel) -> BuiltNode {
+    BuiltNode {
         entry: entry(u64::MAX, 0, pack_voxel(voxel) | ENTRY_BRICK),
-        bounds: Bounds::of_mask(u64::MAX, node.level().side() / 4),
+        bounds: LocalBounds::of_mask(u64::MAX, node.level().side() / 4),
         weight: 1.0,
     }
 }

@@ -5,24 +5,24 @@ use std::mem;
 use budwood_octree::{NodeKey, Reader};
 use hashbrown::HashMap;
 
-use super::built::{Both, Built, BuiltModel};
+use super::built::{BuiltModel, BuiltNode, BuiltPair};
 use super::filter::Filter;
 use super::interner::Interner;
 use crate::error::{Error, Result};
 
 /// The budget allows one node for this many bytes. That bounds the host's memory, at a fraction of
 /// the device's, even for nodes that are nearly or wholly empty.
-const BYTES_A_NODE: u64 = 512;
+const BYTES_PER_NODE: u64 = 512;
 /// A fitted node counts for this many, since its key is larger.
-const NODES_A_FITTED_NODE: usize = 4;
-/// And for this many against an allowance, since fitting takes so long.
-const WORK_OF_FITTING: u64 = 8;
-/// So many cost the host too little to count.
-const FREE_NODES: u64 = 4096;
+const NODES_PER_FITTED_NODE: usize = 4;
+/// A fitted node counts for this many against an allowance, since fitting takes so long.
+const FITTING_COST: u64 = 8;
+/// This many nodes cost the host too little to count against the budget.
+const UNCOUNTED_NODES: u64 = 4096;
 
 /// All that the built form of a node depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key {
+pub(super) struct CacheKey {
     pub(super) node: NodeKey,
     /// The level of its smallest cells.
     pub(super) finest: u8,
@@ -30,14 +30,14 @@ pub(super) struct Key {
 }
 
 /// All that a fitted node depends on: the 4 x 4 x 4 nodes of the next lower level in and around it.
-pub(super) type Surroundings = Box<[NodeKey]>;
+pub(super) type NeighbourKeys = Box<[NodeKey]>;
 
 #[derive(Default)]
-pub(super) struct Cache {
+pub(super) struct NodeCache {
     /// Empty nodes are remembered too: a malformed file's summaries may deny that they are.
-    built: HashMap<Key, Option<Built>>,
-    fitted: HashMap<Surroundings, Both>,
-    /// By a model's key and the level of its smallest cells.
+    built: HashMap<CacheKey, Option<BuiltNode>>,
+    fitted: HashMap<NeighbourKeys, BuiltPair>,
+    /// The built models, by a model's key and the level of its smallest cells.
     pub(super) models: HashMap<(u64, u8), Option<BuiltModel>>,
     /// The planes and palettes of bricks.
     pub(super) bricks: Interner,
@@ -46,22 +46,24 @@ pub(super) struct Cache {
     pub(super) unkeyed: Interner,
     /// The reader that the keys are valid for.
     reader: Option<Reader>,
+    /// The build's share of the budget, in bytes.
     limit: u64,
-    /// The nodes that this build has made, and how many it may.
+    /// The number of nodes that this build has made.
     nodes_built: u64,
+    /// The number of nodes after which it pauses.
     allowance: Option<u64>,
     has_paused: bool,
 }
 
-impl Cache {
+impl NodeCache {
     /// Makes the keys valid for `newer`, and forgets the nodes that it does not know.
     pub(super) fn follow(&mut self, newer: Reader) {
         if let Some(older) = self.reader.as_ref().filter(|older| !older.same_keys(&newer)) {
-            let renamed = |(key, built): (Key, _)| {
-                Some((Key { node: older.follow(key.node, &newer)?, ..key }, built))
+            let renamed = |(key, built): (CacheKey, _)| {
+                Some((CacheKey { node: older.follow(key.node, &newer)?, ..key }, built))
             };
             self.built = mem::take(&mut self.built).into_iter().filter_map(renamed).collect();
-            let renamed = |(keys, both): (Surroundings, _)| {
+            let renamed = |(keys, both): (NeighbourKeys, _)| {
                 let keys = keys.iter().map(|&key| older.follow(key, &newer));
                 Some((keys.collect::<Option<_>>()?, both))
             };
@@ -72,8 +74,10 @@ impl Cache {
 
     /// Begins a build that has `bytes` of the budget, and perhaps an allowance of nodes.
     pub(super) fn begin(&mut self, bytes: u64, allowance: Option<u64>) {
-        (self.limit, self.allowance, self.nodes_built, self.has_paused) =
-            (bytes, allowance, 0, false);
+        self.limit = bytes;
+        self.allowance = allowance;
+        self.nodes_built = 0;
+        self.has_paused = false;
     }
 
     pub(super) fn nodes_built(&self) -> u64 {
@@ -97,31 +101,35 @@ impl Cache {
         Self { limit: self.limit, ..Self::default() }
     }
 
-    pub(super) fn get(&self, key: &Key) -> Option<Option<Built>> {
+    pub(super) fn get(&self, key: &CacheKey) -> Option<Option<BuiltNode>> {
         self.built.get(key).copied()
     }
 
-    pub(super) fn insert(&mut self, key: Key, built: Option<Built>) -> Result<()> {
+    pub(super) fn insert(&mut self, key: CacheKey, built: Option<BuiltNode>) -> Result<()> {
         self.require_room()?;
         self.built.insert(key, built);
         self.nodes_built += 1;
         Ok(())
     }
 
-    pub(super) fn get_fitted(&self, surroundings: &Surroundings) -> Option<Both> {
+    pub(super) fn get_fitted(&self, surroundings: &NeighbourKeys) -> Option<BuiltPair> {
         self.fitted.get(surroundings).copied()
     }
 
-    pub(super) fn insert_fitted(&mut self, surroundings: Surroundings, both: Both) -> Result<()> {
+    pub(super) fn insert_fitted(
+        &mut self,
+        surroundings: NeighbourKeys,
+        both: BuiltPair,
+    ) -> Result<()> {
         self.require_room()?;
         self.fitted.insert(surroundings, both);
-        self.nodes_built += WORK_OF_FITTING;
+        self.nodes_built += FITTING_COST;
         Ok(())
     }
 
     fn require_room(&self) -> Result<()> {
-        let nodes = self.built.len() + NODES_A_FITTED_NODE * self.fitted.len();
-        if nodes as u64 >= FREE_NODES + self.limit / BYTES_A_NODE {
+        let nodes = self.built.len() + NODES_PER_FITTED_NODE * self.fitted.len();
+        if nodes as u64 >= UNCOUNTED_NODES + self.limit / BYTES_PER_NODE {
             return Err(Error::OverBudget { budget: self.limit });
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use budwood_shaders::layout::Entry;
 
 use crate::{
-    device::{Buffer, Device, Queue, Role},
+    device::{Buffer, BufferUsage, Device, Queue},
     error::{Error, Result},
 };
 
@@ -13,24 +13,25 @@ const ENTRY_BYTES: u64 = size_of::<Entry>() as u64;
 /// Entries are sent once there are this many: 4 MiB.
 const STAGED_ENTRIES: usize = 1 << 18;
 
-pub(super) struct Entries {
+pub(super) struct EntryBuffer {
     buffer: Buffer,
     staging: Buffer,
     queue: Queue,
-    /// How many are on the device. The pending ones follow them.
+    /// The number of entries on the device. The pending ones follow them.
     sent: usize,
     pending: Vec<Entry>,
-    /// The most bytes that the buffer may take, and the size beyond which adding fails.
+    /// The most bytes that the buffer may take.
     budget: u64,
+    /// The size in bytes beyond which adding fails.
     limit: u64,
     uploaded_bytes: u64,
 }
 
-impl Entries {
+impl EntryBuffer {
     pub(super) fn new(device: &Arc<Device>, budget: u64) -> Result<Self> {
         Ok(Self {
-            buffer: Buffer::new(device, "tree", Role::Texels, 0)?,
-            staging: Buffer::new(device, "tree's staging buffer", Role::Upload, 0)?,
+            buffer: Buffer::new(device, "tree", BufferUsage::Texels, 0)?,
+            staging: Buffer::new(device, "tree's staging buffer", BufferUsage::Upload, 0)?,
             queue: Queue::new(device)?,
             sent: 0,
             pending: Vec::new(),
@@ -84,16 +85,17 @@ impl Entries {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let (kept, needed) = (self.sent as u64 * ENTRY_BYTES, self.bytes());
+        let kept = self.sent as u64 * ENTRY_BYTES;
+        let needed = self.bytes();
         // After a fresh start the buffer is made anew too, so that it can shrink.
         if needed > self.buffer.bytes() || kept == 0 {
             let grown = self.buffer.resized((needed + needed / 2).min(self.budget))?;
-            self.queue.run(|recorder| recorder.copy((&self.buffer, 0), (&grown, 0), kept))?;
+            self.queue.run(|recorder| recorder.copy(self.buffer.at(0), grown.at(0), kept))?;
             self.buffer = grown;
         }
         self.staging.write(&self.pending)?;
         self.queue.run(|recorder| {
-            recorder.copy((&self.staging, 0), (&self.buffer, kept), needed - kept)
+            recorder.copy(self.staging.at(0), self.buffer.at(kept), needed - kept)
         })?;
         self.uploaded_bytes += needed - kept;
         self.sent = self.len();

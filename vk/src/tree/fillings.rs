@@ -1,8 +1,8 @@
 //! All that building a tree needs of a palette: which open voxels are blocks, and which of those opaque.
 
 use budwood_octree::Voxel;
+use budwood_render::backend::{Filling, PaletteExt};
 use budwood_world::Palette;
-use budwood_world::internal::Filling;
 
 #[derive(Clone, Default)]
 pub(super) struct Fillings {

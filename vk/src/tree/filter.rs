@@ -1,7 +1,7 @@
 //! Which voxels each of the two roots holds.
 
 use budwood_octree::{Node, Voxel};
-use budwood_world::internal::Filling;
+use budwood_render::backend::Filling;
 
 use super::fillings::Fillings;
 use crate::error::Result;

@@ -4,88 +4,90 @@
 //! costs far more than all the rest, so the tiles of a node are fitted in parallel, and once for
 //! both filters.
 
-use budwood_octree::internal::{self, Facet, Group, Tile, fit_tile, is_near_crossings};
+use budwood_octree::backend::{self, Facet, FacetGroup, SurfaceTile, fit_tile, is_near_crossings};
 use budwood_octree::{Level, Node, Reader, Voxel};
+use budwood_render::backend::{STAND_IN_PIXELS, STAND_IN_STEEPNESS};
 use budwood_shaders::layout::{
     self, ENTRY_CUT, ENTRY_GROUPS_SHIFT, ENTRY_SMOOTH, Entry, FACET_ENTRIES, GROUP_ENTRIES,
 };
-use budwood_world::internal::{STAND_IN_PIXELS, STAND_IN_STEEPNESS};
 use rayon::prelude::*;
 
-use super::built::Both;
+use super::built::BuiltPair;
 use super::filter::Filter;
 use super::{
     bounds::cell_of,
     brick::pack_voxel,
-    builder::{Builder, Cells, for_each_cell},
-    cache::Surroundings,
+    builder::{NodeCells, TreeBuilder, for_each_cell},
+    cache::NeighbourKeys,
 };
 use crate::error::Result;
 
 const _: () = assert!(
-    layout::FITTED_SIDE as i64 == Tile::LEVEL.side()
-        && layout::SUBDIVISIONS == internal::SUBDIVISIONS
-        && layout::LEAST_AGREEMENT == internal::LEAST_AGREEMENT
+    layout::FITTED_SIDE as i64 == SurfaceTile::LEVEL.side()
+        && layout::SUBDIVISIONS == backend::SUBDIVISIONS
+        && layout::MIN_AGREEMENT == backend::MIN_NORMAL_COSINE
         && layout::STAND_IN_PIXELS == STAND_IN_PIXELS
         && layout::STAND_IN_STEEPNESS == STAND_IN_STEEPNESS,
     "the kernels must see smooth ground as the CPU does"
 );
 
 /// A node that is yet to be built.
-struct Missing<'n> {
+struct UnbuiltNode<'n> {
     node: Node<'n>,
-    surroundings: Option<Surroundings>,
+    surroundings: Option<NeighbourKeys>,
 }
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     /// Builds a node of an even level, from that of a tile.
-    pub(super) fn fitted(&mut self, node: Node<'_>) -> Result<Both> {
-        match self.recall(node)? {
+    pub(super) fn fitted(&mut self, node: Node<'_>) -> Result<BuiltPair> {
+        match self.look_up(node)? {
             Ok(both) => Ok(both),
             Err(missing) => Ok(self.build_all(vec![missing])?[0]),
         }
     }
 
-    fn recall<'n>(&mut self, node: Node<'n>) -> Result<Result<Both, Missing<'n>>> {
+    fn look_up<'n>(&mut self, node: Node<'n>) -> Result<Result<BuiltPair, UnbuiltNode<'n>>> {
         if !is_near_crossings(&node)? {
             let visible = self.uniform(node, 0, Filter::Visible)?;
             return Ok(Ok([visible, self.uniform(node, 0, Filter::Ground)?]));
         }
         let surroundings = surroundings(self.reader, &node)?;
         let known = surroundings.as_ref().and_then(|keys| self.cache.get_fitted(keys));
-        Ok(known.ok_or(Missing { node, surroundings }))
+        Ok(known.ok_or(UnbuiltNode { node, surroundings }))
     }
 
-    fn build_all(&mut self, nodes: Vec<Missing<'_>>) -> Result<Vec<Both>> {
+    fn build_all(&mut self, nodes: Vec<UnbuiltNode<'_>>) -> Result<Vec<BuiltPair>> {
         if nodes.iter().any(|missing| missing.surroundings.is_some()) {
             self.cache.require_allowance()?;
         }
         let reader = self.reader;
-        let fit = |Missing { node, .. }: &Missing<'_>| match node.level() {
-            Tile::LEVEL => fit_tile(reader, node.origin()),
+        let fit = |UnbuiltNode { node, .. }: &UnbuiltNode<'_>| match node.level() {
+            SurfaceTile::LEVEL => fit_tile(reader, node.origin()),
             _ => Ok(None),
         };
         let tiles: Vec<_> = nodes.par_iter().map(fit).collect::<budwood_octree::Result<_>>()?;
-        let build = |(Missing { node, surroundings }, tile): (Missing<'_>, Option<Tile>)| {
-            let cells = match node.level() {
-                Tile::LEVEL => self.bricks(node, tile.as_ref())?,
-                _ => self.cells(node)?,
+        let build =
+            |(UnbuiltNode { node, surroundings }, tile): (UnbuiltNode<'_>, Option<SurfaceTile>)| {
+                let cells = match node.level() {
+                    SurfaceTile::LEVEL => self.bricks(node, tile.as_ref())?,
+                    _ => self.cells(node)?,
+                };
+                let both = self.join(node, &cells, surroundings.is_some())?;
+                if let Some(surroundings) = surroundings {
+                    self.cache.insert_fitted(surroundings, both)?;
+                }
+                Ok(both)
             };
-            let both = self.join(node, &cells, surroundings.is_some())?;
-            if let Some(surroundings) = surroundings {
-                self.cache.insert_fitted(surroundings, both)?;
-            }
-            Ok(both)
-        };
         nodes.into_iter().zip(tiles).map(build).collect()
     }
 
     /// The cells of a node above the tiles.
-    fn cells(&mut self, node: Node<'_>) -> Result<Box<[Both; 64]>> {
-        let (mut cells, mut bits, mut missing) =
-            (Box::new([[None; 2]; 64]), Vec::new(), Vec::new());
+    fn cells(&mut self, node: Node<'_>) -> Result<Box<[BuiltPair; 64]>> {
+        let mut cells = Box::new([[None; 2]; 64]);
+        let mut bits = Vec::new();
+        let mut missing = Vec::new();
         for_each_cell(node, |bit, child| {
-            match self.recall(child)? {
+            match self.look_up(child)? {
                 Ok(both) => cells[bit] = both,
                 Err(child) => {
                     bits.push(bit);
@@ -99,12 +101,16 @@ impl Builder<'_> {
     }
 
     /// The cells of a tile's node.
-    fn bricks(&mut self, node: Node<'_>, tile: Option<&Tile>) -> Result<Box<[Both; 64]>> {
-        let facets = tile.map_or(&[][..], Tile::facets);
+    fn bricks(
+        &mut self,
+        node: Node<'_>,
+        tile: Option<&SurfaceTile>,
+    ) -> Result<Box<[BuiltPair; 64]>> {
+        let facets = tile.map_or(&[][..], SurfaceTile::facets);
         let run: Vec<_> = facets.iter().flat_map(encode_facet).collect();
         let first_facet = self.entries.push(&run)?;
         let listings: usize = (0..64).map(|bit| tile.map_or(0, |it| it.groups(bit).len())).sum();
-        let weight_a_group = GROUP_ENTRIES as f32 + run.len() as f32 / listings.max(1) as f32;
+        let weight_per_group = GROUP_ENTRIES as f32 + run.len() as f32 / listings.max(1) as f32;
 
         let mut bricks = Box::new([[None; 2]; 64]);
         for_each_cell(node, |bit, brick| {
@@ -135,7 +141,7 @@ impl Builder<'_> {
                     if searched == 0 { (&[][..], 0) } else { (&header[..], flags) };
                 if solid | cut != 0 {
                     let mut built = self.store_brick(brick, filter, solid | cut, front, flags)?;
-                    built.weight += weight_a_group * groups.len() as f32;
+                    built.weight += weight_per_group * groups.len() as f32;
                     bricks[bit][filter as usize] = Some(built);
                 }
             }
@@ -145,16 +151,21 @@ impl Builder<'_> {
     }
 
     /// Makes a node of its cells. One that has no key is made for every frame, and so is interned.
-    fn join(&mut self, node: Node<'_>, cells: &[Both; 64], is_keyed: bool) -> Result<Both> {
+    fn join(
+        &mut self,
+        node: Node<'_>,
+        cells: &[BuiltPair; 64],
+        is_keyed: bool,
+    ) -> Result<BuiltPair> {
         let [visible, ground] = [Filter::Visible, Filter::Ground].map(|filter| {
-            let mut kept = Cells::new(node.level().side() / 4);
+            let mut kept = NodeCells::new(node.level().side() / 4);
             for (bit, cell) in cells.iter().enumerate() {
                 cell[filter as usize].inspect(|&built| kept.push(bit, built));
             }
             kept
         });
         let are_equal = !node.summary()?.has_open();
-        let mut store = |cells: Cells, filter: Filter| -> Result<_> {
+        let mut store = |cells: NodeCells, filter: Filter| -> Result<_> {
             let pointer = match cells.run() {
                 [] => return Ok(None),
                 run if is_keyed => self.entries.push(run)?,
@@ -171,7 +182,7 @@ impl Builder<'_> {
 }
 
 /// `None` for the few nodes that are next to a branch above the root, which has no key.
-fn surroundings(reader: &Reader, node: &Node<'_>) -> Result<Option<Surroundings>> {
+fn surroundings(reader: &Reader, node: &Node<'_>) -> Result<Option<NeighbourKeys>> {
     let level = Level::new(node.level().get() - 1).expect("a lower level");
     let key = |bit| {
         let corner = node.origin() + (cell_of(bit) - 1) * level.side();
@@ -191,7 +202,7 @@ fn encode_facet(facet: &Facet) -> [Entry; FACET_ENTRIES as usize] {
     [[x[0], x[1], y[0], y[1]], [z[0], z[1], place, pack_voxel(facet.voxel)], facet.normals]
 }
 
-fn encode_group(group: &Group) -> [Entry; GROUP_ENTRIES as usize] {
+fn encode_group(group: &FacetGroup) -> [Entry; GROUP_ENTRIES as usize] {
     let pair =
         |first: usize| u32::from(group.facets[first]) | u32::from(group.facets[first + 1]) << 16;
     std::array::from_fn(|entry| match group.layers.get(entry) {

@@ -1,4 +1,4 @@
-//! Finds runs of entries that are on the device already.
+//! Hash-consing of runs of entries, so that one that is on the device already is not sent again.
 
 use std::hash::BuildHasher;
 
@@ -33,7 +33,8 @@ impl Interner {
         run: &[Entry],
         add: impl FnOnce() -> Result<u32>,
     ) -> Result<u32> {
-        let (hash, len) = (self.hasher.hash_one(run.as_flattened()) as u32, run.len() as u32);
+        let hash = self.hasher.hash_one(run.as_flattened()) as u32;
+        let len = run.len() as u32;
         let is_equal = |known: &Interned| {
             (known.hash, known.len) == (hash, len)
                 && self.copies[known.copy as usize..][..run.len()] == *run

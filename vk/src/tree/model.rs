@@ -1,58 +1,61 @@
 //! A model on the device: a small window of its own, built once for all its figures.
 
-use budwood_octree::internal::REACH;
+use budwood_octree::backend::FACE_REACH;
 use budwood_octree::{Region, Voxel};
-use budwood_world::internal::Shared;
+use budwood_render::backend::SharedModel;
 use glam::I64Vec3;
 
 use super::built::BuiltModel;
 use super::filter::Filter;
-use super::grid::Grid;
+use super::grid::RootGrid;
 use super::{
-    builder::{Builder, Cells},
-    detail::{Detail, Footprint, Viewpoint},
+    builder::{NodeCells, TreeBuilder},
     fillings::Fillings,
+    lod::{LodSelector, PixelFootprint, RayBundle},
 };
 use crate::error::Result;
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     /// Builds a model with cells down to the even level `finest`, unless it is built or shows nothing.
-    pub(super) fn model(&mut self, shared: &Shared, finest: u8) -> Result<Option<BuiltModel>> {
+    pub(super) fn model(&mut self, shared: &SharedModel, finest: u8) -> Result<Option<BuiltModel>> {
         let key = (shared.model.key(), finest);
         if let Some(&built) = self.cache.models.get(&key) {
             return Ok(built);
         }
-        let (reader, mut cache) =
-            (shared.model.snapshot().reader(), self.cache.for_another_store());
+        let reader = shared.model.snapshot().reader();
+        let mut cache = self.cache.for_another_store();
         let fillings = Fillings::of(&shared.model.palette());
         let built =
-            Builder::new(&reader, &fillings, self.entries, &mut cache).whole(shared, finest)?;
+            TreeBuilder::new(&reader, &fillings, self.entries, &mut cache).whole(shared, finest)?;
         self.cache.models.insert(key, built);
         Ok(built)
     }
 
-    fn whole(&mut self, shared: &Shared, finest: u8) -> Result<Option<BuiltModel>> {
-        let viewpoint = &Viewpoint {
+    fn whole(&mut self, shared: &SharedModel, finest: u8) -> Result<Option<BuiltModel>> {
+        let viewpoint = &RayBundle {
             eye: I64Vec3::ZERO.into(),
             heading: None,
             spread: 0.0,
             reach: f64::INFINITY,
-            footprint: Some(Footprint { width: f64::from(1 << finest), angle: 0.0 }),
+            footprint: Some(PixelFootprint { width: f64::from(1 << finest), angle: 0.0 }),
             smooth_fineness: 1.0,
             needs_ground: true,
         };
-        let detail = Detail { viewpoint, unit_level: 0, halvings: 0, is_smooth: shared.is_smooth };
-        let (reader, bulge) = (self.reader, if shared.is_smooth { REACH + 1 } else { 0 });
+        let detail =
+            LodSelector { viewpoint, unit_level: 0, halvings: 0, is_smooth: shared.is_smooth };
+        let reader = self.reader;
+        let bulge = if shared.is_smooth { FACE_REACH + 1 } else { 0 };
         let region = Region::clamped([-bulge; 3], shared.model.size() + bulge);
-        let Some((grid, visible)) = Grid::fit(self, reader, &detail, region)? else {
+        let Some((grid, visible)) = RootGrid::fit(self, reader, &detail, region)? else {
             return Ok(None);
         };
         let ground = grid.cells(self, reader, &detail, Filter::Ground)?;
-        let mut root = |cells: Cells| -> Result<_> {
+        let mut root = |cells: NodeCells| -> Result<_> {
             let pointer = self.intern(cells.run())?;
             Ok(cells.into_node(pointer, Voxel::AIR))
         };
-        let (visible, ground) = (root(visible)?, root(ground)?);
+        let visible = root(visible)?;
+        let ground = root(ground)?;
         Ok(Some(BuiltModel {
             root: self.entries.push(&[visible.entry, ground.entry])?,
             shift: grid.level.get(),

@@ -4,18 +4,18 @@
 //! first reaches 2^22 units from the eye, and its unit is a voxel. Each further one has units 2^8
 //! times as large, still far below a pixel where it begins. Most scenes need only one.
 
-use budwood_octree::internal::REACH;
 use budwood_octree::{Level, Region};
-use budwood_shaders::layout::{FARTHEST, MAX_SHIFT, MAX_WINDOWS, Window};
+use budwood_render::backend::{FACE_REACH, bvh};
+use budwood_shaders::layout::{MAX_DISTANCE, MAX_SHIFT, MAX_WINDOWS, Window};
 use budwood_world::Scene;
 use glam::{I64Vec3, IVec3};
 
 use super::filter::Filter;
-use super::grid::Grid;
+use super::grid::RootGrid;
 use super::{
-    builder::{Builder, Cells},
-    detail::{Detail, Viewpoint},
-    figures::Figures,
+    builder::{NodeCells, TreeBuilder},
+    instances::InstanceList,
+    lod::{LodSelector, RayBundle},
 };
 use crate::error::Result;
 
@@ -27,7 +27,7 @@ const MAX_SPREAD: f64 = (1 << (MAX_SHIFT - 2)) as f64;
 const MAX_UNIT_LEVEL: u8 = Level::MAX.get() - 4;
 
 /// The windows of one viewpoint.
-pub(crate) struct Plan {
+pub(crate) struct WindowPlan {
     /// At least one, nearest first.
     pub(crate) windows: Vec<Window>,
     /// The corner of each window in the world, and the level of its unit.
@@ -36,7 +36,7 @@ pub(crate) struct Plan {
     pub(crate) bounds: Vec<Region>,
     /// How many times detail was halved to meet the budget.
     pub(crate) halvings: u8,
-    pub(crate) figures: Figures,
+    pub(crate) figures: InstanceList,
     /// Whether the voxels or the figures have smooth ground.
     pub(crate) is_smooth: bool,
     /// Whether it has all the detail that it will get.
@@ -47,7 +47,7 @@ pub(crate) struct Plan {
     pub(super) weight: f32,
 }
 
-impl Plan {
+impl WindowPlan {
     /// The lowest voxel of a unit cell of a window, and whether that is the whole cell.
     pub(crate) fn locate(&self, window: usize, cell: IVec3) -> (I64Vec3, bool) {
         let (origin, unit_level) = self.places[window];
@@ -63,31 +63,33 @@ pub(crate) fn base_level_for(spread: f64) -> u8 {
 
 /// Builds the windows that rays from `viewpoint` could hit anything in.
 pub(super) fn plan(
-    builder: &mut Builder<'_>,
+    builder: &mut TreeBuilder<'_>,
     scene: &Scene,
-    viewpoint: &Viewpoint,
+    viewpoint: &RayBundle,
     halvings: u8,
-) -> Result<Plan> {
+) -> Result<WindowPlan> {
     let reader = builder.reader;
-    let (root, is_smooth) = (reader.root().region(), reader.root().summary()?.has_crossings());
-    let bulge = if is_smooth { REACH + 1 } else { 0 };
+    let root = reader.root().region();
+    let is_smooth = reader.root().summary()?.has_crossings();
+    let bulge = if is_smooth { FACE_REACH + 1 } else { 0 };
     let world = if scene.voxels.background().is_visible() {
         Region::ALL
     } else {
         Region::clamped(root.min() - bulge, root.max() + bulge)
     };
-    let mut plan = Plan {
+    let mut plan = WindowPlan {
         windows: Vec::new(),
         places: Vec::new(),
         bounds: Vec::new(),
         halvings,
-        figures: Figures::default(),
+        figures: InstanceList::default(),
         is_smooth,
         is_settled: true,
         generation: 0,
         weight: 0.0,
     };
-    let (base_level, hierarchy) = (base_level_for(viewpoint.spread), scene.figures.hierarchy());
+    let base_level = base_level_for(viewpoint.spread);
+    let hierarchy = bvh(&scene.figures);
     let mut far = 0.0;
     for unit_level in
         (base_level..=MAX_UNIT_LEVEL).step_by(LEVEL_STEP.into()).take(MAX_WINDOWS as usize)
@@ -101,18 +103,18 @@ pub(super) fn plan(
         let radius = I64Vec3::splat((far + viewpoint.spread + 2.0) as i64);
         let eye = viewpoint.eye.voxel();
         let range = Region::clamped(eye.saturating_sub(radius), eye.saturating_add(radius));
-        let detail = Detail { viewpoint, unit_level, halvings, is_smooth };
+        let detail = LodSelector { viewpoint, unit_level, halvings, is_smooth };
         let fitted = match world.intersection(range).filter(|_| lies_beyond(world)) {
-            Some(region) => Grid::fit(builder, reader, &detail, region)?,
+            Some(region) => RootGrid::fit(builder, reader, &detail, region)?,
             None => None,
         };
         let fitted = fitted.filter(|(grid, _)| lies_beyond(grid.region));
-        let (boxes, peopled) = plan.figures.list(builder, hierarchy, &detail, near..far)?;
+        let (boxes, instance_bounds) = plan.figures.list(builder, hierarchy, &detail, near..far)?;
         if let Some(shown) =
-            fitted.iter().map(|(grid, _)| grid.region).chain(peopled).reduce(Region::union)
+            fitted.iter().map(|(grid, _)| grid.region).chain(instance_bounds).reduce(Region::union)
         {
             let (grid, cells) =
-                fitted.unwrap_or_else(|| (Grid::empty(eye, unit_level), Cells::new(1)));
+                fitted.unwrap_or_else(|| (RootGrid::empty(eye, unit_level), NodeCells::new(1)));
             let is_empty = cells.bounds().is_none();
             let (visible_root, weight) = builder.root(cells)?;
             // It takes the ground alone to tell whether a ray starts inside smooth ground.
@@ -124,7 +126,8 @@ pub(super) fn plan(
                 None => (visible_root, 0.0),
             };
             plan.weight += weight + if ground_root == visible_root { 0.0 } else { ground_weight };
-            let [near, far] = [near, far].map(|t| ((t / side(base_level)) as f32).min(FARTHEST));
+            let [near, far] =
+                [near, far].map(|t| ((t / side(base_level)) as f32).min(MAX_DISTANCE));
             let mut window = grid.window(eye, unit_level, base_level);
             if is_empty {
                 (window.low, window.high) = Default::default();
@@ -138,7 +141,7 @@ pub(super) fn plan(
         }
     }
     if plan.windows.is_empty() {
-        let (root, _) = builder.root(Cells::new(1))?;
+        let (root, _) = builder.root(NodeCells::new(1))?;
         plan.windows.push(Window {
             visible_root: root,
             ground_root: root,
@@ -158,7 +161,7 @@ fn side(level: u8) -> f64 {
     2f64.powi(level.into())
 }
 
-impl Grid {
+impl RootGrid {
     /// The grid of a window that has only figures.
     fn empty(eye: I64Vec3, unit_level: u8) -> Self {
         let origin = eye >> unit_level << unit_level;

@@ -57,8 +57,8 @@ fn a_damaged_file_is_an_error_and_the_renderer_goes_on() {
     fs::write(&path, bytes).unwrap();
 
     let damaged = World::open_read_only(&path).unwrap();
-    let (camera, options) =
-        (perspective(point(9.3, 70.1, 5.7), [1.0, -2.0, 0.4]), options(64, 64, Lod::Off));
+    let camera = perspective(point(9.3, 70.1, 5.7), [1.0, -2.0, 0.4]);
+    let options = options(64, 64, Lod::Off);
     validated(|renderer| {
         let error = renderer.draw(&damaged.scene(), &camera, &options).unwrap_err();
         assert!(error.to_string().contains("damaged.bud: the file is damaged"), "{error}");
@@ -122,7 +122,8 @@ fn assert_drawn_or_refused(world: World, rounds: usize) {
 
     let random = &mut SmallRng::seed_from_u64(5);
     let camera = perspective(point(-20.3, 40.1, -15.7), [1.0, -1.5, 0.8]);
-    let (mut drawn, mut refused) = (0usize, 0);
+    let mut drawn = 0usize;
+    let mut refused = 0;
     validated_with(RendererOptions::default().with_memory_budget(4 << 20), |renderer| {
         for lod in [Lod::Auto, Lod::Off].repeat(rounds) {
             let opened = forgery.open(|words| {
@@ -134,7 +135,8 @@ fn assert_drawn_or_refused(world: World, rounds: usize) {
                 }
             });
             let Ok(world) = opened else { continue };
-            let (snapshot, options) = (world.snapshot(), options(16, 16, lod));
+            let snapshot = world.snapshot();
+            let options = options(16, 16, lod);
             let cast =
                 hits_of(renderer, &snapshot, &Vec::from_iter(pixel_rays(&camera, options.size)));
             match renderer.draw(&world.scene(), &camera, &options).and(cast) {

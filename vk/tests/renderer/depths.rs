@@ -86,7 +86,8 @@ fn beams_change_no_depth_and_save_steps() {
     let views = Vec::from_iter(views.map(|(fov_degrees, lod)| {
         let mut within =
             |half: f64| DVec3::from_array([(); 3].map(|()| random.random_range(-half..half)));
-        let (eye, target) = (within(200.0) + DVec3::Y * 180.0, within(60.0));
+        let eye = within(200.0) + DVec3::Y * 180.0;
+        let target = within(60.0);
         let camera = looking(
             Point::new([0, 0, 0], eye),
             target - eye,
@@ -118,16 +119,19 @@ fn beams_change_no_depth_and_save_steps() {
 fn entry_into(region: Region, ray: &Ray) -> f64 {
     let [low, high] =
         [region.min(), region.max()].map(|at| (Point::from(at) - ray.origin()) / ray.direction());
-    let (enters, leaves) = (low.min(high).max_element(), low.max(high).min_element());
+    let enters = low.min(high).max_element();
+    let leaves = low.max(high).min_element();
     if 0.0 <= enters && enters <= leaves { enters } else { f64::INFINITY }
 }
 
 #[test]
 fn a_box_2_to_the_50_wide_is_seen_from_anywhere_in_little_memory() {
-    let (low, side) = (I64Vec3::new(-123_456_789_012_345, -3_333_333_333_333, 77_777), 1i64 << 50);
+    let low = I64Vec3::new(-123_456_789_012_345, -3_333_333_333_333, 77_777);
+    let side = 1i64 << 50;
     let region = Region::new(low, low + side + I64Vec3::new(1, 3, 7)).unwrap();
     let snapshot = build(|edit| edit.fill(&Shape::cuboid(region), STONE).unwrap());
-    let (high, middle) = (region.max(), low + side / 2);
+    let high = region.max();
+    let middle = low + side / 2;
     let cameras = [
         perspective((middle + side).into(), [-1.0, -0.9, -1.1]),
         perspective(Point::new([middle.x, high.y, middle.z], [0.5, 1.7, 0.5]), [1.0, -0.4, 0.3]),

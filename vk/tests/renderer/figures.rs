@@ -89,7 +89,10 @@ fn both_pictures(
     camera: &Camera,
     options: &Options,
 ) -> [Picture; 2] {
-    [render::draw(scene, camera, options).unwrap(), renderer.draw(scene, camera, options).unwrap()]
+    [
+        budwood_render::draw(scene, camera, options).unwrap(),
+        renderer.draw(scene, camera, options).unwrap(),
+    ]
 }
 
 fn widened(depths: &[f32]) -> Vec<f64> {
@@ -104,7 +107,8 @@ fn an_instance_draws_the_voxels_that_its_stamp_writes() {
             cases.into_iter().flat_map(|case| Orientation::ALL.map(|turn| (case, turn)))
         {
             let [stamped, instanced] = [Placing::Stamp, Placing::Instance].map(|placing| {
-                let (mut world, entity) = (World::new(), Entity::new("it", "it", jumble(size)));
+                let mut world = World::new();
+                let entity = Entity::new("it", "it", jumble(size));
                 let mut edit = world.edit().unwrap();
                 edit.place(&entity, &[(at, turn)], placing).unwrap();
                 edit.finish().unwrap();
@@ -115,7 +119,8 @@ fn an_instance_draws_the_voxels_that_its_stamp_writes() {
             // A ray that starts in a cell hits it at once, so these read every cell. Those that start
             // on its corner also show that each plane belongs to the same side.
             let around = stamped.voxels.bounds().unwrap().unwrap();
-            let (low, sides) = (around.min() - 1, around.size() + 2);
+            let low = around.min() - 1;
+            let sides = around.size() + 2;
             let cells = (0..sides.element_product())
                 .map(|n| low + I64Vec3::new(n, n / sides.x, n / sides.x / sides.y) % sides);
             let origins = cells.flat_map(|cell| [Point::center_of(cell), cell.into()]);
@@ -157,11 +162,13 @@ fn search_every_cell(scene: &Scene, ray: &Ray) -> Option<(f64, InstanceId, I64Ve
         let origin = into_model(ray.origin() - position)
             + figure.model.anchor().as_dvec3()
             + Transform::FOOT;
-        let (direction, size) = (into_model(ray.direction()), figure.model.size());
+        let direction = into_model(ray.direction());
+        let size = figure.model.size();
         for n in 0..size.element_product() {
             let cell = I64Vec3::new(n, n / size.x, n / size.x / size.y) % size;
             let [a, b] = [0.0, 1.0].map(|side| (cell.as_dvec3() + side - origin) / direction);
-            let (entry, axis) = (a.min(b).max_element(), a.min(b).max_position());
+            let entry = a.min(b).max_element();
+            let axis = a.min(b).max_position();
             if entry.max(0.0) < a.max(b).min_element()
                 && figure.model.get(cell).unwrap() != Role::AIR
             {
@@ -216,7 +223,8 @@ fn any_rotation_mirror_and_scale_is_hit_where_its_cubes_are() {
 
 #[test]
 fn the_rays_of_a_cpu_picture_meet_together_what_each_meets_alone() {
-    let (mut random, options) = (SmallRng::seed_from_u64(5), options(100, 76, Lod::Off));
+    let mut random = SmallRng::seed_from_u64(5);
+    let options = options(100, 76, Lod::Off);
     for (at, size) in [(I64Vec3::ZERO, 1.0), (FAR, 1.0 / 300.0), (-FAR, 300.0)] {
         let scene = tumbled(&mut random, at, size);
         for (eye, projection) in [
@@ -228,7 +236,7 @@ fn the_rays_of_a_cpu_picture_meet_together_what_each_meets_alone() {
         ] {
             let camera = Camera::look_at(Point::new(at, DVec3::from(eye) * size), at).unwrap();
             let camera = camera.with_projection(projection).unwrap();
-            let picture = render::draw(&scene, &camera, &options).unwrap();
+            let picture = budwood_render::draw(&scene, &camera, &options).unwrap();
             assert!(picture.depth().iter().filter(|depth| depth.is_finite()).count() > 1000);
             for (ray, &depth) in pixel_rays(&camera, options.size).zip(picture.depth()) {
                 let pick = scene.pick(&ray).unwrap();
@@ -248,7 +256,8 @@ fn a_smooth_model_is_hit_on_its_triangles_and_known_from_inside() {
     transform.rotation = DQuat::from_rotation_z(0.7);
     let foot = model.anchor().as_dvec3() + Transform::FOOT;
     let center = transform.position + transform.matrix() * (model.size().as_dvec3() / 2.0 - foot);
-    let (scene, mut random) = (alone(&[(model, transform)]), SmallRng::seed_from_u64(4));
+    let scene = alone(&[(model, transform)]);
+    let mut random = SmallRng::seed_from_u64(4);
     let outwards: Vec<_> = (0..200).map(|_| vector(&mut random, 1.0).normalize()).collect();
     validated(|renderer| {
         for height in [30.0, 0.4, -0.4] {
@@ -302,15 +311,16 @@ fn figures_cast_and_receive_shadows() {
             .unwrap();
     let mut tilted = Transform::at([0, 3, 0]);
     tilted.rotation = DQuat::from_scaled_axis(DVec3::new(0.1, 0.5, 0.2));
-    let (low, high) = ((slab.clone(), tilted), (slab, scaled(point(0.0, 70.0, 0.0), 2.0)));
+    let low = (slab.clone(), tilted);
+    let high = (slab, scaled(point(0.0, 70.0, 0.0), 2.0));
     let roof = build(|edit| edit.fill(&cuboid([-20, 70, -20], [20, 71, 20]), STONE).unwrap());
     let pairs = [
         [on_a_floor(&[]), on_a_floor(std::slice::from_ref(&high))],
         [alone(std::slice::from_ref(&low)), alone(&[low.clone(), high])],
         [alone(std::slice::from_ref(&low)), with_figures(scene(&roof), &[low])],
     ];
-    let (camera, mut options) =
-        (perspective(point(0.0, 10.0, 0.0), DVec3::NEG_Y), options(24, 24, Lod::Auto));
+    let camera = perspective(point(0.0, 10.0, 0.0), DVec3::NEG_Y);
+    let mut options = options(24, 24, Lod::Auto);
     options.set_sun(0.0, 90.0);
     validated(|renderer| {
         for pair in pairs {
@@ -328,8 +338,8 @@ fn figures_cast_and_receive_shadows() {
 
 #[test]
 fn a_model_is_uploaded_once_and_moving_or_restyling_uploads_no_node() {
-    let (camera, options) =
-        (perspective(point(0.0, 60.0, 90.0), [0.0, -0.6, -1.0]), options(48, 32, Lod::Auto));
+    let camera = perspective(point(0.0, 60.0, 90.0), [0.0, -0.6, -1.0]);
+    let options = options(48, 32, Lod::Auto);
     let model = jumble([30, 20, 30]);
     let herd = |count: i32, time: f64| {
         let place = |n| {
@@ -370,8 +380,8 @@ fn a_palette_with_no_hints_sends_only_colours_and_draws_the_same() {
             .unwrap();
     let mut scene = Scene::new(plain.snapshot().clone(), plain.palette());
     assert!(scene.palette.hints().is_none());
-    let (camera, options) =
-        (Camera::look_at([30, 30, 30], [9; 3]).unwrap(), options(32, 32, Lod::Auto));
+    let camera = Camera::look_at([30, 30, 30], [9; 3]).unwrap();
+    let options = options(32, 32, Lod::Auto);
     validated(|renderer| {
         renderer.depths(&scene, &camera, &options).unwrap();
         let cheap = renderer.draw(&scene, &camera, &options).unwrap();
@@ -419,6 +429,7 @@ fn the_default_camera_frames_instances() {
     edit.place(&Entity::new("ball", "ball", ball(20.0)), &sites, Placing::Instance).unwrap();
     edit.finish().unwrap();
     let camera = world.camera(&render::View::default(), [32, 32]).unwrap();
-    let picture = render::draw(&world.scene(), &camera, &options(32, 32, Lod::Auto)).unwrap();
+    let picture =
+        budwood_render::draw(&world.scene(), &camera, &options(32, 32, Lod::Auto)).unwrap();
     assert!((0.1..0.8).contains(&share_finite(picture.depth())));
 }

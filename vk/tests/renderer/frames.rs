@@ -27,10 +27,11 @@ static PALETTE: std::sync::LazyLock<budwood_world::Palette> =
 
 #[test]
 fn frames_add_up_to_the_picture_of_as_many_samples() {
-    let (voxels, camera) =
-        (hills(96, I64Vec3::ZERO), perspective(point(-50.3, 40.7, -40.1), [1.0, -0.6, 1.0]));
+    let voxels = hills(96, I64Vec3::ZERO);
+    let camera = perspective(point(-50.3, 40.7, -40.1), [1.0, -0.6, 1.0]);
     let mut options = options(75, 43, Lod::Auto);
-    (options.samples, options.quality) = (4, Quality::High);
+    options.samples = 4;
+    options.quality = Quality::High;
     let expected = validated(|renderer| renderer.draw(&scene(&voxels), &camera, &options).unwrap());
     validated_with(RendererOptions::default().with_batch_rays(1300), |renderer| {
         for count in 1..7 {
@@ -45,8 +46,8 @@ fn frames_add_up_to_the_picture_of_as_many_samples() {
 #[test]
 fn any_change_shows_whole_in_the_next_frame() {
     let mut world = saveable_hills(48);
-    let (mut camera, mut options) =
-        (perspective(point(0.5, 60.5, 0.5), DVec3::NEG_Y), options(32, 32, Lod::Auto));
+    let mut camera = perspective(point(0.5, 60.5, 0.5), DVec3::NEG_Y);
+    let mut options = options(32, 32, Lod::Auto);
     options.samples = 9;
     validated(|renderer| {
         for change in 0..6 {
@@ -80,15 +81,13 @@ fn any_change_shows_whole_in_the_next_frame() {
 
 #[test]
 fn scaling_follows_the_spline_at_any_ratio() {
-    let (scene, camera) = (
-        scene(&hills(96, I64Vec3::ZERO)),
-        perspective(point(-50.3, 40.7, -40.1), [1.0, -0.4, 1.0]),
-    );
+    let scene = scene(&hills(96, I64Vec3::ZERO));
+    let camera = perspective(point(-50.3, 40.7, -40.1), [1.0, -0.4, 1.0]);
     let options = options(37, 23, Lod::Auto);
     // Catmull and Rom's, kept between the two values around it.
     let spline = |value: &dyn Fn(i64) -> f64, at: f64| {
-        let ([a, b, c, d], t) =
-            ([-1, 0, 1, 2].map(|step| value(at.floor() as i64 + step)), at - at.floor());
+        let [a, b, c, d] = [-1, 0, 1, 2].map(|step| value(at.floor() as i64 + step));
+        let t = at - at.floor();
         let curve = b + 0.5
             * t
             * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)));
@@ -131,13 +130,15 @@ fn finer_detail_comes_in_over_a_few_frames_and_is_kept() {
     let voxels = build(|edit| edit.write(region, &noise(region, 0)).unwrap());
     let camera = perspective(point(0.5, 300.5, 0.5), DVec3::NEG_Y);
     let [mut coarse, mut fine] = [(2, 16), (16, 400)].map(|(x, y)| options(x, y, Lod::Auto));
-    (coarse.quality, fine.quality) = (Quality::Low, Quality::Low);
+    coarse.quality = Quality::Low;
+    fine.quality = Quality::Low;
     let (expected, whole) = validated(|renderer| {
         (frame(renderer, &voxels, &camera, &fine), renderer.stats().uploaded_bytes)
     });
     validated(|renderer| {
         frame(renderer, &voxels, &camera, &coarse);
-        let (mut found, mut uploads) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut uploads = Vec::new();
         while uploads.is_empty() || renderer.stats().samples == 0 && uploads.len() < 20 {
             found = frame(renderer, &voxels, &camera, &fine);
             uploads.push(renderer.stats().uploaded_bytes);
@@ -156,8 +157,8 @@ fn finer_detail_comes_in_over_a_few_frames_and_is_kept() {
 #[test]
 fn garbage_is_dropped_inside_the_budget_with_no_frame_that_builds_everything() {
     const BUDGET: u64 = 14 << 20;
-    let (mut store, region) =
-        (Store::new(), Region::new([-256, -16, -256], [256, 0, 256]).unwrap());
+    let mut store = Store::new();
+    let region = Region::new([-256, -16, -256], [256, 0, 256]).unwrap();
     let mut voxels = store.empty(Voxel::AIR);
     let mut write = |region, seed| {
         let mut edit = store.edit(&voxels).unwrap();
@@ -165,15 +166,18 @@ fn garbage_is_dropped_inside_the_budget_with_no_frame_that_builds_everything() {
         voxels = edit.finish().unwrap();
         voxels.clone()
     };
-    let (camera, options) =
-        (perspective(point(0.5, 30.5, 0.5), DVec3::NEG_Y), options(16, 16, Lod::Off));
+    let camera = perspective(point(0.5, 30.5, 0.5), DVec3::NEG_Y);
+    let options = options(16, 16, Lod::Off);
     let patch = Region::new([-64, -16, -64], [64, 0, 64]).unwrap();
     validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
         frame(renderer, &write(region, 0), &camera, &options);
-        let (whole, mut last, mut renewals) = (renderer.stats().gpu_bytes, 0, 0);
+        let whole = renderer.stats().gpu_bytes;
+        let mut last = 0;
+        let mut renewals = 0;
         for seed in 1..70 {
             let voxels = write(patch, seed);
-            let (found, stats) = (frame(renderer, &voxels, &camera, &options), renderer.stats());
+            let found = frame(renderer, &voxels, &camera, &options);
+            let stats = renderer.stats();
             assert!(
                 stats.gpu_bytes <= BUDGET && stats.uploaded_bytes < whole / 2,
                 "{stats:?} of {whole}"
@@ -190,10 +194,8 @@ fn garbage_is_dropped_inside_the_budget_with_no_frame_that_builds_everything() {
 
 #[test]
 fn frames_go_on_while_kernels_are_compiled() {
-    let (voxels, camera) = (
-        on_a_floor(&[([4, 0, -2], [6, 5, 2], STONE)]),
-        perspective(point(0.5, 3.5, 0.5), DVec3::X),
-    );
+    let voxels = on_a_floor(&[([4, 0, -2], [6, 5, 2], STONE)]);
+    let camera = perspective(point(0.5, 3.5, 0.5), DVec3::X);
     let [mut low, medium] = [(); 2].map(|()| options(16, 16, Lod::Auto));
     low.quality = Quality::Low;
     let expected =
@@ -232,7 +234,8 @@ fn changed_shaders_take_effect_and_broken_ones_do_not() {
     }
     let path = folder.path().join("scale.comp");
     let source = fs::read_to_string(&path).unwrap();
-    let (voxels, camera) = (on_a_floor(&[]), perspective(point(0.5, 9.5, 0.5), DVec3::X));
+    let voxels = on_a_floor(&[]);
+    let camera = perspective(point(0.5, 9.5, 0.5), DVec3::X);
     validated(|renderer| {
         let mut reloaded = |text: &str| {
             fs::write(&path, text).unwrap();

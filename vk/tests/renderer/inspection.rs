@@ -79,8 +79,8 @@ fn more_steps_are_brighter_and_depths_stay_the_same() {
                 let camera =
                     perspective(point(-90.3, 30.7, -80.1), [1.0, 0.1 - f64::from(ray) / 40.0, 0.9]);
                 let depths = renderer.depths(&scene(&voxels), &camera, &options).unwrap();
-                let (steps, picture) =
-                    (renderer.stats().steps, draw(renderer, &voxels, &camera, &options));
+                let steps = renderer.stats().steps;
+                let picture = draw(renderer, &voxels, &camera, &options);
                 assert_eq!(picture.depth(), depths);
                 (steps, mean(&picture).x)
             }));
@@ -103,8 +103,8 @@ fn the_roots_cubes_are_drawn_where_the_root_has_grown() {
             |x| colors(&draw(renderer, &voxels, &plan(x), &showing(DebugView::Roots, 9, Lod::Off)));
         // The cubes of levels 6 to 10 end at these places.
         for (x, level) in [(64.0, 6), (128.0, 7), (-128.0, 8), (384.0, 9), (-640.0, 10)] {
-            let (inside, edge) =
-                (look(x - 9.0 * f64::signum(x))[4], look(x - 0.1 * f64::signum(x))[4]);
+            let inside = look(x - 9.0 * f64::signum(x))[4];
+            let edge = look(x - 0.1 * f64::signum(x))[4];
             assert!(edge.max_element() > 0.7 && inside.max_element() < 0.5, "{edge}, {inside}");
             assert_eq!(level_of(edge), level % 8);
         }

@@ -110,8 +110,8 @@ fn the_less_sky_a_place_sees_the_darker_it_is() {
         ])
     };
     // The sun is on the horizon, so that it adds nothing to a floor.
-    let (camera, mut options) =
-        (orthographic(point(0.0, 0.5, 0.0), DVec3::NEG_Y, 2.0), options(16, 16, Lod::Off));
+    let camera = orthographic(point(0.0, 0.5, 0.0), DVec3::NEG_Y, 2.0);
+    let mut options = options(16, 16, Lod::Off);
     options.sun = DVec3::X;
     let [open, yard, room] = validated(|renderer| {
         [0, 3, 30].map(|height| mean(&draw(renderer, &walled(height), &camera, &options)).y)
@@ -155,7 +155,8 @@ fn a_lamp_glows_in_the_dark_and_exposure_doubles_light() {
         let day = look(-99.0, &options);
         options.exposure = 1.0;
         assert!((look(-99.0, &options) / day - 2.0).abs() < 0.05);
-        (options.exposure, options.sun) = (0.0, DVec3::NEG_Y);
+        options.exposure = 0.0;
+        options.sun = DVec3::NEG_Y;
         assert!(look(-99.0, &options) < day / 10.0 && look(4.0, &options) > 0.6);
     });
 }
@@ -205,29 +206,28 @@ fn a_lake_mirrors_what_stands_beyond_it() {
 
 #[test]
 fn haze_reaches_the_colour_of_the_sky_at_its_distance() {
-    let (camera, mut options) =
-        (perspective(point(0.0, 9.0, 0.0), [1.0, -0.1, 0.2]), options(120, 200, Lod::Off));
+    let camera = perspective(point(0.0, 9.0, 0.0), [1.0, -0.1, 0.2]);
+    let mut options = options(120, 200, Lod::Off);
     options.haze = 150.0;
     let [floor, sky] = validated(|renderer| {
         [on_a_floor(&[]), build(|_| ())].map(|s| draw(renderer, &s, &camera, &options))
     });
-    let (mut near, mut beyond) = (0, 0);
+    let mut near = 0;
+    let mut beyond = 0;
     for ((floor, sky), &depth) in colors(&floor).into_iter().zip(colors(&sky)).zip(floor.depth()) {
         let difference = (floor - sky).abs().max_element();
         assert!(depth < 180.0 || difference < 0.02, "{difference} at {depth}");
         assert!(depth > 60.0 || difference > 0.1, "{difference} at {depth}");
-        (near, beyond) = (
-            near + usize::from(depth < 60.0),
-            beyond + usize::from((180.0..999.0).contains(&depth)),
-        );
+        near += usize::from(depth < 60.0);
+        beyond += usize::from((180.0..999.0).contains(&depth));
     }
     assert!(near > 100 && beyond > 100);
 }
 
 #[test]
 fn a_transparent_background_is_clear_exactly_where_nothing_is_hit() {
-    let (camera, mut options) =
-        (perspective(point(-90.3, 60.7, -80.1), [1.0, -0.5, 1.0]), options(120, 70, Lod::Auto));
+    let camera = perspective(point(-90.3, 60.7, -80.1), [1.0, -0.5, 1.0]);
+    let mut options = options(120, 70, Lod::Auto);
     let snapshot = hills(96, I64Vec3::ZERO);
     validated(|renderer| {
         assert!(

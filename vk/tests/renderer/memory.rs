@@ -101,9 +101,11 @@ fn level_of_detail_saves_memory_and_errs_by_about_a_pixel() {
 #[test]
 fn a_budget_lowers_detail_or_is_an_error_and_detail_returns() {
     const BUDGET: u64 = 200 << 10;
-    let (large, small) = (hills(512, I64Vec3::ZERO), hills(48, I64Vec3::ZERO));
+    let large = hills(512, I64Vec3::ZERO);
+    let small = hills(48, I64Vec3::ZERO);
     let camera = perspective(point(-40.5, 50.0, -30.5), [1.0, -0.8, 1.0]);
-    let (auto, off) = (options(320, 180, Lod::Auto), options(320, 180, Lod::Off));
+    let auto = options(320, 180, Lod::Auto);
+    let off = options(320, 180, Lod::Off);
     validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
         let error = renderer.depths(&scene(&large), &camera, &off).unwrap_err();
         assert!(matches!(error, Error::OverBudget { budget: BUDGET }), "{error}");

@@ -104,7 +104,9 @@ pub(crate) fn point(x: f64, y: f64, z: f64) -> Point {
 
 pub(crate) fn options(width: u32, height: u32, lod: Lod) -> Options {
     let mut options = Options::default();
-    (options.size, options.lod, options.haze) = (UVec2::new(width, height), lod, f32::INFINITY);
+    options.size = UVec2::new(width, height);
+    options.lod = lod;
+    options.haze = f32::INFINITY;
     options
 }
 

@@ -1,11 +1,12 @@
 //! Smooth ground, on the device and on the CPU.
 
+use budwood_generators::Smooth;
 use budwood_mesh::{Mesh, extract};
-use budwood_octree::conformance::{self, pierce, sculpture};
+use budwood_octree::conformance::{self, intersect_triangle, sculpture};
 use budwood_octree::{Field, Point, Ray, Region, Shape, Snapshot, Store, Voxel};
 use budwood_vk::{Error, Renderer, RendererOptions};
-use budwood_world::render::{self, Camera, Lod, Options, Picture};
-use budwood_world::{Smooth, World};
+use budwood_world::World;
+use budwood_world::render::{Camera, Lod, Options, Picture};
 use glam::{DQuat, DVec3, I64Vec3};
 
 use crate::{scenes::*, validated, validated_with};
@@ -19,7 +20,7 @@ fn pictures(
 ) -> [Picture; 2] {
     [
         renderer.draw(&scene(snapshot), camera, options).unwrap(),
-        render::draw(&scene(snapshot), camera, options).unwrap(),
+        budwood_render::draw(&scene(snapshot), camera, options).unwrap(),
     ]
 }
 
@@ -52,7 +53,8 @@ fn depths_of_mesh(mesh: &Mesh, camera: &Camera, options: &Options) -> Vec<f64> {
     let triangles = Vec::from_iter(mesh.triangles.iter().map(corners));
     let depth = |ray: Ray| {
         let origin = ray.origin() - Point::from(mesh.origin);
-        let pierced = triangles.iter().filter_map(|&it| pierce(origin, ray.direction(), it));
+        let pierced =
+            triangles.iter().filter_map(|&it| intersect_triangle(origin, ray.direction(), it));
         match pierced.min_by(|a, b| a.distance.total_cmp(&b.distance)) {
             Some(first) if first.is_from_behind => 0.0,
             first => first.map_or(f64::INFINITY, |first| first.distance),
@@ -80,7 +82,8 @@ fn both_casters_see_the_exported_mesh() {
         }
     };
     validated(|renderer| {
-        let (scene, around) = (sculpture(I64Vec3::ZERO), Region::new([-32; 3], [32; 3]).unwrap());
+        let scene = sculpture(I64Vec3::ZERO);
+        let around = Region::new([-32; 3], [32; 3]).unwrap();
         let mut exported = budwood_mesh::Options::default();
         let [outside, parallel, cave, pond, section] = cameras(I64Vec3::ZERO);
         let mesh = extract(&scene, around, &exported).unwrap();
@@ -135,8 +138,8 @@ fn a_slope_is_lit_evenly_at_every_level_of_detail() {
                 options.sun = DVec3::new(-normal.x, 0.05 * (1.0 - normal.y), -normal.z);
                 let unlit = pictures(renderer, &slope, &camera, &options).map(|it| greens(&it));
                 for (lit, unlit) in lit.iter().zip(unlit) {
-                    let (darkest, brightest) =
-                        (lit.iter().min().unwrap(), lit.iter().max().unwrap());
+                    let darkest = lit.iter().min().unwrap();
+                    let brightest = lit.iter().max().unwrap();
                     assert!(
                         brightest - darkest <= 2,
                         "{normal}, {pixels}: {darkest} to {brightest}"
@@ -217,7 +220,8 @@ fn a_budget_trades_triangles_for_cubes_or_is_an_error() {
     const BUDGET: u64 = 1 << 20;
     let ball = solid([64; 3], |point| point.length() - 60.3);
     let camera = perspective(point(20.5, 90.0, 80.5), [-0.2, -0.9, -0.8]);
-    let (auto, off) = (options(160, 120, Lod::Auto), options(160, 120, Lod::Off));
+    let auto = options(160, 120, Lod::Auto);
+    let off = options(160, 120, Lod::Off);
     validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
         assert!(matches!(
             renderer.depths(&scene(&ball), &camera, &off),
@@ -242,12 +246,14 @@ fn a_ray_skims_smooth_ground_for_any_number_of_steps() {
 
 #[test]
 fn a_smooth_crater_in_a_box_2_to_the_50_wide_takes_little_memory() {
-    let (half, center) = (1 << 49, Point::new([-77, 5, 1 << 40], [0.3, 0.4, 0.1]));
+    let half = 1 << 49;
+    let center = Point::new([-77, 5, 1 << 40], [0.3, 0.4, 0.1]);
     let snapshot = build(|edit| {
         edit.fill(&cuboid([-half + 3, -half, -half + 1], [half, 1, half - 5]), STONE).unwrap();
         edit.fill_smooth(&Field::of(&Shape::sphere(center, 20.0)).unwrap(), Voxel::AIR).unwrap();
     });
-    let (camera, options) = (perspective(center, DVec3::NEG_Y), options(40, 40, Lod::Auto));
+    let camera = perspective(center, DVec3::NEG_Y);
+    let options = options(40, 40, Lod::Auto);
     validated(|renderer| {
         let depths = renderer.depths(&scene(&snapshot), &camera, &options).unwrap();
         assert!(depths.iter().all(|depth| (depth - 20.0).abs() < 0.02));

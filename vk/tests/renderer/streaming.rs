@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use budwood_octree::{Field, Region, Shape, Snapshot, Store, Voxel};
 use budwood_vk::{Renderer, RendererOptions};
-use budwood_world::render::{self, Lod, Picture};
+use budwood_world::render::{Lod, Picture};
 use budwood_world::{
     Chunk, Color, Generator, Material, Recipe, Role, RoleDef, StreamOptions, Streamer, World,
 };
@@ -18,7 +18,8 @@ fn stairs(background: Voxel, side: i64) -> Snapshot {
     let empty = store.empty(background);
     let mut edit = store.edit(&empty).unwrap();
     for step in -40..40 {
-        let (low, high) = ([2 * step, -50, -80], [2 * step + 2, step, 80]);
+        let low = [2 * step, -50, -80];
+        let high = [2 * step + 2, step, 80];
         edit.fill(&cuboid(low.map(|it| it * side), high.map(|it| it * side)), STONE).unwrap();
     }
     edit.fill_smooth(&Field::of(&Shape::sphere([0, -60 * side, 0], 4.0)).unwrap(), STONE).unwrap();
@@ -46,7 +47,7 @@ fn stand_ins_are_lit_by_their_slope_and_built_steps_by_their_faces() {
             let [generated, built] = [Voxel::UNSET, Voxel::AIR].map(|background| {
                 let scene = scene(&stairs(background, side));
                 [
-                    render::draw(&scene, &camera, &options).unwrap(),
+                    budwood_render::draw(&scene, &camera, &options).unwrap(),
                     renderer.draw(&scene, &camera, &options).unwrap(),
                 ]
             });
@@ -75,8 +76,11 @@ impl Generator for Hills {
     }
 
     fn fill(&self, chunk: &mut Chunk<'_>) -> budwood_world::Result<()> {
-        let (region, mut random, side) = (chunk.region(), chunk.random(), 1 << chunk.lod());
-        let (min, max) = (region.min(), region.max());
+        let region = chunk.region();
+        let mut random = chunk.random();
+        let side = 1 << chunk.lod();
+        let min = region.min();
+        let max = region.max();
         for x in (min.x..max.x).step_by(side as usize) {
             for z in (min.z..max.z).step_by(side as usize) {
                 let top = side * (4 + random.below(8) as i64);
@@ -100,8 +104,10 @@ fn a_coarse_chunk_costs_about_as_much_as_a_fine_one() {
     let bytes = |side: i64| {
         let ground = build(|edit| {
             for n in 0..64 * 64 {
-                let (x, z) = (n % 64, n / 64);
-                let (low, high) = ([x, 0, z], [x + 1, 1 + (n * n / 7) % 13, z + 1]);
+                let x = n % 64;
+                let z = n / 64;
+                let low = [x, 0, z];
+                let high = [x + 1, 1 + (n * n / 7) % 13, z + 1];
                 edit.fill(&cuboid(low.map(|it| it * side), high.map(|it| it * side)), STONE)
                     .unwrap();
             }
@@ -122,14 +128,17 @@ fn fly(
     frames: u32,
     mut check: impl FnMut(&[f32], &[f64]),
 ) -> Vec<budwood_vk::Stats> {
-    let (mut world, mut stream) = (World::generated(Hills).unwrap(), StreamOptions::default());
-    (stream.threads, stream.horizon) = (0, 600.0);
+    let mut world = World::generated(Hills).unwrap();
+    let mut stream = StreamOptions::default();
+    stream.threads = 0;
+    stream.horizon = 600.0;
     let mut streamer = Streamer::new(&world, stream).unwrap();
     let frame = |frame: u32| {
         let eye = point(64.0 * f64::from(frame) + 0.3, 60.2, 0.1);
         streamer.focus(eye, 100.0, None);
         while streamer.step(&mut world, Duration::from_secs(1)).unwrap() > 0 {}
-        let (scene, camera) = (world.scene(), perspective(eye, [1.0, -0.8, 0.2]));
+        let scene = world.scene();
+        let camera = perspective(eye, [1.0, -0.8, 0.2]);
         let options = options(4, 720, Lod::Auto);
         let depths = renderer.depths(&scene, &camera, &options).unwrap();
         check(&depths, &cpu_depths(&scene.voxels, &camera, &options));
@@ -143,8 +152,8 @@ fn the_copy_follows_a_flight_cheaply_and_inside_its_budget() {
     let is_exact =
         |found: &[f32], expected: &[f64]| assert!(share_wrong(found, expected, exact) < 1e-3);
     let free = validated(|renderer| fly(renderer, 12, is_exact));
-    let (whole, later) =
-        (free[0].gpu_bytes, free[1..].iter().map(|it| it.uploaded_bytes).sum::<u64>());
+    let whole = free[0].gpu_bytes;
+    let later = free[1..].iter().map(|it| it.uploaded_bytes).sum::<u64>();
     assert!(later / 11 < whole / 3, "{later} bytes in 11 frames, after {whole}");
 
     let budget = whole / 2;

@@ -4,7 +4,7 @@ use budwood_octree::{MaterialId, Point, Snapshot, Voxel};
 use budwood_vk::Renderer;
 use budwood_world::{
     Color, Hint, Material, Palette, Scene, World,
-    render::{self, Background, Camera, Interior, Lod, Options, Projection, Quality},
+    render::{Background, Camera, Interior, Lod, Options, Projection, Quality},
 };
 use glam::{DVec3, Vec3};
 
@@ -14,7 +14,8 @@ const PLASTER: Voxel = Voxel::ground(MaterialId::from_u8(14));
 
 fn at(quality: Quality, samples: u32, side: u32) -> Options {
     let mut options = options(side, side, Lod::Off);
-    (options.quality, options.samples) = (quality, samples);
+    options.quality = quality;
+    options.samples = samples;
     options
 }
 
@@ -46,7 +47,8 @@ fn a_mirror_shows_what_the_law_of_reflection_says_in_its_own_tint() {
                     edit.fill(&cuboid([4, 20, 40], [24, 45, 41]), lamp).unwrap();
                 });
                 let mut options = at(quality, 1, 64);
-                (options.sun, options.exposure) = (DVec3::NEG_Y, -3.0);
+                options.sun = DVec3::NEG_Y;
+                options.exposure = -3.0;
                 colors(
                     &renderer
                         .draw(&Scene::new(voxels, palette.clone()), &camera, &options)
@@ -122,7 +124,10 @@ fn a_glowing_disc_lights_the_floor_by_its_form_factor() {
     let mut options = at(Quality::High, 32, 16);
     let mut darkness = Interior::default();
     let black = Color::from_srgb([0; 3]);
-    (darkness.above, darkness.level, darkness.below, darkness.light) = (black, black, black, black);
+    darkness.above = black;
+    darkness.level = black;
+    darkness.below = black;
+    darkness.light = black;
     options.interior = Some(darkness);
     let stone = Palette::default().get(MaterialId::from_u8(1)).unwrap().color().linear().x;
     validated(|renderer| {
@@ -184,7 +189,7 @@ fn samples_cover_a_pixel_evenly_and_leave_its_depth() {
             // The edge of the slab crosses the fifth column.
             let camera = orthographic(point(-covered, 9.0, 0.0), DVec3::NEG_Y, 8.0);
             for picture in [
-                render::draw(&scene, &camera, &options).unwrap(),
+                budwood_render::draw(&scene, &camera, &options).unwrap(),
                 renderer.draw(&scene, &camera, &options).unwrap(),
             ] {
                 let (pixels, _) = picture.rgba().as_chunks::<4>();
@@ -204,24 +209,27 @@ fn the_sky_burns_where_the_sun_sets_and_the_night_is_dark_and_blue() {
         for is_cpu in [true, false] {
             let mut look = |hour, direction: [f64; 3]| {
                 let narrow = Projection::Perspective { fov_degrees: 4.0 };
-                let (camera, mut options) =
-                    (looking(Point::default(), direction, narrow), at(Quality::Medium, 1, 8));
+                let camera = looking(Point::default(), direction, narrow);
+                let mut options = at(Quality::Medium, 1, 8);
                 options.set_time_of_day(hour);
                 mean(&if is_cpu {
-                    render::draw(&empty, &camera, &options).unwrap()
+                    budwood_render::draw(&empty, &camera, &options).unwrap()
                 } else {
                     renderer.draw(&empty, &camera, &options).unwrap()
                 })
             };
-            let (east, west) = ([1.0, 0.03, 0.2], [-1.0, 0.03, 0.2]);
+            let east = [1.0, 0.03, 0.2];
+            let west = [-1.0, 0.03, 0.2];
             for (hour, towards, away) in [(5.9, east, west), (18.1, west, east)] {
-                let (towards, away) = (look(hour, towards), look(hour, away));
+                let towards = look(hour, towards);
+                let away = look(hour, away);
                 assert!(
                     towards.x > 2.0 * towards.z && towards.x > 2.0 * away.x,
                     "{towards}, {away}"
                 );
             }
-            let (noon, night) = (look(12.0, east), look(0.0, east));
+            let noon = look(12.0, east);
+            let night = look(0.0, east);
             assert!(
                 noon.z > noon.x && night.z > 2.0 * night.x && night.z < noon.z / 8.0,
                 "{noon}, {night}"
@@ -235,7 +243,9 @@ fn an_interior_fades_into_its_haze_and_its_light_passes_a_distant_roof() {
     let mut options = at(Quality::Medium, 1, 8);
     let mut interior = Interior::default();
     interior.level = Color::from_srgb([120, 40, 90]);
-    (options.interior, options.haze, options.sun) = (Some(interior), 1200.0, DVec3::Y);
+    options.interior = Some(interior);
+    options.haze = 1200.0;
+    options.sun = DVec3::Y;
     let level = |x| orthographic(point(x, 0.0, 0.0), DVec3::NEG_X, 1.0);
     let wall = build(|edit| edit.fill(&cuboid([-1, -9, -9], [0, 9, 9]), PLASTER).unwrap());
     validated(|renderer| {
@@ -267,7 +277,7 @@ fn time_makes_a_beacon_pulse_and_water_move() {
         options.sun = DVec3::NEG_Y;
         let [peak, falling, trough, again] = [0.0, 1.0, 2.0, 400.0].map(|time| {
             options.time = time;
-            let cpu = mean(&render::draw(&beacon, &camera, &options).unwrap()).y;
+            let cpu = mean(&budwood_render::draw(&beacon, &camera, &options).unwrap()).y;
             let found = mean(&renderer.draw(&beacon, &camera, &options).unwrap()).y;
             assert!((found - cpu).abs() < 0.02, "{found}, and {cpu} on the CPU");
             found

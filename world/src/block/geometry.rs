@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec3, Vec3};
 
-use super::piece::{HalfSpace, Piece};
+use super::piece::{ConvexPiece, HalfSpace};
 use super::shape::BlockShape;
 use super::side::Side;
 use super::stance::Stance;
@@ -13,8 +13,8 @@ const GRID: f64 = 64.0;
 /// The solid in a cell. Points run from 0 to 1.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Geometry {
-    /// It is their union.
-    pub pieces: Vec<Piece>,
+    /// The convex pieces whose union it is.
+    pub pieces: Vec<ConvexPiece>,
     /// Its surface, with nothing twice and nothing that a piece hides.
     pub polygons: Vec<Polygon>,
     /// What it covers of each side.
@@ -24,9 +24,9 @@ pub struct Geometry {
 /// A flat, convex part of a surface.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polygon {
-    /// Anticlockwise, as seen from outside.
+    /// The corners, anticlockwise as seen from outside.
     pub corners: Vec<Vec3>,
-    /// Of length 1.
+    /// The outward unit normal.
     pub normal: Vec3,
     /// The side whose tile it wears.
     pub side: Side,
@@ -50,7 +50,7 @@ impl Cover {
         self.0.into_iter().zip(other.0).all(|(own, other)| other & !own == 0)
     }
 
-    fn of(pieces: &[Piece], side: Side) -> Self {
+    fn of(pieces: &[ConvexPiece], side: Side) -> Self {
         let quarters = [[0.5, 0.25], [0.5, 0.75], [0.25, 0.5], [0.75, 0.5]].map(DVec2::from);
         let is_covered = |quarter: DVec2, square: u32| {
             let place = (DVec2::new(f64::from(square % 8), f64::from(square / 8)) + quarter) / 8.0;
@@ -66,7 +66,7 @@ impl Cover {
 
 /// Where a ray meets a [`Geometry`].
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct RayEntry {
     pub(crate) distance: f64,
     /// The outward normal and the side whose tile is there, unless the ray starts inside.
     pub(crate) face: Option<(IVec3, Side)>,
@@ -95,20 +95,21 @@ impl Geometry {
     /// The block that a point of the surface belongs to.
     pub(crate) fn part_at(&self, point: DVec3) -> u8 {
         let depth =
-            |piece: &Piece| piece.planes().map(|(it, _)| it.depth(point)).fold(0.0, f64::min);
+            |piece: &ConvexPiece| piece.planes().map(|(it, _)| it.depth(point)).fold(0.0, f64::min);
         self.pieces.iter().find(|piece| depth(piece) > -1e-6).map_or(0, |piece| piece.part)
     }
 
-    pub(crate) fn entry(&self, from: DVec3, way: DVec3) -> Option<Entry> {
+    pub(crate) fn entry(&self, from: DVec3, way: DVec3) -> Option<RayEntry> {
         let entries = self.pieces.iter().filter_map(|piece| piece.entry(from, way));
         let (distance, face) = entries.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(Entry { distance, face })
+        Some(RayEntry { distance, face })
     }
 }
 
 /// What the other pieces leave of the faces of the one at `place`.
-fn surface(pieces: &[Piece], place: usize) -> Vec<Polygon> {
-    let (piece, mut polygons) = (pieces[place], Vec::new());
+fn surface(pieces: &[ConvexPiece], place: usize) -> Vec<Polygon> {
+    let piece = pieces[place];
+    let mut polygons = Vec::new();
     for (plane, side) in piece.planes() {
         let others = piece.planes().filter(|&(other, _)| other != plane);
         let face = others.fold(sheet(plane), |face, (other, _)| clipped(&face, other));
@@ -120,7 +121,7 @@ fn surface(pieces: &[Piece], place: usize) -> Vec<Polygon> {
                 parts = parts.into_iter().flat_map(|part| outside(part, other)).collect();
             }
         }
-        let is_on_wall = plane.normal == side.step() && plane.offset % Piece::SIDE == 0;
+        let is_on_wall = plane.normal == side.step() && plane.offset % ConvexPiece::SIDE == 0;
         polygons.extend(parts.into_iter().map(|corners| Polygon {
             corners: corners.iter().map(|corner| corner.as_vec3()).collect(),
             normal: plane.normal.as_vec3().normalize(),
@@ -136,8 +137,8 @@ fn surface(pieces: &[Piece], place: usize) -> Vec<Polygon> {
 fn sheet(plane: HalfSpace) -> Vec<DVec3> {
     let normal = plane.normal.as_dvec3();
     let u = normal.cross(DVec3::AXES[normal.abs().min_position()]);
-    let (v, center) =
-        (normal.cross(u), normal * plane.depth(DVec3::ZERO) / normal.length_squared());
+    let v = normal.cross(u);
+    let center = normal * plane.depth(DVec3::ZERO) / normal.length_squared();
     [-u - v, u - v, u + v, v - u].map(|corner| center + 4.0 * corner).into()
 }
 
@@ -155,8 +156,9 @@ fn clipped(polygon: &[DVec3], plane: HalfSpace) -> Vec<DVec3> {
 }
 
 /// The parts of a polygon that are neither in a piece nor on it.
-fn outside(polygon: Vec<DVec3>, piece: &Piece) -> Vec<Vec<DVec3>> {
-    let (mut inside, mut parts) = (polygon.clone(), Vec::new());
+fn outside(polygon: Vec<DVec3>, piece: &ConvexPiece) -> Vec<Vec<DVec3>> {
+    let mut inside = polygon.clone();
+    let mut parts = Vec::new();
     for (plane, _) in piece.planes() {
         if inside.iter().any(|&corner| plane.depth(corner) < 0.0) {
             parts.extend(Some(clipped(&inside, plane.reversed())).filter(|part| has_area(part)));

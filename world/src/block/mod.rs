@@ -8,9 +8,9 @@ mod stance;
 mod state;
 
 pub use geometry::{Cover, Geometry, Polygon};
-pub use piece::{HalfSpace, Piece};
+pub use piece::{ConvexPiece, HalfSpace};
 pub use shape::BlockShape;
 pub use side::Side;
 pub use stance::Stance;
 pub use state::Filling;
-pub(crate) use state::{BlockKey, Contents, State};
+pub(crate) use state::{BlockKey, BlockState, CellBlocks};

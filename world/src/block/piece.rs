@@ -8,16 +8,16 @@ use super::stance::Stance;
 /// The points `p` with `normal . p <= offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HalfSpace {
-    /// Each component is -1, 0 or 1.
+    /// The plane's outward normal. Each component is -1, 0 or 1.
     pub normal: IVec3,
-    /// In eighths.
+    /// The plane's offset, in eighths of a cell.
     pub offset: i32,
 }
 
 impl HalfSpace {
     /// Positive inside, and negative outside. The point is in cells, and not in eighths.
     pub(super) fn depth(self, point: DVec3) -> f64 {
-        f64::from(self.offset) / f64::from(Piece::SIDE) - self.normal.as_dvec3().dot(point)
+        f64::from(self.offset) / f64::from(ConvexPiece::SIDE) - self.normal.as_dvec3().dot(point)
     }
 
     pub(super) fn reversed(self) -> Self {
@@ -27,10 +27,10 @@ impl HalfSpace {
 
 /// A box, of which up to two slopes cut parts off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Piece {
+pub struct ConvexPiece {
     /// The box's corners.
     pub corners: [IVec3; 2],
-    /// What is kept of it.
+    /// The half-spaces that clip the box.
     pub slopes: [Option<HalfSpace>; 2],
     /// Which of the cell's blocks it belongs to: 0 or 1.
     pub part: u8,
@@ -38,7 +38,7 @@ pub struct Piece {
     pub top: Side,
 }
 
-impl Piece {
+impl ConvexPiece {
     /// The steps along a cell.
     pub const SIDE: i32 = 8;
 
@@ -63,7 +63,8 @@ impl Piece {
 
     /// All that bounds it, each with the side whose tile it wears.
     pub(super) fn planes(&self) -> impl Iterator<Item = (HalfSpace, Side)> + Clone + use<> {
-        let (corners, top) = (self.corners, self.top);
+        let corners = self.corners;
+        let top = self.top;
         let wall = move |side: Side| {
             let normal = side.step();
             (HalfSpace { normal, offset: normal.dot(corners[side as usize & 1]) }, side)
@@ -79,15 +80,19 @@ impl Piece {
     /// How far a ray from a point of the cell goes until it is inside, and the plane that it enters
     /// by, unless it is inside from the start.
     pub(super) fn entry(&self, from: DVec3, way: DVec3) -> Option<(f64, Option<(IVec3, Side)>)> {
-        let (mut enters, mut leaves, mut by) = (0.0, f64::INFINITY, None);
+        let mut enters = 0.0;
+        let mut leaves = f64::INFINITY;
+        let mut by = None;
         for (plane, side) in self.planes() {
-            let (depth, rate) = (plane.depth(from), plane.normal.as_dvec3().dot(way));
+            let depth = plane.depth(from);
+            let rate = plane.normal.as_dvec3().dot(way);
             if rate > 0.0 {
                 leaves = leaves.min(depth / rate);
             } else if rate == 0.0 && depth < 0.0 {
                 return None;
             } else if rate < 0.0 && depth / rate > enters {
-                (enters, by) = (depth / rate, Some((plane.normal, side)));
+                enters = depth / rate;
+                by = Some((plane.normal, side));
             }
         }
         (enters < leaves).then_some((enters, by))

@@ -3,7 +3,7 @@
 use glam::IVec3;
 use serde::{Deserialize, Serialize};
 
-use super::piece::{HalfSpace, Piece};
+use super::piece::{ConvexPiece, HalfSpace};
 
 /// What part of its cell an upright block fills. Ramps and stairs rise towards -Z, and their corners
 /// towards -X too.
@@ -46,21 +46,22 @@ impl BlockShape {
         Self::StairOuter,
     ];
 
-    pub(super) fn pieces(self) -> Vec<Piece> {
+    pub(super) fn pieces(self) -> Vec<ConvexPiece> {
         let [to_back, to_left] = [IVec3::new(0, 1, 1), IVec3::new(1, 1, 0)]
-            .map(|normal| HalfSpace { normal, offset: Piece::SIDE });
-        let (cube, slab) = (Piece::new([0; 3], [8; 3]), Piece::new([0; 3], [8, 4, 8]));
-        let step = Piece::new([0, 4, 0], [8, 8, 4]);
+            .map(|normal| HalfSpace { normal, offset: ConvexPiece::SIDE });
+        let cube = ConvexPiece::new([0; 3], [8; 3]);
+        let slab = ConvexPiece::new([0; 3], [8, 4, 8]);
+        let step = ConvexPiece::new([0, 4, 0], [8, 8, 4]);
         match self {
             Self::Cube => vec![cube],
             Self::Slab => vec![slab],
-            Self::Pole => vec![Piece::new([3, 0, 3], [5, 8, 5])],
+            Self::Pole => vec![ConvexPiece::new([3, 0, 3], [5, 8, 5])],
             Self::Ramp => vec![cube.under(&[to_back])],
             Self::RampInner => vec![cube.under(&[to_back]), cube.under(&[to_left])],
             Self::RampOuter => vec![cube.under(&[to_back, to_left])],
             Self::Stair => vec![slab, step],
-            Self::StairInner => vec![slab, step, Piece::new([0, 4, 4], [4, 8, 8])],
-            Self::StairOuter => vec![slab, Piece::new([0, 4, 0], [4, 8, 4])],
+            Self::StairInner => vec![slab, step, ConvexPiece::new([0, 4, 4], [4, 8, 8])],
+            Self::StairOuter => vec![slab, ConvexPiece::new([0, 4, 0], [4, 8, 4])],
         }
     }
 }

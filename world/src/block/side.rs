@@ -52,7 +52,6 @@ impl Side {
     }
 
     /// The ways that a tile's columns and rows count on this side.
-    #[doc(hidden)]
     pub fn tile_axes(self) -> [Self; 2] {
         match self {
             Self::Left => [Self::Front, Self::Bottom],

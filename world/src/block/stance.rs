@@ -19,6 +19,7 @@ use crate::place::Orientation;
 /// # Ok::<(), budwood_world::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(alias = "BlockOrientation", alias = "BlockRotation")]
 pub struct Stance(u8);
 
 /// Where the top is, eight stances at a time.

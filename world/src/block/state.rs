@@ -25,7 +25,7 @@ impl BlockKey {
 
 /// A block, and how it lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct State {
+pub(crate) struct BlockState {
     pub(crate) key: BlockKey,
     pub(crate) stance: Stance,
 }
@@ -44,16 +44,19 @@ pub enum Filling {
 
 /// One or two blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Contents {
+pub(crate) struct CellBlocks {
     /// The smaller of a pair, so that either order gives the same.
-    first: State,
-    second: Option<State>,
+    first: BlockState,
+    second: Option<BlockState>,
     pub(crate) filling: Filling,
 }
 
-impl Contents {
+impl CellBlocks {
     /// `None` unless there are one or two states. Equal ones count once.
-    pub(crate) fn new(states: impl IntoIterator<Item = State>, filling: Filling) -> Option<Self> {
+    pub(crate) fn new(
+        states: impl IntoIterator<Item = BlockState>,
+        filling: Filling,
+    ) -> Option<Self> {
         let mut states: Vec<_> = states.into_iter().collect();
         states.sort_unstable();
         states.dedup();
@@ -61,17 +64,18 @@ impl Contents {
         Some(Self { first, second: states.get(1).copied(), filling })
     }
 
-    pub(crate) fn states(self) -> impl Iterator<Item = State> + Clone {
+    pub(crate) fn states(self) -> impl Iterator<Item = BlockState> + Clone {
         [self.first].into_iter().chain(self.second)
     }
 
     pub(crate) fn with_keys(self, change: impl Fn(BlockKey) -> BlockKey) -> Self {
-        let states = self.states().map(|state| State { key: change(state.key), ..state });
+        let states = self.states().map(|state| BlockState { key: change(state.key), ..state });
         Self::new(states, self.filling).unwrap_or(self)
     }
 
     pub(crate) fn with_stances(self, change: impl Fn(Stance) -> Stance) -> Self {
-        let states = self.states().map(|state| State { stance: change(state.stance), ..state });
+        let states =
+            self.states().map(|state| BlockState { stance: change(state.stance), ..state });
         Self::new(states, self.filling).unwrap_or(self)
     }
 }

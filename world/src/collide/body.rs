@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 
 /// An axis-aligned box anywhere in the world, such as a player's.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "Aabb")]
 pub struct Body {
     min: Point,
     size: DVec3,
@@ -20,7 +21,8 @@ impl Body {
     ///
     /// Fails unless each side is from 1/64 to [`Body::MAX_SIDE`], and the corner is in range.
     pub fn new(min: impl Into<Point>, size: impl Into<DVec3>) -> Result<Self> {
-        let (min, size) = (min.into(), size.into());
+        let min = min.into();
+        let size = size.into();
         Region::voxel(min.voxel())?;
         if !size.to_array().iter().all(|side| (1.0 / 64.0..=Self::MAX_SIDE).contains(side)) {
             let problem =

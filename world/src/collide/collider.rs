@@ -1,4 +1,4 @@
-//! Sweeps and overlap tests.
+//! Swept-box and overlap tests against a world.
 
 use std::iter;
 
@@ -128,8 +128,8 @@ impl Collider {
             };
             let distance = (number + meeting.time) * leg.length();
             return Ok(facet.map_or(Sweep::NotGenerated { distance }, |facet| {
-                let (position, material) =
-                    (facet.position, facet.voxel.material().unwrap_or_default());
+                let position = facet.position;
+                let material = facet.voxel.material().unwrap_or_default();
                 Sweep::Hit(Contact { distance, normal: meeting.normal, position, material })
             }));
         }

@@ -15,7 +15,7 @@ pub(super) struct Cuboid {
     pub(super) half: DVec3,
 }
 
-/// Anticlockwise as seen from outside.
+/// A triangle whose corners run anticlockwise as seen from outside.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Triangle {
     corners: [DVec3; 3],
@@ -24,7 +24,7 @@ pub(super) struct Triangle {
 
 /// When a moving box begins to overlap something: before 0 if it does from the start.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Meeting {
+pub(super) struct Impact {
     pub(super) time: f64,
     pub(super) normal: DVec3,
 }
@@ -35,12 +35,12 @@ impl Cuboid {
     }
 
     /// When this box meets another, if it does by time 1.
-    pub(super) fn meets_cuboid(self, motion: DVec3, other: Self) -> Option<Meeting> {
+    pub(super) fn meets_cuboid(self, motion: DVec3, other: Self) -> Option<Impact> {
         self.meets(motion, DVec3::AXES, |axis| other.shadow(axis))
     }
 
     /// When it meets a triangle, from either side, if it does by time 1.
-    pub(super) fn meets_triangle(self, motion: DVec3, triangle: &Triangle) -> Option<Meeting> {
+    pub(super) fn meets_triangle(self, motion: DVec3, triangle: &Triangle) -> Option<Impact> {
         let [a, b, c] = triangle.corners;
         let edges = [b - a, c - b, a - c].into_iter();
         let across =
@@ -58,21 +58,24 @@ impl Cuboid {
         motion: DVec3,
         axes: impl IntoIterator<Item = DVec3>,
         shadow: impl Fn(DVec3) -> [f64; 2],
-    ) -> Option<Meeting> {
-        let mut meeting = Meeting { time: f64::NEG_INFINITY, normal: DVec3::ZERO };
+    ) -> Option<Impact> {
+        let mut meeting = Impact { time: f64::NEG_INFINITY, normal: DVec3::ZERO };
         let mut end = 1f64;
         for axis in axes {
             // The box moves towards higher numbers on this axis, if at all.
             let axis = if motion.dot(axis) < 0.0 { -axis } else { axis };
-            let ([low, high], [own_low, own_high]) = (shadow(axis), self.shadow(axis));
-            let (gap, passed, speed) = (low - own_high, high - own_low, motion.dot(axis));
+            let [low, high] = shadow(axis);
+            let [own_low, own_high] = self.shadow(axis);
+            let gap = low - own_high;
+            let passed = high - own_low;
+            let speed = motion.dot(axis);
             if passed <= TOUCH || speed - gap <= TOUCH {
                 return None;
             }
             if speed > 0.0 {
                 let begin = if gap > -TOUCH { gap.max(0.0) } else { gap } / speed;
                 if begin > meeting.time + TOUCH {
-                    meeting = Meeting { time: begin, normal: -axis };
+                    meeting = Impact { time: begin, normal: -axis };
                 }
                 end = end.min((passed - TOUCH) / speed);
             }
@@ -81,7 +84,8 @@ impl Cuboid {
     }
 
     fn shadow(self, axis: DVec3) -> [f64; 2] {
-        let (middle, radius) = (self.center.dot(axis), self.half.dot(axis.abs()));
+        let middle = self.center.dot(axis);
+        let radius = self.half.dot(axis.abs());
         [middle - radius, middle + radius]
     }
 }

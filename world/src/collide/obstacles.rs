@@ -1,11 +1,11 @@
-//! All that a box can meet in one small part of the world.
+//! The broad phase: all the triangles that a box can meet in one small part of the world.
 
-use budwood_octree::internal::Patch;
+use budwood_octree::backend::Patch;
 use budwood_octree::{Level, MaterialId, Node, Point, Qef, Reader, Region, Voxel};
 use glam::{DVec3, I64Vec3};
 
 use super::body::Body;
-use super::convex::{Cuboid, Meeting, Triangle};
+use super::convex::{Cuboid, Impact, Triangle};
 use crate::error::Result;
 use crate::palette::{Look, Palette};
 
@@ -14,13 +14,13 @@ pub(super) const FACE_REACH: i64 = 3;
 
 /// A triangle of the surface, and the voxel that it wraps.
 #[derive(Debug)]
-pub(super) struct Facet {
+pub(super) struct SurfaceTriangle {
     pub(super) triangle: Triangle,
     pub(super) position: I64Vec3,
     pub(super) voxel: Voxel,
 }
 
-/// Their coordinates count from the corner of the region that they were gathered for.
+/// The triangles and gaps in a region, in voxels from its corner.
 #[derive(Debug)]
 pub(super) struct Obstacles {
     /// For ground, and for glass.
@@ -29,7 +29,7 @@ pub(super) struct Obstacles {
     /// The shaped blocks that collide, in order.
     shaped: Vec<MaterialId>,
     origin: I64Vec3,
-    pub(super) facets: Vec<Facet>,
+    pub(super) triangles: Vec<SurfaceTriangle>,
     /// What has not been generated.
     gaps: Vec<Cuboid>,
 }
@@ -46,7 +46,7 @@ impl Obstacles {
             palette: palette.clone(),
             shaped,
             origin: I64Vec3::ZERO,
-            facets: Vec::new(),
+            triangles: Vec::new(),
             gaps: Vec::new(),
         }
     }
@@ -62,7 +62,7 @@ impl Obstacles {
     /// Replaces them by all that reach into `region`.
     pub(super) fn gather(&mut self, reader: &Reader, region: Region) -> Result<()> {
         self.origin = region.min();
-        self.facets.clear();
+        self.triangles.clear();
         self.gaps.clear();
         self.add_gaps(reader.node_at([0; 3], Level::MAX)?, region)?;
         if !self.shaped.is_empty() {
@@ -77,7 +77,7 @@ impl Obstacles {
         for x in steps(0) {
             for (y, z) in steps(1).flat_map(|y| steps(2).map(move |z| (y, z))) {
                 let min = I64Vec3::new(x, y, z);
-                self.add_facets(
+                self.add_triangles(
                     reader,
                     Region::clamped(min, owners.max().min(min + Patch::MAX_SIDE)),
                 )?;
@@ -95,16 +95,21 @@ impl Obstacles {
     /// What a moving box meets first: a facet, or else a gap. Its time is from 0 to 1.
     ///
     /// A facet stops only what comes at its outer side, so a box that is stuck can get out.
-    pub(super) fn first(&self, cuboid: Cuboid, motion: DVec3) -> Option<(Meeting, Option<&Facet>)> {
-        let facing = self.facets.iter().filter(|facet| facet.triangle.normal.dot(motion) < -1e-12);
-        let facets = facing.filter_map(|facet| {
+    pub(super) fn first(
+        &self,
+        cuboid: Cuboid,
+        motion: DVec3,
+    ) -> Option<(Impact, Option<&SurfaceTriangle>)> {
+        let facing =
+            self.triangles.iter().filter(|facet| facet.triangle.normal.dot(motion) < -1e-12);
+        let triangles = facing.filter_map(|facet| {
             let meeting = cuboid.meets_triangle(motion, &facet.triangle)?;
-            let stuck = Meeting { time: 0.0, normal: facet.triangle.normal };
+            let stuck = Impact { time: 0.0, normal: facet.triangle.normal };
             Some((if meeting.time < 0.0 { stuck } else { meeting }, Some(facet)))
         });
         let gaps = self.gaps.iter().filter_map(|&gap| cuboid.meets_cuboid(motion, gap));
-        let gaps = gaps.map(|meeting| (Meeting { time: meeting.time.max(0.0), ..meeting }, None));
-        facets.chain(gaps).min_by(|(a, _), (b, _)| a.time.total_cmp(&b.time))
+        let gaps = gaps.map(|meeting| (Impact { time: meeting.time.max(0.0), ..meeting }, None));
+        triangles.chain(gaps).min_by(|(a, _), (b, _)| a.time.total_cmp(&b.time))
     }
 
     /// Whether a box reaches into what has not been generated.
@@ -114,7 +119,7 @@ impl Obstacles {
 
     /// Whether the surface passes through a box.
     pub(super) fn cuts(&self, cuboid: Cuboid) -> bool {
-        self.facets
+        self.triangles
             .iter()
             .any(|facet| cuboid.meets_triangle(DVec3::ZERO, &facet.triangle).is_some())
     }
@@ -122,7 +127,7 @@ impl Obstacles {
     /// Whether the centre of a box is under the surface of the ground, if some of that lies in the box.
     pub(super) fn is_underground(&self, cuboid: Cuboid) -> Option<bool> {
         let ground =
-            || self.facets.iter().filter(|facet| facet.voxel.is_ground()).map(|it| &it.triangle);
+            || self.triangles.iter().filter(|facet| facet.voxel.is_ground()).map(|it| &it.triangle);
         // A ray that meets some triangle squarely meets the first one on its way from one side or the other.
         let aims =
             ground().map(|triangle| (triangle.inner_point() - cuboid.center, triangle.normal));
@@ -161,28 +166,30 @@ impl Obstacles {
                 .into_iter()
                 .try_for_each(|child| self.add_shapes(child, region));
         };
-        let (position, mut facets) = (node.origin(), std::mem::take(&mut self.facets));
+        let position = node.origin();
+        let mut triangles = std::mem::take(&mut self.triangles);
         let place = |corner: glam::Vec3| (position - self.origin).as_dvec3() + corner.as_dvec3();
         for polygon in self.shape_of(voxel).iter().flat_map(|look| &look.geometry().polygons) {
             let fan = polygon.corners[1..].windows(2).map(|it| [polygon.corners[0], it[0], it[1]]);
-            let triangles = fan.filter_map(|corners| Triangle::new(corners.map(place)));
-            facets.extend(triangles.map(|triangle| Facet { triangle, position, voxel }));
+            let fan = fan.filter_map(|corners| Triangle::new(corners.map(place)));
+            triangles.extend(fan.map(|triangle| SurfaceTriangle { triangle, position, voxel }));
         }
-        self.facets = facets;
+        self.triangles = triangles;
         Ok(())
     }
 
-    fn add_facets(&mut self, reader: &Reader, owners: Region) -> Result<()> {
+    fn add_triangles(&mut self, reader: &Reader, owners: Region) -> Result<()> {
         let corner = (owners.min() - self.origin).as_dvec3();
         for patch in &mut self.patches {
             patch.fit(reader, owners, &Qef::default())?;
             let place =
                 |number: u32| corner + patch.vertices()[number as usize].position.as_dvec3();
             for face in patch.faces() {
-                let (position, voxel) = (owners.min() + face.at.as_i64vec3(), face.voxel);
+                let position = owners.min() + face.at.as_i64vec3();
+                let voxel = face.voxel;
                 let triangles = face.triangles().map(|numbers| Triangle::new(numbers.map(place)));
-                let facet = |triangle| Facet { triangle, position, voxel };
-                self.facets.extend(triangles.into_iter().flatten().map(facet));
+                let facet = |triangle| SurfaceTriangle { triangle, position, voxel };
+                self.triangles.extend(triangles.into_iter().flatten().map(facet));
             }
         }
         Ok(())

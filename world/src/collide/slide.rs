@@ -1,4 +1,5 @@
-//! Walking: a box that slides along walls, climbs steps and slopes, and keeps to the ground.
+//! A kinematic character controller, by "collide and slide": a box that slides along walls, climbs
+//! steps and slopes, and keeps to the ground.
 
 use glam::DVec3;
 
@@ -18,6 +19,7 @@ const DEFLECTIONS: usize = 8;
 /// What a walker can climb.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "CharacterSettings", alias = "CharacterController")]
 pub struct Gait {
     /// The highest step that it takes, up or down, from 0 to 16 voxels: 1 by default.
     pub step_height: f64,
@@ -34,6 +36,7 @@ impl Default for Gait {
 /// Where a walker came to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "MoveResult")]
 pub struct Slide {
     /// The body, after its move.
     pub body: Body,
@@ -86,7 +89,7 @@ impl Collider {
             let stray = 2.0 * leg.length() + step_height + 1.0;
             self.obstacles.gather(&self.reader, slide.body.reach(DVec3::ZERO, stray))?;
             let start = self.obstacles.cuboid(slide.body);
-            let mut walker = Walker {
+            let mut walker = CharacterController {
                 obstacles: &self.obstacles,
                 least_level: slope_degrees.to_radians().cos() - 1e-9,
                 cuboid: start,
@@ -104,7 +107,7 @@ impl Collider {
 
 /// A box on its way. It is copied to try a move out.
 #[derive(Clone, Copy)]
-struct Walker<'a> {
+struct CharacterController<'a> {
     obstacles: &'a Obstacles,
     /// The least upward part of the normal of ground that it can stand on.
     least_level: f64,
@@ -113,10 +116,11 @@ struct Walker<'a> {
     is_waiting: bool,
 }
 
-impl Walker<'_> {
+impl CharacterController<'_> {
     /// Tells whether it ends on the ground.
     fn walk(&mut self, motion: DVec3, step: f64) -> bool {
-        let (start, level) = (*self, motion.with_y(0.0));
+        let start = *self;
+        let level = motion.with_y(0.0);
         let keeps_to_ground = motion.y <= 0.0 && self.lands(FOOTING).is_some();
         let is_hindered = self.slide_level(level);
         if keeps_to_ground {
@@ -152,7 +156,8 @@ impl Walker<'_> {
 
     /// Tells whether it met a wall, or a slope that is too steep.
     fn slide_level(&mut self, wanted: DVec3) -> bool {
-        let (mut motion, mut is_hindered) = (wanted, false);
+        let mut motion = wanted;
+        let mut is_hindered = false;
         for _ in 0..DEFLECTIONS {
             let Some((rest, normal)) = self.advance(motion) else { break };
             motion = if normal.y >= self.least_level {
@@ -175,7 +180,8 @@ impl Walker<'_> {
 
     /// Tells whether it has come down on ground.
     fn slide_upright(&mut self, rise: f64) -> bool {
-        let (mut motion, mut last) = (DVec3::Y * rise, None::<DVec3>);
+        let mut motion = DVec3::Y * rise;
+        let mut last = None::<DVec3>;
         for _ in 0..DEFLECTIONS {
             let Some((rest, normal)) = self.advance(motion) else { return false };
             if rise > 0.0 && normal.y < -0.1 {

@@ -2,12 +2,12 @@
 
 use std::io::{BufRead, Read};
 
-use super::kinds::Command;
+use super::table::Command;
 use crate::error::{Error, Result};
 use crate::text::{decode_text, transcode};
 
 /// The longest line, in bytes. Only a patch comes anywhere near it.
-const LONGEST_LINE: u64 = 1 << 28;
+const MAX_LINE_BYTES: u64 = 1 << 28;
 
 /// Reads one command a line, each with its line's number from 1, and ends after the first error.
 ///
@@ -15,12 +15,15 @@ const LONGEST_LINE: u64 = 1 << 28;
 /// long.
 pub fn commands(input: impl BufRead) -> impl Iterator<Item = Result<(u64, Command)>> {
     let mut input = transcode(input);
-    let (mut line, mut bytes, mut has_failed) = (0, Vec::new(), false);
+    let mut line = 0;
+    let mut bytes = Vec::new();
+    let mut has_failed = false;
     std::iter::from_fn(move || {
         while !has_failed {
             line += 1;
             bytes.clear();
-            let parsed = match input.by_ref().take(LONGEST_LINE + 1).read_until(b'\n', &mut bytes) {
+            let parsed = match input.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut bytes)
+            {
                 Ok(0) => break,
                 Ok(_) => parse(&bytes),
                 Err(error) => Err(error.into()),
@@ -40,8 +43,10 @@ pub fn commands(input: impl BufRead) -> impl Iterator<Item = Result<(u64, Comman
 
 fn parse(bytes: &[u8]) -> Result<Option<Command>> {
     let invalid = |problem: String| Error::InvalidCommand(problem);
-    if bytes.len() as u64 > LONGEST_LINE {
-        return Err(invalid(format!("the line is longer than the limit of {LONGEST_LINE} bytes")));
+    if bytes.len() as u64 > MAX_LINE_BYTES {
+        return Err(invalid(format!(
+            "the line is longer than the limit of {MAX_LINE_BYTES} bytes"
+        )));
     }
     // Files that were joined end to end have a mark at the start of each.
     let text = decode_text(bytes).map_err(|error| invalid(error.to_string()))?;

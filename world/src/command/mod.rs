@@ -1,18 +1,24 @@
 //! Changes to a world as values, which can be logged, sent to a peer and read from text.
+//!
+//! Each command is declared once, by a row of [`table`]. The row gives its variant of [`Command`], its
+//! `op`, its keys, and the list of a JSON document that it appears in.
 
-mod blocksets;
+mod declaration;
+mod forms;
 mod json;
-mod kinds;
+mod keys;
 mod lines;
-mod op;
-mod parts;
+mod origin;
 mod stored;
-mod strokes;
+mod stroke;
 mod swap;
-mod values;
+mod table;
 
-pub(crate) use json::material_line;
-pub use kinds::{Command, Origin, Stroke};
+pub(crate) use forms::material_item;
 pub use lines::commands;
+pub use origin::Origin;
 pub(crate) use stored::{from_line, from_lines, to_lines};
+pub use stroke::Stroke;
 pub(crate) use swap::{Swap, swap_of};
+pub use table::Command;
+pub(crate) use table::{OPS, Op};

@@ -1,6 +1,6 @@
 //! Commands as Budwood itself stores them. They are in memory already, so a line may be of any length.
 
-use super::kinds::Command;
+use super::table::Command;
 use crate::error::{Error, Result};
 
 pub(crate) fn to_lines(commands: &[Command]) -> Vec<u8> {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::kinds::Command;
+use super::table::Command;
 use crate::id::InstanceId;
-use crate::name::alias;
+use crate::item::name::alias;
 use crate::site::Site;
 
 /// A site whose id is taken gets one this much higher, which people can still read and type.

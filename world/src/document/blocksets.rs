@@ -3,7 +3,7 @@
 use crate::command::{Command, Swap, swap_of};
 use crate::error::Result;
 use crate::palette::{Blockset, Palette};
-use crate::table::changed_key;
+use crate::storage::table::changed_key;
 
 /// A set that has kept its atlas goes by groups and blocks, so that no step holds the atlas twice.
 pub(super) fn swaps_between([earlier, later]: [&Palette; 2]) -> Result<Vec<Swap>> {

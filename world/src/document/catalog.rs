@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use budwood_octree::{MaterialId, Region};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::asset::Asset;
 use super::layers::LayerList;
@@ -14,15 +13,15 @@ use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
 use crate::instance::Instance;
-use crate::name::{Occupant, find_name, require_name};
-use crate::object::{Object, ObjectLayer};
+use crate::item::SourceUnits;
+use crate::item::name::{Occupant, find_name, require_name};
+use crate::item::{Object, ObjectLayer};
+use crate::noise::random::mix;
 use crate::palette::{Palette, Range, RoleDef, run};
-use crate::random::mix;
-use crate::site::{OCTAHEDRON_KEY, Sites, model_key, octahedron_roles};
-use crate::table::{Row, Table, nested_key, number_key};
-use crate::units::SourceUnits;
+use crate::site::{DEFAULT_ANCHOR_KEY, DefaultAnchor, Sites, model_key};
+use crate::storage::table::{Row, Table, nested_key, number_key};
 
-/// It is cheap to clone, and its revisions share all that did not change between them.
+/// All of a document but its voxels. Its revisions are cheap clones that share all that did not change between them.
 ///
 /// Whatever compares or saves catalogs names every field, so that a new one does not compile until it
 /// travels.
@@ -101,9 +100,7 @@ impl Catalog {
             Command::RemoveInstance { id } => self.instances.remove(number_key(id.0)),
             Command::Site(site) => {
                 site.validate()?;
-                if palette.ranges().get(OCTAHEDRON_KEY)?.is_none() {
-                    palette.allocate(OCTAHEDRON_KEY, &octahedron_roles())?;
-                }
+                DefaultAnchor::allocate(palette)?;
                 self.sites.put(site)
             }
             Command::RemoveSite { id } => {
@@ -253,8 +250,7 @@ impl Catalog {
 
     /// A free id that follows from the instance, so that peers who add at once choose different ones.
     pub(crate) fn new_id(&self, instance: &Instance) -> Result<InstanceId> {
-        let line = Command::Instance { id: InstanceId(0), instance: instance.clone() }.to_string();
-        let mut number = xxh3_64(line.as_bytes());
+        let mut number = instance.fingerprint();
         while self.instance(InstanceId(number % InstanceId::LIMIT))?.is_some() {
             // With the count in it, equal instances do not all try the same ids in turn.
             number = mix(number.wrapping_add(self.instances.len() as u64));
@@ -283,7 +279,7 @@ impl Catalog {
                 assets.extend(self.slots_of(instance)?.map(Asset::from));
             }
             Command::Site(site) => {
-                assets.push(Asset::Range(OCTAHEDRON_KEY.into()));
+                assets.push(Asset::Range(DEFAULT_ANCHOR_KEY.into()));
                 assets.extend(site.model.iter().map(|name| Asset::Range(model_key(name))));
                 assets.extend(site.model.clone().map(Asset::Entity));
             }

@@ -4,18 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use budwood_octree::{Conflict, MaterialId, Region, Snapshot, Store, Voxel};
 use glam::I64Vec3;
+use hashbrown::HashMap;
 
 use super::catalog::Catalog;
 use crate::command::{Command, Swap};
 use crate::error::{Error, Result};
 use crate::id::LayerId;
-use crate::trees::{edited, is_blank, is_same, moved, written};
+use crate::item::Layer;
+use crate::storage::trees::{edited, is_blank, is_same, moved, written};
 
 /// Each layer's voxels, where they lie in the world. Moving a layer rewrites its tree, so that
 /// writing to it costs no more than writing to any other.
 pub(crate) type Trees = BTreeMap<LayerId, Snapshot>;
 
-/// It is cheap to clone. It has a tree for each layer of its catalog.
+/// A catalog, and a tree for each of its layers. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub(crate) struct Content {
     pub(crate) catalog: Catalog,
@@ -24,7 +26,7 @@ pub(crate) struct Content {
 
 /// What was written to one layer, apart from any move.
 #[derive(Clone)]
-pub(crate) struct Change {
+pub(crate) struct LayerChange {
     pub(crate) layer: LayerId,
     /// The layer's offset at which both trees lie.
     pub(crate) offset: I64Vec3,
@@ -75,14 +77,18 @@ impl Content {
     }
 
     /// What has been written since an `earlier` state, each at the offset that its layer last had.
-    pub(crate) fn changes_since(&self, store: &mut Store, earlier: &Self) -> Result<Vec<Change>> {
+    pub(crate) fn changes_since(
+        &self,
+        store: &mut Store,
+        earlier: &Self,
+    ) -> Result<Vec<LayerChange>> {
         let mut changes = Vec::new();
         for &layer in BTreeSet::from_iter(earlier.trees.keys().chain(self.trees.keys())) {
             let last = self.catalog.layers.get(layer).or(earlier.catalog.layers.get(layer));
             let mut change_at = |offset| {
                 let trees =
                     [earlier.tree_at(store, layer, offset)?, self.tree_at(store, layer, offset)?];
-                Ok::<_, Error>(Change { layer, offset, trees })
+                Ok::<_, Error>(LayerChange { layer, offset, trees })
             };
             // Voxels that were erased before a move may be out of range after it. At no offset, none is.
             let change = change_at(last.map(|it| it.offset).unwrap_or_default())
@@ -98,10 +104,10 @@ impl Content {
     pub(crate) fn repeat(
         &mut self,
         store: &mut Store,
-        changes: &[Change],
+        changes: &[LayerChange],
         swaps: &[Swap],
     ) -> Result<()> {
-        // The voxels of a layer that a swap is about to bring back wait here.
+        // The voxels of a layer that a swap is about to bring back wait here, with their offset.
         let mut waiting = BTreeMap::new();
         for change in changes {
             let (offset, tree) = match self.catalog.layers.get(change.layer) {
@@ -119,7 +125,7 @@ impl Content {
             let [from, to] = change.trees_at(store, offset)?;
             *tree = edited(store, tree, |edit| edit.replay(&from, &to, Conflict::Keep))?;
         }
-        for [from, to] in swaps {
+        for [from, to] in &without_interim_removals(swaps) {
             // It fails only if a peer has taken a name, or a rollback has withdrawn what it needs.
             if self.catalog.still_holds(from)?
                 && !self.would_drop_content(to)?
@@ -190,7 +196,32 @@ impl Content {
     }
 }
 
-impl Change {
+/// The same swaps, but a layer that they remove and then add again stays, with its name set aside.
+///
+/// A step's voxels are replayed before its swaps. So at such a removal the layer already holds what
+/// it should at the end, which would be taken for a peer's voxels and stop the removal.
+fn without_interim_removals(swaps: &[Swap]) -> Vec<Swap> {
+    let mut swaps = swaps.to_vec();
+    let mut removals = HashMap::new();
+    for index in 0..swaps.len() {
+        match swaps[index].clone() {
+            [Command::Layer { id, layer }, Command::RemoveLayer { .. }] => {
+                removals.insert(id, (index, layer));
+            }
+            [Command::RemoveLayer { id }, Command::Layer { .. }] => {
+                let Some((removal, layer)) = removals.remove(&id) else { continue };
+                // Another layer may have its name in the meantime.
+                let layer = Layer { name: format!("{id}~removed"), ..layer };
+                swaps[removal][1] = Command::Layer { id, layer };
+                swaps[index][0] = swaps[removal][1].clone();
+            }
+            _ => {}
+        }
+    }
+    swaps
+}
+
+impl LayerChange {
     /// Two trees that differ as its own do, once the layer lies at `offset`. It costs the change.
     pub(crate) fn trees_at(&self, store: &mut Store, offset: I64Vec3) -> Result<[Snapshot; 2]> {
         if offset == self.offset {

@@ -1,4 +1,4 @@
-//! The catalog in the world file: a directory of [tables](crate::table).
+//! The catalog in the world file: a directory of [tables](crate::storage::table).
 //!
 //! Opening reads the materials, the layers and the sites, without which no voxel can be read or
 //! generated. The other tables are read when they are needed.
@@ -14,13 +14,14 @@ use super::blocksets::{part_swaps, swaps_between};
 use super::catalog::Catalog;
 use crate::command::{Command, Swap, from_line};
 use crate::error::{Error, Result};
+use crate::item::SourceUnits;
 use crate::palette::{Blockset, Palette, decode_materials, encode_materials};
-use crate::table::{Key, Row, Table, Update, nested_key, number_key, pages};
-use crate::units::SourceUnits;
+use crate::storage::table::{Key, Row, Table, Update, nested_key, number_key, pages};
 
+/// The tables of the catalog.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Name {
+enum TableName {
     Materials,
     Ranges,
     Blocksets,
@@ -36,21 +37,23 @@ enum Name {
     Reclaimable,
 }
 
+/// The directory's own bytes, as JSON.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Head {
+struct DirectoryHeader {
     /// The table of each link.
-    tables: Vec<Name>,
+    tables: Vec<TableName>,
     /// The number of rows, for the tables that are not read whole.
-    rows: BTreeMap<Name, usize>,
+    rows: BTreeMap<TableName, usize>,
     units: Option<SourceUnits>,
     retained: usize,
 }
 
+/// The root page of each table in the file.
 #[derive(Default)]
 struct Directory {
-    head: Head,
-    roots: BTreeMap<Name, Record>,
+    head: DirectoryHeader,
+    roots: BTreeMap<TableName, Record>,
 }
 
 impl Catalog {
@@ -62,27 +65,27 @@ impl Catalog {
             return Err(malformed("a table claims more rows than the file has room for"));
         }
         let mut materials = Vec::new();
-        directory.scan(Name::Materials, &mut |bytes| {
+        directory.scan(TableName::Materials, &mut |bytes| {
             materials.extend(decode_materials(bytes).map_err(malformed)?);
             Ok(())
         })?;
         let directory = Arc::new(directory);
         let for_blocksets = directory.clone();
-        let palette = Palette::open(materials, directory.table(Name::Ranges), move || {
+        let palette = Palette::open(materials, directory.table(TableName::Ranges), move || {
             for_blocksets.blocksets()
         });
         let mut catalog = Self {
-            entities: directory.table(Name::Entities),
-            instances: directory.table(Name::Instances),
-            object_layers: directory.table(Name::ObjectLayers),
-            objects: directory.table(Name::Objects),
-            templates: directory.table(Name::Templates),
-            reclaimable: directory.table(Name::Reclaimable),
+            entities: directory.table(TableName::Entities),
+            instances: directory.table(TableName::Instances),
+            object_layers: directory.table(TableName::ObjectLayers),
+            objects: directory.table(TableName::Objects),
+            templates: directory.table(TableName::Templates),
+            reclaimable: directory.table(TableName::Reclaimable),
             units: directory.head.units,
             retained: directory.head.retained,
             ..Self::of(palette)
         };
-        directory.commands(&[Name::Layers, Name::Sites], |command| match command {
+        directory.commands(&[TableName::Layers, TableName::Sites], |command| match command {
             Command::Layer { id, layer } => catalog.layers.put(id, &layer),
             Command::Site(site) => catalog.sites.put(site),
             _ => Err(misplaced()),
@@ -123,16 +126,16 @@ impl Catalog {
         let layers = layers.changed_since(&earlier.layers).map(|id| (number_key(id.0), layer(id)));
         let mut updates = blockset_updates(&swaps_between([&earlier.palette, palette])?)?;
         updates.extend([
-            (Name::Materials, slots.collect()),
-            (Name::Sites, sites.collect()),
-            (Name::Layers, layers.collect()),
-            directory.count(Name::Ranges, [earlier.palette.ranges(), palette.ranges()])?,
-            directory.count(Name::Entities, [&earlier.entities, entities])?,
-            directory.count(Name::Instances, [&earlier.instances, instances])?,
-            directory.count(Name::ObjectLayers, [&earlier.object_layers, object_layers])?,
-            directory.count(Name::Objects, [&earlier.objects, objects])?,
-            directory.count(Name::Templates, [&earlier.templates, templates])?,
-            directory.count(Name::Reclaimable, [&earlier.reclaimable, reclaimable])?,
+            (TableName::Materials, slots.collect()),
+            (TableName::Sites, sites.collect()),
+            (TableName::Layers, layers.collect()),
+            directory.count(TableName::Ranges, [earlier.palette.ranges(), palette.ranges()])?,
+            directory.count(TableName::Entities, [&earlier.entities, entities])?,
+            directory.count(TableName::Instances, [&earlier.instances, instances])?,
+            directory.count(TableName::ObjectLayers, [&earlier.object_layers, object_layers])?,
+            directory.count(TableName::Objects, [&earlier.objects, objects])?,
+            directory.count(TableName::Templates, [&earlier.templates, templates])?,
+            directory.count(TableName::Reclaimable, [&earlier.reclaimable, reclaimable])?,
         ]);
         for (name, updates) in updates {
             is_changed |= !updates.is_empty();
@@ -149,7 +152,7 @@ impl Catalog {
 impl Directory {
     fn read(record: &Record) -> Result<Self> {
         let Contents { bytes, links, .. } = record.load()?;
-        let head: Head = serde_json::from_slice(&bytes).map_err(malformed)?;
+        let head: DirectoryHeader = serde_json::from_slice(&bytes).map_err(malformed)?;
         if head.tables.len() != links.len() {
             return Err(malformed("its tables do not fit its links"));
         }
@@ -167,7 +170,7 @@ impl Directory {
         }))
     }
 
-    fn table<R: Row>(&self, name: Name) -> Table<R> {
+    fn table<R: Row>(&self, name: TableName) -> Table<R> {
         let rows = self.head.rows.get(&name).copied().unwrap_or(0);
         self.roots.get(&name).map(|root| Table::open(root.clone(), rows)).unwrap_or_default()
     }
@@ -175,21 +178,21 @@ impl Directory {
     /// Notes how many rows a table has now, and gives its updates.
     fn count<R: Row>(
         &mut self,
-        name: Name,
+        name: TableName,
         [earlier, table]: [&Table<R>; 2],
-    ) -> Result<(Name, Vec<Update>)> {
+    ) -> Result<(TableName, Vec<Update>)> {
         self.head.rows.insert(name, table.len());
         Ok((name, table.updates_since(earlier)?))
     }
 
-    fn scan(&self, name: Name, visit: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    fn scan(&self, name: TableName, visit: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         self.roots.get(&name).map_or(Ok(()), |root| pages::scan(root, visit))
     }
 
     /// Hands `perform` each row of some tables.
     fn commands(
         &self,
-        names: &[Name],
+        names: &[TableName],
         mut perform: impl FnMut(Command) -> Result<()>,
     ) -> Result<()> {
         let mut visit = |bytes: &[u8]| from_line(bytes).and_then(&mut perform).map_err(malformed);
@@ -198,28 +201,30 @@ impl Directory {
 
     fn blocksets(&self) -> Result<OrdMap<String, Arc<Blockset>>> {
         let mut sets = OrdMap::new();
-        self.commands(&[Name::Blocksets, Name::Groups, Name::Blocks], |command| match command {
-            Command::Blockset(set) => {
-                sets.insert(set.name().to_owned(), set);
-                Ok(())
+        self.commands(&[TableName::Blocksets, TableName::Groups, TableName::Blocks], |command| {
+            match command {
+                Command::Blockset(set) => {
+                    sets.insert(set.name().to_owned(), set);
+                    Ok(())
+                }
+                Command::Group { blockset, name, group } => {
+                    Arc::make_mut(sets.get_mut(&blockset).ok_or_else(misplaced)?)
+                        .set_group(&name, group)
+                }
+                Command::Block { blockset, id, block } => {
+                    Arc::make_mut(sets.get_mut(&blockset).ok_or_else(misplaced)?)
+                        .set_block(&id, block)
+                        .map(drop)
+                }
+                _ => Err(misplaced()),
             }
-            Command::Group { blockset, name, group } => {
-                Arc::make_mut(sets.get_mut(&blockset).ok_or_else(misplaced)?)
-                    .set_group(&name, group)
-            }
-            Command::Block { blockset, id, block } => {
-                Arc::make_mut(sets.get_mut(&blockset).ok_or_else(misplaced)?)
-                    .set_block(&id, block)
-                    .map(drop)
-            }
-            _ => Err(misplaced()),
         })?;
         Ok(sets)
     }
 }
 
 /// A set is saved as its atlas, with a row apart for each of its groups and blocks.
-fn blockset_updates(swaps: &[Swap]) -> Result<Vec<(Name, Vec<Update>)>> {
+fn blockset_updates(swaps: &[Swap]) -> Result<Vec<(TableName, Vec<Update>)>> {
     let mut commands = Vec::new();
     for [before, after] in swaps {
         let bare = |set: &Blockset| Blockset::new(set.name(), set.atlas().clone());
@@ -237,12 +242,14 @@ fn blockset_updates(swaps: &[Swap]) -> Result<Vec<(Name, Vec<Update>)>> {
     let mut tables = BTreeMap::<_, BTreeMap<_, _>>::new();
     for command in commands {
         let (name, key) = match command.removal() {
-            Some(Command::RemoveBlockset { name }) => (Name::Blocksets, name.as_bytes().into()),
+            Some(Command::RemoveBlockset { name }) => {
+                (TableName::Blocksets, name.as_bytes().into())
+            }
             Some(Command::RemoveGroup { blockset, name }) => {
-                (Name::Groups, nested_key(&blockset, &name))
+                (TableName::Groups, nested_key(&blockset, &name))
             }
             Some(Command::RemoveBlock { blockset, id }) => {
-                (Name::Blocks, nested_key(&blockset, &id))
+                (TableName::Blocks, nested_key(&blockset, &id))
             }
             _ => unreachable!("these are the commands that change blocksets"),
         };

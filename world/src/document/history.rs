@@ -17,7 +17,7 @@ use glam::I64Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::content::Change;
+use super::content::LayerChange;
 use super::journal::Journal;
 use crate::error::{Error, Result};
 use crate::id::LayerId;
@@ -25,9 +25,9 @@ use crate::id::LayerId;
 const PAGE: usize = 256;
 const DEFAULT_LIMIT: usize = 10_000;
 /// Keeps the head's list of pages under 8 KiB.
-const HIGHEST_LIMIT: usize = 250_000;
+const MAX_LIMIT: usize = 250_000;
 /// Labels are cut to this many characters.
-const LONGEST_LABEL: usize = 200;
+const MAX_LABEL_LENGTH: usize = 200;
 
 /// All that a step did.
 #[derive(Clone)]
@@ -35,7 +35,7 @@ pub(crate) struct Effects {
     /// The overlay of the layers, before and after.
     pub(crate) overlay: [Snapshot; 2],
     /// A layer has more than one only where it moved, or a peer's edit came in between.
-    pub(crate) changes: Vec<Change>,
+    pub(crate) changes: Vec<LayerChange>,
     /// The end of its [`Journal`]'s chain.
     pub(crate) journal: Option<Record>,
 }
@@ -45,7 +45,7 @@ pub(crate) struct Replay {
     pub(crate) is_undo: bool,
     /// The overlay before and after the step, whichever the direction.
     pub(crate) overlay: [Snapshot; 2],
-    pub(crate) changes: Vec<Change>,
+    pub(crate) changes: Vec<LayerChange>,
     pub(crate) journal: Journal,
 }
 
@@ -61,6 +61,7 @@ pub struct Step {
     pub is_undone: bool,
 }
 
+/// A step's own bytes, as JSON. Its trees and its journal are the record's links.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StoredStep {
@@ -75,9 +76,10 @@ struct StoredStep {
     offsets: Vec<[i64; 3]>,
 }
 
+/// The history's own bytes, as JSON.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Head {
+struct HistoryHeader {
     /// How many steps at the start of the first page have passed the limit.
     forgotten: usize,
     /// How many of the newest steps are undone.
@@ -88,15 +90,16 @@ struct Head {
     highest_revision: u64,
 }
 
+/// The undo and redo stacks as one list, with the undone steps at its end.
 pub(crate) struct History {
-    head: Head,
+    head: HistoryHeader,
     full_pages: VecDeque<Record>,
     last_page: Vec<Record>,
 }
 
 impl Default for History {
     fn default() -> Self {
-        let head = Head {
+        let head = HistoryHeader {
             forgotten: 0,
             undone: 0,
             limit: DEFAULT_LIMIT,
@@ -113,13 +116,13 @@ impl History {
         let last_page =
             links.pop().map(|page| store.read(&page)).transpose()?.unwrap_or_default().links;
         let history = Self { head: from_json(&bytes)?, full_pages: links.into(), last_page };
-        let Head { forgotten, undone, limit, highest_revision, .. } = history.head;
+        let HistoryHeader { forgotten, undone, limit, highest_revision, .. } = history.head;
         let fits = forgotten < PAGE
             && history.last_page.len() < PAGE
-            && limit <= HIGHEST_LIMIT
+            && limit <= MAX_LIMIT
             && highest_revision < 1 << 62;
         let steps = history.stored_steps().checked_sub(forgotten);
-        if fits && steps.is_some_and(|steps| undone <= steps && steps <= HIGHEST_LIMIT) {
+        if fits && steps.is_some_and(|steps| undone <= steps && steps <= MAX_LIMIT) {
             Ok(history)
         } else {
             Err(Error::malformed("history", "its counts do not fit its steps"))
@@ -137,12 +140,15 @@ impl History {
 
     /// Forgets every step, but not which revision numbers have been used.
     pub(crate) fn clear(&mut self) {
-        *self = Self { head: Head { forgotten: 0, undone: 0, ..self.head }, ..Self::default() };
+        *self = Self {
+            head: HistoryHeader { forgotten: 0, undone: 0, ..self.head },
+            ..Self::default()
+        };
     }
 
     /// Keeps at most `limit` steps from now on. Undone steps go last.
     pub(crate) fn set_limit(&mut self, store: &mut Store, limit: usize) -> Result<()> {
-        let limit = limit.min(HIGHEST_LIMIT);
+        let limit = limit.min(MAX_LIMIT);
         self.drop_newest(store, self.head.undone.saturating_sub(limit))?;
         self.head.undone = self.head.undone.min(limit);
         self.head.limit = limit;
@@ -169,7 +175,7 @@ impl History {
         let bytes = to_json(&StoredStep {
             revision,
             parent,
-            label: label.chars().take(LONGEST_LABEL).collect(),
+            label: label.chars().take(MAX_LABEL_LENGTH).collect(),
             layers: changes.iter().map(|change| change.layer.0).collect(),
             offsets: moved.iter().map(|change| change.offset.into()).collect(),
         })?;
@@ -185,7 +191,7 @@ impl History {
         if self.last_page.len() == PAGE {
             self.full_pages.push_back(page(std::mem::take(&mut self.last_page)));
         }
-        self.head = Head { undone: 0, revision, highest_revision: revision, ..self.head };
+        self.head = HistoryHeader { undone: 0, revision, highest_revision: revision, ..self.head };
         self.forget_oldest();
         Ok(())
     }
@@ -378,7 +384,7 @@ fn read_replay(store: &mut Store, record: &Record, is_undo: bool) -> Result<(Sto
         let offset = step.offsets.get(index).copied().unwrap_or_default();
         let offset =
             Region::voxel(offset).map_err(|error| Error::malformed("history", error))?.min();
-        changes.push(Change { layer: LayerId(layer), offset, trees: pair.clone() });
+        changes.push(LayerChange { layer: LayerId(layer), offset, trees: pair.clone() });
     }
     let mut journal = Journal::read(record.load()?.links.pop())?;
     if is_undo {

@@ -10,9 +10,10 @@ use super::asset::Asset;
 use crate::command::{Swap, from_lines, to_lines};
 use crate::error::{Error, Result};
 
+/// The assets that a step added, and the swaps that it made.
 #[derive(Default)]
 pub(crate) struct Journal {
-    /// Each with whether it was reclaimable from the start.
+    /// The new assets, each with whether it was reclaimable from the start.
     pub(crate) added: Vec<(Asset, bool)>,
     pub(crate) swaps: Vec<Swap>,
 }

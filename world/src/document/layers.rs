@@ -9,12 +9,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::command::{Command, Swap};
 use crate::error::{Error, Result};
 use crate::id::LayerId;
-use crate::layer::Layer;
-use crate::name::require_name;
+use crate::item::Layer;
+use crate::item::name::require_name;
 
-const MOST_LAYERS: usize = 256;
+const MAX_LAYERS: usize = 256;
 
-/// It always has the base, and is cheap to clone.
+/// The voxel layers by id. It always has the base, and is cheap to clone.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct LayerList(Arc<BTreeMap<LayerId, Layer>>);
 
@@ -93,8 +93,8 @@ impl LayerList {
             format!("its id is {id}, but must be below 2^53")
         } else if let Some(other) = self.named(&layer.name).filter(|&other| other != id) {
             format!("layer {other} has the name {:?} already", layer.name)
-        } else if self.0.len() == MOST_LAYERS && self.get(id).is_none() {
-            format!("a world has room for {MOST_LAYERS} layers")
+        } else if self.0.len() == MAX_LAYERS && self.get(id).is_none() {
+            format!("a world has room for {MAX_LAYERS} layers")
         } else {
             Arc::make_mut(&mut self.0).insert(id, layer.clone());
             return Ok(());
@@ -115,7 +115,8 @@ impl LayerList {
         if Arc::ptr_eq(&self.0, &earlier.0) {
             return Vec::new();
         }
-        let (mut layers, mut swaps) = (BTreeMap::clone(&earlier.0), Vec::new());
+        let mut layers = BTreeMap::clone(&earlier.0);
+        let mut swaps = Vec::new();
         let mut step = |id, next: Option<Layer>| {
             let last = match next.clone() {
                 Some(layer) => layers.insert(id, layer),

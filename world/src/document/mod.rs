@@ -23,5 +23,5 @@ pub(crate) use history::{Effects, History, Replay};
 pub(crate) use journal::Journal;
 pub(crate) use layers::LayerList;
 pub(crate) use sections::{Document, HISTORY_SECTION, Opened};
-pub(crate) use stack::Stack;
+pub(crate) use stack::LayerStack;
 pub(crate) use version1::upgrade_templates;

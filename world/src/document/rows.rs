@@ -8,9 +8,9 @@ use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
 use crate::instance::Instance;
-use crate::object::{Object, ObjectLayer};
+use crate::item::{Object, ObjectLayer};
 use crate::palette::{Range, run};
-use crate::table::{Key, Row, nested_key, number_key};
+use crate::storage::table::{Key, Row, nested_key, number_key};
 
 /// An object, under the name of its layer and its own.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +21,7 @@ pub(crate) struct ObjectRow {
 }
 
 /// A row that is saved as its command.
-pub(super) trait Line: Clone + PartialEq {
+pub(super) trait CommandRow: Clone + PartialEq + Send + Sync + 'static {
     fn key(&self) -> Key;
 
     fn command(&self) -> Command;
@@ -30,9 +30,9 @@ pub(super) trait Line: Clone + PartialEq {
     fn of(command: Command) -> Option<Self>;
 }
 
-impl<L: Line> Row for L {
+impl<L: CommandRow> Row for L {
     fn key(&self) -> Key {
-        Line::key(self)
+        CommandRow::key(self)
     }
 
     fn encode(&self) -> Result<Vec<u8>> {
@@ -45,7 +45,7 @@ impl<L: Line> Row for L {
     }
 }
 
-impl Line for (InstanceId, Instance) {
+impl CommandRow for (InstanceId, Instance) {
     fn key(&self) -> Key {
         number_key(self.0.0)
     }
@@ -61,7 +61,7 @@ impl Line for (InstanceId, Instance) {
     }
 }
 
-impl Line for (String, ObjectLayer) {
+impl CommandRow for (String, ObjectLayer) {
     fn key(&self) -> Key {
         self.0.as_bytes().into()
     }
@@ -76,7 +76,7 @@ impl Line for (String, ObjectLayer) {
     }
 }
 
-impl Line for ObjectRow {
+impl CommandRow for ObjectRow {
     fn key(&self) -> Key {
         nested_key(&self.layer, &self.name)
     }
@@ -92,7 +92,7 @@ impl Line for ObjectRow {
     }
 }
 
-impl Line for Range {
+impl CommandRow for Range {
     fn key(&self) -> Key {
         self.key.as_bytes().into()
     }

@@ -5,7 +5,7 @@ use budwood_octree::{Contents, Record, Snapshot, Store, Voxel};
 use super::catalog::Catalog;
 use super::content::{Content, Trees};
 use super::history::History;
-use super::stack::Stack;
+use super::stack::LayerStack;
 use super::version1;
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
@@ -20,7 +20,7 @@ const LAYERS_SECTION: u32 = 9;
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     pub(crate) content: Content,
-    pub(crate) stack: Stack,
+    pub(crate) stack: LayerStack,
 }
 
 /// What a file holds.
@@ -33,14 +33,14 @@ pub(crate) struct Opened {
 
 impl Document {
     /// Lays the layers on each other, starting from an `earlier` stack.
-    pub(crate) fn new(store: &mut Store, content: Content, earlier: &Stack) -> Result<Self> {
+    pub(crate) fn new(store: &mut Store, content: Content, earlier: &LayerStack) -> Result<Self> {
         Ok(Self { stack: earlier.updated(store, &content)?, content })
     }
 
     /// A document with the base layer alone.
     pub(crate) fn plain(catalog: Catalog, voxels: Snapshot) -> Self {
         let content = Content::new(catalog, voxels.clone());
-        Self { stack: Stack::restored(&content, vec![voxels]), content }
+        Self { stack: LayerStack::restored(&content, vec![voxels]), content }
     }
 
     /// The overlay of the visible layers. In a generated world, unset wherever nothing was written.
@@ -64,7 +64,7 @@ impl Document {
         let Some(catalog) = Self::saved_catalog(store)? else {
             let history = store.section(HISTORY_SECTION).cloned();
             let (content, history) = version1::open(store, voxels, history)?;
-            let document = Self::new(store, content, &Stack::default())?;
+            let document = Self::new(store, content, &LayerStack::default())?;
             return Ok(Opened { document, generator, history });
         };
         if catalog.layers.is_plain() {
@@ -77,7 +77,7 @@ impl Document {
             return Err(Error::malformed("layers", "its overlays do not fit its trees"));
         }
         let content = Content { trees: catalog.layers.with_trees(trees, background)?, catalog };
-        let document = Self { stack: Stack::restored(&content, overlays), content };
+        let document = Self { stack: LayerStack::restored(&content, overlays), content };
         Ok(Opened { document, generator, history: None })
     }
 

@@ -1,21 +1,23 @@
-//! The layers, laid on each other.
+//! The layers, composited from the bottom up.
 //!
-//! Each storey keeps the overlay up to itself, so a change to one layer is carried upwards at the
-//! cost of the change. The overlays are saved, so that holds for the first edit after opening too.
+//! Each layer keeps the overlay of itself and all below it, so a change to one layer is carried upwards
+//! at the cost of the change. The overlays are saved, so that holds for the first edit after opening too.
 
+use budwood_octree::backend::TransactionExt;
 use budwood_octree::{Blend, Snapshot, Store};
 
 use super::content::Content;
 use crate::error::Result;
 use crate::id::LayerId;
-use crate::trees::edited;
+use crate::storage::trees::edited;
 
-/// From the bottom up.
+/// The layers from the bottom up.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Stack(Vec<Storey>);
+pub(crate) struct LayerStack(Vec<StackedLayer>);
 
+/// One layer, with the overlay up to it.
 #[derive(Clone, Debug)]
-struct Storey {
+struct StackedLayer {
     id: LayerId,
     tree: Snapshot,
     /// What it was laid on, unless it is hidden or the lowest.
@@ -23,32 +25,37 @@ struct Storey {
     overlay: Snapshot,
 }
 
-impl Stack {
-    /// The stack whose [`Stack::overlays`] were saved. There must be one for each layer.
+impl LayerStack {
+    /// The stack whose [`LayerStack::overlays`] were saved. There must be one for each layer.
     pub(super) fn restored(content: &Content, overlays: Vec<Snapshot>) -> Self {
-        let mut storeys: Vec<Storey> = Vec::new();
+        let mut layers: Vec<StackedLayer> = Vec::new();
         for ((id, layer), overlay) in content.catalog.layers.bottom_up().into_iter().zip(overlays) {
-            let below = storeys.last().filter(|_| layer.is_visible).map(|it| it.overlay.clone());
-            storeys.push(Storey { id, tree: content.trees[&id].clone(), below, overlay });
+            let below = layers.last().filter(|_| layer.is_visible).map(|it| it.overlay.clone());
+            layers.push(StackedLayer { id, tree: content.trees[&id].clone(), below, overlay });
         }
-        Self(storeys)
+        Self(layers)
     }
 
     /// The stack of some layers, made from this one where that saves work.
     pub(crate) fn updated(&self, store: &mut Store, content: &Content) -> Result<Self> {
-        let mut storeys: Vec<Storey> = Vec::new();
+        let mut layers: Vec<StackedLayer> = Vec::new();
         for (id, layer) in content.catalog.layers.bottom_up() {
             let tree = content.trees[&id].clone();
-            let lower = storeys.last().map(|it| it.overlay.clone());
+            let lower = layers.last().map(|it| it.overlay.clone());
             let overlay = match (&lower, layer.is_visible) {
                 (None, true) => tree.clone(),
                 (None, false) => store.empty(tree.background()),
                 (Some(lower), false) => lower.clone(),
                 (Some(lower), true) => self.lay(store, id, [lower, &tree])?,
             };
-            storeys.push(Storey { id, tree, below: lower.filter(|_| layer.is_visible), overlay });
+            layers.push(StackedLayer {
+                id,
+                tree,
+                below: lower.filter(|_| layer.is_visible),
+                overlay,
+            });
         }
-        Ok(Self(storeys))
+        Ok(Self(layers))
     }
 
     /// All the visible layers as one.
@@ -62,7 +69,7 @@ impl Stack {
 
     /// For each layer from the bottom up, the overlay of it and those below it.
     pub(super) fn overlays(&self) -> impl Iterator<Item = &Snapshot> {
-        self.0.iter().map(|storey| &storey.overlay)
+        self.0.iter().map(|stacked| &stacked.overlay)
     }
 
     fn lay(
@@ -71,10 +78,10 @@ impl Stack {
         id: LayerId,
         layers @ [below, tree]: [&Snapshot; 2],
     ) -> Result<Snapshot> {
-        match self.0.iter().find(|storey| storey.id == id) {
-            Some(Storey { tree: old_tree, below: Some(old_below), overlay, .. }) => {
+        match self.0.iter().find(|stacked| stacked.id == id) {
+            Some(StackedLayer { tree: old_tree, below: Some(old_below), overlay, .. }) => {
                 edited(store, overlay, |edit| {
-                    edit.relayer([old_below, old_tree], layers, Blend::Solid)
+                    edit.update_overlay([old_below, old_tree], layers, Blend::Solid)
                 })
             }
             _ => edited(store, below, |edit| edit.overlay(tree, Blend::Solid)),

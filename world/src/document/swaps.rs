@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::asset::Asset;
 use super::blocksets::swaps_between;
 use super::catalog::Catalog;
-use super::rows::Line;
+use super::rows::CommandRow;
 use crate::command::{Command, Swap, swap_of};
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::table::{RowChange, Table};
+use crate::storage::table::{RowChange, Table};
 
 impl Catalog {
     /// The assets that an `earlier` catalog lacks, each with the command that adds it.
@@ -88,7 +88,9 @@ fn new_rows<R>(changes: Vec<RowChange<'_, R>>) -> impl Iterator<Item = &R> {
     changes.into_iter().filter_map(|[old, new]| new.filter(|_| old.is_none()))
 }
 
-fn line_swaps<L: Line>([earlier, later]: [&Table<L>; 2]) -> Result<impl Iterator<Item = Swap>> {
+fn line_swaps<L: CommandRow>(
+    [earlier, later]: [&Table<L>; 2],
+) -> Result<impl Iterator<Item = Swap>> {
     let changes = later.changes_since(earlier)?.into_iter();
     Ok(changes.filter_map(|rows| swap_of(rows.map(|row| row.map(L::command)))))
 }

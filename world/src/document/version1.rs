@@ -10,9 +10,9 @@ use super::history::History;
 use super::journal::Journal;
 use crate::command::{Command, from_lines};
 use crate::error::{Error, Result};
+use crate::item::SourceUnits;
 use crate::palette::{Palette, RoleDef, decode_materials};
-use crate::trees::unsaved;
-use crate::units::SourceUnits;
+use crate::storage::trees::unsaved;
 
 const PALETTE_SECTION: u32 = 2;
 const UNITS_SECTION: u32 = 5;

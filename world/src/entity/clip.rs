@@ -1,4 +1,4 @@
-//! Movements, and the poses that they pass through.
+//! Keyframe animations, and the poses that they pass through.
 
 use glam::{DQuat, DVec3};
 
@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 /// How a rig moves over time.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Animation")]
 pub struct Clip {
     /// Names it among an entity's clips.
     pub name: String,
@@ -105,7 +106,8 @@ impl Clip {
         time: f64,
         blend: impl Fn(T, T, f64) -> T,
     ) -> Option<T> {
-        let (first, last) = (*keys.first()?, *keys.last()?);
+        let first = *keys.first()?;
+        let last = *keys.last()?;
         let (before, after) = match keys.partition_point(|key| key.0 <= time) {
             0 if self.is_looped => ((last.0 - self.duration, last.1), first),
             0 => return Some(first.1),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use budwood_octree::backend::{decode_tree, encode_tree};
 use budwood_octree::{Store, Voxel};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -11,15 +12,16 @@ use super::{Bone, Clip, Entity, Model, Rig, Track};
 use crate::error::{Error, Result};
 use crate::palette::RoleForm;
 
+/// The line of JSON.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Header {
+struct EntityHeader {
     id: String,
     kind: String,
     metadata: BTreeMap<String, String>,
     anchor: [i64; 3],
     roles: Vec<RoleForm>,
-    /// Empty if there is no rig.
+    /// The rig's bones, or none if there is no rig.
     bones: Vec<BoneForm>,
     clips: Vec<ClipForm>,
 }
@@ -33,7 +35,7 @@ struct BoneForm {
     tail: [f64; 3],
 }
 
-type Keys<const N: usize> = Vec<(f64, [f64; N])>;
+type Keyframes<const N: usize> = Vec<(f64, [f64; N])>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,8 +43,8 @@ struct ClipForm {
     name: String,
     duration: f64,
     looped: bool,
-    tracks: Vec<(usize, Keys<4>)>,
-    root_offsets: Keys<3>,
+    tracks: Vec<(usize, Keyframes<4>)>,
+    root_offsets: Keyframes<3>,
 }
 
 impl Entity {
@@ -64,7 +66,7 @@ impl Entity {
                 .collect(),
             root_offsets: converted(&clip.root_offsets, |offset| offset.to_array()),
         };
-        let header = Header {
+        let header = EntityHeader {
             id: self.id.clone(),
             kind: self.kind.clone(),
             metadata: self.metadata.clone(),
@@ -75,8 +77,8 @@ impl Entity {
         };
         let mut bytes = serde_json::to_vec(&header).map_err(unreadable)?;
         bytes.push(b'\n');
-        self.model.snapshot().encode::<Error>(&mut bytes)?;
-        self.rig.iter().try_for_each(|rig| rig.skin.encode::<Error>(&mut bytes))?;
+        encode_tree::<Error>(self.model.snapshot(), &mut bytes)?;
+        self.rig.iter().try_for_each(|rig| encode_tree::<Error>(&rig.skin, &mut bytes))?;
         Ok(bytes)
     }
 
@@ -85,10 +87,12 @@ impl Entity {
             .iter()
             .position(|&byte| byte == b'\n')
             .ok_or_else(|| unreadable("it has no tree"))?;
-        let header: Header = serde_json::from_slice(&bytes[..end]).map_err(unreadable)?;
+        let header: EntityHeader = serde_json::from_slice(&bytes[..end]).map_err(unreadable)?;
         let roles = header.roles.into_iter().map(RoleForm::role).collect::<Result<Vec<_>>>()?;
-        let (mut trees, mut store) = (&bytes[end + 1..], Store::new());
-        let (voxels, palette) = (store.decode(&mut trees)?, palette_of(&roles)?);
+        let mut trees = &bytes[end + 1..];
+        let mut store = Store::new();
+        let voxels = decode_tree(&mut store, &mut trees)?;
+        let palette = palette_of(&roles)?;
         let fits = |voxel: Voxel| voxel_of(&palette, role_of(voxel)).is_ok_and(|own| own == voxel);
         if voxels.background() != Voxel::AIR || !voxels.distinct_voxels()?.into_iter().all(fits) {
             return Err(unreadable("its voxels do not fit its roles"));
@@ -98,16 +102,18 @@ impl Entity {
 
         let bone = |form: BoneForm| Bone::new(form.name, form.parent, form.head, form.tail);
         let bones: Vec<_> = header.bones.into_iter().map(bone).collect();
-        let rig = (!bones.is_empty()).then(|| Rig::from_parts(bones, Store::new().decode(trees)?));
-        let track =
-            |(bone, keys): &(usize, Keys<4>)| Track::new(*bone, converted(keys, DQuat::from_array));
+        let rig = (!bones.is_empty())
+            .then(|| Rig::from_parts(bones, decode_tree(&mut Store::new(), trees)?));
+        let track = |(bone, keys): &(usize, Keyframes<4>)| {
+            Track::new(*bone, converted(keys, DQuat::from_array))
+        };
         let clip = |form: ClipForm| Clip {
             tracks: form.tracks.iter().map(track).collect(),
             root_offsets: converted(&form.root_offsets, DVec3::from_array),
             ..Clip::new(form.name, form.duration, form.looped)
         };
         let clips = header.clips.into_iter().map(clip).collect();
-        let Header { id, kind, metadata, .. } = header;
+        let EntityHeader { id, kind, metadata, .. } = header;
         Ok(Self { id, kind, model, metadata, rig: rig.transpose()?, clips })
     }
 }

@@ -23,6 +23,7 @@ use crate::palette::RoleDef;
 /// A model with a name, and all else that is known about it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Prefab")]
 pub struct Entity {
     /// Names it among the entities of a world.
     pub id: String,
@@ -41,7 +42,8 @@ pub struct Entity {
 impl Entity {
     /// An entity with no metadata and no rig.
     pub fn new(id: impl Into<String>, kind: impl Into<String>, model: Model) -> Self {
-        let (id, kind) = (id.into(), kind.into());
+        let id = id.into();
+        let kind = kind.into();
         Self { id, kind, model, metadata: BTreeMap::new(), rig: None, clips: Vec::new() }
     }
 

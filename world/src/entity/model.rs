@@ -49,7 +49,8 @@ impl Model {
         values: &[Role],
         anchor: impl Into<I64Vec3>,
     ) -> Result<Self> {
-        let (region, palette) = (Region::new([0; 3], size)?, palette_of(roles)?);
+        let region = Region::new([0; 3], size)?;
+        let palette = palette_of(roles)?;
         Self::build(roles.into(), anchor.into(), |edit| {
             edit.write_with(region, values, |role| voxel_of(&palette, role).map(Some))
         })
@@ -120,7 +121,8 @@ impl Model {
 
     /// How many cells of the box have each role. Element 0 counts air.
     pub fn histogram(&self) -> Result<Vec<u64>> {
-        let (census, mut counts) = (self.voxels.census()?, vec![0; self.roles.len() + 1]);
+        let census = self.voxels.census()?;
+        let mut counts = vec![0; self.roles.len() + 1];
         census.materials().for_each(|(id, count)| counts[usize::from(id.get())] = count as u64);
         counts[0] = (self.region().volume() - census.voxels()) as u64;
         Ok(counts)
@@ -149,7 +151,6 @@ impl Model {
     }
 
     /// Names its voxels, for caches. Within one process, models with equal keys have equal trees.
-    #[doc(hidden)]
     pub fn key(&self) -> u64 {
         self.key
     }

@@ -8,7 +8,7 @@ pub(super) const BRICK_SIDE: i64 = 4;
 
 /// Some voxels of one role.
 #[derive(Clone, Copy)]
-pub(super) enum Piece {
+pub(super) enum ModelPart {
     Box(Region),
     /// Some cells of a brick whose cell zero lands on `first`, and whose axes point along `steps`.
     Cells {
@@ -18,7 +18,7 @@ pub(super) enum Piece {
     },
 }
 
-impl Piece {
+impl ModelPart {
     pub(super) fn boxes(self) -> impl Iterator<Item = Region> {
         let (whole, first, [x, y, z], mask) = match self {
             Self::Box(whole) => (Some(whole), I64Vec3::ZERO, I64Vec3::AXES, 0),
@@ -59,7 +59,8 @@ pub(super) fn halves(
     for (voxel, mask) in masks.filter(|(voxel, _)| voxel.is_visible()) {
         for ((total, best), first) in tallies.iter_mut().zip(firsts()) {
             let count = (mask >> first.dot(I64Vec3::new(1, 4, 16)) & 0x0033_0033).count_ones();
-            (*total, *best) = (*total + count, (*best).max((count, voxel)));
+            *total += count;
+            *best = (*best).max((count, voxel));
         }
     }
     let filled = firsts().zip(tallies).filter(|(_, (total, _))| *total >= 2);

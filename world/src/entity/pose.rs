@@ -1,4 +1,4 @@
-//! Baking a pose to voxels.
+//! Baking a pose to voxels, by rigid skinning.
 //!
 //! Each bone's voxels are turned as one solid, and sampled at the centres of the new cells, which
 //! leaves no hole in it. That alone would open the joints, and could cut a thin limb. So wherever two
@@ -16,7 +16,8 @@ use crate::palette::Role;
 impl Rig {
     /// The model in a pose, as blocks, with no crack at any joint. The anchor stays where it was.
     pub fn bake(&self, model: &Model, pose: &Pose) -> Result<Model> {
-        let (motions, mut skin) = (self.motions(pose)?, self.skin.reader());
+        let motions = self.motions(pose)?;
+        let mut skin = self.skin.reader();
         let mut bone_of =
             |cell| Ok::<_, Error>(usize::from(role_of(skin.get(cell)?).0.saturating_sub(1)));
         let cells = cells_of(model)?;
@@ -24,9 +25,11 @@ impl Rig {
             cells.iter().map(|&(cell, _)| Ok((cell, bone_of(cell)?))).collect::<Result<_>>()?;
         let inverses: Vec<_> = motions.iter().map(DAffine3::inverse).collect();
 
-        let (mut solid, mut filler) = (Vec::new(), Vec::new());
+        let mut solid = Vec::new();
+        let mut filler = Vec::new();
         for &(cell, role) in &cells {
-            let (bone, center) = (bones[&cell], cell.as_dvec3() + 0.5);
+            let bone = bones[&cell];
+            let center = cell.as_dvec3() + 0.5;
             let moved = motions[bone].transform_point3(center);
             // A turned cube holds the centres of at most two cells along each axis.
             for near in corners().map(|corner| cell_of(moved - 0.5 + corner)) {

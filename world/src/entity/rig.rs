@@ -8,7 +8,7 @@ use super::stamp::Stamp;
 use crate::error::{Error, Result};
 
 /// A rigged model may have this many voxels, since each pose visits them all.
-const MOST_VOXELS: u64 = 1 << 24;
+const MAX_VOXELS: u64 = 1 << 24;
 
 /// One rigid part of a body. Its ends are given from the corner of the model's anchor cell, as the
 /// cells of a [`Sketch`](super::Sketch) are.
@@ -37,7 +37,8 @@ impl Bone {
     }
 
     fn squared_distance(&self, point: DVec3) -> f64 {
-        let (length, offset) = (self.tail - self.head, point - self.head);
+        let length = self.tail - self.head;
+        let offset = point - self.head;
         let along = offset.dot(length);
         let share = if along <= 0.0 { 0.0 } else { (along / length.length_squared()).min(1.0) };
         offset.distance_squared(length * share)
@@ -46,6 +47,7 @@ impl Bone {
 
 /// Bones, parents first, with a bone for each voxel of a model.
 #[derive(Clone, Debug)]
+#[doc(alias = "Skeleton")]
 pub struct Rig {
     bones: Vec<Bone>,
     /// For each cell from the anchor, one more than its bone's number.
@@ -130,7 +132,7 @@ impl PartialEq for Rig {
 /// Each cell that is not air, counted from the anchor, with its role's number.
 pub(super) fn cells_of(model: &Model) -> Result<Vec<(I64Vec3, u16)>> {
     let count = model.voxel_count()?;
-    if count > MOST_VOXELS {
+    if count > MAX_VOXELS {
         return Err(Error::InvalidRig(format!(
             "its model has {count} voxels, over the limit of 2^24"
         )));

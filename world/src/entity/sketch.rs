@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::palette::{Palette, Role, RoleDef};
 
 /// A model while it is drawn. It has no edge, and its anchor is at the origin.
+#[doc(alias = "ModelBuilder")]
 pub struct Sketch<'a, 's> {
     edit: &'a mut Transaction<'s>,
     palette: Palette,
@@ -25,11 +26,12 @@ impl Model {
         Self::build(roles.into(), I64Vec3::ZERO, |edit| draw(&mut Sketch { edit, palette }))
     }
 
-    /// The model of what `paint` writes to the chunks at `corners`.
-    pub(crate) fn from_chunks(
+    /// The model of what `paint` writes to the chunks that hold `corners`, which it is given in
+    /// parallel. The anchor is a cell in the same coordinates.
+    pub fn from_chunks(
         roles: &[RoleDef],
-        anchor: I64Vec3,
-        corners: impl Iterator<Item = I64Vec3>,
+        anchor: impl Into<I64Vec3>,
+        corners: impl IntoIterator<Item = I64Vec3>,
         paint: impl Fn(&mut Chunk<Role>) + Sync,
     ) -> Result<Self> {
         let palette = palette_of(roles)?;
@@ -37,7 +39,7 @@ impl Model {
             paint(chunk);
             Ok(())
         };
-        Self::build(roles.into(), anchor, |edit| {
+        Self::build(roles.into(), anchor.into(), |edit| {
             edit.write_chunks(corners, produce, |role| voxel_of(&palette, role).map(Some))
         })
     }

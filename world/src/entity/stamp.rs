@@ -1,16 +1,17 @@
 //! Writing a model somewhere, turning it on the way.
 
+use budwood_octree::backend::brick_masks;
 use budwood_octree::{
     Axis, Chunk, Crossing, Edge, Level, MaterialId, Node, Region, Snapshot, Store, Voxel,
 };
 use glam::I64Vec3;
 
 use super::model::{Model, palette_of, role_of, voxel_of};
-use super::piece::{BRICK_SIDE, Piece, cells_of, halves, mask_of, spanning};
+use super::piece::{BRICK_SIDE, ModelPart, cells_of, halves, mask_of, spanning};
 use crate::error::{Error, Result};
 use crate::palette::{Role, RoleDef, run};
 use crate::place::Orientation;
-use crate::trees::{clipped, unsaved};
+use crate::storage::trees::{clipped, unsaved};
 
 /// A model with a place to be written to. Its air erases nothing.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +60,8 @@ impl<'a> Stamp<'a> {
     /// A base with which the roles would pass the last material id is an error, before any write.
     pub fn write_dense(&self, region: Region, values: &mut [u16]) -> Result<Option<Region>> {
         if region.volume() != values.len() as u128 {
-            let (elements, size) = (values.len(), region.size());
+            let elements = values.len();
+            let size = region.size();
             return Err(budwood_octree::Error::ArraySize { elements, size }.into());
         }
         self.clipped(region).write_array(region, values, |number| number)
@@ -137,15 +139,15 @@ impl<'a> Stamp<'a> {
     pub(super) fn for_each_piece(
         &self,
         lod: u8,
-        mut write: impl FnMut(Piece, u16),
+        mut write: impl FnMut(ModelPart, u16),
     ) -> Result<Option<Region>> {
         self.checked_base()?;
         let Some(wanted) = self.bounds().map(|bounds| self.to_model(bounds)) else {
             return Ok(None);
         };
         let steps = I64Vec3::AXES.map(|axis| self.orientation.step(axis));
-        let (reader, mut touched) =
-            (self.model.snapshot().reader(), Region::clamped([0; 3], [0; 3]));
+        let reader = self.model.snapshot().reader();
+        let mut touched = Region::clamped([0; 3], [0; 3]);
         let mut pending: Vec<Node<'_>> = vec![reader.root()];
         while let Some(node) = pending.pop() {
             let Some(part) = node.region().intersection(wanted) else { continue };
@@ -156,26 +158,31 @@ impl<'a> Stamp<'a> {
             }
             if let Some(voxel) = voxel {
                 if voxel.is_visible() {
-                    write(Piece::Box(self.to_world(part)), role_of(voxel).number_from(self.base));
+                    write(
+                        ModelPart::Box(self.to_world(part)),
+                        role_of(voxel).number_from(self.base),
+                    );
                     touched = touched.union(part);
                 }
             } else if lod == 1 && node.level().side() == BRICK_SIDE {
                 // The nodes below a brick are not stored, and are slow to walk.
-                for (cells, voxel) in halves(node.origin(), node.masks()?) {
+                for (cells, voxel) in halves(node.origin(), brick_masks(&node)?) {
                     if let Some(part) = cells.intersection(wanted) {
                         write(
-                            Piece::Box(self.to_world(part)),
+                            ModelPart::Box(self.to_world(part)),
                             role_of(voxel).number_from(self.base),
                         );
                         touched = touched.union(part);
                     }
                 }
             } else if lod == 0 && node.level().side() == BRICK_SIDE {
-                let (corner, mut all) = (node.origin(), 0);
-                let (first, inside) = (self.place(corner), mask_of(part, corner));
-                for (voxel, mask) in node.masks()?.filter(|(voxel, _)| voxel.is_visible()) {
+                let corner = node.origin();
+                let mut all = 0;
+                let first = self.place(corner);
+                let inside = mask_of(part, corner);
+                for (voxel, mask) in brick_masks(&node)?.filter(|(voxel, _)| voxel.is_visible()) {
                     write(
-                        Piece::Cells { first, steps, mask: mask & inside },
+                        ModelPart::Cells { first, steps, mask: mask & inside },
                         role_of(voxel).number_from(self.base),
                     );
                     all |= mask & inside;
@@ -204,13 +211,14 @@ impl<'a> Stamp<'a> {
         let strides = I64Vec3::new(region.size().y * region.size().z, region.size().z, 1);
         let index = |at: I64Vec3| (at - region.min()).dot(strides);
         self.for_each_piece(0, |piece, number| match (piece, value(number)) {
-            (Piece::Cells { first, steps, mask }, value) => {
-                let (start, steps) =
-                    (index(first), I64Vec3::from(steps.map(|step| step.dot(strides))));
+            (ModelPart::Cells { first, steps, mask }, value) => {
+                let start = index(first);
+                let steps = I64Vec3::from(steps.map(|step| step.dot(strides)));
                 cells_of(mask).for_each(|cell| values[(start + cell.dot(steps)) as usize] = value);
             }
-            (Piece::Box(part), value) => {
-                let (min, max) = (part.min(), part.max());
+            (ModelPart::Box(part), value) => {
+                let min = part.min();
+                let max = part.max();
                 for (x, y) in (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y))) {
                     values[index(I64Vec3::new(x, y, min.z)) as usize..][..part.size().z as usize]
                         .fill(value);
@@ -250,7 +258,8 @@ impl<'a> Stamp<'a> {
 
     /// The corners of the chunks that it may write to.
     pub(crate) fn chunks(&self) -> Result<Vec<I64Vec3>> {
-        let (reader, mut corners) = (self.model.snapshot().reader(), Vec::new());
+        let reader = self.model.snapshot().reader();
+        let mut corners = Vec::new();
         let mut pending = vec![reader.root()];
         while let Some(node) = pending.pop() {
             let cells = node.region().intersection(self.model.region());
@@ -281,8 +290,8 @@ impl<'a> Stamp<'a> {
 impl Model {
     /// A turned copy, with its anchor and its blocks turned too. Placing it never needs one.
     pub fn turned(&self, orientation: Orientation) -> Result<Self> {
-        let (stamp, palette) =
-            (Stamp::new(self, [0; 3]).turned(orientation), palette_of(self.roles())?);
+        let stamp = Stamp::new(self, [0; 3]).turned(orientation);
+        let palette = palette_of(self.roles())?;
         let turned = |role: &RoleDef| RoleDef {
             material: role.material.turned(orientation),
             ..role.clone()

@@ -7,8 +7,8 @@ use glam::{I64Vec2, I64Vec3, Vec3Swizzles};
 
 use crate::entity::Stamp;
 use crate::error::Result;
+use crate::noise::random::{Random, hash};
 use crate::palette::Role;
-use crate::random::{Random, hash};
 use crate::site::Sites;
 
 /// A cube of 64 cells a side, which starts as air, and all that its content may depend on.
@@ -23,7 +23,7 @@ pub struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         cells: &'a mut budwood_octree::Chunk<Role>,
         seed: u64,
         sites: &'a Sites,
@@ -70,10 +70,12 @@ impl<'a> Chunk<'a> {
         &self,
         mut span: F,
     ) -> impl Iterator<Item = Region> + use<F> {
-        let (region, side) = (self.region(), 4 << self.lod());
+        let region = self.region();
+        let side = 4 << self.lod();
         (0..256).filter_map(move |column| {
             let min = region.min().xz() + I64Vec2::new(column / 16, column % 16) * side;
-            let (max, heights) = (min + side, span(min, min + side - 1));
+            let max = min + side;
+            let heights = span(min, min + side - 1);
             Region::clamped([min.x, heights.start, min.y], [max.x, heights.end, max.y])
                 .intersection(region)
         })

@@ -15,6 +15,7 @@ pub(crate) const STREAM_RADIUS: f64 = 256.0;
 /// All that decides a generator's output. A world saves it, and accepts no other generator.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "GeneratorConfig")]
 pub struct Recipe {
     /// The generator's name, such as `terrain`.
     pub name: String,
@@ -121,5 +122,43 @@ pub trait Generator: Send + Sync {
     fn render_options(&self, eye: Point) -> Options {
         let _ = eye;
         Options::default()
+    }
+}
+
+impl<G: Generator + ?Sized> Generator for Box<G> {
+    fn recipe(&self) -> Recipe {
+        G::recipe(self)
+    }
+
+    fn roles(&self) -> Vec<RoleDef> {
+        G::roles(self)
+    }
+
+    fn fill(&self, chunk: &mut Chunk<'_>) -> Result<()> {
+        G::fill(self, chunk)
+    }
+
+    fn coarsest_lod(&self) -> u8 {
+        G::coarsest_lod(self)
+    }
+
+    fn uniform(&self, region: Region) -> Option<Role> {
+        G::uniform(self, region)
+    }
+
+    fn ground_height(&self, column: I64Vec2) -> Option<i64> {
+        G::ground_height(self, column)
+    }
+
+    fn spawn(&self) -> (Point, Point) {
+        G::spawn(self)
+    }
+
+    fn stream_radius(&self) -> f64 {
+        G::stream_radius(self)
+    }
+
+    fn render_options(&self, eye: Point) -> Options {
+        G::render_options(self, eye)
     }
 }

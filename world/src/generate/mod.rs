@@ -1,32 +1,18 @@
-//! Worlds that are made on demand.
+//! Worlds that are made on demand: the [`Generator`] trait, and what runs one.
 
 mod blueprint;
 mod chunk;
-#[cfg(test)]
-mod coarse_tests;
-mod footprint;
+mod chunk_source;
+mod generation;
 mod generator;
-mod maker;
-mod megastructure;
-mod memory;
-mod noise;
-mod octaves;
-mod paint;
 mod plan;
-mod smooth;
-mod source;
-mod spline;
-mod terrain;
-mod vegetation;
+mod registry;
 
 pub use blueprint::{Blueprint, Cut, Stencil};
 pub use chunk::Chunk;
+pub(crate) use chunk_source::ChunkSource;
+pub(crate) use generation::{Gaps, Generation, Provenance};
 pub(crate) use generator::STREAM_RADIUS;
 pub use generator::{Generator, Recipe};
-pub(crate) use maker::Maker;
-pub use megastructure::{Biome, District, Megastructure};
 pub use plan::Shard;
-pub use smooth::Smooth;
-pub(crate) use source::{Generation, Provenance};
-pub use terrain::Terrain;
-pub use vegetation::Species;
+pub use registry::Registration;

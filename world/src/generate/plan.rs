@@ -4,8 +4,8 @@ use budwood_octree::{Level, Node, Region};
 use glam::I64Vec3;
 
 use super::generator::Generator;
-use super::noise::hash;
 use crate::error::{Error, Result};
+use crate::noise::random::hash;
 use crate::palette::Role;
 
 /// One of several processes' shares of a bake. Shares do not overlap, and together are the whole.
@@ -41,6 +41,7 @@ pub(super) struct Plan {
     pub(super) chunks: Vec<I64Vec3>,
 }
 
+/// A walk of the tree that lists the unset chunks of a region.
 pub(super) struct Planner<'a> {
     /// `None` if the program lacks it.
     pub(super) generator: Option<&'a dyn Generator>,
@@ -56,7 +57,9 @@ pub(super) struct Planner<'a> {
 impl Planner<'_> {
     /// Plans the unset parts of the tree below `root`.
     pub(super) fn plan(&self, root: Node<'_>) -> Result<Plan> {
-        let (mut plan, mut pending, mut work) = (Plan::default(), vec![root], 0);
+        let mut plan = Plan::default();
+        let mut pending = vec![root];
+        let mut work = 0;
         while let Some(node) = pending.pop() {
             let Some(part) =
                 node.region().intersection(self.region).filter(|&part| (self.is_wanted)(part))

@@ -8,6 +8,7 @@ use crate::place::Transform;
 /// An instance in its present pose.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "PosedInstance", alias = "SceneInstance")]
 pub struct Figure {
     /// Its voxels.
     pub model: Model,

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use budwood_octree::MaterialId;
 use imbl::OrdMap;
 
+use super::bvh::Bvh;
 use super::figure::Figure;
-use super::hierarchy::Hierarchy;
 use crate::entity::Model;
 use crate::error::Result;
 use crate::id::InstanceId;
@@ -16,11 +16,12 @@ use crate::place::Transform;
 
 /// The figures of a scene, by id. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
+#[doc(alias = "SceneInstances")]
 pub struct Figures {
     by_id: OrdMap<InstanceId, Figure>,
     revision: u64,
     /// Built when a ray first needs it, once for all the clones of a revision.
-    hierarchy: Arc<OnceLock<Hierarchy>>,
+    bvh: Arc<OnceLock<Bvh>>,
 }
 
 impl Figures {
@@ -58,16 +59,15 @@ impl Figures {
         self.revision
     }
 
-    /// What casters find them by.
-    #[doc(hidden)]
-    pub fn hierarchy(&self) -> &Hierarchy {
-        self.hierarchy.get_or_init(|| Hierarchy::new(&self.by_id))
+    /// The BVH by which rays find them.
+    pub(crate) fn bvh(&self) -> &Bvh {
+        self.bvh.get_or_init(|| Bvh::new(&self.by_id))
     }
 
     fn changed(&mut self) -> &mut OrdMap<InstanceId, Figure> {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
-        self.hierarchy = Arc::default();
+        self.bvh = Arc::default();
         &mut self.by_id
     }
 }

@@ -1,5 +1,7 @@
-//! The tiles that have any light, and the two floods that keep them right: one takes away all that
-//! came from a changed cell, and the other spreads what is left.
+//! Flood-fill lighting: a breadth-first search in which light loses one level for each cell.
+//!
+//! An update runs two searches over the tiles that have any light. The first removes all the light that
+//! came from a changed cell, and the second spreads what is left back into the darkened cells.
 
 use std::collections::VecDeque;
 
@@ -18,44 +20,46 @@ const CELLS: usize = 4096;
 
 /// What a voxel does to light.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Matter {
+pub(super) struct Optics {
     pub(super) emits: Levels,
     pub(super) is_opaque: bool,
 }
 
-/// Cells are in `[x][y][z]` order.
-pub(super) struct Tile {
+/// The light in one cube of cells, which are in `[x][y][z]` order.
+pub(super) struct LightTile {
     pub(super) corner: I64Vec3,
-    pub(super) matter: Box<[Matter; CELLS]>,
+    pub(super) optics: Box<[Optics; CELLS]>,
     pub(super) levels: Box<[Levels; CELLS]>,
     /// Whether it may have become all dark.
     is_doubtful: bool,
 }
 
+/// The tiles that have any light.
 #[derive(Default)]
-pub(super) struct Tiles {
-    pub(super) all: Vec<Tile>,
+pub(super) struct LightTiles {
+    pub(super) all: Vec<LightTile>,
     pub(super) by_corner: HashMap<I64Vec3, usize>,
 }
 
 /// A tile's place in the list, and a cell's in the tile.
 #[derive(Clone, Copy)]
-struct Cell(u32, u16);
+struct CellIndex(u32, u16);
 
+/// One update: the queues of both searches.
 pub(super) struct Flood<'a, F> {
-    tiles: &'a mut Tiles,
+    tiles: &'a mut LightTiles,
     reader: &'a Reader,
-    matter_of: F,
-    /// Light goes nowhere else.
+    optics_of: F,
+    /// The box beyond which light does not spread.
     range: Region,
     /// Cells that have lost some light, with what they lost.
-    losing: VecDeque<(Cell, Levels)>,
+    losing: VecDeque<(CellIndex, Levels)>,
     /// Cells whose neighbours may lack their light.
-    giving: VecDeque<Cell>,
+    giving: VecDeque<CellIndex>,
 }
 
-impl Tiles {
-    fn retain(&mut self, mut is_kept: impl FnMut(&mut Tile) -> bool) {
+impl LightTiles {
+    fn retain(&mut self, mut is_kept: impl FnMut(&mut LightTile) -> bool) {
         for place in (0..self.all.len()).rev() {
             if !is_kept(&mut self.all[place]) {
                 self.by_corner.remove(&self.all.swap_remove(place).corner);
@@ -73,24 +77,24 @@ impl Tiles {
     }
 }
 
-impl<'a, F: Fn(Voxel) -> Matter> Flood<'a, F> {
+impl<'a, F: Fn(Voxel) -> Optics> Flood<'a, F> {
     pub(super) fn new(
-        tiles: &'a mut Tiles,
+        tiles: &'a mut LightTiles,
         reader: &'a Reader,
         range: Region,
-        matter_of: F,
+        optics_of: F,
     ) -> Self {
-        Self { tiles, reader, matter_of, range, losing: VecDeque::new(), giving: VecDeque::new() }
+        Self { tiles, reader, optics_of, range, losing: VecDeque::new(), giving: VecDeque::new() }
     }
 
     /// Takes away all the light of the tiles that are out of range, and what they gave to others.
     pub(super) fn darken_beyond(&mut self) {
         for (place, tile) in (0..).zip(&mut self.tiles.all) {
             if !self.range.contains(tile.corner) {
-                let lost = wall().map(|it| (Cell(place, it), tile.levels[usize::from(it)]));
+                let lost = wall().map(|it| (CellIndex(place, it), tile.levels[usize::from(it)]));
                 self.losing.extend(lost.filter(|&(_, levels)| levels != Levels::DARK));
                 tile.levels.fill(Levels::DARK);
-                tile.matter.fill(Matter { emits: Levels::DARK, is_opaque: true });
+                tile.optics.fill(Optics { emits: Levels::DARK, is_opaque: true });
                 tile.is_doubtful = true;
             }
         }
@@ -100,14 +104,15 @@ impl<'a, F: Fn(Voxel) -> Matter> Flood<'a, F> {
     pub(super) fn reload(&mut self, corner: I64Vec3) -> Result<()> {
         let Some(&place) = self.tiles.by_corner.get(&corner) else {
             let place = self.load(corner)?;
-            wall().for_each(|index| self.ask_around(Cell(place, index)));
+            wall().for_each(|index| self.ask_around(CellIndex(place, index)));
             return Ok(());
         };
         let fresh = self.read(corner)?;
-        for (index, &matter) in fresh.iter().enumerate() {
-            let (tile, cell) = (&mut self.tiles.all[place], Cell(place as u32, index as u16));
-            if std::mem::replace(&mut tile.matter[index], matter) != matter {
-                let lost = std::mem::replace(&mut tile.levels[index], matter.emits);
+        for (index, &optics) in fresh.iter().enumerate() {
+            let tile = &mut self.tiles.all[place];
+            let cell = CellIndex(place as u32, index as u16);
+            if std::mem::replace(&mut tile.optics[index], optics) != optics {
+                let lost = std::mem::replace(&mut tile.levels[index], optics.emits);
                 tile.is_doubtful = true;
                 self.losing.push_back((cell, lost));
                 self.giving.push_back(cell);
@@ -140,12 +145,15 @@ impl<'a, F: Fn(Voxel) -> Matter> Flood<'a, F> {
 
     /// Whatever is dimmer than what a neighbour lost may have come from there.
     #[inline]
-    fn take_away(&mut self, cell: Cell, neighbours_loss: Levels) {
-        let (tile, index) = (&mut self.tiles.all[cell.0 as usize], usize::from(cell.1));
-        let (old, own) = (tile.levels[index], tile.matter[index].emits);
+    fn take_away(&mut self, cell: CellIndex, neighbours_loss: Levels) {
+        let tile = &mut self.tiles.all[cell.0 as usize];
+        let index = usize::from(cell.1);
+        let old = tile.levels[index];
+        let own = tile.optics[index].emits;
         let new = old.not_below(neighbours_loss).max(own);
         if new != old {
-            (tile.levels[index], tile.is_doubtful) = (new, true);
+            tile.levels[index] = new;
+            tile.is_doubtful = true;
             self.losing.push_back((cell, old.above(new)));
         }
         if new != Levels::DARK {
@@ -154,15 +162,18 @@ impl<'a, F: Fn(Voxel) -> Matter> Flood<'a, F> {
     }
 
     #[inline]
-    fn give(&mut self, from: Cell, side: Side, given: Levels) -> Result<()> {
+    fn give(&mut self, from: CellIndex, side: Side, given: Levels) -> Result<()> {
         let cell = match self.beside(from, side) {
             Ok(cell) => cell,
-            Err((corner, index)) if self.range.contains(corner) => Cell(self.load(corner)?, index),
+            Err((corner, index)) if self.range.contains(corner) => {
+                CellIndex(self.load(corner)?, index)
+            }
             Err(_) => return Ok(()),
         };
-        let (tile, index) = (&mut self.tiles.all[cell.0 as usize], usize::from(cell.1));
+        let tile = &mut self.tiles.all[cell.0 as usize];
+        let index = usize::from(cell.1);
         let new = tile.levels[index].max(given);
-        if new != tile.levels[index] && !tile.matter[index].is_opaque {
+        if new != tile.levels[index] && !tile.optics[index].is_opaque {
             tile.levels[index] = new;
             self.giving.push_back(cell);
         }
@@ -170,42 +181,55 @@ impl<'a, F: Fn(Voxel) -> Matter> Flood<'a, F> {
     }
 
     /// Has a cell's neighbours give their light again.
-    fn ask_around(&mut self, cell: Cell) {
+    fn ask_around(&mut self, cell: CellIndex) {
         self.losing.push_back((cell, Levels::DARK));
     }
 
     /// The next cell; or if its tile is dark, that tile's corner and the cell's place in it.
     #[inline]
-    fn beside(&self, Cell(tile, index): Cell, side: Side) -> Result<Cell, (I64Vec3, u16)> {
-        let (shift, is_up) = (8 - 4 * side.axis(), side as u8 & 1 == 1);
+    fn beside(
+        &self,
+        CellIndex(tile, index): CellIndex,
+        side: Side,
+    ) -> Result<CellIndex, (I64Vec3, u16)> {
+        let shift = 8 - 4 * side.axis();
+        let is_up = side as u8 & 1 == 1;
         if index >> shift & 15 != 15 * u16::from(is_up) {
-            return Ok(Cell(tile, if is_up { index + (1 << shift) } else { index - (1 << shift) }));
+            return Ok(CellIndex(
+                tile,
+                if is_up { index + (1 << shift) } else { index - (1 << shift) },
+            ));
         }
         let corner = self.tiles.all[tile as usize].corner + side.step().as_i64vec3() * TILE_SIDE;
         let index = index ^ 15 << shift;
-        self.tiles.by_corner.get(&corner).map(|&it| Cell(it as u32, index)).ok_or((corner, index))
+        self.tiles
+            .by_corner
+            .get(&corner)
+            .map(|&it| CellIndex(it as u32, index))
+            .ok_or((corner, index))
     }
 
     /// Adds a tile that has only the light of its own sources.
     #[inline(never)]
     fn load(&mut self, corner: I64Vec3) -> Result<u32> {
-        let (matter, place) = (self.read(corner)?, self.tiles.all.len());
+        let optics = self.read(corner)?;
+        let place = self.tiles.all.len();
         let mut levels = Box::new([Levels::DARK; CELLS]);
-        levels.iter_mut().zip(matter.iter()).for_each(|(level, matter)| *level = matter.emits);
+        levels.iter_mut().zip(optics.iter()).for_each(|(level, optics)| *level = optics.emits);
         if levels.iter().fold(0, |all, level| all | level.bits()) != 0 {
             let sources = (0..).zip(levels.iter()).filter(|&(_, &level)| level != Levels::DARK);
-            self.giving.extend(sources.map(|(index, _)| Cell(place as u32, index)));
+            self.giving.extend(sources.map(|(index, _)| CellIndex(place as u32, index)));
         }
-        self.tiles.all.push(Tile { corner, matter, levels, is_doubtful: true });
+        self.tiles.all.push(LightTile { corner, optics, levels, is_doubtful: true });
         self.tiles.by_corner.insert(corner, place);
         Ok(place as u32)
     }
 
-    fn read(&self, corner: I64Vec3) -> Result<Box<[Matter; CELLS]>> {
-        let mut matter = Box::new([Matter::default(); CELLS]);
+    fn read(&self, corner: I64Vec3) -> Result<Box<[Optics; CELLS]>> {
+        let mut optics = Box::new([Optics::default(); CELLS]);
         let region = Region::new(corner, corner + TILE_SIDE)?;
-        self.reader.read_with(region, &mut matter[..], &self.matter_of)?;
-        Ok(matter)
+        self.reader.read_with(region, &mut optics[..], &self.optics_of)?;
+        Ok(optics)
     }
 }
 

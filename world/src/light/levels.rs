@@ -1,4 +1,4 @@
-//! Three levels of light in one word, which are compared and dimmed all at once.
+//! Three levels of light packed in one word, which are compared and dimmed at once (SIMD within a register).
 
 /// Red, green and blue from 0 to 15, in fields of five bits. The spare bit of each catches borrows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -12,7 +12,7 @@ use glam::{DVec3, I64Vec3, Vec3};
 use hashbrown::HashSet;
 
 pub use self::flood::TILE_SIDE;
-use self::flood::{Flood, Matter, TILE_LEVEL, Tiles, tiles_beside};
+use self::flood::{Flood, LightTiles, Optics, TILE_LEVEL, tiles_beside};
 use self::levels::Levels;
 use self::search::Search;
 use crate::block::Filling;
@@ -43,9 +43,9 @@ pub const BRIGHTNESS: f32 = 1.5;
 /// ```
 #[derive(Default)]
 pub struct BlockLight {
-    tiles: Tiles,
+    tiles: LightTiles,
     /// What each id does to light.
-    matter: Vec<Option<Matter>>,
+    optics: Vec<Option<Optics>>,
     palette_revision: Option<u64>,
     /// The voxels that the tiles are of, and the tiles in which light is right. It is worked out one
     /// tile farther, so that all that can reach those is known.
@@ -63,7 +63,6 @@ impl BlockLight {
     }
 
     /// The range that the ray casters use: 192 cells or more each way. It moves in whole chunks.
-    #[doc(hidden)]
     pub fn range_around(eye: impl Into<I64Vec3>) -> Region {
         let chunk = eye.into() & -CHUNK_SIDE;
         let reach = I64Vec3::splat(3 * CHUNK_SIDE);
@@ -85,7 +84,7 @@ impl BlockLight {
         let seen = self.seen.take();
         let result = self.follow_voxels(seen, voxels, range);
         if self.seen.is_none() && !self.tiles.all.is_empty() {
-            self.tiles = Tiles::default();
+            self.tiles = LightTiles::default();
             self.revise();
         }
         result
@@ -103,14 +102,16 @@ impl BlockLight {
             return Vec3::ZERO;
         }
         let low = point.into() + DVec3::splat(-0.5);
-        let (share, mut sum, mut total) = (low.fraction().as_vec3(), Vec3::ZERO, 1e-6);
+        let share = low.fraction().as_vec3();
+        let mut sum = Vec3::ZERO;
+        let mut total = 1e-6;
         for corner in 0..8 {
             let step = I64Vec3::new(corner & 1, corner >> 1 & 1, corner >> 2);
             let (levels, is_opaque) = self.cell(low.voxel().saturating_add(step));
             let weight = (1.0 - step.as_vec3() - share).abs().element_product();
             let weight = if is_opaque && levels == Levels::DARK { 0.0 } else { weight };
-            (sum, total) =
-                (sum + weight * Vec3::from(levels.to_array().map(f32::from)), total + weight);
+            sum += weight * Vec3::from(levels.to_array().map(f32::from));
+            total += weight;
         }
         BRIGHTNESS * (sum / (15.0 * total)).powf(3.0)
     }
@@ -122,10 +123,9 @@ impl BlockLight {
 
     /// The corner of each tile that has any light, and its cells in `[x][y][z]` order: three fields of
     /// five bits, under a bit that is set if the cell is opaque.
-    #[doc(hidden)]
-    pub fn tiles(&self) -> impl Iterator<Item = (I64Vec3, impl Iterator<Item = u16>)> {
+    pub(crate) fn tiles(&self) -> impl Iterator<Item = (I64Vec3, impl Iterator<Item = u16>)> {
         self.tiles.all.iter().filter(|tile| self.is_in_range(tile.corner)).map(|tile| {
-            let cells = tile.levels.iter().zip(tile.matter.iter());
+            let cells = tile.levels.iter().zip(tile.optics.iter());
             (tile.corner, cells.map(|(levels, it)| levels.bits() | u16::from(it.is_opaque) << 15))
         })
     }
@@ -138,7 +138,7 @@ impl BlockLight {
         let place = self.tiles.by_corner.get(&(position & -TILE_SIDE));
         let index = (position & (TILE_SIDE - 1)).dot(I64Vec3::new(256, 16, 1)) as usize;
         let tile = place.filter(|_| self.is_in_range(position)).map(|&it| &self.tiles.all[it]);
-        tile.map_or((Levels::DARK, false), |it| (it.levels[index], it.matter[index].is_opaque))
+        tile.map_or((Levels::DARK, false), |it| (it.levels[index], it.optics[index].is_opaque))
     }
 
     /// Starts again if a material that was known does something else to light.
@@ -146,17 +146,17 @@ impl BlockLight {
         if self.palette_revision.replace(palette.revision()) == Some(palette.revision()) {
             return;
         }
-        let mut matter = Vec::new();
+        let mut optics = Vec::new();
         for (id, material) in palette.iter() {
-            matter.resize(usize::from(id.get()), None);
-            let plain = Matter { emits: Levels::DARK, is_opaque: material.is_ground() };
-            matter.push(Some(palette.look(id).map_or(plain, matter_of)));
+            optics.resize(usize::from(id.get()), None);
+            let plain = Optics { emits: Levels::DARK, is_opaque: material.is_ground() };
+            optics.push(Some(palette.look(id).map_or(plain, optics_of)));
         }
-        let now = |id: usize| matter.get(id).copied().flatten();
-        if self.matter.iter().enumerate().any(|(id, &old)| old.is_some() && old != now(id)) {
+        let now = |id: usize| optics.get(id).copied().flatten();
+        if self.optics.iter().enumerate().any(|(id, &old)| old.is_some() && old != now(id)) {
             self.seen = None;
         }
-        self.matter = matter;
+        self.optics = optics;
     }
 
     /// Sets `seen`, unless there can be no light or it fails.
@@ -166,25 +166,27 @@ impl BlockLight {
         voxels: &Snapshot,
         range: Region,
     ) -> Result<()> {
-        if self.matter.iter().flatten().all(|matter| matter.emits == Levels::DARK) {
+        if self.optics.iter().flatten().all(|optics| optics.emits == Levels::DARK) {
             return Ok(());
         }
         let range =
             Region::clamped(range.min() & -TILE_SIDE, (range.max() + TILE_SIDE - 1) & -TILE_SIDE);
         let padded =
             |range: Region| Region::clamped(range.min() - TILE_SIDE, range.max() + TILE_SIDE);
-        let (reach, known) = (padded(range), seen.as_ref().map(|(_, range)| padded(*range)));
+        let reach = padded(range);
+        let known = seen.as_ref().map(|(_, range)| padded(*range));
         let kept = known.and_then(|known| known.intersection(reach));
         if kept.is_none() {
-            self.tiles = Tiles::default();
+            self.tiles = LightTiles::default();
         }
 
-        let (reader, matter) = (voxels.reader(), &self.matter);
-        let matter_of = |voxel: Voxel| {
-            let known = voxel.material().and_then(|id| *matter.get(usize::from(id.get()))?);
-            known.unwrap_or(Matter { emits: Levels::DARK, is_opaque: voxel.is_ground() })
+        let reader = voxels.reader();
+        let optics = &self.optics;
+        let optics_of = |voxel: Voxel| {
+            let known = voxel.material().and_then(|id| *optics.get(usize::from(id.get()))?);
+            known.unwrap_or(Optics { emits: Levels::DARK, is_opaque: voxel.is_ground() })
         };
-        let emits = |voxel| matter_of(voxel).emits != Levels::DARK;
+        let emits = |voxel| optics_of(voxel).emits != Levels::DARK;
         let mut search = Search::new(&emits);
         let mut stale = HashSet::new();
         if let Some(((before, _), kept)) = seen.as_ref().zip(kept) {
@@ -207,7 +209,7 @@ impl BlockLight {
             );
         }
         if !stale.is_empty() || known != Some(reach) {
-            let mut flood = Flood::new(&mut self.tiles, &reader, reach, matter_of);
+            let mut flood = Flood::new(&mut self.tiles, &reader, reach, optics_of);
             flood.darken_beyond();
             stale.into_iter().try_for_each(|corner| flood.reload(corner))?;
             flood.run()?;
@@ -224,9 +226,9 @@ impl BlockLight {
 }
 
 /// A pair that closes its cell is as opaque as a cube.
-fn matter_of(look: &Look) -> Matter {
+fn optics_of(look: &Look) -> Optics {
     let is_closed = || !look.is_shaped() || look.parts.len() > 1 && look.geometry().is_closed();
-    Matter {
+    Optics {
         emits: Levels::new(look.light()),
         is_opaque: look.filling != Filling::Clear && is_closed(),
     }

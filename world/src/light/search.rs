@@ -1,5 +1,6 @@
 //! Finding the tiles that hold a source of light.
 
+use budwood_octree::backend::brick_masks;
 use budwood_octree::{Level, Node, NodeKey, Region, Voxel};
 use glam::I64Vec3;
 use hashbrown::{HashMap, HashSet};
@@ -7,6 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use super::flood::TILE_LEVEL;
 use crate::error::Result;
 
+/// A walk of the tree that remembers which nodes hold a source.
 pub(super) struct Search<'a> {
     emits: &'a dyn Fn(Voxel) -> bool,
     known: HashMap<NodeKey, bool>,
@@ -21,7 +23,7 @@ impl<'a> Search<'a> {
         if let Some(voxel) = node.bud() {
             return Ok((self.emits)(voxel));
         } else if node.level().side() == 4 {
-            return Ok(node.masks()?.any(|(voxel, _)| (self.emits)(voxel)));
+            return Ok(brick_masks(&node)?.any(|(voxel, _)| (self.emits)(voxel)));
         } else if let Some(&known) = node.key().and_then(|key| self.known.get(&key)) {
             return Ok(known);
         }

@@ -88,15 +88,13 @@ impl Atlas {
         self.rgba[(at.y * self.size.x + at.x) as usize]
     }
 
-    /// The same in linear colour, with alpha.
-    #[doc(hidden)]
+    /// A [pixel](Atlas::pixel) in linear colour, with alpha from 0 to 1.
     pub fn linear(&self, tile: u32, at: UVec2) -> Vec4 {
         let [rgb @ .., alpha] = self.pixel(tile, at);
         Vec3::from(rgb.map(|byte| LINEAR[usize::from(byte)])).extend(f32::from(alpha) / 255.0)
     }
 
     /// The linear mean of 16 x 16 pixels that are spread over a tile.
-    #[doc(hidden)]
     pub fn mean(&self, tile: u32) -> Vec3 {
         let place = |index: u32| UVec2::new(index % 16, index / 16) * self.tile_size / 16;
         (0..256).map(|index| self.linear(tile, place(index)).truncate()).sum::<Vec3>() / 256.0

@@ -8,26 +8,26 @@ use imbl::OrdMap;
 
 use super::blockset::{Block, Blockset, MaterialGroup};
 use super::linked::Linked;
-use super::look::{Definition, Look};
+use super::look::{BlockDefinition, Look};
 use super::material::Material;
 use super::slots::{Palette, block_slots};
-use crate::block::{BlockKey, Contents, Filling, Side, Stance, State};
+use crate::block::{BlockKey, BlockState, CellBlocks, Filling, Side, Stance};
 use crate::error::{Error, Result};
 
-const MOST_BLOCKSETS: usize = 64;
+const MAX_BLOCKSETS: usize = 64;
 
 /// The pixels of all the atlases together: two of the largest.
-const MOST_PIXELS: usize = 1 << 25;
+const MAX_PIXELS: usize = 1 << 25;
 
 /// A block as it lies in a cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlacedBlock<'a> {
-    /// As `blockset:block`.
+    /// Its name, as `blockset:block`.
     pub name: &'a str,
     /// Its definition.
     pub block: &'a Block,
-    /// How it lies.
+    /// The block's orientation.
     pub stance: Stance,
 }
 
@@ -68,17 +68,16 @@ impl Palette {
     /// linked set has are left out.
     pub fn blocks(&self, id: MaterialId) -> impl Iterator<Item = PlacedBlock<'_>> {
         self.look(id).into_iter().flat_map(|look| &look.parts).filter_map(|part| {
-            let Definition { full_name, block, .. } = part.definition.as_deref()?;
+            let BlockDefinition { full_name, block, .. } = part.definition.as_deref()?;
             Some(PlacedBlock { name: full_name, block, stance: part.stance })
         })
     }
 
     /// The material of a block in a stance, whether or not a slot holds it.
-    #[doc(hidden)]
     pub fn block_material(&self, name: &str, stance: Stance) -> Result<Material> {
         // Damage must not be reported as a missing block.
         self.read_blocksets()?;
-        let state = State { key: BlockKey::of(name), stance };
+        let state = BlockState { key: BlockKey::of(name), stance };
         self.material_of([state]).ok_or_else(|| Error::UnknownBlock(name.into()))
     }
 
@@ -102,29 +101,23 @@ impl Palette {
     }
 
     /// Every material that is made of blocks.
-    #[doc(hidden)]
-    pub fn looks(&self) -> impl Iterator<Item = (MaterialId, &Look)> {
+    pub(crate) fn looks(&self) -> impl Iterator<Item = (MaterialId, &Look)> {
         let looks = self.linked.readable().into_iter().flat_map(|linked| linked.looks.iter());
         looks.map(|(id, look)| (id, look.as_ref()))
     }
 
     /// What is drawn of a material, if it is made of blocks.
-    #[doc(hidden)]
     #[inline]
-    pub fn look(&self, id: MaterialId) -> Option<&Look> {
+    pub(crate) fn look(&self, id: MaterialId) -> Option<&Look> {
         self.linked.readable()?.looks.get(id).map(Arc::as_ref)
     }
 
-    /// Whether both have the same blocksets, but for their blocks.
-    #[doc(hidden)]
-    pub fn has_same_atlases(&self, other: &Self) -> bool {
-        self.blocksets().len() == other.blocksets().len()
-            && self.blocksets().zip(other.blocksets()).all(|(a, b)| a.differs_in_blocks_alone(b))
-    }
-
     /// The material of one or two states, if their blocks are defined.
-    pub(crate) fn material_of(&self, states: impl IntoIterator<Item = State>) -> Option<Material> {
-        let mut contents = Contents::new(states, Filling::Ground)?;
+    pub(crate) fn material_of(
+        &self,
+        states: impl IntoIterator<Item = BlockState>,
+    ) -> Option<Material> {
+        let mut contents = CellBlocks::new(states, Filling::Ground)?;
         let linked = self.linked.readable()?;
         contents.filling = linked.look_of(contents).due_filling()?;
         linked.look_of(contents).material(contents)
@@ -169,10 +162,10 @@ impl Palette {
         sets.remove(name);
         sets.extend(set.map(|set| (name.to_owned(), set)));
         let pixels: usize = sets.values().map(|set| set.atlas().rgba().len()).sum();
-        if sets.len() > MOST_BLOCKSETS || pixels > MOST_PIXELS {
+        if sets.len() > MAX_BLOCKSETS || pixels > MAX_PIXELS {
             return Err(Error::InvalidBlockset(format!(
                 "it would make {} sets with {pixels} pixels, and a world has room for \
-                 {MOST_BLOCKSETS} with 2^25",
+                 {MAX_BLOCKSETS} with 2^25",
                 sets.len()
             )));
         }

@@ -10,10 +10,10 @@ use super::color::Color;
 use super::material::{Hint, Material};
 use crate::block::{BlockKey, BlockShape, Geometry, Stance};
 use crate::error::{Error, Result};
-use crate::name::require_name;
-use crate::table::changed_key;
+use crate::item::name::require_name;
+use crate::storage::table::changed_key;
 
-const MOST_BLOCKS: usize = 16_384;
+const MAX_BLOCKS: usize = 16_384;
 
 /// A shape, with a tile on each side.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,7 +40,7 @@ pub struct Block {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MaterialGroup {
-    /// As for a material. Glass is opaque where its tile is.
+    /// How the surface answers light, as for a material. Glass is opaque where its tile is.
     pub hint: Option<Hint>,
     /// Whether bodies go through them.
     pub is_passable: bool,
@@ -236,8 +236,8 @@ impl Blockset {
         {
             Some(format!("is in the group {name:?}, which the set lacks"))
         } else {
-            let is_full = self.blocks.len() == MOST_BLOCKS && !self.blocks.contains_key(id);
-            is_full.then(|| format!("is one more than the limit of {MOST_BLOCKS}"))
+            let is_full = self.blocks.len() == MAX_BLOCKS && !self.blocks.contains_key(id);
+            is_full.then(|| format!("is one more than the limit of {MAX_BLOCKS}"))
         }
     }
 

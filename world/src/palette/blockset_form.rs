@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::atlas::Atlas;
 use super::blockset::{Block, Blockset, MaterialGroup};
-use super::forms::HintLine;
+use super::forms::HintJson;
 use crate::block::BlockShape;
 use crate::error::{Error, Result};
 use crate::text::decode_text_lossy;
-use crate::whole::whole;
+use crate::text::whole;
 
 /// The keys that can give each side its tile, the first that is there winning.
 const TILE_KEYS: [[&str; 3]; 6] = [
@@ -31,7 +31,7 @@ pub(crate) struct BlockForm {
     #[serde(default)]
     shape: BlockShape,
     #[serde(deserialize_with = "whole")]
-    tiles: Tiles,
+    tiles: TilesForm,
     #[serde(skip_serializing_if = "Option::is_none")]
     group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none", default, deserialize_with = "whole")]
@@ -46,7 +46,7 @@ pub(crate) struct BlockForm {
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "\"tiles\" is a tile's number, or an object with one for each side")]
-enum Tiles {
+enum TilesForm {
     All(u32),
     Each(BTreeMap<String, u32>),
 }
@@ -55,7 +55,7 @@ enum Tiles {
 #[serde(deny_unknown_fields)]
 pub(crate) struct GroupForm {
     #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<HintLine>,
+    hint: Option<HintJson>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     passable: bool,
 }
@@ -131,8 +131,10 @@ impl BlockForm {
     pub(crate) fn new(id: &str, block: &Block) -> Self {
         let Block { shape, tiles, group, light, blend, label, properties } = block.clone();
         let tiles = match tiles == [tiles[0]; 6] {
-            true => Tiles::All(tiles[0]),
-            false => Tiles::Each(TILE_KEYS.iter().map(|keys| keys[0].into()).zip(tiles).collect()),
+            true => TilesForm::All(tiles[0]),
+            false => {
+                TilesForm::Each(TILE_KEYS.iter().map(|keys| keys[0].into()).zip(tiles).collect())
+            }
         };
         let light = Some(light).filter(|&light| light != [0; 3]);
         Self { id: id.into(), shape, tiles, group, light, blend, label, properties }
@@ -147,7 +149,7 @@ impl BlockForm {
     }
 }
 
-impl Tiles {
+impl TilesForm {
     fn resolve(self) -> Result<[u32; 6], String> {
         let each = match self {
             Self::All(tile) => return Ok([tile; 6]),
@@ -169,7 +171,7 @@ impl Tiles {
 
 impl From<MaterialGroup> for GroupForm {
     fn from(group: MaterialGroup) -> Self {
-        Self { hint: group.hint.map(HintLine), passable: group.is_passable }
+        Self { hint: group.hint.map(HintJson), passable: group.is_passable }
     }
 }
 

@@ -7,7 +7,7 @@ use super::atlas::Atlas;
 use super::blockset::{Block, Blockset};
 use crate::block::BlockKey;
 use crate::error::Result;
-use crate::name::{Occupant, find_name};
+use crate::item::name::{Occupant, find_name};
 
 /// The blocks that came in under another name, from their old key to their new.
 pub(super) type Renames = HashMap<BlockKey, BlockKey>;

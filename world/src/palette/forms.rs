@@ -6,10 +6,10 @@ use super::color::Color;
 use super::material::{Hint, Material};
 use super::role::RoleDef;
 use super::slots::Palette;
-use crate::block::{BlockKey, Contents, Filling, Side, Stance, State};
+use crate::block::{BlockKey, BlockState, CellBlocks, Filling, Side, Stance};
 use crate::error::{Error, Result};
 use crate::place::Orientation;
-use crate::whole::whole;
+use crate::text::whole;
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "a colour is \"#rrggbb\", or three linear numbers from 0 to 1")]
@@ -19,7 +19,7 @@ pub(crate) enum ColorForm {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct HintLine(#[serde(with = "HintForm")] pub(super) Hint);
+pub(crate) struct HintJson(#[serde(with = "HintForm")] pub(super) Hint);
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Hint", deny_unknown_fields, rename_all = "snake_case")]
@@ -40,7 +40,7 @@ pub(crate) struct RoleForm {
     name: String,
     color: ColorForm,
     #[serde(skip_serializing_if = "Option::is_none")]
-    hint: Option<HintLine>,
+    hint: Option<HintJson>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     passable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,7 +74,7 @@ enum KeyForm {
 impl BlocksForm {
     /// With a palette, the blocks that it knows are given by name.
     pub(crate) fn new(material: Material, names: Option<&Palette>) -> Option<Self> {
-        let state = |State { key, stance }| {
+        let state = |BlockState { key, stance }| {
             let name = names.and_then(|palette| palette.name_of(key));
             let block = name.map_or(KeyForm::Hash(key.get()), |name| KeyForm::Name(name.into()));
             StateForm { block, turn: stance.turn().get(), top: stance.top() }
@@ -84,7 +84,7 @@ impl BlocksForm {
             .map(|it| Self { filling: it.filling, states: it.states().map(state).collect() })
     }
 
-    fn contents(self) -> Result<Contents> {
+    fn contents(self) -> Result<CellBlocks> {
         let invalid = |problem: &str| Error::InvalidCommand(problem.into());
         let state = |StateForm { block, turn, top }| {
             let key = match block {
@@ -92,10 +92,10 @@ impl BlocksForm {
                 KeyForm::Hash(number) => BlockKey::new(number),
             };
             let key = key.ok_or_else(|| invalid("a block's hash is from 1 and below 2^53"))?;
-            Ok(State { key, stance: Stance::new(Orientation::new(turn)?, top) })
+            Ok(BlockState { key, stance: Stance::new(Orientation::new(turn)?, top) })
         };
         let states = self.states.into_iter().map(state).collect::<Result<Vec<_>>>()?;
-        Contents::new(states, self.filling).ok_or_else(|| invalid("a cell has one block or two"))
+        CellBlocks::new(states, self.filling).ok_or_else(|| invalid("a cell has one block or two"))
     }
 }
 
@@ -122,13 +122,13 @@ impl RoleForm {
 }
 
 impl Material {
-    pub(crate) fn to_forms(self) -> (ColorForm, Option<HintLine>, bool) {
-        (ColorForm::new(self.color()), self.hint().map(HintLine), self.is_passable)
+    pub(crate) fn to_forms(self) -> (ColorForm, Option<HintJson>, bool) {
+        (ColorForm::new(self.color()), self.hint().map(HintJson), self.is_passable)
     }
 
     pub(crate) fn from_forms(
         color: ColorForm,
-        hint: Option<HintLine>,
+        hint: Option<HintJson>,
         is_passable: bool,
         blocks: Option<BlocksForm>,
     ) -> Result<Self> {

@@ -6,16 +6,16 @@ use budwood_octree::MaterialId;
 use imbl::{HashMap, OrdMap, OrdSet};
 
 use super::blockset::Blockset;
-use super::look::{Definition, Look, Part};
+use super::look::{BlockDefinition, Look, LookPart};
 use super::paged::Paged;
-use crate::block::{BlockKey, Contents, State};
+use crate::block::{BlockKey, BlockState, CellBlocks};
 
-/// It is cheap to clone.
+/// A palette's blocksets, and the tables that are derived from them. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Linked {
     pub(super) sets: OrdMap<String, Arc<Blockset>>,
-    definitions: HashMap<BlockKey, Arc<Definition>>,
-    /// Of each material that is made of blocks.
+    definitions: HashMap<BlockKey, Arc<BlockDefinition>>,
+    /// The look of each material that is made of blocks.
     pub(super) looks: Paged<Arc<Look>>,
     /// The materials that each block is part of, so that redefining it touches no others.
     users: OrdSet<(BlockKey, MaterialId)>,
@@ -24,7 +24,7 @@ pub(super) struct Linked {
 impl Linked {
     pub(super) fn new(
         sets: OrdMap<String, Arc<Blockset>>,
-        materials: impl Iterator<Item = (MaterialId, Contents)>,
+        materials: impl Iterator<Item = (MaterialId, CellBlocks)>,
     ) -> Self {
         let mut linked = Self { sets: sets.clone(), ..Self::default() };
         for set in sets.values() {
@@ -48,7 +48,7 @@ impl Linked {
             let key = set.key_of(id);
             match set.block(id) {
                 Some(block) => {
-                    self.definitions.insert(key, Definition::new((place, set), id, block).into())
+                    self.definitions.insert(key, BlockDefinition::new(place, set, id, block).into())
                 }
                 None => self.definitions.remove(&key),
             };
@@ -62,25 +62,26 @@ impl Linked {
     pub(super) fn set_slot(
         &mut self,
         id: MaterialId,
-        old: Option<Contents>,
-        new: Option<Contents>,
+        old: Option<CellBlocks>,
+        new: Option<CellBlocks>,
     ) {
-        for state in old.into_iter().flat_map(Contents::states) {
+        for state in old.into_iter().flat_map(CellBlocks::states) {
             self.users.remove(&(state.key, id));
         }
-        self.users.extend(new.into_iter().flat_map(Contents::states).map(|state| (state.key, id)));
+        self.users
+            .extend(new.into_iter().flat_map(CellBlocks::states).map(|state| (state.key, id)));
         self.looks.set(id, new.map(|contents| self.look_of(contents).into()));
     }
 
-    pub(super) fn look_of(&self, contents: Contents) -> Look {
-        let part = |State { key, stance }| Part {
+    pub(super) fn look_of(&self, contents: CellBlocks) -> Look {
+        let part = |BlockState { key, stance }| LookPart {
             definition: self.definitions.get(&key).cloned(),
             stance,
         };
         Look::new(contents.filling, contents.states().map(part).collect())
     }
 
-    pub(super) fn definition(&self, key: BlockKey) -> Option<&Definition> {
+    pub(super) fn definition(&self, key: BlockKey) -> Option<&BlockDefinition> {
         self.definitions.get(&key).map(Arc::as_ref)
     }
 }

@@ -9,12 +9,12 @@ use super::atlas::Atlas;
 use super::blockset::{Block, Blockset, MaterialGroup};
 use super::color::Color;
 use super::material::Material;
-use crate::block::{BlockShape, Contents, Cover, Filling, Geometry, Side, Stance};
+use crate::block::{BlockShape, CellBlocks, Cover, Filling, Geometry, Side, Stance};
 
 /// A block, with all that it takes from its set.
 #[derive(Debug)]
-pub struct Definition {
-    /// As `blockset:block`.
+pub struct BlockDefinition {
+    /// Its name, as `blockset:block`.
     pub full_name: String,
     /// The place of its set among the palette's.
     pub blockset: usize,
@@ -29,25 +29,26 @@ pub struct Definition {
 
 /// One of the one or two blocks in a cell.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct LookPart {
     /// `None` while no linked set has it. It is then a plain cube.
-    pub definition: Option<Arc<Definition>>,
-    /// How it lies.
+    pub definition: Option<Arc<BlockDefinition>>,
+    /// The block's orientation.
     pub stance: Stance,
 }
 
 /// All that is drawn of a material that is made of blocks.
 #[derive(Debug)]
+#[doc(alias = "BlockAppearance")]
 pub struct Look {
     /// How they fill the cell.
     pub filling: Filling,
-    /// One or two.
-    pub parts: Vec<Part>,
+    /// The one or two blocks in the cell.
+    pub parts: Vec<LookPart>,
     geometry: OnceLock<Geometry>,
 }
 
-impl Definition {
-    pub(super) fn new((place, set): (usize, &Blockset), id: &str, block: &Block) -> Self {
+impl BlockDefinition {
+    pub(super) fn new(place: usize, set: &Blockset, id: &str, block: &Block) -> Self {
         Self {
             full_name: format!("{}:{id}", set.name()),
             blockset: place,
@@ -69,7 +70,7 @@ impl Definition {
     }
 }
 
-impl Part {
+impl LookPart {
     /// The block's own side that faces a side of the cell.
     pub fn own_side(&self, side: Side) -> Side {
         Side::ALL.into_iter().find(|&own| self.stance.carry(own) == side).unwrap_or(side)
@@ -87,7 +88,8 @@ impl Part {
 
     /// The linear colour and alpha of that tile at a point. It repeats from cell to cell.
     pub fn texel(&self, side: Side, point: Vec3) -> Option<Vec4> {
-        let (atlas, tile) = (&self.definition.as_ref()?.atlas, self.tile(side)?);
+        let atlas = &self.definition.as_ref()?.atlas;
+        let tile = self.tile(side)?;
         let place = Vec2::from(self.tile_axes(side).map(|way| way.step().as_vec3().dot(point)));
         let pixel = (place * atlas.tile_size() as f32).floor().as_ivec2().as_uvec2();
         Some(atlas.linear(tile, pixel % atlas.tile_size()))
@@ -99,7 +101,7 @@ impl Part {
 }
 
 impl Look {
-    pub(super) fn new(filling: Filling, parts: Vec<Part>) -> Self {
+    pub(super) fn new(filling: Filling, parts: Vec<LookPart>) -> Self {
         Self { filling, parts, geometry: OnceLock::new() }
     }
 
@@ -111,7 +113,7 @@ impl Look {
     /// What [`Look::geometry`] is made of.
     pub fn shapes(&self) -> impl Iterator<Item = (BlockShape, Stance)> {
         let is_ground = self.filling == Filling::Ground;
-        let shape = move |part: &Part| if is_ground { BlockShape::Cube } else { part.shape() };
+        let shape = move |part: &LookPart| if is_ground { BlockShape::Cube } else { part.shape() };
         self.parts.iter().map(move |part| (shape(part), part.stance))
     }
 
@@ -133,7 +135,7 @@ impl Look {
 
     /// A number for its blend group, which is never 0. A pair has none.
     pub fn blend(&self) -> Option<u32> {
-        let [Part { definition: Some(only), .. }] = &self.parts[..] else { return None };
+        let [LookPart { definition: Some(only), .. }] = &self.parts[..] else { return None };
         only.block.blend.as_ref().map(|name| xxh3_64(name.as_bytes()) as u32 | 1)
     }
 
@@ -149,15 +151,15 @@ impl Look {
     }
 
     /// The material of these contents, with the colour and hint of the first block that fits the filling.
-    pub(super) fn material(&self, contents: Contents) -> Option<Material> {
-        let fits = |it: &&Definition| it.is_clear() == (self.filling == Filling::Clear);
+    pub(super) fn material(&self, contents: CellBlocks) -> Option<Material> {
+        let fits = |it: &&BlockDefinition| it.is_clear() == (self.filling == Filling::Clear);
         let mut material = self.definitions().find(fits)?.material();
         material.is_passable = self.definitions().all(|it| it.group.is_passable);
         material.blocks = Some(contents);
         Some(material)
     }
 
-    fn definitions(&self) -> impl Iterator<Item = &Definition> {
+    fn definitions(&self) -> impl Iterator<Item = &BlockDefinition> {
         self.parts.iter().filter_map(|part| part.definition.as_deref())
     }
 }

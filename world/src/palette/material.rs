@@ -3,21 +3,22 @@
 use std::f32::consts::TAU;
 
 use super::color::{Color, clamp};
-use crate::block::{Contents, Filling};
+use crate::block::{CellBlocks, Filling};
 use crate::place::Orientation;
 
 /// The most that an unbounded parameter, such as a lamp's strength, can be.
-const LARGEST: f32 = 1e6;
+const MAX_PARAMETER: f32 = 1e6;
 
 /// How a surface answers light, beyond its colour. Parameters run from 0 to 1 unless stated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "SurfaceType", alias = "Bsdf")]
 pub enum Hint {
     /// A matt surface with a highlight.
     Diffuse {
-        /// How wide the highlight is.
+        /// The highlight's width, from 0 to 1.
         roughness: f32,
-        /// How strong it is.
+        /// The highlight's strength, from 0 to 1.
         specular: f32,
     },
     /// A surface that tints what it reflects.
@@ -66,7 +67,7 @@ pub struct Material {
     color: Color,
     hint: Option<Hint>,
     pub(super) is_passable: bool,
-    pub(super) blocks: Option<Contents>,
+    pub(super) blocks: Option<CellBlocks>,
 }
 
 impl PartialEq for Material {
@@ -85,7 +86,8 @@ impl Material {
     /// The same colour with a hint, whose parameters are clamped to their ranges.
     #[must_use]
     pub fn with_hint(self, hint: Hint) -> Self {
-        let (unit, open) = (|value| clamp(value, 0.0, 1.0), |value| clamp(value, 0.0, LARGEST));
+        let unit = |value| clamp(value, 0.0, 1.0);
+        let open = |value| clamp(value, 0.0, MAX_PARAMETER);
         let hint = match hint {
             Hint::Diffuse { roughness, specular } => {
                 Hint::Diffuse { roughness: unit(roughness), specular: unit(specular) }
@@ -99,9 +101,10 @@ impl Material {
                 attenuation: open(attenuation),
             },
             Hint::Emissive { strength } => Hint::Emissive { strength: open(strength) },
-            Hint::Pulsing { strength, period } => {
-                Hint::Pulsing { strength: open(strength), period: clamp(period, 0.1, LARGEST) }
-            }
+            Hint::Pulsing { strength, period } => Hint::Pulsing {
+                strength: open(strength),
+                period: clamp(period, 0.1, MAX_PARAMETER),
+            },
             Hint::Water { alpha, attenuation } => {
                 Hint::Water { alpha: unit(alpha), attenuation: open(attenuation) }
             }
@@ -131,7 +134,6 @@ impl Material {
     }
 
     /// The light that it gives off at a time in seconds, as a multiple of its colour.
-    #[doc(hidden)]
     pub fn glow_at(&self, time: f32) -> f32 {
         match self.hint {
             Some(Hint::Emissive { strength }) => strength,
@@ -155,7 +157,7 @@ impl Material {
         self.blocks == other.blocks && self.is_ground() == other.is_ground()
     }
 
-    pub(crate) fn blocks(&self) -> Option<Contents> {
+    pub(crate) fn blocks(&self) -> Option<CellBlocks> {
         self.blocks
     }
 

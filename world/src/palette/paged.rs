@@ -9,7 +9,7 @@ use budwood_octree::MaterialId;
 
 const PAGE: usize = 128;
 
-/// It is cheap to clone.
+/// A copy-on-write array of optional values, by material id.
 #[derive(Clone, Debug)]
 pub(super) struct Paged<T> {
     pages: Arc<Vec<Option<Arc<Page<T>>>>>,

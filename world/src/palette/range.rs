@@ -15,7 +15,7 @@ pub(crate) const GENERATOR_KEY: &str = "generator";
 pub(crate) struct Range {
     pub(crate) key: String,
     pub(crate) base: MaterialId,
-    /// As they were first given.
+    /// The roles, as they were first given.
     pub(crate) roles: Arc<[RoleDef]>,
 }
 

@@ -14,10 +14,10 @@ use super::material::{Hint, Material};
 use super::paged::Paged;
 use super::range::Range;
 use super::stored::encode_materials;
-use crate::block::Contents;
+use crate::block::CellBlocks;
 use crate::error::{Error, Result};
-use crate::lazy::Lazy;
-use crate::table::Table;
+use crate::storage::lazy::Lazy;
+use crate::storage::table::Table;
 
 /// Materials 1 to 15 of every world. Their definitions are saved with it, like any other's.
 const PREDEFINED: [([u8; 3], Option<Hint>); 15] = [
@@ -114,7 +114,7 @@ impl Palette {
         self.slots.len()
     }
 
-    /// How many have none.
+    /// The number of slots that have no material.
     pub fn free(&self) -> usize {
         usize::from(MaterialId::MAX.get()) - self.used()
     }
@@ -264,7 +264,9 @@ impl Palette {
 }
 
 /// The slots whose materials are made of blocks.
-pub(super) fn block_slots(slots: &Paged<Material>) -> impl Iterator<Item = (MaterialId, Contents)> {
+pub(super) fn block_slots(
+    slots: &Paged<Material>,
+) -> impl Iterator<Item = (MaterialId, CellBlocks)> {
     slots.iter().filter_map(|(id, material)| Some((id, material.blocks?)))
 }
 

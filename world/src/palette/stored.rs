@@ -5,27 +5,27 @@ use bytemuck::{Pod, Zeroable};
 
 use super::color::Color;
 use super::material::{Hint, Material};
-use crate::block::{BlockKey, Contents, Filling, Stance, State};
+use crate::block::{BlockKey, BlockState, CellBlocks, Filling, Stance};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Stored {
+struct StoredMaterial {
     id: u16,
     /// 0 for none, else the hint's place in [`Hint`], from 1.
     hint: u8,
     /// Bit 0 is set if it is passable. The next two are 0, or its place in [`FILLINGS`], from 1: then
-    /// [`States`] follow.
+    /// [`StoredStates`] follow.
     flags: u8,
     color: [f32; 3],
     parameters: [f32; 3],
 }
 
 /// Each is a block's key times 256 plus its stance, or 0 for none.
-type States = [u64; 2];
+type StoredStates = [u64; 2];
 
 const FILLINGS: [Filling; 3] = [Filling::Ground, Filling::Partial, Filling::Clear];
 /// The most that one material takes.
-pub(crate) const MATERIAL_BYTES: usize = size_of::<Stored>() + size_of::<States>();
+pub(crate) const MATERIAL_BYTES: usize = size_of::<StoredMaterial>() + size_of::<StoredStates>();
 
 pub(crate) fn encode_materials(materials: impl Iterator<Item = (MaterialId, Material)>) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -40,7 +40,7 @@ pub(crate) fn encode_materials(materials: impl Iterator<Item = (MaterialId, Mate
             Some(Hint::Pulsing { strength, period }) => (6, [strength, period, 0.0]),
         };
         let filling = material.blocks.and_then(|it| FILLINGS.iter().position(|&f| f == it.filling));
-        bytes.extend(bytemuck::bytes_of(&Stored {
+        bytes.extend(bytemuck::bytes_of(&StoredMaterial {
             id: id.get(),
             hint,
             flags: u8::from(material.is_passable) | filling.map_or(0, |place| place as u8 + 1) << 1,
@@ -59,9 +59,10 @@ pub(crate) fn encode_materials(materials: impl Iterator<Item = (MaterialId, Mate
 pub(crate) fn decode_materials(
     mut bytes: &[u8],
 ) -> Result<Vec<(MaterialId, Material)>, &'static str> {
-    let (mut materials, mut last) = (Vec::new(), MaterialId::AIR);
+    let mut materials = Vec::new();
+    let mut last = MaterialId::AIR;
     while !bytes.is_empty() {
-        let Stored { id, hint, flags, color, parameters: [a, b, c] } = take(&mut bytes)?;
+        let StoredMaterial { id, hint, flags, color, parameters: [a, b, c] } = take(&mut bytes)?;
         last = MaterialId::new(id)
             .ok()
             .filter(|&id| id > last)
@@ -89,15 +90,15 @@ pub(crate) fn decode_materials(
     Ok(materials)
 }
 
-fn decode_contents(words: States, filling: Filling) -> Option<Contents> {
+fn decode_contents(words: StoredStates, filling: Filling) -> Option<CellBlocks> {
     let state = |word: u64| {
-        Some(State {
+        Some(BlockState {
             key: BlockKey::new(word >> 8)?,
             stance: Stance::all().nth(word as u8 as usize)?,
         })
     };
     let states = words.into_iter().filter(|&word| word != 0).map(state);
-    Contents::new(states.collect::<Option<Vec<_>>>()?, filling)
+    CellBlocks::new(states.collect::<Option<Vec<_>>>()?, filling)
 }
 
 fn take<T: Pod>(bytes: &mut &[u8]) -> Result<T, &'static str> {

@@ -21,15 +21,15 @@ use super::range::{GENERATOR_KEY, Range, run};
 use super::role::RoleDef;
 use super::slots::Palette;
 use crate::error::{Error, Result};
-use crate::lazy::try_init;
-use crate::name::{Occupant, find_name};
+use crate::item::name::{Occupant, find_name};
+use crate::storage::lazy::try_init;
 
 /// Finds the materials that a world's voxels and instances show. That reads all of them, so it is
 /// called only when a restyled material makes it matter, and once at most.
 pub(crate) type Usage<'a> = &'a mut dyn FnMut() -> Result<BTreeSet<MaterialId>>;
 
 /// How the other palette stands to this one.
-pub(crate) enum Kinship<'a> {
+pub(crate) enum PaletteRelation<'a> {
     /// It is a whole document's.
     Document {
         /// Whether both have one generator, whose materials must then stay one.
@@ -46,7 +46,7 @@ pub(crate) enum Kinship<'a> {
 
 /// What else comes with the other palette.
 #[derive(Default)]
-pub(crate) struct Needs {
+pub(crate) struct UnionExtras {
     /// The first slot and the length of each run that an instance has.
     pub(crate) runs: BTreeSet<(MaterialId, usize)>,
     /// The ranges that are to have other keys.
@@ -57,7 +57,7 @@ pub(crate) struct Needs {
 #[derive(Default)]
 pub(crate) struct Remapping {
     ids: HashMap<MaterialId, MaterialId>,
-    /// Only those that differ.
+    /// This world's voxel for each of the other's, where they differ.
     voxels: HashMap<Voxel, Voxel>,
     bases: HashMap<(MaterialId, usize), MaterialId>,
     renames: Renames,
@@ -85,17 +85,17 @@ impl Remapping {
         &mut self,
         own: &mut Palette,
         other: &Palette,
-        needs: &Needs,
-        kinship: Kinship<'_>,
+        needs: &UnionExtras,
+        relation: PaletteRelation<'_>,
     ) -> Result<()> {
         let mut union = Union { before: own.clone(), own, other, remapping: self };
         let (shared, new) = union.sort_ranges(&needs.keys)?;
-        let reuses = matches!(kinship, Kinship::Document { reuses: true, .. });
-        match kinship {
-            Kinship::Document { shares_generator, own_usage, other_usage, .. } => {
+        let reuses = matches!(relation, PaletteRelation::Document { reuses: true, .. });
+        match relation {
+            PaletteRelation::Document { shares_generator, own_usage, other_usage, .. } => {
                 union.pair(&shared, shares_generator, [own_usage, other_usage])?;
             }
-            Kinship::Difference { pinned } => {
+            PaletteRelation::Difference { pinned } => {
                 union.remapping.ids.extend(pinned.iter().map(|&id| (id, id)))
             }
         }
@@ -130,7 +130,7 @@ impl Remapping {
         self.ids.get(&id).copied()
     }
 
-    /// Where a run went that was among the [`Needs`].
+    /// Where a run went that was among the [`UnionExtras`].
     pub(crate) fn base(&self, base: MaterialId, count: usize) -> MaterialId {
         self.bases.get(&(base, count)).copied().unwrap_or(base)
     }
@@ -147,6 +147,7 @@ impl Remapping {
     }
 }
 
+/// One palette while it takes in another.
 struct Union<'a> {
     own: &'a mut Palette,
     /// This palette as it was.

@@ -65,7 +65,8 @@ impl Orientation {
     /// What becomes of the step from one cell to another.
     #[inline]
     pub(crate) fn step(self, step: I64Vec3) -> I64Vec3 {
-        let (x, z) = (if self.is_mirrored() { -step.x } else { step.x }, step.z);
+        let x = if self.is_mirrored() { -step.x } else { step.x };
+        let z = step.z;
         let (x, z) = [(x, z), (-z, x), (-x, -z), (z, -x)][usize::from(self.0 & 3)];
         I64Vec3::new(x, step.y, z)
     }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::thread;
 
 use super::orientation::Orientation;
-use crate::random::Random;
+use crate::noise::random::Random;
 
 /// Interchangeable things, each made when it is first picked, once, from whichever thread that is.
 ///
@@ -20,9 +20,9 @@ pub struct VariantPool<T> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Variant<'a, T> {
-    /// The thing.
+    /// The value that was picked.
     pub value: &'a T,
-    /// Its slot.
+    /// Its index in the pool.
     pub index: usize,
     /// The way to turn it.
     pub orientation: Orientation,

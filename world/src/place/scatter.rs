@@ -1,9 +1,9 @@
-//! Points on the ground that any chunk can work out alone.
+//! Jittered-grid sampling: points on the ground that any chunk can work out alone.
 
 use glam::{DVec2, I64Vec2};
 
 use crate::error::{Error, Result};
-use crate::random::{Random, hash};
+use crate::noise::random::{Random, hash};
 
 /// A jittered grid over x and z, with one [`Candidate`] in each cell.
 ///
@@ -88,7 +88,9 @@ impl Scatter {
         min: impl Into<I64Vec2>,
         max: impl Into<I64Vec2>,
     ) -> impl Iterator<Item = Candidate> {
-        let (min, max, this) = (min.into(), max.into(), *self);
+        let min = min.into();
+        let max = max.into();
+        let this = *self;
         let cell_of = |place: I64Vec2| place.div_euclid(I64Vec2::splat(this.cell));
         let first = cell_of(min);
         let end = if min.cmplt(max).all() { cell_of(max - 1) + 1 } else { first };
@@ -98,7 +100,8 @@ impl Scatter {
     /// The candidate of one cell.
     #[inline]
     pub fn candidate(&self, cell: impl Into<I64Vec2>) -> Candidate {
-        let (cell, side) = (cell.into(), I64Vec2::splat(self.cell));
+        let cell = cell.into();
+        let side = I64Vec2::splat(self.cell);
         let mut random = Random::new(hash(hash(self.seed, self.salt as i64, 0), cell.x, cell.y));
         let stray = DVec2::new(random.unit(), random.unit()) * 2.0 - 1.0;
         let offset = ((0.5 + stray * self.jitter) * side.as_dvec2()).as_i64vec2().min(side - 1);

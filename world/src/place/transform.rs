@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Transform {
-    /// Where the foot is.
+    /// Where the model's foot is, in voxels.
     pub position: Point,
     /// The turn, which need not be normalised.
     pub rotation: DQuat,
@@ -44,7 +44,8 @@ impl Transform {
         const HALF: f64 = FRAC_1_SQRT_2;
         let turns = [(0.0, 1.0), (-HALF, HALF), (1.0, 0.0), (HALF, HALF)];
         let (y, w) = turns[usize::from(orientation.get() & 3)];
-        let (rotation, is_mirrored) = (DQuat::from_xyzw(0.0, y, 0.0, w), orientation.is_mirrored());
+        let rotation = DQuat::from_xyzw(0.0, y, 0.0, w);
+        let is_mirrored = orientation.is_mirrored();
         Self { rotation, is_mirrored, ..Self::at(Point::new(at, Self::FOOT)) }
     }
 

@@ -50,7 +50,8 @@ impl Camera {
 
     /// A camera at `eye` that looks at `target`.
     pub fn look_at(eye: impl Into<Point>, target: impl Into<Point>) -> Result<Self> {
-        let (eye, target) = (eye.into(), target.into());
+        let eye = eye.into();
+        let target = target.into();
         if eye == target {
             return Err(Error::InvalidView(format!(
                 "the eye and its target are the same point, {eye}"
@@ -119,8 +120,8 @@ impl Camera {
         ray.expect("a finite position in a picture with a height")
     }
 
-    /// A pixel's width at the eye, and how much wider it gets with each voxel of distance.
-    pub(crate) fn pixel_footprint(&self, size: UVec2) -> (f64, f64) {
+    /// For a picture of `size`: a pixel's width at the eye in voxels, and how much wider it gets with each voxel of distance.
+    pub fn pixel_footprint(&self, size: UVec2) -> (f64, f64) {
         let pixel = 2.0 * self.half_height / f64::from(size.y);
         if self.is_orthographic() { (pixel, 0.0) } else { (0.0, pixel) }
     }
@@ -167,7 +168,8 @@ impl Camera {
                 region.min(),
             )
         });
-        let (mut depth, mut height) = (0f64, 0f64);
+        let mut depth = 0f64;
+        let mut height = 0f64;
         for offset in corners.map(|corner| Point::from(corner) - self.eye) {
             let half_height = self.half_height
                 * if self.is_orthographic() { 1.0 } else { offset.dot(self.forward) };
@@ -177,7 +179,8 @@ impl Camera {
             if aside > half_height || offset.dot(self.forward) < 0.0 {
                 return None;
             }
-            (depth, height) = (depth.max(offset.length()), height.max(2.0 * half_height));
+            depth = depth.max(offset.length());
+            height = height.max(2.0 * half_height);
         }
         (region.size().as_dvec3().length() > height / 8.0).then_some(depth)
     }

@@ -84,7 +84,7 @@ pub struct Options {
     pub view_distance: Option<f64>,
     /// The direction towards the sun. Below the horizon it is night, and the moon stands opposite.
     pub sun: DVec3,
-    /// Each step of 1 doubles the light.
+    /// The exposure in stops: each step of 1 doubles the light.
     pub exposure: f32,
     /// What shows where a ray hits nothing.
     pub background: Background,
@@ -138,20 +138,7 @@ impl Options {
         self.sun = sun_at(hours);
     }
 
-    /// How many times finer than its pixels [`Lod::Auto`] draws a world that has smooth ground.
-    ///
-    /// Triangles give way to cubes where a voxel is smaller than a pixel, to save fitting them. A
-    /// small picture needs few, so it gets the detail of 1280 x 720 pixels, up to four times its own,
-    /// unless its quality is low.
-    #[doc(hidden)]
-    pub fn smooth_fineness(&self) -> f64 {
-        let pixels = |options: &Self| options.size.as_dvec2().element_product();
-        let most = if self.quality == Quality::Low { 1.0 } else { 4.0 };
-        (pixels(&Self::default()) / pixels(self)).sqrt().clamp(1.0, most)
-    }
-
     /// Checks that every setting makes sense. Renderers call this first.
-    #[doc(hidden)]
     pub fn validate(&self) -> Result<()> {
         let Self { size, sun, exposure, haze, samples, time, .. } = *self;
         let distance = self.view_distance.unwrap_or(f64::INFINITY);

@@ -14,6 +14,7 @@ const FILL: f64 = 0.94;
 /// Where to look from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "Viewpoint")]
 pub enum Vantage {
     /// A generated world's spawn point, or else a view that frames the content.
     #[default]
@@ -53,6 +54,11 @@ impl Default for View {
 }
 
 impl View {
+    /// The camera for a picture of `size`, in which an orbit frames `subject`.
+    pub fn camera_around(&self, subject: Region, size: impl Into<UVec2>) -> Result<Camera> {
+        self.camera(size.into(), || Ok(subject))
+    }
+
     /// The camera for a picture of `size`. `content` is asked for only if it has to be framed.
     pub(crate) fn camera(
         &self,
@@ -85,7 +91,8 @@ impl View {
         let slope = half_height_of(self.fov_degrees)? * FILL;
         // How far the box reaches along a direction, from its middle.
         let reach = |direction: DVec3| half_size.dot(direction.abs());
-        let (center, mut distance) = (Point::from(content.min()) + half_size, reach(forward) + 1.0);
+        let center = Point::from(content.min()) + half_size;
+        let mut distance = reach(forward) + 1.0;
         if !self.orthographic {
             // The eye backs away from the middle until each side of the view clears the box.
             for (side, slope) in [(axes.right(), slope * aspect), (axes.up(), slope)] {

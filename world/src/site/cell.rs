@@ -1,4 +1,7 @@
-//! The lattice on which sites stand, and on which the megastructure is built.
+//! The lattice on which sites stand.
+//!
+//! A world's file stores a site by its cell, so these numbers are part of the file format. The rest
+//! of the crate takes them from [`Cell`].
 
 use std::fmt;
 
@@ -38,7 +41,8 @@ impl Cell {
 
     /// The voxels that it owns.
     pub fn region(self) -> Region {
-        let (center, half) = (self.center(), I64Vec3::splat(Self::STRIDE / 2));
+        let center = self.center();
+        let half = I64Vec3::splat(Self::STRIDE / 2);
         Region::clamped(center.saturating_sub(half), center.saturating_add(half))
     }
 

@@ -14,17 +14,18 @@ use smallvec::SmallVec;
 
 use super::cell::between;
 use super::{Cell, Site};
-use crate::random::hash;
+use crate::noise::random::hash;
 
+/// A hierarchical spatial hash of sites.
 #[derive(Clone, Default)]
-pub(super) struct Grid {
+pub(super) struct SpatialHash {
     /// Each size of bucket that is in use, as a shift for each axis, with the number of its sites.
     sizes: Vec<(UVec3, usize)>,
     /// By a hash of size and place. Two that collide only offer each other's sites in vain.
     buckets: GenericHashMap<u64, SmallVec<[Arc<Site>; 2]>, DefaultHashBuilder, DefaultSharedPtr>,
 }
 
-impl Grid {
+impl SpatialHash {
     pub(super) fn insert(&mut self, site: &Arc<Site>) {
         let size = size_for(site);
         match self.sizes.iter_mut().find(|(known, _)| *known == size) {
@@ -61,7 +62,7 @@ impl Grid {
         all.flat_map(|key| self.bucket(key))
     }
 
-    /// How many buckets [`Grid::among`] would look into.
+    /// How many buckets [`SpatialHash::among`] would look into.
     pub(super) fn cost(&self, [first, last]: [I64Vec3; 2]) -> f64 {
         let buckets =
             |size: UVec3| ((last >> size) - (first >> size) + 1i64).as_dvec3().element_product();

@@ -14,7 +14,7 @@ const RADIUS_KEYS: [&str; 3] = ["radiusX", "radiusY", "radiusZ"];
 
 /// A site as it is written.
 #[derive(Serialize)]
-pub(crate) struct SiteLine<'a> {
+pub(crate) struct SiteJson<'a> {
     id: u64,
     cell: [i64; 3],
     radius: [u32; 3],
@@ -22,9 +22,10 @@ pub(crate) struct SiteLine<'a> {
     model: Option<&'a str>,
 }
 
-impl<'a> From<&'a Site> for SiteLine<'a> {
+impl<'a> From<&'a Site> for SiteJson<'a> {
     fn from(Site { id, cell, radius, label, model }: &'a Site) -> Self {
-        let (cell, radius) = (cell.0.to_array(), radius.to_array());
+        let cell = cell.0.to_array();
+        let radius = radius.to_array();
         Self { id: *id, cell, radius, label, model: model.as_deref() }
     }
 }
@@ -48,7 +49,7 @@ impl Sites {
 
     /// What [`Sites::from_json`] reads, with a site to a line.
     pub fn to_json(&self) -> String {
-        let line = |site| serde_json::to_string(&SiteLine::from(site)).unwrap_or_default();
+        let line = |site| serde_json::to_string(&SiteJson::from(site)).unwrap_or_default();
         format!("[{}]", self.iter().map(line).collect::<Vec<_>>().join(",\n "))
     }
 }

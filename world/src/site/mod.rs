@@ -12,9 +12,10 @@ use std::borrow::Cow;
 use budwood_octree::Region;
 use glam::{I64Vec3, UVec3};
 
-pub(crate) use self::anchor::{OCTAHEDRON_KEY, centred, model_key, octahedron, octahedron_roles};
+pub use self::anchor::DefaultAnchor;
+pub(crate) use self::anchor::{DEFAULT_ANCHOR_KEY, centred, model_key};
 pub use self::cell::Cell;
-pub(crate) use self::json::SiteLine;
+pub(crate) use self::json::SiteJson;
 pub use self::registry::Sites;
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
@@ -32,7 +33,7 @@ pub struct Site {
     /// Its name for people: any text of up to 1,024 bytes.
     pub label: String,
     /// What its anchor shows, by the name that [`Edit::add_site_model`](crate::Edit::add_site_model)
-    /// gave. With none, or with a name that the world lacks, that is an octahedron.
+    /// gave. With none, or with a name that the world lacks, that is the [`DefaultAnchor`]: an octahedron.
     pub model: Option<String>,
 }
 
@@ -88,7 +89,8 @@ impl Site {
     #[inline]
     pub fn mask(&self, cell: Cell) -> Option<Mask<'_>> {
         // Sites lie far from the ends of the integers, so a way that wraps is still long.
-        let (way, radius) = (cell.0.wrapping_sub(self.cell.0), self.radius.as_u64vec3());
+        let way = cell.0.wrapping_sub(self.cell.0);
+        let radius = self.radius.as_u64vec3();
         let is_within = way.as_u64vec3().wrapping_add(radius).cmple(2 * radius);
         (is_within.x & is_within.y & is_within.z).then(|| {
             // The half keeps a radius of 0 finite, and softens the outer shell.

@@ -7,10 +7,10 @@ use budwood_octree::Point;
 use glam::I64Vec3;
 use imbl::OrdMap;
 
-use super::grid::Grid;
+use super::grid::SpatialHash;
 use super::{Cell, Mask, Site};
 use crate::error::Result;
-use crate::table::changed_key;
+use crate::storage::table::changed_key;
 
 /// Any number of [`Site`]s with distinct ids. It is cheap to clone.
 ///
@@ -28,7 +28,7 @@ pub struct Sites(Arc<Registry>);
 #[derive(Clone, Default)]
 struct Registry {
     by_id: OrdMap<u64, Arc<Site>>,
-    grid: Grid,
+    grid: SpatialHash,
 }
 
 impl Sites {
@@ -93,7 +93,8 @@ impl Sites {
         let is_near = |site: &&Site| distance_to(site, point) <= distance;
         let reach = I64Vec3::splat(((distance / Cell::STRIDE as f64) as i64).clamp(0, 1 << 60) + 1);
         let home = Cell::of(point.voxel()).0;
-        let (grid, cells) = (&self.0.grid, [home - reach, home + reach]);
+        let grid = &self.0.grid;
+        let cells = [home - reach, home + reach];
         if grid.cost(cells) > self.len() as f64 {
             return self.iter().filter(is_near).collect();
         }
@@ -113,6 +114,11 @@ impl Sites {
         sites.into_iter().min_by(|a, b| distance_to(a, point).total_cmp(&distance_to(b, point)))
     }
 
+    /// The sites whose anchors may lie within `distance` voxels of a point in `cell`.
+    pub(crate) fn near_cell(&self, cell: Cell, distance: f64) -> Vec<&Site> {
+        self.within(cell.center(), distance + Cell::STRIDE as f64)
+    }
+
     pub(crate) fn require_free(&self, site: &Site) -> Result<()> {
         let taken = |other: &Site| format!("its id is taken by the site at cell {}", other.cell);
         self.get(site.id).map_or(Ok(()), |other| Err(site.invalid(taken(other))))
@@ -122,7 +128,8 @@ impl Sites {
     pub(crate) fn put(&mut self, site: Site) -> Result<()> {
         site.validate()?;
         self.remove(site.id);
-        let (registry, site) = (Arc::make_mut(&mut self.0), Arc::new(site));
+        let registry = Arc::make_mut(&mut self.0);
+        let site = Arc::new(site);
         registry.grid.insert(&site);
         registry.by_id.insert(site.id, site);
         Ok(())

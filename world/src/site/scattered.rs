@@ -7,10 +7,10 @@ use super::cell::between;
 use super::{Cell, Site, Sites};
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
-use crate::random::{Random, hash};
+use crate::noise::random::{Random, hash};
 
 /// One call may look at this many blocks.
-const MOST_BLOCKS: f64 = (1 << 22) as f64;
+const MAX_BLOCKS: f64 = (1 << 22) as f64;
 
 const QUALITIES: [&str; 12] = [
     "ASHEN", "DROWNED", "FIRST", "HOLLOW", "INNER", "LAST", "LOWER", "OUTER", "PALE", "SEALED",
@@ -33,8 +33,9 @@ impl Sites {
             return Err(Error::InvalidScatter(problem));
         }
         let block = |voxel| Cell::of(voxel).0.div_euclid(I64Vec3::splat(spacing));
-        let (first, last) = (block(region.min()), block(region.max() - 1));
-        if (last - first + 1).as_dvec3().element_product() > MOST_BLOCKS {
+        let first = block(region.min());
+        let last = block(region.max() - 1);
+        if (last - first + 1).as_dvec3().element_product() > MAX_BLOCKS {
             let problem = "the box has over 2^22 blocks: use a smaller box or a larger spacing";
             return Err(Error::InvalidScatter(problem.into()));
         }
@@ -53,7 +54,8 @@ fn site_in(block: I64Vec3, seed: u64, spacing: i64) -> Site {
     let radius = if random.chance(0.25) { UVec3::new(3, 2, 3) } else { UVec3::new(2, 1, 2) };
     let offset =
         radius.as_i64vec3().map(|it| it + random.below((spacing - 2 * it) as usize) as i64);
-    let (quality, place) = (QUALITIES[random.below(12)], PLACES[random.below(12)]);
+    let quality = QUALITIES[random.below(12)];
+    let place = PLACES[random.below(12)];
     let label = format!("{quality} {place} {}", 1 + random.below(999));
     Site { radius, label, ..Site::new(random.bits() % InstanceId::LIMIT, block * spacing + offset) }
 }

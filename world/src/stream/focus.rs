@@ -1,8 +1,8 @@
-//! Which chunks a point wants, at each level of detail, and how badly.
+//! Which chunks a point wants at each level of detail, and in which order.
 //!
-//! Each level covers a ball twice as wide as the next finer, as far as the horizon. A chunk ranks by
-//! its distance in its own cells. So all levels grow together, and a small radius with its whole
-//! horizon is complete long before a large one.
+//! The levels are nested like those of a clipmap: each covers a ball twice as wide as the next finer,
+//! as far as the horizon. A chunk ranks by its distance in its own cells. So all levels grow together,
+//! and a small radius with its whole horizon is complete long before a large one.
 
 use budwood_octree::{CHUNK_SIDE, Level, Point, Region};
 use glam::{DVec3, I64Vec3};
@@ -10,16 +10,16 @@ use glam::{DVec3, I64Vec3};
 /// Levels are chosen so that the horizon is reached once each has this radius, in its own cells.
 pub(super) const FIRST_RADIUS: f64 = 128.0;
 /// No radius is larger, in cells: 137,000 chunks a level.
-const LARGEST_RADIUS: f64 = 2048.0;
+const MAX_RADIUS: f64 = 2048.0;
 
 /// A chunk of one level of detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Key {
+pub(super) struct ChunkKey {
     pub(super) corner: I64Vec3,
     pub(super) level: Level,
 }
 
-impl Key {
+impl ChunkKey {
     pub(super) fn lod(self) -> u8 {
         self.level.get() - Level::CHUNK.get()
     }
@@ -50,22 +50,22 @@ pub(super) struct Ball {
 impl Ball {
     /// A radius that is not a number is taken for zero.
     pub(super) fn new(point: Point, level: Level, radius: f64) -> Self {
-        Self { point, level, radius: if radius > 0.0 { radius.min(LARGEST_RADIUS) } else { 0.0 } }
+        Self { point, level, radius: if radius > 0.0 { radius.min(MAX_RADIUS) } else { 0.0 } }
     }
 
     #[inline]
-    pub(super) fn holds(self, key: Key) -> bool {
+    pub(super) fn holds(self, key: ChunkKey) -> bool {
         key.level == self.level && key.distance(self.point) <= self.radius
     }
 
-    pub(super) fn keys(self) -> impl Iterator<Item = Key> {
+    pub(super) fn keys(self) -> impl Iterator<Item = ChunkKey> {
         let home =
             self.level.corner_of(self.point.voxel().clamp(Region::ALL.min(), Region::ALL.max()));
         let reach = (self.radius / CHUNK_SIDE as f64) as i64 + 1;
         let steps = move || -reach..=reach;
         let rows = steps().flat_map(move |x| steps().map(move |z| (x, z)));
         let all = rows.flat_map(move |(x, z)| steps().map(move |y| I64Vec3::new(x, y, z)));
-        all.map(move |step| Key { corner: home + step * self.level.side(), level: self.level })
+        all.map(move |step| ChunkKey { corner: home + step * self.level.side(), level: self.level })
             .filter(move |&key| self.holds(key) && !key.region().is_empty())
     }
 }
@@ -79,7 +79,8 @@ pub(super) struct Ring {
 
 impl Ring {
     pub(super) fn new(point: Point, level: Level, [radius, keep]: [f64; 2], horizon: f64) -> Self {
-        let (cell, keep) = ((level.side() / CHUNK_SIDE) as f64, keep.max(radius));
+        let cell = (level.side() / CHUNK_SIDE) as f64;
+        let keep = keep.max(radius);
         if level == Level::CHUNK {
             return Self {
                 wanted: Ball::new(point, level, radius),

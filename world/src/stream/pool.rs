@@ -11,62 +11,66 @@ use std::time::Duration;
 use budwood_octree::{Point, Snapshot, Store, Voxel};
 use parking_lot::{Condvar, Mutex};
 
-use super::focus::Key;
+use super::focus::ChunkKey;
 use crate::error::{Error, Result};
-use crate::generate::Maker;
+use crate::generate::ChunkSource;
 
 /// How often a worker that has left its core to the caller looks whether the step is over.
 const NAP: Duration = Duration::from_millis(1);
 
 /// One request for a chunk. A chunk that is freed and wanted again gets another ticket.
 #[derive(Clone, Copy)]
-pub(super) struct Job {
-    pub(super) key: Key,
+pub(super) struct ChunkJob {
+    pub(super) key: ChunkKey,
     pub(super) ticket: u64,
-    /// The lowest comes first.
+    /// Its priority: the lowest comes first.
     pub(super) rank: f64,
 }
 
-pub(super) struct Piece {
-    /// It holds the chunk in its place.
+/// A chunk that a worker has generated.
+pub(super) struct BuiltChunk {
+    /// A tree that holds the chunk in its place.
     pub(super) voxels: Snapshot,
     /// The memory that its nodes take, which is zero if it is uniform.
     pub(super) bytes: usize,
 }
 
-pub(super) type Done = (Job, Result<Piece>);
+pub(super) type FinishedJob = (ChunkJob, Result<BuiltChunk>);
 
-pub(super) struct Pool {
-    shared: Arc<Shared>,
+/// The worker threads. Dropping it joins them.
+pub(super) struct WorkerPool {
+    shared: Arc<PoolState>,
     workers: Vec<JoinHandle<()>>,
 }
 
-struct Shared {
-    maker: Mutex<Maker>,
+/// What the workers share with the streamer.
+struct PoolState {
+    chunk_source: Mutex<ChunkSource>,
     capacity: usize,
     cores: usize,
-    queue: Mutex<Queue>,
+    queue: Mutex<JobQueue>,
     has_work: Condvar,
     has_result: Condvar,
 }
 
+/// The jobs, from waiting to finished.
 #[derive(Default)]
-struct Queue {
-    /// The nearest is last.
-    waiting: Vec<Job>,
+struct JobQueue {
+    /// The jobs that no worker has taken, with the nearest last.
+    waiting: Vec<ChunkJob>,
     at_work: usize,
-    done: Vec<Done>,
+    done: Vec<FinishedJob>,
     /// While the caller steps: how many threads are at work for it, its own included.
     others: usize,
     is_closed: bool,
 }
 
-impl Pool {
-    pub(super) fn new(maker: Maker, threads: usize, capacity: usize) -> Result<Self> {
+impl WorkerPool {
+    pub(super) fn new(chunk_source: ChunkSource, threads: usize, capacity: usize) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2));
         let (queue, has_work, has_result) = Default::default();
-        let shared = Arc::new(Shared {
-            maker: Mutex::new(maker),
+        let shared = Arc::new(PoolState {
+            chunk_source: Mutex::new(chunk_source),
             capacity: capacity.max(1),
             cores,
             queue,
@@ -75,19 +79,20 @@ impl Pool {
         });
         let mut pool = Self { shared, workers: Vec::new() };
         for number in 0..threads {
-            let (shared, name) = (pool.shared.clone(), format!("budwood-stream-{number}"));
+            let shared = pool.shared.clone();
+            let name = format!("budwood-stream-{number}");
             pool.workers.push(std::thread::Builder::new().name(name).spawn(move || shared.work())?);
         }
         Ok(pool)
     }
 
-    /// Has the jobs that start from now on use another maker.
-    pub(super) fn set_maker(&self, maker: Maker) {
-        *self.shared.maker.lock() = maker;
+    /// Has the jobs that start from now on use another generator, or other sites.
+    pub(super) fn set_chunk_source(&self, chunk_source: ChunkSource) {
+        *self.shared.chunk_source.lock() = chunk_source;
     }
 
     /// Drops the jobs and results that are not wanted any more.
-    pub(super) fn retain(&self, is_wanted: impl Fn(&Job) -> bool) {
+    pub(super) fn retain(&self, is_wanted: impl Fn(&ChunkJob) -> bool) {
         let mut queue = self.shared.queue.lock();
         queue.waiting.retain(&is_wanted);
         queue.done.retain(|(job, _)| is_wanted(job));
@@ -95,9 +100,9 @@ impl Pool {
     }
 
     /// Adds jobs, and with a point ranks all from there.
-    pub(super) fn add(&self, new: Vec<Job>, point: Option<Point>) {
+    pub(super) fn add(&self, new: Vec<ChunkJob>, point: Option<Point>) {
         let mut queue = self.shared.queue.lock();
-        let Queue { waiting, done, .. } = &mut *queue;
+        let JobQueue { waiting, done, .. } = &mut *queue;
         waiting.extend(new);
         if let Some(point) = point {
             for job in waiting.iter_mut().chain(done.iter_mut().map(|(job, _)| job)) {
@@ -117,13 +122,13 @@ impl Pool {
 
     /// Takes the nearest result if `fits` accepts it, with others of its level if they all are uniform.
     /// With no workers, it builds one first if none is there.
-    pub(super) fn take(&self, most: usize, fits: impl FnOnce(usize) -> bool) -> Vec<Done> {
+    pub(super) fn take(&self, most: usize, fits: impl FnOnce(usize) -> bool) -> Vec<FinishedJob> {
         let mut queue = self.shared.queue.lock();
         if self.workers.is_empty() && queue.done.is_empty() {
             let done = queue.waiting.pop().map(|job| (job, self.shared.build(job.key)));
             queue.done.extend(done);
         }
-        let bytes = |(_, result): &Done| result.as_ref().map_or(0, |piece| piece.bytes);
+        let bytes = |(_, result): &FinishedJob| result.as_ref().map_or(0, |piece| piece.bytes);
         let nearest =
             queue.done.iter().enumerate().min_by(|a, b| a.1.0.rank.total_cmp(&b.1.0.rank));
         let Some((place, _)) = nearest.filter(|(_, done)| fits(bytes(done))) else {
@@ -152,7 +157,7 @@ impl Pool {
     }
 }
 
-impl Shared {
+impl PoolState {
     fn work(&self) {
         let mut queue = self.queue.lock();
         while !queue.is_closed {
@@ -173,18 +178,19 @@ impl Shared {
         }
     }
 
-    fn build(&self, key: Key) -> Result<Piece> {
+    fn build(&self, key: ChunkKey) -> Result<BuiltChunk> {
         let build = || {
-            let (mut store, inside) = (Store::new(), key.region().min());
+            let mut store = Store::new();
+            let inside = key.region().min();
             let unset = store.empty(Voxel::UNSET);
             let mut edit = store.edit(&unset)?;
-            let maker = self.maker.lock().clone();
-            maker.write(&mut edit, key.lod(), [inside])?;
+            let chunk_source = self.chunk_source.lock().clone();
+            chunk_source.write(&mut edit, key.lod(), &[inside])?;
             let voxels = edit.finish()?;
             let uniform = voxels.reader().node_at(inside, key.level)?.bud();
             Ok(match uniform {
-                Some(voxel) => Piece { voxels: Store::new().empty(voxel), bytes: 0 },
-                None => Piece { voxels, bytes: store.memory_bytes() },
+                Some(voxel) => BuiltChunk { voxels: Store::new().empty(voxel), bytes: 0 },
+                None => BuiltChunk { voxels, bytes: store.memory_bytes() },
             })
         };
         catch_unwind(AssertUnwindSafe(build)).unwrap_or_else(|panic| {
@@ -199,7 +205,7 @@ impl Shared {
     }
 }
 
-impl Drop for Pool {
+impl Drop for WorkerPool {
     /// Waits for the chunks that are being built, and for no others.
     fn drop(&mut self) {
         self.shared.queue.lock().is_closed = true;

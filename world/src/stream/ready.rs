@@ -14,10 +14,11 @@ use crate::error::{Error, Result};
 /// The answer to [`Streamer::when_ready`](super::Streamer::when_ready), to be polled or awaited on any
 /// thread. Clones share it, and dropping them all ends the watch.
 #[derive(Clone, Default)]
-pub struct Ready(Arc<Mutex<State>>);
+#[doc(alias = "Future")]
+pub struct Ready(Arc<Mutex<ReadyState>>);
 
 #[derive(Default)]
-struct State {
+struct ReadyState {
     outcome: Option<Outcome>,
     wakers: Vec<Waker>,
 }
@@ -87,7 +88,7 @@ impl fmt::Debug for Ready {
 /// The streamer's end of a [`Ready`].
 pub(super) struct Watch {
     ball: Ball,
-    state: Weak<Mutex<State>>,
+    state: Weak<Mutex<ReadyState>>,
 }
 
 impl Watch {

@@ -4,11 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use budwood_octree::backend::StoreExt;
 use budwood_octree::{Level, Point, Region, Store, Voxel};
 use hashbrown::{HashMap, HashSet};
 
-use super::focus::{Ball, FIRST_RADIUS, Key, Ring};
-use super::pool::{Done, Job, Pool};
+use super::focus::{Ball, ChunkKey, FIRST_RADIUS, Ring};
+use super::pool::{ChunkJob, FinishedJob, WorkerPool};
 use super::ready::{Outcome, Ready, Watch};
 use crate::error::{Error, Result};
 use crate::world::World;
@@ -48,7 +49,8 @@ impl Default for StreamOptions {
 ///
 /// ```
 /// use budwood_octree::Point;
-/// use budwood_world::{StreamOptions, Streamer, Terrain, World};
+/// use budwood_generators::Terrain;
+/// use budwood_world::{StreamOptions, Streamer, World};
 ///
 /// let mut world = World::generated(Terrain::new(7))?;
 /// let mut streamer = Streamer::new(&world, StreamOptions::default())?;
@@ -64,8 +66,8 @@ impl Default for StreamOptions {
 pub struct Streamer {
     world: u64,
     horizon: f64,
-    pool: Option<Pool>,
-    /// By level of detail.
+    pool: Option<WorkerPool>,
+    /// The chunks of each level of detail.
     levels: Vec<Chunks>,
     tickets: u64,
     /// The latest focus.
@@ -73,24 +75,25 @@ pub struct Streamer {
     /// The point that the queue was last ranked from.
     ranked_from: Point,
     /// What a graft takes for each byte of its chunk, and what taking a batch out takes.
-    grafting: Pace,
-    freeing: Pace,
+    grafting: RecentCost,
+    freeing: RecentCost,
     watches: Vec<Watch>,
     hook: Option<Hook>,
     error_handler: ErrorHandler,
 }
 
+/// The chunks of one level of detail, by their state.
 struct Chunks {
     level: Level,
     ring: Option<Ring>,
     /// Queued, at work, or back and not applied; each with its ticket.
-    pending: HashMap<Key, u64>,
-    resident: HashSet<Key>,
-    failed: HashMap<Key, Arc<Error>>,
+    pending: HashMap<ChunkKey, u64>,
+    resident: HashSet<ChunkKey>,
+    failed: HashMap<ChunkKey, Arc<Error>>,
     /// No longer resident, and still in the tree.
-    freed: HashSet<Key>,
+    freed: HashSet<ChunkKey>,
     /// Pending again because a site has changed, and still in the tree but for that site's cells.
-    outdated: HashSet<Key>,
+    outdated: HashSet<ChunkKey>,
 }
 
 impl Streamer {
@@ -99,24 +102,29 @@ impl Streamer {
 
     /// A streamer for `world`. Fails if the world's generator is one that this program lacks.
     pub fn new(world: &World, options: StreamOptions) -> Result<Self> {
-        let maker = world.maker()?;
+        let chunk_source = world.chunk_source()?;
         let is_needed =
             |&lod: &u8| lod == 0 || FIRST_RADIUS * f64::from(1 << (lod - 1)) < options.horizon;
-        let lods = maker.iter().flat_map(|maker| 0..=maker.coarsest_lod()).take_while(is_needed);
+        let lods = chunk_source
+            .iter()
+            .flat_map(|chunk_source| 0..=chunk_source.coarsest_lod())
+            .take_while(is_needed);
         Ok(Self {
             world: world.serial(),
             horizon: options.horizon,
             levels: lods
                 .map(|lod| Level::of_chunk(lod).map(Chunks::new))
                 .collect::<Result<_, _>>()?,
-            pool: maker
-                .map(|maker| Pool::new(maker, options.threads, options.capacity))
+            pool: chunk_source
+                .map(|chunk_source| {
+                    WorkerPool::new(chunk_source, options.threads, options.capacity)
+                })
                 .transpose()?,
             tickets: 0,
             point: None,
             ranked_from: Point::default(),
-            grafting: Pace::default(),
-            freeing: Pace::default(),
+            grafting: RecentCost::default(),
+            freeing: RecentCost::default(),
             watches: Vec::new(),
             hook: None,
             error_handler: Box::new(|error| log::error!("{error}")),
@@ -139,8 +147,10 @@ impl Streamer {
     ///
     /// Coarser chunks are queued around them, each level twice as far. Call it every frame.
     pub fn focus(&mut self, point: impl Into<Point>, radius: f64, keep: Option<f64>) {
-        let (point, radii) = (point.into(), [radius, keep.unwrap_or(1.5 * radius)]);
-        let (mut jobs, mut has_dropped) = (Vec::new(), false);
+        let point = point.into();
+        let radii = [radius, keep.unwrap_or(1.5 * radius)];
+        let mut jobs = Vec::new();
+        let mut has_dropped = false;
         self.point = Some(point);
         for chunks in &mut self.levels {
             let ring = Ring::new(point, chunks.level, radii, self.horizon);
@@ -155,7 +165,7 @@ impl Streamer {
                 if !chunks.has(key) {
                     self.tickets += 1;
                     chunks.pending.insert(key, self.tickets);
-                    jobs.push(Job { key, ticket: self.tickets, rank: key.distance(point) });
+                    jobs.push(ChunkJob { key, ticket: self.tickets, rank: key.distance(point) });
                 }
             }
         }
@@ -258,15 +268,19 @@ impl Streamer {
         world.show_anchors(point, self.horizon);
         let regions = world.take_outdated();
         let Some(pool) = self.pool.as_ref().filter(|_| !regions.is_empty()) else { return Ok(()) };
-        world.maker()?.into_iter().for_each(|maker| pool.set_maker(maker));
-        let is_touched =
-            |key: &Key| regions.iter().any(|&region| key.region().intersection(region).is_some());
+        world
+            .chunk_source()?
+            .into_iter()
+            .for_each(|chunk_source| pool.set_chunk_source(chunk_source));
+        let is_touched = |key: &ChunkKey| {
+            regions.iter().any(|&region| key.region().intersection(region).is_some())
+        };
         let mut jobs = Vec::new();
         for chunks in &mut self.levels {
             for key in chunks.withdraw(is_touched) {
                 self.tickets += 1;
                 chunks.pending.insert(key, self.tickets);
-                jobs.push(Job { key, ticket: self.tickets, rank: key.distance(point) });
+                jobs.push(ChunkJob { key, ticket: self.tickets, rank: key.distance(point) });
             }
         }
         pool.retain(|job| self.is_wanted(job));
@@ -275,7 +289,8 @@ impl Streamer {
     }
 
     fn spend(&mut self, world: &mut World, budget: Duration) -> Result<()> {
-        let (start, mut is_first) = (Instant::now(), true);
+        let start = Instant::now();
+        let mut is_first = true;
         let left = || budget.saturating_sub(start.elapsed()).as_secs_f64();
         while is_first || left() > 0.0 {
             let has_freed = (is_first || self.freeing.0 < left()) && self.take_out(world)?;
@@ -290,7 +305,7 @@ impl Streamer {
         Ok(())
     }
 
-    fn unbuilt(&self, ball: Ball) -> impl Iterator<Item = Key> {
+    fn unbuilt(&self, ball: Ball) -> impl Iterator<Item = ChunkKey> {
         let chunks = self.levels.first().into_iter();
         chunks.flat_map(move |chunks| ball.keys().filter(|key| !chunks.resident.contains(key)))
     }
@@ -303,7 +318,7 @@ impl Streamer {
         }
     }
 
-    fn is_wanted(&self, job: &Job) -> bool {
+    fn is_wanted(&self, job: &ChunkJob) -> bool {
         self.levels[usize::from(job.key.lod())].pending.get(&job.key) == Some(&job.ticket)
     }
 
@@ -312,8 +327,9 @@ impl Streamer {
         let Some(chunks) = self.levels.iter_mut().find(|chunks| !chunks.freed.is_empty()) else {
             return Ok(false);
         };
-        let keys: Vec<Key> = chunks.freed.extract_if(|_| true).take(BATCH).collect();
-        let (start, unset) = (Instant::now(), Store::new().empty(Voxel::UNSET));
+        let keys: Vec<ChunkKey> = chunks.freed.extract_if(|_| true).take(BATCH).collect();
+        let start = Instant::now();
+        let unset = Store::new().empty(Voxel::UNSET);
         world
             .graft_generated(keys[0].lod(), keys.iter().map(|key| (key.region().min(), &unset)))?;
         self.freeing.add(start.elapsed().as_secs_f64());
@@ -321,11 +337,12 @@ impl Streamer {
     }
 
     /// The batch is of one level.
-    fn apply(&mut self, world: &mut World, mut batch: Vec<Done>) -> Result<()> {
+    fn apply(&mut self, world: &mut World, mut batch: Vec<FinishedJob>) -> Result<()> {
         batch.retain(|(job, _)| self.is_wanted(job));
         let Some(lod) = batch.first().map(|(job, _)| job.key.lod()) else { return Ok(()) };
-        let (chunks, mut built) = (&mut self.levels[usize::from(lod)], Vec::new());
-        for (Job { key, .. }, result) in batch {
+        let chunks = &mut self.levels[usize::from(lod)];
+        let mut built = Vec::new();
+        for (ChunkJob { key, .. }, result) in batch {
             chunks.pending.remove(&key);
             match result {
                 Ok(piece) => built.push((key, piece)),
@@ -354,9 +371,9 @@ impl Streamer {
 
 /// The seconds that something has lately taken.
 #[derive(Default)]
-struct Pace(f64);
+struct RecentCost(f64);
 
-impl Pace {
+impl RecentCost {
     /// One slow turn must not stall those after it.
     fn add(&mut self, seconds: f64) {
         self.0 =
@@ -375,7 +392,7 @@ impl Chunks {
         Self { level, ring: None, pending, resident, failed, freed, outdated }
     }
 
-    fn has(&self, key: Key) -> bool {
+    fn has(&self, key: ChunkKey) -> bool {
         self.resident.contains(&key)
             || self.pending.contains_key(&key)
             || self.failed.contains_key(&key)
@@ -389,8 +406,8 @@ impl Chunks {
     }
 
     /// Forgets some chunks, however far they have come, and gives them to be queued again.
-    fn withdraw(&mut self, is_touched: impl Fn(&Key) -> bool) -> Vec<Key> {
-        let mut keys: Vec<Key> = self.resident.extract_if(&is_touched).collect();
+    fn withdraw(&mut self, is_touched: impl Fn(&ChunkKey) -> bool) -> Vec<ChunkKey> {
+        let mut keys: Vec<ChunkKey> = self.resident.extract_if(&is_touched).collect();
         self.outdated.extend(&keys);
         keys.extend(self.pending.extract_if(|key, _| is_touched(key)).map(|(key, _)| key));
         keys.extend(self.failed.extract_if(|key, _| is_touched(key)).map(|(key, _)| key));

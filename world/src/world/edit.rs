@@ -2,18 +2,19 @@
 
 use std::fmt;
 
+use budwood_octree::backend::TransactionExt;
 use budwood_octree::{Blend, Chunk, MaterialId, Region, Snapshot, Transaction, Voxel};
 use glam::I64Vec3;
 
 use super::World;
-use super::ledger::Ledger;
+use super::state::State;
 use crate::command::{Command, Origin};
 use crate::document::{Asset, Catalog, Content, Journal};
 use crate::error::{Error, Result};
 use crate::id::LayerId;
-use crate::lazy::or_log;
 use crate::palette::{Material, Palette, run};
-use crate::trees::is_same;
+use crate::storage::lazy::or_log;
+use crate::storage::trees::is_same;
 
 /// Changes that take effect together, as one undo step, when [`Edit::finish`] is called.
 ///
@@ -37,7 +38,7 @@ use crate::trees::is_same;
 /// ```
 pub struct Edit<'w> {
     pub(super) transaction: Transaction<'w>,
-    pub(super) ledger: &'w mut Ledger,
+    pub(super) state: &'w mut State,
     /// All as the edit has left it, but for what the transaction has written since it was `settled`.
     pub(super) content: Content,
     /// The layer that the transaction works on, at the world's coordinates.
@@ -67,14 +68,14 @@ impl World {
         if origin == Origin::Local {
             self.reclaim_if_crowded()?;
         }
-        let content = self.ledger.document.content.clone();
+        let content = self.state.content().clone();
         let settled = content.trees[&LayerId::BASE].clone();
         let transaction = self.store.edit(&settled)?;
         Ok(Edit {
             layer: LayerId::BASE,
             settled,
             transaction,
-            ledger: &mut self.ledger,
+            state: &mut self.state,
             content,
             origin,
             label: "edit".into(),
@@ -124,8 +125,9 @@ impl Edit<'_> {
     /// Sets one voxel.
     #[inline]
     pub fn set(&mut self, position: impl Into<I64Vec3>, material: MaterialId) -> Result<()> {
-        let (at, voxel) = (position.into(), self.palette().voxel(material)?);
-        if !self.ledger.is_observed() {
+        let at = position.into();
+        let voxel = self.palette().voxel(material)?;
+        if !self.state.is_observed() {
             return Ok(self.transaction.set(at, voxel)?);
         }
         let command = Command::Set { at, material };
@@ -163,7 +165,7 @@ impl Edit<'_> {
         positions: impl IntoIterator<Item = I64Vec3>,
         produce: impl Fn(&mut Chunk<MaterialId>) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        self.change(None, |this| this.write_chunks_quietly(positions, produce))
+        self.change(None, |this| this.write_chunks_quietly(&mut positions.into_iter(), &produce))
     }
 
     /// Carries out a command.
@@ -211,9 +213,9 @@ impl Edit<'_> {
     /// Makes the changes take effect, and tells whether there were any.
     pub fn finish(mut self) -> Result<bool> {
         self.settle()?;
-        let before = self.ledger.document.content.clone();
+        let before = self.state.content().clone();
         if self.is_importing {
-            self.lend_since(&before.catalog)?;
+            self.make_reclaimable_since(&before.catalog)?;
         }
         // Only a local edit that is a step needs the journal, but it also tells whether anything changed.
         let mut journal =
@@ -224,7 +226,7 @@ impl Edit<'_> {
         }
         if is_idle {
             if self.content.catalog.reclaimable.len() != before.catalog.reclaimable.len() {
-                self.ledger.replace_catalog(self.content.catalog);
+                self.state.replace_catalog(self.content.catalog, false);
             }
             return Ok(false);
         }
@@ -237,16 +239,16 @@ impl Edit<'_> {
                 .extend(flags.into_iter().filter_map(|[old, _]| Some((old?.clone(), false))));
         }
         self.transaction.with_store(|store| {
-            let mut next = self.ledger.prepare(store, self.content, self.commands)?;
-            let may_join = self.joins_latest_step && self.ledger.group.is_none();
+            let mut next = self.state.prepare(store, self.content, self.commands)?;
+            let may_join = self.joins_latest_step && !self.state.undo_log().has_open_group();
             if self.is_loaded {
-                self.ledger.start_afresh(store, &mut next);
-            } else if may_join && let Some(latest) = self.ledger.history(store)?.latest() {
-                self.ledger.history(store)?.extend_step(store, latest, &journal)?;
+                self.state.start_afresh(store, &mut next);
+            } else if may_join && let Some(latest) = self.state.history(store)?.latest() {
+                self.state.history(store)?.extend_step(store, latest, &journal)?;
             } else if self.origin == Origin::Local {
-                self.ledger.remember(store, &self.label, &next, &journal)?;
+                self.state.record(store, &self.label, &next, &journal)?;
             }
-            self.ledger.advance(next, self.origin);
+            self.state.advance(next, self.origin);
             Ok(true)
         })
     }
@@ -284,20 +286,22 @@ impl Edit<'_> {
     /// [`Edit::write_chunks`], for an operation that tells observers itself.
     pub(super) fn write_chunks_quietly<E: From<Error> + Send>(
         &mut self,
-        positions: impl IntoIterator<Item = I64Vec3>,
-        produce: impl Fn(&mut Chunk<MaterialId>) -> Result<(), E> + Sync,
+        positions: &mut dyn Iterator<Item = I64Vec3>,
+        produce: &(dyn Fn(&mut Chunk<MaterialId>) -> Result<(), E> + Sync),
     ) -> Result<(), E> {
         let convert = |id| match self.content.catalog.palette.voxel(id) {
             Ok(voxel) => Ok(voxel.is_visible().then_some(voxel)),
-            Err(error) => Err(Foreign(E::from(error))),
+            Err(error) => Err(CallerError(E::from(error))),
         };
-        let produce = |chunk: &mut _| produce(chunk).map_err(Foreign);
-        self.transaction.write_chunks(positions, produce, convert).map_err(|Foreign(error)| error)
+        let produce = |chunk: &mut _| produce(chunk).map_err(CallerError);
+        self.transaction
+            .write_chunks(positions, produce, convert)
+            .map_err(|CallerError(error)| error)
     }
 
     /// Carries out a command that writes no voxel.
     pub(super) fn perform(&mut self, command: &Command) -> Result<()> {
-        let is_news = self.ledger.is_observed() && !self.content.catalog.holds(command)?;
+        let is_news = self.state.is_observed() && !self.content.catalog.holds(command)?;
         if is_news && matches!(command, Command::Site(_)) && self.content.catalog.sites.is_empty() {
             // Observers must learn which slots the anchors get.
             return self.change_catalog(|catalog| catalog.perform(command));
@@ -323,7 +327,7 @@ impl Edit<'_> {
     }
 
     /// Lets the assets that have been added since `earlier` be given back once nothing uses them.
-    pub(super) fn lend_since(&mut self, earlier: &Catalog) -> Result<()> {
+    pub(super) fn make_reclaimable_since(&mut self, earlier: &Catalog) -> Result<()> {
         let catalog = &mut self.content.catalog;
         catalog
             .additions_since(earlier)?
@@ -336,7 +340,7 @@ impl Edit<'_> {
         &mut self,
         operation: impl FnOnce(&mut Catalog) -> Result<T>,
     ) -> Result<T> {
-        let before = self.ledger.is_observed().then(|| self.content.catalog.clone());
+        let before = self.state.is_observed().then(|| self.content.catalog.clone());
         let result = operation(&mut self.content.catalog)?;
         if let Some(before) = before {
             self.commands.extend(self.content.catalog.commands_since(&before)?);
@@ -354,8 +358,8 @@ impl Edit<'_> {
         let before = self.transaction.snapshot().map_err(Error::from)?;
         let catalog = self.content.catalog.clone();
         let result = operation(self).and_then(|result| {
-            let news = self.news(command, &catalog, &before)?;
-            self.commands.extend(news);
+            let notifications = self.notifications(command, &catalog, &before)?;
+            self.commands.extend(notifications);
             Ok(result)
         });
         if result.is_err() {
@@ -365,20 +369,20 @@ impl Edit<'_> {
         result
     }
 
-    fn news(
+    fn notifications(
         &mut self,
         command: Option<Command>,
         catalog: &Catalog,
         before: &Snapshot,
     ) -> Result<Vec<Command>> {
-        if !self.ledger.is_observed() {
+        if !self.state.is_observed() {
             return Ok(Vec::new());
         }
         let after = self.transaction.snapshot()?;
         let command = match command {
             Some(command) => (!before.diff(&after, Region::ALL).is_empty()?).then_some(command),
             None => self.transaction.with_store(|store| {
-                self.ledger.patch(store, &self.content.catalog.palette, [before, &after])
+                self.state.patch(store, &self.content.catalog.palette, [before, &after])
             })?,
         };
         let command = command.map(|command| command.on_layer(self.layer));
@@ -386,7 +390,7 @@ impl Edit<'_> {
     }
 
     fn announce_material(&mut self, id: MaterialId, old_revision: u64) {
-        if self.ledger.is_observed() && self.palette().revision() != old_revision {
+        if self.state.is_observed() && self.palette().revision() != old_revision {
             self.commands.extend(
                 self.content
                     .catalog
@@ -399,9 +403,9 @@ impl Edit<'_> {
 }
 
 /// A caller's error, which can hold the octree's by way of the world's.
-struct Foreign<E>(E);
+struct CallerError<E>(E);
 
-impl<E: From<Error>> From<budwood_octree::Error> for Foreign<E> {
+impl<E: From<Error>> From<budwood_octree::Error> for CallerError<E> {
     fn from(error: budwood_octree::Error) -> Self {
         Self(Error::from(error).into())
     }

@@ -3,7 +3,7 @@
 use super::{Edit, World};
 use crate::command::Command;
 use crate::error::Result;
-use crate::units::SourceUnits;
+use crate::item::SourceUnits;
 
 impl World {
     /// The world's frame, which the first import of a file with units has set.

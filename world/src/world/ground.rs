@@ -12,7 +12,7 @@ use crate::place::{Candidate, Scatter};
 /// In a generated world, ground is looked for this far up and down.
 const REACH: i64 = 4096;
 /// One scatter may have this many cells.
-const MOST_CELLS: usize = 1 << 22;
+const MAX_CELLS: usize = 1 << 22;
 
 impl World {
     /// Where something that is let go at `at` comes to stand: the open voxel on top of the ground that
@@ -22,15 +22,18 @@ impl World {
     /// voxels each way, and generated as need be.
     pub fn ground_at(&mut self, at: impl Into<I64Vec3>) -> Result<Option<I64Vec3>> {
         let at = Region::voxel(at)?.min();
-        let reach = if self.ledger.generation.is_some() { REACH } else { i64::MAX };
-        let (column, low, high) = (at.xz(), at.y.saturating_sub(reach), at.y.saturating_add(reach));
-        let start = match self.search(column, low..at.y + 1, Way::Down, Summary::has_ground)? {
-            None => self.search(column, at.y..high, Way::Up, Summary::has_ground)?,
-            below => below,
-        };
+        let reach = if self.state.generation().is_some() { REACH } else { i64::MAX };
+        let column = at.xz();
+        let low = at.y.saturating_sub(reach);
+        let high = at.y.saturating_add(reach);
+        let start =
+            match self.search(column, low..at.y + 1, Direction::Down, Summary::has_ground)? {
+                None => self.search(column, at.y..high, Direction::Up, Summary::has_ground)?,
+                below => below,
+            };
         let Some(start) = start else { return Ok(None) };
         let is_open = |summary: Summary| summary.has_air() || summary.has_open();
-        let top = self.search(column, start..high, Way::Up, is_open)?;
+        let top = self.search(column, start..high, Direction::Up, is_open)?;
         top.map(|y| self.under_plants(at.with_y(y))).transpose()
     }
 
@@ -41,10 +44,11 @@ impl World {
         scatter: &Scatter,
         region: Region,
     ) -> Result<Vec<(I64Vec3, Candidate)>> {
-        let (min, max) = (region.min(), region.max());
+        let min = region.min();
+        let max = region.max();
         let mut candidates: Vec<_> =
-            scatter.candidates(min.xz(), max.xz()).take(MOST_CELLS + 1).collect();
-        if candidates.len() > MOST_CELLS {
+            scatter.candidates(min.xz(), max.xz()).take(MAX_CELLS + 1).collect();
+        if candidates.len() > MAX_CELLS {
             let problem = "the box has over 2^22 cells: use a smaller box or a larger cell";
             return Err(Error::InvalidScatter(problem.into()));
         }
@@ -53,8 +57,12 @@ impl World {
         candidates.retain(|candidate| region.contains(place(candidate, min.y)));
         let mut sites = Vec::new();
         for candidate in candidates {
-            let top =
-                self.search(candidate.position, min.y - 1..max.y, Way::Down, Summary::has_ground)?;
+            let top = self.search(
+                candidate.position,
+                min.y - 1..max.y,
+                Direction::Down,
+                Summary::has_ground,
+            )?;
             let Some(site) =
                 top.map(|y| place(&candidate, y + 1)).filter(|&site| region.contains(site))
             else {
@@ -73,7 +81,7 @@ impl World {
         &mut self,
         column: I64Vec2,
         heights: Range<i64>,
-        way: Way,
+        way: Direction,
         is_wanted: fn(Summary) -> bool,
     ) -> Result<Option<i64>> {
         let corner = |y, step| I64Vec3::new(column.x + step, y, column.y + step);
@@ -85,7 +93,7 @@ impl World {
                 return Ok(None);
             };
             let Some(part) = node.region().intersection(line) else { return Ok(None) };
-            let y = if way == Way::Up { part.min().y } else { part.max().y - 1 };
+            let y = if way == Direction::Up { part.min().y } else { part.max().y - 1 };
             if node.bud() != Some(Voxel::UNSET) {
                 return Ok(Some(y));
             }
@@ -94,12 +102,14 @@ impl World {
     }
 
     /// Generates the near end of a line: a few chunks, or as much as is all sky or all rock.
-    fn generate_towards(&mut self, mut line: Region, way: Way) -> Result<()> {
+    fn generate_towards(&mut self, mut line: Region, way: Direction) -> Result<()> {
         let missing = || Error::malformed("voxels", "some are unset, and there is no generator");
-        let generator = self.ledger.generation.as_ref().ok_or_else(missing)?.generator()?;
+        let generator = self.state.generation().ok_or_else(missing)?.generator()?;
         while line.size().y > 256 && generator.uniform(line.rounded_to_chunks()).is_none() {
-            let (mut min, mut max) = (line.min(), line.max());
-            (if way == Way::Up { &mut max } else { &mut min }).y = line.min().y + line.size().y / 2;
+            let mut min = line.min();
+            let mut max = line.max();
+            (if way == Direction::Up { &mut max } else { &mut min }).y =
+                line.min().y + line.size().y / 2;
             line = Region::clamped(min, max);
         }
         self.generate(line)
@@ -118,7 +128,7 @@ impl World {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
+enum Direction {
     Up,
     Down,
 }
@@ -127,7 +137,7 @@ enum Way {
 fn first<'a>(
     node: Node<'a>,
     line: Region,
-    way: Way,
+    way: Direction,
     stops: &dyn Fn(Summary) -> bool,
 ) -> Result<Option<Node<'a>>> {
     let mut pending = vec![node];
@@ -139,7 +149,7 @@ fn first<'a>(
             return Ok(Some(node));
         }
         let mut children = node.children()?;
-        if way == Way::Up {
+        if way == Direction::Up {
             children.reverse();
         }
         pending.extend(children);

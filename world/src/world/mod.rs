@@ -1,27 +1,27 @@
 //! The world: one document, its file, its generator and its history, behind one type.
+//!
+//! [`state`] holds the data. Each other file has the methods of [`World`] and [`Edit`] for one subject.
 
-mod building;
+mod blocks;
 mod edit;
-mod exchange;
+mod entities;
+mod file;
 mod frame;
-mod furnishing;
-mod generating;
+mod gc;
+mod generator;
 mod ground;
-mod layering;
+mod history;
+mod json;
 mod layers;
-mod ledger;
-mod live;
-mod loading;
-mod merging;
-#[cfg(test)]
-mod migration_tests;
-mod picking;
-mod placing;
-mod reclaiming;
-mod saving;
-mod sculpting;
-mod siting;
-mod undo;
+mod merge;
+mod objects;
+mod packs;
+mod picks;
+mod sites;
+mod solids;
+mod state;
+mod templates;
+mod views;
 
 use std::fmt;
 use std::sync::Arc;
@@ -29,18 +29,18 @@ use std::sync::Arc;
 use budwood_octree::{Snapshot, Store, Voxel};
 
 pub use self::edit::Edit;
-use self::ledger::Ledger;
-pub use self::ledger::ObserverId;
-pub use self::placing::Placing;
-pub use self::undo::Checkpoint;
+pub use self::entities::Placing;
+pub use self::history::Checkpoint;
+pub use self::state::ObserverId;
+use self::state::State;
 use crate::command::{Command, Origin};
 use crate::document::{Catalog, Document};
 use crate::error::Result;
 use crate::generate::{Generation, Generator};
 use crate::instance::Figures;
-use crate::lazy::or_log;
 use crate::palette::Palette;
 use crate::scene::Scene;
+use crate::storage::lazy::or_log;
 
 /// An unbounded voxel world that can be edited, generated, undone and saved.
 ///
@@ -48,9 +48,7 @@ use crate::scene::Scene;
 /// dropping a world leaves its file at the last save.
 pub struct World {
     store: Store,
-    ledger: Ledger,
-    /// The catalog that the store was last handed to save, or that was read from its file.
-    staged: Catalog,
+    state: State,
 }
 
 impl World {
@@ -77,19 +75,23 @@ impl World {
     /// All the voxels that there are now: those that are stored, over those generated so far.
     /// What has not been generated reads as unset.
     pub fn snapshot(&self) -> Snapshot {
-        self.ledger.layers.visible.clone()
+        self.state.lods().visible().clone()
     }
 
     /// All that a picture of the world shows now: its voxels, coarse stand-ins for those that are far
     /// away, its instances in their live poses, and the anchors of the sites nearby.
     pub fn scene(&self) -> Scene {
         let figures = or_log(self.figures().cloned());
-        Scene { voxels: self.ledger.layers.drawn.clone(), palette: self.palette().clone(), figures }
+        Scene {
+            voxels: self.state.lods().drawn().clone(),
+            palette: self.palette().clone(),
+            figures,
+        }
     }
 
     /// Only the voxels that a save would hold, as the visible layers show them. In a generated world the rest are unset.
     pub fn stored(&self) -> Snapshot {
-        self.ledger.document.voxels().clone()
+        self.state.document().voxels().clone()
     }
 
     /// Reads all the instances, objects, entities, templates and blocks that are still only in the file,
@@ -108,25 +110,30 @@ impl World {
         &mut self,
         observer: impl FnMut(&Command, Origin) + Send + Sync + 'static,
     ) -> ObserverId {
-        self.ledger.add_observer(Box::new(observer))
+        self.state.observers().add(Box::new(observer))
     }
 
     /// Drops an observer.
     pub fn stop_observing(&mut self, observer: ObserverId) {
-        self.ledger.remove_observer(observer);
+        self.state.observers().remove(observer);
     }
 
     /// Tells this world from every other in the process.
     pub(crate) fn serial(&self) -> u64 {
-        self.ledger.serial
+        self.state.serial()
+    }
+
+    /// Changes whenever ids may have come to mean something else, and tells this world from every other.
+    pub(crate) fn incarnation(&self) -> [u64; 2] {
+        [self.state.serial(), self.state.epoch()]
     }
 
     fn catalog(&self) -> &Catalog {
-        &self.ledger.document.content.catalog
+        &self.state.content().catalog
     }
 
     fn figures(&self) -> Result<&Figures> {
-        self.ledger.live.figures(self.catalog())
+        self.state.figures()
     }
 
     /// A world in memory that stores no voxel.
@@ -144,13 +151,8 @@ impl World {
         if let Some(generation) = &generation {
             Document::stage_generator(&mut store, generation.provenance())?;
         }
-        Ok(Self::assemble(store, document, generation))
-    }
-
-    fn assemble(mut store: Store, document: Document, generation: Option<Generation>) -> Self {
-        let staged = document.content.catalog.clone();
-        let ledger = Ledger::new(&mut store, document, generation);
-        Self { store, ledger, staged }
+        let state = State::new(&mut store, document, generation, None);
+        Ok(Self { store, state })
     }
 }
 

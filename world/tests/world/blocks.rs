@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use budwood_octree::{Axis, MaterialId, Point, Ray, Region, Shape};
-use budwood_world::internal::Geometry;
+use budwood_world::backend::Geometry;
 use budwood_world::{
     Atlas, Block, BlockShape, Blockset, Body, Command, Gait, Hint, LayerId, MaterialGroup,
     Orientation, Origin, Redefinition, Side, Space, Stance, Stroke, Sweep, World,
@@ -117,12 +117,14 @@ fn rays_meet_shapes_where_a_march_in_small_steps_does() {
     let far = I64Vec3::splat(1 << 59);
     for _ in 0..40 {
         // A cube of equal cells is one bud, which a ray must cross cell by cell.
-        let (mut world, (shape, stance)) = (linked(), any_block(random));
+        let mut world = linked();
+        let (shape, stance) = any_block(random);
         let bud = Shape::cuboid(Region::new(far, far + 8).unwrap());
         change(&mut world, |edit| edit.build(&format!("test:{shape}"), stance, Stroke::Fill(bud)));
         for _ in 0..30 {
             let mut point = || DVec3::ZERO.map(|_| random.random_range(-1.0..9.0));
-            let (from, way) = (point(), (point() - 4.0).normalize());
+            let from = point();
+            let way = (point() - 4.0).normalize();
             let holds = |t: f64| {
                 let point = from + way * t;
                 (point - 4.0).abs().max_element() < 4.0
@@ -207,7 +209,8 @@ fn a_redefinition_says_what_it_changed_and_is_undone() {
         (|it| it.shape = BlockShape::Ramp, Redefinition::Occlusion),
     ];
     for (alter, expected) in cases {
-        let (mut block, material) = (Block::new(BlockShape::Slab, 1), world.get([0; 3]).unwrap());
+        let mut block = Block::new(BlockShape::Slab, 1);
+        let material = world.get([0; 3]).unwrap();
         alter(&mut block);
         let mut edit = world.edit().unwrap();
         assert_eq!(edit.set_block("test", "1", block.clone()).unwrap(), expected);
@@ -257,7 +260,8 @@ fn a_cube_that_becomes_a_slab_or_glass_moves_to_an_open_slot_on_every_layer() {
 
 #[test]
 fn blocks_survive_files_packs_merges_and_unlinking() {
-    let (folder, mut world) = (tempfile::tempdir().unwrap(), linked());
+    let folder = tempfile::tempdir().unwrap();
+    let mut world = linked();
     put(&mut world, "test:3", UP, [0; 3]);
     put(&mut world, "basic:torch", UP.flipped(Axis::X), [0; 3]);
     let expected = names(&mut world, [0; 3]);
@@ -322,12 +326,14 @@ fn bodies_rest_on_shapes_fit_beside_them_and_walk_up_ramps_and_stairs() {
 fn peers_that_place_new_blocks_at_once_do_not_clash_over_a_slot() {
     let (sender, receiver) = std::sync::mpsc::channel();
     for (x, block) in [(0, "basic:brick_stair"), (1, "basic:torch")] {
-        let (mut peer, sender) = (World::new(), sender.clone());
+        let mut peer = World::new();
+        let sender = sender.clone();
         peer.observe(move |command, _| sender.send(command.to_string()).unwrap());
         put(&mut peer, block, UP.flipped(Axis::Y), [x, 0, 0]);
         put(&mut peer, block, UP.flipped(Axis::Y), [x, 0, 0]);
     }
-    let (mut host, lines) = (World::new(), Vec::from_iter(receiver.try_iter()));
+    let mut host = World::new();
+    let lines = Vec::from_iter(receiver.try_iter());
     assert_eq!(
         lines[1],
         r#"{"op":"set","at":[1,0,0],"block":"basic:torch","top":"bottom","merge":true}"#

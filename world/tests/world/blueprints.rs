@@ -42,7 +42,8 @@ impl Part {
 
     fn holds(&self, at: IVec3) -> bool {
         let is_cut = |&(is_tile, axis, middle, inset): &(bool, Axis, IVec2, i32)| {
-            let (outline, reach) = (if is_tile { TILE } else { BLOB }, inset.abs());
+            let outline = if is_tile { TILE } else { BLOB };
+            let reach = inset.abs();
             let steps =
                 (-reach..=reach).flat_map(|u| (-reach..=reach).map(move |v| IVec2::new(u, v)));
             let mut around = steps.map(|step| outline(across(axis, at) - middle + step));
@@ -111,14 +112,16 @@ fn every_voxel_is_that_of_the_last_part_that_holds_it_and_no_part_leaves_its_cel
             let mut random = Random::new(seed);
             Vec::from_iter((0..40).map(|_| Part::random(&mut random)))
         };
-        let (mut world, parts) = (World::generated(Parts::new(parts())).unwrap(), parts());
+        let mut world = World::generated(Parts::new(parts())).unwrap();
+        let parts = parts();
         let center = Cell::from(cell).center();
         let region = Region::clamped(
             center + I64Vec3::new(220, -30, -30),
             center + I64Vec3::new(320, 50, 50),
         );
         world.generate(region).unwrap();
-        let (mut reader, mut counts) = (world.snapshot().reader(), [0; 4]);
+        let mut reader = world.snapshot().reader();
+        let mut counts = [0; 4];
         for place in places(region).step_by(3) {
             let at = (place - center).as_ivec3();
             let role = parts.iter().filter(|_| at.x < 304).fold(Role::AIR, |role, part| {
@@ -148,7 +151,8 @@ fn from_afar_shapes_and_tiles_keep_their_volume() {
         let mut world =
             World::generated(Parts::new(vec![part(-128, false, 1), part(0, true, 2)])).unwrap();
         let mut options = Options::default();
-        (options.size, options.view_distance) = ([size; 2].into(), Some(1500.0));
+        options.size = [size; 2].into();
+        options.view_distance = Some(1500.0);
         if size == 0 {
             world.generate(Cell::default().region()).unwrap();
         } else {
@@ -156,14 +160,16 @@ fn from_afar_shapes_and_tiles_keep_their_volume() {
                 .generate_view(&Camera::new([256, 256, -900], DVec3::Z).unwrap(), &mut options)
                 .unwrap();
         }
-        let (mut reader, mut counts) = (world.scene().voxels.reader(), [0.0; 18]);
+        let mut reader = world.scene().voxels.reader();
+        let mut counts = [0.0; 18];
         for place in places(Region::new([0; 3], [512, 2, 512]).unwrap()) {
             let voxel = reader.get(place.with_y(200 + 100 * place.y)).unwrap();
             counts[usize::from(voxel.material().unwrap().get())] += 1.0;
         }
         [counts[16], counts[17]]
     };
-    let (fine, coarse): ([f64; 2], _) = (volumes(0), volumes(8));
+    let fine: [f64; 2] = volumes(0);
+    let coarse = volumes(8);
     assert!(
         fine != coarse && (0..2).all(|role| (coarse[role] / fine[role] - 1.0).abs() < 0.1),
         "{fine:?} {coarse:?}"

@@ -2,10 +2,9 @@
 
 use std::fs;
 
+use budwood_generators::Terrain;
 use budwood_octree::{Region, Shape};
-use budwood_world::{
-    Entity, Model, Object, ObjectLayer, Orientation, Placing, Role, Stamp, Terrain, World,
-};
+use budwood_world::{Entity, Model, Object, ObjectLayer, Orientation, Placing, Role, Stamp, World};
 
 use crate::files::saved;
 use crate::merging::apply;

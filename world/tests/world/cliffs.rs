@@ -1,8 +1,9 @@
 //! What only the `smooth` generator has.
 
-use budwood_octree::internal::Patch;
+use budwood_generators::Smooth;
+use budwood_octree::backend::Patch;
 use budwood_octree::{Axis, Edge, Qef, Ray, Region, Voxel};
-use budwood_world::{Generator, Shard, Smooth};
+use budwood_world::{Generator, Shard};
 use glam::{DVec3, I64Vec3, IVec3};
 
 use crate::generation::column;
@@ -18,8 +19,11 @@ fn its_surface_is_smooth_across_chunks_at_any_distance() {
     let plants = 16 + roles.iter().position(|role| role.id.starts_with("oak.")).unwrap() as u16;
     for corner in [spawn, I64Vec3::new(1 << 59, 0, -1 << 59), I64Vec3::splat(-1 << 60)] {
         let world = baked(Smooth::new(1), &[column(corner, 128)], Shard::ALL);
-        let (reader, mut patch) = (world.snapshot().reader(), Patch::new());
-        let (mut faces, mut blocks, mut askew) = (0, 0, 0);
+        let reader = world.snapshot().reader();
+        let mut patch = Patch::new();
+        let mut faces = 0;
+        let mut blocks = 0;
+        let mut askew = 0;
         for y in (-80..800).step_by(32) {
             let low = (corner + 48).with_y(y);
             patch.fit(&reader, Region::clamped(low, low + 32), &Qef::default()).unwrap();
@@ -36,7 +40,8 @@ fn its_surface_is_smooth_across_chunks_at_any_distance() {
                 if !is_bare(a) {
                     continue;
                 }
-                let (area, normal) = ((c - a).cross(d - b), face.crossing.normal());
+                let area = (c - a).cross(d - b);
+                let normal = face.crossing.normal();
                 faces += 1;
                 blocks += usize::from(face.crossing.t() == 0.5 && normal == face.outward.as_vec3());
                 askew += usize::from(area.length() > 0.5 && area.normalize().dot(normal) < 0.8);

@@ -1,7 +1,8 @@
 //! Sweeps, overlaps and walking, against closed formulas and a grid of boxes.
 
+use budwood_generators::Terrain;
 use budwood_octree::{Field, Point, Region, Shape};
-use budwood_world::{Body, Error, Gait, Material, Random, Slide, Space, Sweep, Terrain, World};
+use budwood_world::{Body, Error, Gait, Material, Random, Slide, Space, Sweep, World};
 use glam::{DVec3, I64Vec3};
 
 use crate::{change, color, cube, fill, id, places};
@@ -66,8 +67,10 @@ fn assert_near(found: DVec3, expected: [f64; 3]) {
 
 /// When a box first overlaps a voxel, as a share of its motion: negative if it does already.
 fn time_to(voxel: DVec3, min: DVec3, size: DVec3, motion: DVec3) -> Option<f64> {
-    let (a, b) = ((voxel - size - min) / motion, (voxel + 1.0 - min) / motion);
-    let (enter, leave) = (a.min(b).max_element(), a.max(b).min_element());
+    let a = (voxel - size - min) / motion;
+    let b = (voxel + 1.0 - min) / motion;
+    let enter = a.min(b).max_element();
+    let leave = a.max(b).min_element();
     (enter < leave && leave > 0.0 && enter < 1.0).then_some(enter)
 }
 
@@ -76,7 +79,8 @@ fn among_blocks_sweeps_and_overlaps_match_a_test_of_every_voxel() {
     let mut random = Random::new(1);
     let mut seen = [0; 3];
     for origin in ORIGINS.map(I64Vec3::splat) {
-        let (mut world, mut solid) = (World::new(), Vec::new());
+        let mut world = World::new();
+        let mut solid = Vec::new();
         change(&mut world, |edit| {
             let reeds = edit.add_material(color(1).passable())?;
             let kinds = [(id(1), true), (id(GLASS), true), (id(WATER), false), (reeds, false)];
@@ -93,7 +97,8 @@ fn among_blocks_sweeps_and_overlaps_match_a_test_of_every_voxel() {
         });
         let mut collider = world.collider();
         for _ in 0..300 {
-            let (min, size) = (between(&mut random, 0.0, 13.0), between(&mut random, 0.1, 1.5));
+            let min = between(&mut random, 0.0, 13.0);
+            let size = between(&mut random, 0.1, 1.5);
             let motion = between(&mut random, -15.0, 15.0);
             let body = Body::new(Point::new(origin, min), size).unwrap();
             let times = solid.iter().filter_map(|&voxel| time_to(voxel, min, size, motion));
@@ -132,8 +137,8 @@ fn a_box_meets_a_smooth_ball_on_its_true_surface() {
             DVec3::ZERO.clamp(min, min + body.size()).length() - 20.0
         };
         for _ in 0..40 {
-            let (way, size) =
-                (between(&mut random, -1.0, 1.0).normalize(), between(&mut random, 0.05, 3.0));
+            let way = between(&mut random, -1.0, 1.0).normalize();
+            let size = between(&mut random, 0.05, 3.0);
             let body = Body::new(Point::new(origin, way * 40.0), size).unwrap();
             let Sweep::Hit(contact) = collider.sweep(body, way * -40.0).unwrap() else { panic!() };
             let after = |more: f64| body.moved(way * -(contact.distance + more));
@@ -156,7 +161,8 @@ fn a_box_meets_a_smooth_ball_on_its_true_surface() {
 #[test]
 fn touching_is_not_overlapping_and_what_is_stuck_can_only_get_out() {
     let mut collider = floor().collider();
-    let (resting, sunk) = (player([0.0; 3]), player([0.0, -0.5, 0.0]));
+    let resting = player([0.0; 3]);
+    let sunk = player([0.0, -0.5, 0.0]);
     assert_eq!(collider.overlap(resting).unwrap(), Space::Clear);
     assert_eq!(collider.sweep(resting, [30.0, 0.0, 7.0]).unwrap(), Sweep::Clear);
     assert_eq!(collider.sweep(sunk, [0.0, 3.0, 0.0]).unwrap(), Sweep::Clear);
@@ -182,7 +188,8 @@ fn the_largest_body_finds_one_voxel_in_any_corner() {
 fn what_is_not_generated_is_an_answer_of_its_own() {
     let mut world = World::generated(Terrain::new(1)).unwrap();
     world.generate(region([0, 6400, 0], [64, 6464, 64])).unwrap();
-    let (mut collider, body) = (world.collider(), player([32.0, 6420.0, 32.0]));
+    let mut collider = world.collider();
+    let body = player([32.0, 6420.0, 32.0]);
     assert_eq!(collider.overlap(body).unwrap(), Space::Clear);
     assert_eq!(collider.overlap(body.moved([32.0, 0.0, 0.0])).unwrap(), Space::NotGenerated);
     assert_eq!(
@@ -227,7 +234,8 @@ fn a_walker_takes_stairs_both_ways_without_leaving_the_ground() {
 
 #[test]
 fn a_walker_stands_on_a_gentle_slope_and_climbs_it_but_slips_off_a_steep_one() {
-    let (gentle, rise) = (hillside(35.0), 35f64.to_radians().tan());
+    let gentle = hillside(35.0);
+    let rise = 35f64.to_radians().tan();
     assert_near(end_of_walk(&gentle, [0.0, 2.0, 0.0], [0.0; 2], 40), [0.0, 0.3 * rise, 0.0]);
     for stride in [0.2, -0.2] {
         let frames = walk(&gentle, player([0.0, 0.3 * rise + 0.005, 0.0]), [stride, 0.05], 50);
@@ -260,7 +268,8 @@ fn no_walk_over_rough_smooth_ground_ends_inside_it() {
     change(&mut world, |edit| edit.fill_field(&ground.with_slope(4.0), id(1)));
     let mut random = Random::new(3);
     for _ in 0..12 {
-        let (from, stride) = (between(&mut random, -5.0, 5.0), between(&mut random, -0.4, 0.4));
+        let from = between(&mut random, -5.0, 5.0);
+        let stride = between(&mut random, -0.4, 0.4);
         let end = end_of_walk(&world, [from.x, 4.0, from.z], [stride.x, stride.z], 50);
         assert!((-3.2..3.2).contains(&end.y), "{end}");
     }
@@ -279,7 +288,8 @@ fn whether_a_material_collides_is_saved_and_water_never_does() {
 
 #[test]
 fn numbers_that_make_no_sense_are_refused() {
-    let (mut collider, body) = (floor().collider(), player([0.0; 3]));
+    let mut collider = floor().collider();
+    let body = player([0.0; 3]);
     let mut gait = Gait::default();
     gait.slope_degrees = 90.0;
     let results = [

@@ -1,7 +1,8 @@
 //! Packs, merges and shards.
 
+use budwood_generators::Terrain;
 use budwood_octree::{MaterialId, Region, Shape};
-use budwood_world::{Command, Error, Pack, Shard, Terrain, World};
+use budwood_world::{Command, Error, Pack, Shard, World};
 
 use crate::{at, change, color, cube, digest, fill, id};
 
@@ -25,8 +26,8 @@ fn four_shards_merged_in_any_order_have_the_digest_of_one_bake() {
         assert!(world.bake(area(), shard).unwrap());
         world
     };
-    let (whole, mut shards) =
-        (baked(Shard::ALL), [0, 1, 2, 3].map(|index| baked(Shard::new(index, 4).unwrap())));
+    let whole = baked(Shard::ALL);
+    let mut shards = [0, 1, 2, 3].map(|index| baked(Shard::new(index, 4).unwrap()));
     let voxels = |world: &World| world.stored().census().unwrap().voxels();
     assert_eq!(shards.iter().map(voxels).sum::<u128>(), voxels(&whole));
     for order in [[0, 1, 2, 3], [3, 1, 0, 2]] {
@@ -47,7 +48,8 @@ fn a_difference_carries_a_tunnel_to_its_base_and_to_no_other_world() {
     let mut world = terrain();
     fill(&mut world, cube(900, 910), 3);
     world.bake(area(), Shard::ALL).unwrap();
-    let (revision, whole) = (world.revision().unwrap(), sent(world.pack(Region::ALL)));
+    let revision = world.revision().unwrap();
+    let whole = sent(world.pack(Region::ALL));
     let mut copy = World::from_pack(&whole).unwrap();
     assert_eq!((digest(&copy), copy.recipe()), (digest(&world), world.recipe()));
 
@@ -80,7 +82,8 @@ fn a_merge_remaps_materials_and_its_air_erases_nothing() {
         });
         world
     };
-    let (mut world, other) = (dyed(&[1, 2], 0), dyed(&[2, 7, 8], 1));
+    let mut world = dyed(&[1, 2], 0);
+    let other = dyed(&[2, 7, 8], 1);
     change(&mut world, |edit| edit.merge(&other));
     let mut red = |position| {
         world.get(position).map(|id| world.palette().get(id).unwrap().color().to_srgb()[0]).unwrap()
@@ -94,7 +97,8 @@ fn a_merge_remaps_materials_and_its_air_erases_nothing() {
 
 #[test]
 fn a_merges_air_replaces_only_what_is_unset() {
-    let (mut world, mut other) = (terrain(), terrain());
+    let mut world = terrain();
+    let mut other = terrain();
     fill(&mut world, cube(-500, -498), 1);
     fill(&mut other, cube(-499, -490), 0);
     change(&mut world, |edit| edit.merge(&other));
@@ -155,7 +159,8 @@ fn a_stamp_reuses_an_equal_material_where_a_merge_keeps_its_id() {
         });
         world
     };
-    let (mut world, other) = (defined(20), defined(30));
+    let mut world = defined(20);
+    let other = defined(30);
     change(&mut world, |edit| edit.paste(&other, [1; 3]).and_then(|()| edit.merge(&other)));
     assert_eq!([at(&mut world, [1; 3]), at(&mut world, [0; 3])], [20, 30]);
 }

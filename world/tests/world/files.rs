@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use budwood_generators::Terrain;
 use budwood_octree::{Contents, FileProblem, Record, Store, Voxel};
-use budwood_world::{Error, Terrain, World};
+use budwood_world::{Error, World};
 use tempfile::TempDir;
 
 use crate::{at, change, cube, digest, fill, id};
@@ -92,7 +93,8 @@ fn a_one_voxel_save_is_small_however_long_the_history_and_garbage_goes_at_close(
             assert!(length(&path) - before <= 16 << 10, "{}", length(&path) - before);
         }
     }
-    let (before, expected) = (length(&path), digest(&world));
+    let before = length(&path);
+    let expected = digest(&world);
     world.set_history_limit(10).unwrap();
     world.close().unwrap();
     assert!(length(&path) < before / 4);

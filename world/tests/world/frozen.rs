@@ -5,10 +5,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use budwood_generators::Terrain;
 use budwood_octree::{Region, Shape, Store};
 use budwood_world::{
-    Atlas, Block, BlockShape, Blockset, Hint, Instance, MaterialGroup, Object, ObjectLayer,
-    Orientation, Pack, Shard, Side, Site, SourceUnits, Stance, Stroke, Terrain, Transform, World,
+    Atlas, Block, BlockShape, Blockset, Hint, Instance, InstanceId, MaterialGroup, Object,
+    ObjectLayer, Orientation, Pack, Shard, Side, Site, SourceUnits, Stance, Stroke, Transform,
+    World,
 };
 
 use crate::files::saved;
@@ -19,8 +21,10 @@ const DIGEST: &str = "0af3c31f128f39a96e4d87305ef7dc7d14172775882df00fd6f9e5cfa2
 
 fn blockset() -> budwood_world::Result<Blockset> {
     let atlas = Atlas::paint(2, 3, |tile, at| [90 * tile as u8, 99 * at.x as u8, 7, 255])?;
-    let (mut set, mut lamp) = (Blockset::new("décor", atlas)?, Block::new(BlockShape::Pole, 2));
-    (lamp.light, lamp.blend) = ([15, 9, 2], Some("glow".into()));
+    let mut set = Blockset::new("décor", atlas)?;
+    let mut lamp = Block::new(BlockShape::Pole, 2);
+    lamp.light = [15, 9, 2];
+    lamp.blend = Some("glow".into());
     let mut pane = Block::new(BlockShape::Cube, 1);
     pane.group = Some("glass".into());
     set.set_group(
@@ -72,7 +76,7 @@ fn original() -> World {
         let base = edit.allocate_for(&arm())?;
         edit.add_entity(arm()).and_then(|()| edit.restyle(base, color(70)))?;
         let transform = Transform::of_stamp([1 << 59, 0, -7], Orientation::ALL[5]);
-        edit.add_instance(Instance::new("arm", transform, base)).map(drop)
+        edit.set_instance(InstanceId(743_153_199_086_320), Instance::new("arm", transform, base))
     });
     let units = SourceUnits::new([-992, 0, 1 << 59], [0.1, -2.0, 3e6], [30.0, 0.25, 30.0]);
     world.set_source_units(units.unwrap()).unwrap();

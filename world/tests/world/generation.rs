@@ -1,15 +1,14 @@
 //! Generated worlds.
 
+use budwood_generators::Terrain;
 use budwood_octree::{Region, Voxel};
-use budwood_world::{
-    Chunk, Error, Generator, Recipe, Result, Role, RoleDef, Shard, Terrain, World,
-};
+use budwood_world::{Chunk, Error, Generator, Recipe, Result, Role, RoleDef, Shard, World};
 use glam::I64Vec3;
 
 use crate::{at, color, cube, digest, fill};
 
 /// Role `self.0` wherever the coordinates' sum is a multiple of three.
-struct Stripes(u16);
+pub(crate) struct Stripes(pub(crate) u16);
 
 impl Generator for Stripes {
     fn recipe(&self) -> Recipe {

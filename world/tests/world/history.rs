@@ -1,7 +1,8 @@
 //! Undo and redo, against a list of the states that the world has been in.
 
+use budwood_generators::Terrain;
 use budwood_octree::Shape;
-use budwood_world::{Terrain, World};
+use budwood_world::World;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -20,15 +21,18 @@ fn labels(world: &mut World) -> Vec<(u64, String, bool)> {
 fn random_travels_through_saves_and_compactions_match_a_list_of_states() {
     let folder = tempfile::tempdir().unwrap();
     for (seed, limit) in [(1, 3), (2, 256), (3, 300), (4, 10_000)] {
-        let (random, path) =
-            (&mut SmallRng::seed_from_u64(seed), folder.path().join(format!("{seed}.bud")));
+        let random = &mut SmallRng::seed_from_u64(seed);
+        let path = folder.path().join(format!("{seed}.bud"));
         let mut world = World::new();
         world.set_history_limit(limit).unwrap();
         world.save_as(&path).unwrap();
-        let (mut states, mut now, mut revision) = (vec![(0, world.stored())], 0, 0);
+        let mut states = vec![(0, world.stored())];
+        let mut now = 0;
+        let mut revision = 0;
         for _ in 0..70 {
             // Long runs cross the pages of the history in both directions.
-            let (action, run) = (random.random_range(0..12), [1, 4, 90][random.random_range(0..3)]);
+            let action = random.random_range(0..12);
+            let run = [1, 4, 90][random.random_range(0..3)];
             for _ in 0..if action < 8 { run } else { 1 } {
                 match action {
                     0..4 => {

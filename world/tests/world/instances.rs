@@ -13,10 +13,11 @@ use crate::placing::speckled;
 use crate::{change, color, cube, digest, id};
 
 fn with_arm() -> (World, InstanceId) {
-    let (mut world, mut transform) =
-        (World::new(), Transform::at(Point::new([1 << 59, -3, 0], [0.1, 0.2, 0.3])));
-    (transform.rotation, transform.is_mirrored, transform.scale) =
-        (DQuat::from_rotation_x(0.7), true, 0.25);
+    let mut world = World::new();
+    let mut transform = Transform::at(Point::new([1 << 59, -3, 0], [0.1, 0.2, 0.3]));
+    transform.rotation = DQuat::from_rotation_x(0.7);
+    transform.is_mirrored = true;
+    transform.scale = 0.25;
     let mut edit = world.edit().unwrap();
     let base = edit.allocate_for(&arm()).unwrap();
     edit.add_entity(arm()).unwrap();
@@ -38,8 +39,10 @@ fn assert_same(a: &World, b: &World) {
 #[test]
 fn a_live_pose_shows_at_once_touches_no_tree_and_is_saved_only_by_a_command() {
     let (mut world, arm_id) = with_arm();
-    let (saved, folder) = (world.instance(arm_id).unwrap().clone(), tempfile::tempdir().unwrap());
-    let (elsewhere, bent) = (Transform::at([5; 3]), arm().posed("wave", 0.6).unwrap());
+    let saved = world.instance(arm_id).unwrap().clone();
+    let folder = tempfile::tempdir().unwrap();
+    let elsewhere = Transform::at([5; 3]);
+    let bent = arm().posed("wave", 0.6).unwrap();
     let revision = world.scene().figures.revision();
     world
         .move_instance(arm_id, elsewhere)
@@ -92,7 +95,8 @@ fn what_makes_no_sense_is_refused_and_changes_nothing() {
 
 #[test]
 fn peers_follow_every_change_and_undo_spares_what_a_peer_has_moved() {
-    let ((mut world, arm_id), (mut copy, _)) = (with_arm(), with_arm());
+    let (mut world, arm_id) = with_arm();
+    let (mut copy, _) = with_arm();
     let (sender, wire) = mpsc::channel();
     world.observe(move |command, _| sender.send(command.to_string()).unwrap());
     let mut follow = |world: &World| {
@@ -131,8 +135,8 @@ fn peers_follow_every_change_and_undo_spares_what_a_peer_has_moved() {
 #[test]
 fn packs_merges_and_pastes_carry_instances_and_their_looks() {
     let (mut world, arm_id) = with_arm();
-    let (mut copy, revision) =
-        (World::from_pack(&world.pack(Region::ALL).unwrap()).unwrap(), world.revision().unwrap());
+    let mut copy = World::from_pack(&world.pack(Region::ALL).unwrap()).unwrap();
+    let revision = world.revision().unwrap();
     assert_same(&copy, &world);
     assert!(!change(&mut copy, |edit| edit.merge(&world)), "nothing is added twice");
     assert_eq!(World::from_pack(&world.pack(cube(0, 9)).unwrap()).unwrap().instances().len(), 0);

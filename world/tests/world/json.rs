@@ -1,9 +1,10 @@
 //! The JSON form.
 
+use budwood_generators::{Species, Terrain};
 use budwood_octree::{Region, Shape};
 use budwood_world::{
-    Command, Object, ObjectLayer, Orientation, Origin, Placing, Shard, Site, SourceUnits, Species,
-    Stance, Stroke, Terrain, World,
+    Command, Object, ObjectLayer, Orientation, Origin, Placing, Shard, Site, SourceUnits, Stance,
+    Stroke, World,
 };
 use serde_json::{Value, json};
 
@@ -97,7 +98,8 @@ fn chunks_of_any_size_are_cut_anew() {
 
 #[test]
 fn loading_replaces_all_tells_observers_once_and_ends_the_history() {
-    let (text, mut world) = (furnished(World::new()).to_json().unwrap(), World::new());
+    let text = furnished(World::new()).to_json().unwrap();
+    let mut world = World::new();
     let (sender, receiver) = std::sync::mpsc::channel();
     world.observe(move |command, _| sender.send(command.clone()).unwrap());
     change(&mut world, |edit| edit.build("basic:log", Stance::UPRIGHT, Stroke::Set([5; 3].into())));

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use budwood_generators::{Smooth, Terrain};
 use budwood_octree::{Ray, Region};
-use budwood_world::{Generator, Shard, Smooth, Terrain, World};
+use budwood_world::{Generator, Shard, World};
 use glam::{DVec3, I64Vec2, I64Vec3, Vec3Swizzles};
 
 use crate::generation::{Laborious, column};
@@ -89,7 +90,8 @@ fn any_order_threads_or_shards_give_the_same_world_with_or_without_short_cuts() 
 }
 
 fn has_ground_where_it_says<G: Generator + 'static>(new: impl Fn() -> G) {
-    let (generator, ids) = (new(), ids(&new()));
+    let generator = new();
+    let ids = ids(&new());
     let earthy = ids.iter().position(|id| id.starts_with("oak.")).unwrap();
     for corner in along_the_view(&generator, 64.0).into_iter().step_by(3) {
         let world = baked(new(), &[column(corner, 1)], Shard::ALL);
@@ -112,7 +114,8 @@ fn the_ground_height_is_that_of_the_voxels_under_the_plants() {
 }
 
 fn is_rich_everywhere<G: Generator + 'static>(new: impl Fn() -> G) {
-    let (generator, mut profiles) = (new(), HashSet::new());
+    let generator = new();
+    let mut profiles = HashSet::new();
     let height = |x: i64, z: i64| generator.ground_height(I64Vec2::new(x, z)).unwrap();
     for start in [0, FAR, -2 * FAR] {
         let roles = roles_in(&baked(new(), &transect(start), Shard::ALL), &ids(&generator));

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
+use budwood_generators::Terrain;
 use budwood_octree::{Digest, Point, Ray, Region, Shape};
-use budwood_world::{Command, Edit, Error, Layer, LayerId, Origin, Random, Result, Terrain, World};
+use budwood_world::{Command, Edit, Error, Layer, LayerId, Origin, Random, Result, World};
 use glam::I64Vec3;
 
 use crate::{at, change, cube, digest, id, places};
@@ -74,8 +75,8 @@ impl Model {
                 (changed, kind != 4 || holder.is_none_or(|holder| holder == one))
             }
             _ => {
-                let (region, material) =
-                    (Region::new(near, near + 5).unwrap(), random.below(11) as u16 % 10);
+                let region = Region::new(near, near + 5).unwrap();
+                let material = random.below(11) as u16 % 10;
                 let voxels = &mut self.0.get_mut(&one).unwrap().1;
                 voxels.extend(places(region).map(|at| (at, material)).chain([(-near, 3)]));
                 voxels.retain(|_, material| *material != 0);
@@ -92,12 +93,13 @@ impl Model {
     fn add(
         &mut self,
         id: LayerId,
-        (mut layer, voxels): (Layer, HashMap<I64Vec3, u16>),
+        mut added: (Layer, HashMap<I64Vec3, u16>),
         name: &str,
         order: i64,
     ) {
-        (layer.name, layer.order) = (name.into(), order);
-        self.0.insert(id, (layer, voxels));
+        added.0.name = name.into();
+        added.0.order = order;
+        self.0.insert(id, added);
     }
 
     #[track_caller]
@@ -106,7 +108,8 @@ impl Model {
         assert_eq!(world.layers(), layers);
         let visible = layers.iter().filter(|(_, layer)| layer.is_visible);
         let shown: HashMap<_, _> = visible.flat_map(|(id, _)| &self.0[id].1).collect();
-        let (stored, mut reader) = (world.stored(), world.snapshot().reader());
+        let stored = world.stored();
+        let mut reader = world.snapshot().reader();
         assert_eq!(stored.census().unwrap().voxels(), shown.len() as u128);
         assert!(
             shown.into_iter().all(|(&at, &it)| reader.get(at).unwrap().material() == Some(id(it)))
@@ -153,12 +156,15 @@ fn with_layer(
 fn any_sequence_of_changes_undo_and_reopening_shows_the_topmost_voxels_here_and_at_a_peer() {
     let folder = tempfile::tempdir().unwrap();
     for seed in 0..6 {
-        let (path, random) = (folder.path().join(format!("{seed}.bud")), &mut Random::new(seed));
-        let (mut world, mut peer, log) = (World::new(), World::new(), Log::default());
+        let path = folder.path().join(format!("{seed}.bud"));
+        let random = &mut Random::new(seed);
+        let mut world = World::new();
+        let mut peer = World::new();
+        let log = Log::default();
         world.save_as(&path).unwrap();
         listen(&mut world, &log);
-        let (mut past, mut now) =
-            (vec![Model([(BASE, (Layer::new("base"), HashMap::new()))].into())], 0);
+        let mut past = vec![Model([(BASE, (Layer::new("base"), HashMap::new()))].into())];
+        let mut now = 0;
         for _ in 0..120 {
             match random.below(10) {
                 0 | 1 => now -= usize::from(world.undo().unwrap().is_some()),
@@ -169,7 +175,8 @@ fn any_sequence_of_changes_undo_and_reopening_shows_the_topmost_voxels_here_and_
                     listen(&mut world, &log);
                 }
                 _ => {
-                    let (mut model, mut has_changed) = (past[now].clone(), false);
+                    let mut model = past[now].clone();
+                    let mut has_changed = false;
                     world.begin_group("stir");
                     for _ in 0..=random.below(2) {
                         let mut edit = world.edit().unwrap();
@@ -193,17 +200,20 @@ fn any_sequence_of_changes_undo_and_reopening_shows_the_topmost_voxels_here_and_
 
 #[test]
 fn smooth_layers_kept_up_edit_by_edit_equal_those_laid_from_nothing() {
-    let (mut world, random) = (World::new(), &mut Random::new(7));
+    let mut world = World::new();
+    let random = &mut Random::new(7);
     let ids =
         [BASE, with_layer(&mut world, "a", |_| Ok(())), with_layer(&mut world, "b", |_| Ok(()))];
     for _ in 0..60 {
-        let (layer, near) = (ids[random.below(3)], [0; 3].map(|_| random.below(17) as i64 - 8));
-        let (ball, material) =
-            (Shape::sphere(near, random.within(2.0..7.0)), id([0, 1, 2, 9][random.below(4)]));
+        let layer = ids[random.below(3)];
+        let near = [0; 3].map(|_| random.below(17) as i64 - 8);
+        let ball = Shape::sphere(near, random.within(2.0..7.0));
+        let material = id([0, 1, 2, 9][random.below(4)]);
         change(&mut world, |edit| match random.below(6) {
             0 => edit.change_layer(layer, |layer| layer.offset = near.into()),
             1 => edit.change_layer(layer, |layer| {
-                (layer.order, layer.is_visible) = (near[0], near[1] > -5)
+                layer.order = near[0];
+                layer.is_visible = near[1] > -5;
             }),
             _ => edit.select_layer(layer).and_then(|()| edit.fill_smooth(&ball, material)),
         });
@@ -218,7 +228,9 @@ fn smooth_layers_kept_up_edit_by_edit_equal_those_laid_from_nothing() {
 
 #[test]
 fn layers_can_trade_names_in_one_step() {
-    let (mut world, mut peer, log) = (World::new(), World::new(), Log::default());
+    let mut world = World::new();
+    let mut peer = World::new();
+    let log = Log::default();
     listen(&mut world, &log);
     let [a, b] = ["a", "b"].map(|name| with_layer(&mut world, name, |_| Ok(())));
     let renames = [(a, "c"), (b, "a"), (a, "b")].into_iter();
@@ -327,4 +339,32 @@ fn a_pick_names_the_topmost_layer_that_shows_at_its_offset() {
     assert_eq!([0, 5].map(|x| layer_under(&world, x)), [Some(lower), Some(upper)]);
     change(&mut world, |edit| edit.change_layer(lower, |layer| layer.is_visible = false));
     assert_eq!(layer_under(&world, 0), Some(BASE));
+}
+
+#[test]
+fn a_step_that_removes_a_layer_and_adds_it_again_is_undone_and_redone_whole() {
+    let mut world = World::new();
+    let add = |world: &mut World, offset: i64, material: u16| {
+        change(world, |edit| {
+            let layer = edit.add_layer("paint")?;
+            edit.change_layer(layer, |layer| layer.offset.x = offset)?;
+            edit.select_layer(layer)?;
+            edit.set([0, 0, 0], id(material))
+        });
+        world.layer_named("paint").unwrap()
+    };
+    let state = |world: &mut World, layer| (world.layer(layer).cloned(), digest(world));
+    let layer = add(&mut world, 3, 1);
+    let before = state(&mut world, layer);
+
+    world.begin_group("start again");
+    change(&mut world, |edit| edit.remove_layer(layer));
+    assert_eq!(add(&mut world, 5, 2), layer);
+    world.end_group();
+    let after = state(&mut world, layer);
+
+    world.undo().unwrap();
+    assert_eq!(state(&mut world, layer), before);
+    world.redo().unwrap();
+    assert_eq!(state(&mut world, layer), after);
 }

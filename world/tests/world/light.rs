@@ -42,7 +42,9 @@ fn flooded(world: &World, region: Region) -> Vec<[u8; 3]> {
 #[test]
 fn after_any_edit_undo_or_move_of_the_range_it_equals_a_fresh_flood() {
     let random = &mut SmallRng::seed_from_u64(3);
-    let (mut world, mut light, whole) = (World::new(), BlockLight::new(), cube(-24, 24));
+    let mut world = World::new();
+    let mut light = BlockLight::new();
+    let whole = cube(-24, 24);
     let mut lit = 0;
     for _ in 0..70 {
         let at = I64Vec3::ZERO.map(|_| random.random_range(-9..9));
@@ -78,8 +80,9 @@ fn after_any_edit_undo_or_move_of_the_range_it_equals_a_fresh_flood() {
 
 #[test]
 fn two_slabs_stop_it_as_a_cube_does_and_one_does_not() {
-    let (far, mut world, mut light) =
-        (I64Vec3::splat((1 << 60) - 9), World::new(), BlockLight::new());
+    let far = I64Vec3::splat((1 << 60) - 9);
+    let mut world = World::new();
+    let mut light = BlockLight::new();
     fill(&mut world, Region::new(far - 8, far + 8).unwrap(), 1);
     change(&mut world, |edit| (0..4).try_for_each(|x| edit.set(far + I64Vec3::X * x, id(0))));
     put(&mut world, "basic:torch", UP, far);

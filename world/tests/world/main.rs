@@ -10,7 +10,6 @@ mod commands;
 mod exchange;
 mod files;
 mod frozen;
-mod furnishing;
 mod generation;
 mod history;
 mod instances;
@@ -20,8 +19,10 @@ mod layers;
 mod light;
 mod megastructure;
 mod merging;
+mod migration;
 mod model;
 mod models;
+mod objects;
 mod palette;
 mod peers;
 mod pictures;
@@ -54,7 +55,8 @@ fn roles(count: u8) -> Vec<RoleDef> {
 
 /// In the order of dense arrays.
 fn places(region: Region) -> impl Iterator<Item = I64Vec3> {
-    let (min, size) = (region.min(), region.size());
+    let min = region.min();
+    let size = region.size();
     let offset = move |index| I64Vec3::new(index / size.z / size.y, index / size.z, index) % size;
     (0..size.element_product()).map(move |index| min + offset(index))
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use budwood_generators::{Biome, District, Megastructure};
 use budwood_octree::{Axis, Ray, Region, Voxel};
 use budwood_world::render::{Camera, Options};
-use budwood_world::{Biome, Cell, District, Generator, Megastructure, Shard, Sites, World};
+use budwood_world::{Cell, Generator, Shard, Sites, World};
 use glam::{DVec3, I64Vec3};
 
 use crate::sites::{THREE, add};
@@ -30,8 +31,10 @@ fn ids_in(world: &mut World, region: Region) -> Vec<u16> {
 
 /// The voxels of a cell in one plane, this far from its centre.
 fn slice(world: &mut World, cell: I64Vec3, axis: Axis, offset: i64) -> Vec<u16> {
-    let (region, center) = (Cell(cell).region(), Cell(cell).center());
-    let (mut min, mut max) = (region.min(), region.max());
+    let region = Cell(cell).region();
+    let center = Cell(cell).center();
+    let mut min = region.min();
+    let mut max = region.max();
     min[axis.index()] = center[axis.index()] + offset;
     max[axis.index()] = min[axis.index()] + 1;
     ids_in(world, Region::new(min, max).unwrap())
@@ -45,9 +48,11 @@ fn find(start: i64, is_wanted: impl Fn(I64Vec3) -> bool) -> I64Vec3 {
 
 #[test]
 fn every_district_and_biome_has_its_share_at_any_distance_with_no_repeat() {
-    let (megastructure, mut patches) = (Megastructure::new(1), HashSet::new());
+    let megastructure = Megastructure::new(1);
+    let mut patches = HashSet::new();
     for start in [0, FAR, -2 * FAR + 1] {
-        let (mut districts, mut biomes) = (HashMap::new(), HashMap::new());
+        let mut districts = HashMap::new();
+        let mut biomes = HashMap::new();
         let mut changes = 0;
         for cell in places(cube(0, 24)).map(|step| start + step * 29) {
             *districts.entry(megastructure.district(cell)).or_insert(0) += 1;
@@ -71,7 +76,8 @@ fn every_district_and_biome_has_its_share_at_any_distance_with_no_repeat() {
 #[test]
 fn each_biome_has_its_own_roles_and_lit_windows_and_its_cells_differ_near_and_far() {
     let megastructure = Megastructure::new(2);
-    let (mut world, roles) = (World::generated(megastructure).unwrap(), megastructure.roles());
+    let mut world = World::generated(megastructure).unwrap();
+    let roles = megastructure.roles();
     let mut seen = HashSet::new();
     for (biome, start) in Biome::ALL.iter().copied().flat_map(|biome| [(biome, 0), (biome, FAR)]) {
         let cell = find(start, |cell| {
@@ -119,7 +125,8 @@ fn a_towers_outline_is_a_koch_curve_from_four_voxels_to_a_hundred() {
 #[test]
 fn whatever_reaches_the_side_of_a_cell_is_met_from_the_other() {
     let megastructure = Megastructure::new(4);
-    let (mut world, mut sections) = (World::generated(megastructure).unwrap(), HashSet::new());
+    let mut world = World::generated(megastructure).unwrap();
+    let mut sections = HashSet::new();
     for (number, start) in (0..24).zip([0, FAR].into_iter().cycle()) {
         let axis = [Axis::X, Axis::Z][number as usize / 2 % 2];
         let mut cell =
@@ -150,7 +157,8 @@ fn any_order_threads_or_shards_give_the_same_world() {
     // Eight cells meet in it, at the edge of a pocket.
     let corner = Cell::from([6, 1, 5]).region().max() & -64i64;
     let around = |min: I64Vec3, side: i64| Region::clamped(corner + min, corner + min + side);
-    let (whole, new) = (around(I64Vec3::splat(-192), 384), || with_sites(Megastructure::new(5)));
+    let whole = around(I64Vec3::splat(-192), 384);
+    let new = || with_sites(Megastructure::new(5));
     let baked = |regions: &[Region], shard| {
         let mut world = new();
         regions.iter().for_each(|&region| _ = world.bake(region, shard).unwrap());
@@ -178,8 +186,8 @@ fn sites_empty_their_pockets_soften_the_boundary_and_change_no_other_voxel() {
         [4, 5, 6, 7].iter().all(|&x| district([x, 0, 4]) == District::Solid)
     };
     let megastructure = Megastructure::new((0..).find(is_solid).unwrap());
-    let (mut plain, mut carved) =
-        (World::generated(megastructure).unwrap(), with_sites(megastructure));
+    let mut plain = World::generated(megastructure).unwrap();
+    let mut carved = with_sites(megastructure);
     let solid = |world: &mut World, cell: [i64; 3]| {
         slice(world, cell.into(), Axis::Y, 1).iter().filter(|&&id| id > 0).count()
     };
@@ -206,7 +214,7 @@ fn sites_empty_their_pockets_soften_the_boundary_and_change_no_other_voxel() {
             .unwrap()
             .is_built([5, 0, 4], narrow.sites())
     );
-    assert!(Megastructure::from_recipe(&budwood_world::Terrain::new(1).recipe()).is_none());
+    assert!(Megastructure::from_recipe(&budwood_generators::Terrain::new(1).recipe()).is_none());
 }
 
 #[test]
@@ -217,7 +225,8 @@ fn the_spawn_point_is_in_the_open_and_looks_at_things_near_and_far() {
         let around = Region::clamped(eye.voxel() - 12, eye.voxel() + 12);
         assert!(ids_in(&mut world, around).iter().all(|&id| id == 0));
 
-        let (camera, mut options) = (Camera::look_at(eye, target).unwrap(), Options::default());
+        let camera = Camera::look_at(eye, target).unwrap();
+        let mut options = Options::default();
         options.size = [16, 9].into();
         world.generate_view(&camera, &mut options).unwrap();
         assert!(options.interior.is_some() && options.view_distance == Some(8192.0));
@@ -237,9 +246,10 @@ fn from_afar_it_has_about_the_same_voxels_and_reaches_the_end_of_the_range() {
     let megastructure = Megastructure::new(6);
     let mut world = World::generated(megastructure).unwrap();
     let cell = Cell(find(0, |cell| megastructure.district(cell) == District::Shell));
-    let (camera, mut options) =
-        (Camera::new(cell.center() - I64Vec3::Z * 1800, DVec3::Z).unwrap(), Options::default());
-    (options.size, options.view_distance) = ([8, 8].into(), Some(2200.0));
+    let camera = Camera::new(cell.center() - I64Vec3::Z * 1800, DVec3::Z).unwrap();
+    let mut options = Options::default();
+    options.size = [8, 8].into();
+    options.view_distance = Some(2200.0);
     world.generate_view(&camera, &mut options).unwrap();
     let mut coarse = world.scene().voxels.reader();
     let places =

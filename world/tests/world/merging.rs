@@ -1,14 +1,16 @@
 //! Two worlds that have each gone their own way, merged or brought up to date.
 
+use budwood_generators::{Smooth, Terrain};
 use budwood_octree::{MaterialId, Region, Shape};
 use budwood_world::{
     Atlas, Block, BlockShape, Blockset, Command, Error, LayerId, Orientation, Origin, Placing,
-    Shard, Smooth, SourceUnits, Stance, Stroke, Terrain, World,
+    Shard, SourceUnits, Stance, Stroke, World,
 };
 use glam::I64Vec3;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
+use crate::generation::Stripes;
 use crate::models::arm;
 use crate::{at, change, color, cube, digest, fill, id, places};
 
@@ -200,6 +202,58 @@ fn edits_win_over_a_bake_in_either_order_with_their_crossings() {
             assert_eq!(digest(&world), expected, "seed {seed}");
         }
     }
+}
+
+#[test]
+fn without_the_generator_a_merge_that_needs_it_is_refused_and_any_other_goes_ahead() {
+    let blank = || World::generated(Stripes(1)).unwrap();
+    let detached = |mut world: World| World::from_pack(&world.pack(Region::ALL).unwrap()).unwrap();
+    let filled = |material| {
+        let mut world = blank();
+        fill(&mut world, cube(0, 4), material);
+        detached(world)
+    };
+    let baked = || {
+        let mut world = blank();
+        world.bake(cube(0, 4), Shard::ALL).unwrap();
+        detached(world)
+    };
+    for [mut world, other] in [[filled(0), baked()], [baked(), filled(0)]] {
+        let before = digest(&world);
+        let mut edit = world.edit().unwrap();
+        assert!(matches!(edit.merge(&other), Err(Error::MissingGenerator(_))));
+        edit.finish().unwrap();
+        assert_eq!(digest(&world), before);
+
+        world.attach_generator(Stripes(1)).unwrap();
+        merge(&mut world, &other);
+        assert!(places(cube(0, 4)).all(|it| at(&mut world, it.into()) == 0));
+    }
+
+    let mut world = baked();
+    merge(&mut world, &filled(3));
+    assert!(places(cube(0, 4)).all(|it| at(&mut world, it.into()) == 3));
+
+    // A pasted world borrows this one's generator, to tell its holes from its sky.
+    let mut world = blank();
+    change(&mut world, |edit| edit.paste(&filled(0), [1, 0, 0]));
+    assert_eq!([[1, 0, 0], [3, 0, 0]].map(|it| at(&mut world, it)), [0, 16]);
+}
+
+#[test]
+fn a_huge_merge_needs_no_generating_unless_either_side_may_be_baked() {
+    let filled = |material| {
+        let mut world = World::generated(Stripes(1)).unwrap();
+        fill(&mut world, cube(0, 1 << 40), material);
+        world
+    };
+    for (own, other, expected) in [(0, 3, 3), (3, 0, 3), (16, 4, 4), (16, 16, 16)] {
+        let mut world = filled(own);
+        merge(&mut world, &filled(other));
+        assert_eq!(digest(&world), digest(&filled(expected)));
+    }
+    let refusal = filled(0).edit().unwrap().merge(&filled(16));
+    assert!(matches!(refusal, Err(Error::TooMuchToMerge { .. })));
 }
 
 #[test]

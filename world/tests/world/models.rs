@@ -42,7 +42,8 @@ fn cells(model: &Model) -> HashSet<I64Vec3> {
 
 /// The cells that can be reached from `start` through faces, staying where `is_open` holds.
 fn flood(start: I64Vec3, is_open: impl Fn(I64Vec3) -> bool) -> usize {
-    let (mut seen, mut pending) = (HashSet::from([start]), vec![start]);
+    let mut seen = HashSet::from([start]);
+    let mut pending = vec![start];
     while let Some(cell) = pending.pop() {
         let next = I64Vec3::AXES.into_iter().flat_map(|axis| [cell + axis, cell - axis]);
         pending.extend(next.filter(|&next| is_open(next) && seen.insert(next)));
@@ -123,8 +124,8 @@ fn restyling_changes_no_voxel_is_undone_and_cannot_open_ground() {
     change(&mut world, |edit| {
         edit.allocate_for(&arm()).and_then(|base| edit.fill(&Shape::cuboid(cube(0, 9)), base))
     });
-    let (before, slot) =
-        (world.snapshot().reader(), world.palette().slot_of("limb", "role.1").unwrap());
+    let before = world.snapshot().reader();
+    let slot = world.palette().slot_of("limb", "role.1").unwrap();
     assert!(change(&mut world, |edit| edit.restyle(slot, color(77))));
     assert_eq!(world.palette().get(slot), Some(&color(77)));
     assert_eq!(world.snapshot().reader().root().key(), before.root().key());
@@ -135,7 +136,8 @@ fn restyling_changes_no_voxel_is_undone_and_cannot_open_ground() {
     world.undo().unwrap();
     assert_eq!(world.palette().get(slot), Some(&color(1)));
 
-    let (solid, wet) = (digest(&world), color(1).with_hint(WATER));
+    let solid = digest(&world);
+    let wet = color(1).with_hint(WATER);
     assert!(matches!(world.edit().unwrap().restyle(slot, wet), Err(Error::OtherKind(_))));
     change(&mut world, |edit| edit.add_material(wet).and_then(|wet| edit.replace(slot, wet)));
     assert!(digest(&world) != solid && !world.snapshot().get([3; 3]).unwrap().is_ground());
@@ -178,7 +180,8 @@ fn a_pose_puts_the_bones_in_place_and_leaves_no_crack() {
     );
 
     for step in 0..24 {
-        let (angle, mut pose) = (f64::from(step) * 0.11, Pose::default());
+        let angle = f64::from(step) * 0.11;
+        let mut pose = Pose::default();
         let axis = DVec3::new(0.3, angle.sin(), angle.cos()).normalize();
         pose.rotations = vec![
             (0, DQuat::from_axis_angle(axis, 3.0 * angle)),

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use budwood_generators::Terrain;
 use budwood_octree::{Field, Region, Shape};
-use budwood_world::{Command, Origin, Shard, Terrain, World};
+use budwood_world::{Command, Origin, Shard, World};
 use parking_lot::Mutex;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};

@@ -1,10 +1,9 @@
 //! Cameras, and the CPU renderer, against geometry.
 
 use budwood_octree::{Point, Region};
+use budwood_render::draw;
 use budwood_world::World;
-use budwood_world::render::{
-    Background, Camera, Lod, Options, Picture, Projection, Vantage, View, draw,
-};
+use budwood_world::render::{Background, Camera, Lod, Options, Picture, Projection, Vantage, View};
 use glam::{DVec3, I64Vec3};
 
 use crate::{cube, fill};
@@ -63,7 +62,8 @@ fn a_shadow_falls_away_from_the_sun_and_minus_z_is_up_when_looking_down() {
     let picture = picture(&shelter(I64Vec3::ZERO), &camera, &options);
     let lit = picture.rgba()[0];
     for (pixel, rgba) in picture.rgba().chunks(4).enumerate() {
-        let (x, z) = (pixel as i64 % 40 - 20, pixel as i64 / 40 - 20);
+        let x = pixel as i64 % 40 - 20;
+        let z = pixel as i64 / 40 - 20;
         assert_eq!(
             rgba[0] < lit - 20,
             (-11..0).contains(&x) && (0..10).contains(&z),
@@ -78,7 +78,8 @@ fn inside_ground_is_zero_the_sky_is_infinite_and_water_is_a_surface_only_from_ou
     fill(&mut world, cube(-9, 9), 9);
     fill(&mut world, cube(-2, 2), 1);
     let mut options = options(1, 1);
-    (options.background, options.lod) = (Background::Transparent, Lod::Off);
+    options.background = Background::Transparent;
+    options.lod = Lod::Off;
     let look = |x: i64, options: &Options| {
         let picture = picture(
             &world,
@@ -109,8 +110,11 @@ fn the_default_view_and_any_orbit_frame_content_of_any_size() {
             (Vantage::Default, false, Lod::Auto),
             (Vantage::Orbit { yaw: 200.0, pitch: -90.0 }, true, Lod::Off),
         ] {
-            let (mut view, mut options) = (View::default(), options(61, 41));
-            (view.vantage, view.orthographic, options.lod) = (vantage, orthographic, lod);
+            let mut view = View::default();
+            let mut options = options(61, 41);
+            view.vantage = vantage;
+            view.orthographic = orthographic;
+            options.lod = lod;
             let picture = picture(&world, &world.camera(&view, options.size).unwrap(), &options);
             let hits = || {
                 picture
@@ -152,7 +156,8 @@ fn settings_that_make_no_sense_are_refused() {
         |options| options.exposure = f32::INFINITY,
     ];
     for spoil in spoilers {
-        let (world, mut options) = (World::new(), options(2, 2));
+        let world = World::new();
+        let mut options = options(2, 2);
         spoil(&mut options);
         assert!(draw(&world.scene(), &camera, &options).is_err());
     }
@@ -163,7 +168,7 @@ fn all_that_a_picture_shows_is_generated() {
     for projection in
         [Projection::Perspective { fov_degrees: 20.0 }, Projection::Orthographic { height: 30.0 }]
     {
-        let mut world = World::generated(budwood_world::Terrain::new(0)).unwrap();
+        let mut world = World::generated(budwood_generators::Terrain::new(0)).unwrap();
         let camera = Camera::new([0, -400, 0], [1.0, -0.2, 0.6])
             .unwrap()
             .with_projection(projection)
@@ -185,10 +190,12 @@ fn all_that_a_picture_shows_is_generated() {
 #[test]
 fn an_orbit_of_a_generated_world_sees_its_edits_from_the_open_whatever_their_size() {
     for region in [cube(-31, -30), cube(0, 1 << 50)] {
-        let mut world = World::generated(budwood_world::Terrain::new(7)).unwrap();
+        let mut world = World::generated(budwood_generators::Terrain::new(7)).unwrap();
         fill(&mut world, region, 1);
-        let (mut view, mut options) = (View::default(), options(3, 3));
-        (view.vantage, options.lod) = (Vantage::Orbit { yaw: 45.0, pitch: 60.0 }, Lod::Off);
+        let mut view = View::default();
+        let mut options = options(3, 3);
+        view.vantage = Vantage::Orbit { yaw: 45.0, pitch: 60.0 };
+        options.lod = Lod::Off;
         let camera = world.camera(&view, options.size).unwrap();
         world.generate_view(&camera, &mut options).unwrap();
         let depth = picture(&world, &camera, &options).depth()[4];

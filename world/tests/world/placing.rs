@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use budwood_generators::Terrain;
 use budwood_octree::{Point, Region, Shape};
 use budwood_world::{
-    Error, Model, Orientation, Random, Role, Scatter, Stamp, Terrain, Transform, VariantPool, World,
+    Error, Model, Orientation, Random, Role, Scatter, Stamp, Transform, VariantPool, World,
 };
 use glam::{DMat3, DVec3, I64Vec2, I64Vec3};
 use rayon::prelude::*;
@@ -15,7 +16,8 @@ use crate::{change, cube, digest, fill, id, places, roles};
 
 /// Noise of three roles and air, which fills its box to the corners.
 pub(crate) fn speckled(size: [i64; 3]) -> Model {
-    let (mut random, last) = (Random::new(1), I64Vec3::from(size) - 1);
+    let mut random = Random::new(1);
+    let last = I64Vec3::from(size) - 1;
     let role =
         |at| Role(if at == I64Vec3::ZERO || at == last { 1 } else { random.below(4) as u16 });
     let values: Vec<_> = places(Region::new([0; 3], size).unwrap()).map(role).collect();
@@ -28,10 +30,8 @@ fn stepwise(number: u8, mut cell: I64Vec3, mut size: I64Vec3) -> (I64Vec3, I64Ve
         cell.x = size.x - 1 - cell.x;
     }
     for _ in 0..number % 4 {
-        (cell, size) = (
-            I64Vec3::new(size.z - 1 - cell.z, cell.y, cell.x),
-            I64Vec3::new(size.z, size.y, size.x),
-        );
+        cell = I64Vec3::new(size.z - 1 - cell.z, cell.y, cell.x);
+        size = I64Vec3::new(size.z, size.y, size.x);
     }
     (cell, size)
 }
@@ -43,7 +43,8 @@ fn each_orientation_turns_cells_models_stamps_and_instances_alike() {
         let model = speckled(size);
         for turn in Orientation::ALL {
             let (anchor, turned_size) = stepwise(turn.get(), model.anchor(), model.size());
-            let (turned, transform) = (model.turned(turn).unwrap(), Transform::of_stamp(at, turn));
+            let turned = model.turned(turn).unwrap();
+            let transform = Transform::of_stamp(at, turn);
             assert_eq!(
                 (turned.anchor(), turned.size(), turn.size(size)),
                 (anchor, turned_size, turned_size)
@@ -53,9 +54,10 @@ fn each_orientation_turns_cells_models_stamps_and_instances_alike() {
             let by_yaw = DMat3::from_rotation_y(turn.yaw()) * DMat3::from_diagonal(flip);
             assert!(transform.matrix().abs_diff_eq(by_yaw, 1e-12));
 
-            let (mut world, stamp) =
-                (World::new(), Stamp::new(&model, at).turned(turn).with_base(4));
-            let (area, mut dense) = (Region::new(at - 12, at + 12).unwrap(), vec![0; 24 * 24 * 24]);
+            let mut world = World::new();
+            let stamp = Stamp::new(&model, at).turned(turn).with_base(4);
+            let area = Region::new(at - 12, at + 12).unwrap();
+            let mut dense = vec![0; 24 * 24 * 24];
             let expected = Some(Region::new(at - anchor, at - anchor + turned_size).unwrap());
             assert_eq!(stamp.write_dense(area, &mut dense).unwrap(), expected);
             change(&mut world, |edit| {
@@ -68,8 +70,8 @@ fn each_orientation_turns_cells_models_stamps_and_instances_alike() {
             );
 
             for cell in places(Region::new([0; 3], size).unwrap()) {
-                let (role, moved) =
-                    (model.get(cell).unwrap(), stepwise(turn.get(), cell, model.size()).0);
+                let role = model.get(cell).unwrap();
+                let moved = stepwise(turn.get(), cell, model.size()).0;
                 assert_eq!((turn.cell(cell, size), turned.get(moved).unwrap()), (moved, role));
                 let place = at + moved - anchor;
                 assert_eq!(
@@ -90,7 +92,8 @@ fn each_orientation_turns_cells_models_stamps_and_instances_alike() {
 #[test]
 fn a_smooth_model_is_stamped_with_its_crossings_turned() {
     let block = |turn: Orientation| {
-        let (mut world, matrix) = (World::new(), Transform::of_stamp([0; 3], turn).matrix());
+        let mut world = World::new();
+        let matrix = Transform::of_stamp([0; 3], turn).matrix();
         let end = |x, y, z| Point::center_of([0; 3]) + matrix * DVec3::new(x, y, z);
         change(&mut world, |edit| {
             edit.fill_smooth(&Shape::sphere(end(3.25, 1.0, -1.5), 5.3), id(1))
@@ -109,9 +112,11 @@ fn a_smooth_model_is_stamped_with_its_crossings_turned() {
 
 #[test]
 fn a_stamp_erases_nothing_keeps_to_its_clip_and_checks_before_it_writes() {
-    let (model, mut world) = (speckled([9, 9, 9]), World::new());
+    let model = speckled([9, 9, 9]);
+    let mut world = World::new();
     fill(&mut world, cube(-20, 20), 8);
-    let (mut edit, stamp) = (world.edit().unwrap(), Stamp::new(&model, [0; 3]));
+    let mut edit = world.edit().unwrap();
+    let stamp = Stamp::new(&model, [0; 3]);
     assert!(matches!(edit.stamp(&stamp.with_base(32_765)), Err(Error::InvalidBase { .. })));
     assert!(matches!(
         edit.stamp_all(&[stamp, stamp.with_base(14)]),
@@ -135,15 +140,17 @@ fn a_stamp_erases_nothing_keeps_to_its_clip_and_checks_before_it_writes() {
 
 #[test]
 fn many_stamps_at_once_are_the_same_as_one_by_one() {
-    let (model, mut random) = (speckled([9, 14, 11]), Random::new(3));
+    let model = speckled([9, 14, 11]);
+    let mut random = Random::new(3);
     let mut stamp = |_| {
         let at = [(); 3].map(|()| random.below(30) as i64 - 15);
         Stamp::new(&model, at)
             .turned(Orientation::ALL[random.below(8)])
             .with_base(1 + random.below(5) as u16)
     };
-    let (stamps, mut together, mut apart): (Vec<_>, _, _) =
-        ((0..30).map(&mut stamp).collect(), World::new(), World::new());
+    let stamps: Vec<_> = (0..30).map(&mut stamp).collect();
+    let mut together = World::new();
+    let mut apart = World::new();
     change(&mut together, |edit| edit.stamp_all(&stamps).map(drop));
     change(&mut apart, |edit| stamps.iter().try_for_each(|stamp| edit.stamp(stamp).map(drop)));
     assert_eq!(digest(&together), digest(&apart));

@@ -106,7 +106,8 @@ fn radii_of_2_1_2_give_27_empty_cells_and_48_on_the_boundary() {
 fn queries_agree_with_a_plain_scan_as_sites_come_and_go() {
     let mut random = Random::new(1);
     for home in [0, Cell::LIMIT - 400] {
-        let (mut sites, mut list) = (Sites::default(), Vec::<Site>::new());
+        let mut sites = Sites::default();
+        let mut list = Vec::<Site>::new();
         let cell = |random: &mut Random| I64Vec3::ZERO.map(|_| home + random.below(50) as i64 - 25);
         for round in 0..400 {
             if round % 3 == 2 {
@@ -120,8 +121,8 @@ fn queries_agree_with_a_plain_scan_as_sites_come_and_go() {
             for _ in 0..20 {
                 let at = cell(&mut random);
                 let blend = |site: &Site| {
-                    let (way, radius) =
-                        ((at - site.cell.0).abs().as_dvec3(), site.radius.as_dvec3());
+                    let way = (at - site.cell.0).abs().as_dvec3();
+                    let radius = site.radius.as_dvec3();
                     let t = (way / (radius + 0.5)).max_element();
                     way.cmple(radius).all().then_some((t * t * (3.0 - 2.0 * t), site.id))
                 };
@@ -197,7 +198,8 @@ fn hashed_sites_depend_only_on_their_blocks_and_keep_apart() {
     for start in [0i64, 1 << 59] {
         let scattered =
             |seed, min: i64, max: i64| Sites::scattered(seed, 8, cube(start + min, start + max));
-        let (all, part) = (scattered(1, -20_000, 20_000).unwrap(), scattered(1, 0, 9000).unwrap());
+        let all = scattered(1, -20_000, 20_000).unwrap();
+        let part = scattered(1, 0, 9000).unwrap();
         assert!((400..700).contains(&all.len()) && !part.is_empty(), "{}", all.len());
         assert!(part.iter().all(|site| all.get(site.id) == Some(site)));
         assert_ne!(scattered(2, 0, 9000).unwrap(), part);
@@ -215,7 +217,8 @@ fn hashed_sites_depend_only_on_their_blocks_and_keep_apart() {
 
 #[test]
 fn a_site_is_a_step_that_keeps_edits_and_survives_the_file() {
-    let (folder, blocks) = (tempfile::tempdir().unwrap(), Blocks::default());
+    let folder = tempfile::tempdir().unwrap();
+    let blocks = Blocks::default();
     let mut world = World::generated(blocks.clone()).unwrap();
     let row = |world: &mut World| [0, 1, 2, 3].map(|x| in_cell(world, [x, 0, 0]));
     fill(&mut world, cube(10, 12), 3);
@@ -242,8 +245,9 @@ fn a_site_is_a_step_that_keeps_edits_and_survives_the_file() {
 
 #[test]
 fn peers_and_packs_carry_sites_and_a_merge_needs_the_same() {
-    let (mut world, mut peer, heard) =
-        (World::new(), World::new(), Arc::new(Mutex::new(Vec::new())));
+    let mut world = World::new();
+    let mut peer = World::new();
+    let heard = Arc::new(Mutex::new(Vec::new()));
     let log = heard.clone();
     world.observe(move |command, _| log.lock().push(command.to_string()));
     let mut behind = World::new();
@@ -272,8 +276,10 @@ fn peers_and_packs_carry_sites_and_a_merge_needs_the_same() {
 #[test]
 fn a_streamer_builds_only_a_changed_sites_chunks_again_and_leaves_none_stale() {
     for threads in [0, 2] {
-        let (blocks, mut options) = (Blocks::default(), StreamOptions::default());
-        (options.threads, options.horizon) = (threads, 1000.0);
+        let blocks = Blocks::default();
+        let mut options = StreamOptions::default();
+        options.threads = threads;
+        options.horizon = 1000.0;
         let start = |world: &World| Streamer::new(world, options).unwrap();
         let settle = |streamer: &mut Streamer, world: &mut World, x: i64| {
             streamer.focus([x, 256, 256], 128.0, Some(128.0));
@@ -287,8 +293,8 @@ fn a_streamer_builds_only_a_changed_sites_chunks_again_and_leaves_none_stale() {
             site.into_iter().for_each(|site| add(&mut world, site.clone()));
             settle(&mut start(&world), &mut world, x)
         };
-        let (mut world, pocket) =
-            (World::generated(blocks.clone()).unwrap(), site(0, [0; 3], [0; 3]));
+        let mut world = World::generated(blocks.clone()).unwrap();
+        let pocket = site(0, [0; 3], [0; 3]);
         let mut streamer = start(&world);
         let whole = settle(&mut streamer, &mut world, 540);
 
@@ -317,7 +323,8 @@ fn a_streamer_builds_only_a_changed_sites_chunks_again_and_leaves_none_stale() {
 
 /// How far from the centre of its cell an anchor ends, and whether it glows there.
 fn reach(world: &World, id: u64, way: DVec3) -> (f64, bool) {
-    let (center, way) = (world.sites().get(id).unwrap().cell.center(), way.normalize());
+    let center = world.sites().get(id).unwrap().cell.center();
+    let way = way.normalize();
     let ray = Ray::new(Point::new(center, way * 500.0 + 0.25), -way).unwrap();
     let scene = world.scene();
     let pick = scene.pick(&ray).unwrap().unwrap();
@@ -328,7 +335,8 @@ fn reach(world: &World, id: u64, way: DVec3) -> (f64, bool) {
 
 #[test]
 fn an_anchor_is_an_octahedron_with_a_rim_or_else_its_model_and_shows_only_nearby() {
-    let (mut world, far) = (World::new(), 1 << 49);
+    let mut world = World::new();
+    let far = 1 << 49;
     let plank = Model::from_dense(&roles(1), [8, 2, 1], &[Role(1); 16], [0; 3]).unwrap();
     let with_model = |id, name: &str| {
         let mut site = Site::new(id, [id as i64 * 3, 0, 0]);

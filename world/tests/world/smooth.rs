@@ -1,7 +1,8 @@
 //! Smooth edits, and their crossings on every way in and out of a world.
 
+use budwood_generators::Terrain;
 use budwood_octree::{Axis, Blend, Edge, Field, Point, Region, Shape, Snapshot, Store, Voxel};
-use budwood_world::{Edit, Error, Pack, Shard, Terrain, World};
+use budwood_world::{Edit, Error, Pack, Shard, World};
 
 use crate::{change, color, cube, digest, fill, id, places};
 
@@ -27,7 +28,8 @@ fn is_same(a: &Snapshot, b: &Snapshot, region: Region) -> bool {
 fn undo_merging_packs_stamping_and_the_file_keep_the_digest() {
     for new in [World::new, || World::generated(Terrain::new(3)).unwrap()] {
         let mut world = sculpted(new());
-        let (smooth, revision) = (digest(&world), world.revision().unwrap());
+        let smooth = digest(&world);
+        let revision = world.revision().unwrap();
         let mut merged = new();
         change(&mut merged, |edit| edit.merge(&world));
         let pack = Pack::from_bytes(world.pack(Region::ALL).unwrap().as_bytes().to_vec()).unwrap();
@@ -47,7 +49,9 @@ fn undo_merging_packs_stamping_and_the_file_keep_the_digest() {
         world.check().and_then(|_| world.undo()).unwrap();
         assert_eq!(digest(&world), smooth);
     }
-    let (model, mut there, mut back) = (sculpted(World::new()), World::new(), World::new());
+    let model = sculpted(World::new());
+    let mut there = World::new();
+    let mut back = World::new();
     change(&mut there, |edit| edit.paste(&model, [1 << 59, -7, 2]));
     change(&mut back, |edit| edit.paste(&there, [-1 << 59, 7, -2]));
     assert_eq!(digest(&back), digest(&model));
@@ -117,7 +121,8 @@ fn a_callers_function_paints_just_the_ground_inside_it_and_moves_no_surface() {
     let before = world.stored();
     let slope = Field::new([0; 3], cube(-16, 16), |p| (p.x + p.y + 0.25) / 2f64.sqrt());
     change(&mut world, |edit| edit.paint_field(&slope, id(5)));
-    let (after, mut painted) = (world.stored(), 0);
+    let after = world.stored();
+    let mut painted = 0;
     for at in places(cube(-18, 18)) {
         let old = before.get(at).unwrap();
         let is_hit = cube(-16, 16).contains(at) && at.x + at.y < -1 && old.is_ground();

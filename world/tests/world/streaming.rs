@@ -41,7 +41,8 @@ impl Generator for Plain {
     }
 
     fn fill(&self, chunk: &mut Chunk) -> Result<()> {
-        let (corner, lod) = (chunk.region().min(), chunk.lod());
+        let corner = chunk.region().min();
+        let lod = chunk.lod();
         self.filled.lock().push((corner, lod));
         drop(self.gate.read());
         match (corner.to_array(), lod) {
@@ -65,8 +66,11 @@ impl Generator for Plain {
 }
 
 fn start(threads: usize, capacity: usize, horizon: f64) -> (World, Streamer, Plain) {
-    let (plain, mut options) = (Plain::default(), StreamOptions::default());
-    (options.threads, options.capacity, options.horizon) = (threads, capacity, horizon);
+    let plain = Plain::default();
+    let mut options = StreamOptions::default();
+    options.threads = threads;
+    options.capacity = capacity;
+    options.horizon = horizon;
     let world = World::generated(plain.clone()).unwrap();
     let streamer = Streamer::new(&world, options).unwrap();
     (world, streamer, plain)
@@ -86,7 +90,8 @@ fn chunks_within(point: impl Into<Point>, radius: f64) -> HashSet<I64Vec3> {
 
 /// The chunks of full detail that a world holds.
 fn generated(world: &World) -> HashSet<I64Vec3> {
-    let (reader, mut found) = (world.snapshot().reader(), HashSet::new());
+    let reader = world.snapshot().reader();
+    let mut found = HashSet::new();
     let mut pending = vec![reader.root()];
     while let Some(node) = pending.pop().filter(|_| found.len() < 9999) {
         match node.bud() {
@@ -136,7 +141,8 @@ fn focus_queues_a_ball_nearest_first_and_a_step_does_at_least_one() {
         assert_ne!(world.snapshot().get(region.min()).unwrap(), Voxel::UNSET);
         sender.send(region.min() + 32).unwrap();
     });
-    let (point, later) = (I64Vec3::new(5, 20, -9), I64Vec3::new(-20, 20, 9));
+    let point = I64Vec3::new(5, 20, -9);
+    let later = I64Vec3::new(-20, 20, 9);
     let wanted = chunks_within(point, 150.0);
     assert_eq!(streamer.pending_within(point, 150.0), wanted.len(), "queued or not");
     streamer.focus(point, 150.0, None);
@@ -218,7 +224,8 @@ fn a_failed_chunk_is_reported_once_and_tried_again_only_after_it_is_freed() {
         let (mut world, mut streamer, _) = start(threads, 8, 0.0);
         let (sender, errors) = mpsc::channel();
         streamer.on_error(move |error| sender.send(error.to_string()).unwrap());
-        let (point, mut counts) = ([704, 32, 32], Vec::new());
+        let point = [704, 32, 32];
+        let mut counts = Vec::new();
         let [over, beside] = [point, [704, -32, 32]].map(|at| streamer.when_ready(at, 40.0));
         for focus in [point, [705, 32, 32], [0; 3], point] {
             streamer.focus(focus, 80.0, None);
@@ -253,7 +260,8 @@ fn readiness_can_be_awaited_and_cancelled() {
     let [ready, cancelled, orphan] =
         [60.0, 60.0, 500.0].map(|radius| streamer.when_ready([0; 3], radius));
     let flag = Arc::new(Flag(AtomicBool::new(false)));
-    let (waker, mut ready) = (Waker::from(flag.clone()), pin!(ready));
+    let waker = Waker::from(flag.clone());
+    let mut ready = pin!(ready);
     assert!(ready.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
     cancelled.cancel();
     streamer.focus([0; 3], 120.0, None);
@@ -298,8 +306,10 @@ fn the_horizon_comes_first_and_never_has_a_hole_while_it_sharpens_or_moves() {
 
 #[test]
 fn exploring_writes_nothing_and_an_edit_outlasts_it_and_shows_from_afar() {
-    let (folder, mut options) = (tempfile::tempdir().unwrap(), StreamOptions::default());
-    let (path, (mut world, ..)) = (folder.path().join("plain.bud"), start(0, 1, 0.0));
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = StreamOptions::default();
+    let path = folder.path().join("plain.bud");
+    let (mut world, ..) = start(0, 1, 0.0);
     change(&mut world, |edit| {
         edit.fill(&Shape::cuboid(cube(-9, 9)), id(0)).and_then(|()| edit.set([0, 30, 0], id(2)))
     });

@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 
-use budwood_world::{Model, Role, Species};
+use budwood_generators::Species;
+use budwood_world::{Model, Role};
 use glam::I64Vec3;
 
 /// How many cells that `is_wanted` can be reached from the anchor through their faces, and how many there are.
 fn joined(model: &Model, is_wanted: impl Fn(Role) -> bool) -> [usize; 2] {
     let mut left = Vec::from_iter(model.to_dense().unwrap().into_iter().map(is_wanted));
-    let (size, all) = (model.size(), left.iter().filter(|&&it| it).count());
-    let (mut pending, mut reached) = (vec![model.anchor()], 0);
+    let size = model.size();
+    let all = left.iter().filter(|&&it| it).count();
+    let mut pending = vec![model.anchor()];
+    let mut reached = 0;
     while let Some(cell) = pending.pop() {
         let is_inside = cell.min_element() >= 0 && cell.cmplt(size).all();
         let index = || ((cell.x * size.y + cell.y) * size.z + cell.z) as usize;
@@ -26,7 +29,8 @@ fn each_is_one_piece_of_the_height_asked_for_and_stands_on_its_anchor() {
     for &species in Species::ALL {
         for (seed, height) in (0..).zip((2..12).chain([15, 22, 29, 36, 43, 50, 77])) {
             let entity = species.grow(seed, height).unwrap();
-            let (model, id) = (&entity.model, &entity.id);
+            let model = &entity.model;
+            let id = &entity.id;
             assert_eq!((model.size().y, model.anchor().y), (height.into(), 0), "{id}");
             let [reached, all] = joined(model, |role| role != Role::AIR);
             assert_eq!(reached, all, "{id}");

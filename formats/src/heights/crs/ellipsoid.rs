@@ -24,8 +24,8 @@ impl Ellipsoid {
     pub(in crate::heights) fn degree_at(self, latitude: f64) -> DVec2 {
         // `libm` gives the same bits everywhere, and so the same digest.
         let (sine, cosine) = libm::sincos(latitude.to_radians());
-        let squeeze = 1.0 - self.eccentricity_squared * sine * sine;
-        DVec2::new(cosine, (1.0 - self.eccentricity_squared) / squeeze) * self.radius.to_radians()
-            / squeeze.sqrt()
+        let w_squared = 1.0 - self.eccentricity_squared * sine * sine;
+        DVec2::new(cosine, (1.0 - self.eccentricity_squared) / w_squared) * self.radius.to_radians()
+            / w_squared.sqrt()
     }
 }

@@ -1,4 +1,4 @@
-//! The system that GeoTIFF's keys name.
+//! Parsing a coordinate system from GeoTIFF's GeoKey directory.
 //!
 //! The keys are specified at <https://docs.ogc.org/is/19-008r4/19-008r4.html>. Version 1.0 repeats
 //! the units beside a system's code, and version 1.1 leaves them to the code.
@@ -9,7 +9,7 @@ use geotiff_core::geokeys::{
     PROJECTION, VERTICAL_CS_TYPE, VERTICAL_UNITS,
 };
 
-use super::{Crs, Ellipsoid, Horizontal, Understood, epsg};
+use super::{Crs, CrsResult, Ellipsoid, Horizontal, epsg};
 
 const ANGULAR_UNIT_SIZE: u16 = 2055;
 const SEMI_MAJOR_AXIS: u16 = 2057;
@@ -34,7 +34,7 @@ const ESRI_PREFIX: &str = "ESRI PE String = ";
 
 impl Crs {
     pub(in crate::heights) fn from_geokeys(directory: &GeoKeyDirectory) -> Self {
-        let keys = Keys(directory);
+        let keys = GeoKeys(directory);
         let citations = [PROJ_CITATION, GT_CITATION, GEOG_CITATION];
         let text =
             citations.iter().find_map(|&key| directory.get_ascii(key)?.split_once(ESRI_PREFIX));
@@ -63,9 +63,9 @@ impl Crs {
     }
 }
 
-struct Keys<'a>(&'a GeoKeyDirectory);
+struct GeoKeys<'a>(&'a GeoKeyDirectory);
 
-impl Keys<'_> {
+impl GeoKeys<'_> {
     /// A key's code, unless that is undefined or left to other keys.
     fn code(&self, key: u16) -> Option<u16> {
         self.0.get_short(key).filter(|code| ![0, USER_DEFINED].contains(code))
@@ -76,24 +76,24 @@ impl Keys<'_> {
         keys.iter().find_map(|&key| self.0.get_double(key)?.first().copied())
     }
 
-    fn linear_unit(&self) -> Understood<Option<f64>> {
+    fn linear_unit(&self) -> CrsResult<Option<f64>> {
         let coded = self.code(PROJ_LINEAR_UNITS).map(epsg::linear_unit).transpose()?;
         Ok(coded.or(self.number(&[LINEAR_UNIT_SIZE])))
     }
 
     /// A key for the unit overrides the code's own, as it does in GDAL.
-    fn with_linear_unit(&self, mut horizontal: Horizontal) -> Understood<Horizontal> {
+    fn with_linear_unit(&self, mut horizontal: Horizontal) -> CrsResult<Horizontal> {
         if let Horizontal::Planar { metres, .. } = &mut horizontal {
             *metres = self.linear_unit()?.unwrap_or(*metres);
         }
         Ok(horizontal)
     }
 
-    fn true_to_scale(&self) -> Understood<Option<Horizontal>> {
+    fn true_to_scale(&self) -> CrsResult<Option<Horizontal>> {
         Ok(self.linear_unit()?.map(|metres| Horizontal::Planar { metres, projection: None }))
     }
 
-    fn without_projected_code(&self) -> Understood<Option<Horizontal>> {
+    fn without_projected_code(&self) -> CrsResult<Option<Horizontal>> {
         let model = self.code(GT_MODEL_TYPE);
         let is_projected = model == Some(PROJECTED_MODEL) || self.0.get(PROJECTION).is_some();
         if model == Some(GEOCENTRIC_MODEL) {
@@ -109,7 +109,7 @@ impl Keys<'_> {
         }
     }
 
-    fn geographic(&self) -> Understood<Horizontal> {
+    fn geographic(&self) -> CrsResult<Horizontal> {
         let coded = self.code(GEOG_ANGULAR_UNITS).map(epsg::angular_unit).transpose()?;
         let degrees = coded
             .or(self.number(&[ANGULAR_UNIT_SIZE]).map(f64::to_degrees))
@@ -131,7 +131,7 @@ impl Keys<'_> {
     }
 
     /// A projection that is given by its method and parameters.
-    fn user_defined(&self, method: u16) -> Understood<Horizontal> {
+    fn user_defined(&self, method: u16) -> CrsResult<Horizontal> {
         let metres = self.linear_unit()?.unwrap_or(1.0);
         let latitude = self.number(&ORIGIN_LATITUDES).unwrap_or_default();
         let [first, second] = STANDARD_PARALLELS.map(|key| self.number(&[key]));
@@ -177,7 +177,7 @@ impl Keys<'_> {
     }
 
     /// A key for the unit overrides the code's own: many a survey in feet names NAVD88 in metres.
-    fn vertical(&self) -> Understood<Option<f64>> {
+    fn vertical(&self) -> CrsResult<Option<f64>> {
         let coded = self.code(VERTICAL_CS_TYPE).map_or(Ok(None), epsg::vertical);
         match self.code(VERTICAL_UNITS).map(epsg::linear_unit).transpose()? {
             Some(metres) => Ok(Some(metres.copysign(coded.ok().flatten().unwrap_or(1.0)))),

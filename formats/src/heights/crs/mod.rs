@@ -15,5 +15,6 @@ pub(super) use self::ellipsoid::Ellipsoid;
 pub(super) use self::system::{Crs, Horizontal};
 pub(super) use self::unit::metres_in;
 
-/// What a file names, or else the words for what could not be understood.
-pub(super) type Understood<T> = Result<T, String>;
+/// A part of a system, or else a message that says what is not supported. The error is raised only
+/// if the import needs that part.
+pub(super) type CrsResult<T> = Result<T, String>;

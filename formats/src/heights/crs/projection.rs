@@ -1,10 +1,10 @@
-//! How a map projection stretches the ground.
+//! The local scale of a map projection: its Jacobian, by central differences.
 
 use glam::{DMat2, DVec2, DVec3};
 use proj4rs::Proj;
 use proj4rs::adaptors::transform_xyz;
 
-use super::Understood;
+use super::CrsResult;
 
 /// A grid that is true to within this share is taken as true. UTM and national grids are made to
 /// be, and their users expect a cell of 10 m to be just that.
@@ -25,7 +25,7 @@ pub(in crate::heights) struct Projection {
 }
 
 impl Projection {
-    pub(super) fn new(definition: &str) -> Understood<Self> {
+    pub(super) fn new(definition: &str) -> CrsResult<Self> {
         let words = || definition.split_whitespace();
         let kept = words().filter(|word| !IGNORED.iter().any(|name| word.starts_with(name)));
         let proj = Proj::from_proj_string(&Vec::from_iter(kept).join(" "))
@@ -54,7 +54,7 @@ impl Projection {
 
     /// What turns a step of the map into a step on the ground, at a place that is given in metres.
     /// The grid's east stays east, so a map is not turned to true north.
-    pub(super) fn to_ground(&self, place: DVec2) -> Understood<DMat2> {
+    pub(super) fn to_ground(&self, place: DVec2) -> CrsResult<DMat2> {
         let outside = || format!("its middle, {place} m, lies outside its projection");
         let [east, north] = self.tangents(self.axes * place).ok_or_else(outside)?;
         let along = east.normalize();

@@ -4,13 +4,13 @@ use glam::{DMat2, DVec2};
 
 use super::projection::Projection;
 use super::unit::FOOT;
-use super::{Ellipsoid, Understood};
+use super::{CrsResult, Ellipsoid};
 
 /// A coordinate reference system. A file may name either part, or neither.
 pub(in crate::heights) struct Crs {
-    pub(in crate::heights) horizontal: Understood<Option<Horizontal>>,
+    pub(in crate::heights) horizontal: CrsResult<Option<Horizontal>>,
     /// The metres in one unit of height; negative if the values are depths.
-    pub(in crate::heights) vertical: Understood<Option<f64>>,
+    pub(in crate::heights) vertical: CrsResult<Option<f64>>,
 }
 
 /// What a map's coordinates are.
@@ -34,7 +34,7 @@ impl Horizontal {
         Self::Geographic { degrees: 1.0, ellipsoid: Ellipsoid::WGS_84 };
 
     /// The system of a PROJ string, with the metres in its unit of height if it has one.
-    pub(super) fn from_proj(definition: &str) -> Understood<(Self, Option<f64>)> {
+    pub(super) fn from_proj(definition: &str) -> CrsResult<(Self, Option<f64>)> {
         let projection = Projection::new(definition)?;
         let height_unit = projection.height_unit;
         let horizontal = match projection.unit() {
@@ -45,7 +45,7 @@ impl Horizontal {
     }
 
     /// What turns a step in the map's coordinates, near `place`, into metres east and north.
-    pub(in crate::heights) fn to_metres(&self, place: DVec2) -> Understood<DMat2> {
+    pub(in crate::heights) fn to_metres(&self, place: DVec2) -> CrsResult<DMat2> {
         match *self {
             Self::Geographic { degrees, ellipsoid } => {
                 let latitude = place.y * degrees;

@@ -1,15 +1,16 @@
-//! The system that well-known text names, in OGC's forms and in ESRI's.
+//! Parsing a coordinate system in well-known text (WKT), in OGC's forms and in ESRI's.
 
 use proj4wkt::parser::{Attribute, Processor, parse};
 
-use super::{Crs, Ellipsoid, Horizontal, Understood};
+use super::{Crs, CrsResult, Ellipsoid, Horizontal};
 
 const PROJECTED: [&str; 2] = ["PROJCS", "PROJCRS"];
 const GEOGRAPHIC: [&str; 3] = ["GEOGCS", "GEOGCRS", "GEODCRS"];
 const LOCAL: [&str; 2] = ["LOCAL_CS", "ENGCRS"];
 const VERTICAL: [&str; 3] = ["VERTCS", "VERT_CS", "VERTCRS"];
 const UNITS: [&str; 3] = ["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
-/// The parser recurses, so this bounds its stack. Real texts have a few dozen.
+/// The most brackets in a text. The parser recurses, so this bounds its stack. Real texts have a
+/// few dozen.
 const MAX_BRACKETS: usize = 256;
 
 impl Crs {
@@ -21,7 +22,7 @@ impl Crs {
         // ESRI lists a vertical system after the horizontal one, with nothing around the two.
         let list = format!("LIST[{text}]");
         let is_shallow = text.matches('[').count() <= MAX_BRACKETS;
-        match is_shallow.then(|| parse(&list, &TreeBuilder).ok()).flatten() {
+        match is_shallow.then(|| parse(&list, &WktProcessor).ok()).flatten() {
             Some(tree) => Self {
                 horizontal: horizontal(&tree, text).map(Some),
                 vertical: Ok(vertical(&tree)),
@@ -34,7 +35,7 @@ impl Crs {
     }
 }
 
-fn horizontal(tree: &Node, text: &str) -> Understood<Horizontal> {
+fn horizontal(tree: &WktNode, text: &str) -> CrsResult<Horizontal> {
     if let Some(system) = tree.find(&PROJECTED) {
         let text = text
             .split_once("VERTCS[")
@@ -53,14 +54,14 @@ fn horizontal(tree: &Node, text: &str) -> Understood<Horizontal> {
             ellipsoid,
         })
     } else {
-        let metres = tree.find(&LOCAL).and_then(Node::unit);
+        let metres = tree.find(&LOCAL).and_then(WktNode::unit);
         let metres = metres.ok_or("its system is neither projected nor geographic")?;
         Ok(Horizontal::Planar { metres, projection: None })
     }
 }
 
-fn vertical(tree: &Node) -> Option<f64> {
-    let system = tree.find(&VERTICAL)?;
+fn vertical(tree: &WktNode) -> Option<f64> {
+    let Some(system) = tree.find(&VERTICAL) else { return third_axis(tree) };
     let is_depth = system.children.iter().any(|node| match node.keyword {
         "AXIS" => node.words.iter().skip(1).any(|word| word.eq_ignore_ascii_case("down")),
         "PARAMETER" => node.name() == "Direction" && node.numbers == [-1.0],
@@ -69,16 +70,29 @@ fn vertical(tree: &Node) -> Option<f64> {
     system.unit().map(|metres| if is_depth { -metres } else { metres })
 }
 
+/// The metres in the unit of a three-dimensional system's own axis of height or depth.
+fn third_axis(tree: &WktNode) -> Option<f64> {
+    let system = [&PROJECTED[..], &GEOGRAPHIC, &LOCAL].iter().find_map(|it| tree.find(it))?;
+    system.children.iter().filter(|node| node.keyword == "AXIS").find_map(|axis| {
+        let sign = match axis.words.get(1)?.to_ascii_lowercase().as_str() {
+            "up" => 1.0,
+            "down" => -1.0,
+            _ => return None,
+        };
+        Some(sign * axis.unit().or_else(|| system.unit())?)
+    })
+}
+
 /// A keyword, and what is in its brackets.
 #[derive(Default)]
-struct Node<'a> {
+struct WktNode<'a> {
     keyword: &'a str,
     words: Vec<&'a str>,
     numbers: Vec<f64>,
     children: Vec<Self>,
 }
 
-impl Node<'_> {
+impl WktNode<'_> {
     fn name(&self) -> &str {
         self.words.first().copied().unwrap_or_default()
     }
@@ -97,17 +111,17 @@ impl Node<'_> {
     }
 }
 
-struct TreeBuilder;
+struct WktProcessor;
 
-impl<'a> Processor<'a> for TreeBuilder {
+impl<'a> Processor<'a> for WktProcessor {
     type Err = std::io::Error;
-    type Output = Node<'a>;
+    type Output = WktNode<'a>;
 
-    fn process<I>(&self, keyword: &'a str, _: usize, attributes: I) -> std::io::Result<Node<'a>>
+    fn process<I>(&self, keyword: &'a str, _: usize, attributes: I) -> std::io::Result<WktNode<'a>>
     where
-        I: Iterator<Item = Attribute<'a, Node<'a>>>,
+        I: Iterator<Item = Attribute<'a, WktNode<'a>>>,
     {
-        let mut node = Node { keyword, ..Node::default() };
+        let mut node = WktNode { keyword, ..WktNode::default() };
         for attribute in attributes {
             match attribute {
                 Attribute::Quoted(word) | Attribute::Label(word) => node.words.push(word),

@@ -33,9 +33,12 @@ pub(super) fn split(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     }
 
     let end = span(0, word(8)?)?.len();
-    let (mut offset, mut document, mut binary) = (HEADER, None, None);
+    let mut offset = HEADER;
+    let mut document = None;
+    let mut binary = None;
     while offset < end {
-        let (kind, content) = (span(offset + 4, 4)?, span(offset + CHUNK_HEADER, word(offset)?)?);
+        let kind = span(offset + 4, 4)?;
+        let content = span(offset + CHUNK_HEADER, word(offset)?)?;
         document = document.or((kind == JSON).then_some(content));
         binary = binary.or((kind == BINARY).then_some(content));
         offset += CHUNK_HEADER + content.len();

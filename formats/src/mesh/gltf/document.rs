@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use budwood_world::internal::decode_text_lossy;
+use budwood_world::backend::decode_text_lossy;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -15,9 +15,9 @@ use crate::error::{Problem, Result};
 /// An index, a count or a code. JSON has one kind of number, so `8.0` is as whole as `8`.
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, Eq, Hash)]
 #[serde(try_from = "f64")]
-pub(super) struct Whole(pub(super) u64);
+pub(super) struct JsonUint(pub(super) u64);
 
-impl TryFrom<f64> for Whole {
+impl TryFrom<f64> for JsonUint {
     type Error = String;
 
     fn try_from(number: f64) -> std::result::Result<Self, String> {
@@ -28,13 +28,13 @@ impl TryFrom<f64> for Whole {
     }
 }
 
-impl fmt::Display for Whole {
+impl fmt::Display for JsonUint {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(formatter)
     }
 }
 
-impl Whole {
+impl JsonUint {
     pub(super) fn get(self) -> usize {
         self.0.try_into().unwrap_or(usize::MAX)
     }
@@ -46,14 +46,14 @@ impl Whole {
 }
 
 /// The accessor of each attribute, by name.
-pub(super) type Attributes = BTreeMap<String, Whole>;
+pub(super) type Attributes = BTreeMap<String, JsonUint>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
     asset: Option<Asset>,
     pub(super) extensions_required: Vec<String>,
-    pub(super) scene: Option<Whole>,
+    pub(super) scene: Option<JsonUint>,
     pub(super) scenes: Vec<Scene>,
     pub(super) nodes: Vec<Node>,
     pub(super) skins: Vec<Skin>,
@@ -104,19 +104,19 @@ struct Asset {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Scene {
-    pub(super) nodes: Vec<Whole>,
+    pub(super) nodes: Vec<JsonUint>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
-    pub(super) children: Vec<Whole>,
+    pub(super) children: Vec<JsonUint>,
     pub(super) matrix: Option<[f64; 16]>,
     pub(super) translation: Option<[f64; 3]>,
     pub(super) rotation: Option<[f64; 4]>,
     pub(super) scale: Option<[f64; 3]>,
-    pub(super) mesh: Option<Whole>,
-    pub(super) skin: Option<Whole>,
+    pub(super) mesh: Option<JsonUint>,
+    pub(super) skin: Option<JsonUint>,
     pub(super) weights: Option<Vec<f64>>,
     pub(super) extensions: NodeExtensions,
 }
@@ -144,8 +144,8 @@ pub(super) struct Instancing {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Skin {
-    pub(super) joints: Vec<Whole>,
-    pub(super) inverse_bind_matrices: Option<Whole>,
+    pub(super) joints: Vec<JsonUint>,
+    pub(super) inverse_bind_matrices: Option<JsonUint>,
 }
 
 #[derive(Default, Deserialize)]
@@ -159,9 +159,9 @@ pub(super) struct Mesh {
 #[serde(default)]
 pub(super) struct Primitive {
     pub(super) attributes: Attributes,
-    pub(super) indices: Option<Whole>,
-    pub(super) material: Option<Whole>,
-    pub(super) mode: Option<Whole>,
+    pub(super) indices: Option<JsonUint>,
+    pub(super) material: Option<JsonUint>,
+    pub(super) mode: Option<JsonUint>,
     pub(super) targets: Vec<Attributes>,
     pub(super) extensions: PrimitiveExtensions,
 }
@@ -175,7 +175,7 @@ pub(super) struct PrimitiveExtensions {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Draco {
-    pub(super) buffer_view: Whole,
+    pub(super) buffer_view: JsonUint,
     /// The stream's own id for each attribute.
     pub(super) attributes: Attributes,
 }
@@ -183,13 +183,13 @@ pub(super) struct Draco {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Accessor {
-    pub(super) buffer_view: Option<Whole>,
+    pub(super) buffer_view: Option<JsonUint>,
     #[serde(default)]
-    pub(super) byte_offset: Whole,
-    pub(super) component_type: Whole,
+    pub(super) byte_offset: JsonUint,
+    pub(super) component_type: JsonUint,
     #[serde(default)]
     pub(super) normalized: bool,
-    pub(super) count: Whole,
+    pub(super) count: JsonUint,
     #[serde(rename = "type")]
     pub(super) kind: String,
     pub(super) sparse: Option<Sparse>,
@@ -197,7 +197,7 @@ pub(super) struct Accessor {
 
 #[derive(Deserialize)]
 pub(super) struct Sparse {
-    pub(super) count: Whole,
+    pub(super) count: JsonUint,
     pub(super) indices: SparseList,
     pub(super) values: SparseList,
 }
@@ -205,23 +205,23 @@ pub(super) struct Sparse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct SparseList {
-    pub(super) buffer_view: Whole,
+    pub(super) buffer_view: JsonUint,
     #[serde(default)]
-    pub(super) byte_offset: Whole,
+    pub(super) byte_offset: JsonUint,
     /// Only the indices have one.
     #[serde(default)]
-    pub(super) component_type: Whole,
+    pub(super) component_type: JsonUint,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct View {
-    pub(super) buffer: Whole,
+    pub(super) buffer: JsonUint,
     #[serde(default)]
-    pub(super) byte_offset: Whole,
-    pub(super) byte_length: Whole,
+    pub(super) byte_offset: JsonUint,
+    pub(super) byte_length: JsonUint,
     #[serde(default)]
-    pub(super) byte_stride: Whole,
+    pub(super) byte_stride: JsonUint,
     #[serde(default)]
     pub(super) extensions: ViewExtensions,
 }
@@ -235,12 +235,12 @@ pub(super) struct ViewExtensions {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Meshopt {
-    pub(super) buffer: Whole,
+    pub(super) buffer: JsonUint,
     #[serde(default)]
-    pub(super) byte_offset: Whole,
-    pub(super) byte_length: Whole,
-    pub(super) byte_stride: Whole,
-    pub(super) count: Whole,
+    pub(super) byte_offset: JsonUint,
+    pub(super) byte_length: JsonUint,
+    pub(super) byte_stride: JsonUint,
+    pub(super) count: JsonUint,
     pub(super) mode: String,
     pub(super) filter: Option<String>,
 }
@@ -314,9 +314,9 @@ pub(super) struct Refraction {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct TextureInfo {
-    pub(super) index: Whole,
+    pub(super) index: JsonUint,
     #[serde(default)]
-    pub(super) tex_coord: Whole,
+    pub(super) tex_coord: JsonUint,
     #[serde(default)]
     pub(super) extensions: TextureInfoExtensions,
 }
@@ -334,14 +334,14 @@ pub(super) struct TextureTransform {
     pub(super) offset: [f32; 2],
     pub(super) rotation: f32,
     pub(super) scale: Option<[f32; 2]>,
-    pub(super) tex_coord: Option<Whole>,
+    pub(super) tex_coord: Option<JsonUint>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Texture {
-    pub(super) sampler: Option<Whole>,
-    pub(super) source: Option<Whole>,
+    pub(super) sampler: Option<JsonUint>,
+    pub(super) source: Option<JsonUint>,
     pub(super) extensions: TextureExtensions,
 }
 
@@ -354,19 +354,19 @@ pub(super) struct TextureExtensions {
 
 #[derive(Default, Deserialize)]
 pub(super) struct ImageSource {
-    pub(super) source: Option<Whole>,
+    pub(super) source: Option<JsonUint>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Sampler {
-    pub(super) wrap_s: Whole,
-    pub(super) wrap_t: Whole,
+    pub(super) wrap_s: JsonUint,
+    pub(super) wrap_t: JsonUint,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Image {
     pub(super) uri: Option<String>,
-    pub(super) buffer_view: Option<Whole>,
+    pub(super) buffer_view: Option<JsonUint>,
 }

@@ -2,11 +2,11 @@
 
 use draco_core::{DecodeLimits, DecoderBuffer, ErrorKind, FaceIndex, Mesh, MeshDecoder};
 
-use super::document::Whole;
+use super::document::JsonUint;
 use crate::error::{Problem, Result};
 
 /// Room for every attribute that a vertex is likely to have.
-const BYTES_A_VERTEX: u64 = 512;
+const MAX_BYTES_PER_VERTEX: u64 = 512;
 
 pub(super) struct DracoMesh(Mesh);
 
@@ -19,7 +19,7 @@ impl DracoMesh {
         let limits = DecodeLimits::default()
             .with_max_faces(triangles)
             .with_max_points(vertices)
-            .with_max_decoded_bytes(vertices * BYTES_A_VERTEX);
+            .with_max_decoded_bytes(vertices * MAX_BYTES_PER_VERTEX);
         let mut mesh = Mesh::new();
         let mut buffer = DecoderBuffer::new(bytes).with_limits(limits);
         MeshDecoder::new().decode(&mut buffer, &mut mesh).map_err(|error| match error.kind() {
@@ -47,7 +47,7 @@ impl DracoMesh {
     }
 
     /// The first `N` components of the attribute with this id, for each vertex.
-    pub(super) fn attribute<const N: usize>(&self, id: Whole) -> Result<Vec<[f64; N]>> {
+    pub(super) fn attribute<const N: usize>(&self, id: JsonUint) -> Result<Vec<[f64; N]>> {
         let attribute = u32::try_from(id.0).ok().and_then(|id| self.0.attribute_by_unique_id(id));
         let attribute = attribute
             .ok_or_else(|| Problem::Invalid(format!("its Draco data has no attribute {id}")))?;

@@ -2,7 +2,7 @@
 
 use crate::error::{Problem, Result};
 
-/// Those that change the shape, and are applied.
+/// The extensions that change the geometry, and are implemented.
 const APPLIED: [&str; 6] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
@@ -12,7 +12,8 @@ const APPLIED: [&str; 6] = [
     "KHR_node_visibility",
 ];
 
-/// After the vendor's prefix, the names of those that leave the shape of a scene at rest alone start so.
+/// The extensions that leave the geometry of a scene at rest alone, by the start of their names
+/// after the vendor's prefix.
 const HARMLESS: [&str; 27] = [
     "animation_",
     "audio",

@@ -4,40 +4,40 @@ use std::collections::HashMap;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::data::{Data, load};
-use super::document::{Material, TextureInfo, Whole};
+use super::buffers::{Buffers, load};
+use super::document::{JsonUint, Material, TextureInfo};
 use crate::error::{Problem, Result};
 use crate::folder::Folder;
-use crate::mesh::model::Model;
+use crate::mesh::model::SourceModel;
 use crate::mesh::shading::{
-    AlphaMode, BASE_MAP, EMISSION_MAP, MAPS, METAL_MAP, Shading, TRANSMISSION_MAP,
+    AlphaMode, BASE_MAP, EMISSION_MAP, MAP_COUNT, METAL_MAP, Shading, TRANSMISSION_MAP,
 };
 use crate::mesh::texture::{Texture, Wrap};
 
 const DEFAULT_CUTOFF: f32 = 0.5;
 const DEFAULT_IOR: f32 = 1.5;
-const CLAMP_TO_EDGE: Whole = Whole(33071);
-const MIRRORED_REPEAT: Whole = Whole(33648);
+const CLAMP_TO_EDGE: JsonUint = JsonUint(33071);
+const MIRRORED_REPEAT: JsonUint = JsonUint(33648);
 
 /// What a primitive needs of its material.
 #[derive(Clone, Copy)]
-pub(super) struct Binding {
+pub(super) struct MaterialBinding {
     /// The model's number for the shading.
     pub(super) shading: u32,
     /// The base colour in linear RGB, and alpha.
     pub(super) factor: Vec4,
-    pub(super) mappings: [Option<Mapping>; MAPS],
+    pub(super) mappings: [Option<UvMapping>; MAP_COUNT],
 }
 
 /// How a texture lies on triangles.
 #[derive(Clone, Copy)]
-pub(super) struct Mapping {
+pub(super) struct UvMapping {
     /// Which of a primitive's sets of coordinates it takes.
-    pub(super) set: Whole,
+    pub(super) set: JsonUint,
     pub(super) transform: Affine2,
 }
 
-impl Mapping {
+impl UvMapping {
     fn of(info: &TextureInfo) -> Self {
         let moved = &info.extensions.transform;
         let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
@@ -52,28 +52,29 @@ impl Mapping {
     }
 }
 
-pub(super) struct Materials<'a> {
-    data: &'a Data<'a>,
+pub(super) struct MaterialCache<'a> {
+    data: &'a Buffers<'a>,
     folder: &'a mut Folder,
-    /// By material, and by which of its textures the primitive has coordinates for.
-    known: HashMap<(Whole, [bool; MAPS]), Binding>,
+    /// The bindings so far, by material and by which of its textures the primitive has coordinates
+    /// for.
+    known: HashMap<(JsonUint, [bool; MAP_COUNT]), MaterialBinding>,
 }
 
-impl<'a> Materials<'a> {
-    pub(super) fn new(data: &'a Data<'a>, folder: &'a mut Folder) -> Self {
+impl<'a> MaterialCache<'a> {
+    pub(super) fn new(data: &'a Buffers<'a>, folder: &'a mut Folder) -> Self {
         Self { data, folder, known: HashMap::new() }
     }
 
     /// Adds a material to `model`, for a primitive that has the sets of coordinates that `has_set` says.
     pub(super) fn bind(
         &mut self,
-        index: Whole,
-        has_set: impl Fn(Whole) -> bool,
-        model: &mut Model,
-    ) -> Result<Binding> {
+        index: JsonUint,
+        has_set: impl Fn(JsonUint) -> bool,
+        model: &mut SourceModel,
+    ) -> Result<MaterialBinding> {
         let material = index.of(&self.data.document.materials, "material")?;
-        let (factor, mut shading, infos) = describe(material);
-        let mut mappings = infos.map(|info| info.map(Mapping::of).filter(|it| has_set(it.set)));
+        let ParsedMaterial { factor, mut shading, infos } = describe(material);
+        let mut mappings = infos.map(|info| info.map(UvMapping::of).filter(|it| has_set(it.set)));
         let key = (index, mappings.map(|mapping| mapping.is_some()));
         if let Some(&binding) = self.known.get(&key) {
             return Ok(binding);
@@ -95,12 +96,12 @@ impl<'a> Materials<'a> {
                 }
             }
         }
-        let binding = Binding { shading: model.add_shading(shading), factor, mappings };
+        let binding = MaterialBinding { shading: model.add_shading(shading), factor, mappings };
         self.known.insert(key, binding);
         Ok(binding)
     }
 
-    fn texture(&mut self, index: Whole) -> Result<Option<Texture>> {
+    fn texture(&mut self, index: JsonUint) -> Result<Option<Texture>> {
         let document = self.data.document;
         let texture = index.of(&document.textures, "texture")?;
         let sampler =
@@ -128,8 +129,16 @@ impl<'a> Materials<'a> {
     }
 }
 
-/// A material's base colour, its shading with no textures yet, and the textures that bear on it.
-fn describe(material: &Material) -> (Vec4, Shading, [Option<&TextureInfo>; MAPS]) {
+/// A material whose textures have not been loaded.
+struct ParsedMaterial<'a> {
+    /// The base colour in linear RGB, and alpha.
+    factor: Vec4,
+    shading: Shading,
+    /// The textures that bear on it.
+    infos: [Option<&'a TextureInfo>; MAP_COUNT],
+}
+
+fn describe(material: &Material) -> ParsedMaterial<'_> {
     let metallic = &material.pbr_metallic_roughness;
     let more = &material.extensions;
     let (factor, base_texture) = match &more.glossy {
@@ -154,7 +163,7 @@ fn describe(material: &Material) -> (Vec4, Shading, [Option<&TextureInfo>; MAPS]
         shading.ior = more.refraction.ior.unwrap_or(DEFAULT_IOR);
     }
 
-    let mut infos = [None; MAPS];
+    let mut infos = [None; MAP_COUNT];
     infos[BASE_MAP] = base_texture.as_ref();
     infos[METAL_MAP] =
         metallic.metallic_roughness_texture.as_ref().filter(|_| shading.metalness > 0.0);
@@ -162,10 +171,10 @@ fn describe(material: &Material) -> (Vec4, Shading, [Option<&TextureInfo>; MAPS]
         material.emissive_texture.as_ref().filter(|_| shading.emission != Vec3::ZERO);
     infos[TRANSMISSION_MAP] =
         more.transmission.transmission_texture.as_ref().filter(|_| shading.transmission > 0.0);
-    (factor.map_or(Vec4::ONE, Vec4::from), shading, infos)
+    ParsedMaterial { factor: factor.map_or(Vec4::ONE, Vec4::from), shading, infos }
 }
 
-fn wrap(mode: Whole) -> Wrap {
+fn wrap(mode: JsonUint) -> Wrap {
     match mode {
         CLAMP_TO_EDGE => Wrap::Clamp,
         MIRRORED_REPEAT => Wrap::Mirror,

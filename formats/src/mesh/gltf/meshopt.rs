@@ -1,4 +1,4 @@
-//! Buffer views that are compressed with meshopt, in `EXT_meshopt_compression` and its `KHR_` heir.
+//! Buffer views that are compressed with `EXT_meshopt_compression` or `KHR_meshopt_compression`.
 
 use meshoptimizer_rs::{Error, Limits, Workspace, codec};
 
@@ -6,14 +6,15 @@ use super::document::Meshopt;
 use crate::error::{Problem, Result};
 use crate::input::MAX_BULK_BYTES;
 
-/// No mode spends less than a byte on this many. A block of 256 equal bytes takes two bits.
-const MOST_EXPANSION: u128 = 1024;
+/// The most bytes that one byte can expand to, in any mode. A block of 256 equal bytes takes two
+/// bits.
+const MAX_COMPRESSION_RATIO: u128 = 1024;
 
 /// The bytes of a view, from those that its extension points to.
 pub(super) fn decode(view: &Meshopt, bytes: &[u8]) -> Result<Vec<u8>> {
     let count = view.count.get();
     let stride = view.byte_stride.get();
-    if count as u128 * stride as u128 > bytes.len() as u128 * MOST_EXPANSION {
+    if count as u128 * stride as u128 > bytes.len() as u128 * MAX_COMPRESSION_RATIO {
         return Err(Problem::Invalid(format!(
             "it claims {count} elements of {stride} bytes, which {} bytes of meshopt cannot hold",
             bytes.len()

@@ -2,8 +2,8 @@
 //!
 //! The format is specified at <https://registry.khronos.org/glTF/specs/2.0/glTF-2.0.html>.
 
+mod buffers;
 mod container;
-mod data;
 mod document;
 mod draco;
 mod extensions;
@@ -15,4 +15,4 @@ mod scene;
 mod write;
 
 pub(super) use self::scene::read;
-pub(super) use self::write::Document;
+pub(super) use self::write::GltfWriter;

@@ -2,17 +2,17 @@
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
-use super::data::Data;
-use super::document::{Document, Node, Whole};
+use super::buffers::Buffers;
+use super::document::{Document, JsonUint, Node};
 use crate::error::{Problem, Result};
 
 const INSTANCE_ATTRIBUTES: [&str; 3] = ["TRANSLATION", "ROTATION", "SCALE"];
 
 pub(super) struct Hierarchy<'a> {
-    /// The visible nodes of the scene, depth first, each with its place.
+    /// The visible nodes of the scene, depth first, each with its global transform.
     pub(super) shown: Vec<(&'a Node, DAffine3)>,
-    /// The place of every node, since a joint need be neither visible nor in the scene.
-    places: Vec<DAffine3>,
+    /// The global transform of every node, since a joint need be neither visible nor in the scene.
+    transforms: Vec<DAffine3>,
 }
 
 impl<'a> Hierarchy<'a> {
@@ -22,36 +22,36 @@ impl<'a> Hierarchy<'a> {
             is_child.get_mut(child.get()).into_iter().for_each(|is_child| *is_child = true);
         }
         let roots = (0..is_child.len()).filter(|&nth| !is_child[nth]);
-        let roots = Vec::from_iter(roots.map(|nth| Whole(nth as u64)));
+        let roots = Vec::from_iter(roots.map(|nth| JsonUint(nth as u64)));
 
         let scene = match document.scene {
             Some(index) => Some(index.of(&document.scenes, "scene")?),
             None => document.scenes.iter().find(|scene| !scene.nodes.is_empty()),
         };
         let mut shown = Vec::new();
-        walk(document, scene.map_or(&roots, |scene| &scene.nodes), |_, node, place| {
+        walk(document, scene.map_or(&roots, |scene| &scene.nodes), |_, node, transform| {
             let is_visible = node.extensions.visibility.visible != Some(false);
-            shown.extend(is_visible.then_some((node, place)));
+            shown.extend(is_visible.then_some((node, transform)));
             is_visible
         })?;
 
-        let mut places = vec![DAffine3::IDENTITY; document.nodes.len()];
+        let mut transforms = vec![DAffine3::IDENTITY; document.nodes.len()];
         if shown.iter().any(|(node, _)| node.skin.is_some()) {
-            walk(document, &roots, |index, _, place| {
-                places[index] = place;
+            walk(document, &roots, |index, _, transform| {
+                transforms[index] = transform;
                 true
             })?;
         }
-        Ok(Self { shown, places })
+        Ok(Self { shown, transforms })
     }
 
     /// For each joint of a skin, what takes a vertex from the mesh to the scene.
-    pub(super) fn joints(&self, skin: Whole, data: &Data) -> Result<Vec<DAffine3>> {
+    pub(super) fn joints(&self, skin: JsonUint, data: &Buffers) -> Result<Vec<DAffine3>> {
         let skin = skin.of(&data.document.skins, "skin")?;
         let inverses = skin.inverse_bind_matrices.map(|it| data.read::<16>(it, skin.joints.len()));
         let inverses = inverses.transpose()?.unwrap_or_default();
-        let joint = |(nth, node): (usize, &Whole)| {
-            Ok(*node.of(&self.places, "node")?
+        let joint = |(nth, node): (usize, &JsonUint)| {
+            Ok(*node.of(&self.transforms, "node")?
                 * inverses.get(nth).map_or(DAffine3::IDENTITY, affine))
         };
         skin.joints.iter().enumerate().map(joint).collect()
@@ -59,13 +59,13 @@ impl<'a> Hierarchy<'a> {
 }
 
 /// How many times a node shows its mesh, by what its accessors claim.
-pub(super) fn instance_count(node: &Node, data: &Data) -> Result<u64> {
+pub(super) fn instance_count(node: &Node, data: &Buffers) -> Result<u64> {
     let first = node.extensions.instancing.attributes.values().next();
     first.map_or(Ok(1), |&accessor| Ok(data.accessor(accessor)?.count.0))
 }
 
-/// The place of each instance of a node's mesh, within the node.
-pub(super) fn instances(node: &Node, data: &Data) -> Result<Vec<DAffine3>> {
+/// The transform of each instance of a node's mesh, within the node.
+pub(super) fn instances(node: &Node, data: &Buffers) -> Result<Vec<DAffine3>> {
     let attributes = &node.extensions.instancing.attributes;
     let [translations, rotations, scales] = INSTANCE_ATTRIBUTES.map(|name| attributes.get(name));
     let translations = translations.map_or(Ok(Vec::new()), |&it| data.read(it, 0))?;
@@ -77,20 +77,20 @@ pub(super) fn instances(node: &Node, data: &Data) -> Result<Vec<DAffine3>> {
             "the attributes of a node's instances differ in their counts".into(),
         ));
     }
-    let place = |nth| {
+    let transform = |nth| {
         compose(
             translations.get(nth).copied(),
             rotations.get(nth).copied(),
             scales.get(nth).copied(),
         )
     };
-    Ok((0..count).map(place).collect())
+    Ok((0..count).map(transform).collect())
 }
 
-/// Visits `tops` and their descendants with their places, but none below a node that `visit` refuses.
+/// Visits `tops` and their descendants with their transforms, but none below a node that `visit` refuses.
 fn walk<'a>(
     document: &'a Document,
-    tops: &[Whole],
+    tops: &[JsonUint],
     mut visit: impl FnMut(usize, &'a Node, DAffine3) -> bool,
 ) -> Result<()> {
     let mut waiting = Vec::from_iter(tops.iter().rev().map(|&node| (node, DAffine3::IDENTITY)));
@@ -103,10 +103,10 @@ fn walk<'a>(
             )));
         }
         let own = node.matrix.as_ref().map(affine);
-        let place =
+        let transform =
             parent * own.unwrap_or_else(|| compose(node.translation, node.rotation, node.scale));
-        if visit(index.get(), node, place) {
-            waiting.extend(node.children.iter().rev().map(|&child| (child, place)));
+        if visit(index.get(), node, transform) {
+            waiting.extend(node.children.iter().rev().map(|&child| (child, transform)));
         }
     }
     Ok(())

@@ -2,26 +2,26 @@
 
 use glam::{DAffine3, DVec3, DVec4};
 
-use super::data::Data;
-use super::document::{Primitive, Whole};
+use super::buffers::Buffers;
+use super::document::{JsonUint, Primitive};
 use super::draco::DracoMesh;
 use crate::error::{Problem, Result};
 
 const POSITION: &str = "POSITION";
 const COLOR: &str = "COLOR_0";
-const TRIANGLES: Whole = Whole(4);
-const STRIP: Whole = Whole(5);
-const FAN: Whole = Whole(6);
+const TRIANGLES: JsonUint = JsonUint(4);
+const STRIP: JsonUint = JsonUint(5);
+const FAN: JsonUint = JsonUint(6);
 
 /// How many triangles and vertices a primitive's accessors say that it has.
-pub(super) struct Claim {
+pub(super) struct DeclaredCounts {
     pub(super) triangles: u64,
     pub(super) vertices: u64,
 }
 
-impl Claim {
-    pub(super) fn of(primitive: &Primitive, data: &Data) -> Result<Self> {
-        let count = |list: Option<Whole>| {
+impl DeclaredCounts {
+    pub(super) fn of(primitive: &Primitive, data: &Buffers) -> Result<Self> {
+        let count = |list: Option<JsonUint>| {
             list.map(|it| Ok::<_, Problem>(data.accessor(it)?.count.0)).transpose()
         };
         let vertices = count(primitive.attributes.get(POSITION).copied())?.unwrap_or_default();
@@ -34,8 +34,8 @@ impl Claim {
     }
 }
 
-pub(super) struct Geometry<'a, 'file> {
-    data: &'a Data<'file>,
+pub(super) struct PrimitiveGeometry<'a, 'file> {
+    data: &'a Buffers<'file>,
     primitive: &'a Primitive,
     draco: Option<DracoMesh>,
     /// The weight of each morph target.
@@ -43,16 +43,16 @@ pub(super) struct Geometry<'a, 'file> {
     pub(super) positions: Vec<[f64; 3]>,
 }
 
-impl<'a, 'file> Geometry<'a, 'file> {
+impl<'a, 'file> PrimitiveGeometry<'a, 'file> {
     /// Reads a primitive's positions, unless it is points or lines, or has none.
     pub(super) fn read(
         primitive: &'a Primitive,
         weights: &'a [f64],
-        data: &'a Data<'file>,
+        data: &'a Buffers<'file>,
     ) -> Result<Option<Self>> {
         match primitive.mode.unwrap_or(TRIANGLES) {
             TRIANGLES | STRIP | FAN => {}
-            Whole(0..4) => return Ok(None),
+            JsonUint(0..4) => return Ok(None),
             mode => {
                 return Err(Problem::Invalid(format!(
                     "its mode {mode} is not one that glTF defines"
@@ -61,7 +61,7 @@ impl<'a, 'file> Geometry<'a, 'file> {
         }
         let draco = match &primitive.extensions.draco {
             Some(packed) => {
-                let Claim { triangles, vertices } = Claim::of(primitive, data)?;
+                let DeclaredCounts { triangles, vertices } = DeclaredCounts::of(primitive, data)?;
                 // Without indices, the count of vertices is all that bounds that of the triangles.
                 let most = if primitive.indices.is_some() {
                     triangles.max(vertices)
@@ -146,7 +146,7 @@ impl<'a, 'file> Geometry<'a, 'file> {
         Ok(values)
     }
 
-    /// Moves each vertex by the weighted mean of its joints. Tells whether they mirror most vertices.
+    /// Applies linear blend skinning. Tells whether the joints mirror most vertices.
     pub(super) fn skin(&mut self, joints: &[DAffine3]) -> Result<bool> {
         let mut sums = vec![DVec4::ZERO; self.positions.len()];
         let mut handedness = 0.0;
@@ -157,7 +157,7 @@ impl<'a, 'file> Geometry<'a, 'file> {
             for (nth, (sum, weights)) in sums.iter_mut().zip(weights).enumerate() {
                 let numbers = numbers.get(nth).copied().unwrap_or_default();
                 for (number, weight) in numbers.into_iter().zip(weights).filter(|it| it.1 != 0.0) {
-                    let joint = Whole(number as u64).of(joints, "joint")?;
+                    let joint = JsonUint(number as u64).of(joints, "joint")?;
                     *sum += joint.transform_point3(self.positions[nth].into()).extend(1.0) * weight;
                     handedness += signs[number as usize] * weight;
                 }
@@ -174,7 +174,7 @@ impl<'a, 'file> Geometry<'a, 'file> {
         self.has("WEIGHTS_0")
     }
 
-    fn draco_id(&self, name: &str) -> Option<(&DracoMesh, Whole)> {
+    fn draco_id(&self, name: &str) -> Option<(&DracoMesh, JsonUint)> {
         self.draco
             .as_ref()
             .zip(self.primitive.extensions.draco.as_ref()?.attributes.get(name).copied())

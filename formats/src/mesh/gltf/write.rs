@@ -26,10 +26,10 @@ use serde_json::{Value, json};
 use super::container;
 use crate::error::{Result, check_limit};
 use crate::instances::material_of;
-use crate::mesh::frame::Frame;
-use crate::mesh::instancing::{Instancing, MeshCopy};
-use crate::mesh::separate::Precision;
-use crate::mesh::surface::{self, Surface, material_name, vector_bytes};
+use crate::mesh::coincident::Precision;
+use crate::mesh::export_mesh::{self, ExportMesh, material_name, vector_bytes};
+use crate::mesh::frame::FileFrame;
+use crate::mesh::instance_meshes::{InstanceMeshes, MeshInstance};
 
 // The specification's codes for an accessor's components, and for what a buffer view holds.
 const UNSIGNED_INT: u32 = 5125;
@@ -38,7 +38,7 @@ const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// The size of a vertex, and of a triangle.
-const TRIPLE: usize = 12;
+const TRIPLE_BYTES: usize = 12;
 const DATA_URI: &str = "data:application/octet-stream;base64,";
 /// The most nodes of instances. Each takes up to 200 bytes besides its name.
 const MAX_INSTANCES: u64 = 1 << 22;
@@ -46,9 +46,9 @@ const MAX_INSTANCES: u64 = 1 << 22;
 const OWN_BASE: MaterialId = MaterialId::from_u8(1);
 
 /// All that a file holds.
-pub(in crate::mesh) struct Document {
+pub(in crate::mesh) struct GltfWriter {
     /// The buffer has the vertices of them all, and then their triangles.
-    surfaces: Vec<Surface>,
+    surfaces: Vec<ExportMesh>,
     /// All but the nodes and the buffer.
     json: Value,
     /// The nodes as text, since a million of them would take gigabytes as values.
@@ -57,7 +57,7 @@ pub(in crate::mesh) struct Document {
 
 /// The lists of a document, as they grow.
 #[derive(Default)]
-struct Lists {
+struct DocumentArrays {
     accessors: Vec<Value>,
     meshes: Vec<Value>,
     materials: Vec<Value>,
@@ -66,21 +66,21 @@ struct Lists {
     triangle_bytes: usize,
 }
 
-impl Document {
+impl GltfWriter {
     /// `voxels` counts from the frame's anchor.
     pub(in crate::mesh) fn new(
         voxels: Mesh,
-        instancing: Instancing,
-        frame: &Frame,
+        instancing: InstanceMeshes,
+        frame: &FileFrame,
         palette: &Palette,
     ) -> Result<Self> {
-        let Instancing { meshes, copies, .. } = instancing;
+        let InstanceMeshes { meshes, copies, .. } = instancing;
         check_limit("instances in glTF", copies.len() as u128, MAX_INSTANCES)?;
-        let mut lists = Lists::default();
+        let mut lists = DocumentArrays::default();
         let mut root = json!({});
         let mut surfaces = Vec::new();
         if !voxels.triangles.is_empty() {
-            let surface = Surface::new(voxels, Precision::Single, |at| frame.place(at));
+            let surface = ExportMesh::new(voxels, Precision::Single, |at| frame.place(at));
             let accessor = lists.add_surface(&surface);
             root["mesh"] = lists.add_mesh(&surface, accessor, OWN_BASE, palette)?.into();
             surfaces.push(surface);
@@ -90,7 +90,7 @@ impl Document {
         }
 
         let first_model = surfaces.len();
-        let model = |mesh| Surface::new(mesh, Precision::Single, |at| frame.turn(at));
+        let model = |mesh| ExportMesh::new(mesh, Precision::Single, |at| frame.turn(at));
         surfaces.extend(meshes.into_iter().map(model));
         let models = &surfaces[first_model..];
         let accessors: Vec<_> = models.iter().map(|model| lists.add_surface(model)).collect();
@@ -148,7 +148,10 @@ impl Document {
     }
 
     fn buffer_length(&self) -> usize {
-        self.surfaces.iter().map(|it| (it.positions.len() + it.triangle_count()) * TRIPLE).sum()
+        self.surfaces
+            .iter()
+            .map(|it| (it.positions.len() + it.triangle_count()) * TRIPLE_BYTES)
+            .sum()
     }
 
     fn write_buffer(&self, out: &mut impl Write) -> io::Result<()> {
@@ -161,9 +164,9 @@ impl Document {
     }
 }
 
-impl Lists {
+impl DocumentArrays {
     /// Adds the accessor of a surface's vertices, whose number it gives, and then one for each part.
-    fn add_surface(&mut self, surface: &Surface) -> usize {
+    fn add_surface(&mut self, surface: &ExportMesh) -> usize {
         let first = self.accessors.len();
         let corner = |pick| surface.positions.iter().map(|at| at.as_vec3()).reduce(pick);
         let [min, max] = [Vec3::min, Vec3::max].map(|pick| corner(pick).map(<[f32; 3]>::from));
@@ -171,13 +174,13 @@ impl Lists {
             "bufferView": 0, "byteOffset": self.vertex_bytes, "componentType": FLOAT,
             "type": "VEC3", "count": surface.positions.len(), "min": min, "max": max,
         }));
-        self.vertex_bytes += surface.positions.len() * TRIPLE;
+        self.vertex_bytes += surface.positions.len() * TRIPLE_BYTES;
         for part in &surface.parts {
             self.accessors.push(json!({
                 "bufferView": 1, "byteOffset": self.triangle_bytes, "componentType": UNSIGNED_INT,
                 "type": "SCALAR", "count": 3 * part.triangles.len(),
             }));
-            self.triangle_bytes += part.triangles.len() * TRIPLE;
+            self.triangle_bytes += part.triangles.len() * TRIPLE_BYTES;
         }
         first
     }
@@ -185,7 +188,7 @@ impl Lists {
     /// Adds a mesh that gives a surface's roles the materials from `base` on, and gives its number.
     fn add_mesh(
         &mut self,
-        surface: &Surface,
+        surface: &ExportMesh,
         vertices: usize,
         base: MaterialId,
         palette: &Palette,
@@ -193,7 +196,7 @@ impl Lists {
         let mut primitives = Vec::new();
         for (part, indices) in surface.parts.iter().zip(vertices + 1..) {
             let id = material_of(part.id, base);
-            let definition = surface::material(palette, id)?;
+            let definition = export_mesh::material(palette, id)?;
             let number = *self.material_numbers.entry(id).or_insert_with(|| {
                 self.materials.push(material(id, definition));
                 self.materials.len() - 1
@@ -219,7 +222,7 @@ impl Lists {
             json["accessors"] = self.accessors.into();
             json["bufferViews"] = json!([
                 {
-                    "buffer": 0, "byteLength": self.vertex_bytes, "byteStride": TRIPLE,
+                    "buffer": 0, "byteLength": self.vertex_bytes, "byteStride": TRIPLE_BYTES,
                     "target": ARRAY_BUFFER,
                 },
                 {
@@ -233,7 +236,7 @@ impl Lists {
 }
 
 /// A mirror is a negative scale, under which glTF itself reverses the winding.
-fn node(copy: &MeshCopy, mesh: usize, frame: &Frame) -> Value {
+fn node(copy: &MeshInstance, mesh: usize, frame: &FileFrame) -> Value {
     let transform = copy.placed.transform;
     let foot = frame.turn(transform.position - Point::from(frame.anchor));
     let mut node = json!({ "name": copy.name, "mesh": mesh, "translation": foot.to_array() });
@@ -258,7 +261,7 @@ fn material(id: MaterialId, material: &Material) -> Value {
         Some(Hint::Glass { alpha, .. } | Hint::Water { alpha, .. }) => (alpha, 0.0, 0.1),
         _ => (1.0, 0.0, 1.0),
     };
-    let glow = match hint {
+    let emission = match hint {
         Some(Hint::Emissive { strength } | Hint::Pulsing { strength, .. }) => {
             color * strength.min(1.0)
         }
@@ -267,7 +270,7 @@ fn material(id: MaterialId, material: &Material) -> Value {
     json!({
         "name": material_name(id),
         "alphaMode": if opacity < 1.0 { "BLEND" } else { "OPAQUE" },
-        "emissiveFactor": glow.to_array(),
+        "emissiveFactor": emission.to_array(),
         "pbrMetallicRoughness": {
             "baseColorFactor": color.extend(opacity).to_array(),
             "metallicFactor": metalness,

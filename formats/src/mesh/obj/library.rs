@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use budwood_world::internal::decode_text_lossy;
+use budwood_world::backend::decode_text_lossy;
 use glam::{Affine2, DVec3, Vec2};
 
 use crate::error::{Problem, Result};
@@ -13,7 +13,7 @@ use crate::text::{Line, Lines, parse};
 
 /// A material's diffuse colour and texture.
 #[derive(Clone, Default)]
-pub(super) struct Definition {
+pub(super) struct MtlMaterial {
     pub(super) color: Option<Rgb>,
     /// The name of the texture's file.
     pub(super) texture: Option<String>,
@@ -22,24 +22,24 @@ pub(super) struct Definition {
 
 /// The materials of all the files that a model has named so far.
 #[derive(Default)]
-pub(super) struct Library {
-    definitions: HashMap<String, Definition>,
+pub(super) struct MaterialLibrary {
+    definitions: HashMap<String, MtlMaterial>,
     files: HashSet<String>,
     /// Whether a file has been warned of, which explains every material that is missing.
     has_unread_file: bool,
 }
 
-impl Library {
+impl MaterialLibrary {
     /// The material of this name. One that no file defines has no colour, and is warned of once.
-    pub(super) fn get(&mut self, name: &str, folder: &Folder) -> Definition {
+    pub(super) fn get(&mut self, name: &str, folder: &Folder) -> MtlMaterial {
         // Blender writes this name, or none, for faces that have no material.
         let is_no_name = name.is_empty() || name == "(null)";
         let undefined = || {
             if !is_no_name && !self.has_unread_file {
                 let cause = Problem::Invalid("no material library defines it".into());
-                folder.do_without("material", name, &cause);
+                folder.warn_skipped("material", name, &cause);
             }
-            Definition::default()
+            MtlMaterial::default()
         };
         self.definitions.entry(name.to_owned()).or_insert_with(undefined).clone()
     }
@@ -50,7 +50,7 @@ impl Library {
         if let Err(cause) = self.load_file(&whole, folder) {
             let names = whole.split_whitespace().filter(|&name| name != whole);
             if names.filter(|name| self.load_file(name, folder).is_ok()).count() == 0 {
-                folder.do_without("material library", &whole, &cause);
+                folder.warn_skipped("material library", &whole, &cause);
                 self.has_unread_file = true;
             }
         }
@@ -61,7 +61,7 @@ impl Library {
             return Ok(());
         }
         let bytes = folder.find(name)?;
-        let mut current = &mut Definition::default();
+        let mut current = &mut MtlMaterial::default();
         for mut line in Lines::new(decode_text_lossy(&bytes).as_bytes()) {
             match line.next().unwrap_or_default().to_ascii_lowercase().as_slice() {
                 b"newmtl" => current = self.definitions.entry(line.name()).or_default(),
@@ -97,7 +97,8 @@ fn read_color(mut line: Line) -> Result<Option<Rgb>> {
 
 /// Reads the options before a texture's name, and gives the scale and offset among them.
 fn read_map_options(line: &mut Line) -> Affine2 {
-    let (mut scale, mut offset) = (Vec2::ONE, Vec2::ZERO);
+    let mut scale = Vec2::ONE;
+    let mut offset = Vec2::ZERO;
     while let Some(option) = take_if(line, |word| word.strip_prefix(b"-")) {
         let numbers: Vec<f32> = std::iter::from_fn(|| take_if(line, parse)).collect();
         let pair = |default| Vec2::from([0, 1].map(|nth| *numbers.get(nth).unwrap_or(&default)));

@@ -3,21 +3,21 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use budwood_world::internal::decode_text_lossy;
+use budwood_world::backend::decode_text_lossy;
 use glam::{Affine2, DVec3, Vec2};
 
-use super::library::Library;
+use super::library::MaterialLibrary;
 use crate::error::Result;
 use crate::folder::Folder;
-use crate::mesh::model::{Corner, Model, from_srgb, is_byte_channel};
+use crate::mesh::model::{FaceCorner, SourceModel, from_srgb, is_byte_channel};
 use crate::mesh::shading::{Rgb, Shading};
 use crate::mesh::texture::Texture;
 use crate::text::{Line, Lines, parse};
 
-pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> {
+pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<SourceModel> {
     let text = decode_text_lossy(bytes);
     let text = join_continued_lines(text.as_bytes());
-    let mut reader = Reader::default();
+    let mut reader = ObjReader::default();
     // A library may be named after its materials are used, and colours may run to 1 or to 255.
     for mut line in Lines::new(&text) {
         match line.next().unwrap_or_default() {
@@ -42,28 +42,28 @@ pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> 
 }
 
 #[derive(Default)]
-struct Reader {
-    model: Model,
-    library: Library,
+struct ObjReader {
+    model: SourceModel,
+    library: MaterialLibrary,
     has_byte_colors: bool,
-    /// One for each vertex.
+    /// The colour of each vertex.
     colors: Vec<Option<Rgb>>,
     uvs: Vec<Vec2>,
     /// The model's shading for each file's name.
     textures: HashMap<String, Option<u32>>,
-    material: Material,
-    corners: Vec<Corner>,
+    material: ActiveMaterial,
+    corners: Vec<FaceCorner>,
 }
 
 /// What colours the faces that follow.
 #[derive(Default)]
-struct Material {
+struct ActiveMaterial {
     color: Option<Rgb>,
     texture: Option<u32>,
     uv_transform: Affine2,
 }
 
-impl Reader {
+impl ObjReader {
     fn vertex(&mut self, mut line: Line) -> Result<()> {
         self.model.add_vertex(line.vector()?)?;
         // One more number is a weight, for curves. Three are a colour.
@@ -96,7 +96,7 @@ impl Reader {
                 }
             };
             let uv = self.material.uv_transform.transform_point2(uv);
-            self.corners.push(Corner::new(
+            self.corners.push(FaceCorner::new(
                 vertex as u32,
                 self.colors[vertex],
                 Vec2::new(uv.x, 1.0 - uv.y),
@@ -105,9 +105,11 @@ impl Reader {
         if let count @ ..3 = self.corners.len() {
             return Err(line.error(format!("a face has {count} vertices, and needs at least 3")));
         }
-        // A texture stands in place of the material's colour, as it does in Blender.
-        let color = self.material.color.filter(|_| texture.is_none());
-        self.corners.iter_mut().for_each(|corner| corner.color = corner.color.or(color));
+        // A texture stands in place of the material's colour, as it does in Blender. Vertex colours
+        // beside a texture are what it was baked from, so multiplying would apply them twice.
+        for corner in &mut self.corners {
+            corner.color = corner.color.or(self.material.color).filter(|_| texture.is_none());
+        }
         self.model.add_face(&self.corners, texture)
     }
 
@@ -119,8 +121,11 @@ impl Reader {
                 Some(self.model.add_shading(Shading::textured(Texture::repeating(image))))
             })
         });
-        self.material =
-            Material { color: definition.color, texture, uv_transform: definition.uv_transform };
+        self.material = ActiveMaterial {
+            color: definition.color,
+            texture,
+            uv_transform: definition.uv_transform,
+        };
     }
 }
 
@@ -138,7 +143,8 @@ fn join_continued_lines(text: &[u8]) -> Cow<'_, [u8]> {
     if !text.contains(&b'\\') {
         return Cow::Borrowed(text);
     }
-    let (mut joined, mut owed) = (Vec::with_capacity(text.len()), 0);
+    let mut joined = Vec::with_capacity(text.len());
+    let mut owed = 0;
     for line in text.split_inclusive(|&byte| byte == b'\n') {
         match line.trim_ascii_end().strip_suffix(b"\\").filter(|start| !start.contains(&b'#')) {
             Some(start) => {

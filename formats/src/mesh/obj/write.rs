@@ -6,11 +6,11 @@ use budwood_world::{Hint, Palette};
 use glam::DVec3;
 
 use crate::error::Result;
-use crate::mesh::surface::{Surface, material, material_name};
+use crate::mesh::export_mesh::{ExportMesh, material, material_name};
 
 /// Writes the faces, whose materials are in the file called `library`.
 pub(in crate::mesh) fn write(
-    surface: &Surface,
+    surface: &ExportMesh,
     library: &str,
     out: &mut impl Write,
 ) -> io::Result<()> {
@@ -30,7 +30,7 @@ pub(in crate::mesh) fn write(
 
 /// Writes the MTL file, with colours in sRGB.
 pub(in crate::mesh) fn write_library(
-    surface: &Surface,
+    surface: &ExportMesh,
     palette: &Palette,
     out: &mut impl Write,
 ) -> Result<()> {

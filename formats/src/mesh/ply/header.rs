@@ -1,27 +1,27 @@
 //! What a PLY file says that it holds.
 
-use budwood_world::internal::decode_text_lossy;
+use budwood_world::backend::decode_text_lossy;
 
 use crate::error::{Problem, Result};
 use crate::scalar::{ByteOrder, Scalar};
 use crate::text::{Line, Lines};
 
-pub(super) struct Header {
-    /// `None` for text.
+pub(super) struct PlyHeader {
+    /// The byte order of the rows, or `None` if they are text.
     pub(super) byte_order: Option<ByteOrder>,
     pub(super) elements: Vec<Element>,
     /// The names in `TextureFile` comments, in the order that a face's `texnumber` counts.
     pub(super) textures: Vec<String>,
 }
 
-/// A table.
+/// What PLY calls an element: a table of `count` rows.
 pub(super) struct Element {
     pub(super) name: String,
     pub(super) count: u64,
     pub(super) properties: Vec<Property>,
 }
 
-/// A column.
+/// What PLY calls a property: a column of an element.
 pub(super) struct Property {
     pub(super) name: String,
     pub(super) scalar: Scalar,
@@ -39,7 +39,7 @@ pub(super) fn is_binary(file: &[u8]) -> bool {
     format.flatten().is_some_and(|name| name.starts_with(b"binary"))
 }
 
-impl Header {
+impl PlyHeader {
     /// Reads up to the data, and makes sure that there is room for all the rows.
     pub(super) fn read(lines: &mut Lines) -> Result<Self> {
         let first = lines.find_map(|mut line| line.next());

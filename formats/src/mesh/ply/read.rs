@@ -1,13 +1,13 @@
 //! Making a model of a PLY file's vertices, faces and triangle strips.
 
-use budwood_world::internal::decode_text_lossy;
+use budwood_world::backend::decode_text_lossy;
 use glam::{DVec3, Vec2, Vec3};
 
-use super::header::{Element, Header, is_binary};
+use super::header::{Element, PlyHeader, is_binary};
 use super::rows::Rows;
 use crate::error::{Problem, Result};
 use crate::folder::Folder;
-use crate::mesh::model::{Corner, Model, from_srgb, is_byte_channel};
+use crate::mesh::model::{FaceCorner, SourceModel, from_srgb, is_byte_channel};
 use crate::mesh::shading::{Rgb, Shading};
 use crate::mesh::texture::Texture;
 use crate::scalar::Scalar;
@@ -23,14 +23,14 @@ const STRIPS: &str = "tristrips";
 /// In a list of strips, this index ends one and starts the next.
 const RESTART: f64 = -1.0;
 
-pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> {
+pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<SourceModel> {
     let text = (!is_binary(bytes)).then(|| decode_text_lossy(bytes));
     let file = text.as_ref().map_or(bytes, |text| text.as_bytes());
     let mut lines = Lines::new(file);
-    let header = Header::read(&mut lines)?;
+    let header = PlyHeader::read(&mut lines)?;
     let mut rows = Rows::new(file, lines, header.byte_order);
 
-    let mut reader = Reader::default();
+    let mut reader = PlyReader::default();
     // Faces may come before their vertices, so they are read again at the end.
     let mut postponed = Vec::new();
     for element in &header.elements {
@@ -38,7 +38,7 @@ pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> 
             "vertex" => reader.vertices(element, &mut rows)?,
             "face" | STRIPS if element.count > 0 => {
                 let start = rows.clone();
-                let mut colors = Colors::of(element);
+                let mut colors = ColorColumns::of(element);
                 rows.each(element, |row| {
                     colors.iter_mut().for_each(|colors| _ = colors.read(row));
                     Ok(())
@@ -60,22 +60,22 @@ pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<Model> 
 }
 
 #[derive(Default)]
-struct Reader {
-    model: Model,
-    /// Empty, or one for each vertex.
+struct PlyReader {
+    model: SourceModel,
+    /// The colour of each vertex, or empty.
     colors: Vec<Option<Rgb>>,
-    /// Empty, or one for each vertex.
+    /// The texture coordinates of each vertex, or empty.
     uvs: Vec<Vec2>,
     /// The model's shading for each of the header's textures that could be read.
     textures: Vec<Option<u32>>,
 }
 
-impl Reader {
+impl PlyReader {
     fn vertices(&mut self, element: &Element, rows: &mut Rows) -> Result<()> {
         let position = columns(element, [&["x"], &["y"], &["z"]]);
         let position = position.ok_or_else(|| missing(element, "x, y and z"))?;
         let uv = columns(element, UV_NAMES);
-        let mut colors = Colors::of(element);
+        let mut colors = ColorColumns::of(element);
         let mut channels = Vec::new();
         rows.each(element, |row| {
             let position = DVec3::from(position.map(|column| row.value(column)));
@@ -97,7 +97,7 @@ impl Reader {
         &mut self,
         element: &Element,
         mut rows: Rows,
-        mut colors: Option<Colors>,
+        mut colors: Option<ColorColumns>,
     ) -> Result<()> {
         let indices = element.column(&["vertex_indices", "vertex_index"], true);
         let indices = indices.ok_or_else(|| missing(element, "a list of vertex_indices"))?;
@@ -130,7 +130,7 @@ impl Reader {
                     let color = color.or(self.colors.get(vertex).copied().flatten());
                     let uv = uvs.get(nth).map(|&[u, v]| from_bottom(u, v));
                     let uv = uv.or(self.uvs.get(vertex).copied()).unwrap_or_default();
-                    corners.push(Corner::new(
+                    corners.push(FaceCorner::new(
                         vertex as u32,
                         color.filter(|_| texture.is_none()),
                         uv,
@@ -147,7 +147,7 @@ impl Reader {
     }
 }
 
-fn add_strip(corners: &[Corner], texture: Option<u32>, model: &mut Model) -> Result<()> {
+fn add_strip(corners: &[FaceCorner], texture: Option<u32>, model: &mut SourceModel) -> Result<()> {
     for (nth, three) in corners.windows(3).enumerate() {
         let [a, b, c] = [nth % 2, 1 - nth % 2, 2].map(|place| three[place]);
         // A repeated vertex only joins two strips.
@@ -159,13 +159,13 @@ fn add_strip(corners: &[Corner], texture: Option<u32>, model: &mut Model) -> Res
 }
 
 /// The colours of one element. Floats run to 1 or to 255, which only all of them together can tell.
-struct Colors {
+struct ColorColumns {
     columns: [usize; 3],
     scalar: Scalar,
     has_byte_channel: bool,
 }
 
-impl Colors {
+impl ColorColumns {
     fn of(element: &Element) -> Option<Self> {
         let columns = columns(element, COLOR_NAMES)?;
         Some(Self {

@@ -8,14 +8,14 @@ use crate::text::{Line, Lines};
 /// A cursor over the data, which holds the latest row.
 #[derive(Clone)]
 pub(super) struct Rows<'a> {
-    source: Source<'a>,
+    source: RowSource<'a>,
     values: Vec<f64>,
     /// Where each column starts among the values, and where the last ends.
     starts: Vec<usize>,
 }
 
 #[derive(Clone)]
-enum Source<'a> {
+enum RowSource<'a> {
     Text { lines: Lines<'a>, line: Option<Line<'a>> },
     Binary { file: &'a [u8], order: ByteOrder, row: usize, next: usize },
 }
@@ -25,8 +25,8 @@ impl<'a> Rows<'a> {
     pub(super) fn new(file: &'a [u8], lines: Lines<'a>, order: Option<ByteOrder>) -> Self {
         let start = file.len() - lines.rest().len();
         let source = match order {
-            Some(order) => Source::Binary { file, order, row: start, next: start },
-            None => Source::Text { lines, line: None },
+            Some(order) => RowSource::Binary { file, order, row: start, next: start },
+            None => RowSource::Text { lines, line: None },
         };
         Self { source, values: Vec::new(), starts: Vec::new() }
     }
@@ -53,20 +53,20 @@ impl<'a> Rows<'a> {
     /// An error at this row.
     pub(super) fn error(&self, problem: String) -> Problem {
         match &self.source {
-            Source::Text { line: Some(line), .. } => line.error(problem),
-            Source::Text { line: None, .. } => Problem::Invalid(problem),
-            Source::Binary { row, .. } => Problem::malformed(*row, problem),
+            RowSource::Text { line: Some(line), .. } => line.error(problem),
+            RowSource::Text { line: None, .. } => Problem::Invalid(problem),
+            RowSource::Binary { row, .. } => Problem::malformed(*row, problem),
         }
     }
 
     fn read(&mut self, element: &Element, nth: u64) -> Result<()> {
         match &mut self.source {
-            Source::Text { lines, line } => {
+            RowSource::Text { lines, line } => {
                 let wanted = || format!("{} {} of {}", element.name, nth + 1, element.count);
                 let next = lines.find(|line| !line.is_done());
                 *line = Some(next.ok_or_else(|| lines.truncated(wanted()))?);
             }
-            Source::Binary { row, next, .. } => *row = *next,
+            RowSource::Binary { row, next, .. } => *row = *next,
         }
         self.values.clear();
         self.starts.clear();
@@ -83,7 +83,7 @@ impl<'a> Rows<'a> {
         }
         self.starts.push(self.values.len());
         match &self.source {
-            Source::Text { line: Some(line), .. } if !line.is_done() => {
+            RowSource::Text { line: Some(line), .. } if !line.is_done() => {
                 Err(line.unexpected(line.clone().next(), "no more values than the header declares"))
             }
             _ => Ok(()),
@@ -93,14 +93,14 @@ impl<'a> Rows<'a> {
     #[inline]
     fn number(&mut self, scalar: Scalar) -> Result<f64> {
         let number = match &mut self.source {
-            Source::Text { line, .. } => {
+            RowSource::Text { line, .. } => {
                 let number = line.as_mut().map(Line::any_number).transpose()?;
                 // As text and in binary, the same declared number gives the same mesh.
                 number.map(
                     |number| if scalar == Scalar::F32 { f64::from(number as f32) } else { number },
                 )
             }
-            Source::Binary { file, order, next, .. } => {
+            RowSource::Binary { file, order, next, .. } => {
                 let bytes = file.get(*next..*next + scalar.width());
                 *next += scalar.width();
                 bytes.map(|bytes| scalar.decode(bytes, *order))

@@ -5,11 +5,11 @@ use std::io::Write;
 use budwood_world::Palette;
 
 use crate::error::Result;
-use crate::mesh::surface::{Surface, material, vector_bytes};
+use crate::mesh::export_mesh::{ExportMesh, material, vector_bytes};
 
 /// Positions are floats if that changes none of them, and else doubles.
 pub(in crate::mesh) fn write(
-    surface: &Surface,
+    surface: &ExportMesh,
     palette: &Palette,
     out: &mut impl Write,
 ) -> Result<()> {

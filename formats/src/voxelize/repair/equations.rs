@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// Elimination may touch each term this many times. Any unknowns that are left then become zero.
-const EFFORT: usize = 256;
+const MAX_WORK_PER_TERM: usize = 256;
 
 /// An unknown, and its coefficient.
 pub(super) type Term = (u32, i64);
@@ -33,6 +33,13 @@ impl Equations {
         Self { rows, uses, solved: Vec::new(), is_free: vec![true; unknowns] }
     }
 
+    /// Adds an equation, whose terms must be free and in order of unknown.
+    pub(super) fn push(&mut self, row: Vec<Term>) {
+        let nth = self.rows.len() as u32;
+        row.iter().for_each(|&(unknown, _)| self.uses[unknown as usize].push(nth));
+        self.rows.push(row);
+    }
+
     /// The equations that are left.
     pub(super) fn rows(&self) -> impl Iterator<Item = &[Term]> {
         self.rows.iter().filter(|row| !row.is_empty()).map(Vec::as_slice)
@@ -54,7 +61,7 @@ impl Equations {
 
     /// Eliminates an unknown with each equation that has, or comes to have, at most `longest` terms.
     pub(super) fn eliminate(&mut self, longest: usize) {
-        let mut budget = EFFORT * self.rows().map(<[Term]>::len).sum::<usize>();
+        let mut budget = MAX_WORK_PER_TERM * self.rows().map(<[Term]>::len).sum::<usize>();
         let lengths = self.rows.iter().zip(0_u32..).map(|(row, nth)| Reverse((row.len(), nth)));
         let mut waiting = BinaryHeap::from_iter(lengths);
         while let Some(Reverse((length, nth))) = waiting.pop().filter(|next| next.0.0 <= longest) {

@@ -1,19 +1,22 @@
-//! Patches: the largest sets of faces that are joined by edges with exactly two faces.
+//! Manifold patches: the largest sets of faces that are joined by edges with exactly two faces,
+//! each oriented consistently by union-find.
 
 use super::equations::Term;
-use super::sets::Sets;
+use super::union_find::DisjointSets;
 use crate::voxelize::triangle::normal;
-use crate::voxelize::welded::{HalfEdge, Welded, by_edge};
+use crate::voxelize::welded::{HalfEdge, WeldedMesh, by_edge};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Patch {
+    /// Its area, in square voxels.
     pub(super) area: f64,
     /// The signed volume of the cone from the origin, which adds up to that of a closed surface.
     pub(super) volume: f64,
     /// The sum of its faces' areas, each counted as often as the file has the face this way up.
     pub(super) support: f64,
-    /// Its largest face, and that face's area.
-    pub(super) largest: (u32, f64),
+    pub(super) largest_face: u32,
+    /// The area of that face, in square voxels.
+    largest_area: f64,
 }
 
 pub(super) struct Patches {
@@ -27,10 +30,10 @@ impl Patches {
     ///
     /// It also gives an equation for each edge at which patches end. Weights for the patches that
     /// satisfy all of those make a closed surface.
-    pub(super) fn new(mesh: &mut Welded, half_edges: &[HalfEdge]) -> (Self, Vec<Vec<Term>>) {
+    pub(super) fn new(mesh: &mut WeldedMesh, half_edges: &[HalfEdge]) -> (Self, Vec<Vec<Term>>) {
         // Item `2 * face` is a face as it is, and the next is that face turned over. A set is one
         // way to wind a whole patch.
-        let mut sets = Sets::new(2 * mesh.faces.len());
+        let mut sets = DisjointSets::new(2 * mesh.faces.len());
         for uses in by_edge(half_edges) {
             if let [a, b] = uses {
                 let disagree = u32::from(a.is_rising == b.is_rising);
@@ -45,7 +48,7 @@ impl Patches {
             // A set is known by its lowest item, which is of the patch's first face.
             let root = sets.find(2 * nth);
             let number = patches.of_face.get(root as usize / 2).copied().unwrap_or_else(|| {
-                patches.list.push(Patch { largest: (nth, 0.0), ..Patch::default() });
+                patches.list.push(Patch { largest_face: nth, ..Patch::default() });
                 patches.list.len() as u32 - 1
             });
             let sign: i8 = if root.is_multiple_of(2) { 1 } else { -1 };
@@ -55,9 +58,10 @@ impl Patches {
             let patch = &mut patches.list[number as usize];
             patch.area += area;
             patch.volume += f64::from(sign) * normal.dot(corners[0]) / 6.0;
-            patch.support += f64::from(sign) * f64::from(face.copies) * area;
-            if area > patch.largest.1 {
-                patch.largest = (nth, area);
+            patch.support += f64::from(sign) * f64::from(face.net_copies) * area;
+            if area > patch.largest_area {
+                patch.largest_face = nth;
+                patch.largest_area = area;
             }
             patches.of_face.push(number);
             signs.push(sign);
@@ -68,7 +72,7 @@ impl Patches {
                 *sign = -*sign;
             }
             if *sign < 0 {
-                face.turn_over();
+                face.flip();
             }
         }
         for patch in patches.list.iter_mut().filter(|patch| patch.support < 0.0) {

@@ -6,83 +6,92 @@
 use fearless_simd::{f64x4, prelude::*};
 use glam::{BVec3, DVec3, I64Vec3, IVec3};
 
-use super::sight::Sight;
+use super::result::BeamResult;
 use crate::node::Id;
-use crate::ray::line::{Hit, Ray};
+use crate::ray::hit::{Hit, Ray};
 use crate::space::{Address, Cube, Level};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
 
 /// The largest node that a beam walks, and the farthest that it starts from one. Farther out, the
 /// rounding of `f32` would make it many voxels wide.
-pub(super) const TOP: Level = Level::CHUNK.raised(14);
-/// No such walk goes farther than this.
-const FARTHEST: f64 = 4.0 * TOP.side() as f64;
+pub(super) const MAX_LEVEL: Level = Level::CHUNK.raised(14);
+/// An upper bound on the length of any beam, in voxels.
+const MAX_DISTANCE: f64 = 4.0 * MAX_LEVEL.side() as f64;
 /// A ray that enters a voxel this near to one of its edges grazes it.
 const MARGIN: f64 = 1e-7;
 
 /// A node, or one voxel.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
+pub(super) struct BeamCell {
     pub(super) id: Id,
     pub(super) level: u8,
     pub(super) corner: [f32; 3],
 }
 
-impl Cell {
+impl BeamCell {
     #[inline(always)]
     pub(super) fn side(&self) -> f32 {
+        // 2^level, made by writing the exponent.
         f32::from_bits((127 + u32::from(self.level)) << 23)
     }
 }
 
-pub(super) struct Frame {
+pub(super) struct BeamFrame {
     voxel: I64Vec3,
-    /// Where in its voxel the origin is.
+    /// The origin's position inside its voxel, mirrored.
     pub(super) fraction: DVec3,
     /// The axes that are mirrored, as the bits of an octant.
     pub(super) mirror: usize,
     /// The step along the rays on each axis.
     signs: I64Vec3,
-    pub(super) top: Cell,
-    /// The origin's voxel, from the top node's corner.
+    pub(super) top: BeamCell,
+    /// The origin's voxel, relative to the top node's corner.
     pub(super) place_in_top: [i32; 3],
     is_whole_tree: bool,
 }
 
-impl Frame {
-    /// The frame of a ray, unless that is too far from the tree.
+impl BeamFrame {
+    /// The frame of a ray, or `None` if the ray starts too far from the tree.
     #[inline(always)]
     pub(super) fn new(tree: &Tree, ray: &Ray) -> Option<Self> {
-        let (voxel, fraction) = (ray.origin().voxel(), ray.origin().fraction());
-        let is_whole_tree = tree.root.level <= TOP;
+        let voxel = ray.origin().voxel();
+        let fraction = ray.origin().fraction();
+        let is_whole_tree = tree.root.level <= MAX_LEVEL;
         let (cube, id) = if is_whole_tree {
             (tree.root.cube(), tree.root.id)
         } else {
-            let cube = Cube::around(Address::checked(voxel).ok()?, TOP);
+            let cube = Cube::around(Address::checked(voxel).ok()?, MAX_LEVEL);
             (cube, tree.id_of(cube).ok()?)
         };
         let falling = falling(ray);
         let lowest = cube.min() - voxel;
         let corner = I64Vec3::select(falling, 1 - cube.level.side() - lowest, lowest);
-        (lowest.min_element() >= -TOP.side() && lowest.max_element() <= TOP.side()).then(|| Self {
-            voxel,
-            fraction: DVec3::select(falling, 1.0 - fraction, fraction),
-            mirror: falling.bitmask() as usize,
-            signs: 1 - 2 * I64Vec3::from(falling),
-            top: Cell { id, level: cube.level.get(), corner: corner.as_vec3().to_array() },
-            place_in_top: (-corner).as_ivec3().into(),
-            is_whole_tree,
-        })
+        (lowest.min_element() >= -MAX_LEVEL.side() && lowest.max_element() <= MAX_LEVEL.side())
+            .then(|| Self {
+                voxel,
+                fraction: DVec3::select(falling, 1.0 - fraction, fraction),
+                mirror: falling.bitmask() as usize,
+                signs: 1 - 2 * I64Vec3::from(falling),
+                top: BeamCell { id, level: cube.level.get(), corner: corner.as_vec3().to_array() },
+                place_in_top: (-corner).as_ivec3().into(),
+                is_whole_tree,
+            })
     }
 
-    /// What a ray sees, given that it touches nothing visible before `cell`, which holds `voxel`.
+    /// The result for a ray that touches nothing visible before `cell`, which holds `voxel`.
     #[inline(always)]
-    pub(super) fn enter<S: Simd>(&self, simd: S, ray: &Ray, cell: &Cell, voxel: Voxel) -> Sight {
+    pub(super) fn enter<S: Simd>(
+        &self,
+        simd: S,
+        ray: &Ray,
+        cell: &BeamCell,
+        voxel: Voxel,
+    ) -> BeamResult {
         let lanes = |[x, y, z]: [f64; 3]| f64x4::load_array(simd, [x, y, z, z]);
         let [x, y, z] = cell.corner;
-        let (corner, fraction) =
-            (lanes([x.into(), y.into(), z.into()]), lanes(self.fraction.into()));
+        let corner = lanes([x.into(), y.into(), z.into()]);
+        let fraction = lanes(self.fraction.into());
         let direction = lanes(ray.direction().into()).abs();
         let entries = (corner - fraction) * direction.recip().min(f64::MAX);
         let distance = entries.reduce_max();
@@ -98,21 +107,26 @@ impl Frame {
             & (distance > 0.0)
             & is_exact(ray, distance))
         {
-            return Sight::Unsure;
+            return BeamResult::Unresolved;
         }
         if distance > ray.range() {
-            return Sight::Sure(None);
+            return BeamResult::Resolved(None);
         }
         let [x, y, z, _] = steps.to_int::<fearless_simd::i64x4<S>>().to_array();
         let face = IVec3::new(axes as i32 & 1, axes as i32 >> 1 & 1, axes as i32 >> 2);
         let position = self.voxel + I64Vec3::new(x, y, z) * self.signs;
-        Sight::Sure(Some(Hit::new(distance, position, voxel, -face * self.signs.as_ivec3())))
+        BeamResult::Resolved(Some(Hit::new(
+            distance,
+            position,
+            voxel,
+            -face * self.signs.as_ivec3(),
+        )))
     }
 
-    /// What a ray sees that touches nothing visible in the top node, as far as it [`reach`]es.
+    /// The result for a ray that touches nothing visible in the top node, as far as it [`reach`]es.
     #[inline(always)]
-    pub(super) fn miss(&self, ray: &Ray) -> Sight {
-        let is_sure = self.is_whole_tree && is_exact(ray, FARTHEST) || {
+    pub(super) fn miss(&self, ray: &Ray) -> BeamResult {
+        let is_sure = self.is_whole_tree && is_exact(ray, MAX_DISTANCE) || {
             let corner = DVec3::from(self.top.corner.map(f64::from));
             let exits =
                 (corner + f64::from(self.top.side()) - self.fraction) / ray.direction().abs();
@@ -120,10 +134,11 @@ impl Frame {
             (self.is_whole_tree || ray.range() + 1.0 < exit)
                 && is_exact(ray, ray.range().min(exit) + 1.0)
         };
-        if is_sure { Sight::Sure(None) } else { Sight::Unsure }
+        if is_sure { BeamResult::Resolved(None) } else { BeamResult::Unresolved }
     }
 }
 
+/// The axes along which a ray runs in the negative direction.
 #[inline(always)]
 pub(super) fn falling(ray: &Ray) -> BVec3 {
     ray.direction().cmplt(DVec3::ZERO)
@@ -132,7 +147,7 @@ pub(super) fn falling(ray: &Ray) -> BVec3 {
 /// How far a beam has to follow a ray: to its end, or to where it starts to hit summaries.
 #[inline(always)]
 pub(super) fn reach(ray: &Ray) -> f64 {
-    let end = if ray.range() < FARTHEST { ray.range() } else { FARTHEST };
+    let end = if ray.range() < MAX_DISTANCE { ray.range() } else { MAX_DISTANCE };
     if is_exact(ray, end) { end } else { ray.distance_of_footprint(BRICK_SIDE).min(end) }
 }
 

@@ -2,8 +2,8 @@ use glam::{DVec3, I64Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::Sights;
-use crate::ray::{Passage, march};
+use super::BeamResults;
+use crate::ray::{AnyHit, march};
 use crate::simd::tests::with_each_level;
 use crate::{MaterialId, Point, Ray, Reader, Shape, Store, Voxel, conformance};
 
@@ -13,8 +13,8 @@ fn balls(center: I64Vec3, random: &mut SmallRng) -> Reader {
     let empty = store.empty(Voxel::UNSET);
     let mut edit = store.edit(&empty).unwrap();
     for number in 0..2000 {
-        let (id, place) =
-            (MaterialId::from_u8((number % 7) as u8), Point::new(center, vector(random) * 90.0));
+        let id = MaterialId::from_u8((number % 7) as u8);
+        let place = Point::new(center, vector(random) * 90.0);
         let voxel = if number % 5 == 0 { Voxel::open(id) } else { Voxel::ground(id) };
         let radius = if number < 40 { random.random_range(2.0..20.0) } else { 0.7 };
         edit.fill(&Shape::sphere(place, radius), voxel).unwrap();
@@ -44,7 +44,7 @@ fn fans(center: I64Vec3, random: &mut SmallRng) -> Vec<Ray> {
 
 fn assert_hits_are_the_marchs(reader: &Reader, rays: &[Ray]) {
     for (ray, hit) in rays.iter().zip(reader.cast_all(rays).unwrap()) {
-        let expected = march(reader.tree(), ray, &mut |hit| Passage::Stop(*hit)).unwrap();
+        let expected = march(reader.tree(), ray, &mut |hit| AnyHit::Accept(*hit)).unwrap();
         assert_eq!((hit, reader.cast(ray).unwrap()), (expected, expected), "{ray:?}");
     }
 }
@@ -59,12 +59,13 @@ fn every_instruction_set_passes_the_conformance_suite() {
 #[test]
 fn beams_settle_nearly_every_ray_with_the_bits_of_the_march() {
     let mut random = SmallRng::seed_from_u64(1);
-    let (reader, rays) = (balls(I64Vec3::ZERO, &mut random), fans(I64Vec3::ZERO, &mut random));
+    let reader = balls(I64Vec3::ZERO, &mut random);
+    let rays = fans(I64Vec3::ZERO, &mut random);
     with_each_level(|| {
         assert_hits_are_the_marchs(&reader, &rays);
         let mut hits = vec![None; rays.len()];
-        let unsure = Sights::along(reader.tree(), &rays, &mut hits).unsure.len();
-        assert!(unsure < rays.len() / 20, "{unsure} of {}", rays.len());
+        let unresolved = BeamResults::of(reader.tree(), &rays, &mut hits).unresolved.len();
+        assert!(unresolved < rays.len() / 20, "{unresolved} of {}", rays.len());
         assert!(hits.iter().flatten().count() > rays.len() / 5);
     });
 }
@@ -73,7 +74,7 @@ fn beams_settle_nearly_every_ray_with_the_bits_of_the_march() {
 fn ranges_footprints_and_huge_roots_change_no_bit() {
     let mut random = SmallRng::seed_from_u64(2);
     // The second lies across the corner of eight of the largest nodes that a beam walks.
-    for center in [I64Vec3::ZERO, super::frame::TOP.corner_of([1 << 40, -1 << 59, 1 << 21])] {
+    for center in [I64Vec3::ZERO, super::frame::MAX_LEVEL.corner_of([1 << 40, -1 << 59, 1 << 21])] {
         let reader = balls(center, &mut random);
         let vary = |ray: Ray, random: &mut SmallRng| match random.random_range(0..5) {
             0 => ray.within(random.random_range(-10.0..300.0)),
@@ -90,7 +91,8 @@ fn ranges_footprints_and_huge_roots_change_no_bit() {
 #[test]
 fn rays_along_faces_and_through_edges_change_no_bit() {
     let mut random = SmallRng::seed_from_u64(3);
-    let (reader, mut rays) = (balls(I64Vec3::ZERO, &mut random), Vec::new());
+    let reader = balls(I64Vec3::ZERO, &mut random);
+    let mut rays = Vec::new();
     for _ in 0..400 {
         let origin = Point::new([0; 3], (vector(&mut random) * 200.0).round() / 2.0);
         for number in 0..40 {

@@ -7,39 +7,40 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::{WORLD, blank, edit, open, saved_tree, stage, voxels};
-use crate::conformance::Simulated;
+use crate::conformance::SimulatedDisk;
 use crate::file::Access;
 use crate::store::limits::Limits;
 use crate::{Error, Store, Voxel};
 
 /// One try at saving, by the operations that it spans.
-struct Attempt {
+struct SaveAttempt {
     voxels: Vec<Voxel>,
     first: usize,
     /// The operation after which it returned success.
     acknowledged: Option<usize>,
 }
 
-struct Run {
-    volume: Simulated,
-    attempts: Vec<Attempt>,
+struct Scenario {
+    volume: SimulatedDisk,
+    attempts: Vec<SaveAttempt>,
     spills: usize,
     failures: usize,
 }
 
-impl Run {
+impl Scenario {
     /// Edits and saves a world, going on past any failure as a program would.
-    fn new(seed: u64, volume: Simulated) -> Self {
+    fn new(seed: u64, volume: SimulatedDisk) -> Self {
         let random = &mut SmallRng::seed_from_u64(seed);
         let mut run = Self { volume, attempts: Vec::new(), spills: 0, failures: 0 };
         let mut store = Store {
             limits: Limits { collect_after: 3000, spill_after: 3000, ..Limits::DEFAULT },
             ..Store::new()
         };
-        let (mut snapshot, mut dense) = (store.empty(Voxel::AIR), blank());
+        let mut snapshot = store.empty(Voxel::AIR);
+        let mut dense = blank();
         for _ in 0..9 {
-            let (before, count) =
-                (run.volume.operations(), [1, 20, 300][random.random_range(0..3)]);
+            let before = run.volume.operations();
+            let count = [1, 20, 300][random.random_range(0..3)];
             match edit(&mut store, &snapshot, &mut dense, count, random) {
                 Ok(edited) => snapshot = edited,
                 Err(_) => run.failures += 1,
@@ -66,11 +67,11 @@ impl Run {
             };
             run.failures += usize::from(saved.is_err());
             let acknowledged = saved.ok().map(|()| run.volume.operations() - 1);
-            run.attempts.push(Attempt { voxels: dense.clone(), first, acknowledged });
+            run.attempts.push(SaveAttempt { voxels: dense.clone(), first, acknowledged });
         }
 
         // Whatever failed, no edit is lost: they can all be saved elsewhere.
-        let elsewhere = Simulated::default();
+        let elsewhere = SimulatedDisk::default();
         store.save_on(Arc::new(elsewhere.clone()), Path::new(WORLD)).unwrap();
         assert!(
             voxels(&saved_tree(&mut open(&elsewhere, WORLD, Access::Read).unwrap()).unwrap())
@@ -111,7 +112,7 @@ impl Run {
 }
 
 /// Reads what a crash left, and shows that the file is sound and takes another commit.
-fn recover(volume: &Simulated, random: &mut SmallRng) -> Result<Vec<Voxel>, Error> {
+fn recover(volume: &SimulatedDisk, random: &mut SmallRng) -> Result<Vec<Voxel>, Error> {
     let mut store = open(volume, WORLD, Access::Write)?;
     let snapshot = saved_tree(&mut store)?;
     let found = voxels(&snapshot)?;
@@ -126,9 +127,10 @@ fn recover(volume: &Simulated, random: &mut SmallRng) -> Result<Vec<Voxel>, Erro
 
 #[test]
 fn a_loss_of_power_leaves_the_last_acknowledged_commit_or_the_one_in_flight() {
-    let (mut crashes, mut spills) = (0, 0);
+    let mut crashes = 0;
+    let mut spills = 0;
     for seed in 0..90 {
-        let run = Run::new(seed, Simulated::default());
+        let run = Scenario::new(seed, SimulatedDisk::default());
         assert_eq!(run.failures, 0);
         spills += run.spills;
         crashes += run
@@ -142,10 +144,10 @@ fn a_loss_of_power_leaves_the_last_acknowledged_commit_or_the_one_in_flight() {
 fn so_does_a_full_disk_or_a_failed_sync_at_any_operation() {
     let mut crashes = 0;
     for seed in 100..124 {
-        for failing in 0..Run::new(seed, Simulated::default()).volume.operations() {
-            let volume = Simulated::default();
+        for failing in 0..Scenario::new(seed, SimulatedDisk::default()).volume.operations() {
+            let volume = SimulatedDisk::default();
             volume.0.lock().failing = Some(failing);
-            let run = Run::new(seed, volume);
+            let run = Scenario::new(seed, volume);
             assert!(
                 run.failures > 0,
                 "seed {seed}: the failure of operation {failing} was not reported"
@@ -161,15 +163,15 @@ fn so_does_a_full_disk_or_a_failed_sync_at_any_operation() {
 
 #[test]
 fn the_simulation_notices_a_missing_sync() {
-    let volume = Simulated::default();
+    let volume = SimulatedDisk::default();
     volume.0.lock().skips_syncs = true;
-    assert!(Run::new(0, volume).crash(0, 10, &mut SmallRng::seed_from_u64(0)).is_err());
+    assert!(Scenario::new(0, volume).crash(0, 10, &mut SmallRng::seed_from_u64(0)).is_err());
 }
 
 #[test]
 fn a_commit_that_appends_nothing_does_not_claim_a_torn_tail() {
-    let volume = Run::new(0, Simulated::default()).volume;
-    let volume = Simulated::with_file(WORLD, [volume.bytes(WORLD), vec![7; 100]].concat());
+    let volume = Scenario::new(0, SimulatedDisk::default()).volume;
+    let volume = SimulatedDisk::with_file(WORLD, [volume.bytes(WORLD), vec![7; 100]].concat());
     let mut store = open(&volume, WORLD, Access::Write).unwrap();
     store.set_section(8, store.section(7).cloned());
     store.commit().unwrap();
@@ -178,8 +180,8 @@ fn a_commit_that_appends_nothing_does_not_claim_a_torn_tail() {
 
 #[test]
 fn spills_that_no_commit_followed_count_as_garbage() {
-    let (volume, random) =
-        (Run::new(0, Simulated::default()).volume, &mut SmallRng::seed_from_u64(0));
+    let volume = Scenario::new(0, SimulatedDisk::default()).volume;
+    let random = &mut SmallRng::seed_from_u64(0);
     let limits = Limits { collect_after: 0, spill_after: 0, ..Limits::DEFAULT };
     let mut store = Store { limits, ..open(&volume, WORLD, Access::Write).unwrap() };
     assert!(!store.wants_compaction().unwrap());
@@ -193,8 +195,8 @@ fn spills_that_no_commit_followed_count_as_garbage() {
 
 #[test]
 fn garbage_is_collected_even_if_a_commit_is_always_running() {
-    let (volume, random) =
-        (Run::new(0, Simulated::default()).volume, &mut SmallRng::seed_from_u64(0));
+    let volume = Scenario::new(0, SimulatedDisk::default()).volume;
+    let random = &mut SmallRng::seed_from_u64(0);
     volume.0.lock().delay = std::time::Duration::from_millis(5);
     let limits = Limits { collect_after: 2000, ..Limits::DEFAULT };
     let mut store = Store { limits, ..open(&volume, WORLD, Access::Write).unwrap() };

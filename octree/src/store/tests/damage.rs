@@ -8,15 +8,17 @@ use rand::{Rng, SeedableRng};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{WORLD, area, blank, edit, open, saved_tree, stage, voxels};
-use crate::block::{BLOCK_WORDS, PAYLOAD_WORDS, checksum};
-use crate::conformance::Simulated;
+use crate::conformance::SimulatedDisk;
 use crate::file::Access;
+use crate::mapped_blocks::{BLOCK_WORDS, PAYLOAD_WORDS, checksum};
 use crate::{Blend, Error, FileProblem, Ray, Region, Result, Shape, Store, Voxel};
 
 /// A file of two commits, with the voxels of each.
 fn small_world(voxels: usize) -> (Vec<u8>, [Vec<Voxel>; 2]) {
-    let (volume, random) = (Simulated::default(), &mut SmallRng::seed_from_u64(9));
-    let (mut store, mut dense) = (Store::new(), blank());
+    let volume = SimulatedDisk::default();
+    let random = &mut SmallRng::seed_from_u64(9);
+    let mut store = Store::new();
+    let mut dense = blank();
     let mut snapshot = store.empty(Voxel::AIR);
     let states = [voxels, 2].map(|count| {
         snapshot = edit(&mut store, &snapshot, &mut dense, count, random).unwrap();
@@ -31,7 +33,7 @@ fn small_world(voxels: usize) -> (Vec<u8>, [Vec<Voxel>; 2]) {
 }
 
 fn open_bytes(bytes: &[u8], access: Access) -> Result<Store> {
-    open(&Simulated::with_file(WORLD, bytes.to_vec()), WORLD, access)
+    open(&SimulatedDisk::with_file(WORLD, bytes.to_vec()), WORLD, access)
 }
 
 fn problem(error: &Error) -> &FileProblem {
@@ -58,7 +60,8 @@ fn reseal(bytes: &mut [u8]) {
 #[test]
 fn a_flipped_bit_gives_the_right_voxels_a_reported_fall_back_or_the_place() {
     let (mut bytes, [older, newer]) = small_world(12);
-    let (mut fell_back, mut located) = (0, 0);
+    let mut fell_back = 0;
+    let mut located = 0;
     for bit in 0..8 * bytes.len() {
         bytes[bit / 8] ^= 1 << (bit % 8);
         let mut store = open_bytes(&bytes, Access::Read).unwrap();
@@ -165,7 +168,8 @@ fn use_in_every_way(store: &mut Store) -> Result<()> {
         let contents = store.read(&record)?;
         pending.extend(contents.links);
         for tree in contents.trees {
-            let (mut reader, empty) = (tree.reader(), store.empty(Voxel::AIR));
+            let mut reader = tree.reader();
+            let empty = store.empty(Voxel::AIR);
             let diff = empty.diff(&tree, Region::ALL);
             results.extend([
                 tree.census().map(drop),

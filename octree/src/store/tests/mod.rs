@@ -3,9 +3,9 @@
 
 #[cfg(target_os = "linux")]
 mod attributes;
-mod collecting;
 mod crashes;
 mod damage;
+mod gc;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rand::Rng;
 use rand::rngs::SmallRng;
 
-use crate::conformance::Simulated;
+use crate::conformance::SimulatedDisk;
 use crate::file::Access;
 use crate::{Contents, MaterialId, Record, Region, Result, Snapshot, Store, Voxel};
 
@@ -62,7 +62,7 @@ fn stage(store: &mut Store, snapshot: &Snapshot) {
     );
 }
 
-fn open(volume: &Simulated, path: &str, access: Access) -> Result<Store> {
+fn open(volume: &SimulatedDisk, path: &str, access: Access) -> Result<Store> {
     Store::open_on(Arc::new(volume.clone()), Path::new(path), access)
 }
 

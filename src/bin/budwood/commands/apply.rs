@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use budwood::world::{self, Command, World};
 
-use crate::failure::{About, Result};
+use crate::failure::{FileContext, Result};
 use crate::label::label;
 use crate::terminal;
 
@@ -25,7 +25,7 @@ Examples:
 /// Run edits from a file of JSON Lines, all or nothing
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Apply {
+pub(crate) struct ApplyArgs {
     /// The world (.bud)
     world: PathBuf,
     /// One command to a line, or - for standard input
@@ -38,18 +38,18 @@ pub(crate) struct Apply {
     budget: Option<u64>,
 }
 
-impl Apply {
+impl ApplyArgs {
     pub(crate) fn run(self) -> Result {
         if self.file == Path::new("-") {
             self.apply_all(io::stdin().lock(), Path::new("standard input"))
         } else {
-            let input = BufReader::new(File::open(&self.file).about(&self.file)?);
+            let input = BufReader::new(File::open(&self.file).in_file(&self.file)?);
             terminal::while_busy("applying", || self.apply_all(input, &self.file))
         }
     }
 
     fn apply_all(&self, input: impl BufRead, name: &Path) -> Result {
-        let mut world = World::open(&self.world).about(&self.world)?;
+        let mut world = World::open(&self.world).in_file(&self.world)?;
         let mut commands = world::commands(input).fuse();
         let step_size = self.commit_every.map_or(usize::MAX, NonZeroUsize::get);
         let mut total = 0;
@@ -80,9 +80,9 @@ impl Apply {
         }
         let mut applied = 0;
         for command in commands {
-            let (line, command) = command.about(name)?;
+            let (line, command) = command.in_file(name)?;
             let at_line = |cause| world::Error::AtLine { line, cause: Box::new(cause) };
-            edit.apply(&command).map_err(at_line).about(name)?;
+            edit.apply(&command).map_err(at_line).in_file(name)?;
             applied += 1;
         }
         edit.finish()?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use budwood::world::World;
 
-use crate::failure::{About, Result};
+use crate::failure::{FileContext, Result};
 use crate::terminal;
 
 const EXAMPLES: &str = "\
@@ -17,7 +17,7 @@ Examples:
 /// It needs room for the new file beside the old. Readers are not disturbed.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Compact {
+pub(crate) struct CompactArgs {
     /// The world (.bud)
     world: PathBuf,
     /// Also forget every step, so that none can be undone or redone
@@ -25,14 +25,14 @@ pub(crate) struct Compact {
     drop_history: bool,
 }
 
-impl Compact {
+impl CompactArgs {
     pub(crate) fn run(self) -> Result {
-        let mut world = World::open(&self.world).about(&self.world)?;
+        let mut world = World::open(&self.world).in_file(&self.world)?;
         let before = world.file_bytes()?.unwrap_or_default();
         if self.drop_history {
             world.clear_history();
         }
-        terminal::while_busy("compacting", || world.compact()).about(&self.world)?;
+        terminal::while_busy("compacting", || world.compact()).in_file(&self.world)?;
         let after = world.file_bytes()?.unwrap_or_default();
         terminal::print_lines([format!("compacted from {before} to {after} bytes")])
     }

@@ -20,7 +20,7 @@ Examples:
 /// (forward), and from the reference to the mesh (backward).
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Compare {
+pub(crate) struct CompareArgs {
     /// A mesh (.glb .gltf .obj .stl .ply)
     mesh: PathBuf,
     /// The mesh that it should be like
@@ -30,7 +30,7 @@ pub(crate) struct Compare {
     json: bool,
 }
 
-impl Compare {
+impl CompareArgs {
     pub(crate) fn run(self) -> Result {
         let found = terminal::while_busy("comparing", || -> Result<_> {
             Ok(mesh::compare(&read_mesh(&self.mesh)?, &read_mesh(&self.reference)?)?)

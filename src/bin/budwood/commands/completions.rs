@@ -14,14 +14,15 @@ Examples:
 /// Print a script with which a shell completes commands and flags
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Completions {
+pub(crate) struct CompletionsArgs {
     /// The shell that is to read it
     shell: Shell,
 }
 
-impl Completions {
+impl CompletionsArgs {
     pub(crate) fn run(self, mut program: clap::Command) -> Result {
-        let (name, mut script) = (program.get_name().to_owned(), Vec::new());
+        let name = program.get_name().to_owned();
+        let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut program, name, &mut script);
         terminal::print_verbatim(&script)
     }

@@ -6,9 +6,9 @@ use budwood::octree::Region;
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::source::Source;
+use crate::source::SourceArgs;
 use crate::terminal;
-use crate::values::Bounds;
+use crate::values::BoxArg;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +20,7 @@ Examples:
 /// It compares material ids and crossings, generates nothing, and exits with 0 either way.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Diff {
+pub(crate) struct DiffArgs {
     /// A world (.bud), or a file to import in memory
     a: PathBuf,
     /// Another
@@ -31,19 +31,20 @@ pub(crate) struct Diff {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct DiffReport {
     changed_voxels: u128,
-    bounds: Option<Bounds>,
+    bounds: Option<BoxArg>,
 }
 
-impl Diff {
+impl DiffArgs {
     pub(crate) fn run(self) -> Result {
-        let (a, b) = (Source::from(self.a).open()?, Source::from(self.b).open()?);
+        let a = SourceArgs::from(self.a).open()?;
+        let b = SourceArgs::from(self.b).open()?;
         let diff = a.stored().diff(&b.stored(), Region::ALL);
         let totals = terminal::while_busy("comparing", || diff.totals())?;
-        let bounds = totals.bounds.map(Bounds::from);
+        let bounds = totals.bounds.map(BoxArg::from);
         if self.json {
-            return terminal::print_json(&Report { changed_voxels: totals.voxels, bounds });
+            return terminal::print_json(&DiffReport { changed_voxels: totals.voxels, bounds });
         }
         let place = bounds.map(|bounds| format!(", in the box {bounds}")).unwrap_or_default();
         terminal::print_lines([format!(

@@ -11,9 +11,9 @@ use budwood::world::render::Vantage;
 
 use super::welcome;
 use crate::backend::Backend;
-use crate::explorer::{Display, Home, Session, Setup, Start};
-use crate::failure::{About, Result};
-use crate::generator::{Generator, GeneratorFlags};
+use crate::explorer::{Display, SaveTarget, Session, SessionInputs, WindowSetup};
+use crate::failure::{FileContext, Result};
+use crate::generator::{GeneratorArg, GeneratorFlags};
 use crate::source::ImportFlags;
 use crate::values;
 
@@ -30,7 +30,7 @@ Examples:
 /// place, and anything else to a new file in the working folder. The window lists its keys.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Explore {
+pub(crate) struct ExploreArgs {
     /// A world (.bud), or any file that `import` reads, to load in memory
     #[arg(value_name = "SOURCE", conflicts_with_all = ["generator", "seed", "sites"])]
     source: Option<PathBuf>,
@@ -63,13 +63,13 @@ pub(crate) struct Explore {
     flags: ImportFlags,
 }
 
-impl Explore {
+impl ExploreArgs {
     pub(crate) fn run(self) -> Result {
-        let (world, home) = self.open()?;
+        let (world, save_target) = self.open()?;
         let models = self.model.iter().map(|file| ImportFlags::default().model(file));
-        let start = Start {
+        let start = SessionInputs {
             world,
-            home,
+            save_target,
             vantage: self
                 .eye
                 .zip(self.target)
@@ -78,25 +78,31 @@ impl Explore {
             models: models.collect::<Result<_>>()?,
         };
         let benchmark = self.benchmark.map(Duration::from_secs_f64);
-        let setup = Setup { size: self.size, backend: self.backend, benchmark };
+        let setup = WindowSetup { size: self.size, backend: self.backend, benchmark };
         let session = Session::new(start, setup)?;
         Display::connect()?.explore(session, setup, self.source.as_deref())
     }
 
-    fn open(&self) -> Result<(World, Home)> {
+    fn open(&self) -> Result<(World, SaveTarget)> {
         let Some(file) = &self.source else {
             self.flags.check("a new world".as_ref())?;
-            return Ok((self.generator.world(Generator::Terrain, welcome::SEED)?, Home::default()));
+            return Ok((
+                self.generator.world(GeneratorArg::named("terrain"), welcome::SEED)?,
+                SaveTarget::default(),
+            ));
         };
         let world = self.flags.open(file)?;
         if Format::of(file).is_some() {
-            return Ok((world, Home::Near(file.file_name().unwrap_or_default().into())));
+            return Ok((
+                world,
+                SaveTarget::NewFileNear(file.file_name().unwrap_or_default().into()),
+            ));
         }
-        Ok(match World::open(file).about(file) {
-            Ok(world) => (world, Home::Own),
+        Ok(match World::open(file).in_file(file) {
+            Ok(world) => (world, SaveTarget::OwnFile),
             Err(failure) => {
                 log::warn!("{failure}; it is open for reading, and a save makes a copy");
-                (world, Home::Near(file.clone()))
+                (world, SaveTarget::NewFileNear(file.clone()))
             }
         })
     }

@@ -10,10 +10,10 @@ use budwood::world::{SourceUnits, World};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::failure::{About, Result};
-use crate::source::{Source, refuse_unless};
+use crate::failure::{FileContext, Result};
+use crate::source::{SourceArgs, refuse_unless};
 use crate::terminal;
-use crate::values::{self, Bounds};
+use crate::values::{self, BoxArg};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,15 +35,15 @@ const METHODS: [(&str, Method); 4] = [
 /// In a generated world it generates what the box needs, and saves none of that.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Export {
+pub(crate) struct ExportArgs {
     #[command(flatten)]
-    source: Source,
+    source: SourceArgs,
     /// The file to write, in the format of its extension (.glb .gltf .obj .stl .ply .npz .npy .vox
-    /// .budpack)
+    /// .budpack .json)
     file: PathBuf,
     /// The box, without its upper faces [default: the bounds of what is stored, instances included]
     #[arg(long = "box", value_name = values::BOX, value_parser = values::bounds)]
-    bounds: Option<Bounds>,
+    bounds: Option<BoxArg>,
     /// Pack only what has changed since this revision, which `log` shows
     #[arg(long, value_name = "REVISION", conflicts_with = "bounds")]
     since: Option<u64>,
@@ -51,12 +51,12 @@ pub(crate) struct Export {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    meshing: Meshing,
+    meshing: MeshFlags,
 }
 
 /// How a mesh is made.
 #[derive(clap::Args)]
-struct Meshing {
+struct MeshFlags {
     /// How to make triangles; only `dual` keeps both curves and sharp edges [default: dual]
     #[arg(long, value_parser = values::choice(&METHODS), help_heading = HEADING)]
     method: Option<Method>,
@@ -82,14 +82,14 @@ struct Meshing {
 }
 
 #[derive(Serialize)]
-struct Report {
-    bounds: Option<Bounds>,
+struct ExportReport {
+    bounds: Option<BoxArg>,
     file_bytes: u64,
     #[serde(flatten)]
     mesh: Option<Value>,
 }
 
-impl Export {
+impl ExportArgs {
     pub(crate) fn run(mut self) -> Result {
         self.meshing.check(&self.file)?;
         let mut export = formats::Export::new(&self.file).meshing(self.meshing.options());
@@ -114,9 +114,9 @@ impl Export {
         }
         let written = export.on_progress(terminal::progress_bar("exporting")).write(&mut world)?;
         if self.json {
-            terminal::print_json(&Report {
-                bounds: written.bounds.map(Bounds::from),
-                file_bytes: fs::metadata(&self.file).about(&self.file)?.len(),
+            terminal::print_json(&ExportReport {
+                bounds: written.bounds.map(BoxArg::from),
+                file_bytes: fs::metadata(&self.file).in_file(&self.file)?.len(),
                 mesh: written.mesh.map(describe),
             })?;
         }
@@ -134,7 +134,7 @@ impl Export {
     }
 }
 
-impl Meshing {
+impl MeshFlags {
     fn options(&self) -> Options {
         let mut options = Options::default();
         options.method = self.method.unwrap_or(options.method);

@@ -3,7 +3,7 @@
 use budwood::glam::I64Vec3;
 
 use crate::failure::Result;
-use crate::source::Source;
+use crate::source::SourceArgs;
 use crate::{terminal, values};
 
 const EXAMPLES: &str = "\
@@ -16,15 +16,15 @@ Examples:
 /// Air is 0. In a generated world it generates what it needs, and saves none of that.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Get {
+pub(crate) struct GetArgs {
     #[command(flatten)]
-    source: Source,
+    source: SourceArgs,
     /// The voxels
     #[arg(value_name = "X,Y,Z", required = true, value_parser = values::coordinate)]
     positions: Vec<I64Vec3>,
 }
 
-impl Get {
+impl GetArgs {
     pub(crate) fn run(self) -> Result {
         let mut world = self.source.open()?;
         let materials = self.positions.iter().map(|&at| Ok(world.get(at)?.get()));

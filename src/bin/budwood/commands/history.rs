@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use budwood::world::{self, Step, World};
 use serde::Serialize;
 
-use crate::failure::{About, Result};
+use crate::failure::{FileContext, Result};
 use crate::terminal;
 
 const EXAMPLES: &str = "\
@@ -19,7 +19,7 @@ Examples:
 /// With nothing to undo, it exits with 1.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Undo {
+pub(crate) struct UndoArgs {
     /// The world (.bud)
     world: PathBuf,
 }
@@ -29,7 +29,7 @@ pub(crate) struct Undo {
 /// With nothing to redo, it exits with 1. A new change drops the steps that were undone.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Redo {
+pub(crate) struct RedoArgs {
     /// The world (.bud)
     world: PathBuf,
 }
@@ -37,7 +37,7 @@ pub(crate) struct Redo {
 /// List the steps of the history, oldest first, with their revisions
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Log {
+pub(crate) struct LogArgs {
     /// The world (.bud)
     world: PathBuf,
     /// Print one JSON object
@@ -46,7 +46,7 @@ pub(crate) struct Log {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct LogReport {
     /// The revision that the world is at.
     revision: u64,
     steps: Vec<StepReport>,
@@ -59,30 +59,34 @@ struct StepReport {
     undone: bool,
 }
 
-impl Undo {
+impl UndoArgs {
     pub(crate) fn run(self) -> Result {
-        travel(&self.world, World::undo, "there is nothing to undo")
+        step_history(&self.world, World::undo, "there is nothing to undo")
     }
 }
 
-impl Redo {
+impl RedoArgs {
     pub(crate) fn run(self) -> Result {
-        travel(&self.world, World::redo, "there is nothing to redo")
+        step_history(&self.world, World::redo, "there is nothing to redo")
     }
 }
 
-fn travel(path: &Path, go: fn(&mut World) -> world::Result<Option<Step>>, stuck: &str) -> Result {
-    let mut world = World::open(path).about(path)?;
-    let step = go(&mut world).about(path)?.ok_or(stuck).about(path)?;
+fn step_history(
+    path: &Path,
+    go: fn(&mut World) -> world::Result<Option<Step>>,
+    if_none: &str,
+) -> Result {
+    let mut world = World::open(path).in_file(path)?;
+    let step = go(&mut world).in_file(path)?.ok_or(if_none).in_file(path)?;
     world.close()?;
     let verb = if step.is_undone { "undid" } else { "redid" };
     terminal::print_lines([format!("{verb} revision {}: {}", step.revision, step.label)])
 }
 
-impl Log {
+impl LogArgs {
     pub(crate) fn run(self) -> Result {
-        let mut world = World::open_read_only(&self.world).about(&self.world)?;
-        let steps = world.history().about(&self.world)?.into_iter();
+        let mut world = World::open_read_only(&self.world).in_file(&self.world)?;
+        let steps = world.history().in_file(&self.world)?.into_iter();
         if self.json {
             let report = |Step { revision, label, is_undone: undone, .. }| StepReport {
                 revision,
@@ -90,7 +94,7 @@ impl Log {
                 undone,
             };
             let steps = steps.map(report).collect();
-            terminal::print_json(&Report { revision: world.revision()?, steps })
+            terminal::print_json(&LogReport { revision: world.revision()?, steps })
         } else {
             terminal::print_lines(steps.map(|step| {
                 let note = if step.is_undone { " (undone)" } else { "" };

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use budwood::world::World;
 
-use crate::failure::{About, Result};
+use crate::failure::{FileContext, Result};
 use crate::source::{ImportFlags, check_world_name};
 
 const EXAMPLES: &str = "\
@@ -19,21 +19,22 @@ Examples:
 /// The file's air erases nothing, and materials that the world already has are reused.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Import {
+pub(crate) struct ImportArgs {
     /// The world (.bud), which is created if it is missing
     world: PathBuf,
     /// A mesh (.glb .gltf .obj .stl .ply), a heightmap (.png .tif .hgt .r16 .raw, 2-D .npy), voxels
-    /// (.vox .binvox, 3-D .npy), Hermite data or distances (.npz), or a pack (.budpack)
+    /// (.vox .binvox, 3-D .npy), Hermite data or distances (.npz), a pack (.budpack) or a
+    /// document (.json)
     file: PathBuf,
     #[command(flatten)]
     flags: ImportFlags,
 }
 
-impl Import {
+impl ImportArgs {
     pub(crate) fn run(self) -> Result {
         let import = self.flags.import(&self.file)?;
         if self.world.exists() {
-            let mut world = World::open(&self.world).about(&self.world)?;
+            let mut world = World::open(&self.world).in_file(&self.world)?;
             import.add_to(&mut world)?;
             Ok(world.close()?)
         } else {

@@ -5,10 +5,10 @@ use std::fs;
 use budwood::world::{SourceUnits, World};
 use serde::Serialize;
 
-use crate::failure::{About, Result};
-use crate::source::Source;
+use crate::failure::{FileContext, Result};
+use crate::source::SourceArgs;
 use crate::terminal;
-use crate::values::Bounds;
+use crate::values::BoxArg;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,21 +20,21 @@ Examples:
 /// Nothing is generated. Counts are exact up to 2^128 - 1.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Info {
+pub(crate) struct InfoArgs {
     #[command(flatten)]
-    source: Source,
+    source: SourceArgs,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
 #[derive(Serialize)]
-struct Report {
+struct InfoReport {
     format_version: u32,
     generator: Option<String>,
     units: Option<SourceUnits>,
     root_level: u8,
-    bounds: Option<Bounds>,
+    bounds: Option<BoxArg>,
     voxels: u128,
     materials: Vec<MaterialReport>,
     crossings: u128,
@@ -61,11 +61,11 @@ struct LayerReport {
     offset: [i64; 3],
 }
 
-impl Info {
+impl InfoArgs {
     pub(crate) fn run(self) -> Result {
         let world = self.source.open()?;
-        let file_bytes = fs::metadata(&self.source.path).about(&self.source.path)?.len();
-        let report = terminal::while_busy("counting", || Report::new(&world, file_bytes))?;
+        let file_bytes = fs::metadata(&self.source.path).in_file(&self.source.path)?.len();
+        let report = terminal::while_busy("counting", || InfoReport::new(&world, file_bytes))?;
         if self.json {
             terminal::print_json(&report)
         } else {
@@ -74,7 +74,7 @@ impl Info {
     }
 }
 
-impl Report {
+impl InfoReport {
     fn new(world: &World, file_bytes: u64) -> Result<Self> {
         world.palette().read_blocksets()?;
         let stored = world.stored();
@@ -94,7 +94,7 @@ impl Report {
             generator: world.recipe().map(|recipe| recipe.to_string()),
             units: world.source_units()?,
             root_level: stored.root_level().get(),
-            bounds: stored.bounds()?.map(Bounds::from),
+            bounds: stored.bounds()?.map(BoxArg::from),
             voxels: census.voxels(),
             materials: materials.collect(),
             crossings: census.crossings(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use budwood::formats::{Format, Import, read_pack};
 use budwood::world::World;
 
-use crate::failure::{About, Result};
+use crate::failure::{FileContext, Result};
 use crate::label::label;
 use crate::terminal;
 
@@ -21,7 +21,7 @@ Examples:
 /// generator or seed is refused.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Merge {
+pub(crate) struct MergeArgs {
     /// The world to change (.bud)
     world: PathBuf,
     /// Worlds (.bud or .json) or packs (.budpack)
@@ -29,9 +29,9 @@ pub(crate) struct Merge {
     others: Vec<PathBuf>,
 }
 
-impl Merge {
+impl MergeArgs {
     pub(crate) fn run(self) -> Result {
-        let mut world = World::open(&self.world).about(&self.world)?;
+        let mut world = World::open(&self.world).in_file(&self.world)?;
         let mut edit = world.edit()?;
         edit.set_label(label("merge", self.others.iter().map(PathBuf::as_path)));
         let mut progress = terminal::progress_bar("merging");
@@ -39,9 +39,9 @@ impl Merge {
             let merged = match Format::of(other) {
                 Some(Format::Pack) => edit.merge_pack(&read_pack(other)?),
                 Some(Format::Json) => edit.merge(&Import::new(other).into_world()?),
-                _ => edit.merge(&World::open_read_only(other).about(other)?),
+                _ => edit.merge(&World::open_read_only(other).in_file(other)?),
             };
-            merged.about(other)?;
+            merged.in_file(other)?;
             progress(f64::from(done) / self.others.len() as f64);
         }
         edit.finish()?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::failure::Result;
-use crate::generator::{Generator, GeneratorFlags};
+use crate::generator::{GeneratorArg, GeneratorFlags};
 use crate::source::check_world_name;
 
 const EXAMPLES: &str = "\
@@ -18,16 +18,16 @@ Examples:
 /// predefined, and 1 to 8 are opaque ground.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct New {
+pub(crate) struct NewArgs {
     /// The file to create (.bud)
     world: PathBuf,
     #[command(flatten)]
     flags: GeneratorFlags,
 }
 
-impl New {
+impl NewArgs {
     pub(crate) fn run(self) -> Result {
         check_world_name(&self.world)?;
-        Ok(self.flags.world(Generator::Empty, 0)?.save_as(&self.world)?)
+        Ok(self.flags.world(GeneratorArg::EMPTY, 0)?.save_as(&self.world)?)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use budwood::world::{Orientation, Placing, World};
 
-use crate::failure::{About, Result};
+use crate::failure::{FileContext, Result};
 use crate::label::label;
 use crate::source::ImportFlags;
 
@@ -17,7 +17,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("at", |at| at.required(true).help("Where the model's bottom centre goes").help_heading(None)))]
-pub(crate) struct Place {
+pub(crate) struct PlaceArgs {
     /// The world (.bud)
     world: PathBuf,
     /// A world, or any file that `import` reads
@@ -36,20 +36,26 @@ pub(crate) struct Place {
     flags: ImportFlags,
 }
 
-impl Place {
+impl PlaceArgs {
     pub(crate) fn run(mut self) -> Result {
-        let mut world = World::open(&self.world).about(&self.world)?;
+        let mut world = World::open(&self.world).in_file(&self.world)?;
         let mut at = self.flags.at.take().unwrap_or_default();
         let model = self.flags.model(&self.file)?;
         if self.on_ground {
             let missing =
                 || format!("there is no ground above or below {},{},{}", at.x, at.y, at.z);
-            at = world.ground_at(at).about(&self.world)?.ok_or_else(missing).about(&self.world)?;
+            at = world
+                .ground_at(at)
+                .in_file(&self.world)?
+                .ok_or_else(missing)
+                .in_file(&self.world)?;
         }
         let placing = if self.instance { Placing::Instance } else { Placing::Stamp };
         let mut edit = world.edit()?;
         edit.set_label(label("place", [self.file.as_path()]));
-        model.place(&mut edit, &[(at, Orientation::new(self.turn)?)], placing).about(&self.file)?;
+        model
+            .place(&mut edit, &[(at, Orientation::new(self.turn)?)], placing)
+            .in_file(&self.file)?;
         edit.finish()?;
         Ok(world.close()?)
     }

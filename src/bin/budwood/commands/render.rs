@@ -9,7 +9,7 @@ use budwood::world::render::{self, Options, Vantage, View};
 
 use crate::backend::Backend;
 use crate::failure::Result;
-use crate::source::Source;
+use crate::source::SourceArgs;
 use crate::{terminal, values};
 
 const EXAMPLES: &str = "\
@@ -26,7 +26,7 @@ const SAMPLES_FOR_BOUNCES: u32 = 8;
 /// By default it frames the content, or stands at a generated world's spawn point. Up is +Y.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Render {
+pub(crate) struct RenderArgs {
     /// The picture to write
     #[arg(short, long, value_name = "FILE.png", value_parser = values::file_ending("png"))]
     output: PathBuf,
@@ -40,7 +40,7 @@ pub(crate) struct Render {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    source: Source,
+    source: SourceArgs,
     #[command(flatten, next_help_heading = "Camera")]
     camera: CameraFlags,
     #[command(flatten, next_help_heading = "Picture")]
@@ -75,7 +75,7 @@ struct PictureFlags {
     size: UVec2,
     /// The level of detail
     #[arg(long, value_enum, default_value = "auto")]
-    lod: Lod,
+    lod: LodArg,
     /// Draw nothing farther than this [default: no limit, or 16384 in a generated world]
     #[arg(long, value_name = "VOXELS", value_parser = values::between(0.0, f64::INFINITY))]
     #[arg(allow_negative_numbers = true)]
@@ -92,21 +92,21 @@ struct PictureFlags {
     samples: u32,
     /// How far light is followed [default: medium, or high from 8 samples]
     #[arg(long, value_enum)]
-    quality: Option<Quality>,
+    quality: Option<QualityArg>,
     /// Show the tree in place of light
     #[arg(long, value_enum, value_name = "VIEW")]
-    debug: Option<DebugView>,
+    debug: Option<DebugViewArg>,
     /// Each step of 1 doubles the light
     #[arg(long, value_name = "EV", value_parser = values::number)]
     #[arg(default_value_t = 0.0, allow_negative_numbers = true)]
     exposure: f64,
     /// What shows where a ray hits nothing
     #[arg(long, value_enum, default_value = "sky")]
-    background: Background,
+    background: BackgroundArg,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Lod {
+enum LodArg {
     /// Stop at nodes that are smaller than a pixel
     Auto,
     /// Draw all that is within the view distance voxel for voxel
@@ -114,13 +114,13 @@ enum Lod {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Background {
+enum BackgroundArg {
     Sky,
     Transparent,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Quality {
+enum QualityArg {
     /// No rays for ambient light, and no shadows in reflections
     Low,
     /// Ambient occlusion and an estimate of bounced light, with no noise
@@ -130,7 +130,7 @@ enum Quality {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum DebugView {
+enum DebugViewArg {
     /// The kind of each node
     Kind,
     /// The level of each node
@@ -146,7 +146,7 @@ fn hour(text: &str) -> std::result::Result<f64, String> {
     (0.0..=24.0).contains(&hour).then_some(hour).ok_or_else(|| "it must be from 0 to 24".into())
 }
 
-impl Render {
+impl RenderArgs {
     pub(crate) fn run(self) -> Result {
         let (world, mut sources) = Sources::read_by(|| self.source.open());
         let mut world = world?;
@@ -181,8 +181,8 @@ impl PictureFlags {
         let mut options = Options::default();
         options.size = self.size;
         options.lod = match self.lod {
-            Lod::Auto => render::Lod::Auto,
-            Lod::Off => render::Lod::Off,
+            LodArg::Auto => render::Lod::Auto,
+            LodArg::Off => render::Lod::Off,
         };
         options.view_distance = self.view_distance;
         if let Some([azimuth, elevation]) = self.sun {
@@ -193,22 +193,22 @@ impl PictureFlags {
         }
         options.samples = self.samples;
         options.quality = match self.quality {
-            Some(Quality::Low) => render::Quality::Low,
-            Some(Quality::High) => render::Quality::High,
+            Some(QualityArg::Low) => render::Quality::Low,
+            Some(QualityArg::High) => render::Quality::High,
             None if self.samples >= SAMPLES_FOR_BOUNCES => render::Quality::High,
-            Some(Quality::Medium) | None => render::Quality::Medium,
+            Some(QualityArg::Medium) | None => render::Quality::Medium,
         };
         options.debug = match self.debug {
             None => render::DebugView::Off,
-            Some(DebugView::Kind) => render::DebugView::Kind,
-            Some(DebugView::Level) => render::DebugView::Level,
-            Some(DebugView::Steps) => render::DebugView::Steps,
-            Some(DebugView::Roots) => render::DebugView::Roots,
+            Some(DebugViewArg::Kind) => render::DebugView::Kind,
+            Some(DebugViewArg::Level) => render::DebugView::Level,
+            Some(DebugViewArg::Steps) => render::DebugView::Steps,
+            Some(DebugViewArg::Roots) => render::DebugView::Roots,
         };
         options.exposure = self.exposure as f32;
         options.background = match self.background {
-            Background::Sky => render::Background::Sky,
-            Background::Transparent => render::Background::Transparent,
+            BackgroundArg::Sky => render::Background::Sky,
+            BackgroundArg::Transparent => render::Background::Transparent,
         };
         options
     }

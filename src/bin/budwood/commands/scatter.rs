@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use budwood::world::{self, Orientation, Placing, World};
 
-use crate::failure::{About, Failure, Result};
+use crate::failure::{Failure, FileContext, Result};
 use crate::label::label;
 use crate::source::ImportFlags;
 use crate::{terminal, values};
@@ -20,7 +20,7 @@ Examples:
 /// outside the box. A copy may reach out of the box.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("at", |at| at.hide(true)))]
-pub(crate) struct Scatter {
+pub(crate) struct ScatterArgs {
     /// The world (.bud)
     world: PathBuf,
     /// Worlds, or any files that `import` reads
@@ -28,7 +28,7 @@ pub(crate) struct Scatter {
     files: Vec<PathBuf>,
     /// Where copies may stand
     #[arg(long = "box", value_name = values::BOX, value_parser = values::bounds)]
-    bounds: values::Bounds,
+    bounds: values::BoxArg,
     /// The width of the grid's cells
     #[arg(long, value_name = "VOXELS", value_parser = clap::value_parser!(i64).range(1..=1 << 32))]
     cell: i64,
@@ -45,20 +45,20 @@ pub(crate) struct Scatter {
     flags: ImportFlags,
 }
 
-impl Scatter {
+impl ScatterArgs {
     pub(crate) fn run(self) -> Result {
         if self.flags.at.is_some() {
             return Err(Failure::usage("--at is not for scatter: --box says where copies go"));
         }
         let scatter = world::Scatter::new(self.cell, self.seed)?.with_alignment(self.align);
         let scatter = scatter.map_err(|error| Failure::usage(error.to_string()))?;
-        let mut world = World::open(&self.world).about(&self.world)?;
+        let mut world = World::open(&self.world).in_file(&self.world)?;
         let models =
             self.files.iter().map(|file| self.flags.model(file)).collect::<Result<Vec<_>>>()?;
         let region = self.bounds.region()?;
         let sites = terminal::while_busy("finding the ground", || world.scatter(&scatter, region));
         let mut shares = vec![Vec::new(); models.len()];
-        for (at, mut candidate) in sites.about(&self.world)? {
+        for (at, mut candidate) in sites.in_file(&self.world)? {
             let share = &mut shares[candidate.random.below(models.len())];
             share.push((at, Orientation::ALL[candidate.random.below(8)]));
         }
@@ -71,7 +71,7 @@ impl Scatter {
         edit.set_label(label("scatter", self.files.iter().map(PathBuf::as_path)));
         for ((model, share), file) in models.iter().zip(&shares).zip(&self.files) {
             terminal::while_busy("placing", || model.place(&mut edit, share, placing))
-                .about(file)?;
+                .in_file(file)?;
         }
         edit.finish()?;
         Ok(world.close()?)

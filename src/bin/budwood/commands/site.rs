@@ -6,7 +6,7 @@ use budwood::formats::add_sites;
 use budwood::glam::{I64Vec3, UVec3};
 use budwood::world::{self, Sites, World};
 
-use crate::failure::{About, Result};
+use crate::failure::{FileContext, Result};
 use crate::{terminal, values};
 
 const EXAMPLES: &str = "\
@@ -22,13 +22,13 @@ Examples:
 /// In the megastructure a site empties the cells around its anchor. Cells are 608 voxels apart.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Site {
+pub(crate) struct SiteArgs {
     #[command(subcommand)]
-    action: Action,
+    action: SiteCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum SiteCommand {
     /// Print each site's id, cell, radii and label
     List {
         /// The world (.bud)
@@ -38,7 +38,7 @@ enum Action {
         json: bool,
     },
     /// Add one site, and print its id
-    Add(Add),
+    Add(AddArgs),
     /// Add the sites of a JSON file
     Import {
         /// The world (.bud)
@@ -52,7 +52,7 @@ enum Action {
         world: PathBuf,
         /// Where their anchors may be, in voxels
         #[arg(long = "box", value_name = values::BOX, value_parser = values::bounds)]
-        bounds: values::Bounds,
+        bounds: values::BoxArg,
         /// There is one in each cube of this many cells a side
         #[arg(long, value_name = "CELLS", default_value_t = 16)]
         #[arg(value_parser = clap::value_parser!(i64).range(8..=1 << 32))]
@@ -72,7 +72,7 @@ enum Action {
 }
 
 #[derive(clap::Args)]
-struct Add {
+struct AddArgs {
     /// The world (.bud)
     world: PathBuf,
     /// The cell of its anchor
@@ -92,15 +92,15 @@ struct Add {
     id: Option<u64>,
 }
 
-impl Site {
+impl SiteArgs {
     pub(crate) fn run(self) -> Result {
         match self.action {
-            Action::List { world, json } => list(&world, json),
-            Action::Add(add) => add.run(),
-            Action::Import { world, file } => {
+            SiteCommand::List { world, json } => list(&world, json),
+            SiteCommand::Add(add) => add.run(),
+            SiteCommand::Import { world, file } => {
                 change(&world, |world| crate::sites::import(world, &file))
             }
-            Action::Scatter { world, bounds, spacing, seed } => change(&world, |world| {
+            SiteCommand::Scatter { world, bounds, spacing, seed } => change(&world, |world| {
                 let mut edit = world.edit()?;
                 edit.set_label("site scatter");
                 for site in Sites::scattered(seed, spacing, bounds.region()?)?.iter() {
@@ -111,9 +111,9 @@ impl Site {
                 }
                 Ok(edit.finish().map(drop)?)
             }),
-            Action::Remove { world: path, ids } => change(&path, |world| {
+            SiteCommand::Remove { world: path, ids } => change(&path, |world| {
                 if let Some(id) = ids.iter().find(|&&id| world.sites().get(id).is_none()) {
-                    return Err(format!("the world has no site {id}")).about(&path);
+                    return Err(format!("the world has no site {id}")).in_file(&path);
                 }
                 let mut edit = world.edit()?;
                 edit.set_label("site remove");
@@ -124,17 +124,20 @@ impl Site {
     }
 }
 
-impl Add {
+impl AddArgs {
     fn run(self) -> Result {
-        let mut world = World::open(&self.world).about(&self.world)?;
+        let mut world = World::open(&self.world).in_file(&self.world)?;
         let id = self.id.unwrap_or_else(|| world.sites().next_id());
-        let (mut site, mut sites) = (world::Site::new(id, self.cell), Sites::default());
-        (site.radius, site.label, site.model) = (self.radius, self.label, self.model);
+        let mut site = world::Site::new(id, self.cell);
+        let mut sites = Sites::default();
+        site.radius = self.radius;
+        site.label = self.label;
+        site.model = self.model;
         sites.add(site)?;
         let mut edit = world.edit()?;
         edit.set_label("site add");
         terminal::while_busy("adding", || add_sites(&mut edit, &sites, Path::new("")))
-            .about(&self.world)?;
+            .in_file(&self.world)?;
         edit.finish()?;
         world.close()?;
         terminal::print_lines([id])
@@ -142,20 +145,21 @@ impl Add {
 }
 
 fn change(path: &Path, change: impl FnOnce(&mut World) -> Result) -> Result {
-    let mut world = World::open(path).about(path)?;
+    let mut world = World::open(path).in_file(path)?;
     change(&mut world)?;
     Ok(world.close()?)
 }
 
 fn list(path: &Path, json: bool) -> Result {
-    let world = World::open_read_only(path).about(path)?;
+    let world = World::open_read_only(path).in_file(path)?;
     if json {
         let sites: serde_json::Value =
-            serde_json::from_str(&world.sites().to_json()).about(path)?;
+            serde_json::from_str(&world.sites().to_json()).in_file(path)?;
         return terminal::print_json(&serde_json::json!({ "sites": sites }));
     }
     terminal::print_lines(world.sites().iter().map(|site| {
-        let ([x, y, z], cell) = (site.radius.to_array(), site.cell);
+        let [x, y, z] = site.radius.to_array();
+        let cell = site.cell;
         let model = site.model.as_ref().map_or(String::new(), |name| format!("  ({name})"));
         format!("{:<4} cell {cell}  radius {x},{y},{z}  {}{model}", site.id, site.label)
     }))

@@ -5,7 +5,7 @@ use budwood::world::render::{Options, Vantage, View};
 use budwood::world::{Terrain, World};
 
 use crate::backend::Backend;
-use crate::explorer::{Display, Home, Session, Setup, Start};
+use crate::explorer::{Display, SaveTarget, Session, SessionInputs, WindowSetup};
 use crate::failure::Result;
 use crate::terminal;
 
@@ -14,11 +14,14 @@ pub(super) const SEED: u64 = 3;
 
 /// Explores the default world, or draws it where there is no display.
 pub(crate) fn run() -> Result {
-    let (mut world, options) = (World::generated(Terrain::new(SEED))?, Options::default());
+    let mut world = World::generated(Terrain::new(SEED))?;
+    let options = Options::default();
     if let Ok(display) = Display::connect() {
-        let setup = Setup { size: options.size, backend: Backend::Auto, benchmark: None };
-        let (home, vantage) = (Home::default(), Vantage::Default);
-        let start = Start { world, home, vantage, view_distance: None, models: Vec::new() };
+        let setup = WindowSetup { size: options.size, backend: Backend::Auto, benchmark: None };
+        let save_target = SaveTarget::default();
+        let vantage = Vantage::Default;
+        let start =
+            SessionInputs { world, save_target, vantage, view_distance: None, models: Vec::new() };
         return display.explore(Session::new(start, setup)?, setup, None);
     }
     let (picture, report) = Backend::Auto.draw(&mut world, &View::default(), options)?;

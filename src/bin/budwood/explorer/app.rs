@@ -14,38 +14,38 @@ use winit::keyboard::{Key, NamedKey};
 use winit::window::{Fullscreen, Window, WindowId};
 
 use super::benchmark::Benchmark;
-use super::hud::Figures;
+use super::hud::StatsPanel;
 use super::input::Input;
 use super::keys::{Action, Panel};
-use super::pacing::Pacer;
+use super::pacer::Pacer;
 use super::player::Mode;
-use super::saving::free_name;
-use super::screen::{Fault, Screen, Supplier};
+use super::saver::free_name;
+use super::screen::{Screen, ScreenError, ScreenFactory};
 use super::session::{Session, rounded};
-use super::setup::Setup;
+use super::setup::WindowSetup;
 use crate::failure::{Failure, Result};
 use crate::source::ImportFlags;
 use crate::terminal;
 
-/// With nothing new to show, a frame comes this often, for the figures and the notices.
-const IDLE: Duration = Duration::from_millis(500);
-/// Between frames, chunks and saves are looked in on this often.
-const TENDING: Duration = Duration::from_millis(5);
+/// With nothing new to show, a frame comes this often, for the statistics and the notices.
+const IDLE_PERIOD: Duration = Duration::from_millis(500);
+/// Between frames, chunks and saves are polled this often.
+const POLL_PERIOD: Duration = Duration::from_millis(5);
 /// A longer frame moves the player no farther than one of this length.
-const LONGEST_STEP: Duration = Duration::from_millis(200);
+const MAX_TIME_STEP: Duration = Duration::from_millis(200);
 
 /// The process has been asked to end, as by Ctrl+C in its terminal.
 pub(super) struct Interrupt;
 
 pub(super) struct App {
     session: Session,
-    setup: Setup,
+    setup: WindowSetup,
     window: Option<Arc<Window>>,
     screen: Option<Screen>,
-    supplier: Supplier,
+    screen_factory: ScreenFactory,
     input: Input,
     pacer: Pacer,
-    figures: Figures,
+    stats: StatsPanel,
     benchmark: Option<Benchmark>,
     title: String,
     /// When the last frame began, if the next follows straight on it.
@@ -55,16 +55,16 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) fn new(session: Session, setup: Setup) -> Self {
+    pub(super) fn new(session: Session, setup: WindowSetup) -> Self {
         Self {
             session,
             setup,
             window: None,
             screen: None,
-            supplier: Supplier::new(setup.backend),
+            screen_factory: ScreenFactory::new(setup.backend),
             input: Input::default(),
             pacer: Pacer::new(),
-            figures: Figures::default(),
+            stats: StatsPanel::default(),
             benchmark: setup.benchmark.map(Benchmark::new),
             title: String::new(),
             last_frame: None,
@@ -82,7 +82,7 @@ impl App {
         let size = PhysicalSize::new(self.setup.size.x, self.setup.size.y);
         let attributes = Window::default_attributes().with_title("Budwood").with_inner_size(size);
         let window = self.window.insert(Arc::new(events.create_window(attributes)?));
-        self.screen = Some(self.supplier.open(window)?);
+        self.screen = Some(self.screen_factory.open(window)?);
         Ok(())
     }
 
@@ -109,7 +109,7 @@ impl App {
             WindowEvent::CloseRequested => action = Some(Action::Quit),
             WindowEvent::Destroyed => self.session.has_quit = true,
             WindowEvent::Focused(false) => {
-                self.input.let_go();
+                self.input.release_all();
                 self.input.capture(window, false);
             }
             WindowEvent::ModifiersChanged(modifiers) => self.input.modifiers = modifiers.state(),
@@ -166,7 +166,7 @@ impl App {
             _ => {}
         }
         if self.session.prompt.is_some() {
-            self.input.let_go();
+            self.input.release_all();
         }
         if self.session.prompt.is_some() || self.is_orbiting() {
             self.input.capture(window, false);
@@ -186,13 +186,14 @@ impl App {
     }
 
     fn frame(&mut self, window: &Arc<Window>) -> Result {
-        let (start, size) = (Instant::now(), size_of(window));
+        let start = Instant::now();
+        let size = size_of(window);
         let period = self.last_frame.take().map(|last| start - last);
-        self.next_frame = start + IDLE;
+        self.next_frame = start + IDLE_PERIOD;
         if size.min_element() == 0 || window.is_minimized() == Some(true) {
             return Ok(());
         }
-        let seconds = period.unwrap_or(TENDING).min(LONGEST_STEP).as_secs_f64();
+        let seconds = period.unwrap_or(POLL_PERIOD).min(MAX_TIME_STEP).as_secs_f64();
         let controls = match &self.benchmark {
             Some(benchmark) => benchmark.controls(&self.session, seconds)?,
             None => self.input.controls(seconds),
@@ -200,7 +201,7 @@ impl App {
         self.session.advance(controls, seconds);
         self.point(window);
         self.input.repeat().into_iter().for_each(|action| self.session.perform(action));
-        let is_awaiting = self.session.tend()?;
+        let is_awaiting = self.session.poll()?;
 
         let Some(screen) = &mut self.screen else { return Ok(()) };
         #[cfg(feature = "shaderc")]
@@ -211,28 +212,28 @@ impl App {
             self.session.report(reloaded.map_err(Failure::from));
         }
         let is_animating = match screen.hud() {
-            Some(hud) => hud.update(window, &mut self.session, &self.figures)?,
+            Some(hud) => hud.update(window, &mut self.session, &self.stats)?,
             None => false,
         };
-        let shot = self.pacer.plan(&self.session, size)?;
+        let plan = self.pacer.plan(&self.session, size)?;
         window.pre_present_notify();
-        let cost = match screen.show(size, &shot, &self.session) {
+        let cost = match screen.show(size, &plan, &self.session) {
             Ok(Some(cost)) => cost,
             Ok(None) => {
-                self.next_frame = start + 10 * TENDING;
+                self.next_frame = start + 10 * POLL_PERIOD;
                 return Ok(());
             }
             Err(fault) => return self.recover(window, fault),
         };
-        self.supplier.count_good_frame();
+        self.screen_factory.count_good_frame();
         self.pacer.record(cost);
-        self.figures.has_picture = self.pacer.has_traced();
-        self.figures.record(period, &shot, cost, screen.device_name());
+        self.stats.has_picture = self.pacer.has_traced();
+        self.stats.record(period, &plan, cost, screen.device_name());
         let report = self
             .benchmark
             .as_mut()
             .filter(|_| self.pacer.has_traced())
-            .and_then(|it| it.record(&self.session, &shot, cost, screen.device_name()));
+            .and_then(|it| it.record(&self.session, &plan, cost, screen.device_name()));
         if let Some(report) = report {
             self.session.has_quit = true;
             terminal::print_json(&report)?;
@@ -243,9 +244,10 @@ impl App {
         let is_waiting = !self.pacer.has_traced()
             || is_awaiting && (self.pacer.is_resting() || self.session.loading().is_some());
         if is_waiting && !self.input.is_busy() {
-            self.next_frame = Instant::now() + start.elapsed().min(IDLE);
+            self.next_frame = Instant::now() + start.elapsed().min(IDLE_PERIOD);
         } else if is_animating || self.input.is_busy() || !self.pacer.is_finished(&self.session) {
-            (self.last_frame, self.next_frame) = (Some(start), start);
+            self.last_frame = Some(start);
+            self.next_frame = start;
         }
         Ok(())
     }
@@ -253,10 +255,10 @@ impl App {
     /// With no HUD, the title bar stands in for it.
     fn retitle(&mut self, window: &Window) {
         let session = &mut self.session;
-        let mark = if session.saving.is_needed(&mut session.world) { "*" } else { "" };
-        let mut title = format!("{}{mark} - Budwood", session.saving.name(&session.world));
+        let mark = if session.saver.is_needed(&mut session.world) { "*" } else { "" };
+        let mut title = format!("{}{mark} - Budwood", session.saver.name(&session.world));
         if let Some(Screen::Cpu(_)) = self.screen {
-            title = format!("{title} - {}", self.figures.line(session));
+            title = format!("{title} - {}", self.stats.line(session));
         }
         if title != self.title {
             window.set_title(&terminal::escape(&title));
@@ -267,17 +269,17 @@ impl App {
     fn screenshot(&mut self, window: &Arc<Window>) -> Result {
         let Some(screen) = &mut self.screen else { return Ok(()) };
         let size = size_of(window).max(UVec2::ONE);
-        let mut shot = self.pacer.plan(&self.session, size)?;
-        if shot.ray_budget.is_none() {
-            shot.options.size = size;
+        let mut plan = self.pacer.plan(&self.session, size)?;
+        if plan.ray_budget.is_none() {
+            plan.options.size = size;
         }
-        let picture = match screen.capture(&shot) {
+        let picture = match screen.capture(&plan) {
             Ok(picture) => picture,
             Err(fault) => return self.recover(window, fault),
         };
         let path = free_name(Path::new("screenshot"), "png");
         let [eye, target] =
-            [0.0, 256.0].map(|far| rounded(shot.camera.eye() + shot.camera.forward() * far));
+            [0.0, 256.0].map(|far| rounded(plan.camera.eye() + plan.camera.forward() * far));
         let saved = save_picture(&picture, &path).map_err(Failure::from);
         let told = saved.map(|()| {
             self.session
@@ -288,13 +290,14 @@ impl App {
     }
 
     /// Replaces a screen that has failed. The session is not touched.
-    fn recover(&mut self, window: &Arc<Window>, fault: Fault) -> Result {
+    fn recover(&mut self, window: &Arc<Window>, fault: ScreenError) -> Result {
         let (cause, lacks_memory) = match fault {
-            Fault::Device { cause, lacks_memory } => (cause, lacks_memory),
-            Fault::Fatal(failure) => return Err(failure),
+            ScreenError::Device { cause, lacks_memory } => (cause, lacks_memory),
+            ScreenError::Fatal(failure) => return Err(failure),
         };
         self.screen = None;
-        let screen = self.screen.insert(self.supplier.replace(window, &cause, lacks_memory)?);
+        let screen =
+            self.screen.insert(self.screen_factory.replace(window, &cause, lacks_memory)?);
         let news = format!("{cause}; drawing goes on, on {}", screen.device_name());
         self.session.report(Err::<(), _>(Failure::new(news)));
         self.pacer.restart(lacks_memory);
@@ -343,20 +346,22 @@ impl ApplicationHandler<Interrupt> for App {
         if self.next_frame <= now {
             self.window.iter().for_each(|window| window.request_redraw());
             // A hidden window may get no frame, and must not be asked for one without pause.
-            self.next_frame = now + IDLE;
+            self.next_frame = now + IDLE_PERIOD;
             events.set_control_flow(ControlFlow::WaitUntil(self.next_frame));
             return;
         }
-        let tended = self.session.tend();
-        let is_awaiting = tended.as_ref().is_ok_and(|&is_awaiting| is_awaiting);
-        let wake = if is_awaiting { self.next_frame.min(now + TENDING) } else { self.next_frame };
+        let polled = self.session.poll();
+        let is_awaiting = polled.as_ref().is_ok_and(|&is_awaiting| is_awaiting);
+        let wake =
+            if is_awaiting { self.next_frame.min(now + POLL_PERIOD) } else { self.next_frame };
         events.set_control_flow(ControlFlow::WaitUntil(wake));
-        self.check(events, tended.map(drop));
+        self.check(events, polled.map(drop));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // A surface must go before the connection to the display does.
-        (self.screen, self.window) = (None, None);
+        self.screen = None;
+        self.window = None;
     }
 }
 

@@ -6,14 +6,14 @@ use budwood::glam::{DVec2, DVec3};
 use budwood::octree::Ray;
 use serde::Serialize;
 
-use super::pacing::{Cost, Shot};
+use super::pacer::{FrameCost, FramePlan};
 use super::player::Controls;
 use super::session::Session;
 use crate::failure::Result;
 
-/// The pilot climbs while there is ground this near ahead and below.
+/// The pilot climbs while there is ground within this many voxels ahead and below.
 const CLEARANCE: f64 = 70.0;
-/// In radians a second.
+/// The pilot's rate of turn, in radians a second.
 const TURN: f64 = 0.05;
 
 pub(super) struct Benchmark {
@@ -30,11 +30,11 @@ pub(super) struct Benchmark {
 
 /// What `explore --benchmark` prints.
 #[derive(Serialize)]
-pub(super) struct Report {
+pub(super) struct FlightReport {
     device: String,
-    /// Of the first whole picture at rest: the window's.
+    /// The size of the first whole picture at rest, which is the window's, in pixels.
     size: [u32; 2],
-    /// The least that was traced in flight.
+    /// The smallest size that was traced in flight, in pixels.
     smallest_size: [u32; 2],
     view_distance: Option<f64>,
     /// From opening the window until the ground nearby was drawn.
@@ -55,7 +55,8 @@ pub(super) struct Report {
 
 impl Benchmark {
     pub(super) fn new(length: Duration) -> Self {
-        let (started, frames) = (Instant::now(), Vec::new());
+        let started = Instant::now();
+        let frames = Vec::new();
         Self {
             length,
             started,
@@ -84,10 +85,10 @@ impl Benchmark {
     pub(super) fn record(
         &mut self,
         session: &Session,
-        shot: &Shot,
-        cost: Cost,
+        plan: &FramePlan,
+        cost: FrameCost,
         device: &str,
-    ) -> Option<Report> {
+    ) -> Option<FlightReport> {
         let ms = |time: Duration| time.as_secs_f64() * 1e3;
         if session.loading().is_some() {
             return None;
@@ -99,21 +100,21 @@ impl Benchmark {
         };
         if self.is_flying() {
             self.frames.push(Instant::now());
-            self.smallest = self.smallest.min(shot.options.size.to_array());
+            self.smallest = self.smallest.min(plan.options.size.to_array());
             self.trace_ms += cost.trace_ms;
             self.rays += cost.rays;
             self.pending += session.streamer.pending();
             return None;
         }
-        shot.ray_budget.filter(|_| cost.samples > 0)?;
+        plan.ray_budget.filter(|_| cost.samples > 0)?;
         let mut times: Vec<_> = self.frames.windows(2).map(|pair| ms(pair[1] - pair[0])).collect();
         times.sort_by(f64::total_cmp);
         let frames = times.len();
-        Some(Report {
+        Some(FlightReport {
             device: device.into(),
-            size: shot.options.size.into(),
+            size: plan.options.size.into(),
             smallest_size: self.smallest,
-            view_distance: shot.options.view_distance,
+            view_distance: plan.options.view_distance,
             ready_ms,
             frames,
             frames_per_second: frames as f64 / (last - first).as_secs_f64(),

@@ -15,8 +15,10 @@ use super::player::Controls;
 /// Radians for each pixel that the mouse moves, and for each second that an arrow is held.
 const MOUSE_TURN: f64 = 0.0025;
 const KEY_TURN: f64 = 1.6;
-/// A held button acts again after the first of these, and then after each second one.
-const REPEAT: [Duration; 2] = [Duration::from_millis(350), Duration::from_millis(120)];
+/// A held button acts again after this long.
+const REPEAT_DELAY: Duration = Duration::from_millis(350);
+/// From then on it acts this often.
+const REPEAT_PERIOD: Duration = Duration::from_millis(120);
 
 #[derive(Default)]
 pub(super) struct Input {
@@ -56,13 +58,15 @@ impl Input {
         };
         _ = window.set_cursor_grab(mode).or_else(|_| window.set_cursor_grab(other));
         window.set_cursor_visible(!on);
-        (self.is_captured, self.repeating) = (on, None);
+        self.is_captured = on;
+        self.repeating = None;
     }
 
     /// Forgets all that is held, since its release will go elsewhere.
-    pub(super) fn let_go(&mut self) {
+    pub(super) fn release_all(&mut self) {
         self.held.clear();
-        (self.dragging, self.repeating) = (None, None);
+        self.dragging = None;
+        self.repeating = None;
     }
 
     pub(super) fn key(&mut self, event: &KeyEvent) -> Option<Action> {
@@ -103,18 +107,19 @@ impl Input {
             MouseButton::Middle => Action::PickMaterial,
             _ => return None,
         };
-        self.repeating = Some((action, Instant::now() + REPEAT[0]));
+        self.repeating = Some((action, Instant::now() + REPEAT_DELAY));
         Some(action)
     }
 
     pub(super) fn release(&mut self) {
-        (self.dragging, self.repeating) = (None, None);
+        self.dragging = None;
+        self.repeating = None;
     }
 
     /// What a held button does now.
     pub(super) fn repeat(&mut self) -> Option<Action> {
         let (action, due) = self.repeating.as_mut().filter(|(_, due)| *due <= Instant::now())?;
-        *due = Instant::now() + REPEAT[1];
+        *due = Instant::now() + REPEAT_PERIOD;
         Some(*action)
     }
 

@@ -9,11 +9,11 @@ mod hud;
 mod input;
 mod keys;
 mod outline;
-mod pacing;
+mod pacer;
 mod player;
 mod prompt;
 mod recovery;
-mod saving;
+mod saver;
 mod screen;
 mod session;
 mod setup;
@@ -25,9 +25,9 @@ use std::path::Path;
 use winit::event_loop::EventLoop;
 
 use self::app::{App, Interrupt};
-pub(crate) use self::saving::Home;
-pub(crate) use self::session::{Session, Start};
-pub(crate) use self::setup::Setup;
+pub(crate) use self::saver::SaveTarget;
+pub(crate) use self::session::{Session, SessionInputs};
+pub(crate) use self::setup::WindowSetup;
 use crate::failure::{Failure, Result};
 use crate::interrupt;
 
@@ -52,7 +52,7 @@ impl Display {
     pub(crate) fn explore(
         self,
         mut session: Session,
-        setup: Setup,
+        setup: WindowSetup,
         source: Option<&Path>,
     ) -> Result {
         if setup.benchmark.is_none() {

@@ -10,12 +10,12 @@ use budwood::world::{Body, Gait, Hint, Result, Space, World};
 /// A walker's size and the height of their eyes, in voxels of about half a metre.
 const BODY: DVec3 = DVec3::new(0.9, 3.6, 0.9);
 const EYE_HEIGHT: f64 = 3.3;
-/// In voxels and seconds.
+/// Speeds are in voxels a second, and gravity in voxels a second squared.
 const WALKING_SPEED: f64 = 10.0;
 const FLYING_SPEED: f64 = 40.0;
 const JUMPING_SPEED: f64 = 17.0;
 const SWIMMING_SPEED: f64 = 6.0;
-const FASTEST_FALL: f64 = 120.0;
+const MAX_FALL_SPEED: f64 = 120.0;
 const GRAVITY: f64 = 56.0;
 
 /// One frame's steering.
@@ -34,13 +34,14 @@ pub(super) struct Controls {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mode {
     Fly,
-    Walk(Stride),
+    Walk(WalkState),
     /// Around the point that lies this far ahead.
     Orbit(f64),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Stride {
+pub(super) struct WalkState {
+    /// The vertical speed, in voxels a second.
     rise: f64,
     is_on_ground: bool,
     /// How far the view trails behind the last steps up or down, to smooth them.
@@ -49,18 +50,20 @@ pub(super) struct Stride {
 
 pub(super) struct Player {
     pub(super) mode: Mode,
-    /// Of flight, in voxels a second.
+    /// The speed of flight, in voxels a second.
     pub(super) speed: f64,
     eye: Point,
-    /// From +Z towards +X, and above the horizon.
+    /// The heading from +Z towards +X, in radians.
     yaw: f64,
+    /// The angle above the horizon, in radians.
     pitch: f64,
 }
 
 impl Player {
     pub(super) fn new(camera: &Camera, mode: Mode) -> Self {
         let forward = camera.forward();
-        let (yaw, pitch) = (forward.x.atan2(forward.z), forward.y.clamp(-1.0, 1.0).asin());
+        let yaw = forward.x.atan2(forward.z);
+        let pitch = forward.y.clamp(-1.0, 1.0).asin();
         let mut player = Self { mode, speed: FLYING_SPEED, eye: camera.eye(), yaw, pitch };
         player.turn(DVec2::ZERO);
         player
@@ -68,7 +71,7 @@ impl Player {
 
     pub(super) fn eye(&self) -> Point {
         match self.mode {
-            Mode::Walk(stride) => self.eye + DVec3::Y * stride.lag,
+            Mode::Walk(walk) => self.eye + DVec3::Y * walk.lag,
             _ => self.eye,
         }
     }
@@ -79,7 +82,8 @@ impl Player {
 
     /// Arrives in flight, so as not to fall before there is ground.
     pub(super) fn go_to(&mut self, eye: Point) {
-        (self.eye, self.mode) = (eye, Mode::Fly);
+        self.eye = eye;
+        self.mode = Mode::Fly;
     }
 
     /// Faces `center`, and orbits it.
@@ -99,7 +103,8 @@ impl Player {
         let zoom = 1.2f64.powf(controls.wheel);
         let before = self.forward();
         self.turn(controls.turn);
-        let (forward, right) = (self.forward(), self.ahead().cross(DVec3::Y));
+        let forward = self.forward();
+        let right = self.ahead().cross(DVec3::Y);
         let DVec3 { x, y, z } = controls.motion * if controls.is_fast { 5.0 } else { 1.0 };
         let flight = (right * x + DVec3::Y * y + forward * z) * seconds;
         match self.mode {
@@ -114,9 +119,9 @@ impl Player {
                 self.eye = self.eye + (before * radius - forward * closer + pan * radius);
                 self.mode = Mode::Orbit(closer);
             }
-            Mode::Walk(stride) => {
+            Mode::Walk(walk) => {
                 self.mode = Mode::Fly;
-                self.mode = Mode::Walk(self.walk(world, stride, controls, seconds)?);
+                self.mode = Mode::Walk(self.walk(world, walk, controls, seconds)?);
             }
         }
         let voxel = self.eye.voxel().clamp(Region::ALL.min() * 4, Region::ALL.max() * 4);
@@ -126,9 +131,9 @@ impl Player {
 
     fn turn(&mut self, by: DVec2) {
         // Straight up or down there would be no telling which way is ahead.
-        const STEEPEST: f64 = FRAC_PI_2 - 1e-3;
+        const MAX_PITCH: f64 = FRAC_PI_2 - 1e-3;
         self.yaw -= by.x;
-        self.pitch = (self.pitch - by.y).clamp(-STEEPEST, STEEPEST);
+        self.pitch = (self.pitch - by.y).clamp(-MAX_PITCH, MAX_PITCH);
     }
 
     fn ahead(&self) -> DVec3 {
@@ -138,28 +143,25 @@ impl Player {
     fn walk(
         &mut self,
         world: &World,
-        mut stride: Stride,
+        mut walk: WalkState,
         controls: Controls,
         seconds: f64,
-    ) -> Result<Stride> {
+    ) -> Result<WalkState> {
         let body = Body::standing(self.eye + DVec3::NEG_Y * EYE_HEIGHT, BODY)?;
         let mut collider = world.collider();
         if collider.overlap(body)? == Space::Blocked {
             // Whoever is built in, or starts walking underground, rises to the surface.
             self.eye = self.eye + DVec3::Y * (FLYING_SPEED * seconds).min(1.0);
-            return Ok(Stride::default());
+            return Ok(WalkState::default());
         }
         let is_swimming = is_water(world, body.feet() + DVec3::Y * (BODY.y / 2.0))?;
-        let before = if stride.is_on_ground && controls.motion.y > 0.0 {
-            JUMPING_SPEED
-        } else {
-            stride.rise
-        };
-        stride.rise = if is_swimming {
+        let before =
+            if walk.is_on_ground && controls.motion.y > 0.0 { JUMPING_SPEED } else { walk.rise };
+        walk.rise = if is_swimming {
             let wanted = SWIMMING_SPEED * (1.8 * controls.motion.y - 0.3);
             wanted + (before - wanted) * (-6.0 * seconds).exp()
         } else {
-            (before - GRAVITY * seconds).max(-FASTEST_FALL)
+            (before - GRAVITY * seconds).max(-MAX_FALL_SPEED)
         };
         let speed = if is_swimming { SWIMMING_SPEED } else { WALKING_SPEED };
         let heading =
@@ -167,7 +169,7 @@ impl Player {
         let velocity =
             heading.normalize_or_zero() * speed * if controls.is_fast { 2.0 } else { 1.0 };
         // With the mean of the two speeds, a jump is as high at any frame rate.
-        let motion = velocity.with_y((before + stride.rise) / 2.0) * seconds;
+        let motion = velocity.with_y((before + walk.rise) / 2.0) * seconds;
 
         let slide = collider.move_and_slide(body, motion, Gait::default())?;
         let mut moved = slide.body.min() - body.min();
@@ -176,14 +178,14 @@ impl Player {
             moved = DVec3::ZERO;
         }
         self.eye = self.eye + moved;
-        if stride.is_on_ground && slide.is_on_ground {
-            stride.lag = (stride.lag - moved.y).clamp(-1.5, BODY.y - EYE_HEIGHT);
+        if walk.is_on_ground && slide.is_on_ground {
+            walk.lag = (walk.lag - moved.y).clamp(-1.5, BODY.y - EYE_HEIGHT);
         }
-        stride.lag *= if stride.lag.abs() < 1e-2 { 0.0 } else { (-14.0 * seconds).exp() };
+        walk.lag *= if walk.lag.abs() < 1e-2 { 0.0 } else { (-14.0 * seconds).exp() };
         if slide.is_on_ground || slide.hit_ceiling || slide.is_waiting {
-            stride.rise = 0.0;
+            walk.rise = 0.0;
         }
-        Ok(Stride { is_on_ground: slide.is_on_ground, ..stride })
+        Ok(WalkState { is_on_ground: slide.is_on_ground, ..walk })
     }
 }
 
@@ -217,7 +219,10 @@ mod tests {
     }
 
     fn walker(height: i64) -> Player {
-        Player::new(&Camera::new([0, height, 0], DVec3::Z).unwrap(), Mode::Walk(Stride::default()))
+        Player::new(
+            &Camera::new([0, height, 0], DVec3::Z).unwrap(),
+            Mode::Walk(WalkState::default()),
+        )
     }
 
     /// The place of the feet after each frame.
@@ -267,7 +272,8 @@ mod tests {
 
     #[test]
     fn a_swimmer_sinks_slowly_and_can_come_up() {
-        let (world, mut player) = (world(&[([-99, 0, -99], [99, 30, 99], 9)]), walker(20));
+        let world = world(&[([-99, 0, -99], [99, 30, 99], 9)]);
+        let mut player = walker(20);
         let sunk = hold(&mut player, &world, [0.0; 3], 2.0, 30.0)[59].y;
         assert!((12.0..15.0).contains(&sunk), "{sunk}");
         assert!(hold(&mut player, &world, [0.0, 1.0, 0.0], 4.0, 30.0)[119].y + EYE_HEIGHT > 30.0);

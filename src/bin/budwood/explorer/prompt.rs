@@ -5,10 +5,10 @@ use budwood::octree::{Point, Region};
 use budwood::world::World;
 use winit::keyboard::{Key, NamedKey};
 
-use super::recovery::Offer;
+use super::recovery::RecoveryOffer;
 use crate::failure::{Failure, Result};
 
-const LONGEST_LINE: usize = 200;
+const MAX_LINE_BYTES: usize = 200;
 /// How far above the ground a traveller arrives: clear of the trees.
 const ARRIVAL_HEIGHT: f64 = 60.0;
 
@@ -19,7 +19,7 @@ pub(super) enum Prompt {
         problem: Option<String>,
     },
     Unsaved,
-    Recover(Offer),
+    Recover(RecoveryOffer),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ impl Prompt {
             (Self::GoTo { line, .. }, Key::Named(NamedKey::Backspace)) => _ = line.pop(),
             (Self::GoTo { line, .. }, _) => {
                 let typed = text.unwrap_or("").chars().filter(|letter| !letter.is_control());
-                line.extend(typed.take(LONGEST_LINE.saturating_sub(line.len())));
+                line.extend(typed.take(MAX_LINE_BYTES.saturating_sub(line.len())));
             }
         }
         None

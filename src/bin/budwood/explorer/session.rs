@@ -10,14 +10,14 @@ use budwood::world::render::{Camera, DebugView, Options, Projection, Quality, Va
 use budwood::world::{self, Edit, StreamOptions, Streamer, World};
 
 use super::keys::{Action, Panel};
-use super::player::{Controls, Mode, Player, Stride};
+use super::player::{Controls, Mode, Player, WalkState};
 use super::prompt::{self, Answer, Prompt};
 use super::recovery;
-use super::saving::{Home, Saving};
-use super::setup::Setup;
+use super::saver::{SaveTarget, Saver};
+use super::setup::WindowSetup;
 use super::tools::{Aim, Tools};
 use crate::failure::{Failure, Result};
-use crate::source::Piece;
+use crate::source::LoadedModel;
 use crate::terminal;
 
 /// The loading view waits for the ground within this many voxels.
@@ -25,34 +25,34 @@ const NEARBY: f64 = 96.0;
 /// A machine with fewer cores generates no farther than this, unless the user or the generator asks.
 const MANY_CORES: usize = 6;
 const NEAR_HORIZON: f64 = 4096.0;
-/// How far tools reach in a generated world.
+/// How far tools reach in a generated world, in voxels.
 const REACH: f64 = 256.0;
 const STEP_BUDGET: Duration = Duration::from_millis(4);
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 
 /// What a session starts from.
-pub(crate) struct Start {
+pub(crate) struct SessionInputs {
     pub(crate) world: World,
-    pub(crate) home: Home,
+    pub(crate) save_target: SaveTarget,
     pub(crate) vantage: Vantage,
     pub(crate) view_distance: Option<f64>,
-    /// To stamp, besides the plants.
-    pub(crate) models: Vec<Piece>,
+    /// The models to stamp, besides the plants.
+    pub(crate) models: Vec<LoadedModel>,
 }
 
 /// How the user wants the world to look. What is `None` is chosen for them.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Look {
+pub(super) struct ViewSettings {
     pub(super) hour: Option<f64>,
     pub(super) exposure: f32,
     pub(super) fov_degrees: f64,
     pub(super) debug: DebugView,
     pub(super) quality: Option<Quality>,
     /// The window's pixels along each side of one that is traced, in motion.
-    pub(super) coarseness: Option<f64>,
+    pub(super) downscale: Option<f64>,
 }
 
-impl Look {
+impl ViewSettings {
     /// About the hour of the default sun.
     pub(super) const HOUR: f64 = 13.0;
 }
@@ -62,16 +62,16 @@ pub(crate) struct Session {
     pub(super) streamer: Streamer,
     pub(super) player: Player,
     pub(super) tools: Tools,
-    pub(super) saving: Saving,
-    pub(super) look: Look,
+    pub(super) saver: Saver,
+    pub(super) settings: ViewSettings,
     pub(super) has_hud: bool,
     pub(super) side: Option<Panel>,
     pub(super) prompt: Option<Prompt>,
     /// Where tools point, in a picture that is one unit high, from its middle.
     pub(super) pointer: DVec2,
-    /// Counts the changes that must show in the very next frame.
+    /// The number of changes that must show in the very next frame.
     pub(super) edits: u64,
-    /// Counts those that can wait: the steps in which chunks came or went.
+    /// The number of changes that can wait: the steps in which chunks came or went.
     pub(super) arrivals: u64,
     pub(super) has_quit: bool,
     /// While the ground nearby is awaited, the most chunks that it has lacked.
@@ -83,12 +83,13 @@ pub(crate) struct Session {
 
 impl Session {
     /// A generated world is flown over, and any other orbited.
-    pub(crate) fn new(start: Start, setup: Setup) -> Result<Self> {
-        let Start { mut world, home, vantage, view_distance, models } = start;
+    pub(crate) fn new(start: SessionInputs, setup: WindowSetup) -> Result<Self> {
+        let SessionInputs { mut world, save_target, vantage, view_distance, models } = start;
         let mut view = View::default();
         view.vantage = vantage;
         let mut options = Options::default();
-        (options.size, options.view_distance) = (setup.size, view_distance);
+        options.size = setup.size;
+        options.view_distance = view_distance;
         options.validate()?;
         let camera = world.camera(&view, setup.size)?;
         let mut player = Player::new(&camera, Mode::Fly);
@@ -112,18 +113,21 @@ impl Session {
         let view_distance = view_distance.or(world.recipe().map(|_| preferred.unwrap_or(usual)));
         streaming.horizon = view_distance.unwrap_or(streaming.horizon);
         streaming.threads = rayon::current_num_threads();
-        let (hour, quality, coarseness, debug) = (None, None, None, DebugView::Off);
+        let hour = None;
+        let quality = None;
+        let downscale = None;
+        let debug = DebugView::Off;
         Ok(Self {
             streamer: Streamer::new(&world, streaming)?,
-            saving: Saving::new(&mut world, home),
+            saver: Saver::new(&mut world, save_target),
             tools: Tools::new(models)?,
-            look: Look {
+            settings: ViewSettings {
                 hour,
                 exposure: 0.0,
                 fov_degrees: view.fov_degrees,
                 debug,
                 quality,
-                coarseness,
+                downscale,
             },
             has_hud: true,
             side: Some(Panel::Help),
@@ -144,7 +148,7 @@ impl Session {
     /// Starts the recovery copy, and asks about one that an earlier session left.
     pub(super) fn keep_recovery_copy(&mut self, source: Option<&Path>) {
         let offer = recovery::folder()
-            .and_then(|folder| self.saving.keep_recovery_copy(&mut self.world, source, folder));
+            .and_then(|folder| self.saver.keep_recovery_copy(&mut self.world, source, folder));
         match offer {
             Ok(offer) => self.prompt = offer.map(Prompt::Recover),
             Err(failure) => log::warn!("no recovery copy is kept: {failure}"),
@@ -152,7 +156,7 @@ impl Session {
     }
 
     pub(super) fn camera(&self) -> Result<Camera> {
-        let projection = Projection::Perspective { fov_degrees: self.look.fov_degrees };
+        let projection = Projection::Perspective { fov_degrees: self.settings.fov_degrees };
         Ok(Camera::new(self.player.eye(), self.player.forward())?.with_projection(projection)?)
     }
 
@@ -160,12 +164,12 @@ impl Session {
     pub(super) fn options(&self) -> Options {
         let mut options = self.world.render_options(self.player.eye());
         if let Some(distance) = self.view_distance {
-            (options.view_distance, options.haze) =
-                (Some(distance), options.haze.min(distance as f32));
+            options.view_distance = Some(distance);
+            options.haze = options.haze.min(distance as f32);
         }
-        self.look.hour.into_iter().for_each(|hour| options.set_time_of_day(hour));
-        (options.exposure, options.debug) =
-            (options.exposure + self.look.exposure, self.look.debug);
+        self.settings.hour.into_iter().for_each(|hour| options.set_time_of_day(hour));
+        options.exposure += self.settings.exposure;
+        options.debug = self.settings.debug;
         options
     }
 
@@ -210,7 +214,7 @@ impl Session {
     }
 
     /// Takes in generated chunks and finished saves, and tells whether more are to come.
-    pub(super) fn tend(&mut self) -> Result<bool> {
+    pub(super) fn poll(&mut self) -> Result<bool> {
         let eye = self.player.eye();
         let before = self.streamer.pending();
         self.streamer.focus(eye, self.world.stream_radius(), None);
@@ -227,9 +231,9 @@ impl Session {
         if !self.world.is_saving() {
             self.finish_save();
         }
-        let kept = self.saving.tend(&mut self.world);
+        let kept = self.saver.poll(&mut self.world);
         self.report(kept);
-        Ok(left > 0 || self.saving.is_running())
+        Ok(left > 0 || self.saver.is_running())
     }
 
     pub(super) fn advance(&mut self, controls: Controls, seconds: f64) {
@@ -278,13 +282,14 @@ impl Session {
             }
             (Some(Prompt::Recover(offer)), Answer::Yes) => {
                 self.edits += 1;
-                let restored = self.saving.restore(&mut self.world, offer);
+                let restored = self.saver.restore(&mut self.world, offer);
                 let told = restored.map(|()| self.announce("Restored the unsaved edits"));
                 self.report(told);
             }
             (Some(Prompt::Recover(offer)), Answer::Discard) => self.report(offer.discard()),
             (Some(Prompt::Unsaved), Answer::Discard) => {
-                (self.is_discarding, self.has_quit) = (true, true)
+                self.is_discarding = true;
+                self.has_quit = true;
             }
             (Some(Prompt::Unsaved), Answer::Yes) => {
                 let saved = self.save_anywhere();
@@ -297,12 +302,12 @@ impl Session {
     /// Ends the session. Edits that the user has not chosen to discard are saved.
     pub(super) fn close(mut self) -> Result {
         self.finish_save();
-        if !self.is_discarding && self.saving.is_needed(&mut self.world) {
+        if !self.is_discarding && self.saver.is_needed(&mut self.world) {
             // If no save succeeds, the recovery copy is all that is left.
-            _ = self.saving.tend(&mut self.world);
+            _ = self.saver.poll(&mut self.world);
             self.save_anywhere()?;
         }
-        self.saving.close(self.world)
+        self.saver.close(self.world)
     }
 
     fn try_to(&mut self, action: Action) -> Result {
@@ -314,35 +319,36 @@ impl Session {
             Action::Resize(steps) => self.tools.resize(steps),
             Action::Choose(steps) => self.tools.choose(steps, self.world.palette()),
             Action::Turn => self.tools.turn(),
-            Action::Undo => self.travel(World::undo, ["Undid", "undo"])?,
-            Action::Redo => self.travel(World::redo, ["Redid", "redo"])?,
+            Action::Undo => self.step_history(World::undo, "Undid", "undo")?,
+            Action::Redo => self.step_history(World::redo, "Redid", "redo")?,
             Action::Save => {
                 self.finish_save();
-                self.saving.start(&mut self.world)?;
+                self.saver.start(&mut self.world)?;
                 self.notify("Saving");
             }
             Action::Quit => {
                 self.finish_save();
-                self.has_quit = !self.saving.is_needed(&mut self.world);
+                self.has_quit = !self.saver.is_needed(&mut self.world);
                 self.prompt = (!self.has_quit).then_some(Prompt::Unsaved);
             }
             Action::FlyOrWalk => {
                 let is_flying = self.player.mode == Mode::Fly;
                 self.player.mode =
-                    if is_flying { Mode::Walk(Stride::default()) } else { Mode::Fly };
+                    if is_flying { Mode::Walk(WalkState::default()) } else { Mode::Fly };
             }
             Action::GoTo => self.prompt = Some(Prompt::GoTo { line: String::new(), problem: None }),
             Action::ShiftHour(by) => {
-                self.look.hour = Some((self.look.hour.unwrap_or(Look::HOUR) + by).rem_euclid(24.0))
+                self.settings.hour =
+                    Some((self.settings.hour.unwrap_or(ViewSettings::HOUR) + by).rem_euclid(24.0))
             }
             Action::NextDebugView => {
                 let mut later = DebugView::ALL
                     .iter()
                     .copied()
-                    .skip_while(|&view| view != self.look.debug)
+                    .skip_while(|&view| view != self.settings.debug)
                     .skip(1);
-                self.look.debug = later.next().unwrap_or(DebugView::Off);
-                self.notify(format!("Debug view: {:?}", self.look.debug));
+                self.settings.debug = later.next().unwrap_or(DebugView::Off);
+                self.notify(format!("Debug view: {:?}", self.settings.debug));
             }
             Action::Toggle(panel) => self.side = Some(panel).filter(|_| self.side != Some(panel)),
             Action::ToggleHud => self.has_hud = !self.has_hud,
@@ -369,10 +375,11 @@ impl Session {
         Ok(())
     }
 
-    fn travel(
+    fn step_history(
         &mut self,
         go: fn(&mut World) -> world::Result<Option<world::Step>>,
-        [done, verb]: [&str; 2],
+        done: &str,
+        verb: &str,
     ) -> Result {
         self.edits += 1;
         match go(&mut self.world)? {
@@ -383,7 +390,7 @@ impl Session {
     }
 
     fn finish_save(&mut self) {
-        match self.saving.finish(&mut self.world) {
+        match self.saver.finish(&mut self.world) {
             Ok(Some(path)) => self.announce(format!("Saved {}", path.display())),
             Ok(None) => {}
             Err(failure) => self.report(Err::<(), _>(Failure::new(format!(
@@ -393,7 +400,7 @@ impl Session {
     }
 
     fn save_anywhere(&mut self) -> Result {
-        let path = self.saving.save_anywhere(&mut self.world)?;
+        let path = self.saver.save_anywhere(&mut self.world)?;
         self.announce(format!("Saved {}", path.display()));
         Ok(())
     }
@@ -413,9 +420,15 @@ mod tests {
 
     impl Session {
         pub(in crate::explorer) fn for_test(world: World, vantage: Vantage) -> Self {
-            let (home, models) = (Home::default(), Vec::new());
-            let setup = Setup { size: [800, 600].into(), backend: Backend::Cpu, benchmark: None };
-            Self::new(Start { world, home, vantage, view_distance: None, models }, setup).unwrap()
+            let save_target = SaveTarget::default();
+            let models = Vec::new();
+            let setup =
+                WindowSetup { size: [800, 600].into(), backend: Backend::Cpu, benchmark: None };
+            Self::new(
+                SessionInputs { world, save_target, vantage, view_distance: None, models },
+                setup,
+            )
+            .unwrap()
         }
     }
 

@@ -7,9 +7,9 @@ use budwood::glam::UVec2;
 use crate::backend::Backend;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Setup {
+pub(crate) struct WindowSetup {
     pub(crate) size: UVec2,
     pub(crate) backend: Backend,
-    /// Fly by itself for this long, print the figures, and quit.
+    /// Fly by itself for this long, print the frame rate, and quit.
     pub(crate) benchmark: Option<Duration>,
 }

@@ -8,7 +8,7 @@ use budwood::world::{
 };
 
 use super::player::is_water;
-use crate::source::Piece;
+use crate::source::LoadedModel;
 
 /// The widths of a brush, in voxels.
 const SIZES: [i64; 10] = [1, 2, 3, 5, 8, 12, 18, 27, 40, 64];
@@ -39,7 +39,7 @@ pub(super) struct Aim {
 }
 
 /// What a tool would touch.
-pub(super) enum Extent {
+pub(super) enum ToolBounds {
     Box(Region),
     Ball { center: Point, radius: f64 },
 }
@@ -52,10 +52,10 @@ pub(super) struct Tools {
     pub(super) is_hanging: bool,
     /// Whether a block joins the one that is aimed at, in its cell.
     pub(super) merges: bool,
-    pub(super) models: Vec<Piece>,
-    /// A place in `models`.
+    pub(super) models: Vec<LoadedModel>,
+    /// An index into `models`.
     pub(super) model: usize,
-    /// A place in [`SIZES`].
+    /// An index into [`SIZES`].
     size: usize,
     orientation: usize,
     layer: LayerId,
@@ -63,9 +63,12 @@ pub(super) struct Tools {
 
 impl Tools {
     /// The user's own `models` come before the plants.
-    pub(super) fn new(mut models: Vec<Piece>) -> Result<Self> {
+    pub(super) fn new(mut models: Vec<LoadedModel>) -> Result<Self> {
         for (species, height) in PLANTS {
-            models.push(Piece { entity: species.grow(1, height)?, palette: Palette::default() });
+            models.push(LoadedModel {
+                entity: species.grow(1, height)?,
+                palette: Palette::default(),
+            });
         }
         Ok(Self {
             tool: Tool::Block,
@@ -108,10 +111,11 @@ impl Tools {
     /// Takes a material in hand; or if it is made of blocks, the first of those as it lies.
     pub(super) fn take(&mut self, material: MaterialId, palette: &Palette) {
         let placed = palette.blocks(material).next();
-        (self.material, self.block) = (material, placed.map(|it| it.name.into()));
+        self.material = material;
+        self.block = placed.map(|it| it.name.into());
         if let Some(stance) = placed.map(|it| it.stance) {
-            (self.orientation, self.is_hanging) =
-                (stance.turn().get().into(), stance.top() == Side::Bottom);
+            self.orientation = stance.turn().get().into();
+            self.is_hanging = stance.top() == Side::Bottom;
         }
     }
 
@@ -135,9 +139,10 @@ impl Tools {
         world.layer(self.layer).map_or(LayerId::BASE, |_| self.layer)
     }
 
-    pub(super) fn add_model(&mut self, model: Piece) {
+    pub(super) fn add_model(&mut self, model: LoadedModel) {
         self.models.insert(0, model);
-        (self.tool, self.model) = (Tool::Model, 0);
+        self.tool = Tool::Model;
+        self.model = 0;
     }
 
     /// The first real surface along a ray. Water is seen through, unless it is in hand.
@@ -158,15 +163,15 @@ impl Tools {
     }
 
     /// What the tool would dig out, paint or stamp. Blocks are built on the face of that.
-    pub(super) fn extent(&self, aim: &Aim) -> Option<Extent> {
+    pub(super) fn extent(&self, aim: &Aim) -> Option<ToolBounds> {
         match self.tool {
-            Tool::Block => Some(Extent::Box(self.block(aim, -1))),
+            Tool::Block => Some(ToolBounds::Box(self.block(aim, -1))),
             Tool::Smooth | Tool::Paint => {
-                Some(Extent::Ball { center: aim.point, radius: self.size() as f64 / 2.0 })
+                Some(ToolBounds::Ball { center: aim.point, radius: self.size() as f64 / 2.0 })
             }
             Tool::Model => {
                 let stamp = Stamp::new(&self.models[self.model].entity.model, aim.voxel(1));
-                stamp.turned(Orientation::ALL[self.orientation]).bounds().map(Extent::Box)
+                stamp.turned(Orientation::ALL[self.orientation]).bounds().map(ToolBounds::Box)
             }
         }
     }
@@ -224,7 +229,8 @@ impl Tools {
 
     /// The cube that rests on the face that is aimed at: outside it for a `side` of 1, inside for -1.
     fn block(&self, aim: &Aim, side: i64) -> Region {
-        let (size, way) = (SIZES[self.size], aim.face() * side);
+        let size = SIZES[self.size];
+        let way = aim.face() * side;
         let back = way.map(|step| [size - 1, (size - 1) / 2, 0][(step + 1) as usize]);
         let min = aim.voxel(side) - back;
         Region::clamped(min, min + size)
@@ -275,14 +281,15 @@ mod tests {
             let mut world = sunken_cube();
             let ray = Ray::new(Point::center_of([0; 3]) + way * 90.0, -way).unwrap();
             let aim = tools.aim(&world, &ray).unwrap().unwrap();
-            let Some(Extent::Box(outlined)) = tools.extent(&aim) else { panic!() };
+            let Some(ToolBounds::Box(outlined)) = tools.extent(&aim) else { panic!() };
             let mut changed = |act: fn(&Tools, &mut World, &Aim) -> Result<()>| {
                 let before = world.stored();
                 act(&tools, &mut world, &aim).unwrap();
                 let totals = before.diff(&world.stored(), Region::ALL).totals().unwrap();
                 totals.bounds.unwrap()
             };
-            let (dug, built) = (changed(Tools::dig), changed(Tools::build));
+            let dug = changed(Tools::dig);
+            let built = changed(Tools::build);
             assert_eq!((dug, dug.volume(), built.volume()), (outlined, 27, 27));
             assert_eq!(dug.intersection(Region::new([-20; 3], [20; 3]).unwrap()), Some(dug));
             assert_eq!(built.min() - dug.min(), way.as_i64vec3() * 3);
@@ -291,7 +298,8 @@ mod tests {
 
     #[test]
     fn water_is_aimed_at_only_while_it_is_in_hand_and_from_outside() {
-        let (world, mut tools) = (sunken_cube(), Tools::new(Vec::new()).unwrap());
+        let world = sunken_cube();
+        let mut tools = Tools::new(Vec::new()).unwrap();
         let height = |tools: &Tools, from: i64| {
             let ray = Ray::new([0, from, 0], DVec3::NEG_Y).unwrap();
             tools.aim(&world, &ray).unwrap().unwrap().point.voxel().y

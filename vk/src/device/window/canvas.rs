@@ -10,9 +10,9 @@ use crate::error::Result;
 /// The device and the render pass in which a [`Presenter`](crate::Presenter) lets a program draw its
 /// own overlay. They stay valid for as long as any clone of this is kept.
 #[derive(Clone)]
-pub struct Canvas(Arc<Shared>);
+pub struct Canvas(Arc<CanvasInner>);
 
-struct Shared {
+struct CanvasInner {
     pass: Owned<vk::RenderPass>,
     pool: Owned<vk::CommandPool>,
     format: vk::Format,
@@ -49,7 +49,7 @@ impl Canvas {
         let pool =
             Owned::new(device, "frames", unsafe { device.raw.create_command_pool(&info, None) })?;
         let host = HostDevice::new(instance, device.adapter.raw, &device.raw, family);
-        Ok(Self(Arc::new(Shared { pass, pool, format, host })))
+        Ok(Self(Arc::new(CanvasInner { pass, pool, format, host })))
     }
 
     /// The instance and the device.

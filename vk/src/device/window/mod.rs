@@ -1,9 +1,9 @@
 //! Getting images from a window, and handing them back.
 
 mod canvas;
-mod chain;
+mod frame_loop;
 mod surface;
 mod swapchain;
 
 pub use canvas::Canvas;
-pub(crate) use chain::Chain;
+pub(crate) use frame_loop::FrameLoop;

@@ -7,7 +7,7 @@ use glam::UVec2;
 use raw_window_handle::{HandleError, HasDisplayHandle, HasWindowHandle};
 
 use crate::device::{Device, adapter::Adapter, instance::Instance};
-use crate::error::{Attempt, Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::target::Target;
 
 /// The picture is copied in, and an overlay drawn on it.
@@ -41,7 +41,7 @@ impl Surface {
         let raw = unsafe {
             ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None)
         }
-        .attempt("create a surface")?;
+        .context("create a surface")?;
         let calls = khr::surface::Instance::new(&instance.entry, &instance.raw);
         Ok(Self { raw, calls, instance, _window: window })
     }
@@ -61,7 +61,7 @@ impl Surface {
         // SAFETY: the device can present here.
         let offered =
             unsafe { self.calls.get_physical_device_surface_formats(device.adapter.raw, self.raw) }
-                .attempt("list the window's formats")?;
+                .context("list the window's formats")?;
         let color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
         let is_offered =
             |&format: &vk::Format| offered.contains(&vk::SurfaceFormatKHR { format, color_space });
@@ -81,7 +81,7 @@ impl Surface {
         let limits = unsafe {
             self.calls.get_physical_device_surface_capabilities(device.adapter.raw, self.raw)
         }
-        .attempt("ask about the window")?;
+        .context("ask about the window")?;
         if !limits.supported_usage_flags.contains(USAGE) {
             return Err(Error::NoDriver("the window's images cannot be copied to".into()));
         }
@@ -89,7 +89,7 @@ impl Surface {
             [limits.current_extent, limits.min_image_extent, limits.max_image_extent]
                 .map(|extent| UVec2::new(extent.width, extent.height));
         let size = if current == UVec2::MAX { size.max(least).min(most) } else { current };
-        let most_images =
+        let max_images =
             if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         // The lowest bit is that of an opaque window, and the picture is opaque under any other.
         let alphas = limits.supported_composite_alpha.as_raw();
@@ -103,7 +103,7 @@ impl Surface {
         Ok((size.min_element() > 0).then(|| {
             vk::SwapchainCreateInfoKHR::default()
                 .surface(self.raw)
-                .min_image_count(limits.min_image_count.max(3).min(most_images))
+                .min_image_count(limits.min_image_count.max(3).min(max_images))
                 .image_format(format)
                 .image_color_space(vk::ColorSpaceKHR::SRGB_NONLINEAR)
                 .image_extent(vk::Extent2D { width: size.x, height: size.y })

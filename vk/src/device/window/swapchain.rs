@@ -1,4 +1,4 @@
-//! The images of a window, for one size of it.
+//! A swapchain, with a framebuffer and a semaphore for each image.
 
 use std::sync::Arc;
 
@@ -6,10 +6,10 @@ use ash::{khr, vk};
 
 use super::{Canvas, surface::Surface};
 use crate::device::{Device, owned::Owned};
-use crate::error::{Attempt, Result};
+use crate::error::{Context, Result};
 
 pub(super) struct Swapchain {
-    pub(super) images: Vec<Image>,
+    pub(super) images: Vec<SwapchainImage>,
     pub(super) extent: vk::Extent2D,
     /// Whether the window has asked for a new one.
     pub(super) is_stale: bool,
@@ -19,7 +19,7 @@ pub(super) struct Swapchain {
     _surface: Arc<Surface>,
 }
 
-pub(super) struct Image {
+pub(super) struct SwapchainImage {
     pub(super) raw: vk::Image,
     pub(super) framebuffer: Owned<vk::Framebuffer>,
     /// Each image has its own, since only getting the image back shows that the wait on it is over.
@@ -41,15 +41,16 @@ impl Swapchain {
         })?;
         let calls = khr::swapchain::Device::new(&surface.instance.raw, &device.raw);
         // SAFETY: the description keeps to the surface's limits.
-        let raw = unsafe { calls.create_swapchain(info, None) }.attempt("create a swapchain")?;
-        let (extent, _surface) = (info.image_extent, Arc::clone(surface));
+        let raw = unsafe { calls.create_swapchain(info, None) }.context("create a swapchain")?;
+        let extent = info.image_extent;
+        let _surface = Arc::clone(surface);
         let mut swapchain =
             Self { images: Vec::new(), extent, is_stale: false, raw, calls, acquired, _surface };
         // SAFETY: the swapchain is alive.
         for image in unsafe { swapchain.calls.get_swapchain_images(raw) }
-            .attempt("list the window's images")?
+            .context("list the window's images")?
         {
-            swapchain.images.push(Image::new(canvas, image, extent)?);
+            swapchain.images.push(SwapchainImage::new(canvas, image, extent)?);
         }
         Ok(swapchain)
     }
@@ -57,18 +58,19 @@ impl Swapchain {
     /// Waits until an image is free, and gives its number; or gives `None` if there will be none soon.
     pub(super) fn acquire(&mut self) -> Result<Option<u32>> {
         // A hidden window may never get one.
-        const PATIENCE_NS: u64 = 100_000_000;
-        let (device, fence) = (&self.acquired.device.raw, self.acquired.raw);
+        const TIMEOUT_NS: u64 = 100_000_000;
+        let device = &self.acquired.device.raw;
+        let fence = self.acquired.raw;
         // SAFETY: the fence is reset and idle, and no other image is held.
         let acquired = unsafe {
-            self.calls.acquire_next_image(self.raw, PATIENCE_NS, vk::Semaphore::null(), fence)
+            self.calls.acquire_next_image(self.raw, TIMEOUT_NS, vk::Semaphore::null(), fence)
         };
         let (number, is_stale) = match acquired {
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => return Ok(None),
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => (None, true),
             other => other
                 .map(|(number, is_stale)| (Some(number), is_stale))
-                .attempt("get an image of the window")?,
+                .context("get an image of the window")?,
         };
         self.is_stale |= is_stale;
         if number.is_some() {
@@ -78,15 +80,16 @@ impl Swapchain {
                     .wait_for_fences(&[fence], true, u64::MAX)
                     .and_then(|()| device.reset_fences(&[fence]))
             }
-            .attempt("wait for an image of the window")?;
+            .context("wait for an image of the window")?;
         }
         Ok(number)
     }
 
     /// Shows an acquired image, once work that has been submitted signals that it is drawn.
     pub(super) fn present(&mut self, number: u32) -> Result<()> {
-        let (waits, swapchains, numbers) =
-            ([self.images[number as usize].drawn.raw], [self.raw], [number]);
+        let waits = [self.images[number as usize].drawn.raw];
+        let swapchains = [self.raw];
+        let numbers = [number];
         let info = vk::PresentInfoKHR::default()
             .wait_semaphores(&waits)
             .swapchains(&swapchains)
@@ -94,7 +97,7 @@ impl Swapchain {
         // SAFETY: the queue can present here, and this thread has it.
         self.is_stale |= match unsafe { self.calls.queue_present(self.device().queue, &info) } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => true,
-            other => other.attempt("show an image")?,
+            other => other.context("show an image")?,
         };
         Ok(())
     }
@@ -116,9 +119,10 @@ impl Drop for Swapchain {
     }
 }
 
-impl Image {
+impl SwapchainImage {
     fn new(canvas: &Canvas, raw: vk::Image, extent: vk::Extent2D) -> Result<Self> {
-        let (device, name) = (canvas.device(), "window");
+        let device = canvas.device();
+        let name = "window";
         let range = vk::ImageSubresourceRange::default()
             .aspect_mask(vk::ImageAspectFlags::COLOR)
             .level_count(1)

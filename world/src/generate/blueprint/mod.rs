@@ -4,29 +4,31 @@
 //! of bits. So a chunk costs its surface, and a coarse one the same as a fine one.
 
 mod stencil;
-mod walk;
+mod traversal;
 
 use std::fmt;
 use std::ops::Range;
 
 use budwood_octree::CHUNK_SIDE;
+use budwood_octree::backend::fill_nodes;
 use glam::{IVec2, IVec3};
 
-use self::stencil::DEEPEST;
+use self::stencil::MAX_INSET;
 pub use self::stencil::{Cut, Stencil};
-use self::walk::{Part, Parts, Window, across};
+use self::traversal::{BoxPart, Parts, Window, across};
 use super::chunk::Chunk;
 use crate::palette::Role;
 use crate::site::Cell;
 
 const SIDE: i32 = CHUNK_SIDE as i32;
 /// From the middle of a cell to the middle of a gap.
-pub(super) const REACH: i32 = Cell::STRIDE as i32 / 2;
+const REACH: i32 = Cell::STRIDE as i32 / 2;
 
 /// The drawing of one [`Cell`], for [`Chunk::fill_cells`]. Later parts hide earlier ones.
 ///
 /// Places count voxels from the cell's centre. What lies beyond 304 either way is another cell's, and
 /// is dropped.
+#[doc(alias = "CSG")]
 pub struct Blueprint {
     lod: u8,
     /// The cell's centre, from the chunk's corner.
@@ -55,7 +57,8 @@ impl Chunk<'_> {
     /// }
     /// ```
     pub fn fill_cells(&mut self, threshold: f64, mut draw: impl FnMut(Cell, f64, &mut Blueprint)) {
-        let (region, lod) = (self.region(), self.lod());
+        let region = self.region();
+        let lod = self.lod();
         let mut blueprint = Blueprint { lod, center: IVec3::ZERO, parts: Parts::default() };
         for cell in Cell::touching(region) {
             let relief = match self.sites().mask(cell) {
@@ -66,7 +69,7 @@ impl Chunk<'_> {
             blueprint.center = (cell.center() - region.min()).as_ivec3();
             draw(cell, relief, &mut blueprint);
         }
-        self.fill_nodes(&mut blueprint.parts.walk());
+        fill_nodes(self, &mut blueprint.parts.traversal());
     }
 }
 
@@ -102,14 +105,15 @@ impl Blueprint {
             }
         }
         let windows = first as u32..self.parts.windows.len() as u32;
-        self.parts.list.push(Part { min: cells.start, max: cells.end, windows, from, role });
+        self.parts.list.push(BoxPart { min: cells.start, max: cells.end, windows, from, role });
     }
 
     /// Copies the rows of a stencil that cross a part, and tells whether they leave anything of it.
     fn add_window(&mut self, cut: &Cut<'_>, cells: &Range<IVec3>) -> bool {
         let middle = self.cell_at(across(cut.axis, self.center) + cut.middle.clamp(-FAR, FAR));
-        let (min, max) = (across(cut.axis, cells.start), across(cut.axis, cells.end));
-        let depth = cut.inset.unsigned_abs().div_ceil(1 << self.lod).min(DEEPEST as u32) as i32;
+        let min = across(cut.axis, cells.start);
+        let max = across(cut.axis, cells.end);
+        let depth = cut.inset.unsigned_abs().div_ceil(1 << self.lod).min(MAX_INSET as u32) as i32;
         // To grow a shape is to shrink what is around it.
         let flip = if cut.inset < 0 { u128::MAX } else { 0 };
         let rows = &mut self.parts.rows;
@@ -118,7 +122,8 @@ impl Blueprint {
             let row = cut.stencil.row(self.lod, IVec2::new(-depth, v) - middle) ^ flip;
             (0..2 * depth).fold(row, |row, _| row & row >> 1) as u64
         }));
-        let (count, columns) = ((max.y - min.y) as usize, walk::bits(min.x..max.x));
+        let count = (max.y - min.y) as usize;
+        let columns = traversal::bits(min.x..max.x);
         for place in first..first + count {
             let shrunk =
                 rows[place..=place + 2 * depth as usize].iter().fold(!0, |all, it| all & it);

@@ -5,25 +5,27 @@ use std::fmt;
 use budwood_octree::{Axis, COARSEST_LOD};
 use glam::IVec2;
 
-use crate::random::hash;
+use crate::noise::random::hash;
 
 /// The side of a tile.
 const TILE: i32 = 256;
 /// A stencil reaches no farther from its middle.
-const LARGEST: i32 = 1024;
+const MAX_REACH: i32 = 1024;
 /// An outline moves by no more cells.
-pub(super) const DEEPEST: i32 = 32;
+pub(super) const MAX_INSET: i32 = 32;
 
 /// A flat shape, a bit for each voxel, with a copy at every level of detail.
+#[doc(alias = "Bitmap")]
 pub struct Stencil {
-    /// By level of detail.
-    sheets: Vec<Sheet>,
+    /// The bitmap at each level of detail.
+    mip_levels: Vec<MipLevel>,
 }
 
 /// A [`Stencil`] in its place, which cuts all the way along an axis.
 ///
 /// Seen along Y, the stencil's coordinates are x and z; along Z, x and y; and along X, z and y.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "Extrusion")]
 pub struct Cut<'a> {
     pub(super) stencil: &'a Stencil,
     pub(super) axis: Axis,
@@ -35,7 +37,7 @@ impl Stencil {
     /// The voxels from `-half` up to `half` that are `inside`. It reaches 1,024 at most. From afar, it
     /// has the cells that it covers half of.
     pub fn new(half: impl Into<IVec2>, inside: impl Fn(IVec2) -> bool) -> Self {
-        Self::build(half.into().clamp(IVec2::ONE, IVec2::splat(LARGEST)), false, inside)
+        Self::build(half.into().clamp(IVec2::ONE, IVec2::splat(MAX_REACH)), false, inside)
     }
 
     /// The voxels from 0 up to 256 that are `inside`, repeated for ever. From afar it is dithered, so
@@ -52,7 +54,7 @@ impl Stencil {
     /// 128 cells of a row, from `start` on, which counts from the origin.
     #[inline]
     pub(super) fn row(&self, lod: u8, start: IVec2) -> u128 {
-        self.sheets[usize::from(lod)].row(start)
+        self.mip_levels[usize::from(lod)].row(start)
     }
 
     fn build(mut half: IVec2, is_tiled: bool, inside: impl Fn(IVec2) -> bool) -> Self {
@@ -61,7 +63,7 @@ impl Stencil {
         };
         // How many voxels of each cell are inside.
         let mut counts: Vec<u16> = places(half).map(|at| inside(at).into()).collect();
-        let mut sheets = Vec::new();
+        let mut mip_levels = Vec::new();
         for lod in 0..=u32::from(COARSEST_LOD) {
             let count = |at: IVec2| {
                 let is_known = at.cmpge(-half).all() && at.cmplt(half).all();
@@ -73,15 +75,16 @@ impl Stencil {
                 true if lod > 0 => 1 + hash(lod.into(), at.x.into(), at.y.into()) % voxels,
                 _ => voxels.div_ceil(2),
             };
-            sheets.push(Sheet::new(half, is_tiled, |at| u64::from(count(at)) >= least(at)));
+            mip_levels.push(MipLevel::new(half, is_tiled, |at| u64::from(count(at)) >= least(at)));
             if lod < COARSEST_LOD.into() {
                 let quarters = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
                 let sum = |at| quarters.iter().map(|&step| count(2 * at + step)).sum();
                 let coarser = (half + 1) / 2;
-                (counts, half) = (places(coarser).map(sum).collect(), coarser);
+                counts = places(coarser).map(sum).collect();
+                half = coarser;
             }
         }
-        Self { sheets }
+        Self { mip_levels }
     }
 }
 
@@ -95,7 +98,7 @@ impl Cut<'_> {
 }
 
 /// A stencil at one level of detail.
-struct Sheet {
+struct MipLevel {
     half: IVec2,
     is_tiled: bool,
     /// The words in a row. The row of a tile repeats to the end of its last word.
@@ -103,9 +106,10 @@ struct Sheet {
     words: Vec<u64>,
 }
 
-impl Sheet {
+impl MipLevel {
     fn new(half: IVec2, is_tiled: bool, inside: impl Fn(IVec2) -> bool) -> Self {
-        let (width, stride) = (2 * half.x, (2 * half.x + 63) / 64);
+        let width = 2 * half.x;
+        let stride = (2 * half.x + 63) / 64;
         let mut words = vec![0; (stride * 2 * half.y) as usize];
         for (v, row) in (-half.y..).zip(words.chunks_exact_mut(stride as usize)) {
             for bit in 0..if is_tiled { 64 * stride } else { width } {
@@ -118,7 +122,8 @@ impl Sheet {
 
     #[inline]
     fn row(&self, start: IVec2) -> u128 {
-        let (start, size) = (start + self.half, IVec2::new(self.stride, 2 * self.half.y));
+        let start = start + self.half;
+        let size = IVec2::new(self.stride, 2 * self.half.y);
         let word = |step: i32| {
             let place = IVec2::new((start.x >> 6) + step, start.y);
             // A tile's sides are powers of two.
@@ -133,6 +138,6 @@ impl Sheet {
 
 impl fmt::Debug for Stencil {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stencil").field("half", &self.sheets[0].half).finish_non_exhaustive()
+        f.debug_struct("Stencil").field("half", &self.mip_levels[0].half).finish_non_exhaustive()
     }
 }

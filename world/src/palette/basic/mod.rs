@@ -4,7 +4,7 @@ mod tiles;
 
 use std::sync::{Arc, LazyLock};
 
-use self::tiles::{SIZE, Tile};
+use self::tiles::{BasicTile, SIZE};
 use super::atlas::Atlas;
 use super::blockset::{Block, Blockset, MaterialGroup};
 use super::material::Hint;
@@ -12,12 +12,12 @@ use crate::block::{BlockShape, Side};
 use crate::error::Result;
 
 /// These come in every shape.
-const BUILDING: [(&str, Tile); 5] = [
-    ("brick", Tile::Brick),
-    ("cobble", Tile::Cobble),
-    ("planks", Tile::Planks),
-    ("roof", Tile::Roof),
-    ("stone", Tile::Ashlar),
+const BUILDING: [(&str, BasicTile); 5] = [
+    ("brick", BasicTile::Brick),
+    ("cobble", BasicTile::Cobble),
+    ("planks", BasicTile::Planks),
+    ("roof", BasicTile::Roof),
+    ("stone", BasicTile::Ashlar),
 ];
 const SUFFIXES: [&str; 9] = [
     "",
@@ -45,9 +45,9 @@ impl Blockset {
 }
 
 fn draw() -> Result<Blockset> {
-    let paint = |tile: u32, at: glam::UVec2| Tile::ALL[tile as usize].pixel(at.as_ivec2());
+    let paint = |tile: u32, at: glam::UVec2| BasicTile::ALL[tile as usize].pixel(at.as_ivec2());
     let mut set =
-        Blockset::new(Blockset::BASIC, Atlas::paint(SIZE, Tile::ALL.len() as u32, paint)?)?;
+        Blockset::new(Blockset::BASIC, Atlas::paint(SIZE, BasicTile::ALL.len() as u32, paint)?)?;
     for (name, hint) in [
         ("glass", Hint::Glass { alpha: 0.1, ior: 1.5, attenuation: 0.02 }),
         ("glow", Hint::Emissive { strength: 1.5 }),
@@ -60,9 +60,9 @@ fn draw() -> Result<Blockset> {
             set.set_block(&format!("{name}{suffix}"), Block::new(shape, tile as u32))?;
         }
     }
-    let cube = |tile: Tile| Block::new(BlockShape::Cube, tile as u32);
-    let pole = |tile: Tile| Block::new(BlockShape::Pole, tile as u32);
-    let capped = |mut block: Block, top: Tile, bottom: Tile| {
+    let cube = |tile: BasicTile| Block::new(BlockShape::Cube, tile as u32);
+    let pole = |tile: BasicTile| Block::new(BlockShape::Pole, tile as u32);
+    let capped = |mut block: Block, top: BasicTile, bottom: BasicTile| {
         block.tiles[Side::Top as usize] = top as u32;
         block.tiles[Side::Bottom as usize] = bottom as u32;
         block
@@ -71,19 +71,22 @@ fn draw() -> Result<Blockset> {
     let of = |group: &str, block| Block { group: Some(group.into()), ..block };
     let lit = |light, block| Block { light, ..of("glow", block) };
     for (id, block) in [
-        ("grass", earth(capped(cube(Tile::Turf), Tile::Grass, Tile::Soil))),
-        ("soil", earth(cube(Tile::Soil))),
-        ("sand", earth(cube(Tile::Sand))),
-        ("gravel", earth(cube(Tile::Gravel))),
-        ("log", capped(cube(Tile::Bark), Tile::Rings, Tile::Rings)),
-        ("leaves", cube(Tile::Leaves)),
-        ("plaster", cube(Tile::Plaster)),
-        ("window", of("glass", cube(Tile::Window))),
-        ("window_slab", of("glass", Block::new(BlockShape::Slab, Tile::Window as u32))),
-        ("copper", of("metal", cube(Tile::Copper))),
-        ("lantern", lit([15, 13, 10], cube(Tile::Lantern))),
-        ("torch", lit([14, 12, 9], capped(pole(Tile::Torch), Tile::Lantern, Tile::Bark))),
-        ("crystal", lit([6, 11, 14], pole(Tile::Crystal))),
+        ("grass", earth(capped(cube(BasicTile::Turf), BasicTile::Grass, BasicTile::Soil))),
+        ("soil", earth(cube(BasicTile::Soil))),
+        ("sand", earth(cube(BasicTile::Sand))),
+        ("gravel", earth(cube(BasicTile::Gravel))),
+        ("log", capped(cube(BasicTile::Bark), BasicTile::Rings, BasicTile::Rings)),
+        ("leaves", cube(BasicTile::Leaves)),
+        ("plaster", cube(BasicTile::Plaster)),
+        ("window", of("glass", cube(BasicTile::Window))),
+        ("window_slab", of("glass", Block::new(BlockShape::Slab, BasicTile::Window as u32))),
+        ("copper", of("metal", cube(BasicTile::Copper))),
+        ("lantern", lit([15, 13, 10], cube(BasicTile::Lantern))),
+        (
+            "torch",
+            lit([14, 12, 9], capped(pole(BasicTile::Torch), BasicTile::Lantern, BasicTile::Bark)),
+        ),
+        ("crystal", lit([6, 11, 14], pole(BasicTile::Crystal))),
     ] {
         set.set_block(id, block)?;
     }

@@ -2,13 +2,13 @@
 
 use glam::{IVec2, IVec3};
 
-use crate::random::hash;
+use crate::noise::random::hash;
 
 pub(super) const SIZE: u32 = 16;
 const SIDE: i32 = SIZE as i32;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tile {
+pub(super) enum BasicTile {
     Brick,
     Cobble,
     Planks,
@@ -31,11 +31,11 @@ pub(super) enum Tile {
 }
 
 /// A colour in sRGB, and the percentage by which to lighten it.
-type Paint = ([i32; 3], i32);
+type Shade = ([i32; 3], i32);
 
-impl Tile {
+impl BasicTile {
     pub(super) const ALL: [Self; 19] = {
-        use Tile::*;
+        use BasicTile::*;
         [
             Brick, Cobble, Planks, Roof, Ashlar, Grass, Turf, Soil, Sand, Gravel, Bark, Rings,
             Leaves, Plaster, Window, Copper, Lantern, Torch, Crystal,
@@ -49,7 +49,7 @@ impl Tile {
         rgb.clamp(IVec3::ZERO, IVec3::splat(255)).extend(alpha).as_u8vec4().into()
     }
 
-    fn paint(self, at @ IVec2 { x, y }: IVec2) -> Paint {
+    fn paint(self, at @ IVec2 { x, y }: IVec2) -> Shade {
         let from_middle = (2 * at - (SIDE - 1)).abs();
         match self {
             Self::Brick => self.courses(at, [8, 4], [166, 78, 58], [186, 174, 158]),
@@ -92,7 +92,7 @@ impl Tile {
     }
 
     /// Rows of blocks in a running bond, each lit from above.
-    fn courses(self, at: IVec2, size: [i32; 2], face: [i32; 3], joint: [i32; 3]) -> Paint {
+    fn courses(self, at: IVec2, size: [i32; 2], face: [i32; 3], joint: [i32; 3]) -> Shade {
         let size = IVec2::from(size);
         let at = at.with_x((at.x + at.y / size.y % 2 * size.x / 2) % SIDE);
         match at % size {
@@ -102,7 +102,7 @@ impl Tile {
     }
 
     /// The cells around jittered points, about `width` apart, with dark gaps.
-    fn stones(self, at: IVec2, width: i32, color: [i32; 3]) -> Paint {
+    fn stones(self, at: IVec2, width: i32, color: [i32; 3]) -> Shade {
         let count = SIDE / width;
         let mut stones: Vec<_> = (0..count * count)
             .map(|number| {

@@ -6,13 +6,14 @@ mod random;
 use std::collections::BTreeSet;
 use std::sync::mpsc;
 
+use budwood_generators::Smooth;
 use budwood_octree::{Digest, Region};
-use budwood_world::{Command, Origin, Pack, Shard, Site, Smooth, World};
+use budwood_world::{Command, Origin, Pack, Shard, Site, World};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use self::plain::{Ground, Plain, area};
-use self::random::Maker;
+use self::random::CommandSampler;
 use crate::files::saved;
 use crate::{at, change, cube, places};
 
@@ -93,7 +94,9 @@ fn run(seed: u64, blank: &dyn Fn() -> World, ground: &Ground) -> BTreeSet<String
             } else {
                 op
             };
-            let Some(command) = (Maker { random, plain: &plain, ground, blank }).command(op) else {
+            let Some(command) =
+                (CommandSampler { random, plain: &plain, ground, blank }).command(op)
+            else {
                 continue;
             };
             if change(&mut world, |edit| edit.apply(&command)) {

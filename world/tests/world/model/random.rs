@@ -14,7 +14,7 @@ use crate::{change, id};
 /// Never restyled, so that it means the same in every world.
 const PLASTER: u16 = 14;
 
-pub(super) struct Maker<'a> {
+pub(super) struct CommandSampler<'a> {
     pub(super) random: &'a mut SmallRng,
     pub(super) plain: &'a Plain,
     pub(super) ground: &'a Ground,
@@ -22,7 +22,7 @@ pub(super) struct Maker<'a> {
     pub(super) blank: &'a dyn Fn() -> World,
 }
 
-impl Maker<'_> {
+impl CommandSampler<'_> {
     /// `None` if the document has nothing for this `op` to work on.
     pub(super) fn command(&mut self, op: &str) -> Option<Command> {
         let plain = self.plain;

@@ -1,7 +1,7 @@
 //! The block picker: a small drawing of each block of each set.
 
+use budwood::backend::Geometry;
 use budwood::glam::Vec3;
-use budwood::world::internal::Geometry;
 use budwood::world::{Block, Blockset, Color, Side, Stance};
 use egui::{Color32, Mesh, Rect, Sense, Stroke, StrokeKind, Ui};
 
@@ -14,7 +14,8 @@ const ICON: f32 = 38.0;
 const COLUMNS: usize = 9;
 
 pub(super) fn show(ui: &mut Ui, session: &mut Session) {
-    let (palette, basic) = (session.world.palette().clone(), Blockset::basic());
+    let palette = session.world.palette().clone();
+    let basic = Blockset::basic();
     let unlinked = palette.blockset(Blockset::BASIC).is_none().then_some(&*basic);
     let tools = &mut session.tools;
     ui.horizontal(|ui| {
@@ -72,7 +73,8 @@ fn icon(rect: Rect, set: &Blockset, block: &Block, stance: Stance) -> Mesh {
     let mut mesh = Mesh::default();
     for polygon in polygons {
         let own = Side::ALL.into_iter().position(|side| stance.carry(side) == polygon.side);
-        let (atlas, tile) = (set.atlas(), block.tiles[own.unwrap_or(0)]);
+        let atlas = set.atlas();
+        let tile = block.tiles[own.unwrap_or(0)];
         let light = 0.55 + 0.6 * polygon.normal.dot(Vec3::new(-0.15, 0.85, 0.35));
         let first = mesh.vertices.len() as u32;
         for &corner in &polygon.corners {

@@ -8,7 +8,7 @@ use crate::explorer::prompt::{Answer, Prompt};
 use crate::explorer::session::Session;
 use crate::terminal;
 
-const VEIL: Color32 = Color32::from_black_alpha(120);
+const DIMMING: Color32 = Color32::from_black_alpha(120);
 
 pub(super) fn help(ui: &mut Ui) {
     table(ui, "help", |ui| {
@@ -20,7 +20,7 @@ pub(super) fn help(ui: &mut Ui) {
 
 /// The world takes shape behind a veil.
 pub(super) fn loading(context: &Context, share: f32) {
-    context.layer_painter(LayerId::background()).rect_filled(context.content_rect(), 0, VEIL);
+    context.layer_painter(LayerId::background()).rect_filled(context.content_rect(), 0, DIMMING);
     panel(context, "loading", Align2::CENTER_CENTER, |ui| {
         ui.label(RichText::new("Budwood").size(28.0));
         ui.colored_label(FAINT, "Growing the ground nearby");
@@ -30,9 +30,10 @@ pub(super) fn loading(context: &Context, share: f32) {
 
 /// Says why there is only sky. It is painted, so that it takes no clicks.
 pub(super) fn compiling(context: &Context) {
-    let (middle, font) = (context.content_rect().center(), FontId::proportional(18.0));
+    let middle = context.content_rect().center();
+    let font = FontId::proportional(18.0);
     let painter = context.layer_painter(LayerId::background());
-    painter.rect_filled(context.content_rect(), 0, VEIL);
+    painter.rect_filled(context.content_rect(), 0, DIMMING);
     painter.text(middle, Align2::CENTER_CENTER, "Compiling shaders", font, Color32::WHITE);
 }
 
@@ -51,7 +52,7 @@ pub(super) fn prompt(context: &Context, session: &mut Session) {
             }
             Prompt::Unsaved => {
                 ui.heading("Save your edits?");
-                let name = terminal::escape(&session.saving.name(&session.world));
+                let name = terminal::escape(&session.saver.name(&session.world));
                 ui.colored_label(FAINT, format!("{name} has changes that are not saved."));
                 &[
                     ("Save and quit (Enter)", Answer::Yes),

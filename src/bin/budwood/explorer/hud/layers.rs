@@ -38,7 +38,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
     }
 }
 
-/// For the layer at `place` among `ids`, which run from the base up.
+/// The buttons of the layer at `place` among `ids`, which run from the base up.
 fn buttons(ui: &mut Ui, session: &mut Session, ids: &[LayerId], place: usize) {
     if ui.add_enabled(place + 1 < ids.len(), Button::new("Raise")).clicked() {
         let mut ids = ids.to_vec();

@@ -12,30 +12,31 @@ use super::style::{AMBER, FAINT, color32};
 use crate::explorer::session::Session;
 use crate::terminal;
 
-/// In points.
+/// The map's side, in points.
 const SIDE: f32 = 380.0;
+/// The least and the greatest side of a cell, in points.
 const ZOOMS: [f32; 2] = [5.0, 64.0];
 /// The slider reaches this many slices each way from the player's.
 const SLICES: i64 = 24;
 const VOID: Color32 = Color32::from_rgb(12, 14, 19);
 
 pub(super) struct Map {
-    /// How far the slice is above the player's.
+    /// How far the slice is above the player's, in cells.
     slice: i64,
     /// How far the map's middle is from the player, in cells.
     pan: Vec2,
     /// The side of a cell, in points.
     zoom: f32,
-    /// For the next site.
+    /// The label for the next site.
     label: String,
     radius: [u32; 3],
 }
 
 /// Where cells fall on the map. Only small differences are ever floats.
-struct Sheet {
+struct MapTransform {
     frame: Rect,
     /// The cell of the slice that is under or over the player.
-    home: Cell,
+    save_target: Cell,
     /// Where that cell's corner is drawn.
     corner: Pos2,
     zoom: f32,
@@ -66,20 +67,20 @@ impl Map {
         let own = Cell::of(eye.voxel());
         let within = (eye - Point::from(own.region().min())).as_vec3() / Cell::STRIDE as f32;
         let player = response.rect.center() - self.pan * self.zoom;
-        let sheet = Sheet {
+        let transform = MapTransform {
             frame: response.rect,
-            home: Cell(own.0 + I64Vec3::Y * self.slice),
+            save_target: Cell(own.0 + I64Vec3::Y * self.slice),
             corner: player - vec2(within.x, within.z) * self.zoom,
             zoom: self.zoom,
         };
-        sheet.paint(&painter, structure, session);
+        transform.paint(&painter, structure, session);
         let heading = session.player.forward().as_vec3();
         paint_player(&painter, player, vec2(heading.x, heading.z).normalized());
 
-        let pointed = response.hover_pos().map(|at| sheet.cell_at(at));
+        let pointed = response.hover_pos().map(|at| transform.cell_at(at));
         if let Some(cell) = pointed {
             painter.rect_stroke(
-                sheet.square(cell),
+                transform.square(cell),
                 0,
                 Stroke::new(1.5, Color32::WHITE),
                 StrokeKind::Inside,
@@ -88,7 +89,8 @@ impl Map {
                 self.toggle_site(session, cell);
             } else if response.middle_clicked() && Region::ALL.contains(cell.center()) {
                 session.go_to(cell.center().into());
-                (self.slice, self.pan) = (0, Vec2::ZERO);
+                self.slice = 0;
+                self.pan = Vec2::ZERO;
             }
         }
         ui.colored_label(
@@ -124,20 +126,21 @@ impl Map {
             return session.edit("remove site", |edit| edit.remove_site(id));
         }
         let mut site = Site::new(sites.next_id(), cell);
-        (site.label, site.radius) = (self.label.trim().into(), UVec3::from(self.radius));
+        site.label = self.label.trim().into();
+        site.radius = UVec3::from(self.radius);
         session.edit("add site", |edit| edit.add_site(site));
     }
 }
 
-impl Sheet {
+impl MapTransform {
     /// The map is seen from above, with +X to the right and +Z down.
     fn cell_at(&self, at: Pos2) -> Cell {
         let steps = ((at - self.corner) / self.zoom).floor();
-        Cell(self.home.0 + I64Vec3::new(steps.x as i64, 0, steps.y as i64))
+        Cell(self.save_target.0 + I64Vec3::new(steps.x as i64, 0, steps.y as i64))
     }
 
     fn square(&self, cell: Cell) -> Rect {
-        let steps = (cell.0 - self.home.0).as_vec3();
+        let steps = (cell.0 - self.save_target.0).as_vec3();
         Rect::from_min_size(
             self.corner + vec2(steps.x, steps.z) * self.zoom,
             Vec2::splat(self.zoom),
@@ -145,11 +148,12 @@ impl Sheet {
     }
 
     fn paint(&self, painter: &Painter, structure: Megastructure, session: &Session) {
-        let ([first, last], sites) =
-            ([self.frame.min, self.frame.max].map(|at| self.cell_at(at).0), session.world.sites());
+        let [first, last] = [self.frame.min, self.frame.max].map(|at| self.cell_at(at).0);
+        let sites = session.world.sites();
         let cells = (first.z..=last.z)
             .flat_map(|z| (first.x..=last.x).map(move |x| Cell(I64Vec3::new(x, first.y, z))));
-        let (mut mesh, mut anchors) = (egui::Mesh::default(), Vec::new());
+        let mut mesh = egui::Mesh::default();
+        let mut anchors = Vec::new();
         mesh.add_colored_rect(self.frame, VOID);
         for cell in cells {
             let strength = if structure.is_built(cell, sites) { 0.8 } else { 0.14 };

@@ -2,11 +2,11 @@
 
 mod blocks;
 mod dialogs;
-mod figures;
 mod layers;
 mod map;
-mod marks;
+mod overlay;
 mod settings;
+mod stats;
 mod style;
 #[cfg(test)]
 mod tests;
@@ -16,8 +16,8 @@ use egui::{Align2, ClippedPrimitive, Color32, Context, TexturesDelta, ViewportId
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-pub(super) use self::figures::Figures;
 use self::map::Map;
+pub(super) use self::stats::StatsPanel;
 use self::style::{TEXT, panel};
 use super::keys::Panel;
 use super::session::Session;
@@ -27,14 +27,14 @@ use crate::failure::Result;
 const TEXTURE_SIDE: usize = 4096;
 
 pub(super) struct Hud {
-    pub(super) drawing: Drawing,
+    pub(super) drawing: PaintJob,
     state: egui_winit::State,
     map: Map,
 }
 
 /// What is to be painted.
 #[derive(Default)]
-pub(super) struct Drawing {
+pub(super) struct PaintJob {
     /// All the changes since the last frame that was shown.
     pub(super) textures: TexturesDelta,
     pub(super) primitives: Vec<ClippedPrimitive>,
@@ -53,8 +53,8 @@ impl Hud {
             visuals.selection.bg_fill = Color32::from_rgb(62, 124, 78);
             visuals.selection.stroke.color = Color32::WHITE;
             // Each costs a device with no GPU many pixels.
-            (visuals.window_shadow, visuals.popup_shadow) =
-                (egui::Shadow::NONE, egui::Shadow::NONE);
+            visuals.window_shadow = egui::Shadow::NONE;
+            visuals.popup_shadow = egui::Shadow::NONE;
         });
         let scale = Some(window.scale_factor() as f32);
         let state = egui_winit::State::new(
@@ -65,7 +65,7 @@ impl Hud {
             None,
             Some(TEXTURE_SIDE),
         );
-        Self { drawing: Drawing::default(), state, map: Map::default() }
+        Self { drawing: PaintJob::default(), state, map: Map::default() }
     }
 
     /// Hands it an event, and tells whether that was meant for it alone.
@@ -83,11 +83,12 @@ impl Hud {
         &mut self,
         window: &Window,
         session: &mut Session,
-        figures: &Figures,
+        stats: &StatsPanel,
     ) -> Result<bool> {
-        let (context, input) = (self.state.egui_ctx().clone(), self.state.take_egui_input(window));
+        let context = self.state.egui_ctx().clone();
+        let input = self.state.take_egui_input(window);
         let mut result = Ok(());
-        let output = context.run_ui(input, |ui| result = self.show(ui.ctx(), session, figures));
+        let output = context.run_ui(input, |ui| result = self.show(ui.ctx(), session, stats));
         self.state.handle_platform_output(window, output.platform_output);
         self.drawing.textures.append(output.textures_delta);
         self.drawing.primitives = context.tessellate(output.shapes, output.pixels_per_point);
@@ -95,7 +96,7 @@ impl Hud {
         result.map(|()| output.viewport_output.values().any(|it| it.repaint_delay.is_zero()))
     }
 
-    fn show(&mut self, context: &Context, session: &mut Session, figures: &Figures) -> Result {
+    fn show(&mut self, context: &Context, session: &mut Session, stats: &StatsPanel) -> Result {
         // Or Space, which jumps, would also press the button that was last clicked.
         if !context.text_edit_focused() {
             context.memory_mut(|memory| {
@@ -105,12 +106,12 @@ impl Hud {
         if let Some(share) = session.loading() {
             dialogs::loading(context, share);
         } else if session.has_hud {
-            if figures.has_picture {
-                marks::show(context, session)?;
+            if stats.has_picture {
+                overlay::show(context, session)?;
             } else {
                 dialogs::compiling(context);
             }
-            panel(context, "figures", Align2::LEFT_TOP, |ui| figures.show(ui, session));
+            panel(context, "figures", Align2::LEFT_TOP, |ui| stats.show(ui, session));
             panel(context, "toolbar", Align2::CENTER_BOTTOM, |ui| toolbar::show(ui, session));
             if let Some(side) = session.side {
                 panel(context, &format!("{side:?}"), Align2::RIGHT_TOP, |ui| match side {
@@ -130,7 +131,7 @@ impl Hud {
     }
 }
 
-impl Drop for Drawing {
+impl Drop for PaintJob {
     fn drop(&mut self) {
         // `egui` takes changes that were never painted for a mistake.
         self.textures.clear();

@@ -10,13 +10,13 @@ use egui::{
 };
 
 use super::style::AMBER;
-use super::{Figures, Map, blocks, layers};
+use super::{Map, StatsPanel, blocks, layers};
 use crate::explorer::keys::Action;
 use crate::explorer::session::Session;
 
 type Show = Box<dyn FnMut(&mut Ui, &mut Session)>;
 
-struct Desk {
+struct Fixture {
     session: Session,
     context: Context,
     show: Show,
@@ -24,16 +24,16 @@ struct Desk {
     texts: Vec<(String, Rect, Color32)>,
 }
 
-impl Desk {
+impl Fixture {
     /// The eye looks straight down.
     fn new(world: World, eye: Point, show: impl FnMut(&mut Ui, &mut Session) + 'static) -> Self {
         let vantage =
             Vantage::LookAt { eye, target: Point::new(eye.voxel() - I64Vec3::Y, eye.fraction()) };
         let session = Session::for_test(world, vantage);
-        let mut desk =
+        let mut fixture =
             Self { session, context: Context::default(), show: Box::new(show), texts: Vec::new() };
-        desk.send([]);
-        desk
+        fixture.send([]);
+        fixture
     }
 
     /// A frame for each event, and half a second of frames for what follows from them.
@@ -83,107 +83,109 @@ impl Desk {
     }
 }
 
-fn city(cell: [i64; 3], show: impl FnMut(&mut Ui, &mut Session) + 'static) -> Desk {
+fn city(cell: [i64; 3], show: impl FnMut(&mut Ui, &mut Session) + 'static) -> Fixture {
     let world = World::generated(Megastructure::new(7)).unwrap();
-    Desk::new(world, Cell::from(cell).center().into(), show)
+    Fixture::new(world, Cell::from(cell).center().into(), show)
 }
 
 /// The eye is over the floor's voxel (0, -1, 0).
-fn floor(show: fn(&mut Ui, &mut Session)) -> Desk {
+fn floor(show: fn(&mut Ui, &mut Session)) -> Fixture {
     let mut world = World::new();
     let mut edit = world.edit().unwrap();
     let slab = Shape::cuboid(Region::new([-9, -2, -9], [9, 0, 9]).unwrap());
     edit.fill(&slab, MaterialId::new(3).unwrap()).and_then(|()| edit.finish()).unwrap();
-    Desk::new(world, Point::new([0, 9, 0], [0.5; 3]), show)
+    Fixture::new(world, Point::new([0, 9, 0], [0.5; 3]), show)
 }
 
 #[test]
 fn the_figures_count_sites_and_name_the_nearest_and_turn_amber_in_a_mask() {
-    let mut desk = city([0; 3], |ui, session| Figures::default().show(ui, session));
+    let mut fixture = city([0; 3], |ui, session| StatsPanel::default().show(ui, session));
     let biome = Megastructure::new(7).biome(Cell::from([0; 3])).to_string();
-    let add = |desk: &mut Desk, id, x, label: &str| {
+    let add = |fixture: &mut Fixture, id, x, label: &str| {
         let mut site = Site::new(id, Cell::from([x, 0, 0]));
         site.label = label.into();
-        desk.session.edit("add", |edit| edit.add_site(site));
-        desk.send([]);
+        fixture.session.edit("add", |edit| edit.add_site(site));
+        fixture.send([]);
     };
-    add(&mut desk, 0, 9, "FAR");
-    desk.find("1, nearest FAR");
-    assert_ne!(desk.find(&biome).1, AMBER);
-    add(&mut desk, 1, -1, "ÉCLAT");
-    desk.find("2, nearest ÉCLAT");
-    assert_eq!(desk.find(&format!("{biome}, in ÉCLAT")).1, AMBER);
+    add(&mut fixture, 0, 9, "FAR");
+    fixture.find("1, nearest FAR");
+    assert_ne!(fixture.find(&biome).1, AMBER);
+    add(&mut fixture, 1, -1, "ÉCLAT");
+    fixture.find("2, nearest ÉCLAT");
+    assert_eq!(fixture.find(&format!("{biome}, in ÉCLAT")).1, AMBER);
 }
 
 #[test]
 fn the_map_places_and_removes_sites_wherever_it_is_panned_zoomed_or_sliced() {
     for x in [0, 1 << 49] {
         let mut map = Map::default();
-        let mut desk = city([x, 2, -5], move |ui, session| map.show(ui, session));
+        let mut fixture = city([x, 2, -5], move |ui, session| map.show(ui, session));
         // The player is in the middle, and a cell is 16 points wide.
-        let (middle, cell) = (Pos2::new(190.0, 190.0), 16.0);
+        let middle = Pos2::new(190.0, 190.0);
+        let cell = 16.0;
         let aside = middle + vec2(3.0, -2.0) * cell;
-        desk.click(aside);
-        assert_eq!(desk.sites(), [[x + 3, 2, -7]]);
-        desk.click(aside);
-        assert!(desk.sites().is_empty());
-        desk.session.perform(Action::Undo);
-        assert_eq!(desk.sites(), [[x + 3, 2, -7]]);
+        fixture.click(aside);
+        assert_eq!(fixture.sites(), [[x + 3, 2, -7]]);
+        fixture.click(aside);
+        assert!(fixture.sites().is_empty());
+        fixture.session.perform(Action::Undo);
+        assert_eq!(fixture.sites(), [[x + 3, 2, -7]]);
 
-        desk.drag(PointerButton::Secondary, aside, middle);
-        desk.click(middle);
-        assert!(desk.sites().is_empty());
+        fixture.drag(PointerButton::Secondary, aside, middle);
+        fixture.click(middle);
+        assert!(fixture.sites().is_empty());
 
-        let (unit, phase) = (MouseWheelUnit::Point, TouchPhase::Move);
+        let unit = MouseWheelUnit::Point;
+        let phase = TouchPhase::Move;
         let delta = Vec2::Y * 200.0 * 2f32.ln();
-        desk.send([Event::MouseWheel { unit, delta, phase, modifiers: Modifiers::NONE }]);
-        let slider = desk.find("y = 2").0.left_center() - Vec2::X * 10.0;
-        desk.click(slider);
-        desk.find("y = 26");
-        desk.click(middle + Vec2::X * 8.0 * cell);
-        assert_eq!(desk.sites(), [[x + 7, 26, -7]]);
+        fixture.send([Event::MouseWheel { unit, delta, phase, modifiers: Modifiers::NONE }]);
+        let slider = fixture.find("y = 2").0.left_center() - Vec2::X * 10.0;
+        fixture.click(slider);
+        fixture.find("y = 26");
+        fixture.click(middle + Vec2::X * 8.0 * cell);
+        assert_eq!(fixture.sites(), [[x + 7, 26, -7]]);
     }
 }
 
 #[test]
 fn the_list_adds_hides_merges_and_removes_the_layers_that_tools_act_on() {
-    let mut desk = floor(layers::show);
-    let built = |desk: &Desk| {
-        let world = &desk.session.world;
+    let mut fixture = floor(layers::show);
+    let built = |fixture: &Fixture| {
+        let world = &fixture.session.world;
         let is_there = world.snapshot().get([0; 3]).unwrap().is_visible();
         is_there.then(|| world.layer_at([0; 3]).unwrap())
     };
-    desk.press("Add a layer");
-    desk.session.perform(Action::Build);
-    let upper = desk.session.world.layer_named("layer 1").unwrap();
-    assert_eq!(built(&desk), Some(upper));
+    fixture.press("Add a layer");
+    fixture.session.perform(Action::Build);
+    let upper = fixture.session.world.layer_named("layer 1").unwrap();
+    assert_eq!(built(&fixture), Some(upper));
 
-    let row = desk.find("layer 1").0.center().y;
-    desk.click(Pos2::new(7.0, row));
-    assert_eq!(built(&desk), None);
+    let row = fixture.find("layer 1").0.center().y;
+    fixture.click(Pos2::new(7.0, row));
+    assert_eq!(built(&fixture), None);
     for (button, left) in [("Merge down", Some(LayerId::BASE)), ("Remove", None)] {
-        desk.session.perform(Action::Undo);
-        desk.send([]);
-        desk.press(button);
-        assert_eq!((built(&desk), desk.session.world.layers().len()), (left, 1));
+        fixture.session.perform(Action::Undo);
+        fixture.send([]);
+        fixture.press(button);
+        assert_eq!((built(&fixture), fixture.session.world.layers().len()), (left, 1));
     }
 }
 
 #[test]
 fn the_block_that_is_picked_is_built_upright_or_hanging() {
-    let mut desk = floor(blocks::show);
+    let mut fixture = floor(blocks::show);
     // The third of the first row is no cube.
-    desk.click(desk.find("basic").0.left_bottom() + vec2(100.0, 22.0));
-    let name = desk.session.tools.block.clone().unwrap();
-    desk.session.perform(Action::Build);
-    desk.press("Upside down");
-    let hanging = desk.session.tools.stance();
-    desk.session.perform(Action::Build);
+    fixture.click(fixture.find("basic").0.left_bottom() + vec2(100.0, 22.0));
+    let name = fixture.session.tools.block.clone().unwrap();
+    fixture.session.perform(Action::Build);
+    fixture.press("Upside down");
+    let hanging = fixture.session.tools.stance();
+    fixture.session.perform(Action::Build);
 
-    let mut edit = desk.session.world.edit().unwrap();
+    let mut edit = fixture.session.world.edit().unwrap();
     let wanted = [Stance::UPRIGHT, hanging].map(|stance| edit.add_block(&name, stance).ok());
     drop(edit);
-    let voxels = desk.session.world.snapshot();
+    let voxels = fixture.session.world.snapshot();
     assert_eq!([0, 1].map(|y| voxels.get([0, y, 0]).unwrap().material()), wanted);
     assert_ne!(wanted[0], wanted[1]);
 }

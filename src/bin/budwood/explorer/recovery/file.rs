@@ -1,4 +1,4 @@
-//! A journal on disk: a line with its [`Base`], and then a line for each command.
+//! A journal on disk: a line with its [`JournalHeader`], and then a line for each command.
 //!
 //! Its session holds a lock on it. So a file that can be locked is one whose session has died.
 
@@ -7,18 +7,18 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use budwood::octree::internal::sync_folder;
+use budwood::octree::backend::sync_folder;
 
-use super::base::Base;
+use super::header::JournalHeader;
 
 const EXTENSION: &str = "jsonl";
 /// No base is longer, in bytes, even if its path is all escapes.
-const MAX_HEADER: u64 = 1 << 18;
+const MAX_HEADER_BYTES: u64 = 1 << 18;
 
 pub(super) struct JournalFile {
     file: File,
     pub(super) path: PathBuf,
-    pub(super) base: Base,
+    pub(super) base: JournalHeader,
     /// The offset of the first command.
     start: u64,
     /// The offset up to which lines are whole and synced.
@@ -27,7 +27,7 @@ pub(super) struct JournalFile {
 
 impl JournalFile {
     /// Creates a file that only this user can read, with no commands.
-    pub(super) fn create(folder: &Path, base: &Base) -> io::Result<Self> {
+    pub(super) fn create(folder: &Path, base: &JournalHeader) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let suffix = format!(".{EXTENSION}");
         let mut new =
@@ -56,7 +56,8 @@ impl JournalFile {
         let file = File::options().read(true).write(true).open(&path).ok()?;
         file.try_lock().ok()?;
         let mut header = String::new();
-        let start = BufReader::new((&file).take(MAX_HEADER)).read_line(&mut header).ok()? as u64;
+        let start =
+            BufReader::new((&file).take(MAX_HEADER_BYTES)).read_line(&mut header).ok()? as u64;
         let base = serde_json::from_str(&header).ok()?;
         // By its path, since its session may have removed it just before the lock was taken.
         let end = fs::metadata(&path).ok()?.len();

@@ -5,23 +5,23 @@ use std::path::PathBuf;
 
 use budwood::world::Command;
 
-use super::base::Base;
 use super::file::JournalFile;
+use super::header::JournalHeader;
 
-pub(super) enum Event {
+pub(super) enum JournalEvent {
     Edit(Box<Command>),
     /// Whether the world differs from its last save.
     Needed(bool),
     SaveStarted,
-    Saved(Base),
+    Saved(JournalHeader),
     /// An earlier session's journal, whose edits have been made again.
     Superseded(JournalFile),
 }
 
 /// The file's lines and then the pending ones always lead from the base to the world as it is.
-pub(super) struct Journal {
+pub(super) struct RecoveryJournal {
     folder: PathBuf,
-    base: Base,
+    base: JournalHeader,
     file: Option<JournalFile>,
     pending: Vec<u8>,
     /// The lines since a save began, which are all that is left once it has succeeded.
@@ -31,8 +31,8 @@ pub(super) struct Journal {
     superseded: Vec<JournalFile>,
 }
 
-impl Journal {
-    pub(super) fn new(folder: PathBuf, base: Base) -> Self {
+impl RecoveryJournal {
+    pub(super) fn new(folder: PathBuf, base: JournalHeader) -> Self {
         Self {
             folder,
             base,
@@ -45,21 +45,21 @@ impl Journal {
     }
 
     /// Changes nothing on disk.
-    pub(super) fn record(&mut self, event: Event) {
+    pub(super) fn record(&mut self, event: JournalEvent) {
         match event {
-            Event::Edit(command) => {
+            JournalEvent::Edit(command) => {
                 let line = format!("{command}\n");
                 self.pending.extend(line.as_bytes());
                 self.since_save.iter_mut().for_each(|lines| lines.extend(line.as_bytes()));
             }
-            Event::Needed(is_needed) => self.is_needed = is_needed,
-            Event::SaveStarted => self.since_save = Some(Vec::new()),
-            Event::Saved(base) => {
+            JournalEvent::Needed(is_needed) => self.is_needed = is_needed,
+            JournalEvent::SaveStarted => self.since_save = Some(Vec::new()),
+            JournalEvent::Saved(base) => {
                 self.base = base;
                 self.pending = self.since_save.take().unwrap_or_default();
                 self.superseded.extend(self.file.take());
             }
-            Event::Superseded(file) => self.superseded.push(file),
+            JournalEvent::Superseded(file) => self.superseded.push(file),
         }
     }
 

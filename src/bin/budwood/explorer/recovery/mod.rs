@@ -1,11 +1,11 @@
-//! The recovery copy: a journal of the edits since the last save, which outlives a crash.
+//! Crash recovery: a write-behind journal of the edits since the last save.
 //!
 //! The world hands each of its commands to a thread, which appends them to a file. So the copy costs
 //! what the edits do, whatever the size of the world, and no frame waits for the disk. The next
 //! session on the same world finds the file, and offers to apply it.
 
-mod base;
 mod file;
+mod header;
 mod journal;
 mod offer;
 #[cfg(test)]
@@ -20,9 +20,9 @@ use std::time::{Duration, Instant};
 use budwood::world::World;
 use etcetera::BaseStrategy;
 
-pub(super) use self::base::Base;
-use self::journal::{Event, Journal};
-pub(super) use self::offer::Offer;
+pub(super) use self::header::JournalHeader;
+use self::journal::{JournalEvent, RecoveryJournal};
+pub(super) use self::offer::RecoveryOffer;
 use crate::failure::{Failure, Result};
 
 /// Edits wait this long for others, to share one sync with them.
@@ -41,7 +41,7 @@ pub(super) fn folder() -> Result<PathBuf> {
 /// are still unsaved.
 pub(super) struct Recovery {
     /// `None` stops the thread, since the world's observer keeps the channel open.
-    events: Sender<Option<Event>>,
+    events: Sender<Option<JournalEvent>>,
     failures: Receiver<io::Error>,
     thread: Option<JoinHandle<()>>,
     folder: PathBuf,
@@ -50,40 +50,42 @@ pub(super) struct Recovery {
 
 impl Recovery {
     /// Follows the edits of `world`, which is now as `base` describes.
-    pub(super) fn start(world: &mut World, base: Base, folder: PathBuf) -> Result<Self> {
+    pub(super) fn start(world: &mut World, base: JournalHeader, folder: PathBuf) -> Result<Self> {
         let (events, inbox) = channel();
         let (outbox, failures) = channel();
-        let journal = Journal::new(folder.clone(), base);
+        let journal = RecoveryJournal::new(folder.clone(), base);
         let thread = thread::Builder::new().name("budwood recovery".into());
-        let thread = thread.spawn(move || keep(journal, &inbox, &outbox))?;
+        let thread = thread.spawn(move || write_journal(journal, &inbox, &outbox))?;
         let edits = events.clone();
-        world.observe(move |command, _| _ = edits.send(Some(Event::Edit(command.clone().into()))));
+        world.observe(move |command, _| {
+            _ = edits.send(Some(JournalEvent::Edit(command.clone().into())))
+        });
         Ok(Self { events, failures, thread: Some(thread), folder, is_needed: false })
     }
 
     /// Says whether the world has anything to lose. While it has not, there is no file.
     pub(super) fn set_needed(&mut self, is_needed: bool) {
         if std::mem::replace(&mut self.is_needed, is_needed) != is_needed {
-            self.send(Event::Needed(is_needed));
+            self.send(JournalEvent::Needed(is_needed));
         }
     }
 
     /// Says that the world is being saved as it is now.
     pub(super) fn start_save(&self) {
-        self.send(Event::SaveStarted);
+        self.send(JournalEvent::SaveStarted);
     }
 
     /// Says that the save has succeeded, and is what later edits are to be applied to.
-    pub(super) fn finish_save(&self, base: Base) {
-        self.send(Event::Saved(base));
+    pub(super) fn finish_save(&self, base: JournalHeader) {
+        self.send(JournalEvent::Saved(base));
     }
 
     /// Applies an earlier session's edits as one step. Its file goes once this session's holds them.
-    pub(super) fn restore(&mut self, world: &mut World, mut offer: Offer) -> Result {
+    pub(super) fn restore(&mut self, world: &mut World, mut offer: RecoveryOffer) -> Result {
         let revision = world.revision()?;
         let applied = offer.apply(world);
         self.set_needed(self.is_needed || world.revision()? != revision);
-        applied.map(|()| self.send(Event::Superseded(offer.into_file())))
+        applied.map(|()| self.send(JournalEvent::Superseded(offer.into_file())))
     }
 
     /// Fails once each time that writing has begun to fail.
@@ -93,7 +95,7 @@ impl Recovery {
         Err(Failure::new(format!("no recovery copy can be written in {folder}: {error}")))
     }
 
-    fn send(&self, event: Event) {
+    fn send(&self, event: JournalEvent) {
         // Only a panic ends the thread early, and that has been reported.
         _ = self.events.send(Some(event));
     }
@@ -107,7 +109,11 @@ impl Drop for Recovery {
 }
 
 /// The thread's loop.
-fn keep(mut journal: Journal, events: &Receiver<Option<Event>>, failures: &Sender<io::Error>) {
+fn write_journal(
+    mut journal: RecoveryJournal,
+    events: &Receiver<Option<JournalEvent>>,
+    failures: &Sender<io::Error>,
+) {
     let mut due: Option<Instant> = None;
     let mut is_failing = false;
     loop {

@@ -4,21 +4,24 @@ use std::path::Path;
 
 use budwood::world::{self, World};
 
-use super::base::Base;
 use super::file::JournalFile;
-use crate::failure::{About, Result};
+use super::header::JournalHeader;
+use crate::failure::{FileContext, Result};
 
 /// A journal for the world that is open. No other session is offered it meanwhile, and dropping
 /// this keeps it for the next.
-pub(in crate::explorer) struct Offer {
+pub(in crate::explorer) struct RecoveryOffer {
     file: JournalFile,
     /// Whether the world is no longer the one that the edits were made to.
     pub(in crate::explorer) has_world_changed: bool,
 }
 
-impl Offer {
+impl RecoveryOffer {
     /// The newest journal in `folder` for a source, and a sentence about each of the others.
-    pub(in crate::explorer) fn find(folder: &Path, base: &Base) -> (Option<Self>, Vec<String>) {
+    pub(in crate::explorer) fn find(
+        folder: &Path,
+        base: &JournalHeader,
+    ) -> (Option<Self>, Vec<String>) {
         let mut files = JournalFile::abandoned(folder);
         let newest = files.iter().position(|file| file.base.source == base.source);
         let offer = newest.map(|index| files.remove(index));
@@ -40,13 +43,13 @@ impl Offer {
     }
 
     pub(in crate::explorer) fn discard(self) -> Result {
-        self.file.remove().about(&self.file.path)
+        self.file.remove().in_file(&self.file.path)
     }
 
     /// Makes the edits as one step. If one of them fails, none is made. If a line is damaged, those
     /// before it are made, and it is an error all the same.
     pub(super) fn apply(&mut self, world: &mut World) -> Result {
-        let lines = self.file.lines().about(&self.file.path)?;
+        let lines = self.file.lines().in_file(&self.file.path)?;
         let path = &self.file.path;
         let mut edit = world.edit()?;
         edit.set_label("recover");
@@ -55,13 +58,13 @@ impl Offer {
             match command {
                 Ok((_, command)) => {
                     let refusal = |error| format!("the edits do not fit this world: {error}");
-                    edit.apply(&command).map_err(refusal).about(path)?;
+                    edit.apply(&command).map_err(refusal).in_file(path)?;
                 }
                 Err(error) => damage = Err(format!("edits are restored only up to {error}")),
             }
         }
         edit.finish()?;
-        damage.about(path)
+        damage.in_file(path)
     }
 
     pub(super) fn into_file(self) -> JournalFile {

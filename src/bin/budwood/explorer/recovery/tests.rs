@@ -11,14 +11,14 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::file::JournalFile;
-use super::{Base, Offer};
-use crate::explorer::saving::{Home, Saving};
+use super::{JournalHeader, RecoveryOffer};
+use crate::explorer::saver::{SaveTarget, Saver};
 
-struct Desk {
+struct Fixture {
     folder: tempfile::TempDir,
 }
 
-impl Desk {
+impl Fixture {
     fn new() -> Self {
         Self { folder: tempfile::tempdir().unwrap() }
     }
@@ -37,21 +37,21 @@ impl Desk {
     }
 
     /// A session on the world's file, or on a new world while there is none.
-    fn open(&self, new: fn() -> World) -> (World, Saving, Option<Offer>) {
-        let (mut world, home) = match World::open(self.world_file()) {
-            Ok(world) => (world, Home::Own),
-            Err(_) => (new(), Home::Near(self.world_file())),
+    fn open(&self, new: fn() -> World) -> (World, Saver, Option<RecoveryOffer>) {
+        let (mut world, save_target) = match World::open(self.world_file()) {
+            Ok(world) => (world, SaveTarget::OwnFile),
+            Err(_) => (new(), SaveTarget::NewFileNear(self.world_file())),
         };
-        let mut saving = Saving::new(&mut world, home);
-        let offer = saving.keep_recovery_copy(&mut world, None, self.journals()).unwrap();
-        (world, saving, offer)
+        let mut saver = Saver::new(&mut world, save_target);
+        let offer = saver.keep_recovery_copy(&mut world, None, self.journals()).unwrap();
+        (world, saver, offer)
     }
 }
 
 /// Ends a session with no save, once its journal has caught up.
-fn crash(mut world: World, mut saving: Saving) {
-    saving.finish(&mut world).unwrap();
-    saving.tend(&mut world).unwrap();
+fn crash(mut world: World, mut saver: Saver) {
+    saver.finish(&mut world).unwrap();
+    saver.poll(&mut world).unwrap();
 }
 
 fn set(world: &mut World, x: i64) {
@@ -102,31 +102,31 @@ fn any_edits_undos_and_saves_come_back_after_one_crash_or_several() {
     for seed in 0..12 {
         let random = &mut SmallRng::seed_from_u64(seed);
         let new = [World::new, || World::generated(Smooth::new(5)).unwrap()][seed as usize % 2];
-        let desk = Desk::new();
+        let fixture = Fixture::new();
         let mut expected = content(&mut new());
         for _ in 0..4 {
-            let (mut world, mut saving, offer) = desk.open(new);
+            let (mut world, mut saver, offer) = fixture.open(new);
             if let Some(offer) = offer {
                 assert!(!offer.has_world_changed);
-                saving.restore(&mut world, offer).unwrap();
+                saver.restore(&mut world, offer).unwrap();
                 restored += 1;
             }
             assert_eq!(content(&mut world), expected, "seed {seed}");
             for _ in 0..random.random_range(1..10) {
                 match random.random_range(0..12) {
-                    0 => saving.start(&mut world).unwrap(),
-                    1 => drop(saving.finish(&mut world).unwrap()),
+                    0 => saver.start(&mut world).unwrap(),
+                    1 => drop(saver.finish(&mut world).unwrap()),
                     2..5 => drop(world.undo().unwrap()),
                     5 => drop(world.redo().unwrap()),
                     _ => edit_at_random(&mut world, random),
                 }
-                saving.tend(&mut world).unwrap();
+                saver.poll(&mut world).unwrap();
             }
             expected = content(&mut world);
-            saving.finish(&mut world).unwrap();
-            let is_unsaved = saving.is_needed(&mut world);
-            crash(world, saving);
-            assert!(desk.journal_files().len() <= usize::from(is_unsaved), "seed {seed}");
+            saver.finish(&mut world).unwrap();
+            let is_unsaved = saver.is_needed(&mut world);
+            crash(world, saver);
+            assert!(fixture.journal_files().len() <= usize::from(is_unsaved), "seed {seed}");
         }
     }
     assert!(restored > 12, "{restored}");
@@ -134,71 +134,72 @@ fn any_edits_undos_and_saves_come_back_after_one_crash_or_several() {
 
 #[test]
 fn the_copy_holds_the_edit_and_not_the_world() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let random = &mut SmallRng::seed_from_u64(1);
     let noise: Vec<u8> = (0..1 << 18).map(|_| random.random_range(0..8)).collect();
     let mut world = World::new();
     let mut edit = world.edit().unwrap();
     edit.write(Region::new([0, 1, 0], [64, 65, 64]).unwrap(), &noise).unwrap();
     edit.finish().unwrap();
-    world.save_as(desk.world_file()).unwrap();
+    world.save_as(fixture.world_file()).unwrap();
     drop(world);
 
-    let (mut world, saving, _) = desk.open(World::new);
+    let (mut world, saver, _) = fixture.open(World::new);
     set(&mut world, 0);
-    crash(world, saving);
-    assert!(fs::metadata(&desk.journal_files()[0]).unwrap().len() < 1000);
+    crash(world, saver);
+    assert!(fs::metadata(&fixture.journal_files()[0]).unwrap().len() < 1000);
 }
 
 #[test]
 fn a_line_that_was_cut_short_is_passed_over_and_a_damaged_one_keeps_the_file() {
     for (tail, is_damaged) in [(&br#"{"op": "set", "at": [2, 0"#[..], false), (b"\0\0\0\n", true)] {
-        let desk = Desk::new();
-        let (mut world, saving, _) = desk.open(World::new);
+        let fixture = Fixture::new();
+        let (mut world, saver, _) = fixture.open(World::new);
         set(&mut world, 1);
-        crash(world, saving);
-        let path = desk.journal_files().remove(0);
+        crash(world, saver);
+        let path = fixture.journal_files().remove(0);
         fs::File::options().append(true).open(&path).unwrap().write_all(tail).unwrap();
 
-        let (mut world, mut saving, offer) = desk.open(World::new);
-        assert_eq!(saving.restore(&mut world, offer.unwrap()).is_err(), is_damaged);
+        let (mut world, mut saver, offer) = fixture.open(World::new);
+        assert_eq!(saver.restore(&mut world, offer.unwrap()).is_err(), is_damaged);
         assert_eq!(row(&mut world), [0, 1, 0]);
-        crash(world, saving);
+        crash(world, saver);
         assert_eq!(path.exists(), is_damaged);
     }
 }
 
 #[test]
 fn an_offer_tells_of_a_world_that_has_changed_and_stays_until_it_is_answered() {
-    let desk = Desk::new();
-    World::new().save_as(desk.world_file()).unwrap();
-    let (mut world, saving, _) = desk.open(World::new);
+    let fixture = Fixture::new();
+    World::new().save_as(fixture.world_file()).unwrap();
+    let (mut world, saver, _) = fixture.open(World::new);
     set(&mut world, 0);
-    crash(world, saving);
-    let mut other = World::open(desk.world_file()).unwrap();
+    crash(world, saver);
+    let mut other = World::open(fixture.world_file()).unwrap();
     set(&mut other, 2);
     other.close().unwrap();
 
-    let (world, saving, offer) = desk.open(World::new);
+    let (world, saver, offer) = fixture.open(World::new);
     assert!(offer.unwrap().has_world_changed);
-    saving.close(world).unwrap();
-    let (mut world, mut saving, offer) = desk.open(World::new);
-    saving.restore(&mut world, offer.unwrap()).unwrap();
+    saver.close(world).unwrap();
+    let (mut world, mut saver, offer) = fixture.open(World::new);
+    saver.restore(&mut world, offer.unwrap()).unwrap();
     assert_eq!(row(&mut world), [1, 0, 1]);
-    saving.close(world).unwrap();
-    assert_eq!(desk.journal_files(), [] as [PathBuf; 0]);
+    saver.close(world).unwrap();
+    assert_eq!(fixture.journal_files(), [] as [PathBuf; 0]);
 }
 
 #[test]
 fn only_the_journal_of_a_dead_session_on_the_same_source_is_offered() {
-    let desk = Desk::new();
-    let [ours, theirs] = ["a.bud", "b.bud"].map(|name| Base::of_save(Path::new(name), Some(1)));
-    let live = JournalFile::create(&desk.journals(), &ours).unwrap();
-    drop(JournalFile::create(&desk.journals(), &theirs).unwrap());
-    let (offer, others) = Offer::find(&desk.journals(), &ours);
+    let fixture = Fixture::new();
+    let [ours, theirs] =
+        ["a.bud", "b.bud"].map(|name| JournalHeader::of_save(Path::new(name), Some(1)));
+    let live = JournalFile::create(&fixture.journals(), &ours).unwrap();
+    drop(JournalFile::create(&fixture.journals(), &theirs).unwrap());
+    let (offer, others) = RecoveryOffer::find(&fixture.journals(), &ours);
     assert!(offer.is_none() && others.len() == 1 && others[0].contains("b.bud"), "{others:?}");
 
     drop(live);
-    Offer::find(&desk.journals(), &ours).0.unwrap().discard().unwrap();
-    assert_eq!(desk.journal_files().len(), 1);
+    RecoveryOffer::find(&fixture.journals(), &ours).0.unwrap().discard().unwrap();
+    assert_eq!(fixture.journal_files().len(), 1);
 }

@@ -9,8 +9,8 @@ use budwood::world::render::{self, Picture};
 use softbuffer::{Context, Surface};
 use winit::window::Window;
 
-use crate::explorer::outline::Lens;
-use crate::explorer::pacing::{Cost, Shot};
+use crate::explorer::outline::Projector;
+use crate::explorer::pacer::{FrameCost, FramePlan};
 use crate::explorer::session::Session;
 use crate::failure::Result;
 
@@ -19,7 +19,7 @@ const CROSSHAIR: f32 = 6.0;
 
 pub(in crate::explorer) struct CpuScreen {
     surface: Surface<Arc<Window>, Arc<Window>>,
-    /// The last picture, and the serial of its shot.
+    /// The last picture, and the serial of its plan.
     last: Option<(Picture, u64)>,
 }
 
@@ -32,21 +32,22 @@ impl CpuScreen {
     pub(super) fn show(
         &mut self,
         size: UVec2,
-        shot: &Shot,
+        plan: &FramePlan,
         session: &Session,
-    ) -> Result<Option<Cost>> {
+    ) -> Result<Option<FrameCost>> {
         let Some((width, height)) = NonZeroU32::new(size.x).zip(NonZeroU32::new(size.y)) else {
             return Ok(None);
         };
         // Its one sample is all that a picture gets.
-        let mut cost = Cost { samples: shot.options.samples, ..Cost::default() };
-        let (picture, _) = match self.last.take().filter(|&(_, serial)| serial == shot.serial) {
+        let mut cost = FrameCost { samples: plan.options.samples, ..FrameCost::default() };
+        let (picture, _) = match self.last.take().filter(|&(_, serial)| serial == plan.serial) {
             Some(last) => self.last.insert(last),
             None => {
-                let (start, picture) = (Instant::now(), draw(shot));
+                let start = Instant::now();
+                let picture = draw(plan);
                 cost.trace_ms = start.elapsed().as_secs_f64() * 1e3;
-                cost.rays = shot.options.size.element_product().into();
-                self.last.insert((picture?, shot.serial))
+                cost.rays = plan.options.size.element_product().into();
+                self.last.insert((picture?, plan.serial))
             }
         };
         self.surface.resize(width, height)?;
@@ -55,7 +56,7 @@ impl CpuScreen {
         if session.has_hud {
             let aim = size.as_vec2() / 2.0 + session.pointer.as_vec2() * size.y as f32;
             let crosshair = Vec2::AXES.map(|axis| [aim - axis * CROSSHAIR, aim + axis * CROSSHAIR]);
-            let outline = Lens::new(session, size.as_vec2())?.outline(session)?;
+            let outline = Projector::new(session, size.as_vec2())?.outline(session)?;
             outline.into_iter().chain(crosshair).for_each(|line| stroke(&mut pixels, size, line));
         }
         pixels.present()?;
@@ -63,15 +64,16 @@ impl CpuScreen {
     }
 }
 
-pub(super) fn draw(shot: &Shot) -> Result<Picture> {
-    let mut options = shot.options.clone();
+pub(super) fn draw(plan: &FramePlan) -> Result<Picture> {
+    let mut options = plan.options.clone();
     options.samples = 1;
-    Ok(render::draw(&shot.scene, &shot.camera, &options)?)
+    Ok(render::draw(&plan.scene, &plan.camera, &options)?)
 }
 
 /// Gives each pixel of the window the nearest of the picture's, as `0x00RRGGBB`.
 fn enlarge(picture: &Picture, pixels: &mut [u32], size: UVec2) {
-    let (from, colors) = (picture.size(), picture.rgba().as_chunks::<4>().0);
+    let from = picture.size();
+    let colors = picture.rgba().as_chunks::<4>().0;
     let columns: Vec<_> = (0..size.x).map(|x| (x * from.x / size.x) as usize).collect();
     for (y, row) in (0..size.y).zip(pixels.chunks_exact_mut(size.x as usize)) {
         let colors = &colors[(y * from.y / size.y * from.x) as usize..];

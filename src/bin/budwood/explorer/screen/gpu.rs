@@ -9,9 +9,9 @@ use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{Options, RenderMode, Renderer, RendererError};
 use winit::window::Window;
 
-use super::fault::Fault;
+use super::error::ScreenError;
 use crate::explorer::hud::Hud;
-use crate::explorer::pacing::{Cost, Shot};
+use crate::explorer::pacer::{FrameCost, FramePlan};
 
 /// The fields are dropped in order: the presenter waits for the device, the painter then frees what
 /// the last frame used, and the canvas keeps the device open until it has.
@@ -32,7 +32,8 @@ impl GpuScreen {
         let srgb = [ash::vk::Format::B8G8R8A8_SRGB, ash::vk::Format::R8G8B8A8_SRGB];
         let options =
             Options { srgb_framebuffer: srgb.contains(&canvas.format()), ..Options::default() };
-        let (host, mode) = (canvas.host(), RenderMode::RenderPass(canvas.render_pass()));
+        let host = canvas.host();
+        let mode = RenderMode::RenderPass(canvas.render_pass());
         let painter = Renderer::with_default_allocator(
             host.instance(),
             host.physical_device(),
@@ -52,9 +53,13 @@ impl GpuScreen {
         self.presenter.reload_shaders()
     }
 
-    pub(super) fn show(&mut self, size: UVec2, shot: &Shot) -> Result<Option<Cost>, Fault> {
+    pub(super) fn show(
+        &mut self,
+        size: UVec2,
+        plan: &FramePlan,
+    ) -> Result<Option<FrameCost>, ScreenError> {
         let Self { presenter, painter, canvas, hud } = self;
-        presenter.set_ray_budget(shot.ray_budget);
+        presenter.set_ray_budget(plan.ray_budget);
         let paint = |commands, extent| {
             let drawing = &mut hud.drawing;
             for (id, deltas) in drawing.textures.set.drain() {
@@ -67,15 +72,15 @@ impl GpuScreen {
             painter.cmd_draw(commands, extent, drawing.pixels_per_point, &drawing.primitives)
         };
         let painted =
-            presenter.present_with(size, &shot.scene, &shot.camera, &shot.options, paint)?;
+            presenter.present_with(size, &plan.scene, &plan.camera, &plan.options, paint)?;
         let vk::Stats { frame_ms, rays, samples, gpu_bytes, .. } = presenter.renderer().stats();
-        let cost = Cost { trace_ms: frame_ms, rays, is_late: true, samples, gpu_bytes };
+        let cost = FrameCost { trace_ms: frame_ms, rays, is_late: true, samples, gpu_bytes };
         Ok(painted.transpose().map_err(hud_error)?.map(|()| cost))
     }
 
-    pub(super) fn capture(&mut self, shot: &Shot) -> Result<Picture, Fault> {
-        let size = shot.options.size;
-        let rgba = self.presenter.capture(size, &shot.scene, &shot.camera, &shot.options)?;
+    pub(super) fn capture(&mut self, plan: &FramePlan) -> Result<Picture, ScreenError> {
+        let size = plan.options.size;
+        let rgba = self.presenter.capture(size, &plan.scene, &plan.camera, &plan.options)?;
         Ok(Picture::new(size, rgba.to_vec(), vec![f32::INFINITY; rgba.len() / 4]))
     }
 }

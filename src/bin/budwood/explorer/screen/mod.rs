@@ -1,7 +1,7 @@
 //! What shows a session in a window: Vulkan with a HUD, or else the CPU.
 
 mod cpu;
-mod fault;
+mod error;
 mod gpu;
 
 use std::sync::Arc;
@@ -11,10 +11,10 @@ use budwood::world::render::Picture;
 use winit::window::Window;
 
 use self::cpu::CpuScreen;
-pub(super) use self::fault::Fault;
+pub(super) use self::error::ScreenError;
 use self::gpu::GpuScreen;
 use super::hud::Hud;
-use super::pacing::{Cost, Shot};
+use super::pacer::{FrameCost, FramePlan};
 use super::session::Session;
 use crate::backend::Backend;
 use crate::failure::{Failure, Result};
@@ -22,7 +22,7 @@ use crate::failure::{Failure, Result};
 /// This many failures of the device in a row are tried again, before the CPU takes over.
 const RETRIES: u32 = 3;
 /// After this many good frames, earlier failures are forgotten.
-const FORGIVEN_AFTER: u32 = 600;
+const FRAMES_TO_RESET_FAILURES: u32 = 600;
 
 pub(super) enum Screen {
     Gpu(Box<GpuScreen>),
@@ -30,9 +30,9 @@ pub(super) enum Screen {
 }
 
 /// Makes a window's screens, one after another as they fail.
-pub(super) struct Supplier {
+pub(super) struct ScreenFactory {
     backend: Backend,
-    /// For the device's copy of the world, in bytes.
+    /// The memory budget for the device's copy of the world, in bytes.
     budget: u64,
     failures: u32,
     good_frames: u32,
@@ -57,25 +57,25 @@ impl Screen {
     pub(super) fn show(
         &mut self,
         size: UVec2,
-        shot: &Shot,
+        plan: &FramePlan,
         session: &Session,
-    ) -> Result<Option<Cost>, Fault> {
+    ) -> Result<Option<FrameCost>, ScreenError> {
         match self {
-            Self::Gpu(screen) => screen.show(size, shot),
-            Self::Cpu(screen) => screen.show(size, shot, session).map_err(Fault::Fatal),
+            Self::Gpu(screen) => screen.show(size, plan),
+            Self::Cpu(screen) => screen.show(size, plan, session).map_err(ScreenError::Fatal),
         }
     }
 
-    /// The picture of a shot, with all the samples that it has had and nothing over it.
-    pub(super) fn capture(&mut self, shot: &Shot) -> Result<Picture, Fault> {
+    /// The picture of a plan, with all the samples that it has had and nothing over it.
+    pub(super) fn capture(&mut self, plan: &FramePlan) -> Result<Picture, ScreenError> {
         match self {
-            Self::Gpu(screen) => screen.capture(shot),
-            Self::Cpu(_) => cpu::draw(shot).map_err(Fault::Fatal),
+            Self::Gpu(screen) => screen.capture(plan),
+            Self::Cpu(_) => cpu::draw(plan).map_err(ScreenError::Fatal),
         }
     }
 }
 
-impl Supplier {
+impl ScreenFactory {
     pub(super) fn new(backend: Backend) -> Self {
         Self { backend, budget: 1 << 30, failures: 0, good_frames: 0 }
     }
@@ -90,8 +90,9 @@ impl Supplier {
 
     pub(super) fn count_good_frame(&mut self) {
         self.good_frames += 1;
-        if self.good_frames == FORGIVEN_AFTER {
-            (self.failures, self.good_frames) = (0, 0);
+        if self.good_frames == FRAMES_TO_RESET_FAILURES {
+            self.failures = 0;
+            self.good_frames = 0;
         }
     }
 
@@ -102,7 +103,8 @@ impl Supplier {
         cause: &str,
         lacks_memory: bool,
     ) -> Result<Screen> {
-        (self.failures, self.good_frames) = (self.failures + 1, 0);
+        self.failures += 1;
+        self.good_frames = 0;
         if lacks_memory {
             self.budget = (self.budget / 4).max(16 << 20);
         }

@@ -1,0 +1,205 @@
+//! Voxelising a heightfield: the voxels and crossings under a grid of heights.
+//!
+//! Each sample stands over the centres of one column of voxels, and the surface runs straight from
+//! one sample to the next. So it crosses the top of each column, and also the level edges between a
+//! column and a lower neighbour: without those, a steep slope would come out in terraces.
+
+use budwood_octree::{Axis, CHUNK_SIDE, Chunk, Crossing, Edge, MaterialId, Region, Shape};
+use budwood_world::Edit;
+use glam::{DVec2, I64Vec2, I64Vec3, Vec3Swizzles};
+
+use super::grid::HeightGrid;
+use crate::chunks::{
+    DEFAULT_MATERIAL, MAX_SURFACE, chunks_of, index_in_chunk, rows_of, write_chunks,
+};
+use crate::error::{Problem, Result, check_limit};
+use crate::progress::Progress;
+use crate::settings::ImportSettings;
+
+/// The farthest that a height may be from zero, in voxels. Beyond it an `f32` skips whole voxels.
+const MAX_HEIGHT: f64 = 16_777_216.0;
+/// No surface lies lower than this above the floor, so that every column has a voxel.
+const MIN_THICKNESS: f64 = 0.5 + 1.0 / 4096.0;
+const SIDE: usize = CHUNK_SIDE as usize;
+const NEIGHBOURS: [I64Vec2; 4] = [I64Vec2::X, I64Vec2::Y, I64Vec2::NEG_X, I64Vec2::NEG_Y];
+
+/// A grid of heights, scaled to voxels. Columns and heights count from `at`.
+pub(super) struct Heightfield<'a> {
+    grid: &'a HeightGrid,
+    /// Voxels per unit of the grid's values.
+    scale: f64,
+    /// The height of the lowest layer of ground, in voxels.
+    floor: i64,
+    /// The world's voxel for column (0, 0) at height 0.
+    at: I64Vec3,
+    bounds: Region,
+    is_smooth: bool,
+}
+
+impl<'a> Heightfield<'a> {
+    pub(super) fn new(grid: &'a HeightGrid, scale: f64, settings: &ImportSettings) -> Result<Self> {
+        let [lowest, highest] = grid.range()?.map(|value| value * scale);
+        if let Some(height) = [lowest, highest].into_iter().find(|height| height.abs() > MAX_HEIGHT)
+        {
+            return Err(Problem::Invalid(format!(
+                "a height comes to {height:.3e} voxels, and the limit is {MAX_HEIGHT} either way: \
+                 lower the scale, or mark it as no-data"
+            )));
+        }
+        let at = settings.at;
+        let size = grid.size();
+        let floor = (lowest.ceil() as i64 - 1).min(0);
+        let corners = [[0, floor, 0], [size.x, top(highest).max(floor + 1), size.y]];
+        let [min, max] = corners.map(|corner| at.saturating_add(corner.into()));
+        let bounds = Region::new(min, max)?;
+        Ok(Self { grid, scale, floor, at, bounds, is_smooth: !settings.is_blocky })
+    }
+
+    /// Fills a box under each stack of chunks as far up as that is solid, and then the rest.
+    pub(super) fn write(&self, edit: &mut Edit, progress: &mut Progress) -> Result<()> {
+        let min = self.bounds.min();
+        let max = self.bounds.max();
+        let mut stacks = Vec::new();
+        let mut surface = 0;
+        for corner in chunks_of(Region::new(min, max.with_y(min.y + 1))?) {
+            let low = corner.max(min);
+            let high = (corner + CHUNK_SIDE).min(max);
+            let StackStats { solid, peak, faces } =
+                self.stats((low - self.at).xz(), (high - self.at).xz());
+            let split = ((self.at.y + solid) & -CHUNK_SIDE).max(min.y);
+            stacks.push([
+                Region::new(low, high.with_y(split))?,
+                Region::new(low.with_y(split), high.with_y(self.at.y + peak))?,
+            ]);
+            surface += faces;
+        }
+        check_limit("voxels of surface", surface.into(), MAX_SURFACE)?;
+
+        stacks
+            .iter()
+            .try_for_each(|&[base, _]| edit.fill(&Shape::cuboid(base), DEFAULT_MATERIAL))?;
+        let chunks: Vec<_> = stacks.iter().flat_map(|&[_, rest]| chunks_of(rest)).collect();
+        write_chunks(edit, &chunks, progress, |chunk| self.draw(chunk))
+    }
+
+    /// Measures the columns from `low` up to `high`.
+    fn stats(&self, low: I64Vec2, high: I64Vec2) -> StackStats {
+        let mut stats = StackStats { solid: i64::MAX, peak: self.floor, faces: 0 };
+        let last = self.grid.size() - 1;
+        for column in (low.y..high.y).flat_map(|z| (low.x..high.x).map(move |x| I64Vec2::new(x, z)))
+        {
+            let own = self.top(column);
+            stats.peak = stats.peak.max(own);
+            stats.faces += 1;
+            // The walls at the map's edge are plain blocks, which the box gives for nothing.
+            for beside in
+                NEIGHBOURS.map(|step| self.top((column + step).clamp(I64Vec2::ZERO, last)))
+            {
+                stats.solid = stats.solid.min(beside.min(own - 1));
+                stats.faces += (own - beside).max(0) as u64;
+            }
+        }
+        stats
+    }
+
+    fn draw(&self, chunk: &mut Chunk<MaterialId>) {
+        let corner = chunk.region().min() - self.at;
+        let column = |x: usize, z: usize| corner.xz() + I64Vec2::new(x as i64, z as i64);
+        let level = |y: i64| (y - corner.y).clamp(0, CHUNK_SIDE);
+        let tops: [[u8; SIDE]; SIDE] =
+            std::array::from_fn(|x| std::array::from_fn(|z| level(self.top(column(x, z))) as u8));
+
+        let values = chunk.values_mut();
+        for row in rows_of(Region::clamped([0, level(self.floor), 0], [CHUNK_SIDE; 3])) {
+            for (value, &top) in values[index_in_chunk(row)..].iter_mut().zip(&tops[row.x as usize])
+            {
+                *value = if (row.y as u8) < top { DEFAULT_MATERIAL } else { MaterialId::AIR };
+            }
+        }
+        for (nth, &top) in tops.as_flattened().iter().enumerate() {
+            if self.is_smooth && top > 0 {
+                self.cross(column(nth / SIDE, nth % SIDE), corner.y, chunk);
+            }
+        }
+    }
+
+    /// Records the crossings of a column's voxels in the chunk that starts at `bottom`.
+    fn cross(&self, column: I64Vec2, bottom: i64, chunk: &mut Chunk<MaterialId>) {
+        let Some(height) = self.height(column) else { return };
+        let end = top(height).min(bottom + CHUNK_SIDE);
+        let mut record = |lower: I64Vec2, y: i64, axis: Axis, t: f64, slope: DVec2| {
+            let normal = [-slope.x as f32, 1.0, -slope.y as f32];
+            if let Ok(crossing) = Crossing::new(t.clamp(0.0, 1.0) as f32, normal) {
+                let voxel = self.at + I64Vec3::new(lower.x, y, lower.y);
+                chunk.set_crossing(Edge::new(voxel, axis), crossing);
+            }
+        };
+        if end == top(height) {
+            record(
+                column,
+                end - 1,
+                Axis::Y,
+                height - (end as f64 - 0.5),
+                self.slope(column, height),
+            );
+        }
+
+        for step in NEIGHBOURS {
+            let Some(beside) = self.height(column + step) else { continue };
+            let start = top(beside).max(bottom);
+            if start >= end {
+                continue;
+            }
+            let mut ends = [(column, height), (column + step, beside)];
+            if step.element_sum() < 0 {
+                ends.reverse();
+            }
+            let (along, axis) = if step.x == 0 { (1, Axis::Z) } else { (0, Axis::X) };
+            let [from, to] = ends.map(|(column, height)| self.slope(column, height));
+            let [(lower, first), (_, second)] = ends;
+            for y in start..end {
+                let t = (y as f64 + 0.5 - first) / (second - first);
+                let mut slope = from.lerp(to, t);
+                slope[along] = second - first;
+                record(lower, y, axis, t, slope);
+            }
+        }
+    }
+
+    /// The rise along x and z at a sample, from whichever of its neighbours have data.
+    fn slope(&self, column: I64Vec2, height: f64) -> DVec2 {
+        let rise = |step: I64Vec2| match (self.height(column - step), self.height(column + step)) {
+            (Some(before), Some(after)) => (after - before) / 2.0,
+            (before, after) => after.unwrap_or(height) - before.unwrap_or(height),
+        };
+        I64Vec2::AXES.map(rise).into()
+    }
+
+    #[inline]
+    fn height(&self, column: I64Vec2) -> Option<f64> {
+        Some((self.grid.get(column)? * self.scale).max(self.floor as f64 + MIN_THICKNESS))
+    }
+
+    /// The lowest voxel of a column that is not ground.
+    #[inline]
+    fn top(&self, column: I64Vec2) -> i64 {
+        self.height(column).map_or(self.floor, top)
+    }
+}
+
+/// What a stack of chunks holds.
+struct StackStats {
+    /// The height in voxels below which all is ground and has no crossing.
+    solid: i64,
+    /// The height in voxels from which nothing is ground.
+    peak: i64,
+    /// The number of voxel faces that show from above and between columns.
+    faces: u64,
+}
+
+/// The lowest voxel whose centre is not below `height`.
+#[inline]
+fn top(height: f64) -> i64 {
+    let whole = (height - 0.5) as i64;
+    whole + i64::from((whole as f64) < height - 0.5)
+}

@@ -1,0 +1,104 @@
+//! Finding the patches that have any surface.
+
+use budwood_octree::backend::Patch;
+use budwood_octree::{Level, Node, Reader, Region, Summary};
+use glam::I64Vec3;
+
+use crate::error::{Error, Result};
+
+/// A level surface that reached this many patches would have twice too many faces.
+const MAX_PATCHES: usize = 1 << 18;
+/// The widest surface, in voxels. Beyond this, an `f64` cannot hold a vertex exactly.
+const MAX_WIDTH: i64 = 1 << 40;
+
+/// What is to be meshed.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope {
+    pub(crate) region: Region,
+    /// Whether the surface is capped at the region's walls.
+    pub(crate) is_closed: bool,
+    /// Whether the surface is that of water and glass, and not of ground.
+    pub(crate) is_of_open_materials: bool,
+}
+
+/// The patches to fit for one surface.
+pub(crate) struct PatchList {
+    pub(super) scope: Scope,
+    /// Each is the part of one node that lies in the region. They come in the order of a walk.
+    pub(super) patches: Vec<Region>,
+}
+
+impl PatchList {
+    pub(crate) fn new(reader: &Reader, scope: Scope) -> Result<Self> {
+        let mut patches = Vec::new();
+        let mut pending = vec![reader.node_at([0; 3], Level::MAX)?];
+        // Larger nodes count too: a walk along a huge hidden face could find nothing, for ever.
+        for _ in 0..8 * MAX_PATCHES {
+            let Some(node) = pending.pop() else { return Ok(Self { scope, patches }) };
+            let Some(part) = node.region().intersection(scope.region) else { continue };
+            if !scope.may_have_faces(reader, node)? {
+                continue;
+            }
+            if node.level().side() > Patch::MAX_SIDE {
+                pending.extend(node.children()?.into_iter().rev());
+            } else if patches.len() < MAX_PATCHES {
+                patches.push(part);
+            } else {
+                break;
+            }
+        }
+        Err(Error::TooLarge)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.patches.len()
+    }
+
+    /// The point for positions to count from: the region's minimum, unless that is too far away.
+    pub(crate) fn origin(patch_lists: &[Self], region: Region) -> Result<I64Vec3> {
+        let patches = patch_lists.iter().flat_map(|patch_list| &patch_list.patches).copied();
+        let Some(bounds) = patches.reduce(Region::union) else { return Ok(region.min()) };
+        if (bounds.max() - region.min()).max_element() <= 1 << 32 {
+            Ok(region.min())
+        } else if bounds.size().max_element() <= MAX_WIDTH {
+            Ok(bounds.min())
+        } else {
+            Err(Error::TooWide(bounds.size().max_element()))
+        }
+    }
+}
+
+impl Scope {
+    pub(super) fn patch(self) -> Patch {
+        let patch = if self.is_closed { Patch::new().clipped(self.region) } else { Patch::new() };
+        if self.is_of_open_materials { patch.of_open_materials() } else { patch }
+    }
+
+    fn may_have_faces(self, reader: &Reader, node: Node<'_>) -> Result<bool> {
+        let [has_inside, has_outside] = self.sides(node.summary()?);
+        if !has_inside || has_outside {
+            return Ok(has_inside);
+        }
+        let min = node.origin();
+        let side = node.level().side();
+        if self.is_closed && !(self.region.contains(min - 1) && self.region.contains(min + side)) {
+            return Ok(true);
+        }
+        for step in I64Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+            let next = reader.node_at(min.wrapping_add(step * side), node.level())?;
+            if self.sides(next.summary()?)[1] {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a node has voxels inside the surface, and outside it.
+    fn sides(self, summary: Summary) -> [bool; 2] {
+        let ground = summary.has_ground();
+        let open = summary.has_open();
+        let (inside, other) =
+            if self.is_of_open_materials { (open, ground) } else { (ground, open) };
+        [inside, other || summary.has_air() || summary.has_unset()]
+    }
+}

@@ -1,0 +1,288 @@
+//! The CPU ray caster: sun, shadow, sky and haze, with no driver needed.
+
+use budwood_octree::backend::FACE_REACH;
+use budwood_octree::{Hit, Point, Ray, Reader, Region};
+use glam::{DMat3, DVec2, DVec3, Vec3, Vec4};
+use rayon::prelude::*;
+
+use crate::sampling::{jitter, smooth_fineness};
+use crate::sky::Sky;
+use crate::stand_in::{slope, slopes_stand_ins};
+use budwood_world::BlockLight;
+use budwood_world::Result;
+use budwood_world::Scene;
+use budwood_world::Transform;
+use budwood_world::backend::{
+    Bvh, Materials, PaletteExt, RayGoal, bvh, cast_all_among_blocks, cast_among_blocks,
+    exit_distance, texel,
+};
+use budwood_world::render::Camera;
+use budwood_world::render::Pick;
+use budwood_world::render::Picture;
+use budwood_world::render::{Background, Lod, Options};
+use budwood_world::{Color, Hint, Material};
+
+/// Even without level of detail, a node is not entered if it is smaller than this share of its
+/// distance. That is voxel for voxel to 2^22, and beyond it floats could not aim at a voxel.
+const FINEST_SPREAD: f64 = 1.0 / (1 << 22) as f64;
+
+/// A shadow ray starts this far above smooth ground, to clear the triangles that its normals smooth
+/// over.
+const SMOOTH_LIFT: f64 = 0.1;
+
+/// The side of a square of pixels whose rays are cast together.
+const TILE: usize = 8;
+
+/// Draws a picture on the CPU, on `rayon`'s current pool.
+///
+/// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion, reflections,
+/// blended tiles or clouds, and heeds neither [`Options::quality`] nor [`Options::debug`]. Samples smooth its edges.
+pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
+    options.validate()?;
+    let reader = scene.voxels.reader();
+    let instances = bvh(&scene.figures);
+    let is_smooth = reader.root().summary()?.has_crossings() || instances.is_smooth();
+    let (bulge, fineness) =
+        if is_smooth { (FACE_REACH, smooth_fineness(options)) } else { (0, 1.0) };
+    let (width, spread) = camera.pixel_footprint(options.size);
+    let (cone_width, cone_spread) = match options.lod {
+        Lod::Auto => (width / fineness, spread / fineness),
+        _ => (0.0, FINEST_SPREAD),
+    };
+    let mut block_light = BlockLight::new();
+    block_light.update(
+        &scene.voxels,
+        &scene.palette,
+        BlockLight::range_around(camera.eye().voxel()),
+    )?;
+    let tracer = CpuRenderer {
+        block_light,
+        reader,
+        instances,
+        bounds: scene
+            .voxels
+            .bounds()?
+            .map(|it| Region::clamped(it.min() - bulge, it.max() + bulge)),
+        cone_width,
+        cone_spread,
+        slopes_stand_ins: slopes_stand_ins(scene, options)?,
+        scene,
+        camera,
+        options,
+        sky: Sky::of(options),
+    };
+    let width = options.size.x as usize;
+    let height = options.size.y as usize;
+    let mut rgba = vec![[0; 4]; width * height];
+    let mut depth = vec![0.0; width * height];
+    let bands = rgba.par_chunks_mut(TILE * width).zip(depth.par_chunks_mut(TILE * width));
+    bands.enumerate().with_max_len(1).try_for_each(|(band, (rgba, depth))| -> Result<()> {
+        for left in (0..width).step_by(TILE) {
+            let rows = (0..rgba.len() / width).map(|y| y * width + left);
+            let pixels: Vec<_> =
+                rows.flat_map(|first| first..first + TILE.min(width - left)).collect();
+            let center = |at: &usize| {
+                DVec2::new((at % width) as f64, (band * TILE + at / width) as f64) + 0.5
+            };
+            let traced = tracer.tile(&Vec::from_iter(pixels.iter().map(center)))?;
+            for (pixel, (sum, distance)) in pixels.into_iter().zip(traced) {
+                rgba[pixel] = tracer.color(sum);
+                depth[pixel] = distance;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(Picture::new(options.size, rgba.into_flattened(), depth))
+}
+
+struct CpuRenderer<'a> {
+    reader: Reader,
+    instances: &'a Bvh,
+    block_light: BlockLight,
+    bounds: Option<Region>,
+    /// The width of a pixel's ray cone at the eye, in voxels.
+    cone_width: f64,
+    /// What that width gains with each voxel of distance.
+    cone_spread: f64,
+    slopes_stand_ins: bool,
+    scene: &'a Scene,
+    camera: &'a Camera,
+    options: &'a Options,
+    sky: Sky,
+}
+
+impl CpuRenderer<'_> {
+    /// The sum of each pixel's samples, and the depth at its centre.
+    fn tile(&self, centers: &[DVec2]) -> Result<Vec<(Vec4, f32)>> {
+        let mut pixels = self.samples(centers, DVec2::ZERO)?;
+        for sample in 1..self.options.samples {
+            let more = self.samples(centers, jitter(sample))?;
+            pixels.iter_mut().zip(more).for_each(|(sum, more)| sum.0 += more.0);
+        }
+        Ok(pixels)
+    }
+
+    fn color(&self, sum: Vec4) -> [u8; 4] {
+        if sum.w == 0.0 {
+            return [0; 4];
+        }
+        let [red, green, blue] = self.display(sum.truncate() / sum.w);
+        [red, green, blue, (255.0 * sum.w / self.options.samples as f32).round() as u8]
+    }
+
+    fn samples(&self, centers: &[DVec2], offset: DVec2) -> Result<Vec<(Vec4, f32)>> {
+        let ray = |center: &DVec2| {
+            let ray = self
+                .camera
+                .ray(center + offset, self.options.size)
+                .with_footprint(self.cone_width, self.cone_spread);
+            ray.within(self.options.view_distance.unwrap_or(f64::INFINITY))
+        };
+        let rays: Vec<_> = centers.iter().map(ray).collect();
+        let clipped: Vec<_> =
+            rays.iter().map(|ray| self.clip(ray).unwrap_or(ray.within(-1.0))).collect();
+        let palette = &self.scene.palette;
+        let hits = cast_all_among_blocks(&self.reader, Materials::of_world(palette), &clipped)?;
+        let mut picks: Vec<_> = hits.into_iter().map(|hit| hit.map(Pick::from)).collect();
+        self.instances.cast_all(palette, &rays, &mut picks)?;
+        rays.into_iter().zip(picks).map(|(ray, surface)| self.sample(ray, surface)).collect()
+    }
+
+    /// The light along a ray that first meets `surface`, multiplied by its alpha; and its depth.
+    fn sample(&self, ray: Ray, mut surface: Option<Pick>) -> Result<(Vec4, f32)> {
+        let sky = self.sky.air(ray.direction());
+        if surface.is_some_and(|Pick { hit, .. }| hit.distance == 0.0 && !hit.voxel.is_ground()) {
+            // From inside water or glass, the first surface is the ground.
+            surface = self.cast(&ray, RayGoal::FirstGround)?;
+        }
+        let Some(pick @ Pick { hit, .. }) = surface else {
+            let is_transparent = self.options.background == Background::Transparent;
+            return Ok((if is_transparent { Vec4::ZERO } else { sky.extend(1.0) }, f32::INFINITY));
+        };
+        let mut light = self.shade(&ray, &pick)?;
+        if let Some(Hint::Glass { alpha, attenuation, .. } | Hint::Water { alpha, attenuation }) =
+            self.material(&hit).hint()
+        {
+            let (behind, thickness) = match self.cast(&ray, RayGoal::FirstGround)? {
+                Some(ground) => {
+                    (self.shade(&ray, &ground)?, (ground.hit.distance - hit.distance) as f32)
+                }
+                None => (sky, 1.0),
+            };
+            let alpha = alpha.max(self.texel(&ray, &pick).map_or(0.0, |texel| texel.w));
+            light = light.lerp(behind, (1.0 - alpha) * (-attenuation * thickness).exp());
+        }
+        let haze = self.sky.haze(hit.distance as f32 / self.options.haze);
+        Ok((light.lerp(sky, haze).extend(1.0), hit.distance as f32))
+    }
+
+    fn cast(&self, ray: &Ray, goal: RayGoal) -> Result<Option<Pick>> {
+        let ground = match self.clip(ray) {
+            Some(ray) => cast_among_blocks(
+                &self.reader,
+                Materials::of_world(&self.scene.palette),
+                &ray,
+                goal,
+            )?,
+            None => None,
+        };
+        self.instances.cast(&self.scene.palette, ray, goal, ground.map(Pick::from))
+    }
+
+    /// A ray is not traced beyond the voxels' box, since it could skim a huge face for ever.
+    fn clip(&self, ray: &Ray) -> Option<Ray> {
+        let exit = exit_distance(ray, self.bounds?)?;
+        Some(ray.within(ray.range().min(exit)))
+    }
+
+    /// Takes a step in the cells of what was hit to a step in the world.
+    fn grid_of(&self, pick: &Pick) -> DMat3 {
+        let figure = pick.instance.and_then(|id| self.scene.figures.get(id));
+        figure.map_or(DMat3::IDENTITY, |figure| figure.transform.matrix())
+    }
+
+    /// Where the level of detail changes, a flat face has a step whose side would show as a seam.
+    /// So the last stretch before a coarse hit is traced again, at one level throughout.
+    fn without_seam(&self, ray: &Ray, pick: &Pick) -> Result<Pick> {
+        let Hit { distance, voxel, .. } = pick.hit;
+        let footprint = ray.footprint(distance);
+        let start = distance - 16.0 * footprint;
+        if footprint < 2.0 * self.grid_of(pick).x_axis.length() || start <= 0.0 {
+            return Ok(*pick);
+        }
+        let stretch = Ray::new(ray.at(start), ray.direction())?.with_footprint(footprint, 0.0);
+        let goal = if voxel.is_ground() { RayGoal::FirstGround } else { RayGoal::FirstVisible };
+        let again = self.cast(&stretch.within(distance - start), goal)?;
+        Ok(again.filter(|again| again.hit.distance > 0.0).map_or(*pick, |mut again| {
+            again.hit.distance += start;
+            again.hit.voxel = voxel;
+            again
+        }))
+    }
+
+    fn shade(&self, ray: &Ray, pick: &Pick) -> Result<Vec3> {
+        let pick = &self.without_seam(ray, pick)?;
+        let material = self.material(&pick.hit);
+        let (normal, lift) = self.normal_and_lift(ray, pick)?;
+        let mut light = self.sky.ambient(normal) + material.glow_at(self.options.time);
+        let facing = normal.dot(self.sky.key);
+        // The shadow ray sees no finer detail than the one that found the surface.
+        let to_key = Ray::new(ray.at(pick.hit.distance) + normal * lift, self.sky.key)?
+            .with_footprint(ray.footprint(pick.hit.distance), FINEST_SPREAD)
+            .within(self.sky.shadow_reach);
+        if facing > 0.0 && self.cast(&to_key, RayGoal::AnyGround)?.is_none() {
+            light += self.sky.tones.key * facing as f32;
+        }
+        light += self.block_light.sample(ray.at(pick.hit.distance) + normal / 2.0);
+        Ok(self.texel(ray, pick).map_or(material.color().linear(), Vec4::truncate) * light)
+    }
+
+    /// The colour and alpha of a block's tile where a ray met it, unless that is too far off to see.
+    fn texel(&self, ray: &Ray, pick: &Pick) -> Option<Vec4> {
+        let look = self.scene.palette.look(pick.hit.voxel.material()?)?;
+        let mut point = ray.at(pick.hit.distance);
+        if let Some(id) = pick.instance {
+            let figure = self.scene.figures.get(id)?;
+            let inside = self.grid_of(pick).inverse() * (point - figure.transform.position);
+            point = Point::new(figure.model.anchor(), inside + Transform::FOOT);
+        }
+        texel(look, &pick.hit, point).filter(|_| ray.footprint(pick.hit.distance) < 0.5)
+    }
+
+    /// The normal that a surface is lit by, and how far along it a shadow ray starts.
+    fn normal_and_lift(&self, ray: &Ray, pick: &Pick) -> Result<(DVec3, f64)> {
+        let hit = &pick.hit;
+        let grid = self.grid_of(pick);
+        let footprint = ray.footprint(hit.distance);
+        let cell = grid.x_axis.length();
+        if self.slopes_stand_ins && pick.instance.is_none() {
+            let (width, spread) = self.camera.pixel_footprint(self.options.size);
+            if let Some((slope, cube)) = slope(&self.reader, hit, width + spread * hit.distance)? {
+                // A staircase of cubes is as thick as one of them is along its slope.
+                return Ok((slope, (cube * slope.abs().element_sum()).max(2.0 * footprint)));
+            }
+        }
+        let is_block = hit.normal.abs_diff_eq(grid * hit.face.as_dvec3() / cell, 1e-9);
+        let least = if is_block { 1e-3 } else { SMOOTH_LIFT };
+        Ok((hit.normal, if footprint > cell { 2.0 * footprint } else { least * cell }))
+    }
+
+    /// A material that the palette lacks shows as magenta.
+    fn material(&self, hit: &Hit) -> Material {
+        let material = hit.voxel.material().and_then(|id| self.scene.palette.get(id));
+        material.copied().unwrap_or_else(|| Material::new(Color::from_linear([1.0, 0.0, 1.0])))
+    }
+
+    /// Leaves all but the brightest light as it is, so that colours stay true to the palette.
+    fn display(&self, light: Vec3) -> [u8; 3] {
+        const KNEE: f32 = 0.75;
+        let roll_off = |value: f32| {
+            if value < KNEE {
+                value
+            } else {
+                1.0 - (1.0 - KNEE).powi(2) / (value + 1.0 - 2.0 * KNEE)
+            }
+        };
+        Color::from_linear((light * self.options.exposure.exp2()).map(roll_off)).to_srgb()
+    }
+}

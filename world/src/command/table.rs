@@ -1,0 +1,370 @@
+//! The table of commands. [`declare_commands`] explains its rows.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use budwood_octree::{MaterialId, Region, Shape};
+use glam::I64Vec3;
+use serde_json::value::RawValue;
+
+use super::declaration::declare_commands;
+use super::forms::{
+    Ink, InstanceForm, LayerForm, LinkedBlockForm, LinkedSetForm, MaterialForm, ObjectForm,
+    ObjectLayerForm, PlaceTemplateForm, SaveTemplateForm, SiteForm, StrokeForm, Tool,
+};
+use super::json::{Framing, ObjectText, op_of};
+use super::keys::JsonValue;
+use super::stroke::Stroke;
+use crate::block::Stance;
+use crate::entity::Entity;
+use crate::error::{Error, Result};
+use crate::id::{InstanceId, LayerId};
+use crate::instance::Instance;
+use crate::item::Layer;
+use crate::item::SourceUnits;
+use crate::item::{Object, ObjectLayer};
+use crate::pack::Pack;
+use crate::palette::{Block, Blockset, Material, MaterialGroup, RoleDef};
+use crate::place::Orientation;
+use crate::site::Site;
+
+declare_commands! {
+    /// One change to a world.
+    ///
+    /// It displays as one line of JSON, from which [`str::parse`] gives back exactly the same command.
+    ///
+    /// ```
+    /// use budwood_world::{Command, World};
+    ///
+    /// let command: Command = r#"{"op": "set", "at": [1, -2, 3], "material": 4}"#.parse()?;
+    /// let mut world = World::new();
+    /// let mut edit = world.edit()?;
+    /// edit.apply(&command)?;
+    /// edit.finish()?;
+    /// assert_eq!(world.get([1, -2, 3])?.get(), 4);
+    /// # Ok::<(), budwood_world::Error>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub enum Command {
+        strokes {
+            /// Sets one voxel.
+            Set {
+                /// The voxel's coordinates.
+                at: I64Vec3,
+                /// Its new material.
+                material: MaterialId,
+            },
+            /// Sets every voxel of a shape to a block.
+            Fill {
+                /// The shape, in the world's coordinates.
+                shape: Shape,
+                /// The material to write. Air carves.
+                material: MaterialId,
+            },
+            /// Joins a shape to the ground, with its true surface.
+            FillSmooth {
+                /// The shape, in the world's coordinates.
+                shape: Shape,
+                /// The material to write. Air and other open materials carve.
+                material: MaterialId,
+            },
+            /// Gives the ground in a shape another material.
+            Paint {
+                /// The shape, in the world's coordinates.
+                shape: Shape,
+                /// The ground's new material.
+                material: MaterialId,
+            },
+            /// Writes a block.
+            Build {
+                /// The block's name, as `blockset:block`.
+                block: String,
+                /// The block's orientation.
+                stance: Stance,
+                /// The cells that it is written to.
+                stroke: Stroke,
+            },
+        }
+
+        /// Defines a material in a free slot.
+        Material {
+            /// The slot's id.
+            id: MaterialId,
+            /// The material's definition.
+            material: Material,
+        } = "material", list = "materials", form = MaterialForm;
+        /// Gives a material another look.
+        Restyle {
+            /// The slot's id.
+            id: MaterialId,
+            /// The new definition, which is ground if the old one was.
+            material: Material,
+        } = "restyle", form = MaterialForm;
+        /// Rewrites every stored voxel of one material as another, in every layer.
+        Replace {
+            /// The material to look for.
+            from: MaterialId,
+            /// The material that takes its place.
+            to: MaterialId,
+        } = "replace";
+        /// Names a run of slots, and defines those that are free.
+        Allocate {
+            /// The run's name, such as an entity's kind.
+            key: String,
+            /// The slot of role 1.
+            base: MaterialId,
+            /// The role of each slot, from the base.
+            roles: Arc<[RoleDef]>,
+        } = "allocate", list = "ranges";
+        /// Links a blockset, in place of any of its name.
+        Blockset(set: Arc<Blockset>) = "blockset", list = "blocksets", form = LinkedSetForm;
+        /// Unlinks a blockset, if it is there.
+        RemoveBlockset {
+            /// The set's name.
+            name: String,
+        } = "remove_blockset";
+        /// Adds or redefines a block.
+        Block {
+            /// The name of the linked set that has it.
+            blockset: String,
+            /// The block's id in that set.
+            id: String,
+            /// The block's new definition.
+            block: Block,
+        } = "block", form = LinkedBlockForm;
+        /// Removes a block from its set, if it is there.
+        RemoveBlock {
+            /// The name of the linked set that has it.
+            blockset: String,
+            /// The block's id in that set.
+            id: String,
+        } = "remove_block";
+        /// Adds or redefines a material group.
+        Group {
+            /// The name of the linked set that has it.
+            blockset: String,
+            /// The group's name.
+            name: String,
+            /// The group's new definition.
+            group: MaterialGroup,
+        } = "group";
+        /// Removes a material group that has no blocks, if it is there.
+        RemoveGroup {
+            /// The name of the linked set that has it.
+            blockset: String,
+            /// The group's name.
+            name: String,
+        } = "remove_group";
+        /// Keeps an entity in the world.
+        Entity(data: Arc<Entity>) = "entity", list = "entities";
+        /// Adds or replaces an instance.
+        Instance {
+            /// The instance's id.
+            id: InstanceId,
+            /// Its entity, transform and materials.
+            instance: Instance,
+        } = "instance", list = "instances", form = InstanceForm;
+        /// Removes an instance, if it is there.
+        RemoveInstance {
+            /// The instance's id.
+            id: InstanceId,
+        } = "remove_instance";
+        /// Adds or replaces a site.
+        Site(site: Site) = "site", list = "sites", form = SiteForm;
+        /// Removes a site, if it is there.
+        RemoveSite {
+            /// The site's id.
+            id: u64,
+        } = "remove_site";
+        /// Adds a layer, or changes one. Its voxels go with it.
+        Layer {
+            /// The layer's id.
+            id: LayerId,
+            /// Its name, order, visibility, offset and properties.
+            layer: Layer,
+        } = "layer", form = LayerForm;
+        /// Removes a layer with its voxels, if it is there.
+        RemoveLayer {
+            /// The layer's id.
+            id: LayerId,
+        } = "remove_layer";
+        /// Adds a copy of a layer over all the others.
+        CloneLayer {
+            /// The layer to copy.
+            from: LayerId,
+            /// The copy's name.
+            name: String,
+        } = "clone_layer";
+        /// Puts one layer's voxels into another, and removes the first.
+        MergeLayer {
+            /// The layer that is removed.
+            from: LayerId,
+            /// The layer that gets its voxels.
+            into: LayerId,
+        } = "merge_layer";
+        /// Has a command write to another layer than the base.
+        OnLayer {
+            /// The layer to write to.
+            layer: LayerId,
+            /// Any command but another `OnLayer`.
+            command: Box<Command>,
+        } = "on_layer";
+        /// Adds an object layer, or changes one.
+        ObjectLayer {
+            /// The object layer's name.
+            name: String,
+            /// Its visibility and properties.
+            layer: ObjectLayer,
+        } = "object_layer", list = "object_layers", form = ObjectLayerForm;
+        /// Removes an object layer with its objects, if it is there.
+        RemoveObjectLayer {
+            /// The object layer's name.
+            name: String,
+        } = "remove_object_layer";
+        /// Adds or replaces an object.
+        Object {
+            /// The name of its object layer.
+            layer: String,
+            /// The object's name in that layer.
+            name: String,
+            /// Its kind, box and properties.
+            object: Object,
+        } = "object", list = "objects", form = ObjectForm;
+        /// Removes an object, if it is there.
+        RemoveObject {
+            /// The name of its object layer.
+            layer: String,
+            /// The object's name in that layer.
+            name: String,
+        } = "remove_object";
+        /// Adds or replaces the template that has the entity's id for its name.
+        Template(data: Arc<Entity>) = "template", list = "templates";
+        /// Keeps what the world shows in a box as a template.
+        SaveTemplate {
+            /// The template's name.
+            name: String,
+            /// The box, in the world's coordinates.
+            region: Region,
+            /// The voxel that placing aligns, if not the bottom centre.
+            pivot: Option<I64Vec3>,
+        } = "save_template", form = SaveTemplateForm;
+        /// Writes a copy of a template.
+        PlaceTemplate {
+            /// The template's name.
+            name: String,
+            /// The voxel that its pivot goes to.
+            at: I64Vec3,
+            /// Its rotation or mirror about the pivot.
+            turn: Orientation,
+        } = "place_template", form = PlaceTemplateForm;
+        /// Removes a template, if it is there.
+        RemoveTemplate {
+            /// The template's name.
+            name: String,
+        } = "remove_template";
+        /// Sets the world's frame, or with `None` takes it away.
+        Units(units: Option<SourceUnits>) = "units";
+        /// Merges a pack. Bulk writes, stamps, bakes, undo and redo all travel as this.
+        Patch(pack: Pack) = "patch";
+        /// Replaces all by a world in its [JSON form](crate::World::to_json), and ends the history.
+        Loaded(document: Arc<str>) = "loaded";
+    }
+}
+
+/// One row of the table, as the parser needs it.
+pub(crate) struct Op {
+    /// The value of a line's `op`.
+    name: &'static str,
+    /// The key under which a JSON document lists such commands, if it does.
+    pub(crate) list: Option<&'static str>,
+    decode: fn(ObjectText<'_>) -> Result<Command>,
+}
+
+impl Op {
+    /// Reads an item of this op's list.
+    pub(crate) fn read_item(&self, text: &str) -> Result<Command> {
+        (self.decode)(ObjectText { text, framing: Framing::Item })
+    }
+}
+
+impl Command {
+    /// The command that does this on `layer`.
+    pub(crate) fn on_layer(self, layer: LayerId) -> Self {
+        if layer == LayerId::BASE { self } else { Self::OnLayer { layer, command: self.into() } }
+    }
+
+    /// The command's keys without its `op`, as a JSON document lists them.
+    pub(crate) fn to_item(&self) -> Result<String> {
+        self.encode(Framing::Item)
+    }
+}
+
+impl FromStr for Command {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let name = op_of(text)?;
+        let op = OPS.iter().find(|op| op.name == name).ok_or_else(|| {
+            let known = Vec::from_iter(OPS.iter().map(|op| format!("`{}`", op.name))).join(", ");
+            Error::InvalidCommand(format!("unknown variant `{name}`, expected one of {known}"))
+        })?;
+        (op.decode)(ObjectText { text, framing: Framing::Line })
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.encode(Framing::Line).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl JsonValue for Box<Command> {
+    type Json = Box<RawValue>;
+
+    fn to_json(&self) -> Result<Self::Json> {
+        RawValue::from_string(self.encode(Framing::Line)?)
+            .map_err(|error| Error::InvalidCommand(error.to_string()))
+    }
+
+    fn from_json(line: Self::Json, _: &str) -> Result<Self> {
+        // Checked before parsing, so that a line nested without end cannot exhaust the stack.
+        if op_of(line.get())? == "on_layer" {
+            return Err(Error::InvalidCommand("one \"on_layer\" cannot hold another".into()));
+        }
+        line.get().parse().map(Box::new)
+    }
+}
+
+fn decode_stroke(source: ObjectText<'_>, tool: Tool) -> Result<Command> {
+    let (stroke, ink) = source.decode::<StrokeForm>()?.fields(tool)?;
+    Ok(match ink {
+        Ink::Block { name, stance } => Command::Build { block: name, stance, stroke },
+        Ink::Material(material) => match stroke {
+            Stroke::Set(at) | Stroke::Merge(at) => Command::Set { at, material },
+            Stroke::Fill(shape) => Command::Fill { shape, material },
+            Stroke::FillSmooth(shape) => Command::FillSmooth { shape, material },
+            Stroke::Paint(shape) => Command::Paint { shape, material },
+        },
+    })
+}
+
+fn encode_stroke(command: &Command, framing: Framing) -> Result<String> {
+    let (stroke, ink) = match command.clone() {
+        Command::Set { at, material } => (Stroke::Set(at), Ink::Material(material)),
+        Command::Fill { shape, material } => (Stroke::Fill(shape), Ink::Material(material)),
+        Command::FillSmooth { shape, material } => {
+            (Stroke::FillSmooth(shape), Ink::Material(material))
+        }
+        Command::Paint { shape, material } => (Stroke::Paint(shape), Ink::Material(material)),
+        Command::Build { block, stance, stroke } => (stroke, Ink::Block { name: block, stance }),
+        _ => unreachable!("the table lists another stroke"),
+    };
+    let op = match stroke {
+        Stroke::Set(_) | Stroke::Merge(_) => "set",
+        Stroke::Fill(_) | Stroke::FillSmooth(_) => "fill",
+        Stroke::Paint(_) => "paint",
+    };
+    framing.encode(op, &StrokeForm::of(&stroke, ink)?)
+}

@@ -1,0 +1,10 @@
+//! The plain values that a document holds beside its voxels, and the rules for their names.
+
+mod layer;
+pub(crate) mod name;
+mod object;
+mod units;
+
+pub use layer::Layer;
+pub use object::{Object, ObjectLayer};
+pub use units::SourceUnits;

@@ -1,0 +1,80 @@
+//! Taking in other worlds and packs. [`merge`](crate::exchange::merge) does the work.
+
+use budwood_octree::backend::TransactionExt;
+use glam::I64Vec3;
+
+use super::{Edit, World};
+use crate::document::LayerStack;
+use crate::error::Result;
+use crate::exchange::merge::{Merge, Placement};
+use crate::exchange::packing::{Payload, Unpacked};
+use crate::generate::Generation;
+use crate::pack::Pack;
+
+impl Edit<'_> {
+    /// Lays all that another world saves over this one: each layer on the layer of its name, and its
+    /// base on the selected layer. Merging it again changes nothing.
+    ///
+    /// Its materials, blocks, entities, instances, objects, templates and sites are added, under other
+    /// ids or names where theirs are taken. Its units are taken if this world has none. Its air erases
+    /// only generated ground, be that baked or not. A world with another generator or seed is refused.
+    pub fn merge(&mut self, other: &World) -> Result<()> {
+        self.take_in_world(other, Placement::Merge)
+    }
+
+    /// Like [`Edit::merge`], but moves all of it by `offset`, takes a world of any generator, and reuses
+    /// the materials that this world has.
+    pub fn paste(&mut self, other: &World, offset: impl Into<I64Vec3>) -> Result<()> {
+        self.take_in_world(other, Placement::Paste(offset.into()))
+    }
+
+    /// Like [`Edit::merge`], for a pack.
+    ///
+    /// A difference erases too. One from [`World::pack_since`] repeats its sender's changes layer by
+    /// layer, and leaves what this world has added. It is refused unless this world has the digest that
+    /// it starts from, and ends at the sender's.
+    pub fn merge_pack(&mut self, pack: &Pack) -> Result<()> {
+        let unpacked = self.transaction.with_store(|store| pack.unpack(store))?;
+        self.take_in_pack(&unpacked)
+    }
+
+    pub(super) fn take_in_pack(
+        &mut self,
+        Unpacked { generator, payload }: &Unpacked,
+    ) -> Result<()> {
+        self.take_in(|merge, stack| match payload {
+            Payload::Content(content) => {
+                let restore = |it| Generation::restore(it, &content.catalog.palette);
+                let generation = generator.clone().map(restore).transpose()?;
+                merge.document(content, generation.as_ref(), Placement::Merge)
+            }
+            Payload::Difference(difference) => {
+                merge.difference(difference, generator.as_ref(), stack)
+            }
+        })
+    }
+
+    fn take_in_world(&mut self, other: &World, placement: Placement) -> Result<()> {
+        let generation = other.state.generation();
+        self.take_in(|merge, _| merge.document(other.state.content(), generation, placement))
+    }
+
+    fn take_in(
+        &mut self,
+        operation: impl FnOnce(&mut Merge<'_>, &LayerStack) -> Result<()>,
+    ) -> Result<()> {
+        let layer = self.layer;
+        self.with_layers(|Self { transaction, state, content, commands, .. }| {
+            let before = content.clone();
+            transaction.with_store(|store| {
+                let generation = state.generation();
+                operation(
+                    &mut Merge { store, content, generation, layer },
+                    &state.document().stack,
+                )?;
+                commands.extend(state.commands_between(store, [&before, content])?);
+                Ok(())
+            })
+        })
+    }
+}

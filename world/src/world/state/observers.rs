@@ -1,0 +1,50 @@
+//! The callbacks that hear of each change to a world.
+
+use crate::command::{Command, Origin};
+
+type Callback = Box<dyn FnMut(&Command, Origin) + Send + Sync>;
+
+/// Names an observer, so that it can be dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ObserverId(u64);
+
+/// A world's observers, and whether it takes part in an exchange of commands.
+#[derive(Default)]
+pub(in crate::world) struct Observers {
+    /// In the order in which they were added, which is that in which they are called.
+    callbacks: Vec<(ObserverId, Callback)>,
+    /// How many have ever been added, so that no id is used twice.
+    added: u64,
+    /// Whether an edit has come from a peer.
+    has_heard_peer: bool,
+}
+
+impl Observers {
+    pub(in crate::world) fn add(&mut self, callback: Callback) -> ObserverId {
+        self.added += 1;
+        let id = ObserverId(self.added);
+        self.callbacks.push((id, callback));
+        id
+    }
+
+    pub(in crate::world) fn remove(&mut self, id: ObserverId) {
+        self.callbacks.retain(|(other, _)| *other != id);
+    }
+
+    /// Whether other worlds may be following this one, or it them.
+    pub(in crate::world) fn has_peers(&self) -> bool {
+        !self.is_empty() || self.has_heard_peer
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.callbacks.is_empty()
+    }
+
+    pub(super) fn notify(&mut self, commands: &[Command], origin: Origin) {
+        self.has_heard_peer |= origin == Origin::Remote;
+        for command in commands {
+            self.callbacks.iter_mut().for_each(|(_, callback)| callback(command, origin));
+        }
+    }
+}
