@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use budwood_octree::{MaterialId, Point, Region};
+use budwood_world::backend::model_key;
 use budwood_world::{Model, Transform, World};
 use glam::{DMat3, DVec3, I64Vec3};
 
@@ -59,7 +60,7 @@ impl Instances {
             if model.size() == I64Vec3::ZERO || bounds.intersection(region).is_none() {
                 continue;
             }
-            let model = *indices.entry((model.key(), model.anchor())).or_insert_with(|| {
+            let model = *indices.entry((model_key(model), model.anchor())).or_insert_with(|| {
                 let name = instance.entity.clone();
                 found.models.push(NamedModel { name, model: model.clone() });
                 found.models.len() - 1

@@ -49,3 +49,5 @@ register!(Registration::new(
         Megastructure::from_recipe(recipe).unwrap_or(Megastructure::new(recipe.seed))
     ),
 ));
+
+register!(Megastructure::LATTICE);

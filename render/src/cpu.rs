@@ -14,7 +14,7 @@ use budwood_world::Scene;
 use budwood_world::Transform;
 use budwood_world::backend::{
     Bvh, Materials, PaletteExt, RayGoal, bvh, cast_all_among_blocks, cast_among_blocks,
-    exit_distance, texel,
+    exit_distance, glow, pixel_footprint, texel,
 };
 use budwood_world::render::Camera;
 use budwood_world::render::Pick;
@@ -44,7 +44,7 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
     let is_smooth = reader.root().summary()?.has_crossings() || instances.is_smooth();
     let (bulge, fineness) =
         if is_smooth { (FACE_REACH, smooth_fineness(options)) } else { (0, 1.0) };
-    let (width, spread) = camera.pixel_footprint(options.size);
+    let (width, spread) = pixel_footprint(camera, options.size);
     let (cone_width, cone_spread) = match options.lod {
         Lod::Auto => (width / fineness, spread / fineness),
         _ => (0.0, FINEST_SPREAD),
@@ -224,7 +224,7 @@ impl CpuRenderer<'_> {
         let pick = &self.without_seam(ray, pick)?;
         let material = self.material(&pick.hit);
         let (normal, lift) = self.normal_and_lift(ray, pick)?;
-        let mut light = self.sky.ambient(normal) + material.glow_at(self.options.time);
+        let mut light = self.sky.ambient(normal) + glow(&material, self.options.time);
         let facing = normal.dot(self.sky.key);
         // The shadow ray sees no finer detail than the one that found the surface.
         let to_key = Ray::new(ray.at(pick.hit.distance) + normal * lift, self.sky.key)?
@@ -256,7 +256,7 @@ impl CpuRenderer<'_> {
         let footprint = ray.footprint(hit.distance);
         let cell = grid.x_axis.length();
         if self.slopes_stand_ins && pick.instance.is_none() {
-            let (width, spread) = self.camera.pixel_footprint(self.options.size);
+            let (width, spread) = pixel_footprint(self.camera, self.options.size);
             if let Some((slope, cube)) = slope(&self.reader, hit, width + spread * hit.distance)? {
                 // A staircase of cubes is as thick as one of them is along its slope.
                 return Ok((slope, (cube * slope.abs().element_sum()).max(2.0 * footprint)));

@@ -6,26 +6,30 @@
 //!
 //! | Job | Items |
 //! |---|---|
-//! | What a material's blocks look like | [`PaletteExt`], [`Look`], [`Geometry`], [`Cover`] |
+//! | What a material's blocks look like | [`PaletteExt`], [`Look`], [`Geometry`], [`Cover`], [`tile_axes`] |
+//! | Colours and pixels | [`linear_pixel`], [`glow`], [`pixel_footprint`] |
 //! | Finding instances | [`bvh`], [`Bvh`] |
 //! | Rays among shaped blocks | [`cast_among_blocks`], [`cast_all_among_blocks`], [`texel`] |
 //! | Block light | [`light_tiles`], [`BRIGHTNESS`] |
-//! | Knowing when a cache is stale | [`incarnation`] |
+//! | Knowing when a cache is stale | [`incarnation`], [`model_key`] |
 //! | Testing without a file or a world | [`open_in_store`], [`generator_chunk`] |
 //! | Text in any Unicode encoding | [`decode_text`], [`decode_text_lossy`] |
 
 use budwood_octree::MaterialId;
 pub use budwood_octree::backend::*;
-use glam::I64Vec3;
+use glam::{I64Vec3, UVec2, Vec4};
 
+use crate::block::Side;
 pub use crate::block::{ConvexPiece, Cover, Filling, Geometry, HalfSpace, Polygon};
+use crate::entity::Model;
 use crate::generate::Chunk;
 use crate::instance::Figures;
 pub use crate::instance::{Bvh, BvhContent, BvhInstance, BvhNode, SharedModel};
 use crate::light::BlockLight;
 pub use crate::light::{BRIGHTNESS, TILE_SIDE as LIGHT_TILE_SIDE};
+use crate::palette::{Atlas, Material, Palette, Role};
 pub use crate::palette::{BlockDefinition, Look, LookPart};
-use crate::palette::{Palette, Role};
+use crate::render::Camera;
 pub use crate::scene::raycast::{
     Materials, RayGoal, cast_all_among_blocks, cast_among_blocks, exit_distance, texel,
 };
@@ -59,6 +63,35 @@ impl PaletteExt for Palette {
         self.blocksets().len() == other.blocksets().len()
             && self.blocksets().zip(other.blocksets()).all(|(a, b)| a.differs_in_blocks_alone(b))
     }
+}
+
+/// The ways that a tile's columns and rows count on a side of a plain cube.
+pub fn tile_axes(side: Side) -> [Side; 2] {
+    side.tile_axes()
+}
+
+/// A [pixel](Atlas::pixel) of a tile in linear colour, with alpha from 0 to 1.
+#[inline]
+pub fn linear_pixel(atlas: &Atlas, tile: u32, at: UVec2) -> Vec4 {
+    atlas.linear(tile, at)
+}
+
+/// The light that a material gives off at a time in seconds, as a multiple of its colour.
+#[inline]
+pub fn glow(material: &Material, time: f32) -> f32 {
+    material.glow_at(time)
+}
+
+/// For a picture of `size`: a pixel's width at the eye in voxels, and how much wider it gets with each
+/// voxel of distance.
+#[inline]
+pub fn pixel_footprint(camera: &Camera, size: UVec2) -> (f64, f64) {
+    camera.pixel_footprint(size)
+}
+
+/// Names a model's voxels, for caches. Within one process, models with equal keys have equal trees.
+pub fn model_key(model: &Model) -> u64 {
+    model.key()
 }
 
 /// The BVH of a scene's figures. It is built at the first call, once for all the clones of a revision.

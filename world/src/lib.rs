@@ -67,6 +67,6 @@ pub use palette::{
 };
 pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool};
 pub use scene::Scene;
-pub use site::{Cell, DefaultAnchor, Mask, Site, Sites};
+pub use site::{Cell, DefaultAnchor, Lattice, Mask, Site, Sites};
 pub use stream::{Ready, StreamOptions, Streamer};
 pub use world::{Checkpoint, Edit, ObserverId, Placing, World};

@@ -7,14 +7,14 @@ use super::Biome;
 use super::builder::{CellBuilder, CellSide, Prism};
 use super::koch::Island;
 use super::koch::Motif;
+use super::layout::LATTICE;
 use super::outline::REACH;
 use super::style::Finish;
-use budwood_world::Cell;
 use budwood_world::Random;
 use budwood_world::Role;
 
 /// Half the side of a block.
-pub(super) const HALF: i32 = Cell::SIDE as i32 / 2;
+pub(super) const HALF: i32 = LATTICE.side() as i32 / 2;
 /// The radius of what joins a block to those above and below.
 pub(super) const NECK: i32 = 176;
 pub(super) const SNOWFLAKE: Island = Island(3, Motif::Peak);

@@ -5,8 +5,10 @@ use std::fmt;
 use glam::{I64Vec3, IVec3};
 
 use super::Biome;
-use budwood_world::Random;
 use budwood_world::noise::{Noise, hash};
+use budwood_world::{Lattice, Random};
+
+pub(super) const LATTICE: Lattice = Lattice::new(512, 96);
 
 /// Below this density a cell is open, and from the next it is solid.
 const SHELL: f32 = 0.0;

@@ -20,13 +20,13 @@ use glam::{I64Vec3, Vec3};
 use self::builder::CellBuilder;
 use self::buildings::HALF;
 pub use self::layout::District;
-use self::layout::{Layout, Stream};
+use self::layout::{LATTICE, Layout, Stream};
 pub use self::style::Biome;
 use budwood_world::Random;
 use budwood_world::Result;
 use budwood_world::render::{Interior, Options};
 use budwood_world::{Blueprint, Chunk, Generator, Recipe};
-use budwood_world::{Cell, Mask, Sites};
+use budwood_world::{Cell, Lattice, Mask, Sites};
 use budwood_world::{Color, RoleDef};
 
 const NAME: &str = "megastructure";
@@ -55,6 +55,9 @@ pub struct Megastructure {
 }
 
 impl Megastructure {
+    /// Its cells, which are those of every world's sites: 512 voxels wide, with gaps of 96.
+    pub const LATTICE: Lattice = LATTICE;
+
     /// The megastructure with this seed.
     pub fn new(seed: u64) -> Self {
         Self { layout: Layout::new(seed), threshold: Mask::THRESHOLD }
@@ -123,7 +126,7 @@ impl Megastructure {
 
 /// The nearest cell that touches the world.
 fn in_range(Cell(cell): Cell) -> I64Vec3 {
-    cell.clamp(I64Vec3::splat(-Cell::LIMIT - 2), I64Vec3::splat(Cell::LIMIT + 2))
+    cell.clamp(I64Vec3::splat(-LATTICE.limit() - 2), I64Vec3::splat(LATTICE.limit() + 2))
 }
 
 impl Generator for Megastructure {
@@ -154,8 +157,9 @@ impl Generator for Megastructure {
 
     fn render_options(&self, eye: Point) -> Options {
         // The air turns from one biome's to the next's between the centres of their cells.
-        let Cell(first) = Cell::of(eye.voxel().saturating_sub(I64Vec3::splat(Cell::STRIDE / 2)));
-        let way = ((eye - Point::from(Cell(first).center())) / Cell::STRIDE as f64).as_vec3();
+        let Cell(first) =
+            Cell::of(eye.voxel().saturating_sub(I64Vec3::splat(LATTICE.stride() / 2)));
+        let way = ((eye - Point::from(Cell(first).center())) / LATTICE.stride() as f64).as_vec3();
         let mut air = [Vec3::ZERO; 4];
         for step in (0..8).map(|corner| I64Vec3::new(corner, corner >> 1, corner >> 2) & 1i64) {
             let weight = (1.0 - step.as_vec3() - way).abs().element_product();

@@ -7,13 +7,14 @@ use hashbrown::HashMap;
 use parking_lot::RwLock;
 
 use super::koch::{Curve, Island, Motif};
+use super::layout::LATTICE;
 use super::style::Biome;
+use budwood_world::Random;
 use budwood_world::Stencil;
 use budwood_world::noise::hash;
-use budwood_world::{Cell, Random};
 
 /// From the middle of a cell to the middle of a gap, in voxels.
-pub(super) const REACH: i32 = Cell::STRIDE as i32 / 2;
+pub(super) const REACH: i32 = LATTICE.stride() as i32 / 2;
 
 /// Names a stencil. None depends on the seed, and radii come in steps, so there are few.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! What meshing needs to know of a palette.
 
 use budwood_octree::{MaterialId, Voxel};
-use budwood_world::backend::{Cover, Filling, Look, PaletteExt};
+use budwood_world::backend::{Cover, Filling, Look, PaletteExt, tile_axes};
 use budwood_world::{AtlasRegion, Palette, Redefinition, Side};
 use glam::Vec3;
 
@@ -100,7 +100,7 @@ impl StyleTable {
         let row = Palette::REGIONS_PER_MATERIAL * u32::from(material.get());
         let ways = match self.look(voxel) {
             Some(look) => look.parts[usize::from(part)].tile_axes(side),
-            None => side.tile_axes(),
+            None => tile_axes(side),
         };
         let axes: [Vec3; 2] = ways.map(|way| way.step().as_vec3());
         FaceAttributes { material, region: row + 6 * u32::from(part) + side as u32, axes }

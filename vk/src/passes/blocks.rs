@@ -1,6 +1,8 @@
 //! A palette's blocks and atlases, as kernels see them. Both are drawn in [`budwood_shaders::layout`].
 
-use budwood_render::backend::{ConvexPiece, Filling, HalfSpace, Look, LookPart, PaletteExt};
+use budwood_render::backend::{
+    ConvexPiece, Filling, HalfSpace, Look, LookPart, PaletteExt, linear_pixel,
+};
 use budwood_shaders::layout::{Entry, PIECE_STEPS};
 use budwood_world::{Atlas, Color, Material, Palette, Side};
 use glam::{IVec3, UVec2, Vec4};
@@ -52,7 +54,7 @@ pub(super) fn tiles(palette: &Palette) -> Vec<[u8; 4]> {
         for tile in 0..atlas.tiles() {
             let mut side = atlas.tile_size();
             pixels.extend(square(side).map(|at| atlas.pixel(tile, at)));
-            let mut level: Vec<_> = square(side).map(|at| atlas.linear(tile, at)).collect();
+            let mut level: Vec<_> = square(side).map(|at| linear_pixel(atlas, tile, at)).collect();
             while side > 1 {
                 let finer = |at: UVec2| level[(at.y * side + at.x) as usize];
                 let mean =

@@ -2,7 +2,7 @@
 
 use budwood_octree::backend::FACE_REACH;
 use budwood_octree::{Region, Voxel};
-use budwood_render::backend::SharedModel;
+use budwood_render::backend::{SharedModel, model_key};
 use glam::I64Vec3;
 
 use super::built::BuiltModel;
@@ -18,7 +18,7 @@ use crate::error::Result;
 impl TreeBuilder<'_> {
     /// Builds a model with cells down to the even level `finest`, unless it is built or shows nothing.
     pub(super) fn model(&mut self, shared: &SharedModel, finest: u8) -> Result<Option<BuiltModel>> {
-        let key = (shared.model.key(), finest);
+        let key = (model_key(&shared.model), finest);
         if let Some(&built) = self.cache.models.get(&key) {
             return Ok(built);
         }

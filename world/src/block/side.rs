@@ -52,7 +52,7 @@ impl Side {
     }
 
     /// The ways that a tile's columns and rows count on this side.
-    pub fn tile_axes(self) -> [Self; 2] {
+    pub(crate) fn tile_axes(self) -> [Self; 2] {
         match self {
             Self::Left => [Self::Front, Self::Bottom],
             Self::Right => [Self::Back, Self::Bottom],

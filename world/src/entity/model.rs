@@ -151,7 +151,7 @@ impl Model {
     }
 
     /// Names its voxels, for caches. Within one process, models with equal keys have equal trees.
-    pub fn key(&self) -> u64 {
+    pub(crate) fn key(&self) -> u64 {
         self.key
     }
 

@@ -89,7 +89,7 @@ impl Atlas {
     }
 
     /// A [pixel](Atlas::pixel) in linear colour, with alpha from 0 to 1.
-    pub fn linear(&self, tile: u32, at: UVec2) -> Vec4 {
+    pub(crate) fn linear(&self, tile: u32, at: UVec2) -> Vec4 {
         let [rgb @ .., alpha] = self.pixel(tile, at);
         Vec3::from(rgb.map(|byte| LINEAR[usize::from(byte)])).extend(f32::from(alpha) / 255.0)
     }

@@ -134,7 +134,7 @@ impl Material {
     }
 
     /// The light that it gives off at a time in seconds, as a multiple of its colour.
-    pub fn glow_at(&self, time: f32) -> f32 {
+    pub(crate) fn glow_at(&self, time: f32) -> f32 {
         match self.hint {
             Some(Hint::Emissive { strength }) => strength,
             Some(Hint::Pulsing { strength, period }) => {

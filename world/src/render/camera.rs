@@ -121,7 +121,7 @@ impl Camera {
     }
 
     /// For a picture of `size`: a pixel's width at the eye in voxels, and how much wider it gets with each voxel of distance.
-    pub fn pixel_footprint(&self, size: UVec2) -> (f64, f64) {
+    pub(crate) fn pixel_footprint(&self, size: UVec2) -> (f64, f64) {
         let pixel = 2.0 * self.half_height / f64::from(size.y);
         if self.is_orthographic() { (pixel, 0.0) } else { (0.0, pixel) }
     }

@@ -2,7 +2,7 @@
 
 use budwood_octree::Point;
 
-use super::{Cell, Site};
+use super::{Lattice, Site};
 use crate::entity::Model;
 use crate::error::Result;
 use crate::instance::Figure;
@@ -67,7 +67,8 @@ pub(crate) fn model_key(name: &str) -> String {
 
 /// Stands a model in the middle of a site, with its longest side as long as a cell's.
 pub(crate) fn centred(site: &Site, model: &Model) -> Transform {
-    at_scale(site, model, Cell::SIDE as f64 / model.size().max_element().max(1) as f64)
+    let side = Lattice::current().side() as f64;
+    at_scale(site, model, side / model.size().max_element().max(1) as f64)
 }
 
 fn at_scale(site: &Site, model: &Model, scale: f64) -> Transform {

@@ -1,14 +1,13 @@
-//! The lattice on which sites stand.
-//!
-//! A world's file stores a site by its cell, so these numbers are part of the file format. The rest
-//! of the crate takes them from [`Cell`].
+//! The cells on which sites stand.
 
 use std::fmt;
 
 use budwood_octree::Region;
 use glam::I64Vec3;
 
-/// One cube of an endless lattice: 512 voxels wide, with a gap of 96 to the next.
+use super::lattice::Lattice;
+
+/// One cube of the program's endless [`Lattice`].
 ///
 /// Cell zero has its lowest corner at the origin. Each cell owns half of the gaps around it, so that
 /// every voxel is in exactly one.
@@ -16,33 +15,26 @@ use glam::I64Vec3;
 pub struct Cell(pub I64Vec3);
 
 impl Cell {
-    /// A cell's width, in voxels.
-    pub const SIDE: i64 = 512;
-    /// The voxels between two cells.
-    pub const GAP: i64 = 96;
-    /// From one cell to the next.
-    pub const STRIDE: i64 = Self::SIDE + Self::GAP;
-    /// The largest coordinate, either way, of a cell that lies wholly in the world.
-    pub const LIMIT: i64 = (1 << 60) / Self::STRIDE - 1;
-
     /// The cell that owns a voxel.
     #[inline]
     pub fn of(voxel: impl Into<I64Vec3>) -> Self {
-        let voxel = voxel.into().saturating_add(I64Vec3::splat(Self::GAP / 2));
-        Self(voxel.div_euclid(I64Vec3::splat(Self::STRIDE)))
+        let lattice = Lattice::current();
+        let voxel = voxel.into().saturating_add(I64Vec3::splat(lattice.gap() / 2));
+        Self(voxel.div_euclid(I64Vec3::splat(lattice.stride())))
     }
 
-    /// Its middle: `cell * 608 + 256`.
+    /// Its middle: `cell * stride + side / 2`.
     #[inline]
     pub fn center(self) -> I64Vec3 {
-        let corner = self.0.saturating_mul(I64Vec3::splat(Self::STRIDE));
-        corner.saturating_add(I64Vec3::splat(Self::SIDE / 2))
+        let lattice = Lattice::current();
+        let corner = self.0.saturating_mul(I64Vec3::splat(lattice.stride()));
+        corner.saturating_add(I64Vec3::splat(lattice.side() / 2))
     }
 
     /// The voxels that it owns.
     pub fn region(self) -> Region {
         let center = self.center();
-        let half = I64Vec3::splat(Self::STRIDE / 2);
+        let half = I64Vec3::splat(Lattice::current().stride() / 2);
         Region::clamped(center.saturating_sub(half), center.saturating_add(half))
     }
 

@@ -4,7 +4,7 @@ use glam::{I64Vec3, UVec3};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Cell, Site, Sites, describe};
+use super::{Lattice, Site, Sites, describe};
 use crate::error::{Error, Result};
 use crate::text::decode_text;
 
@@ -64,7 +64,8 @@ impl Site {
         let label = fields.text("label")?.unwrap_or_default();
         fields.site = describe(id, &label);
 
-        let cell = fields.triple("cell", CELL_KEYS, -Cell::LIMIT, Cell::LIMIT)?;
+        let limit = Lattice::current().limit();
+        let cell = fields.triple("cell", CELL_KEYS, -limit, limit)?;
         let cell = cell.ok_or_else(|| fields.invalid("it has no \"cell\"".into()))?;
         let radius = fields.triple("radius", RADIUS_KEYS, 0, Self::MAX_RADIUS.into())?;
         let model = match (fields.text("model")?, fields.text("modelUrl")?) {

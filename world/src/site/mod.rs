@@ -4,6 +4,7 @@ mod anchor;
 mod cell;
 mod grid;
 mod json;
+mod lattice;
 mod registry;
 mod scattered;
 
@@ -16,6 +17,7 @@ pub use self::anchor::DefaultAnchor;
 pub(crate) use self::anchor::{DEFAULT_ANCHOR_KEY, centred, model_key};
 pub use self::cell::Cell;
 pub(crate) use self::json::SiteJson;
+pub use self::lattice::Lattice;
 pub use self::registry::Sites;
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
@@ -103,10 +105,11 @@ impl Site {
     pub(crate) fn validate(&self) -> Result<()> {
         let Self { id, cell, radius, .. } = *self;
         let longest = self.label.len().max(self.model.as_ref().map_or(0, String::len));
+        let limit = Lattice::current().limit();
         let problem = if id >= InstanceId::LIMIT {
             "its id must be below 2^53".into()
-        } else if cell.0.to_array().iter().any(|at| at.unsigned_abs() > Cell::LIMIT as u64) {
-            format!("its cell is {cell}, but cells reach only {} each way", Cell::LIMIT)
+        } else if cell.0.to_array().iter().any(|at| at.unsigned_abs() > limit as u64) {
+            format!("its cell is {cell}, but cells reach only {limit} each way")
         } else if radius.max_element() > Self::MAX_RADIUS {
             format!("its radius is {radius}, but each must be from 0 to {}", Self::MAX_RADIUS)
         } else if longest > Self::LONGEST_TEXT {

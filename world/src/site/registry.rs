@@ -8,7 +8,7 @@ use glam::I64Vec3;
 use imbl::OrdMap;
 
 use super::grid::SpatialHash;
-use super::{Cell, Mask, Site};
+use super::{Cell, Lattice, Mask, Site};
 use crate::error::Result;
 use crate::storage::table::changed_key;
 
@@ -91,7 +91,8 @@ impl Sites {
     pub fn within(&self, point: impl Into<Point>, distance: f64) -> Vec<&Site> {
         let point = point.into();
         let is_near = |site: &&Site| distance_to(site, point) <= distance;
-        let reach = I64Vec3::splat(((distance / Cell::STRIDE as f64) as i64).clamp(0, 1 << 60) + 1);
+        let stride = Lattice::current().stride() as f64;
+        let reach = I64Vec3::splat(((distance / stride) as i64).clamp(0, 1 << 60) + 1);
         let home = Cell::of(point.voxel()).0;
         let grid = &self.0.grid;
         let cells = [home - reach, home + reach];
@@ -116,7 +117,7 @@ impl Sites {
 
     /// The sites whose anchors may lie within `distance` voxels of a point in `cell`.
     pub(crate) fn near_cell(&self, cell: Cell, distance: f64) -> Vec<&Site> {
-        self.within(cell.center(), distance + Cell::STRIDE as f64)
+        self.within(cell.center(), distance + Lattice::current().stride() as f64)
     }
 
     pub(crate) fn require_free(&self, site: &Site) -> Result<()> {

@@ -12,7 +12,7 @@ use crate::sites::{THREE, add};
 use crate::{at, change, cube, digest, places};
 
 /// The cell of voxel 2^59.
-const FAR: i64 = (1 << 59) / Cell::STRIDE;
+const FAR: i64 = (1 << 59) / Megastructure::LATTICE.stride();
 
 fn with_sites(megastructure: Megastructure) -> World {
     let mut world = World::generated(megastructure).unwrap();

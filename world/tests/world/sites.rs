@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use budwood_generators::Megastructure;
 use budwood_octree::{Point, Ray, Region, Voxel};
 use budwood_world::render::{Camera, Options};
 use budwood_world::{
@@ -68,7 +69,7 @@ fn ids<'a>(sites: impl IntoIterator<Item = &'a Site>) -> Vec<u64> {
 
 #[test]
 fn cells_are_512_wide_and_608_apart_and_own_every_voxel_once() {
-    let far = Cell::LIMIT;
+    let far = Megastructure::LATTICE.limit();
     for cell in [[0, 0, 0], [-1, 7, -9], [far, -far, 3]].map(Cell::from) {
         let region = cell.region();
         assert_eq!((cell.center(), region.size()), (cell.0 * 608 + 256, I64Vec3::splat(608)));
@@ -105,7 +106,7 @@ fn radii_of_2_1_2_give_27_empty_cells_and_48_on_the_boundary() {
 #[test]
 fn queries_agree_with_a_plain_scan_as_sites_come_and_go() {
     let mut random = Random::new(1);
-    for home in [0, Cell::LIMIT - 400] {
+    for home in [0, Megastructure::LATTICE.limit() - 400] {
         let mut sites = Sites::default();
         let mut list = Vec::<Site>::new();
         let cell = |random: &mut Random| I64Vec3::ZERO.map(|_| home + random.below(50) as i64 - 25);

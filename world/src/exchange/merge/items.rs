@@ -10,7 +10,7 @@ use crate::entity::Entity;
 use crate::error::Result;
 use crate::item::name::{Occupant, find_place};
 use crate::palette::{PaletteRelation, Remapping, RoleDef, UnionExtras};
-use crate::site::{Cell, model_key};
+use crate::site::{Cell, Lattice, model_key};
 
 /// From another world's ids, names and coordinates to this one's.
 pub(super) struct Renumbering {
@@ -59,8 +59,15 @@ impl Renumbering {
         Ok(Self { materials, entities, offset: I64Vec3::ZERO, is_same_world })
     }
 
-    pub(super) fn moved(self, offset: I64Vec3) -> Self {
-        Self { offset, ..self }
+    /// Has the items of `other` arrive `offset` voxels from where they were.
+    pub(super) fn moved(self, other: &Catalog, offset: I64Vec3) -> Result<Self> {
+        let is_lost = offset != I64Vec3::ZERO && !Lattice::is_registered();
+        match other.sites.iter().next() {
+            Some(site) if is_lost => {
+                Err(site.invalid("it cannot be moved, since this program registers no lattice"))
+            }
+            _ => Ok(Self { offset, ..self }),
+        }
     }
 
     pub(super) fn materials(&self) -> &Remapping {

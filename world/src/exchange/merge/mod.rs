@@ -77,7 +77,7 @@ impl Merge<'_> {
         let own = &mut self.content.catalog;
         let materials = Remapping::begin(&mut own.palette, &other.catalog.palette)?;
         let renumbering = Renumbering::new(own, &other.catalog, materials, &swaps, relation)?;
-        let renumbering = renumbering.moved(offset);
+        let renumbering = renumbering.moved(&other.catalog, offset)?;
         swaps.iter().try_for_each(|swap| renumbering.repeat(&mut self.content.catalog, swap))?;
 
         for (id, own) in self.match_layers(&other.catalog.layers)? {

@@ -18,21 +18,21 @@ pub use self::stencil::{Cut, Stencil};
 use self::traversal::{BoxPart, Parts, Window, across};
 use super::chunk::Chunk;
 use crate::palette::Role;
-use crate::site::Cell;
+use crate::site::{Cell, Lattice};
 
 const SIDE: i32 = CHUNK_SIDE as i32;
-/// From the middle of a cell to the middle of a gap.
-const REACH: i32 = Cell::STRIDE as i32 / 2;
 
 /// The drawing of one [`Cell`], for [`Chunk::fill_cells`]. Later parts hide earlier ones.
 ///
-/// Places count voxels from the cell's centre. What lies beyond 304 either way is another cell's, and
-/// is dropped.
+/// Places count voxels from the cell's centre. What lies beyond half the [stride](Lattice::stride)
+/// is another cell's, and is dropped.
 #[doc(alias = "CSG")]
 pub struct Blueprint {
     lod: u8,
     /// The cell's centre, from the chunk's corner.
     center: IVec3,
+    /// The voxels from the middle of a cell to the middle of a gap.
+    reach: i32,
     parts: Parts,
 }
 
@@ -59,7 +59,8 @@ impl Chunk<'_> {
     pub fn fill_cells(&mut self, threshold: f64, mut draw: impl FnMut(Cell, f64, &mut Blueprint)) {
         let region = self.region();
         let lod = self.lod();
-        let mut blueprint = Blueprint { lod, center: IVec3::ZERO, parts: Parts::default() };
+        let reach = Lattice::current().stride() as i32 / 2;
+        let mut blueprint = Blueprint { lod, center: IVec3::ZERO, reach, parts: Parts::default() };
         for cell in Cell::touching(region) {
             let relief = match self.sites().mask(cell) {
                 Some(mask) if mask.is_empty(threshold) => continue,
@@ -140,8 +141,9 @@ impl Blueprint {
 
     /// The cells of the chunk whose middles are in a box, and in this cell.
     fn cells(&self, bounds: Range<IVec3>) -> Option<Range<IVec3>> {
+        let reach = IVec3::splat(self.reach);
         let [min, max] = [bounds.start, bounds.end].map(|corner| {
-            let voxel = self.center + corner.clamp(IVec3::splat(-REACH), IVec3::splat(REACH));
+            let voxel = self.center + corner.clamp(-reach, reach);
             ((voxel + (self.grain() - 1) / 2) >> self.lod).clamp(IVec3::ZERO, IVec3::splat(SIDE))
         });
         min.cmplt(max).all().then_some(min..max)

@@ -8,7 +8,7 @@ use crate::document::Catalog;
 use crate::error::Result;
 use crate::id::InstanceId;
 use crate::instance::{Figure, Figures, Instance};
-use crate::site::{Cell, DefaultAnchor, Site, centred, model_key};
+use crate::site::{Cell, DefaultAnchor, Lattice, Site, centred, model_key};
 use crate::storage::lazy::try_init;
 
 /// Of more anchors than this, the nearest are shown.
@@ -116,6 +116,10 @@ impl LiveScene {
 }
 
 fn anchors_in_range(catalog: &Catalog, AnchorRange { cell, distance }: AnchorRange) -> Vec<Site> {
+    // Without its lattice, a site has no known place.
+    if !Lattice::is_registered() {
+        return Vec::new();
+    }
     let mut near = catalog.sites.near_cell(cell, distance);
     if near.len() > MAX_ANCHORS {
         near.sort_by_key(|site| site.cell.0.manhattan_distance(cell.0));

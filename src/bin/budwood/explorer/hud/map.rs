@@ -65,7 +65,8 @@ impl Map {
         }
         let eye = session.player.eye();
         let own = Cell::of(eye.voxel());
-        let within = (eye - Point::from(own.region().min())).as_vec3() / Cell::STRIDE as f32;
+        let within = (eye - Point::from(own.region().min())).as_vec3()
+            / Megastructure::LATTICE.stride() as f32;
         let player = response.rect.center() - self.pan * self.zoom;
         let transform = MapTransform {
             frame: response.rect,
