@@ -10,6 +10,7 @@
 //! | Reading bricks as bit masks | [`brick_masks`], [`visit_bricks`], [`BrickVisitor`], [`set_bits`] |
 //! | Dual contouring | [`Patch`], [`Face`], [`Vertex`], [`Quadric`], [`PlaneBatch`] |
 //! | Casting rays as this crate does | [`cast_with_any_hit`], [`fit_tile`], [`SurfaceTile`], [`octant_mean_normals`] |
+//! | Knowing that nothing has changed | [`are_clones`] |
 //! | A tree as a stream of bytes | [`encode_tree`], [`decode_tree`] |
 //! | Replacing a file safely | [`Temporary`], [`uninterrupted`], [`copy_attributes`], [`sync_folder`] |
 
@@ -32,6 +33,7 @@ pub use crate::ray::{
     SurfaceTile, is_near_crossings, octant_mean_normals, pack_normal,
 };
 use crate::reader::Reader;
+use crate::snapshot::Snapshot;
 use crate::space::Region;
 pub use crate::store::StoreExt;
 use crate::surface::Solver;
@@ -48,6 +50,11 @@ pub fn cast_with_any_hit(
     any_hit: impl FnMut(&Hit) -> AnyHit,
 ) -> Result<Option<Hit>> {
     ray::cast(reader.tree(), reader.tile_cache(), ray, any_hit)
+}
+
+/// Whether two snapshots are clones of one. If not, they may still be equal.
+pub fn are_clones(snapshot: &Snapshot, other: &Snapshot) -> bool {
+    snapshot.is_clone_of(other)
 }
 
 /// Contours the tile whose lowest voxel is `corner`. Gives `None` if none of its cubes is cut.

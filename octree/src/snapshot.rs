@@ -35,6 +35,10 @@ impl Snapshot {
         self.tree.read().clone()
     }
 
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.tree, &other.tree)
+    }
+
     pub(crate) fn downgrade(&self) -> Weak<RwLock<Tree>> {
         Arc::downgrade(&self.tree)
     }

@@ -11,18 +11,19 @@
 //! | Finding instances | [`bvh`], [`Bvh`] |
 //! | Rays among shaped blocks | [`cast_among_blocks`], [`cast_all_among_blocks`], [`texel`] |
 //! | Block light | [`light_tiles`], [`BRIGHTNESS`] |
-//! | Knowing when a cache is stale | [`incarnation`], [`model_key`] |
+//! | Knowing when a cache is stale | [`incarnation`], [`model_key`], [`edited_voxels`], [`changed_figures`] |
 //! | Testing without a file or a world | [`open_in_store`], [`generator_chunk`] |
 //! | Text in any Unicode encoding | [`decode_text`], [`decode_text_lossy`] |
 
-use budwood_octree::MaterialId;
 pub use budwood_octree::backend::*;
+use budwood_octree::{MaterialId, Snapshot};
 use glam::{I64Vec3, UVec2, Vec4};
 
 use crate::block::Side;
 pub use crate::block::{ConvexPiece, Cover, Filling, Geometry, HalfSpace, Polygon};
 use crate::entity::Model;
 use crate::generate::Chunk;
+use crate::id::InstanceId;
 use crate::instance::Figures;
 pub use crate::instance::{Bvh, BvhContent, BvhInstance, BvhNode, SharedModel};
 use crate::light::BlockLight;
@@ -30,6 +31,7 @@ pub use crate::light::{BRIGHTNESS, TILE_SIDE as LIGHT_TILE_SIDE};
 use crate::palette::{Atlas, Material, Palette, Role};
 pub use crate::palette::{BlockDefinition, Look, LookPart};
 use crate::render::Camera;
+use crate::scene::Scene;
 pub use crate::scene::raycast::{
     Materials, RayGoal, cast_all_among_blocks, cast_among_blocks, exit_distance, texel,
 };
@@ -97,6 +99,16 @@ pub fn model_key(model: &Model) -> u64 {
 /// The BVH of a scene's figures. It is built at the first call, once for all the clones of a revision.
 pub fn bvh(figures: &Figures) -> &Bvh {
     figures.bvh()
+}
+
+/// The part of a scene's voxels that changes only by edits, and not as chunks are generated.
+pub fn edited_voxels(scene: &Scene) -> &Snapshot {
+    scene.edited_voxels()
+}
+
+/// The ids of the figures that are new, gone or different, at the cost of the change.
+pub fn changed_figures(earlier: &Figures, later: &Figures) -> Vec<InstanceId> {
+    later.changed_since(earlier).collect()
 }
 
 /// The corner of each tile that has any light, and its cells in `[x][y][z]` order: three fields of

@@ -20,7 +20,7 @@ use crate::place::Transform;
 pub struct Bvh {
     /// In depth-first order, so that a pair is followed by its lower child. Empty if no figure shows.
     pub nodes: Vec<BvhNode>,
-    /// The figures that show.
+    /// The figures that show, in order of id.
     pub figures: Vec<BvhInstance>,
     /// Their distinct models.
     pub models: Vec<SharedModel>,
@@ -64,7 +64,8 @@ pub struct BvhInstance {
     pub to_world: DMat3,
     /// The width of one of the model's cells, in voxels.
     pub scale: f64,
-    pub(crate) bounds: Region,
+    /// A box around it, in voxels.
+    pub bounds: Region,
 }
 
 /// A model that one or more figures show.
@@ -99,6 +100,11 @@ impl Bvh {
     /// A box around all the figures, unless none shows.
     pub fn bounds(&self) -> Option<Region> {
         self.nodes.first().map(|root| root.bounds)
+    }
+
+    /// The figure with this id, if it shows.
+    pub fn find(&self, id: InstanceId) -> Option<&BvhInstance> {
+        self.figures.binary_search_by_key(&id, |it| it.id).ok().map(|at| &self.figures[at])
     }
 
     /// Whether any figure has smooth ground.

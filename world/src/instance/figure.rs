@@ -17,3 +17,13 @@ pub struct Figure {
     /// The material of its role 1. The others follow.
     pub base: MaterialId,
 }
+
+/// Figures are equal if they are drawn alike. Models are compared by their keys.
+impl PartialEq for Figure {
+    fn eq(&self, other: &Self) -> bool {
+        self.model.key() == other.model.key()
+            && self.model.anchor() == other.model.anchor()
+            && self.transform == other.transform
+            && self.base == other.base
+    }
+}

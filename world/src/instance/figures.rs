@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::id::InstanceId;
 use crate::palette::run;
 use crate::place::Transform;
+use crate::storage::table::changed_key;
 
 /// The figures of a scene, by id. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +63,14 @@ impl Figures {
     /// The BVH by which rays find them.
     pub(crate) fn bvh(&self) -> &Bvh {
         self.bvh.get_or_init(|| Bvh::new(&self.by_id))
+    }
+
+    /// The ids of the figures that are new, gone or different, at the cost of the change.
+    pub(crate) fn changed_since<'a>(
+        &'a self,
+        earlier: &'a Self,
+    ) -> impl Iterator<Item = InstanceId> {
+        earlier.by_id.diff(&self.by_id).map(|item| *changed_key(item))
     }
 
     fn changed(&mut self) -> &mut OrdMap<InstanceId, Figure> {

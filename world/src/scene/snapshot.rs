@@ -1,6 +1,7 @@
 //! One moment of a world, as renderers see it.
 
 use budwood_octree::Snapshot;
+use budwood_octree::backend::are_clones;
 
 use crate::instance::Figures;
 use crate::palette::Palette;
@@ -16,11 +17,34 @@ pub struct Scene {
     pub palette: Palette,
     /// The instances.
     pub figures: Figures,
+    provenance: Option<Provenance>,
+}
+
+/// Tells a world's edits from the chunks that it has generated.
+#[derive(Clone, Debug)]
+struct Provenance {
+    /// The scene's voxels as the world gave them. A program may put others in their place.
+    drawn: Snapshot,
+    stored: Snapshot,
 }
 
 impl Scene {
     /// A scene with no figures.
     pub fn new(voxels: Snapshot, palette: Palette) -> Self {
-        Self { voxels, palette, figures: Figures::default() }
+        Self { voxels, palette, figures: Figures::default(), provenance: None }
+    }
+
+    pub(crate) fn with_figures(self, figures: Figures) -> Self {
+        Self { figures, ..self }
+    }
+
+    /// Says that all of the voxels are generated, but for these.
+    pub(crate) fn with_stored(self, stored: Snapshot) -> Self {
+        Self { provenance: Some(Provenance { drawn: self.voxels.clone(), stored }), ..self }
+    }
+
+    pub(crate) fn edited_voxels(&self) -> &Snapshot {
+        let provenance = self.provenance.as_ref().filter(|it| are_clones(&it.drawn, &self.voxels));
+        provenance.map_or(&self.voxels, |it| &it.stored)
     }
 }

@@ -69,3 +69,28 @@ impl Lattice {
         (1 << 60) / self.stride() - 1
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::site::Site;
+    use crate::world::World;
+
+    /// Nothing registers a lattice with the crate's own tests.
+    #[test]
+    fn without_a_lattice_sites_travel_but_are_not_moved() {
+        let mut other = World::new();
+        let mut edit = other.edit().unwrap();
+        edit.add_site(Site::new(7, [4, 0, -4])).unwrap();
+        edit.finish().unwrap();
+
+        let mut world = World::new();
+        let mut edit = world.edit().unwrap();
+        let error = edit.paste(&other, [608, 0, 0]).unwrap_err();
+        assert!(error.to_string().contains("registers no lattice"), "{error}");
+        drop(edit);
+        let mut edit = world.edit().unwrap();
+        edit.merge(&other).unwrap();
+        edit.finish().unwrap();
+        assert_eq!(world.sites(), other.sites());
+    }
+}

@@ -82,11 +82,8 @@ impl World {
     /// away, its instances in their live poses, and the anchors of the sites nearby.
     pub fn scene(&self) -> Scene {
         let figures = or_log(self.figures().cloned());
-        Scene {
-            voxels: self.state.lods().drawn().clone(),
-            palette: self.palette().clone(),
-            figures,
-        }
+        let scene = Scene::new(self.state.lods().drawn().clone(), self.palette().clone());
+        scene.with_figures(figures).with_stored(self.stored())
     }
 
     /// Only the voxels that a save would hold, as the visible layers show them. In a generated world the rest are unset.

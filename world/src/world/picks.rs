@@ -14,8 +14,8 @@ impl World {
     /// [`Scene::pick`], it sees no coarse stand-ins. It generates nothing.
     pub fn pick(&self, ray: &Ray) -> Result<Option<Pick>> {
         let figures = self.figures()?.clone();
-        let mut pick = Scene { voxels: self.snapshot(), palette: self.palette().clone(), figures }
-            .pick(ray)?;
+        let mut pick =
+            Scene::new(self.snapshot(), self.palette().clone()).with_figures(figures).pick(ray)?;
         if let Some(pick) = pick.as_mut().filter(|pick| pick.instance.is_none()) {
             pick.layer = Some(self.layer_at(pick.hit.position)?);
         }
