@@ -1,6 +1,15 @@
 # shellcheck shell=bash
 # Sourced by the other scripts.
 
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# One unreachable source fails the update, though the others may well hold the packages.
+update_package_lists() {
+  as_root apt-get update -qq >&2 || true
+}
+
 # Installs those of the named Debian packages that are missing, with sudo unless run as root.
 # Where there is no apt it names them and returns, since the system may have them by other names.
 require_packages() {
@@ -9,7 +18,7 @@ require_packages() {
     return
   fi
 
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null |
       grep -qx installed || missing+=("$package")
@@ -17,10 +26,8 @@ require_packages() {
   [ ${#missing[@]} -gt 0 ] || return 0
 
   echo "installing ${missing[*]}" >&2
-  [ "$(id -u)" -eq 0 ] || as_root=(sudo)
-  # One unreachable source fails the update, though the others may well hold the packages.
-  "${as_root[@]}" apt-get update -qq >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
 }
 
@@ -32,4 +39,9 @@ require_vulkan() {
 # An X server that needs no screen, the libraries that a window loads, and a tool to drive it.
 require_display() {
   require_packages xvfb xdotool libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+}
+
+# The libraries that the benchmarks race against, and their compilers.
+require_peers() {
+  require_vulkan g++ glslc libembree-dev libopenvdb-dev libnanovdb-dev libtbb-dev libboost-dev libimath-dev
 }

@@ -4,8 +4,8 @@ use budwood::glam::{DMat3, DVec2, DVec3, Mat4, UVec2, Vec3, camera::rh::proj::vu
 use budwood::octree::{MaterialId, Point, Ray, Region, Shape};
 use budwood::vk::ash::vk::{Format, Image, ImageLayout};
 use budwood::vk::{Renderer, Target};
-use budwood::world::render::{Camera, Lod, Options, Projection};
-use budwood::world::{Scene, World};
+use budwood::world::render::{Camera, Lod, Options, Projection, Quality, View};
+use budwood::world::{Color, Hint, Material, Scene, StreamOptions, Streamer, Terrain, World};
 
 use crate::Game;
 use crate::host::{COMPLAINTS, Host};
@@ -100,8 +100,9 @@ fn frames_add_up_to_the_same_picture_in_every_format_and_under_any_budget() {
             let mut coarse = options.clone();
             coarse.size /= 4;
             assert_eq!(frame(&coarse), 1);
-            let frames = 1 + (0..99).take_while(|_| frame(&options) < 3).count() as u32;
-            assert_eq!(frames, 3 * 60u32.div_ceil((budget / 800).max(1) * 8));
+            let frames = 1 + (0..999).take_while(|_| frame(&options) < 3).count() as u32;
+            // The detail for the new size comes from another thread, and may start the samples again.
+            assert!((3 * 60u32.div_ceil((budget / 800).max(1) * 8)..999).contains(&frames));
             assert_eq!(frame(&options), 3);
             game.renderer.wait().unwrap();
             assert_eq!(game.renderer.stats().rays, 0);
@@ -133,6 +134,97 @@ fn rows_beyond_the_budget_show_the_last_picture() {
         assert!(
             before[..28 * row].iter().zip(&after).step_by(4).all(|(before, after)| after < before)
         );
+    });
+}
+
+#[test]
+fn a_host_that_never_waits_sees_each_edit_at_once_and_every_chunk_in_the_end() {
+    let mut world = World::generated(Terrain::new(3)).unwrap();
+    let mut stream = StreamOptions::default();
+    stream.horizon = 512.0;
+    let mut streamer = Streamer::new(&world, stream).unwrap();
+    let start = world.camera(&View::default(), SIZE).unwrap();
+    let mut options = Options::default();
+    options.size = SIZE;
+    options.quality = Quality::Low;
+    options.view_distance = Some(512.0);
+    validated(Format::R8G8B8A8_UNORM, |game| {
+        let target = game.target(Mat4::IDENTITY).unwrap();
+        let mut camera = start;
+        for step in 1..=40 {
+            camera = Camera::new(start.eye() + start.forward() * f64::from(step), start.forward())
+                .unwrap();
+            streamer.focus(camera.eye(), 64.0, None);
+            streamer.step(&mut world, Streamer::BUDGET).unwrap();
+            // A red ball comes and goes in front of the eye.
+            let is_there = step % 10 == 4;
+            if matches!(step % 10, 4 | 5) {
+                let ahead = start.eye() + start.forward() * f64::from(step / 10 * 10 + 14);
+                let id = if is_there { MaterialId::from_u8(8) } else { MaterialId::AIR };
+                let mut edit = world.edit().unwrap();
+                edit.fill(&Shape::sphere(ahead, 3.0), id).unwrap();
+                edit.finish().unwrap();
+            }
+            game.frame(&world.scene(), &camera, &options, target, Mat4::IDENTITY, NO_TRIANGLE)
+                .unwrap();
+            if matches!(step % 10, 4 | 5) {
+                let rgba = game.host.read_back().unwrap();
+                let middle = &rgba[4 * (SIZE.x * (SIZE.y + 1) / 2) as usize..][..3];
+                assert_eq!(middle[0] / 3 > middle[1] / 2, is_there, "{middle:?} at step {step}");
+            }
+        }
+        streamer.flush(&mut world).unwrap();
+        let scene = world.scene();
+        let is_finished = |_| {
+            game.frame(&scene, &camera, &options, target, Mat4::IDENTITY, NO_TRIANGLE).unwrap();
+            game.renderer.stats().samples == 1
+        };
+        assert!((0..2000).any(is_finished));
+        let expected = Renderer::new().unwrap().draw(&scene, &camera, &options).unwrap();
+        assert!(game.host.read_back().unwrap() == expected.rgba());
+    });
+}
+
+#[test]
+fn a_host_that_stops_at_its_last_sample_has_what_a_mirror_shows() {
+    let mut world = World::new();
+    let mut edit = world.edit().unwrap();
+    let polished = Hint::Metal { metalness: 1.0, roughness: 0.0 };
+    let mirror =
+        edit.add_material(Material::new(Color::from_srgb([255; 3])).with_hint(polished)).unwrap();
+    edit.fill(&Shape::cuboid(Region::new([-99, -99, -1], [99, 99, 0]).unwrap()), mirror).unwrap();
+    edit.fill(&Shape::sphere([0, 0, 3000], 300.0), MaterialId::from_u8(13)).unwrap();
+    edit.finish().unwrap();
+    let camera = Camera::new([0, 0, 20], DVec3::NEG_Z).unwrap();
+    let mut options = balls().2;
+    options.quality = Quality::Low;
+    options.sun = DVec3::Y;
+    let scene = world.scene();
+    let expected = Renderer::new().unwrap().draw(&scene, &camera, &options).unwrap();
+    validated(Format::R8G8B8A8_UNORM, |game| {
+        let target = game.target(Mat4::IDENTITY).unwrap();
+        let is_finished = |_: &u32| {
+            game.frame(&scene, &camera, &options, target, Mat4::IDENTITY, NO_TRIANGLE).unwrap();
+            game.renderer.stats().samples == options.samples
+        };
+        let last = (0..9999).find(is_finished).expect("the picture settles");
+        assert!(last > 0, "the ball was on the device before a ray asked for it");
+        assert!(game.host.read_back().unwrap() == expected.rgba());
+    });
+}
+
+#[test]
+fn geometry_at_any_distance_shows_in_front_of_the_sky() {
+    let (_, camera, options) = balls();
+    let far = 1e30;
+    let corners =
+        [[-1.0, -1.0, -1.0], [1.0, -1.0, -1.0], [0.0, 1.0, -1.0]].map(|it| Vec3::from(it) * far);
+    let projection = vulkan::perspective_infinite_reverse(1.0, 16.0 / 9.0, 0.1);
+    validated(Format::R8G8B8A8_UNORM, |game| {
+        let target = game.target(projection).unwrap();
+        game.frame(&World::new().scene(), &camera, &options, target, projection, corners).unwrap();
+        let rgba = game.host.read_back().unwrap();
+        assert!(rgba.chunks(4).filter(|pixel| pixel[0] == 255 && pixel[1] <= 128).count() > 2000);
     });
 }
 

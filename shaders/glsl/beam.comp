@@ -58,21 +58,19 @@ float clear_until(Window window, Ray ray, float spread, float near, float far) {
     return min(clear, reach);
 }
 
-float clear_through_windows(Ray ray, float spread, float shortest, float longest) {
+// Stores each window's result at once. Mesa 22 would give a lane that has left the loop a later one.
+void clear_through_windows(uint beam, Ray ray, float spread, float shortest, float longest) {
     uint index = 0u;
-    float clear;
     bool again;
     do {
         // A window's range is in distances, which are from `shortest` to `longest` times the time.
-        Window window = window_at(index);
+        Window window = window_at(index++);
         float near = window.near / longest;
         float far = window.far / shortest * window.scale;
         float until = clear_until(window, into_window(window, ray), spread, near * window.scale, far);
-        clear = max(until / window.scale, near);
+        beams[beam] = max(until / window.scale, near) * shortest * MARGIN;
         again = until == far && !is_last(window);
-        index += uint(again);
     } while (again);
-    return clear;
 }
 
 void main() {
@@ -92,20 +90,21 @@ void main() {
     vec3 a = center - right - down, b = center + right - down;
     vec3 c = center - right + down, d = center + right + down;
     vec4 lengths = along * mat4x3(a, b, c, d);
-    float clear = 0.0;
+    uint beam = 4u * tile_index(tile) + 2u * corner.y + corner.x;
     if (all(greaterThan(lengths, vec4(MIN_DOMINANCE * length(center))))) {
         a /= lengths.x, b /= lengths.y, c /= lengths.z, d /= lengths.w;
         vec3 low = mix(min(min(a, b), min(c, d)) - SLOPE_ERROR, along, dominant);
         vec3 high = mix(max(max(a, b), max(c, d)) + SLOPE_ERROR, along, dominant);
         // Whichever axis is dominant, the other two get all four pairs of low and high.
         bvec3 side = bvec3(corner.x, corner.y, corner.x ^ corner.y);
-        Ray ray = normalized_ray(ivec3(0), view.eye, mix(low, high, side));
+        Ray ray = normalized_ray(view.eye_cell, view.eye, mix(low, high, side));
         float shortest = length(clamp(vec3(0.0), low, high));
         float longest = length(max(-low, high));
         // A ray must not start in a cell that its level of detail takes for solid.
         float spread = max(greatest(high - low) + SLOPE_ERROR, camera_cone().angle * longest);
-        clear = clear_through_windows(ray, spread, shortest, longest) * shortest * MARGIN;
+        clear_through_windows(beam, ray, spread, shortest, longest);
+    } else {
+        beams[beam] = 0.0;
     }
-    beams[4u * tile_index(tile) + 2u * corner.y + corner.x] = clear;
     report_work();
 }

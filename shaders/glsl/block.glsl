@@ -1,6 +1,13 @@
 // The shapes of blocks. Their table is drawn in src/layout.rs.
 
-layout(binding = BINDING_BLOCKS) uniform usamplerBuffer blocks;
+#ifndef BLOCK_GLSL
+#define BLOCK_GLSL
+
+#include "array.glsl"
+#include "feedback.glsl"
+#include "geometry.glsl"
+
+ARRAY(BINDING_BLOCKS, ShapeBlock, blocks);
 
 // A hit that is not inside a cell, but on its wall.
 const uint ON_WALL = 0u;
@@ -20,7 +27,7 @@ struct BlockHit {
 uvec4 block_of(uint voxel) {
     work.loads += 2u;
     uint id = voxel & (VOXEL_GROUND - 1u);
-    return texelFetch(blocks, int(id < texelFetch(blocks, 0).x ? id + 1u : 1u));
+    return fetch(blocks, id < fetch(blocks, 0u).x ? id + 1u : 1u);
 }
 
 ivec4 signed_bytes(uint word) {
@@ -44,7 +51,7 @@ BlockHit touch_block(uvec4 block, vec3 from, vec3 direction) {
     uint index = block.x;
     do {
         work.loads++;
-        uvec4 piece = texelFetch(blocks, int(index));
+        uvec4 piece = fetch(blocks, index);
         vec2 span = vec2(0.0, MAX_DISTANCE);
         uint plane = ON_WALL;
         for (uint shift = 0u; shift < 24u; shift += 8u) {
@@ -62,3 +69,5 @@ BlockHit touch_block(uvec4 block, vec3 from, vec3 direction) {
     } while (++index < block.x + block.y);
     return first;
 }
+
+#endif

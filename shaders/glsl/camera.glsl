@@ -1,12 +1,13 @@
 // The ray of a pixel.
 
+#include "geometry.glsl"
 #include "view.glsl"
 
 Ray camera_ray(uvec2 pixel) {
     vec3 offset = off_center(vec2(pixel) + 0.5);
     bool orthographic = view.pixel_width > 0.0;
     return normalized_ray(
-        ivec3(0),
+        view.eye_cell,
         orthographic ? view.eye + offset : view.eye,
         orthographic ? view.forward : normalize(view.forward + offset));
 }

@@ -2,24 +2,34 @@
 // The first visible voxel of each ray in a list.
 
 #include "layout.glsl"
-#include "scene.glsl"
+#include "first_hit.glsl"
 
 layout(local_size_x = GROUP_SIDE * GROUP_SIDE) in;
 layout(push_constant) uniform BatchBlock { Batch batch; };
-layout(binding = BINDING_QUERIES, std430) readonly buffer QueryBlock { Query queries[]; };
-layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { float distances[]; };
+EARLIER(BINDING_QUERIES, QueriesBlock, queries);
 layout(binding = BINDING_SURFACES, std430) writeonly buffer SurfaceBlock { Surface surfaces[]; };
+
+Ray own_ray(Window window) {
+    Query query = read_Query(queries, gl_GlobalInvocationID.x);
+    return into_window(window, Ray(query.cell, query.fraction, query.direction));
+}
+
+void keep(Hit hit, Window window) {
+    hit.t /= window.scale;
+    Surface surface = surface_of(hit, window.index);
+    store_surface(surfaces[gl_GlobalInvocationID.x], surface);
+}
+
+void keep_doubt() {
+    surfaces[gl_GlobalInvocationID.x].details = FACE_UNFINISHED << SURFACE_FACE_SHIFT;
+}
 
 void main() {
     uint index = gl_GlobalInvocationID.x;
     if (index >= batch.count) {
         return;
     }
-    Query query = queries[index];
-    Ray ray = Ray(query.cell, query.fraction, query.direction);
-    Hit hit = first_hit(ray, query.near, query.far, Cone(query.width, query.angle), query.stop);
-    hit.face = hit.is_doubtful ? FACE_UNFINISHED : hit.face;
-    distances[index] = hit.t;
-    surfaces[index] = surface_of(hit);
+    Query query = read_Query(queries, index);
+    first_hit(query.near, query.far, Cone(query.width, query.angle), query.stop);
     report_work();
 }

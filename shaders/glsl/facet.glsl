@@ -3,7 +3,8 @@
 // Vertices are taken to the ray's own coordinates, in which it runs along z. A vertex gets the same
 // ones from every facet that has it, and the side of an edge that the ray passes is then the exact
 // opposite for the edge's two triangles. So no ray goes between them (Woop, Benthin and Wald,
-// "Watertight Ray/Triangle Intersection", 2013). That is why the arithmetic is `precise`.
+// "Watertight Ray/Triangle Intersection", 2013). That is why the arithmetic is `precise`, or with
+// IMPRECISE is fused by hand, in ways that keep both properties.
 
 const uint NO_FACET = ~0u;
 // More than the rounding of a distance at the start of a ray.
@@ -18,16 +19,6 @@ struct FacetHit {
     // The share of each corner in the point, times a factor that is positive from behind.
     vec4 weights;
 };
-
-// Two unit vectors at right angles to `z` and to each other, and then `z`. They turn smoothly
-// unless it points steeply down (Duff et al., "Building an Orthonormal Basis, Revisited", 2017).
-mat3 basis_around(vec3 z) {
-    float side = z.y > -0.9 ? 1.0 : -1.0;
-    float a = -1.0 / (side + z.y);
-    float b = z.z * z.x * a;
-    vec3 x = vec3(side * b, -side * z.z, 1.0 + side * z.z * z.z * a);
-    return mat3(x, vec3(side + z.x * z.x * a, -z.x, b), z);
-}
 
 // Four signed halves, in voxels.
 vec4 unpack_corners(uvec2 words) {
@@ -45,8 +36,29 @@ ivec3 tile_corner(ivec3 cell) {
 }
 
 vec4 along_axis(vec3 axis, vec4 x, vec4 y, vec4 z) {
+    if (IMPRECISE) {
+        return fma(axis.xxxx, x, fma(axis.yyyy, y, axis.z * z));
+    }
     precise vec4 coordinates = axis.x * x + axis.y * y + axis.z * z;
     return coordinates;
+}
+
+// The corners' coordinates on one axis, from the ray's origin.
+vec4 from_origin(float voxel, uvec2 corners, float fraction) {
+    if (IMPRECISE) {
+        return fma(unpack_corners(corners), vec4(1.0), vec4(voxel)) - fraction;
+    }
+    precise vec4 coordinates = (voxel + unpack_corners(corners)) - fraction;
+    return coordinates;
+}
+
+// Which side of each edge from a to b the ray passes, times a positive factor.
+vec4 edge_sides(vec4 a_u, vec4 a_v, vec4 b_u, vec4 b_v) {
+    if (IMPRECISE) {
+        return fma(a_u, b_v, -(a_v * b_u)) - fma(b_u, a_v, -(b_v * a_u));
+    }
+    precise vec4 sides = a_u * b_v - a_v * b_u;
+    return sides;
 }
 
 void meet_triangle(inout FacetHit first, uint facet, vec4 weights, vec4 depths) {
@@ -63,13 +75,13 @@ void meet_triangle(inout FacetHit first, uint facet, vec4 weights, vec4 depths) 
 void meet_facet(inout FacetHit first, uint facet, ivec3 tile, vec3 fraction, mat3 sight) {
     uvec4 xy = load_entry(facet), second = load_entry(facet + 1u);
     vec3 voxel = vec3(tile + facet_offset(second));
-    precise vec4 x = (voxel.x + unpack_corners(xy.xy)) - fraction.x;
-    precise vec4 y = (voxel.y + unpack_corners(xy.zw)) - fraction.y;
-    precise vec4 z = (voxel.z + unpack_corners(second.xy)) - fraction.z;
+    vec4 x = from_origin(voxel.x, xy.xy, fraction.x);
+    vec4 y = from_origin(voxel.y, xy.zw, fraction.y);
+    vec4 z = from_origin(voxel.z, second.xy, fraction.z);
     vec4 u = along_axis(sight[0], x, y, z), v = along_axis(sight[1], x, y, z);
     vec4 depths = along_axis(sight[2], x, y, z);
-    precise vec4 sides = u * v.yzwx - v * u.yzwx;
-    precise float diagonal = u.x * v.z - v.x * u.z;
+    vec4 sides = edge_sides(u, v, u.yzwx, v.yzwx);
+    float diagonal = edge_sides(u.xxxx, v.xxxx, u.zzzz, v.zzzz).x;
     meet_triangle(first, facet, vec4(sides.y, -diagonal, sides.x, 0.0), depths);
     meet_triangle(first, facet, vec4(sides.z, 0.0, sides.w, diagonal), depths);
 }
@@ -77,8 +89,9 @@ void meet_facet(inout FacetHit first, uint facet, ivec3 tile, vec3 fraction, mat
 // The first facet within `range` of those that touch a cut cell of a brick. `turns` counts
 // the iterations that it takes.
 FacetHit meet_in_cell(
-    uvec4 brick, uvec4 header, ivec3 cell, Ray ray, mat3 sight, float range, inout uint turns
+    uvec4 brick, uvec4 header, ivec3 cell, Ray ray, float range, inout uint turns
 ) {
+    mat3 sight = basis_around(ray.direction);
     FacetHit first = FacetHit(range, NO_FACET, vec4(0.0));
     ivec3 tile = tile_corner(cell) - ray.cell, layer = cell & 3;
     uint group = header.z, end = header.z + GROUP_ENTRIES * (brick.w >> ENTRY_GROUPS_SHIFT);

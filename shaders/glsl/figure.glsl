@@ -1,6 +1,13 @@
 // Figures, and the boxes around them. Their layout is drawn in src/layout.rs.
 
-layout(binding = BINDING_FIGURES) uniform usamplerBuffer figures;
+#ifndef FIGURE_GLSL
+#define FIGURE_GLSL
+
+#include "array.glsl"
+#include "feedback.glsl"
+#include "geometry.glsl"
+
+ARRAY(BINDING_FIGURES, FigureBlock, figures);
 
 // The first texel is a box, so no figure starts there.
 const uint NO_FIGURE = 0u;
@@ -20,7 +27,7 @@ struct Figure {
 
 uvec4 load_figure_texel(uint index) {
     work.loads++;
-    return texelFetch(figures, int(index));
+    return fetch(figures, index);
 }
 
 Figure figure_at(Window window, uint index) {
@@ -30,7 +37,7 @@ Figure figure_at(Window window, uint index) {
     vec4 z = uintBitsToFloat(load_figure_texel(index + 3u));
     Figure figure;
     figure.window = window;
-    figure.window.shift = int(model.w >> 16);
+    figure.window.shift = int(model.w >> 16 & SURFACE_FIELD_MASK);
     figure.window.low = ivec3(model.xyz & 0xffffu);
     figure.window.high = ivec3(model.xyz >> 16);
     figure.window.visible_root = place.w;
@@ -45,6 +52,11 @@ Figure figure_at(Window window, uint index) {
 
 uint role_offset_of(uint figure) {
     return load_figure_texel(figure + 4u).w & 0xffffu;
+}
+
+// A few bits of the id of a figure's instance, which are never all 0.
+uint tag_of(uint figure) {
+    return load_figure_texel(figure + 4u).w >> FIGURE_TAG_SHIFT;
 }
 
 // Takes a ray to a model's cells, losing nothing where those are the window's. From far away it is
@@ -78,41 +90,31 @@ Ray out_of_figure(Figure figure, ivec3 cell, vec3 fraction) {
     return normalized_ray(figure.cell + ivec3(whole), rest, vec3(0.0));
 }
 
-// A ray's way through the boxes of a window.
-struct Search {
-    // The ray's origin and the inverse of its direction, both for the units of boxes.
-    vec3 origin;
-    vec3 inverse;
-    uint next;
-    uint end;
-};
-
-Search begin_search(Window window, Ray ray) {
+// The next figure whose box the ray is in between two times, or NO_FIGURE. The search goes on
+// from the box `next`, and each box takes a step from the budget.
+uint next_figure(Window window, Ray ray, inout uint next, float near, float far, inout uint budget) {
     bvec3 level = lessThan(abs(ray.direction), vec3(MIN_SLOPE));
-    vec3 direction = mix(ray.direction, vec3(MIN_SLOPE), level);
+    // Both are for the units of boxes.
+    vec3 inverse = BOX_UNIT / mix(ray.direction, vec3(MIN_SLOPE), level);
     vec3 origin = (vec3(ray.cell - window.anchor) + ray.fraction) / BOX_UNIT;
-    return Search(origin, BOX_UNIT / direction, window.boxes.x, window.boxes.y);
-}
-
-// The next figure whose box the ray is in between two times, or NO_FIGURE. Each box takes a step
-// from the budget.
-uint next_figure(inout Search search, float near, float far, inout uint budget) {
     uint figure = NO_FIGURE;
-    bool going = search.next < search.end && budget != 0u;
+    bool going = next < window.boxes.y && budget != 0u;
     if (going) {
         do {
             work.steps++;
-            uvec4 box = load_figure_texel(search.next);
-            vec2 x = (unpackHalf2x16(box.x) - search.origin.x) * search.inverse.x;
-            vec2 y = (unpackHalf2x16(box.y) - search.origin.y) * search.inverse.y;
-            vec2 z = (unpackHalf2x16(box.z) - search.origin.z) * search.inverse.z;
+            uvec4 box = load_figure_texel(next);
+            vec2 x = (unpackHalf2x16(box.x) - origin.x) * inverse.x;
+            vec2 y = (unpackHalf2x16(box.y) - origin.y) * inverse.y;
+            vec2 z = (unpackHalf2x16(box.z) - origin.z) * inverse.z;
             vec3 a = vec3(x.x, y.x, z.x), b = vec3(x.y, y.y, z.y);
             bool is_met = max(greatest(min(a, b)), near) <= min(least(max(a, b)), far);
-            bool is_figure = box.w == search.next + 1u + FIGURE_TEXELS;
-            figure = is_met && is_figure ? search.next + 1u : figure;
-            search.next = is_met && !is_figure ? search.next + 1u : box.w;
-            going = --budget != 0u && figure == NO_FIGURE && search.next < search.end;
+            bool is_figure = box.w == next + 1u + FIGURE_TEXELS;
+            figure = is_met && is_figure ? next + 1u : figure;
+            next = is_met && !is_figure ? next + 1u : box.w;
+            going = --budget != 0u && figure == NO_FIGURE && next < window.boxes.y;
         } while (going);
     }
     return figure;
 }
+
+#endif

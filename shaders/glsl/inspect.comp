@@ -2,14 +2,14 @@
 // The debug views: what each pixel's ray ends in, what that cost, and how the root has grown.
 
 #include "layout.glsl"
-#include "scene.glsl"
+#include "tree.glsl"
 #include "camera.glsl"
-#include "beams.glsl"
 #include "halves.glsl"
+#include "surfaces.glsl"
 
 layout(binding = BINDING_INSPECTION) uniform InspectionBlock { Inspection inspection; };
 layout(binding = BINDING_CUBES, std430) readonly buffer CubeBlock { vec4 cubes[]; };
-layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { float distances[]; };
+EARLIER(BINDING_DISTANCES, StepsBlock, steps);
 layout(binding = BINDING_RADIANCES, std430) writeonly buffer RadianceBlock { Radiance radiances[]; };
 layout(binding = BINDING_PROBES, std430) writeonly buffer ProbeBlock { Probe probes[]; };
 
@@ -48,15 +48,14 @@ uint filling_of(uvec4 node, uint bit) {
 
 // The logarithm of the side of the bud that holds a solid cell. Entries are two levels apart, so a
 // bud of an odd level shows as eight equal cells.
-int bud_size(Window window, Hit hit) {
+int bud_size(Window window, ivec3 cell, int size) {
     uvec4 node = load_entry(window.visible_root);
     int shift = window.shift;
-    uint bit = cell_bit(hit.cell, shift), filling = filling_of(node, bit);
-    while (filling == 0u && shift > hit.size && is_set(node.xy, bit)) {
+    uint bit = cell_bit(cell, shift), filling = filling_of(node, bit);
+    for (; filling == 0u && shift > size && is_set(node.xy, bit); filling = filling_of(node, bit)) {
         node = load_entry(child_index(node, bit));
         shift -= 2;
-        bit = cell_bit(hit.cell, shift);
-        filling = filling_of(node, bit);
+        bit = cell_bit(cell, shift);
     }
     // The root's cells need not line up with the level above them.
     bool is_doubled = filling != 0u && shift < window.shift;
@@ -73,19 +72,21 @@ float edge_at(vec3 inside, float pixel) {
 }
 
 // The colour of a node, with its edges where it is several pixels wide.
-vec3 node_color(Ray ray, Hit hit) {
-    Window window = window_at(hit.window);
-    float pixel = pixel_width_at(hit.t) * window.scale;
-    bool is_summary = hit.size > 0 && float(1 << hit.size) <= pixel * view.finest_pixels;
-    bool is_bud = !is_summary && !is_on_facet(hit);
-    int size = is_on_facet(hit) ? 0 : is_bud && !is_on_figure(hit) ? bud_size(window, hit) : hit.size;
+vec3 node_color(Ray ray, Surface surface) {
+    Window window = window_at(surface_field(surface, SURFACE_WINDOW_SHIFT));
+    float pixel = pixel_width_at(surface.t) * window.scale;
+    int size = int(surface_field(surface, SURFACE_SIZE_SHIFT));
+    bool is_facet = (surface.form & FORM_MASK) == FORM_FACET;
+    bool is_summary = size > 0 && float(1 << size) <= pixel * view.finest_pixels;
+    bool is_bud = !is_summary && !is_facet, is_world_bud = is_bud && figure_of(surface) == 0u;
+    size = is_facet ? 0 : is_world_bud ? bud_size(window, surface.cell, size) : size;
 
-    vec3 color = is_bud ? (voxel_of(hit) & VOXEL_GROUND) != 0u ? GROUND_BUD : OPEN_BUD : is_summary ? BRANCH : FEATURE;
+    vec3 color = is_bud ? (surface.details & VOXEL_GROUND) != 0u ? GROUND_BUD : OPEN_BUD : is_summary ? BRANCH : FEATURE;
     color = inspection.subject == SHOW_LEVEL ? hue_of(float(size) + log2(window.unit)) : color;
     Ray local = into_window(window, ray);
     float side = float(1 << size);
-    vec3 at = vec3(local.cell - (hit.cell >> size << size)) + local.fraction + local.direction * hit.t * window.scale;
-    float edge = is_bud && !is_on_figure(hit) ? edge_at(abs(min(at, side - at)), pixel) : 0.0;
+    vec3 at = vec3(local.cell - (surface.cell >> size << size)) + local.fraction + local.direction * surface.t * window.scale;
+    float edge = is_world_bud ? edge_at(abs(min(at, side - at)), pixel) : 0.0;
     return color * (1.0 - 0.7 * edge * smoothstep(2.0, 8.0, side / pixel));
 }
 
@@ -119,21 +120,18 @@ void main() {
         return;
     }
     Ray ray = camera_ray(pixel);
-    Hit hit = first_hit(ray, clear_for(pixel), MAX_DISTANCE, camera_cone(), STOP_AS_SEEN);
-    float steps = float(work.steps), t = is_found(hit.face) ? hit.t : MAX_DISTANCE;
-    report_work();
+    Surface surface = surface_at(pixel);
+    uint index = pixel_index(pixel);
 
     vec3 color = NOTHING;
-    if (hit.face < FACE_INSIDE) {
-        vec3 normal = is_on_facet(hit) ? normal_at(hit.meeting) : vec3(normal_of(hit.face));
+    if (face_of(surface) < FACE_INSIDE) {
+        bool is_facet = (surface.form & FORM_MASK) == FORM_FACET;
+        vec3 normal = is_facet ? unpack_fine_normal(surface.normal) : vec3(normal_of(face_of(surface)));
         color = vec3(0.6 + 0.5 * dot(normal, FROM_THE_LAMP));
-        color *= inspection.subject == SHOW_ROOTS ? vec3(0.6) : node_color(ray, hit);
+        color *= inspection.subject == SHOW_ROOTS ? vec3(0.6) : node_color(ray, surface);
     }
-    color = inspection.subject == SHOW_STEPS ? heat_of(steps) : color;
-    color = inspection.subject == SHOW_ROOTS ? with_roots(color, ray, t) : color;
-
-    uint index = pixel_index(pixel);
-    distances[index] = t;
+    color = inspection.subject == SHOW_STEPS ? heat_of(uintBitsToFloat(fetch_word(steps, index))) : color;
+    color = inspection.subject == SHOW_ROOTS ? with_roots(color, ray, surface.t) : color;
     radiances[index] = Radiance(pack_halves(color, 1.0), uvec2(0u));
     probes[index] = Probe(uvec2(0u), 0.0, FACE_MISS);
 }

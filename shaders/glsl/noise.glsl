@@ -1,5 +1,10 @@
 // Noise. That on the voxel grid repeats every GRAIN_MASK + 1 voxels.
 
+#ifndef NOISE_GLSL
+#define NOISE_GLSL
+
+#include "view.glsl"
+
 const float TAU = 6.28318531;
 
 // What random numbers are drawn for, so that no two uses get the same.
@@ -63,3 +68,5 @@ vec3 grid_noise(ivec2 voxel, vec2 offset, int level) {
     vec4 corners = corner_noise(low, (low + 1) & (GRAIN_MASK >> level), level);
     return blend(corners, (vec2(voxel & ((1 << level) - 1)) + fract(offset)) / float(1 << level));
 }
+
+#endif

@@ -5,13 +5,13 @@
 // at four times the film's size a pixel costs little more than one load.
 
 #include "layout.glsl"
+#include "array.glsl"
 
 layout(local_size_x = GROUP_SIDE * GROUP_SIDE) in;
 layout(push_constant) uniform BatchBlock { Batch batch; };
-layout(binding = BINDING_VIEW) uniform ViewBlock { View view; };
 layout(binding = BINDING_FRAME) uniform FrameBlock { Frame frame; };
-layout(binding = BINDING_COLORS, std430) readonly buffer ColorBlock { uint colors[]; };
-layout(binding = BINDING_FRAME_COLORS, std430) writeonly buffer FrameColorBlock { uint frame_colors[]; };
+EARLIER(BINDING_COLORS, ColorsBlock, colors);
+layout(binding = BINDING_FRAME_COLORS, std430) buffer FrameColorBlock { uint frame_colors[]; };
 
 // The spline between the second and the third of four colours.
 struct Spline {
@@ -44,10 +44,10 @@ uint word_of(vec4 bytes) {
 }
 
 vec4 filtered_row(int row, ivec4 columns, float part) {
-    ivec4 at = clamp(row, 0, int(view.size.y) - 1) * int(view.size.x) + columns;
+    ivec4 at = clamp(row, 0, int(frame.colors_size.y) - 1) * int(frame.colors_size.x) + columns;
     Spline spline = spline_through(
-        bytes_of(colors[at.x]), bytes_of(colors[at.y]),
-        bytes_of(colors[at.z]), bytes_of(colors[at.w]));
+        bytes_of(fetch_word(colors, uint(at.x))), bytes_of(fetch_word(colors, uint(at.y))),
+        bytes_of(fetch_word(colors, uint(at.z))), bytes_of(fetch_word(colors, uint(at.w))));
     vec4 color = spline_at(spline, part);
     return frame.is_bgra != 0u ? color.bgra : color;
 }
@@ -58,9 +58,9 @@ void main() {
         return;
     }
     uint end = min(y + SCALED_ROWS, batch.kept.y);
-    vec2 ratio = vec2(view.size) / vec2(frame.size);
+    vec2 ratio = vec2(frame.colors_size) / vec2(frame.size);
     vec2 at = (vec2(x, y) + 0.5) * ratio - 0.5;
-    ivec4 columns = clamp(int(floor(at.x)) + ivec4(-1, 0, 1, 2), 0, int(view.size.x) - 1);
+    ivec4 columns = clamp(int(floor(at.x)) + ivec4(-1, 0, 1, 2), 0, int(frame.colors_size.x) - 1);
 
     // The last four rows that were filtered, of which the last is `row`.
     mat4 rows = mat4(0.0);
@@ -73,7 +73,12 @@ void main() {
         } while (row < wanted);
         Spline spline = spline_through(rows[0], rows[1], rows[2], rows[3]);
         do {
-            frame_colors[y * frame.size.x + x] = word_of(spline_at(spline, fract(at.y)));
+            uint index = y * frame.size.x + x;
+            vec4 color = spline_at(spline, fract(at.y));
+            if (FADES) {
+                color = mix(color, bytes_of(frame_colors[index]), frame.kept_share);
+            }
+            frame_colors[index] = word_of(color);
             at.y = (float(++y) + 0.5) * ratio.y - 0.5;
         } while (y < end && at.y < float(wanted - 1));
     } while (y < end);

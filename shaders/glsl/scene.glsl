@@ -1,12 +1,29 @@
 // The first hit of a ray among the voxels and the figures.
+//
+// A traversal needs most of a GPU's registers, so little may be kept across one. A kernel defines the
+// two functions below: its ray is worked out again for each traversal, and each better hit is stored at once.
 
 #include "traverse.glsl"
 #include "figure.glsl"
+#include "surface.glsl"
+
+// The kernel's ray, in a window's units.
+Ray own_ray(Window window);
+// Takes a hit, or a miss, in place of any before it. Its distance is in the window's units.
+void keep(Hit hit, Window window);
 
 // What a ray is for: the nearest hit, any hit, or the ground that it starts in.
 const uint FIND_FIRST = 0u;
 const uint FIND_ANY = 1u;
 const uint FIND_INSIDE = 2u;
+
+// What was last kept.
+struct Outcome {
+    float t;
+    uint face;
+    // Whether the ray ran out of steps among the figures, so that it may have missed one.
+    bool is_doubtful;
+};
 
 bool is_on_figure(Hit hit) {
     return FIGURES && hit.figure != NO_FIGURE;
@@ -23,117 +40,95 @@ bool counts(Hit hit, uint find) {
     return is_found(hit.face) && !(find == FIND_INSIDE && is_ahead);
 }
 
-// Traces a ray through one window and its figures, in that window's units. It is known to meet
-// none of the window's own voxels before `clear`.
-Hit trace(
-    Window window, bool ground_only, Ray ray, float near, float clear, float far, Cone cone, uint find
-) {
+// Traces the kernel's ray through one window and then through its figures, in that window's units.
+// It is known to meet none of the window's own voxels before `clear`.
+Outcome trace(Window window, bool ground_only, float near, float clear, float far, Cone cone, uint find) {
     bool sounds = find == FIND_INSIDE;
-    uint budget = MAX_STEPS;
-    uint root = ground_only ? window.ground_root : window.visible_root;
-    Hit first = traverse(window, root, 0u, ray, max(near, clear), far, cone, sounds, budget);
-    first.figure = NO_FIGURE;
-    if (FIGURES && (find == FIND_FIRST || !counts(first, find))) {
-        far = first.face == FACE_MISS || sounds ? far : first.t;
-        budget = MAX_STEPS;
-        Search search = begin_search(window, ray);
-        bool going;
-        do {
-            uint index = next_figure(search, near, sounds ? 0.0 : far, budget);
-            going = index != NO_FIGURE && budget != 0u;
-            if (going) {
-                Figure figure = figure_at(window, index);
-                float skipped;
-                Ray inside = into_figure(figure, ray, skipped);
-                Hit hit = traverse(
-                    figure.window,
-                    ground_only ? figure.window.ground_root : figure.window.visible_root,
-                    figure.role_offset,
-                    inside,
-                    max(near * figure.density - skipped, 0.0),
-                    min(far * figure.density - skipped, MAX_DISTANCE),
-                    Cone(cone.width * figure.density + cone.angle * skipped, cone.angle),
-                    sounds,
-                    budget);
-                hit.t = (hit.t + skipped) / figure.density;
-                hit.figure = index;
-                if (counts(hit, find) && (hit.t < far || first.face == FACE_MISS)) {
-                    first = hit;
-                    far = hit.t;
-                    going = find == FIND_FIRST;
-                }
-            }
-        } while (going);
-        first.is_doubtful = budget == 0u;
-    }
-    return first;
-}
-
-// Traces a ray through all the windows, in base units. It meets none of their own voxels before
-// `clear`.
-Hit first_hit(Ray ray, float clear, float far, Cone cone, uint stop) {
-    Hit hit;
-    uint index = 0u;
-    // A ray may start in a cut cell. Then it is in the ground if a second ray from there meets the
-    // back of a facet, or a solid cell. That one goes first, through the same copy of the code.
-    bool sounds = SMOOTH && max(clear, window_at(0u).near) == 0.0;
-    bool again;
+    Outcome outcome = Outcome(far, FACE_MISS, false);
+    uint budget = MAX_STEPS, next_box = window.boxes.x;
+    bool is_world = true, going;
     do {
-        Window window = window_at(index);
-        hit = trace(
-            window,
-            sounds || stop == STOP_AT_GROUND,
-            into_window(window, Ray(ray.cell, ray.fraction, sounds ? SOUNDING : ray.direction)),
-            window.near * window.scale,
-            clear * window.scale,
-            sounds ? MAX_DISTANCE : min(far, window.far) * window.scale,
-            Cone(cone.width * window.scale, cone.angle),
-            sounds ? FIND_INSIDE : FIND_FIRST);
-        hit.t /= window.scale;
-        hit.window = index;
-        bool buried = sounds && counts(hit, FIND_INSIDE);
-        bool submerged = !sounds && stop == STOP_AS_SEEN && hit.face == FACE_INSIDE && hit.t == 0.0;
-        bool passed = !sounds && hit.face == FACE_MISS && !hit.is_doubtful && !is_last(window);
-        if (buried) {
-            hit.t = 0.0;
-            hit.face = FACE_INSIDE;
+        Ray ray = own_ray(window);
+        ray.direction = sounds ? SOUNDING : ray.direction;
+        Window grid = window;
+        Cone own_cone = cone;
+        uint index = NO_FIGURE, role_offset = 0u;
+        float density = 1.0, skipped = 0.0;
+        if (FIGURES && !is_world) {
+            index = next_figure(window, ray, next_box, near, sounds ? 0.0 : far, budget);
+            if (index != NO_FIGURE) {
+                Figure figure = figure_at(window, index);
+                ray = into_figure(figure, ray, skipped);
+                grid = figure.window;
+                density = figure.density;
+                role_offset = figure.role_offset;
+                own_cone.width = cone.width * density + cone.angle * skipped;
+            }
         }
-        again = sounds && !buried || submerged || passed;
-        if (again) {
-            sounds = false;
-            stop = submerged ? STOP_AT_GROUND : stop;
-            index += uint(passed);
+        going = is_world || index != NO_FIGURE && budget != 0u;
+        if (going) {
+            Hit hit = traverse(
+                grid,
+                ground_only ? grid.ground_root : grid.visible_root,
+                role_offset,
+                ray,
+                is_world ? max(near, clear) : max(near * density - skipped, 0.0),
+                is_world ? far : min(far * density - skipped, MAX_DISTANCE),
+                own_cone,
+                sounds,
+                budget);
+            hit.t = (hit.t + skipped) / density;
+            hit.figure = index;
+            request_if_lacking(window, hit, find != FIND_ANY && !DEPTH_ONLY);
+            bool is_better = counts(hit, find) && (is_world || hit.t < far || outcome.face == FACE_MISS);
+            if (is_better || is_world && !sounds) {
+                hit.t = sounds ? 0.0 : hit.t;
+                hit.face = sounds ? FACE_INSIDE : hit.face;
+                keep(hit, window);
+                outcome.t = hit.t;
+                outcome.face = hit.face;
+                far = hit.face == FACE_MISS ? far : hit.t;
+            }
+            going = FIGURES && (find == FIND_FIRST || !is_better);
+            budget = is_world ? MAX_STEPS : budget;
         }
-    } while (again);
-    return hit;
+        is_world = false;
+    } while (going);
+    outcome.is_doubtful = FIGURES && budget == 0u;
+    return outcome;
 }
 
-Surface surface_of(Hit hit) {
-    Surface surface = Surface(hit.cell, hit.face << SURFACE_FACE_SHIFT, vec3(0.0), FORM_BLOCK);
+// Whether a brick's occupied cells come in whole blocks of 2 x 2 x 2.
+bool is_doubled(uvec2 mask) {
+    uvec2 steps = (mask ^ mask >> 1) & 0x55555555u | (mask ^ mask >> 4) & 0x0f0f0f0fu
+        | (mask ^ mask >> 16) & 0xffffu;
+    return steps == uvec2(0u);
+}
+
+Surface surface_of(Hit hit, uint window) {
+    Surface surface = Surface(hit.cell, hit.face << SURFACE_FACE_SHIFT, hit.t, FORM_BLOCK, uvec2(0u));
     if (is_found(hit.face)) {
-        surface.details |= scene_voxel_of(hit) | hit.window << SURFACE_WINDOW_SHIFT
+        surface.details |= scene_voxel_of(hit) | window << SURFACE_WINDOW_SHIFT
             | uint(hit.size) << SURFACE_SIZE_SHIFT | hit.part << SURFACE_PART_SHIFT;
     }
+    vec3 normal = vec3(0.0);
     if (BLOCKS && hit.face < FACE_INSIDE && hit.plane != ON_WALL) {
-        surface.normal = normalize(vec3(signed_bytes(hit.plane).xyz));
+        normal = normalize(vec3(signed_bytes(hit.plane).xyz));
         surface.form = FORM_SHAPED;
     } else if (SMOOTH && hit.face < FACE_INSIDE) {
-        vec3 normal = vec3(0.0);
-        surface.normal = vec3(normal_of(hit.face));
+        vec3 outward = vec3(normal_of(hit.face));
         if (is_on_facet(hit)) {
             normal = normal_at(hit.meeting);
             surface.form = FORM_FACET;
         } else if (is_smooth(hit.node) && !is_cut(hit.node) && (surface.details & VOXEL_GROUND) != 0u) {
             vec3 slope = slope_of(hit.node, hit.bit);
-            normal = dot(slope, surface.normal) > MIN_AGREEMENT ? slope : normal;
+            normal = dot(slope, outward) > MIN_AGREEMENT ? slope : normal;
             surface.form = normal == vec3(0.0) ? FORM_BLOCK : FORM_SLOPED;
         }
-        surface.normal = normal == vec3(0.0) ? surface.normal : normal;
+        normal = normal == vec3(0.0) ? outward : normal;
+        surface.form |= is_doubled(hit.node.xy) ? FORM_DOUBLED : 0u;
     }
+    surface.normal = pack_fine_normal(normal);
     surface.form |= is_on_figure(hit) ? hit.figure << FORM_FIGURE_SHIFT : 0u;
     return surface;
-}
-
-uint surface_field(Surface surface, uint shift) {
-    return (surface.details >> shift) & SURFACE_FIELD_MASK;
 }

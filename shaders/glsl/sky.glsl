@@ -1,5 +1,9 @@
 // The sun, the sky and the haze, in linear colour. The host chooses their tones by the time of day.
 
+#include "geometry.glsl"
+#include "lighting.glsl"
+#include "noise.glsl"
+
 // How far clouds drift in a second, in widths of a cloud.
 const vec2 WIND = vec2(0.006, 0.002);
 

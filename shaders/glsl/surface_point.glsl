@@ -1,5 +1,13 @@
 // A point on a surface, and the rays that leave it.
 
+#include "figure.glsl"
+#include "lighting.glsl"
+#include "noise.glsl"
+#include "normal.glsl"
+#include "rays.glsl"
+#include "surface.glsl"
+#include "window.glsl"
+
 // The angle from the middle of the sun to its edge, as shadows have it.
 const float SUN_RADIUS = 0.02;
 // Rays leave a facet from this many voxels above it, and this many pixels more. So they clear the
@@ -25,7 +33,7 @@ struct Block {
 struct TexturePoint {
     ivec3 cell;
     // From that cell's corner.
-    vec3 point;
+    vec3 offset;
     // The normal of the face whose tile is there, or that of smooth ground.
     vec3 lean;
     uint part;
@@ -51,13 +59,6 @@ struct SurfacePoint {
     TexturePoint texture_point;
 };
 
-// The light that a material gives off now.
-vec3 emitted(Material material) {
-    float phase = fract(lighting.time / max(material.period, 0.1));
-    float swell = material.period > 0.0 ? 0.625 + 0.375 * cos(TAU * phase) : 1.0;
-    return HINTS ? material.albedo * material.emission * swell : vec3(0.0);
-}
-
 // A ray that starts inside sees the face that looks most towards it.
 uint face_seen(uint face, vec3 direction) {
     vec3 size = abs(direction);
@@ -66,8 +67,8 @@ uint face_seen(uint face, vec3 direction) {
 }
 
 // Whether a surface point is on a face of its window's own grid.
-bool is_on_grid(SurfacePoint surface_point) {
-    return !(SMOOTH || FIGURES || BLOCKS) || surface_point.face != FACE_SMOOTH;
+bool is_on_grid(SurfacePoint point) {
+    return !HAS_FORMS || point.face != FACE_SMOOTH;
 }
 
 // The surface point at `t` along a ray, both in the window's units. The ray starts `start` base units from
@@ -75,88 +76,74 @@ bool is_on_grid(SurfacePoint surface_point) {
 SurfacePoint surface_point_of(Surface surface, Window window, Ray ray, float start, float t) {
     // A figure's is wider, for the rounding on the way out of its model and back in.
     const float INSET = 1.0 / 4096.0, FIGURE_INSET = 1.0 / 128.0;
-    SurfacePoint surface_point;
-    surface_point.voxel = surface.details & VOXEL_MASK;
-    surface_point.window = window;
-    surface_point.t = start + t / window.scale;
-    surface_point.footprint = pixel_width_at(surface_point.t) * window.scale;
+    SurfacePoint point;
+    point.voxel = surface.details & VOXEL_MASK;
+    point.window = window;
+    point.t = start + t / window.scale;
+    point.footprint = pixel_width_at(point.t) * window.scale;
 
     // The surface point is found in the grid of what was hit, which has `density` cells to a unit.
-    bool is_figure = FIGURES && surface.form >> FORM_FIGURE_SHIFT != NO_FIGURE;
+    bool is_figure = figure_of(surface) != NO_FIGURE;
     Figure figure;
     figure.window = window;
     figure.density = 1.0;
     figure.role_offset = 0u;
     if (is_figure) {
-        figure = figure_at(window, surface.form >> FORM_FIGURE_SHIFT);
+        figure = figure_at(window, figure_of(surface));
         float skipped;
         ray = into_figure(figure, ray, skipped);
         t = t * figure.density - skipped;
     }
-    surface_point.face = face_seen(surface_field(surface, SURFACE_FACE_SHIFT), ray.direction);
-    surface_point.normal = vec3(normal_of(surface_point.face));
-    surface_point.cell = surface.cell + normal_of(surface_point.face);
-    vec3 at = vec3(ray.cell - surface_point.cell) + ray.fraction + ray.direction * t;
-    float inset = is_figure ? FIGURE_INSET : INSET, footprint = surface_point.footprint * figure.density;
-    surface_point.fraction = clamp(at - surface_point.normal, inset, 1.0 - inset);
+    point.face = face_seen(face_of(surface), ray.direction);
+    point.normal = vec3(normal_of(point.face));
+    point.cell = surface.cell + normal_of(point.face);
+    vec3 at = vec3(ray.cell - point.cell) + ray.fraction + ray.direction * t;
+    float inset = is_figure ? FIGURE_INSET : INSET, footprint = point.footprint * figure.density;
+    point.fraction = clamp(at - point.normal, inset, 1.0 - inset);
     float size = float(1 << surface_field(surface, SURFACE_SIZE_SHIFT));
-    surface_point.cone = Cone(min(surface_point.footprint * view.finest_pixels, size / figure.density), 0.0);
-    surface_point.block = Block(
+    point.cone = Cone(min(point.footprint * view.finest_pixels, size / figure.density), 0.0);
+    point.block = Block(
         figure.window.ground_root,
         figure.window.shift,
-        surface_point.cell,
-        surface_point.fraction,
-        (is_figure ? surface_point.cell : surface_point.cell - window.anchor + lighting.grain) & GRAIN_MASK,
-        surface_point.normal,
+        point.cell,
+        point.fraction,
+        (is_figure ? point.cell : point.cell - window.anchor + lighting.grain) & GRAIN_MASK,
+        point.normal,
         is_figure ? footprint : footprint * window.unit);
 
     uint form = surface.form & FORM_MASK;
-    surface_point.is_block = !(SMOOTH || BLOCKS) || form == FORM_BLOCK;
-    surface_point.texture_point = TexturePoint(
+    vec3 normal = unpack_fine_normal(surface.normal);
+    point.is_block = !(SMOOTH || BLOCKS) || form == FORM_BLOCK;
+    point.texture_point = TexturePoint(
         surface.cell,
-        at + surface_point.normal,
-        surface_point.is_block || form == FORM_SHAPED ? surface_point.normal : surface.normal,
+        at + point.normal,
+        point.is_block || form == FORM_SHAPED ? point.normal : normal,
         surface.details >> SURFACE_PART_SHIFT,
         figure.role_offset);
-    if (!surface_point.is_block) {
+    if (!point.is_block) {
         // A staircase of cubes is as thick as one of them is along its slope.
         float lift = BLOCKS && form == FORM_SHAPED ? FIGURE_INSET
             : form == FORM_FACET ? LIFT_VOXELS + LIFT_PIXELS * footprint
-            : max(size, footprint) * dot(abs(surface.normal), vec3(1.0));
-        Ray lifted = normalized_ray(surface_point.cell, at + lift * surface.normal, ray.direction);
-        surface_point.face = FACE_SMOOTH;
-        surface_point.normal = surface.normal;
-        surface_point.cell = lifted.cell;
-        surface_point.fraction = lifted.fraction;
+            : max(size, footprint) * dot(abs(normal), vec3(1.0));
+        Ray lifted = normalized_ray(point.cell, at + lift * normal, ray.direction);
+        point.face = FACE_SMOOTH;
+        point.normal = normal;
+        point.cell = lifted.cell;
+        point.fraction = lifted.fraction;
     }
     if (is_figure) {
-        Ray outside = out_of_figure(figure, surface_point.cell, surface_point.fraction);
-        surface_point.face = FACE_SMOOTH;
-        surface_point.normal = turned_out(figure, surface_point.normal);
-        surface_point.cell = outside.cell;
-        surface_point.fraction = outside.fraction;
+        Ray outside = out_of_figure(figure, point.cell, point.fraction);
+        point.face = FACE_SMOOTH;
+        point.normal = turned_out(figure, point.normal);
+        point.cell = outside.cell;
+        point.fraction = outside.fraction;
     }
-    return surface_point;
+    return point;
 }
 
 // 1 where a voxel covers several pixels, and 0 where its features would only flicker.
 float closeness(Block block, float voxels) {
     return 1.0 - smoothstep(0.15, 0.7, block.footprint / voxels);
-}
-
-Hit leave(SurfacePoint surface_point, vec3 direction, float far, uint find) {
-    Ray ray = Ray(surface_point.cell, surface_point.fraction, direction);
-    return trace(surface_point.window, true, ray, 0.0, 0.0, far, surface_point.cone, find);
-}
-
-// Moves a surface point on to the ground that is seen from it in a direction, if there is any within `far`.
-// The ray widens by `angle`.
-bool next_point(inout SurfacePoint surface_point, vec3 direction, float far, float angle) {
-    Ray ray = Ray(surface_point.cell, surface_point.fraction, direction);
-    Hit hit = trace(surface_point.window, true, ray, 0.0, 0.0, far, Cone(surface_point.cone.width, angle), FIND_FIRST);
-    hit.window = 0u;
-    surface_point = surface_point_of(surface_of(hit), surface_point.window, ray, surface_point.t, hit.t);
-    return is_found(hit.face);
 }
 
 // The direction of a pixel's shadow rays. Samples after the first spread over the sun's disc.
@@ -167,11 +154,31 @@ vec3 key_direction(uvec2 pixel) {
     return normalize(basis_around(lighting.key) * vec3(radius * aside, 1.0));
 }
 
-// 1 where the sun or the moon shines, and 0 in shadow.
-float key_visibility(SurfacePoint surface_point, vec3 direction) {
-    bool is_lit = dot(surface_point.normal, direction) > 0.0 && lighting.key_light != vec3(0.0);
-    if (is_lit) {
-        is_lit = !is_found(leave(surface_point, direction, lighting.shadow_reach / surface_point.window.unit, FIND_ANY).face);
-    }
-    return float(is_lit);
+bool faces_key(SurfacePoint point, vec3 key) {
+    return dot(point.normal, key) > 0.0 && lighting.key_light != vec3(0.0);
+}
+
+Segment segment_from(SurfacePoint point, vec3 direction, float far) {
+    return Segment(Ray(point.cell, point.fraction, direction), far, point.cone.width);
+}
+
+Segment shadow_segment(SurfacePoint point, vec3 key) {
+    return segment_from(point, key, lighting.shadow_reach / point.window.unit);
+}
+
+// At low quality, how far away a thing still takes ambient light from a point.
+float nook_reach(SurfacePoint point) {
+    const float VOXELS = 48.0, PIXELS = 10.0;
+    return max(VOXELS / point.window.unit, PIXELS * point.footprint);
+}
+
+// As in Probe.
+uint facing_of(SurfacePoint point) {
+    return is_on_grid(point) ? point.face : PROBE_SMOOTH | pack_normal(point.normal);
+}
+
+// The point of a pixel's first surface.
+SurfacePoint front_point(Surface surface, Ray ray) {
+    Window window = window_at(surface_field(surface, SURFACE_WINDOW_SHIFT));
+    return surface_point_of(surface, window, into_window(window, ray), 0.0, surface.t * window.scale);
 }

@@ -1,7 +1,9 @@
 // The tiles of blocks, and the light that blocks give off.
 
-layout(binding = BINDING_ATLAS) uniform usamplerBuffer atlas;
-layout(binding = BINDING_GLOW) uniform usamplerBuffer glow;
+#include "tree.glsl"
+
+ARRAY(BINDING_ATLAS, AtlasBlock, atlas);
+ARRAY(BINDING_GLOW, GlowBlock, glow);
 
 // How sharply smooth ground goes from one projection to the next, as a power of the normal.
 const float PROJECTION_POWER = 4.0;
@@ -14,7 +16,7 @@ vec4 tile_color(uvec4 tile, vec3 point, float footprint) {
     uvec2 pixel = min(uvec2(place * float(side)), side - 1u);
     // Each level follows the one before, and has a quarter of its pixels.
     uint index = tile.x + ((4u << 2u * tile.y) - 4u * side * side) / 3u + pixel.y * side + pixel.x;
-    vec4 color = unpackUnorm4x8(texelFetch(atlas, int(index / 4u))[index % 4u]);
+    vec4 color = unpackUnorm4x8(fetch(atlas, index / 4u)[index % 4u]);
     return vec4(mix(pow((color.rgb + 0.055) / 1.055, vec3(2.4)), color.rgb / 12.92, lessThan(color.rgb, vec3(0.04045))), color.a);
 }
 
@@ -26,8 +28,8 @@ vec4 block_color(uint first_tile, TexturePoint texture_point, float footprint) {
     vec4 color = vec4(0.0);
     do {
         uint axis = weights.x > 0.0 ? 0u : weights.y > 0.0 ? 1u : 2u;
-        uvec4 tile = texelFetch(blocks, int(first_tile + 2u * axis + uint(texture_point.lean[axis] > 0.0)));
-        color += weights[axis] * tile_color(tile, texture_point.point, footprint);
+        uvec4 tile = fetch(blocks, first_tile + 2u * axis + uint(texture_point.lean[axis] > 0.0));
+        color += weights[axis] * tile_color(tile, texture_point.offset, footprint);
         weights *= vec3(notEqual(uvec3(0u, 1u, 2u), uvec3(axis)));
     } while (weights != vec3(0.0));
     return color / total;
@@ -51,10 +53,10 @@ uint voxel_at(uint root, int shift, ivec3 cell) {
 }
 
 // Mixes the tiles of the cells around a surface point that are in its blend group, by how near each is.
-vec4 blended_color(SurfacePoint surface_point, uvec4 block, uint first_tile) {
-    vec3 at = surface_point.texture_point.point - 0.5 * surface_point.texture_point.lean - 0.5, low = floor(at);
+vec4 blended_color(SurfacePoint point, uvec4 block, uint first_tile) {
+    vec3 at = point.texture_point.offset - 0.5 * point.texture_point.lean - 0.5, low = floor(at);
     vec3 share = smoothstep(0.15, 0.85, at - low);
-    bool blends = block.w != 0u && surface_point.block.footprint < 1.0;
+    bool blends = block.w != 0u && point.block.footprint < 1.0;
     vec4 sum = vec4(0.0);
     float total = 0.0;
     // The first turn is for the surface point's own block, which counts only if no other does.
@@ -65,13 +67,13 @@ vec4 blended_color(SurfacePoint surface_point, uvec4 block, uint first_tile) {
         float weight = corner < 0 ? 1e-3 : shares.x * shares.y * shares.z;
         uint tile = first_tile;
         if (corner >= 0 && weight > 0.0) {
-            uint voxel = voxel_at(surface_point.block.root, surface_point.block.shift, surface_point.texture_point.cell + ivec3(low) + offset);
-            uvec4 other = block_of(voxel == 0u ? 0u : voxel + surface_point.texture_point.role_offset);
+            uint voxel = voxel_at(point.block.root, point.block.shift, point.texture_point.cell + ivec3(low) + offset);
+            uvec4 other = block_of(voxel == 0u ? 0u : voxel + point.texture_point.role_offset);
             weight *= float(other.w == block.w);
             tile = other.z;
         }
         if (weight > 0.0) {
-            sum += weight * block_color(tile, surface_point.texture_point, surface_point.block.footprint);
+            sum += weight * block_color(tile, point.texture_point, point.block.footprint);
             total += weight;
         }
     } while (++corner < 8 && blends);
@@ -79,14 +81,12 @@ vec4 blended_color(SurfacePoint surface_point, uvec4 block, uint first_tile) {
 }
 
 // The material at a surface point, in the colour of its tile if it has one.
-Material material_at(SurfacePoint surface_point) {
-    Material material = material_of(surface_point.voxel);
+Material material_at(SurfacePoint point) {
+    Material material = plain_material_at(point);
     if (BLOCKS) {
-        uvec4 block = block_of(surface_point.voxel);
-        uint first_tile = block.z + 6u * surface_point.texture_point.part;
+        uvec4 block = block_of(point.voxel);
         if (block.z != 0u) {
-            material = materials[texelFetch(blocks, int(first_tile)).w];
-            vec4 color = blended_color(surface_point, block, first_tile);
+            vec4 color = blended_color(point, block, first_tile_at(point, block));
             material.albedo = color.rgb;
             material.opacity = max(material.opacity, color.a);
         }
@@ -100,19 +100,19 @@ vec4 glow_in(ivec3 cell) {
     uvec3 tile = uvec3(cell) / GLOW_TILE_SIDE, within = uvec3(cell) % GLOW_TILE_SIDE;
     bool is_in_range = all(lessThan(tile, uvec3(GLOW_TILES)));
     uint place = is_in_range ? (tile.x * GLOW_TILES + tile.y) * GLOW_TILES + tile.z : 0u;
-    uint first = is_in_range ? texelFetch(glow, int(place / 4u))[place % 4u] : 0u;
+    uint first = is_in_range ? fetch(glow, place / 4u)[place % 4u] : 0u;
     uint index = (within.x * GLOW_TILE_SIDE + within.y) * GLOW_TILE_SIDE + within.z;
-    uint pair = first == 0u ? 0u : texelFetch(glow, int(first + index / 8u))[index / 2u % 4u];
+    uint pair = first == 0u ? 0u : fetch(glow, first + index / 8u)[index / 2u % 4u];
     uint bits = pair >> (index % 2u * 16u) & 0xffffu;
     return vec4(uvec3(bits) >> uvec3(0, 5, 10) & 15u, bits != 0x8000u);
 }
 
 // The light that blocks shed on a surface point: that of the cells around a point half a cell in front of it.
-vec3 block_light(SurfacePoint surface_point) {
+vec3 block_light(SurfacePoint point) {
     vec4 sum = vec4(0.0, 0.0, 0.0, 1e-6);
-    if (BLOCKS && lighting.has_glow != 0u && surface_point.window.unit == 1.0) {
-        vec3 at = surface_point.fraction + 0.5 * surface_point.normal - 0.5, low = floor(at);
-        ivec3 cell = surface_point.cell - surface_point.window.anchor + lighting.glow_anchor + ivec3(low);
+    if (BLOCKS && lighting.has_glow != 0u && point.window.unit == 1.0) {
+        vec3 at = point.fraction + 0.5 * point.normal - 0.5, low = floor(at);
+        ivec3 cell = point.cell - point.window.anchor + lighting.glow_anchor + ivec3(low);
         int corner = 0;
         do {
             ivec3 offset = (ivec3(corner) >> ivec3(0, 1, 2)) & 1;

@@ -2,36 +2,44 @@
 // The first surface of each pixel.
 
 #include "layout.glsl"
-#include "scene.glsl"
+#include "first_hit.glsl"
 #include "camera.glsl"
 #include "beams.glsl"
-#include "stand_in.glsl"
-#include "tiles.glsl"
 
-layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { float distances[]; };
+layout(binding = BINDING_QUEUES, std430) writeonly buffer QueueBlock { Queue queues[QUEUES]; };
 layout(binding = BINDING_SURFACES, std430) writeonly buffer SurfaceBlock { Surface surfaces[]; };
+layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { float distances[]; };
+
+Ray own_ray(Window window) {
+    return into_window(window, camera_ray(own_place()));
+}
+
+void keep(Hit hit, Window window) {
+    float t = is_found(hit.face) ? hit.t / window.scale : MAX_DISTANCE;
+    uint index = pixel_index(own_place());
+    if (DEPTH_ONLY) {
+        distances[index] = t;
+    } else {
+        Surface surface = surface_of(hit, window.index);
+        surface.t = t;
+        store_surface(surfaces[index], surface);
+    }
+}
+
+// A pixel shows what it has found so far.
+void keep_doubt() {}
 
 void main() {
     uvec2 pixel = own_place();
+    if (!DEPTH_ONLY && batch.count != 0u && gl_WorkGroupID.xy == uvec2(0u) && gl_LocalInvocationIndex < QUEUES) {
+        queues[gl_LocalInvocationIndex] = Queue(0u, 1u, 1u, 0u);
+    }
     if (!is_in_batch(pixel)) {
         return;
     }
-    Hit hit = first_hit(camera_ray(pixel), clear_for(pixel), MAX_DISTANCE, camera_cone(), STOP_AS_SEEN);
-    distances[pixel_index(pixel)] = is_found(hit.face) ? hit.t : MAX_DISTANCE;
-    if (!DEPTH_ONLY) {
-        if (pixel == uvec2(0u)) {
-            clear_tile_lists();
-        }
-        Surface surface = surface_of(hit);
-        if (SMOOTH && view.slopes_stand_ins != 0u) {
-            slope_stand_in(surface, hit);
-        }
-        surfaces[pixel_index(pixel)].cell = surface.cell;
-        surfaces[pixel_index(pixel)].details = surface.details;
-        if (SMOOTH || FIGURES || BLOCKS) {
-            surfaces[pixel_index(pixel)].normal = surface.normal;
-            surfaces[pixel_index(pixel)].form = surface.form;
-        }
+    first_hit(clear_for(pixel), MAX_DISTANCE, camera_cone(), STOP_AS_SEEN);
+    if (STEPS) {
+        distances[pixel_index(pixel)] = float(work.steps);
     }
     report_work();
 }

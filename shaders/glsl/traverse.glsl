@@ -1,13 +1,10 @@
 // The first hit of a ray in one tree.
-//
-// Loops in the kernels have their test at the bottom, and move their index on only if they go on.
-// Mesa 22 runs a loop's body for all its lanes until the last has left, once more if the test is at
-// the top, and lets the lanes that have left recompute values that are read after the loop.
 
 #include "tree.glsl"
 #include "walk.glsl"
 #include "facet.glsl"
 #include "block.glsl"
+#include "surface.glsl"
 
 // The direction in which to look for the surface, to tell on which side of it a point lies. It runs
 // along no edge or diagonal of the grid.
@@ -19,11 +16,8 @@ struct Hit {
     float t;
     // As in Surface. The fields below mean something only if this is at most FACE_INSIDE.
     uint face;
-    uint window;
     // If it is a figure that was hit, the face and all below are in its model's terms.
     uint figure;
-    // Whether the ray ran out of steps among the figures, so that it may have missed one.
-    bool is_doubtful;
     // The unit cell, and the logarithm of the side of the solid cell around it.
     ivec3 cell;
     int size;
@@ -38,16 +32,20 @@ struct Hit {
     uint part;
 };
 
-bool is_found(uint face) {
-    return face <= FACE_INSIDE;
-}
-
 bool is_on_facet(Hit hit) {
     return SMOOTH && hit.meeting.facet != NO_FACET;
 }
 
 uint voxel_of(Hit hit) {
     return is_on_facet(hit) ? hit.facet_voxel : voxel_of(hit.node, hit.bit);
+}
+
+// Asks the host for a node of the world that a hit has found only in outline.
+void request_if_lacking(Window window, Hit hit, bool needs_material) {
+    uint lacks = needs_material ? ENTRY_COARSE | ENTRY_UNPAINTED : ENTRY_COARSE;
+    if (is_found(hit.face) && (hit.node.w & lacks) != 0u) {
+        request_node(window.index, hit.cell);
+    }
 }
 
 // Whether an occupied cell is to be hit or searched, and not looked into.
@@ -63,10 +61,8 @@ Hit traverse(
     inout uint budget
 ) {
     Walk walk = begin_walk(window, root, ray);
-    mat3 sight = basis_around(ray.direction);
     float range = far;
     Hit hit;
-    hit.is_doubtful = false;
     hit.meeting = FacetHit(0.0, NO_FACET, vec4(0.0));
     BlockHit touch = BlockHit(MAX_DISTANCE, ON_WALL, 0u, 0u);
     bool found = false;
@@ -115,17 +111,18 @@ Hit traverse(
                     float exit = min(least(times_at(walk, walk.cell + 1)) + OVERLAP, range);
                     ivec3 cell = walk.cell ^ walk.mirror;
                     uint turns = 0u;
-                    hit.meeting = meet_in_cell(hit.node, header, cell, ray, sight, exit, turns);
+                    hit.meeting = meet_in_cell(hit.node, header, cell, ray_of(walk), exit, turns);
                     budget -= min(budget - 1u, turns / TURNS_A_STEP);
                 }
             }
             bool is_open_cell = !is_searched;
-            if (BLOCKS && found && is_brick(hit.node)) {
+            if (BLOCKS && found && (hit.node.w & (ENTRY_BRICK | ENTRY_COARSE)) == ENTRY_BRICK) {
                 uint voxel = voxel_of(hit.node, hit.bit);
                 uvec4 block = block_of(voxel == 0u ? 0u : voxel + role_offset);
                 // To a ray that is a cell wide, all blocks are cubes.
                 bool is_wide = window.unit != 1.0 || cone.width + cone.angle * walk.t >= 1.0;
                 if (block.y != 0u && (!is_wide || sounds)) {
+                    ray = ray_of(walk);
                     vec3 from = vec3(ray.cell - (walk.cell ^ walk.mirror)) + ray.fraction + ray.direction * walk.t;
                     touch = touch_block(block, clamp(from, 0.0, 1.0), ray.direction);
                     bool counts = !sounds && walk.t + touch.t <= (is_on_facet(hit) ? hit.meeting.t : range);

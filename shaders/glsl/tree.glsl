@@ -1,32 +1,18 @@
 // Reading the tree. Its layout is drawn in src/layout.rs.
 
+#ifndef TREE_GLSL
+#define TREE_GLSL
+
+#include "array.glsl"
+#include "feedback.glsl"
 #include "normal.glsl"
+#include "window.glsl"
 
-layout(binding = BINDING_TREE) uniform usamplerBuffer tree;
-layout(binding = BINDING_WINDOWS) uniform WindowBlock { Window windows[MAX_WINDOWS]; };
-layout(binding = BINDING_COUNTERS, std430) buffer CounterBlock { Counters counters; };
-
-// This invocation's work so far. Unless COUNT is on, the compiler drops it.
-Counters work = Counters(0u, 0u);
-
-void report_work() {
-    if (COUNT) {
-        atomicAdd(counters.steps, work.steps);
-        atomicAdd(counters.loads, work.loads);
-    }
-}
-
-Window window_at(uint index) {
-    return windows[ONE_WINDOW ? 0u : index];
-}
-
-bool is_last(Window window) {
-    return ONE_WINDOW || window.last != 0u;
-}
+ARRAY(BINDING_TREE, TreeBlock, tree);
 
 uvec4 load_entry(uint index) {
     work.loads++;
-    return texelFetch(tree, int(index));
+    return fetch(tree, index);
 }
 
 bool is_brick(uvec4 node) {
@@ -119,3 +105,5 @@ uvec2 occupancy_around(uint root, int shift, ivec3 cell) {
     }
     return !present ? uvec2(0u) : shift == 0 ? node.xy : uvec2(~0u);
 }
+
+#endif

@@ -1,5 +1,10 @@
 // The camera, and the pixels of a batch of rows.
 
+#ifndef VIEW_GLSL
+#define VIEW_GLSL
+
+#include "array.glsl"
+
 layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
 layout(push_constant) uniform BatchBlock { Batch batch; };
 
@@ -26,6 +31,15 @@ uint pixel_index(uvec2 pixel) {
     return pixel.y * view.size.x + pixel.x;
 }
 
+uint pixel_count() {
+    return batch.count * view.size.x;
+}
+
+// Where a pixel's results go, in buffers that may hold the whole picture.
+uint output_index(uvec2 pixel) {
+    return pixel_index(uvec2(pixel.x, pixel.y + batch.output_row));
+}
+
 uint tile_index(uvec2 tile) {
     return tile.y * ((view.size.x + TILE_SIDE - 1u) / TILE_SIDE) + tile.x;
 }
@@ -39,3 +53,5 @@ vec3 off_center(vec2 position) {
 float pixel_width_at(float t) {
     return view.pixel_width + view.pixel_angle * t;
 }
+
+#endif

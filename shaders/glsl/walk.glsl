@@ -8,24 +8,7 @@
 // The window is mirrored so that the ray ascends on every axis (Laine and Karras, "Efficient
 // Sparse Voxel Octrees", 2010).
 
-// Stands in for a zero component of a direction: no plane is reached in time, yet none at infinity.
-const float MIN_SLOPE = 1e-25;
 const int NO_AXIS = -1;
-const float BELOW_ONE = 0.99999994;
-
-// The origin is `cell + fraction`, with the fraction from 0 up to but not including 1.
-struct Ray {
-    ivec3 cell;
-    vec3 fraction;
-    vec3 direction;
-};
-
-// A ray takes an occupied cell for solid once it is no wider than `width + angle * t`, unless there
-// is smooth ground in its node.
-struct Cone {
-    float width;
-    float angle;
-};
 
 struct Walk {
     // The mirrored ray. The fraction is negative on a mirrored axis.
@@ -56,19 +39,6 @@ struct Walk {
 // Every step pays for each ancestor that is kept. The few that climb higher come down from the root again.
 const ivec4 ANCESTOR_SHIFTS = ivec4(2, 4, 6, 8);
 
-Ray normalized_ray(ivec3 cell, vec3 offset, vec3 direction) {
-    vec3 whole = floor(offset);
-    return Ray(cell + ivec3(whole), min(offset - whole, BELOW_ONE), direction);
-}
-
-// Takes a ray from base units to a window's, losing nothing where they are the same.
-Ray into_window(Window window, Ray ray) {
-    vec3 offset = window.anchor_fraction + vec3(ray.cell) * window.scale;
-    vec3 whole = floor(offset);
-    precise vec3 rest = (offset - whole) + ray.fraction * window.scale;
-    return normalized_ray(window.anchor + ivec3(whole), rest, ray.direction);
-}
-
 Walk begin_walk(Window window, uint root, Ray ray) {
     int side = 4 << window.shift;
     bvec3 mirrored = lessThan(ray.direction, vec3(0.0));
@@ -88,21 +58,24 @@ Walk begin_walk(Window window, uint root, Ray ray) {
     return walk;
 }
 
+// The ray that a walk was begun with. Working it out again takes fewer registers than keeping it.
+Ray ray_of(Walk walk) {
+    bvec3 mirrored = notEqual(walk.mirror, ivec3(0));
+    ivec3 cell = mix(walk.origin, walk.mirror + 1 - walk.origin, mirrored);
+    return Ray(cell, abs(walk.fraction), mix(walk.direction, -walk.direction, mirrored));
+}
+
 vec3 times_at_offsets(Walk walk, vec3 offsets) {
+    if (IMPRECISE) {
+        // A difference times a factor has no fused form, so only reordering could change its bits.
+        return (offsets - walk.fraction) * walk.inverse;
+    }
     precise vec3 times = (offsets - walk.fraction) * walk.inverse;
     return times;
 }
 
 vec3 times_at(Walk walk, ivec3 planes) {
     return times_at_offsets(walk, vec3(planes - walk.origin));
-}
-
-float least(vec3 v) {
-    return min(min(v.x, v.y), v.z);
-}
-
-float greatest(vec3 v) {
-    return max(max(v.x, v.y), v.z);
 }
 
 // The unit cell at the walk's time, just after its axis was crossed. The position only names the

@@ -34,6 +34,10 @@
 //! are signed halves that count [`SUBDIVISIONS`] from the ground voxel, whose offset in the tile is
 //! three signed bytes.
 //!
+//! What no ray is likely to need is *deferred*: it has a flagged brick in its place, and a ray that
+//! hits that makes a [`Request`]. Solid ground is one *unpainted* brick, which has the right shape and
+//! lacks only its materials. Anything else is built of *coarse* bricks, which hold it.
+//!
 //! Figures have an array of 16-byte texels of their own, which is written for each frame. It holds a
 //! stackless BVH of *boxes* for each window, in the order of a walk that takes the half nearer the eye first.
 //! A ray that meets a box goes on to what follows it: two more boxes, or one figure. A ray that
@@ -41,7 +45,7 @@
 //!
 //! ```text
 //! box      | low and high x | low and high y | low and high z | skip |
-//! figure   | corner's cell, root | x axis, x fraction | y ... | z ... | model's box, base - 1, shift |
+//! figure   | corner's cell, root | x axis, x fraction | y ... | z ... | model's box, base - 1, shift, tag |
 //! ```
 //!
 //! A box's sides are half floats that count [`BOX_UNIT`]s from the anchor's cell, so they are out by
@@ -66,6 +70,9 @@
 use crate::mirror::{constants, structures};
 
 constants! {
+    /// What is added to a binding's number where a kernel [reads](crate::Kernel::descriptors) its
+    /// buffer as an array.
+    pub const READ_BINDINGS: i32 = 40;
     /// Invocations along each side of a workgroup. [`Kernel::Cast`](crate::Kernel::Cast) has the
     /// same number in a row.
     pub const GROUP_SIDE: u32 = 8;
@@ -73,6 +80,14 @@ constants! {
     pub const TILE_SIDE: u32 = 8;
     /// Pixels along each side of the pattern that the directions of probes repeat in.
     pub const PROBE_PERIOD: u32 = 4;
+    /// A probe's rays reach this many voxels, or [`PROBE_PIXELS`] if that is farther.
+    pub const PROBE_VOXELS: f32 = 40.0;
+    /// See [`PROBE_VOXELS`].
+    pub const PROBE_PIXELS: f32 = 48.0;
+    /// With true bounces, each ray of a path reaches this many voxels, or [`PATH_PIXELS`].
+    pub const PATH_VOXELS: f32 = 400.0;
+    /// See [`PATH_VOXELS`].
+    pub const PATH_PIXELS: f32 = 200.0;
     /// The rows of a frame that one invocation of [`Kernel::Scale`](crate::Kernel::Scale) writes.
     pub const SCALED_ROWS: u32 = 64;
     /// The most windows that a ray passes through.
@@ -101,6 +116,17 @@ constants! {
     pub const ENTRY_PLANES_SHIFT: u32 = 19;
     /// Where a cut brick's number of groups starts.
     pub const ENTRY_GROUPS_SHIFT: u32 = 22;
+    /// The flag of a brick that is coarser than rays need. It is not cut.
+    pub const ENTRY_COARSE: u32 = 1 << 30;
+    /// The flag of a full brick that stands for solid ground of several materials.
+    pub const ENTRY_UNPAINTED: u32 = 1 << 31;
+
+    /// The most requests that one submission reports.
+    pub const MAX_REQUESTS: u32 = 2048;
+    /// The slots of the hash table by which rays avoid asking twice.
+    pub const REQUEST_CLAIMS: u32 = 8192;
+    /// The logarithm of the side of the cubes that are asked for once each, in units.
+    pub const REQUEST_SHIFT: i32 = 4;
 
     /// The voxels along each side of a tile of smooth ground.
     pub const FITTED_SIDE: u32 = 16;
@@ -123,6 +149,8 @@ constants! {
     pub const BOX_UNIT: f32 = 128.0;
     /// The texels of a figure.
     pub const FIGURE_TEXELS: u32 = 5;
+    /// Where a figure's tag starts in its last word. It takes the rest.
+    pub const FIGURE_TAG_SHIFT: u32 = 21;
 
     /// The steps to a cell of the grid that the pieces of blocks lie on.
     pub const PIECE_STEPS: i32 = 8;
@@ -164,8 +192,10 @@ constants! {
     pub const FORM_SHAPED: u32 = 3;
     /// The bits of [`Surface::form`] that hold one of those.
     pub const FORM_MASK: u32 = 3;
+    /// The flag of a cube in a brick whose cells come in whole blocks of 2 x 2 x 2.
+    pub const FORM_DOUBLED: u32 = 4;
     /// Where the index of a figure's first texel starts in [`Surface::form`]. It is 0 for none.
-    pub const FORM_FIGURE_SHIFT: u32 = 2;
+    pub const FORM_FIGURE_SHIFT: u32 = 3;
 
     /// A ray stops at any visible voxel.
     pub const STOP_AT_VISIBLE: u32 = 0;
@@ -181,14 +211,36 @@ constants! {
     /// The [`Material::kind`] that tints by depth, and ripples.
     pub const KIND_WATER: u32 = 2;
 
-    /// The kind of a workgroup's tile of pixels that shows only sky.
-    pub const TILE_SKY: u32 = 0;
-    /// The kind of tile that has surfaces, but none that mirrors.
-    pub const TILE_MATT: u32 = 1;
-    /// The kind of tile that has water, glass or metal.
-    pub const TILE_LAYERED: u32 = 2;
-    /// The number of kinds of tile.
-    pub const TILE_KINDS: u32 = 3;
+    /// The queue of the pixels that show sky.
+    pub const QUEUE_SKY: u32 = 0;
+    /// The queue of the pixels whose surfaces show no others.
+    pub const QUEUE_MATT: u32 = 1;
+    /// The queue of the pixels that show water, glass or metal.
+    pub const QUEUE_LAYERED: u32 = 2;
+    /// In motion, the queue of the shadow rays that wait for those of their neighbours.
+    pub const QUEUE_FOLLOWERS: u32 = 3;
+    /// The queue of the rays that are mirrored by layered pixels, or go through. This and the rest are traced.
+    pub const QUEUE_LAYERS: u32 = 4;
+    /// The queue of the shadow rays of first surfaces and of layers.
+    pub const QUEUE_SHADOWS: u32 = 5;
+    /// The queue of the followers whose neighbours do not agree.
+    pub const QUEUE_PENUMBRAS: u32 = 6;
+    /// The queue of the first rays of probes.
+    pub const QUEUE_PROBES: u32 = 7;
+    /// The queue of their second rays.
+    pub const QUEUE_BOUNCES: u32 = 8;
+    /// The queue of their shadow rays.
+    pub const QUEUE_BOUNCE_SHADOWS: u32 = 9;
+    /// The number of queues.
+    pub const QUEUES: u32 = 10;
+    /// The room that all the queues need, in jobs for each pixel. Later ones take that of earlier ones.
+    pub const JOBS_A_PIXEL: u32 = 11;
+    /// The most rows in a batch that is lit, since a job has 13 bits for its row.
+    pub const MAX_BATCH_ROWS: u32 = 1 << 13;
+    /// The secondary rays that a pixel has room for.
+    pub const RAY_SLOTS: u32 = 3;
+    /// How many of those have room for a hit.
+    pub const HIT_SLOTS: u32 = 2;
 
     /// The [`Inspection::subject`] that colours by the kind of node.
     pub const SHOW_KIND: u32 = 0;
@@ -217,8 +269,20 @@ structures! {
         pub jitter: [f32; 2],
         /// The row of the film that the first of the kept rows goes to.
         pub film_row: u32,
-        /// How many samples the film has already.
+        /// How many samples the film has already, or in motion a number that counts the frames.
         pub sample_index: u32,
+        /// The row of the radiances and the probes that the first row goes to.
+        pub output_row: u32,
+        /// The side of the square of pixels that share a probe: 2 in motion, and otherwise 1.
+        pub probe_stride: u32,
+        /// The queue whose jobs the dispatch takes.
+        pub queue: u32,
+        /// What the width of those rays gains over a unit of distance.
+        pub cone_angle: f32,
+        /// 1 if a sample does not count once a ray has made a request.
+        pub is_exact: u32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: u32,
     }
 
     /// A root of 4 x 4 x 4 nodes with coordinates of its own, for one range of distances.
@@ -249,8 +313,10 @@ structures! {
         pub last: u32,
         /// The first texel of its boxes and figures, and the one after the last.
         pub boxes: [u32; 2],
+        /// Its place among the windows.
+        pub index: u32,
         /// Pads the structure to its alignment in GLSL.
-        pub padding: [u32; 2],
+        pub padding: u32,
     }
 
     /// A camera.
@@ -267,16 +333,18 @@ structures! {
         pub down: [f32; 3],
         /// Descent stops at cells of at most this many pixels: 1, or 0 for no level of detail.
         pub finest_pixels: f32,
-        /// The eye, relative to the anchor.
+        /// The eye, relative to `eye_cell`.
         pub eye: [f32; 3],
         /// 1 if the beams have been traced.
         pub has_beams: u32,
+        /// The eye's cell, relative to the anchor.
+        pub eye_cell: [i32; 3],
+        /// Pads the next field to its alignment in GLSL.
+        pub gap: u32,
         /// The picture's width and height.
         pub size: [u32; 2],
-        /// 1 if wide cubes may be stand-ins for smooth ground.
-        pub slopes_stand_ins: u32,
         /// Pads the structure to its alignment in GLSL.
-        pub padding: u32,
+        pub padding: [u32; 2],
     }
 
     /// All that shading needs besides the materials.
@@ -349,8 +417,124 @@ structures! {
         pub projection: [f32; 4],
         /// The images' width and height, in pixels.
         pub size: [u32; 2],
+        /// The size of the colours that are scaled to them.
+        pub colors_size: [u32; 2],
         /// 1 if blue is the first byte of a colour, and red the third.
         pub is_bgra: u32,
+        /// The depth of the sky: 0 or 1.
+        pub far_depth: f32,
+        /// With [`Switch::Fades`](crate::Switch::Fades), the share of its old colour that a pixel keeps.
+        pub kept_share: f32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: u32,
+    }
+
+    /// The frame that the history is of, as seen from this one.
+    pub struct Past {
+        /// The direction through its centre.
+        pub forward: [f32; 3],
+        /// The number of [`Change`]s since.
+        pub changes: u32,
+        /// Gives a point's place across it in widths, from its centre; in perspective, at a depth of 1.
+        pub right: [f32; 3],
+        /// The number of [`Mover`]s since.
+        pub movers: u32,
+        /// The same as `right`, for the place down it in heights.
+        pub down: [f32; 3],
+        /// Pads the next field to its alignment in GLSL.
+        pub first_gap: u32,
+        /// From its eye to this one's, in base units.
+        pub eye_shift: [f32; 3],
+        /// Pads the next field to its alignment in GLSL.
+        pub second_gap: u32,
+        /// From its anchor to this one's, in base units.
+        pub anchor_shift: [f32; 3],
+        /// Pads the next field to its alignment in GLSL.
+        pub third_gap: u32,
+        /// The size of its history of light, at which it was traced.
+        pub size: [u32; 2],
+        /// The size of its history of colour.
+        pub colors_size: [u32; 2],
+        /// The most frames that those of colour and of light may count for: 0 for one that is missing.
+        pub limits: [f32; 2],
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
+    }
+
+    /// A box in which something has changed since the last frame, in base units from the eye.
+    pub struct Change {
+        /// Its low corner.
+        pub low: [f32; 3],
+        /// The frames over which it is too slight to tell: 0 for an edit, and more for a slow figure.
+        pub frames: f32,
+        /// Its high corner.
+        pub high: [f32; 3],
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: u32,
+    }
+
+    /// A figure that has changed since the last frame. They are in order of `figure`.
+    pub struct Mover {
+        /// The first row of the affine map that takes a point on it, from the eye, to where that was.
+        pub x: [f32; 4],
+        /// The second row.
+        pub y: [f32; 4],
+        /// The third row.
+        pub z: [f32; 4],
+        /// Its first texel.
+        pub figure: u32,
+        /// The most frames that the history of its pixels may count for.
+        pub limit: u32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
+    }
+
+    /// Where a pixel's surface was in the last frame.
+    pub struct Motion {
+        /// From where it is now, in widths and heights of the picture.
+        pub offset: [f32; 2],
+        /// Its distance from the eye then.
+        pub past_distance: f32,
+        /// A byte each for the most frames that its colour and its light may keep, and then its figure's tag.
+        pub trust: u32,
+    }
+
+    /// The ambient light that a traced pixel has gathered over the frames.
+    pub struct LightHistory {
+        /// Three mantissas of nine bits under their exponent.
+        pub light: u32,
+        /// From the lowest bits: ten for the part of its rays that found a source of light, eleven for
+        /// its frames in 32nds, and its figure's tag.
+        pub details: u32,
+        /// As in [`Probe`].
+        pub plane: f32,
+        /// As in [`Probe`].
+        pub facing: u32,
+    }
+
+    /// The exposed colour that a pixel has gathered over the frames.
+    pub struct ColorHistory {
+        /// Four half floats: the colour, multiplied by its alpha, and that.
+        pub color: [u32; 2],
+        /// The least distance around it.
+        pub distance: f32,
+        /// The weight of its samples.
+        pub weight: f32,
+    }
+
+    /// What is seen in a mirror, or behind glass or water. Each colour is three half floats. It takes
+    /// the place of its ray's [`Surface`].
+    pub struct LayerLight {
+        /// As in [`Radiance`].
+        pub direct: [u32; 2],
+        /// What `direct` gains if the layer's shadow ray gets through.
+        pub sunlit: [u32; 2],
+        /// As in [`Radiance`].
+        pub ambient: [u32; 2],
+        /// The distance from the first surface in base units, or [`MAX_DISTANCE`].
+        pub depth: f32,
+        /// As in [`Probe`].
+        pub facing: u32,
     }
 
     /// How a voxel looks.
@@ -405,17 +589,44 @@ structures! {
         pub cell: [i32; 3],
         /// The packed voxel, and the fields that the `SURFACE_` constants place.
         pub details: u32,
-        /// The unit normal, unless a face of the cell was hit.
-        pub normal: [f32; 3],
-        /// The fields that the `FORM_` constants place. A picture of blocks alone writes neither of these two.
+        /// The distance along the ray.
+        pub t: f32,
+        /// The fields that the `FORM_` constants place. A picture of cubes alone has neither this nor `normal`.
         pub form: u32,
+        /// The unit normal in three signed halves, unless a face of the cell was hit.
+        pub normal: [u32; 2],
+    }
+
+    /// A ray that leaves a surface, in its window's units.
+    pub struct SecondaryRay {
+        /// The unit cell of its origin.
+        pub cell: [i32; 3],
+        /// The high halves of two floats: its width at its origin, under its range.
+        pub extent: u32,
+        /// For each axis, 16 bits of its origin's place in that cell, under 16 of its direction.
+        pub course: [u32; 3],
+        /// The light that it carries.
+        pub payload: u32,
+    }
+
+    /// The head of a queue. It starts with the arguments of an indirect dispatch that takes its jobs.
+    pub struct Queue {
+        /// The workgroups along x.
+        pub columns: u32,
+        /// The workgroups along y.
+        pub rows: u32,
+        /// The workgroups along z: 1.
+        pub layers: u32,
+        /// The number of jobs.
+        pub count: u32,
     }
 
     /// The light that a pixel receives, each colour as four half floats.
     pub struct Radiance {
         /// The part that is known, and the pixel's alpha.
         pub direct: [u32; 2],
-        /// The part that is yet to be multiplied by the pooled probes, and the pixel's width in voxels.
+        /// The part that is yet to be multiplied by the pooled probes, and for a layered pixel the
+        /// distance to what it chiefly shows, over that to its surface; or else 0.
         pub ambient: [u32; 2],
     }
 
@@ -430,11 +641,26 @@ structures! {
         pub facing: u32,
     }
 
-    /// The work of the traversals of one batch.
+    /// The work of one submission.
     pub struct Counters {
         /// Empty cells crossed.
         pub steps: u32,
         /// Entries read.
         pub loads: u32,
+        /// Secondary rays sent. They are always counted.
+        pub rays: u32,
+        /// [`Request`]s made, of which the first [`MAX_REQUESTS`] follow.
+        pub requests: u32,
+    }
+
+    /// A place at which a ray has hit a node that is deferred.
+    pub struct Request {
+        /// The unit cell.
+        pub cell: [i32; 3],
+        /// The index of its window.
+        pub window: u32,
     }
 }
+
+const _: () = assert!(size_of::<LayerLight>() == size_of::<Surface>());
+const _: () = assert!(READ_BINDINGS as usize >= crate::Binding::ALL.len());

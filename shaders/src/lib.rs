@@ -8,9 +8,13 @@
 //! cargo run -p budwood-shaders --features shaderc --example compile
 //! ```
 
+mod binding;
 mod kernel;
 pub mod layout;
 pub mod mirror;
 pub mod source;
+mod switch;
 
-pub use kernel::{Binding, Descriptor, Kernel, Switch};
+pub use binding::{Binding, Descriptor};
+pub use kernel::{Kernel, Module};
+pub use switch::Switch;

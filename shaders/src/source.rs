@@ -5,6 +5,8 @@ use std::{collections::BTreeMap, fs, io, path::Path};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{Binding, Switch, layout};
+#[cfg(feature = "shaderc")]
+use crate::{Kernel, Module};
 
 /// The name under which kernels include the declarations of [`layout`].
 const GENERATED: &str = "layout.glsl";
@@ -46,20 +48,17 @@ impl Sources {
 
     /// Compiles one kernel, quickly and for any [`Switch`]es.
     #[cfg(feature = "shaderc")]
-    pub fn compile(&self, kernel: crate::Kernel) -> shaderc::Result<Vec<u32>> {
-        self.compile_with(kernel, |_| {})
+    pub fn compile(&self, kernel: Kernel, module: Module) -> shaderc::Result<Vec<u32>> {
+        self.compile_with(kernel, module, |_| {})
     }
 
-    /// Makes one of [`Kernel::modules`](crate::Kernel::modules). It is optimised, which takes seconds, and
+    /// Makes one of [`Kernel::modules`]. It is optimised, which takes seconds, and
     /// saves a driver a third or more of its time to compile it. Names are kept, for debuggers and for the test of the layouts.
     #[cfg(feature = "shaderc")]
-    pub fn build(&self, kernel: crate::Kernel, has_figures: bool) -> shaderc::Result<Vec<u32>> {
-        let spirv = self.compile_with(kernel, |options| {
+    pub fn build(&self, kernel: Kernel, module: Module) -> shaderc::Result<Vec<u32>> {
+        let spirv = self.compile_with(kernel, module, |options| {
             options.set_optimization_level(shaderc::OptimizationLevel::Performance);
             options.set_generate_debug_info();
-            if !has_figures {
-                options.add_macro_definition(&without(Switch::Figures), None);
-            }
         })?;
         Ok(without_source_text(&spirv))
     }
@@ -67,7 +66,8 @@ impl Sources {
     #[cfg(feature = "shaderc")]
     fn compile_with(
         &self,
-        kernel: crate::Kernel,
+        kernel: Kernel,
+        module: Module,
         choose: impl FnOnce(&mut shaderc::CompileOptions<'_>),
     ) -> shaderc::Result<Vec<u32>> {
         use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind};
@@ -76,6 +76,11 @@ impl Sources {
         let mut options = CompileOptions::new()?;
         options.set_target_env(shaderc::TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
         options.set_warnings_as_errors();
+        match module {
+            Module::Usual => {}
+            Module::WithoutFigures => options.add_macro_definition(&without(Switch::Figures), None),
+            Module::StorageArrays => options.add_macro_definition("STORAGE_ARRAYS", None),
+        }
         choose(&mut options);
         options.set_include_callback(|name, _, _, _| {
             Ok(ResolvedInclude { resolved_name: name.to_owned(), content: text(name)?.clone() })
@@ -107,7 +112,7 @@ impl Default for Watcher {
 #[cfg(feature = "shaderc")]
 impl Watcher {
     /// The SPIR-V of every kernel, or what is wrong, if `folder` differs from what was last seen.
-    pub fn poll(&mut self, folder: &Path) -> Result<Option<Compiled>, String> {
+    pub fn poll(&mut self, folder: &Path, module: Module) -> Result<Option<Compiled>, String> {
         let sources =
             Sources::read(folder).map_err(|cause| format!("{}: {cause}", folder.display()));
         let seen = sources.as_ref().map(Sources::hash).map_err(String::clone);
@@ -116,17 +121,18 @@ impl Watcher {
         }
         self.seen = seen;
         let sources = sources?;
-        let compile = |kernel| Ok((kernel, sources.compile(kernel).map_err(|it| it.to_string())?));
-        crate::Kernel::ALL.into_iter().map(compile).collect::<Result<_, _>>().map(Some)
+        let compile =
+            |&kernel| Ok((kernel, sources.compile(kernel, module).map_err(|it| it.to_string())?));
+        Kernel::ALL.iter().map(compile).collect::<Result<_, _>>().map(Some)
     }
 }
 
 /// Kernels with their SPIR-V.
 #[cfg(feature = "shaderc")]
-pub type Compiled = Vec<(crate::Kernel, Vec<u32>)>;
+pub type Compiled = Vec<(Kernel, Vec<u32>)>;
 
 fn generate() -> String {
-    let bindings = Binding::ALL.map(|binding| {
+    let bindings = Binding::ALL.iter().map(|&binding| {
         format!("const int BINDING_{} = {};\n", screaming_case(binding), binding as u32)
     });
     let switches = Switch::ALL.map(|switch| {
@@ -138,7 +144,8 @@ fn generate() -> String {
         )
     });
     let structures: String = layout::STRUCTURES.iter().map(|s| s.to_glsl()).collect();
-    [layout::constants_to_glsl(), bindings.concat(), switches.concat(), structures].concat()
+    [layout::constants_to_glsl(), bindings.collect(), switches.concat(), structures].concat()
+        + "#include \"loops.glsl\"\n"
 }
 
 /// The macro that turns a switch off for good.

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, path::Path};
 
 use budwood_shaders::{
-    Binding, Descriptor, Kernel, Switch,
+    Binding, Descriptor, Kernel, Module as Build, Switch,
     layout::{Batch, MAX_WINDOWS, STRUCTURES},
     source::Sources,
 };
@@ -11,6 +11,12 @@ use rspirv::{
     dr::{Module, Operand, load_words},
     spirv::{Capability, Decoration, Op},
 };
+
+fn modules() -> impl Iterator<Item = (Kernel, Build)> {
+    Kernel::ALL
+        .iter()
+        .flat_map(|&kernel| kernel.modules().iter().map(move |&build| (kernel, build)))
+}
 
 fn sources() -> Sources {
     Sources::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("glsl")).expect("the sources")
@@ -39,18 +45,25 @@ fn bindings_of(module: &Module) -> HashSet<u32> {
 }
 
 fn bindings_given(kernel: Kernel) -> HashSet<u32> {
-    kernel.bindings().iter().map(|&binding| binding as u32).collect()
+    kernel.descriptors().map(|(number, ..)| number).collect()
 }
 
 /// Checks a kernel's bindings, offsets and strides, and returns the structures that it uses.
-fn check_against_host(kernel: Kernel, has_figures: bool, spirv: Vec<u32>) -> HashSet<&'static str> {
+fn check_against_host(kernel: Kernel, build: Build, spirv: Vec<u32>) -> HashSet<&'static str> {
     let module = load_words(spirv).expect("valid SPIR-V");
     // The optimiser drops those that a kernel declares but never reads.
     let bound = bindings_of(&module);
     assert!(bound.is_subset(&bindings_given(kernel)), "{kernel:?}");
     let heeds = decorated(&module, Decoration::SpecId).any(|(_, id)| id == Switch::Figures as u32);
     let reads = bound.contains(&(Binding::Figures as u32));
-    assert_eq!([heeds && reads, reads], [has_figures; 2], "{kernel:?}");
+    assert!(build != Build::WithoutFigures || !heeds && !reads, "{kernel:?}");
+    let has_texels = module.types_global_values.iter().any(|it| it.class.opcode == Op::TypeImage);
+    let is_storage = build == Build::StorageArrays;
+    assert!(if is_storage {
+        !has_texels
+    } else {
+        !has_texels || kernel.modules().contains(&Build::StorageArrays)
+    });
 
     let shared = |id| STRUCTURES.iter().find(|s| Some(s.name) == name_of(&module, id));
     let mut used = HashSet::new();
@@ -84,10 +97,13 @@ fn spirv_was_compiled_from_these_sources() {
 
 #[test]
 fn every_structure_has_one_layout_on_the_host_and_in_the_kernels() {
-    let used: HashSet<_> = Kernel::modules()
-        .flat_map(|(kernel, figures)| check_against_host(kernel, figures, kernel.spirv(figures)))
+    let used: HashSet<_> = modules()
+        .flat_map(|(kernel, build)| check_against_host(kernel, build, kernel.spirv(build)))
         .collect();
-    assert_eq!(used, STRUCTURES.iter().map(|structure| structure.name).collect());
+    // No kernel writes these, and they are read by functions that are generated from the host's layout.
+    let only_read = ["Material", "Query"];
+    let all = STRUCTURES.iter().map(|structure| structure.name);
+    assert_eq!(used, all.filter(|name| !only_read.contains(name)).collect());
 }
 
 /// The limits are those of the Vulkan specification's table "Required Limits". Storage buffers, of
@@ -96,12 +112,12 @@ fn every_structure_has_one_layout_on_the_host_and_in_the_kernels() {
 fn kernels_need_no_more_than_every_device_has() {
     assert!(size_of::<Batch>() <= 128);
     assert!(STRUCTURES.iter().all(|it| it.size * MAX_WINDOWS as usize <= 16_384));
-    for (kernel, has_figures) in Kernel::modules() {
-        let count = |kind| kernel.bindings().iter().filter(|it| it.descriptor() == kind).count();
-        assert!(count(Descriptor::Uniform) <= 12 && count(Descriptor::Texels) <= 16, "{kernel:?}");
+    for (kernel, build) in modules() {
+        let count = |kind| kernel.descriptors().filter(|it| it.2 == kind).count();
+        assert!(count(Descriptor::Uniform) <= 12 && count(Descriptor::Array) <= 16, "{kernel:?}");
         assert!(count(Descriptor::Storage) <= 8, "{kernel:?}");
 
-        let module = load_words(kernel.spirv(has_figures)).expect("valid SPIR-V");
+        let module = load_words(kernel.spirv(build)).expect("valid SPIR-V");
         assert!(module.header.as_ref().unwrap().version() <= (1, 3), "{kernel:?}");
         assert!(module.extensions.is_empty(), "{kernel:?}");
         for capability in module.capabilities.iter().map(|it| it.operands[0].unwrap_capability()) {
@@ -118,13 +134,12 @@ fn kernels_need_no_more_than_every_device_has() {
 #[cfg(feature = "shaderc")]
 #[test]
 fn every_kernel_compiles() {
-    for kernel in Kernel::ALL {
-        let spirv = sources().compile(kernel).unwrap();
+    for &kernel in Kernel::ALL {
+        let spirv = sources().compile(kernel, Build::Usual).unwrap();
         assert_eq!(bindings_of(&load_words(&spirv).unwrap()), bindings_given(kernel), "{kernel:?}");
-        check_against_host(kernel, kernel.bindings().contains(&Binding::Figures), spirv);
+        check_against_host(kernel, Build::Usual, spirv);
     }
-    for has_figures in [false, true] {
-        let spirv = sources().build(Kernel::Trace, has_figures).unwrap();
-        check_against_host(Kernel::Trace, has_figures, spirv);
+    for &build in Kernel::Trace.modules() {
+        check_against_host(Kernel::Trace, build, sources().build(Kernel::Trace, build).unwrap());
     }
 }

@@ -26,6 +26,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod backend;
 mod device;
 mod error;
 mod options;
@@ -46,5 +47,5 @@ pub use options::RendererOptions;
 #[cfg(feature = "window")]
 pub use presenter::Presenter;
 pub use renderer::Renderer;
-pub use stats::Stats;
+pub use stats::{PassTime, Stats};
 pub use target::Target;

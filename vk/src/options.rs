@@ -22,6 +22,9 @@ pub struct RendererOptions {
     pub(crate) beams: bool,
     pub(crate) count_work: bool,
     pub(crate) background_compiles: bool,
+    pub(crate) history: bool,
+    #[cfg(feature = "window")]
+    pub(crate) vsync: bool,
 }
 
 impl Default for RendererOptions {
@@ -33,6 +36,9 @@ impl Default for RendererOptions {
             beams: true,
             count_work: false,
             background_compiles: false,
+            history: true,
+            #[cfg(feature = "window")]
+            vsync: true,
         }
     }
 }
@@ -69,6 +75,19 @@ impl RendererOptions {
     /// [samples](crate::Stats::samples). By default they wait, which on lavapipe takes seconds.
     pub fn with_background_compiles(self, on: bool) -> Self {
         Self { background_compiles: on, ..self }
+    }
+
+    /// Whether a [frame](crate::Renderer::record) in motion draws on those before it, as it does by
+    /// default at every quality but the lowest. Without that it is a picture of one sample.
+    pub fn with_history(self, on: bool) -> Self {
+        Self { history: on, ..self }
+    }
+
+    /// Whether a [`Presenter`](crate::Presenter) waits for the display, as it does by default.
+    /// Otherwise it shows each frame as soon as it can, where the window allows that.
+    #[cfg(feature = "window")]
+    pub fn with_vsync(self, on: bool) -> Self {
+        Self { vsync: on, ..self }
     }
 
     /// Whether to count [steps](crate::Stats::steps) and [loads](crate::Stats::loads), which costs

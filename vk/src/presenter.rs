@@ -34,7 +34,7 @@ impl Presenter {
     where
         W: HasDisplayHandle + HasWindowHandle + Send + Sync + 'static,
     {
-        let frame_loop = FrameLoop::new(window, options.validation)?;
+        let frame_loop = FrameLoop::new(window, &options)?;
         let renderer = Renderer::on(Arc::clone(frame_loop.canvas().device()), options)?;
         Ok(Self { frame_loop, renderer, ray_budget: None })
     }
@@ -83,16 +83,18 @@ impl Presenter {
         overlay: impl FnOnce(vk::CommandBuffer, vk::Extent2D) -> T,
     ) -> Result<Option<T>> {
         let format = self.canvas().format();
-        let Some(frame) = self.frame_loop.begin(size.into())? else { return Ok(None) };
+        let Some(mut frame) = self.frame_loop.begin(size.into())? else { return Ok(None) };
         let commands = frame.commands;
         let extent = frame.extent;
         let layout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
         let target = Target::new(frame.image, format, [extent.width, extent.height], layout)?;
         let target = self.ray_budget.into_iter().fold(target, Target::with_ray_budget);
         #[expect(unsafe_code, reason = "the frame vouches for its handles")]
-        // SAFETY: the image is as described, and `finish` submits the commands to the renderer's queue.
+        // SAFETY: the image is as described, and the next line submits the commands to the renderer's queue.
         unsafe { self.renderer.record(commands, scene, camera, options, &target) }?;
-        frame.finish(|| overlay(commands, extent)).map(Some)
+        frame.submit_picture()?;
+        self.renderer.poll()?;
+        frame.finish(|commands| overlay(commands, extent)).map(Some)
     }
 
     /// Takes up changes to the shaders' source, as [`Renderer::reload_shaders`] does.

@@ -11,9 +11,9 @@ use budwood_world::{
 use glam::UVec2;
 
 use crate::{
-    HostDevice, RendererOptions, Result, Stats, Target, ValidationLog,
+    HostDevice, PassTime, RendererOptions, Result, Stats, Target, ValidationLog,
     device::Device,
-    passes::{FrameRequest, Passes},
+    passes::{FrameRequest, Passes, Work},
 };
 
 /// Draws scenes and casts rays on a Vulkan device.
@@ -70,15 +70,20 @@ impl Renderer {
 
     /// Records a frame into a host's command buffer.
     ///
-    /// The picture is traced at [`Options::size`] and scaled to the target. While the scene, the
-    /// camera and the options stay the same, each frame adds a sample to it, until
-    /// [`Stats::samples`] has reached [`Options::samples`]; further frames only copy it. The
+    /// The picture is traced at [`Options::size`] and scaled to the target. A frame in which anything
+    /// has changed draws on the [history](RendererOptions::with_history) of those before it. While
+    /// the scene, the camera and the options stay the same, each frame adds a sample, until
+    /// [`Stats::samples`] has reached [`Options::samples`]; further frames only copy the picture. The
     /// target's images are overwritten after all earlier commands on the queue, and are ready for
     /// all later ones.
     ///
-    /// The host need not wait for its frames. This call works out what has changed while the last
-    /// frame runs, and then itself waits for the queue. Afterwards the time and the work in
-    /// [`stats`](Self::stats) are those of that last frame; [`wait`](Self::wait) gives this one's.
+    /// The host need not wait for its frames. Two may be in flight, and this call waits only for the
+    /// one before those. The time and the work in [`stats`](Self::stats) are then those of the latest
+    /// frame that has finished; [`wait`](Self::wait) gives this one's.
+    ///
+    /// Another thread builds the device's copy of the tree. An edit, a moved instance and a jump of
+    /// the camera show in this frame. Chunks that were just generated, and the detail for a camera
+    /// that has moved a little, may come a few frames later, and until then `samples` is 0.
     ///
     /// It fails as [`draw`](Self::draw) does, or if the picture has more pixels than the device can
     /// bind, which is at least 2^23. Then nothing has been recorded.
@@ -102,16 +107,15 @@ impl Renderer {
         unsafe { self.begin().record(commands, FrameRequest { scene, camera, options }, target) }
     }
 
-    /// Waits for the frame that was last [recorded](Self::record), and puts its time and work in
+    /// Waits for every frame that was [recorded](Self::record), and puts the last one's time and work in
     /// [`stats`](Self::stats).
     pub fn wait(&mut self) -> Result<()> {
-        self.0.settle()?;
-        self.0.report_settled();
-        Ok(())
+        self.0.report_frames(true)
     }
 
     /// Draws the frame that [`record`](Self::record) would for a target of `size`, and reads it
-    /// back: four bytes a pixel, sRGB and then alpha, in rows from the top.
+    /// back: four bytes a pixel, sRGB and then alpha, in rows from the top. It waits for new chunks
+    /// too, so the same calls always give the same frames.
     pub fn draw_frame(
         &mut self,
         scene: &Scene,
@@ -165,7 +169,29 @@ impl Renderer {
     pub fn stats(&self) -> Stats {
         let gpu_bytes = self.0.tree.bytes();
         let allocated_bytes = self.0.device.allocated_bytes();
-        Stats { gpu_bytes, allocated_bytes, ..self.0.stats }
+        let Work { ref passes, rays, secondary_rays, steps, loads } = self.0.work;
+        let frame_ms = passes.iter().fold(0.0, |ms, pass| ms + pass.ms);
+        Stats {
+            frame_ms,
+            gpu_bytes,
+            allocated_bytes,
+            rays,
+            secondary_rays,
+            steps,
+            loads,
+            ..self.0.stats
+        }
+    }
+
+    /// The parts of [`Stats::frame_ms`], in the order in which they first ran.
+    pub fn pass_times(&self) -> &[PassTime] {
+        &self.0.work.passes
+    }
+
+    /// Has [`Self::stats`] give the latest frame that has finished.
+    #[cfg(feature = "window")]
+    pub(crate) fn poll(&mut self) -> Result<()> {
+        self.0.report_frames(false)
     }
 
     /// What [validation](RendererOptions::with_validation) has found, and will find.
@@ -175,6 +201,7 @@ impl Renderer {
 
     pub(crate) fn begin(&mut self) -> &mut Passes {
         self.0.stats = Stats::default();
+        self.0.work = Work::default();
         &mut self.0
     }
 }

@@ -13,7 +13,7 @@ pub struct Stats {
     pub allocated_bytes: u64,
     /// The bytes of tree, models and palette that were sent to the device.
     pub uploaded_bytes: u64,
-    /// The bytes that place the figures, which are written for each call: 112 a figure.
+    /// The bytes that place the figures, if they had to be written: 112 a figure.
     pub figure_bytes: u64,
     /// How many times detail was halved to meet the budget: cells are up to `2^n` pixels wide.
     pub detail_halvings: u8,
@@ -22,9 +22,21 @@ pub struct Stats {
     pub samples: u32,
     /// The pixels or rays that were traced.
     pub rays: u64,
+    /// The rays that left their surfaces: for shadows, mirrors, water and glass, and ambient light.
+    pub secondary_rays: u64,
     /// The empty cells that they crossed and the boxes that they tested, with their beams, shadow rays and probes.
     /// It is 0 unless [counted](crate::RendererOptions::with_count_work).
     pub steps: u64,
     /// The 16-byte entries of the tree that those read, if counted.
     pub loads: u64,
+}
+
+/// The device's time for all the runs of one kernel, from [`Renderer::pass_times`](crate::Renderer::pass_times).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PassTime {
+    /// The kernel's name. Any release may change these.
+    pub name: &'static str,
+    /// Its time, in milliseconds.
+    pub ms: f64,
 }

@@ -1,10 +1,13 @@
 //! Chooses a physical device, and notes its limits.
 
 use ash::{khr, vk};
-use budwood_shaders::{Descriptor, Kernel};
+use budwood_shaders::{Descriptor, Kernel, layout::Entry};
 
 use super::instance::{API_VERSION, Instance, is_offered};
 use crate::error::{Error, Result};
+
+/// The size that Vulkan allows any storage buffer. For a texel buffer it requires only 1 MiB.
+const MIN_BUFFER_BYTES: u64 = 1 << 27;
 
 /// Whether a device's queue family, given by its index and abilities, is wanted.
 pub(super) type QueueFilter<'a> = &'a dyn Fn(vk::PhysicalDevice, u32, vk::QueueFlags) -> bool;
@@ -20,6 +23,8 @@ pub(super) struct Adapter {
     pub(super) timestamp_bits: u32,
     /// Whether it implements only the portability subset, which must then be enabled.
     pub(super) is_subset: bool,
+    /// Whether arrays are storage buffers, because its texel buffers are far smaller than those.
+    pub(super) has_storage_arrays: bool,
     pub(super) kind: vk::PhysicalDeviceType,
 }
 
@@ -38,6 +43,14 @@ impl Adapter {
             true => Error::NoDriver("no driver found a device".into()),
             false => Error::NoDriver(refusals.join("; ")),
         })
+    }
+
+    /// The size of the largest array that can be bound.
+    pub(super) fn max_array_bytes(&self) -> u64 {
+        match self.has_storage_arrays {
+            true => self.limits.max_storage_buffer_range.into(),
+            false => texel_bytes(&self.limits),
+        }
     }
 
     fn rank(&self) -> u8 {
@@ -68,9 +81,14 @@ impl Adapter {
         if properties.api_version < API_VERSION {
             return Err(format!("{name} has only Vulkan 1.0, and 1.1 is needed"));
         }
-        let most = properties.limits.max_per_stage_descriptor_storage_buffers;
-        let needed = storage_buffers();
-        if (most as usize) < needed {
+        let limits = properties.limits;
+        let most = limits.max_per_stage_descriptor_storage_buffers as usize;
+        let has_storage_arrays = texel_bytes(&limits) < MIN_BUFFER_BYTES;
+        let needed = match has_storage_arrays {
+            true => most_bindings(&[Descriptor::Storage, Descriptor::Array]),
+            false => most_bindings(&[Descriptor::Storage]),
+        };
+        if most < needed {
             return Err(format!("{name} binds {most} storage buffers, and {needed} are needed"));
         }
         let (queue_family, family) = (0..)
@@ -91,20 +109,25 @@ impl Adapter {
         Ok(Self {
             raw,
             name: name.into_owned(),
-            limits: properties.limits,
+            limits,
             largest_allocation: maintenance.max_memory_allocation_size.min(heap.unwrap_or(0) / 2),
             queue_family,
             timestamp_bits: family.timestamp_valid_bits,
             is_subset: is_offered(&extensions, khr::portability_subset::NAME),
+            has_storage_arrays,
             kind: properties.device_type,
         })
     }
 }
 
-/// The most storage buffers that one kernel binds.
-fn storage_buffers() -> usize {
-    let count = |kernel: Kernel| {
-        kernel.bindings().iter().filter(|b| b.descriptor() == Descriptor::Storage).count()
-    };
-    Kernel::ALL.into_iter().map(count).fold(0, usize::max)
+fn texel_bytes(limits: &vk::PhysicalDeviceLimits) -> u64 {
+    // Kernels index texels with a signed integer.
+    u64::from(limits.max_texel_buffer_elements.min(i32::MAX as u32)) * size_of::<Entry>() as u64
+}
+
+/// The most buffers of some kinds that one kernel binds.
+fn most_bindings(kinds: &[Descriptor]) -> usize {
+    let count =
+        |kernel: &Kernel| kernel.descriptors().filter(|(_, _, it)| kinds.contains(it)).count();
+    Kernel::ALL.iter().map(count).fold(0, usize::max)
 }

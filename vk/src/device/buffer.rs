@@ -1,6 +1,12 @@
 //! Buffers and their memory.
 
-use std::{mem, sync::Arc};
+use std::{
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use ash::vk;
 use bytemuck::Pod;
@@ -19,47 +25,25 @@ const ALIGNMENT: u64 = 16;
 /// What a buffer is for. Only those that the host touches need memory that it can map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BufferUsage {
-    /// Read by kernels as texels.
-    Texels,
-    /// Read and written by kernels.
+    /// Read by kernels as an array of texels.
+    Array,
+    /// Read and written by kernels in any way.
     Storage,
-    /// Read and written by kernels, and read as the sizes of indirect dispatches.
-    Indirect,
-    /// Written by the host, for kernels to read or for copying.
-    Upload,
-    /// Written by the host, for kernels to read as texels.
-    UploadedTexels,
+    /// Written by the host, and copied from.
+    Staging,
     /// Copied into, for the host to read.
     Download,
 }
 
-impl BufferUsage {
-    /// The size of the largest such buffer that can be bound whole.
-    fn max_bytes(self, limits: &vk::PhysicalDeviceLimits) -> u64 {
-        match self {
-            Self::Texels | Self::UploadedTexels => {
-                u64::from(limits.max_texel_buffer_elements) * ALIGNMENT
-            }
-            Self::Storage | Self::Indirect | Self::Upload => limits.max_storage_buffer_range.into(),
-            Self::Download => u64::MAX,
-        }
-    }
-}
-
 pub(crate) struct Buffer {
+    /// No other buffer ever has it, as one may the handle.
+    pub(super) id: u64,
     pub(super) view: Option<Owned<vk::BufferView>>,
     pub(super) handle: Owned<vk::Buffer>,
     allocation: Allocation,
     name: &'static str,
     kind: BufferUsage,
     bytes: u64,
-}
-
-/// A place in a buffer.
-pub(crate) struct BufferOffset<'a> {
-    pub(super) buffer: &'a Buffer,
-    /// The offset from the buffer's start, in bytes.
-    pub(super) offset: u64,
 }
 
 impl Buffer {
@@ -71,21 +55,23 @@ impl Buffer {
     ) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         let copies = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let (usage, location) = match kind {
-            BufferUsage::Texels => (Usage::UNIFORM_TEXEL_BUFFER | copies, MemoryLocation::GpuOnly),
-            BufferUsage::Storage => (Usage::STORAGE_BUFFER | copies, MemoryLocation::GpuOnly),
-            BufferUsage::Indirect => {
-                (Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER, MemoryLocation::GpuOnly)
+        let storage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER;
+        let array = if device.has_storage_arrays() {
+            Usage::STORAGE_BUFFER
+        } else {
+            Usage::UNIFORM_TEXEL_BUFFER
+        };
+        let (usage, location, limit) = match kind {
+            BufferUsage::Array => {
+                (array | copies, MemoryLocation::GpuOnly, device.adapter.max_array_bytes())
             }
-            BufferUsage::Upload => (
-                Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC,
-                MemoryLocation::CpuToGpu,
-            ),
-            BufferUsage::UploadedTexels => (Usage::UNIFORM_TEXEL_BUFFER, MemoryLocation::CpuToGpu),
-            BufferUsage::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
+            BufferUsage::Storage => {
+                (storage | array | copies, MemoryLocation::GpuOnly, device.max_storage_bytes())
+            }
+            BufferUsage::Staging => (Usage::TRANSFER_SRC, MemoryLocation::CpuToGpu, u64::MAX),
+            BufferUsage::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu, u64::MAX),
         };
         let bytes = bytes.max(1).next_multiple_of(ALIGNMENT);
-        let limit = kind.max_bytes(&device.adapter.limits);
         if bytes > limit {
             return Err(Error::TooLarge { name, bytes, limit });
         }
@@ -107,7 +93,9 @@ impl Buffer {
             need: format!("hold the {name}, of {bytes} bytes ({cause})"),
         })?;
 
-        let mut buffer = Self { view: None, handle, allocation, name, kind, bytes };
+        static IDS: AtomicU64 = AtomicU64::new(0);
+        let id = IDS.fetch_add(1, Ordering::Relaxed);
+        let mut buffer = Self { id, view: None, handle, allocation, name, kind, bytes };
         let raw = buffer.handle.raw;
         let allocation = &buffer.allocation;
         // SAFETY: the allocation meets the buffer's requirements, and lives as long as it does.
@@ -129,32 +117,15 @@ impl Buffer {
         self.bytes
     }
 
-    /// The place `offset` bytes from the start.
-    pub(crate) fn at(&self, offset: u64) -> BufferOffset<'_> {
-        BufferOffset { buffer: self, offset }
-    }
-
     /// A new buffer like this one, of another size.
     pub(crate) fn resized(&self, bytes: u64) -> Result<Self> {
         Self::new(&self.handle.device, self.name, self.kind, bytes)
     }
 
-    /// Makes room for `count` values. The content is lost if the buffer has to grow.
-    pub(crate) fn reserve<T>(&mut self, count: usize) -> Result<()> {
-        let bytes = (count * size_of::<T>()) as u64;
-        if bytes > self.bytes {
-            *self = self.resized(bytes)?;
-        }
-        Ok(())
-    }
-
-    /// Puts `values` at the start of a buffer that the host writes, which grows to hold them.
-    pub(crate) fn write<T: Pod>(&mut self, values: &[T]) -> Result<()> {
-        self.reserve::<T>(values.len())?;
-        let bytes: &[u8] = bytemuck::cast_slice(values);
-        let mapped = self.allocation.mapped_slice_mut().expect("upload buffers are mapped");
-        mapped[..bytes.len()].copy_from_slice(bytes);
-        Ok(())
+    /// Puts bytes in a [`BufferUsage::Staging`] buffer.
+    pub(super) fn write(&mut self, offset: u64, bytes: &[u8]) {
+        let mapped = self.allocation.mapped_slice_mut().expect("staging buffers are mapped");
+        mapped[offset as usize..][..bytes.len()].copy_from_slice(bytes);
     }
 
     /// The first `count` values of a [`BufferUsage::Download`] buffer.
@@ -180,13 +151,11 @@ mod tests {
     #[test]
     fn a_buffer_that_the_device_cannot_bind_is_refused() {
         let mut device = Device::new(true).unwrap();
-        // The least that Vulkan requires.
-        let limits = &mut Arc::get_mut(&mut device).unwrap().adapter.limits;
-        limits.max_texel_buffer_elements = 1 << 16;
-        limits.max_storage_buffer_range = 1 << 27;
-        for (kind, most) in
-            [(BufferUsage::UploadedTexels, 1 << 20), (BufferUsage::Storage, 1 << 27)]
-        {
+        let adapter = &mut Arc::get_mut(&mut device).unwrap().adapter;
+        adapter.has_storage_arrays = false;
+        adapter.limits.max_texel_buffer_elements = 1 << 24;
+        adapter.limits.max_storage_buffer_range = 1 << 27;
+        for (kind, most) in [(BufferUsage::Array, 1 << 28), (BufferUsage::Storage, 1 << 27)] {
             assert!(Buffer::new(&device, "atlas", kind, most).is_ok());
             let refused = Buffer::new(&device, "atlas", kind, most + 1);
             assert!(matches!(refused, Err(Error::TooLarge { limit, .. }) if limit == most));

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 
 use ash::{ext, khr, vk};
 
-use super::ValidationLog;
+use super::{ValidationLog, loader};
 use crate::error::{Context, Error, Result};
 
 /// The oldest Vulkan that the kernels run on.
@@ -25,9 +25,7 @@ pub(super) struct Instance {
 impl Instance {
     /// Loads Vulkan, with the `required` extensions and those that help.
     pub(super) fn new(validate: bool, required: &[*const c_char]) -> Result<Self> {
-        // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives every call into it.
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|cause| Error::NoDriver(format!("cannot load the Vulkan library: {cause}")))?;
+        let entry = loader::load()?;
         // SAFETY: there are no preconditions.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }
             .map_err(|code| Error::NoDriver(format!("cannot list its extensions: {code:?}")))?;

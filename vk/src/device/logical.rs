@@ -7,7 +7,6 @@ use std::{
 };
 
 use ash::{ext, khr, vk};
-use budwood_shaders::layout::Entry;
 use gpu_allocator::{
     AllocationSizes, AllocatorDebugSettings,
     vulkan::{Allocator, AllocatorCreateDesc},
@@ -36,14 +35,15 @@ impl Device {
     pub(crate) fn new(validate: bool) -> Result<Arc<Self>> {
         let instance = Arc::new(Instance::new(validate, &[])?);
         let adapter = Adapter::choose(&instance, &|_, _, _| true)?;
-        Self::open(instance, adapter, &[])
+        Self::open(instance, adapter, &[], vk::DeviceCreateInfo::default())
     }
 
-    /// Opens one of the instance's devices, with `extensions`.
+    /// Opens one of the instance's devices, with `extensions` and the features that `info` has.
     pub(super) fn open(
         instance: Arc<Instance>,
         adapter: Adapter,
         extensions: &[&CStr],
+        info: vk::DeviceCreateInfo<'_>,
     ) -> Result<Arc<Self>> {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
@@ -51,9 +51,7 @@ impl Device {
         let subset = adapter.is_subset.then_some(khr::portability_subset::NAME);
         let extensions: Vec<_> =
             extensions.iter().copied().chain(subset).map(CStr::as_ptr).collect();
-        let info = vk::DeviceCreateInfo::default()
-            .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions);
+        let info = info.queue_create_infos(&queues).enabled_extension_names(&extensions);
         // SAFETY: the adapter is this instance's, and offers the queue family.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }
             .context("open the device")?;
@@ -126,19 +124,39 @@ impl Device {
 
     /// The size of the largest tree that can be allocated and bound.
     pub(crate) fn max_tree_bytes(&self) -> u64 {
-        // Kernels index texels with a signed integer.
-        let texels = self.adapter.limits.max_texel_buffer_elements.min(i32::MAX as u32);
-        self.adapter.largest_allocation.min(u64::from(texels) * size_of::<Entry>() as u64)
+        self.adapter.largest_allocation.min(self.adapter.max_array_bytes())
     }
 
-    /// The size of the largest storage buffer that can be bound.
+    /// The most memory that one purpose should take: half of the device's.
+    pub(crate) fn max_allocation_bytes(&self) -> u64 {
+        self.adapter.largest_allocation
+    }
+
+    /// Whether kernels must read their arrays as storage buffers.
+    pub(crate) fn has_storage_arrays(&self) -> bool {
+        self.adapter.has_storage_arrays
+    }
+
+    /// Whether it runs on Metal, as MoltenVK does. No other kind has only the portability subset.
+    pub(crate) fn is_on_metal(&self) -> bool {
+        self.adapter.is_subset
+    }
+
+    /// The size of the largest storage buffer that can be bound, and read as an array.
     pub(crate) fn max_storage_bytes(&self) -> u64 {
-        self.adapter.limits.max_storage_buffer_range.into()
+        self.adapter.max_array_bytes().min(self.adapter.limits.max_storage_buffer_range.into())
     }
 
     /// The memory that all live buffers take.
     pub(crate) fn allocated_bytes(&self) -> u64 {
         self.allocator.lock().generate_report().total_allocated_bytes
+    }
+
+    /// The memory that the live buffers of one name take.
+    #[cfg(test)]
+    pub(crate) fn bytes_named(&self, name: &str) -> u64 {
+        let all = self.allocator.lock().generate_report().allocations;
+        all.iter().filter(|it| it.name == name).map(|it| it.size).sum()
     }
 
     /// Names an object of this device for validation messages and debuggers.
@@ -171,12 +189,29 @@ impl Drop for Device {
 
 #[cfg(test)]
 mod tests {
+    use budwood_octree::{Ray, Snapshot, conformance};
+    use budwood_world::{Palette, Scene};
     use gpu_allocator::{
         MemoryLocation,
         vulkan::{AllocationCreateDesc, AllocationScheme},
     };
 
     use super::*;
+    use crate::{Renderer, RendererOptions};
+
+    #[test]
+    fn the_kernels_for_metal_pass_the_conformance_suites() {
+        let mut device = Device::new(true).unwrap();
+        Arc::get_mut(&mut device).unwrap().adapter.is_subset = true;
+        let mut renderer = Renderer::on(device, RendererOptions::default()).unwrap();
+        let mut cast = |voxels: &Snapshot, rays: &[Ray]| {
+            let picks =
+                renderer.cast(&Scene::new(voxels.clone(), Palette::default()), rays).unwrap();
+            Vec::from_iter(picks.into_iter().map(|pick| Some(pick?.hit)))
+        };
+        conformance::run(&mut cast);
+        conformance::run_smooth(&mut cast);
+    }
 
     #[test]
     fn leaked_objects_and_memory_reach_the_log() {

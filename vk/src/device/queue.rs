@@ -1,65 +1,236 @@
-//! Records commands, runs them, and waits.
+//! Submits commands, with up to two submissions in flight.
 
 use std::{
-    marker::PhantomData,
+    mem,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use ash::vk;
-use budwood_shaders::{Binding, layout::Batch};
-use glam::UVec2;
 
-use super::{Buffer, Device, Pipeline, buffer::BufferOffset, owned::Owned};
-use crate::{
-    error::{Context, Result},
-    target::HostImage,
+use super::{
+    Buffer, BufferUsage, Device, Recorder, Transfers,
+    owned::Owned,
+    recorder::{MAX_TIMESTAMPS, TIMESTAMP_BYTES},
 };
+use crate::error::{Context, Result};
 
-/// A command buffer and a fence on the device's one queue, with no submission in flight between
-/// calls.
+/// The submissions that may be in flight at once.
+pub(super) const SLOTS: usize = 2;
+
+/// The device's one queue. Dropping it waits for all that it has submitted.
 ///
 /// Vulkan lets one thread at a time use a queue, so all of a device's must have one owner.
 pub(crate) struct Queue {
-    raw: vk::Queue,
+    pub(crate) transfers: Transfers,
+    device: Arc<Device>,
+    slots: [Slot; SLOTS],
+    /// The slot that has been idle or in flight for longer.
+    next: usize,
+    reports: Vec<Report>,
+}
+
+/// What a submission needs until it has run.
+struct Slot {
     pool: Owned<vk::CommandPool>,
     commands: vk::CommandBuffer,
     done: Owned<vk::Fence>,
     timestamps: Option<Owned<vk::QueryPool>>,
+    readback: Buffer,
+    flight: Option<Flight>,
 }
 
-/// Records commands that each see all that the earlier ones wrote, as the host does at the end.
-///
-/// What the commands use is borrowed for `'a`, which lasts until they have run.
-pub(crate) struct Recorder<'a> {
-    device: &'a ash::Device,
-    commands: vk::CommandBuffer,
-    timestamps: Option<vk::QueryPool>,
-    is_timed: bool,
-    /// The sets that have been written, which they may be only once in a recording.
-    bound: Vec<vk::DescriptorSet>,
-    /// Keeps `'a` from being shortened.
-    _borrows: PhantomData<&'a mut &'a ()>,
+/// A submission that may still be running.
+struct Flight {
+    /// False while a host has the commands, and nothing yet signals that they are done.
+    has_fence: bool,
+    started: Instant,
+    staging: Vec<Buffer>,
+    _kept: Vec<Arc<Buffer>>,
+    /// The names of its timed parts, if it gives a report.
+    parts: Option<Vec<&'static str>>,
 }
 
-/// How many workgroups a dispatch has.
-#[derive(Clone, Copy)]
-pub(crate) enum Workgroups {
-    Direct(UVec2),
-    /// As many as an earlier kernel has written to one of the bindings, at an offset in bytes.
-    Indirect(Binding, u64),
-}
-
-/// One side of an image barrier.
-#[derive(Clone, Copy)]
-struct ImageState {
-    stage: vk::PipelineStageFlags,
-    access: vk::AccessFlags,
-    layout: vk::ImageLayout,
+/// What a submission that has run tells the host.
+pub(crate) struct Report {
+    /// The time of each part. On a queue with no timestamps, the first has all that the host saw pass.
+    pub(crate) times: Vec<(&'static str, Duration)>,
+    /// The start of the buffer that it [reported](Recorder::report).
+    pub(crate) words: Vec<u32>,
 }
 
 impl Queue {
-    pub(crate) fn new(device: &Arc<Device>) -> Result<Self> {
+    /// A queue whose reports hold `report_bytes`.
+    pub(crate) fn new(device: &Arc<Device>, report_bytes: u64) -> Result<Self> {
+        Ok(Self {
+            transfers: Transfers::new(device),
+            device: Arc::clone(device),
+            slots: [Slot::new(device, report_bytes)?, Slot::new(device, report_bytes)?],
+            next: 0,
+            reports: Vec::new(),
+        })
+    }
+
+    /// Submits the transfers, and then what `record` records. It waits only if two submissions are
+    /// in flight already.
+    pub(crate) fn submit(&mut self, record: impl FnOnce(&mut Recorder<'_>)) -> Result<()> {
+        self.finish(self.next)?;
+        let device = &self.device.raw;
+        let Slot { pool, commands, done, .. } = &self.slots[self.next];
+        let once = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the slot's last submission has been waited for.
+        unsafe {
+            device.reset_command_pool(pool.raw, Default::default()).context("reset commands")?;
+            device.begin_command_buffer(*commands, &once).context("begin commands")?;
+        }
+        let flight = self.record(*commands, record);
+        let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(commands));
+        // SAFETY: the flight keeps all that was recorded, and the fence is reset.
+        unsafe {
+            device.end_command_buffer(*commands).context("end commands")?;
+            device
+                .queue_submit(self.device.queue, &[submission], done.raw)
+                .context("submit commands")?;
+        }
+        self.launch(Flight { has_fence: true, ..flight });
+        Ok(())
+    }
+
+    /// As [`Self::submit`], into commands that somebody else has begun. If it fails, it has recorded nothing.
+    ///
+    /// # Safety
+    ///
+    /// They must be for this queue, outside a render pass, and submitted before this is used again.
+    pub(crate) unsafe fn lend(
+        &mut self,
+        commands: vk::CommandBuffer,
+        record: impl FnOnce(&mut Recorder<'_>),
+    ) -> Result<()> {
+        self.finish(self.next)?;
+        let flight = self.record(commands, record);
+        self.launch(flight);
+        Ok(())
+    }
+
+    /// Submits, and waits.
+    pub(crate) fn run(&mut self, record: impl FnOnce(&mut Recorder<'_>)) -> Result<()> {
+        self.submit(record)?;
+        self.wait()
+    }
+
+    /// Waits for every submission.
+    pub(crate) fn wait(&mut self) -> Result<()> {
+        (0..SLOTS).try_for_each(|age| self.finish((self.next + age) % SLOTS))
+    }
+
+    /// Lets go of the submissions that have run, with no wait.
+    pub(crate) fn poll(&mut self) -> Result<()> {
+        self.fence_lent_commands()?;
+        for index in (0..SLOTS).map(|age| (self.next + age) % SLOTS).collect::<Vec<_>>() {
+            let Slot { done, flight, .. } = &self.slots[index];
+            // SAFETY: the fence is alive.
+            let is_done = unsafe { self.device.raw.get_fence_status(done.raw) };
+            if flight.is_some() && !is_done.context("look at a fence")? {
+                break;
+            }
+            self.finish(index)?;
+        }
+        Ok(())
+    }
+
+    /// The reports that have come in, oldest first.
+    pub(crate) fn take_reports(&mut self) -> Vec<Report> {
+        mem::take(&mut self.reports)
+    }
+
+    fn record(
+        &self,
+        commands: vk::CommandBuffer,
+        record: impl FnOnce(&mut Recorder<'_>),
+    ) -> Flight {
+        let slot = &self.slots[self.next];
+        let mut recorder = Recorder {
+            device: &self.device.raw,
+            commands,
+            slot: self.next,
+            timestamps: slot.timestamps.as_ref().map(|pool| pool.raw),
+            readback: &slot.readback,
+            kept: Vec::new(),
+            parts: Vec::new(),
+            reports: false,
+        };
+        recorder.transfer(&self.transfers);
+        record(&mut recorder);
+        // For the host, and for the next submission.
+        recorder.barrier();
+        Flight {
+            has_fence: false,
+            started: Instant::now(),
+            staging: Vec::new(),
+            _kept: recorder.kept,
+            parts: recorder.reports.then_some(recorder.parts),
+        }
+    }
+
+    fn launch(&mut self, flight: Flight) {
+        self.transfers.copies.clear();
+        let staging = mem::take(&mut self.transfers.staging);
+        self.slots[self.next].flight = Some(Flight { staging, ..flight });
+        self.next = (self.next + 1) % SLOTS;
+    }
+
+    /// A host has submitted what it was lent by now. An empty submission's fence tells when that has run.
+    fn fence_lent_commands(&mut self) -> Result<()> {
+        for Slot { done, flight, .. } in &mut self.slots {
+            if let Some(flight) = flight.as_mut().filter(|it| !it.has_fence) {
+                let nothing = [vk::SubmitInfo::default()];
+                // SAFETY: the fence is reset, and this thread has the queue.
+                unsafe { self.device.raw.queue_submit(self.device.queue, &nothing, done.raw) }
+                    .context("submit a fence")?;
+                flight.has_fence = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits until a slot is idle.
+    fn finish(&mut self, index: usize) -> Result<()> {
+        self.fence_lent_commands()?;
+        let slot = &mut self.slots[index];
+        if slot.flight.is_none() {
+            return Ok(());
+        }
+        let device = &self.device.raw;
+        let done = [slot.done.raw];
+        // SAFETY: the fence has been submitted, and is reset only once it is signalled.
+        unsafe {
+            let waited = device.wait_for_fences(&done, true, u64::MAX);
+            // Waiting for the whole device would race with a host that uses its other queues.
+            waited
+                .or_else(|_| device.queue_wait_idle(self.device.queue))
+                .context("finish its commands")?;
+            device.reset_fences(&done).context("reset a fence")?;
+        }
+        if let Some(Flight { started, staging, parts, .. }) = slot.flight.take() {
+            self.transfers.recycle(staging.into_iter());
+            self.reports.extend(parts.map(|parts| slot.report(parts, started)));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        // If waiting fails the device is lost, and runs nothing more.
+        if let Err(error) = self.wait() {
+            log::debug!("{error}");
+        }
+    }
+}
+
+impl Slot {
+    fn new(device: &Arc<Device>, report_bytes: u64) -> Result<Self> {
         let family = device.adapter.queue_family;
         let info = vk::CommandPoolCreateInfo::default()
             .queue_family_index(family)
@@ -78,305 +249,83 @@ impl Queue {
         let done =
             Owned::new(device, "commands done", unsafe { device.raw.create_fence(&info, None) })?;
 
-        let info =
-            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
+        let info = vk::QueryPoolCreateInfo::default()
+            .query_type(vk::QueryType::TIMESTAMP)
+            .query_count(MAX_TIMESTAMPS);
         // SAFETY: the description is valid.
         let create = || unsafe { device.raw.create_query_pool(&info, None) };
         let timestamps = (device.adapter.timestamp_bits > 0)
             .then(|| Owned::new(device, "timestamps", create()))
             .transpose()?;
-        Ok(Self { raw: device.queue, pool, commands, done, timestamps })
+        let readback =
+            Buffer::new(device, "report", BufferUsage::Download, TIMESTAMP_BYTES + report_bytes)?;
+        Ok(Self { pool, commands, done, timestamps, readback, flight: None })
     }
 
-    /// Runs what `record` records, and returns the time of its [timed](Recorder::timed) part.
-    ///
-    /// With no such part, or a queue that has no timestamps, it is the time of the submission.
-    pub(crate) fn run<'a>(
-        &'a mut self,
-        record: impl FnOnce(&mut Recorder<'a>),
-    ) -> Result<Duration> {
-        let device = &self.pool.device.raw;
-        let commands = self.commands;
-        let done = self.done.raw;
-        let once = vk::CommandBufferBeginInfo::default()
-            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the last submission has been waited for, so none of these is in use.
-        unsafe {
-            device.reset_fences(&[done]).context("reset a fence")?;
-            device
-                .reset_command_pool(self.pool.raw, Default::default())
-                .context("reset commands")?;
-            device.begin_command_buffer(commands, &once).context("begin commands")?;
+    /// The report of a submission that has run.
+    fn report(&self, parts: Vec<&'static str>, started: Instant) -> Report {
+        let all: &[u64] = self.readback.read(self.readback.bytes() as usize / size_of::<u64>());
+        let (ticks, words) = all.split_at(MAX_TIMESTAMPS as usize);
+        let words = bytemuck::cast_slice(words).to_vec();
+        if self.timestamps.is_none() {
+            let times = parts.into_iter().take(1).map(|name| (name, started.elapsed())).collect();
+            return Report { times, words };
         }
-        // SAFETY: they have just begun, and are submitted and waited for below.
-        let mut recorder = unsafe { self.recorder_for(commands) };
-        record(&mut recorder);
-
-        let start = Instant::now();
-        let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
-        // SAFETY: all that was recorded is borrowed until after the wait.
-        unsafe {
-            device.end_command_buffer(commands).context("end commands")?;
-            device.queue_submit(self.raw, &[submission], done).context("submit commands")?;
-            let waited = device.wait_for_fences(&[done], true, u64::MAX);
-            // Waiting for the whole device would race with a host that uses its other queues.
-            waited.or_else(|_| device.queue_wait_idle(self.raw)).context("finish its commands")?;
-        }
-        let timed = if recorder.is_timed { self.timed_part()? } else { None };
-        Ok(timed.unwrap_or_else(|| start.elapsed()))
-    }
-
-    /// Waits for all that anybody has submitted to the queue.
-    pub(crate) fn drain(&mut self) -> Result<()> {
-        self.run(|recorder| recorder.barrier()).map(drop)
-    }
-
-    /// Records into commands that somebody else has begun, and will submit.
-    ///
-    /// # Safety
-    ///
-    /// They must be for this queue, and outside a render pass. All that the recorder borrows must
-    /// stay as it is until they have run.
-    pub(crate) unsafe fn recorder_for(&self, commands: vk::CommandBuffer) -> Recorder<'_> {
-        Recorder {
-            device: &self.pool.device.raw,
-            commands,
-            timestamps: self.timestamps.as_ref().map(|pool| pool.raw),
-            is_timed: false,
-            bound: Vec::new(),
-            _borrows: PhantomData,
-        }
-    }
-
-    /// The time of the [timed](Recorder::timed) part that ran last, if the queue has timestamps.
-    pub(crate) fn timed_part(&self) -> Result<Option<Duration>> {
-        let Some(timestamps) = self.timestamps.as_ref().map(|pool| pool.raw) else {
-            return Ok(None);
+        let adapter = &self.pool.device.adapter;
+        let time = |pair: &[u64]| {
+            let ticks = pair[1].wrapping_sub(pair[0]) & u64::MAX >> (64 - adapter.timestamp_bits);
+            Duration::from_nanos((ticks as f64 * f64::from(adapter.limits.timestamp_period)) as u64)
         };
-        let device = &self.pool.device;
-        let mut ticks = [0u64; 2];
-        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-        // SAFETY: a submission that has ended wrote both queries.
-        unsafe { device.raw.get_query_pool_results(timestamps, 0, &mut ticks, flags) }
-            .context("read timestamps")?;
-        let ticks =
-            ticks[1].wrapping_sub(ticks[0]) & u64::MAX >> (64 - device.adapter.timestamp_bits);
-        let nanoseconds = ticks as f64 * f64::from(device.adapter.limits.timestamp_period);
-        Ok(Some(Duration::from_nanos(nanoseconds as u64)))
-    }
-}
-
-impl<'a> Recorder<'a> {
-    /// Copies `bytes` between two buffers.
-    pub(crate) fn copy(&mut self, from: BufferOffset<'a>, to: BufferOffset<'a>, bytes: u64) {
-        assert!(
-            from.offset + bytes <= from.buffer.bytes() && to.offset + bytes <= to.buffer.bytes()
-        );
-        if bytes > 0 {
-            let part =
-                [vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: bytes }];
-            // SAFETY: the ranges were just checked.
-            unsafe {
-                self.device.cmd_copy_buffer(
-                    self.commands,
-                    from.buffer.handle.raw,
-                    to.buffer.handle.raw,
-                    &part,
-                )
-            };
-            self.barrier();
-        }
-    }
-
-    /// Sets every four bytes of a buffer.
-    pub(crate) fn fill(&mut self, buffer: &'a Buffer, word: u32) {
-        // SAFETY: the buffer is alive.
-        unsafe {
-            self.device.cmd_fill_buffer(self.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, word)
-        };
-        self.barrier();
-    }
-
-    /// Runs a kernel on buffers that are large enough for `batch`. Throughout a recording, a
-    /// pipeline keeps the buffers that it was first given.
-    pub(crate) fn dispatch(
-        &mut self,
-        pipeline: &'a Pipeline,
-        buffer_for: impl Fn(Binding) -> &'a Buffer,
-        batch: Batch,
-        groups: Workgroups,
-    ) {
-        if !self.bound.contains(&pipeline.set) {
-            pipeline.bind(&buffer_for);
-            self.bound.push(pipeline.set);
-        }
-        let device = self.device;
-        let commands = self.commands;
-        let layout = pipeline.layout.raw;
-        let compute = vk::PipelineBindPoint::COMPUTE;
-        let stage = vk::ShaderStageFlags::COMPUTE;
-        // SAFETY: the set has been written, and kernels touch no element beyond the batch.
-        unsafe {
-            device.cmd_bind_pipeline(commands, compute, pipeline.handle.raw);
-            device.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[pipeline.set], &[]);
-            device.cmd_push_constants(commands, layout, stage, 0, bytemuck::bytes_of(&batch));
-            match groups {
-                Workgroups::Direct(groups) => device.cmd_dispatch(commands, groups.x, groups.y, 1),
-                Workgroups::Indirect(binding, offset) => {
-                    device.cmd_dispatch_indirect(commands, buffer_for(binding).handle.raw, offset)
-                }
-            }
-        }
-        self.barrier();
-    }
-
-    /// Overwrites an image with rows of four bytes a pixel, after all earlier commands on the queue
-    /// and before all later ones.
-    ///
-    /// # Safety
-    ///
-    /// The image must be of this device and this size, and able to take such a copy.
-    pub(crate) unsafe fn copy_to_image(&mut self, from: &'a Buffer, image: HostImage, size: UVec2) {
-        use vk::{AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
-        assert!(4 * size.as_u64vec2().element_product() <= from.bytes());
-        let whole = vk::ImageSubresourceRange::default()
-            .aspect_mask(image.aspect)
-            .level_count(1)
-            .layer_count(1);
-        let change = |from: ImageState, to: ImageState| {
-            let barrier = vk::ImageMemoryBarrier::default()
-                .image(image.raw)
-                .subresource_range(whole)
-                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .src_access_mask(from.access)
-                .dst_access_mask(to.access)
-                .old_layout(from.layout)
-                .new_layout(to.layout);
-            let flags = vk::DependencyFlags::empty();
-            // SAFETY: the caller's.
-            unsafe {
-                self.device.cmd_pipeline_barrier(
-                    self.commands,
-                    from.stage,
-                    to.stage,
-                    flags,
-                    &[],
-                    &[],
-                    &[barrier],
-                )
-            };
-        };
-        let copying = ImageState {
-            stage: Stage::TRANSFER,
-            access: Access::TRANSFER_WRITE,
-            layout: Layout::TRANSFER_DST_OPTIMAL,
-        };
-        let part = vk::BufferImageCopy::default()
-            .image_subresource(
-                vk::ImageSubresourceLayers::default().aspect_mask(image.aspect).layer_count(1),
-            )
-            .image_extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 });
-
-        change(
-            ImageState {
-                stage: Stage::ALL_COMMANDS,
-                access: Access::MEMORY_WRITE,
-                layout: Layout::UNDEFINED,
-            },
-            copying,
-        );
-        // SAFETY: the caller's, and the buffer's size was just checked.
-        unsafe {
-            self.device.cmd_copy_buffer_to_image(
-                self.commands,
-                from.handle.raw,
-                image.raw,
-                copying.layout,
-                &[part],
-            )
-        };
-        change(
-            copying,
-            ImageState {
-                stage: Stage::ALL_COMMANDS,
-                access: Access::MEMORY_READ | Access::MEMORY_WRITE,
-                layout: image.layout,
-            },
-        );
-    }
-
-    /// Records the one part whose time [`Queue::run`] returns.
-    pub(crate) fn timed(&mut self, record: impl FnOnce(&mut Self)) {
-        let Some(pool) = self.timestamps else { return record(self) };
-        let after_all = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
-        // SAFETY: the pool has two queries, which are reset before they are written.
-        unsafe {
-            self.device.cmd_reset_query_pool(self.commands, pool, 0, 2);
-            self.device.cmd_write_timestamp(self.commands, after_all, pool, 0);
-        }
-        record(self);
-        // SAFETY: as above.
-        unsafe { self.device.cmd_write_timestamp(self.commands, after_all, pool, 1) };
-        self.is_timed = true;
-    }
-
-    /// Each command here needs the whole result of the one before, so finer barriers gain nothing.
-    fn barrier(&mut self) {
-        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let stages = Stage::DRAW_INDIRECT | Stage::COMPUTE_SHADER | Stage::TRANSFER;
-        let writes = Access::SHADER_WRITE | Access::TRANSFER_WRITE;
-        let reads = Access::INDIRECT_COMMAND_READ
-            | Access::SHADER_READ
-            | Access::TRANSFER_READ
-            | Access::HOST_READ;
-        let barrier =
-            [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(writes | reads)];
-        let later = stages | Stage::HOST;
-        let flags = vk::DependencyFlags::empty();
-        // SAFETY: a compute queue has all of these stages.
-        unsafe {
-            self.device.cmd_pipeline_barrier(
-                self.commands,
-                stages,
-                later,
-                flags,
-                &barrier,
-                &[],
-                &[],
-            )
-        };
+        Report { times: parts.into_iter().zip(ticks.windows(2).map(time)).collect(), words }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::BufferUsage;
 
     #[test]
     fn validation_sees_a_missing_barrier() {
         let device = Device::new(true).unwrap();
-        let mut queue = Queue::new(&device).unwrap();
+        let mut queue = Queue::new(&device, 0).unwrap();
         let [from, to] = ["from", "to"]
-            .map(|name| Buffer::new(&device, name, BufferUsage::Storage, 64).unwrap());
-        queue
-            .run(|recorder| {
-                recorder.fill(&from, 0);
-                recorder.copy(from.at(0), to.at(0), 64);
-            })
-            .unwrap();
-        assert_eq!(device.log().messages(), [""; 0]);
-
-        queue
-            .run(|recorder| {
-                // SAFETY: the buffer is alive, and nothing reads the result of the race.
-                unsafe {
-                    recorder.device.cmd_fill_buffer(recorder.commands, from.handle.raw, 0, 64, 0)
-                };
-                recorder.copy(from.at(0), to.at(0), 64);
-            })
-            .unwrap();
+            .map(|name| Arc::new(Buffer::new(&device, name, BufferUsage::Storage, 64).unwrap()));
+        for has_barrier in [true, false] {
+            assert_eq!(device.log().messages(), [""; 0]);
+            queue
+                .run(|recorder| {
+                    recorder.fill(&from, 0);
+                    if has_barrier {
+                        recorder.barrier();
+                    }
+                    recorder.copy(&from, &to, 64);
+                })
+                .unwrap();
+        }
         assert!(device.log().messages().concat().contains("SYNC-HAZARD"));
+    }
+
+    #[test]
+    fn each_submission_in_flight_sees_the_writes_before_it_and_no_later_one() {
+        let device = Device::new(true).unwrap();
+        let mut queue = Queue::new(&device, 16).unwrap();
+        let buffer = Arc::new(Buffer::new(&device, "word", BufferUsage::Storage, 16).unwrap());
+        for word in 0..9u32 {
+            for value in [99, word] {
+                queue.transfers.write(&buffer, 0, &value.to_ne_bytes()).unwrap();
+            }
+            queue
+                .submit(|recorder| {
+                    recorder.barrier();
+                    recorder.report(&buffer);
+                })
+                .unwrap();
+        }
+        // Nothing has asked for the last two yet.
+        assert_eq!(queue.reports.len(), 7);
+        queue.wait().unwrap();
+        let seen = Vec::from_iter(queue.take_reports().iter().map(|report| report.words[0]));
+        assert_eq!(seen, Vec::from_iter(0..9));
+        assert_eq!(device.log().messages(), [""; 0]);
     }
 }

@@ -10,7 +10,7 @@ use budwood_world::{
 };
 
 use super::features::Features;
-use crate::tree::WindowPlan;
+use crate::tree::{ArrayId, Plan};
 
 /// All that a picture depends on. Equal voxels get the same entries, so the windows stand for them.
 #[derive(PartialEq)]
@@ -19,9 +19,9 @@ pub(super) struct AccumulatorKey {
     options: Options,
     features: Features,
     windows: Vec<Window>,
-    /// The revisions of the tree's entries, the palette and the figures. Block light follows from
-    /// those.
-    revisions: [u64; 3],
+    array: ArrayId,
+    /// The revisions of the palette and the figures. Block light follows from all that.
+    revisions: [u64; 2],
 }
 
 impl AccumulatorKey {
@@ -29,13 +29,14 @@ impl AccumulatorKey {
         scene: &Scene,
         camera: &Camera,
         options: &Options,
-        plan: &WindowPlan,
+        plan: &Plan,
         features: Features,
     ) -> Self {
         let mut options = options.clone();
         options.samples = 1;
-        let revisions = [plan.generation, scene.palette.revision(), scene.figures.revision()];
-        Self { camera: *camera, options, features, windows: plan.windows.clone(), revisions }
+        let revisions = [scene.palette.revision(), scene.figures.revision()];
+        let windows = plan.windows.windows.clone();
+        Self { camera: *camera, options, features, windows, array: plan.array, revisions }
     }
 }
 
@@ -45,6 +46,10 @@ pub(super) struct Accumulator {
 }
 
 impl Accumulator {
+    pub(super) fn is_for(&self, key: &AccumulatorKey) -> bool {
+        self.key == *key
+    }
+
     /// The accumulator for `key`: the last one if that had the same, or else one with no samples.
     pub(super) fn after(last: Option<Self>, key: AccumulatorKey) -> Self {
         let size = key.options.size;
@@ -74,6 +79,11 @@ pub(super) struct RowProgress {
 }
 
 impl RowProgress {
+    /// For a film whose colours have been overwritten.
+    pub(super) fn uncovered(self) -> Self {
+        Self { height: self.height, ..Self::default() }
+    }
+
     fn restarted(self) -> Self {
         Self { samples: 0, done: 0, ..self }
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use budwood_render::backend::jitter;
-use budwood_shaders::layout::{Batch, TILE_SIDE};
+use budwood_shaders::layout::{Batch, MAX_BATCH_ROWS, TILE_SIDE};
 use glam::UVec2;
 
 pub(super) struct Band {
@@ -24,13 +24,19 @@ impl Band {
         rays: u32,
         margin: u32,
     ) -> impl Iterator<Item = Self> {
-        let step = rows_for(rays, size.x);
+        // That leaves room for the margins.
+        let step = rows_for(rays, size.x).min(MAX_BATCH_ROWS / 2);
         let end = rows.end;
         rows.step_by(step as usize).map(move |top| {
             let kept = top..(top + step).min(end);
             let first = top.saturating_sub(margin.next_multiple_of(TILE_SIDE));
             Self { drawn: first..(kept.end + margin).min(size.y), kept, width: size.x }
         })
+    }
+
+    /// All of a picture, for kernels that need no room for each pixel of a band.
+    pub(super) fn whole(size: UVec2) -> Self {
+        Self { kept: 0..size.y, drawn: 0..size.y, width: size.x }
     }
 
     /// One sample of the band, for a film that has its first kept row at `film_row`.
@@ -42,6 +48,8 @@ impl Band {
             jitter: jitter(sample).as_vec2().to_array(),
             film_row,
             sample_index: sample,
+            probe_stride: 1,
+            ..Batch::default()
         }
     }
 

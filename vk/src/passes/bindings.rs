@@ -3,125 +3,161 @@
 use std::sync::Arc;
 
 use budwood_shaders::{
-    Binding,
-    layout::{Counters, Probe, Radiance, Surface, TILE_KINDS},
+    Binding, Descriptor,
+    layout::{
+        ColorHistory, Counters, HIT_SLOTS, JOBS_A_PIXEL, LightHistory, MAX_REQUESTS, Motion, Probe,
+        QUEUES, Queue, RAY_SLOTS, REQUEST_CLAIMS, Radiance, Request, SecondaryRay, Surface,
+    },
 };
 use bytemuck::Pod;
-use hashbrown::HashMap;
 
 use crate::{
-    device::{Buffer, BufferUsage, Device, Recorder},
+    device::{Buffer, BufferUsage, Device, Recorder, Transfers},
     error::Result,
-    tree::GpuTree,
 };
 
-/// Every binding but the tree: its name, its role, and the size of an element that kernels write.
-const BUFFERS: [(Binding, &str, BufferUsage, usize); Binding::ALL.len() - 1] = [
-    (Binding::Figures, "figures", BufferUsage::UploadedTexels, 0),
-    (Binding::Blocks, "blocks", BufferUsage::UploadedTexels, 0),
-    (Binding::Atlas, "atlas", BufferUsage::UploadedTexels, 0),
-    (Binding::Glow, "block light", BufferUsage::UploadedTexels, 0),
-    (Binding::Albedos, "albedos", BufferUsage::Upload, 0),
-    (Binding::Windows, "windows", BufferUsage::Upload, 0),
-    (Binding::View, "view", BufferUsage::Upload, 0),
-    (Binding::Lighting, "lighting", BufferUsage::Upload, 0),
-    (Binding::Materials, "materials", BufferUsage::Upload, 0),
-    (Binding::Queries, "rays", BufferUsage::Upload, 0),
-    (Binding::Inspection, "debug view", BufferUsage::Upload, 0),
-    (Binding::Cubes, "root's cubes", BufferUsage::Upload, 0),
-    (Binding::Frame, "frame's shape", BufferUsage::Upload, 0),
-    (Binding::Counters, "counters", BufferUsage::Storage, size_of::<Counters>()),
-    (Binding::Beams, "beams", BufferUsage::Storage, size_of::<f32>()),
-    (Binding::Distances, "distances", BufferUsage::Storage, size_of::<f32>()),
-    (Binding::Surfaces, "surfaces", BufferUsage::Storage, size_of::<Surface>()),
-    (
-        Binding::Tiles,
-        "lists of tiles",
-        BufferUsage::Indirect,
-        size_of::<[u32; TILE_KINDS as usize]>(),
-    ),
-    (Binding::Radiances, "radiances", BufferUsage::Storage, size_of::<Radiance>()),
-    (Binding::Probes, "probes", BufferUsage::Storage, size_of::<Probe>()),
-    (Binding::Film, "film", BufferUsage::Storage, size_of::<[f32; 4]>()),
-    (Binding::Depths, "depths", BufferUsage::Storage, size_of::<f32>()),
-    (Binding::Colors, "colours", BufferUsage::Storage, size_of::<[u8; 4]>()),
-    (Binding::FrameColors, "frame's colours", BufferUsage::Storage, size_of::<[u8; 4]>()),
-    (Binding::FrameDepths, "frame's depths", BufferUsage::Storage, size_of::<f32>()),
-];
+/// The part of the feedback that the host reads.
+pub(super) const REPORT_BYTES: usize =
+    size_of::<Counters>() + size_of::<[Request; MAX_REQUESTS as usize]>();
 
-pub(super) struct Bindings {
-    slots: HashMap<Binding, BufferPair>,
-    /// The most bytes that the device binds as one storage buffer.
-    max_bytes: u64,
-}
-
-struct BufferPair {
-    buffer: Buffer,
-    download: Buffer,
-    element_bytes: usize,
-}
-
-impl BufferPair {
-    fn bytes_of(&self, count: usize) -> usize {
-        count * self.element_bytes
+/// A buffer's name in messages, and the bytes that kernels write to it for each pixel, ray or corner.
+fn describe(binding: Binding) -> (&'static str, usize) {
+    match binding {
+        Binding::Tree => ("tree", 0),
+        Binding::Figures => ("figures", 0),
+        Binding::Blocks => ("blocks", 0),
+        Binding::Atlas => ("atlas", 0),
+        Binding::Glow => ("block light", 0),
+        Binding::Windows => ("windows", 0),
+        Binding::View => ("view", 0),
+        Binding::Lighting => ("lighting", 0),
+        Binding::Inspection => ("debug view", 0),
+        Binding::Frame => ("frame's shape", 0),
+        Binding::Past => ("last frame's view", 0),
+        Binding::Materials => ("materials", 0),
+        Binding::Queries => ("rays", 0),
+        Binding::Cubes => ("root's cubes", 0),
+        Binding::Changes => ("changed boxes", 0),
+        Binding::Movers => ("moved figures", 0),
+        Binding::Feedback => ("feedback", 0),
+        Binding::Beams => ("beams", size_of::<f32>()),
+        Binding::Distances => ("distances", size_of::<f32>()),
+        Binding::Surfaces => ("surfaces", size_of::<Surface>()),
+        Binding::Queues => ("queues", size_of::<[u32; JOBS_A_PIXEL as usize]>()),
+        Binding::Rays => ("secondary rays", size_of::<[SecondaryRay; RAY_SLOTS as usize]>()),
+        Binding::Hits => ("secondary hits", size_of::<[Surface; HIT_SLOTS as usize]>()),
+        Binding::Radiances => ("radiances", size_of::<Radiance>()),
+        Binding::Probes => ("probes", size_of::<Probe>()),
+        Binding::Motions => ("motions", size_of::<Motion>()),
+        Binding::PastLights | Binding::NextLights => {
+            ("history of light", size_of::<LightHistory>())
+        }
+        Binding::PastColors | Binding::NextColors => {
+            ("history of colour", size_of::<ColorHistory>())
+        }
+        Binding::Film => ("film", size_of::<[f32; 4]>()),
+        Binding::Depths => ("depths", size_of::<f32>()),
+        Binding::Colors => ("colours", size_of::<[u8; 4]>()),
+        Binding::FrameColors => ("frame's colours", size_of::<[u8; 4]>()),
+        Binding::FrameDepths => ("frame's depths", size_of::<f32>()),
     }
+}
+
+pub(super) fn element_bytes(binding: Binding) -> u64 {
+    describe(binding).1 as u64
+}
+
+/// The bytes that a buffer needs for `count` elements, with any head.
+fn bytes_for(binding: Binding, count: usize) -> u64 {
+    let head = match binding {
+        Binding::Feedback => REPORT_BYTES + size_of::<[u32; REQUEST_CLAIMS as usize]>(),
+        Binding::Queues => size_of::<[Queue; QUEUES as usize]>(),
+        _ => 0,
+    };
+    head as u64 + count as u64 * element_bytes(binding)
+}
+
+/// A buffer that is replaced lives on until the submissions that use it have run.
+pub(super) struct Bindings {
+    device: Arc<Device>,
+    /// By a binding's number.
+    buffers: Vec<Arc<Buffer>>,
+    downloads: Vec<Option<Arc<Buffer>>>,
 }
 
 impl Bindings {
     pub(super) fn new(device: &Arc<Device>) -> Result<Self> {
-        let slots = BUFFERS.into_iter().map(|(binding, name, kind, element_bytes)| {
-            let buffer = Buffer::new(device, name, kind, 0)?;
-            let download = Buffer::new(device, name, BufferUsage::Download, 0)?;
-            Ok((binding, BufferPair { buffer, download, element_bytes }))
-        });
-        Ok(Self { slots: slots.collect::<Result<_>>()?, max_bytes: device.max_storage_bytes() })
+        let buffer = |&binding: &Binding| {
+            let is_array = binding.descriptor() == Descriptor::Array;
+            let usage = if is_array { BufferUsage::Array } else { BufferUsage::Storage };
+            Buffer::new(device, describe(binding).0, usage, bytes_for(binding, 0)).map(Arc::new)
+        };
+        Ok(Self {
+            device: Arc::clone(device),
+            buffers: Binding::ALL.iter().map(buffer).collect::<Result<_>>()?,
+            downloads: vec![None; Binding::ALL.len()],
+        })
     }
 
-    pub(super) fn get<'a>(&'a self, binding: Binding, tree: &'a GpuTree) -> &'a Buffer {
-        if binding == Binding::Tree { tree.buffer() } else { &self.slots[&binding].buffer }
+    pub(super) fn get(&self, binding: Binding) -> &Arc<Buffer> {
+        &self.buffers[binding as usize]
     }
 
-    pub(super) fn write<T: Pod>(&mut self, binding: Binding, values: &[T]) -> Result<()> {
-        self.slot(binding).buffer.write(values)
+    /// Has the next submission put `values` at the start of a buffer, which grows to hold them.
+    pub(super) fn write<T: Pod>(
+        &mut self,
+        transfers: &mut Transfers,
+        binding: Binding,
+        values: &[T],
+    ) -> Result<()> {
+        self.grow(binding, size_of_val(values) as u64)?;
+        transfers.write(self.get(binding), 0, bytemuck::cast_slice(values))
     }
 
     /// Makes room for `count` elements that kernels write. The content is lost if that takes more.
-    pub(super) fn reserve(&mut self, binding: Binding, count: usize) -> Result<()> {
-        let slot = self.slot(binding);
-        slot.buffer.reserve::<u8>(slot.bytes_of(count))
+    pub(super) fn reserve(&mut self, bindings: &[Binding], count: usize) -> Result<()> {
+        bindings.iter().try_for_each(|&binding| self.grow(binding, bytes_for(binding, count)))
     }
 
-    pub(super) fn reserve_film(&mut self, pixels: usize) -> Result<()> {
-        let buffers = [Binding::Film, Binding::Depths, Binding::Colors];
-        buffers.into_iter().try_for_each(|binding| self.reserve(binding, pixels))
+    /// Exchanges the buffers of two bindings.
+    pub(super) fn swap(&mut self, first: Binding, second: Binding) {
+        self.buffers.swap(first as usize, second as usize);
     }
 
     /// The most elements that kernels can be given room for.
     pub(super) fn max_elements(&self, binding: Binding) -> u64 {
-        self.max_bytes / self.slots[&binding].element_bytes as u64
+        (self.device.max_storage_bytes() - bytes_for(binding, 0)) / element_bytes(binding)
     }
 
     pub(super) fn reserve_download(&mut self, binding: Binding, count: usize) -> Result<()> {
-        let slot = self.slot(binding);
-        slot.download.reserve::<u8>(slot.bytes_of(count))
+        let bytes = bytes_for(binding, count);
+        let download = &mut self.downloads[binding as usize];
+        if download.as_ref().is_none_or(|it| it.bytes() < bytes) {
+            let buffer =
+                Buffer::new(&self.device, describe(binding).0, BufferUsage::Download, bytes)?;
+            *download = Some(buffer.into());
+        }
+        Ok(())
     }
 
     /// Copies the first `count` elements of a buffer to where [`Self::read`] finds them.
-    pub(super) fn download<'a>(
-        &'a self,
-        recorder: &mut Recorder<'a>,
-        binding: Binding,
-        count: usize,
-    ) {
-        let slot = &self.slots[&binding];
-        recorder.copy(slot.buffer.at(0), slot.download.at(0), slot.bytes_of(count) as u64);
+    pub(super) fn download(&self, recorder: &mut Recorder<'_>, binding: Binding, count: usize) {
+        recorder.copy(self.get(binding), self.download_of(binding), bytes_for(binding, count));
     }
 
     pub(super) fn read<T: Pod>(&self, binding: Binding, count: usize) -> &[T] {
-        self.slots[&binding].download.read(count)
+        self.download_of(binding).read(count)
     }
 
-    fn slot(&mut self, binding: Binding) -> &mut BufferPair {
-        self.slots.get_mut(&binding).expect("only the tree has no slot")
+    fn download_of(&self, binding: Binding) -> &Arc<Buffer> {
+        self.downloads[binding as usize].as_ref().expect("a download is reserved before it is made")
+    }
+
+    fn grow(&mut self, binding: Binding, bytes: u64) -> Result<()> {
+        let buffer = &mut self.buffers[binding as usize];
+        if bytes > buffer.bytes() {
+            *buffer = buffer.resized(bytes)?.into();
+        }
+        Ok(())
     }
 }

@@ -11,9 +11,9 @@ use budwood_shaders::{
     },
 };
 use budwood_world::{Scene, render::Pick};
-use glam::{I64Vec3, IVec3, UVec2, Vec3};
+use glam::{I64Vec3, IVec3, UVec2};
 
-use super::{Dispatch, Passes, view::fraction_as_f32};
+use super::{Dispatch, Features, Passes, view::fraction_as_f32};
 use crate::{
     device::Workgroups,
     error::Result,
@@ -37,10 +37,9 @@ impl Passes {
         let mut hits = vec![None; rays.len()];
         for group in order.chunk_by(|a, b| group_of(a) == group_of(b)) {
             let viewpoint = viewpoint_of(group.iter().map(|&index| &rays[index]));
-            let plan = self.tree.plan(scene, &viewpoint, Pacing::Immediate)?;
-            self.upload(&plan, &scene.palette)?;
+            let plan = self.plan(scene, &viewpoint, Pacing::Immediate)?;
             for batch in group.chunks(self.options.batch_rays as usize) {
-                self.cast_batch(scene, &plan, viewpoint.eye.voxel(), rays, batch, &mut hits)?;
+                self.cast_batch(scene, &plan.windows, plan.anchor(), rays, batch, &mut hits)?;
             }
         }
         Ok(hits)
@@ -60,31 +59,32 @@ impl Passes {
         while !pending.is_empty() {
             let queries: Vec<_> =
                 pending.iter().map(|&(index, near)| query(&rays[index], anchor, near)).collect();
-            self.bindings.write(Binding::Queries, &queries)?;
+            self.write(Binding::Queries, &queries)?;
             let count = queries.len();
             let batch = Batch { count: count as u32, ..Batch::default() };
             let groups =
                 Workgroups::Direct(UVec2::new(batch.count.div_ceil(GROUP_SIDE * GROUP_SIDE), 1));
-            let results = [Binding::Distances, Binding::Surfaces].map(|binding| (binding, count));
-            results.iter().try_for_each(|&(binding, _)| self.bindings.reserve(binding, count))?;
+            self.bindings.reserve(&[Binding::Surfaces], count)?;
             let variant = self.features.variant(Kernel::Cast);
-            self.run(&[Dispatch { variant, batch, groups }], count, &results)?;
+            self.run(&[Dispatch { variant, batch, groups }], count, &[(Binding::Surfaces, count)])?;
 
-            let distances: &[f32] = self.bindings.read(Binding::Distances, count);
             let surfaces: &[Surface] = self.bindings.read(Binding::Surfaces, count);
+            let Features { is_smooth, has_figures, has_blocks, .. } = self.features;
+            let as_written = |&surface: &Surface| match is_smooth || has_figures || has_blocks {
+                true => surface,
+                false => Surface { form: FORM_BLOCK, ..surface },
+            };
             let mut unfinished = Vec::new();
-            for (((index, near), &distance), surface) in
-                pending.into_iter().zip(distances).zip(surfaces)
+            for ((index, near), ref surface) in
+                pending.into_iter().zip(surfaces.iter().map(as_written))
             {
                 match field(surface, SURFACE_FACE_SHIFT) {
-                    ..=FACE_INSIDE => {
-                        hits[index] = pick(scene, plan, &rays[index], surface, distance)?
-                    }
+                    ..=FACE_INSIDE => hits[index] = pick(scene, plan, &rays[index], surface)?,
                     // A search among the figures cannot be resumed, so the host takes those few rays.
                     FACE_UNFINISHED if self.features.has_figures => {
                         hits[index] = scene.pick(&rays[index])?
                     }
-                    FACE_UNFINISHED => unfinished.push((index, distance.max(f32::next_up(near)))),
+                    FACE_UNFINISHED => unfinished.push((index, surface.t.max(f32::next_up(near)))),
                     _ => {}
                 }
             }
@@ -105,15 +105,7 @@ fn viewpoint_of<'a>(rays: impl Iterator<Item = &'a Ray>) -> RayBundle {
     }
     let half = (high - low + 1) / 2;
     let spread = half.as_dvec3().length();
-    RayBundle {
-        eye: (low + half).into(),
-        heading: None,
-        spread,
-        reach,
-        footprint: None,
-        smooth_fineness: 1.0,
-        needs_ground: false,
-    }
+    RayBundle { spread, reach, needs_ground: false, ..RayBundle::around((low + half).into()) }
 }
 
 fn query(ray: &Ray, anchor: I64Vec3, near: f32) -> Query {
@@ -135,20 +127,14 @@ fn field(surface: &Surface, shift: u32) -> u32 {
 }
 
 /// The device finds the voxel and its face; the distance to a cube is worked out again in `f64`.
-fn pick(
-    scene: &Scene,
-    plan: &WindowPlan,
-    ray: &Ray,
-    surface: &Surface,
-    distance: f32,
-) -> Result<Option<Pick>> {
+fn pick(scene: &Scene, plan: &WindowPlan, ray: &Ray, surface: &Surface) -> Result<Option<Pick>> {
     let figure = plan.figures.find(surface.form >> FORM_FIGURE_SHIFT);
     let form = surface.form & FORM_MASK;
     let (position, is_exact) = match figure {
         Some(listed) => (listed.origin + IVec3::from(surface.cell).as_i64vec3(), false),
         None => plan.locate(field(surface, SURFACE_WINDOW_SHIFT) as usize, surface.cell.into()),
     };
-    let mut distance = f64::from(distance);
+    let mut distance = f64::from(surface.t);
     let mut outward = IVec3::ZERO;
     let face = field(surface, SURFACE_FACE_SHIFT);
     if face < FACE_INSIDE {
@@ -161,7 +147,8 @@ fn pick(
     }
     let mut hit = Hit::new(distance, position, unpack_voxel(surface.details)?, outward);
     if form != FORM_BLOCK {
-        hit.normal = Vec3::from(surface.normal).as_dvec3().normalize();
+        let [x, y, z, _]: [i16; 4] = bytemuck::cast(surface.normal);
+        hit.normal = IVec3::from([x, y, z].map(i32::from)).as_dvec3().normalize();
     }
     let pick = match figure {
         Some(listed) => bvh(&scene.figures).figures[listed.figure].pick(hit),

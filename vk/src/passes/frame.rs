@@ -1,12 +1,13 @@
-//! Interactive frames: each adds a sample to the film, and scales that to the size that it is shown
-//! at.
+//! Interactive frames. At rest each adds a sample to the film, and in motion each is joined with the
+//! history of those before. Either is then scaled to the size that it is shown at.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use ash::vk;
+use budwood_render::backend::jitter;
 use budwood_shaders::{
-    Binding, Kernel,
-    layout::{Batch, GROUP_SIDE, SCALED_ROWS},
+    Binding, Kernel, Switch,
+    layout::{Batch, Frame, GROUP_SIDE, Lighting, SCALED_ROWS},
 };
 use budwood_world::{
     Scene,
@@ -15,23 +16,25 @@ use budwood_world::{
 use glam::UVec2;
 
 use super::{
-    Dispatch, Passes, Resources,
+    Dispatch, Features, Passes, Resources,
     accumulator::{Accumulator, AccumulatorKey},
     band::{Band, rows_for},
-    camera::{LIT_MARGIN, groups_over},
-    encode,
-    features::Features,
-    view::ViewSetup,
+    history::FrameView,
+    moving::{History, MovingFrame},
+    view::{Purpose, ViewSetup},
+    wavefront::{LIT_MARGIN, groups_over},
 };
 use crate::{
     device::Workgroups,
     error::Result,
     target::{FrameFormat, Target, invalid},
-    tree::Pacing,
+    tree::{Pacing, Plan},
 };
 
 /// Scaling reads up to this many rows of the film to either side.
 const SCALING_REACH: u32 = 3;
+/// A picture that comes to rest fades from its history to the film over at most this many samples.
+const FADING_SAMPLES: u32 = 16;
 
 /// What a frame is to show.
 #[derive(Clone, Copy)]
@@ -41,12 +44,53 @@ pub(crate) struct FrameRequest<'a> {
     pub(crate) options: &'a Options,
 }
 
+/// What one frame leaves for the next.
+#[derive(Default)]
+pub(super) struct FrameState {
+    /// The features of the last frame whose kernels were ready.
+    last_ready: Option<Features>,
+    /// Whether the scene has smooth ground, and the kernels in use do not know it yet.
+    awaits_smooth: bool,
+    /// Whether the last frame's history has the frame's own size.
+    pub(super) is_unscaled: bool,
+    held: Held,
+}
+
+/// What the buffers hold. Until a frame has been submitted, all of it counts as lost.
+#[derive(Default)]
+struct Held {
+    accumulator: Option<Accumulator>,
+    history: Option<History>,
+    /// The format of what the frame's buffers hold.
+    shown: Option<FrameFormat>,
+    /// Whether that came from the history, and the film has yet to take its place.
+    shows_history: bool,
+}
+
 /// A frame that has all that it needs on the device.
+#[derive(Default)]
 struct PreparedFrame {
     dispatches: Vec<Dispatch>,
     rays: usize,
-    /// What the film will hold once the dispatches have run. With none, the frame is blank.
-    accumulator: Option<Accumulator>,
+    /// The samples that each pixel will have.
+    samples: u32,
+    /// What the buffers will hold once the dispatches have run.
+    held: Held,
+}
+
+/// How a frame is to be made.
+#[derive(Clone, Copy)]
+struct FrameGoal {
+    format: FrameFormat,
+    ray_budget: u32,
+    pacing: Pacing,
+}
+
+impl FrameState {
+    /// A still is about to use the film's buffers.
+    pub(super) fn lose_film(&mut self) {
+        self.held = Held { shown: self.held.shown, ..Held::default() };
+    }
 }
 
 impl Passes {
@@ -60,46 +104,46 @@ impl Passes {
         request: FrameRequest<'_>,
         target: &Target,
     ) -> Result<()> {
-        let job = self.prepare(request, target.frame_format, target.ray_budget)?;
-        self.compile(&job.dispatches)?;
-        self.reserve_downloads(&[])?;
-        let Self { queue, bindings, tree, pipelines, options: settings, .. } = self;
-        // SAFETY: the caller vouches for the commands and the images. The buffers are as large as
-        // the target, and `settle` precedes every change to them or to the pipelines.
+        self.queue.poll()?;
+        self.read_reports();
+        let format = target.frame_format;
+        let goal = FrameGoal { format, ray_budget: target.ray_budget, pacing: Pacing::Background };
+        let frame = self.prepare(request, goal)?;
+        self.compile(&frame.dispatches)?;
+        let Self { queue, bindings, tree, pipelines, frames, .. } = self;
+        let resources = Resources { bindings, tree, pipelines, is_unscaled: frames.is_unscaled };
+        let images =
+            [(Binding::FrameColors, Some(target.color)), (Binding::FrameDepths, target.depth)];
+        // SAFETY: the caller vouches for the commands and the images, and the buffers are as large as those.
         unsafe {
-            let mut recorder = queue.recorder_for(commands);
-            encode(
-                &mut recorder,
-                Resources { bindings, tree, pipelines },
-                &job.dispatches,
-                settings.count_work,
-            );
-            let images =
-                [(Binding::FrameColors, Some(target.color)), (Binding::FrameDepths, target.depth)];
-            for (binding, image) in images {
-                if let Some(image) = image {
-                    recorder.copy_to_image(
-                        bindings.get(binding, tree),
-                        image,
-                        target.frame_format.size,
-                    );
+            queue.lend(commands, |recorder| {
+                resources.encode(recorder, &frame.dispatches);
+                for (binding, image) in images {
+                    if let Some(image) = image {
+                        recorder.copy_to_image(bindings.get(binding), image, format.size);
+                    }
                 }
-            }
+            })?;
         }
-        self.in_flight = Some(job.rays);
-        self.accumulator = job.accumulator;
-        self.shown = Some(target.frame_format);
-        self.report_settled();
+        self.expect_report(frame.rays, true);
+        self.frames.held = frame.held;
+        self.lent_samples = [frame.samples, request.options.samples];
+        self.read_reports();
+        self.publish_frame();
         Ok(())
     }
 
     pub(crate) fn draw_frame(&mut self, request: FrameRequest<'_>, size: UVec2) -> Result<&[u8]> {
-        let frame_format = FrameFormat::rgba(size)?;
+        let format = FrameFormat::rgba(size)?;
         let pixels = size.x as usize * size.y as usize;
-        let job = self.prepare(request, frame_format, u32::MAX)?;
-        self.run(&job.dispatches, job.rays, &[(Binding::FrameColors, pixels)])?;
-        self.accumulator = job.accumulator;
-        self.shown = Some(frame_format);
+        let frame = self.prepare(
+            request,
+            FrameGoal { format, ray_budget: u32::MAX, pacing: Pacing::Amortized },
+        )?;
+        let has_requests =
+            self.run(&frame.dispatches, frame.rays, &[(Binding::FrameColors, pixels)])?;
+        self.frames.held = frame.held;
+        self.stats.samples = if has_requests { 0 } else { frame.samples };
         Ok(self.bindings.read::<[u8; 4]>(Binding::FrameColors, pixels).as_flattened())
     }
 
@@ -112,100 +156,205 @@ impl Passes {
         Ok(self.bindings.read::<[u8; 4]>(Binding::FrameColors, pixels?).as_flattened())
     }
 
-    /// Until its job has run, the film and the frame count as lost.
-    fn prepare(
-        &mut self,
-        FrameRequest { scene, camera, options }: FrameRequest<'_>,
-        frame_format: FrameFormat,
-        ray_budget: u32,
-    ) -> Result<PreparedFrame> {
-        options.validate()?;
-        self.require_room("picture", options.size, Binding::Film)?;
-        self.require_room("frame", frame_format.size, Binding::FrameColors)?;
-        let (setup, plan) = self.set_up(scene, camera, options, Pacing::Amortized)?;
-        self.set_up_light(scene, &setup)?;
-        let wanted = self.features;
-        let Some(features) = self.usable_features()? else {
-            return self.blank(&setup, frame_format);
-        };
-        self.features = features;
-        self.last_ready = Some(features);
-        let key = AccumulatorKey::new(scene, camera, options, &plan, features);
-        let mut accumulator = Accumulator::after(self.accumulator.take(), key);
-        let is_shown = self.shown.take() == Some(frame_format);
+    /// The pixels in a band of a frame. That is one submission however it is split, so its bands are
+    /// twice as large as a still's, and fill a large device.
+    pub(super) fn frame_band_pixels(&self) -> u32 {
+        self.band_pixels(2 * self.options.batch_rays)
+    }
 
-        let size = options.size;
-        let sample = accumulator.progress.samples;
-        self.bindings.reserve_film(size.element_product() as usize)?;
-        let most = if is_shown { rows_for(ray_budget, size.x) } else { size.y };
-        let traced =
-            if sample < options.samples { accumulator.progress.advance(most) } else { Vec::new() };
-        let mut dispatches = Vec::new();
-        for rows in &traced {
-            for band in Band::split(size, rows.clone(), self.options.batch_rays, LIT_MARGIN) {
-                dispatches.extend(self.lighting(
-                    &setup,
-                    &band,
-                    band.batch(sample, band.kept.start),
-                )?);
+    fn prepare(&mut self, request: FrameRequest<'_>, goal: FrameGoal) -> Result<PreparedFrame> {
+        let FrameRequest { scene, camera, options } = request;
+        let mut setup = ViewSetup::new(camera, options, Purpose::Frame)?;
+        self.require_room("picture", options.size, Binding::Film)?;
+        self.require_room("frame", goal.format.size, Binding::FrameColors)?;
+        let (plan, lighting, wanted) = self.set_up_frame(scene, &mut setup, goal.pacing)?;
+        let held = std::mem::take(&mut self.frames.held);
+        if self.frames.last_ready.is_none() {
+            return self.blank(&setup, goal.format);
+        }
+        let key = AccumulatorKey::new(scene, camera, options, &plan, self.features);
+        let view = FrameView::new(scene, &setup, lighting);
+        let mut frame = match held.accumulator.as_ref().is_some_and(|it| it.is_for(&key)) {
+            true => self.resting(&setup, goal, held)?,
+            false => self.changed(&setup, goal, held, (key, view), &plan)?,
+        };
+        // A host draws until all samples are in, and so until the detail and the kernels are.
+        if !self.tree.is_final(&plan, scene, &setup.viewpoint) || self.features != wanted {
+            frame.samples = 0;
+        }
+        Ok(frame)
+    }
+
+    /// Gives the device all that the frame needs, and chooses features whose kernels are ready, if any
+    /// are. The last result is the features that it wants.
+    fn set_up_frame(
+        &mut self,
+        scene: &Scene,
+        setup: &mut ViewSetup<'_>,
+        pacing: Pacing,
+    ) -> Result<(Arc<Plan>, Lighting, Features)> {
+        loop {
+            // A kernel that knows no triangles would take the cells around them for voxels.
+            setup.viewpoint.may_fit = !self.frames.awaits_smooth;
+            let plan = self.set_up(scene, setup, pacing)?;
+            let lighting = self.set_up_light(scene, setup, &plan)?;
+            let wanted = self.features;
+            self.frames.last_ready = self.usable_features()?;
+            self.features = self.frames.last_ready.unwrap_or(wanted);
+            self.frames.awaits_smooth = wanted.is_smooth && !self.features.is_smooth;
+            if setup.viewpoint.may_fit != self.frames.awaits_smooth {
+                return Ok((plan, lighting, wanted));
             }
         }
-
-        self.bindings.write(Binding::Frame, &[setup.frame(frame_format)])?;
-        let changed = match traced.as_slice() {
-            [] if is_shown => 0..0,
-            [rows] if is_shown => {
-                scaled_rows(rows, accumulator.progress.is_covered, size.y, frame_format.size.y)
-            }
-            _ => 0..frame_format.size.y,
-        };
-        dispatches.extend(self.scaling(frame_format, changed)?);
-        // A host draws until all samples are in, and so until the detail and the kernels are.
-        self.stats.samples =
-            if plan.is_settled && features == wanted { accumulator.progress.samples } else { 0 };
-        let rays = traced.iter().map(Range::len).sum::<usize>() * size.x as usize;
-        Ok(PreparedFrame { dispatches, rays, accumulator: Some(accumulator) })
     }
 
     /// The features that the frame wants, or while those are compiled, the last frame's.
     fn usable_features(&mut self) -> Result<Option<Features>> {
         let wanted = self.features;
+        let last_ready = self.frames.last_ready;
         // Kernels of any other kind would read a palette that is not there.
-        let must_wait = self.last_ready.is_some_and(|last| {
+        let must_wait = last_ready.is_some_and(|last| {
             last.has_hints != wanted.has_hints || last.has_blocks && !wanted.has_blocks
         });
-        let may_go_on = self.options.background_compiles && !must_wait;
-        if may_go_on && !self.pipelines.request(&self.device, wanted.frame_variants())? {
-            return Ok(self.last_ready);
+        let may_go_on =
+            self.options.background_compiles && !must_wait && last_ready != Some(wanted);
+        let variants = || wanted.frame_variants(self.options.history);
+        if may_go_on && !self.pipelines.request(&self.device, variants())? {
+            return Ok(last_ready);
         }
         Ok(Some(wanted))
     }
 
-    /// Makes the frame all sky, with no kernel.
-    fn blank(&mut self, setup: &ViewSetup<'_>, frame_format: FrameFormat) -> Result<PreparedFrame> {
-        let words =
-            [Binding::FrameColors, Binding::FrameDepths].into_iter().zip(setup.blank(frame_format));
-        for (binding, word) in words.take(1 + usize::from(frame_format.projection.is_some())) {
-            self.bindings.reserve(binding, frame_format.size.element_product() as usize)?;
-            let buffer = self.bindings.get(binding, &self.tree);
-            self.queue.run(|recorder| recorder.fill(buffer, word))?;
+    /// A frame that shows something else than the last: in motion if it can be, and otherwise from nothing.
+    fn changed(
+        &mut self,
+        setup: &ViewSetup<'_>,
+        goal: FrameGoal,
+        held: Held,
+        (key, view): (AccumulatorKey, FrameView),
+        plan: &Plan,
+    ) -> Result<PreparedFrame> {
+        let size = setup.options.size;
+        let has_history = self.options.history && self.features.allows_history();
+        let is_whole = u64::from(goal.ray_budget) >= size.as_u64vec2().element_product();
+        let colors_size =
+            self.history_size(size, goal.format.size).filter(|_| has_history && is_whole);
+        let film_samples = held.accumulator.as_ref().map_or(0, |it| it.progress.samples);
+        let mut accumulator = Accumulator::after(held.accumulator, key);
+
+        if let Some((history, colors_size)) = held.history.zip(colors_size)
+            && let Some(reprojection) = view.reproject(&history.view, plan)?
+        {
+            let MovingFrame { mut dispatches, sample, colors_size } =
+                self.moving_frame(setup, &history, reprojection, colors_size, film_samples)?;
+            self.frames.is_unscaled = colors_size == goal.format.size;
+            self.write(Binding::Frame, &[setup.frame(goal.format, colors_size)])?;
+            let batch = Batch {
+                kept: [0, goal.format.size.y],
+                jitter: jitter(sample).as_vec2().to_array(),
+                ..Batch::default()
+            };
+            let mut scaling = self.scaling(goal.format, batch, false)?;
+            scaling.retain(|it| it.variant.kernel != Kernel::Scale || !self.frames.is_unscaled);
+            dispatches.extend(scaling);
+            accumulator.progress = accumulator.progress.uncovered();
+            let held = Held {
+                accumulator: Some(accumulator),
+                history: Some(History { view, colors_size: Some(colors_size), frames: sample }),
+                shown: Some(goal.format),
+                shows_history: true,
+            };
+            return Ok(PreparedFrame {
+                dispatches,
+                rays: size.element_product() as usize,
+                samples: 1,
+                held,
+            });
         }
-        Ok(PreparedFrame { dispatches: Vec::new(), rays: 0, accumulator: None })
+        let history = has_history.then_some(History { view, colors_size: None, frames: 0 });
+        let held = Held {
+            accumulator: Some(accumulator),
+            history,
+            shown: held.shown,
+            shows_history: false,
+        };
+        self.resting(setup, goal, held)
     }
 
-    /// The dispatches that bring rows of the frame up to date with the film.
-    fn scaling(&mut self, frame_format: FrameFormat, rows: Range<u32>) -> Result<Vec<Dispatch>> {
-        let size = UVec2::new(frame_format.size.x, rows.len() as u32);
+    /// A frame that adds to the film, or only shows it.
+    fn resting(
+        &mut self,
+        setup: &ViewSetup<'_>,
+        goal: FrameGoal,
+        mut held: Held,
+    ) -> Result<PreparedFrame> {
+        let Options { size, samples: wanted, .. } = *setup.options;
+        let is_shown = held.shown.replace(goal.format) == Some(goal.format);
+        held.shows_history &= is_shown;
+        // The frame that came from the history has counted as a sample.
+        if held.shows_history && wanted == 1 {
+            return Ok(PreparedFrame { samples: 1, held, ..PreparedFrame::default() });
+        }
+        let progress = &mut held.accumulator.as_mut().expect("a frame at rest has one").progress;
+        self.reserve_film(size.element_product() as usize)?;
+        let most = if is_shown { rows_for(goal.ray_budget, size.x) } else { size.y };
+        let catches_up = held.shows_history && progress.samples == 0 && most / 2 >= size.y;
+        let sample = progress.samples;
+        let mut traced = Vec::new();
+        let mut dispatches = Vec::new();
+        for sample in (sample..wanted).take(1 + usize::from(catches_up)) {
+            for rows in progress.advance(most) {
+                for band in Band::split(size, rows.clone(), self.frame_band_pixels(), LIT_MARGIN) {
+                    dispatches.extend(self.film_sample(
+                        setup,
+                        &band,
+                        band.batch(sample, band.kept.start),
+                    )?);
+                }
+                traced.push(rows);
+            }
+        }
+
+        let height = goal.format.size.y;
+        let changed = match traced.as_slice() {
+            [] if is_shown => 0..0,
+            [rows] if is_shown => scaled_rows(rows, progress.is_covered, size.y, height),
+            _ => 0..height,
+        };
+        let faded = (sample + 1 + u32::from(catches_up)) as f32 / wanted.min(FADING_SAMPLES) as f32;
+        let kept_share = if held.shows_history { (1.0 - faded).max(0.0) } else { 0.0 };
+        held.shows_history &= kept_share > 0.0;
+        self.write(Binding::Frame, &[Frame { kept_share, ..setup.frame(goal.format, size) }])?;
+        let batch = Batch { kept: [changed.start, changed.end], ..Batch::default() };
+        dispatches.extend(self.scaling(goal.format, batch, held.shows_history)?);
+        let rays = traced.iter().map(Range::len).sum::<usize>() * size.x as usize;
+        Ok(PreparedFrame { dispatches, rays, samples: progress.samples, held })
+    }
+
+    /// Makes the frame all sky, with no kernel.
+    fn blank(&mut self, setup: &ViewSetup<'_>, format: FrameFormat) -> Result<PreparedFrame> {
+        let words =
+            [Binding::FrameColors, Binding::FrameDepths].into_iter().zip(setup.blank(format));
+        for (binding, word) in words.take(1 + usize::from(format.projection.is_some())) {
+            self.bindings.reserve(&[binding], format.size.element_product() as usize)?;
+            self.queue.submit(|recorder| recorder.fill(self.bindings.get(binding), word))?;
+        }
+        Ok(PreparedFrame::default())
+    }
+
+    /// The dispatches that bring the rows of the frame which `batch` keeps up to date.
+    fn scaling(&mut self, format: FrameFormat, batch: Batch, fades: bool) -> Result<Vec<Dispatch>> {
+        let size = UVec2::new(format.size.x, batch.kept[1] - batch.kept[0]);
         let columns =
             UVec2::new(size.x.div_ceil(GROUP_SIDE * GROUP_SIDE), size.y.div_ceil(SCALED_ROWS));
         let colors = (Kernel::Scale, Binding::FrameColors, Workgroups::Direct(columns));
         let depths = (Kernel::Project, Binding::FrameDepths, groups_over(size));
-        let batch = Batch { kept: [rows.start, rows.end], ..Batch::default() };
         let dispatch = |(kernel, binding, groups)| {
-            self.bindings.reserve(binding, frame_format.size.element_product() as usize)?;
-            Ok(Dispatch { variant: self.features.variant(kernel), batch, groups })
+            self.bindings.reserve(&[binding], format.size.element_product() as usize)?;
+            let variant = self.features.variant(kernel).with(Switch::Fades, fades);
+            Ok(Dispatch { variant, batch, groups })
         };
-        [colors].into_iter().chain(frame_format.projection.map(|_| depths)).map(dispatch).collect()
+        [colors].into_iter().chain(format.projection.map(|_| depths)).map(dispatch).collect()
     }
 
     /// Fails unless the device can bind a buffer that has an element for each pixel.

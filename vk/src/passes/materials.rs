@@ -8,6 +8,7 @@ use bytemuck::cast_slice;
 
 use super::{bindings::Bindings, blocks};
 use crate::Stats;
+use crate::device::Transfers;
 use crate::error::Result;
 
 /// What a dielectric with `specular` at 1 reflects head on.
@@ -51,12 +52,13 @@ impl MaterialBuffers {
     pub(super) fn upload(
         &mut self,
         bindings: &mut Bindings,
+        transfers: &mut Transfers,
         stats: &mut Stats,
         palette: &Palette,
     ) -> Result<u32> {
         let mut write = |binding, bytes: &[u8]| {
             stats.uploaded_bytes += bytes.len() as u64;
-            bindings.write(binding, bytes)
+            bindings.write(transfers, binding, bytes)
         };
         let known = self.0.take();
         if let Some(same) = known.as_ref().filter(|it| it.palette.revision() == palette.revision())
@@ -81,7 +83,7 @@ impl MaterialBuffers {
             table.iter().map(|it| glam::Vec3::from(it.albedo).extend(0.0).to_array()).collect();
         match has_hints {
             true => write(Binding::Materials, cast_slice(&table))?,
-            false => write(Binding::Albedos, cast_slice(&albedos))?,
+            false => write(Binding::Materials, cast_slice(&albedos))?,
         }
         self.0 = Some(Uploaded { palette: palette.clone(), has_tiles, last_material, has_hints });
         Ok(last_material)

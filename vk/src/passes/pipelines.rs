@@ -1,6 +1,7 @@
 //! The variants of the kernels, compiled when they are first needed: at once, or on another thread.
 
 use std::{
+    collections::BTreeSet,
     panic,
     sync::{
         Arc,
@@ -9,34 +10,63 @@ use std::{
     thread::{self, JoinHandle},
 };
 
+use ash::vk;
 use budwood_shaders::{
-    Binding, Descriptor, Kernel, Switch,
+    Binding, Descriptor, Kernel, Module, Switch,
     layout::{Batch, MAX_WINDOWS, Window},
 };
 use glam::UVec2;
 use hashbrown::HashMap;
 
 use crate::{
-    device::{Buffer, BufferUsage, Device, Pipeline, Queue, Workgroups},
+    device::{Buffer, BufferUsage, Device, Pipeline, PipelineSource, Queue, Workgroups},
     error::Result,
 };
 
 /// A kernel, and the switches that are on in it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct PipelineKey {
-    kernel: Kernel,
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Variant {
+    pub(crate) kernel: Kernel,
     switches: u32,
 }
 
-impl PipelineKey {
+impl Variant {
     pub(super) fn new(kernel: Kernel) -> Self {
         Self { kernel, switches: 0 }
     }
 
-    /// Turns a switch on, if it is wanted.
-    pub(super) fn with(self, switch: Switch, is_wanted: bool) -> Self {
-        Self { switches: self.switches | u32::from(is_wanted) << switch as u32, ..self }
+    /// Turns a switch on, if it is wanted and makes a difference to the kernel.
+    pub(crate) fn with(self, switch: Switch, is_wanted: bool) -> Self {
+        let is_on = is_wanted && self.kernel.switches().contains(&switch);
+        Self { switches: self.switches | u32::from(is_on) << switch as u32, ..self }
     }
+
+    pub(crate) fn is_on(self, switch: Switch) -> bool {
+        self.switches >> switch as u32 & 1 == 1
+    }
+
+    /// Whether it may run beside another. The kinds of pixel are shaded apart, but share their counters.
+    pub(super) fn is_independent_of(self, other: Self) -> bool {
+        [self, other].iter().all(|it| it.kernel == Kernel::Shade) && !other.is_on(Switch::Count)
+    }
+
+    /// The committed SPIR-V that a device compiles it from.
+    pub(crate) fn spirv(self, device: &Device) -> Vec<u32> {
+        self.kernel.spirv(match module_for(device) {
+            Module::Usual if !self.is_on(Switch::Figures) => Module::WithoutFigures,
+            module => module,
+        })
+    }
+
+    pub(crate) fn source(self, spirv: &[u32]) -> PipelineSource<'_> {
+        let Self { kernel, switches } = self;
+        PipelineSource { kernel, spirv, switches, flags: vk::PipelineCreateFlags::empty() }
+    }
+}
+
+/// The module that has every switch, and suits a device.
+pub(super) fn module_for(device: &Device) -> Module {
+    if device.has_storage_arrays() { Module::StorageArrays } else { Module::Usual }
 }
 
 /// What takes the place of the committed SPIR-V.
@@ -44,27 +74,17 @@ impl PipelineKey {
 struct SpirvOverrides(Arc<HashMap<Kernel, Vec<u32>>>);
 
 impl SpirvOverrides {
-    fn compile(
-        &self,
-        device: &Arc<Device>,
-        PipelineKey { kernel, switches }: PipelineKey,
-    ) -> Result<Pipeline> {
-        let is_on = |switch| switches >> switch as u32 & 1 == 1;
-        let committed = || kernel.spirv(is_on(Switch::Figures));
-        Pipeline::new(
-            device,
-            kernel,
-            &self.0.get(&kernel).cloned().unwrap_or_else(committed),
-            is_on,
-        )
+    fn compile(&self, device: &Arc<Device>, variant: Variant) -> Result<Pipeline> {
+        let spirv = self.0.get(&variant.kernel).cloned().unwrap_or_else(|| variant.spirv(device));
+        Pipeline::new(device, variant.source(&spirv))
     }
 }
 
-type CompiledPipelines = Vec<(PipelineKey, Pipeline)>;
+type CompiledPipelines = Vec<(Variant, Pipeline)>;
 
 #[derive(Default)]
 pub(super) struct Pipelines {
-    ready: HashMap<PipelineKey, Pipeline>,
+    ready: HashMap<Variant, Pipeline>,
     reloaded: SpirvOverrides,
     worker: Option<JoinHandle<Result<CompiledPipelines>>>,
     is_dropped: Arc<AtomicBool>,
@@ -80,7 +100,7 @@ impl Pipelines {
     }
 
     /// Compiles a variant, unless it is ready.
-    pub(super) fn require(&mut self, device: &Arc<Device>, variant: PipelineKey) -> Result<()> {
+    pub(super) fn require(&mut self, device: &Arc<Device>, variant: Variant) -> Result<()> {
         if !self.ready.contains_key(&variant) {
             let pipeline = self.reloaded.compile(device, variant)?;
             warm_up(device, &pipeline)?;
@@ -90,11 +110,7 @@ impl Pipelines {
     }
 
     /// Tells whether some variants are ready, and has another thread compile those that are not.
-    pub(super) fn request(
-        &mut self,
-        device: &Arc<Device>,
-        variants: impl Iterator<Item = PipelineKey>,
-    ) -> Result<bool> {
+    pub(super) fn request(&mut self, device: &Arc<Device>, variants: Vec<Variant>) -> Result<bool> {
         if let Some(worker) = self.worker.take_if(|worker| worker.is_finished()) {
             for (variant, pipeline) in
                 worker.join().unwrap_or_else(|it| panic::resume_unwind(it))?
@@ -103,7 +119,8 @@ impl Pipelines {
                 self.ready.entry(variant).or_insert(pipeline);
             }
         }
-        let missing: Vec<_> = variants.filter(|it| !self.ready.contains_key(it)).collect();
+        let missing: BTreeSet<_> =
+            variants.into_iter().filter(|it| !self.ready.contains_key(it)).collect();
         if missing.is_empty() || self.worker.is_some() {
             return Ok(missing.is_empty());
         }
@@ -130,7 +147,7 @@ impl Pipelines {
     }
 
     /// A variant that is ready.
-    pub(super) fn get(&self, variant: PipelineKey) -> &Pipeline {
+    pub(super) fn get(&self, variant: Variant) -> &Pipeline {
         &self.ready[&variant]
     }
 }
@@ -143,21 +160,26 @@ impl Drop for Pipelines {
     }
 }
 
-/// Some drivers finish compiling at the first dispatch. An empty one keeps that out of frame times.
+/// Drivers for the CPU finish compiling at the first dispatch. An empty one keeps that out of frame times.
+///
+/// On a GPU there is no need, and it would wait for the frames in flight.
 fn warm_up(device: &Arc<Device>, pipeline: &Pipeline) -> Result<()> {
-    const MAX_UNIFORM_BYTES: usize = size_of::<[Window; MAX_WINDOWS as usize]>();
-    let zeros = |kind| {
-        let mut buffer = Buffer::new(device, "rehearsal", kind, 0)?;
-        buffer.write(&[0u8; MAX_UNIFORM_BYTES]).map(|()| buffer)
+    const MAX_UNIFORM_BYTES: u64 = size_of::<[Window; MAX_WINDOWS as usize]>() as u64;
+    if !device.is_software() {
+        return Ok(());
+    }
+    let buffer = |kind| Buffer::new(device, "warm-up", kind, MAX_UNIFORM_BYTES).map(Arc::new);
+    let uniform = buffer(BufferUsage::Storage)?;
+    let storage = buffer(BufferUsage::Storage)?;
+    let array = buffer(BufferUsage::Array)?;
+    let buffer_for = |binding: Binding| match binding.descriptor() {
+        Descriptor::Uniform => &uniform,
+        Descriptor::Storage => &storage,
+        Descriptor::Array => &array,
     };
-    let plain = zeros(BufferUsage::Upload)?;
-    let texels = zeros(BufferUsage::UploadedTexels)?;
-    let buffer_for = |binding: Binding| {
-        if binding.descriptor() == Descriptor::Texels { &texels } else { &plain }
-    };
-    let nothing = Batch::default();
-    let one = Workgroups::Direct(UVec2::ONE);
-    Queue::new(device)?
-        .run(|recorder| recorder.dispatch(pipeline, buffer_for, nothing, one))
-        .map(drop)
+    Queue::new(device, 0)?.run(|recorder| {
+        [&uniform, &storage, &array].into_iter().for_each(|buffer| recorder.fill(buffer, 0));
+        recorder.barrier();
+        recorder.dispatch(pipeline, buffer_for, Batch::default(), Workgroups::Direct(UVec2::ONE));
+    })
 }

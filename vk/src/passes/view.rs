@@ -1,27 +1,43 @@
 //! A camera and its options, in the terms of the tree and of the kernels.
 
 use budwood_octree::{Level, Point, Region, Snapshot, Voxel};
-use budwood_render::backend::{Filling, PaletteExt, Sky, slopes_stand_ins, smooth_fineness};
+use budwood_render::backend::{Filling, PaletteExt, Sky, smooth_fineness};
 use budwood_shaders::layout::{
     self, Frame, GRAIN_MASK, Inspection, Lighting, MAX_DISTANCE, MAX_SHIFT, View,
 };
-use budwood_world::render::{Background, Camera, DebugView, Lod, Options, Projection};
+use budwood_world::render::{Background, Camera, DebugView, Lod, Options, Projection, Quality};
 use budwood_world::{Color, Scene};
-use glam::{DVec3, DVec4, IVec3, Vec4Swizzles};
+use glam::{DVec3, DVec4, I64Vec3, UVec2, Vec4Swizzles};
 
 use crate::{
     error::Result,
     target::{FrameFormat, invalid},
-    tree::{PixelFootprint, RayBundle, base_level_for, pack_voxel},
+    tree::{PixelFootprint, RayBundle, Sight, base_level_for, pack_voxel},
 };
 
+/// A frame's plan reaches this far beyond its frustum, in voxels and in parts of the distance, so
+/// that a camera which turns finds its detail there.
+const TURNING_MARGIN: (f64, f64) = (256.0, 0.45);
+/// The widest margin for probes, in parts of the distance. Few go as far as they may.
+const MAX_PROBE_SLOPE: f64 = 0.45;
+
+/// What a view is drawn for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Depths,
+    Picture,
+    Frame,
+}
+
 pub(super) struct ViewSetup<'a> {
-    camera: &'a Camera,
+    pub(super) camera: &'a Camera,
     pub(super) options: &'a Options,
     pixel: PixelFootprint,
     pub(super) viewpoint: RayBundle,
+    /// The voxel that the kernels count from. It is the eye's, unless the plan is an earlier frame's.
+    pub(super) anchor: I64Vec3,
     /// The side of a base unit, in voxels.
-    base_unit: f64,
+    pub(super) base_unit: f64,
     /// How far the viewpoint has been moved forwards from the camera, in voxels.
     skipped: f64,
     /// Whether the beam pass runs: the beam optimisation of Laine and Karras, "Efficient Sparse
@@ -30,7 +46,7 @@ pub(super) struct ViewSetup<'a> {
 }
 
 impl<'a> ViewSetup<'a> {
-    pub(super) fn new(camera: &'a Camera, options: &'a Options) -> Result<Self> {
+    pub(super) fn new(camera: &'a Camera, options: &'a Options, purpose: Purpose) -> Result<Self> {
         options.validate()?;
         let rows = f64::from(options.size.y);
         let pixel = match camera.projection() {
@@ -47,16 +63,27 @@ impl<'a> ViewSetup<'a> {
             }
         };
         let viewpoint = RayBundle {
-            eye: camera.eye(),
             heading: (pixel.width > 0.0).then(|| camera.forward()),
             spread: pixel.width * options.size.as_dvec2().length() / 2.0,
             reach: options.view_distance.unwrap_or(f64::INFINITY),
             footprint: (options.lod == Lod::Auto).then_some(pixel),
             smooth_fineness: smooth_fineness(options),
-            needs_ground: true,
+            needs_light: purpose != Purpose::Depths,
+            sight: Some(sight_of(camera, options, pixel, purpose)),
+            ..RayBundle::around(camera.eye())
         };
         let base_unit = 2f64.powi(base_level_for(viewpoint.spread).into());
-        Ok(Self { camera, options, pixel, viewpoint, base_unit, skipped: 0.0, has_beams: false })
+        let anchor = camera.eye().voxel();
+        Ok(Self {
+            camera,
+            options,
+            pixel,
+            viewpoint,
+            anchor,
+            base_unit,
+            skipped: 0.0,
+            has_beams: false,
+        })
     }
 
     pub(super) fn is_orthographic(&self) -> bool {
@@ -100,10 +127,20 @@ impl<'a> ViewSetup<'a> {
         }
     }
 
-    pub(super) fn view(&self, scene: &Scene) -> Result<View> {
+    /// What the width of a pixel's ray gains over a unit of distance, for its level of detail.
+    pub(super) fn cone_angle(&self) -> f32 {
+        self.viewpoint.footprint.map_or(0.0, |pixel| pixel.angle as f32)
+    }
+
+    /// What one pixel adds to a ray's direction, or if orthographic to its origin in base units.
+    pub(super) fn pixel_step(&self) -> f64 {
+        self.pixel.width / self.base_unit + self.pixel.angle
+    }
+
+    pub(super) fn view(&self) -> View {
         let pixel_width = self.pixel.width / self.base_unit;
-        let step = pixel_width + self.pixel.angle;
-        Ok(View {
+        let step = self.pixel_step();
+        View {
             forward: self.camera.forward().as_vec3().to_array(),
             right: (self.camera.right() * step).as_vec3().to_array(),
             down: (self.camera.up() * -step).as_vec3().to_array(),
@@ -113,17 +150,18 @@ impl<'a> ViewSetup<'a> {
             finest_pixels: f32::from(self.viewpoint.footprint.is_some()),
             has_beams: self.has_beams.into(),
             size: self.options.size.to_array(),
-            slopes_stand_ins: slopes_stand_ins(scene, self.options)?.into(),
-            padding: 0,
-        })
+            // Only a perspective's eye leaves its anchor, and its base unit is a voxel.
+            eye_cell: (self.viewpoint.eye.voxel() - self.anchor).as_ivec3().to_array(),
+            ..View::default()
+        }
     }
 
-    /// `glow` is the anchor's place in the block light, if there is any.
+    /// `glow` is the lowest voxel of the block light's range, if there is any.
     pub(super) fn lighting(
         &self,
         scene: &Scene,
         last_material: u32,
-        glow: Option<IVec3>,
+        glow: Option<I64Vec3>,
     ) -> Result<Lighting> {
         let snapshot = &scene.voxels;
         let eye = self.camera.eye().voxel();
@@ -150,7 +188,7 @@ impl<'a> ViewSetup<'a> {
             is_mottled: (snapshot.background() == Voxel::UNSET).into(),
             time: self.options.time,
             exposure: if is_lit { self.options.exposure.exp2() } else { 1.0 },
-            grain: (self.viewpoint.eye.voxel() & i64::from(GRAIN_MASK)).as_ivec3().to_array(),
+            grain: (self.anchor & i64::from(GRAIN_MASK)).as_ivec3().to_array(),
             medium: if medium.is_ground() || !is_medium { 0 } else { pack_voxel(medium) },
             haze_start: (self.skipped / haze) as f32,
             haze_rate: ((self.base_unit / haze) as f32).min(MAX_DISTANCE),
@@ -158,7 +196,7 @@ impl<'a> ViewSetup<'a> {
             sky_alpha: f32::from(self.options.background == Background::Sky),
             last_material,
             padding: [0; 2],
-            glow_anchor: glow.unwrap_or_default().to_array(),
+            glow_anchor: glow.map_or([0; 3], |corner| (self.anchor - corner).as_ivec3().to_array()),
             has_glow: glow.is_some().into(),
         })
     }
@@ -173,7 +211,7 @@ impl<'a> ViewSetup<'a> {
             _ => layout::SHOW_KIND,
         };
         let first = Level::CHUNK.get();
-        let anchor = Point::from(self.viewpoint.eye.voxel());
+        let anchor = Point::from(self.anchor);
         let cube = |level: Level| {
             let corner = Point::from(level.corner_of([0; 3])) - anchor;
             (corner.extend(level.side() as f64) / self.base_unit).as_vec4().to_array()
@@ -191,12 +229,11 @@ impl<'a> ViewSetup<'a> {
         } else {
             [red, green, blue, u8::MAX]
         };
-        let [z_step, z, w_step, w] = self.frame(frame_format).projection;
-        let depth = (z_step * MAX_DISTANCE + z) / (w_step * MAX_DISTANCE + w);
-        [u32::from_ne_bytes(color), depth.clamp(0.0, 1.0).to_bits()]
+        [u32::from_ne_bytes(color), self.frame(frame_format, UVec2::ZERO).far_depth.to_bits()]
     }
 
-    pub(super) fn frame(&self, frame_format: FrameFormat) -> Frame {
+    /// For a frame that is scaled from colours of `colors_size`.
+    pub(super) fn frame(&self, frame_format: FrameFormat, colors_size: UVec2) -> Frame {
         let projection = frame_format.projection.unwrap_or_default().as_dmat4();
         let step = projection * DVec4::new(0.0, 0.0, -self.base_unit, 0.0);
         let start = projection * DVec4::new(0.0, 0.0, -self.skipped, 1.0);
@@ -205,8 +242,36 @@ impl<'a> ViewSetup<'a> {
         Frame {
             projection: [z_step, z, w_step, w].map(|term| term as f32),
             size: frame_format.size.to_array(),
+            colors_size: colors_size.to_array(),
             is_bgra: frame_format.is_bgra.into(),
+            // The far plane is at whichever end depth runs towards.
+            far_depth: f32::from(z_step * w - z * w_step > 0.0),
+            ..Frame::default()
         }
+    }
+}
+
+fn sight_of(camera: &Camera, options: &Options, pixel: PixelFootprint, purpose: Purpose) -> Sight {
+    let half = options.size.as_dvec2() / 2.0;
+    let sides = [(camera.right(), half.x), (camera.up(), half.y)];
+    let [across, down] = sides.map(|(axis, pixels)| {
+        let lean = camera.forward() * (pixel.angle * pixels);
+        [axis, -axis].map(|inward| ((inward + lean).normalize(), pixel.width * pixels))
+    });
+    let is_lit = purpose != Purpose::Depths;
+    let (voxels, pixels) = match options.quality {
+        _ if !is_lit => (1.0, 1.0),
+        Quality::High => (layout::PATH_VOXELS, layout::PATH_PIXELS),
+        _ => (layout::PROBE_VOXELS, layout::PROBE_PIXELS),
+    };
+    let (margin, slope) = if purpose == Purpose::Frame { TURNING_MARGIN } else { (0.0, 0.0) };
+    let Sky { key, shadow_reach, .. } = Sky::of(options);
+    Sight {
+        planes: [across[0], across[1], down[0], down[1]],
+        margin: (f64::from(voxels) + f64::from(pixels) * pixel.width).max(margin),
+        margin_slope: (f64::from(pixels) * pixel.angle).min(MAX_PROBE_SLOPE).max(slope),
+        shadows: is_lit.then_some((key, shadow_reach)),
+        is_exact: purpose != Purpose::Frame,
     }
 }
 

@@ -5,15 +5,18 @@
 //! for every frame, and interned, so that they are uploaded only when they come out differently.
 
 use budwood_octree::backend::{brick_masks, is_near_crossings, octant_mean_normals, pack_normal};
-use budwood_octree::{Node, Reader, Voxel};
-use budwood_shaders::layout::{ENTRY_BRICK, ENTRY_PLANES_SHIFT, ENTRY_SMOOTH, Entry, VOXEL_MASK};
+use budwood_octree::{Level, Node, Reader, Voxel};
+use budwood_shaders::layout::{
+    ENTRY_BRICK, ENTRY_COARSE, ENTRY_PLANES_SHIFT, ENTRY_SMOOTH, ENTRY_UNPAINTED, Entry, VOXEL_MASK,
+};
 
-use super::built::BuiltNode;
+use super::built::{BuiltNode, NodeCells, entry, solid};
 use super::filter::Filter;
 use super::{
-    bounds::{LocalBounds, cell_of},
+    bounds::LocalBounds,
     brick::{BrickEncoder, pack_voxel, unpack_voxel},
     cache::{CacheKey, NodeCache},
+    deferral::{DEFERRED_LEVEL, Deferral, is_solid},
     entries::EntryBuffer,
     fillings::Fillings,
     lod::{LodChoice, LodSelector},
@@ -23,49 +26,16 @@ use crate::error::Result;
 /// The level of a node whose cells are voxels.
 const BRICK_LEVEL: u8 = 2;
 
-/// The occupied cells of a node, gathered in the order of their bits.
-pub(super) struct NodeCells {
-    entries: [Entry; 64],
-    mask: u64,
-    side: i64,
-    bounds: LocalBounds,
-    weight: f32,
-}
-
-impl NodeCells {
-    pub(super) fn new(side: i64) -> Self {
-        Self { entries: [[0; 4]; 64], mask: 0, side, bounds: LocalBounds::NONE, weight: 1.0 }
-    }
-
-    pub(super) fn push(&mut self, bit: usize, cell: BuiltNode) {
-        self.entries[self.mask.count_ones() as usize] = cell.entry;
-        self.mask |= 1 << bit;
-        self.bounds = self.bounds.with(cell.bounds, cell_of(bit) * self.side);
-        self.weight += cell.weight;
-    }
-
-    /// A box around the cells' content, unless there is none.
-    pub(super) fn bounds(&self) -> Option<LocalBounds> {
-        (self.mask != 0).then_some(self.bounds)
-    }
-
-    pub(super) fn run(&self) -> &[Entry] {
-        &self.entries[..self.mask.count_ones() as usize]
-    }
-
-    pub(super) fn into_node(self, pointer: u32, voxel: Voxel) -> BuiltNode {
-        let smooth = self.run().iter().fold(0, |flags, cell| flags | cell[3]) & ENTRY_SMOOTH;
-        let entry = entry(self.mask, pointer, pack_voxel(voxel) | smooth);
-        BuiltNode { entry, bounds: self.bounds, weight: self.weight }
-    }
-}
-
 pub(super) struct TreeBuilder<'a> {
     pub(super) reader: &'a Reader,
     pub(super) fillings: &'a Fillings,
     pub(super) entries: &'a mut EntryBuffer,
     pub(super) cache: &'a mut NodeCache,
     pub(super) brick: BrickEncoder,
+    /// With none, every node is built.
+    pub(super) deferral: Option<Deferral<'a>>,
+    /// Whether the node that is being built stands for one that is out of sight.
+    is_coarse: bool,
 }
 
 impl<'a> TreeBuilder<'a> {
@@ -75,14 +45,22 @@ impl<'a> TreeBuilder<'a> {
         entries: &'a mut EntryBuffer,
         cache: &'a mut NodeCache,
     ) -> Self {
-        Self { reader, fillings, entries, cache, brick: BrickEncoder::default() }
+        Self {
+            reader,
+            fillings,
+            entries,
+            cache,
+            brick: BrickEncoder::default(),
+            deferral: None,
+            is_coarse: false,
+        }
     }
 
-    /// Stores the root of a window, and returns the index of its entry and its weight.
-    pub(super) fn root(&mut self, cells: NodeCells) -> Result<(u32, f32)> {
+    /// Stores the root of a window, and returns the index of its entry with it.
+    pub(super) fn root(&mut self, cells: NodeCells) -> Result<(u32, BuiltNode)> {
         let pointer = self.intern(cells.run())?;
         let root = cells.into_node(pointer, Voxel::AIR);
-        Ok((self.intern(&[root.entry])?, root.weight))
+        Ok((self.intern(&[root.entry])?, root))
     }
 
     /// Builds a node of an even level, from 2, as finely as its place calls for.
@@ -97,12 +75,35 @@ impl<'a> TreeBuilder<'a> {
         if node.bud().is_some() && !may_be_cut {
             return self.uniform(node, 0, filter);
         }
-        match detail.need(&node) {
-            LodChoice::Nothing => Ok(None),
-            LodChoice::Level(finest) => self.uniform(node, finest, filter),
-            LodChoice::Fitted if may_be_cut => Ok(self.fitted(node)?[filter as usize]),
-            LodChoice::Fitted => self.uniform(node, 0, filter),
-            LodChoice::Mixed => {
+        let need = detail.need(&node);
+        let finest = match need {
+            LodChoice::Nothing => return Ok(None),
+            LodChoice::Level(finest) => Some(finest),
+            LodChoice::Fitted => Some(0),
+            LodChoice::Mixed => None,
+        };
+        let is_fitted = matches!(need, LodChoice::Fitted) && may_be_cut;
+        // The part of a large node that is out of sight need not be built with the rest.
+        let is_split = self.deferral.is_some_and(|it| {
+            node.level() > Level::CHUNK && !detail.is_distant(&node) && !it.is_all_in_sight(&node)
+        });
+        let is_unseen = self.deferral.is_some_and(|it| it.is_out_of_sight(&node));
+        if let Some(finest) = finest.filter(|_| is_split || is_unseen) {
+            let known = match is_fitted {
+                true => self.known_fitted(node)?.map(|both| both[filter as usize]),
+                false => self.known(node, finest, filter)?,
+            };
+            if let Some(built) = known {
+                return Ok(built);
+            }
+        }
+        match finest {
+            Some(finest) if is_unseen => self.coarse(node, finest, filter, is_fitted),
+            Some(_) if is_fitted && !is_split => Ok(self.fitted(node)?[filter as usize]),
+            Some(finest) if !is_split || node.level().get() <= finest + 2 => {
+                self.uniform(node, finest, filter)
+            }
+            _ => {
                 let voxel = self.proxy_voxel(node, filter)?.or(may_be_cut.then_some(Voxel::AIR));
                 self.branch(node, voxel, Self::intern, |builder, child| {
                     builder.placed(child, detail, filter)
@@ -111,33 +112,93 @@ impl<'a> TreeBuilder<'a> {
         }
     }
 
+    /// Builds what stands for a node that is out of sight, and would have cells down to level `finest`.
+    fn coarse(
+        &mut self,
+        node: Node<'_>,
+        finest: u8,
+        filter: Filter,
+        is_fitted: bool,
+    ) -> Result<Option<BuiltNode>> {
+        let is_exact = self.deferral.is_some_and(|it| it.sight.is_exact);
+        // Triangles and shaped blocks may lie outside the cells of a coarser brick.
+        if is_exact && (is_fitted || self.fillings.has_partial) {
+            let voxel = filter.representative(node, self.fillings)?.unwrap_or_default();
+            return Ok(Some(solid(&node, voxel, ENTRY_COARSE)));
+        }
+        if node.level().get() <= finest + 2 {
+            return self.uniform(node, finest, filter);
+        }
+        // A frame may show it for a moment. A still never does, and needs only its outline.
+        let outline = if is_exact { node.level().get() - 4 } else { 0 };
+        self.is_coarse = true;
+        let built = self.uniform(node, outline.max(finest + 2), filter);
+        self.is_coarse = false;
+        built
+    }
+
+    /// A node with no open voxel is the same under both filters.
+    fn cache_key(&self, node: Node<'_>, finest: u8, filter: Filter) -> Result<Option<CacheKey>> {
+        let filter = if node.summary()?.has_open() { filter } else { Filter::Visible };
+        Ok(node.key().map(|node| CacheKey { node, finest, filter, is_coarse: self.is_coarse }))
+    }
+
+    /// What [`Self::uniform`] has given for a node before, if that will do.
+    fn known(
+        &self,
+        node: Node<'_>,
+        finest: u8,
+        filter: Filter,
+    ) -> Result<Option<Option<BuiltNode>>> {
+        let built = self.cache_key(node, finest, filter)?.and_then(|key| self.cache.get(&key));
+        Ok(built.filter(|it| self.deferral.is_some() || !it.is_some_and(|it| it.has_deferred)))
+    }
+
+    /// What stands for a node that is solid ground, if its materials can wait.
+    fn unpainted(&self, node: Node<'_>) -> Result<Option<BuiltNode>> {
+        // Blending reads the materials beside a hit, and makes no requests.
+        let Some(deferral) = self.deferral.filter(|_| !self.fillings.has_blends) else {
+            return Ok(None);
+        };
+        let can_wait = node.level().get() >= DEFERRED_LEVEL
+            && is_solid(&node)?
+            && (self.is_coarse || !deferral.is_exposed(self.reader, &node)?);
+        Ok(can_wait.then_some(solid(&node, node.summary()?.voxel(), ENTRY_UNPAINTED)))
+    }
+
     /// Builds a node with cells down to level `finest`.
     pub(super) fn uniform(
         &mut self,
         node: Node<'_>,
         finest: u8,
-        mut filter: Filter,
+        filter: Filter,
     ) -> Result<Option<BuiltNode>> {
         if let Some(voxel) = node.bud() {
-            return Ok(filter.keeps(voxel, self.fillings).then(|| solid(&node, voxel)));
+            return Ok(filter.keeps(voxel, self.fillings).then(|| solid(&node, voxel, 0)));
         }
-        if node.level().get() <= finest + 2 {
-            // Bricks are too many to remember, and are built only when their parents are.
-            return self.brick(node, filter);
+        if node.level().get() == BRICK_LEVEL {
+            return self.brick(node, filter, 0);
         }
-        if filter == Filter::Ground && !node.summary()?.has_open() {
-            filter = Filter::Visible;
-        }
-        let child = |builder: &mut Self, child| builder.uniform(child, finest, filter);
-        let Some(key) = node.key().map(|node| CacheKey { node, finest, filter }) else {
-            return self.branch(node, self.proxy_voxel(node, filter)?, Self::intern, child);
-        };
-        if let Some(built) = self.cache.get(&key) {
+        let is_brick = node.level().get() <= finest + 2;
+        if !is_brick && let Some(built) = self.known(node, finest, filter)? {
             return Ok(built);
         }
+        if let Some(built) = self.unpainted(node)? {
+            return Ok(Some(built));
+        }
+        if is_brick {
+            // Bricks are too many to remember, and are built only when their parents are.
+            return self.brick(node, filter, if self.is_coarse { ENTRY_COARSE } else { 0 });
+        }
+        let key = self.cache_key(node, finest, filter)?;
+        let filter = key.map_or(filter, |key| key.filter);
+        let child = |builder: &mut Self, child| builder.uniform(child, finest, filter);
+        let Some(key) = key else {
+            return self.branch(node, self.proxy_voxel(node, filter)?, Self::intern, child);
+        };
         self.cache.require_allowance()?;
         let built = if has_only_buds(node)? {
-            self.brick(node, filter)?
+            self.brick(node, filter, 0)?
         } else {
             let voxel = self.proxy_voxel(node, filter)?;
             self.branch(node, voxel, |builder, run| builder.entries.push(run), child)?
@@ -176,7 +237,7 @@ impl<'a> TreeBuilder<'a> {
             }
             Ok(())
         })?;
-        if cells.mask == 0 {
+        if cells.run().is_empty() {
             return Ok(None);
         }
         let pointer = store(self, cells.run())?;
@@ -189,7 +250,7 @@ impl<'a> TreeBuilder<'a> {
     }
 
     /// Builds a node whose cells are solid: voxels, or the representatives of larger nodes.
-    fn brick(&mut self, node: Node<'_>, filter: Filter) -> Result<Option<BuiltNode>> {
+    fn brick(&mut self, node: Node<'_>, filter: Filter, flags: u32) -> Result<Option<BuiltNode>> {
         self.gather(node, filter)?;
         let mask = self.brick.mask();
         if mask == 0 {
@@ -198,10 +259,10 @@ impl<'a> TreeBuilder<'a> {
         if let Some(slopes) = octant_mean_normals(&node)? {
             let slopes = slopes.map(pack_normal);
             return self
-                .store_brick(node, filter, mask, slopes.as_chunks().0, ENTRY_SMOOTH)
+                .store_brick(node, filter, mask, slopes.as_chunks().0, flags | ENTRY_SMOOTH)
                 .map(Some);
         }
-        self.store_brick(node, filter, mask, &[], 0).map(Some)
+        self.store_brick(node, filter, mask, &[], flags).map(Some)
     }
 
     /// Puts the cells of a node in [`Self::brick`].
@@ -247,20 +308,8 @@ impl<'a> TreeBuilder<'a> {
             entry: entry(mask, pointer, pack_voxel(voxel) | flags),
             bounds: LocalBounds::of_mask(mask, node.level().side() / 4),
             weight: 1.0 + run.len() as f32,
+            has_deferred: flags & ENTRY_COARSE != 0,
         })
-    }
-}
-
-fn entry(mask: u64, pointer: u32, voxel_and_flags: u32) -> Entry {
-    [mask as u32, (mask >> 32) as u32, pointer, voxel_and_flags]
-}
-
-/// A bud is a brick whose cells are all occupied.
-fn solid(node: &Node<'_>, voxel: Voxel) -> BuiltNode {
-    BuiltNode {
-        entry: entry(u64::MAX, 0, pack_voxel(voxel) | ENTRY_BRICK),
-        bounds: LocalBounds::of_mask(u64::MAX, node.level().side() / 4),
-        weight: 1.0,
     }
 }
 

@@ -1,6 +1,12 @@
 //! Remembers what has been built of each node, across edits, commits and collections.
 
-use std::mem;
+use std::{
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use budwood_octree::{NodeKey, Reader};
 use hashbrown::HashMap;
@@ -20,6 +26,17 @@ const FITTING_COST: u64 = 8;
 /// This many nodes cost the host too little to count against the budget.
 const UNCOUNTED_NODES: u64 = 4096;
 
+/// An interrupted build goes on until it has made this many nodes, so that a run of them gets somewhere.
+const UNINTERRUPTED_NODES: u64 = 32;
+
+/// What may cut a build short.
+#[derive(Default)]
+pub(super) struct Allowance {
+    /// The number of nodes after which it pauses.
+    pub(super) nodes: Option<u64>,
+    pub(super) interrupt: Option<Arc<AtomicBool>>,
+}
+
 /// All that the built form of a node depends on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct CacheKey {
@@ -27,6 +44,8 @@ pub(super) struct CacheKey {
     /// The level of its smallest cells.
     pub(super) finest: u8,
     pub(super) filter: Filter,
+    /// Whether it stands for a node that is out of sight.
+    pub(super) is_coarse: bool,
 }
 
 /// All that a fitted node depends on: the 4 x 4 x 4 nodes of the next lower level in and around it.
@@ -37,8 +56,8 @@ pub(super) struct NodeCache {
     /// Empty nodes are remembered too: a malformed file's summaries may deny that they are.
     built: HashMap<CacheKey, Option<BuiltNode>>,
     fitted: HashMap<NeighbourKeys, BuiltPair>,
-    /// The built models, by a model's key and the level of its smallest cells.
-    pub(super) models: HashMap<(u64, u8), Option<BuiltModel>>,
+    /// The built models, by a model's key, the level of its smallest cells, and whether it has triangles.
+    pub(super) models: HashMap<(u64, u8, bool), Option<BuiltModel>>,
     /// The planes and palettes of bricks.
     pub(super) bricks: Interner,
     /// The cells of nodes that have no key. They are kept apart, so that no flood of bricks can
@@ -50,8 +69,7 @@ pub(super) struct NodeCache {
     limit: u64,
     /// The number of nodes that this build has made.
     nodes_built: u64,
-    /// The number of nodes after which it pauses.
-    allowance: Option<u64>,
+    allowance: Allowance,
     has_paused: bool,
 }
 
@@ -72,8 +90,8 @@ impl NodeCache {
         self.reader = Some(newer);
     }
 
-    /// Begins a build that has `bytes` of the budget, and perhaps an allowance of nodes.
-    pub(super) fn begin(&mut self, bytes: u64, allowance: Option<u64>) {
+    /// Begins a build that has `bytes` of the budget.
+    pub(super) fn begin(&mut self, bytes: u64, allowance: Allowance) {
         self.limit = bytes;
         self.allowance = allowance;
         self.nodes_built = 0;
@@ -87,7 +105,10 @@ impl NodeCache {
     /// Is asked before a node is built. Once the allowance is spent, it ends the build as a lack of
     /// room would.
     pub(super) fn require_allowance(&mut self) -> Result<()> {
-        self.has_paused = self.allowance.is_some_and(|allowance| self.nodes_built >= allowance);
+        let Allowance { nodes, interrupt } = &self.allowance;
+        let is_interrupted = interrupt.iter().any(|flag| flag.load(Ordering::Relaxed));
+        self.has_paused = nodes.is_some_and(|nodes| self.nodes_built >= nodes)
+            || is_interrupted && self.nodes_built >= UNINTERRUPTED_NODES;
         if self.has_paused { Err(Error::OverBudget { budget: self.limit }) } else { Ok(()) }
     }
 
@@ -110,6 +131,18 @@ impl NodeCache {
         self.built.insert(key, built);
         self.nodes_built += 1;
         Ok(())
+    }
+
+    /// Forgets those forms of a node that have something deferred in them.
+    pub(super) fn forget_deferred(&mut self, node: NodeKey, level: u8) {
+        for finest in (0..level).step_by(2) {
+            for filter in [Filter::Visible, Filter::Ground] {
+                let key = CacheKey { node, finest, filter, is_coarse: false };
+                if self.get(&key).flatten().is_some_and(|built| built.has_deferred) {
+                    self.built.remove(&key);
+                }
+            }
+        }
     }
 
     pub(super) fn get_fitted(&self, surroundings: &NeighbourKeys) -> Option<BuiltPair> {

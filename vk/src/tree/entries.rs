@@ -1,48 +1,41 @@
-//! The device's array of entries. New ones are sent as they pile up, so the host holds few.
+//! The planner's end of an array of entries. New ones are sent as they pile up, so the host holds few.
 
-use std::{mem, sync::Arc};
+use std::{
+    mem,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use budwood_shaders::layout::Entry;
 
-use crate::{
-    device::{Buffer, BufferUsage, Device, Queue},
-    error::{Error, Result},
+use super::{
+    message::{ArrayId, Message},
+    worker::Outbox,
 };
+use crate::error::{Error, Result};
 
 const ENTRY_BYTES: u64 = size_of::<Entry>() as u64;
-/// Entries are sent once there are this many: 4 MiB.
-const STAGED_ENTRIES: usize = 1 << 18;
+/// Entries are sent once there are this many: 512 KiB.
+const STAGED_ENTRIES: usize = 1 << 15;
 
 pub(super) struct EntryBuffer {
-    buffer: Buffer,
-    staging: Buffer,
-    queue: Queue,
-    /// The number of entries on the device. The pending ones follow them.
+    id: ArrayId,
+    outbox: Outbox,
+    /// The number of entries that have been sent. The pending ones follow them.
     sent: usize,
     pending: Vec<Entry>,
-    /// The most bytes that the buffer may take.
-    budget: u64,
     /// The size in bytes beyond which adding fails.
     limit: u64,
-    uploaded_bytes: u64,
 }
 
 impl EntryBuffer {
-    pub(super) fn new(device: &Arc<Device>, budget: u64) -> Result<Self> {
-        Ok(Self {
-            buffer: Buffer::new(device, "tree", BufferUsage::Texels, 0)?,
-            staging: Buffer::new(device, "tree's staging buffer", BufferUsage::Upload, 0)?,
-            queue: Queue::new(device)?,
-            sent: 0,
-            pending: Vec::new(),
-            budget: budget - budget % ENTRY_BYTES,
-            limit: 0,
-            uploaded_bytes: 0,
-        })
+    pub(super) fn new(outbox: &Outbox) -> Self {
+        static IDS: AtomicU64 = AtomicU64::new(0);
+        let id = ArrayId(IDS.fetch_add(1, Ordering::Relaxed));
+        Self { id, outbox: outbox.clone(), sent: 0, pending: Vec::new(), limit: 0 }
     }
 
-    pub(super) fn buffer(&self) -> &Buffer {
-        &self.buffer
+    pub(super) fn id(&self) -> ArrayId {
+        self.id
     }
 
     pub(super) fn len(&self) -> usize {
@@ -57,14 +50,10 @@ impl EntryBuffer {
         self.limit = bytes;
     }
 
-    /// The bytes that were sent since the last call.
-    pub(super) fn take_uploaded_bytes(&mut self) -> u64 {
-        mem::take(&mut self.uploaded_bytes)
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.sent = 0;
-        self.pending.clear();
+    /// Starts a new array, and has the device let go of this one.
+    pub(super) fn clear(&mut self) -> Result<()> {
+        let old = mem::replace(self, Self::new(&self.outbox));
+        self.outbox.send(Message::Dropped(old.id))
     }
 
     /// Adds a run of entries, and returns the index of the first.
@@ -80,26 +69,11 @@ impl EntryBuffer {
         Ok(index)
     }
 
-    /// Sends the pending entries. If that fails, they stay pending.
     pub(super) fn flush(&mut self) -> Result<()> {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let kept = self.sent as u64 * ENTRY_BYTES;
-        let needed = self.bytes();
-        // After a fresh start the buffer is made anew too, so that it can shrink.
-        if needed > self.buffer.bytes() || kept == 0 {
-            let grown = self.buffer.resized((needed + needed / 2).min(self.budget))?;
-            self.queue.run(|recorder| recorder.copy(self.buffer.at(0), grown.at(0), kept))?;
-            self.buffer = grown;
-        }
-        self.staging.write(&self.pending)?;
-        self.queue.run(|recorder| {
-            recorder.copy(self.staging.at(0), self.buffer.at(kept), needed - kept)
-        })?;
-        self.uploaded_bytes += needed - kept;
         self.sent = self.len();
-        self.pending.clear();
-        Ok(())
+        self.outbox.send(Message::Entries { array: self.id, entries: mem::take(&mut self.pending) })
     }
 }

@@ -11,6 +11,8 @@ pub(super) struct Fillings {
     revision: Option<u64>,
     /// Whether any is [`Filling::Partial`].
     pub(super) has_partial: bool,
+    /// Whether any block blends its tiles with those of its neighbours.
+    pub(super) has_blends: bool,
 }
 
 impl Fillings {
@@ -25,7 +27,9 @@ impl Fillings {
         if self.revision.replace(palette.revision()) == Some(palette.revision()) {
             return true;
         }
-        let mut holds = true;
+        let has_blends = palette.looks().any(|(_, look)| look.blend().is_some());
+        let mut holds = self.has_blends || !has_blends;
+        self.has_blends |= has_blends;
         for (id, _) in palette.iter() {
             let filling =
                 palette.look(id).map(|look| look.filling).filter(|&it| it != Filling::Ground);

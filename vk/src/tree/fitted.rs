@@ -4,20 +4,23 @@
 //! costs far more than all the rest, so the tiles of a node are fitted in parallel, and once for
 //! both filters.
 
+use std::sync::LazyLock;
+
 use budwood_octree::backend::{self, Facet, FacetGroup, SurfaceTile, fit_tile, is_near_crossings};
 use budwood_octree::{Level, Node, Reader, Voxel};
 use budwood_render::backend::{STAND_IN_PIXELS, STAND_IN_STEEPNESS};
 use budwood_shaders::layout::{
     self, ENTRY_CUT, ENTRY_GROUPS_SHIFT, ENTRY_SMOOTH, Entry, FACET_ENTRIES, GROUP_ENTRIES,
 };
-use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use super::built::BuiltPair;
 use super::filter::Filter;
 use super::{
     bounds::cell_of,
     brick::pack_voxel,
-    builder::{NodeCells, TreeBuilder, for_each_cell},
+    builder::{TreeBuilder, for_each_cell},
+    built::NodeCells,
     cache::NeighbourKeys,
 };
 use crate::error::Result;
@@ -31,6 +34,13 @@ const _: () = assert!(
     "the kernels must see smooth ground as the CPU does"
 );
 
+/// The thread that waits for a plan may be one of the global pool's, and does none of that pool's work
+/// meanwhile. So fitting has a pool of its own, of the same size.
+static FITTING_POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let builder = ThreadPoolBuilder::new().thread_name(|_| "budwood fitting".into());
+    builder.num_threads(rayon::current_num_threads()).build().ok()
+});
+
 /// A node that is yet to be built.
 struct UnbuiltNode<'n> {
     node: Node<'n>,
@@ -40,10 +50,19 @@ struct UnbuiltNode<'n> {
 impl TreeBuilder<'_> {
     /// Builds a node of an even level, from that of a tile.
     pub(super) fn fitted(&mut self, node: Node<'_>) -> Result<BuiltPair> {
-        match self.look_up(node)? {
+        // A request could not find such a node again by its key, so nothing in it is deferred.
+        let deferral = self.deferral.take();
+        let both = self.look_up(node).and_then(|found| match found {
             Ok(both) => Ok(both),
             Err(missing) => Ok(self.build_all(vec![missing])?[0]),
-        }
+        });
+        self.deferral = deferral;
+        both
+    }
+
+    /// What [`Self::fitted`] has given before for a node that is near crossings.
+    pub(super) fn known_fitted(&self, node: Node<'_>) -> Result<Option<BuiltPair>> {
+        Ok(surroundings(self.reader, &node)?.and_then(|keys| self.cache.get_fitted(&keys)))
     }
 
     fn look_up<'n>(&mut self, node: Node<'n>) -> Result<Result<BuiltPair, UnbuiltNode<'n>>> {
@@ -65,7 +84,10 @@ impl TreeBuilder<'_> {
             SurfaceTile::LEVEL => fit_tile(reader, node.origin()),
             _ => Ok(None),
         };
-        let tiles: Vec<_> = nodes.par_iter().map(fit).collect::<budwood_octree::Result<_>>()?;
+        let tiles: budwood_octree::Result<Vec<_>> = match &*FITTING_POOL {
+            Some(pool) => pool.install(|| nodes.par_iter().map(fit).collect()),
+            None => nodes.iter().map(fit).collect(),
+        };
         let build =
             |(UnbuiltNode { node, surroundings }, tile): (UnbuiltNode<'_>, Option<SurfaceTile>)| {
                 let cells = match node.level() {
@@ -78,7 +100,7 @@ impl TreeBuilder<'_> {
                 }
                 Ok(both)
             };
-        nodes.into_iter().zip(tiles).map(build).collect()
+        nodes.into_iter().zip(tiles?).map(build).collect()
     }
 
     /// The cells of a node above the tiles.

@@ -5,14 +5,12 @@ use budwood_octree::{Level, Reader, Region};
 use glam::I64Vec3;
 
 use super::{
-    bounds::cell_of,
-    builder::{NodeCells, TreeBuilder},
-    filter::Filter,
-    lod::LodSelector,
+    bounds::cell_of, builder::TreeBuilder, built::NodeCells, filter::Filter, lod::LodSelector,
 };
 use crate::error::Result;
 
 /// 4 x 4 x 4 nodes that cover a region.
+#[derive(Clone, Copy)]
 pub(super) struct RootGrid {
     pub(super) region: Region,
     pub(super) origin: I64Vec3,

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use budwood_octree::{Point, Region};
 use budwood_render::backend::{Bvh, BvhContent, BvhInstance, BvhNode};
-use budwood_shaders::layout::{BOX_UNIT, Entry, FIGURE_TEXELS};
+use budwood_shaders::layout::{BOX_UNIT, Entry, FIGURE_TAG_SHIFT, FIGURE_TEXELS};
 use glam::{DVec3, I64Vec3};
 use half::f16;
 use hashbrown::HashMap;
@@ -31,7 +31,8 @@ pub(crate) struct InstanceList {
     pub(crate) is_smooth: bool,
     /// The entries that their models would take if nothing were shared within each.
     pub(super) weight: f32,
-    listed: Vec<ListedInstance>,
+    /// In order of texel.
+    pub(crate) listed: Vec<ListedInstance>,
     /// The models that are in use, by a model's index and the level of its smallest cells.
     models: HashMap<(usize, u8), Option<BuiltModel>>,
 }
@@ -39,7 +40,7 @@ pub(crate) struct InstanceList {
 /// A figure in the list.
 pub(crate) struct ListedInstance {
     /// Its first texel in the list.
-    texel: u32,
+    pub(crate) texel: u32,
     /// Its index in the BVH.
     pub(crate) figure: usize,
     /// The cell of its model from which the device counts.
@@ -130,7 +131,7 @@ impl BvhFlattener<'_, '_> {
             Some(&model) => model,
             None => {
                 let shared = &self.hierarchy.models[figure.model];
-                let model = self.builder.model(shared, finest)?;
+                let model = self.builder.model(shared, finest, self.detail.viewpoint.may_fit)?;
                 self.figures.weight += model.map_or(0.0, |model| model.weight);
                 self.figures.is_smooth |= shared.is_smooth;
                 self.figures.models.insert((figure.model, finest), model);
@@ -176,7 +177,11 @@ impl BvhFlattener<'_, '_> {
                 .map(f32::to_bits)
         });
         let [low, high] = model.bounds;
-        let details = u32::from(figure.base.get() - 1) | u32::from(model.shift) << 16;
+        // The world's own voxels have the tag 0.
+        let tag = 1 + (figure.id.0 % u64::from(u32::MAX >> FIGURE_TAG_SHIFT)) as u32;
+        let details = u32::from(figure.base.get() - 1)
+            | u32::from(model.shift) << 16
+            | tag << FIGURE_TAG_SHIFT;
         let place = corner.voxel().as_ivec3().as_uvec3().extend(model.root);
         [place.into(), x, y, z, (low | high << 16u32).extend(details).into()]
     }

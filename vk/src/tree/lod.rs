@@ -4,11 +4,19 @@ use budwood_octree::backend::{MAX_SMOOTH_FOOTPRINT, SurfaceTile};
 use budwood_octree::{Level, Node, Point, Region};
 use glam::DVec3;
 
+use super::sight::Sight;
+
 /// A node takes one level of detail throughout once it is this many of its sides away.
 const DISTANT_SIDES: f64 = 4.0;
 
+/// A plan serves an eye that has moved by this part of the distance at which a voxel is a pixel wide,
+/// and by this part of the view distance.
+const MAX_DRIFTS: [f64; 2] = [0.25, 1.0 / 32.0];
+/// It also serves no eye that is farther than this from its own, in voxels.
+const MAX_DRIFT: f64 = 1024.0;
+
 /// Where rays come from, and how much they can tell apart.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RayBundle {
     pub(crate) eye: Point,
     /// The direction of the rays, if they are parallel.
@@ -23,16 +31,54 @@ pub(crate) struct RayBundle {
     pub(crate) smooth_fineness: f64,
     /// Whether any of them go through open voxels.
     pub(crate) needs_ground: bool,
+    /// Whether what they hit is lit.
+    pub(crate) needs_light: bool,
+    /// Whether the kernels know triangles. If not, smooth ground is built of its voxels.
+    pub(crate) may_fit: bool,
+    /// Where they are likely to go, if they can ask for the rest.
+    pub(crate) sight: Option<Sight>,
 }
 
 /// A pixel is `width + angle * distance` voxels wide.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PixelFootprint {
     pub(crate) width: f64,
     pub(crate) angle: f64,
 }
 
 impl RayBundle {
+    /// Rays of no width that go any way from a point.
+    pub(crate) fn around(eye: Point) -> Self {
+        Self {
+            eye,
+            heading: None,
+            spread: 0.0,
+            reach: f64::INFINITY,
+            footprint: None,
+            smooth_fineness: 1.0,
+            needs_ground: true,
+            needs_light: false,
+            may_fit: true,
+            sight: None,
+        }
+    }
+
+    /// Whether a plan for this viewpoint shows the same things from `other`, if not in the same detail.
+    pub(super) fn may_stand_in_for(&self, other: &Self) -> bool {
+        let [by_detail, by_reach] = MAX_DRIFTS;
+        let angle = self.footprint.map_or(0.0, |it| it.angle);
+        let drift = (by_detail / angle).min(by_reach * self.reach).min(MAX_DRIFT);
+        let is_perspective = self.heading.is_none() && other.heading.is_none();
+        let is_near = is_perspective
+            && (other.eye - self.eye).length() <= drift
+            && self.reach == other.reach
+            && self.footprint.is_some() == other.footprint.is_some()
+            && self.needs_light == other.needs_light
+            && (other.may_fit || !self.may_fit)
+            && self.sight.zip(other.sight).is_some_and(|(own, other)| own.may_stand_in_for(&other));
+        is_near || self == other
+    }
+
     /// This viewpoint with the detail of `other`, if that is coarser.
     pub(super) fn as_coarse_as(&self, other: &Self) -> Option<Self> {
         let (own, theirs) = self.footprint.zip(other.footprint)?;
@@ -52,6 +98,7 @@ impl RayBundle {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum LodChoice {
     /// No ray gets there.
     Nothing,
@@ -95,6 +142,11 @@ impl LodSelector<'_> {
         } else {
             LodChoice::Mixed
         }
+    }
+
+    /// Whether a node is so small for its distance that it is never split.
+    pub(super) fn is_distant(&self, node: &Node<'_>) -> bool {
+        self.viewpoint.distances_to(node.region()).0 >= DISTANT_SIDES * node.level().side() as f64
     }
 
     /// The highest even level whose cells are no wider than a pixel at `distance`.

@@ -9,7 +9,8 @@ use super::built::BuiltModel;
 use super::filter::Filter;
 use super::grid::RootGrid;
 use super::{
-    builder::{NodeCells, TreeBuilder},
+    builder::TreeBuilder,
+    built::NodeCells,
     fillings::Fillings,
     lod::{LodSelector, PixelFootprint, RayBundle},
 };
@@ -17,32 +18,37 @@ use crate::error::Result;
 
 impl TreeBuilder<'_> {
     /// Builds a model with cells down to the even level `finest`, unless it is built or shows nothing.
-    pub(super) fn model(&mut self, shared: &SharedModel, finest: u8) -> Result<Option<BuiltModel>> {
-        let key = (model_key(&shared.model), finest);
+    pub(super) fn model(
+        &mut self,
+        shared: &SharedModel,
+        finest: u8,
+        may_fit: bool,
+    ) -> Result<Option<BuiltModel>> {
+        let is_smooth = shared.is_smooth && may_fit;
+        let key = (model_key(&shared.model), finest, is_smooth);
         if let Some(&built) = self.cache.models.get(&key) {
             return Ok(built);
         }
         let reader = shared.model.snapshot().reader();
         let mut cache = self.cache.for_another_store();
         let fillings = Fillings::of(&shared.model.palette());
-        let built =
-            TreeBuilder::new(&reader, &fillings, self.entries, &mut cache).whole(shared, finest)?;
+        let built = TreeBuilder::new(&reader, &fillings, self.entries, &mut cache)
+            .whole(shared, finest, is_smooth)?;
         self.cache.models.insert(key, built);
         Ok(built)
     }
 
-    fn whole(&mut self, shared: &SharedModel, finest: u8) -> Result<Option<BuiltModel>> {
+    fn whole(
+        &mut self,
+        shared: &SharedModel,
+        finest: u8,
+        is_smooth: bool,
+    ) -> Result<Option<BuiltModel>> {
         let viewpoint = &RayBundle {
-            eye: I64Vec3::ZERO.into(),
-            heading: None,
-            spread: 0.0,
-            reach: f64::INFINITY,
             footprint: Some(PixelFootprint { width: f64::from(1 << finest), angle: 0.0 }),
-            smooth_fineness: 1.0,
-            needs_ground: true,
+            ..RayBundle::around(I64Vec3::ZERO.into())
         };
-        let detail =
-            LodSelector { viewpoint, unit_level: 0, halvings: 0, is_smooth: shared.is_smooth };
+        let detail = LodSelector { viewpoint, unit_level: 0, halvings: 0, is_smooth };
         let reader = self.reader;
         let bulge = if shared.is_smooth { FACE_REACH + 1 } else { 0 };
         let region = Region::clamped([-bulge; 3], shared.model.size() + bulge);

@@ -1,19 +1,21 @@
-//! One copy of the tree: its entries on the device, and the host's memory of what they are.
+//! One copy of the tree: its entries, and the host's memory of what they are.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicBool};
 
-use budwood_octree::Reader;
+use budwood_octree::{NodeKey, Reader};
 use budwood_world::Scene;
 
 use super::{
     builder::TreeBuilder,
-    cache::NodeCache,
+    cache::{Allowance, NodeCache},
+    deferral::{Deferral, Requests},
     entries::EntryBuffer,
     fillings::Fillings,
     lod::RayBundle,
-    window::{self, WindowPlan},
+    window::{self, GroundMemo, WindowPlan},
+    worker::Outbox,
 };
-use crate::{device::Device, error::Result};
+use crate::error::Result;
 
 /// What is wanted of a scene.
 #[derive(Clone, Copy)]
@@ -22,39 +24,56 @@ pub(super) struct BuildRequest<'a> {
     pub(super) reader: &'a Reader,
     pub(super) fillings: &'a Fillings,
     pub(super) viewpoint: &'a RayBundle,
+    pub(super) requests: &'a Requests,
+    /// A flag by which another thread may cut the build short.
+    pub(super) interrupt: Option<&'a Arc<AtomicBool>>,
 }
 
 pub(super) struct TreeCopy {
     pub(super) entries: EntryBuffer,
     pub(super) cache: NodeCache,
+    ground: GroundMemo,
 }
 
 impl TreeCopy {
-    pub(super) fn new(device: &Arc<Device>, budget: u64) -> Result<Self> {
-        Ok(Self { entries: EntryBuffer::new(device, budget)?, cache: NodeCache::default() })
+    pub(super) fn new(outbox: &Outbox) -> Self {
+        let entries = EntryBuffer::new(outbox);
+        Self { entries, cache: NodeCache::default(), ground: GroundMemo::default() }
     }
 
-    /// Builds what is missing, within `limit` bytes. With an `allowance` of nodes it may stop short
-    /// and give `None`. What it has built by then is kept, so the next call gets further.
+    /// Builds what is missing, within `limit` bytes. With a number of `nodes`, or an interrupt, it may
+    /// stop short and give `None`. What it has built by then is kept, so the next call gets further.
     pub(super) fn build(
         &mut self,
-        BuildRequest { scene, reader, fillings, viewpoint }: BuildRequest<'_>,
+        request: BuildRequest<'_>,
         halvings: u8,
         limit: u64,
-        allowance: Option<u64>,
+        nodes: Option<u64>,
     ) -> Result<Option<WindowPlan>> {
+        let BuildRequest { scene, reader, fillings, viewpoint, requests, interrupt } = request;
         self.cache.follow(reader.clone());
         self.entries.set_limit(limit);
-        self.cache.begin(limit, allowance);
+        self.cache.begin(limit, Allowance { nodes, interrupt: interrupt.cloned() });
         let mut builder = TreeBuilder::new(reader, fillings, &mut self.entries, &mut self.cache);
-        match window::plan(&mut builder, scene, viewpoint, halvings) {
+        builder.deferral = Deferral::new(viewpoint, requests);
+        match window::plan(&mut builder, &mut self.ground, scene, viewpoint, halvings) {
             Err(_) if self.cache.has_paused() => Ok(None),
             result => result.map(Some),
         }
     }
 
-    pub(super) fn clear(&mut self) {
-        self.entries.clear();
+    /// Has some nodes built again, if anything in them is deferred.
+    pub(super) fn forget_deferred(&mut self, reader: &Reader, nodes: &[(NodeKey, u8)]) {
+        self.cache.follow(reader.clone());
+        nodes.iter().for_each(|&(key, level)| self.cache.forget_deferred(key, level));
+        if !nodes.is_empty() {
+            self.ground = GroundMemo::default();
+        }
+    }
+
+    pub(super) fn clear(&mut self) -> Result<()> {
         self.cache.clear();
+        self.ground = GroundMemo::default();
+        self.entries.clear()
     }
 }

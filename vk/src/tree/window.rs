@@ -4,8 +4,8 @@
 //! first reaches 2^22 units from the eye, and its unit is a voxel. Each further one has units 2^8
 //! times as large, still far below a pixel where it begins. Most scenes need only one.
 
-use budwood_octree::{Level, Region};
-use budwood_render::backend::{FACE_REACH, bvh};
+use budwood_octree::{Level, Region, Snapshot};
+use budwood_render::backend::{FACE_REACH, are_clones, bvh};
 use budwood_shaders::layout::{MAX_DISTANCE, MAX_SHIFT, MAX_WINDOWS, Window};
 use budwood_world::Scene;
 use glam::{I64Vec3, IVec3};
@@ -13,7 +13,8 @@ use glam::{I64Vec3, IVec3};
 use super::filter::Filter;
 use super::grid::RootGrid;
 use super::{
-    builder::{NodeCells, TreeBuilder},
+    builder::TreeBuilder,
+    built::{BuiltNode, NodeCells},
     instances::InstanceList,
     lod::{LodSelector, RayBundle},
 };
@@ -39,12 +40,28 @@ pub(crate) struct WindowPlan {
     pub(crate) figures: InstanceList,
     /// Whether the voxels or the figures have smooth ground.
     pub(crate) is_smooth: bool,
-    /// Whether it has all the detail that it will get.
-    pub(crate) is_settled: bool,
-    /// While this stays the same, equal windows show equal voxels.
-    pub(crate) generation: u64,
+    /// Whether rays may find something deferred, and make requests.
+    pub(crate) has_deferred: bool,
     /// The entries that the windows would take if nothing were shared.
     pub(super) weight: f32,
+}
+
+/// The voxels of one window, without its figures.
+#[derive(Clone, Copy)]
+struct Ground {
+    grid: RootGrid,
+    visible_root: u32,
+    ground_root: u32,
+    weight: f32,
+    has_deferred: bool,
+}
+
+/// The ground of the last plan's windows. A plan in which only figures have moved takes it from here.
+#[derive(Default)]
+pub(super) struct GroundMemo {
+    /// The voxels, the viewpoint, the halvings, and whether the ground has a root of its own.
+    key: Option<(Snapshot, RayBundle, u8, bool)>,
+    windows: Vec<Option<Ground>>,
 }
 
 impl WindowPlan {
@@ -64,6 +81,7 @@ pub(crate) fn base_level_for(spread: f64) -> u8 {
 /// Builds the windows that rays from `viewpoint` could hit anything in.
 pub(super) fn plan(
     builder: &mut TreeBuilder<'_>,
+    memo: &mut GroundMemo,
     scene: &Scene,
     viewpoint: &RayBundle,
     halvings: u8,
@@ -84,16 +102,21 @@ pub(super) fn plan(
         halvings,
         figures: InstanceList::default(),
         is_smooth,
-        is_settled: true,
-        generation: 0,
+        has_deferred: false,
         weight: 0.0,
     };
     let base_level = base_level_for(viewpoint.spread);
     let hierarchy = bvh(&scene.figures);
+    // It takes the ground alone to tell whether a ray starts inside smooth ground.
+    let needs_ground = viewpoint.needs_ground || is_smooth || hierarchy.is_smooth();
+    let is_known = memo.key.iter().any(|key| {
+        are_clones(&key.0, &scene.voxels)
+            && (key.1, key.2, key.3) == (*viewpoint, halvings, needs_ground)
+    });
+    let mut grounds = if is_known { memo.windows.clone() } else { Vec::new() };
     let mut far = 0.0;
-    for unit_level in
-        (base_level..=MAX_UNIT_LEVEL).step_by(LEVEL_STEP.into()).take(MAX_WINDOWS as usize)
-    {
+    let levels = (base_level..=MAX_UNIT_LEVEL).step_by(LEVEL_STEP.into());
+    for (index, unit_level) in levels.take(MAX_WINDOWS as usize).enumerate() {
         let near = far;
         let lies_beyond = |region| viewpoint.distances_to(region).1 + viewpoint.spread >= near;
         if !lies_beyond(world) && !hierarchy.bounds().is_some_and(lies_beyond) {
@@ -103,36 +126,51 @@ pub(super) fn plan(
         let radius = I64Vec3::splat((far + viewpoint.spread + 2.0) as i64);
         let eye = viewpoint.eye.voxel();
         let range = Region::clamped(eye.saturating_sub(radius), eye.saturating_add(radius));
-        let detail = LodSelector { viewpoint, unit_level, halvings, is_smooth };
-        let fitted = match world.intersection(range).filter(|_| lies_beyond(world)) {
-            Some(region) => RootGrid::fit(builder, reader, &detail, region)?,
-            None => None,
+        let detail = LodSelector {
+            viewpoint,
+            unit_level,
+            halvings,
+            is_smooth: is_smooth && viewpoint.may_fit,
         };
-        let fitted = fitted.filter(|(grid, _)| lies_beyond(grid.region));
+        if grounds.len() == index {
+            let fitted = match world.intersection(range).filter(|_| lies_beyond(world)) {
+                Some(region) => RootGrid::fit(builder, reader, &detail, region)?,
+                None => None,
+            };
+            let fitted = fitted.filter(|(grid, _)| lies_beyond(grid.region));
+            let store = |(grid, cells)| Ground::store(builder, &detail, grid, cells, needs_ground);
+            grounds.push(fitted.map(store).transpose()?);
+        }
+        let ground = grounds[index];
         let (boxes, instance_bounds) = plan.figures.list(builder, hierarchy, &detail, near..far)?;
         if let Some(shown) =
-            fitted.iter().map(|(grid, _)| grid.region).chain(instance_bounds).reduce(Region::union)
+            ground.iter().map(|it| it.grid.region).chain(instance_bounds).reduce(Region::union)
         {
-            let (grid, cells) =
-                fitted.unwrap_or_else(|| (RootGrid::empty(eye, unit_level), NodeCells::new(1)));
-            let is_empty = cells.bounds().is_none();
-            let (visible_root, weight) = builder.root(cells)?;
-            // It takes the ground alone to tell whether a ray starts inside smooth ground.
-            let ground = (!is_empty
-                && (viewpoint.needs_ground || is_smooth || hierarchy.is_smooth()))
-            .then(|| grid.cells(builder, reader, &detail, Filter::Ground));
-            let (ground_root, ground_weight) = match ground {
-                Some(cells) => builder.root(cells?)?,
-                None => (visible_root, 0.0),
+            let Ground { grid, visible_root, ground_root, weight, has_deferred } = match ground {
+                Some(ground) => ground,
+                None => {
+                    let grid = RootGrid::empty(eye, unit_level);
+                    Ground::store(builder, &detail, grid, NodeCells::new(1), false)?
+                }
             };
-            plan.weight += weight + if ground_root == visible_root { 0.0 } else { ground_weight };
+            plan.weight += weight;
+            plan.has_deferred |= has_deferred;
             let [near, far] =
                 [near, far].map(|t| ((t / side(base_level)) as f32).min(MAX_DISTANCE));
             let mut window = grid.window(eye, unit_level, base_level);
-            if is_empty {
+            if ground.is_none() {
                 (window.low, window.high) = Default::default();
             }
-            plan.windows.push(Window { visible_root, ground_root, near, far, boxes, ..window });
+            let index = plan.windows.len() as u32;
+            plan.windows.push(Window {
+                visible_root,
+                ground_root,
+                near,
+                far,
+                boxes,
+                index,
+                ..window
+            });
             plan.places.push((grid.origin, unit_level));
             plan.bounds.push(shown);
         }
@@ -154,7 +192,32 @@ pub(super) fn plan(
     if let Some(window) = plan.windows.last_mut() {
         window.last = 1;
     }
+    let key = Some((scene.voxels.clone(), *viewpoint, halvings, needs_ground));
+    *memo = GroundMemo { key, windows: grounds };
     Ok(plan)
+}
+
+impl Ground {
+    /// Stores the root of a grid's visible `cells`, and builds that of its ground if it is needed.
+    fn store(
+        builder: &mut TreeBuilder<'_>,
+        detail: &LodSelector<'_>,
+        grid: RootGrid,
+        cells: NodeCells,
+        needs_ground: bool,
+    ) -> Result<Self> {
+        let (visible_root, BuiltNode { weight, has_deferred, .. }) = builder.root(cells)?;
+        let mut ground =
+            Self { grid, visible_root, ground_root: visible_root, weight, has_deferred };
+        if needs_ground {
+            let cells = grid.cells(builder, builder.reader, detail, Filter::Ground)?;
+            let (root, built) = builder.root(cells)?;
+            ground.has_deferred |= built.has_deferred;
+            ground.ground_root = root;
+            ground.weight += if root == visible_root { 0.0 } else { built.weight };
+        }
+        Ok(ground)
+    }
 }
 
 fn side(level: u8) -> f64 {

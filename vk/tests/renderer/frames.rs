@@ -3,14 +3,14 @@
 use budwood_octree::{MaterialId, Region, Shape, Snapshot, Store, Voxel};
 use budwood_vk::{Renderer, RendererOptions};
 use budwood_world::{
-    Color, Material,
+    Color, Material, Scene,
     render::{Camera, Lod, Options, Quality},
 };
 use glam::{DVec3, I64Vec3};
 
 use crate::{light::on_a_floor, scenes::*, validated, validated_with};
 
-fn frame(
+pub(crate) fn frame(
     renderer: &mut Renderer,
     voxels: &Snapshot,
     camera: &Camera,
@@ -44,12 +44,12 @@ fn frames_add_up_to_the_picture_of_as_many_samples() {
 }
 
 #[test]
-fn any_change_shows_whole_in_the_next_frame() {
+fn without_history_any_change_shows_whole_in_the_next_frame() {
     let mut world = saveable_hills(48);
     let mut camera = perspective(point(0.5, 60.5, 0.5), DVec3::NEG_Y);
     let mut options = options(32, 32, Lod::Auto);
     options.samples = 9;
-    validated(|renderer| {
+    validated_with(RendererOptions::default().with_history(false), |renderer| {
         for change in 0..6 {
             let mut edit = world.edit().unwrap();
             match change {
@@ -117,7 +117,7 @@ fn scaling_follows_the_spline_at_any_ratio() {
 }
 
 /// Noise, which shares nothing, in a slab below height 0.
-fn noise(region: Region, seed: u64) -> Vec<Voxel> {
+pub(crate) fn noise(region: Region, seed: u64) -> Vec<Voxel> {
     let hash = |index: u64| xxhash_rust::xxh3::xxh3_64_with_seed(&index.to_le_bytes(), seed) >> 62;
     (0..region.volume() as u64)
         .map(|i| Voxel::ground(MaterialId::from_u8(1 + hash(i) as u8)))
@@ -169,7 +169,8 @@ fn garbage_is_dropped_inside_the_budget_with_no_frame_that_builds_everything() {
     let camera = perspective(point(0.5, 30.5, 0.5), DVec3::NEG_Y);
     let options = options(16, 16, Lod::Off);
     let patch = Region::new([-64, -16, -64], [64, 0, 64]).unwrap();
-    validated_with(RendererOptions::default().with_memory_budget(BUDGET), |renderer| {
+    let settings = RendererOptions::default().with_memory_budget(BUDGET).with_history(false);
+    validated_with(settings, |renderer| {
         frame(renderer, &write(region, 0), &camera, &options);
         let whole = renderer.stats().gpu_bytes;
         let mut last = 0;
@@ -200,7 +201,8 @@ fn frames_go_on_while_kernels_are_compiled() {
     low.quality = Quality::Low;
     let expected =
         validated(|renderer| [&low, &medium].map(|it| frame(renderer, &voxels, &camera, it)));
-    validated_with(RendererOptions::default().with_background_compiles(true), |renderer| {
+    let settings = RendererOptions::default().with_background_compiles(true).with_history(false);
+    validated_with(settings, |renderer| {
         let blank = frame(renderer, &voxels, &camera, &low);
         assert!(blank.chunks(4).all(|pixel| pixel == &blank[..4] && pixel[2] > pixel[0]));
         for (options, [meanwhile, expected]) in
@@ -220,6 +222,43 @@ fn frames_go_on_while_kernels_are_compiled() {
         assert!(
             frame(renderer, &voxels, &camera, &low) == expected[1] && renderer.stats().samples == 0
         );
+    });
+}
+
+#[test]
+fn until_its_kernels_are_ready_smooth_ground_is_drawn_as_its_voxels() {
+    let mut world = saveable_hills(48);
+    let camera = perspective(point(0.5, 60.5, 0.5), DVec3::NEG_Y);
+    let mut options = options(48, 48, Lod::Auto);
+    options.quality = Quality::Low;
+    let draw_until_ready = |renderer: &mut Renderer, scene: &Scene| {
+        let mut frames = Vec::new();
+        while frames.is_empty() || renderer.stats().samples == 0 {
+            frames.push(
+                renderer.draw_frame(scene, &camera, &options, options.size).unwrap().to_vec(),
+            );
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        frames
+    };
+    validated_with(RendererOptions::default().with_background_compiles(true), |renderer| {
+        let before = draw_until_ready(renderer, &world.scene()).pop().unwrap();
+        let mut edit = world.edit().unwrap();
+        edit.fill_smooth(&Shape::sphere([0, 30, 0], 7.3), MaterialId::from_u8(8)).unwrap();
+        edit.finish().unwrap();
+        let frames = draw_until_ready(renderer, &world.scene());
+        let exact = renderer.draw(&world.scene(), &camera, &options).unwrap();
+        assert!(frames.len() > 1 && frames.last().unwrap() == exact.rgba());
+
+        // The red ball is there at once, and no cell around it has the magenta of an unknown id.
+        let count = |rgba: &[u8], is: fn(&[u8]) -> bool| rgba.chunks(4).filter(|it| is(it)).count();
+        let is_red = |pixel: &[u8]| pixel[0] / 2 > pixel[1] && pixel[0] / 2 > pixel[2];
+        let red = count(exact.rgba(), is_red) as f64;
+        assert!(count(&before, is_red) == 0 && red > 200.0);
+        for frame in &frames {
+            assert!((count(frame, is_red) as f64 / red - 1.0).abs() < 0.15);
+            assert_eq!(count(frame, |pixel| pixel[0].min(pixel[2]) / 2 > pixel[1]), 0);
+        }
     });
 }
 

@@ -3,9 +3,11 @@
 #![expect(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
 mod damage;
+mod deferral;
 mod depths;
 mod figures;
 mod frames;
+mod history;
 mod inspection;
 mod light;
 mod memory;

@@ -51,7 +51,7 @@ fn saving_makes_nothing_start_over() {
     let folder = tempfile::tempdir().unwrap();
     let mut world = saveable_hills(384);
     validated(|renderer| {
-        assert!(look_down(renderer, &world.snapshot(), Lod::Off).1 > 512 << 10);
+        assert!(look_down(renderer, &world.snapshot(), Lod::Off).1 > 64 << 10);
         world.save_as(folder.path().join("hills.bud")).unwrap();
         assert_eq!(look_down(renderer, &world.snapshot(), Lod::Off).1, 0);
         for height in 27..30 {
@@ -156,7 +156,9 @@ fn a_large_copy_is_dropped_once_it_has_long_been_unwanted() {
     let large = build(|edit| edit.write(region, &Vec::from_iter(noise)).unwrap());
     let small = build(|edit| edit.set([0, 0, 0], STONE).unwrap());
     validated(|renderer| {
-        assert!(look_down(renderer, &large, Lod::Off).1 > 17 << 20);
+        // Nothing is deferred for a list of rays.
+        hits_of(renderer, &large, &[overhead().ray([0.5, 0.5], [1, 1])]).unwrap();
+        assert!(renderer.stats().uploaded_bytes > 17 << 20);
         let before = renderer.stats();
         for _ in 0..60 {
             assert_eq!(look_down(renderer, &small, Lod::Off).0, 59.5);

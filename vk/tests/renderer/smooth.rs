@@ -260,3 +260,14 @@ fn a_smooth_crater_in_a_box_2_to_the_50_wide_takes_little_memory() {
         assert!(renderer.stats().gpu_bytes < 2 << 20, "{:?}", renderer.stats());
     });
 }
+
+#[test]
+fn every_thread_of_the_global_pool_may_draw_at_once() {
+    let ball = Field::of(&Shape::sphere([0; 3], 30.3)).unwrap();
+    let scene = scene(&build(|edit| edit.fill_smooth(&ball, STONE).unwrap()));
+    let camera = perspective(point(0.0, 0.0, 50.0), DVec3::NEG_Z);
+    let depths = rayon::broadcast(|_| {
+        validated(|renderer| renderer.depths(&scene, &camera, &options(1, 1, Lod::Off)).unwrap()[0])
+    });
+    assert!(depths.iter().all(|depth| (depth - 19.7).abs() < 0.05), "{depths:?}");
+}

@@ -54,7 +54,12 @@ impl Surface {
                 unsafe { self.calls.get_physical_device_surface_support(device, family, self.raw) };
             abilities.contains(vk::QueueFlags::GRAPHICS) && presents == Ok(true)
         })?;
-        Device::open(Arc::clone(&self.instance), adapter, &[khr::swapchain::NAME])
+        Device::open(
+            Arc::clone(&self.instance),
+            adapter,
+            &[khr::swapchain::NAME],
+            Default::default(),
+        )
     }
 
     pub(super) fn format(&self, device: &Device) -> Result<vk::Format> {
@@ -76,6 +81,7 @@ impl Surface {
         device: &Device,
         format: vk::Format,
         size: UVec2,
+        has_vsync: bool,
     ) -> Result<Option<vk::SwapchainCreateInfoKHR<'static>>> {
         // SAFETY: the device can present here.
         let limits = unsafe {
@@ -100,6 +106,7 @@ impl Surface {
         } else {
             limits.current_transform
         };
+        let mode = self.present_mode(device, has_vsync)?;
         Ok((size.min_element() > 0).then(|| {
             vk::SwapchainCreateInfoKHR::default()
                 .surface(self.raw)
@@ -113,9 +120,21 @@ impl Surface {
                 .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(
                     alphas & alphas.wrapping_neg(),
                 ))
-                .present_mode(vk::PresentModeKHR::FIFO)
+                .present_mode(mode)
                 .clipped(true)
         }))
+    }
+
+    /// Every window has the mode that waits for the display. Of those that do not, one tears and one does not.
+    fn present_mode(&self, device: &Device, has_vsync: bool) -> Result<vk::PresentModeKHR> {
+        use vk::PresentModeKHR as Mode;
+        // SAFETY: the device can present here.
+        let offered = unsafe {
+            self.calls.get_physical_device_surface_present_modes(device.adapter.raw, self.raw)
+        }
+        .context("list the window's modes")?;
+        let mut free = [Mode::IMMEDIATE, Mode::MAILBOX].into_iter().filter(|_| !has_vsync);
+        Ok(free.find(|mode| offered.contains(mode)).unwrap_or(Mode::FIFO))
     }
 }
 

@@ -1,0 +1,35 @@
+// What kernels tell the host: their work, and the nodes that their rays lacked.
+
+#ifndef FEEDBACK_GLSL
+#define FEEDBACK_GLSL
+
+layout(binding = BINDING_FEEDBACK, std430) buffer FeedbackBlock {
+    Counters counters;
+    Request requests[MAX_REQUESTS];
+    // A hash table of the places that have been asked for. One that collides is asked for next time.
+    uint claims[REQUEST_CLAIMS];
+};
+
+// This invocation's work so far. Unless COUNT is on, the compiler drops it.
+Counters work = Counters(0u, 0u, 0u, 0u);
+
+void report_work() {
+    if (COUNT) {
+        atomicAdd(counters.steps, work.steps);
+        atomicAdd(counters.loads, work.loads);
+    }
+}
+
+// Asks for the node around a unit cell, as in Crassin's GigaVoxels.
+void request_node(uint window, ivec3 cell) {
+    uvec3 parts = uvec3(cell >> REQUEST_SHIFT) * uvec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du);
+    uint claim = ((parts.x + parts.y + parts.z) >> 16 ^ window) % REQUEST_CLAIMS;
+    if (atomicExchange(claims[claim], 1u) == 0u) {
+        uint index = atomicAdd(counters.requests, 1u);
+        if (index < MAX_REQUESTS) {
+            requests[index] = Request(cell, window);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,107 @@
+//! The dispatches that trace and light one sample of a band.
+
+use budwood_shaders::{
+    Binding, Kernel,
+    layout::{Batch, GROUP_SIDE, PROBE_PERIOD, QUEUE_LAYERS, Queue, TILE_SIDE},
+};
+use budwood_world::render::{Options, Quality};
+use glam::{UVec2, Vec2Swizzles};
+
+use super::{
+    Dispatch, Passes, band::Band, bindings::element_bytes, features::Domain, view::ViewSetup,
+};
+use crate::{device::Workgroups, error::Result};
+
+/// The rows on either side of a band that pooling its probes reads.
+pub(super) const LIT_MARGIN: u32 = PROBE_PERIOD / 2;
+/// What the path of a probe gains in width over a unit of distance. Only those that graze the ground can tell.
+const PATH_ANGLE: f32 = 0.02;
+/// The buffers that hold something for each pixel of a band, whatever becomes of its samples.
+const BAND_BUFFERS: [Binding; 4] =
+    [Binding::Surfaces, Binding::Queues, Binding::Rays, Binding::Hits];
+
+impl Passes {
+    /// The pixels in a band that is lit: `wanted`, unless their buffers would be too large for the device.
+    pub(super) fn band_pixels(&self, wanted: u32) -> u32 {
+        let pixel_bytes: u64 = BAND_BUFFERS.into_iter().map(element_bytes).sum();
+        let by_memory = self.device.max_allocation_bytes() / 2 / pixel_bytes;
+        let margins = u64::from(2 * TILE_SIDE * Options::MAX_SIDE);
+        let by_range = self.bindings.max_elements(Binding::Rays) - margins;
+        u64::from(wanted).min(by_memory).min(by_range) as u32
+    }
+
+    /// The dispatches that give each pixel of a band its radiance and its probe, with room made for them.
+    pub(super) fn wavefront(
+        &mut self,
+        setup: &ViewSetup<'_>,
+        band: &Band,
+        batch: Batch,
+    ) -> Result<Vec<Dispatch>> {
+        self.bindings.reserve(&BAND_BUFFERS, band.size().element_product() as usize)?;
+        let path_angle = if self.features.quality == Quality::High { PATH_ANGLE } else { 0.0 };
+        let mut dispatches = Vec::from_iter(self.beams(setup, band, batch)?);
+        dispatches.extend(self.features.stages(batch.probe_stride > 1).into_iter().map(
+            |(variant, domain)| match domain {
+                Domain::Pixels => Dispatch { variant, batch, groups: groups_over(band.size()) },
+                Domain::Cells => {
+                    let groups = groups_over(div_ceil(band.size(), batch.probe_stride));
+                    Dispatch { variant, batch, groups }
+                }
+                Domain::Queue(queue) => {
+                    let cone_angle =
+                        if queue == QUEUE_LAYERS { setup.cone_angle() } else { path_angle };
+                    let head = u64::from(queue) * size_of::<Queue>() as u64;
+                    let groups = Workgroups::Indirect(Binding::Queues, head);
+                    Dispatch { variant, batch: Batch { queue, cone_angle, ..batch }, groups }
+                }
+            },
+        ));
+        Ok(dispatches)
+    }
+
+    /// The same, and the dispatch that adds the sample to the film.
+    pub(super) fn film_sample(
+        &mut self,
+        setup: &ViewSetup<'_>,
+        band: &Band,
+        batch: Batch,
+    ) -> Result<Vec<Dispatch>> {
+        let pixels = band.size().element_product() as usize;
+        if self.features.inspects {
+            self.bindings.reserve(&[Binding::Distances], pixels)?;
+        }
+        self.bindings.reserve(&[Binding::Radiances, Binding::Probes], pixels)?;
+        let mut dispatches = self.wavefront(setup, band, batch)?;
+        let variant = self.features.variant(Kernel::Resolve);
+        dispatches.push(Dispatch { variant, batch, groups: groups_over(band.size()) });
+        Ok(dispatches)
+    }
+
+    pub(super) fn reserve_film(&mut self, pixels: usize) -> Result<()> {
+        self.bindings.reserve(&[Binding::Film, Binding::Depths, Binding::Colors], pixels)
+    }
+
+    pub(super) fn beams(
+        &mut self,
+        setup: &ViewSetup<'_>,
+        band: &Band,
+        batch: Batch,
+    ) -> Result<Option<Dispatch>> {
+        if !setup.has_beams {
+            return Ok(None);
+        }
+        let corners = 2 * div_ceil(band.size(), TILE_SIDE);
+        self.bindings.reserve(&[Binding::Beams], corners.element_product() as usize)?;
+        let groups = groups_over(corners);
+        Ok(Some(Dispatch { variant: self.features.variant(Kernel::Beam), batch, groups }))
+    }
+}
+
+/// The workgroups that have an invocation for each element of a rectangle. Kernels take x for the row.
+pub(super) fn groups_over(size: UVec2) -> Workgroups {
+    Workgroups::Direct(div_ceil(size, GROUP_SIDE).yx())
+}
+
+fn div_ceil(size: UVec2, side: u32) -> UVec2 {
+    size.map(|length| length.div_ceil(side))
+}
