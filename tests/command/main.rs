@@ -12,6 +12,7 @@ mod editing;
 #[cfg(target_os = "linux")]
 mod exploring;
 mod files;
+mod flights;
 mod folder;
 mod history;
 mod manners;

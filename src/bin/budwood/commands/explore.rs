@@ -55,6 +55,9 @@ pub(crate) struct ExploreArgs {
     /// What draws it
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
+    /// Show each frame as soon as it is drawn, and do not wait for the display
+    #[arg(long)]
+    no_vsync: bool,
     /// Fly by itself for this long, print the frame rate as JSON, and quit
     #[arg(long, value_name = "SECONDS", value_parser = values::between(0.0, 86_400.0))]
     #[arg(allow_negative_numbers = true)]
@@ -78,7 +81,12 @@ impl ExploreArgs {
             models: models.collect::<Result<_>>()?,
         };
         let benchmark = self.benchmark.map(Duration::from_secs_f64);
-        let setup = WindowSetup { size: self.size, backend: self.backend, benchmark };
+        let setup = WindowSetup {
+            size: self.size,
+            backend: self.backend,
+            has_vsync: !self.no_vsync,
+            benchmark,
+        };
         let session = Session::new(start, setup)?;
         Display::connect()?.explore(session, setup, self.source.as_deref())
     }

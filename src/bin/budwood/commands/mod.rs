@@ -12,6 +12,7 @@ mod explore;
 mod export;
 mod generate;
 mod get;
+mod gpu_report;
 mod history;
 mod import;
 mod info;
@@ -49,6 +50,7 @@ pub(crate) enum Command {
     Check(check::CheckArgs),
     Compact(compact::CompactArgs),
     Bench(bench::BenchArgs),
+    GpuReport(gpu_report::GpuReportArgs),
     Completions(completions::CompletionsArgs),
 }
 
@@ -78,6 +80,7 @@ impl Command {
             Self::Check(command) => command.run(),
             Self::Compact(command) => command.run(),
             Self::Bench(command) => command.run(),
+            Self::GpuReport(command) => command.run(),
             Self::Completions(command) => command.run(program()),
         }
     }

@@ -1,14 +1,16 @@
 //! `budwood render`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use budwood::formats::{Sources, save_picture, save_picture_and_depth};
 use budwood::glam::UVec2;
 use budwood::octree::Point;
+use budwood::world::World;
 use budwood::world::render::{self, Options, Vantage, View};
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Painter};
 use crate::failure::Result;
+use crate::flight::{self, FrameNames};
 use crate::source::SourceArgs;
 use crate::{terminal, values};
 
@@ -16,18 +18,19 @@ const EXAMPLES: &str = "\
 Examples:
   budwood render castle.vox -o castle.png
   budwood render castle.vox -o icon.png --size 256x256 --orbit 45,30 --ortho --background transparent
-  budwood render isle.bud -o dusk.png --eye -40.5,90,12 --target 300,20,200 --hour 17.5 --samples 32";
+  budwood render isle.bud -o dusk.png --eye -40.5,90,12 --target 300,20,200 --hour 17.5 --samples 32
+  budwood render isle.bud --path flight.jsonl -o frame%04d.png";
 
 /// With fewer samples than this, true bounces would show as noise.
 const SAMPLES_FOR_BOUNCES: u32 = 8;
 
-/// Draw one picture, with no display needed
+/// Draw one picture, or the frames of a flight, with no display needed
 ///
 /// By default it frames the content, or stands at a generated world's spawn point. Up is +Y.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct RenderArgs {
-    /// The picture to write
+    /// The picture to write; with --path, a name with %04d for the frame's number, from 0
     #[arg(short, long, value_name = "FILE.png", value_parser = values::file_ending("png"))]
     output: PathBuf,
     /// Also write each pixel's distance to the first surface, as f32[height][width]
@@ -59,6 +62,9 @@ struct CameraFlags {
     #[arg(long, value_name = "YAW,PITCH", value_parser = values::direction)]
     #[arg(conflicts_with_all = ["eye", "target"])]
     orbit: Option<[f64; 2]>,
+    /// Draw a flight: a frame for each line like {"eye": [0, 9, 40], "target": [0, 0, 0]}
+    #[arg(long = "path", value_name = "FILE.jsonl", conflicts_with_all = ["eye", "target", "orbit", "depth"])]
+    flight: Option<PathBuf>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", value_parser = values::between(0.0, 180.0))]
     #[arg(default_value_t = View::default().fov_degrees, allow_negative_numbers = true)]
@@ -90,7 +96,7 @@ struct PictureFlags {
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Options::MAX_SAMPLES)))]
     samples: u32,
-    /// How far light is followed [default: medium, or high from 8 samples]
+    /// How far light is followed [default: medium, or high from 8 samples or with --path]
     #[arg(long, value_enum)]
     quality: Option<QualityArg>,
     /// Show the tree in place of light
@@ -148,17 +154,49 @@ fn hour(text: &str) -> std::result::Result<f64, String> {
 
 impl RenderArgs {
     pub(crate) fn run(self) -> Result {
+        let painter = match &self.camera.flight {
+            Some(path) => self.draw_flight(path)?,
+            None => self.draw_picture()?,
+        };
+        if self.json { terminal::print_json(&painter.report()) } else { Ok(()) }
+    }
+
+    fn open(&self) -> Result<(World, Sources)> {
         let (world, mut sources) = Sources::read_by(|| self.source.open());
-        let mut world = world?;
         sources.add(&self.source.path);
+        Ok((world?, sources))
+    }
+
+    fn draw_picture(&self) -> Result<Painter> {
+        let (mut world, sources) = self.open()?;
         self.depth.iter().chain([&self.output]).try_for_each(|output| sources.check(output))?;
-        let (picture, report) =
-            self.backend.draw(&mut world, &self.camera.view(), self.picture.options())?;
+        let mut painter = Painter::new(self.backend)?;
+        let picture = painter.draw(&mut world, &self.camera.view(), self.picture.options(false))?;
         match &self.depth {
             Some(depth) => save_picture_and_depth(&picture, &self.output, depth)?,
             None => save_picture(&picture, &self.output)?,
         }
-        if self.json { terminal::print_json(&report) } else { Ok(()) }
+        Ok(painter)
+    }
+
+    fn draw_flight(&self, path: &Path) -> Result<Painter> {
+        let names = FrameNames::new(&self.output)?;
+        let poses = flight::read(path)?;
+        let (mut world, mut sources) = self.open()?;
+        sources.add(path);
+        (0..poses.len()).try_for_each(|frame| sources.check(names.of(frame)))?;
+
+        let mut painter = Painter::new(self.backend)?;
+        let mut view = self.camera.view();
+        let mut options = self.picture.options(true);
+        let mut progress = terminal::progress_bar("drawing");
+        for (frame, pose) in poses.iter().enumerate() {
+            view.vantage = pose.vantage;
+            options.time = pose.time.unwrap_or(options.time);
+            save_picture(&painter.draw_next(&mut world, &view, options.clone())?, names.of(frame))?;
+            progress((frame + 1) as f64 / poses.len() as f64);
+        }
+        Ok(painter)
     }
 }
 
@@ -177,7 +215,8 @@ impl CameraFlags {
 }
 
 impl PictureFlags {
-    fn options(&self) -> Options {
+    /// The frames of a flight pool their samples.
+    fn options(&self, is_flight: bool) -> Options {
         let mut options = Options::default();
         options.size = self.size;
         options.lod = match self.lod {
@@ -195,7 +234,7 @@ impl PictureFlags {
         options.quality = match self.quality {
             Some(QualityArg::Low) => render::Quality::Low,
             Some(QualityArg::High) => render::Quality::High,
-            None if self.samples >= SAMPLES_FOR_BOUNCES => render::Quality::High,
+            None if is_flight || self.samples >= SAMPLES_FOR_BOUNCES => render::Quality::High,
             Some(QualityArg::Medium) | None => render::Quality::Medium,
         };
         options.debug = match self.debug {

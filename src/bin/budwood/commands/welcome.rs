@@ -4,7 +4,7 @@ use budwood::formats::save_picture;
 use budwood::world::render::{Options, Vantage, View};
 use budwood::world::{Terrain, World};
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Painter};
 use crate::explorer::{Display, SaveTarget, Session, SessionInputs, WindowSetup};
 use crate::failure::Result;
 use crate::terminal;
@@ -17,14 +17,21 @@ pub(crate) fn run() -> Result {
     let mut world = World::generated(Terrain::new(SEED))?;
     let options = Options::default();
     if let Ok(display) = Display::connect() {
-        let setup = WindowSetup { size: options.size, backend: Backend::Auto, benchmark: None };
+        let setup = WindowSetup {
+            size: options.size,
+            backend: Backend::Auto,
+            has_vsync: true,
+            benchmark: None,
+        };
         let save_target = SaveTarget::default();
         let vantage = Vantage::Default;
         let start =
             SessionInputs { world, save_target, vantage, view_distance: None, models: Vec::new() };
         return display.explore(Session::new(start, setup)?, setup, None);
     }
-    let (picture, report) = Backend::Auto.draw(&mut world, &View::default(), options)?;
+    let mut painter = Painter::new(Backend::Auto)?;
+    let picture = painter.draw(&mut world, &View::default(), options)?;
+    let report = painter.report();
     save_picture(&picture, PICTURE)?;
     terminal::print_lines([
         format!(

@@ -61,7 +61,7 @@ impl App {
             setup,
             window: None,
             screen: None,
-            screen_factory: ScreenFactory::new(setup.backend),
+            screen_factory: ScreenFactory::new(setup),
             input: Input::default(),
             pacer: Pacer::new(),
             stats: StatsPanel::default(),

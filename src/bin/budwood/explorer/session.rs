@@ -422,8 +422,12 @@ mod tests {
         pub(in crate::explorer) fn for_test(world: World, vantage: Vantage) -> Self {
             let save_target = SaveTarget::default();
             let models = Vec::new();
-            let setup =
-                WindowSetup { size: [800, 600].into(), backend: Backend::Cpu, benchmark: None };
+            let setup = WindowSetup {
+                size: [800, 600].into(),
+                backend: Backend::Cpu,
+                has_vsync: true,
+                benchmark: None,
+            };
             Self::new(
                 SessionInputs { world, save_target, vantage, view_distance: None, models },
                 setup,

@@ -10,6 +10,8 @@ use crate::backend::Backend;
 pub(crate) struct WindowSetup {
     pub(crate) size: UVec2,
     pub(crate) backend: Backend,
+    /// Whether frames wait for the display.
+    pub(crate) has_vsync: bool,
     /// Fly by itself for this long, print the frame rate, and quit.
     pub(crate) benchmark: Option<Duration>,
 }

@@ -24,9 +24,7 @@ pub(in crate::explorer) struct GpuScreen {
 }
 
 impl GpuScreen {
-    pub(super) fn new(window: &Arc<Window>, budget: u64) -> vk::Result<Self> {
-        let options =
-            RendererOptions::default().with_memory_budget(budget).with_background_compiles(true);
+    pub(super) fn new(window: &Arc<Window>, options: RendererOptions) -> vk::Result<Self> {
         let presenter = Presenter::new(Arc::clone(window), options)?;
         let canvas = presenter.canvas().clone();
         let srgb = [ash::vk::Format::B8G8R8A8_SRGB, ash::vk::Format::R8G8B8A8_SRGB];

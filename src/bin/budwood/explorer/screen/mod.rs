@@ -7,6 +7,7 @@ mod gpu;
 use std::sync::Arc;
 
 use budwood::glam::UVec2;
+use budwood::vk::RendererOptions;
 use budwood::world::render::Picture;
 use winit::window::Window;
 
@@ -16,6 +17,7 @@ use self::gpu::GpuScreen;
 use super::hud::Hud;
 use super::pacer::{FrameCost, FramePlan};
 use super::session::Session;
+use super::setup::WindowSetup;
 use crate::backend::Backend;
 use crate::failure::{Failure, Result};
 
@@ -32,6 +34,7 @@ pub(super) enum Screen {
 /// Makes a window's screens, one after another as they fail.
 pub(super) struct ScreenFactory {
     backend: Backend,
+    has_vsync: bool,
     /// The memory budget for the device's copy of the world, in bytes.
     budget: u64,
     failures: u32,
@@ -76,16 +79,21 @@ impl Screen {
 }
 
 impl ScreenFactory {
-    pub(super) fn new(backend: Backend) -> Self {
-        Self { backend, budget: 1 << 30, failures: 0, good_frames: 0 }
+    pub(super) fn new(WindowSetup { backend, has_vsync, .. }: WindowSetup) -> Self {
+        Self { backend, has_vsync, budget: 1 << 30, failures: 0, good_frames: 0 }
     }
 
     /// The first screen, on the backend that was asked for.
     pub(super) fn open(&self, window: &Arc<Window>) -> Result<Screen> {
-        match self.backend.choose(|| GpuScreen::new(window, self.budget))? {
+        match self.backend.choose(|| GpuScreen::new(window, self.options()))? {
             Some(screen) => Ok(Screen::Gpu(screen.into())),
             None => Ok(Screen::Cpu(CpuScreen::new(window)?.into())),
         }
+    }
+
+    fn options(&self) -> RendererOptions {
+        let options = RendererOptions::default().with_background_compiles(true);
+        options.with_memory_budget(self.budget).with_vsync(self.has_vsync)
     }
 
     pub(super) fn count_good_frame(&mut self) {
@@ -109,7 +117,7 @@ impl ScreenFactory {
             self.budget = (self.budget / 4).max(16 << 20);
         }
         if self.failures <= RETRIES {
-            match GpuScreen::new(window, self.budget) {
+            match GpuScreen::new(window, self.options()) {
                 Ok(screen) => return Ok(Screen::Gpu(screen.into())),
                 Err(error) => log::warn!("cannot start Vulkan again: {error}"),
             }
