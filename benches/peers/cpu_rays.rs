@@ -70,17 +70,7 @@ pub fn trace(reader: &Reader, camera: &Camera, depths: &mut [f32]) -> Result<()>
 fn bounce(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let reader = Tree::of(grid)?.snapshot().reader();
     let nano = Nano::of(grid);
-    let [_, view] = views(workload)?;
-    let mut bounced = Vec::new();
-    for pixel in 0..PIXELS as u32 {
-        let position = UVec2::new(pixel % SIZE.x, pixel / SIZE.x).as_dvec2() + 0.5;
-        let ray = view.camera.ray(position, SIZE);
-        bounced.extend(reader.cast(&ray)?.map(|hit| bounce_off(&ray, &hit, pixel)));
-    }
-    let ray = |&[from, to]: &[Vec3; 2]| {
-        Ray::new(Point::new(I64Vec3::ZERO, from.as_dvec3()), to.as_dvec3())
-    };
-    let rays = bounced.iter().map(ray).collect::<Result<Vec<_>, _>>()?;
+    let (bounced, rays) = bounced_rays(workload, &reader)?;
 
     let mut our_depths = vec![0.0; rays.len()];
     let mut depths = vec![0.0; rays.len()];
@@ -96,6 +86,22 @@ fn bounce(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
         referee.check("NanoVDB", &depths).map(|()| seconds)
     };
     Ok(Case::only(race(ROUNDS, ours, peer)?.map(|seconds| rays.len() as f64 / 1e6 / seconds)))
+}
+
+/// A ray from each hit of the view from the ground: as a peer takes them, and as Budwood does.
+pub fn bounced_rays(workload: &Workload, reader: &Reader) -> Result<(Vec<[Vec3; 2]>, Vec<Ray>)> {
+    let [_, view] = views(workload)?;
+    let mut bounced = Vec::new();
+    for pixel in 0..PIXELS as u32 {
+        let position = UVec2::new(pixel % SIZE.x, pixel / SIZE.x).as_dvec2() + 0.5;
+        let ray = view.camera.ray(position, SIZE);
+        bounced.extend(reader.cast(&ray)?.map(|hit| bounce_off(&ray, &hit, pixel)));
+    }
+    let ray = |&[from, to]: &[Vec3; 2]| {
+        Ray::new(Point::new(I64Vec3::ZERO, from.as_dvec3()), to.as_dvec3())
+    };
+    let rays = bounced.iter().map(ray).collect::<Result<Vec<_>, _>>()?;
+    Ok((bounced, rays))
 }
 
 /// An origin just off the face that was hit, and a direction drawn evenly from its hemisphere.

@@ -30,6 +30,7 @@ use crate::workload::Workload;
 
 const ROWS: &[Row] = &[
     gpu_rays::ROW,
+    gpu_rays::BOUNCE,
     cpu_rays::CAMERA,
     cpu_rays::BOUNCE,
     size::MEMORY,

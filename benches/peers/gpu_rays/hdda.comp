@@ -1,10 +1,16 @@
 #version 450
-// The depth of each pixel, by PNanoVDB's accessor and hierarchical DDA.
+// The depth of each pixel, or with LISTED of each ray in a list, by PNanoVDB's accessor and hierarchical DDA.
 
+#ifdef LISTED
+layout(local_size_x = 64) in;
+#else
 layout(local_size_x = 8, local_size_y = 8) in;
+#endif
 layout(binding = 0, std430) readonly buffer Grid { uint pnanovdb_buf_data[]; };
 layout(binding = 1) uniform usamplerBuffer grid_texels;
 layout(binding = 2, std430) writeonly buffer Depths { float depths[]; };
+// An origin and a direction for each ray. Budwood reads its rays as texels too.
+layout(binding = 3) uniform samplerBuffer rays;
 layout(push_constant) uniform Camera { vec4 eye, forward, right, down; };
 
 #define PNANOVDB_GLSL
@@ -68,15 +74,32 @@ float trace(vec3 origin, vec3 direction) {
             return t;
         }
         pnanovdb_hdda_init(hdda, nudged, t, direction, far, side);
+#ifdef LEAF_STEPS
+        // Within a leaf, the steps go on from each other and read its mask directly.
+        bool is_in_leaf, is_hit;
+        do {
+            is_in_leaf = pnanovdb_hdda_step(hdda) && side == 1 && (hdda.voxel & ~7) == (voxel & ~7);
+            is_hit = is_in_leaf && is_active(buf, accessor, hdda.voxel, 1);
+        } while (is_in_leaf && !is_hit);
+        if (is_hit) {
+            return hdda.tmin;
+        }
+#else
         pnanovdb_hdda_step(hdda);
+#endif
         t = hdda.tmin + NUDGE;
     } while (t < far);
     return MISS;
 }
 
 void main() {
+#ifdef LISTED
+    int index = int(gl_GlobalInvocationID.x);
+    depths[index] = trace(texelFetch(rays, 2 * index).xyz, texelFetch(rays, 2 * index + 1).xyz);
+#else
     uvec2 pixel = gl_GlobalInvocationID.xy, size = gl_NumWorkGroups.xy * gl_WorkGroupSize.xy;
     vec2 offset = vec2(pixel) + 0.5 - 0.5 * vec2(size);
     vec3 direction = normalize(forward.xyz + offset.x * right.xyz + offset.y * down.xyz);
     depths[pixel.y * size.x + pixel.x] = trace(eye.xyz, direction);
+#endif
 }

@@ -6,18 +6,20 @@ use std::mem::ManuallyDrop;
 
 use anyhow::{Context, Result};
 use ash::vk;
-use glam::{UVec2, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
 
 const GROUP_SIDE: u32 = 8;
-/// The grid as a storage buffer, the grid as texels, and the depths.
-const BINDINGS: [vk::DescriptorType; 3] = [
+const GROUP_RAYS: usize = 64;
+/// The grid as a storage buffer, the grid as texels, the depths, and a list of rays.
+const BINDINGS: [vk::DescriptorType; 4] = [
     vk::DescriptorType::STORAGE_BUFFER,
     vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
     vk::DescriptorType::STORAGE_BUFFER,
+    vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
 ];
 
 /// The eye, the direction ahead, and its change for a pixel to the right and a pixel down.
@@ -27,6 +29,8 @@ pub type Constants = [Vec4; 4];
 pub struct Host {
     gpu: Gpu,
     size: UVec2,
+    /// The rays in the list. With none, the depths are a picture's.
+    rays: usize,
     layout: vk::PipelineLayout,
     set: vk::DescriptorSet,
     depths: vk::Buffer,
@@ -34,18 +38,21 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(device_name: &str, grid: &[u8], size: UVec2) -> Result<Self> {
+    /// There may be as many `rays` as a picture of `size` has pixels.
+    pub fn new(device_name: &str, grid: &[u8], size: UVec2, rays: &[[Vec3; 2]]) -> Result<Self> {
         let mut gpu = Gpu::open(device_name)?;
         let depth_bytes = size.element_product() as usize * size_of::<f32>();
-        let (staging, mut mapped) = gpu.buffer(grid.len(), MemoryLocation::CpuToGpu)?;
-        let (on_device, _) = gpu.buffer(grid.len(), MemoryLocation::GpuOnly)?;
+        let on_device = gpu.upload(grid)?;
+        // The last workgroup, and an empty list, are filled up with a ray that is not read back.
+        let mut texels =
+            Vec::from_iter(rays.as_flattened().iter().map(|it| it.extend(0.0).to_array()));
+        texels.resize(2 * rays.len().max(1).next_multiple_of(GROUP_RAYS), [1e9; 4]);
+        let list = gpu.upload(bytemuck::cast_slice(&texels))?;
         let (depths, _) = gpu.buffer(depth_bytes, MemoryLocation::GpuOnly)?;
         let download = gpu.buffer(depth_bytes, MemoryLocation::GpuToCpu)?;
-        mapped.mapped_slice_mut().context("unmapped memory")?[..grid.len()].copy_from_slice(grid);
-        gpu.copy(staging, on_device, grid.len())?;
 
         let stage = vk::ShaderStageFlags::COMPUTE;
-        let bindings = [0, 1, 2].map(|binding| vk::DescriptorSetLayoutBinding {
+        let bindings = [0, 1, 2, 3].map(|binding| vk::DescriptorSetLayoutBinding {
             binding,
             descriptor_type: BINDINGS[binding as usize],
             descriptor_count: 1,
@@ -74,6 +81,8 @@ impl Host {
                 .format(vk::Format::R32_UINT)
                 .range(vk::WHOLE_SIZE);
             let view = [device.create_buffer_view(&info, None)?];
+            let info = info.buffer(list).format(vk::Format::R32G32B32A32_SFLOAT);
+            let list = [device.create_buffer_view(&info, None)?];
             let [grid, depths] = [on_device, depths].map(|buffer| {
                 [vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE }]
             });
@@ -87,6 +96,7 @@ impl Host {
                 write(0).buffer_info(&grid),
                 write(1).texel_buffer_view(&view),
                 write(2).buffer_info(&depths),
+                write(3).texel_buffer_view(&list),
             ];
             device.update_descriptor_sets(&writes, &[]);
             let info = vk::PipelineLayoutCreateInfo::default()
@@ -94,7 +104,7 @@ impl Host {
                 .push_constant_ranges(&constants);
             (device.create_pipeline_layout(&info, None)?, set)
         };
-        Ok(Self { gpu, size, layout, set, depths, download })
+        Ok(Self { gpu, size, rays: rays.len(), layout, set, depths, download })
     }
 
     pub fn pipeline(&self, spirv: &[u32]) -> Result<vk::Pipeline> {
@@ -116,10 +126,13 @@ impl Host {
         }
     }
 
-    /// The depths of a picture, and the seconds that the dispatch took by the device's clock.
+    /// The depths of a picture or of the list, and the seconds that the dispatch took by the device's clock.
     pub fn trace(&self, pipeline: vk::Pipeline, constants: Constants) -> Result<(&[f32], f64)> {
         let compute = vk::PipelineBindPoint::COMPUTE;
-        let groups = self.size / GROUP_SIDE;
+        let (count, groups) = match self.rays {
+            0 => (self.size.element_product() as usize, self.size / GROUP_SIDE),
+            rays => (rays, UVec2::new(rays.div_ceil(GROUP_RAYS) as u32, 1)),
+        };
         let constants = constants.map(|vector| vector.to_array());
         // SAFETY: the pipeline has this layout, and there is a depth for each invocation.
         let seconds = self.gpu.run(|device, commands| unsafe {
@@ -135,7 +148,7 @@ impl Host {
             );
             device.cmd_dispatch(commands, groups.x, groups.y, 1);
         })?;
-        let bytes = self.size.element_product() as usize * size_of::<f32>();
+        let bytes = count * size_of::<f32>();
         self.gpu.copy(self.depths, self.download.0, bytes)?;
         let mapped = self.download.1.mapped_slice().context("unmapped memory")?;
         Ok((bytemuck::cast_slice(&mapped[..bytes]), seconds))
@@ -236,6 +249,14 @@ impl Gpu {
             self.device.bind_buffer_memory(buffer, allocation.memory(), allocation.offset())?;
             Ok((buffer, allocation))
         }
+    }
+
+    /// A buffer in the device's own memory.
+    fn upload(&mut self, bytes: &[u8]) -> Result<vk::Buffer> {
+        let (staging, mut mapped) = self.buffer(bytes.len(), MemoryLocation::CpuToGpu)?;
+        let (on_device, _) = self.buffer(bytes.len(), MemoryLocation::GpuOnly)?;
+        mapped.mapped_slice_mut().context("unmapped memory")?[..bytes.len()].copy_from_slice(bytes);
+        self.copy(staging, on_device, bytes.len()).map(|_| on_device)
     }
 
     fn copy(&self, from: vk::Buffer, to: vk::Buffer, bytes: usize) -> Result<f64> {
