@@ -121,7 +121,7 @@ fn job(op: &str, scale: u32) -> Result<Job> {
     )?];
     match op {
         "set" | "fill" | "material" | "allocate" | "entity" | "site" | "object_layer"
-        | "template" | "units" | "patch" => after(&[]),
+        | "template" | "units" | "metre" | "patch" => after(&[]),
         "paint" | "save_template" => after(&[&floor]),
         "restyle" => after(&[&each("material")?]),
         "block" | "group" => after(&[&blocks]),
@@ -185,6 +185,7 @@ fn item(op: &str, nth: u32) -> Result<Command> {
         "object" | "remove_object" => json!({"layer": "l", "name": name}),
         "save_template" => json!({"name": name, "min": at, "max": at.map(|it| it + 2)}),
         "place_template" => json!({"name": name, "at": at}),
+        "metre" => json!({"voxels": 1 + nth % 16}),
         "units" => json!({"units": {"voxel_size": [1, 1, 1 + nth]}}),
         "patch" => {
             let part =

@@ -9,7 +9,7 @@
 //! | Editing whole nodes, and streaming | [`TransactionExt`], [`StoreExt`], [`fill_nodes`], [`Pattern`] |
 //! | Reading bricks as bit masks | [`brick_masks`], [`visit_bricks`], [`BrickVisitor`], [`set_bits`] |
 //! | Dual contouring | [`Patch`], [`Face`], [`Vertex`], [`Quadric`], [`PlaneBatch`] |
-//! | Casting rays as this crate does | [`cast_with_any_hit`], [`fit_tile`], [`SurfaceTile`], [`octant_mean_normals`] |
+//! | Casting rays as this crate does | [`cast_with_any_hit`], [`fit_tile`], [`SurfaceTile`], [`octant_mean_normals`], [`side_voxel`] |
 //! | Knowing that nothing has changed | [`are_clones`] |
 //! | A tree as a stream of bytes | [`encode_tree`], [`decode_tree`] |
 //! | Replacing a file safely | [`Temporary`], [`uninterrupted`], [`copy_attributes`], [`sync_folder`] |
@@ -17,13 +17,13 @@
 use glam::I64Vec3;
 
 pub use crate::chunk::fill_nodes;
-pub use crate::cursor::brick_masks;
+pub use crate::cursor::{brick_masks, side_voxel};
 pub use crate::encoding::{decode_tree, encode_tree};
 use crate::error::Result;
 pub use crate::file::{
     Temporary, copy_attributes, is_sync_refused, remove_temporary_files, sync_folder, uninterrupted,
 };
-pub use crate::node::set_bits;
+pub use crate::node::{Shown, set_bits};
 pub use crate::pattern::Pattern;
 use crate::query;
 pub use crate::query::BrickVisitor;

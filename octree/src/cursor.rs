@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use glam::I64Vec3;
+use glam::{I64Vec3, IVec3};
 use hashbrown::HashSet;
 
 use crate::error::Result;
-use crate::node::{Id, Summary, octant_mask};
+use crate::node::{Id, Shown, Summary, octant_mask};
 use crate::query::has_smooth_cell;
 use crate::space::{Cube, Level, Region};
 use crate::surface::{Feature, Leaf};
@@ -215,6 +215,15 @@ impl<'a> Node<'a> {
 pub fn brick_masks(node: &Node<'_>) -> Result<impl Iterator<Item = (Voxel, u64)> + use<>> {
     assert_eq!(node.level(), Level::BRICK, "only a node of level 2 has masks");
     Ok(node.tree.nodes().voxels(node.id)?.into_masks())
+}
+
+/// The voxel that a node shows from afar where `face`, a unit step, is its normal. A node that has no
+/// [key](Node::key) shows none.
+pub fn side_voxel(node: &Node<'_>, face: IVec3, shown: Shown) -> Result<Option<Voxel>> {
+    match node.key() {
+        Some(_) => node.tree.nodes().side_voxel(node.id, node.level(), face, shown),
+        None => Ok(None),
+    }
 }
 
 impl fmt::Debug for Node<'_> {

@@ -15,6 +15,8 @@
 
 pub mod backend;
 mod cpu;
+mod lamps;
+mod relief;
 mod sampling;
 mod sky;
 mod sprite;

@@ -2,9 +2,11 @@
 
 use glam::{DVec3, Vec3, vec3};
 
-use budwood_world::Color;
+use crate::sampling::on_sphere;
+use budwood_octree::{Point, Ray, Reader};
 use budwood_world::render::Interior;
 use budwood_world::render::Options;
+use budwood_world::{Color, Result};
 
 /// The light of a picture, in linear colour. On a clear day it adds up to about 1 on a level
 /// surface, so that sunlit voxels show the colours of their palette.
@@ -162,6 +164,24 @@ impl Sky {
         let thin = 1.0 - (if self.is_interior { -3.0 * way } else { -0.75 * way.powf(1.5) }).exp();
         thin.max(way.min(1.0).powi(4))
     }
+}
+
+/// How much of the sky's light the air around a point has: 1 in the open or under trees, and 0 in a
+/// sealed cave. Haze is dimmed by it.
+pub fn openness(reader: &Reader, point: Point) -> Result<f32> {
+    const RAYS: u32 = 48;
+    /// With this many rays that get out, the point is in the open.
+    const ENOUGH: u8 = 5;
+    let mut escaped = 0;
+    for index in 0..RAYS {
+        // At this width a ray takes smooth ground for its cubes, and has no triangles fitted.
+        let ray = Ray::new(point, on_sphere(index, RAYS))?.with_footprint(1.5, 0.02);
+        escaped += u8::from(reader.cast_with(&ray, |_| false)?.is_none());
+        if escaped == ENOUGH {
+            break;
+        }
+    }
+    Ok(f32::from(escaped) / f32::from(ENOUGH))
 }
 
 impl SkyColors {

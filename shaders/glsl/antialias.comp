@@ -136,7 +136,7 @@ void main() {
         float limit = mix(present.limit, min(present.limit, MOVING_SAMPLES), min(8.0 * max(aside.x, aside.y), 1.0));
         float uncovered = uncovered_pixels(nearest.distance, motion.past_distance);
         weight = min(nearest.weight, limit / (1.0 + 4.0 * uncovered * uncovered));
-        history = clamp(resampled(place), present.low, present.high);
+        history = clamp(resampled(place) * vec4(vec3(past.exposure_gain), 1.0), present.low, present.high);
     }
     float fill = FILL_WEIGHT + max(1.0 - weight, 0.0);
     vec4 mean = (weight * history + present.sum + fill * present.interpolated) / (weight + present.weight + fill);

@@ -97,7 +97,7 @@ void main() {
         vec3 high = mix(max(max(a, b), max(c, d)) + SLOPE_ERROR, along, dominant);
         // Whichever axis is dominant, the other two get all four pairs of low and high.
         bvec3 side = bvec3(corner.x, corner.y, corner.x ^ corner.y);
-        Ray ray = normalized_ray(view.eye_cell, view.eye, mix(low, high, side));
+        Ray ray = normalized_ray(view.eye_cell, view.eye + batch.eye_shift, mix(low, high, side));
         float shortest = length(clamp(vec3(0.0), low, high));
         float longest = length(max(-low, high));
         // A ray must not start in a cell that its level of detail takes for solid.

@@ -8,7 +8,7 @@ Ray camera_ray(uvec2 pixel) {
     bool orthographic = view.pixel_width > 0.0;
     return normalized_ray(
         view.eye_cell,
-        orthographic ? view.eye + offset : view.eye,
+        orthographic ? view.eye + offset : view.eye + batch.eye_shift,
         orthographic ? view.forward : normalize(view.forward + offset));
 }
 

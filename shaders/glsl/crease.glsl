@@ -1,7 +1,7 @@
 // Ambient occlusion by the voxels that touch a face.
 
 // How much darker a corner is that neighbouring voxels enclose on every side.
-const float CORNER_SHADE = BOUNCES ? 0.3 : 0.5;
+const float CORNER_SHADE = LOW_QUALITY ? 0.5 : 0.35;
 
 // Shades the creases between a face and the eight voxels around the cell in front of it: each
 // corner of the face by the three that touch it, and the face by interpolating its corners.

@@ -7,6 +7,7 @@
 
 #include "layout.glsl"
 #include "halves.glsl"
+#include "meter.glsl"
 #include "past.glsl"
 #include "pooling.glsl"
 #include "probes.glsl"
@@ -30,7 +31,7 @@ const float MIN_COVER = 0.01;
 
 // Light, and the frames that went into it.
 struct Estimate {
-    vec4 light;
+    vec3 light;
     float frames;
 };
 
@@ -40,7 +41,7 @@ Estimate past_estimate(uvec2 pixel, Probe own, Motion motion, float t) {
     own.plane += is_smooth ? motion.past_distance - t : dot(past.anchor_shift, normal_facing(own.facing));
     vec2 place = ((vec2(pixel) + 0.5) / vec2(view.size) + motion.offset) * vec2(past.size) - 0.5;
     vec2 low = floor(place);
-    Estimate sum = Estimate(vec4(0.0), 0.0);
+    Estimate sum = Estimate(vec3(0.0), 0.0);
     float cover = 0.0;
     int tap = 0;
     do {
@@ -48,13 +49,13 @@ Estimate past_estimate(uvec2 pixel, Probe own, Motion motion, float t) {
         uvec2 at = uvec2(ivec2(low + corner));
         if (all(lessThan(at, past.size))) {
             LightHistory other = read_LightHistory(past_lights, at.y * past.size.x + at.x);
-            bool is_same = other.details >> 21 == motion.trust >> 16
+            bool is_same = other.details >> 16 == motion.trust >> 16
                 && are_alike(own, Probe(uvec2(0u), other.plane, other.facing), pixel_width_at(t));
             // A pixel on an edge shows each side by turns, so even the far corners have a say.
             float weight = is_same ? max(shares.x * shares.y, MIN_COVER) : 0.0;
             if (is_same) {
-                sum.light += weight * vec4(unpack_color(other.light), float(other.details & 0x3ffu) / 1023.0);
-                sum.frames += weight * float(other.details >> 10 & 0x7ffu) / 32.0;
+                sum.light += weight * unpack_color(other.light);
+                sum.frames += weight * float(other.details & 0xffffu) / 32.0;
                 cover += weight;
             }
         }
@@ -68,7 +69,7 @@ Estimate past_estimate(uvec2 pixel, Probe own, Motion motion, float t) {
 Estimate present_estimate(uvec2 pixel, Probe own, float width, float frames) {
     uvec2 first = (pixel + 1u) / batch.probe_stride - PROBE_PERIOD / 2u;
     float least_weight = mix(1.0, FAR_WEIGHT, min(frames / SETTLED_FRAMES, 1.0));
-    vec4 sum = vec4(0.0);
+    vec3 sum = vec3(0.0);
     float total = 1e-6;
     uint tap = 0u;
     do {
@@ -78,12 +79,12 @@ Estimate present_estimate(uvec2 pixel, Probe own, float width, float frames) {
             vec2 nearness = max(1.0 - abs(vec2(ivec2(other - pixel))) / NEAR_PIXELS, 0.0);
             float weight = max(2.0 * nearness.x * nearness.y, least_weight);
             weight *= probe.facing == FACE_MISS ? 0.0 : are_alike(own, probe, width) ? 1.0 : STRANGER;
-            sum += weight * unpack_halves(probe.light);
+            sum += weight * unpack_halves(probe.light).rgb;
             total += weight;
         }
     } while (++tap < PROBE_PERIOD * PROBE_PERIOD);
-    // A speck that no probe is near is taken to be in the open.
-    return total > 1e-5 ? Estimate(sum / total, min(total, 1.0)) : Estimate(vec4(lighting.from_above, 1.0), 1e-3);
+    // A speck that no probe is near has the light of the eye's own place.
+    return total > 1e-5 ? Estimate(sum / total, min(total, 1.0)) : Estimate(lighting.openness * lighting.from_above, 1e-3);
 }
 
 void main() {
@@ -95,7 +96,7 @@ void main() {
     Probe own = probe_of(pixel);
     Motion motion = read_Motion(motions, index);
     float t = uintBitsToFloat(fetch_word(depths, index));
-    Estimate estimate = Estimate(vec4(0.0), 0.0);
+    Estimate estimate = Estimate(vec3(0.0), 0.0);
     if (own.facing != FACE_MISS) {
         if (light_limit_of(motion.trust) > 0.0) {
             estimate = past_estimate(pixel, own, motion, t);
@@ -104,13 +105,13 @@ void main() {
         estimate.frames += present.frames;
         estimate.light = mix(estimate.light, present.light, present.frames / estimate.frames);
     }
-    uvec2 counts = uvec2(vec2(estimate.light.a, estimate.frames) * vec2(1023.0, 32.0) + 0.5);
-    uint details = counts.x | counts.y << 10 | motion.trust >> 16 << 21;
-    next_lights[index] = LightHistory(pack_color(estimate.light.rgb), details, own.plane, own.facing);
+    uint details = uint(32.0 * estimate.frames + 0.5) | motion.trust & 0xffff0000u;
+    next_lights[index] = LightHistory(pack_color(estimate.light), details, own.plane, own.facing);
 
     Radiance radiance = read_Radiance(earlier_radiances, index);
     vec4 direct = unpack_halves(radiance.direct);
-    vec3 color = exposed(direct.rgb + unpack_halves(radiance.ambient).rgb * ambient_of(estimate.light));
+    vec3 light = direct.rgb + unpack_halves(radiance.ambient).rgb * estimate.light, color = exposed(light);
+    meter(pixel, light);
     // The next kernel reads nine neighbours, and finds all that it needs of each in one place.
     uvec2 rest = uvec2(floatBitsToUint(t), motion.trust);
     radiances[index] = Radiance(pack_halves(color * direct.a, direct.a), rest);

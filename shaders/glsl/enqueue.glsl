@@ -3,13 +3,7 @@
 //
 // Every invocation calls `begin_queueing` and `end_reserving`, since they wait for each other.
 
-#include "feedback.glsl"
-#include "queue.glsl"
-
-layout(binding = BINDING_QUEUES, std430) buffer QueueBlock {
-    Queue queues[QUEUES];
-    uint jobs[];
-};
+#include "append.glsl"
 
 // First the workgroup's number of jobs for each queue, and then where they start.
 shared uint group_jobs[QUEUES];
@@ -40,14 +34,7 @@ void end_reserving() {
     barrier();
     uint queue = gl_LocalInvocationIndex, count = queue < QUEUES ? group_jobs[queue] : 0u;
     if (count != 0u) {
-        uint start = atomicAdd(queues[queue].count, count);
-        uint groups = (start + count + GROUP_SIZE - 1u) / GROUP_SIZE;
-        atomicMax(queues[queue].columns, min(groups, GROUPS_A_ROW));
-        atomicMax(queues[queue].rows, (groups + GROUPS_A_ROW - 1u) / GROUPS_A_ROW);
-        group_jobs[queue] = first_job_of(queue) + start;
-        if (queue >= QUEUE_LAYERS) {
-            atomicAdd(counters.rays, count);
-        }
+        group_jobs[queue] = take_run(queue, count);
     }
     barrier();
 }

@@ -11,7 +11,7 @@ layout(binding = BINDING_FEEDBACK, std430) buffer FeedbackBlock {
 };
 
 // This invocation's work so far. Unless COUNT is on, the compiler drops it.
-Counters work = Counters(0u, 0u, 0u, 0u);
+Counters work = Counters(0u, 0u, 0u, 0u, 0u, 0u, uvec2(0u));
 
 void report_work() {
     if (COUNT) {

@@ -4,6 +4,8 @@
 #include "material.glsl"
 
 const float RIPPLE_SLOPE = 0.009;
+// From below, ripples are all that shows of the surface, and are made this many times as steep.
+const float RIPPLES_FROM_BELOW = 3.0;
 
 // The first of the six tiles of the block that a point is on.
 uint first_tile_at(SurfacePoint point, uvec4 block) {
@@ -17,7 +19,7 @@ Material plain_material_at(SurfacePoint point) {
         uint id = fetch(blocks, first_tile_at(point, block)).w;
         return read_Material(materials, id);
     }
-    return material_of(point.voxel);
+    return material_of(is_exit(point.voxel) ? lighting.medium : point.voxel);
 }
 
 // Two layers of waves that cross.
@@ -28,7 +30,8 @@ vec3 rippled_normal(SurfacePoint point) {
     if (!LOW_QUALITY) {
         slope += grid_noise(voxel, fraction + lighting.time * vec2(0.9, 0.4), 1).xy * closeness(point.block, 0.6);
     }
-    return normalize(point.normal + RIPPLE_SLOPE * vec3(slope.x, 0.0, slope.y));
+    float steepness = point.normal.y < 0.0 ? RIPPLES_FROM_BELOW * RIPPLE_SLOPE : RIPPLE_SLOPE;
+    return normalize(point.normal + steepness * vec3(slope.x, 0.0, slope.y));
 }
 
 // The normal of a random one of the tiny facets of a rough surface.
@@ -43,5 +46,6 @@ bool is_water(SurfacePoint point, Material material) {
 }
 
 vec3 shading_normal(SurfacePoint point, Material material) {
-    return is_water(point, material) && point.normal.y > 0.0 ? rippled_normal(point) : point.normal;
+    bool is_top = is_exit(point.voxel) ? point.normal.y < 0.0 : point.normal.y > 0.0;
+    return is_water(point, material) && is_top ? rippled_normal(point) : point.normal;
 }

@@ -10,6 +10,8 @@
 
 // A leader speaks for a follower of its own voxel's kind whose distance is within this part of its own.
 const float MAX_DISTANCE_GAP = 0.1;
+// Leaders agree if none has less than this part of the light of another.
+const float MIN_LIKENESS = 0.6;
 
 void main() {
     begin_queueing();
@@ -19,8 +21,8 @@ void main() {
         bool is_layered = job.slot != SLOT_FRONT;
         job.slot = min(job.slot, SLOT_FRONT);
         Surface own = surface_at(job.pixel);
-        // A bit for each payload that a leader has.
-        uint payloads = 0u;
+        vec3 low = vec3(MAX_DISTANCE), high = vec3(0.0);
+        bool is_known = true;
         int leader = 0;
         do {
             uvec2 pixel = job.pixel + uvec2(way_to_leader(job.pixel, is_layered, leader));
@@ -32,11 +34,13 @@ void main() {
                     && abs(other.t - own.t) <= MAX_DISTANCE_GAP * own.t;
                 payload = is_alike ? ray_at(ray_index(pixel, job.slot)).payload : payload;
             }
-            payloads |= 1u << payload;
+            is_known = is_known && payload != UNSENT;
+            low = min(low, unpack_color(payload));
+            high = max(high, unpack_color(payload));
         } while (++leader < 4);
-        is_sent = payloads != 1u << LIT && payloads != 1u << UNLIT;
-        if (payloads == 1u << UNLIT) {
-            rays[ray_index(job.pixel, job.slot)].payload = UNLIT;
+        is_sent = !is_known || any(lessThan(low, MIN_LIKENESS * high));
+        if (!is_sent) {
+            rays[ray_index(job.pixel, job.slot)].payload = pack_color(0.5 * (low + high));
         }
     }
     Ticket ticket = reserve(QUEUE_PENUMBRAS, is_sent);

@@ -34,6 +34,10 @@ float greatest(vec3 v) {
     return max(max(v.x, v.y), v.z);
 }
 
+float luminance(vec3 color) {
+    return dot(color, vec3(0.2126, 0.7152, 0.0722));
+}
+
 // Two unit vectors at right angles to `z` and to each other, and then `z`. They turn smoothly
 // unless it points steeply down (Duff et al., "Building an Orthonormal Basis, Revisited", 2017).
 mat3 basis_around(vec3 z) {

@@ -3,7 +3,7 @@
 #ifndef LIGHTING_GLSL
 #define LIGHTING_GLSL
 
-#include "view.glsl"
+#include "batch.glsl"
 
 layout(binding = BINDING_LIGHTING) uniform LightingBlock { Lighting lightings[1]; };
 #define lighting lightings[ONLY_ELEMENT]

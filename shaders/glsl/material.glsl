@@ -9,12 +9,22 @@
 // Without hints, the buffer holds only colours.
 ARRAY(BINDING_MATERIALS, MaterialBlock, materials);
 
+// Some kernels read materials only where there is water or glass, and so have no need of the switch.
+#ifdef ALWAYS_HINTS
+#define HINTS true
+#endif
+
 Material material_of(uint voxel) {
     uint id = min(voxel & (VOXEL_GROUND - 1u), lighting.last_material);
     if (HINTS) {
         return read_Material(materials, id);
     }
     return Material(uintBitsToFloat(fetch(materials, id).rgb), KIND_OPAQUE, 0.0, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0u);
+}
+
+// A surface with no voxel is where a ray leaves the water or glass that the eye is in.
+bool is_exit(uint voxel) {
+    return HINTS && (voxel & VOXEL_MASK) == 0u;
 }
 
 bool is_see_through(uint voxel, Material material) {

@@ -21,8 +21,9 @@ struct Job {
 
 uint first_job_of(uint queue) {
     // In pixels of the batch. Each has room for as many jobs as a pixel can give it.
-    const uint STARTS[QUEUES] = uint[](0u, 1u, 2u, 3u, 6u, 8u, 8u, 0u, 2u, 3u);
-    return STARTS[queue] * pixel_count();
+    // Queues that follow each other in a chain take turns in two places.
+    const uint STARTS[QUEUE_PATHS] = uint[](0u, 1u, 2u, 3u, 14u, 12u, 12u, 12u, 6u, 12u, 14u, 12u, 8u, 8u, 2u);
+    return (queue < QUEUE_PATHS ? STARTS[queue] : queue % 2u) * pixel_count();
 }
 
 uint pack_job(Job job) {

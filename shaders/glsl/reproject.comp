@@ -5,6 +5,7 @@
 
 #include "layout.glsl"
 #include "camera.glsl"
+#include "depth.glsl"
 #include "figure.glsl"
 #include "lighting.glsl"
 #include "normal.glsl"
@@ -120,5 +121,5 @@ void main() {
 
     uint trust = pack_trust(limits.x, limits.y, figure != NO_FIGURE ? tag_of(figure) : 0u);
     motions[output_index(pixel)] = Motion(clamp(place - own, -2.0, 2.0), is_hit ? distance : MAX_DISTANCE, trust);
-    depths[output_index(pixel)] = surface.t;
+    depths[output_index(pixel)] = depth_of(pixel, surface.t);
 }

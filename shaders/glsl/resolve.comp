@@ -1,15 +1,16 @@
 #version 450
-// Pools the probes of neighbouring pixels, adds the result to the film, and maps that to sRGB.
+// Gives each pixel its ambient light from the pools around it, adds the result to the film, and maps that to sRGB.
 
 #include "layout.glsl"
-#include "feedback.glsl"
+#include "depth.glsl"
 #include "halves.glsl"
+#include "meter.glsl"
 #include "pooling.glsl"
-#include "probes.glsl"
 #include "surfaces.glsl"
 #include "tone.glsl"
 
 EARLIER(BINDING_RADIANCES, RadiancesBlock, radiances);
+EARLIER(BINDING_POOLS, PoolsBlock, pools);
 EARLIER(BINDING_FILM, EarlierFilmBlock, earlier_film);
 layout(binding = BINDING_FILM, std430) writeonly buffer FilmBlock { vec4 film[]; };
 layout(binding = BINDING_DEPTHS, std430) writeonly buffer DepthBlock { float depths[]; };
@@ -18,22 +19,64 @@ layout(binding = BINDING_COLORS, std430) writeonly buffer ColorBlock { uint colo
 // The most weight that the pixels beside one have in it.
 const float MAX_SOFTNESS = LOW_QUALITY ? 0.15 : 0.3;
 
-// The mean of the probes in a box of one period, which holds each direction once.
-vec3 pooled_light(uvec2 pixel, float width) {
-    Probe own = probe_of(pixel);
+// Between these errors of a pool, as parts of its light, a pixel turns to the pools around it.
+const vec2 NOISY = vec2(0.1, 0.3);
+// Those may lie on planes that are this many times as far apart as within a pool.
+const float WIDE_PLANES = 2.0;
+
+Probe pool_at(uvec2 cell) {
+    return read_Probe(pools, pool_index(cell));
+}
+
+// The relative error of one pool, among some whose mean light and mean square are given. It counts for
+// less with each sample, so that a picture of many is not blurred.
+float noise_of(vec4 moments) {
+    float mean = luminance(moments.rgb), variance = max(moments.a - mean * mean, 0.0);
+    float probes = float(PROBE_PERIOD * PROBE_PERIOD) * (1.0 + 0.125 * float(batch.sample_index));
+    return sqrt(variance / probes) / max(mean, 1e-8);
+}
+
+// The denoiser: a pixel's own pool, or where few rays find light, one step of an a-trous filter over the pools on
+// its face. That is wider than it is high, since each row beyond a band has to be traced twice.
+vec3 denoised_light(uvec2 pixel, float width) {
+    Probe own = pool_at(pixel);
     vec4 sum = vec4(0.0);
     float total = 1e-6;
-    uint tap = 0u;
+    int tap = 0, taps = own.facing == FACE_MISS ? 0 : 9;
     do {
-        uvec2 neighbor = pixel + uvec2(tap % PROBE_PERIOD, tap / PROBE_PERIOD) - PROBE_PERIOD / 2u;
-        if (is_in_batch(neighbor)) {
-            Probe probe = probe_of(neighbor);
-            float weight = probe.facing == FACE_MISS ? 0.0 : are_alike(own, probe, width) ? 1.0 : STRANGER;
-            sum += weight * unpack_halves(probe.light);
+        // The columns go 0, -1, 1, -2, 2 and so on.
+        int column = (tap / 3 + 1) / 2 * (tap / 3 % 2 == 0 ? 1 : -1);
+        uvec2 neighbor = uvec2(ivec2(pixel) + int(PROBE_PERIOD) * ivec2(column, tap % 3 - 1));
+        if (tap < taps && is_in_batch(neighbor)) {
+            Probe pool = pool_at(neighbor);
+            vec4 light = unpack_halves(pool.light);
+            float weight = are_alike(own, pool, WIDE_PLANES * width) ? 1.0 - 0.2 * abs(float(column)) : 0.0;
+            sum += weight * vec4(light.rgb, light.a * light.a);
             total += weight;
         }
-    } while (++tap < PROBE_PERIOD * PROBE_PERIOD && own.facing != FACE_MISS);
-    return ambient_of(sum / total);
+        taps = tap == 8 && taps == 9 && (sum.a == 0.0 || noise_of(sum / total) > NOISY.y) ? 21 : taps;
+    } while (++tap < taps);
+    return mix(unpack_halves(own.light).rgb, sum.rgb / total, smoothstep(NOISY.x, NOISY.y, noise_of(sum / total)));
+}
+
+// At low quality: between the pools of the four nearest cells, by how like their distances are to `t`.
+vec3 interpolated_light(uvec2 pixel, float t) {
+    vec2 place = (vec2(pixel) + 0.5) / float(batch.probe_stride) - 0.5, low = floor(place);
+    // A speck that no probe is near has the light of the eye's own place.
+    float total = 1e-12;
+    vec3 sum = total * lighting.openness * lighting.from_above;
+    int tap = 0;
+    do {
+        vec2 corner = vec2(tap % 2, tap / 2), shares = mix(1.0 - (place - low), place - low, corner);
+        uvec2 cell = uvec2(ivec2(low + corner));
+        if (is_in_batch(cell * batch.probe_stride)) {
+            Probe pool = pool_at(cell);
+            float weight = pool.facing == FACE_MISS ? 0.0 : shares.x * shares.y * nearness_in_depth(t, pool.plane);
+            sum += weight * unpack_halves(pool.light).rgb;
+            total += weight;
+        }
+    } while (++tap < 4);
+    return sum / total;
 }
 
 // The direct and the ambient radiance of a pixel. Where voxels shrink to a pixel or two, one
@@ -71,12 +114,14 @@ void main() {
     vec4 ambient = unpack_halves(read_Radiance(radiances, index).ambient);
     float t = surface_at(pixel).t;
     mat2x3 radiance = softened_radiance(pixel, direct, ambient, t);
-    vec3 light = LOW_QUALITY ? radiance[0] : radiance[0] + radiance[1] * pooled_light(pixel, pixel_width_at(t));
+    vec3 around = LOW_QUALITY ? interpolated_light(pixel, min(t, 1e9)) : denoised_light(pixel, pixel_width_at(t));
+    vec3 light = radiance[0] + radiance[1] * around;
+    meter(pixel, light);
 
     uint place = pixel_index(uvec2(pixel.x, pixel.y - batch.kept.x + batch.film_row));
     vec4 mean = vec4(exposed(light), 1.0) * direct.a;
     if (batch.sample_index == 0u) {
-        depths[place] = t;
+        depths[place] = depth_of(pixel, t);
     } else {
         mean = mix(uintBitsToFloat(fetch(earlier_film, place)), mean, 1.0 / float(batch.sample_index + 1u));
     }

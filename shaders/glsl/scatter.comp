@@ -1,59 +1,61 @@
 #version 450
-// Sends the rays of each probe.
+// Sends the first ray of each probe's path, and aims one at the lamps.
 
 #define WRITES_RAYS
 #include "layout.glsl"
 #include "enqueue.glsl"
-#include "halves.glsl"
-#include "lighting.glsl"
-#include "noise.glsl"
+#include "lamps.glsl"
 #include "probes.glsl"
 #include "probing.glsl"
-#include "rays.glsl"
 #include "surfaces.glsl"
 #include "window.glsl"
 
-const uint PROBE_SLOTS = PROBE_PERIOD * PROBE_PERIOD;
+// In an interior the haze glows, so a ray finds light after the reach of shadows, or this many pixels.
+const float INTERIOR_PIXELS = 100.0;
 
-// The direction of one of a cell's rays, on a spiral that each sample after the first turns anew.
-vec3 probe_direction(vec3 normal, uvec2 cell, uint ray) {
-    const float GOLDEN_ANGLE = 2.39996323;
-    // Bands start on whole periods, so that a picture does not depend on them.
-    uvec2 corner = (cell & -PROBE_PERIOD) * batch.probe_stride;
-    vec2 turn = batch.sample_index == 0u ? vec2(0.5, 0.0) : random_pair(corner, FOR_PROBES);
-    uint index = (cell.x % PROBE_PERIOD * 5u + cell.y % PROBE_PERIOD * 4u) % PROBE_SLOTS + ray * PROBE_SLOTS;
-    float area = (float(index) + turn.x) / float(RAYS_A_PROBE * PROBE_SLOTS);
-    return over_surface(normal, min(area, BELOW_ONE), GOLDEN_ANGLE * float(index) + TAU * turn.y);
+// Tells whether it has sent a shadow ray.
+bool aim_at_lamps(uvec2 pixel, Window window, Segment segment, uint facing, float footprint) {
+    uint payload = UNLIT;
+    if (LAMPS && has_lamps(window)) {
+        vec3 point = among_lamps(window, segment.ray.cell, segment.ray.fraction), normal = normal_facing(facing);
+        uint left_out = (facing & PROBE_ALL_LIGHTS) != 0u ? NO_LIGHT : sharp_light(point, normal);
+        vec2 random = path_random(pixel, 0u, CHOOSE_LAMP);
+        LightSample found = sample_lamps(point, normal, random.x, path_random(pixel, 0u, CHOOSE_PLACE), left_out);
+        payload = thinned(found.light, random.y);
+        segment = segment_towards(found, segment.ray, segment.width, footprint);
+    }
+    if (payload != UNLIT) {
+        rays[ray_index(pixel, SLOT_OWN_LAMPS)] = pack_segment(segment, payload);
+    } else {
+        rays[ray_index(pixel, SLOT_OWN_LAMPS)].payload = UNLIT;
+    }
+    return payload != UNLIT;
 }
 
 void main() {
     begin_queueing();
-    uvec2 cell = own_place(), pixel = probing_pixel(cell);
+    uvec2 pixel = probing_pixel(own_place());
     uint facing = is_in_batch(pixel) ? probe_of(pixel).facing : FACE_MISS;
     uint window_index = 0u;
+    bool has_shadow_ray = false;
     if (facing != FACE_MISS) {
         Surface surface = surface_at(pixel);
         window_index = surface_field(surface, SURFACE_WINDOW_SHIFT);
         Window window = window_at(window_index);
         bool is_behind = probe_of(pixel).light == PROBE_FROM_BEHIND;
         Segment segment = segment_at(ray_index(pixel, is_behind ? SLOT_BEHIND : SLOT_FRONT));
-        float voxels = min(BOUNCES ? PATH_VOXELS : PROBE_VOXELS, lighting.shadow_reach);
-        float pixels = BOUNCES ? PATH_PIXELS : PROBE_PIXELS;
-        segment.far = max(voxels / window.unit, pixels * pixel_width_at(surface.t) * window.scale);
-        vec3 normal = normal_facing(facing);
-        segment.ray.direction = probe_direction(normal, cell, 0u);
-        rays[ray_index(pixel, 0u)] = pack_segment(segment, pack_color(vec3(1.0)));
-        if (BOUNCES) {
-            rays[ray_index(pixel, SLOT_PATH + 1u)].payload = UNLIT;
-            rays[ray_index(pixel, SLOT_PATH + 2u)].payload = UNLIT;
-        } else {
-            segment.ray.direction = probe_direction(normal, cell, 1u);
-            rays[ray_index(pixel, 1u)] = pack_segment(segment, 0u);
-        }
+        float footprint = pixel_width_at(surface.t) * window.scale;
+        has_shadow_ray = aim_at_lamps(pixel, window, segment, facing, footprint);
+
+        segment.far = max(lighting.shadow_reach / window.unit, INTERIOR_PIXELS * footprint);
+        segment.ray.direction = over_surface(normal_facing(facing), path_random(pixel, 0u, CHOOSE_DIRECTION));
+        rays[ray_index(pixel, SLOT_PATH)] = pack_segment(segment, LIT);
+        rays[ray_index(pixel, SLOT_PATH_SUN)].payload = UNLIT;
+        rays[ray_index(pixel, SLOT_PATH_LAMPS)].payload = UNLIT;
     }
-    Ticket first = reserve(QUEUE_PROBES, facing != FACE_MISS);
-    Ticket second = reserve(QUEUE_PROBES, !BOUNCES && facing != FACE_MISS);
+    Ticket path = reserve(QUEUE_PATHS, facing != FACE_MISS);
+    Ticket shadow = reserve(QUEUE_PATH_SHADOWS, LAMPS && has_shadow_ray);
     end_reserving();
-    enqueue(first, Job(pixel, 0u, window_index));
-    enqueue(second, Job(pixel, 1u, window_index));
+    enqueue(path, Job(pixel, SLOT_PATH, window_index));
+    enqueue(shadow, Job(pixel, SLOT_OWN_LAMPS, window_index));
 }

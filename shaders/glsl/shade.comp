@@ -16,8 +16,6 @@
 layout(binding = BINDING_RADIANCES, std430) writeonly buffer RadianceBlock { Radiance radiances[]; };
 layout(binding = BINDING_PROBES, std430) writeonly buffer ProbeBlock { Probe probes[]; };
 
-// The depth, in voxels, of water with nothing behind it.
-const float BOTTOMLESS = 1e4;
 // Ground seen from within, as a part of its colour.
 const float BURIED = 0.04;
 // The part of a crease's shade that direct light has too.
@@ -26,61 +24,81 @@ const float DIRECT_CREASE = 0.6;
 const float MAX_MIRROR_ROUGHNESS = 0.3;
 // An image in water draws the eye this many times as much as the bed, which is blurred and tinted.
 const float MIRROR_CONTRAST = 3.0;
+// Over smooth ground, water fades in over this depth, in voxels.
+const float SHORE_DEPTH = 1.5;
 
 // Where a probe is, before it has any light. `cell` is that of its origin, and `t` its distance.
 Probe probe_at(Window window, ivec3 cell, uint facing, float t) {
     float plane = dot(vec3(cell - window.anchor), vec3(normal_of(facing & 7u))) / window.scale;
-    return Probe(uvec2(0u), HAS_FORMS && facing >= PROBE_SMOOTH ? t : plane, facing);
+    return Probe(uvec2(0u), LOW_QUALITY || HAS_FORMS && facing >= PROBE_SMOOTH ? t : plane, facing);
 }
 
-// In place of probes, judges the part of the ambient light that arrives by how near the thing is
-// that has stopped a point's one ray.
-float openness_of(SurfacePoint point, uint ray) {
-    const float NOOK = 0.25, OPEN = 0.9;
-    float clear = ray_at(ray).payload == UNLIT ? min(segment_at(ray).far / nook_reach(point), 1.0) : 1.0;
-    return mix(NOOK, OPEN, sqrt(clear));
+// `key` is the light that the first surface's own shadow ray has brought.
+Light light_of(LayerLight layer, uint ray, vec3 key, float ambient) {
+    // At low quality a layer has no shadow ray, and is not sunlit in a cave.
+    vec3 sunshine = light_carried(ray) * (LOW_QUALITY ? max(key, lighting.openness) : vec3(1.0));
+    vec3 direct = unpack_halves(layer.direct).rgb + sunshine * unpack_halves(layer.sunlit).rgb;
+    return Light(direct, ambient * unpack_halves(layer.ambient).rgb);
 }
 
-Light light_of(LayerLight layer, uint ray) {
-    vec3 sunlit = float(ray_at(ray).payload == LIT) * unpack_halves(layer.sunlit).rgb;
-    return Light(unpack_halves(layer.direct).rgb + sunlit, unpack_halves(layer.ambient).rgb);
+// A surface of glass or water. `shown_depth` is how far behind it the thing lies that it chiefly shows.
+Light shade_open(
+    SurfacePoint point, Material material, vec3 direction, uvec2 pixel, vec3 key, Light reflected,
+    inout Probe probe, inout float shown_depth
+) {
+    uint ray = ray_index(pixel, SLOT_BEHIND);
+    LayerLight layer = layer_at(ray);
+    bool is_hit = layer.depth < MAX_DISTANCE, is_entry = !is_exit(point.voxel);
+    bool is_bed = is_entry && is_water(point, material);
+    vec3 normal = shading_normal(point, material);
+    float ratio = index_of(lighting.medium) / index_of(point.voxel);
+    float reflectance = ratio > 1.0 ? exact_fresnel(ratio, normal, direction) : is_entry ? fresnel(material, normal, direction) : 0.0;
+    if (is_hit && !is_bed && reflectance < 1.0) {
+        // A pane shows a place with ambient light of its own.
+        probe = probe_at(point.window, ray_at(ray).cell, layer.facing | PROBE_ALL_LIGHTS, point.t + (LOW_QUALITY ? 0.0 : layer.depth));
+        probe.light = PROBE_FROM_BEHIND;
+    }
+    Light light = light_of(layer, ray, key, is_bed ? UNPROBED : 1.0);
+    float clear = 1.0;
+    if (is_entry) {
+        float depth = unpack_halves(layer.direct).a;
+        bool has_shore = is_bed && is_hit && layer.facing >= PROBE_SMOOTH;
+        float presence = has_shore ? smoothstep(0.0, SHORE_DEPTH, depth) : 1.0;
+        reflectance *= presence;
+        Light lit_by = Light(key * key_light_on(normal), vec3(1.0));
+        light = filtered(light, filtering_by(material, presence * material.opacity, depth), lit_by);
+        light.direct += material.opacity * material.albedo * block_light(point);
+        clear = clearness(material, material.opacity, depth);
+    }
+    shown_depth = (1.0 - reflectance) * clear > MIRROR_CONTRAST * reflectance ? layer.depth : shown_depth;
+    light = sum(scaled(light, vec3(1.0 - reflectance)), scaled(reflected, vec3(reflectance)));
+    light.direct += float(is_entry) * key * material.reflectance * highlight(normal, direction, material.roughness);
+    return light;
 }
 
 // The light from a surface, before the haze in front of it. `beyond` is as in Radiance.
-Light shade(SurfacePoint point, vec3 direction, vec3 air, uvec2 pixel, out Probe probe, inout float beyond) {
-    probe = probe_at(point.window, point.cell, facing_of(point), point.t);
-    uint shadow_ray = ray_index(pixel, SLOT_FRONT);
-    float key = float(ray_at(shadow_ray).payload == LIT && (!LOW_QUALITY || faces_key(point, key_direction(pixel))));
+Light shade(SurfacePoint point, vec3 direction, uvec2 pixel, out Probe probe, inout float beyond) {
+    probe = probe_at(point.window, point.cell, facing_of(point) | (LAYERS ? PROBE_ALL_LIGHTS : 0u), point.t);
+    vec3 key = light_carried(ray_index(pixel, SLOT_FRONT)) * through_clouds(point.window, point.cell);
     Material material = material_at(point);
     bool is_open = LAYERS && is_see_through(point.voxel, material);
 
-    vec3 sunlit;
-    Light light = shade_opaque(point, material, direction, true, sunlit);
-    light.direct += key * sunlit;
+    Shaded shaded = shade_opaque(point, material, direction, true);
+    Light light = shaded.light;
+    light.direct += key * shaded.sunlit;
+    if (!LAYERS && lighting.sharp_lights != 0u) {
+        uint ray = ray_index(pixel, SLOT_LIGHT);
+        vec3 lit = light_carried(ray);
+        light.direct += lit == vec3(0.0) ? lit : light.ambient * lit * max(dot(shaded.normal, segment_at(ray).ray.direction), 0.0);
+    }
     if (LAYERS) {
         uint ray = ray_index(pixel, SLOT_REFLECTED);
         LayerLight image = layer_at(ray);
-        Light reflected = light_of(image, ray);
+        Light reflected = light_of(image, ray, key, UNPROBED);
         // Only a flat mirror's image lies as far behind it as the thing does in front.
         float shown_depth = is_on_grid(point) && (is_open || material.roughness < MAX_MIRROR_ROUGHNESS) ? image.depth : 0.0;
         if (is_open) {
-            ray = ray_index(pixel, SLOT_BEHIND);
-            LayerLight layer = layer_at(ray);
-            bool is_hit = layer.depth < MAX_DISTANCE;
-            Light behind = is_hit ? light_of(layer, ray) : Light(air, vec3(0.0));
-            if (is_water(point, material)) {
-                behind.ambient *= UNPROBED;
-            } else if (is_hit && !LOW_QUALITY) {
-                // A pane shows a place with ambient light of its own.
-                probe = probe_at(point.window, ray_at(ray).cell, layer.facing, point.t + layer.depth);
-                probe.light = PROBE_FROM_BEHIND;
-            }
-            float depth = is_hit ? layer.depth * lighting.base_unit : BOTTOMLESS;
-            light = shade_open(material, shading_normal(point, material), direction, key, behind, depth, reflected);
-            light.direct += material.opacity * material.albedo * block_light(point);
-            float mirrored = fresnel(material, point.normal, direction);
-            float clear = (1.0 - mirrored) * clearness(material, material.opacity, is_water(point, material) ? depth : 1.0);
-            shown_depth = clear > MIRROR_CONTRAST * mirrored ? layer.depth : shown_depth;
+            light = shade_open(point, material, direction, pixel, key, reflected, probe, shown_depth);
         } else {
             light = sum(light, shade_metal(point, material, key, reflected));
         }
@@ -90,10 +108,8 @@ Light shade(SurfacePoint point, vec3 direction, vec3 air, uvec2 pixel, out Probe
         float crease = crease_light(point.block);
         light = Light(light.direct * mix(1.0, crease, DIRECT_CREASE), light.ambient * crease);
     }
-    if (LOW_QUALITY) {
-        vec3 ambient = openness_of(point, shadow_ray) * ambient_light(point.normal);
-        light = Light(light.direct + light.ambient * ambient, vec3(0.0));
-    }
+    // At low quality the probes are of faces that look any way.
+    light.ambient *= LOW_QUALITY ? ambient_lean(normal_facing(probe.facing)) : 1.0;
     return light;
 }
 
@@ -107,10 +123,9 @@ void main() {
     float t = SURFACES ? surface.t : MAX_DISTANCE;
     // Clouds lie behind all ground, and show only as that fades altogether.
     float fade = SURFACES ? smoothstep(0.6, 1.0, haze_at(t).g) : 1.0;
-    bool shows_sky = fade > 0.0 || (surface.details & VOXEL_GROUND) == 0u;
     vec3 clear_air = sky(ray.direction);
     vec3 lights = !SURFACES && is_outdoors() ? heavens(ray.direction) : vec3(0.0);
-    vec3 air = clouded(clear_air + lights, ray.direction, shows_sky);
+    vec3 air = clouded(clear_air + lights, ray.direction, fade > 0.0);
     Light light = Light(air, vec3(0.0));
     Probe probe = Probe(uvec2(0u), 0.0, FACE_MISS);
     float beyond = 0.0;
@@ -118,20 +133,18 @@ void main() {
     if (SURFACES && is_buried(surface)) {
         light.direct = BURIED * material_of(surface.details).albedo;
     } else if (SURFACES) {
-        light = shade(front_point(surface, ray), ray.direction, air, job.pixel, probe, beyond);
+        light = shade(front_point(surface, ray), ray.direction, job.pixel, probe, beyond);
         light = through_haze(light, mix(clear_air, air, fade), t);
     }
     if (HINTS && lighting.medium != 0u) {
-        Material medium = material_of(lighting.medium);
-        float depth = medium.kind == KIND_WATER ? min(t * lighting.base_unit, BOTTOMLESS) : 1.0;
-        light = seen_through(light, medium, 0.0, depth, Light(lighting.from_above, vec3(0.0)));
+        Filtering filtering = filtering_by(material_of(lighting.medium), 0.0, ONE_WAY * min(t * lighting.base_unit, 1e6));
+        light = filtered(light, filtering, medium_light(ray.direction));
     }
 
     float alpha = SURFACES ? 1.0 : lighting.sky_alpha;
     uint index = output_index(job.pixel);
-    radiances[index].direct = pack_halves(light.direct, alpha);
-    if (!LOW_QUALITY) {
-        radiances[index].ambient = pack_halves(light.ambient, beyond);
+    radiances[index] = Radiance(pack_halves(light.direct, alpha), pack_halves(light.ambient, beyond));
+    if (!LOW_QUALITY || job.pixel == probing_pixel(job.pixel / batch.probe_stride)) {
         probes[index] = probe;
     }
     report_work();

@@ -15,7 +15,7 @@ uvec2 place_in_square(uvec2 pixel) {
 
 uint shadow_queue(uvec2 pixel, bool is_layered) {
     uvec2 place = place_in_square(pixel);
-    bool leads = batch.probe_stride == 1u || (is_layered ? place == uvec2(0u) : place.x == place.y);
+    bool leads = batch.probe_stride != 2u || (is_layered ? place == uvec2(0u) : place.x == place.y);
     return leads ? QUEUE_SHADOWS : QUEUE_FOLLOWERS;
 }
 

@@ -4,8 +4,10 @@
 #include "lighting.glsl"
 #include "noise.glsl"
 
-// How far clouds drift in a second, in widths of a cloud.
-const vec2 WIND = vec2(0.006, 0.002);
+// Takes one octave of the clouds to the next. Its whole numbers keep their period.
+const mat2 NEXT_OCTAVE = mat2(2.0, 1.0, -1.0, 2.0);
+const float FIRST_AMPLITUDE = 0.52;
+const float NEXT_AMPLITUDE = 0.54;
 
 bool is_outdoors() {
     return lighting.is_interior == 0u;
@@ -40,24 +42,40 @@ vec3 heavens(vec3 direction) {
     return disc + 2.0 * lighting.stars * smoothstep(0.0, 0.3, direction.y) * star;
 }
 
-// Puts a thin layer of clouds before the sky. They are infinitely far away and cast no shadow.
-// Where they are not `wanted`, the loop ends at once.
-vec3 clouded(vec3 behind, vec3 direction, bool wanted) {
-    const mat2 NEXT_OCTAVE = mat2(1.7, 1.3, -1.3, 1.7);
-    const int OCTAVES = LOW_QUALITY ? 4 : 6;
-    wanted = wanted && direction.y > 0.0 && is_outdoors();
-    vec2 at = direction.xz / (max(direction.y, 0.0) + 0.14) * 1.7 + WIND * lighting.time;
-    // Clouds are brighter where they thin out towards the light.
-    vec2 towards = lighting.key.xz - direction.xz * max(lighting.key.y, 0.0);
-    float density = 0.0, thinning = 0.0, amplitude = 0.52;
+// Where a direction from the anchor meets the clouds, in their widths.
+vec2 among_clouds(vec3 direction) {
+    return direction.xz / (max(direction.y, 0.0) + 0.14) * 1.7 + lighting.cloud_offset;
+}
+
+// The part of the sun's light that the clouds let through to a cell: those that hide it, as seen from there.
+float through_clouds(Window window, ivec3 cell) {
+    vec2 at = among_clouds(lighting.key) + vec2(cell.xz - window.anchor.xz) * (window.unit / CLOUD_VOXELS);
+    float density = 0.0, amplitude = FIRST_AMPLITUDE;
     int octave = 0;
     do {
-        vec3 noise = smooth_noise(at);
+        density += amplitude * cloud_noise(at).z;
+        at = NEXT_OCTAVE * at + 0.5;
+        amplitude *= NEXT_AMPLITUDE;
+    } while (++octave < (LOW_QUALITY ? 2 : 4) && lighting.cloud_shade > 0.0);
+    return 1.0 - lighting.cloud_shade * smoothstep(0.12, 0.34, density);
+}
+
+// Puts a thin layer of clouds before the sky. Where they are not `wanted`, the loop ends at once.
+vec3 clouded(vec3 behind, vec3 direction, bool wanted) {
+    const int OCTAVES = LOW_QUALITY ? 4 : 6;
+    wanted = wanted && direction.y > 0.0 && is_outdoors();
+    vec2 at = among_clouds(direction);
+    // Clouds are brighter where they thin out towards the light.
+    vec2 towards = lighting.key.xz - direction.xz * max(lighting.key.y, 0.0);
+    float density = 0.0, thinning = 0.0, amplitude = FIRST_AMPLITUDE;
+    int octave = 0;
+    do {
+        vec3 noise = cloud_noise(at);
         density += amplitude * noise.z;
         thinning -= amplitude * dot(noise.xy, towards);
         at = NEXT_OCTAVE * at + 0.5;
         towards = 0.55 * NEXT_OCTAVE * towards;
-        amplitude *= 0.54;
+        amplitude *= NEXT_AMPLITUDE;
     } while (++octave < OCTAVES && wanted);
     float cover = smoothstep(0.04, 0.42, density) * smoothstep(0.01, 0.18, direction.y);
     float exposed = clamp(0.95 + 0.14 * thinning - 0.6 * smoothstep(0.15, 0.7, density), 0.15, 1.1);
@@ -78,6 +96,11 @@ vec3 ambient_light(vec3 normal) {
     // The sun's half of the sky is brighter, which tells apart two walls that are both in shade.
     vec3 sunward = (0.16 * lighting.from_above + 0.12 * lighting.glow) * dot(normal.xz, lighting.sun.xz);
     return max(mix(lighting.from_below, lighting.from_above, 0.5 + 0.5 * normal.y) + sunward, 0.0);
+}
+
+// How much of that a surface gets, beside one that faces up.
+float ambient_lean(vec3 normal) {
+    return max((luminance(ambient_light(normal)) + 1e-4) / (luminance(lighting.from_above) + 1e-4), 0.25);
 }
 
 // The ambient light from one direction. That is linear, so its mean by the cosine is `ambient_light`.

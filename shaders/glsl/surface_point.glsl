@@ -162,14 +162,14 @@ Segment segment_from(SurfacePoint point, vec3 direction, float far) {
     return Segment(Ray(point.cell, point.fraction, direction), far, point.cone.width);
 }
 
-Segment shadow_segment(SurfacePoint point, vec3 key) {
-    return segment_from(point, key, lighting.shadow_reach / point.window.unit);
+// Moves a ray that starts on a boundary, or just before it, safely to one side.
+Ray off_surface(Ray ray, vec3 side) {
+    const float STEP = 1.0 / 64.0;
+    return normalized_ray(ray.cell, ray.fraction + STEP * side, ray.direction);
 }
 
-// At low quality, how far away a thing still takes ambient light from a point.
-float nook_reach(SurfacePoint point) {
-    const float VOXELS = 48.0, PIXELS = 10.0;
-    return max(VOXELS / point.window.unit, PIXELS * point.footprint);
+Segment shadow_segment(SurfacePoint point, vec3 key) {
+    return segment_from(point, key, lighting.shadow_reach / point.window.unit);
 }
 
 // As in Probe.

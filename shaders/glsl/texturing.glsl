@@ -1,5 +1,6 @@
 // The tiles of blocks, and the light that blocks give off.
 
+#include "srgb.glsl"
 #include "tree.glsl"
 
 ARRAY(BINDING_ATLAS, AtlasBlock, atlas);
@@ -17,7 +18,7 @@ vec4 tile_color(uvec4 tile, vec3 point, float footprint) {
     // Each level follows the one before, and has a quarter of its pixels.
     uint index = tile.x + ((4u << 2u * tile.y) - 4u * side * side) / 3u + pixel.y * side + pixel.x;
     vec4 color = unpackUnorm4x8(fetch(atlas, index / 4u)[index % 4u]);
-    return vec4(mix(pow((color.rgb + 0.055) / 1.055, vec3(2.4)), color.rgb / 12.92, lessThan(color.rgb, vec3(0.04045))), color.a);
+    return vec4(decode_srgb(color.rgb), color.a);
 }
 
 // The same for the face that a surface point is on, or on smooth ground for all three that it leans towards.

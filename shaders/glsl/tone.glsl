@@ -1,6 +1,7 @@
 // From radiance to the bytes of a picture.
 
 #include "lighting.glsl"
+#include "srgb.glsl"
 
 // Radiance up to this is shown as it is.
 const float SHOULDER = 0.8;
@@ -21,11 +22,6 @@ vec3 tone_map(vec3 color) {
     float room = 1.0 - SHOULDER;
     float shown = 1.0 - room * room / (peak - SHOULDER + room);
     return mix(vec3(shown), color * (shown / peak), 1.0 / (1.0 + 0.04 * (peak - shown) * (peak - shown + 2.0)));
-}
-
-vec3 encode_srgb(vec3 linear) {
-    vec3 curve = 1.055 * pow(max(linear, 1e-6), vec3(1.0 / 2.4)) - 0.055;
-    return mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
 }
 
 // Up to half a step either way, which hides the bands in the sky's gradient.

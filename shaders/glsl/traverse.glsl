@@ -37,20 +37,18 @@ bool is_on_facet(Hit hit) {
 }
 
 uint voxel_of(Hit hit) {
-    return is_on_facet(hit) ? hit.facet_voxel : voxel_of(hit.node, hit.bit);
+    return is_on_facet(hit) ? hit.facet_voxel : voxel_of(hit.node, hit.bit, hit.face);
 }
+
+// A hit asks for a deferred node only if it is within this many of that one's cells.
+float request_cells = MAX_DISTANCE;
 
 // Asks the host for a node of the world that a hit has found only in outline.
 void request_if_lacking(Window window, Hit hit, bool needs_material) {
     uint lacks = needs_material ? ENTRY_COARSE | ENTRY_UNPAINTED : ENTRY_COARSE;
-    if (is_found(hit.face) && (hit.node.w & lacks) != 0u) {
+    if (is_found(hit.face) && (hit.node.w & lacks) != 0u && (hit.t + 1.0) / float(1 << hit.size) <= request_cells) {
         request_node(window.index, hit.cell);
     }
-}
-
-// Whether an occupied cell is to be hit or searched, and not looked into.
-bool is_solid(Walk walk, uvec4 node, Cone cone) {
-    return is_brick(node) || is_finer_than(walk, cone.width + cone.angle * walk.t) && !is_smooth(node);
 }
 
 // Traces a ray through one window, in that window's units. One that `sounds` misses as soon as it
@@ -142,8 +140,7 @@ Hit traverse(
     hit.t = walk.t;
     hit.cell = walk.cell ^ walk.mirror;
     hit.size = walk.shift;
-    uint face = uint(2 * walk.axis) + ((walk.mirror_bits >> (2 * max(walk.axis, 0))) & 1u);
-    hit.face = going ? FACE_UNFINISHED : !found ? FACE_MISS : walk.axis == NO_AXIS ? FACE_INSIDE : face;
+    hit.face = going ? FACE_UNFINISHED : !found ? FACE_MISS : walk.axis == NO_AXIS ? FACE_INSIDE : entry_face(walk);
     hit.plane = ON_WALL;
     hit.part = 0u;
     if (BLOCKS && touch.t < MAX_DISTANCE) {

@@ -59,25 +59,58 @@ uint child_index(uvec4 node, uint bit) {
     return node.z + uint(bitCount(before) + bitCount(bit < 32u ? 0u : node.x));
 }
 
-// The packed voxel of an occupied cell: its own in a brick, or else its representative.
-uint voxel_of(uvec4 node, uint bit) {
+// One of the occupied cells of a node that are nearest to a face.
+uint front_bit(uvec2 mask, uint face) {
+    const uint X = 0x11111111u, Y = 0x000f000fu;
+    uint axis = face / 2u, both = mask.x | mask.y;
+    uvec4 layers = axis == 0u ? both & uvec4(X, X << 1, X << 2, X << 3)
+        : axis == 1u ? both & uvec4(Y, Y << 4, Y << 8, Y << 12)
+        : mask.xxyy & uvec4(0xffffu, 0xffff0000u, 0xffffu, 0xffff0000u);
+    uvec4 bits = min(layers, 1u) << uvec4(0u, 1u, 2u, 3u);
+    uint any = bits.x | bits.y | bits.z | bits.w;
+    int layer = (face & 1u) == 1u ? findMSB(any) : findLSB(any);
+    uint cells = axis == 0u ? X << layer : axis == 1u ? Y << 4 * layer : 0xffffu << 16 * (layer & 1);
+    bool is_high = axis == 2u ? layer >= 2 : (mask.x & cells) == 0u;
+    return uint(findLSB((is_high ? mask.y : mask.x) & cells)) & 31u | (is_high ? 32u : 0u);
+}
+
+// The packed voxel that an occupied cell shows on a face: its own in a brick, or else a representative.
+uint voxel_of(uvec4 node, uint bit, uint face) {
+    face = face < FACE_INSIDE ? face : FACE_TOP;
     if (!is_brick(node)) {
-        return load_entry(child_index(node, bit)).w & VOXEL_MASK;
+        uint index = child_index(node, bit);
+        bool deeper;
+        do {
+            node = load_entry(index);
+            bit = front_bit(node.xy, face);
+            deeper = !is_brick(node) && face != FACE_TOP;
+            index = deeper ? child_index(node, bit) : index;
+        } while (deeper);
+        if (face == FACE_TOP) {
+            return node.w & VOXEL_MASK;
+        }
     }
     uint planes = node.w >> ENTRY_PLANES_SHIFT & 7u;
     if (planes == 0u) {
         return node.w & VOXEL_MASK;
     }
+    bool is_sided = (node.w & (ENTRY_SIDED | ENTRY_CUT)) == ENTRY_SIDED;
+    uint entries = (planes + 1u) / 2u, first = node.z + (is_sided ? face * entries : 0u);
     uint slot = 0u;
     uint plane = 0u;
     do {
-        uvec4 pair = load_entry(node.z + plane / 2u);
+        uvec4 pair = load_entry(first + plane / 2u);
         slot |= (uint(is_set(pair.xy, bit)) | uint(is_set(pair.zw, bit)) << 1) << plane;
         plane += 2u;
     } while (plane < planes);
     // Counted in 16-bit halves, of which a plane has 4 and an entry 8.
-    uint at = planes * 4u + (slot & ((1u << planes) - 1u));
+    uint at = (is_sided ? 6u * 8u * entries : 4u * planes) + (slot & ((1u << planes) - 1u));
     return (load_entry(node.z + at / 8u)[at / 2u % 4u] >> (at % 2u * 16u)) & VOXEL_MASK;
+}
+
+// The same from above.
+uint voxel_of(uvec4 node, uint bit) {
+    return voxel_of(node, bit, FACE_TOP);
 }
 
 // The normal of a sloped brick at a cell, or zero if it has none there.

@@ -117,6 +117,16 @@ bool is_finer_than(Walk walk, float width) {
     return walk.shift <= walk.climbed && float(1 << walk.shift) <= width;
 }
 
+// Whether an occupied cell is to be hit or searched, and not looked into.
+bool is_solid(Walk walk, uvec4 node, Cone cone) {
+    return is_brick(node) || is_finer_than(walk, cone.width + cone.angle * walk.t) && !is_smooth(node);
+}
+
+// The face by which the walk has come into its cell, numbered as in Surface, if it has come in by any.
+uint entry_face(Walk walk) {
+    return uint(2 * walk.axis) + ((walk.mirror_bits >> (2 * max(walk.axis, 0))) & 1u);
+}
+
 void descend(inout Walk walk, uvec4 node, uint bit) {
     walk.ancestors = mix(walk.ancestors, uvec4(walk.index), equal(ANCESTOR_SHIFTS, ivec4(walk.shift)));
     walk.index = child_index(node, bit);

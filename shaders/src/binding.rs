@@ -35,6 +35,8 @@ bindings! {
     Atlas: Array,
     /// The light that blocks give off.
     Glow: Array,
+    /// The lamps and lights, as [`layout`](crate::layout) lists them.
+    Lamps: Array,
 
     /// [`MAX_WINDOWS`](crate::layout::MAX_WINDOWS) [windows](crate::layout::Window), nearest first.
     Windows: Uniform,
@@ -67,7 +69,7 @@ bindings! {
     /// Four `f32` for each tile: how far each corner of its beam got.
     Beams: Storage,
     /// With [`Switch::DepthOnly`](crate::Switch::DepthOnly), an `f32` for each pixel: its distance. With
-    /// [`Switch::Steps`](crate::Switch::Steps), its steps.
+    /// [`Switch::Steps`](crate::Switch::Steps), its steps. Under water, its distance to the ground.
     Distances: Storage,
     /// A [`Surface`](crate::layout::Surface) for each pixel or query.
     Surfaces: Storage,
@@ -77,10 +79,14 @@ bindings! {
     Rays: Storage,
     /// For each slot that has hits, the bytes of a [`Surface`](crate::layout::Surface) for each pixel.
     Hits: Storage,
+    /// For each of those slots, a [`Passage`](crate::layout::Passage) for each pixel.
+    Passages: Storage,
     /// A [`Radiance`](crate::layout::Radiance) for each pixel.
     Radiances: Storage,
     /// A [`Probe`](crate::layout::Probe) for each pixel.
     Probes: Storage,
+    /// The same for each square of pixels that shares a probe, with the mean of those around it.
+    Pools: Storage,
 
     /// A [`Motion`](crate::layout::Motion) for each pixel.
     Motions: Storage,
@@ -99,6 +105,10 @@ bindings! {
     Depths: Storage,
     /// Four bytes of sRGB and alpha for each pixel of the film, or of the history.
     Colors: Storage,
+    /// For each square of pixels, its light that is bright enough to bloom: twice, in four half floats each.
+    Glares: Storage,
+    /// The same, blurred along the rows.
+    Streaks: Storage,
     /// Four bytes of sRGB and alpha for each pixel of the frame.
     FrameColors: Storage,
     /// An `f32` for each pixel of the frame: its depth, from 0 to 1.

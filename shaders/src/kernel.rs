@@ -154,18 +154,46 @@ kernels! {
         bindings: Tree Blocks Windows View Feedback Surfaces;
         reads: Surfaces;
     }
-    /// Sends the rays that leave those surfaces, and lists the pixels by their kind.
+    /// For an eye in water or glass: puts the place where a ray leaves that in front of its ground.
+    Emerge "emerge" {
+        modules: Usual StorageArrays;
+        switches: Count Smooth Figures Blocks;
+        bindings: Tree Materials Windows View Lighting Feedback Distances Surfaces;
+        reads: Surfaces;
+    }
+    /// Sends the shadow rays of those surfaces, and lists the pixels by their kind.
     Launch "launch" {
         modules: Usual StorageArrays;
-        switches: Count OneWindow Smooth Figures Hints Blocks LowQuality Bounces;
+        switches: Count OneWindow Smooth Figures Hints Blocks;
         bindings: Figures Blocks Materials Windows View Lighting Feedback Queues Rays;
         reads: Surfaces Queues Rays;
     }
-    /// Finds the first ground along each ray in a queue.
+    /// Sends a shadow ray from each matt pixel to its strongest light.
+    Aim "aim" {
+        modules: Usual StorageArrays;
+        switches: Count OneWindow Smooth Figures Blocks;
+        bindings: Figures Lamps Windows View Lighting Feedback Queues Rays;
+        reads: Surfaces Queues Rays;
+    }
+    /// Sends the rays that water, glass and metal mirror or let through.
+    Split "split" {
+        modules: Usual StorageArrays;
+        switches: Count OneWindow Smooth Figures Blocks LowQuality HighQuality;
+        bindings: Figures Blocks Materials Windows View Lighting Feedback Queues Rays;
+        reads: Surfaces Queues Rays;
+    }
+    /// Takes the layers' rays into and out of water and glass.
+    Refract "refract" {
+        modules: Usual StorageArrays;
+        switches: Count OneWindow Smooth Figures Blocks Imprecise;
+        bindings: Tree Figures Materials Windows View Lighting Feedback Rays Passages;
+        reads: Surfaces Queues Rays Hits Passages;
+    }
+    /// Finds the first surface along each ray in a queue.
     Extend "extend" {
         modules: Usual WithoutFigures StorageArrays;
-        switches: Count OneWindow Smooth Figures Blocks Imprecise;
-        bindings: Tree Figures Blocks Windows View Feedback Hits;
+        switches: Count OneWindow Smooth Figures Blocks Layers Imprecise;
+        bindings: Tree Figures Blocks Windows View Feedback Queues Hits;
         reads: Queues Rays;
     }
     /// Shades what is seen in a mirror, or behind glass or water.
@@ -173,13 +201,20 @@ kernels! {
         modules: Usual StorageArrays;
         switches: Count OneWindow Smooth Figures Hints Blocks LowQuality;
         bindings: Tree Figures Blocks Atlas Glow Materials Windows View Lighting Feedback Queues Rays Hits;
-        reads: Surfaces Queues Rays Hits;
+        reads: Surfaces Queues Rays Hits Passages;
     }
-    /// Finds whether any ground lies along each ray in a queue.
+    /// Finds whether anything lies along each ray in a queue.
     Occlude "occlude" {
         modules: Usual WithoutFigures StorageArrays;
         switches: Count OneWindow Smooth Figures Blocks Imprecise;
-        bindings: Tree Figures Blocks Windows View Feedback Rays;
+        bindings: Tree Figures Blocks Materials Windows View Lighting Feedback Queues Rays;
+        reads: Queues Rays;
+    }
+    /// Filters the light of each shadow ray by the water and glass along it.
+    Tint "tint" {
+        modules: Usual StorageArrays;
+        switches: Count OneWindow Smooth Imprecise;
+        bindings: Tree Materials Windows View Lighting Feedback Rays;
         reads: Queues Rays;
     }
     /// In motion: gives a shadow ray the result of its neighbours' if those agree, and otherwise sends it.
@@ -192,31 +227,31 @@ kernels! {
     /// Shades each pixel of one kind, but for its ambient light.
     Shade "shade" {
         modules: Usual StorageArrays;
-        switches: Count OneWindow Smooth Figures Hints Blocks Surfaces Layers LowQuality Bounces;
+        switches: Count OneWindow Smooth Figures Hints Blocks Surfaces Layers LowQuality HighQuality;
         bindings: Tree Figures Blocks Atlas Glow Materials Windows View Lighting Feedback Radiances
             Probes;
         reads: Surfaces Queues Rays Hits;
     }
-    /// Sends the rays of the probes, which sample the ambient light.
+    /// Sends the first rays of the probes, which sample the ambient light.
     Scatter "scatter" {
         modules: Usual StorageArrays;
-        switches: OneWindow Bounces;
-        bindings: Windows View Lighting Feedback Queues Rays;
+        switches: OneWindow Hints Lamps;
+        bindings: Lamps Materials Windows View Lighting Feedback Queues Rays;
         reads: Surfaces Queues Rays Probes;
     }
     /// Takes each probe's path through one bounce.
     Bounce "bounce" {
         modules: Usual StorageArrays;
-        switches: Count OneWindow Smooth Figures Hints Blocks;
-        bindings: Figures Materials Windows View Lighting Feedback Queues Rays Probes;
+        switches: Count OneWindow Smooth Figures Hints Blocks Lamps;
+        bindings: Figures Lamps Materials Windows View Lighting Feedback Queues Rays Probes;
         reads: Surfaces Queues Rays Hits Probes;
     }
     /// Adds up the light that each probe has found.
     Gather "gather" {
         modules: Usual StorageArrays;
-        switches: Count Figures Hints Bounces;
-        bindings: Figures Materials Windows View Lighting Feedback Probes;
-        reads: Queues Rays Hits Probes;
+        switches: LowQuality;
+        bindings: View Lighting Probes;
+        reads: Queues Rays Probes;
     }
     /// Stands for all from `Slope` to `Gather` in a debug view.
     Inspect "inspect" {
@@ -225,25 +260,32 @@ kernels! {
         bindings: Tree Windows View Inspection Cubes Feedback Radiances Probes;
         reads: Distances Surfaces;
     }
-    /// At rest: pools the probes of neighbouring pixels, adds the result to the film, and maps that to sRGB.
+    /// At rest: averages the probes of neighbouring pixels.
+    Pool "pool" {
+        modules: Usual StorageArrays;
+        switches: Smooth Figures Blocks LowQuality;
+        bindings: View Pools;
+        reads: Surfaces Probes;
+    }
+    /// At rest: gives each pixel its ambient light, adds the result to the film, and maps that to sRGB.
     Resolve "resolve" {
         modules: Usual StorageArrays;
         switches: Smooth Figures Blocks LowQuality;
         bindings: View Lighting Feedback Film Depths Colors;
-        reads: Surfaces Radiances Probes Film;
+        reads: Distances Surfaces Radiances Pools Film;
     }
     /// In motion: finds where each pixel's surface was in the last frame.
     Reproject "reproject" {
         modules: Usual StorageArrays;
         switches: Smooth Figures Blocks;
         bindings: Figures View Lighting Past Changes Movers Feedback Motions Depths;
-        reads: Surfaces Radiances;
+        reads: Distances Surfaces Radiances;
     }
     /// In motion: pools the probes of neighbouring pixels and of earlier frames.
     Denoise "denoise" {
         modules: Usual StorageArrays;
         switches: Smooth Figures Blocks;
-        bindings: View Lighting Past Radiances NextLights;
+        bindings: View Lighting Past Feedback Radiances NextLights;
         reads: Radiances Probes Motions Depths PastLights;
     }
     /// In motion: adds the samples to the history of colour, and maps that to sRGB.
@@ -252,6 +294,27 @@ kernels! {
         switches: ;
         bindings: View Lighting Frame Past NextColors Colors;
         reads: Radiances Motions PastColors;
+    }
+    /// Gathers the light that is bright enough to bloom.
+    Glare "glare" {
+        modules: Usual StorageArrays;
+        switches: ;
+        bindings: Glares;
+        reads: Film Depths NextColors;
+    }
+    /// Blurs that along one axis.
+    Blur "blur" {
+        modules: Usual StorageArrays;
+        switches: ;
+        bindings: Glares Streaks;
+        reads: Glares Streaks;
+    }
+    /// Lays it over the colours.
+    Bloom "bloom" {
+        modules: Usual StorageArrays;
+        switches: ;
+        bindings: Lighting Colors;
+        reads: Film Depths NextColors Colors Glares;
     }
     /// Scales a picture's colours to a frame.
     Scale "scale" {

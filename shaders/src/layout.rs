@@ -17,6 +17,9 @@
 //! cell's bit in plane `i`. A brick of one voxel has no planes and no palette. Bricks occur at any
 //! level: a bud is a full one, and level of detail ends in them.
 //!
+//! A brick of coarse cells is *sided* if any shows another voxel to a side than from above. It has
+//! planes for each of the six faces, each set in whole entries, before its one palette.
+//!
 //! Smooth ground puts more in front of a brick's planes. From afar a brick is *sloped*, and has a
 //! normal for each of its eight halves. From nearby it is *cut*: some of its occupied cells are not
 //! solid, but are searched for *facets*, which are pairs of triangles. The bricks of an aligned cube
@@ -64,6 +67,9 @@
 //! mipmaps. Block light is a word for each of [`GLOW_TILES`] cubed, which is 0 or the texel at which
 //! its cells start, 16 bits each.
 //!
+//! Lamps and lights have a fourth array. It starts with the roots of their two light trees, and then
+//! has the [`Lamp`]s, their [`LightNode`]s, the [`PointLight`]s, and theirs.
+//!
 //! Rays are given in *base units*, relative to an *anchor* near their origins. A base unit is a
 //! voxel, unless the origins of an orthographic camera are spread too widely for that.
 
@@ -72,7 +78,7 @@ use crate::mirror::{constants, structures};
 constants! {
     /// What is added to a binding's number where a kernel [reads](crate::Kernel::descriptors) its
     /// buffer as an array.
-    pub const READ_BINDINGS: i32 = 40;
+    pub const READ_BINDINGS: i32 = 48;
     /// Invocations along each side of a workgroup. [`Kernel::Cast`](crate::Kernel::Cast) has the
     /// same number in a row.
     pub const GROUP_SIDE: u32 = 8;
@@ -80,14 +86,20 @@ constants! {
     pub const TILE_SIDE: u32 = 8;
     /// Pixels along each side of the pattern that the directions of probes repeat in.
     pub const PROBE_PERIOD: u32 = 4;
-    /// A probe's rays reach this many voxels, or [`PROBE_PIXELS`] if that is farther.
-    pub const PROBE_VOXELS: f32 = 40.0;
-    /// See [`PROBE_VOXELS`].
-    pub const PROBE_PIXELS: f32 = 48.0;
-    /// With true bounces, each ray of a path reaches this many voxels, or [`PATH_PIXELS`].
-    pub const PATH_VOXELS: f32 = 400.0;
-    /// See [`PATH_VOXELS`].
-    pub const PATH_PIXELS: f32 = 200.0;
+    /// The most rays in a probe's path.
+    pub const MAX_BOUNCES: u32 = 8;
+    /// The most rays that follow a layer's first, through glass and water.
+    pub const MAX_REFRACTIONS: u32 = 3;
+    /// The most lights among which a pixel looks for its strongest, whose shadow is sharp.
+    pub const MAX_SHARP_LIGHTS: u32 = 8;
+    /// The width of a cloud, in voxels.
+    pub const CLOUD_VOXELS: f32 = 1024.0;
+    /// The clouds after which their pattern repeats.
+    pub const CLOUD_PERIOD: i32 = 64;
+    /// Pixels along each side of the squares of which one has its brightness measured.
+    pub const METER_SIDE: u32 = 8;
+    /// The steps in which [`Counters::brightness`] counts 1.
+    pub const METER_STEPS: f32 = 1024.0;
     /// The rows of a frame that one invocation of [`Kernel::Scale`](crate::Kernel::Scale) writes.
     pub const SCALED_ROWS: u32 = 64;
     /// The most windows that a ray passes through.
@@ -116,6 +128,8 @@ constants! {
     pub const ENTRY_PLANES_SHIFT: u32 = 19;
     /// Where a cut brick's number of groups starts.
     pub const ENTRY_GROUPS_SHIFT: u32 = 22;
+    /// The flag of a brick that is sided. A cut one never is, and uses this bit for its groups.
+    pub const ENTRY_SIDED: u32 = 1 << ENTRY_GROUPS_SHIFT;
     /// The flag of a brick that is coarser than rays need. It is not cut.
     pub const ENTRY_COARSE: u32 = 1 << 30;
     /// The flag of a full brick that stands for solid ground of several materials.
@@ -171,6 +185,8 @@ constants! {
     pub const SURFACE_SIZE_SHIFT: u32 = 26;
     /// The bit that is set on the second block of a pair.
     pub const SURFACE_PART_SHIFT: u32 = 31;
+    /// The face that looks up.
+    pub const FACE_TOP: u32 = 3;
     /// The ray started inside what it hit.
     pub const FACE_INSIDE: u32 = 6;
     /// The ray hit nothing.
@@ -181,6 +197,8 @@ constants! {
     pub const FACE_SMOOTH: u32 = 9;
     /// The flag of a [`Probe::facing`] that is a normal.
     pub const PROBE_SMOOTH: u32 = 1 << 31;
+    /// The flag of a [`Probe::facing`] whose pixel has no sharp light, so that the probe carries that too.
+    pub const PROBE_ALL_LIGHTS: u32 = 1 << 30;
 
     /// The [`Surface::form`] of a block.
     pub const FORM_BLOCK: u32 = 0;
@@ -211,6 +229,28 @@ constants! {
     /// The [`Material::kind`] that tints by depth, and ripples.
     pub const KIND_WATER: u32 = 2;
 
+    /// The bits of [`Material::flags`] that are 0, or one of the `DETAIL_` constants.
+    pub const DETAIL_MASK: u32 = 0xff;
+    /// One even colour.
+    pub const DETAIL_FLAT: u32 = 1;
+    /// A fine speckle.
+    pub const DETAIL_GRAIN: u32 = 2;
+    /// Blotches, cracks and relief.
+    pub const DETAIL_ROCK: u32 = 3;
+    /// Rock in level beds.
+    pub const DETAIL_STRATA: u32 = 4;
+    /// Grass over soil.
+    pub const DETAIL_TURF: u32 = 5;
+    /// Upright streaks, as of bark or stalks.
+    pub const DETAIL_FIBRES: u32 = 6;
+    /// The flag of a material whose voxels are among the [`Lamp`]s, within their range.
+    pub const MATERIAL_AIMED: u32 = 1 << 8;
+
+    /// The flag of a [`LightNode::link`] that is the index of a [`Lamp`].
+    pub const LINK_LAMP: u32 = 1 << 30;
+    /// The flag of one that is the index of a [`PointLight`].
+    pub const LINK_LIGHT: u32 = 1 << 31;
+
     /// The queue of the pixels that show sky.
     pub const QUEUE_SKY: u32 = 0;
     /// The queue of the pixels whose surfaces show no others.
@@ -219,28 +259,41 @@ constants! {
     pub const QUEUE_LAYERED: u32 = 2;
     /// In motion, the queue of the shadow rays that wait for those of their neighbours.
     pub const QUEUE_FOLLOWERS: u32 = 3;
-    /// The queue of the rays that are mirrored by layered pixels, or go through. This and the rest are traced.
-    pub const QUEUE_LAYERS: u32 = 4;
+    /// The queue of the layers' rays that start in water or glass.
+    pub const QUEUE_IMMERSED: u32 = 4;
+    /// The first of three queues of the shadow rays that have met water or glass: one for each queue
+    /// from [`QUEUE_SHADOWS`].
+    pub const QUEUE_TINTED: u32 = 5;
+    /// The queue of the rays that are mirrored by layered pixels, or go through. This and the rest
+    /// hold new rays.
+    pub const QUEUE_LAYERS: u32 = 8;
+    /// The first of the [`MAX_REFRACTIONS`] queues of the rays that follow those.
+    pub const QUEUE_REFRACTED: u32 = 9;
     /// The queue of the shadow rays of first surfaces and of layers.
-    pub const QUEUE_SHADOWS: u32 = 5;
+    pub const QUEUE_SHADOWS: u32 = QUEUE_REFRACTED + MAX_REFRACTIONS;
     /// The queue of the followers whose neighbours do not agree.
-    pub const QUEUE_PENUMBRAS: u32 = 6;
-    /// The queue of the first rays of probes.
-    pub const QUEUE_PROBES: u32 = 7;
-    /// The queue of their second rays.
-    pub const QUEUE_BOUNCES: u32 = 8;
-    /// The queue of their shadow rays.
-    pub const QUEUE_BOUNCE_SHADOWS: u32 = 9;
+    pub const QUEUE_PENUMBRAS: u32 = QUEUE_SHADOWS + 1;
+    /// The queue of the shadow rays of probes.
+    pub const QUEUE_PATH_SHADOWS: u32 = QUEUE_SHADOWS + 2;
+    /// The first of the [`MAX_BOUNCES`] queues of the rays of probes.
+    pub const QUEUE_PATHS: u32 = QUEUE_SHADOWS + 3;
     /// The number of queues.
-    pub const QUEUES: u32 = 10;
+    pub const QUEUES: u32 = QUEUE_PATHS + MAX_BOUNCES;
     /// The room that all the queues need, in jobs for each pixel. Later ones take that of earlier ones.
-    pub const JOBS_A_PIXEL: u32 = 11;
+    pub const JOBS_A_PIXEL: u32 = 16;
     /// The most rows in a batch that is lit, since a job has 13 bits for its row.
     pub const MAX_BATCH_ROWS: u32 = 1 << 13;
     /// The secondary rays that a pixel has room for.
-    pub const RAY_SLOTS: u32 = 3;
+    pub const RAY_SLOTS: u32 = 4;
     /// How many of those have room for a hit.
     pub const HIT_SLOTS: u32 = 2;
+
+    /// The [`Batch::source`] that is the film.
+    pub const SOURCE_FILM: u32 = 0;
+    /// The [`Batch::source`] that is the new history of colour.
+    pub const SOURCE_HISTORY: u32 = 1;
+    /// The [`Batch::source`] that is the finished colours.
+    pub const SOURCE_COLORS: u32 = 2;
 
     /// The [`Inspection::subject`] that colours by the kind of node.
     pub const SHOW_KIND: u32 = 0;
@@ -273,7 +326,7 @@ structures! {
         pub sample_index: u32,
         /// The row of the radiances and the probes that the first row goes to.
         pub output_row: u32,
-        /// The side of the square of pixels that share a probe: 2 in motion, and otherwise 1.
+        /// The side of the square of pixels that share a probe: 4 at low quality, 2 in motion, and otherwise 1.
         pub probe_stride: u32,
         /// The queue whose jobs the dispatch takes.
         pub queue: u32,
@@ -281,8 +334,20 @@ structures! {
         pub cone_angle: f32,
         /// 1 if a sample does not count once a ray has made a request.
         pub is_exact: u32,
+        /// 1 if no ray follows those of the queue. For a blur, 1 if it goes down.
+        pub is_last: u32,
+        /// For bloom: the picture's width and height.
+        pub extent: [u32; 2],
+        /// Where on the lens the rays start, from the eye.
+        pub eye_shift: [f32; 3],
+        /// For bloom: the side of the square of pixels that has one glare.
+        pub glare_side: u32,
+        /// For bloom: one of the `SOURCE_` constants.
+        pub source: u32,
+        /// For bloom: 1 if blue is the first byte of a colour.
+        pub is_bgra: u32,
         /// Pads the structure to its alignment in GLSL.
-        pub padding: u32,
+        pub padding: [u32; 2],
     }
 
     /// A root of 4 x 4 x 4 nodes with coordinates of its own, for one range of distances.
@@ -393,12 +458,92 @@ structures! {
         pub is_interior: u32,
         /// 1 if colours drift in wide patches, as suits a generated world.
         pub is_mottled: u32,
-        /// Pads the next field to its alignment in GLSL.
-        pub padding: [u32; 2],
+        /// Where the anchor is under the clouds, in their widths.
+        pub cloud_offset: [f32; 2],
         /// The anchor's cell, from the corner of the range of block light.
         pub glow_anchor: [i32; 3],
         /// 1 if there is any block light.
         pub has_glow: u32,
+        /// The anchor's cell, from the origin of the lamps and lights.
+        pub lamp_anchor: [i32; 3],
+        /// The index of the first [`PointLight`].
+        pub first_light: u32,
+        /// The low corner of the range of the lamps, from their origin.
+        pub lamps_low: [f32; 3],
+        /// How many lights from the first may have sharp shadows.
+        pub sharp_lights: u32,
+        /// The high corner of that range.
+        pub lamps_high: [f32; 3],
+        /// The share of the sky's light that the air around the eye has.
+        pub openness: f32,
+        /// The red of each of a relief's colours, from the lowest.
+        pub ramp_red: [f32; 4],
+        /// Their green.
+        pub ramp_green: [f32; 4],
+        /// Their blue.
+        pub ramp_blue: [f32; 4],
+        /// The anchor's height as a part of the relief's, what a voxel adds to that, and the steepening; or 0.
+        pub relief: [f32; 3],
+        /// The part of the sun's light that a thick cloud takes.
+        pub cloud_shade: f32,
+        /// The strength of bloom.
+        pub bloom: f32,
+        /// Pads the next field to its alignment in GLSL.
+        pub gap: u32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
+    }
+
+    /// A sphere around some lamps or lights.
+    pub struct LightNode {
+        /// Its centre.
+        pub center: [f32; 3],
+        /// Its radius.
+        pub radius: f32,
+        /// The light that they give from afar, times the square of the distance.
+        pub power: f32,
+        /// The index of the first of its two nodes, or under a `LINK_` flag that of its one lamp or light.
+        pub link: u32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
+    }
+
+    /// A box of glowing voxels.
+    pub struct Lamp {
+        /// Its centre.
+        pub center: [f32; 3],
+        /// Its material.
+        pub material: u32,
+        /// The step from there to the middle of one face.
+        pub x: [f32; 3],
+        /// A bit for each face that is not covered, numbered as in [`Surface`].
+        pub faces: u32,
+        /// The step to a second.
+        pub y: [f32; 3],
+        /// How far in front of a face a shadow ray ends.
+        pub lift: f32,
+        /// The step to a third.
+        pub z: [f32; 3],
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: u32,
+    }
+
+    /// A point or spot light.
+    pub struct PointLight {
+        /// Where it is.
+        pub position: [f32; 3],
+        /// The square of its radius.
+        pub softness: f32,
+        /// Its colour, times its intensity.
+        pub color: [f32; 3],
+        /// The cosine of the angle from its direction at which it has faded out.
+        pub edge: f32,
+        /// The unit vector that it points along.
+        pub direction: [f32; 3],
+        /// The cosine of the angle at which it begins to fade.
+        pub core: f32,
+        /// Gives the structure the size of a [`Lamp`].
+        pub padding: [f32; 4],
     }
 
     /// What a debug view shows.
@@ -441,16 +586,16 @@ structures! {
         pub movers: u32,
         /// The same as `right`, for the place down it in heights.
         pub down: [f32; 3],
-        /// Pads the next field to its alignment in GLSL.
-        pub first_gap: u32,
+        /// This frame's exposure, over that one's.
+        pub exposure_gain: f32,
         /// From its eye to this one's, in base units.
         pub eye_shift: [f32; 3],
         /// Pads the next field to its alignment in GLSL.
-        pub second_gap: u32,
+        pub first_gap: u32,
         /// From its anchor to this one's, in base units.
         pub anchor_shift: [f32; 3],
         /// Pads the next field to its alignment in GLSL.
-        pub third_gap: u32,
+        pub second_gap: u32,
         /// The size of its history of light, at which it was traced.
         pub size: [u32; 2],
         /// The size of its history of colour.
@@ -503,8 +648,7 @@ structures! {
     pub struct LightHistory {
         /// Three mantissas of nine bits under their exponent.
         pub light: u32,
-        /// From the lowest bits: ten for the part of its rays that found a source of light, eleven for
-        /// its frames in 32nds, and its figure's tag.
+        /// Its frames in 32nds, and in the high half its figure's tag.
         pub details: u32,
         /// As in [`Probe`].
         pub plane: f32,
@@ -525,9 +669,9 @@ structures! {
     /// What is seen in a mirror, or behind glass or water. Each colour is three half floats. It takes
     /// the place of its ray's [`Surface`].
     pub struct LayerLight {
-        /// As in [`Radiance`].
+        /// As in [`Radiance`], and then the voxels that the ray has gone in the first surface's own medium.
         pub direct: [u32; 2],
-        /// What `direct` gains if the layer's shadow ray gets through.
+        /// What `direct` gains for the light that the layer's shadow ray carries.
         pub sunlit: [u32; 2],
         /// As in [`Radiance`].
         pub ambient: [u32; 2],
@@ -535,6 +679,26 @@ structures! {
         pub depth: f32,
         /// As in [`Probe`].
         pub facing: u32,
+    }
+
+    /// What the water and glass so far have done to a layer's ray. Its colours are packed as in [`LightHistory`].
+    pub struct Passage {
+        /// The part of the light from farther on that gets through.
+        pub transmitted: u32,
+        /// The part of the ambient light that they send back.
+        pub scattered: u32,
+        /// How far the ray's origin is from the first surface, along its way, in its window's units.
+        pub travelled: f32,
+        /// How much of that is in the first surface's own medium.
+        pub own_depth: f32,
+        /// The packed voxel that the ray enters where its medium ends.
+        pub beyond: u32,
+        /// The face by which it does.
+        pub face: u32,
+        /// Its distance from there.
+        pub exit: f32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: u32,
     }
 
     /// How a voxel looks.
@@ -557,8 +721,8 @@ structures! {
         pub attenuation: f32,
         /// The seconds between the peaks of its emission, or 0 if that is steady.
         pub period: f32,
-        /// Pads the structure to its alignment in GLSL.
-        pub padding: u32,
+        /// Its detail, and [`MATERIAL_AIMED`].
+        pub flags: u32,
     }
 
     /// A ray to cast.
@@ -601,11 +765,11 @@ structures! {
     pub struct SecondaryRay {
         /// The unit cell of its origin.
         pub cell: [i32; 3],
-        /// The high halves of two floats: its width at its origin, under its range.
+        /// The high bits of two floats: ten of its width at its origin, under 22 of its range.
         pub extent: u32,
         /// For each axis, 16 bits of its origin's place in that cell, under 16 of its direction.
         pub course: [u32; 3],
-        /// The light that it carries.
+        /// The light that it carries, or for a layer's ray its medium and flags.
         pub payload: u32,
     }
 
@@ -632,7 +796,7 @@ structures! {
 
     /// A pixel's sample of the light around its surface.
     pub struct Probe {
-        /// Four half floats: that light, and the part of its rays that found a source of light.
+        /// Four half floats: that light, and once it is pooled, the root mean square of its luminance.
         pub light: [u32; 2],
         /// Where the face's plane is along its axis, in base units from the anchor. On smooth
         /// ground, the distance from the eye.
@@ -651,6 +815,12 @@ structures! {
         pub rays: u32,
         /// [`Request`]s made, of which the first [`MAX_REQUESTS`] follow.
         pub requests: u32,
+        /// The sum of the square roots of some pixels' luminances, before exposure.
+        pub brightness: u32,
+        /// The number of those pixels.
+        pub metered: u32,
+        /// Pads the structure to its alignment in GLSL.
+        pub padding: [u32; 2],
     }
 
     /// A place at which a ray has hit a node that is deferred.
@@ -663,4 +833,6 @@ structures! {
 }
 
 const _: () = assert!(size_of::<LayerLight>() == size_of::<Surface>());
+const _: () = assert!(size_of::<PointLight>() == size_of::<Lamp>());
+const _: () = assert!(size_of::<[LightNode; 2]>() == size_of::<Lamp>());
 const _: () = assert!(READ_BINDINGS as usize >= crate::Binding::ALL.len());

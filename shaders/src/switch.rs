@@ -18,11 +18,12 @@ pub enum Switch {
     /// [`Shade`](crate::Kernel::Shade) takes pixels that have surfaces, and not those of sky.
     Surfaces,
     /// With [`Switch::Surfaces`], `Shade` takes the pixels that have water, glass or metal.
+    /// [`Extend`](crate::Kernel::Extend) takes their rays.
     Layers,
-    /// The quality is low: no rays for ambient light, and no shadows in reflections.
+    /// The quality is low: sixteen pixels share a probe, and reflections have no shadows.
     LowQuality,
-    /// The quality is high: light makes true bounces.
-    Bounces,
+    /// The quality is high: rough metal blurs.
+    HighQuality,
     /// Some material is made of blocks. It needs [`Switch::Hints`].
     Blocks,
     /// Traversal has no `precise` arithmetic, which SPIRV-Cross turns into unoptimised calls in Metal.
@@ -31,11 +32,13 @@ pub enum Switch {
     Fades,
     /// Have [`Trace`](crate::Kernel::Trace) write the steps of each ray in place of its distance.
     Steps,
+    /// There are lamps or lights to aim rays at.
+    Lamps,
 }
 
 impl Switch {
     /// Every switch, in order.
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Count,
         Self::DepthOnly,
         Self::OneWindow,
@@ -45,10 +48,11 @@ impl Switch {
         Self::Surfaces,
         Self::Layers,
         Self::LowQuality,
-        Self::Bounces,
+        Self::HighQuality,
         Self::Blocks,
         Self::Imprecise,
         Self::Fades,
         Self::Steps,
+        Self::Lamps,
     ];
 }

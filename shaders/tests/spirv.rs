@@ -101,7 +101,7 @@ fn every_structure_has_one_layout_on_the_host_and_in_the_kernels() {
         .flat_map(|(kernel, build)| check_against_host(kernel, build, kernel.spirv(build)))
         .collect();
     // No kernel writes these, and they are read by functions that are generated from the host's layout.
-    let only_read = ["Material", "Query"];
+    let only_read = ["Lamp", "LightNode", "Material", "PointLight", "Query"];
     let all = STRUCTURES.iter().map(|structure| structure.name);
     assert_eq!(used, all.filter(|name| !only_read.contains(name)).collect());
 }

@@ -133,8 +133,10 @@ fn apply_reads_standard_input_as_editors_save_it() {
 #[test]
 fn the_manuals_lines_apply() {
     let manual = include_str!("../../docs/command.md").lines();
-    let lines: Vec<_> =
-        manual.filter(|line| line.starts_with('{')).map(|line| line.parse().unwrap()).collect();
+    let lines: Vec<_> = manual
+        .filter(|line| line.starts_with(r#"{"op""#))
+        .map(|line| line.parse().unwrap())
+        .collect();
     let folder = Folder::with_world(&lines);
     assert_eq!(folder.run("get w.bud 1,-9,3 -8,0,-8 5,3,7 39,3,9 0,40,0"), "4\n1\n0\n6\n100\n");
 }

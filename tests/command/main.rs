@@ -29,3 +29,4 @@ mod rendering;
 mod samples;
 mod sites;
 mod smooth;
+mod staging;

@@ -33,7 +33,7 @@ pub fn kernel_statistics(pattern: &str) -> Result<(String, Vec<KernelStatistics>
     let compiler = Compiler::new()?;
     let mut variants = BTreeSet::new();
     for (bits, &quality) in
-        (0..1 << 6).flat_map(|bits| Quality::ALL.iter().map(move |it| (bits, it)))
+        (0..1 << 7).flat_map(|bits| Quality::ALL.iter().map(move |it| (bits, it)))
     {
         let has = |bit: u32| bits >> bit & 1 == 1;
         let features = Features {
@@ -44,6 +44,7 @@ pub fn kernel_statistics(pattern: &str) -> Result<(String, Vec<KernelStatistics>
             has_blocks: has(3),
             has_hints: has(3) || has(4),
             inspects: has(5),
+            has_lamps: has(6),
             quality,
             ..Features::default()
         };

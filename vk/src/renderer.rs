@@ -169,7 +169,7 @@ impl Renderer {
     pub fn stats(&self) -> Stats {
         let gpu_bytes = self.0.tree.bytes();
         let allocated_bytes = self.0.device.allocated_bytes();
-        let Work { ref passes, rays, secondary_rays, steps, loads } = self.0.work;
+        let Work { ref passes, rays, secondary_rays, steps, loads, .. } = self.0.work;
         let frame_ms = passes.iter().fold(0.0, |ms, pass| ms + pass.ms);
         Stats {
             frame_ms,
@@ -179,6 +179,7 @@ impl Renderer {
             secondary_rays,
             steps,
             loads,
+            brightness: self.0.work.brightness(),
             ..self.0.stats
         }
     }

@@ -29,6 +29,9 @@ pub struct Stats {
     pub steps: u64,
     /// The 16-byte entries of the tree that those read, if counted.
     pub loads: u64,
+    /// The typical luminance of the pixels that were traced, before exposure: about 0.2 on a clear day. An
+    /// eye that adapts to the dark sets the next frame's exposure by it.
+    pub brightness: Option<f32>,
 }
 
 /// The device's time for all the runs of one kernel, from [`Renderer::pass_times`](crate::Renderer::pass_times).

@@ -7,13 +7,15 @@
 //! | Job | Items |
 //! |---|---|
 //! | What a material's blocks look like | [`PaletteExt`], [`Look`], [`Geometry`], [`Cover`], [`tile_axes`] |
-//! | Colours and pixels | [`linear_pixel`], [`glow`], [`pixel_footprint`] |
+//! | Colours and pixels | [`linear_pixel`], [`glow`], [`generated_details`], [`pixel_footprint`] |
 //! | Finding instances | [`bvh`], [`Bvh`] |
 //! | Rays among shaped blocks | [`cast_among_blocks`], [`cast_all_among_blocks`], [`texel`] |
 //! | Block light | [`light_tiles`], [`BRIGHTNESS`] |
 //! | Knowing when a cache is stale | [`incarnation`], [`model_key`], [`edited_voxels`], [`changed_figures`] |
 //! | Testing without a file or a world | [`open_in_store`], [`generator_chunk`] |
 //! | Text in any Unicode encoding | [`decode_text`], [`decode_text_lossy`] |
+
+use std::sync::Arc;
 
 pub use budwood_octree::backend::*;
 use budwood_octree::{MaterialId, Snapshot};
@@ -28,7 +30,7 @@ use crate::instance::Figures;
 pub use crate::instance::{Bvh, BvhContent, BvhInstance, BvhNode, SharedModel};
 use crate::light::BlockLight;
 pub use crate::light::{BRIGHTNESS, TILE_SIDE as LIGHT_TILE_SIDE};
-use crate::palette::{Atlas, Material, Palette, Role};
+use crate::palette::{Atlas, Detail, Material, Palette, Role};
 pub use crate::palette::{BlockDefinition, Look, LookPart};
 use crate::render::Camera;
 use crate::scene::Scene;
@@ -82,6 +84,11 @@ pub fn linear_pixel(atlas: &Atlas, tile: u32, at: UVec2) -> Vec4 {
 #[inline]
 pub fn glow(material: &Material, time: f32) -> f32 {
     material.glow_at(time)
+}
+
+/// The textures that a scene's generator gives to materials that have none of their own.
+pub fn generated_details(scene: &Scene) -> &Arc<[(MaterialId, Detail)]> {
+    scene.generated_details()
 }
 
 /// For a picture of `size`: a pixel's width at the eye in voxels, and how much wider it gets with each

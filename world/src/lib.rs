@@ -62,11 +62,11 @@ pub use light::BlockLight;
 pub use noise::random::Random;
 pub use pack::Pack;
 pub use palette::{
-    Atlas, AtlasRegion, Block, Blockset, Color, Hint, Material, MaterialGroup, Palette,
+    Atlas, AtlasRegion, Block, Blockset, Color, Detail, Hint, Material, MaterialGroup, Palette,
     PlacedBlock, Redefinition, Role, RoleDef,
 };
 pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool};
-pub use scene::Scene;
+pub use scene::{Light, Scene, Spot};
 pub use site::{Cell, DefaultAnchor, Lattice, Mask, Site, Sites};
 pub use stream::{Ready, StreamOptions, Streamer};
 pub use world::{Checkpoint, Edit, ObserverId, Placing, World};

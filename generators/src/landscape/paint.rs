@@ -1,6 +1,6 @@
 //! Roles written as a table of colours.
 
-use budwood_world::{Color, Hint, Material, RoleDef};
+use budwood_world::{Color, Detail, Hint, Material, RoleDef};
 
 /// A role's id, and its colour as `0xRRGGBB` in sRGB.
 pub(crate) type RoleColor = (&'static str, u32);
@@ -9,6 +9,21 @@ pub(crate) type RoleColor = (&'static str, u32);
 const WATER: &str = "water";
 /// Bodies go through the roles that have one of these words in their ids.
 const PASSABLE: [&str; 2] = ["blade", "bloom"];
+
+/// How many voxels make a metre in the built-in worlds. Their trees then tower, and their grass reaches the knee.
+pub(crate) const METRE: f64 = 5.0;
+
+/// The texture of a landscape's role, by the words of its id.
+pub(crate) fn detail_of(role: &RoleDef) -> Option<Detail> {
+    role.id.split('.').find_map(|word| match word {
+        "grass" if role.id.starts_with(word) => Some(Detail::Turf),
+        "crag" | "sandstone" => Some(Detail::Strata),
+        "stone" | "bedrock" | "granite" | "scree" => Some(Detail::Rock),
+        "soil" | "silt" | "sand" | "snow" | "leaf" | "bloom" | "moss" => Some(Detail::Grain),
+        "bark" | "blade" => Some(Detail::Fibres),
+        _ => None,
+    })
+}
 
 /// Its name is its id in words: `bark.dark` is "Bark, dark".
 pub(crate) fn role_def(id: &str, color: u32) -> RoleDef {

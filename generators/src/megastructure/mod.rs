@@ -22,10 +22,11 @@ use self::buildings::HALF;
 pub use self::layout::District;
 use self::layout::{LATTICE, Layout, Stream};
 pub use self::style::Biome;
+use crate::landscape::paint::METRE;
 use budwood_world::Random;
 use budwood_world::Result;
 use budwood_world::render::{Interior, Options};
-use budwood_world::{Blueprint, Chunk, Generator, Recipe};
+use budwood_world::{Blueprint, Chunk, Detail, Generator, Recipe};
 use budwood_world::{Cell, Lattice, Mask, Sites};
 use budwood_world::{Color, RoleDef};
 
@@ -38,7 +39,7 @@ const HORIZON: f64 = 8192.0;
 ///
 /// ```
 /// use budwood_generators::Megastructure;
-/// use budwood_world::{Cell, Generator, World};
+/// use budwood_world::{Cell, Detail, Generator, World};
 ///
 /// let megastructure = Megastructure::new(7);
 /// let (eye, _) = megastructure.spawn();
@@ -149,6 +150,14 @@ impl Generator for Megastructure {
 
     fn coarsest_lod(&self) -> u8 {
         6
+    }
+
+    fn detail(&self, role: &RoleDef) -> Option<Detail> {
+        role.material.hint().is_none().then_some(Detail::Grain)
+    }
+
+    fn voxels_per_metre(&self) -> Option<f64> {
+        Some(METRE)
     }
 
     fn spawn(&self) -> (Point, Point) {

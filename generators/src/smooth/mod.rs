@@ -22,11 +22,12 @@ use self::rock::Rock;
 use self::tile::SmoothTile;
 use crate::landscape::cache::TileCache;
 use crate::landscape::footprint::{Footprint, surveyed};
+use crate::landscape::paint;
 use crate::vegetation::Flora;
 use budwood_world::Chunk;
 use budwood_world::Result;
+use budwood_world::{Detail, Role, RoleDef};
 use budwood_world::{Generator, Recipe};
-use budwood_world::{Role, RoleDef};
 
 /// An endless smooth landscape: lakes under fbm cliffs, with overhangs, caves and arches, and
 /// woods and snowy mountains behind. The water's surface is y = 0.
@@ -108,6 +109,14 @@ impl Generator for Smooth {
     fn ground_height(&self, column: I64Vec2) -> Option<i64> {
         let footprint = Footprint::around(column);
         field::top(&self.tile(footprint), &self.rock, surveyed(column - footprint.corner))
+    }
+
+    fn detail(&self, role: &RoleDef) -> Option<Detail> {
+        paint::detail_of(role)
+    }
+
+    fn voxels_per_metre(&self) -> Option<f64> {
+        Some(paint::METRE)
     }
 
     fn spawn(&self) -> (Point, Point) {

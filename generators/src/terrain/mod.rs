@@ -20,11 +20,12 @@ use self::land::Land;
 use self::tile::{FLOOR, HeightSpan, TerrainTile};
 use crate::landscape::cache::TileCache;
 use crate::landscape::footprint::Footprint;
+use crate::landscape::paint;
 use crate::vegetation::Flora;
 use budwood_world::Chunk;
 use budwood_world::Result;
+use budwood_world::{Detail, Role, RoleDef};
 use budwood_world::{Generator, Recipe};
-use budwood_world::{Role, RoleDef};
 
 /// An endless landscape of blocks: continents with rivers, lakes, caves, meadows, forests and snowy
 /// mountains. Sea level is y = 0, and everything but plain rock and air lies from -128 up to 1,664.
@@ -89,6 +90,14 @@ impl Generator for Terrain {
 
     fn stream_radius(&self) -> f64 {
         512.0
+    }
+
+    fn detail(&self, role: &RoleDef) -> Option<Detail> {
+        paint::detail_of(role)
+    }
+
+    fn voxels_per_metre(&self) -> Option<f64> {
+        Some(paint::METRE)
     }
 
     fn spawn(&self) -> (Point, Point) {

@@ -13,6 +13,7 @@ mod mask;
 mod nodes;
 mod packed;
 mod prepared;
+mod side;
 mod small;
 mod summary;
 mod table;
@@ -31,6 +32,7 @@ pub(crate) use mask::{
 pub(crate) use nodes::{BRANCH_WORDS, Nodes, branch_words};
 pub(crate) use packed::PackedBrick;
 pub(crate) use prepared::PreparedDraft;
+pub use side::Shown;
 pub use summary::Summary;
 pub(crate) use table::Hash;
 pub(crate) use visited::VisitedSet;

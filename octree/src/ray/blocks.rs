@@ -1,9 +1,11 @@
 //! Octree traversal by a hierarchical DDA, with every voxel taken for a cube.
 
+use glam::IVec3;
+
 use super::hit::{AnyHit, Hit, Ray};
 use super::march::{March, Outcome};
 use crate::error::Result;
-use crate::node::{Id, Nodes, octant_mask};
+use crate::node::{Id, Nodes, Shown, octant_mask};
 use crate::space::Level;
 use crate::voxel::Voxel;
 
@@ -41,7 +43,7 @@ pub(super) fn walk(
         let (voxel, mut span) = if let Some(voxel) = id.as_bud() {
             (voxel, level.get())
         } else if !is_detailed(level) {
-            (nodes.summary(id, level)?.voxel(), level.get())
+            (voxel_from_afar(nodes, id, level, march)?, level.get())
         } else {
             if brick.0 != id {
                 brick = (id, nodes.packed(id)?.visible());
@@ -67,6 +69,17 @@ pub(super) fn walk(
             return Ok(Outcome::Left(level));
         }
     }
+}
+
+/// What a node that is not entered shows on the face that the march has come to.
+#[inline(never)]
+fn voxel_from_afar(nodes: Nodes<'_>, id: Id, level: Level, march: &March) -> Result<Voxel> {
+    let top = nodes.summary(id, level)?.voxel();
+    let face = march.hit(top).face;
+    if !top.is_visible() || face == IVec3::Y || face == IVec3::ZERO {
+        return Ok(top);
+    }
+    Ok(nodes.side_voxel(id, level, face, Shown::Visible)?.unwrap_or(top))
 }
 
 /// The level of the empty cube around a brick's empty cell `index`.

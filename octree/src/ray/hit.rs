@@ -55,7 +55,8 @@ impl Ray {
     }
 
     /// The same ray with a level of detail: it is `width + spread * distance` voxels wide, and
-    /// hits the summary of any node that is narrower and holds something visible. Where it is
+    /// hits any node that is narrower and holds something visible, as a cube of the voxel
+    /// that shows on that side. Where it is
     /// more than a voxel wide, it hits smooth ground's cubes, which have its mean normal.
     #[doc(alias("cone", "LOD"))]
     #[inline]

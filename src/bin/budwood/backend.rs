@@ -116,7 +116,27 @@ impl Painter {
         }
     }
 
-    fn still(&mut self, scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
+    /// The depths alone, which do not count as a frame.
+    pub(crate) fn depths(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        options: &Options,
+    ) -> Result<Vec<f32>> {
+        let Some(renderer) = &mut self.renderer else {
+            let mut options = options.clone();
+            options.samples = 1;
+            return Ok(render::draw(scene, camera, &options)?.depth().to_vec());
+        };
+        Ok(renderer.depths(scene, camera, options)?)
+    }
+
+    pub(crate) fn still(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        options: &Options,
+    ) -> Result<Picture> {
         self.count(options);
         let Some(renderer) = &mut self.renderer else {
             let start = Instant::now();
@@ -153,7 +173,7 @@ impl Backend {
                     return Err(Failure::new(format!("{error}; {HOW_TO_GET_A_DRIVER}")));
                 }
                 log::warn!(
-                    "{error}; drawing on the CPU, without ambient occlusion, reflections or \
+                    "{error}; drawing on the CPU, without bounced light, reflections or \
                      clouds; {HOW_TO_GET_A_DRIVER}"
                 );
                 Ok(None)

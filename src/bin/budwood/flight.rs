@@ -89,7 +89,7 @@ impl FrameNames {
         });
         let (Some((before, width, after)), None) = (fields.next(), fields.next()) else {
             return Err(Failure::usage(
-                "with --path, the output's name needs one place for the frame's number, as in frame%04d.png",
+                "for many frames, the output's name needs one place for the frame's number, as in frame%04d.png",
             ));
         };
         let folder = pattern.parent().unwrap_or(Path::new("")).to_owned();

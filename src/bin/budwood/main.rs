@@ -11,6 +11,7 @@ mod interrupt;
 mod label;
 mod sites;
 mod source;
+mod stage;
 mod terminal;
 mod values;
 

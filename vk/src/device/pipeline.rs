@@ -6,8 +6,11 @@ use ash::vk;
 use budwood_shaders::{Descriptor, Kernel, Switch, layout::Batch};
 use parking_lot::Mutex;
 
-use super::{Buffer, Device, owned::Owned, queue::SLOTS};
+use super::{Buffer, Device, owned::Owned};
 use crate::error::{Context, Result};
+
+/// The submissions that may be in flight at once. A pipeline has a descriptor set for each.
+pub(super) const SLOTS: usize = 2;
 
 pub(crate) struct Pipeline {
     pub(super) handle: Owned<vk::Pipeline>,

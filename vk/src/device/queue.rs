@@ -11,12 +11,10 @@ use ash::vk;
 use super::{
     Buffer, BufferUsage, Device, Recorder, Transfers,
     owned::Owned,
+    pipeline::SLOTS,
     recorder::{MAX_TIMESTAMPS, TIMESTAMP_BYTES},
 };
 use crate::error::{Context, Result};
-
-/// The submissions that may be in flight at once.
-pub(super) const SLOTS: usize = 2;
 
 /// The device's one queue. Dropping it waits for all that it has submitted.
 ///

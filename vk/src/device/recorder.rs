@@ -10,7 +10,7 @@ use super::{Buffer, Pipeline, Transfers, transfers::CopySource};
 use crate::target::HostImage;
 
 /// The most timestamps in one submission. The last part takes all the time that is left.
-pub(super) const MAX_TIMESTAMPS: u32 = 256;
+pub(super) const MAX_TIMESTAMPS: u32 = 1024;
 
 pub(super) const TIMESTAMP_BYTES: u64 = size_of::<[u64; MAX_TIMESTAMPS as usize]>() as u64;
 

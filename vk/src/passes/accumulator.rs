@@ -1,11 +1,11 @@
 //! Progressive rendering: counts the samples that frames have accumulated in the *film*, which is
 //! the buffer of each pixel's running mean.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use budwood_shaders::layout::Window;
 use budwood_world::{
-    Scene,
+    Light, Scene,
     render::{Camera, Options},
 };
 
@@ -22,6 +22,10 @@ pub(super) struct AccumulatorKey {
     array: ArrayId,
     /// The revisions of the palette and the figures. Block light follows from all that.
     revisions: [u64; 2],
+    lights: Vec<Light>,
+    /// The address of the list of lamps, some of which may be out of sight.
+    lamps: Option<usize>,
+    openness: f32,
 }
 
 impl AccumulatorKey {
@@ -36,7 +40,17 @@ impl AccumulatorKey {
         options.samples = 1;
         let revisions = [scene.palette.revision(), scene.figures.revision()];
         let windows = plan.windows.windows.clone();
-        Self { camera: *camera, options, features, windows, array: plan.array, revisions }
+        Self {
+            camera: *camera,
+            options,
+            features,
+            windows,
+            array: plan.array,
+            revisions,
+            lights: scene.lights.clone(),
+            lamps: plan.lamps.as_ref().map(|it| Arc::as_ptr(it).addr()),
+            openness: plan.openness,
+        }
     }
 }
 
@@ -82,6 +96,11 @@ impl RowProgress {
     /// For a film whose colours have been overwritten.
     pub(super) fn uncovered(self) -> Self {
         Self { height: self.height, ..Self::default() }
+    }
+
+    /// The rows from the top that hold some picture.
+    pub(super) fn filled_rows(self) -> u32 {
+        if self.is_covered { self.height } else { self.next }
     }
 
     fn restarted(self) -> Self {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use budwood_shaders::{
     Binding, Descriptor,
     layout::{
-        ColorHistory, Counters, HIT_SLOTS, JOBS_A_PIXEL, LightHistory, MAX_REQUESTS, Motion, Probe,
-        QUEUES, Queue, RAY_SLOTS, REQUEST_CLAIMS, Radiance, Request, SecondaryRay, Surface,
+        ColorHistory, Counters, HIT_SLOTS, JOBS_A_PIXEL, LightHistory, MAX_REQUESTS, Motion,
+        Passage, Probe, QUEUES, Queue, RAY_SLOTS, REQUEST_CLAIMS, Radiance, Request, SecondaryRay,
+        Surface,
     },
 };
 use bytemuck::Pod;
@@ -28,6 +29,7 @@ fn describe(binding: Binding) -> (&'static str, usize) {
         Binding::Blocks => ("blocks", 0),
         Binding::Atlas => ("atlas", 0),
         Binding::Glow => ("block light", 0),
+        Binding::Lamps => ("lamps", 0),
         Binding::Windows => ("windows", 0),
         Binding::View => ("view", 0),
         Binding::Lighting => ("lighting", 0),
@@ -48,6 +50,9 @@ fn describe(binding: Binding) -> (&'static str, usize) {
         Binding::Hits => ("secondary hits", size_of::<[Surface; HIT_SLOTS as usize]>()),
         Binding::Radiances => ("radiances", size_of::<Radiance>()),
         Binding::Probes => ("probes", size_of::<Probe>()),
+        Binding::Passages => ("passages", size_of::<[Passage; HIT_SLOTS as usize]>()),
+        Binding::Pools => ("pools", size_of::<Probe>()),
+        Binding::Glares | Binding::Streaks => ("bloom", size_of::<[u32; 4]>()),
         Binding::Motions => ("motions", size_of::<Motion>()),
         Binding::PastLights | Binding::NextLights => {
             ("history of light", size_of::<LightHistory>())
@@ -112,6 +117,15 @@ impl Bindings {
     ) -> Result<()> {
         self.grow(binding, size_of_val(values) as u64)?;
         transfers.write(self.get(binding), 0, bytemuck::cast_slice(values))
+    }
+
+    /// Makes a buffer hold at least `bytes`, and tells whether it has kept its content.
+    pub(super) fn keep_or_grow(&mut self, binding: Binding, bytes: u64) -> Result<bool> {
+        let is_kept = bytes <= self.get(binding).bytes();
+        if !is_kept {
+            self.grow(binding, bytes.next_power_of_two())?;
+        }
+        Ok(is_kept)
     }
 
     /// Makes room for `count` elements that kernels write. The content is lost if that takes more.

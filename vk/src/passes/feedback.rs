@@ -1,46 +1,12 @@
 //! What comes back from the device beside results: its times, its counters, and its rays' requests.
 
-use std::{sync::Arc, time::Duration};
-
 use budwood_shaders::layout::{Counters, Request};
 
-use super::Passes;
-use crate::{PassTime, device::Report, error::Result, tree::Plan};
-
-/// A submission whose report is yet to be read.
-pub(super) struct Submitted {
-    rays: usize,
-    /// What its requests' windows are.
-    plan: Option<Arc<Plan>>,
-    /// Whether it is a host's frame, which outlasts the call that recorded it.
-    is_lent: bool,
-}
-
-/// What the device spent on some submissions.
-#[derive(Clone, Default)]
-pub(crate) struct Work {
-    pub(crate) passes: Vec<PassTime>,
-    pub(crate) rays: u64,
-    pub(crate) secondary_rays: u64,
-    pub(crate) steps: u64,
-    pub(crate) loads: u64,
-}
-
-impl Work {
-    fn add(&mut self, times: &[(&'static str, Duration)], rays: usize, counters: Counters) {
-        for &(name, time) in times {
-            let ms = time.as_secs_f64() * 1e3;
-            match self.passes.iter_mut().find(|pass| pass.name == name) {
-                Some(pass) => pass.ms += ms,
-                None => self.passes.push(PassTime { name, ms }),
-            }
-        }
-        self.rays += rays as u64;
-        self.secondary_rays += u64::from(counters.rays);
-        self.steps += u64::from(counters.steps);
-        self.loads += u64::from(counters.loads);
-    }
-}
+use super::{
+    Passes,
+    work::{Submitted, Work},
+};
+use crate::{device::Report, error::Result};
 
 impl Passes {
     /// Has the statistics give the work of the latest of a host's frames that has finished, after a

@@ -9,20 +9,18 @@ use budwood_shaders::{
     Binding, Kernel, Switch,
     layout::{Batch, Frame, GROUP_SIDE, Lighting, SCALED_ROWS},
 };
-use budwood_world::{
-    Scene,
-    render::{Camera, Options},
-};
+use budwood_world::{Scene, render::Options};
 use glam::UVec2;
 
 use super::{
-    Dispatch, Features, Passes, Resources,
+    Dispatch, Features, FrameRequest, Passes, Resources,
     accumulator::{Accumulator, AccumulatorKey},
     band::{Band, rows_for},
+    frame_state::{Held, History},
     history::FrameView,
-    moving::{History, MovingFrame},
+    moving::MovingFrame,
     view::{Purpose, ViewSetup},
-    wavefront::{LIT_MARGIN, groups_over},
+    wavefront::groups_over,
 };
 use crate::{
     device::Workgroups,
@@ -35,37 +33,6 @@ use crate::{
 const SCALING_REACH: u32 = 3;
 /// A picture that comes to rest fades from its history to the film over at most this many samples.
 const FADING_SAMPLES: u32 = 16;
-
-/// What a frame is to show.
-#[derive(Clone, Copy)]
-pub(crate) struct FrameRequest<'a> {
-    pub(crate) scene: &'a Scene,
-    pub(crate) camera: &'a Camera,
-    pub(crate) options: &'a Options,
-}
-
-/// What one frame leaves for the next.
-#[derive(Default)]
-pub(super) struct FrameState {
-    /// The features of the last frame whose kernels were ready.
-    last_ready: Option<Features>,
-    /// Whether the scene has smooth ground, and the kernels in use do not know it yet.
-    awaits_smooth: bool,
-    /// Whether the last frame's history has the frame's own size.
-    pub(super) is_unscaled: bool,
-    held: Held,
-}
-
-/// What the buffers hold. Until a frame has been submitted, all of it counts as lost.
-#[derive(Default)]
-struct Held {
-    accumulator: Option<Accumulator>,
-    history: Option<History>,
-    /// The format of what the frame's buffers hold.
-    shown: Option<FrameFormat>,
-    /// Whether that came from the history, and the film has yet to take its place.
-    shows_history: bool,
-}
 
 /// A frame that has all that it needs on the device.
 #[derive(Default)]
@@ -84,13 +51,6 @@ struct FrameGoal {
     format: FrameFormat,
     ray_budget: u32,
     pacing: Pacing,
-}
-
-impl FrameState {
-    /// A still is about to use the film's buffers.
-    pub(super) fn lose_film(&mut self) {
-        self.held = Held { shown: self.held.shown, ..Held::default() };
-    }
 }
 
 impl Passes {
@@ -176,7 +136,7 @@ impl Passes {
         let view = FrameView::new(scene, &setup, lighting);
         let mut frame = match held.accumulator.as_ref().is_some_and(|it| it.is_for(&key)) {
             true => self.resting(&setup, goal, held)?,
-            false => self.changed(&setup, goal, held, (key, view), &plan)?,
+            false => self.changed(&setup, goal, held, key, view, &plan)?,
         };
         // A host draws until all samples are in, and so until the detail and the kernels are.
         if !self.tree.is_final(&plan, scene, &setup.viewpoint) || self.features != wanted {
@@ -231,7 +191,8 @@ impl Passes {
         setup: &ViewSetup<'_>,
         goal: FrameGoal,
         held: Held,
-        (key, view): (AccumulatorKey, FrameView),
+        key: AccumulatorKey,
+        view: FrameView,
         plan: &Plan,
     ) -> Result<PreparedFrame> {
         let size = setup.options.size;
@@ -249,6 +210,8 @@ impl Passes {
                 self.moving_frame(setup, &history, reprojection, colors_size, film_samples)?;
             self.frames.is_unscaled = colors_size == goal.format.size;
             self.write(Binding::Frame, &[setup.frame(goal.format, colors_size)])?;
+            let is_bgra = self.frames.is_unscaled && goal.format.is_bgra;
+            dispatches.extend(self.bloom_of_history(colors_size, is_bgra)?);
             let batch = Batch {
                 kept: [0, goal.format.size.y],
                 jitter: jitter(sample).as_vec2().to_array(),
@@ -304,7 +267,12 @@ impl Passes {
         let mut dispatches = Vec::new();
         for sample in (sample..wanted).take(1 + usize::from(catches_up)) {
             for rows in progress.advance(most) {
-                for band in Band::split(size, rows.clone(), self.frame_band_pixels(), LIT_MARGIN) {
+                for band in Band::split(
+                    size,
+                    rows.clone(),
+                    self.frame_band_pixels(),
+                    self.features.margin(),
+                ) {
                     dispatches.extend(self.film_sample(
                         setup,
                         &band,
@@ -316,8 +284,16 @@ impl Passes {
         }
 
         let height = goal.format.size.y;
+        let filled = progress.filled_rows();
+        if self.uploads.blooms && !traced.is_empty() {
+            dispatches.extend(self.bloom_of_film(size, filled)?);
+        }
         let changed = match traced.as_slice() {
             [] if is_shown => 0..0,
+            // A lamp's bloom reaches far from the rows that it is in.
+            [_] if is_shown && self.uploads.blooms => {
+                scaled_rows(&(0..filled), progress.is_covered, size.y, height)
+            }
             [rows] if is_shown => scaled_rows(rows, progress.is_covered, size.y, height),
             _ => 0..height,
         };

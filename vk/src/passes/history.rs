@@ -6,8 +6,8 @@ use budwood_render::backend::{
 };
 use budwood_shaders::layout::{Change, Lighting, Mover, Past};
 use budwood_world::{
-    Figures, Scene,
-    render::{Camera, Lod, Quality},
+    Figures, Light, Scene,
+    render::{Camera, Lod, Quality, Relief},
 };
 use glam::{I64Vec3, UVec2, Vec3};
 use hashbrown::HashMap;
@@ -21,6 +21,10 @@ const MIN_TURN_COSINE: f64 = 0.866;
 const MAX_EYE_SHIFT: f64 = 65_536.0;
 /// Light that changes by less than this part in a frame keeps its history, as over the course of a day.
 const MAX_LIGHT_CHANGE: f32 = 0.02;
+/// The most samples of colour and frames of light that a history counts for.
+const MAX_HISTORY: f32 = 32.0;
+/// The same while a light moves, and its shadows with it.
+const MOVING_LIGHT_FRAMES: [f32; 2] = [4.0, 8.0];
 /// Every pixel is tested against every change, so more are merged into this many.
 const MAX_CHANGES: usize = 16;
 /// The frames of history on a figure that moves, whose light changes as it does.
@@ -41,7 +45,8 @@ pub(super) struct FrameView {
     is_orthographic: bool,
     lighting: Lighting,
     /// The options that change the ambient light, whose history nothing clamps.
-    settings: (Quality, Lod, Option<f64>),
+    settings: (Quality, Lod, Option<f64>, Option<Relief>),
+    lights: Vec<Light>,
     palette_revision: u64,
     edited: Snapshot,
     figures: Figures,
@@ -49,7 +54,7 @@ pub(super) struct FrameView {
 
 /// The way from one frame to the one before it.
 pub(super) struct Reprojection {
-    /// Without the sizes and limits of the history.
+    /// Without the sizes of the history, and with the limits that hold if it is there.
     pub(super) past: Past,
     pub(super) changes: Vec<Change>,
     pub(super) movers: Vec<Mover>,
@@ -74,7 +79,13 @@ impl FrameView {
             extent: (size.as_dvec2() * setup.pixel_step()).to_array(),
             is_orthographic: setup.is_orthographic(),
             lighting,
-            settings: (setup.options.quality, setup.options.lod, setup.options.view_distance),
+            settings: (
+                setup.options.quality,
+                setup.options.lod,
+                setup.options.view_distance,
+                setup.options.relief,
+            ),
+            lights: scene.lights.clone(),
             palette_revision: scene.palette.revision(),
             edited: edited_voxels(scene).clone(),
             figures: scene.figures.clone(),
@@ -90,6 +101,7 @@ impl FrameView {
             && self.camera.forward().dot(last.camera.forward()) >= MIN_TURN_COSINE
             && eye_shift.length() <= MAX_EYE_SHIFT
             && self.settings == last.settings
+            && self.lights.len() == last.lights.len()
             && self.palette_revision == last.palette_revision
             && is_lit_alike(&self.lighting, &last.lighting)
             // Comparing the voxels of two stores would cost all of them.
@@ -113,6 +125,8 @@ impl FrameView {
             eye_shift: eye_shift.as_vec3().to_array(),
             anchor_shift: anchor_shift.as_vec3().to_array(),
             size: last.size.to_array(),
+            exposure_gain: self.lighting.exposure / last.lighting.exposure,
+            limits: if self.lights == last.lights { [MAX_HISTORY; 2] } else { MOVING_LIGHT_FRAMES },
             changes: changes.len() as u32,
             movers: movers.len() as u32,
             ..Past::default()
@@ -192,7 +206,7 @@ fn slight_frames(old: &BvhInstance, new: &BvhInstance) -> f32 {
 
 fn is_lit_alike(own: &Lighting, other: &Lighting) -> bool {
     let terms = |it: &Lighting| {
-        let scalars = [[it.exposure; 3], [it.haze_rate; 3], [it.sky_alpha; 3]];
+        let scalars = [[it.haze_rate; 3], [it.sky_alpha; 3], [it.cloud_shade; 3]];
         [it.key, it.key_light, it.horizon, it.zenith, it.from_above, it.from_below]
             .into_iter()
             .chain(scalars)

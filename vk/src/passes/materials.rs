@@ -1,9 +1,12 @@
 //! A palette, as kernels see it.
 
-use budwood_render::backend::PaletteExt;
+use std::sync::Arc;
+
+use budwood_octree::MaterialId;
+use budwood_render::backend::{LampFinder, PaletteExt, generated_details};
 use budwood_shaders::Binding;
-use budwood_shaders::layout::{self, KIND_GLASS, KIND_OPAQUE, KIND_WATER};
-use budwood_world::{Hint, Material, Palette};
+use budwood_shaders::layout::{self, KIND_GLASS, KIND_OPAQUE, KIND_WATER, MATERIAL_AIMED};
+use budwood_world::{Detail, Hint, Material, Palette, Scene};
 use bytemuck::cast_slice;
 
 use super::{bindings::Bindings, blocks};
@@ -28,7 +31,7 @@ const UNKNOWN: layout::Material = layout::Material {
     opacity: 1.0,
     attenuation: 0.0,
     period: 0.0,
-    padding: 0,
+    flags: 0,
 };
 
 /// The palette that the device has, if any.
@@ -37,6 +40,7 @@ pub(super) struct MaterialBuffers(Option<Uploaded>);
 
 struct Uploaded {
     palette: Palette,
+    details: Arc<[(MaterialId, Detail)]>,
     /// Whether the device has its atlases too.
     has_tiles: bool,
     last_material: u32,
@@ -54,23 +58,33 @@ impl MaterialBuffers {
         bindings: &mut Bindings,
         transfers: &mut Transfers,
         stats: &mut Stats,
-        palette: &Palette,
+        scene: &Scene,
     ) -> Result<u32> {
+        let palette = &scene.palette;
+        let details = generated_details(scene);
         let mut write = |binding, bytes: &[u8]| {
             stats.uploaded_bytes += bytes.len() as u64;
             bindings.write(transfers, binding, bytes)
         };
         let known = self.0.take();
-        if let Some(same) = known.as_ref().filter(|it| it.palette.revision() == palette.revision())
+        if let Some(same) = known
+            .as_ref()
+            .filter(|it| it.palette.revision() == palette.revision() && it.details == *details)
         {
             let last_material = same.last_material;
             self.0 = known;
             return Ok(last_material);
         }
         let mut table = table(palette);
+        for &(id, detail) in
+            details.iter().filter(|it| palette.get(it.0).is_some_and(|it| it.detail().is_none()))
+        {
+            table[usize::from(id.get())].flags |= number_of(Some(detail));
+        }
         let has_tiles = palette.looks().next().is_some();
         let last_material = table.len() as u32 - 1;
-        let has_hints = has_tiles || palette.hints().is_some();
+        let has_hints =
+            has_tiles || palette.hints().is_some() || table.iter().any(|it| it.flags != 0);
         if has_tiles {
             let mut extras = Vec::new();
             write(Binding::Blocks, cast_slice(&blocks::table(palette, table.len(), &mut extras)))?;
@@ -85,7 +99,13 @@ impl MaterialBuffers {
             true => write(Binding::Materials, cast_slice(&table))?,
             false => write(Binding::Materials, cast_slice(&albedos))?,
         }
-        self.0 = Some(Uploaded { palette: palette.clone(), has_tiles, last_material, has_hints });
+        self.0 = Some(Uploaded {
+            palette: palette.clone(),
+            details: Arc::clone(details),
+            has_tiles,
+            last_material,
+            has_hints,
+        });
         Ok(last_material)
     }
 }
@@ -100,14 +120,23 @@ fn table(palette: &Palette) -> Vec<layout::Material> {
         let metals =
             parts.filter_map(|it| Some(convert(&it.definition.as_ref()?.material()).metalness));
         let own = convert(material);
-        table.push(layout::Material { metalness: metals.fold(own.metalness, f32::max), ..own });
+        let flags = own.flags | if LampFinder::aims_at(palette, id) { MATERIAL_AIMED } else { 0 };
+        table.push(layout::Material {
+            metalness: metals.fold(own.metalness, f32::max),
+            flags,
+            ..own
+        });
     }
     table.push(UNKNOWN);
     table
 }
 
 fn convert(material: &Material) -> layout::Material {
-    let matt = layout::Material { albedo: material.color().linear().to_array(), ..UNKNOWN };
+    let matt = layout::Material {
+        albedo: material.color().linear().to_array(),
+        flags: number_of(material.detail()),
+        ..UNKNOWN
+    };
     let see_through = |kind, opacity, ior: f32, attenuation| {
         let reflectance = ((ior - 1.0) / (ior + 1.0)).powi(2);
         layout::Material {
@@ -137,5 +166,17 @@ fn convert(material: &Material) -> layout::Material {
             see_through(KIND_WATER, alpha, WATER_IOR, attenuation)
         }
         _ => matt,
+    }
+}
+
+fn number_of(detail: Option<Detail>) -> u32 {
+    match detail {
+        Some(Detail::Flat) => layout::DETAIL_FLAT,
+        Some(Detail::Grain) => layout::DETAIL_GRAIN,
+        Some(Detail::Rock) => layout::DETAIL_ROCK,
+        Some(Detail::Strata) => layout::DETAIL_STRATA,
+        Some(Detail::Turf) => layout::DETAIL_TURF,
+        Some(Detail::Fibres) => layout::DETAIL_FIBRES,
+        _ => 0,
     }
 }

@@ -4,29 +4,42 @@ mod accumulator;
 mod band;
 mod bindings;
 mod blocks;
+mod bloom;
 mod cast;
 mod features;
 mod feedback;
 mod frame;
+mod frame_state;
 mod history;
+mod lamps;
+mod lighting;
 mod materials;
 mod moving;
 mod pipelines;
 mod setup;
 mod still;
+mod uploads;
 mod view;
 mod wavefront;
+mod work;
 
 use std::{collections::VecDeque, sync::Arc};
 
-use budwood_shaders::{Binding, Kernel, layout::Batch};
+use budwood_shaders::{
+    Binding, Kernel,
+    layout::{Batch, SOURCE_HISTORY},
+};
+use budwood_world::{
+    Scene,
+    render::{Camera, Options},
+};
 
 use self::{
     bindings::{Bindings, REPORT_BYTES},
-    feedback::Submitted,
-    frame::FrameState,
+    frame_state::FrameState,
     pipelines::Pipelines,
-    setup::Uploads,
+    uploads::Uploads,
+    work::Submitted,
 };
 use crate::{
     RendererOptions, Stats,
@@ -35,9 +48,7 @@ use crate::{
     tree::GpuTree,
 };
 
-pub(crate) use self::{
-    features::Features, feedback::Work, frame::FrameRequest, pipelines::Variant,
-};
+pub(crate) use self::{features::Features, pipelines::Variant, work::Work};
 
 /// All of a renderer's state.
 pub(crate) struct Passes {
@@ -64,6 +75,14 @@ pub(crate) struct Passes {
     lent_samples: [u32; 2],
     #[cfg(feature = "shaderc")]
     watcher: budwood_shaders::source::Watcher,
+}
+
+/// What a frame is to show.
+#[derive(Clone, Copy)]
+pub(crate) struct FrameRequest<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) camera: &'a Camera,
+    pub(crate) options: &'a Options,
 }
 
 /// One run of a kernel.
@@ -162,9 +181,10 @@ impl Resources<'_> {
         recorder.start_timing();
         for (index, &Dispatch { variant, batch, groups }) in dispatches.iter().enumerate() {
             let kernel = variant.kernel;
+            let is_of_history = kernel == Kernel::Antialias || batch.source == SOURCE_HISTORY;
             let buffer_for = |binding| match binding {
                 Binding::Tree => self.tree.buffer(),
-                Binding::Colors if kernel == Kernel::Antialias && self.is_unscaled => {
+                Binding::Colors if is_of_history && self.is_unscaled => {
                     self.bindings.get(Binding::FrameColors)
                 }
                 _ => self.bindings.get(binding),

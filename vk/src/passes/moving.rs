@@ -7,16 +7,11 @@ use budwood_shaders::{
 use glam::UVec2;
 
 use super::{
-    Dispatch, Passes,
-    band::Band,
-    history::{FrameView, Reprojection},
-    view::ViewSetup,
+    Dispatch, Passes, band::Band, frame_state::History, history::Reprojection, view::ViewSetup,
     wavefront::groups_over,
 };
 use crate::error::Result;
 
-/// The most samples of colour and frames of light that a history counts for.
-const MAX_HISTORY: f32 = 32.0;
 /// The history of colour is at most this many times as wide as what is traced. Any finer, and few of
 /// its pixels would get a sample while it lasts.
 const MAX_UPSCALE: u32 = 2;
@@ -24,15 +19,6 @@ const MAX_UPSCALE: u32 = 2;
 const PROBE_STRIDE: u32 = 2;
 /// A film with this many samples is a better history than the one that it came after.
 const SAMPLES_TO_SEED: u32 = 4;
-
-/// The last frame, and what the device has of it.
-pub(super) struct History {
-    pub(super) view: FrameView,
-    /// The size of its history of colour. `None` if it was drawn from nothing, and has no histories.
-    pub(super) colors_size: Option<UVec2>,
-    /// The frames since it was begun.
-    pub(super) frames: u32,
-}
 
 /// A frame in motion that has all that it needs on the device.
 pub(super) struct MovingFrame {
@@ -78,7 +64,9 @@ impl Passes {
             let variant = self.features.variant(Kernel::Seed);
             dispatches.push(Dispatch { variant, batch, groups: groups_over(film_size) });
         }
-        let limits = [past_size, history.colors_size].map(|it| it.map_or(0.0, |_| MAX_HISTORY));
+        let [colors, light] = past.limits;
+        let limits =
+            [past_size.map_or(0.0, |_| colors), history.colors_size.map_or(0.0, |_| light)];
         let past = Past { colors_size: past_size.unwrap_or_default().to_array(), limits, ..past };
         self.write(Binding::Past, &[past])?;
         self.write(Binding::Changes, &changes)?;

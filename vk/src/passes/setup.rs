@@ -7,23 +7,13 @@ use budwood_shaders::{
     Binding,
     layout::{Lighting, MAX_WINDOWS},
 };
-use budwood_world::Scene;
+use budwood_world::{Light, Scene};
 
-use super::{Features, Passes, materials::MaterialBuffers, view::ViewSetup};
+use super::{Features, Passes, view::ViewSetup};
 use crate::{
     error::Result,
-    tree::{Glow, Pacing, Plan, RayBundle},
+    tree::{Pacing, Plan, RayBundle},
 };
-
-/// What the device has already.
-#[derive(Default)]
-pub(super) struct Uploads {
-    pub(super) plan: Option<Arc<Plan>>,
-    materials: MaterialBuffers,
-    glow: Option<Arc<Glow>>,
-    /// The most halvings of detail that the log has been told of.
-    noted_halvings: u8,
-}
 
 impl Passes {
     /// Gives the device a plan's entries and windows, and the shapes of any blocks.
@@ -102,9 +92,20 @@ impl Passes {
             }
             self.uploads.glow = Some(Arc::clone(glow));
         }
-        let lighting =
-            setup.lighting(scene, last_material, plan.glow.as_ref().map(|it| it.corner))?;
+        Light::validate_all(&scene.lights)?;
+        let mut lighting = Lighting { last_material, ..setup.lighting(scene, plan)? };
+        if let Some(lamps) = &plan.lamps {
+            let Self { uploads, bindings, queue, stats, .. } = self;
+            let lights = &scene.lights;
+            stats.uploaded_bytes +=
+                uploads.lamps.upload(bindings, &mut queue.transfers, lamps, lights)?;
+            lighting = uploads.lamps.described(lighting, setup.anchor);
+            self.features.has_lamps = lamps.tree.is_some() || !lights.is_empty();
+            uploads.blooms =
+                lighting.bloom > 0.0 && (self.features.has_lamps || plan.glow.is_some());
+        }
         self.write(Binding::Lighting, &[lighting])?;
+        self.uploads.is_submerged = lighting.medium != 0;
         self.features.has_hints = self.uploads.materials.has_hints();
         self.features.has_stand_ins =
             self.features.is_smooth && slopes_stand_ins(scene, setup.options)?;
@@ -119,7 +120,7 @@ impl Passes {
 
     fn upload_materials(&mut self, scene: &Scene) -> Result<u32> {
         let Self { uploads, bindings, queue, stats, .. } = self;
-        uploads.materials.upload(bindings, &mut queue.transfers, stats, &scene.palette)
+        uploads.materials.upload(bindings, &mut queue.transfers, stats, scene)
     }
 
     fn note_lowered_detail(&mut self, halvings: u8) {

@@ -9,13 +9,13 @@ use budwood_world::{
     Scene,
     render::{Camera, Options, Picture},
 };
+use glam::UVec2;
 
 use super::{
     Dispatch, Passes,
     band::Band,
-    feedback::Work,
     view::{Purpose, ViewSetup},
-    wavefront::{LIT_MARGIN, groups_over},
+    wavefront::groups_over,
 };
 use crate::{error::Result, tree::Pacing};
 
@@ -42,7 +42,9 @@ impl Passes {
             let mut rgba = Vec::new();
             let mut depth = Vec::new();
             let band_pixels = passes.band_pixels(passes.options.batch_rays);
-            for band in Band::split(size, 0..size.y, band_pixels, LIT_MARGIN) {
+            let bands =
+                Vec::from_iter(Band::split(size, 0..size.y, band_pixels, passes.features.margin()));
+            for band in &bands {
                 let pixels = band.kept_pixels();
                 passes.reserve_film(pixels)?;
                 let results = [(Binding::Colors, pixels), (Binding::Depths, pixels)];
@@ -50,18 +52,44 @@ impl Passes {
                     let batch = Batch { is_exact: 1, ..band.batch(sample, 0) };
                     let results = if sample + 1 == options.samples { &results[..] } else { &[] };
                     passes.run_exactly(still, pixels, results, |passes, setup| {
-                        passes.film_sample(setup, &band, batch)
+                        passes.film_sample(setup, band, batch)
                     })?;
                 }
                 let colors: &[[u8; 4]] = passes.bindings.read(Binding::Colors, pixels);
                 rgba.extend_from_slice(colors.as_flattened());
                 let distances = passes.bindings.read(Binding::Depths, pixels);
                 depth.extend(distances.iter().map(|&distance| still.setup.depth_of(distance)));
+                if passes.uploads.blooms {
+                    let glare = passes.glare_of_band(size, band.kept.clone())?;
+                    passes.run(&[glare], 0, &[])?;
+                }
+            }
+            if passes.uploads.blooms {
+                passes.bloom_still(size, &bands, &mut rgba)?;
             }
             Ok((rgba, depth))
         })?;
         self.stats.samples = options.samples;
         Ok(Picture::new(size, rgba, depth))
+    }
+
+    /// Sends the colours of each band back to the device, now that the glares of all are known.
+    fn bloom_still(&mut self, size: UVec2, bands: &[Band], rgba: &mut [u8]) -> Result<()> {
+        self.run(&self.blurs(size), 0, &[])?;
+        for band in bands {
+            let pixels = band.kept_pixels();
+            let colors = &mut rgba[4 * (size.x * band.kept.start) as usize..][..4 * pixels];
+            self.write(Binding::Colors, colors)?;
+            self.run(
+                &[self.bloom_of_band(size, band.kept.clone())],
+                0,
+                &[(Binding::Colors, pixels)],
+            )?;
+            colors.copy_from_slice(
+                self.bindings.read::<[u8; 4]>(Binding::Colors, pixels).as_flattened(),
+            );
+        }
+        Ok(())
     }
 
     pub(crate) fn depths(
@@ -146,7 +174,7 @@ impl Passes {
             if !self.run(&dispatches, rays, results)? {
                 break;
             }
-            self.work = Work { passes: mem::take(&mut self.work.passes), ..before };
+            self.work.passes = mem::replace(&mut self.work, before).passes;
             if tries == MAX_TRIES {
                 still.setup.viewpoint.sight = None;
             }

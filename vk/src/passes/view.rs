@@ -1,23 +1,23 @@
 //! A camera and its options, in the terms of the tree and of the kernels.
 
-use budwood_octree::{Level, Point, Region, Snapshot, Voxel};
-use budwood_render::backend::{Filling, PaletteExt, Sky, smooth_fineness};
-use budwood_shaders::layout::{
-    self, Frame, GRAIN_MASK, Inspection, Lighting, MAX_DISTANCE, MAX_SHIFT, View,
-};
-use budwood_world::render::{Background, Camera, DebugView, Lod, Options, Projection, Quality};
-use budwood_world::{Color, Scene};
-use glam::{DVec3, DVec4, I64Vec3, UVec2, Vec4Swizzles};
+use budwood_octree::{Level, Point, Region, Snapshot};
+use budwood_render::backend::{Sky, lens_offset, smooth_fineness};
+use budwood_shaders::layout::{self, Batch, Frame, Inspection, MAX_DISTANCE, MAX_SHIFT, View};
+use budwood_world::Color;
+use budwood_world::render::{Camera, DebugView, Lod, Options, Projection};
+use glam::{DVec3, DVec4, I64Vec3, UVec2, Vec2, Vec4Swizzles};
 
 use crate::{
     error::Result,
     target::{FrameFormat, invalid},
-    tree::{PixelFootprint, RayBundle, Sight, base_level_for, pack_voxel},
+    tree::{PixelFootprint, RayBundle, Sight, base_level_for},
 };
 
 /// A frame's plan reaches this far beyond its frustum, in voxels and in parts of the distance, so
 /// that a camera which turns finds its detail there.
 const TURNING_MARGIN: (f64, f64) = (256.0, 0.45);
+/// A lit picture's plan reaches this far beyond its frustum for the rays of probes, in voxels and in pixels.
+const PROBE_MARGIN: (f64, f64) = (256.0, 100.0);
 /// The widest margin for probes, in parts of the distance. Few go as far as they may.
 const MAX_PROBE_SLOPE: f64 = 0.45;
 
@@ -39,7 +39,7 @@ pub(super) struct ViewSetup<'a> {
     /// The side of a base unit, in voxels.
     pub(super) base_unit: f64,
     /// How far the viewpoint has been moved forwards from the camera, in voxels.
-    skipped: f64,
+    pub(super) skipped: f64,
     /// Whether the beam pass runs: the beam optimisation of Laine and Karras, "Efficient Sparse
     /// Voxel Octrees", 2010.
     pub(super) has_beams: bool,
@@ -156,49 +156,17 @@ impl<'a> ViewSetup<'a> {
         }
     }
 
-    /// `glow` is the lowest voxel of the block light's range, if there is any.
-    pub(super) fn lighting(
-        &self,
-        scene: &Scene,
-        last_material: u32,
-        glow: Option<I64Vec3>,
-    ) -> Result<Lighting> {
-        let snapshot = &scene.voxels;
-        let eye = self.camera.eye().voxel();
-        let medium =
-            if Region::ALL.contains(eye) { snapshot.get(eye)? } else { Default::default() };
-        let look = medium.material().and_then(|id| scene.palette.look(id));
-        let is_medium = look.is_none_or(|it| it.filling == Filling::Clear && !it.is_shaped());
-        let haze = f64::from(self.options.haze);
-        let Sky { sun, key, shadow_reach, tones, is_interior } = Sky::of(self.options);
-        let is_lit = self.options.debug == DebugView::Off;
-        Ok(Lighting {
-            sun: sun.as_vec3().to_array(),
-            key: key.as_vec3().to_array(),
-            key_light: tones.key.to_array(),
-            zenith: tones.zenith.to_array(),
-            horizon: tones.horizon.to_array(),
-            nadir: tones.nadir.to_array(),
-            glow: tones.glow.to_array(),
-            from_above: tones.from_above.to_array(),
-            from_below: tones.from_below.to_array(),
-            stars: tones.stars,
-            shadow_reach: (shadow_reach as f32).min(MAX_DISTANCE),
-            is_interior: is_interior.into(),
-            is_mottled: (snapshot.background() == Voxel::UNSET).into(),
-            time: self.options.time,
-            exposure: if is_lit { self.options.exposure.exp2() } else { 1.0 },
-            grain: (self.anchor & i64::from(GRAIN_MASK)).as_ivec3().to_array(),
-            medium: if medium.is_ground() || !is_medium { 0 } else { pack_voxel(medium) },
-            haze_start: (self.skipped / haze) as f32,
-            haze_rate: ((self.base_unit / haze) as f32).min(MAX_DISTANCE),
-            base_unit: self.base_unit as f32,
-            sky_alpha: f32::from(self.options.background == Background::Sky),
-            last_material,
-            padding: [0; 2],
-            glow_anchor: glow.map_or([0; 3], |corner| (self.anchor - corner).as_ivec3().to_array()),
-            has_glow: glow.is_some().into(),
-        })
+    /// One sample of a band, as seen through the lens, if there is one.
+    pub(super) fn through_lens(&self, batch: Batch) -> Batch {
+        let Some(lens) = self.options.lens.filter(|_| !self.is_orthographic()) else {
+            return batch;
+        };
+        let offset = lens_offset(lens, batch.sample_index);
+        let shift = self.camera.right() * offset.x - self.camera.up() * offset.y;
+        // The rays turn back by as much as keeps what is in focus in its place.
+        let turn = (offset / (lens.focus * self.pixel.angle)).as_vec2();
+        let jitter = (Vec2::from(batch.jitter) - turn).to_array();
+        Batch { eye_shift: shift.as_vec3().to_array(), jitter, ..batch }
     }
 
     /// What the debug view shows, if there is one, and the cubes of the root.
@@ -259,17 +227,13 @@ fn sight_of(camera: &Camera, options: &Options, pixel: PixelFootprint, purpose: 
         [axis, -axis].map(|inward| ((inward + lean).normalize(), pixel.width * pixels))
     });
     let is_lit = purpose != Purpose::Depths;
-    let (voxels, pixels) = match options.quality {
-        _ if !is_lit => (1.0, 1.0),
-        Quality::High => (layout::PATH_VOXELS, layout::PATH_PIXELS),
-        _ => (layout::PROBE_VOXELS, layout::PROBE_PIXELS),
-    };
+    let (voxels, pixels) = if is_lit { PROBE_MARGIN } else { (1.0, 1.0) };
     let (margin, slope) = if purpose == Purpose::Frame { TURNING_MARGIN } else { (0.0, 0.0) };
     let Sky { key, shadow_reach, .. } = Sky::of(options);
     Sight {
         planes: [across[0], across[1], down[0], down[1]],
-        margin: (f64::from(voxels) + f64::from(pixels) * pixel.width).max(margin),
-        margin_slope: (f64::from(pixels) * pixel.angle).min(MAX_PROBE_SLOPE).max(slope),
+        margin: (voxels + pixels * pixel.width).max(margin),
+        margin_slope: (pixels * pixel.angle).min(MAX_PROBE_SLOPE).max(slope),
         shadows: is_lit.then_some((key, shadow_reach)),
         is_exact: purpose != Purpose::Frame,
     }

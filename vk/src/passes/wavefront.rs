@@ -2,23 +2,25 @@
 
 use budwood_shaders::{
     Binding, Kernel,
-    layout::{Batch, GROUP_SIDE, PROBE_PERIOD, QUEUE_LAYERS, Queue, TILE_SIDE},
+    layout::{Batch, GROUP_SIDE, QUEUE_PATHS, Queue, TILE_SIDE},
 };
-use budwood_world::render::{Options, Quality};
+use budwood_world::render::Options;
 use glam::{UVec2, Vec2Swizzles};
 
 use super::{
-    Dispatch, Passes, band::Band, bindings::element_bytes, features::Domain, view::ViewSetup,
+    Dispatch, Passes,
+    band::Band,
+    bindings::element_bytes,
+    features::{Course, Domain, Stage},
+    view::ViewSetup,
 };
 use crate::{device::Workgroups, error::Result};
 
-/// The rows on either side of a band that pooling its probes reads.
-pub(super) const LIT_MARGIN: u32 = PROBE_PERIOD / 2;
 /// What the path of a probe gains in width over a unit of distance. Only those that graze the ground can tell.
 const PATH_ANGLE: f32 = 0.02;
 /// The buffers that hold something for each pixel of a band, whatever becomes of its samples.
-const BAND_BUFFERS: [Binding; 4] =
-    [Binding::Surfaces, Binding::Queues, Binding::Rays, Binding::Hits];
+const BAND_BUFFERS: [Binding; 5] =
+    [Binding::Surfaces, Binding::Queues, Binding::Rays, Binding::Hits, Binding::Passages];
 
 impl Passes {
     /// The pixels in a band that is lit: `wanted`, unless their buffers would be too large for the device.
@@ -37,11 +39,20 @@ impl Passes {
         band: &Band,
         batch: Batch,
     ) -> Result<Vec<Dispatch>> {
-        self.bindings.reserve(&BAND_BUFFERS, band.size().element_product() as usize)?;
-        let path_angle = if self.features.quality == Quality::High { PATH_ANGLE } else { 0.0 };
-        let mut dispatches = Vec::from_iter(self.beams(setup, band, batch)?);
-        dispatches.extend(self.features.stages(batch.probe_stride > 1).into_iter().map(
-            |(variant, domain)| match domain {
+        let pixels = band.size().element_product() as usize;
+        let course = Course {
+            is_moving: batch.probe_stride > self.features.probe_stride(),
+            has_lights: self.uploads.lamps.has_lights(),
+            is_submerged: self.uploads.is_submerged,
+            has_open_voxels: self.uploads.plan.iter().any(|plan| plan.windows.has_open_voxels()),
+        };
+        self.bindings.reserve(&BAND_BUFFERS, pixels)?;
+        if course.is_submerged || self.features.inspects {
+            self.bindings.reserve(&[Binding::Distances], pixels)?;
+        }
+        let dispatch = |Stage { variant, domain, is_last }| {
+            let batch = Batch { is_last: u32::from(is_last), ..batch };
+            match domain {
                 Domain::Pixels => Dispatch { variant, batch, groups: groups_over(band.size()) },
                 Domain::Cells => {
                     let groups = groups_over(div_ceil(band.size(), batch.probe_stride));
@@ -49,17 +60,21 @@ impl Passes {
                 }
                 Domain::Queue(queue) => {
                     let cone_angle =
-                        if queue == QUEUE_LAYERS { setup.cone_angle() } else { path_angle };
+                        if queue < QUEUE_PATHS { setup.cone_angle() } else { PATH_ANGLE };
                     let head = u64::from(queue) * size_of::<Queue>() as u64;
                     let groups = Workgroups::Indirect(Binding::Queues, head);
                     Dispatch { variant, batch: Batch { queue, cone_angle, ..batch }, groups }
                 }
-            },
-        ));
-        Ok(dispatches)
+            }
+        };
+        let beams = self.beams(setup, band, batch)?;
+        Ok(beams
+            .into_iter()
+            .chain(self.features.stages(course).into_iter().map(dispatch))
+            .collect())
     }
 
-    /// The same, and the dispatch that adds the sample to the film.
+    /// The same, and the dispatches that add the sample to the film.
     pub(super) fn film_sample(
         &mut self,
         setup: &ViewSetup<'_>,
@@ -67,13 +82,18 @@ impl Passes {
         batch: Batch,
     ) -> Result<Vec<Dispatch>> {
         let pixels = band.size().element_product() as usize;
-        if self.features.inspects {
-            self.bindings.reserve(&[Binding::Distances], pixels)?;
-        }
-        self.bindings.reserve(&[Binding::Radiances, Binding::Probes], pixels)?;
+        self.bindings.reserve(&[Binding::Radiances, Binding::Probes, Binding::Pools], pixels)?;
+        let batch =
+            Batch { probe_stride: self.features.probe_stride(), ..setup.through_lens(batch) };
         let mut dispatches = self.wavefront(setup, band, batch)?;
-        let variant = self.features.variant(Kernel::Resolve);
-        dispatches.push(Dispatch { variant, batch, groups: groups_over(band.size()) });
+        let cells = div_ceil(band.size(), batch.probe_stride);
+        dispatches.extend([(Kernel::Pool, cells), (Kernel::Resolve, band.size())].map(
+            |(kernel, size)| Dispatch {
+                variant: self.features.variant(kernel),
+                batch,
+                groups: groups_over(size),
+            },
+        ));
         Ok(dispatches)
     }
 
@@ -102,6 +122,6 @@ pub(super) fn groups_over(size: UVec2) -> Workgroups {
     Workgroups::Direct(div_ceil(size, GROUP_SIDE).yx())
 }
 
-fn div_ceil(size: UVec2, side: u32) -> UVec2 {
+pub(super) fn div_ceil(size: UVec2, side: u32) -> UVec2 {
     size.map(|length| length.div_ceil(side))
 }

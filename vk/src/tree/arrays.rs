@@ -6,7 +6,7 @@ use std::{mem, sync::Arc};
 
 use budwood_shaders::layout::Entry;
 
-use super::message::ArrayId;
+use super::entries::ArrayId;
 use crate::{
     device::{Buffer, BufferUsage, Device, Queue},
     error::Result,

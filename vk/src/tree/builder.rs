@@ -4,11 +4,16 @@
 //! key. The few that are large against their distance depend on where the eye is: those are built
 //! for every frame, and interned, so that they are uploaded only when they come out differently.
 
-use budwood_octree::backend::{brick_masks, is_near_crossings, octant_mean_normals, pack_normal};
-use budwood_octree::{Level, Node, Reader, Voxel};
-use budwood_shaders::layout::{
-    ENTRY_BRICK, ENTRY_COARSE, ENTRY_PLANES_SHIFT, ENTRY_SMOOTH, ENTRY_UNPAINTED, Entry, VOXEL_MASK,
+use budwood_octree::backend::{
+    Shown, brick_masks, is_near_crossings, octant_mean_normals, pack_normal, side_voxel,
 };
+use budwood_octree::{Level, Node, Reader, Voxel};
+use budwood_render::backend::is_solid;
+use budwood_shaders::layout::{
+    ENTRY_BRICK, ENTRY_COARSE, ENTRY_PLANES_SHIFT, ENTRY_SIDED, ENTRY_SMOOTH, ENTRY_UNPAINTED,
+    Entry, FACE_TOP, VOXEL_MASK,
+};
+use glam::IVec3;
 
 use super::built::{BuiltNode, NodeCells, entry, solid};
 use super::filter::Filter;
@@ -16,7 +21,8 @@ use super::{
     bounds::LocalBounds,
     brick::{BrickEncoder, pack_voxel, unpack_voxel},
     cache::{CacheKey, NodeCache},
-    deferral::{DEFERRED_LEVEL, Deferral, is_solid},
+    cells::{for_each_cell, open_on},
+    deferral::{DEFERRED_LEVEL, Deferral},
     entries::EntryBuffer,
     fillings::Fillings,
     lod::{LodChoice, LodSelector},
@@ -256,6 +262,9 @@ impl<'a> TreeBuilder<'a> {
         if mask == 0 {
             return Ok(None);
         }
+        if node.level().get() > BRICK_LEVEL && flags & ENTRY_COARSE == 0 {
+            self.gather_sides(node, filter, mask)?;
+        }
         if let Some(slopes) = octant_mean_normals(&node)? {
             let slopes = slopes.map(pack_normal);
             return self
@@ -285,6 +294,26 @@ impl<'a> TreeBuilder<'a> {
         Ok(())
     }
 
+    /// Adds what coarse cells show on those of their faces that no other cell of the brick covers.
+    fn gather_sides(&mut self, node: Node<'_>, filter: Filter, mask: u64) -> Result<()> {
+        let shown = if filter == Filter::Ground { Shown::Ground } else { Shown::Visible };
+        let open: [u64; 6] = std::array::from_fn(|face| open_on(face, mask));
+        for_each_cell(node, |bit, cell| {
+            let Some(top) = self.brick.voxel_at(bit).filter(|_| cell.bud().is_none()) else {
+                return Ok(());
+            };
+            for face in
+                (0..6).filter(|&face| face != FACE_TOP as usize && open[face] >> bit & 1 == 1)
+            {
+                let normal = IVec3::AXES[face / 2] * if face % 2 == 1 { 1 } else { -1 };
+                if let Some(voxel) = side_voxel(&cell, normal, shown)?.filter(|&it| it != top) {
+                    self.brick.add_side(face, voxel, 1 << bit);
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// Stores what was gathered of `node`, with the entries `front` before its pointer.
     pub(super) fn store_brick(
         &mut self,
@@ -298,6 +327,7 @@ impl<'a> TreeBuilder<'a> {
             Some(voxel) => voxel,
             None => filter.representative(node, self.fillings)?.unwrap_or_default(),
         };
+        let flags = if self.brick.is_sided() { flags | ENTRY_SIDED } else { flags };
         let (planes, run) = self.brick.encode(front);
         let pointer = match run {
             [] => 0,
@@ -322,17 +352,4 @@ fn has_only_buds(node: Node<'_>) -> Result<bool> {
         }
     }
     Ok(true)
-}
-
-/// Visits a node's 64 grandchildren in the order of their bits.
-pub(super) fn for_each_cell<'n>(
-    node: Node<'n>,
-    mut visit: impl FnMut(usize, Node<'n>) -> Result<()>,
-) -> Result<()> {
-    let mut grandchildren = [[node; 8]; 8];
-    for (slot, child) in grandchildren.iter_mut().zip(node.children()?) {
-        *slot = child.children()?;
-    }
-    let octant = |bits: usize| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
-    (0..64).try_for_each(|bit| visit(bit, grandchildren[octant(bit >> 1)][octant(bit)]))
 }

@@ -6,10 +6,11 @@
 use std::collections::VecDeque;
 
 use budwood_octree::{Level, Node, NodeKey, Point, Reader, Region};
+use budwood_render::backend::is_solid;
 use glam::I64Vec3;
 use hashbrown::HashSet;
 
-use super::{builder::for_each_cell, lod::RayBundle, sight::Sight};
+use super::{cells::for_each_cell, lod::RayBundle, sight::Sight};
 use crate::error::Result;
 
 /// The smallest node that is deferred.
@@ -107,13 +108,6 @@ impl<'a> Deferral<'a> {
         }
         Ok(false)
     }
-}
-
-/// Whether a node is all ground, and has the shape of its cube.
-pub(super) fn is_solid(node: &Node<'_>) -> Result<bool> {
-    let summary = node.summary()?;
-    let has_gaps = summary.has_air() || summary.has_unset() || summary.has_open();
-    Ok(summary.has_ground() && !has_gaps && !summary.has_crossings())
 }
 
 /// The keys and levels of the larger nodes that touch a box.

@@ -2,20 +2,34 @@
 
 use std::{
     mem,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use budwood_shaders::layout::Entry;
 
-use super::{
-    message::{ArrayId, Message},
-    worker::Outbox,
-};
 use crate::error::{Error, Result};
 
 const ENTRY_BYTES: u64 = size_of::<Entry>() as u64;
 /// Entries are sent once there are this many: 512 KiB.
 const STAGED_ENTRIES: usize = 1 << 15;
+
+/// The name of an array of entries. One that is cleared gets a new name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ArrayId(pub(super) u64);
+
+/// What the device is to do with an array.
+pub(super) enum ArrayChange {
+    /// Add these entries at its end.
+    Append(Vec<Entry>),
+    /// Let go of it. Its share of the budget is needed at once, so no further frame may use it.
+    Drop,
+}
+
+/// The way to the render thread. It fails once the renderer is gone, which ends the job.
+pub(super) type Outbox = Arc<dyn Fn(ArrayId, ArrayChange) -> Result<()> + Send + Sync>;
 
 pub(super) struct EntryBuffer {
     id: ArrayId,
@@ -53,7 +67,7 @@ impl EntryBuffer {
     /// Starts a new array, and has the device let go of this one.
     pub(super) fn clear(&mut self) -> Result<()> {
         let old = mem::replace(self, Self::new(&self.outbox));
-        self.outbox.send(Message::Dropped(old.id))
+        (self.outbox)(old.id, ArrayChange::Drop)
     }
 
     /// Adds a run of entries, and returns the index of the first.
@@ -74,6 +88,6 @@ impl EntryBuffer {
             return Ok(());
         }
         self.sent = self.len();
-        self.outbox.send(Message::Entries { array: self.id, entries: mem::take(&mut self.pending) })
+        (self.outbox)(self.id, ArrayChange::Append(mem::take(&mut self.pending)))
     }
 }

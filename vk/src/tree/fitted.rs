@@ -17,11 +17,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use super::built::BuiltPair;
 use super::filter::Filter;
 use super::{
-    bounds::cell_of,
-    brick::pack_voxel,
-    builder::{TreeBuilder, for_each_cell},
-    built::NodeCells,
-    cache::NeighbourKeys,
+    bounds::cell_of, brick::pack_voxel, builder::TreeBuilder, built::NodeCells,
+    cache::NeighbourKeys, cells::for_each_cell,
 };
 use crate::error::Result;
 

@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use budwood_render::backend::are_clones;
-use budwood_shaders::layout::Entry;
+use budwood_render::backend::{Lamps, are_clones};
 use budwood_world::Scene;
 use glam::I64Vec3;
 
-use super::{block_light::Glow, lod::RayBundle, window::WindowPlan};
+use super::{
+    block_light::Glow,
+    entries::{ArrayChange, ArrayId},
+    lod::RayBundle,
+    window::WindowPlan,
+};
 use crate::error::Result;
 
 /// How work that could wait is spread.
@@ -21,10 +25,6 @@ pub(crate) enum Pacing {
     Background,
 }
 
-/// The name of an array of entries. One that is cleared gets a new name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ArrayId(pub(super) u64);
-
 pub(super) struct Job {
     pub(super) scene: Scene,
     pub(super) viewpoint: RayBundle,
@@ -37,10 +37,7 @@ pub(super) struct Job {
 }
 
 pub(super) enum Message {
-    /// Entries for the end of an array.
-    Entries { array: ArrayId, entries: Vec<Entry> },
-    /// An array's share of the budget is needed at once, so no further frame may use it.
-    Dropped(ArrayId),
+    Array(ArrayId, ArrayChange),
     /// The end of a job. One that was interrupted has no plan.
     Finished(Result<Option<Box<Plan>>>),
     /// The end of a job in the background that met an error.
@@ -54,6 +51,10 @@ pub(crate) struct Plan {
     pub(crate) windows: WindowPlan,
     /// The block light around the eye, unless all is dark or the rays need no light.
     pub(crate) glow: Option<Arc<Glow>>,
+    /// The lamps around the eye, unless the rays need no light.
+    pub(crate) lamps: Option<Arc<Lamps>>,
+    /// The share of the sky's light that the air around the eye has.
+    pub(crate) openness: f32,
     /// Whether it has all the detail that its viewpoint asks for.
     pub(super) is_settled: bool,
     /// Its entries. While this stays the same, equal windows show equal voxels.

@@ -12,6 +12,7 @@ mod brick;
 mod builder;
 mod built;
 mod cache;
+mod cells;
 mod deferral;
 mod entries;
 mod fillings;
@@ -37,13 +38,15 @@ use glam::I64Vec3;
 
 pub(crate) use block_light::Glow;
 pub(crate) use brick::{pack_voxel, unpack_voxel};
+pub(crate) use entries::ArrayId;
 pub(crate) use lod::{PixelFootprint, RayBundle};
-pub(crate) use message::{ArrayId, Pacing, Plan};
+pub(crate) use message::{Pacing, Plan};
 pub(crate) use sight::Sight;
 pub(crate) use window::{WindowPlan, base_level_for};
 
 use self::{
     arrays::DeviceArrays,
+    entries::ArrayChange,
     message::{Job, Message},
     worker::Worker,
 };
@@ -212,14 +215,14 @@ impl GpuTree {
 
     fn take(&mut self, queue: &mut Queue, message: Message) -> Result<()> {
         match message {
-            Message::Entries { array, entries } => {
+            Message::Array(array, ArrayChange::Append(entries)) => {
                 // The planner would go on from entries that the device never got.
                 self.arrays.append(queue, array, &entries).or_else(|error| {
                     self.restart()?;
                     Err(error)
                 })?;
             }
-            Message::Dropped(array) => {
+            Message::Array(array, ArrayChange::Drop) => {
                 self.plan.take_if(|plan| plan.array == array);
                 self.arrays.remove(array);
             }

@@ -9,18 +9,18 @@
 use std::sync::{Arc, atomic::AtomicBool};
 
 use budwood_octree::{Reader, Region, Snapshot};
-use budwood_render::backend::{are_clones, edited_voxels};
+use budwood_render::backend::{LampFinder, are_clones, edited_voxels, openness};
 use budwood_shaders::layout::Entry;
 
 use super::{
     block_light::GlowBuilder,
     deferral::{Requests, nodes_beside},
+    entries::Outbox,
     fillings::Fillings,
     lod::RayBundle,
     message::{Job, Pacing, Plan},
     tree_copy::{BuildRequest, TreeCopy},
     window::WindowPlan,
-    worker::Outbox,
 };
 use crate::error::{Error, Result};
 
@@ -38,6 +38,7 @@ pub(super) struct Planner {
     fillings: Fillings,
     requests: Requests,
     glow: GlowBuilder,
+    lamps: LampFinder,
     /// The edited voxels and the viewpoint of the last job.
     last: Option<(Snapshot, RayBundle)>,
     /// Whether any job has been for a frame.
@@ -81,6 +82,7 @@ impl Planner {
             fillings: Fillings::default(),
             requests: Requests::default(),
             glow: GlowBuilder::default(),
+            lamps: LampFinder::default(),
             last: None,
             has_frames: false,
         }
@@ -109,14 +111,28 @@ impl Planner {
         let Some((windows, is_settled)) = self.copies.update(request, pacing)? else {
             return Ok(None);
         };
-        let glow = match viewpoint.needs_light {
-            true => self.glow.update(&scene, viewpoint.eye.voxel())?,
-            false => None,
+        let eye = viewpoint.eye;
+        let (glow, lamps, openness) = match viewpoint.needs_light {
+            true => {
+                let lamps = self.lamps.update(&scene, eye.voxel())?;
+                (self.glow.update(&scene, eye.voxel())?, Some(lamps), openness(reader, eye)?)
+            }
+            false => (None, None, 1.0),
         };
         self.copies.all().try_for_each(|copy| copy.entries.flush())?;
         let array = self.copies.current.entries.id();
         let successor = self.copies.successor.as_ref().map(|it| it.entries.id());
-        Ok(Some(Box::new(Plan { scene, viewpoint, windows, glow, is_settled, array, successor })))
+        Ok(Some(Box::new(Plan {
+            scene,
+            viewpoint,
+            windows,
+            glow,
+            lamps,
+            openness,
+            is_settled,
+            array,
+            successor,
+        })))
     }
 
     /// Has the next build give what rays have asked for, and look again at what an edit may have laid bare.

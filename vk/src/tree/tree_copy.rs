@@ -9,11 +9,10 @@ use super::{
     builder::TreeBuilder,
     cache::{Allowance, NodeCache},
     deferral::{Deferral, Requests},
-    entries::EntryBuffer,
+    entries::{EntryBuffer, Outbox},
     fillings::Fillings,
     lod::RayBundle,
     window::{self, GroundMemo, WindowPlan},
-    worker::Outbox,
 };
 use crate::error::Result;
 

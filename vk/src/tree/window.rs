@@ -65,6 +65,12 @@ pub(super) struct GroundMemo {
 }
 
 impl WindowPlan {
+    /// Whether rays may meet water, glass or shaped blocks.
+    pub(crate) fn has_open_voxels(&self) -> bool {
+        self.windows.iter().any(|it| it.visible_root != it.ground_root)
+            || !self.figures.texels.is_empty()
+    }
+
     /// The lowest voxel of a unit cell of a window, and whether that is the whole cell.
     pub(crate) fn locate(&self, window: usize, cell: IVec3) -> (I64Vec3, bool) {
         let (origin, unit_level) = self.places[window];

@@ -5,12 +5,13 @@ use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, Receiver, Sender, SyncSender, TryRecvError},
+        mpsc::{self, Receiver, Sender, TryRecvError},
     },
     thread::{self, JoinHandle},
 };
 
 use super::{
+    entries::Outbox,
     message::{Job, Message, Pacing},
     planner::Planner,
 };
@@ -18,17 +19,6 @@ use crate::error::{Error, Result};
 
 /// The planner waits once so many messages are unread. That bounds the entries in the host's memory.
 const MAX_UNREAD: usize = 8;
-
-/// The planner's way to the render thread.
-#[derive(Clone)]
-pub(super) struct Outbox(SyncSender<Message>);
-
-impl Outbox {
-    /// Fails once the renderer is gone, which ends the job.
-    pub(super) fn send(&self, message: Message) -> Result<()> {
-        self.0.send(message).map_err(|_| Error::DeviceLost)
-    }
-}
 
 /// Does one job at a time. The fields are dropped in order, so the thread has nobody left to wait for.
 pub(super) struct Worker {
@@ -57,7 +47,10 @@ impl Worker {
         let interrupt = Arc::<AtomicBool>::default();
         let flag = Arc::clone(&interrupt);
         let work = move || {
-            let outbox = Outbox(sender);
+            let for_arrays = sender.clone();
+            let outbox: Outbox = Arc::new(move |array, change| {
+                for_arrays.send(Message::Array(array, change)).map_err(|_| Error::DeviceLost)
+            });
             let mut planner = Planner::new(&outbox, budget);
             for mut job in inbox {
                 job.garbage = Box::new(());
@@ -66,7 +59,7 @@ impl Worker {
                     Err(_) if interrupt.is_some() => Message::Failed,
                     result => Message::Finished(result),
                 };
-                if outbox.send(message).is_err() {
+                if sender.send(message).is_err() {
                     break;
                 }
             }

@@ -52,7 +52,7 @@ fn below(renderer: &mut Renderer, snapshot: &Snapshot, eye: Point) -> Vec3 {
 }
 
 #[test]
-fn a_shadow_falls_where_the_sun_is_hidden_and_glass_casts_none() {
+fn a_shadow_falls_where_the_sun_is_hidden_and_clear_glass_casts_little() {
     let snapshot =
         on_a_floor(&[([-5, 60, -9], [14, 61, 6], STONE), ([-40, 60, -40], [-20, 61, -20], GLASS)]);
     let camera = orthographic(point(0.1, 50.0, 0.2), DVec3::NEG_Y, 200.0);

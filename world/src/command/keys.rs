@@ -58,6 +58,7 @@ plain_keys! {
     MaterialId: MaterialNumber, |&id| MaterialNumber(id), |MaterialNumber(id)| id;
     MaterialGroup: GroupForm, |&group| group.into(), MaterialGroup::from;
     Option<SourceUnits>: Nullable<SourceUnits>, |&units| Nullable(units), |Nullable(units)| units;
+    Option<f64>: Nullable<f64>, |&number| Nullable(number), |Nullable(number)| number;
 }
 
 impl JsonValue for Arc<[RoleDef]> {

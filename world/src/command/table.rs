@@ -266,6 +266,8 @@ declare_commands! {
         } = "remove_template";
         /// Sets the world's frame, or with `None` takes it away.
         Units(units: Option<SourceUnits>) = "units";
+        /// Says how many voxels make a metre, or with `None` leaves that to the world.
+        Metre(voxels: Option<f64>) = "metre";
         /// Merges a pack. Bulk writes, stamps, bakes, undo and redo all travel as this.
         Patch(pack: Pack) = "patch";
         /// Replaces all by a world in its [JSON form](crate::World::to_json), and ends the history.

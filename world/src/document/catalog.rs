@@ -36,6 +36,8 @@ pub(crate) struct Catalog {
     pub(crate) objects: Table<ObjectRow>,
     pub(crate) templates: Table<Arc<Entity>>,
     pub(crate) units: Option<SourceUnits>,
+    /// How many voxels make a metre, if the world has been told.
+    pub(crate) metre: Option<f64>,
     /// The assets that are given back once nothing uses them. Like the history it stays with the file.
     pub(crate) reclaimable: Table<Asset>,
     /// How many of those were in use when that was last worked out.
@@ -54,6 +56,7 @@ impl Catalog {
             objects: Table::default(),
             templates: Table::default(),
             units: None,
+            metre: None,
             reclaimable: Table::default(),
             retained: 0,
         }
@@ -129,6 +132,7 @@ impl Catalog {
                 self.units = units;
                 Ok(())
             }
+            Command::Metre(voxels) => self.set_metre(voxels),
             _ => Err(Error::InvalidCommand("a command that writes voxels is out of place".into())),
         }
     }
@@ -166,8 +170,18 @@ impl Catalog {
             Command::Template(entity) => self.templates.get(&entity.id)? == Some(entity),
             Command::RemoveTemplate { name } => self.templates.get(name)?.is_none(),
             Command::Units(units) => self.units == *units,
+            Command::Metre(voxels) => self.metre == *voxels,
             _ => false,
         })
+    }
+
+    pub(crate) fn set_metre(&mut self, voxels: Option<f64>) -> Result<()> {
+        if let Some(voxels) = voxels.filter(|voxels| !(0.5..=16.0).contains(voxels)) {
+            let problem = format!("a metre is {voxels} voxels, but must be from 0.5 to 16");
+            return Err(Error::InvalidCommand(problem));
+        }
+        self.metre = voxels;
+        Ok(())
     }
 
     /// Like [`Catalog::holds`], but an instance or a template may have equal materials under other ids.

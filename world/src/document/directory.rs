@@ -46,6 +46,8 @@ struct DirectoryHeader {
     /// The number of rows, for the tables that are not read whole.
     rows: BTreeMap<TableName, usize>,
     units: Option<SourceUnits>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    metre: Option<f64>,
     retained: usize,
 }
 
@@ -85,6 +87,9 @@ impl Catalog {
             retained: directory.head.retained,
             ..Self::of(palette)
         };
+        catalog
+            .set_metre(directory.head.metre)
+            .map_err(|_| malformed("its metre is out of range"))?;
         directory.commands(&[TableName::Layers, TableName::Sites], |command| match command {
             Command::Layer { id, layer } => catalog.layers.put(id, &layer),
             Command::Site(site) => catalog.sites.put(site),
@@ -110,10 +115,13 @@ impl Catalog {
             objects,
             templates,
             units,
+            metre,
             reclaimable,
             retained,
         } = self;
-        let mut is_changed = (*units, *retained) != (earlier.units, earlier.retained);
+        let mut is_changed =
+            (*units, *metre, *retained) != (earlier.units, earlier.metre, earlier.retained);
+        directory.head.metre = *metre;
         directory.head.units = *units;
         directory.head.retained = *retained;
 

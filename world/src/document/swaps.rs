@@ -43,6 +43,7 @@ impl Catalog {
             objects,
             templates,
             units,
+            metre,
             entities: _,
             reclaimable: _,
             retained: _,
@@ -74,6 +75,8 @@ impl Catalog {
         );
         swaps
             .extend((*units != earlier.units).then(|| [earlier.units, *units].map(Command::Units)));
+        swaps
+            .extend((*metre != earlier.metre).then(|| [earlier.metre, *metre].map(Command::Metre)));
         Ok(swaps)
     }
 

@@ -1,6 +1,6 @@
 //! A world's generator, and the voxels that it has made so far.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use budwood_octree::backend::TransactionExt;
 use budwood_octree::{Level, MaterialId, Region, Shape, Snapshot, Store, Voxel};
@@ -11,7 +11,7 @@ use super::generator::{Generator, Recipe};
 use super::plan::{Planner, Shard};
 use super::registry::Registration;
 use crate::error::{Error, Result};
-use crate::palette::{GENERATOR_KEY, Palette, run};
+use crate::palette::{Detail, GENERATOR_KEY, Palette, run};
 use crate::site::Sites;
 use crate::text::whole;
 
@@ -77,6 +77,8 @@ pub(crate) struct Generation {
     generator: Option<Arc<dyn Generator>>,
     /// The voxel of each role, from air.
     voxels: Arc<[Voxel]>,
+    /// Asked of the generator when a scene first needs them.
+    details: OnceLock<Arc<[(MaterialId, Detail)]>>,
 }
 
 impl Generation {
@@ -101,7 +103,7 @@ impl Generation {
             [0].iter().chain(&provenance.materials).map(|&id| palette.voxel(MaterialId::new(id)?));
         let voxels = voxels.collect::<Result<_>>()?;
         let generator = Registration::find(&provenance.recipe());
-        Ok(Self { provenance, generator, voxels })
+        Ok(Self { provenance, generator, voxels, details: OnceLock::new() })
     }
 
     pub(crate) fn attach(&mut self, generator: Arc<dyn Generator>) -> Result<()> {
@@ -120,6 +122,16 @@ impl Generation {
 
     pub(crate) fn generator(&self) -> Result<&dyn Generator> {
         self.generator.as_deref().ok_or_else(|| self.missing())
+    }
+
+    /// The materials that the generator has a texture for.
+    pub(crate) fn details(&self) -> Arc<[(MaterialId, Detail)]> {
+        let Some(generator) = &self.generator else { return Arc::default() };
+        let ask = || {
+            let roles = self.provenance.materials().zip(generator.roles());
+            roles.filter_map(|(id, role)| Some((id, generator.detail(&role)?))).collect()
+        };
+        self.details.get_or_init(ask).clone()
     }
 
     pub(crate) fn chunk_source(&self, sites: &Sites) -> Result<ChunkSource> {

@@ -7,7 +7,7 @@ use glam::I64Vec2;
 
 use super::chunk::Chunk;
 use crate::error::Result;
-use crate::palette::{Role, RoleDef};
+use crate::palette::{Detail, Role, RoleDef};
 use crate::render::Options;
 
 pub(crate) const STREAM_RADIUS: f64 = 256.0;
@@ -123,6 +123,17 @@ pub trait Generator: Send + Sync {
         let _ = eye;
         Options::default()
     }
+
+    /// The texture of a role whose material has none. It is no part of the recipe, and is not saved.
+    fn detail(&self, role: &RoleDef) -> Option<Detail> {
+        let _ = role;
+        None
+    }
+
+    /// How many voxels make a metre, if the world is made to a scale.
+    fn voxels_per_metre(&self) -> Option<f64> {
+        None
+    }
 }
 
 impl<G: Generator + ?Sized> Generator for Box<G> {
@@ -160,5 +171,13 @@ impl<G: Generator + ?Sized> Generator for Box<G> {
 
     fn render_options(&self, eye: Point) -> Options {
         G::render_options(self, eye)
+    }
+
+    fn detail(&self, role: &RoleDef) -> Option<Detail> {
+        G::detail(self, role)
+    }
+
+    fn voxels_per_metre(&self) -> Option<f64> {
+        G::voxels_per_metre(self)
     }
 }

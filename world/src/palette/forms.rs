@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::color::Color;
+use super::detail::Detail;
 use super::material::{Hint, Material};
 use super::role::RoleDef;
 use super::slots::Palette;
@@ -41,6 +42,8 @@ pub(crate) struct RoleForm {
     color: ColorForm,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<HintJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<Detail>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     passable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,6 +110,7 @@ impl RoleForm {
             name: name.clone(),
             color,
             hint,
+            detail: material.detail(),
             passable,
             blocks: BlocksForm::new(*material, None),
         }
@@ -116,7 +120,7 @@ impl RoleForm {
         Ok(RoleDef::new(
             self.id,
             self.name,
-            Material::from_forms(self.color, self.hint, self.passable, self.blocks)?,
+            Material::from_forms(self.color, self.hint, self.detail, self.passable, self.blocks)?,
         ))
     }
 }
@@ -129,10 +133,12 @@ impl Material {
     pub(crate) fn from_forms(
         color: ColorForm,
         hint: Option<HintJson>,
+        detail: Option<Detail>,
         is_passable: bool,
         blocks: Option<BlocksForm>,
     ) -> Result<Self> {
         let mut plain = Self::new(color.color()?);
+        plain.detail = detail;
         plain.is_passable = is_passable;
         plain.blocks = blocks.map(BlocksForm::contents).transpose()?;
         Ok(hint.map_or(plain, |hint| plain.with_hint(hint.0)))

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::color::{Color, clamp};
+use super::detail::Detail;
 use crate::block::{CellBlocks, Filling};
 use crate::place::Orientation;
 
@@ -66,13 +67,14 @@ pub enum Hint {
 pub struct Material {
     color: Color,
     hint: Option<Hint>,
+    pub(super) detail: Option<Detail>,
     pub(super) is_passable: bool,
     pub(super) blocks: Option<CellBlocks>,
 }
 
 impl PartialEq for Material {
     fn eq(&self, other: &Self) -> bool {
-        let look = |it: &Self| (it.color, it.hint, it.is_passable);
+        let look = |it: &Self| (it.color, it.hint, it.detail, it.is_passable);
         self.blocks == other.blocks && (self.blocks.is_some() || look(self) == look(other))
     }
 }
@@ -80,7 +82,7 @@ impl PartialEq for Material {
 impl Material {
     /// Plain, opaque ground.
     pub fn new(color: Color) -> Self {
-        Self { color, hint: None, is_passable: false, blocks: None }
+        Self { color, hint: None, detail: None, is_passable: false, blocks: None }
     }
 
     /// The same colour with a hint, whose parameters are clamped to their ranges.
@@ -112,6 +114,12 @@ impl Material {
         Self { hint: Some(hint), ..self }
     }
 
+    /// The same colour with a procedural texture.
+    #[must_use]
+    pub fn with_detail(self, detail: Detail) -> Self {
+        Self { detail: Some(detail), ..self }
+    }
+
     /// The same look, for something that bodies go through, such as tall grass.
     #[must_use]
     pub fn passable(self) -> Self {
@@ -131,6 +139,11 @@ impl Material {
     /// The hint, if there is one.
     pub fn hint(&self) -> Option<Hint> {
         self.hint
+    }
+
+    /// The procedural texture, if there is one.
+    pub fn detail(&self) -> Option<Detail> {
+        self.detail
     }
 
     /// The light that it gives off at a time in seconds, as a multiple of its colour.

@@ -214,7 +214,7 @@ impl Palette {
         earlier: &'a Self,
     ) -> impl Iterator<Item = MaterialId> {
         let whole = |palette: &Self, id| {
-            palette.get(id).map(|it| (it.color(), it.hint(), it.is_passable, it.blocks))
+            palette.get(id).map(|it| (it.color(), it.hint(), it.detail, it.is_passable, it.blocks))
         };
         self.slots
             .touched_since(&earlier.slots)

@@ -4,6 +4,7 @@ use budwood_octree::MaterialId;
 use bytemuck::{Pod, Zeroable};
 
 use super::color::Color;
+use super::detail::Detail;
 use super::material::{Hint, Material};
 use crate::block::{BlockKey, BlockState, CellBlocks, Filling, Stance};
 
@@ -14,7 +15,7 @@ struct StoredMaterial {
     /// 0 for none, else the hint's place in [`Hint`], from 1.
     hint: u8,
     /// Bit 0 is set if it is passable. The next two are 0, or its place in [`FILLINGS`], from 1: then
-    /// [`StoredStates`] follow.
+    /// [`StoredStates`] follow. The rest are 0, or its place in [`Detail::ALL`], from 1.
     flags: u8,
     color: [f32; 3],
     parameters: [f32; 3],
@@ -40,10 +41,12 @@ pub(crate) fn encode_materials(materials: impl Iterator<Item = (MaterialId, Mate
             Some(Hint::Pulsing { strength, period }) => (6, [strength, period, 0.0]),
         };
         let filling = material.blocks.and_then(|it| FILLINGS.iter().position(|&f| f == it.filling));
+        let detail = Detail::ALL.iter().position(|&it| Some(it) == material.detail);
+        let [filling, detail] = [filling, detail].map(|it| it.map_or(0, |place| place as u8 + 1));
         bytes.extend(bytemuck::bytes_of(&StoredMaterial {
             id: id.get(),
             hint,
-            flags: u8::from(material.is_passable) | filling.map_or(0, |place| place as u8 + 1) << 1,
+            flags: u8::from(material.is_passable) | filling << 1 | detail << 3,
             color: material.color().linear().to_array(),
             parameters,
         }));
@@ -80,8 +83,12 @@ pub(crate) fn decode_materials(
         let plain = Material::new(Color::from_linear(color));
         let mut material = hint.into_iter().fold(plain, Material::with_hint);
         material.is_passable = flags & 1 == 1;
-        if let Some(place) = (flags >> 1).checked_sub(1) {
-            let filling = FILLINGS.get(usize::from(place)).ok_or("a material has unknown flags")?;
+        if let Some(place) = (flags >> 3).checked_sub(1) {
+            let detail = Detail::ALL.get(usize::from(place));
+            material.detail = Some(*detail.ok_or("a material has unknown flags")?);
+        }
+        if let Some(place) = (flags >> 1 & 3).checked_sub(1) {
+            let filling = &FILLINGS[usize::from(place)];
             let contents = decode_contents(take(&mut bytes)?, *filling);
             material.blocks = Some(contents.ok_or("a material has an invalid block")?);
         }

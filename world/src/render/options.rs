@@ -4,6 +4,7 @@ use glam::{DVec3, UVec2};
 
 use super::camera::bearing;
 use super::interior::Interior;
+use super::relief::Relief;
 use crate::error::{Error, Result};
 
 /// How far north of the equator the sun's path is seen from, in degrees.
@@ -31,16 +32,16 @@ pub enum Background {
     Transparent,
 }
 
-/// How far the Vulkan renderer follows light. Every level has sun shadows and all the hints.
+/// How far the Vulkan renderer follows light. At every level, light gets only where it can.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Quality {
-    /// For devices with no GPU: no rays for ambient light, and no shadows in reflections.
+    /// For devices with no GPU: sixteen pixels share a path of three bounces, and reflections have no shadows.
     Low,
-    /// Ambient occlusion and an estimate of bounced light, with no noise at one sample.
+    /// Each pixel has a path of up to four bounces.
     #[default]
     Medium,
-    /// Light is followed through two bounces, and rough metal blurs. It needs 16 samples or more.
+    /// Each has a path of up to eight, and rough metal blurs. It needs 8 samples or more.
     High,
 }
 
@@ -72,6 +73,24 @@ impl DebugView {
     pub const ALL: &[Self] = &[Self::Off, Self::Kind, Self::Level, Self::Steps, Self::Roots];
 }
 
+/// A thin lens, which blurs all but one distance. It needs 32 samples or more.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[doc(alias = "DepthOfField")]
+pub struct Lens {
+    /// The width of its opening, in voxels.
+    pub aperture: f64,
+    /// How far ahead of the eye things are sharp, in voxels.
+    pub focus: f64,
+}
+
+impl Lens {
+    /// A lens with an opening of `aperture` voxels, which is sharp at `focus` voxels ahead.
+    pub fn new(aperture: f64, focus: f64) -> Self {
+        Self { aperture, focus }
+    }
+}
+
 /// The size, detail and light of a picture.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -101,6 +120,14 @@ pub struct Options {
     pub debug: DebugView,
     /// The seconds that move ripples, clouds and [pulsing](crate::Hint::Pulsing) materials.
     pub time: f32,
+    /// Whether clouds cast shadows. By default they do in a generated world, and in no other.
+    pub cloud_shadows: Option<bool>,
+    /// How strongly bright lamps bloom, from 0 to 16: 1 by default.
+    pub bloom: f32,
+    /// The lens of a perspective camera. By default there is none, and all is sharp.
+    pub lens: Option<Lens>,
+    /// Colours the ground by its height, as on a map. By default it has the colours of its materials.
+    pub relief: Option<Relief>,
 }
 
 impl Default for Options {
@@ -118,6 +145,10 @@ impl Default for Options {
             quality: Quality::Medium,
             debug: DebugView::Off,
             time: 0.0,
+            cloud_shadows: None,
+            bloom: 1.0,
+            lens: None,
+            relief: None,
         }
     }
 }
@@ -140,7 +171,8 @@ impl Options {
 
     /// Checks that every setting makes sense. Renderers call this first.
     pub fn validate(&self) -> Result<()> {
-        let Self { size, sun, exposure, haze, samples, time, .. } = *self;
+        let Self { size, sun, exposure, haze, samples, time, bloom, .. } = *self;
+        let Lens { aperture, focus } = self.lens.unwrap_or(Lens::new(0.0, 1.0));
         let distance = self.view_distance.unwrap_or(f64::INFINITY);
         let problem = if size.min_element() == 0 || size.max_element() > Self::MAX_SIDE {
             format!(
@@ -161,8 +193,16 @@ impl Options {
             format!("there are {samples} samples, but must be from 1 to {}", Self::MAX_SAMPLES)
         } else if !(0.0..=1e8).contains(&time) {
             format!("the time is {time} seconds, but must be from 0 to 1e8")
+        } else if !(0.0..=16.0).contains(&bloom) {
+            format!("the bloom is {bloom}, but must be from 0 to 16")
+        } else if !(focus > 0.0 && focus.is_finite()) {
+            format!("the lens's focus is {focus}, but must be finite and above 0")
+        } else if !(0.0..=(focus / 2.0).min(1e6)).contains(&aperture) {
+            format!(
+                "the aperture is {aperture}, but must be from 0 to half the focus, {focus}, and at most 1e6"
+            )
         } else {
-            return Ok(());
+            return self.relief.map_or(Ok(()), Relief::validate);
         };
         Err(Error::InvalidView(problem))
     }

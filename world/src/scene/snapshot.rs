@@ -1,10 +1,14 @@
 //! One moment of a world, as renderers see it.
 
-use budwood_octree::Snapshot;
-use budwood_octree::backend::are_clones;
+use std::sync::Arc;
 
+use budwood_octree::backend::are_clones;
+use budwood_octree::{MaterialId, Region, Snapshot};
+
+use super::light::Light;
+use crate::error::Result;
 use crate::instance::Figures;
-use crate::palette::Palette;
+use crate::palette::{Detail, Palette};
 
 /// Voxels, what they look like, and the instances among them. It is cheap to clone, and any thread
 /// can draw it while the world goes on.
@@ -17,6 +21,10 @@ pub struct Scene {
     pub palette: Palette,
     /// The instances.
     pub figures: Figures,
+    /// Point and spot lights. A world gives its scene none.
+    pub lights: Vec<Light>,
+    /// The generator's textures, for materials that have none of their own.
+    details: Arc<[(MaterialId, Detail)]>,
     provenance: Option<Provenance>,
 }
 
@@ -31,7 +39,28 @@ struct Provenance {
 impl Scene {
     /// A scene with no figures.
     pub fn new(voxels: Snapshot, palette: Palette) -> Self {
-        Self { voxels, palette, figures: Figures::default(), provenance: None }
+        Self {
+            voxels,
+            palette,
+            figures: Figures::default(),
+            lights: Vec::new(),
+            details: Arc::default(),
+            provenance: None,
+        }
+    }
+
+    /// A box around the visible voxels and the figures, unless there are none.
+    pub fn bounds(&self) -> Result<Option<Region>> {
+        let figures = self.figures.bvh().bounds();
+        Ok(self.voxels.bounds()?.into_iter().chain(figures).reduce(Region::union))
+    }
+
+    pub(crate) fn with_details(self, details: Arc<[(MaterialId, Detail)]>) -> Self {
+        Self { details, ..self }
+    }
+
+    pub(crate) fn generated_details(&self) -> &Arc<[(MaterialId, Detail)]> {
+        &self.details
     }
 
     pub(crate) fn with_figures(self, figures: Figures) -> Self {

@@ -1,18 +1,27 @@
 //! Finding where things can stand.
 
+use std::f64::consts::TAU;
 use std::ops::Range;
 
-use budwood_octree::{Level, Node, Region, Summary, Voxel};
-use glam::{I64Vec2, I64Vec3, Vec3Swizzles};
+use budwood_octree::{Level, Node, Point, Region, Summary, Voxel};
+use glam::{DVec2, DVec3, I64Vec2, I64Vec3, Vec3Swizzles};
 
 use super::World;
+use crate::collide::{Body, Space, Sweep};
 use crate::error::{Error, Result};
+use crate::palette::Hint;
 use crate::place::{Candidate, Scatter};
 
 /// In a generated world, ground is looked for this far up and down.
 const REACH: i64 = 4096;
 /// One scatter may have this many cells.
 const MAX_CELLS: usize = 1 << 22;
+/// Safe ground is looked for on this many rings, each this much wider than the last: out to 1,500 voxels.
+const RINGS: (i32, f64) = (18, 1.45);
+/// The places that are tried on each ring.
+const PLACES_A_RING: i32 = 12;
+/// Safe ground is no steeper than 35 degrees, whose cosine this is.
+const MIN_LEVELNESS: f64 = 0.82;
 
 impl World {
     /// Where something that is let go at `at` comes to stand: the open voxel on top of the ground that
@@ -35,6 +44,80 @@ impl World {
         let is_open = |summary: Summary| summary.has_air() || summary.has_open();
         let top = self.search(column, start..high, Direction::Up, is_open)?;
         top.map(|y| self.under_plants(at.with_y(y))).transpose()
+    }
+
+    /// A body of `size` that stands on safe ground near a point: dry, nearly level, and with room for it.
+    ///
+    /// Ground just under the point is taken. Otherwise places ever farther around are tried, out to 1,500
+    /// voxels, and a wide one is preferred to a ledge or a nook. The world is generated as need be.
+    pub fn safe_ground(
+        &mut self,
+        near: impl Into<Point>,
+        size: impl Into<DVec3>,
+    ) -> Result<Option<Body>> {
+        let near = near.into();
+        let size = Body::standing(near, size)?.size();
+        let (rings, growth) = RINGS;
+        let around = (0..rings * PLACES_A_RING).map(|number| {
+            let ring = number / PLACES_A_RING;
+            // Each ring is turned against the last, so that the places do not lie on a few spokes.
+            let turns = f64::from(number) / f64::from(PLACES_A_RING) + 0.382 * f64::from(ring);
+            let aside = DVec2::from_angle(TAU * turns) * 2.7 * growth.powi(ring);
+            near + DVec3::new(aside.x, 0.0, aside.y)
+        });
+        let mut cramped = None;
+        for place in [near].into_iter().chain(around) {
+            let Some(body) = self.stand(place, size)? else { continue };
+            if (body.feet() - near).length() <= 2.0 * size.y || self.is_roomy(body)? {
+                return Ok(Some(body));
+            }
+            cramped.get_or_insert(body);
+        }
+        Ok(cramped)
+    }
+
+    /// Whether a body could stand as well at its own height's distance each way, and not far up or down.
+    fn is_roomy(&mut self, body: Body) -> Result<bool> {
+        let height = body.size().y;
+        for way in [DVec3::X, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z] {
+            let beside = self.stand(body.feet() + (way + DVec3::Y) * height, body.size())?;
+            if beside.is_none_or(|it| (it.feet() - body.feet()).y.abs() > height / 2.0) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A body on the ground under a point, if that is safe.
+    fn stand(&mut self, place: Point, size: DVec3) -> Result<Option<Body>> {
+        if !Region::ALL.contains(place.voxel()) {
+            return Ok(None);
+        }
+        let Some(site) = self.ground_at(place.voxel())? else { return Ok(None) };
+        let material = self.get(site)?;
+        if matches!(self.palette().get(material).and_then(|it| it.hint()), Some(Hint::Water { .. }))
+        {
+            return Ok(None);
+        }
+        // It is let down from above any slope that it could stand on.
+        let drop = size.x.max(size.z) + 1.0;
+        let above = Body::standing(Point::new(site, place.fraction().with_y(drop)), size)?;
+        let reach = I64Vec3::splat((size.max_element() + 2.0 * drop) as i64 + 4);
+        self.generate(Region::clamped(site - reach, site + reach))?;
+        let mut collider = self.collider();
+        let mut starts = [above, above.moved(DVec3::NEG_Y * (drop - 0.01))].into_iter();
+        let start = loop {
+            let Some(start) = starts.next() else { return Ok(None) };
+            if collider.overlap(start)? == Space::Clear {
+                break start;
+            }
+        };
+        Ok(match collider.sweep(start, DVec3::NEG_Y * 2.0 * drop)? {
+            Sweep::Hit(floor) if floor.normal.y >= MIN_LEVELNESS => {
+                Some(start.moved(DVec3::NEG_Y * (floor.distance - 1e-3).max(0.0)))
+            }
+            _ => None,
+        })
     }
 
     /// The candidates of a scatter that lie over `region`, each with the voxel on top of the highest

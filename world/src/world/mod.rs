@@ -20,6 +20,7 @@ mod picks;
 mod sites;
 mod solids;
 mod state;
+mod studio;
 mod templates;
 mod views;
 
@@ -83,7 +84,8 @@ impl World {
     pub fn scene(&self) -> Scene {
         let figures = or_log(self.figures().cloned());
         let scene = Scene::new(self.state.lods().drawn().clone(), self.palette().clone());
-        scene.with_figures(figures).with_stored(self.stored())
+        let details = self.state.generation().map(Generation::details).unwrap_or_default();
+        scene.with_figures(figures).with_details(details).with_stored(self.stored())
     }
 
     /// Only the voxels that a save would hold, as the visible layers show them. In a generated world the rest are unset.

@@ -7,6 +7,7 @@ use super::World;
 use crate::error::Result;
 use crate::generate::Generator;
 use crate::render::{Camera, Lod, Options, Vantage, View};
+use crate::scene::Scene;
 
 /// How far a picture of a generated world sees, unless told: at full detail, and with coarse chunks.
 const VIEW_DISTANCE: f64 = 2048.0;
@@ -91,22 +92,22 @@ impl World {
         {
             view.vantage = Vantage::LookAt { eye, target };
         }
-        view.camera(size.into(), || {
-            let bounds = self.content_bounds()?;
-            let around = |center: I64Vec3| {
-                Region::clamped(
-                    center.saturating_sub(SURROUNDINGS),
-                    center.saturating_add(SURROUNDINGS),
-                )
-            };
-            Ok(match (bounds, spawn()) {
-                // Framed closely, a tunnel would be seen from inside the rock.
-                (Some(bounds), Some((eye, _))) => {
-                    bounds.union(around((bounds.min() + bounds.size() / 2).with_y(eye.voxel().y)))
-                }
-                (bounds, spawn) => bounds
-                    .unwrap_or(around(spawn.map_or(I64Vec3::ZERO, |(_, target)| target.voxel()))),
-            })
-        })
+        if let Vantage::LookAt { .. } = view.vantage {
+            return view.camera_around(Region::ALL, size);
+        }
+        let Some((eye, target)) = spawn() else {
+            let stored = Scene::new(self.stored(), self.palette().clone());
+            return view.camera_for(&stored.with_figures(self.figures()?.clone()), size);
+        };
+        let around = |center: I64Vec3| {
+            Region::clamped(
+                center.saturating_sub(SURROUNDINGS),
+                center.saturating_add(SURROUNDINGS),
+            )
+        };
+        // Framed closely, a tunnel would be seen from inside the rock.
+        let widened =
+            |it: Region| it.union(around((it.min() + it.size() / 2).with_y(eye.voxel().y)));
+        view.camera_around(self.content_bounds()?.map_or(around(target.voxel()), widened), size)
     }
 }

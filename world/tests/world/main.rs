@@ -31,6 +31,7 @@ mod sites;
 mod smooth;
 mod streaming;
 mod vegetation;
+mod walking;
 
 use budwood_octree::{Digest, MaterialId, Region, Shape};
 use budwood_world::{Color, Edit, Material, RoleDef, World};

@@ -10,12 +10,14 @@ use crate::failure::Result;
 use crate::terminal;
 
 const PICTURE: &str = "budwood.png";
+/// Enough to smooth edges, and few enough for a first picture on a machine with no GPU.
+const SAMPLES: u32 = 4;
 pub(super) const SEED: u64 = 3;
 
 /// Explores the default world, or draws it where there is no display.
 pub(crate) fn run() -> Result {
     let mut world = World::generated(Terrain::new(SEED))?;
-    let options = Options::default();
+    let mut options = Options::default();
     if let Ok(display) = Display::connect() {
         let setup = WindowSetup {
             size: options.size,
@@ -25,10 +27,17 @@ pub(crate) fn run() -> Result {
         };
         let save_target = SaveTarget::default();
         let vantage = Vantage::Default;
-        let start =
-            SessionInputs { world, save_target, vantage, view_distance: None, models: Vec::new() };
+        let start = SessionInputs {
+            world,
+            save_target,
+            vantage,
+            view_distance: None,
+            is_heightmap: false,
+            models: Vec::new(),
+        };
         return display.explore(Session::new(start, setup)?, setup, None);
     }
+    options.samples = SAMPLES;
     let mut painter = Painter::new(Backend::Auto)?;
     let picture = painter.draw(&mut world, &View::default(), options)?;
     let report = painter.report();

@@ -227,6 +227,12 @@ impl App {
         };
         self.screen_factory.count_good_frame();
         self.pacer.record(cost);
+        // A frame at rest may trace only a slice of the picture.
+        let is_whole = cost.rays >= plan.options.size.element_product().into();
+        cost.brightness
+            .filter(|_| is_whole)
+            .into_iter()
+            .for_each(|it| self.session.look.eye.see(it));
         self.stats.has_picture = self.pacer.has_traced();
         self.stats.record(period, &plan, cost, screen.device_name());
         let report = self

@@ -5,9 +5,11 @@
 
 mod app;
 mod benchmark;
+mod eye;
 mod hud;
 mod input;
 mod keys;
+mod look;
 mod outline;
 mod pacer;
 mod player;

@@ -65,6 +65,8 @@ pub(super) struct FrameCost {
     /// The samples that the whole picture has.
     pub(super) samples: u32,
     pub(super) gpu_bytes: u64,
+    /// The typical luminance of what was traced.
+    pub(super) brightness: Option<f32>,
 }
 
 /// All that puts the view in motion when it changes.
@@ -74,6 +76,7 @@ struct ViewKey {
     options: Options,
     window: UVec2,
     edits: u64,
+    has_torch: bool,
     quality: Option<Quality>,
     downscale: Option<f64>,
 }
@@ -141,13 +144,20 @@ impl Pacer {
     /// Decides what the next frame shows in a window of this size.
     pub(super) fn plan(&mut self, session: &Session, window: UVec2) -> Result<FramePlan> {
         let camera = session.camera()?;
-        let mut options = session.options();
+        let mut options = session.options()?;
         let settings = session.settings;
         let edits = session.edits;
         let quality = settings.quality;
         let downscale = settings.downscale;
-        let subject =
-            Some(ViewKey { camera, options: options.clone(), window, edits, quality, downscale });
+        let subject = Some(ViewKey {
+            camera,
+            options: options.clone(),
+            window,
+            edits,
+            has_torch: session.look.has_torch,
+            quality,
+            downscale,
+        });
         // A picture with gaps is not worth sharpening, and the first must not wait for better kernels.
         if subject != self.subject || !session.streamer.has_horizon() || !self.has_traced() {
             self.subject = subject;
@@ -179,7 +189,7 @@ impl Pacer {
                 self.samples = 0;
                 (
                     FramePlan {
-                        scene: session.world.scene(),
+                        scene: session.look.scene(&session.world, &camera)?,
                         camera,
                         options,
                         ray_budget: None,

@@ -7,16 +7,17 @@ use budwood::octree::{Point, Region};
 use budwood::world::render::Camera;
 use budwood::world::{Body, Gait, Hint, Result, Space, World};
 
-/// A walker's size and the height of their eyes, in voxels of about half a metre.
-const BODY: DVec3 = DVec3::new(0.9, 3.6, 0.9);
-const EYE_HEIGHT: f64 = 3.3;
-/// Speeds are in voxels a second, and gravity in voxels a second squared.
-const WALKING_SPEED: f64 = 10.0;
-const FLYING_SPEED: f64 = 40.0;
-const JUMPING_SPEED: f64 = 17.0;
-const SWIMMING_SPEED: f64 = 6.0;
-const MAX_FALL_SPEED: f64 = 120.0;
-const GRAVITY: f64 = 56.0;
+/// A walker's size, the height of their eyes and that of the steps that they take, in metres.
+const BODY: DVec3 = DVec3::new(0.45, 1.8, 0.45);
+const EYE_HEIGHT: f64 = 1.65;
+const STEP_HEIGHT: f64 = 0.5;
+/// Speeds are in metres a second, and gravity in metres a second squared.
+const WALKING_SPEED: f64 = 4.5;
+const FLYING_SPEED: f64 = 8.0;
+const JUMPING_SPEED: f64 = 8.5;
+const SWIMMING_SPEED: f64 = 3.0;
+const MAX_FALL_SPEED: f64 = 60.0;
+const GRAVITY: f64 = 28.0;
 
 /// One frame's steering.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +42,7 @@ pub(super) enum Mode {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct WalkState {
-    /// The vertical speed, in voxels a second.
+    /// The vertical speed, in metres a second.
     rise: f64,
     is_on_ground: bool,
     /// How far the view trails behind the last steps up or down, to smooth them.
@@ -60,11 +61,12 @@ pub(super) struct Player {
 }
 
 impl Player {
-    pub(super) fn new(camera: &Camera, mode: Mode) -> Self {
+    /// `metre` is in voxels.
+    pub(super) fn new(camera: &Camera, mode: Mode, metre: f64) -> Self {
         let forward = camera.forward();
         let yaw = forward.x.atan2(forward.z);
         let pitch = forward.y.clamp(-1.0, 1.0).asin();
-        let mut player = Self { mode, speed: FLYING_SPEED, eye: camera.eye(), yaw, pitch };
+        let mut player = Self { mode, speed: FLYING_SPEED * metre, eye: camera.eye(), yaw, pitch };
         player.turn(DVec2::ZERO);
         player
     }
@@ -86,10 +88,20 @@ impl Player {
         self.mode = Mode::Fly;
     }
 
+    /// Starts to walk on safe ground nearby, and tells whether there is any.
+    pub(super) fn land(&mut self, world: &mut World) -> Result<bool> {
+        let metre = world.voxels_per_metre();
+        let Some(body) = world.safe_ground(self.eye, BODY * metre)? else { return Ok(false) };
+        self.eye = body.feet() + DVec3::Y * (EYE_HEIGHT * metre);
+        self.mode = Mode::Walk(WalkState::default());
+        Ok(true)
+    }
+
     /// Faces `center`, and orbits it.
     pub(super) fn orbit(&mut self, center: Point) -> Result<()> {
         let mode = Mode::Orbit((center - self.eye).length());
-        *self = Self { speed: self.speed, ..Self::new(&Camera::look_at(self.eye, center)?, mode) };
+        *self =
+            Self { speed: self.speed, ..Self::new(&Camera::look_at(self.eye, center)?, mode, 1.0) };
         Ok(())
     }
 
@@ -147,14 +159,15 @@ impl Player {
         controls: Controls,
         seconds: f64,
     ) -> Result<WalkState> {
-        let body = Body::standing(self.eye + DVec3::NEG_Y * EYE_HEIGHT, BODY)?;
+        let metre = world.voxels_per_metre();
+        let body = Body::standing(self.eye + DVec3::NEG_Y * (EYE_HEIGHT * metre), BODY * metre)?;
         let mut collider = world.collider();
         if collider.overlap(body)? == Space::Blocked {
             // Whoever is built in, or starts walking underground, rises to the surface.
-            self.eye = self.eye + DVec3::Y * (FLYING_SPEED * seconds).min(1.0);
+            self.eye = self.eye + DVec3::Y * (2.0 * FLYING_SPEED * metre * seconds).min(1.0);
             return Ok(WalkState::default());
         }
-        let is_swimming = is_water(world, body.feet() + DVec3::Y * (BODY.y / 2.0))?;
+        let is_swimming = is_water(world, body.feet() + DVec3::Y * (body.size().y / 2.0))?;
         let before =
             if walk.is_on_ground && controls.motion.y > 0.0 { JUMPING_SPEED } else { walk.rise };
         walk.rise = if is_swimming {
@@ -169,9 +182,11 @@ impl Player {
         let velocity =
             heading.normalize_or_zero() * speed * if controls.is_fast { 2.0 } else { 1.0 };
         // With the mean of the two speeds, a jump is as high at any frame rate.
-        let motion = velocity.with_y((before + walk.rise) / 2.0) * seconds;
+        let motion = velocity.with_y((before + walk.rise) / 2.0) * seconds * metre;
+        let mut gait = Gait::default();
+        gait.step_height = gait.step_height.max(STEP_HEIGHT * metre);
 
-        let slide = collider.move_and_slide(body, motion, Gait::default())?;
+        let slide = collider.move_and_slide(body, motion, gait)?;
         let mut moved = slide.body.min() - body.min();
         // Rounding must not stir one who stands still, or the picture would never sharpen.
         if moved.length() < 1e-9 {
@@ -179,7 +194,8 @@ impl Player {
         }
         self.eye = self.eye + moved;
         if walk.is_on_ground && slide.is_on_ground {
-            walk.lag = (walk.lag - moved.y).clamp(-1.5, BODY.y - EYE_HEIGHT);
+            walk.lag =
+                (walk.lag - moved.y).clamp(-1.5 * gait.step_height, (BODY.y - EYE_HEIGHT) * metre);
         }
         walk.lag *= if walk.lag.abs() < 1e-2 { 0.0 } else { (-14.0 * seconds).exp() };
         if slide.is_on_ground || slide.hit_ceiling || slide.is_waiting {
@@ -204,6 +220,9 @@ mod tests {
 
     use super::*;
 
+    /// That of a world which says nothing else.
+    const METRE: f64 = 2.0;
+
     fn world(boxes: &[([i64; 3], [i64; 3], u8)]) -> World {
         let mut world = World::new();
         let mut edit = world.edit().unwrap();
@@ -222,6 +241,7 @@ mod tests {
         Player::new(
             &Camera::new([0, height, 0], DVec3::Z).unwrap(),
             Mode::Walk(WalkState::default()),
+            METRE,
         )
     }
 
@@ -241,7 +261,7 @@ mod tests {
                     1.0 / rate,
                 )
                 .unwrap();
-            player.eye() - Point::default() - DVec3::Y * EYE_HEIGHT
+            player.eye() - Point::default() - DVec3::Y * EYE_HEIGHT * world.voxels_per_metre()
         };
         (0..(seconds * rate) as usize).map(frame).collect()
     }
@@ -263,10 +283,28 @@ mod tests {
             let top = hold(&mut player, &world, [0.0, 1.0, 0.0], 0.5, rate)
                 .iter()
                 .fold(0f64, |top, at| top.max(at.y));
-            assert!((top - JUMPING_SPEED.powi(2) / (2.0 * GRAVITY)).abs() < 0.05, "{top}");
+            assert!((top / METRE - JUMPING_SPEED.powi(2) / (2.0 * GRAVITY)).abs() < 0.05, "{top}");
             hold(&mut player, &world, [0.0, 1.0, 1.0], 4.0, rate);
             let end = hold(&mut player, &world, [0.0; 3], 1.5, rate).pop().unwrap();
-            assert!(end.abs_diff_eq(DVec3::new(0.0, 2.0, 20.0 - BODY.z / 2.0), 0.02), "{end}");
+            assert!(
+                end.abs_diff_eq(DVec3::new(0.0, 2.0, 20.0 - METRE * BODY.z / 2.0), 0.02),
+                "{end}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_walker_is_as_tall_and_as_fast_in_metres_at_any_scale() {
+        for metre in [1.0, 5.0] {
+            let mut world = world(&[]);
+            let mut edit = world.edit().unwrap();
+            edit.set_voxels_per_metre(Some(metre)).unwrap();
+            edit.finish().unwrap();
+            let mut player = walker(70);
+            assert!(player.land(&mut world).unwrap());
+            assert!((player.eye() - Point::default()).abs_diff_eq(DVec3::Y * 1.65 * metre, 0.01));
+            let end = hold(&mut player, &world, [0.0, 0.0, 1.0], 2.0, 30.0)[59];
+            assert!(end.abs_diff_eq(DVec3::Z * 9.0 * metre, 0.02), "{end}");
         }
     }
 
@@ -276,14 +314,20 @@ mod tests {
         let mut player = walker(20);
         let sunk = hold(&mut player, &world, [0.0; 3], 2.0, 30.0)[59].y;
         assert!((12.0..15.0).contains(&sunk), "{sunk}");
-        assert!(hold(&mut player, &world, [0.0, 1.0, 0.0], 4.0, 30.0)[119].y + EYE_HEIGHT > 30.0);
+        assert!(
+            hold(&mut player, &world, [0.0, 1.0, 0.0], 4.0, 30.0)[119].y + METRE * EYE_HEIGHT
+                > 30.0
+        );
     }
 
     #[test]
     fn an_orbit_keeps_its_centre_as_it_turns_and_zooms_even_far_out() {
         let center = Point::from([1 << 59, 5, -7]);
-        let mut player =
-            Player::new(&Camera::new(center + DVec3::X * 30.0, DVec3::Z).unwrap(), Mode::Fly);
+        let mut player = Player::new(
+            &Camera::new(center + DVec3::X * 30.0, DVec3::Z).unwrap(),
+            Mode::Fly,
+            METRE,
+        );
         player.orbit(center).unwrap();
         let controls = Controls { turn: DVec2::new(0.3, 0.1), wheel: 1.0, ..Controls::default() };
         (0..4).for_each(|_| player.advance(&World::new(), controls, 0.1).unwrap());

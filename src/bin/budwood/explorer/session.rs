@@ -6,11 +6,14 @@ use std::time::{Duration, Instant};
 
 use budwood::glam::DVec2;
 use budwood::octree::{Point, Ray};
-use budwood::world::render::{Camera, DebugView, Options, Projection, Quality, Vantage, View};
+use budwood::world::render::{
+    Camera, DebugView, Options, Projection, Quality, Relief, Vantage, View,
+};
 use budwood::world::{self, Edit, StreamOptions, Streamer, World};
 
 use super::keys::{Action, Panel};
-use super::player::{Controls, Mode, Player, WalkState};
+use super::look::Look;
+use super::player::{Controls, Mode, Player};
 use super::prompt::{self, Answer, Prompt};
 use super::recovery;
 use super::saver::{SaveTarget, Saver};
@@ -25,8 +28,8 @@ const NEARBY: f64 = 96.0;
 /// A machine with fewer cores generates no farther than this, unless the user or the generator asks.
 const MANY_CORES: usize = 6;
 const NEAR_HORIZON: f64 = 4096.0;
-/// How far tools reach in a generated world, in voxels.
-const REACH: f64 = 256.0;
+/// How far tools reach in a generated world, or on foot, in metres.
+const REACH: f64 = 50.0;
 const STEP_BUDGET: Duration = Duration::from_millis(4);
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 
@@ -36,6 +39,8 @@ pub(crate) struct SessionInputs {
     pub(crate) save_target: SaveTarget,
     pub(crate) vantage: Vantage,
     pub(crate) view_distance: Option<f64>,
+    /// Whether the world was read from a heightmap, and so is shown in relief.
+    pub(crate) is_heightmap: bool,
     /// The models to stamp, besides the plants.
     pub(crate) models: Vec<LoadedModel>,
 }
@@ -45,6 +50,8 @@ pub(crate) struct SessionInputs {
 pub(super) struct ViewSettings {
     pub(super) hour: Option<f64>,
     pub(super) exposure: f32,
+    /// Whether the eye adapts to the dark.
+    pub(super) adapts: bool,
     pub(super) fov_degrees: f64,
     pub(super) debug: DebugView,
     pub(super) quality: Option<Quality>,
@@ -61,6 +68,7 @@ pub(crate) struct Session {
     pub(super) world: World,
     pub(super) streamer: Streamer,
     pub(super) player: Player,
+    pub(super) look: Look,
     pub(super) tools: Tools,
     pub(super) saver: Saver,
     pub(super) settings: ViewSettings,
@@ -84,15 +92,22 @@ pub(crate) struct Session {
 impl Session {
     /// A generated world is flown over, and any other orbited.
     pub(crate) fn new(start: SessionInputs, setup: WindowSetup) -> Result<Self> {
-        let SessionInputs { mut world, save_target, vantage, view_distance, models } = start;
+        let SessionInputs { mut world, save_target, vantage, view_distance, is_heightmap, models } =
+            start;
         let mut view = View::default();
         view.vantage = vantage;
         let mut options = Options::default();
         options.size = setup.size;
         options.view_distance = view_distance;
         options.validate()?;
-        let camera = world.camera(&view, setup.size)?;
-        let mut player = Player::new(&camera, Mode::Fly);
+        let relief = if is_heightmap { Relief::of(&world.stored())? } else { None };
+        let (look, camera) = if world.recipe().is_none() && vantage == Vantage::Default {
+            view.fov_degrees = View::PORTRAIT_DEGREES;
+            Look::framed(&mut world, relief, |subject| view.camera_for(subject, setup.size))?
+        } else {
+            (Look::plain(relief), world.camera(&view, setup.size)?)
+        };
+        let mut player = Player::new(&camera, Mode::Fly, world.voxels_per_metre());
         if world.recipe().is_none()
             && let Some(bounds) = world.stored().bounds()?
         {
@@ -100,7 +115,9 @@ impl Session {
             player.orbit(match vantage {
                 Vantage::LookAt { target, .. } => target,
                 _ => {
-                    let center = Point::from(bounds.min()) + bounds.size().as_dvec3() / 2.0;
+                    let floor = relief.map_or(bounds.min().y, |it| it.low);
+                    let low = Point::from(bounds.min().with_y(floor));
+                    let center = low + (Point::from(bounds.max()) - low) / 2.0;
                     camera.eye() + camera.forward() * (center - camera.eye()).length()
                 }
             })?;
@@ -124,6 +141,7 @@ impl Session {
             settings: ViewSettings {
                 hour,
                 exposure: 0.0,
+                adapts: true,
                 fov_degrees: view.fov_degrees,
                 debug,
                 quality,
@@ -142,6 +160,7 @@ impl Session {
             is_discarding: false,
             world,
             player,
+            look,
         })
     }
 
@@ -161,16 +180,18 @@ impl Session {
     }
 
     /// How the world is to be drawn, but for the size, the quality and the samples.
-    pub(super) fn options(&self) -> Options {
+    pub(super) fn options(&self) -> Result<Options> {
         let mut options = self.world.render_options(self.player.eye());
         if let Some(distance) = self.view_distance {
             options.view_distance = Some(distance);
             options.haze = options.haze.min(distance as f32);
         }
+        self.look.light(&self.camera()?, &mut options)?;
         self.settings.hour.into_iter().for_each(|hour| options.set_time_of_day(hour));
         options.exposure += self.settings.exposure;
+        options.exposure += if self.settings.adapts { self.look.eye.stops() } else { 0.0 };
         options.debug = self.settings.debug;
-        options
+        Ok(options)
     }
 
     /// How much of the ground nearby has come, while it is awaited.
@@ -182,7 +203,8 @@ impl Session {
     /// What the tool is aimed at.
     pub(super) fn aim(&self) -> Result<Option<Aim>> {
         let ray: Ray = self.camera()?.ray(self.pointer + 0.5, [1, 1]);
-        let reach = if self.world.recipe().is_some() { REACH } else { f64::INFINITY };
+        let is_limited = self.world.recipe().is_some() || matches!(self.player.mode, Mode::Walk(_));
+        let reach = if is_limited { REACH * self.world.voxels_per_metre() } else { f64::INFINITY };
         Ok(self.tools.aim(&self.world, &ray.within(reach))?)
     }
 
@@ -231,12 +253,16 @@ impl Session {
         if !self.world.is_saving() {
             self.finish_save();
         }
+        let has_floor =
+            matches!(self.player.mode, Mode::Orbit(_)) && self.settings.debug == DebugView::Off;
+        self.look.follow(&mut self.world, self.edits, has_floor)?;
         let kept = self.saver.poll(&mut self.world);
         self.report(kept);
         Ok(left > 0 || self.saver.is_running())
     }
 
     pub(super) fn advance(&mut self, controls: Controls, seconds: f64) {
+        self.look.eye.advance(seconds as f32);
         if self.loading.is_none() {
             let moved = self.player.advance(&self.world, controls, seconds);
             self.report(moved.map_err(Failure::from));
@@ -331,11 +357,18 @@ impl Session {
                 self.has_quit = !self.saver.is_needed(&mut self.world);
                 self.prompt = (!self.has_quit).then_some(Prompt::Unsaved);
             }
-            Action::FlyOrWalk => {
-                let is_flying = self.player.mode == Mode::Fly;
-                self.player.mode =
-                    if is_flying { Mode::Walk(WalkState::default()) } else { Mode::Fly };
+            Action::FlyOrWalk if self.player.mode == Mode::Fly => {
+                if !self.player.land(&mut self.world)? {
+                    self.notify("There is no safe ground nearby");
+                }
+                self.arrivals += 1;
+                // On foot, the lens that framed a file would be like a telescope.
+                if self.settings.fov_degrees == View::PORTRAIT_DEGREES {
+                    self.settings.fov_degrees = View::default().fov_degrees;
+                }
             }
+            Action::FlyOrWalk => self.player.mode = Mode::Fly,
+            Action::Torch => self.look.has_torch ^= true,
             Action::GoTo => self.prompt = Some(Prompt::GoTo { line: String::new(), problem: None }),
             Action::ShiftHour(by) => {
                 self.settings.hour =
@@ -429,7 +462,14 @@ mod tests {
                 benchmark: None,
             };
             Self::new(
-                SessionInputs { world, save_target, vantage, view_distance: None, models },
+                SessionInputs {
+                    world,
+                    save_target,
+                    vantage,
+                    view_distance: None,
+                    is_heightmap: false,
+                    models,
+                },
                 setup,
             )
             .unwrap()
@@ -442,7 +482,7 @@ mod tests {
         let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         let distances = worlds.map(|world| {
             let session = || Session::for_test(world.unwrap(), View::default().vantage);
-            one_core.install(|| session().options().view_distance)
+            one_core.install(|| session().options().unwrap().view_distance)
         });
         assert_eq!(distances, [Some(4096.0), Some(8192.0)]);
     }

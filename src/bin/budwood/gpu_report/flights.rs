@@ -1,14 +1,13 @@
 //! Fixed flights over the built-in worlds, timed by the device's own clock.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use budwood::glam::DVec3;
+use budwood::glam::{DVec3, UVec2};
 use budwood::vk::{PassTime, Renderer};
 use budwood::world::render::{Camera, Options, Quality, View};
 use budwood::world::{self, Megastructure, Smooth, Terrain, World};
 use serde::Serialize;
 
-use super::Trial;
 use crate::failure::Result;
 
 /// The frames of a whole flight, and the voxels between them.
@@ -18,6 +17,14 @@ const STRIDE: f64 = 0.5;
 const WARM_UP_FRAMES: u32 = 2;
 /// Depths are traced this many times, and the fastest counts.
 const DEPTH_ROUNDS: u32 = 3;
+
+/// What is timed.
+#[derive(Clone, Copy)]
+pub(crate) struct Trial {
+    pub(crate) size: UVec2,
+    /// A flight is cut short after this long.
+    pub(crate) flight_time: Duration,
+}
 
 /// A straight flight from a world's spawn point, with bounced light and the world's own horizon.
 #[derive(Clone, Copy)]

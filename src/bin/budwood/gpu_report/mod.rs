@@ -5,25 +5,17 @@ mod flights;
 
 use std::time::{Duration, Instant};
 
-use budwood::glam::UVec2;
 use budwood::vk::Renderer;
 use serde::Serialize;
 
 use self::checks::Check;
+pub(crate) use self::flights::Trial;
 use self::flights::{FLIGHTS, FlightReport};
 use crate::backend::Backend;
 use crate::failure::Result;
 
 /// No flight is begun after this long, and none goes on, so that a slow device's report ends within five minutes.
 const TIME_LIMIT: Duration = Duration::from_secs(200);
-
-/// What is timed.
-#[derive(Clone, Copy)]
-pub(crate) struct Trial {
-    pub(crate) size: UVec2,
-    /// A flight is cut short after this long.
-    pub(crate) flight_time: Duration,
-}
 
 #[derive(Serialize)]
 pub(crate) struct GpuReport {

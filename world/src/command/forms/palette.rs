@@ -11,7 +11,7 @@ use crate::command::json::Framing;
 use crate::command::keys::MaterialNumber;
 use crate::error::Result;
 use crate::palette::{
-    AtlasForm, Block, BlockForm, BlocksForm, Blockset, BlocksetForm, ColorForm, GroupForm,
+    AtlasForm, Block, BlockForm, BlocksForm, Blockset, BlocksetForm, ColorForm, Detail, GroupForm,
     HintJson, Material, Palette,
 };
 
@@ -22,6 +22,8 @@ pub(in crate::command) struct MaterialForm {
     color: ColorForm,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<HintJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<Detail>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     passable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,14 +37,15 @@ impl MaterialForm {
             id: MaterialNumber(id),
             color,
             hint,
+            detail: material.detail(),
             passable,
             blocks: BlocksForm::new(material, None),
         }
     }
 
     pub(in crate::command) fn fields(self) -> Result<(MaterialId, Material)> {
-        let Self { id: MaterialNumber(id), color, hint, passable, blocks } = self;
-        Ok((id, Material::from_forms(color, hint, passable, blocks)?))
+        let Self { id: MaterialNumber(id), color, hint, detail, passable, blocks } = self;
+        Ok((id, Material::from_forms(color, hint, detail, passable, blocks)?))
     }
 }
 

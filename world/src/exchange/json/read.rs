@@ -20,7 +20,8 @@ use crate::text::decode_text_lossy;
 use crate::text::{Whole, whole};
 
 const MAX_CHUNK_SIZE: i64 = 128;
-const OTHER_KEYS: [&str; 6] = ["format", "version", "chunk_size", "generator", "units", "layers"];
+const OTHER_KEYS: [&str; 7] =
+    ["format", "version", "chunk_size", "generator", "units", "metre", "layers"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -78,6 +79,9 @@ pub(crate) fn read(text: &str, store: &mut Store) -> Result<(Content, Option<Pro
     let mut catalog =
         Catalog::of(if has_materials { Palette::from_materials([]) } else { Palette::default() });
     catalog.units = field("units").map_or(Ok(None), |it| it.parse())?;
+    if let Some(metre) = field("metre") {
+        catalog.set_metre(metre.parse()?).map_err(|error| metre.fault(error))?;
+    }
     for (key, op) in lists() {
         for item in field(key).map_or(Ok(Vec::new()), |list| list.items())? {
             let command = op.read_item(item.json).map_err(|error| item.fault(error))?;

@@ -23,6 +23,7 @@ pub(crate) fn write(
         field("generator", &generator)?,
         field("units", &catalog.units)?,
     ];
+    fields.extend(catalog.metre.map(|voxels| field("metre", &voxels)).transpose()?);
     let item = |command: &Command| match *command {
         Command::Material { id, material } => material_item(id, material, &catalog.palette),
         _ => command.to_item(),

@@ -42,7 +42,9 @@ fn copies(world: &mut World, blank: &dyn Fn() -> World) -> Vec<(&'static str, Wo
     let text = world.to_json().unwrap();
     let keys: serde_json::Map<_, _> = serde_json::from_str(&text).unwrap();
     assert!(
-        BTreeSet::from_iter(keys.keys()).into_iter().eq(KEYS.split(' ')),
+        BTreeSet::from_iter(keys.keys().filter(|&it| it != "metre"))
+            .into_iter()
+            .eq(KEYS.split(' ')),
         "the model lacks a kind of content"
     );
 

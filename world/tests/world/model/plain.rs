@@ -32,6 +32,7 @@ pub(super) struct Plain {
     /// The material of each cell, from the pivot.
     pub(super) templates: BTreeMap<String, Voxels>,
     pub(super) units: Option<SourceUnits>,
+    pub(super) metre: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +63,9 @@ impl Ground {
 impl Plain {
     /// Reads a world through its accessors.
     pub(super) fn of(world: &mut World, ground: &Ground) -> Self {
-        let mut plain = Self { units: world.source_units().unwrap(), ..Self::default() };
+        // No default is a multiple of 3, and every metre that the model sets is.
+        let metre = Some(world.voxels_per_metre()).filter(|it| it % 3.0 == 0.0);
+        let mut plain = Self { units: world.source_units().unwrap(), metre, ..Self::default() };
         for (id, layer) in world.layers() {
             let mut stored = vec![Voxel::AIR; area().volume() as usize];
             world.layer_voxels(id).unwrap().reader().read(area(), &mut stored).unwrap();
@@ -217,6 +220,7 @@ impl Plain {
             }
             Command::RemoveTemplate { name } => _ = self.templates.remove(&name),
             Command::Units(units) => self.units = units,
+            Command::Metre(voxels) => self.metre = voxels,
             Command::Patch(pack) => {
                 for (at, material) in
                     Self::of(&mut World::from_pack(&pack).unwrap(), ground).layers[&0].1.clone()

@@ -60,7 +60,7 @@ impl CommandSampler<'_> {
                         && it.is_ground()
                         && (id <= 16 && is_generated || !(16..100).contains(&id))
                 };
-                json!({"id": self.pick(plain.materials.iter().filter(is_free_to))?.0, "color": color})
+                json!({"id": self.pick(plain.materials.iter().filter(is_free_to))?.0, "color": color, "detail": (number > 1).then_some("strata")})
             }
             "replace" => json!({"from": solid, "to": 1 + number}),
             "allocate" => {
@@ -142,6 +142,7 @@ impl CommandSampler<'_> {
             "units" => {
                 json!({"units": (number > 0).then(|| json!({"at": at, "origin": [0.1, 2e6, 3], "voxel_size": [0.5, 1, number]}))})
             }
+            "metre" => json!({"voxels": (number > 0).then_some(3 * number)}),
             "patch" => {
                 Some(&plain.layers[&0].0).filter(|base| base.is_visible)?;
                 return Some(Command::Patch(self.with_plaster(at).pack(Region::ALL).unwrap()));

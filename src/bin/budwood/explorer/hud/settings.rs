@@ -23,6 +23,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
         setting(ui, "Exposure", |ui| {
             _ = ui.add(Slider::new(&mut settings.exposure, -4.0..=4.0).suffix(" EV"))
         });
+        setting(ui, "Eye", |ui| _ = ui.checkbox(&mut settings.adapts, "adapts to the dark"));
         setting(ui, "Field of view", |ui| {
             _ = ui.add(Slider::new(&mut settings.fov_degrees, 10.0..=110.0).integer().suffix("°"))
         });

@@ -71,8 +71,10 @@ impl GpuScreen {
         };
         let painted =
             presenter.present_with(size, &plan.scene, &plan.camera, &plan.options, paint)?;
-        let vk::Stats { frame_ms, rays, samples, gpu_bytes, .. } = presenter.renderer().stats();
-        let cost = FrameCost { trace_ms: frame_ms, rays, is_late: true, samples, gpu_bytes };
+        let vk::Stats { frame_ms, rays, samples, gpu_bytes, brightness, .. } =
+            presenter.renderer().stats();
+        let cost =
+            FrameCost { trace_ms: frame_ms, rays, is_late: true, samples, gpu_bytes, brightness };
         Ok(painted.transpose().map_err(hud_error)?.map(|()| cost))
     }
 

@@ -1,12 +1,19 @@
-//! The CPU ray caster: sun, shadow, sky and haze, with no driver needed.
+//! The CPU ray caster: sun, lamps, shadow, sky and haze, with no driver needed.
+
+mod light;
+
+use std::sync::Arc;
 
 use budwood_octree::backend::FACE_REACH;
 use budwood_octree::{Hit, Point, Ray, Reader, Region};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::sampling::{jitter, smooth_fineness};
-use crate::sky::Sky;
+use self::light::LitPoint;
+use crate::lamps::{LampFinder, Lamps};
+use crate::relief::tinted;
+use crate::sampling::{jitter, lens_offset, smooth_fineness};
+use crate::sky::{Sky, openness};
 use crate::stand_in::{slope, slopes_stand_ins};
 use budwood_world::BlockLight;
 use budwood_world::Result;
@@ -19,8 +26,8 @@ use budwood_world::backend::{
 use budwood_world::render::Camera;
 use budwood_world::render::Pick;
 use budwood_world::render::Picture;
-use budwood_world::render::{Background, Lod, Options};
-use budwood_world::{Color, Hint, Material};
+use budwood_world::render::{Background, Lod, Options, Projection};
+use budwood_world::{Color, Detail, Hint, Light, Material};
 
 /// Even without level of detail, a node is not entered if it is smaller than this share of its
 /// distance. That is voxel for voxel to 2^22, and beyond it floats could not aim at a voxel.
@@ -35,10 +42,11 @@ const TILE: usize = 8;
 
 /// Draws a picture on the CPU, on `rayon`'s current pool.
 ///
-/// Its rays hit what the Vulkan renderer's do, but it has no ambient occlusion, reflections,
-/// blended tiles or clouds, and heeds neither [`Options::quality`] nor [`Options::debug`]. Samples smooth its edges.
+/// Its rays hit what the Vulkan renderer's do, but it has no bounced light, reflections,
+/// textures, bloom or clouds, and heeds neither [`Options::quality`] nor [`Options::debug`]. Samples smooth its edges.
 pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture> {
     options.validate()?;
+    Light::validate_all(&scene.lights)?;
     let reader = scene.voxels.reader();
     let instances = bvh(&scene.figures);
     let is_smooth = reader.root().summary()?.has_crossings() || instances.is_smooth();
@@ -57,6 +65,8 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
     )?;
     let tracer = CpuRenderer {
         block_light,
+        lamps: LampFinder::default().update(scene, camera.eye().voxel())?,
+        openness: openness(&reader, camera.eye())?,
         reader,
         instances,
         bounds: scene
@@ -99,6 +109,9 @@ struct CpuRenderer<'a> {
     reader: Reader,
     instances: &'a Bvh,
     block_light: BlockLight,
+    lamps: Arc<Lamps>,
+    /// The [`openness`] of the eye.
+    openness: f32,
     bounds: Option<Region>,
     /// The width of a pixel's ray cone at the eye, in voxels.
     cone_width: f64,
@@ -114,9 +127,9 @@ struct CpuRenderer<'a> {
 impl CpuRenderer<'_> {
     /// The sum of each pixel's samples, and the depth at its centre.
     fn tile(&self, centers: &[DVec2]) -> Result<Vec<(Vec4, f32)>> {
-        let mut pixels = self.samples(centers, DVec2::ZERO)?;
+        let mut pixels = self.samples(centers, 0)?;
         for sample in 1..self.options.samples {
-            let more = self.samples(centers, jitter(sample))?;
+            let more = self.samples(centers, sample)?;
             pixels.iter_mut().zip(more).for_each(|(sum, more)| sum.0 += more.0);
         }
         Ok(pixels)
@@ -130,26 +143,37 @@ impl CpuRenderer<'_> {
         [red, green, blue, (255.0 * sum.w / self.options.samples as f32).round() as u8]
     }
 
-    fn samples(&self, centers: &[DVec2], offset: DVec2) -> Result<Vec<(Vec4, f32)>> {
-        let ray = |center: &DVec2| {
-            let ray = self
-                .camera
-                .ray(center + offset, self.options.size)
-                .with_footprint(self.cone_width, self.cone_spread);
-            ray.within(self.options.view_distance.unwrap_or(f64::INFINITY))
-        };
-        let rays: Vec<_> = centers.iter().map(ray).collect();
+    /// The ray of one of a pixel's samples.
+    fn ray(&self, center: DVec2, sample: u32) -> Result<Ray> {
+        let camera = self.camera;
+        let mut ray = camera.ray(center + jitter(sample), self.options.size);
+        let is_perspective = matches!(camera.projection(), Projection::Perspective { .. });
+        if let Some(lens) = self.options.lens.filter(|_| is_perspective) {
+            let offset = lens_offset(lens, sample);
+            let shift = camera.right() * offset.x - camera.up() * offset.y;
+            let sharp = ray.direction() * (lens.focus / ray.direction().dot(camera.forward()));
+            ray = Ray::new(ray.origin() + shift, sharp - shift)?;
+        }
+        let range = self.options.view_distance.unwrap_or(f64::INFINITY);
+        Ok(ray.with_footprint(self.cone_width, self.cone_spread).within(range))
+    }
+
+    fn samples(&self, centers: &[DVec2], sample: u32) -> Result<Vec<(Vec4, f32)>> {
+        let rays = centers.iter().map(|&it| self.ray(it, sample)).collect::<Result<Vec<_>>>()?;
         let clipped: Vec<_> =
             rays.iter().map(|ray| self.clip(ray).unwrap_or(ray.within(-1.0))).collect();
         let palette = &self.scene.palette;
         let hits = cast_all_among_blocks(&self.reader, Materials::of_world(palette), &clipped)?;
         let mut picks: Vec<_> = hits.into_iter().map(|hit| hit.map(Pick::from)).collect();
         self.instances.cast_all(palette, &rays, &mut picks)?;
-        rays.into_iter().zip(picks).map(|(ray, surface)| self.sample(ray, surface)).collect()
+        rays.into_iter()
+            .zip(picks)
+            .map(|(ray, surface)| self.sample(ray, surface, sample))
+            .collect()
     }
 
     /// The light along a ray that first meets `surface`, multiplied by its alpha; and its depth.
-    fn sample(&self, ray: Ray, mut surface: Option<Pick>) -> Result<(Vec4, f32)> {
+    fn sample(&self, ray: Ray, mut surface: Option<Pick>, sample: u32) -> Result<(Vec4, f32)> {
         let sky = self.sky.air(ray.direction());
         if surface.is_some_and(|Pick { hit, .. }| hit.distance == 0.0 && !hit.voxel.is_ground()) {
             // From inside water or glass, the first surface is the ground.
@@ -159,21 +183,24 @@ impl CpuRenderer<'_> {
             let is_transparent = self.options.background == Background::Transparent;
             return Ok((if is_transparent { Vec4::ZERO } else { sky.extend(1.0) }, f32::INFINITY));
         };
-        let mut light = self.shade(&ray, &pick)?;
+        let (mut light, sky_share) = self.shade(&ray, &pick, sample)?;
         if let Some(Hint::Glass { alpha, attenuation, .. } | Hint::Water { alpha, attenuation }) =
             self.material(&hit).hint()
         {
             let (behind, thickness) = match self.cast(&ray, RayGoal::FirstGround)? {
-                Some(ground) => {
-                    (self.shade(&ray, &ground)?, (ground.hit.distance - hit.distance) as f32)
-                }
+                Some(ground) => (
+                    self.shade(&ray, &ground, sample)?.0,
+                    (ground.hit.distance - hit.distance) as f32,
+                ),
                 None => (sky, 1.0),
             };
             let alpha = alpha.max(self.texel(&ray, &pick).map_or(0.0, |texel| texel.w));
             light = light.lerp(behind, (1.0 - alpha) * (-attenuation * thickness).exp());
         }
         let haze = self.sky.haze(hit.distance as f32 / self.options.haze);
-        Ok((light.lerp(sky, haze).extend(1.0), hit.distance as f32))
+        // Haze is lit by the sky, and so is dark in a cave.
+        let air = if self.sky.is_interior { sky } else { sky * self.openness.max(sky_share) };
+        Ok((light.lerp(air, haze).extend(1.0), hit.distance as f32))
     }
 
     fn cast(&self, ray: &Ray, goal: RayGoal) -> Result<Option<Pick>> {
@@ -220,21 +247,24 @@ impl CpuRenderer<'_> {
         }))
     }
 
-    fn shade(&self, ray: &Ray, pick: &Pick) -> Result<Vec3> {
+    /// The light from a surface, and the share of the sky's light that gets there.
+    fn shade(&self, ray: &Ray, pick: &Pick, sample: u32) -> Result<(Vec3, f32)> {
         let pick = &self.without_seam(ray, pick)?;
         let material = self.material(&pick.hit);
-        let (normal, lift) = self.normal_and_lift(ray, pick)?;
-        let mut light = self.sky.ambient(normal) + glow(&material, self.options.time);
-        let facing = normal.dot(self.sky.key);
-        // The shadow ray sees no finer detail than the one that found the surface.
-        let to_key = Ray::new(ray.at(pick.hit.distance) + normal * lift, self.sky.key)?
-            .with_footprint(ray.footprint(pick.hit.distance), FINEST_SPREAD)
-            .within(self.sky.shadow_reach);
-        if facing > 0.0 && self.cast(&to_key, RayGoal::AnyGround)?.is_none() {
-            light += self.sky.tones.key * facing as f32;
+        let (mut normal, lift) = self.normal_and_lift(ray, pick)?;
+        let on_surface = ray.at(pick.hit.distance);
+        let origin = on_surface + normal * lift;
+        let block_light = self.block_light.sample(on_surface + normal / 2.0);
+        let mut albedo = self.texel(ray, pick).map_or(material.color().linear(), Vec4::truncate);
+        if let Some(relief) =
+            self.options.relief.filter(|_| material.detail() != Some(Detail::Flat))
+        {
+            let height = (on_surface - Point::from([0, relief.low, 0])).y;
+            (albedo, normal) = tinted(relief, height, normal);
         }
-        light += self.block_light.sample(ray.at(pick.hit.distance) + normal / 2.0);
-        Ok(self.texel(ray, pick).map_or(material.color().linear(), Vec4::truncate) * light)
+        let footprint = ray.footprint(pick.hit.distance);
+        let (light, sky_share) = self.light_on(&LitPoint { origin, normal, footprint, sample })?;
+        Ok((albedo * (light + block_light + glow(&material, self.options.time)), sky_share))
     }
 
     /// The colour and alpha of a block's tile where a ray met it, unless that is too far off to see.

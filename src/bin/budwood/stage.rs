@@ -1,0 +1,72 @@
+//! How a file is shown when nobody has placed the camera: on a floor, and a heightmap in relief.
+
+use std::path::Path;
+
+use budwood::formats::Format;
+use budwood::glam::I64Vec3;
+use budwood::octree::Region;
+use budwood::world::render::{Camera, Options, Relief, Studio};
+use budwood::world::{Scene, World};
+
+use crate::failure::Result;
+
+/// A heightmap stands on a plinth that is up to this part of its longest side.
+const PLINTH: i64 = 64;
+
+/// What is wanted of a stage.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Staging {
+    pub(crate) clip: Option<Region>,
+    pub(crate) has_floor: bool,
+    pub(crate) relief: Option<Relief>,
+}
+
+/// A world's scene as it is shown.
+pub(crate) struct Stage {
+    /// What is framed, and all that has a depth.
+    pub(crate) subject: Scene,
+    studio: Option<Studio>,
+}
+
+impl Staging {
+    /// Leaves out the deep base under a relief, which would dwarf it.
+    pub(crate) fn without_base(self, world: &World) -> Result<Self> {
+        let Some((relief, bounds)) = self.relief.zip(world.stored().bounds()?) else {
+            return Ok(self);
+        };
+        let side = bounds.size().with_y(0).max_element();
+        // At a round height, the floor is in line with the nodes at every level of detail.
+        let thickness = (side / PLINTH).max(1).ilog2();
+        let bottom = (relief.low - 1) >> thickness << thickness;
+        let low = I64Vec3::MIN.with_y(bottom);
+        Ok(Self { clip: self.clip.or(Some(Region::clamped(low, I64Vec3::MAX))), ..self })
+    }
+
+    pub(crate) fn stage(self, world: &mut World) -> Result<Stage> {
+        let whole = world.scene();
+        let subject = match self.clip {
+            Some(clip) => world.cutaway(&whole, clip)?,
+            None => whole,
+        };
+        let studio = if self.has_floor { world.studio(&subject)? } else { None };
+        Ok(Stage { subject, studio })
+    }
+}
+
+impl Stage {
+    /// The scene with its floor and the camera to draw that with, unless the floor would hide the subject.
+    pub(crate) fn on_floor(
+        &self,
+        camera: Camera,
+        options: &mut Options,
+    ) -> Result<Option<(&Scene, Camera)>> {
+        let shows = |it: &&Studio| it.shows_subject(&camera);
+        let Some(studio) = self.studio.as_ref().filter(shows) else { return Ok(None) };
+        Ok(Some((studio.scene(), studio.set_up(camera, options)?)))
+    }
+}
+
+/// Whether a world was read from a heightmap. Of NumPy's arrays, only those have units.
+pub(crate) fn is_heightmap(file: &Path, world: &World) -> Result<bool> {
+    Ok(Format::of(file).is_some_and(Format::may_be_heightmap) && world.source_units()?.is_some())
+}
