@@ -36,7 +36,7 @@ Probe probe_at(Window window, ivec3 cell, uint facing, float t) {
 // `key` is the light that the first surface's own shadow ray has brought.
 Light light_of(LayerLight layer, uint ray, vec3 key, float ambient) {
     // At low quality a layer has no shadow ray, and is not sunlit in a cave.
-    vec3 sunshine = light_carried(ray) * (LOW_QUALITY ? max(key, lighting.openness) : vec3(1.0));
+    vec3 sunshine = light_carried(ray) * (LOW_QUALITY && is_outdoors() ? max(key, lighting.openness) : vec3(1.0));
     vec3 direct = unpack_halves(layer.direct).rgb + sunshine * unpack_halves(layer.sunlit).rgb;
     return Light(direct, ambient * unpack_halves(layer.ambient).rgb);
 }

@@ -26,7 +26,9 @@ Light sum(Light a, Light b) {
 // light on the surface behind it, and so is dark in a cave.
 Light sheltered(vec3 lit) {
     const float MAX_GAIN = 3.0;
-    return Light(lit * lighting.openness, (1.0 - lighting.openness) * min(lit / max(lighting.from_above, 1e-4), MAX_GAIN));
+    // An interior's haze glows by itself.
+    float open = is_outdoors() ? lighting.openness : 1.0;
+    return Light(lit * open, (1.0 - open) * min(lit / max(lighting.from_above, 1e-4), MAX_GAIN));
 }
 
 // Puts the air between the eye and a distance in front of some light.

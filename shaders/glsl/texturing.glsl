@@ -65,7 +65,7 @@ vec4 blended_color(SurfacePoint point, uvec4 block, uint first_tile) {
     do {
         ivec3 offset = (ivec3(corner) >> ivec3(0, 1, 2)) & 1;
         vec3 shares = mix(1.0 - share, share, vec3(offset));
-        float weight = corner < 0 ? 1e-3 : shares.x * shares.y * shares.z;
+        float weight = corner < 0 ? 1e-3 : float(blends) * shares.x * shares.y * shares.z;
         uint tile = first_tile;
         if (corner >= 0 && weight > 0.0) {
             uint voxel = voxel_at(point.block.root, point.block.shift, point.texture_point.cell + ivec3(low) + offset);

@@ -141,7 +141,7 @@ fn a_shape_casts_its_own_shadow_even_from_under_water() {
                 MaterialId::from_u8(14),
             )?;
             edit.fill(
-                &Shape::cuboid(Region::new([-40, 4, -40], [40, 40, 40])?),
+                &Shape::cuboid(Region::new([-40, 15, -40], [40, 20, 40])?),
                 MaterialId::from_u8(medium),
             )?;
             edit.build(

@@ -10,7 +10,7 @@ use budwood_world::backend::{RayGoal, glow};
 use budwood_world::{Light, Random, Result, Spot};
 use glam::{DVec3, Vec3};
 
-use super::{CpuRenderer, FINEST_SPREAD};
+use super::{CpuRenderer, FINEST_SPREAD, LitPoint};
 use crate::sampling::on_sphere;
 
 /// The rays that look for the sky from a point in shadow.
@@ -23,16 +23,6 @@ const BOUNCED_SKY: f32 = 0.7;
 const LEAST_SKY: f32 = 0.3;
 /// The rays that are aimed at lamps.
 const LAMP_RAYS: u32 = 4;
-
-/// A point that is being lit.
-pub(super) struct LitPoint {
-    /// Where its rays start, just off the surface.
-    pub(super) origin: Point,
-    pub(super) normal: DVec3,
-    /// The width of the ray that found it. Its own rays see no finer detail.
-    pub(super) footprint: f64,
-    pub(super) sample: u32,
-}
 
 impl CpuRenderer<'_> {
     /// All the light on a point, and the share of the sky's that it has.

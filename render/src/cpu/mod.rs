@@ -9,7 +9,6 @@ use budwood_octree::{Hit, Point, Ray, Reader, Region};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
-use self::light::LitPoint;
 use crate::lamps::{LampFinder, Lamps};
 use crate::relief::tinted;
 use crate::sampling::{jitter, lens_offset, smooth_fineness};
@@ -122,6 +121,16 @@ struct CpuRenderer<'a> {
     camera: &'a Camera,
     options: &'a Options,
     sky: Sky,
+}
+
+/// A point that is being lit.
+struct LitPoint {
+    /// Where its rays start, just off the surface.
+    origin: Point,
+    normal: DVec3,
+    /// The width of the ray that found it. Its own rays see no finer detail.
+    footprint: f64,
+    sample: u32,
 }
 
 impl CpuRenderer<'_> {

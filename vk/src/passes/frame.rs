@@ -133,7 +133,7 @@ impl Passes {
             return self.blank(&setup, goal.format);
         }
         let key = AccumulatorKey::new(scene, camera, options, &plan, self.features);
-        let view = FrameView::new(scene, &setup, lighting);
+        let view = FrameView::new(scene, &setup, &plan, lighting);
         let mut frame = match held.accumulator.as_ref().is_some_and(|it| it.is_for(&key)) {
             true => self.resting(&setup, goal, held)?,
             false => self.changed(&setup, goal, held, key, view, &plan)?,

@@ -1,8 +1,10 @@
 //! What a frame remembers of itself, and how the next finds its way back to that.
 
+use std::sync::Arc;
+
 use budwood_octree::{Point, Region, Snapshot};
 use budwood_render::backend::{
-    BvhInstance, are_clones, bvh, changed_figures, edited_voxels, model_key,
+    BvhInstance, Lamps, are_clones, bvh, changed_figures, edited_voxels, model_key,
 };
 use budwood_shaders::layout::{Change, Lighting, Mover, Past};
 use budwood_world::{
@@ -47,6 +49,7 @@ pub(super) struct FrameView {
     /// The options that change the ambient light, whose history nothing clamps.
     settings: (Quality, Lod, Option<f64>, Option<Relief>),
     lights: Vec<Light>,
+    lamps: Option<Arc<Lamps>>,
     palette_revision: u64,
     edited: Snapshot,
     figures: Figures,
@@ -68,7 +71,12 @@ struct ChangedBox {
 }
 
 impl FrameView {
-    pub(super) fn new(scene: &Scene, setup: &ViewSetup<'_>, lighting: Lighting) -> Self {
+    pub(super) fn new(
+        scene: &Scene,
+        setup: &ViewSetup<'_>,
+        plan: &Plan,
+        lighting: Lighting,
+    ) -> Self {
         let size = setup.options.size;
         Self {
             camera: *setup.camera,
@@ -86,6 +94,7 @@ impl FrameView {
                 setup.options.relief,
             ),
             lights: scene.lights.clone(),
+            lamps: plan.lamps.clone(),
             palette_revision: scene.palette.revision(),
             edited: edited_voxels(scene).clone(),
             figures: scene.figures.clone(),
@@ -126,12 +135,26 @@ impl FrameView {
             anchor_shift: anchor_shift.as_vec3().to_array(),
             size: last.size.to_array(),
             exposure_gain: self.lighting.exposure / last.lighting.exposure,
-            limits: if self.lights == last.lights { [MAX_HISTORY; 2] } else { MOVING_LIGHT_FRAMES },
+            limits: self.limits(last, is_edited),
             changes: changes.len() as u32,
             movers: movers.len() as u32,
             ..Past::default()
         };
         Ok(Some(Reprojection { past, changes, movers }))
+    }
+
+    /// The most frames that the histories of colour and of light may count for anywhere.
+    fn limits(&self, last: &Self, is_edited: bool) -> [f32; 2] {
+        let [lamps, last_lamps] = [self, last].map(|it| it.lamps.as_ref().map(Arc::as_ptr));
+        let is_indoors = self.lighting.openness.min(last.lighting.openness) < 1.0;
+        // A lamp, or the door of a room, changes the light far beyond its own size.
+        if is_edited && (is_indoors || lamps != last_lamps) {
+            [1.0, 0.0]
+        } else if self.lights != last.lights {
+            MOVING_LIGHT_FRAMES
+        } else {
+            [MAX_HISTORY; 2]
+        }
     }
 
     /// The figures in a plan that have changed. It adds where each is and was to `changes`.

@@ -66,8 +66,7 @@ impl ViewSetup<'_> {
             sky_alpha: f32::from(self.options.background == Background::Sky),
             glow_anchor: glow.map_or([0; 3], |corner| (self.anchor - corner).as_ivec3().to_array()),
             has_glow: glow.is_some().into(),
-            // An interior's haze glows by itself.
-            openness: if is_interior { 1.0 } else { plan.openness },
+            openness: plan.openness,
             cloud_offset: self.cloud_offset(has_cloud_shadows).as_vec2().to_array(),
             cloud_shade: if has_cloud_shadows { CLOUD_SHADE } else { 0.0 },
             relief: self.options.relief.map_or([0.0; 3], |relief| self.relief(relief)),

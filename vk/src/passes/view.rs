@@ -17,7 +17,7 @@ use crate::{
 /// that a camera which turns finds its detail there.
 const TURNING_MARGIN: (f64, f64) = (256.0, 0.45);
 /// A lit picture's plan reaches this far beyond its frustum for the rays of probes, in voxels and in pixels.
-const PROBE_MARGIN: (f64, f64) = (256.0, 100.0);
+const PROBE_MARGIN: (f64, f64) = (96.0, 40.0);
 /// The widest margin for probes, in parts of the distance. Few go as far as they may.
 const MAX_PROBE_SLOPE: f64 = 0.45;
 

@@ -201,7 +201,8 @@ fn a_lake_mirrors_what_stands_beyond_it() {
         })
     });
     assert!(inside.z < -0.1 && inside.x > inside.z + 0.1, "{inside}");
-    assert_eq!([beneath, beside], [Vec3::ZERO; 2]);
+    // The wall also hides a little of the sky that lights the water.
+    assert!(beneath.abs().max(beside.abs()).max_element() < 0.005, "{beneath}, {beside}");
 }
 
 #[test]

@@ -78,13 +78,13 @@ fn light_falls_off_from_a_window_as_a_path_tracer_says() {
 
 #[test]
 fn a_furnace_has_the_sum_of_its_bounces() {
-    // Each bounce adds the walls' glow, times their colour once more.
+    // Each bounce adds the walls' glow, times their colour once more. So does the last point's ray to the lamps.
     let wall = paint([0.7; 3]).with_hint(Hint::Emissive { strength: 0.1 });
     let scene = set_of([([-9; 3], [9; 3], Some(wall)), ([-7; 3], [6; 3], None)]).scene();
     let camera = perspective(point(0.3, 0.2, 0.1), [1.0, -0.6, 0.4]);
     validated(|renderer| {
         for (quality, bounces) in [(Quality::Low, 3), (Quality::Medium, 4), (Quality::High, 8)] {
-            let expected: f32 = (0..=bounces).map(|it| 0.07 * 0.7f32.powi(it)).sum();
+            let expected: f32 = (0..=bounces + 1).map(|it| 0.07 * 0.7f32.powi(it)).sum();
             let found = radiance(renderer, &scene, &camera, &overcast(0.0, quality, 32), expected);
             assert_near(found.y, expected, 0.04, quality);
         }

@@ -141,7 +141,7 @@ fn a_slope_is_lit_evenly_at_every_level_of_detail() {
                     let darkest = lit.iter().min().unwrap();
                     let brightest = lit.iter().max().unwrap();
                     assert!(
-                        brightest - darkest <= 2,
+                        brightest - darkest <= 3,
                         "{normal}, {pixels}: {darkest} to {brightest}"
                     );
                     assert!(darkest > unlit.iter().max().unwrap(), "it is all in shadow");

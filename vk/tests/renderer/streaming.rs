@@ -36,6 +36,7 @@ fn contrast(picture: &Picture) -> u8 {
 fn stand_ins_are_lit_by_their_slope_and_built_steps_by_their_faces() {
     let mut options = options(48, 48, Lod::Auto);
     options.set_sun(90.0, 70.0);
+    options.cloud_shadows = Some(false);
     validated(|renderer| {
         for side in [2, 4, 8] {
             // A cube is four pixels wide.

@@ -10,7 +10,6 @@ use super::convex::Cuboid;
 use super::obstacles::{FACE_REACH, Obstacles};
 use crate::error::{Error, Result};
 use crate::palette::Palette;
-use crate::world::World;
 
 /// A long motion is taken in legs of this many voxels, so that it costs its length and not its box.
 const LEG: f64 = 8.0;
@@ -75,13 +74,6 @@ pub struct Contact {
     pub position: I64Vec3,
     /// That voxel's material.
     pub material: MaterialId,
-}
-
-impl World {
-    /// A collider for the world as it is now. It is cheap: take a new one for each frame.
-    pub fn collider(&self) -> Collider {
-        Collider::new(&self.snapshot(), self.palette())
-    }
 }
 
 impl Collider {

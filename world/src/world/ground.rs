@@ -7,7 +7,7 @@ use budwood_octree::{Level, Node, Point, Region, Summary, Voxel};
 use glam::{DVec2, DVec3, I64Vec2, I64Vec3, Vec3Swizzles};
 
 use super::World;
-use crate::collide::{Body, Space, Sweep};
+use crate::collide::{Body, Collider, Space, Sweep};
 use crate::error::{Error, Result};
 use crate::palette::Hint;
 use crate::place::{Candidate, Scatter};
@@ -24,6 +24,11 @@ const PLACES_A_RING: i32 = 12;
 const MIN_LEVELNESS: f64 = 0.82;
 
 impl World {
+    /// A collider for the world as it is now. It is cheap: take a new one for each frame.
+    pub fn collider(&self) -> Collider {
+        Collider::new(&self.snapshot(), self.palette())
+    }
+
     /// Where something that is let go at `at` comes to stand: the open voxel on top of the ground that
     /// `at` is in, or else of the first ground below it, or else of the first above it.
     ///
