@@ -27,12 +27,12 @@ vec4 block_color(uint first_tile, TexturePoint texture_point, float footprint) {
     weights *= step(0.02 * greatest(weights), weights);
     float total = dot(weights, vec3(1.0));
     vec4 color = vec4(0.0);
-    do {
+    for (; weights != vec3(0.0);) {
         uint axis = weights.x > 0.0 ? 0u : weights.y > 0.0 ? 1u : 2u;
         uvec4 tile = fetch(blocks, first_tile + 2u * axis + uint(texture_point.lean[axis] > 0.0));
         color += weights[axis] * tile_color(tile, texture_point.offset, footprint);
         weights *= vec3(notEqual(uvec3(0u, 1u, 2u), uvec3(axis)));
-    } while (weights != vec3(0.0));
+    }
     return color / total;
 }
 
@@ -61,8 +61,7 @@ vec4 blended_color(SurfacePoint point, uvec4 block, uint first_tile) {
     vec4 sum = vec4(0.0);
     float total = 0.0;
     // The first turn is for the surface point's own block, which counts only if no other does.
-    int corner = -1;
-    do {
+    for (int corner = -1; corner < (blends ? 8 : 0); corner++) {
         ivec3 offset = (ivec3(corner) >> ivec3(0, 1, 2)) & 1;
         vec3 shares = mix(1.0 - share, share, vec3(offset));
         float weight = corner < 0 ? 1e-3 : float(blends) * shares.x * shares.y * shares.z;
@@ -77,7 +76,7 @@ vec4 blended_color(SurfacePoint point, uvec4 block, uint first_tile) {
             sum += weight * block_color(tile, point.texture_point, point.block.footprint);
             total += weight;
         }
-    } while (++corner < 8 && blends);
+    }
     return sum / total;
 }
 
