@@ -14,6 +14,11 @@ Ray own_ray(Window window) {
     return into_window(window, Ray(query.cell, query.fraction, query.direction));
 }
 
+Reach own_reach() {
+    Query query = read_Query(queries, gl_GlobalInvocationID.x);
+    return Reach(query.near, query.far, Cone(query.width, query.angle));
+}
+
 void keep(Hit hit, Window window) {
     hit.t /= window.scale;
     Surface surface = surface_of(hit, window.index);
@@ -29,7 +34,6 @@ void main() {
     if (index >= batch.count) {
         return;
     }
-    Query query = read_Query(queries, index);
-    first_hit(query.near, query.far, Cone(query.width, query.angle), query.stop);
+    first_hit(read_Query(queries, index).stop);
     report_work();
 }

@@ -93,6 +93,8 @@ Outcome trace(Window window, bool ground_only, float near, float clear, float fa
             budget = is_world ? MAX_STEPS : budget;
         }
         is_world = false;
+        // That frees its register.
+        clear = 0.0;
     } while (going);
     outcome.is_doubtful = FIGURES && budget == 0u;
     return outcome;
@@ -108,8 +110,8 @@ bool is_doubled(uvec2 mask) {
 Surface surface_of(Hit hit, uint window) {
     Surface surface = Surface(hit.cell, hit.face << SURFACE_FACE_SHIFT, hit.t, FORM_BLOCK, uvec2(0u));
     if (is_found(hit.face)) {
-        surface.details |= scene_voxel_of(hit) | window << SURFACE_WINDOW_SHIFT
-            | uint(hit.size) << SURFACE_SIZE_SHIFT | hit.part << SURFACE_PART_SHIFT;
+        surface.details |= window << SURFACE_WINDOW_SHIFT | uint(hit.size) << SURFACE_SIZE_SHIFT
+            | hit.part << SURFACE_PART_SHIFT | scene_voxel_of(hit);
     }
     vec3 normal = vec3(0.0);
     if (BLOCKS && hit.face < FACE_INSIDE && hit.plane != ON_WALL) {

@@ -14,6 +14,12 @@ Ray own_ray(Window window) {
     return into_window(window, camera_ray(own_place()));
 }
 
+float own_clear;
+
+Reach own_reach() {
+    return Reach(own_clear, MAX_DISTANCE, camera_cone());
+}
+
 void keep(Hit hit, Window window) {
     float t = is_found(hit.face) ? hit.t / window.scale : MAX_DISTANCE;
     uint index = pixel_index(own_place());
@@ -37,7 +43,8 @@ void main() {
     if (!is_in_batch(pixel)) {
         return;
     }
-    first_hit(clear_for(pixel), MAX_DISTANCE, camera_cone(), STOP_AS_SEEN);
+    own_clear = clear_for(pixel);
+    first_hit(STOP_AS_SEEN);
     if (STEPS) {
         distances[pixel_index(pixel)] = float(work.steps);
     }

@@ -114,8 +114,8 @@ Hit traverse(
                 }
             }
             bool is_open_cell = !is_searched;
-            if (BLOCKS && found && (hit.node.w & (ENTRY_BRICK | ENTRY_COARSE)) == ENTRY_BRICK) {
-                uint voxel = voxel_of(hit.node, hit.bit);
+            if (BLOCKS && found && (hit.node.w & (ENTRY_BRICK | ENTRY_COARSE)) == ENTRY_BRICK && !is_sided(hit.node)) {
+                uint voxel = voxel_in_brick(hit.node, hit.bit, false, 0u);
                 uvec4 block = block_of(voxel == 0u ? 0u : voxel + role_offset);
                 // To a ray that is a cell wide, all blocks are cubes.
                 bool is_wide = window.unit != 1.0 || cone.width + cone.angle * walk.t >= 1.0;

@@ -61,17 +61,43 @@ uint child_index(uvec4 node, uint bit) {
 
 // One of the occupied cells of a node that are nearest to a face.
 uint front_bit(uvec2 mask, uint face) {
-    const uint X = 0x11111111u, Y = 0x000f000fu;
-    uint axis = face / 2u, both = mask.x | mask.y;
-    uvec4 layers = axis == 0u ? both & uvec4(X, X << 1, X << 2, X << 3)
-        : axis == 1u ? both & uvec4(Y, Y << 4, Y << 8, Y << 12)
-        : mask.xxyy & uvec4(0xffffu, 0xffff0000u, 0xffffu, 0xffff0000u);
-    uvec4 bits = min(layers, 1u) << uvec4(0u, 1u, 2u, 3u);
-    uint any = bits.x | bits.y | bits.z | bits.w;
-    int layer = (face & 1u) == 1u ? findMSB(any) : findLSB(any);
-    uint cells = axis == 0u ? X << layer : axis == 1u ? Y << 4 * layer : 0xffffu << 16 * (layer & 1);
-    bool is_high = axis == 2u ? layer >= 2 : (mask.x & cells) == 0u;
+    uint axis = face / 2u, stride = 1u << 2u * axis;
+    bool is_positive = (face & 1u) == 1u;
+    // Each word holds two layers along z, so the front layer is in the first word that has any cell.
+    if (axis == 2u) {
+        mask = (is_positive ? mask.y != 0u : mask.x == 0u) ? uvec2(0u, mask.y) : uvec2(mask.x, 0u);
+    }
+    uint cells = axis == 0u ? 0x11111111u : axis == 1u ? 0x000f000fu : 0xffffu;
+    cells <<= is_positive ? min(3u * stride, 16u) : 0u;
+    for (int layer = 0; layer < 3; layer++) {
+        cells = ((mask.x | mask.y) & cells) != 0u ? cells : is_positive ? cells >> stride : cells << stride;
+    }
+    bool is_high = (mask.x & cells) == 0u;
     return uint(findLSB((is_high ? mask.y : mask.x) & cells)) & 31u | (is_high ? 32u : 0u);
+}
+
+// Whether a brick has a voxel for each face of each cell. Only one of wide cells does.
+bool is_sided(uvec4 brick) {
+    return (brick.w & (ENTRY_SIDED | ENTRY_CUT)) == ENTRY_SIDED;
+}
+
+// The packed voxel of an occupied cell of a brick.
+uint voxel_in_brick(uvec4 node, uint bit, bool has_sides, uint face) {
+    uint planes = node.w >> ENTRY_PLANES_SHIFT & 7u;
+    if (planes == 0u) {
+        return node.w & VOXEL_MASK;
+    }
+    uint entries = (planes + 1u) / 2u, first = node.z + (has_sides ? face * entries : 0u);
+    uint slot = 0u;
+    uint plane = 0u;
+    do {
+        uvec4 pair = load_entry(first + plane / 2u);
+        slot |= (uint(is_set(pair.xy, bit)) | uint(is_set(pair.zw, bit)) << 1) << plane;
+        plane += 2u;
+    } while (plane < planes);
+    // Counted in 16-bit halves, of which a plane has 4 and an entry 8.
+    uint at = (has_sides ? 6u * 8u * entries : 4u * planes) + (slot & ((1u << planes) - 1u));
+    return (load_entry(node.z + at / 8u)[at / 2u % 4u] >> (at % 2u * 16u)) & VOXEL_MASK;
 }
 
 // The packed voxel that an occupied cell shows on a face: its own in a brick, or else a representative.
@@ -90,22 +116,7 @@ uint voxel_of(uvec4 node, uint bit, uint face) {
             return node.w & VOXEL_MASK;
         }
     }
-    uint planes = node.w >> ENTRY_PLANES_SHIFT & 7u;
-    if (planes == 0u) {
-        return node.w & VOXEL_MASK;
-    }
-    bool is_sided = (node.w & (ENTRY_SIDED | ENTRY_CUT)) == ENTRY_SIDED;
-    uint entries = (planes + 1u) / 2u, first = node.z + (is_sided ? face * entries : 0u);
-    uint slot = 0u;
-    uint plane = 0u;
-    do {
-        uvec4 pair = load_entry(first + plane / 2u);
-        slot |= (uint(is_set(pair.xy, bit)) | uint(is_set(pair.zw, bit)) << 1) << plane;
-        plane += 2u;
-    } while (plane < planes);
-    // Counted in 16-bit halves, of which a plane has 4 and an entry 8.
-    uint at = (is_sided ? 6u * 8u * entries : 4u * planes) + (slot & ((1u << planes) - 1u));
-    return (load_entry(node.z + at / 8u)[at / 2u % 4u] >> (at % 2u * 16u)) & VOXEL_MASK;
+    return voxel_in_brick(node, bit, is_sided(node), face);
 }
 
 // The same from above.

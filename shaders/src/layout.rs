@@ -729,22 +729,25 @@ structures! {
     pub struct Query {
         /// The voxel of its origin, relative to the anchor.
         pub cell: [i32; 3],
-        /// The distance to start at.
-        pub near: f32,
+        /// The voxels that stop it: one of the `STOP_` constants.
+        pub stop: u32,
         /// Where the origin is in that voxel, from 0 up to but not including 1.
         pub fraction: [f32; 3],
-        /// The distance to stop at.
-        pub far: f32,
+        /// Pads it to an entry.
+        pub after_fraction: u32,
         /// Its direction.
         pub direction: [f32; 3],
+        /// Pads it to an entry. The four below have one of their own, so that reading them does not
+        /// hold the ray in registers.
+        pub after_direction: u32,
+        /// The distance to start at.
+        pub near: f32,
+        /// The distance to stop at.
+        pub far: f32,
         /// Its width at its origin, for level of detail.
         pub width: f32,
         /// What its width gains over a unit of distance.
         pub angle: f32,
-        /// The voxels that stop it: one of the `STOP_` constants.
-        pub stop: u32,
-        /// Pads the structure to its alignment in GLSL.
-        pub padding: [u32; 2],
     }
 
     /// What a ray hit.

@@ -187,7 +187,10 @@ fn a_model_is_orbited_and_stamped_on_and_saved_to_a_new_file() {
     desktop.xdotool("mousemove 300 300 mousedown 1 mousemove 450 300 mouseup 1");
     let radius = |[x, y, z]: [f64; 3]| x.hypot(y - 5.0).hypot(z);
     until("a turn", || desktop.screenshot().1 != before);
-    assert!((radius(desktop.screenshot().1) - radius(before)).abs() < 0.2);
+    // It turns around the middle of the picture, which is near that of the yard.
+    let (_, after) = desktop.screenshot();
+    assert!((after[1] - before[1]).abs() < 0.2, "{before:?}, {after:?}");
+    assert!((radius(after) / radius(before) - 1.0).abs() < 0.05, "{before:?}, {after:?}");
 
     desktop.press("4 e ctrl+q Return");
     desktop.ends(0, &["Saved yard.bud"]);

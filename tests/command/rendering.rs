@@ -101,7 +101,7 @@ fn the_default_view_and_any_orbit_frame_the_content() {
         let mut views = Vec::new();
         for view in ["", "--orbit -120,40", "--orbit 0,90", "--ortho", "--fov 20"] {
             let (pixels, depths) =
-                render(&folder, backend, &format!("--background transparent {view}"));
+                render(&folder, backend, &format!("--background transparent --samples 1 {view}"));
             for (index, (pixel, depth)) in pixels.iter().zip(&depths).enumerate() {
                 assert_eq!(pixel[3], if depth.is_finite() { 255 } else { 0 }, "{backend} {view}");
                 let on_edge = [0, WIDTH - 1].contains(&(index % WIDTH)) || index < WIDTH;
@@ -213,7 +213,11 @@ fn samples_smooth_edges_and_leave_depths_and_the_hour_moves_the_sun() {
 
 #[test]
 fn each_quality_and_debug_view_is_a_picture_of_its_own() {
-    let folder = scene(0);
+    // Light takes many bounces to come far in under a low roof.
+    let folder = Folder::with_world(&[
+        fill_box([-20, -2, -20], [20, 0, 20], 1),
+        fill_box([-20, 9, -20], [20, 10, 20], 1),
+    ]);
     let qualities = ["low", "medium", "high"].map(|quality| format!("--quality {quality}"));
     let views = ["kind", "level", "steps", "roots"].map(|view| format!("--debug {view}"));
     let pictures = qualities.iter().chain(&views).map(|flags| render(&folder, "vulkan", flags).0);

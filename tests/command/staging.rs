@@ -49,6 +49,7 @@ fn a_subject_fills_the_middle_of_its_picture_from_any_side() {
 #[test]
 fn the_floor_takes_a_shadow_and_is_in_no_depth_and_no_other_view() {
     let folder = cross();
+    let info = folder.json("info w.bud");
     for backend in ["vulkan", "cpu"] {
         let render = |flags: &str| {
             folder.run(&format!(
@@ -73,7 +74,7 @@ fn the_floor_takes_a_shadow_and_is_in_no_depth_and_no_other_view() {
             assert!(corner[2] > corner[0] + 15, "{corner:?} is no sky, with {flags}");
         }
     }
-    assert_eq!(folder.json("info w.bud")["revision"], 1);
+    assert_eq!(folder.json("info w.bud"), info);
 }
 
 #[test]
@@ -146,13 +147,13 @@ fn an_aperture_blurs_all_but_what_is_in_the_middle() {
         let view = "--eye 0,0,0 --target 0,0,-1 --background transparent --backend cpu";
         folder.run(&format!("render w.bud -o a.png {SIZE} {view} {flags}"));
         let (_, pixels) = folder.picture("a.png");
-        [34..48, 56..76].map(|columns| {
+        [34..48, 59..76].map(|columns| {
             pixels[32 * 96..][columns].iter().filter(|it| (20..235).contains(&it[3])).count()
         })
     };
     let [far, near] = soft_pixels("--aperture 2");
     assert!(far <= 1 && near >= 5, "{far}, {near}");
-    let [far, near] = soft_pixels("--aperture 2 --focus 7");
+    let [far, near] = soft_pixels("--aperture 2 --focus 8");
     assert!(far >= 5 && near <= 1, "{far}, {near}");
     folder.refuses("render w.bud -o a.png --aperture 50 --focus 7", 1, &["aperture", "50"]);
 }

@@ -118,7 +118,8 @@ fn query(ray: &Ray, anchor: I64Vec3, near: f32) -> Query {
         width: ray.footprint(0.0) as f32,
         angle: (ray.footprint(1.0) - ray.footprint(0.0)) as f32,
         stop: STOP_AT_VISIBLE,
-        padding: [0; 2],
+        after_fraction: 0,
+        after_direction: 0,
     }
 }
 

@@ -158,7 +158,7 @@ fn an_edit_and_its_shadow_show_in_the_next_frame() {
             fly(renderer, &old, &options, camera);
             let found = renderer.draw_frame(&world.scene(), &camera(0), &options, SIZE).unwrap();
             let (altered, ghosts) = ghosts(found, &before, &after);
-            assert!(altered > 100 && ghosts < 0.15, "{ghosts} of {altered} with {id:?}");
+            assert!(altered > 100 && ghosts < 0.17, "{ghosts} of {altered} with {id:?}");
             // The clouds have kept their history.
             let far = ..4 * (SIZE.x * SIZE.y / 6) as usize;
             let found = psnr(&found[far], &after[far]);

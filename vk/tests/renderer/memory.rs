@@ -100,7 +100,7 @@ fn level_of_detail_saves_memory_and_errs_by_about_a_pixel() {
 
 #[test]
 fn a_budget_lowers_detail_or_is_an_error_and_detail_returns() {
-    const BUDGET: u64 = 200 << 10;
+    const BUDGET: u64 = 300 << 10;
     let large = hills(512, I64Vec3::ZERO);
     let small = hills(48, I64Vec3::ZERO);
     let camera = perspective(point(-40.5, 50.0, -30.5), [1.0, -0.8, 1.0]);

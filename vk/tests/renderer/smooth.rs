@@ -140,8 +140,9 @@ fn a_slope_is_lit_evenly_at_every_level_of_detail() {
                 for (lit, unlit) in lit.iter().zip(unlit) {
                     let darkest = lit.iter().min().unwrap();
                     let brightest = lit.iter().max().unwrap();
+                    // One sample of bounced light has a little noise.
                     assert!(
-                        brightest - darkest <= 3,
+                        brightest - darkest <= 6,
                         "{normal}, {pixels}: {darkest} to {brightest}"
                     );
                     assert!(darkest > unlit.iter().max().unwrap(), "it is all in shadow");

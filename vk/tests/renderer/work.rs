@@ -27,7 +27,7 @@ fn rays_take_the_recorded_steps_and_loads() {
         })
     });
     // From the air and from the ground; for depths alone, and for a lit picture.
-    let recorded = [[[7.17, 10.77], [15.63, 29.53]], [[4.20, 6.84], [12.15, 29.89]]];
+    let recorded = [[[7.17, 10.77], [18.57, 34.58]], [[4.20, 6.84], [14.28, 32.43]]];
     let pairs = found.iter().flatten().flatten().zip(recorded.iter().flatten().flatten());
     let is_near = |(found, recorded): (&f64, &f64)| (found / recorded - 1.0).abs() < TOLERANCE;
     assert!(pairs.into_iter().all(is_near), "{found:.2?}, where {recorded:?} are recorded");

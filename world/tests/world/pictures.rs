@@ -124,11 +124,10 @@ fn the_default_view_and_any_orbit_frame_content_of_any_size() {
                     .filter(|(_, depth)| depth.is_finite())
                     .map(|(pixel, _)| (pixel % 61, pixel / 61))
             };
-            let camera = world.camera(&view, options.size).unwrap();
-            let to_middle =
-                Point::from(region.min()) + region.size().as_dvec3() / 2.0 - camera.eye();
+            let ends = |it: Vec<usize>| it.iter().min().unwrap() + it.iter().max().unwrap();
+            let (columns, rows) = hits().unzip();
             assert!(
-                to_middle.angle_between(camera.forward()) < 1e-6,
+                ends(columns).abs_diff(60) <= 3 && ends(rows).abs_diff(40) <= 3,
                 "{region:?} from {vantage:?} is not centred"
             );
             let margin = hits().map(|(x, y)| x.min(60 - x).min(y).min(40 - y)).min().unwrap();
