@@ -9,10 +9,12 @@
 //! ```
 
 mod binding;
+mod constants;
 mod kernel;
 pub mod layout;
 pub mod mirror;
 pub mod source;
+mod structures;
 mod switch;
 
 pub use binding::{Binding, Descriptor};
