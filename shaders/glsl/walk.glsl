@@ -9,6 +9,8 @@
 // Sparse Voxel Octrees", 2010).
 
 const int NO_AXIS = -1;
+// A ray that comes out of finer cells takes a cell for solid only if it is this many times as wide.
+const float LOD_HYSTERESIS = 1.25;
 
 struct Walk {
     // The mirrored ray. The fraction is negative on a mirrored axis.
@@ -30,10 +32,10 @@ struct Walk {
     int shift;
     // The entries above it that have ANCESTOR_SHIFTS.
     uvec4 ancestors;
-    // The root's entry and shift, and the shift to which it last had to climb.
+    // The root's entry and shift, and the shift of the last empty cell.
     uint root;
     int top;
-    int climbed;
+    int cleared;
 };
 
 // Every step pays for each ancestor that is kept. The few that climb higher come down from the root again.
@@ -54,7 +56,7 @@ Walk begin_walk(Window window, uint root, Ray ray) {
     walk.axis = NO_AXIS;
     walk.index = walk.root = root;
     walk.ancestors = uvec4(root);
-    walk.shift = walk.top = walk.climbed = window.shift;
+    walk.shift = walk.top = walk.cleared = window.shift;
     return walk;
 }
 
@@ -111,10 +113,10 @@ uint current_bit(Walk walk) {
     return cell_bit(walk.cell, walk.shift) ^ walk.mirror_bits;
 }
 
-// Whether the node's cells are no wider than `width`. One that the walk has not left since it went
-// into it was not then, and is not asked again.
+// Whether the node's cells are no wider than `width`. A ray that comes out of finer cells would hit a
+// face that is hidden at this level, and show a step in flat ground. So it keeps to those a while longer.
 bool is_finer_than(Walk walk, float width) {
-    return walk.shift <= walk.climbed && float(1 << walk.shift) <= width;
+    return float(1 << walk.shift) * (walk.shift > walk.cleared ? LOD_HYSTERESIS : 1.0) <= width;
 }
 
 // Whether an occupied cell is to be hit or searched, and not looked into.
@@ -169,8 +171,8 @@ bool advance(inout Walk walk, ivec3 last) {
     ivec3 changed = next ^ walk.cell;
     walk.cell = next;
     int shift = findMSB(uint(changed.x | changed.y | changed.z)) & ~1;
+    walk.cleared = walk.shift;
     if (shift > walk.shift && shift <= walk.top) {
-        walk.climbed = shift;
         walk.shift = shift > ANCESTOR_SHIFTS.w ? walk.top : shift;
         bvec4 is_it = equal(ANCESTOR_SHIFTS, ivec4(shift));
         uvec4 kept = walk.ancestors;

@@ -1,10 +1,11 @@
 //! The colours of faces from so far away that a pixel holds many voxels.
 
-use budwood_world::Hint;
+
 use budwood_world::render::{Background, Lod, Quality};
+use budwood_world::{Color, Hint};
 use glam::{DVec3, I64Vec3, Vec3};
 
-use crate::{light::colors, scenes::*, set::*, validated};
+use crate::{light::{colors, mean}, scenes::*, set::*, validated};
 
 #[test]
 fn each_side_of_a_box_keeps_the_colour_of_its_skin_on_both_casters() {
@@ -39,6 +40,32 @@ fn each_side_of_a_box_keeps_the_colour_of_its_skin_on_both_casters() {
                         middle.iter().all(|it| it.abs_diff_eq(0.5 * skins[face], 0.02)),
                         "{middle:?} on face {face} of {half} from {distance}"
                     );
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn flat_ground_shows_no_step_where_its_level_of_detail_changes() {
+    validated(|renderer| {
+        // No top is in line with the nodes. The view reaches from cells of 1 voxel to those of 64.
+        for top in [1, 5, 18, -77] {
+            let floor = ([-1 << 16, -999, -1 << 16], [1 << 16, top, 1 << 16], grey());
+            let scene = set_of([floor]).scene();
+            for height in [150.0, 600.0, 2400.0] {
+                let camera = perspective(point(0.3, top as f64 + height, 0.1), [1.0, -1.1, 0.4]);
+                let mut options = overcast(0.0, Quality::Medium, 1);
+                options.size = [96, 96].into();
+                options.haze = 1e9;
+                options.interior.as_mut().unwrap().light = Color::from_linear([1.0; 3]);
+                for picture in [
+                    renderer.draw(&scene, &camera, &options).unwrap(),
+                    budwood_render::draw(&scene, &camera, &options).unwrap(),
+                ] {
+                    let lit = mean(&picture).x;
+                    let dark = colors(&picture).iter().filter(|it| it.x < 0.9 * lit).count();
+                    assert!(lit > 0.1 && dark <= 2, "{dark} pixels, from {height} over {top}");
                 }
             }
         }
