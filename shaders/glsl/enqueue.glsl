@@ -22,12 +22,16 @@ void begin_queueing() {
     barrier();
 }
 
-Ticket reserve(uint queue, bool is_wanted) {
-    Ticket ticket = Ticket(is_wanted, queue, 0u);
-    if (is_wanted) {
-        ticket.offset = atomicAdd(group_jobs[queue], 1u);
+Ticket reserve_run(uint queue, uint count) {
+    Ticket ticket = Ticket(count != 0u, queue, 0u);
+    if (ticket.is_wanted) {
+        ticket.offset = atomicAdd(group_jobs[queue], count);
     }
     return ticket;
+}
+
+Ticket reserve(uint queue, bool is_wanted) {
+    return reserve_run(queue, uint(is_wanted));
 }
 
 void end_reserving() {
@@ -39,8 +43,13 @@ void end_reserving() {
     barrier();
 }
 
+// Where a ticket's first job goes, once all are reserved.
+uint place_of(Ticket ticket) {
+    return group_jobs[ticket.queue] + ticket.offset;
+}
+
 void enqueue(Ticket ticket, Job job) {
     if (ticket.is_wanted) {
-        jobs[group_jobs[ticket.queue] + ticket.offset] = pack_job(job);
+        jobs[place_of(ticket)] = pack_job(job);
     }
 }

@@ -19,6 +19,9 @@ struct Job {
     uint window;
 };
 
+// In place of a slot, this marks a pixel that is shaded for all of its quad.
+const uint SLOT_QUAD = 1u;
+
 uint first_job_of(uint queue) {
     // In pixels of the batch. Each has room for as many jobs as a pixel can give it.
     // Queues that follow each other in a chain take turns in two places.

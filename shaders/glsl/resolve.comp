@@ -80,10 +80,12 @@ vec3 interpolated_light(uvec2 pixel, float t) {
 }
 
 // The direct and the ambient radiance of a pixel. Where voxels shrink to a pixel or two, one
-// sample makes moire of their lit and shaded faces, so there a tent filter stands in for more.
+// sample makes moire of their lit and shaded faces, so there a tent filter stands in for more. The same filter
+// interpolates between quads that were shaded as one.
 mat2x3 softened_radiance(uvec2 pixel, vec4 direct, vec4 ambient, float t) {
     float voxels = t < MAX_DISTANCE ? pixel_width_at(t) * lighting.base_unit : 0.0;
     float beside = batch.sample_index == 0u ? MAX_SOFTNESS * smoothstep(0.1, 0.6, voxels) : 0.0;
+    bool is_shared = LOW_QUALITY && ambient.a < 0.0;
     mat2x3 sum = mat2x3(direct.rgb, ambient.rgb);
     float total = 1.0;
     int tap = 0;
@@ -93,12 +95,13 @@ mat2x3 softened_radiance(uvec2 pixel, vec4 direct, vec4 ambient, float t) {
         if (is_in_batch(neighbor)) {
             Radiance radiance = read_Radiance(radiances, pixel_index(neighbor));
             vec4 other = unpack_halves(radiance.direct);
+            vec4 other_ambient = unpack_halves(radiance.ambient);
             // A transparent sky must not fringe what is in front of it.
-            float weight = beside * other.a;
-            sum += weight * mat2x3(other.rgb, unpack_halves(radiance.ambient).rgb);
+            float weight = is_shared && other_ambient.a < 0.0 ? 1.0 : beside * other.a;
+            sum += weight * mat2x3(other.rgb, other_ambient.rgb);
             total += weight;
         }
-    } while (++tap < 4 && beside > 0.0);
+    } while (++tap < 4 && (beside > 0.0 || is_shared));
     return sum / total;
 }
 

@@ -143,7 +143,14 @@ void main() {
 
     float alpha = SURFACES ? 1.0 : lighting.sky_alpha;
     uint index = output_index(job.pixel);
-    radiances[index] = Radiance(pack_halves(light.direct, alpha), pack_halves(light.ambient, beyond));
+    bool is_shared = LOW_QUALITY && LAYERS && job.slot == SLOT_QUAD;
+    Radiance radiance = Radiance(pack_halves(light.direct, alpha), pack_halves(light.ambient, is_shared ? -1.0 : beyond));
+    radiances[index] = radiance;
+    if (is_shared) {
+        radiances[output_index(job.pixel ^ uvec2(1u, 0u))] = radiance;
+        radiances[output_index(job.pixel ^ uvec2(0u, 1u))] = radiance;
+        radiances[output_index(job.pixel ^ 1u)] = radiance;
+    }
     if (!LOW_QUALITY || job.pixel == probing_pixel(job.pixel / batch.probe_stride)) {
         probes[index] = probe;
     }

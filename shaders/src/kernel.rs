@@ -164,7 +164,7 @@ kernels! {
     /// Sends the shadow rays of those surfaces, and lists the pixels by their kind.
     Launch "launch" {
         modules: Usual StorageArrays;
-        switches: Count OneWindow Smooth Figures Hints Blocks;
+        switches: Count OneWindow Smooth Figures Hints LowQuality Blocks;
         bindings: Figures Blocks Materials Windows View Lighting Feedback Queues Rays;
         reads: Surfaces Queues Rays;
     }

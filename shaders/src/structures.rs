@@ -487,7 +487,8 @@ structures! {
         /// The part that is known, and the pixel's alpha.
         pub direct: [u32; 2],
         /// The part that is yet to be multiplied by the pooled probes, and for a layered pixel the
-        /// distance to what it chiefly shows, over that to its surface; or else 0.
+        /// distance to what it chiefly shows, over that to its surface; or else 0. It is -1 in a quad
+        /// that was shaded as one.
         pub ambient: [u32; 2],
     }
 

@@ -55,6 +55,8 @@ pub(super) struct Stage {
 #[derive(Clone, Copy)]
 pub(super) enum Domain {
     Pixels,
+    /// The squares of 2 x 2 pixels.
+    Quads,
     /// The squares of pixels that share a probe.
     Cells,
     /// The jobs in a queue.
@@ -102,7 +104,7 @@ impl Features {
         let mut stages = vec![trace];
         stages.extend(self.has_stand_ins.then(|| self.stage(Slope, Pixels)));
         stages.extend(course.is_submerged.then(|| self.stage(Emerge, Pixels)));
-        stages.push(self.stage(Launch, Pixels));
+        stages.push(self.stage(Launch, Quads));
         stages.extend(course.has_lights.then(|| self.stage(Aim, Queue(QUEUE_MATT))));
         if self.has_hints {
             stages.extend(self.layers(has_media));

@@ -54,6 +54,9 @@ impl Passes {
             let batch = Batch { is_last: u32::from(is_last), ..batch };
             match domain {
                 Domain::Pixels => Dispatch { variant, batch, groups: groups_over(band.size()) },
+                Domain::Quads => {
+                    Dispatch { variant, batch, groups: groups_over(div_ceil(band.size(), 2)) }
+                }
                 Domain::Cells => {
                     let groups = groups_over(div_ceil(band.size(), batch.probe_stride));
                     Dispatch { variant, batch, groups }

@@ -65,18 +65,29 @@ impl RayBundle {
 
     /// Whether a plan for this viewpoint shows the same things from `other`, if not in the same detail.
     pub(super) fn may_stand_in_for(&self, other: &Self) -> bool {
-        let [by_detail, by_reach] = MAX_DRIFTS;
-        let angle = self.footprint.map_or(0.0, |it| it.angle);
-        let drift = (by_detail / angle).min(by_reach * self.reach).min(MAX_DRIFT);
         let is_perspective = self.heading.is_none() && other.heading.is_none();
         let is_near = is_perspective
-            && (other.eye - self.eye).length() <= drift
+            && (other.eye - self.eye).length() <= self.max_drift()
             && self.reach == other.reach
             && self.footprint.is_some() == other.footprint.is_some()
             && self.needs_light == other.needs_light
             && (other.may_fit || !self.may_fit)
             && self.sight.zip(other.sight).is_some_and(|(own, other)| own.may_stand_in_for(&other));
         is_near || self == other
+    }
+
+    /// Whether `other` has moved and turned so little that a plan for this will serve it a while longer.
+    pub(super) fn is_close_to(&self, other: &Self) -> bool {
+        (other.eye - self.eye).length() <= self.max_drift() / 3.0
+            && self.footprint == other.footprint
+            && self.sight.zip(other.sight).is_some_and(|(own, other)| own.is_close_to(&other))
+    }
+
+    /// How far from the eye a plan still serves, in voxels.
+    fn max_drift(&self) -> f64 {
+        let [by_detail, by_reach] = MAX_DRIFTS;
+        let angle = self.footprint.map_or(0.0, |it| it.angle);
+        (by_detail / angle).min(by_reach * self.reach).min(MAX_DRIFT)
     }
 
     /// This viewpoint with the detail of `other`, if that is coarser.

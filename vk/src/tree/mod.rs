@@ -57,6 +57,9 @@ use crate::{
 
 /// A frame that need not wait for the planner takes at most this many of its messages, each of up to 512 KiB.
 const MESSAGES_A_FRAME: usize = 3;
+/// While the eye moves slowly, a plan serves at least this many frames. Each walks all the nodes near the
+/// eye again, which on a small machine takes a core from the frames.
+const FRAMES_A_PLAN: u32 = 4;
 
 pub(crate) struct GpuTree {
     worker: Worker,
@@ -67,6 +70,10 @@ pub(crate) struct GpuTree {
     retired: Vec<Arc<Plan>>,
     /// The places that rays have asked for since the last job was posted.
     requests: Vec<I64Vec3>,
+    /// The frames since then.
+    frames_since_job: u32,
+    /// The viewpoint of the last frame.
+    last_viewpoint: Option<RayBundle>,
 }
 
 impl GpuTree {
@@ -78,6 +85,8 @@ impl GpuTree {
             plan: None,
             retired: Vec::new(),
             requests: Vec::new(),
+            frames_since_job: 0,
+            last_viewpoint: None,
         })
     }
 
@@ -135,7 +144,9 @@ impl GpuTree {
             },
             Pacing::Background => self.stand_in(queue, scene, viewpoint)?,
         };
-        if pacing == Pacing::Background && !self.worker.is_busy() && !self.is_done(scene, viewpoint)
+        if pacing == Pacing::Background
+            && self.is_job_due(&plan, viewpoint)
+            && !self.is_done(scene, viewpoint)
         {
             let requests = mem::take(&mut self.requests);
             self.post(scene.clone(), *viewpoint, pacing, requests);
@@ -146,6 +157,16 @@ impl GpuTree {
             drop(self.arrays.take_unused());
         }
         Ok(plan)
+    }
+
+    /// Counts a frame that is drawn with `plan`, and tells whether the planner should start on the next.
+    fn is_job_due(&mut self, plan: &Plan, viewpoint: &RayBundle) -> bool {
+        self.frames_since_job = self.frames_since_job.saturating_add(1);
+        let is_moving = self.last_viewpoint.replace(*viewpoint) != Some(*viewpoint);
+        let can_wait = is_moving
+            && self.frames_since_job < FRAMES_A_PLAN
+            && plan.viewpoint.is_close_to(viewpoint);
+        !self.worker.is_busy() && !can_wait
     }
 
     /// Whether the planner has nothing left to do for a view.
@@ -249,6 +270,7 @@ impl GpuTree {
     fn post(&mut self, scene: Scene, viewpoint: RayBundle, pacing: Pacing, requests: Vec<I64Vec3>) {
         let plans = self.retired.extract_if(.., |plan| Arc::strong_count(plan) == 1);
         let garbage = Box::new((Vec::from_iter(plans), self.arrays.take_unused()));
+        self.frames_since_job = 0;
         self.worker.post(Job { scene, viewpoint, pacing, requests, garbage });
     }
 

@@ -10,6 +10,8 @@ const LOWEST_SUN: f64 = 0.1;
 
 /// A view that turns by more than this, 60 degrees, has jumped.
 const MIN_TURN_COSINE: f64 = 0.5;
+/// The cosine of 8 degrees, a third of what a frame's plan allows for.
+const SLIGHT_TURN_COSINE: f64 = 0.99;
 
 /// A view's frustum, widened for the rays that leave its surfaces and drawn out towards the sun.
 ///
@@ -31,9 +33,18 @@ pub(crate) struct Sight {
 impl Sight {
     /// Whether a plan for this will do for a frame or two of another: that may show what is coarse.
     pub(super) fn may_stand_in_for(&self, other: &Self) -> bool {
-        let mut pairs = self.planes.iter().zip(&other.planes);
-        self.is_exact == other.is_exact
-            && pairs.all(|((own, _), (other, _))| own.dot(*other) >= MIN_TURN_COSINE)
+        self.is_exact == other.is_exact && self.turn_cosine(other) >= MIN_TURN_COSINE
+    }
+
+    /// Whether another has used up little of the margin for turning.
+    pub(super) fn is_close_to(&self, other: &Self) -> bool {
+        self.turn_cosine(other) >= SLIGHT_TURN_COSINE
+    }
+
+    /// The cosine of the angle by which any side has turned the most.
+    fn turn_cosine(&self, other: &Self) -> f64 {
+        let pairs = self.planes.iter().zip(&other.planes);
+        pairs.map(|((own, _), (other, _))| own.dot(*other)).fold(1.0, f64::min)
     }
 
     /// Whether any of a box may be seen from `eye`, or shade what is.
