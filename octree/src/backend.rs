@@ -7,7 +7,7 @@
 //! | Job | Items |
 //! |---|---|
 //! | Editing whole nodes, and streaming | [`TransactionExt`], [`StoreExt`], [`fill_nodes`], [`Pattern`] |
-//! | Reading bricks as bit masks | [`brick_masks`], [`visit_bricks`], [`BrickVisitor`], [`set_bits`] |
+//! | Reading bricks as bit masks | [`brick_masks`], [`chunk_may_hold`], [`visit_bricks`], [`BrickVisitor`], [`set_bits`] |
 //! | Dual contouring | [`Patch`], [`Face`], [`Vertex`], [`Quadric`], [`PlaneBatch`] |
 //! | Casting rays as this crate does | [`cast_with_any_hit`], [`fit_tile`], [`SurfaceTile`], [`octant_mean_normals`], [`side_voxel`] |
 //! | Knowing that nothing has changed | [`are_clones`] |
@@ -17,7 +17,7 @@
 use glam::I64Vec3;
 
 pub use crate::chunk::fill_nodes;
-pub use crate::cursor::{brick_masks, side_voxel};
+pub use crate::cursor::{brick_masks, chunk_may_hold, side_voxel};
 pub use crate::encoding::{decode_tree, encode_tree};
 use crate::error::Result;
 pub use crate::file::{

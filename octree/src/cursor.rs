@@ -217,6 +217,16 @@ pub fn brick_masks(node: &Node<'_>) -> Result<impl Iterator<Item = (Voxel, u64)>
     Ok(node.tree.nodes().voxels(node.id)?.into_masks())
 }
 
+/// Whether a chunk may hold a voxel that `is_wanted` accepts. If not, it surely holds none.
+///
+/// # Panics
+///
+/// If the node is of another level.
+pub fn chunk_may_hold(chunk: &Node<'_>, is_wanted: impl Fn(Voxel) -> bool) -> Result<bool> {
+    assert_eq!(chunk.level(), Level::CHUNK, "a larger node could take for ever");
+    chunk.tree.nodes().may_hold(chunk.id, Level::CHUNK, &is_wanted)
+}
+
 /// The voxel that a node shows from afar where `face`, a unit step, is its normal. A node that has no
 /// [key](Node::key) shows none.
 pub fn side_voxel(node: &Node<'_>, face: IVec3, shown: Shown) -> Result<Option<Voxel>> {

@@ -64,7 +64,7 @@ pub use file::{Contents, Record};
 pub use glam;
 pub use node::Summary;
 pub use query::{Census, Change, Changes, Diff, DiffTotals, Digest, Sharing};
-pub use ray::{Hit, Ray};
+pub use ray::{Hit, PixelHit, Ray, RayGrid};
 pub use reader::Reader;
 pub use snapshot::Snapshot;
 pub use space::{Axis, CHUNK_SIDE, COARSEST_LOD, Edge, Level, Point, Region};

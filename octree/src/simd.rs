@@ -1,6 +1,6 @@
 //! Run-time choice of the SIMD instruction set, and software prefetch.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, mask32x16, prelude::*};
 
 /// The best instruction set that this processor has.
 #[inline]
@@ -10,6 +10,20 @@ pub(crate) fn level() -> Level {
         return level;
     }
     Level::new()
+}
+
+/// Masks of sixteen lanes, as bits.
+pub(crate) trait LaneBits {
+    /// What `to_bitmask` gives. With AVX2 that packs the two halves first, which takes three times as long.
+    fn lane_bits(self) -> u64;
+}
+
+impl<S: Simd> LaneBits for mask32x16<S> {
+    #[inline(always)]
+    fn lane_bits(self) -> u64 {
+        let (low, high) = self.token().split_mask32x16(self);
+        low.to_bitmask() | high.to_bitmask() << 8
+    }
 }
 
 /// Starts to bring an element into the cache, and does not wait for it. The index may be out of bounds.

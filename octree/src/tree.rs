@@ -134,10 +134,17 @@ impl Tree {
     }
 
     /// The summary of a node, be it stored or above the root.
+    #[inline]
     pub(crate) fn summary(&self, id: Id, level: Level) -> Result<Summary> {
-        if id != Id::ABOVE_ROOT {
-            return self.nodes().summary(id, level);
+        if id == Id::ABOVE_ROOT {
+            self.summary_above_root(level)
+        } else {
+            self.nodes().summary(id, level)
         }
+    }
+
+    #[cold]
+    fn summary_above_root(&self, level: Level) -> Result<Summary> {
         let below = level.below();
         let mut children = [Summary::of_bud(self.root.background); 8];
         children[below.root_octant()] = self.summary(self.root.id_at(below), below)?;

@@ -4,7 +4,7 @@
 //! follow. Most strips and bricks turn out to be uniform, and cost only a vector comparison.
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
-use glam::I64Vec3;
+use glam::{I64Vec3, USizeVec3};
 
 use super::brush::{Brush, BrushEffect, repaint_unpacked};
 use super::queue::{EditQueue, VoxelEdit};
@@ -129,6 +129,38 @@ impl DenseBrush {
         }
         dense.crossings = EditQueue::new(crossings);
         Ok(dense)
+    }
+
+    /// Paints the voxels of a chunk that `row` has a bit for, along z at each x and y.
+    #[inline(always)]
+    pub(super) fn of_rows(
+        row: impl Fn(usize, usize) -> u64,
+        voxel: Voxel,
+        crossings: Vec<VoxelEdit<(Direction, Crossing)>>,
+    ) -> Self {
+        let mut writes = vec![BrickWrite::NOTHING; ROW.pow(3) / 64];
+        let mut masks = Vec::new();
+        for strip in 0..ROW * ROW / 16 {
+            let x = strip / 16 * 4;
+            let y = strip % 16 * 4;
+            let mut rows = [0; 16];
+            for (number, bits) in rows.iter_mut().enumerate() {
+                *bits = row(x + number / 4, y + number % 4);
+            }
+            let any = rows.iter().fold(0, |any, row| any | row);
+            let all = rows.iter().fold(u64::MAX, |all, row| all & row);
+            for z in (0..ROW).step_by(4).filter(|z| any >> z & 15 != 0) {
+                let place = Address::of(USizeVec3::new(x, y, z).as_i64vec3()).brick_in_chunk();
+                writes[place] = if all >> z & 15 == 15 {
+                    BrickWrite::all(Some(voxel))
+                } else {
+                    let mask = rows.iter().rfold(0, |mask, row| mask << 4 | row >> z & 15);
+                    masks.push((voxel, swap_x_and_z(mask)));
+                    BrickWrite::of_masks(masks.len() - 1, masks.len())
+                };
+            }
+        }
+        Self { writes, masks, crossings: EditQueue::new(crossings) }
     }
 
     fn of_bricks<T: Copy + PartialEq, E>(

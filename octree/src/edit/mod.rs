@@ -7,6 +7,7 @@
 mod brush;
 mod cuboid;
 mod dense;
+mod distances;
 mod fill;
 mod neighborhood;
 mod overlay;
@@ -15,12 +16,14 @@ mod queue;
 mod rules;
 mod symmetry;
 mod translation;
+mod write_index;
 mod writes;
 mod zip;
 
 pub(crate) use brush::{Brush, GraftBrush, cubes_to_edit, repaint};
 pub(crate) use cuboid::fill_cuboid;
 pub(crate) use dense::DenseBrush;
+pub(crate) use distances::DistanceArray;
 pub(crate) use fill::{BlockBrush, ShellBrush, SmoothBrush};
 pub(crate) use overlay::update_overlay;
 pub(crate) use prune::prune;

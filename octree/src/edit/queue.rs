@@ -16,6 +16,12 @@ impl<T> VoxelEdit<T> {
         Self { brick: address.brick_in_chunk() as u16, index: address.brick_index() as u16, value }
     }
 
+    /// The brick's number in its chunk.
+    #[inline]
+    pub(super) fn brick(&self) -> usize {
+        self.brick.into()
+    }
+
     /// The voxel's bit in its brick.
     #[inline]
     pub(super) fn index(&self) -> u32 {

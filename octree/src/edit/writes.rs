@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::brush::{Brush, BrushEffect};
 use super::queue::{EditQueue, VoxelEdit};
+use super::write_index::WriteIndex;
 use crate::error::Result;
 use crate::node::{Brick, Id};
 use crate::space::{Address, Cube, Level};
@@ -13,19 +14,36 @@ use crate::voxel::Voxel;
 
 type Write = VoxelEdit<Voxel>;
 
-/// The writes still to be applied, by chunk, oldest first.
+/// A read scans this many waiting writes of its chunk. If there are more, it has them indexed.
+const MAX_SCANNED_WRITES: usize = 32;
+
+/// The writes still to be applied, by chunk.
 #[derive(Default)]
 pub(crate) struct WriteBuffer {
-    chunks: HashMap<Address, Vec<Write>>,
+    chunks: HashMap<Address, ChunkWrites>,
     count: usize,
+    /// What has gone into indexes since the buffer was last empty.
+    index_bytes: usize,
+}
+
+#[derive(Default)]
+struct ChunkWrites {
+    /// The oldest comes first.
+    writes: Vec<Write>,
+    index: Option<Box<WriteIndex>>,
 }
 
 impl WriteBuffer {
     #[inline]
     pub(crate) fn push(&mut self, address: Address, voxel: Voxel) {
-        let write = VoxelEdit::new(address, voxel);
-        self.chunks.entry(Cube::around(address, Level::CHUNK).corner).or_default().push(write);
+        let chunk = self.chunks.entry(Cube::around(address, Level::CHUNK).corner).or_default();
+        chunk.writes.push(VoxelEdit::new(address, voxel));
         self.count += 1;
+    }
+
+    #[inline]
+    pub(crate) fn index_bytes(&self) -> usize {
+        self.index_bytes
     }
 
     #[inline]
@@ -35,18 +53,29 @@ impl WriteBuffer {
 
     /// About how much memory the writes in `chunks` take.
     pub(crate) fn bytes_in(&self, chunks: &[Cube]) -> usize {
-        let bytes = |&chunk| size_of::<(Address, Vec<Write>)>() + size_of_val(self.in_chunk(chunk));
+        let bytes =
+            |&chunk| size_of::<(Address, ChunkWrites)>() + size_of_val(self.in_chunk(chunk));
         chunks.iter().map(bytes).sum()
     }
 
     pub(crate) fn in_chunk(&self, chunk: Cube) -> &[Write] {
-        self.chunks.get(&chunk.corner).map_or(&[], Vec::as_slice)
+        self.chunks.get(&chunk.corner).map_or(&[], |chunk| &chunk.writes)
     }
 
-    /// The last voxel written at `address`, found by a scan of its chunk's writes.
-    pub(crate) fn latest(&self, address: Address) -> Option<Voxel> {
-        let writes = self.in_chunk(Cube::around(address, Level::CHUNK));
-        writes.iter().rfind(|write| write.is_at(address)).map(|write| write.value)
+    /// The last voxel written at `address`.
+    #[inline]
+    pub(crate) fn latest(&mut self, address: Address) -> Option<Voxel> {
+        let chunk = Cube::around(address, Level::CHUNK);
+        let ChunkWrites { writes, index } = self.chunks.get_mut(&chunk.corner)?;
+        if writes.len() <= MAX_SCANNED_WRITES {
+            return writes.iter().rfind(|write| write.is_at(address)).map(|write| write.value);
+        }
+        let index = index.get_or_insert_with(|| {
+            self.index_bytes += size_of::<WriteIndex>();
+            WriteIndex::new()
+        });
+        self.index_bytes += index.catch_up(writes);
+        index.get(address)
     }
 
     /// The chunks that have writes, in the order of a walk.
@@ -73,7 +102,10 @@ impl WriteBuffer {
 
     pub(crate) fn remove(&mut self, chunks: &[Cube]) {
         for chunk in chunks {
-            self.count -= self.chunks.remove(&chunk.corner).map_or(0, |writes| writes.len());
+            self.count -= self.chunks.remove(&chunk.corner).map_or(0, |it| it.writes.len());
+        }
+        if self.count == 0 {
+            self.index_bytes = 0;
         }
     }
 }

@@ -33,6 +33,7 @@ pub(crate) use nodes::{BRANCH_WORDS, Nodes, branch_words};
 pub(crate) use packed::PackedBrick;
 pub(crate) use prepared::PreparedDraft;
 pub use side::Shown;
+pub(crate) use small::SmallBrick;
 pub use summary::Summary;
 pub(crate) use table::Hash;
 pub(crate) use visited::VisitedSet;

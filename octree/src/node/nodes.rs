@@ -12,6 +12,7 @@ use super::brick::Brick;
 use super::crossings::PackedCrossings;
 use super::id::Id;
 use super::packed::PackedBrick;
+use super::small::SmallBrick;
 use super::summary::Summary;
 use crate::error::{Error, Result};
 use crate::mapped_blocks::MappedBlocks;
@@ -163,7 +164,27 @@ impl<'a> Nodes<'a> {
         }
     }
 
-    /// Reads every node below `id`, after which [`Nodes::trusted_voxel`] may be used on it.
+    /// Whether a bud or a brick's palette in the node `id` has a voxel that `is_wanted` accepts.
+    pub(crate) fn may_hold(
+        self,
+        id: Id,
+        level: Level,
+        is_wanted: &impl Fn(Voxel) -> bool,
+    ) -> Result<bool> {
+        if let Some(voxel) = id.as_bud() {
+            return Ok(is_wanted(voxel));
+        } else if level == Level::BRICK {
+            return Ok(self.packed(id)?.palette().any(is_wanted));
+        }
+        for &child in self.stored_children(id)? {
+            if self.may_hold(child, level.below(), is_wanted)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Reads every node below `id`, after which [`Nodes::trusted_brick`] may be used on it.
     pub(crate) fn verify(self, id: Id, level: Level) -> Result<()> {
         if id.is_bud() {
             Ok(())
@@ -174,26 +195,38 @@ impl<'a> Nodes<'a> {
         }
     }
 
-    /// The voxel at `address` in a chunk that has passed [`Nodes::verify`].
-    #[inline]
-    pub(crate) fn trusted_voxel(self, chunk: Id, address: Address) -> Voxel {
+    /// The brick around `address` in a chunk that has passed [`Nodes::verify`]. If that has more than
+    /// four distinct voxels, gives only the one at `address`.
+    ///
+    /// Below the chunk, no branch depends on what is read. So the processor can go on to the next read
+    /// while this one waits for memory.
+    #[inline(always)]
+    pub(crate) fn trusted_brick(self, chunk: Id, address: Address) -> Result<SmallBrick, Voxel> {
+        if let Some(voxel) = chunk.as_bud() {
+            return Ok(SmallBrick::uniform(voxel));
+        }
         let file = self.file.unverified();
-        let space = |id: Id| if id.is_in_memory() { self.memory } else { file };
+        // A bud has no words, so the chunk's are read in its place, and not used.
+        let words_of = |id: Id| {
+            let id = select_unpredictable(id.is_bud(), chunk, id);
+            (if id.is_in_memory() { self.memory } else { file }, id.word())
+        };
+        let path = address.brick_in_chunk();
         let mut id = chunk;
-        let mut level = Level::CHUNK;
-        loop {
-            if let Some(voxel) = id.as_bud() {
-                return voxel;
-            }
-            if level == Level::BRICK {
-                return PackedBrick::get_from(&space(id)[id.word()..], address.brick_index());
-            }
-            id = Id(space(id)[id.word() + address.octant(level)]);
-            level = level.below();
+        for shift in [9, 6, 3, 0] {
+            let (words, first) = words_of(id);
+            id = select_unpredictable(id.is_bud(), id, Id(words[first + (path >> shift & 7)]));
+        }
+        let (words, first) = words_of(id);
+        let words = &words[first..];
+        let of_bud = SmallBrick::words_of_bud(Voxel::from_bits(id.0 as u16));
+        match SmallBrick::of(select_unpredictable(id.is_bud(), &of_bud[..], words)) {
+            Some(brick) => Ok(brick),
+            None => PackedBrick::trusted_small(words, address.brick_index()),
         }
     }
 
-    /// As [`Nodes::trusted_voxel`], for many positions, each in its own chunk. They descend a level
+    /// The voxels at many positions, each in its own verified chunk. They descend a level
     /// at a time, so that their cache misses overlap.
     pub(crate) fn trusted_voxels(
         self,

@@ -198,6 +198,14 @@ impl<'a> PackedBrick<'a> {
         half_word(words, entry)
     }
 
+    /// The voxels of a trusted brick in a long form, if they have a short one, as those with crossings
+    /// often do. Otherwise gives the voxel at bit `index`.
+    #[inline(never)]
+    pub(super) fn trusted_small(words: &[u32], index: usize) -> Result<SmallBrick, Voxel> {
+        let brick = PackedBrick::trusted(words);
+        SmallBrick::of(brick.voxels).ok_or_else(|| brick.get_from_rare_form(index))
+    }
+
     #[inline]
     pub(crate) fn get(self, index: usize) -> Voxel {
         Self::get_from(self.voxels, index)
@@ -242,6 +250,14 @@ impl<'a> PackedBrick<'a> {
         }
     }
 
+    /// The voxels of the palette. One may repeat, and in a brick with crossings air may be unused.
+    #[inline]
+    pub(crate) fn palette(self) -> impl Iterator<Item = Voxel> {
+        let layout = BrickLayout::of(self.voxels[0]);
+        let words = &self.voxels[layout.header..layout.first_plane()];
+        words.iter().flat_map(|&word| [word as u16, (word >> 16) as u16]).map(Voxel::from_bits)
+    }
+
     /// The voxels that are neither air nor unset.
     #[inline(always)]
     pub(crate) fn visible(self) -> u64 {
@@ -262,6 +278,10 @@ impl<'a> PackedBrick<'a> {
 
     #[inline(always)]
     fn mask_where(self, is_wanted: impl Fn(Voxel) -> bool) -> u64 {
+        // A brick of many materials is often solid, which its palette tells sooner than its planes.
+        if self.voxels.len() > 2 * UNIT_WORDS && self.palette().all(&is_wanted) {
+            return u64::MAX;
+        }
         let mut wanted = 0;
         self.for_each_mask(|voxel, mask| {
             wanted |= mask & u64::from(is_wanted(voxel)).wrapping_neg()

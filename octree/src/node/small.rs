@@ -11,7 +11,7 @@ use super::id::UNIT_WORDS;
 use crate::voxel::Voxel;
 
 /// A brick in a short form.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct SmallBrick {
     /// Four voxels, of 16 bits each.
     pub(super) palette: u64,
@@ -41,6 +41,24 @@ impl SmallBrick {
         let pair = |at: usize| bytemuck::cast::<[u32; 2], u64>([words[at], words[at + 1]]);
         let high = pair(1 + 3 * wide) & (wide as u64).wrapping_neg();
         Some(Self { palette: pair(0), planes: [pair(1 + wide), high] })
+    }
+
+    #[inline(always)]
+    pub(super) fn uniform(voxel: Voxel) -> Self {
+        Self { palette: voxel.bits().into(), planes: [0; 2] }
+    }
+
+    /// Words that [`SmallBrick::of`] reads as a brick of one voxel.
+    #[inline(always)]
+    pub(super) fn words_of_bud(voxel: Voxel) -> [u32; 6] {
+        [u32::from(voxel.bits()) | u32::from(!voxel.bits()) << 16, 0, 0, 0, 0, 0]
+    }
+
+    /// The voxel at bit `index`.
+    #[inline(always)]
+    pub(crate) fn get(&self, index: usize) -> Voxel {
+        let [low, high] = self.planes.map(|plane| plane >> index & 1);
+        Voxel::from_bits((self.palette >> (16 * (low + 2 * high))) as u16)
     }
 
     /// Each entry of the palette, with the cells that name it. Some masks may be zero, and their voxels

@@ -1,6 +1,6 @@
 //! One quad of the surface as casters store it, and its watertight intersection with a ray.
 
-use glam::{DVec3, I8Vec3, I16Vec3, I64Vec3, IVec3, Vec3};
+use glam::{DVec3, I8Vec3, I16Vec3, I64Vec3, IVec3, Vec3, Vec4};
 
 use super::hit::{Hit, Ray};
 use crate::space::Point;
@@ -52,6 +52,12 @@ pub(super) struct Intersection<'a> {
 }
 
 impl Intersection<'_> {
+    #[inline(always)]
+    fn rank(&self) -> (f64, [i64; 3], [i8; 3]) {
+        (self.distance, self.position.to_array(), self.facet.outward.to_array())
+    }
+
+    #[inline]
     pub(super) fn hit(&self) -> Hit {
         let Self { facet, weights, .. } = self;
         let face = facet.outward.as_ivec3();
@@ -78,22 +84,37 @@ impl RaySpace {
         Self { origin: ray.origin(), axes: [x, y, ray.direction()] }
     }
 
-    /// The first of `facets`, of the tile at `corner`, that the ray meets within `range`.
-    #[inline]
+    /// What tells which facets of the tile at `corner` the ray surely passes by.
+    #[inline(always)]
+    pub(super) fn sieve(&self, corner: I64Vec3) -> Sieve {
+        let offset = corner.saturating_sub(self.origin.voxel()).as_dvec3() - self.origin.fraction();
+        let [x, y, _] = self.axes;
+        Sieve([x.extend(x.dot(offset)).as_vec4(), y.extend(y.dot(offset)).as_vec4()])
+    }
+
+    /// The first of `facets`, of the tile at `corner`, that the ray meets within `range`; or `first`, if that
+    /// comes sooner. Ties go by the facets' places, so the order in which they are tried does not matter.
+    #[inline(always)]
     pub(super) fn first<'a>(
         &self,
         facets: impl Iterator<Item = &'a Facet>,
         corner: I64Vec3,
-        mut range: f64,
+        range: f64,
+        mut first: Option<Intersection<'a>>,
     ) -> Option<Intersection<'a>> {
-        let mut first = None;
         for facet in facets {
             let position = corner + facet.at.as_i64vec3();
             let voxel = position.saturating_sub(self.origin.voxel()).as_dvec3();
-            let corners = facet.corners.map(|offset| {
-                let vertex = voxel + offset.as_dvec3() / f64::from(SUBDIVISIONS);
-                DVec3::from(self.axes.map(|axis| axis.dot(vertex - self.origin.fraction())))
-            });
+            let mut corners = [DVec3::ZERO; 4];
+            for (corner, offset) in corners.iter_mut().zip(facet.corners) {
+                let vertex =
+                    voxel + offset.as_dvec3() / f64::from(SUBDIVISIONS) - self.origin.fraction();
+                *corner = DVec3::new(
+                    self.axes[0].dot(vertex),
+                    self.axes[1].dot(vertex),
+                    self.axes[2].dot(vertex),
+                );
+            }
             let side =
                 |from: usize, to: usize| corners[from].truncate().perp_dot(corners[to].truncate());
             let diagonal = side(0, 2);
@@ -109,20 +130,45 @@ impl RaySpace {
                 let distance = depths.sum::<f64>() / area;
                 let is_from_behind = area > 0.0;
                 // A ray that starts on the surface hits it only if it goes in.
-                if distance >= if is_from_behind { DISTANCE_EPSILON } else { -DISTANCE_EPSILON }
-                    && distance <= range
+                let is_ahead =
+                    distance >= if is_from_behind { DISTANCE_EPSILON } else { -DISTANCE_EPSILON };
+                let found = Intersection {
+                    distance: distance.max(0.0),
+                    is_from_behind,
+                    facet,
+                    position,
+                    weights,
+                };
+                if is_ahead && distance <= range && first.is_none_or(|it| found.rank() < it.rank())
                 {
-                    range = distance.max(0.0);
-                    first = Some(Intersection {
-                        distance: range,
-                        is_from_behind,
-                        facet,
-                        position,
-                        weights,
-                    });
+                    first = Some(found);
                 }
             }
         }
         first
+    }
+}
+
+/// Takes a point of a tile to the two coordinates across a ray, in `f32`.
+#[derive(Clone, Copy)]
+pub(super) struct Sieve([Vec4; 2]);
+
+impl Sieve {
+    /// False if all of a facet's corners lie well to one side of the ray.
+    #[inline(always)]
+    pub(super) fn keeps(&self, facet: &Facet) -> bool {
+        /// Many times the rounding of a place in a tile that the ray touches.
+        const MARGIN: Vec4 = Vec4::splat(1e-3);
+        let [a, b, c, d] = facet.corners;
+        let along = |axis: usize| {
+            let steps = Vec4::new(a[axis].into(), b[axis].into(), c[axis].into(), d[axis].into());
+            steps * (1.0 / SUBDIVISIONS as f32) + f32::from(facet.at[axis])
+        };
+        let [x, y, z] = [along(0), along(1), along(2)];
+        let straddles = |row: Vec4| {
+            let across = x * row.x + y * row.y + z * row.z + row.w;
+            across.cmplt(MARGIN).any() & across.cmpgt(-MARGIN).any()
+        };
+        straddles(self.0[0]) & straddles(self.0[1])
     }
 }

@@ -1,4 +1,4 @@
-//! One ray through a tree that has crossings.
+//! One ray through a tree that has crossings, by the march.
 
 use glam::{DVec3, IVec3};
 
@@ -8,7 +8,7 @@ use super::hit::{AnyHit, Hit, Ray};
 use super::march::{March, Outcome};
 use super::mean_normal::{MIN_NORMAL_COSINE, mean_normal};
 use super::tile::SurfaceTile;
-use super::tile_cache::{CacheContent, CacheNode, Generation, TileCache};
+use super::tile_cache::{CacheContent, CacheNode, CachedTile, Generation, TileCache, cell_index};
 use crate::error::Result;
 use crate::node::Id;
 use crate::space::{Address, Cube, Level};
@@ -53,15 +53,16 @@ impl Caster<'_> {
     /// Goes on until the ray ends or leaves the cached cube, or the generation is full.
     fn walk(&self, march: &mut March, any_hit: &mut impl FnMut(&Hit) -> AnyHit) -> Result<Outcome> {
         let Self { tree, generation, ray, .. } = *self;
-        let mut ancestors = [&generation.top; 64];
+        // By half their level, which is even.
+        let mut ancestors = [&generation.top; 32];
         let mut place = &generation.top;
         while march.distance <= ray.range() {
             let is_far = ray.footprint(march.distance) > MAX_SMOOTH_FOOTPRINT;
             while (!is_far || place.id == Id::ABOVE_ROOT)
-                && let Some(half) = generation.below(tree, place, march.address())?
+                && let Some(child) = generation.below(tree, place, march.address())?
             {
-                place = half;
-                ancestors[usize::from(place.cube.level.get())] = place;
+                place = child;
+                ancestors[usize::from(place.cube.level.get() / 2)] = place;
             }
             let nodes = tree.nodes();
             let outcome = match &place.content {
@@ -74,7 +75,7 @@ impl Caster<'_> {
                 Outcome::Left(level)
                     if level <= generation.top.cube.level && !generation.is_full() =>
                 {
-                    place = ancestors[usize::from(level.get())];
+                    place = ancestors[usize::from(level.get().div_ceil(2))];
                 }
                 Outcome::Hit(hit) if is_far => return self.with_mean_normal(hit).map(Outcome::Hit),
                 outcome => return Ok(outcome),
@@ -86,24 +87,15 @@ impl Caster<'_> {
     fn walk_tile(
         &self,
         place: &CacheNode,
-        tile: &SurfaceTile,
+        CachedTile { surface: tile, bricks, .. }: &CachedTile,
         march: &mut March,
         any_hit: &mut impl FnMut(&Hit) -> AnyHit,
     ) -> Result<Outcome> {
         let nodes = self.tree.nodes();
-        let mut level = SurfaceTile::LEVEL;
-        let mut id = place.id;
-        let mut visible = 0;
         while march.distance <= self.ray.range() {
             let address = march.address();
-            if level > Level::BRICK {
-                id = nodes.descend(place.id, SurfaceTile::LEVEL, address, Level::BRICK)?;
-                visible = match id.as_bud() {
-                    Some(voxel) => u64::MAX * u64::from(voxel.is_visible()),
-                    None => nodes.packed(id)?.visible(),
-                };
-            }
-            let brick = brick_in_tile(address);
+            let brick = cell_index(address, SurfaceTile::LEVEL);
+            let (id, visible) = bricks[brick];
             let index = address.brick_index();
             let is_cut = tile.cut(brick) >> index & 1 == 1;
             let occupied = tile.cut(brick) | visible;
@@ -122,7 +114,7 @@ impl Caster<'_> {
                 }
                 let facets = tile.facets_in(brick, index);
                 let exit = march.cell_exit() + DISTANCE_EPSILON;
-                intersection = self.space.first(facets, place.cube.min(), exit);
+                intersection = self.space.first(facets, place.cube.min(), exit, None);
             } else if voxel.is_ground() {
                 return Ok(Outcome::Hit(march.hit(voxel)));
             }
@@ -140,7 +132,7 @@ impl Caster<'_> {
             }
 
             let span = if occupied == 0 { Level::BRICK.get() } else { empty_span(occupied, index) };
-            level = march.leave(span)?;
+            let level = march.leave(span)?;
             if level > SurfaceTile::LEVEL {
                 return Ok(Outcome::Left(level));
             }
@@ -158,14 +150,14 @@ impl Caster<'_> {
         loop {
             let address = march.address();
             let mut place = &generation.top;
-            while let Some(half) = generation.below(tree, place, address)? {
-                place = half;
+            while let Some(child) = generation.below(tree, place, address)? {
+                place = child;
             }
-            let brick = brick_in_tile(address);
+            let brick = cell_index(address, SurfaceTile::LEVEL);
             let index = address.brick_index();
             let facets = match &place.content {
-                CacheContent::Tile(tile) if tile.cut(brick) >> index & 1 == 1 => {
-                    tile.facets_in(brick, index)
+                CacheContent::Tile(tile) if tile.surface.cut(brick) >> index & 1 == 1 => {
+                    tile.surface.facets_in(brick, index)
                 }
                 _ => {
                     let voxel = tree.nodes().voxel(place.id, place.cube.level, address)?;
@@ -173,7 +165,7 @@ impl Caster<'_> {
                 }
             };
             if let Some(intersection) =
-                space.first(facets, place.cube.min(), march.cell_exit() + DISTANCE_EPSILON)
+                space.first(facets, place.cube.min(), march.cell_exit() + DISTANCE_EPSILON, None)
             {
                 return Ok(intersection.is_from_behind.then(|| intersection.hit()));
             }
@@ -195,10 +187,4 @@ impl Caster<'_> {
             mean_normal != DVec3::ZERO && mean_normal.dot(hit.normal) > MIN_NORMAL_COSINE.into();
         Ok(if agrees { hit.with_normal(mean_normal) } else { hit })
     }
-}
-
-#[inline]
-fn brick_in_tile(address: Address) -> usize {
-    let brick = address.bits() >> Level::BRICK.get() & 3;
-    (brick.x | brick.y << 2 | brick.z << 4) as usize
 }

@@ -1,7 +1,7 @@
 //! A reader's cache of the surface tiles that its rays have needed.
 //!
 //! Triangles depend on their neighbours, so they are cached by place and not by node. The cache is
-//! an octree that grows lazily where rays go, and threads extend it without waiting for each other.
+//! a tree with 64 children a node that grows lazily where rays go, and threads extend it without waiting for each other.
 //! Nothing is evicted: a full generation is replaced as a whole.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -50,18 +50,31 @@ pub(super) struct CacheNode {
 pub(super) enum CacheContent {
     /// No cube is cut.
     Blocks,
-    Tile(Box<SurfaceTile>),
-    Split(Box<[OnceLock<CacheNode>; 8]>),
+    Tile(Box<CachedTile>),
+    /// A bit for each of the 4 x 4 x 4 children that may be visible or cut, and all the children. Both are
+    /// in the order `x | y << 2 | z << 4`.
+    Split(u64, Box<[OnceLock<CacheNode>; 64]>),
+}
+
+pub(super) struct CachedTile {
+    pub(super) surface: SurfaceTile,
+    /// A bit for each brick that has a cube which is visible or cut.
+    pub(super) occupied: u64,
+    /// The id of each brick, and the mask of its visible voxels.
+    pub(super) bricks: [(Id, u64); 64],
+    /// Whether any voxel is of water, glass or the like.
+    pub(super) has_open: bool,
 }
 
 impl Generation {
     fn new(tree: &Tree) -> Self {
         // Smooth ground bulges out of the root, which takes two levels to grow on every side.
         let root = tree.root;
-        let level = Level::new(root.level.get() + 2).unwrap_or(Level::MAX);
+        let level = Level::new((root.level.get() + 2).next_multiple_of(2)).unwrap_or(Level::MAX);
         let id = root.id_at(level);
         let cube = Cube::root(level);
-        let content = CacheContent::Split(Box::default());
+        // Damage is for the ray that meets it to report.
+        let content = split(occupied_cells(tree, id, cube).unwrap_or(u64::MAX));
         Self { top: CacheNode { id, cube, content }, bytes: AtomicUsize::new(0) }
     }
 
@@ -77,31 +90,86 @@ impl Generation {
         place: &'a CacheNode,
         address: Address,
     ) -> Result<Option<&'a CacheNode>> {
-        let CacheContent::Split(children) = &place.content else { return Ok(None) };
-        let octant = address.octant(place.cube.level);
-        if let Some(child) = children[octant].get() {
-            return Ok(Some(child));
+        let CacheContent::Split(_, children) = &place.content else { return Ok(None) };
+        self.child(tree, place, children, cell_index(address, place.cube.level)).map(Some)
+    }
+
+    /// One of the `children` of a split node.
+    #[inline]
+    pub(super) fn child<'a>(
+        &self,
+        tree: &Tree,
+        place: &CacheNode,
+        children: &'a [OnceLock<CacheNode>; 64],
+        index: usize,
+    ) -> Result<&'a CacheNode> {
+        match children[index].get() {
+            Some(child) => Ok(child),
+            None => {
+                self.classify(tree, place, index).map(|child| children[index].get_or_init(|| child))
+            }
         }
-        let id = tree.children(place.id, place.cube.level)?[octant];
-        let child = self.classify(tree, id, place.cube.child(octant))?;
-        Ok(Some(children[octant].get_or_init(|| child)))
     }
 
     #[cold]
-    fn classify(&self, tree: &Tree, id: Id, cube: Cube) -> Result<CacheNode> {
+    fn classify(&self, tree: &Tree, parent: &CacheNode, index: usize) -> Result<CacheNode> {
+        let (id, cube) = cell_of(tree, parent.id, parent.cube, index)?;
         let content = if !is_near(tree, cube)? && id != Id::ABOVE_ROOT {
             CacheContent::Blocks
         } else if cube.level > SurfaceTile::LEVEL {
-            self.bytes.fetch_add(size_of::<[OnceLock<CacheNode>; 8]>(), Relaxed);
-            CacheContent::Split(Box::default())
-        } else if let Some(tile) = SurfaceTile::fit(tree, cube.min())? {
-            self.bytes.fetch_add(tile.bytes(), Relaxed);
-            CacheContent::Tile(Box::new(tile))
+            self.bytes.fetch_add(size_of::<[OnceLock<CacheNode>; 64]>(), Relaxed);
+            split(occupied_cells(tree, id, cube)?)
+        } else if let Some(surface) = SurfaceTile::fit(tree, cube.min())? {
+            self.bytes.fetch_add(surface.bytes() + size_of::<CachedTile>(), Relaxed);
+            CacheContent::Tile(Box::new(CachedTile::new(tree, id, cube, surface)?))
         } else {
             CacheContent::Blocks
         };
         Ok(CacheNode { id, cube, content })
     }
+}
+
+impl CachedTile {
+    fn new(tree: &Tree, id: Id, cube: Cube, surface: SurfaceTile) -> Result<Self> {
+        let mut bricks = [(id, 0); 64];
+        let mut occupied = 0;
+        for (index, brick) in bricks.iter_mut().enumerate() {
+            let (id, _) = cell_of(tree, id, cube, index)?;
+            let visible = match id.as_bud() {
+                Some(voxel) => u64::MAX * u64::from(voxel.is_visible()),
+                None => tree.nodes().packed(id)?.visible(),
+            };
+            *brick = (id, visible);
+            occupied |= u64::from(visible | surface.cut(index) != 0) << index;
+        }
+        Ok(Self { surface, occupied, bricks, has_open: tree.summary(id, cube.level)?.has_open() })
+    }
+}
+
+/// Which of the 4 x 4 x 4 cells of a node of `level` holds an address.
+#[inline]
+pub(super) fn cell_index(address: Address, level: Level) -> usize {
+    let cell = address.bits() >> (level.get() - 2) & 3;
+    (cell.x | cell.y << 2 | cell.z << 4) as usize
+}
+
+fn split(occupied: u64) -> CacheContent {
+    CacheContent::Split(occupied, Box::new([const { OnceLock::new() }; 64]))
+}
+
+fn cell_of(tree: &Tree, id: Id, cube: Cube, index: usize) -> Result<(Id, Cube)> {
+    let [upper, lower] = [index >> 1, index].map(|bits| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4);
+    let half = tree.children(id, cube.level)?[upper];
+    Ok((tree.children(half, cube.level.below())?[lower], cube.child(upper).child(lower)))
+}
+
+fn occupied_cells(tree: &Tree, id: Id, cube: Cube) -> Result<u64> {
+    (0..64).try_fold(0, |mask, index| {
+        let (id, cube) = cell_of(tree, id, cube, index)?;
+        let is_empty =
+            id.as_bud().is_some_and(|voxel| !voxel.is_visible()) && !is_near(tree, cube)?;
+        Ok(mask | u64::from(!is_empty) << index)
+    })
 }
 
 #[cfg(test)]

@@ -1,18 +1,20 @@
 //! Fast reads of one snapshot.
 
+mod brick_cache;
 mod chunk_cache;
 
 use std::fmt;
 
 use glam::I64Vec3;
 
+use self::brick_cache::BrickCache;
 use self::chunk_cache::ChunkCache;
 use crate::crossing::Crossing;
 use crate::cursor::{Node, NodeKey};
 use crate::error::Result;
 use crate::node::Id;
 use crate::query::{for_each_crossing, read_region, stored_crossing};
-use crate::ray::{AnyHit, Hit, Ray, TileCache, cast, cast_all};
+use crate::ray::{AnyHit, Hit, PixelHit, Ray, RayGrid, TileCache, cast, cast_all, cast_grid};
 use crate::space::{Address, Cube, Direction, Edge, Level, Region};
 use crate::tree::Tree;
 use crate::voxel::Voxel;
@@ -23,17 +25,23 @@ const BATCH_READS: usize = 64;
 /// Reads one snapshot, on one thread. Clone it, or ask the snapshot again, for another.
 ///
 /// It remembers where the chunks that it has met are, so a world that spans 2^60 reads as fast as
-/// a small one. It takes no lock, and keeps its nodes readable for as long as it lives.
+/// a small one. It also keeps the last few bricks, so reads near each other are the fastest. It takes no lock, and keeps its nodes readable for as long as it lives.
 #[derive(Clone)]
 pub struct Reader {
     tree: Tree,
+    bricks: BrickCache,
     chunks: ChunkCache,
     tile_cache: TileCache,
 }
 
 impl Reader {
     pub(crate) fn new(tree: Tree) -> Self {
-        Self { tree, chunks: ChunkCache::default(), tile_cache: TileCache::default() }
+        Self {
+            tree,
+            bricks: BrickCache::default(),
+            chunks: ChunkCache::default(),
+            tile_cache: TileCache::default(),
+        }
     }
 
     #[inline]
@@ -47,14 +55,21 @@ impl Reader {
     }
 
     /// The voxel at `position`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
         let position = position.into();
         let address = Address::of(position);
-        match self.chunks.trusted(address) {
-            Some(chunk) => Ok(self.tree.nodes().trusted_voxel(chunk, address)),
-            None => self.get_checked(position),
+        if let Some(brick) = self.bricks.get(address) {
+            return Ok(brick.get(address.brick_index()));
         }
+        let Some(chunk) = self.chunks.trusted(address) else { return self.get_checked(position) };
+        Ok(match self.tree.nodes().trusted_brick(chunk, address) {
+            Ok(brick) => {
+                self.bricks.insert(address, brick);
+                brick.get(address.brick_index())
+            }
+            Err(voxel) => voxel,
+        })
     }
 
     /// The voxels at many positions. Their waits for memory overlap, so scattered ones take half
@@ -129,6 +144,16 @@ impl Reader {
     /// rays in tiles of 8 x 8 pixels, which is several times as fast as one by one.
     pub fn cast_all(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
         cast_all(&self.tree, &self.tile_cache, rays)
+    }
+
+    /// The first visible surface along each of a grid's rays, row by row, on `rayon`'s current pool.
+    ///
+    /// Among blocks this is the fastest way to cast a camera's rays. It works in `f32`, so a ray that passes
+    /// within a millionth of its length of an edge may end on the other side of that than [`Reader::cast`]'s.
+    /// Fails unless `hits` has one element for each ray.
+    #[doc(alias("G-buffer", "packet", "depth"))]
+    pub fn cast_grid(&self, grid: &RayGrid, hits: &mut [PixelHit]) -> Result<()> {
+        cast_grid(&self.tree, &self.tile_cache, grid, hits)
     }
 
     /// The first voxel along `ray` that is ground, or is open and makes `stops` return true.

@@ -74,6 +74,7 @@ impl TransactionExt for Transaction<'_> {
     }
 
     fn with_store<T>(&mut self, work: impl FnOnce(&mut Store) -> T) -> T {
+        self.reader = None;
         work(self.state.store)
     }
 

@@ -14,10 +14,11 @@ use glam::I64Vec3;
 pub use self::extension::TransactionExt;
 use self::state::EditState;
 use crate::edit::{
-    Blend, Conflict, DenseBrush, Remap, Restrict, Symmetry, SymmetryWalk, WriteBuffer, repaint,
-    translate,
+    Blend, Conflict, DenseBrush, DistanceArray, Remap, Restrict, Symmetry, SymmetryWalk,
+    WriteBuffer, repaint, translate,
 };
 use crate::error::{Error, Result};
+use crate::reader::Reader;
 use crate::snapshot::Snapshot;
 use crate::space::{Cube, Region, Run};
 use crate::store::Store;
@@ -33,6 +34,9 @@ use crate::voxel::Voxel;
 pub struct Transaction<'s> {
     state: EditState<'s>,
     writes: WriteBuffer,
+    /// What single reads go through, and the tree that it reads. It would keep garbage alive, so it goes
+    /// before anything is changed.
+    reader: Option<(Snapshot, Reader)>,
     /// How many single writes may wait before they are applied.
     max_writes: usize,
     budget: Option<u64>,
@@ -51,6 +55,7 @@ impl Store {
         Ok(Transaction {
             state,
             writes: WriteBuffer::default(),
+            reader: None,
             max_writes,
             budget: None,
             backdrop: None,
@@ -88,6 +93,48 @@ impl Transaction<'_> {
         self.state.edit_runs(&mut Run::all_in(region), work, &|worker, run| {
             let brushes = DenseBrush::scan(run, region, values, &convert)?;
             for (chunk, mut brush) in run.cubes().zip(brushes) {
+                worker.replace(chunk, |nodes, draft, old, chunk| {
+                    repaint(nodes, draft, old, chunk, &mut brush)
+                })?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Writes a solid from its signed distances, sampled at the centres of a box's voxels in `[x][y][z]` order.
+    ///
+    /// Voxels whose distance is negative become `voxel`, and the others stay as they are. If it is ground, it
+    /// gets a crossing wherever the distance passes zero between two samples. Where the solid reaches the
+    /// box's walls, it has the faces of blocks. Only the signs and the ratios of the distances matter, so
+    /// they may be in any unit. Fails if one is NaN.
+    ///
+    /// ```
+    /// use budwood_octree::{MaterialId, Ray, Region, Store, Voxel};
+    ///
+    /// // Level ground at a height of 2.25.
+    /// let distances = Vec::from_iter((0..8 * 8 * 8).map(|index| (index / 8 % 8) as f32 + 0.5 - 2.25));
+    /// let mut store = Store::new();
+    /// let empty = store.empty(Voxel::AIR);
+    /// let mut edit = store.edit(&empty)?;
+    /// edit.write_distances(Region::new([0; 3], [8; 3])?, &distances, Voxel::ground(MaterialId::new(1)?))?;
+    ///
+    /// let hit = edit.finish()?.reader().cast(&Ray::new([4, 10, 4], [0.0, -1.0, 0.0])?)?.unwrap();
+    /// assert!((hit.distance - 7.75).abs() < 1e-3);
+    /// # Ok::<(), budwood_octree::Error>(())
+    /// ```
+    #[doc(alias("SDF", "level set"))]
+    pub fn write_distances(
+        &mut self,
+        region: Region,
+        distances: &[f32],
+        voxel: Voxel,
+    ) -> Result<()> {
+        region.check_array(distances.len())?;
+        self.flush()?;
+        let array = DistanceArray { region, distances };
+        let work = distances.len() as f64 / 16.0;
+        self.state.edit_runs(&mut Run::all_in(region), work, &|worker, run| {
+            for (chunk, mut brush) in run.cubes().zip(array.brushes(run, voxel)?) {
                 worker.replace(chunk, |nodes, draft, old, chunk| {
                     repaint(nodes, draft, old, chunk, &mut brush)
                 })?;
@@ -182,6 +229,7 @@ impl Transaction<'_> {
     /// Goes on from `snapshot`, dropping the edits so far. With an earlier
     /// [`Transaction::snapshot`], this undoes all that came after it.
     pub fn reset(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.reader = None;
         self.state.current = self.state.store.adopt(snapshot)?;
         self.writes = WriteBuffer::default();
         Ok(())

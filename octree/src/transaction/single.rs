@@ -6,11 +6,11 @@ use super::Transaction;
 use super::state::EditState;
 use crate::edit::{WriteBrush, repaint};
 use crate::error::Result;
-use crate::space::{Address, Cube, Level};
+use crate::space::{Address, Cube};
 use crate::voxel::Voxel;
 
-/// A read scans this many waiting writes of its chunk; if there are more, it applies them.
-const MAX_SCANNED_WRITES: usize = 64;
+/// The waiting writes are applied once their indexes take this much.
+const MAX_INDEX_BYTES: usize = if cfg!(test) { 64 << 10 } else { 32 << 20 };
 
 impl Transaction<'_> {
     /// Sets one voxel.
@@ -25,14 +25,20 @@ impl Transaction<'_> {
     }
 
     /// The voxel at `position`, with every edit so far.
+    #[inline]
     pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
         let position = position.into();
         let address = Address::checked(position)?;
-        let chunk = Cube::around(address, Level::CHUNK);
-        if self.writes.in_chunk(chunk).len() > MAX_SCANNED_WRITES {
-            self.flush_chunks(&[chunk])?;
+        if self.writes.index_bytes() > MAX_INDEX_BYTES {
+            self.flush()?;
         }
-        self.writes.latest(address).map_or_else(|| self.state.current.get(position), Ok)
+        let written = self.writes.latest(address);
+        let current = &self.state.current;
+        let reader = match &mut self.reader {
+            Some((snapshot, reader)) if snapshot.is_clone_of(current) => reader,
+            reader => &mut reader.insert((current.clone(), current.reader())).1,
+        };
+        written.map_or_else(|| reader.get(position), Ok)
     }
 
     pub(crate) fn waiting_writes(&self) -> usize {
@@ -40,6 +46,7 @@ impl Transaction<'_> {
     }
 
     pub(super) fn flush(&mut self) -> Result<()> {
+        self.reader = None;
         if self.writes.count() == 0 { Ok(()) } else { self.flush_chunks(&self.writes.chunks()) }
     }
 
@@ -50,6 +57,7 @@ impl Transaction<'_> {
     /// Nodes that can go to a file take no room at all.
     #[cold]
     fn make_room(&mut self) -> Result<()> {
+        self.reader = None;
         self.max_writes = self.state.store.waiting_writes();
         if !self.state.may_spill || self.state.store.path().is_none() {
             let sample = self.writes.sample();

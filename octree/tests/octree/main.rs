@@ -1,6 +1,7 @@
 //! The octree through its public interface, against plain maps and closed formulas.
 #![allow(clippy::unwrap_used)]
 
+mod distances;
 mod edits;
 mod features;
 mod growth;
@@ -10,6 +11,7 @@ mod model;
 mod rays;
 mod shapes;
 mod sharing;
+mod walks;
 
 use std::path::Path;
 

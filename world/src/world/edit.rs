@@ -158,6 +158,18 @@ impl Edit<'_> {
         self.write_if(region, ids, Voxel::is_visible)
     }
 
+    /// Writes a smooth solid from its signed distances, sampled at the centres of a box's voxels in
+    /// `[x][y][z]` order. Voxels whose distance is not negative stay as they are. Fails if one is NaN.
+    pub fn write_distances(
+        &mut self,
+        region: Region,
+        distances: &[f32],
+        material: MaterialId,
+    ) -> Result<()> {
+        let voxel = self.palette().voxel(material)?;
+        self.change(None, |this| Ok(this.transaction.write_distances(region, distances, voxel)?))
+    }
+
     /// Writes the chunks that hold `positions`, with their crossings, in parallel and in bounded
     /// memory. `produce` fills each chunk, whose air erases nothing.
     pub fn write_chunks<E: From<Error> + Send>(

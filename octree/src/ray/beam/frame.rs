@@ -37,6 +37,7 @@ impl BeamCell {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct BeamFrame {
     voxel: I64Vec3,
     /// The origin's position inside its voxel, mirrored.
@@ -48,7 +49,8 @@ pub(super) struct BeamFrame {
     pub(super) top: BeamCell,
     /// The origin's voxel, relative to the top node's corner.
     pub(super) place_in_top: [i32; 3],
-    is_whole_tree: bool,
+    /// Whether nothing visible lies outside the top node.
+    pub(super) is_whole_tree: bool,
 }
 
 impl BeamFrame {
@@ -56,7 +58,6 @@ impl BeamFrame {
     #[inline(always)]
     pub(super) fn new(tree: &Tree, ray: &Ray) -> Option<Self> {
         let voxel = ray.origin().voxel();
-        let fraction = ray.origin().fraction();
         let is_whole_tree = tree.root.level <= MAX_LEVEL;
         let (cube, id) = if is_whole_tree {
             (tree.root.cube(), tree.root.id)
@@ -64,6 +65,14 @@ impl BeamFrame {
             let cube = Cube::around(Address::checked(voxel).ok()?, MAX_LEVEL);
             (cube, tree.id_of(cube).ok()?)
         };
+        Self::around(cube, id, ray, is_whole_tree)
+    }
+
+    /// The frame of a ray whose top node is `id`, which fills `cube`.
+    #[inline(always)]
+    pub(super) fn around(cube: Cube, id: Id, ray: &Ray, is_whole_tree: bool) -> Option<Self> {
+        let voxel = ray.origin().voxel();
+        let fraction = ray.origin().fraction();
         let falling = falling(ray);
         let lowest = cube.min() - voxel;
         let corner = I64Vec3::select(falling, 1 - cube.level.side() - lowest, lowest);
@@ -77,6 +86,12 @@ impl BeamFrame {
                 place_in_top: (-corner).as_ivec3().into(),
                 is_whole_tree,
             })
+    }
+
+    /// The same frame, with one of its cells for its top node.
+    #[inline(always)]
+    pub(super) fn within(&self, top: BeamCell) -> Self {
+        Self { top, place_in_top: top.corner.map(|it| -it as i32), ..*self }
     }
 
     /// The result for a ray that touches nothing visible before `cell`, which holds `voxel`.

@@ -11,16 +11,23 @@ mod frame;
 mod packet;
 mod result;
 mod single;
+mod smooth;
 #[cfg(test)]
 mod tests;
+mod tile_packet;
 mod traversal;
 
 use fearless_simd::{Simd, dispatch};
+use glam::UVec2;
 
 use self::packet::{LANES, Packet};
 pub(super) use self::result::{BeamResult, BeamResults};
+pub(super) use self::tile_packet::TILE_SIDE;
+use self::tile_packet::TilePacket;
 use self::traversal::Traversal;
+use super::grid::{PixelHit, RayGrid};
 use super::hit::{Hit, Ray};
+use super::tile_cache::Generation;
 use crate::tree::Tree;
 
 /// The fewest rays from one origin that are faster as a packet than one by one.
@@ -29,6 +36,33 @@ const MIN_PACKET_RAYS: usize = 8;
 /// The first visible voxel along one ray.
 pub(super) fn cast(tree: &Tree, ray: &Ray) -> BeamResult {
     dispatch!(crate::simd::level(), simd => single::cast(simd, tree, ray))
+}
+
+/// The first visible surface along one ray, in a tree that has crossings.
+pub(super) fn cast_smooth(tree: &Tree, generation: &Generation, ray: &Ray) -> BeamResult {
+    dispatch!(crate::simd::level(), simd => smooth::cast(simd, tree, generation, ray))
+}
+
+/// Casts up to [`TILE_SIDE`] whole rows of a grid, from row `top`. Gives the first column of each tile that is
+/// left to single rays.
+pub(super) fn cast_rows(tree: &Tree, grid: &RayGrid, top: u32, hits: &mut [PixelHit]) -> Vec<u32> {
+    let width = grid.size().x;
+    let mut unresolved = Vec::new();
+    dispatch!(crate::simd::level(), simd => {
+        let mut walk = Traversal::new();
+        let mut packet = TilePacket::new(simd);
+        for left in (0..width).step_by(TILE_SIDE) {
+            if packet.cast(tree, grid, UVec2::new(left, top), &mut walk).is_none() {
+                unresolved.push(left);
+                continue;
+            }
+            packet.finish();
+            for (row, hits) in hits.chunks_mut(width as usize).enumerate() {
+                packet.store_row(row, &mut hits[left as usize..]);
+            }
+        }
+    });
+    unresolved
 }
 
 impl<'a> BeamResults<'a> {

@@ -11,6 +11,7 @@ use super::result::{BeamResult, BeamResults};
 use super::traversal::{Beam, MAX_INVERSE, SLACK, Traversal, VoxelQueue};
 use crate::node::{Nodes, PackedBrick, set_bits};
 use crate::ray::hit::Ray;
+use crate::simd::LaneBits;
 use crate::space::Level;
 use crate::tree::Tree;
 use crate::voxel::Voxel;
@@ -204,7 +205,7 @@ impl<'a, 'h, S: Simd> Packet<'a, 'h, S> {
             let z = inverses(2);
             let entry = (x * near.x).max(y * near.y).max(z * near.z);
             let exit = (x * far.x).min(y * far.y).min(z * far.z);
-            rays |= entry.simd_le(exit).to_bitmask() << (16 * group);
+            rays |= entry.simd_le(exit).lane_bits() << (16 * group);
         }
         rays
     }

@@ -30,6 +30,26 @@ pub(super) fn cast<S: Simd>(simd: S, tree: &Tree, ray: &Ray) -> BeamResult {
     }
 }
 
+/// Searches the top node of a frame, which has no cut cube, and goes on if nothing is there.
+#[inline(always)]
+pub(super) fn first_block<S: Simd>(
+    simd: S,
+    nodes: Nodes<'_>,
+    ray: &Ray,
+    frame: &BeamFrame,
+    beam: &Beam,
+) -> ControlFlow<BeamResult> {
+    let mut walk = Traversal::new();
+    if walk.start(simd, nodes, frame, beam).is_none() {
+        return Break(BeamResult::Unresolved);
+    }
+    let active = ActiveRay { ray, frame: *frame, beam: *beam };
+    while !walk.is_empty() {
+        active.step(simd, nodes, &mut walk)?;
+    }
+    Continue(())
+}
+
 /// Casts the rays whose indices are `numbers`.
 #[inline(always)]
 pub(super) fn cast_all<S: Simd>(

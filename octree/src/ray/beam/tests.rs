@@ -2,13 +2,20 @@ use glam::{DVec3, I64Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::BeamResults;
-use crate::ray::{AnyHit, march};
+use super::{BeamResult, BeamResults};
+use crate::ray::{AnyHit, march, smooth};
 use crate::simd::tests::with_each_level;
-use crate::{MaterialId, Point, Ray, Reader, Shape, Store, Voxel, conformance};
+use crate::{
+    Field, MaterialId, PixelHit, Point, Ray, RayGrid, Reader, Shape, Store, Voxel, conformance,
+};
 
 /// Balls of ground and of water around `center`, and specks between them.
 fn balls(center: I64Vec3, random: &mut SmallRng) -> Reader {
+    balls_with_smooth(center, 0, random)
+}
+
+/// The same, of which the first few are smooth.
+fn balls_with_smooth(center: I64Vec3, smooth: u32, random: &mut SmallRng) -> Reader {
     let mut store = Store::new();
     let empty = store.empty(Voxel::UNSET);
     let mut edit = store.edit(&empty).unwrap();
@@ -17,7 +24,11 @@ fn balls(center: I64Vec3, random: &mut SmallRng) -> Reader {
         let place = Point::new(center, vector(random) * 90.0);
         let voxel = if number % 5 == 0 { Voxel::open(id) } else { Voxel::ground(id) };
         let radius = if number < 40 { random.random_range(2.0..20.0) } else { 0.7 };
-        edit.fill(&Shape::sphere(place, radius), voxel).unwrap();
+        let ball = Shape::sphere(place, radius);
+        match number < smooth {
+            true => edit.fill_smooth(&Field::of(&ball).unwrap(), voxel).unwrap(),
+            false => edit.fill(&ball, voxel).unwrap(),
+        }
     }
     edit.finish().unwrap().reader()
 }
@@ -101,4 +112,85 @@ fn rays_along_faces_and_through_edges_change_no_bit() {
         }
     }
     assert_hits_are_the_marchs(&reader, &rays);
+}
+
+#[test]
+fn on_smooth_ground_beams_settle_most_rays_with_the_bits_of_the_march() {
+    let mut random = SmallRng::seed_from_u64(4);
+    let reader = balls_with_smooth(I64Vec3::ZERO, 12, &mut random);
+    let tree = reader.tree();
+    let vary = |(number, ray): (usize, Ray)| match number % 5 {
+        0 => ray.within(number as f64 % 300.0),
+        1 => ray.with_footprint(0.0, 0.01),
+        _ => ray,
+    };
+    let rays = Vec::from_iter(
+        fans(I64Vec3::ZERO, &mut random).into_iter().step_by(4).enumerate().map(vary),
+    );
+    let mut settled = 0;
+    let mut on_facets = 0;
+    for (ray, hit) in rays.iter().zip(reader.cast_all(&rays).unwrap()) {
+        let expected =
+            smooth::cast(tree, reader.tile_cache(), ray, &mut |hit| AnyHit::Accept(*hit));
+        assert_eq!(hit, expected.unwrap(), "{ray:?}");
+        let result = super::cast_smooth(tree, &reader.tile_cache().generation(tree), ray);
+        settled += usize::from(matches!(result, BeamResult::Resolved(_)));
+        on_facets += usize::from(hit.is_some_and(|it| it.normal != it.face.as_dvec3()));
+    }
+    assert!(
+        settled > rays.len() / 2 && on_facets > 50,
+        "{settled} and {on_facets} of {}",
+        rays.len()
+    );
+}
+
+#[test]
+fn a_grid_finds_what_its_rays_do_one_by_one() {
+    let mut random = SmallRng::seed_from_u64(5);
+    let far = super::frame::MAX_LEVEL.corner_of([1 << 40, -1 << 59, 1 << 21]);
+    for (center, smooth) in [(I64Vec3::ZERO, 0), (far, 0), (I64Vec3::ZERO, 3)] {
+        let reader = balls_with_smooth(center, smooth, &mut random);
+        let grids = Vec::from_iter(
+            (0..if center == I64Vec3::ZERO && smooth == 0 { 48 } else { 4 }).map(|number| {
+                let offset = vector(&mut random) * [60.0, 200.0, 3000.0][number % 3];
+                let towards = (vector(&mut random) * 40.0 - offset).normalize();
+                // Some look along an axis from the corner of a voxel, so that rays run in the planes of faces.
+                let (offset, towards) = if number % 8 == 7 {
+                    (offset.round(), DVec3::NEG_Z)
+                } else {
+                    (offset, towards)
+                };
+                let (right, down) = towards.any_orthonormal_pair();
+                let pixel = [0.0013, 0.011, 0.053, 0.21, 9e5][number % 5];
+                let size = [random.random_range(1..50), random.random_range(1..40)];
+                RayGrid::new(
+                    Point::new(center, offset),
+                    towards,
+                    [right * pixel, down * pixel],
+                    size,
+                )
+                .unwrap()
+            }),
+        );
+        with_each_level(|| {
+            let mut wrong = 0;
+            let mut found = 0;
+            for grid in &grids {
+                let width = grid.size().x;
+                let mut hits = vec![PixelHit::MISS; grid.size().element_product() as usize];
+                reader.cast_grid(grid, &mut hits).unwrap();
+                for (number, hit) in (0..).zip(hits) {
+                    let expected =
+                        reader.cast(&grid.ray([number % width, number / width])).unwrap();
+                    found += usize::from(expected.is_some());
+                    wrong += usize::from(!expected.map_or(hit == PixelHit::MISS, |it| {
+                        (it.voxel, it.face) == (hit.voxel, hit.face())
+                            && (f64::from(hit.distance) - it.distance).abs()
+                                <= 1e-4 * (1.0 + it.distance)
+                    }));
+                }
+            }
+            assert!(found > 50 && wrong <= found / 500, "{wrong} are wrong, and {found} hit");
+        });
+    }
 }

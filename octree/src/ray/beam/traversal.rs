@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::frame::{BeamCell, BeamFrame, MAX_LEVEL};
 use crate::node::{Id, Nodes, mirrored_mask};
+use crate::simd::LaneBits;
 use crate::space::Level;
 use crate::voxel::Voxel;
 
@@ -76,23 +77,29 @@ impl Beam {
     /// The voxels of a brick that the beam touches.
     #[inline(always)]
     pub(super) fn voxels<S: Simd>(&self, simd: S, brick: &BeamCell) -> u64 {
+        self.cells(simd, brick, 1.0)
+    }
+
+    /// Those of a node's 4 x 4 x 4 cells that the beam touches. Each has this `side`.
+    #[inline(always)]
+    pub(super) fn cells<S: Simd>(&self, simd: S, node: &BeamCell, side: f32) -> u64 {
         let is_mirrored = |axis: usize| self.mirror >> axis & 1;
         let columns = |axis: usize| f32x16::load_array_ref(simd, &COLUMNS[axis][is_mirrored(axis)]);
         let [x, y] = [
-            self.span(columns(0) + brick.corner[0], 1.0, 0),
-            self.span(columns(1) + brick.corner[1], 1.0, 1),
+            self.span(columns(0) * side + node.corner[0], side, 0),
+            self.span(columns(1) * side + node.corner[1], side, 1),
         ];
         let entry = x.0.max(y.0).max(0.0);
         let exit = x.1.min(y.1).min(self.reach);
         let z = self.span(
-            f32x4::load_array_ref(simd, &LAYERS[is_mirrored(2)]) + brick.corner[2],
-            1.0,
+            f32x4::load_array_ref(simd, &LAYERS[is_mirrored(2)]) * side + node.corner[2],
+            side,
             2,
         );
         let mut touched = 0;
         for layer in 0..4 {
             touched |=
-                entry.max(z.0[layer]).simd_le(exit.min(z.1[layer])).to_bitmask() << (16 * layer);
+                entry.max(z.0[layer]).simd_le(exit.min(z.1[layer])).lane_bits() << (16 * layer);
         }
         touched
     }
@@ -115,6 +122,7 @@ impl Beam {
 }
 
 /// Some voxels of a brick, in an order in which any ray meets them.
+#[derive(Clone, Copy)]
 pub(super) struct VoxelQueue {
     mirrored: u64,
     mirror: u32,
@@ -123,18 +131,36 @@ pub(super) struct VoxelQueue {
 impl VoxelQueue {
     #[inline(always)]
     pub(super) fn new(mask: u64, frame: &BeamFrame) -> Self {
-        let mirror = [0, 3, 12, 15, 48, 51, 60, 63][frame.mirror & 7];
+        let mirror = Self::mirror_of(frame);
         Self { mirrored: if mask == 0 { 0 } else { mirrored_mask(mask, mirror) }, mirror }
+    }
+
+    /// What mirrors a voxel's bit by exclusive or.
+    #[inline(always)]
+    pub(super) fn mirror_of(frame: &BeamFrame) -> u32 {
+        [0, 3, 12, 15, 48, 51, 60, 63][frame.mirror & 7]
     }
 
     /// The next voxel, with its bit in the brick.
     #[inline(always)]
     pub(super) fn pop(&mut self, brick: &BeamCell) -> Option<(BeamCell, usize)> {
+        self.pop_cell(brick, 0)
+    }
+
+    /// The same for the cells of a larger node, which are of `level`.
+    #[inline(always)]
+    pub(super) fn pop_cell(&mut self, node: &BeamCell, level: u8) -> Option<(BeamCell, usize)> {
         let bit = (self.mirrored != 0).then(|| self.mirrored.trailing_zeros())?;
         self.mirrored &= self.mirrored - 1;
-        let [x, y, z] = brick.corner;
-        let corner = [x + (bit & 3) as f32, y + (bit >> 2 & 3) as f32, z + (bit >> 4) as f32];
-        Some((BeamCell { id: brick.id, level: 0, corner }, (bit ^ self.mirror) as usize))
+        let mut cell = BeamCell { level, ..*node };
+        let side = cell.side();
+        let [x, y, z] = node.corner;
+        cell.corner = [
+            x + side * (bit & 3) as f32,
+            y + side * (bit >> 2 & 3) as f32,
+            z + side * (bit >> 4) as f32,
+        ];
+        Some((cell, (bit ^ self.mirror) as usize))
     }
 }
 
@@ -244,6 +270,11 @@ impl Traversal {
         let pending = MIRRORED[beam.mirror & 7][usize::from(touched)] & wanted;
         self.pending[level] = pending;
         u32::from(pending != 0) << level
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.levels == 0
     }
 
     /// The nearest cell that is queued.
