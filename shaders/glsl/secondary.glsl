@@ -4,7 +4,6 @@
 #include "rays.glsl"
 
 // A probe's ray asks for a deferred node only within this many of its cells. Farther off, its outline will do.
-// At rest only the first sample's rays ask, since each that does has its sample traced again.
 const float OUTLINE_CELLS = 16.0;
 
 // Where this invocation's ray is, and its hit.
@@ -22,7 +21,7 @@ Outcome trace_in(Window window, bool ground_only, uint find, float cone_angle) {
 Outcome trace_job(Job job, bool ground_only, uint find, float cone_angle) {
     own_index = ray_index(job.pixel, job.slot);
     bool is_of_probe = batch.queue >= QUEUE_PATH_SHADOWS || batch.queue == QUEUE_TINTED + 2u;
-    request_cells = !is_of_probe ? MAX_DISTANCE : batch.sample_index == 0u || batch.probe_stride == 2u ? OUTLINE_CELLS : -1.0;
+    request_cells = !is_of_probe ? MAX_DISTANCE : batch.probes_ask != 0u ? OUTLINE_CELLS : -1.0;
     Outcome outcome;
     if (SMOOTH && FIGURES && !ONE_WINDOW) {
         // These variants are short of registers. With one window at a time, a GPU keeps it in its scalar ones.

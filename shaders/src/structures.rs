@@ -40,8 +40,10 @@ structures! {
         pub source: u32,
         /// For bloom: 1 if blue is the first byte of a colour.
         pub is_bgra: u32,
+        /// 1 if the paths of probes ask for the deferred nodes that they hit close by.
+        pub probes_ask: u32,
         /// Pads the structure to its alignment in GLSL.
-        pub padding: [u32; 2],
+        pub padding: u32,
     }
 
     /// A root of 4 x 4 x 4 nodes with coordinates of its own, for one range of distances.

@@ -1,6 +1,6 @@
 //! The glowing voxels of one chunk, merged greedily into boxes.
 
-use budwood_octree::backend::brick_masks;
+use budwood_octree::backend::chunk_may_hold;
 use budwood_octree::{MaterialId, Node, Reader, Voxel};
 use glam::IVec3;
 
@@ -29,7 +29,7 @@ pub(super) fn lamp_boxes(
     glows: &impl Fn(Voxel) -> bool,
 ) -> Result<Vec<LampBox>> {
     let mut boxes = Vec::new();
-    if !has_any(chunk, glows)? {
+    if !chunk_may_hold(&chunk, glows)? {
         return Ok(boxes);
     }
     let mut voxels = vec![Voxel::AIR; SIDE.pow(3) as usize];
@@ -60,21 +60,6 @@ pub(super) fn lamp_boxes(
         }
     }
     Ok(boxes)
-}
-
-fn has_any(node: Node<'_>, glows: &impl Fn(Voxel) -> bool) -> Result<bool> {
-    if let Some(voxel) = node.bud() {
-        return Ok(glows(voxel));
-    }
-    if node.level().side() == 4 {
-        return Ok(brick_masks(&node)?.any(|(voxel, _)| glows(voxel)));
-    }
-    for child in node.children()? {
-        if has_any(child, glows)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 fn cells(low: IVec3, size: IVec3) -> impl Iterator<Item = IVec3> {

@@ -49,6 +49,8 @@ impl Band {
             film_row,
             sample_index: sample,
             probe_stride: 1,
+            // Each request has its sample traced again, so later samples do without.
+            probes_ask: u32::from(sample == 0),
             ..Batch::default()
         }
     }

@@ -81,7 +81,8 @@ impl Passes {
         let sample = 1 + history.frames % (1 << 16);
         for band in Band::split(size, 0..size.y, self.frame_band_pixels(), 0) {
             let output_row = band.kept.start;
-            let batch = Batch { output_row, probe_stride: PROBE_STRIDE, ..band.batch(sample, 0) };
+            let batch = band.batch(sample, 0);
+            let batch = Batch { output_row, probe_stride: PROBE_STRIDE, probes_ask: 1, ..batch };
             dispatches.extend(self.wavefront(setup, &band, batch)?);
             let variant = self.features.variant(Kernel::Reproject);
             dispatches.push(Dispatch { variant, batch, groups: groups_over(band.size()) });

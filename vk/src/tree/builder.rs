@@ -111,7 +111,7 @@ impl<'a> TreeBuilder<'a> {
             }
             _ => {
                 let voxel = self.proxy_voxel(node, filter)?.or(may_be_cut.then_some(Voxel::AIR));
-                self.branch(node, voxel, Self::intern, |builder, child| {
+                self.branch(node, voxel, Self::intern, |builder, _, child| {
                     builder.placed(child, detail, filter)
                 })
             }
@@ -160,16 +160,19 @@ impl<'a> TreeBuilder<'a> {
         Ok(built.filter(|it| self.deferral.is_some() || !it.is_some_and(|it| it.has_deferred)))
     }
 
-    /// What stands for a node that is solid ground, if its materials can wait.
-    fn unpainted(&self, node: Node<'_>) -> Result<Option<BuiltNode>> {
+    /// The mask of a node's cells that need their materials now. Those of solid ground may be able to wait.
+    fn painted_cells(&self, node: Node<'_>, may_split: bool) -> Result<u64> {
         // Blending reads the materials beside a hit, and makes no requests.
-        let Some(deferral) = self.deferral.filter(|_| !self.fillings.has_blends) else {
-            return Ok(None);
-        };
-        let can_wait = node.level().get() >= DEFERRED_LEVEL
-            && is_solid(&node)?
-            && (self.is_coarse || !deferral.is_exposed(self.reader, &node)?);
-        Ok(can_wait.then_some(solid(&node, node.summary()?.voxel(), ENTRY_UNPAINTED)))
+        match self.deferral.filter(|_| !self.fillings.has_blends) {
+            Some(deferral) if node.level().get() >= DEFERRED_LEVEL && is_solid(&node)? => {
+                if self.is_coarse {
+                    Ok(0)
+                } else {
+                    deferral.exposed_cells(self.reader, &node, may_split)
+                }
+            }
+            _ => Ok(u64::MAX),
+        }
     }
 
     /// Builds a node with cells down to level `finest`.
@@ -189,8 +192,11 @@ impl<'a> TreeBuilder<'a> {
         if !is_brick && let Some(built) = self.known(node, finest, filter)? {
             return Ok(built);
         }
-        if let Some(built) = self.unpainted(node)? {
-            return Ok(Some(built));
+        // Larger cells are asked one by one. Bricks of voxels are too many for that.
+        let painted =
+            self.painted_cells(node, !is_brick && node.level().get() == DEFERRED_LEVEL)?;
+        if painted == 0 {
+            return Ok(Some(solid(&node, node.summary()?.voxel(), ENTRY_UNPAINTED)));
         }
         if is_brick {
             // Bricks are too many to remember, and are built only when their parents are.
@@ -198,7 +204,14 @@ impl<'a> TreeBuilder<'a> {
         }
         let key = self.cache_key(node, finest, filter)?;
         let filter = key.map_or(filter, |key| key.filter);
-        let child = |builder: &mut Self, child| builder.uniform(child, finest, filter);
+        let top = node.summary()?.voxel();
+        let child = |builder: &mut Self, bit: usize, child: Node<'_>| {
+            if painted >> bit & 1 == 1 || child.bud().is_some() {
+                builder.uniform(child, finest, filter)
+            } else {
+                Ok(Some(solid(&child, top, ENTRY_UNPAINTED)))
+            }
+        };
         let Some(key) = key else {
             return self.branch(node, self.proxy_voxel(node, filter)?, Self::intern, child);
         };
@@ -233,12 +246,12 @@ impl<'a> TreeBuilder<'a> {
         node: Node<'n>,
         voxel: Option<Voxel>,
         store: fn(&mut Self, &[Entry]) -> Result<u32>,
-        mut build: impl FnMut(&mut Self, Node<'n>) -> Result<Option<BuiltNode>>,
+        mut build: impl FnMut(&mut Self, usize, Node<'n>) -> Result<Option<BuiltNode>>,
     ) -> Result<Option<BuiltNode>> {
         let Some(voxel) = voxel else { return Ok(None) };
         let mut cells = NodeCells::new(node.level().side() / 4);
         for_each_cell(node, |bit, child| {
-            if let Some(built) = build(self, child)? {
+            if let Some(built) = build(self, bit, child)? {
                 cells.push(bit, built);
             }
             Ok(())

@@ -9,10 +9,9 @@ pub(super) fn for_each_cell<'n>(
     node: Node<'n>,
     mut visit: impl FnMut(usize, Node<'n>) -> Result<()>,
 ) -> Result<()> {
-    let mut grandchildren = [[node; 8]; 8];
-    for (slot, child) in grandchildren.iter_mut().zip(node.children()?) {
-        *slot = child.children()?;
-    }
+    let children = node.children()?;
+    let of = |octant: usize| children[octant].children();
+    let grandchildren = [of(0)?, of(1)?, of(2)?, of(3)?, of(4)?, of(5)?, of(6)?, of(7)?];
     let octant = |bits: usize| bits & 1 | bits >> 1 & 2 | bits >> 2 & 4;
     (0..64).try_for_each(|bit| visit(bit, grandchildren[octant(bit >> 1)][octant(bit)]))
 }

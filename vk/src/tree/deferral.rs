@@ -10,7 +10,11 @@ use budwood_render::backend::is_solid;
 use glam::I64Vec3;
 use hashbrown::HashSet;
 
-use super::{cells::for_each_cell, lod::RayBundle, sight::Sight};
+use super::{
+    cells::{for_each_cell, open_on},
+    lod::RayBundle,
+    sight::Sight,
+};
 use crate::error::Result;
 
 /// The smallest node that is deferred.
@@ -89,24 +93,35 @@ impl<'a> Deferral<'a> {
         self.sight.contains(self.eye, node.region())
     }
 
-    /// Whether a solid node's materials are likely to be seen.
-    pub(super) fn is_exposed(&self, reader: &Reader, node: &Node<'_>) -> Result<bool> {
+    /// The mask of those cells of a solid node whose materials are likely to be seen. Unless the node
+    /// `may_split`, that is all or none.
+    pub(super) fn exposed_cells(
+        &self,
+        reader: &Reader,
+        node: &Node<'_>,
+        may_split: bool,
+    ) -> Result<u64> {
         let Requests { keys, .. } = self.requests;
         if self.requests.has_place(node) || node.key().is_some_and(|key| keys.contains(&key)) {
-            return Ok(true);
+            return Ok(u64::MAX);
         }
         if !self.sight.touches(self.eye, node.region()) {
-            return Ok(false);
+            return Ok(0);
         }
         let is_above_eye = node.origin().y > self.eye.voxel().y;
-        let sides = [I64Vec3::Y, I64Vec3::X, I64Vec3::NEG_X, I64Vec3::Z, I64Vec3::NEG_Z];
-        for side in sides.into_iter().chain(is_above_eye.then_some(I64Vec3::NEG_Y)) {
+        let mut cells = 0;
+        // The top comes first, since it is the likeliest to be open.
+        for face in [3, 0, 1, 4, 5].into_iter().chain(is_above_eye.then_some(2)) {
+            let side = I64Vec3::AXES[face / 2] * if face % 2 == 1 { 1 } else { -1 };
             let beside = node.origin() + side * node.level().side();
             if !Region::ALL.contains(beside) || !is_solid(&reader.node_at(beside, node.level())?)? {
-                return Ok(true);
+                if !may_split {
+                    return Ok(u64::MAX);
+                }
+                cells |= open_on(face, u64::MAX);
             }
         }
-        Ok(false)
+        Ok(cells)
     }
 }
 

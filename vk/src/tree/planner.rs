@@ -6,7 +6,11 @@
 //!
 //! A build that gives `None` has been cut short. What it has built is kept, so the next gets further.
 
-use std::sync::{Arc, atomic::AtomicBool};
+use std::{
+    panic,
+    sync::{Arc, atomic::AtomicBool},
+    thread,
+};
 
 use budwood_octree::{Reader, Region, Snapshot};
 use budwood_render::backend::{LampFinder, are_clones, edited_voxels, openness};
@@ -108,16 +112,19 @@ impl Planner {
             requests: &self.requests,
             interrupt,
         };
-        let Some((windows, is_settled)) = self.copies.update(request, pacing)? else {
-            return Ok(None);
-        };
         let eye = viewpoint.eye;
-        let (glow, lamps, openness) = match viewpoint.needs_light {
-            true => {
-                let lamps = self.lamps.update(&scene, eye.voxel())?;
-                (self.glow.update(&scene, eye.voxel())?, Some(lamps), openness(reader, eye)?)
-            }
-            false => (None, None, 1.0),
+        let Self { copies, lamps, .. } = self;
+        let mut find_lamps = || viewpoint.needs_light.then(|| lamps.update(&scene, eye.voxel()));
+        // A still has no frames to leave the cores to, and its lamps may take as long as its nodes.
+        let (built, lamps) = match pacing {
+            Pacing::Immediate => beside(|| copies.update(request, pacing), &mut find_lamps),
+            _ => (copies.update(request, pacing), None),
+        };
+        let Some((windows, is_settled)) = built? else { return Ok(None) };
+        let lamps = lamps.unwrap_or_else(find_lamps).transpose()?;
+        let (glow, openness) = match viewpoint.needs_light {
+            true => (self.glow.update(&scene, eye.voxel())?, openness(reader, eye)?),
+            false => (None, 1.0),
         };
         self.copies.all().try_for_each(|copy| copy.entries.flush())?;
         let array = self.copies.current.entries.id();
@@ -160,6 +167,15 @@ impl Planner {
         }
         Ok(())
     }
+}
+
+/// Does `own` on this thread, and meanwhile `other` on a new one, if one can be started.
+fn beside<A, B: Send>(own: impl FnOnce() -> A, other: impl FnOnce() -> B + Send) -> (A, Option<B>) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, other);
+        let result = own();
+        (result, helper.ok().map(|it| it.join().unwrap_or_else(|it| panic::resume_unwind(it))))
+    })
 }
 
 impl Copies {

@@ -1,11 +1,15 @@
 //! The colours of faces from so far away that a pixel holds many voxels.
 
-
 use budwood_world::render::{Background, Lod, Quality};
 use budwood_world::{Color, Hint};
 use glam::{DVec3, I64Vec3, Vec3};
 
-use crate::{light::{colors, mean}, scenes::*, set::*, validated};
+use crate::{
+    light::{colors, mean},
+    scenes::*,
+    set::*,
+    validated,
+};
 
 #[test]
 fn each_side_of_a_box_keeps_the_colour_of_its_skin_on_both_casters() {
