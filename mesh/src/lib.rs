@@ -25,12 +25,13 @@
 //! ```
 
 mod adjacency;
+mod cluster;
+mod collapse;
 mod compare;
 mod contour;
 mod error;
 mod mesh;
 mod mesher;
-mod simplify;
 mod topology;
 mod triangle;
 mod view;

@@ -84,8 +84,8 @@ impl Mesh {
         self.materials.extend(other.materials);
     }
 
-    /// Drops the vertices that no triangle uses.
-    pub(crate) fn compact(&mut self) {
+    /// Drops the vertices that no triangle uses, and gives the new number of each that stays.
+    pub(crate) fn compact(&mut self) -> Vec<Option<u32>> {
         let mut numbers = vec![None; self.positions.len()];
         let old = std::mem::take(&mut self.positions);
         for vertex in self.triangles.as_flattened_mut() {
@@ -94,6 +94,7 @@ impl Mesh {
                 self.positions.len() as u32 - 1
             });
         }
+        numbers
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

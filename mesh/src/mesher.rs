@@ -1,14 +1,16 @@
 //! The entry points for whole meshes, and their options.
 
+use std::cell::Cell;
 use std::fmt;
 
 use budwood_octree::{Level, Mean, Plane, Qef, Reader, Region, Snapshot, Solver};
 use glam::DVec3;
 
+use crate::cluster::{ClusterOptions, cluster};
+use crate::collapse::{contour_simplified, simplify};
 use crate::contour::{Downsampled, PatchList, Quads, Scope, marching_cubes, merged_blocks};
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
-use crate::simplify::{SimplifyOptions, simplify};
 
 const MAX_LOD: u8 = 30;
 
@@ -36,8 +38,8 @@ pub struct Options {
     /// Merges the vertices in each node of this level, up to 30, as far as the surface's topology
     /// allows; each level leaves about a quarter. Blocks become `2^lod` voxels wide.
     pub lod: u8,
-    /// Merges vertices, up to any level, for as long as the surface moves by no more than this many
-    /// voxels. Borders between materials are kept.
+    /// Removes vertices for as long as the surface moves by no more than this many voxels. Borders between
+    /// materials are kept. With a `lod`, it counts from the mesh at that level.
     pub error: Option<f64>,
     /// Keeps every vertex in its cell.
     pub clamp: bool,
@@ -51,8 +53,9 @@ pub struct Options {
 /// Meshes the voxels in `region`. Unset counts as air.
 ///
 /// Positions count from the region's minimum, unless that lies more than 2^32 from the surface. The
-/// surface may have 2^26 voxel faces, and be 2^40 wide. The work runs on `rayon`'s current pool, and
-/// the result is the same on any number of threads.
+/// surface may be 2^40 wide, and have 2^26 voxel faces. Ground that is contoured to an [`Options::error`]
+/// alone may have more, since it is never held whole. The work runs on `rayon`'s current pool, and the
+/// result is the same on any number of threads.
 pub fn extract(snapshot: &Snapshot, region: Region, options: &Options) -> Result<Mesh> {
     Mesher::new(*options).extract(snapshot, region)
 }
@@ -150,39 +153,45 @@ impl<'a> Mesher<'a> {
         };
         let patch_lists = [patch_list(false)?, patch_list(true)?];
         let origin = PatchList::origin(&patch_lists, region)?;
-        let mut done = 0;
+        let done = Cell::new(0);
         let total = patch_lists.iter().map(PatchList::len).sum::<usize>() as u64;
-        let mut fit = |patch_list: &PatchList, solver: &dyn Solver, keeps_cells: bool| {
-            Quads::fit(reader, patch_list, origin, solver, keeps_cells, |patches| {
-                done += patches as u64;
-                self.progress.inspect(|progress| progress(done, total));
-            })
+        let advance = |patches: usize| {
+            done.set(done.get() + patches as u64);
+            self.progress.inspect(|progress| progress(done.get(), total));
+        };
+        let fit = |patch_list: &PatchList, solver: &dyn Solver, keeps_cells: bool| {
+            Quads::fit(reader, patch_list, origin, solver, keeps_cells, advance)
         };
 
         let [ground, open] = &patch_lists;
         let Options { method, lod, error, clamp, .. } = self.options;
-        let is_simplified = lod > 0 || error.is_some() || self.lod.is_some();
+        let is_clustered = lod > 0 || self.lod.is_some();
         let qef = if clamp { Qef::CLAMPED } else { Qef::default() };
         let clamped = self.solver.filter(|_| clamp).map(ClampedSolver);
         let solver = clamped.as_ref().map(|solver| solver as _).or(self.solver).unwrap_or(&qef);
-        let (mut mesh, cells) = match method {
-            Method::Dual => fit(ground, solver, is_simplified)?.into_triangles(),
-            Method::SurfaceNets => fit(ground, &Mean, is_simplified)?.into_triangles(),
-            Method::MarchingCubes => marching_cubes(&fit(ground, &GridCorner, true)?),
-            Method::Blocks => (merged_blocks(fit(ground, &GridCorner, false)?), Vec::new()),
+        let solver = if method == Method::SurfaceNets { &Mean } else { solver };
+        let reduced = |(mut mesh, cells): (Mesh, _)| {
+            if is_clustered {
+                let everywhere = |_| lod;
+                let lod = self.lod.unwrap_or(&everywhere);
+                mesh = cluster(
+                    mesh,
+                    cells,
+                    &ClusterOptions { lod, is_sharp: method == Method::Dual, clamp },
+                );
+            } else if method == Method::MarchingCubes {
+                mesh.compact();
+            }
+            error.into_iter().fold(mesh, simplify)
         };
-        if is_simplified && method != Method::Blocks {
-            let everywhere = |_| lod;
-            let options = SimplifyOptions {
-                lod: self.lod.unwrap_or(&everywhere),
-                error,
-                is_sharp: method == Method::Dual,
-                clamp,
-            };
-            mesh = simplify(mesh, cells, &options);
-        } else if method == Method::MarchingCubes {
-            mesh.compact();
-        }
+        let mut mesh = match (method, error) {
+            (Method::Blocks, _) => merged_blocks(fit(ground, &GridCorner, false)?),
+            (Method::MarchingCubes, _) => reduced(marching_cubes(&fit(ground, &GridCorner, true)?)),
+            (_, Some(error)) if !is_clustered => {
+                contour_simplified(reader, ground, origin, solver, error, advance)?
+            }
+            _ => reduced(fit(ground, solver, is_clustered)?.into_triangles()),
+        };
         mesh.append(merged_blocks(fit(open, &GridCorner, false)?));
         Ok(mesh)
     }

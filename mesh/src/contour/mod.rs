@@ -10,4 +10,4 @@ pub(crate) use blocks::merged_blocks;
 pub(crate) use downsample::Downsampled;
 pub(crate) use marching_cubes::marching_cubes;
 pub(crate) use patch_list::{PatchList, Scope};
-pub(crate) use quads::Quads;
+pub(crate) use quads::{MAX_FACES, Quads, VertexKey};

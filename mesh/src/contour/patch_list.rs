@@ -10,6 +10,10 @@ use crate::error::{Error, Result};
 const MAX_PATCHES: usize = 1 << 18;
 /// The widest surface, in voxels. Beyond this, an `f64` cannot hold a vertex exactly.
 const MAX_WIDTH: i64 = 1 << 40;
+const TILE_LEVEL: Level = Level::new(8).expect("a level");
+const DENSE_TILE_LEVEL: Level = Level::new(7).expect("a level");
+/// Half of all that a tile could have. That bounds what a thread holds at full detail.
+const MAX_TILE_PATCHES: usize = 256;
 
 /// What is to be meshed.
 #[derive(Clone, Copy)]
@@ -52,6 +56,21 @@ impl PatchList {
 
     pub(crate) fn len(&self) -> usize {
         self.patches.len()
+    }
+
+    /// Splits the list into tiles: nodes 256 voxels wide, or their octants where the surface is dense.
+    pub(crate) fn tiles(&self) -> Vec<Self> {
+        let share = |level: Level| {
+            move |a: &Region, b: &Region| level.corner_of(a.min()) == level.corner_of(b.min())
+        };
+        let tiles = self.patches.chunk_by(share(TILE_LEVEL)).flat_map(|tile| {
+            tile.chunk_by(share(if tile.len() > MAX_TILE_PATCHES {
+                DENSE_TILE_LEVEL
+            } else {
+                TILE_LEVEL
+            }))
+        });
+        tiles.map(|patches| Self { scope: self.scope, patches: patches.to_vec() }).collect()
     }
 
     /// The point for positions to count from: the region's minimum, unless that is too far away.

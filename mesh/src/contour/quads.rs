@@ -12,10 +12,13 @@ use super::patch_list::PatchList;
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
 
-/// The most faces that a mesh may have before it is simplified.
-const MAX_FACES: usize = 1 << 26;
+/// The most faces that a mesh may have.
+pub(crate) const MAX_FACES: usize = 1 << 26;
 /// Patches are fitted this many a thread at a time, so that they are still in the cache when joined.
 const PATCHES_PER_THREAD: usize = 32;
+
+/// Names a vertex in every patch that has it.
+pub(crate) type VertexKey = [u32; 4];
 
 /// A manifold of four-sided faces. Positions and cells count from the origin, in voxels.
 #[derive(Default)]
@@ -38,8 +41,20 @@ impl Quads {
         origin: I64Vec3,
         solver: &dyn Solver,
         keeps_cells: bool,
-        mut advance: impl FnMut(usize),
+        advance: impl FnMut(usize),
     ) -> Result<Self> {
+        Ok(Self::fit_with_keys(reader, patch_list, origin, solver, keeps_cells, advance)?.0)
+    }
+
+    /// The same, with the numbers of the vertices on the walls of the patches.
+    pub(crate) fn fit_with_keys(
+        reader: &Reader,
+        patch_list: &PatchList,
+        origin: I64Vec3,
+        solver: &dyn Solver,
+        keeps_cells: bool,
+        mut advance: impl FnMut(usize),
+    ) -> Result<(Self, HashMap<VertexKey, u32>)> {
         let quads = Self { origin, ..Self::default() };
         let mut welder = Welder { quads, shared: HashMap::new(), numbers: Vec::new() };
         // Buffers are large, so they are passed on from job to job.
@@ -71,7 +86,7 @@ impl Quads {
                 advance(batch.len());
             }
         }
-        Ok(welder.quads)
+        Ok((welder.quads, welder.shared))
     }
 
     /// The faces as pairs of triangles, with the cell of each vertex.
@@ -97,7 +112,7 @@ impl Quads {
 struct PatchMesh {
     quads: Quads,
     /// The number and the [`key`] of each vertex on its walls, in order.
-    shared: Vec<(usize, [u32; 4])>,
+    shared: Vec<(usize, VertexKey)>,
 }
 
 impl PatchMesh {
@@ -136,7 +151,7 @@ fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
 struct Welder {
     quads: Quads,
     /// The vertices on the walls of patches, by their [`key`].
-    shared: HashMap<[u32; 4], u32>,
+    shared: HashMap<VertexKey, u32>,
     /// Room for the new numbers of one patch's vertices.
     numbers: Vec<u32>,
 }
@@ -188,7 +203,7 @@ impl Welder {
 
 /// A sheet of a cell. A surface is at most 2^40 wide, so 42 bits tell its cells apart.
 #[inline]
-fn key(cell: I64Vec3, sheet: u8) -> [u32; 4] {
+fn key(cell: I64Vec3, sheet: u8) -> VertexKey {
     let high = (cell >> 32i32 & 1023).as_uvec3();
     cell.as_uvec3().extend(high.x << 22 | high.y << 12 | high.z << 2 | u32::from(sheet)).into()
 }

@@ -21,7 +21,7 @@ fn the_simplified_surface_stays_within_the_bound() {
         let full = meshed(&snapshot, |_| ());
         let simple = meshed(&snapshot, |options| options.error = Some(error));
         let found = compare(&simple, &full).unwrap();
-        assert!(found.forward.max.max(found.backward.max) < 1.05 * error, "{found:?}");
+        assert!(found.forward.max.max(found.backward.max) < 1.01 * error, "{found:?}");
         assert!((simple.triangles.len() as f64) < full.triangles.len() as f64 * 0.04 / error);
         assert_eq!(assert_manifold(&simple), 0);
     }
@@ -33,12 +33,37 @@ fn a_turned_box_shrinks_to_a_few_triangles_and_keeps_its_corners() {
     let half = DVec3::new(40.0, 25.0, 30.0);
     let turn = DQuat::from_xyzw(0.1, 0.2, 0.3, 0.927).normalize();
     let snapshot = smooth(&turned_box(center, half, turn));
-    let full = meshed(&snapshot, |_| ());
     let simple = meshed(&snapshot, |options| options.error = Some(0.02));
-    assert!(simple.triangles.len() < full.triangles.len() / 50, "{}", simple.triangles.len());
+    assert!(simple.triangles.len() <= 48, "{}", simple.triangles.len());
     let is_corner = |at: &DVec3| (turn.inverse() * *at).abs().distance(half) < 0.05;
     assert!(vertices_from(&simple, center).filter(is_corner).count() >= 8);
     assert!((simple.volume() / (8.0 * half.element_product()) - 1.0).abs() < 0.001);
+}
+
+#[test]
+fn the_seams_between_tiles_are_closed_within_the_bound_and_simplified_too() {
+    // Eight tiles meet at (128, 128, 128), and none at the origin. Most of so small a ring lies by a seam.
+    let [across, within] = [128, 0].map(|site| {
+        let snapshot = ring(I64Vec3::splat(site));
+        let simple = meshed(&snapshot, |options| options.error = Some(0.2));
+        let found = compare(&simple, &meshed(&snapshot, |_| ())).unwrap();
+        assert!(found.forward.max.max(found.backward.max) < 0.202, "{found:?}");
+        assert_eq!(assert_manifold(&simple), 0);
+        simple.triangles.len()
+    });
+    assert!(across < 2 * within, "{across} and {within}");
+}
+
+#[test]
+fn flat_faces_merge_across_tiles() {
+    let turn = DQuat::from_xyzw(0.3, 0.1, 0.2, 0.927).normalize();
+    let snapshot =
+        smooth(&turned_box(Point::new([128; 3], [0.3; 3]), DVec3::new(40.0, 25.0, 30.0), turn));
+    for error in [0.05, 0.5, 2.0] {
+        let simple = meshed(&snapshot, |options| options.error = Some(error));
+        assert!(simple.triangles.len() <= 48, "{} at {error}", simple.triangles.len());
+        assert_eq!(assert_manifold(&simple), 2);
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A mesh while it is simplified.
+//! A mesh while its vertices are merged.
 
 use std::ops::Add;
 
@@ -8,8 +8,6 @@ use glam::DVec3;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::source::SourceMesh;
-use super::witnesses::Witnesses;
 use crate::adjacency::{VertexAdjacency, starting_at};
 use crate::mesh::Mesh;
 use crate::triangle::area_normal;
@@ -46,22 +44,25 @@ impl Add for ClusterQuadric {
     }
 }
 
-pub(super) struct Simplifier<'a> {
+pub(super) struct Clustering<'a> {
     pub(super) mesh: Mesh,
     /// The adjacency at the last sweep. A merge outdates only that of its own vertices.
     adjacency: VertexAdjacency,
     /// The summed quadric of each vertex that stands for several.
     pub(super) quadrics: HashMap<u32, ClusterQuadric>,
-    pub(super) source: SourceMesh<'a>,
-    pub(super) witnesses: Option<Witnesses>,
+    /// The full mesh, and its adjacency.
+    source: (&'a Mesh, VertexAdjacency),
 }
 
-impl<'a> Simplifier<'a> {
-    pub(super) fn new(mesh: &'a Mesh, is_bounded: bool) -> Self {
+impl<'a> Clustering<'a> {
+    pub(super) fn new(mesh: &'a Mesh) -> Self {
         let adjacency = VertexAdjacency::new(mesh.positions.len(), &mesh.triangles);
-        let source = SourceMesh { mesh, adjacency: adjacency.clone() };
-        let witnesses = is_bounded.then(|| Witnesses::new(&source));
-        Self { mesh: mesh.clone(), adjacency, quadrics: HashMap::new(), source, witnesses }
+        Self {
+            mesh: mesh.clone(),
+            quadrics: HashMap::new(),
+            source: (mesh, adjacency.clone()),
+            adjacency,
+        }
     }
 
     /// The triangles that a vertex had at the last sweep.
@@ -85,18 +86,13 @@ impl<'a> Simplifier<'a> {
         !rim.is_empty() && rim.iter().all(|a| rim.iter().any(|b| a[2] == b[1]))
     }
 
-    /// Whether materials meet at a vertex.
-    pub(super) fn is_on_a_border(&self, vertex: u32) -> bool {
-        let mut materials =
-            self.triangles(vertex).map(|(number, _)| self.mesh.materials[number as usize]);
-        materials.next().is_some_and(|first| materials.any(|other| other != first))
-    }
-
     pub(super) fn quadric_of(&self, vertex: u32) -> ClusterQuadric {
         self.quadrics.get(&vertex).copied().unwrap_or_else(|| {
-            self.source
+            let (source, adjacency) = &self.source;
+            adjacency
                 .around(vertex)
-                .map(|triangle| area_normal(self.source.mesh.corners_of(triangle)))
+                .iter()
+                .map(|&number| area_normal(source.corners_of(source.triangles[number as usize])))
                 .fold(ClusterQuadric::default(), |sum, area_normal| {
                     let area = area_normal.length();
                     let plane = Plane {
@@ -114,9 +110,6 @@ impl<'a> Simplifier<'a> {
             self.mesh.triangles.iter().map(|&corners| corners != REMOVED).collect();
         retain(&mut self.mesh.triangles, &is_kept);
         retain(&mut self.mesh.materials, &is_kept);
-        if let Some(witnesses) = &mut self.witnesses {
-            retain(&mut witnesses.firsts, &is_kept);
-        }
         self.adjacency = VertexAdjacency::new(self.mesh.positions.len(), &self.mesh.triangles);
     }
 

@@ -1,4 +1,4 @@
-//! Simplifying by vertex clustering up the octree (Schaefer et al., "Manifold Dual Contouring", 2007),
+//! Levels of detail, by vertex clustering up the octree (Schaefer et al., "Manifold Dual Contouring", 2007),
 //! with quadric error metrics (Garland and Heckbert, 1997).
 //!
 //! Level by level, each connected group of vertices in one node may become a single vertex, placed
@@ -6,34 +6,28 @@
 //! neighbours of any sizes meet without cracks. A group merges only if its triangles form a disc,
 //! which keeps the mesh manifold and its topology as it was.
 //!
-//! A quadric knows only the mean distance to endless planes, so it can refuse a merge but not vouch
-//! for one. Two meshes lie farthest apart at a vertex of one, or where their edges cross. So for an
-//! error bound, the full mesh's vertices must stay near the new triangles, and the new edges near it.
-//!
 //! No triangle reaches farther than the next node. So the nodes are taken in eight turns, like the
 //! squares of a chessboard, and those of one turn are judged in parallel.
 
 mod options;
-mod source;
 mod star;
 mod state;
-mod witnesses;
 
 use glam::I64Vec3;
 use rayon::prelude::*;
 
-pub(crate) use self::options::SimplifyOptions;
+pub(crate) use self::options::ClusterOptions;
 use self::star::{ClusterCell, Collapse, Star};
-use self::state::Simplifier;
+use self::state::Clustering;
 use crate::mesh::Mesh;
 
 /// This many nodes are judged at a time, which bounds the memory of their verdicts.
 const NODES_PER_BATCH: usize = 1 << 14;
 
 /// `cells` has a voxel for each vertex, and those of one triangle are neighbours.
-pub(crate) fn simplify(source: Mesh, cells: Vec<I64Vec3>, options: &SimplifyOptions<'_>) -> Mesh {
+pub(crate) fn cluster(source: Mesh, cells: Vec<I64Vec3>, options: &ClusterOptions<'_>) -> Mesh {
     let widest = cells.iter().fold(1, |widest, cell| cell.max_element().max(widest));
-    let mut state = Simplifier::new(&source, options.error.is_some());
+    let mut state = Clustering::new(&source);
     let mut vertices: Vec<u32> = (0..cells.len() as u32).filter(|&v| state.is_inner(v)).collect();
     for level in 1..=widest.ilog2() as u8 + 1 {
         let place = |vertex: &u32| (source.origin + cells[*vertex as usize]) >> level;
@@ -41,7 +35,6 @@ pub(crate) fn simplify(source: Mesh, cells: Vec<I64Vec3>, options: &SimplifyOpti
             let place = place(vertex);
             (turn_of(place), place.to_array(), *vertex)
         });
-        let count = vertices.len();
         let mut is_any_forced = false;
         for turn in vertices.chunk_by(|a, b| turn_of(place(a)) == turn_of(place(b))) {
             let nodes: Vec<_> = turn.chunk_by(|a, b| place(a) == place(b)).collect();
@@ -63,7 +56,7 @@ pub(crate) fn simplify(source: Mesh, cells: Vec<I64Vec3>, options: &SimplifyOpti
         }
         state.sweep();
         vertices.retain(|&vertex| !state.around(vertex).is_empty());
-        if vertices.len() == count && !is_any_forced {
+        if !is_any_forced {
             break;
         }
     }
@@ -76,16 +69,15 @@ fn turn_of(place: I64Vec3) -> i64 {
 
 /// What becomes of the vertices of one node, which are in order.
 fn merges(
-    state: &Simplifier<'_>,
+    state: &Clustering<'_>,
     members: &[u32],
     node: &ClusterCell,
-    options: &SimplifyOptions<'_>,
+    options: &ClusterOptions<'_>,
 ) -> Vec<Collapse> {
-    if members.len() < 2 || !(node.is_forced || options.error.is_some()) {
+    if members.len() < 2 || !node.is_forced {
         return Vec::new();
     }
-    let mut is_taken: Vec<bool> =
-        members.iter().map(|&vertex| !node.is_forced && state.is_on_a_border(vertex)).collect();
+    let mut is_taken = vec![false; members.len()];
     let mut merges = Vec::<Collapse>::new();
     for first in 0..members.len() {
         let star = Star::grow(state, members, first, &mut is_taken);

@@ -4,19 +4,17 @@ use budwood_octree::Region;
 use glam::{DVec3, I64Vec3};
 use smallvec::{SmallVec, smallvec};
 
-use super::options::SimplifyOptions;
-use super::state::{ClusterQuadric, REMOVED, Simplifier};
+use super::options::ClusterOptions;
+use super::state::{ClusterQuadric, Clustering, REMOVED};
+use crate::collapse::ROUNDING;
 use crate::topology::is_one_chain;
-use crate::triangle::{area_normal, squared_distance};
-
-/// Vertices are rounded to 1/4096, so even a flat surface is rough by this much.
-const ROUNDING: f64 = 1.0 / 2048.0;
+use crate::triangle::area_normal;
 
 /// The cells of one node.
 pub(super) struct ClusterCell {
     /// Where a vertex may lie, from the mesh's origin.
     bounds: [DVec3; 2],
-    /// Whether the level of detail merges its vertices, whatever the error.
+    /// Whether the level of detail merges its vertices.
     pub(super) is_forced: bool,
 }
 
@@ -25,7 +23,7 @@ impl ClusterCell {
         min: I64Vec3,
         level: u8,
         origin: I64Vec3,
-        options: &SimplifyOptions<'_>,
+        options: &ClusterOptions<'_>,
     ) -> Self {
         let max = min + (1 << level);
         let margin = if options.clamp { 0.0 } else { 1.0 };
@@ -51,13 +49,11 @@ pub(super) struct Collapse {
     pub(super) star: Star,
     pub(super) position: DVec3,
     pub(super) sum: ClusterQuadric,
-    /// Each witness of the star's triangles, with the triangle that it goes to.
-    pub(super) assignments: Vec<(u32, u32)>,
 }
 
 impl Collapse {
-    pub(super) fn apply(self, state: &mut Simplifier<'_>) {
-        let Self { star, position, sum, assignments } = self;
+    pub(super) fn apply(self, state: &mut Clustering<'_>) {
+        let Self { star, position, sum } = self;
         let apex = star.members[0];
         for vertex in &star.members {
             state.quadrics.remove(vertex);
@@ -68,9 +64,6 @@ impl Collapse {
         for &(number, [_, from, to]) in &star.outer {
             state.mesh.triangles[number as usize] = [apex, from, to];
         }
-        if let Some(witnesses) = &mut state.witnesses {
-            witnesses.reassign(star.triangles(), &assignments);
-        }
     }
 }
 
@@ -78,7 +71,7 @@ impl Star {
     /// Takes all of `candidates`, which are in order, that are joined to number `first`. Gives their
     /// star if there are several, and it is a disc.
     pub(super) fn grow(
-        state: &Simplifier<'_>,
+        state: &Clustering<'_>,
         candidates: &[u32],
         first: usize,
         is_taken: &mut [bool],
@@ -102,16 +95,12 @@ impl Star {
         (members.len() > 1).then(|| Self::disc(state, members))?
     }
 
-    pub(super) fn triangles(&self) -> impl Iterator<Item = u32> {
-        self.inner.iter().copied().chain(self.outer.iter().map(|&(number, _)| number))
-    }
-
-    /// The merge, unless it would turn a triangle over or miss the goal.
+    /// The merge, unless it would turn a triangle over.
     pub(super) fn merge(
         self,
-        state: &Simplifier<'_>,
+        state: &Clustering<'_>,
         node: &ClusterCell,
-        options: &SimplifyOptions<'_>,
+        options: &ClusterOptions<'_>,
     ) -> Option<Collapse> {
         let anchor = state.mesh.positions[self.members[0] as usize];
         let from_anchor = |&vertex: &u32| {
@@ -123,26 +112,11 @@ impl Star {
         let best = if options.is_sharp { sum.quadric.minimum_near(mean).into() } else { mean };
         let position = (anchor + best).clamp(node.bounds[0], node.bounds[1]);
 
-        let bound = options
-            .error
-            .filter(|_| !node.is_forced)
-            .map_or(f64::INFINITY, |error| error.max(ROUNDING));
-        // The planes run on for ever, so they may pass farther from the vertex than the surface does.
-        let is_promising = sum.quadric.error(position - anchor) <= 4.0 * bound * bound * sum.area;
-        if !(node.is_forced || is_promising) || self.would_fold(state, position) {
-            return None;
-        }
-        let assignments = self.assignments(state, position, bound)?;
         let sum = sum.moved(anchor - position);
-        (node.is_forced || self.stays_near(state, position, bound)).then_some(Collapse {
-            star: self,
-            position,
-            sum,
-            assignments,
-        })
+        (!self.would_fold(state, position)).then_some(Collapse { star: self, position, sum })
     }
 
-    fn disc(state: &Simplifier<'_>, members: SmallVec<[u32; 8]>) -> Option<Self> {
+    fn disc(state: &Clustering<'_>, members: SmallVec<[u32; 8]>) -> Option<Self> {
         let mut inner = SmallVec::new();
         let mut outer = SmallVec::<[(u32, [u32; 3]); 12]>::new();
         let mut edges = 0;
@@ -169,7 +143,7 @@ impl Star {
     }
 
     /// Whether a triangle would face against both the way that it did and the star as a whole.
-    fn would_fold(&self, state: &Simplifier<'_>, apex: DVec3) -> bool {
+    fn would_fold(&self, state: &Clustering<'_>, apex: DVec3) -> bool {
         let old = || self.outer.iter().map(|&(_, corners)| state.mesh.corners_of(corners));
         let whole =
             old().map(|[_, b, c]| area_normal([apex, b, c])).sum::<DVec3>().normalize_or_zero();
@@ -178,40 +152,6 @@ impl Star {
             let noise = 4.0 * ROUNDING * b.distance(c);
             let was = area_normal([a, b, c]);
             new.dot(whole) < -noise && (was.length() < noise || new.dot(was.normalize()) < noise)
-        })
-    }
-
-    /// A triangle within `bound` for each witness, if there is one.
-    fn assignments(
-        &self,
-        state: &Simplifier<'_>,
-        apex: DVec3,
-        bound: f64,
-    ) -> Option<Vec<(u32, u32)>> {
-        let Some(witnesses) = &state.witnesses else { return Some(Vec::new()) };
-        let cone: SmallVec<[_; 12]> =
-            self.outer.iter().map(|&(_, corners)| state.mesh.corners_of(corners)).collect();
-        let mut side = 0;
-        let home = |witness: u32| {
-            let point = state.source.mesh.positions[witness as usize];
-            let away = |side: usize| squared_distance(point, [apex, cone[side][1], cone[side][2]]);
-            // The last witness lay near this one, so its triangle is tried first.
-            let mut order = (side..cone.len()).chain(0..side);
-            side = match bound.is_finite() {
-                true => order.find(|&side| away(side) <= bound * bound)?,
-                false => order.min_by(|&a, &b| away(a).total_cmp(&away(b)))?,
-            };
-            Some((witness, self.outer[side].0))
-        };
-        self.triangles().flat_map(|triangle| witnesses.of(triangle)).map(home).collect()
-    }
-
-    /// Whether all the new edges lie within `bound` of the full mesh.
-    fn stays_near(&self, state: &Simplifier<'_>, apex: DVec3, bound: f64) -> bool {
-        state.source.find_near(apex, &self.members, bound).is_some_and(|start| {
-            let mut rim =
-                self.outer.iter().map(|&(_, [_, end, _])| state.mesh.positions[end as usize]);
-            rim.all(|end| state.source.follow(start, end, bound).is_some())
         })
     }
 }
