@@ -40,8 +40,3 @@ require_vulkan() {
 require_display() {
   require_packages xvfb xdotool libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
 }
-
-# The libraries that the benchmarks race against, and their compilers.
-require_peers() {
-  require_vulkan g++ glslc libembree-dev libopenvdb-dev libnanovdb-dev libtbb-dev libboost-dev libimath-dev
-}

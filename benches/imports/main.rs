@@ -4,13 +4,12 @@
 //! `meshes/spot_quadrangulated.obj` in the folder that `BUDWOOD_SAMPLES` names. Without that, they
 //! are made up, and of about the same sizes.
 
-mod inputs;
-
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use budwood_benches::heap;
+use budwood_benches::stand_ins::{self, sample_or};
 use budwood_benches::table::{self, judge, note};
 use budwood_formats::{Import, read_mesh};
 use budwood_world::World;
@@ -24,9 +23,9 @@ fn main() -> Result<()> {
 }
 
 fn heights(folder: &Path) -> Result<()> {
-    let tile = input(folder, "heights/N44W072.hgt", inputs::tile)?;
+    let tile = sample_or(folder, "heights/N44W072.hgt", stand_ins::tile)?;
     let run = Run::measure(Import::new(&tile).scale(1.0), &folder.join("heights.bud"))?;
-    let (voxels, cells) = inputs::measure_tile(&std::fs::read(&tile)?);
+    let (voxels, cells) = stand_ins::measure_tile(&std::fs::read(&tile)?);
     ensure!(
         run.world.stored().census()?.voxels() == voxels.into(),
         "the ground has another volume"
@@ -40,7 +39,7 @@ fn heights(folder: &Path) -> Result<()> {
 }
 
 fn mesh(folder: &Path) -> Result<()> {
-    let model = input(folder, "meshes/spot_quadrangulated.obj", inputs::model)?;
+    let model = sample_or(folder, "meshes/spot_quadrangulated.obj", stand_ins::model)?;
     let import = Import::new(&model).resolution(RESOLUTION).blocky(true);
     let run = Run::measure(import, &folder.join("mesh.bud"))?;
     let voxel = run.world.source_units()?.map_or(0.0, |units| units.voxel_size().element_product());
@@ -57,17 +56,6 @@ fn mesh(folder: &Path) -> Result<()> {
         4000.0,
     );
     Ok(())
-}
-
-/// The sample at `name`, or else a file of that name with what `make` gives.
-fn input(folder: &Path, name: &str, make: fn() -> Vec<u8>) -> Result<PathBuf> {
-    if let Some(samples) = std::env::var_os("BUDWOOD_SAMPLES") {
-        return Ok(Path::new(&samples).join(name));
-    }
-    println!("BUDWOOD_SAMPLES is not set, so a made-up file stands in for {name}");
-    let path = folder.join(name.replace('/', "-"));
-    std::fs::write(&path, make())?;
-    Ok(path)
 }
 
 /// What it took to import a file into a new world, as the command does.

@@ -1,25 +1,24 @@
 //! The row on meshing blocks for a rasteriser.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result};
-use binary_greedy_meshing as bgm;
 use budwood_benches::Grid;
 use budwood_mesh::{ChunkMesher, Purpose};
 use glam::I64Vec3;
 
 use crate::report::{Case, Row, Unit};
+use crate::rust_peers::greedy_faces;
 use crate::timing::{check, race, timed};
 use crate::tree::{Tree, world_for};
 use crate::workload::Workload;
 
-const ROUNDS: u32 = 41;
+const ROUNDS: u32 = 21;
 /// The peer's chunks have a layer of padding within their 64.
 const PEER_SIDE: usize = 62;
 
 pub const BLOCK_MESH: Row = Row {
     peer: "binary greedy",
     unit: Unit::Cost("µs/chunk"),
+    targets: [1.2, 1.0],
     ..Row::new("block_mesh", block_mesh)
 };
 
@@ -54,27 +53,11 @@ fn block_mesh(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
             let index = (at.z + 64 * (at.x + 64 * at.y)) as usize;
             voxels[index] = grid.get(corner + at - 1).into();
         }
-        let clear = BTreeSet::new();
-        let masks = (
-            bgm::compute_opaque_mask::<PEER_SIDE>(&voxels, &clear),
-            bgm::compute_transparent_mask::<PEER_SIDE>(&voxels, &clear),
-        );
-        (voxels, masks)
+        voxels
     };
-    let chunks = Vec::from_iter(corners.iter().map(padded));
-    let mut mesher = bgm::Mesher::<PEER_SIDE>::new();
+    let voxels = Vec::from_iter(corners.iter().flat_map(padded));
     let peer = || {
-        let mut area = 0;
-        let mut seconds = 0.0;
-        for (voxels, (opaque, clear)) in &chunks {
-            seconds += timed(|| {
-                mesher.clear();
-                mesher.fast_mesh(voxels, opaque, clear)
-            })
-            .1;
-            area +=
-                mesher.quads.iter().flatten().map(|quad| quad.width() * quad.height()).sum::<u64>();
-        }
+        let (area, seconds) = greedy_faces(&voxels);
         check("binary-greedy-meshing", area, peer_faces)
             .map(|()| seconds * faces as f64 / peer_faces as f64)
     };

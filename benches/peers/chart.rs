@@ -1,4 +1,5 @@
-//! The table as a picture: a bar for each row's worst ratio, and a tick at its target.
+//! The table as a picture: a bar for each row's ratio on the terrain, a dot at its lowest on any input,
+//! and a tick at its target.
 
 use crate::report::{Table, three_digits};
 
@@ -21,7 +22,7 @@ pub fn draw(table: &Table) -> String {
         text(
             [12.0, 40.0],
             "start",
-            "How many times faster or smaller, in each row's worst case. The tick is the target.",
+            "How many times faster or smaller. The bar is the terrain, the dot the worst input, and the tick the target.",
         ),
     ];
     for ratio in (-2..=4).map(|power| 2f64.powi(power)) {
@@ -31,12 +32,13 @@ pub fn draw(table: &Table) -> String {
         parts.push(text([x, bottom + 16.0], "middle", &format!("{ratio}x")));
     }
     for (number, (row, cases)) in table.0.iter().enumerate() {
-        let ratio = row.ratio(row.worst(cases));
+        let [ratio, worst] = row.lowest(cases);
         let y = TOP + ROW_HEIGHT * number as f64;
         let even = place(1.0);
         let end = place(ratio);
-        let target = place(row.target);
-        let color = if ratio >= row.target { "#4c9a5f" } else { "#d9822b" };
+        let target = place(row.targets[0]);
+        let color =
+            if ratio >= row.targets[0] && worst >= row.targets[1] { "#4c9a5f" } else { "#d9822b" };
         let label = three_digits(ratio) + "x";
         let right = end.max(even).max(target);
         parts.extend([
@@ -44,6 +46,7 @@ pub fn draw(table: &Table) -> String {
             text([140.0, y + 14.0], "start", row.peer),
             rectangle([even.min(end), even.max(end)], [y + 3.0, y + 17.0], color),
             rectangle([target - 1.0, target + 1.0], [y, y + 20.0], "#222"),
+            format!(r##"<circle cx="{:.1}" cy="{}" r="3"/>"##, place(worst), y + 10.0),
             text([right + 6.0, y + 14.0], "start", &label),
         ]);
     }

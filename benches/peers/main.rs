@@ -9,19 +9,26 @@ mod gpu_rays;
 mod meshing;
 mod nanovdb;
 mod openvdb;
+mod oracle;
 mod reads;
 mod report;
-mod sampled;
+mod rust_peers;
+mod samples;
+mod simplify;
 mod size;
+mod smooth_rays;
+mod solids;
 mod threads;
 mod timing;
 mod tree;
+mod voxelize;
 mod workload;
 mod writes;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use budwood_benches::stand_ins;
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
@@ -33,23 +40,31 @@ const ROWS: &[Row] = &[
     gpu_rays::BOUNCE,
     cpu_rays::CAMERA,
     cpu_rays::BOUNCE,
+    smooth_rays::ROW,
     size::MEMORY,
-    size::MEMORY_ORE,
     size::MEMORY_SPARSE,
     size::DISK,
     size::OPEN,
     writes::BUILD,
     reads::GET_UNIFORM,
     reads::GET_SURFACE,
+    reads::GET_NEIGHBOURS,
+    writes::GET_AND_SET,
     reads::GET_FAR,
     reads::SCAN,
     writes::SET,
     writes::CARVE,
+    voxelize::ROW,
     meshing::CONTOUR,
     meshing::REMESH,
+    meshing::MESH_SAMPLES,
+    simplify::ROW,
     blocks::BLOCK_MESH,
     threads::ROW,
 ];
+
+/// The inputs in the folder that `BUDWOOD_SAMPLES` names.
+const SAMPLES: [&str; 2] = ["vox/test-transform.vox", "heights/N44W072.hgt"];
 
 /// Measures Budwood against its peers.
 #[derive(Parser)]
@@ -61,7 +76,10 @@ struct Arguments {
     /// Also draw the ratios as an SVG chart
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
-    /// Also measure at ten times the size, which needs 16 GB of memory
+    /// Measure only on the input of this name, such as `terrain` or `ore`; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Also measure at ten times the size, which needs 16 GB of memory. BUDWOOD_SAMPLES implies it
     #[arg(long)]
     tenfold: bool,
     /// Also measure on a file that Budwood imports; may be repeated
@@ -79,11 +97,14 @@ fn main() -> Result<()> {
     let arguments = Arguments::parse();
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
 
+    let samples = Vec::from_iter(SAMPLES.into_iter().filter_map(stand_ins::sample));
     let mut workloads = vec![Workload::terrain(), Workload::ore()];
-    for path in &arguments.input {
+    for path in samples.iter().chain(&arguments.input) {
         workloads.push(Workload::of_file(path)?);
     }
-    workloads.extend(arguments.tenfold.then(Workload::tenfold));
+    workloads.extend((arguments.tenfold || !samples.is_empty()).then(Workload::tenfold));
+    workloads.retain(|it| arguments.only.is_empty() || arguments.only.contains(&it.name));
+    print_versions();
 
     let is_wanted =
         |row: &&Row| arguments.rows.is_empty() || arguments.rows.contains(&row.name.into());
@@ -94,6 +115,13 @@ fn main() -> Result<()> {
         save(&path, serde_json::to_string_pretty(&table.to_json())? + "\n")?;
     }
     arguments.chart.map_or(Ok(()), |path| save(&path, chart::draw(&table)))
+}
+
+fn print_versions() {
+    let [vdb, nano, embree] =
+        [openvdb::vdb_version(), nanovdb::nanovdb_version(), embree::embree_version()]
+            .map(|version| format!("{}.{}", version / 100, version % 100));
+    println!("OpenVDB {vdb}, NanoVDB {nano}, Embree {embree}");
 }
 
 fn save(path: &Path, text: String) -> Result<()> {

@@ -6,8 +6,10 @@
 #include <openvdb/tools/Prune.h>
 
 #include <nanovdb/util/HDDA.h>
-#include <nanovdb/util/OpenToNanoVDB.h>
 #include <nanovdb/util/Ray.h>
+
+// The build script's copy.
+#include <OpenToNanoVDB.h>
 
 #include <cstdint>
 #include <limits>
@@ -63,6 +65,8 @@ Handle* nanovdb_new(const int32_t* min, const int32_t* max, const uint8_t* mater
     openvdb::tools::prune(grid.tree(), false, /*threaded=*/false);
     return new Handle(nanovdb::openToNanoVDB(grid));
 }
+
+uint32_t nanovdb_version() noexcept { return NANOVDB_MAJOR_VERSION_NUMBER * 100 + NANOVDB_MINOR_VERSION_NUMBER; }
 
 void nanovdb_free(Handle* handle) noexcept { delete handle; }
 

@@ -9,6 +9,7 @@ type Handle = *mut c_void;
 
 unsafe extern "C" {
     fn nanovdb_new(min: &IVec3, max: &IVec3, materials: *const u8) -> Handle;
+    pub safe fn nanovdb_version() -> u32;
     fn nanovdb_free(grid: Handle);
     fn nanovdb_bytes(grid: Handle, count: &mut usize) -> *const u8;
     fn nanovdb_trace(grid: Handle, rays: *const [Vec3; 2], count: usize, depths: *mut f32);

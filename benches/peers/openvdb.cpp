@@ -78,6 +78,10 @@ Grid::Ptr* vdb_new() noexcept {
     return new Grid::Ptr(grid);
 }
 
+uint32_t vdb_version() noexcept {
+    return OPENVDB_LIBRARY_MAJOR_VERSION_NUMBER * 100 + OPENVDB_LIBRARY_MINOR_VERSION_NUMBER;
+}
+
 void vdb_free(Grid::Ptr* grid) noexcept { delete grid; }
 
 void vdb_write_dense(Grid::Ptr* grid, const int64_t* min, const int64_t* max,
@@ -100,6 +104,29 @@ uint64_t vdb_sum(const Grid::Ptr* grid, const int64_t* points, size_t count) noe
     const auto accessor = (*grid)->getConstUnsafeAccessor();
     uint64_t sum = 0;
     for (size_t i = 0; i < count; ++i) sum += accessor.getValue(coord(points + 3 * i));
+    return sum;
+}
+
+uint64_t vdb_sum_around(const Grid::Ptr* grid, const int64_t* points, size_t count,
+                        const int64_t* steps, size_t step_count) noexcept {
+    const auto accessor = (*grid)->getConstUnsafeAccessor();
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; ++i) {
+        const Coord middle = coord(points + 3 * i);
+        for (size_t j = 0; j < step_count; ++j) sum += accessor.getValue(middle + coord(steps + 3 * j));
+    }
+    return sum;
+}
+
+uint64_t vdb_walk(Grid::Ptr* grid, const int64_t* points, size_t count) noexcept {
+    auto accessor = (*grid)->getUnsafeAccessor();
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; ++i) {
+        const Coord at = coord(points + 3 * i);
+        const uint8_t material = accessor.getValue(at);
+        accessor.setValue(at, 1 + (material & 3));
+        sum += material;
+    }
     return sum;
 }
 

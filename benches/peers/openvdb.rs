@@ -12,11 +12,20 @@ type Handle = *mut c_void;
 
 unsafe extern "C" {
     safe fn vdb_new() -> Handle;
+    pub safe fn vdb_version() -> u32;
     fn vdb_free(grid: Handle);
     fn vdb_write_dense(grid: Handle, min: &I64Vec3, max: &I64Vec3, materials: *const u8);
     fn vdb_read_dense(grid: Handle, min: &I64Vec3, max: &I64Vec3, materials: *mut u8);
     fn vdb_prune(grid: Handle);
     fn vdb_sum(grid: Handle, points: *const I64Vec3, count: usize) -> u64;
+    fn vdb_sum_around(
+        grid: Handle,
+        points: *const I64Vec3,
+        count: usize,
+        steps: *const I64Vec3,
+        step_count: usize,
+    ) -> u64;
+    fn vdb_walk(grid: Handle, points: *const I64Vec3, count: usize) -> u64;
     fn vdb_set(grid: Handle, points: *const I64Vec3, materials: *const u8, count: usize);
     fn vdb_carve(grid: Handle, centre: &I64Vec3, radius: i32);
     fn vdb_solid(grid: Handle) -> u64;
@@ -75,6 +84,20 @@ impl Vdb {
     pub fn sum(&self, points: &[I64Vec3]) -> u64 {
         // SAFETY: the handle is live, and a point is three `i64` in C's layout.
         unsafe { vdb_sum(self.0, points.as_ptr(), points.len()) }
+    }
+
+    /// Adds up the materials at each of `steps` from each of `points`, through one accessor.
+    pub fn sum_around(&self, points: &[I64Vec3], steps: &[I64Vec3]) -> u64 {
+        // SAFETY: the handle is live, and both arrays have the lengths that are passed.
+        unsafe {
+            vdb_sum_around(self.0, points.as_ptr(), points.len(), steps.as_ptr(), steps.len())
+        }
+    }
+
+    /// Reads each point and writes the next material there, through one accessor. Adds up what it read.
+    pub fn walk(&mut self, points: &[I64Vec3]) -> u64 {
+        // SAFETY: the handle is live, and the array has the length that is passed.
+        unsafe { vdb_walk(self.0, points.as_ptr(), points.len()) }
     }
 
     /// Writes each point's material, through one accessor.

@@ -17,17 +17,23 @@ const NANOSECONDS: Unit = Unit::Cost("ns/voxel");
 
 pub const GET_UNIFORM: Row = Row {
     unit: NANOSECONDS,
-    target: 1.3,
+    targets: [2.0, 1.5],
     ..Row::new("get_uniform", |it| get(&it.grid, &work::uniform_reads(&it.grid)))
 };
 pub const GET_SURFACE: Row = Row {
     unit: NANOSECONDS,
-    target: 2.0,
+    targets: [2.5, 1.5],
     ..Row::new("get_surface", |it| get(&it.grid, &work::surface_reads(&it.grid)))
 };
-pub const GET_FAR: Row =
-    Row { peer: "get_surface", unit: NANOSECONDS, target: 0.9, ..Row::new("get_far", get_far) };
-pub const SCAN: Row = Row { unit: NANOSECONDS, target: 2.0, ..Row::new("scan", scan) };
+pub const GET_NEIGHBOURS: Row =
+    Row { unit: NANOSECONDS, targets: [1.2, 1.0], ..Row::new("get_neighbours", get_neighbours) };
+pub const GET_FAR: Row = Row {
+    peer: "get_surface",
+    unit: NANOSECONDS,
+    targets: [0.9; 2],
+    ..Row::new("get_far", get_far)
+};
+pub const SCAN: Row = Row { unit: NANOSECONDS, targets: [5.0, 3.0], ..Row::new("scan", scan) };
 
 fn get(grid: &Grid, points: &[I64Vec3]) -> Result<Vec<Case>> {
     let tree = Tree::of(grid)?;
@@ -47,6 +53,26 @@ fn get(grid: &Grid, points: &[I64Vec3]) -> Result<Vec<Case>> {
     let seconds = race(ROUNDS, in_a_batch, peer)?;
     cases.push(Case::new("batched", seconds.map(|it| it * 1e9 / points.len() as f64)).aside());
     Ok(cases)
+}
+
+/// The 26 voxels around each point near the surface, one by one.
+fn get_neighbours(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
+    let points = work::surface_reads(grid);
+    let steps = work::neighbours();
+    let around = |&at: &I64Vec3| steps.iter().map(move |&step| at + step);
+    let expected = points.iter().flat_map(around).map(|at| u64::from(grid.get(at))).sum();
+    let tree = Tree::of(grid)?;
+    let vdb = Vdb::of(grid);
+    let ours = || {
+        let (sum, seconds) =
+            timed(|| tree::sum_around(&mut tree.snapshot().reader(), &points, &steps));
+        check("Budwood", sum?, expected).map(|()| seconds)
+    };
+    let peer = || {
+        let (sum, seconds) = timed(|| vdb.sum_around(&points, &steps));
+        check("OpenVDB", sum, expected).map(|()| seconds)
+    };
+    Ok(per_voxel(race(ROUNDS / 2, ours, peer)?, points.len() * steps.len()))
 }
 
 /// The same reads in a world that also holds a voxel at each end of the range.

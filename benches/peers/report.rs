@@ -5,16 +5,14 @@ use serde_json::{Value, json};
 
 use crate::workload::{Input, Workload};
 
-/// One line of the table: a comparison with a peer, and the ratio to reach.
+/// One line of the table: a comparison with a peer, and the ratios to reach.
 pub struct Row {
     pub name: &'static str,
     pub peer: &'static str,
     pub unit: Unit,
-    pub target: f64,
-    /// The inputs on which it must reach that.
-    pub judged: &'static [Input],
-    /// Those that it is shown on, for comparison.
-    pub shown: &'static [Input],
+    /// The ratio to reach on the terrain, and the floor on every other input.
+    pub targets: [f64; 2],
+    pub inputs: &'static [Input],
     /// Fails if a contender gives a wrong answer.
     pub measure: fn(&Workload) -> Result<Vec<Case>>,
 }
@@ -22,9 +20,8 @@ pub struct Row {
 impl Row {
     /// What most rows have in common.
     pub const fn new(name: &'static str, measure: fn(&Workload) -> Result<Vec<Case>>) -> Self {
-        let judged = &[Input::Terrain];
-        let shown = &[Input::Ore, Input::Tenfold, Input::File];
-        Self { name, peer: "OpenVDB", unit: Unit::Cost("ms"), target: 1.0, judged, shown, measure }
+        let inputs = &[Input::Terrain, Input::Ore, Input::Tenfold, Input::File];
+        Self { name, peer: "OpenVDB", unit: Unit::Cost("ms"), targets: [1.0; 2], inputs, measure }
     }
 
     /// Above 1, Budwood is better.
@@ -35,11 +32,18 @@ impl Row {
         }
     }
 
-    /// The judged case with the lowest ratio.
-    pub fn worst<'a>(&self, cases: &'a [Case]) -> &'a Case {
-        let judged = cases.iter().filter(|case| case.is_judged);
-        let worst = judged.min_by(|a, b| self.ratio(a).total_cmp(&self.ratio(b)));
-        worst.expect("every row has a judged case")
+    /// The lowest ratio on the terrain, and the lowest on any input. Without the terrain, both are the latter.
+    pub fn lowest(&self, cases: &[Case]) -> [f64; 2] {
+        let lowest = |needs_terrain: bool| {
+            let counts = |case: &&Case| case.is_judged && (case.is_on_terrain || !needs_terrain);
+            cases.iter().filter(counts).map(|case| self.ratio(case)).reduce(f64::min)
+        };
+        let worst = lowest(false).unwrap_or(f64::NAN);
+        [lowest(true).unwrap_or(worst), worst]
+    }
+
+    fn target_of(&self, case: &Case) -> f64 {
+        self.targets[usize::from(!case.is_on_terrain)]
     }
 
     fn unit_name(&self) -> &'static str {
@@ -49,10 +53,11 @@ impl Row {
 
     fn print(&self, case: &Case) {
         let ratio = self.ratio(case);
-        let verdict = match (case.is_judged, ratio >= self.target) {
+        let target = self.target_of(case);
+        let verdict = match (case.is_judged, ratio >= target) {
             (false, _) => String::new(),
-            (true, true) => format!("{}x met", self.target),
-            (true, false) => format!("{}x MISSED", self.target),
+            (true, true) => format!("{target}x met"),
+            (true, false) => format!("{target}x MISSED"),
         };
         let [ours, peer, ratio] = [case.ours, case.peer, ratio].map(three_digits);
         let unit = self.unit_name();
@@ -60,17 +65,21 @@ impl Row {
         print_line([self.name, &case.label, &ours, &peer, unit, self.peer, &ratio, &verdict]);
     }
 
-    /// The figures of the worst judged case, with every case's under `cases`.
     fn to_json(&self, cases: &[Case]) -> Value {
         let figures =
             |case: &Case| json!({"ours": case.ours, "peer": case.peer, "ratio": self.ratio(case)});
-        let worst = self.worst(cases);
-        let mut row = figures(worst);
-        row["target"] = self.target.into();
-        row["met"] = (self.ratio(worst) >= self.target).into();
-        row["unit"] = self.unit_name().into();
-        row["cases"] = cases.iter().map(|case| (case.label.clone(), figures(case))).collect();
-        row
+        let [ratio, worst] = self.lowest(cases);
+        let [target, floor] = self.targets;
+        json!({
+            "ratio": ratio,
+            "worst": worst,
+            "target": target,
+            "floor": floor,
+            "met": ratio >= target && worst >= floor,
+            "peer": self.peer,
+            "unit": self.unit_name(),
+            "cases": Value::from_iter(cases.iter().map(|case| (case.label.clone(), figures(case)))),
+        })
     }
 }
 
@@ -89,6 +98,7 @@ pub struct Case {
     ours: f64,
     peer: f64,
     is_judged: bool,
+    is_on_terrain: bool,
 }
 
 impl Case {
@@ -98,7 +108,7 @@ impl Case {
     }
 
     pub fn new(label: impl Into<String>, [ours, peer]: [f64; 2]) -> Self {
-        Self { label: label.into(), ours, peer, is_judged: true }
+        Self { label: label.into(), ours, peer, is_judged: true, is_on_terrain: false }
     }
 
     /// The same case, shown for comparison and held to no target.
@@ -119,15 +129,14 @@ impl Table {
     /// Measures every row that applies to a workload, and prints a line for each case.
     pub fn measure(&mut self, workload: &Workload) -> Result<()> {
         for (row, cases) in &mut self.0 {
-            let is_judged = row.judged.contains(&workload.input);
-            if !is_judged && !row.shown.contains(&workload.input) {
+            if !row.inputs.contains(&workload.input) {
                 continue;
             }
             let place = || format!("row {} on {}", row.name, workload.name);
             for mut case in (row.measure)(workload).with_context(place)? {
                 let comma = if case.label.is_empty() { "" } else { ", " };
                 case.label = format!("{}{comma}{}", workload.name, case.label);
-                case.is_judged &= is_judged;
+                case.is_on_terrain = workload.input == Input::Terrain;
                 row.print(&case);
                 cases.push(case);
             }
@@ -142,7 +151,7 @@ impl Table {
 
 fn print_line([row, case, ours, peer, unit, against, ratio, target]: [&str; 8]) {
     let line = format!(
-        "{row:<15} {case:<36} {ours:>7} {peer:>7} {unit:<9} {against:<13} {ratio:>6}  {target}"
+        "{row:<15} {case:<44} {ours:>7} {peer:>7} {unit:<9} {against:<13} {ratio:>6}  {target}"
     );
     println!("{}", line.trim_end());
 }

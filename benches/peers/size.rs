@@ -1,5 +1,6 @@
 //! The rows on size: in memory, on disk, and the time to open what is on disk.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -16,29 +17,21 @@ use crate::workload::{Input, Workload};
 
 const MEGABYTES: Unit = Unit::Cost("MB");
 
-pub const MEMORY: Row = Row {
-    unit: MEGABYTES,
-    target: 6.0,
-    shown: &[Input::Tenfold, Input::File],
-    ..Row::new("memory", dense_memory)
-};
-pub const MEMORY_ORE: Row = Row { name: "memory_ore", judged: &[Input::Ore], shown: &[], ..MEMORY };
+pub const MEMORY: Row =
+    Row { unit: MEGABYTES, targets: [7.0; 2], ..Row::new("memory", dense_memory) };
 pub const MEMORY_SPARSE: Row = Row {
     unit: MEGABYTES,
-    target: 10.0,
-    shown: &[Input::Tenfold],
+    targets: [14.0; 2],
+    inputs: &[Input::Terrain, Input::Tenfold],
     ..Row::new("memory_sparse", sparse_memory)
 };
 pub const DISK: Row =
-    Row { peer: "OpenVDB, zip", unit: MEGABYTES, target: 2.0, ..Row::new("disk", disk) };
-pub const OPEN: Row = Row {
-    target: 100.0,
-    judged: &[Input::Terrain, Input::Ore, Input::Tenfold],
-    ..Row::new("open", open)
-};
+    Row { peer: "OpenVDB, zip", unit: MEGABYTES, targets: [2.5; 2], ..Row::new("disk", disk) };
+pub const OPEN: Row = Row { targets: [100.0, 30.0], ..Row::new("open", open) };
 
 fn dense_memory(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
-    memory(|| Tree::of(grid), &Vdb::of(grid), &work::uniform_reads(grid))
+    let points = work::uniform_reads(grid);
+    memory(|| Tree::of(grid), &Vdb::of(grid), &points, [grid.sum(&points), grid.solid()])
 }
 
 fn sparse_memory(workload: &Workload) -> Result<Vec<Case>> {
@@ -52,23 +45,29 @@ fn sparse_memory(workload: &Workload) -> Result<Vec<Case>> {
         tree.set(&points, &materials)?;
         Ok(tree)
     };
-    memory(build, &vdb, &points)
+    let written = HashMap::<_, _>::from_iter(points.iter().zip(&materials));
+    let sum = points.iter().map(|at| u64::from(*written[at])).sum();
+    memory(build, &vdb, &points, [sum, written.len() as u64])
 }
 
 /// Ours is all that the heap holds for the store and for a reader that has read `points`:
-/// tables, caches and spare room. OpenVDB's is what it reports.
+/// tables, caches and spare room. OpenVDB's is what it reports. Both must find that `sum` of materials
+/// there, and have so many `solid` voxels.
 fn memory(
     build: impl FnOnce() -> Result<Tree>,
     vdb: &Vdb,
     points: &[I64Vec3],
+    [sum, solid]: [u64; 2],
 ) -> Result<Vec<Case>> {
     let ((tree, _reader), bytes) = heap::retained(|| {
         let tree = build()?;
         let mut reader = tree.snapshot().reader();
-        check("Budwood", tree::sum(&mut reader, points)?, vdb.sum(points))?;
+        check("Budwood", tree::sum(&mut reader, points)?, sum)?;
         Ok((tree, reader))
     })?;
-    check("Budwood", tree.solid()?, vdb.solid())?;
+    check("Budwood", tree.solid()?, solid)?;
+    check("OpenVDB", vdb.sum(points), sum)?;
+    check("OpenVDB", vdb.solid(), solid)?;
     Ok(Case::only([bytes, vdb.memory()].map(megabytes)))
 }
 

@@ -1,4 +1,4 @@
-//! The row on what a second thread gains.
+//! The row on what a second thread gains, beside what it gains for arithmetic alone.
 
 use std::hint::black_box;
 
@@ -6,15 +6,14 @@ use anyhow::{Result, ensure};
 use budwood_benches::mix;
 use budwood_generators::Terrain;
 use budwood_mesh::{Options, extract};
-use budwood_octree::Region;
+use budwood_octree::{PixelHit, Region};
 use budwood_world::World;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use crate::cameras::{PIXELS, views};
-use crate::cpu_rays;
-use crate::report::{Case, Row};
-use crate::timing::{race, timed};
+use crate::report::{Case, Row, Unit};
+use crate::timing::{race_all, timed};
 use crate::tree::{self, Tree};
 use crate::workload::{Input, Workload};
 
@@ -22,14 +21,21 @@ use crate::workload::{Input, Workload};
 const SECONDS: f64 = 2.0;
 const ROUNDS: (u32, u32) = (3, 21);
 
-pub const ROW: Row = Row { peer: "one thread", target: 1.8, ..Row::new("threads", measure) };
+pub const ROW: Row = Row {
+    peer: "arithmetic",
+    unit: Unit::Rate("times"),
+    targets: [0.9, 0.85],
+    ..Row::new("threads", measure)
+};
 
 fn measure(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let tree = Tree::of(grid)?;
     let [view, _] = views(workload)?;
-    let trace = || {
-        let mut depths = vec![0.0; PIXELS];
-        cpu_rays::trace(&tree.snapshot().reader(), &view.camera, &mut depths).map(|()| depths)
+    let rays = view.grid()?;
+    let pixels = || Ok(vec![PixelHit::MISS; PIXELS]);
+    let trace = |mut hits: Vec<_>| {
+        tree.snapshot().reader().cast_grid(&rays, &mut hits)?;
+        Ok(hits)
     };
     let reach = (256.0 * f64::from(workload.scale()).sqrt()) as i64;
     let middle = Region::new([-reach, -128, -reach], [reach, 128, reach])?;
@@ -40,7 +46,7 @@ fn measure(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
 
     let mut cases = vec![
         case("build", || Tree::of(grid), |tree| Ok(tree.snapshot().digest()?))?,
-        case("camera rays", trace, Ok)?,
+        case_from("camera rays", pixels, trace, Ok)?,
         case("meshing", mesh, |mesh| Ok(mesh.volume()))?,
     ];
     if matches!(workload.input, Input::Terrain | Input::Tenfold) {
@@ -48,14 +54,13 @@ fn measure(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
             Ok(world.snapshot().digest()?)
         })?);
     }
-    cases.push(case("arithmetic alone", arithmetic, Ok)?.aside());
     Ok(cases)
 }
 
 /// Shares nothing and touches no memory, so it shows the most that the machine gives.
-fn arithmetic() -> Result<u32> {
+fn arithmetic() -> u32 {
     let job = |seed: u32| (0..1 << 20).fold(0, |all, step| all ^ black_box(mix(seed + step)));
-    Ok((0..64).into_par_iter().with_max_len(1).map(job).reduce(|| 0, |a, b| a ^ b))
+    (0..64).into_par_iter().with_max_len(1).map(job).reduce(|| 0, |a, b| a ^ b)
 }
 
 /// Times `work` on two threads and on one, whose results must have the same `checksum`.
@@ -87,5 +92,10 @@ fn case_from<P: Send, T: Send, C: PartialEq>(
         ensure!(checksum(result?)? == expected, "the result of {label} depends on the threads");
         Ok(seconds)
     };
-    Ok(Case::new(label, race(rounds, || time(&two), || time(&one))?.map(|seconds| seconds * 1e3)))
+    let alone = |pool: &rayon::ThreadPool| Ok(timed(|| pool.install(arithmetic)).1);
+    let [ours_two, ours_one, alone_two, alone_one] = race_all(
+        rounds,
+        [&mut || time(&two), &mut || time(&one), &mut || alone(&two), &mut || alone(&one)],
+    )?;
+    Ok(Case::new(label, [ours_one / ours_two, alone_one / alone_two]))
 }

@@ -20,9 +20,19 @@ pub fn race(
     mut ours: impl FnMut() -> Result<f64>,
     mut peer: impl FnMut() -> Result<f64>,
 ) -> Result<[f64; 2]> {
-    let mut best = [f64::INFINITY; 2];
+    race_all(rounds, [&mut ours, &mut peer])
+}
+
+/// The same for any number of contenders.
+pub fn race_all<const N: usize>(
+    rounds: u32,
+    mut contenders: [&mut dyn FnMut() -> Result<f64>; N],
+) -> Result<[f64; N]> {
+    let mut best = [f64::INFINITY; N];
     for _ in 0..rounds {
-        best = [best[0].min(ours()?), best[1].min(peer()?)];
+        for (best, contender) in best.iter_mut().zip(&mut contenders) {
+            *best = best.min(contender()?);
+        }
     }
     Ok(best)
 }

@@ -35,6 +35,13 @@ impl Tree {
         Ok(tree)
     }
 
+    /// The same from an array of distances.
+    pub fn of_distances(region: Region, distances: &[f32]) -> Result<Self> {
+        let mut tree = Self::new();
+        tree.edit(|edit| Ok(edit.write_distances(region, distances, voxel(1))?))?;
+        Ok(tree)
+    }
+
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
@@ -93,10 +100,23 @@ pub fn sum(reader: &mut Reader, points: &[I64Vec3]) -> Result<u64> {
     Ok(sum)
 }
 
+/// Adds up the materials at each of `steps` from each of `points`.
+pub fn sum_around(reader: &mut Reader, points: &[I64Vec3], steps: &[I64Vec3]) -> Result<u64> {
+    let mut sum = 0;
+    for &at in points {
+        for &step in steps {
+            sum += u64::from(material(reader.get(at + step)?));
+        }
+    }
+    Ok(sum)
+}
+
+#[inline]
 pub fn material(voxel: Voxel) -> u8 {
     voxel.material().map_or(0, |id| id.get() as u8)
 }
 
+#[inline]
 pub fn voxel(material: u8) -> Voxel {
     Voxel::ground(MaterialId::from_u8(material))
 }

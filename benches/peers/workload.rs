@@ -1,12 +1,12 @@
 //! The voxels that the rows are measured on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use budwood_benches::{Grid, work};
 use budwood_formats::Import;
-use budwood_octree::Region;
+use budwood_octree::{Region, Snapshot};
 
 use crate::tree;
 
@@ -28,6 +28,7 @@ pub enum Input {
 pub struct Workload {
     pub input: Input,
     pub name: String,
+    pub path: Option<PathBuf>,
     /// Made when a row first needs it.
     pub grid: LazyLock<Grid, Box<dyn FnOnce() -> Grid + Send>>,
 }
@@ -65,7 +66,15 @@ impl Workload {
             |voxel| visible.binary_search(&voxel).map_or(0, |it| opaque[it % opaque.len()]);
         voxels.reader().read_with(region, &mut materials, material)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Ok(Self::new(Input::File, &name, move || Grid::of(size, materials)))
+        let workload = Self::new(Input::File, &name, move || Grid::of(size, materials));
+        Ok(Self { path: Some(path.into()), ..workload })
+    }
+
+    /// The input's smooth ground, if it is a heightmap.
+    pub fn smooth_heights(&self) -> Result<Option<Snapshot>> {
+        let is_heightmap = |path: &&PathBuf| path.extension().is_some_and(|it| it == "hgt");
+        let path = self.path.as_ref().filter(is_heightmap);
+        path.map(|path| Ok(Import::new(path).into_world()?.stored())).transpose()
     }
 
     /// How many times the usual work it has.
@@ -74,6 +83,6 @@ impl Workload {
     }
 
     fn new(input: Input, name: &str, grid: impl FnOnce() -> Grid + Send + 'static) -> Self {
-        Self { input, name: name.into(), grid: LazyLock::new(Box::new(grid)) }
+        Self { input, name: name.into(), path: None, grid: LazyLock::new(Box::new(grid)) }
     }
 }

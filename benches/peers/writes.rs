@@ -17,10 +17,13 @@ use crate::workload::Workload;
 const ROUNDS: u32 = 5;
 
 pub const BUILD: Row =
-    Row { unit: Unit::Rate("Mvoxels/s"), target: 5.0, ..Row::new("build", build) };
-pub const SET: Row = Row { unit: Unit::Cost("ns/voxel"), target: 1.2, ..Row::new("set", set) };
+    Row { unit: Unit::Rate("Mvoxels/s"), targets: [12.0, 4.0], ..Row::new("build", build) };
+pub const SET: Row =
+    Row { unit: Unit::Cost("ns/voxel"), targets: [2.0, 1.2], ..Row::new("set", set) };
+pub const GET_AND_SET: Row =
+    Row { unit: Unit::Cost("ns/step"), ..Row::new("get_and_set", get_and_set) };
 pub const CARVE: Row =
-    Row { unit: Unit::Cost("µs/ball"), target: 1.2, ..Row::new("carve", carve) };
+    Row { unit: Unit::Cost("µs/ball"), targets: [2.0, 1.2], ..Row::new("carve", carve) };
 
 fn build(Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let solid = grid.solid();
@@ -58,6 +61,44 @@ fn set(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
         let mut vdb = Vdb::of(grid);
         let ((), seconds) = timed(|| vdb.set(&points, &materials));
         check("OpenVDB", vdb.sum(&points), expected).map(|()| seconds)
+    };
+    Ok(Case::only(race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e9 / points.len() as f64)))
+}
+
+/// A random walk that reads each voxel and writes it, in one transaction, whose end is on the clock.
+fn get_and_set(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
+    let points = work::walk(grid, workload.scale());
+    let mut oracle = Grid::clone(grid);
+    let mut read = 0;
+    for &at in &points {
+        read += u64::from(oracle.get(at));
+        oracle.set(at, work::next_material(oracle.get(at)));
+    }
+    let left = oracle.sum(&points);
+    drop(oracle);
+
+    let ours = || {
+        let mut tree = Tree::of(grid)?;
+        let mut sum = 0;
+        let (walked, seconds) = timed(|| {
+            tree.edit(|edit| {
+                for &at in &points {
+                    let material = tree::material(edit.get(at)?);
+                    edit.set(at, tree::voxel(work::next_material(material)))?;
+                    sum += u64::from(material);
+                }
+                Ok(())
+            })
+        });
+        walked?;
+        check("Budwood", sum, read)?;
+        check("Budwood", tree::sum(&mut tree.snapshot().reader(), &points)?, left).map(|()| seconds)
+    };
+    let peer = || {
+        let mut vdb = Vdb::of(grid);
+        let (sum, seconds) = timed(|| vdb.walk(&points));
+        check("OpenVDB", sum, read)?;
+        check("OpenVDB", vdb.sum(&points), left).map(|()| seconds)
     };
     Ok(Case::only(race(ROUNDS, ours, peer)?.map(|seconds| seconds * 1e9 / points.len() as f64)))
 }

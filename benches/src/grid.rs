@@ -1,6 +1,6 @@
 //! A workload's voxels, as a dense array.
 
-use glam::I64Vec3;
+use glam::{DVec3, I64Vec3};
 
 use crate::noise::{draw, hash};
 use crate::{height, mix};
@@ -120,6 +120,28 @@ impl Grid {
         let rows = (min.x..max.x).flat_map(|x| (min.y..max.y).map(move |y| (x, y)));
         let points = rows.flat_map(|(x, y)| (min.z..max.z).map(move |z| I64Vec3::new(x, y, z)));
         points.map(|at| u64::from(self.get(at))).sum()
+    }
+
+    /// The distance to the first solid voxel along a ray, and its material. It steps from voxel to voxel
+    /// (Amanatides and Woo, 1987), and shares nothing with any contender.
+    pub fn cast(&self, origin: DVec3, direction: DVec3) -> Option<(f64, u8)> {
+        let direction = direction.normalize();
+        let [low, high] = [self.origin, self.origin + self.size]
+            .map(|corner| (corner.as_dvec3() - origin) / direction);
+        let end = low.max(high).min_element();
+        let ahead = I64Vec3::from(direction.cmpge(DVec3::ZERO));
+        let mut at = origin.floor().as_i64vec3();
+        let mut distance = 0.0;
+        while distance <= end {
+            if let material @ 1.. = self.get(at) {
+                return Some((distance, material));
+            }
+            let exits = ((at + ahead).as_dvec3() - origin) / direction;
+            let axis = exits.abs().min_position();
+            distance = exits[axis].abs();
+            at[axis] += 2 * ahead[axis] - 1;
+        }
+        None
     }
 
     /// How many voxels are not air.

@@ -5,6 +5,7 @@
 mod grid;
 pub mod heap;
 mod noise;
+pub mod stand_ins;
 pub mod table;
 pub mod work;
 

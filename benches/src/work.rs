@@ -3,7 +3,7 @@
 use glam::I64Vec3;
 
 use crate::grid::near_surface;
-use crate::{Grid, height};
+use crate::{Grid, height, mix};
 
 /// The width of the terrain that the targets are set for.
 pub const TERRAIN_WIDTH: i64 = 1024;
@@ -20,6 +20,30 @@ pub fn uniform_reads(grid: &Grid) -> Vec<I64Vec3> {
 /// A million points near the surface.
 pub fn surface_reads(grid: &Grid) -> Vec<I64Vec3> {
     grid.surface_points(POINTS, 102, 1.0)
+}
+
+/// The steps from a voxel to the 26 around it, in the order of a dense array.
+pub fn neighbours() -> Vec<I64Vec3> {
+    let cube = (0..27).map(|index| I64Vec3::new(index / 9, index / 3 % 3, index % 3) - 1);
+    cube.filter(|&step| step != I64Vec3::ZERO).collect()
+}
+
+/// `millions` of steps from the middle of the surface, each to a random neighbour across a face.
+pub fn walk(grid: &Grid, millions: u32) -> Vec<I64Vec3> {
+    let mut at = I64Vec3::Y * grid.height(0, 0);
+    let step = |index| {
+        let way = mix(index) % 6;
+        at[way as usize / 2] += i64::from(way % 2) * 2 - 1;
+        at = at.clamp(grid.origin(), grid.origin() + grid.size() - 1);
+        at
+    };
+    (0..millions * POINTS).map(step).collect()
+}
+
+/// What a walk writes where it has read `material`.
+#[inline]
+pub fn next_material(material: u8) -> u8 {
+    1 + (material & 3)
 }
 
 /// The corners of the box that is read in bulk: the middle 256 x 256 x 256 voxels, times `scale`.
@@ -67,6 +91,15 @@ mod tests {
             grid.carve(centre, CARVE_RADIUS);
         }
         assert_eq!(grid.solid(), 133_788_800);
+    }
+
+    #[test]
+    fn a_ray_finds_the_first_solid_voxel_and_its_material() {
+        let grid = Grid::of(I64Vec3::new(2, 4, 1), vec![1, 0, 2, 0, 0, 0, 0, 0]);
+        let cast = |from: [f64; 3], way: [f64; 3]| grid.cast(from.into(), way.into());
+        assert_eq!(cast([-0.5, 9.0, 0.5], [0.0, -2.0, 0.0]), Some((8.0, 2)));
+        assert_eq!(cast([3.0, 2.5, 0.5], [-3.0, -4.0, 0.0]), Some((5.0, 1)));
+        assert_eq!(cast([0.5, 9.0, 0.5], [0.0, -1.0, 0.0]), None);
     }
 
     #[test]

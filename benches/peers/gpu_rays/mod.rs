@@ -6,36 +6,35 @@ mod host;
 
 use std::io::Cursor;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use ash::vk;
-use budwood_octree::Ray;
+use budwood_octree::Hit;
 use budwood_vk::{Renderer, RendererOptions};
 use budwood_world::render::{Camera, Lod, Options};
 use budwood_world::{Palette, Scene};
-use glam::{DVec3, I64Vec3, UVec2};
+use glam::{DVec3, I64Vec3};
 
 use self::host::Host;
 use crate::cameras::{PIXELS, SIZE, views};
-use crate::cpu_rays::bounced_rays;
+use crate::cpu_rays::RayList;
 use crate::nanovdb::Nano;
+use crate::oracle::Oracle;
 use crate::report::{Case, Row, Unit};
 use crate::timing::race;
-use crate::tree::Tree;
+use crate::tree::{Tree, material};
 use crate::workload::Workload;
 
 pub const ROW: Row = Row {
     peer: "PNanoVDB",
     unit: Unit::Rate("Mrays/s"),
-    target: 6.0,
+    targets: [6.0, 3.0],
     ..Row::new("gpu_rays", measure)
 };
 
-pub const BOUNCE: Row = Row { name: "gpu_bounce_rays", target: 3.0, measure: bounce, ..ROW };
+pub const BOUNCE: Row =
+    Row { name: "gpu_bounce_rays", targets: [3.0, 2.0], measure: bounce, ..ROW };
 
 const ROUNDS: u32 = 5;
-/// One ray in this many may differ in depth from the CPU's by more than `DEPTH_ERROR` voxels.
-const RAYS_AN_OUTLIER: usize = 2000;
-const DEPTH_ERROR: f32 = 0.05;
 
 macro_rules! kernels {
     ($($form:literal)*) => {
@@ -64,13 +63,8 @@ fn measure(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
 
     let mut cases = Vec::new();
     for view in views(workload)? {
-        let referee = view.referee();
-        let center = |pixel: u32| UVec2::new(pixel % SIZE.x, pixel / SIZE.x).as_dvec2() + 0.5;
-        let rays = Vec::from_iter((0..PIXELS as u32).map(|it| view.camera.ray(center(it), SIZE)));
-        let oracle = Oracle::of(&tree, &rays)?;
-        let check = |name, depths: &[f32]| {
-            referee.check(name, depths).and_then(|()| oracle.check(name, depths))
-        };
+        let oracle = Oracle::of_grid(grid, view.rays());
+        let check = |name, depths: &[f32]| oracle.check_depths(name, depths);
         // As many tries a round as the peer has.
         let ours = || {
             kernels.iter().try_fold(f64::INFINITY, |best, _| {
@@ -108,23 +102,26 @@ fn measure(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
 fn bounce(workload @ Workload { grid, .. }: &Workload) -> Result<Vec<Case>> {
     let tree = Tree::of(grid)?;
     let scene = Scene::new(tree.snapshot().clone(), Palette::default());
-    let (bounced, rays) = bounced_rays(workload, &tree.snapshot().reader())?;
-    let oracle = Oracle::of(&tree, &rays)?;
+    let list = RayList::bounced(workload, &tree.snapshot().reader())?;
+    let oracle = list.oracle(grid);
+    let RayList { plain: bounced, rays } = list;
     let mut renderer = Renderer::new()?;
     let host = Host::new(renderer.device_name(), Nano::of(grid).bytes(), SIZE, &bounced)?;
     let kernels = pipelines(&host, LIST_KERNELS)?;
     let ours = || {
         kernels.iter().try_fold(f64::INFINITY, |best, _| {
-            let picks = renderer.cast(&scene, &rays)?.into_iter();
-            let depths = picks.map(|pick| pick.map_or(f32::INFINITY, |it| it.hit.distance as f32));
-            oracle.check("Budwood", &Vec::from_iter(depths))?;
+            let picks = renderer.cast(&scene, &rays)?;
+            let found = |hit: Hit| (hit.distance as f32, Some(material(hit.voxel)));
+            oracle.check("Budwood", |it| {
+                picks[it].map_or((f32::INFINITY, None), |it| found(it.hit))
+            })?;
             Ok(best.min(renderer.stats().frame_ms / 1e3))
         })
     };
     let peer = || {
         kernels.iter().try_fold(f64::INFINITY, |best, &kernel| {
             let (depths, seconds) = host.trace(kernel, Default::default())?;
-            oracle.check("PNanoVDB", depths).map(|()| best.min(seconds))
+            oracle.check_depths("PNanoVDB", depths).map(|()| best.min(seconds))
         })
     };
     let rates = race(ROUNDS, ours, peer)?.map(|seconds| rays.len() as f64 / 1e6 / seconds);
@@ -142,30 +139,4 @@ fn pipelines(host: &Host, kernels: [&[u8]; 4]) -> Result<Vec<vk::Pipeline>> {
         .into_iter()
         .map(|it| host.pipeline(&ash::util::read_spv(&mut Cursor::new(it))?))
         .collect()
-}
-
-/// The depths that the CPU finds in `f64`, by code that neither contender shares.
-struct Oracle(Vec<f32>);
-
-impl Oracle {
-    /// Stands for a miss.
-    const FAR: f32 = 1e9;
-
-    fn of(tree: &Tree, rays: &[Ray]) -> Result<Self> {
-        let hits = tree.snapshot().reader().cast_all(rays)?.into_iter();
-        Ok(Self(hits.map(|hit| hit.map_or(Self::FAR, |it| it.distance as f32)).collect()))
-    }
-
-    fn check(&self, contender: &str, depths: &[f32]) -> Result<()> {
-        let is_wrong = |(found, expected): &(&f32, &f32)| {
-            (found.min(Self::FAR) - *expected).abs() > DEPTH_ERROR
-        };
-        let wrong = depths.iter().zip(&self.0).filter(is_wrong).count();
-        ensure!(
-            depths.len() == self.0.len() && wrong * RAYS_AN_OUTLIER <= depths.len(),
-            "{contender} has {wrong} wrong depths of {}",
-            depths.len()
-        );
-        Ok(())
-    }
 }

@@ -1,11 +1,29 @@
 //! Stand-ins for the samples, and what a tile must come to.
 
 use std::f64::consts::TAU;
+use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use glam::{DQuat, DVec3};
 
 /// The side of a 3-arc-second tile.
 const SIDE: usize = 1201;
+
+/// A file in the folder that `BUDWOOD_SAMPLES` names, if that is set.
+pub fn sample(name: &str) -> Option<PathBuf> {
+    std::env::var_os("BUDWOOD_SAMPLES").map(|samples| Path::new(&samples).join(name))
+}
+
+/// That [`sample`], or else a file in `folder` that `make` fills. A made-up mesh is an OBJ.
+pub fn sample_or(folder: &Path, name: &str, make: fn() -> Vec<u8>) -> Result<PathBuf> {
+    if let Some(path) = sample(name) {
+        return Ok(path);
+    }
+    println!("BUDWOOD_SAMPLES is not set, so a made-up file stands in for {name}");
+    let path = folder.join(name.replace('/', "-").replace(".ply", ".obj"));
+    std::fs::write(&path, make())?;
+    Ok(path)
+}
 
 /// An SRTM tile of hills, with steps of about 8 m between neighbouring samples.
 pub fn tile() -> Vec<u8> {
