@@ -96,7 +96,9 @@ mod tests {
     #[test]
     fn a_ray_finds_the_first_solid_voxel_and_its_material() {
         let grid = Grid::of(I64Vec3::new(2, 4, 1), vec![1, 0, 2, 0, 0, 0, 0, 0]);
-        let cast = |from: [f64; 3], way: [f64; 3]| grid.cast(from.into(), way.into());
+        let cast = |from: [f64; 3], way: [f64; 3]| {
+            grid.cast(from.into(), way.into()).map(|(depth, material)| (depth as f32, material))
+        };
         assert_eq!(cast([-0.5, 9.0, 0.5], [0.0, -2.0, 0.0]), Some((8.0, 2)));
         assert_eq!(cast([3.0, 2.5, 0.5], [-3.0, -4.0, 0.0]), Some((5.0, 1)));
         assert_eq!(cast([0.5, 9.0, 0.5], [0.0, -1.0, 0.0]), None);

@@ -22,7 +22,7 @@ pub(super) const DEFERRED_LEVEL: u8 = 4;
 /// With more nodes asked for than this, all are forgotten, and those that still matter are asked for again.
 const MAX_REQUESTED_NODES: usize = 1 << 19;
 /// After an edit, at most this many nodes are looked at again. Rays find the rest.
-const MAX_NODES_BESIDE: usize = 512;
+const MAX_NODES_BESIDE: usize = 4096;
 
 /// The nodes that rays have asked for, with all their ancestors.
 #[derive(Default)]
@@ -132,9 +132,11 @@ pub(super) fn nodes_beside(reader: &Reader, bounds: Region) -> Result<Vec<(NodeK
     let mut found = Vec::new();
     while let Some(node) = pending.pop_front().filter(|_| found.len() < MAX_NODES_BESIDE) {
         found.extend(node.key().map(|key| (key, node.level().get())));
-        if node.level().get() > DEFERRED_LEVEL + 2 && node.bud().is_none() {
+        if node.level().get() > DEFERRED_LEVEL && node.bud().is_none() {
             for_each_cell(node, |_, cell| {
-                pending.extend(cell.region().intersection(around).map(|_| cell));
+                let is_beside =
+                    cell.bud().is_none() && cell.region().intersection(around).is_some();
+                pending.extend(is_beside.then_some(cell));
                 Ok(())
             })?;
         }

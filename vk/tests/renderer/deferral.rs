@@ -70,6 +70,21 @@ fn what_is_out_of_sight_stays_off_the_device() {
 }
 
 #[test]
+fn a_scout_leaves_no_trace_in_a_large_still_or_in_its_count_of_rays() {
+    let region = Region::new([-320, -40, -320], [320, 0, 320]).unwrap();
+    let scene = scene(&build(|edit| edit.write(region, &noise(region, 3)).unwrap()));
+    let camera = perspective(point(0.3, 9.7, 0.1), [1.0, -0.3, 0.2]);
+    let mut options = options(437, 301, Lod::Off);
+    options.sun = DVec3::Y;
+    let (expected, whole) = with_everything(&scene, &camera, &options);
+    validated(|renderer| {
+        assert!(renderer.draw(&scene, &camera, &options).unwrap() == expected);
+        let stats = renderer.stats();
+        assert!(stats.rays == 437 * 301 && stats.gpu_bytes < whole / 2, "{stats:?} of {whole}");
+    });
+}
+
+#[test]
 fn a_mirror_shows_what_is_far_behind_the_eye() {
     let mut world = World::new();
     let mut edit = world.edit().unwrap();

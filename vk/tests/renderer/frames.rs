@@ -156,7 +156,7 @@ fn finer_detail_comes_in_over_a_few_frames_and_is_kept() {
 
 #[test]
 fn garbage_is_dropped_inside_the_budget_with_no_frame_that_builds_everything() {
-    const BUDGET: u64 = 14 << 20;
+    const BUDGET: u64 = 6 << 20;
     let mut store = Store::new();
     let region = Region::new([-256, -16, -256], [256, 0, 256]).unwrap();
     let mut voxels = store.empty(Voxel::AIR);

@@ -52,6 +52,39 @@ fn from_below_the_sky_fills_snells_window_and_the_bed_is_mirrored_around_it() {
 }
 
 #[test]
+fn at_low_quality_every_pixel_of_a_lake_shows_the_bed_below_it_and_its_shore_stays_sharp() {
+    let glow = |color| Some(paint(color).with_hint(Hint::Emissive { strength: 0.5 }));
+    let scene = set_of([
+        ([-99, -5, -99], [0, -4, 99], glow(Vec3::X)),
+        ([0, -5, -99], [99, -4, 99], glow(Vec3::Y)),
+        ([-99, -4, -99], [99, 0, 99], clear_water()),
+        ([-99, -4, 1], [99, 0, 99], glow(Vec3::Z)),
+    ])
+    .scene();
+    // Sizes are odd, and the shore runs through the middle of squares of four pixels. A voxel is 16 pixels.
+    let camera = orthographic(point(0.0, 9.0, 1.0 / 32.0), DVec3::NEG_Y, 67.0 / 16.0);
+    validated(|renderer| {
+        for samples in [1, 4] {
+            let mut options = overcast(0.0, Quality::Low, samples);
+            options.size = [65, 67].into();
+            let picture = renderer.draw(&scene, &camera, &options).unwrap();
+            for (ray, color) in pixel_rays(&camera, options.size).zip(colors(&picture)) {
+                let at = ray.origin() - point(0.0, 0.0, 0.0);
+                let is_blurred = at.x.abs() < 0.25 || samples > 1 && (at.z - 1.0).abs() < 0.1;
+                let expected = if at.z > 1.0 {
+                    Vec3::Z
+                } else if at.x < 0.0 {
+                    Vec3::X
+                } else {
+                    Vec3::Y
+                };
+                assert!(is_blurred || color.abs_diff_eq(0.5 * expected, 0.05), "{color} at {at}");
+            }
+        }
+    });
+}
+
+#[test]
 fn each_of_several_panes_filters_what_is_behind_it_also_in_a_mirror_and_under_water() {
     // So small and so far off, it lights nothing that the panes could scatter.
     let lamp = ([-1, -1, -41], [1, 1, -40], glowing(1.0));
