@@ -14,7 +14,7 @@ pub(crate) fn level() -> Level {
 
 /// Masks of sixteen lanes, as bits.
 pub(crate) trait LaneBits {
-    /// What `to_bitmask` gives. With AVX2 that packs the two halves first, which takes three times as long.
+    /// What `to_bitmask` gives. With AVX2 that packs the two halves first, by a chain of shuffles.
     fn lane_bits(self) -> u64;
 }
 
