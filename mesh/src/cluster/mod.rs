@@ -35,7 +35,7 @@ pub(crate) fn cluster(source: Mesh, cells: Vec<I64Vec3>, options: &ClusterOption
             let place = place(vertex);
             (turn_of(place), place.to_array(), *vertex)
         });
-        let mut is_any_forced = false;
+        let mut is_any_merged = false;
         for turn in vertices.chunk_by(|a, b| turn_of(place(a)) == turn_of(place(b))) {
             let nodes: Vec<_> = turn.chunk_by(|a, b| place(a) == place(b)).collect();
             for batch in nodes.chunks(NODES_PER_BATCH) {
@@ -46,17 +46,17 @@ pub(crate) fn cluster(source: Mesh, cells: Vec<I64Vec3>, options: &ClusterOption
                         source.origin,
                         options,
                     );
-                    (node.is_forced, merges(&state, members, &node, options))
+                    (node.is_merged, merges(&state, members, &node, options))
                 };
-                for (is_forced, merges) in batch.par_iter().map(judge).collect::<Vec<_>>() {
-                    is_any_forced |= is_forced;
+                for (is_merged, merges) in batch.par_iter().map(judge).collect::<Vec<_>>() {
+                    is_any_merged |= is_merged;
                     merges.into_iter().for_each(|merge| merge.apply(&mut state));
                 }
             }
         }
         state.sweep();
         vertices.retain(|&vertex| !state.around(vertex).is_empty());
-        if !is_any_forced {
+        if !is_any_merged {
             break;
         }
     }
@@ -74,7 +74,7 @@ fn merges(
     node: &ClusterCell,
     options: &ClusterOptions<'_>,
 ) -> Vec<Collapse> {
-    if members.len() < 2 || !node.is_forced {
+    if members.len() < 2 || !node.is_merged {
         return Vec::new();
     }
     let mut is_taken = vec![false; members.len()];

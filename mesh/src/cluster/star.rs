@@ -15,7 +15,7 @@ pub(super) struct ClusterCell {
     /// Where a vertex may lie, from the mesh's origin.
     bounds: [DVec3; 2],
     /// Whether the level of detail merges its vertices.
-    pub(super) is_forced: bool,
+    pub(super) is_merged: bool,
 }
 
 impl ClusterCell {
@@ -28,8 +28,8 @@ impl ClusterCell {
         let max = min + (1 << level);
         let margin = if options.clamp { 0.0 } else { 1.0 };
         let [low, high] = [min, max].map(|corner| (corner - origin).as_dvec3() + 0.5);
-        let is_forced = level <= (options.lod)(Region::clamped(min, max));
-        Self { bounds: [low - margin, high + margin], is_forced }
+        let is_merged = level <= (options.lod)(Region::clamped(min, max));
+        Self { bounds: [low - margin, high + margin], is_merged }
     }
 }
 

@@ -162,8 +162,8 @@ impl<'a> Collapser<'a> {
             }
             spokes.rotate_left((best + count - first) % count);
             first = best;
-            let Some(shape) = self.shape_after(spokes) else { continue };
-            if let Some(error) = self.measure(simd, spokes, &shape, budget) {
+            let Some(new_fan) = self.fan_after(spokes) else { continue };
+            if let Some(error) = self.measure(simd, spokes, &new_fan, budget) {
                 return self.collapse(spokes, Allowance { budget, spent: error });
             }
             tries += 1;
@@ -183,19 +183,19 @@ impl<'a> Collapser<'a> {
     /// The triangles that a collapse along the first of `spokes` would leave, unless it would change the
     /// topology, flatten a triangle or turn one over.
     #[inline(always)]
-    fn shape_after(&self, spokes: &[u32]) -> Option<Shape> {
+    fn fan_after(&self, spokes: &[u32]) -> Option<NewFan> {
         let target = self.mesh.head(spokes[0]);
         let apex = self.positions[target as usize];
         let was = self.positions[self.mesh.tail(spokes[0]) as usize] - apex;
-        let mut shape = Shape { target, ..Shape::default() };
-        let rim = &mut shape.rim[..spokes.len() - 1];
-        let offsets = &mut shape.offsets[..spokes.len() - 1];
+        let mut new_fan = NewFan { target, ..NewFan::default() };
+        let rim = &mut new_fan.rim[..spokes.len() - 1];
+        let offsets = &mut new_fan.offsets[..spokes.len() - 1];
         for ((vertex, offset), &spoke) in rim.iter_mut().zip(&mut *offsets).zip(&spokes[1..]) {
             *vertex = self.mesh.head(spoke);
             *offset = self.positions[*vertex as usize] - apex;
         }
         let whole: DVec3 = offsets.windows(2).map(|pair| pair[0].cross(pair[1])).sum();
-        for (unit, pair) in shape.normals.iter_mut().zip(offsets.windows(2)) {
+        for (unit, pair) in new_fan.normals.iter_mut().zip(offsets.windows(2)) {
             let [from, to] = [pair[0], pair[1]];
             let normal = from.cross(to);
             let longest =
@@ -215,7 +215,7 @@ impl<'a> Collapser<'a> {
             }
         }
         let after = valence + spokes.len() - 4;
-        (after >= 3 && after <= MAX_VALENCE.max(valence)).then_some(shape)
+        (after >= 3 && after <= MAX_VALENCE.max(valence)).then_some(new_fan)
     }
 
     /// How far the surface would move, if that is within `budget`. Leaves the witnesses' new homes.
@@ -224,10 +224,10 @@ impl<'a> Collapser<'a> {
         &mut self,
         simd: S,
         spokes: &[u32],
-        shape: &Shape,
+        new_fan: &NewFan,
         budget: f32,
     ) -> Option<f32> {
-        let Shape { target, ref rim, ref offsets, ref normals } = *shape;
+        let NewFan { target, ref rim, ref offsets, ref normals } = *new_fan;
         let apex = self.positions[target as usize];
         let normals = &normals[..spokes.len() - 2];
         let fan = Fan::new(simd, &offsets[..spokes.len() - 1], normals);
@@ -287,7 +287,7 @@ impl<'a> Collapser<'a> {
 
 /// The fan of triangles that a collapse would leave around its target. The arrays have room to spare.
 #[derive(Default)]
-struct Shape {
+struct NewFan {
     target: u32,
     /// The other corners, anticlockwise.
     rim: [u32; MAX_TRIANGLES + 1],

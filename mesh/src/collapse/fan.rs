@@ -6,7 +6,7 @@ use glam::DVec3;
 /// The most triangles in a fan.
 pub(super) const MAX_TRIANGLES: usize = 8;
 /// More than the rounding of a distance, as a part of the fan's radius.
-const ROUNDING: f32 = 2e-6;
+const RELATIVE_ERROR: f32 = 2e-6;
 
 /// A vector in each lane.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl<S: Simd> Fan<S> {
             Side::new(seconds, apex, normals),
         ];
         let radius = firsts.dot(firsts).max(seconds.dot(seconds)).reduce_max().sqrt();
-        Self { normals, sides, tolerance: ROUNDING * radius }
+        Self { normals, sides, tolerance: RELATIVE_ERROR * radius }
     }
 
     /// The number of the triangle that is nearest to a point, and the square of its distance.

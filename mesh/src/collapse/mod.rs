@@ -23,6 +23,8 @@ use crate::mesh::Mesh;
 
 /// A tile may spend the whole bound from this many edges inside its rim.
 const TAPER_RINGS: u8 = 6;
+/// The part of the bound that it may spend even at its rim, so that flat faces merge in spite of rounding.
+const RIM_SHARE: f32 = 1.0 / 32.0;
 /// Each thread simplifies this many tiles between two reports of progress.
 const TILES_PER_THREAD: usize = 4;
 
@@ -138,10 +140,9 @@ fn tapered(mesh: &HalfEdges, vertices: usize, error: f64) -> Vec<f32> {
                 .for_each(|spoke| reach(&mut rings, mesh.head(spoke), ring, &mut front));
         }
     }
-    // Even at the rim, a face that is flat but for its rounding merges.
     let budget = |corners| {
         let share = f32::from(ring_of(&rings, corners)) / f32::from(TAPER_RINGS);
-        error as f32 * (share * share).max(1.0 / 32.0)
+        error as f32 * (share * share).max(RIM_SHARE)
     };
     mesh.triangles().iter().map(budget).collect()
 }

@@ -140,8 +140,8 @@ impl Reader {
 
     /// What [`Reader::cast`] gives for each ray, bit for bit.
     ///
-    /// Among blocks, up to 64 rays in a row that have one origin share a walk. So pass a camera's
-    /// rays in tiles of 8 x 8 pixels, which is several times as fast as one by one.
+    /// Among blocks, up to 64 rays in a row that have one origin share a walk, so pass them in tiles of
+    /// 8 x 8 pixels. For a camera's rays, [`Reader::cast_grid`] is faster still.
     pub fn cast_all(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
         cast_all(&self.tree, &self.tile_cache, rays)
     }
