@@ -6,6 +6,7 @@
 #include "layout.glsl"
 #include "wade.glsl"
 #include "camera.glsl"
+#include "retry.glsl"
 #include "surfaces.glsl"
 
 layout(binding = BINDING_SURFACES, std430) writeonly buffer SurfaceBlock { Surface surfaces[]; };
@@ -13,7 +14,7 @@ layout(binding = BINDING_DISTANCES, std430) writeonly buffer DistanceBlock { flo
 
 void main() {
     uvec2 pixel = own_place();
-    if (!is_in_batch(pixel)) {
+    if (!is_traced(pixel)) {
         return;
     }
     float t = surface_at(pixel).t;

@@ -5,13 +5,14 @@
 #include "probes.glsl"
 #include "probing.glsl"
 #include "rays.glsl"
+#include "retry.glsl"
 #include "sky.glsl"
 
 layout(binding = BINDING_PROBES, std430) writeonly buffer ProbeBlock { Probe probes[]; };
 
 void main() {
     uvec2 pixel = probing_pixel(own_place());
-    uint facing = is_in_batch(pixel) ? probe_of(pixel).facing : FACE_MISS;
+    uint facing = is_traced(pixel) ? probe_of(pixel).facing : FACE_MISS;
     if (facing == FACE_MISS) {
         return;
     }

@@ -16,6 +16,7 @@
 #include "surface_point.glsl"
 #include "finish.glsl"
 #include "probing.glsl"
+#include "retry.glsl"
 #include "shadows.glsl"
 
 // Stands for the queue of a pixel that has no job, or no shadow ray.
@@ -77,11 +78,12 @@ uint count_of(uint bytes, uint value) {
 void main() {
     begin_queueing();
     bool may_share = LOW_QUALITY && HINTS && is_level_quad(), is_shared = false;
+    bool is_quad_traced = is_traced(2u * own_place());
     // A byte for each pixel: its kind, its shadow ray's queue, and its window.
     uint all_sent = ~0u, index = 0u;
     bool going;
     do {
-        if (is_in_batch(pixel_of_quad(index))) {
+        if (is_quad_traced && is_in_batch(pixel_of_quad(index))) {
             Sent sent = send(pixel_of_quad(index));
             all_sent = bitfieldInsert(all_sent, sent.kind | sent.shadow << 2 | sent.window << 4, 8 * int(index), 8);
             is_shared = may_share && index == 0u && sent.is_on_water;

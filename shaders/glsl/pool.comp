@@ -2,6 +2,7 @@
 // The mean of the probes around each cell, with equal weights for all their strata.
 
 #include "layout.glsl"
+#include "feedback.glsl"
 #include "halves.glsl"
 #include "pooling.glsl"
 #include "probes.glsl"
@@ -15,7 +16,7 @@ const uint SIDE = LOW_QUALITY ? 2u * PROBE_PERIOD - 1u : PROBE_PERIOD;
 
 void main() {
     uvec2 cell = own_place(), pixel = probing_pixel(cell);
-    if (!is_in_batch(cell * batch.probe_stride)) {
+    if (is_void() || !is_in_batch(cell * batch.probe_stride)) {
         return;
     }
     Probe own = is_in_batch(pixel) ? probe_of(pixel) : Probe(uvec2(0u), 0.0, FACE_MISS);

@@ -107,9 +107,7 @@ mat2x3 softened_radiance(uvec2 pixel, vec4 direct, vec4 ambient, float t) {
 
 void main() {
     uvec2 pixel = own_place();
-    // The host draws such a sample again, once it has sent what the rays have asked for.
-    bool is_void = batch.is_exact != 0u && counters.requests != 0u;
-    if (is_void || !is_in_batch(pixel) || pixel.y < batch.kept.x || pixel.y >= batch.kept.y) {
+    if (is_void() || !is_in_batch(pixel) || pixel.y < batch.kept.x || pixel.y >= batch.kept.y) {
         return;
     }
     uint index = pixel_index(pixel);

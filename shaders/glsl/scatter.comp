@@ -7,6 +7,7 @@
 #include "lamps.glsl"
 #include "probes.glsl"
 #include "probing.glsl"
+#include "retry.glsl"
 #include "surfaces.glsl"
 #include "window.glsl"
 
@@ -35,7 +36,7 @@ bool aim_at_lamps(uvec2 pixel, Window window, Segment segment, uint facing, floa
 void main() {
     begin_queueing();
     uvec2 pixel = probing_pixel(own_place());
-    uint facing = is_in_batch(pixel) ? probe_of(pixel).facing : FACE_MISS;
+    uint facing = is_traced(pixel) ? probe_of(pixel).facing : FACE_MISS;
     uint window_index = 0u;
     bool has_shadow_ray = false;
     if (facing != FACE_MISS) {

@@ -2,9 +2,7 @@
 
 #include "scene.glsl"
 #include "rays.glsl"
-
-// A probe's ray asks for a deferred node only within this many of its cells. Farther off, its outline will do.
-const float OUTLINE_CELLS = 16.0;
+#include "retry.glsl"
 
 // Where this invocation's ray is, and its hit.
 uint own_index;
@@ -21,7 +19,7 @@ Outcome trace_in(Window window, bool ground_only, uint find, float cone_angle) {
 Outcome trace_job(Job job, bool ground_only, uint find, float cone_angle) {
     own_index = ray_index(job.pixel, job.slot);
     bool is_of_probe = batch.queue >= QUEUE_PATH_SHADOWS || batch.queue == QUEUE_TINTED + 2u;
-    request_cells = !is_of_probe ? MAX_DISTANCE : batch.probes_ask != 0u ? OUTLINE_CELLS : -1.0;
+    may_ask = !is_of_probe || batch.probes_ask != 0u;
     Outcome outcome;
     if (SMOOTH && FIGURES && !ONE_WINDOW) {
         // These variants are short of registers. With one window at a time, a GPU keeps it in its scalar ones.
@@ -33,6 +31,8 @@ Outcome trace_job(Job job, bool ground_only, uint find, float cone_angle) {
     } else {
         outcome = trace_in(window_at(job.window), ground_only, find, cone_angle);
     }
+    uint index = own_index % pixel_count();
+    retry_if_asked(uvec2(index % view.size.x, index / view.size.x));
     report_work();
     return outcome;
 }

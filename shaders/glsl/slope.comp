@@ -5,13 +5,14 @@
 
 #include "layout.glsl"
 #include "traverse.glsl"
+#include "retry.glsl"
 #include "surfaces.glsl"
 
 layout(binding = BINDING_SURFACES, std430) writeonly buffer SurfaceBlock { Surface surfaces[]; };
 
 void main() {
     uvec2 pixel = own_place();
-    if (!is_in_batch(pixel)) {
+    if (!is_traced(pixel)) {
         return;
     }
     Surface surface = surface_at(pixel);
@@ -48,5 +49,6 @@ void main() {
         surfaces[index].form = FORM_SLOPED;
         surfaces[index].normal = pack_fine_normal(slope);
     }
+    retry_if_asked(pixel);
     report_work();
 }

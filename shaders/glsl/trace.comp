@@ -5,6 +5,7 @@
 #include "first_hit.glsl"
 #include "camera.glsl"
 #include "beams.glsl"
+#include "retry.glsl"
 
 layout(binding = BINDING_QUEUES, std430) writeonly buffer QueueBlock { Queue queues[QUEUES]; };
 layout(binding = BINDING_SURFACES, std430) writeonly buffer SurfaceBlock { Surface surfaces[]; };
@@ -40,7 +41,7 @@ void main() {
     if (!DEPTH_ONLY && batch.count != 0u && gl_WorkGroupID.xy == uvec2(0u) && gl_LocalInvocationIndex < QUEUES) {
         queues[gl_LocalInvocationIndex] = Queue(0u, 1u, 1u, 0u);
     }
-    if (!is_in_batch(pixel)) {
+    if (!is_traced(pixel)) {
         return;
     }
     own_clear = clear_for(pixel);
@@ -48,5 +49,6 @@ void main() {
     if (STEPS) {
         distances[pixel_index(pixel)] = float(work.steps);
     }
+    retry_if_asked(own_place());
     report_work();
 }

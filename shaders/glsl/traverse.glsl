@@ -40,13 +40,12 @@ uint voxel_of(Hit hit) {
     return is_on_facet(hit) ? hit.facet_voxel : voxel_of(hit.node, hit.bit, hit.face);
 }
 
-// A hit asks for a deferred node only if it is within this many of that one's cells.
-float request_cells = MAX_DISTANCE;
+bool may_ask = true;
 
 // Asks the host for a node of the world that a hit has found only in outline.
 void request_if_lacking(Window window, Hit hit, bool needs_material) {
     uint lacks = needs_material ? ENTRY_COARSE | ENTRY_UNPAINTED : ENTRY_COARSE;
-    if (is_found(hit.face) && (hit.node.w & lacks) != 0u && (hit.t + 1.0) / float(1 << hit.size) <= request_cells) {
+    if (is_found(hit.face) && (hit.node.w & lacks) != 0u && may_ask) {
         request_node(window.index, hit.cell);
     }
 }

@@ -63,8 +63,8 @@ bindings! {
     /// The [`Mover`](crate::layout::Mover)s since the last frame.
     Movers: Storage,
 
-    /// The [`Counters`](crate::layout::Counters), the [`Request`](crate::layout::Request)s, and a
-    /// `u32` for each of the [claims](crate::layout::REQUEST_CLAIMS).
+    /// The [`Counters`](crate::layout::Counters), the [`Request`](crate::layout::Request)s, a `u32`
+    /// for each of the [claims](crate::layout::REQUEST_CLAIMS), and two [bitmaps](crate::layout::RETRY_WORDS).
     Feedback: Storage,
     /// Four `f32` for each tile: how far each corner of its beam got.
     Beams: Storage,

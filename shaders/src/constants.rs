@@ -66,6 +66,8 @@ constants! {
     pub const MAX_REQUESTS: u32 = 2048;
     /// The slots of the hash table by which rays avoid asking twice.
     pub const REQUEST_CLAIMS: u32 = 8192;
+    /// The words in a bitmap of the squares of pixels whose rays have asked.
+    pub const RETRY_WORDS: u32 = 8192;
     /// The logarithm of the side of the cubes that are asked for once each, in units.
     pub const REQUEST_SHIFT: i32 = 4;
 

@@ -250,7 +250,7 @@ kernels! {
     Gather "gather" {
         modules: Usual StorageArrays;
         switches: LowQuality;
-        bindings: View Lighting Probes;
+        bindings: View Lighting Feedback Probes;
         reads: Queues Rays Probes;
     }
     /// Stands for all from `Slope` to `Gather` in a debug view.
@@ -264,7 +264,7 @@ kernels! {
     Pool "pool" {
         modules: Usual StorageArrays;
         switches: Smooth Figures Blocks LowQuality;
-        bindings: View Pools;
+        bindings: View Feedback Pools;
         reads: Surfaces Probes;
     }
     /// At rest: gives each pixel its ambient light, adds the result to the film, and maps that to sRGB.

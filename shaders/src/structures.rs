@@ -40,10 +40,10 @@ structures! {
         pub source: u32,
         /// For bloom: 1 if blue is the first byte of a colour.
         pub is_bgra: u32,
-        /// 1 if the paths of probes ask for the deferred nodes that they hit close by.
+        /// 1 if the paths of probes ask for the deferred nodes that they hit.
         pub probes_ask: u32,
-        /// Pads the structure to its alignment in GLSL.
-        pub padding: u32,
+        /// 1 if only those pixels are traced whose rays made a request in the last submission.
+        pub is_retry: u32,
     }
 
     /// A root of 4 x 4 x 4 nodes with coordinates of its own, for one range of distances.

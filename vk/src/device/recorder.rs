@@ -1,6 +1,6 @@
 //! Records commands, with the barriers between them.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use ash::vk;
 use budwood_shaders::{Binding, layout::Batch};
@@ -117,12 +117,29 @@ impl Recorder<'_> {
         }
     }
 
+    /// Copies a part of a buffer to the bytes that follow it.
+    pub(crate) fn repeat(&mut self, buffer: &Arc<Buffer>, part: Range<u64>) {
+        self.kept.push(Arc::clone(buffer));
+        let copy = vk::BufferCopy {
+            src_offset: part.start,
+            dst_offset: part.end,
+            size: part.end - part.start,
+        };
+        self.copy_part(buffer, buffer, copy);
+    }
+
     /// Sets every four bytes of a buffer.
     pub(crate) fn fill(&mut self, buffer: &Arc<Buffer>, word: u32) {
+        self.fill_start(buffer, buffer.bytes(), word);
+    }
+
+    /// The same for only its first `bytes`.
+    pub(crate) fn fill_start(&mut self, buffer: &Arc<Buffer>, bytes: u64, word: u32) {
+        assert!(bytes <= buffer.bytes());
         self.kept.push(Arc::clone(buffer));
-        // SAFETY: the submission keeps the buffer.
+        // SAFETY: the range was just checked, and the submission keeps the buffer.
         unsafe {
-            self.device.cmd_fill_buffer(self.commands, buffer.handle.raw, 0, vk::WHOLE_SIZE, word)
+            self.device.cmd_fill_buffer(self.commands, buffer.handle.raw, 0, bytes & !3, word)
         };
     }
 

@@ -49,7 +49,7 @@ impl Band {
             film_row,
             sample_index: sample,
             probe_stride: 1,
-            // Each request has its sample traced again, so later samples do without.
+            // In frames a request starts the film again, so later samples do without.
             probes_ask: u32::from(sample == 0),
             ..Batch::default()
         }

@@ -1,13 +1,13 @@
 //! The buffer behind each binding, and its copy for the host where results come back.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use budwood_shaders::{
     Binding, Descriptor,
     layout::{
         ColorHistory, Counters, HIT_SLOTS, JOBS_A_PIXEL, LightHistory, MAX_REQUESTS, Motion,
-        Passage, Probe, QUEUES, Queue, RAY_SLOTS, REQUEST_CLAIMS, Radiance, Request, SecondaryRay,
-        Surface,
+        Passage, Probe, QUEUES, Queue, RAY_SLOTS, REQUEST_CLAIMS, RETRY_WORDS, Radiance, Request,
+        SecondaryRay, Surface,
     },
 };
 use bytemuck::Pod;
@@ -20,6 +20,11 @@ use crate::{
 /// The part of the feedback that the host reads.
 pub(super) const REPORT_BYTES: usize =
     size_of::<Counters>() + size_of::<[Request; MAX_REQUESTS as usize]>();
+/// Where in the feedback the bitmap of the pixels that have asked is. That of the last try follows it.
+pub(super) const ASKING_BYTES: Range<u64> = {
+    let start = (REPORT_BYTES + size_of::<[u32; REQUEST_CLAIMS as usize]>()) as u64;
+    start..start + size_of::<[u32; RETRY_WORDS as usize]>() as u64
+};
 
 /// A buffer's name in messages, and the bytes that kernels write to it for each pixel, ray or corner.
 fn describe(binding: Binding) -> (&'static str, usize) {
@@ -75,7 +80,9 @@ pub(super) fn element_bytes(binding: Binding) -> u64 {
 /// The bytes that a buffer needs for `count` elements, with any head.
 fn bytes_for(binding: Binding, count: usize) -> u64 {
     let head = match binding {
-        Binding::Feedback => REPORT_BYTES + size_of::<[u32; REQUEST_CLAIMS as usize]>(),
+        Binding::Feedback => {
+            REPORT_BYTES + size_of::<[u32; (REQUEST_CLAIMS + 2 * RETRY_WORDS) as usize]>()
+        }
         Binding::Queues => size_of::<[Queue; QUEUES as usize]>(),
         _ => 0,
     };

@@ -35,7 +35,7 @@ use budwood_world::{
 };
 
 use self::{
-    bindings::{Bindings, REPORT_BYTES},
+    bindings::{ASKING_BYTES, Bindings, REPORT_BYTES},
     frame_state::FrameState,
     pipelines::Pipelines,
     uploads::Uploads,
@@ -176,7 +176,12 @@ impl Resources<'_> {
     /// Records dispatches, each as a timed part, and the report of their feedback.
     fn encode(self, recorder: &mut Recorder<'_>, dispatches: &[Dispatch]) {
         let feedback = self.bindings.get(Binding::Feedback);
-        recorder.fill(feedback, 0);
+        if dispatches.iter().any(|it| it.batch.is_retry == 1) {
+            recorder.barrier();
+            recorder.repeat(feedback, ASKING_BYTES);
+            recorder.barrier();
+        }
+        recorder.fill_start(feedback, ASKING_BYTES.end, 0);
         recorder.barrier();
         recorder.start_timing();
         for (index, &Dispatch { variant, batch, groups }) in dispatches.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! Pictures and depths that are read back, a band at a time.
 //!
-//! They are exact: a sample in which any ray has hit a deferred node is drawn again once that is built.
+//! They are exact: a sample in which any ray has hit a deferred node is tried again once that is built.
+//! Only the pixels that hit one are traced again, so the later tries cost little.
 
 use std::mem;
 
@@ -15,14 +16,12 @@ use super::{
     Dispatch, Passes,
     band::Band,
     view::{Purpose, ViewSetup},
-    wavefront::{div_ceil, groups_over},
+    wavefront::groups_over,
 };
 use crate::{error::Result, tree::Pacing};
 
 /// After so many tries at one sample, nothing more is deferred.
-const MAX_TRIES: u32 = 24;
-/// About how many pixels a scout has.
-const SCOUT_PIXELS: u32 = 1 << 15;
+const MAX_TRIES: u32 = 64;
 
 /// A picture that is being drawn.
 struct Still<'a> {
@@ -41,7 +40,6 @@ impl Passes {
         let size = options.size;
         let setup = ViewSetup::new(camera, options, Purpose::Picture)?;
         let (rgba, depth) = self.draw_still(scene, setup, |passes, still| {
-            let has_scouted = passes.scout(still)?;
             let mut rgba = Vec::new();
             let mut depth = Vec::new();
             let band_pixels = passes.band_pixels(passes.options.batch_rays);
@@ -52,9 +50,7 @@ impl Passes {
                 passes.reserve_film(pixels)?;
                 let results = [(Binding::Colors, pixels), (Binding::Depths, pixels)];
                 for sample in 0..options.samples {
-                    let batch = band.batch(sample, 0);
-                    let probes_ask = if has_scouted { 0 } else { batch.probes_ask };
-                    let batch = Batch { is_exact: 1, probes_ask, ..batch };
+                    let batch = Batch { is_exact: 1, probes_ask: 1, ..band.batch(sample, 0) };
                     let results = if sample + 1 == options.samples { &results[..] } else { &[] };
                     passes.run_exactly(still, pixels, results, |passes, setup| {
                         passes.film_sample(setup, band, batch)
@@ -76,33 +72,6 @@ impl Passes {
         })?;
         self.stats.samples = options.samples;
         Ok(Picture::new(size, rgba, depth))
-    }
-
-    /// Traces a *scout* for a large picture, and tells whether it has: a small picture of the same view,
-    /// whose probes ask for what bounced light needs. A million paths would find one more node at each try.
-    fn scout(&mut self, still: &mut Still<'_>) -> Result<bool> {
-        let mut options = still.setup.options.clone();
-        let shrink = (options.size.element_product() / SCOUT_PIXELS).isqrt();
-        let has_deferred = self.uploads.plan.iter().any(|plan| plan.windows.has_deferred);
-        if shrink < 2 || !has_deferred || self.features.inspects {
-            return Ok(false);
-        }
-        options.size = div_ceil(options.size, shrink);
-        let mut scout = Still { scene: still.scene, setup: still.setup.resized(&options) };
-        self.set_up_still(&mut scout)?;
-        let before = self.work.clone();
-        let band_pixels = self.band_pixels(self.options.batch_rays);
-        for band in Band::split(options.size, 0..options.size.y, band_pixels, 0) {
-            self.reserve_film(band.kept_pixels())?;
-            self.run_exactly(&mut scout, 0, &[], |passes, setup| {
-                passes.film_sample(setup, &band, band.batch(0, 0))
-            })?;
-        }
-        self.work.passes = mem::replace(&mut self.work, before).passes;
-        still.setup.viewpoint = scout.setup.viewpoint;
-        still.setup.skipped = scout.setup.skipped;
-        self.set_up_still(still)?;
-        Ok(true)
     }
 
     /// Sends the colours of each band back to the device, now that the glares of all are known.
@@ -192,7 +161,7 @@ impl Passes {
         Ok(())
     }
 
-    /// Runs what `dispatches` gives until no ray makes a request. Only that run's rays are counted.
+    /// Runs what `dispatches` gives until no ray makes a request. Only the last run's work is counted.
     fn run_exactly(
         &mut self,
         still: &mut Still<'_>,
@@ -200,8 +169,15 @@ impl Passes {
         results: &[(Binding, usize)],
         dispatches: impl Fn(&mut Self, &ViewSetup<'_>) -> Result<Vec<Dispatch>>,
     ) -> Result<()> {
+        let mut last_course = None;
         for tries in 1.. {
-            let dispatches = dispatches(self, &still.setup)?;
+            let mut dispatches = dispatches(self, &still.setup)?;
+            // Other kernels or less detail would change every pixel, and counters must see them all.
+            let variants = Vec::from_iter(dispatches.iter().map(|it| it.variant));
+            let course = (variants, self.stats.detail_halvings, still.setup.skipped);
+            let is_retry = last_course.as_ref() == Some(&course) && !self.features.counts_work;
+            dispatches.iter_mut().for_each(|it| it.batch.is_retry = u32::from(is_retry));
+            last_course = Some(course);
             let before = self.work.clone();
             if !self.run(&dispatches, rays, results)? {
                 break;

@@ -86,17 +86,6 @@ impl<'a> ViewSetup<'a> {
         })
     }
 
-    /// The same view with another number of pixels. It keeps this one's plan, and so its detail.
-    pub(super) fn resized<'b>(&self, options: &'b Options) -> ViewSetup<'b>
-    where
-        'a: 'b,
-    {
-        let growth = f64::from(self.options.size.y) / f64::from(options.size.y);
-        let pixel =
-            PixelFootprint { width: self.pixel.width * growth, angle: self.pixel.angle * growth };
-        ViewSetup { options, pixel, ..*self }
-    }
-
     pub(super) fn is_orthographic(&self) -> bool {
         self.pixel.width > 0.0
     }

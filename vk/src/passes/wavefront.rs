@@ -2,7 +2,7 @@
 
 use budwood_shaders::{
     Binding, Kernel,
-    layout::{Batch, GROUP_SIDE, QUEUE_PATHS, Queue, TILE_SIDE},
+    layout::{Batch, GROUP_SIDE, Queue, TILE_SIDE},
 };
 use budwood_world::render::Options;
 use glam::{UVec2, Vec2Swizzles};
@@ -16,8 +16,6 @@ use super::{
 };
 use crate::{device::Workgroups, error::Result};
 
-/// What the path of a probe gains in width over a unit of distance. Only those that graze the ground can tell.
-const PATH_ANGLE: f32 = 0.02;
 /// The buffers that hold something for each pixel of a band, whatever becomes of its samples.
 const BAND_BUFFERS: [Binding; 5] =
     [Binding::Surfaces, Binding::Queues, Binding::Rays, Binding::Hits, Binding::Passages];
@@ -62,8 +60,7 @@ impl Passes {
                     Dispatch { variant, batch, groups }
                 }
                 Domain::Queue(queue) => {
-                    let cone_angle =
-                        if queue < QUEUE_PATHS { setup.cone_angle() } else { PATH_ANGLE };
+                    let cone_angle = setup.cone_angle();
                     let head = u64::from(queue) * size_of::<Queue>() as u64;
                     let groups = Workgroups::Indirect(Binding::Queues, head);
                     Dispatch { variant, batch: Batch { queue, cone_angle, ..batch }, groups }

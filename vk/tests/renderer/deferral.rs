@@ -70,18 +70,56 @@ fn what_is_out_of_sight_stays_off_the_device() {
 }
 
 #[test]
-fn a_scout_leaves_no_trace_in_a_large_still_or_in_its_count_of_rays() {
+fn pixels_that_are_tried_again_leave_no_trace_in_a_still_or_in_its_count_of_rays() {
+    // The paths that leave the pillars in sight hit those that are not.
     let region = Region::new([-320, -40, -320], [320, 0, 320]).unwrap();
-    let scene = scene(&build(|edit| edit.write(region, &noise(region, 3)).unwrap()));
+    let scene = scene(&build(|edit| {
+        edit.write(region, &noise(region, 3)).unwrap();
+        for pillar in 0..400 {
+            let x = pillar % 20 * 31 - 300;
+            let z = pillar / 20 * 31 - 300;
+            edit.fill(&cuboid([x, 0, z], [x + 3, 20 + pillar % 37, z + 3]), BRICK).unwrap();
+        }
+    }));
     let camera = perspective(point(0.3, 9.7, 0.1), [1.0, -0.3, 0.2]);
-    let mut options = options(437, 301, Lod::Off);
-    options.sun = DVec3::Y;
-    let (expected, whole) = with_everything(&scene, &camera, &options);
-    validated(|renderer| {
-        assert!(renderer.draw(&scene, &camera, &options).unwrap() == expected);
-        let stats = renderer.stats();
-        assert!(stats.rays == 437 * 301 && stats.gpu_bytes < whole / 2, "{stats:?} of {whole}");
-    });
+    for quality in [Quality::Low, Quality::Medium] {
+        let mut options = options(237, 151, Lod::Off);
+        options.quality = quality;
+        options.samples = 2;
+        options.sun = DVec3::Y;
+        let (expected, whole) = with_everything(&scene, &camera, &options);
+        validated(|renderer| {
+            assert!(renderer.draw(&scene, &camera, &options).unwrap() == expected);
+            let stats = renderer.stats();
+            assert!(stats.rays == 2 * 237 * 151, "{stats:?}");
+            assert!(stats.gpu_bytes < whole / 2, "{stats:?} of {whole}");
+        });
+    }
+}
+
+#[test]
+fn daylight_comes_through_a_fine_grating_far_behind_the_eye() {
+    // The eye looks at the closed end of a hall, whose other end has bars so far apart.
+    let brightness = |spacing: usize| {
+        let voxels = build(|edit| {
+            edit.fill(&cuboid([-404, -404, -4], [404, 404, 400]), STONE).unwrap();
+            edit.fill(&cuboid([-400, -400, 0], [400, 400, 400]), Voxel::AIR).unwrap();
+            for x in (-400..400).step_by(spacing) {
+                edit.fill(&cuboid([x, -400, 399], [x + 1, 400, 400]), STONE).unwrap();
+            }
+        });
+        let camera = perspective(point(0.3, 0.2, 20.0), DVec3::NEG_Z);
+        let mut options = exactly(32, Quality::Medium);
+        options.sun = DVec3::new(0.0, 1.0, -1.0);
+        let scene = scene(&voxels);
+        let picture = validated(|renderer| renderer.draw(&scene, &camera, &options).unwrap());
+        assert!(picture == with_everything(&scene, &camera, &options).0);
+        colors(&picture).iter().map(|it| it.element_sum()).sum::<f32>()
+    };
+    let [shut, barred, open] = [1, 4, 800].map(brightness);
+    // Bars leave three quarters of the end open, and less to rays that come in aslant.
+    let share = (barred - shut) / (open - shut);
+    assert!(shut < open / 10.0 && (0.5..0.8).contains(&share), "{shut} {barred} {open}");
 }
 
 #[test]
