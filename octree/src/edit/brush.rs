@@ -1,5 +1,7 @@
 //! The walk that every local edit shares: descend where a brush reaches, and rebuild on the way up.
 
+use std::hint::select_unpredictable;
+
 use crate::error::Result;
 use crate::field::Overlap;
 use crate::node::{Brick, Draft, DraftChildren, Id, Nodes, Part, set_bits};
@@ -66,6 +68,35 @@ pub(super) fn repaint_unpacked(
 ) -> Result<Part> {
     let mut brick = nodes.brick(old)?;
     Ok(if brush.paint(&mut brick, cube)? { draft.brick(&mut brick) } else { Part::Ready(old) })
+}
+
+/// Sets the `painted` voxels of a brick to blocks. Most bricks need no unpacking for that.
+#[inline(always)]
+pub(super) fn repaint_mask(
+    nodes: Nodes<'_>,
+    draft: &mut Draft,
+    old: Id,
+    voxel: Voxel,
+    painted: u64,
+) -> Result<Part> {
+    if painted == 0 {
+        return Ok(Part::Ready(old));
+    }
+    if let Some(below) = old.as_bud() {
+        return Ok(draft.masks([(below, !painted), (voxel, painted)]));
+    }
+    let Some(small) = nodes.packed(old)?.small() else {
+        let mut brick = nodes.brick(old)?;
+        let is_changed = brick.paint(voxel, painted);
+        return Ok(if is_changed { draft.brick(&mut brick) } else { Part::Ready(old) });
+    };
+    let mut masks = [(voxel, painted); 5];
+    let mut changed = 0;
+    for (new, (below, mask)) in masks.iter_mut().zip(small.masks()) {
+        *new = (below, mask & !painted);
+        changed |= select_unpredictable(below == voxel, 0, mask & painted);
+    }
+    Ok(if changed == 0 { Part::Ready(old) } else { draft.masks(masks) })
 }
 
 /// Drafts what the node `old`, which fills `cube`, becomes under `brush`.

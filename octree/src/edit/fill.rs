@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::brush::{Brush, BrushEffect, repaint_unpacked};
+use super::brush::{Brush, BrushEffect, repaint_mask};
 use crate::crossing::Crossing;
 use crate::error::Result;
 use crate::field::{Field, Overlap, OverlapMasks};
@@ -51,23 +51,7 @@ impl Brush for BlockBrush<'_> {
         old: Id,
         cube: Cube,
     ) -> Result<Part> {
-        let painted = self.field.mask(cube, u64::MAX)?;
-        if painted == 0 {
-            return Ok(Part::Ready(old));
-        }
-        if let Some(voxel) = old.as_bud() {
-            return Ok(draft.masks([(voxel, !painted), (self.voxel, painted)]));
-        }
-        let Some(small) = nodes.packed(old)?.small() else {
-            return repaint_unpacked(nodes, draft, old, cube, self);
-        };
-        let mut masks = [(self.voxel, painted); 5];
-        let mut changed = 0;
-        for (new, (voxel, mask)) in masks.iter_mut().zip(small.masks()) {
-            *new = (voxel, mask & !painted);
-            changed |= select_unpredictable(voxel == self.voxel, 0, mask & painted);
-        }
-        Ok(if changed == 0 { Part::Ready(old) } else { draft.masks(masks) })
+        repaint_mask(nodes, draft, old, self.voxel, self.field.mask(cube, u64::MAX)?)
     }
 }
 

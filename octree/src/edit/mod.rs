@@ -31,5 +31,5 @@ pub use rules::{Blend, Conflict};
 pub(crate) use rules::{CopyBackdrop, Paint, Remap, Restrict};
 pub(crate) use symmetry::{Symmetry, SymmetryWalk};
 pub(crate) use translation::translate;
-pub(crate) use writes::{WriteBrush, WriteBuffer};
+pub(crate) use writes::WriteBuffer;
 pub(crate) use zip::{CombineRule, Zip};

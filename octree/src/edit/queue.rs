@@ -13,7 +13,8 @@ pub(crate) struct VoxelEdit<T> {
 impl<T> VoxelEdit<T> {
     #[inline]
     pub(super) fn new(address: Address, value: T) -> Self {
-        Self { brick: address.brick_in_chunk() as u16, index: address.brick_index() as u16, value }
+        let place = address.place_in_chunk();
+        Self { brick: (place / 64) as u16, index: (place % 64) as u16, value }
     }
 
     /// The brick's number in its chunk.
@@ -67,6 +68,14 @@ impl<T: Copy> EditQueue<T> {
             self.done += 1;
             self.items[self.done - 1]
         })
+    }
+
+    /// The same, unless another in `brick` follows it.
+    #[inline]
+    pub(super) fn take_if_alone(&mut self, brick: Cube) -> Option<VoxelEdit<T>> {
+        let second = self.items.get(self.done + 1);
+        let is_alone = second.is_none_or(|it| it.brick() != brick.corner.brick_in_chunk());
+        if is_alone { self.take(brick) } else { None }
     }
 }
 

@@ -169,6 +169,26 @@ impl Address {
         spread(self.0.x) | spread(self.0.y) << 1 | spread(self.0.z) << 2
     }
 
+    /// [`Address::brick_in_chunk`] above the six bits of [`Address::brick_index`], for the price of one.
+    #[inline(always)]
+    pub(crate) fn place_in_chunk(self) -> usize {
+        const SPREAD: [[u32; 64]; 3] = {
+            let mut table = [[0; 64]; 3];
+            let mut entry = 0;
+            while entry < 3 * 64 {
+                let axis = entry / 64;
+                let bits = entry as u32 % 64;
+                let brick =
+                    bits >> 2 & 1 | (bits >> 3 & 1) << 3 | (bits >> 4 & 1) << 6 | bits >> 5 << 9;
+                table[axis][entry % 64] = brick << (6 + axis) | (bits & 3) << (2 * axis);
+                entry += 1;
+            }
+            table
+        };
+        let spread = |axis: usize| SPREAD[axis][self.0[axis] as usize % 64];
+        (spread(0) | spread(1) | spread(2)) as usize
+    }
+
     /// The level of the smallest root that holds this address, which must be in range.
     pub(crate) fn root_level(self) -> Level {
         self.level_shared_with(Self::ORIGIN).max(Level::CHUNK)

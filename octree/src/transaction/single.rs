@@ -4,7 +4,7 @@ use glam::I64Vec3;
 
 use super::Transaction;
 use super::state::EditState;
-use crate::edit::{WriteBrush, repaint};
+use crate::edit::repaint;
 use crate::error::Result;
 use crate::space::{Address, Cube};
 use crate::voxel::Voxel;
@@ -14,9 +14,29 @@ const MAX_INDEX_BYTES: usize = if cfg!(test) { 64 << 10 } else { 32 << 20 };
 
 impl Transaction<'_> {
     /// Sets one voxel.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, position: impl Into<I64Vec3>, voxel: Voxel) -> Result<()> {
-        let address = Address::checked(position.into())?;
+        let position = position.into();
+        // Only bricks in range are open, so one that is found needs no check of the coordinate.
+        if self.writes.set_open(Address::of(position), voxel) {
+            return Ok(());
+        }
+        self.log_write(position, voxel)
+    }
+
+    /// The voxel at `position`, with every edit so far.
+    #[inline(always)]
+    pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
+        let position = position.into();
+        match self.writes.get_open(Address::of(position)) {
+            Some(voxel) => Ok(voxel),
+            None => self.look_up(position),
+        }
+    }
+
+    #[inline(never)]
+    fn log_write(&mut self, position: I64Vec3, voxel: Voxel) -> Result<()> {
+        let address = Address::checked(position)?;
         if self.writes.count() >= self.max_writes {
             self.make_room()?;
         }
@@ -24,21 +44,17 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// The voxel at `position`, with every edit so far.
-    #[inline]
-    pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
-        let position = position.into();
+    fn look_up(&mut self, position: I64Vec3) -> Result<Voxel> {
         let address = Address::checked(position)?;
         if self.writes.index_bytes() > MAX_INDEX_BYTES {
             self.flush()?;
         }
-        let written = self.writes.latest(address);
         let current = &self.state.current;
         let reader = match &mut self.reader {
             Some((snapshot, reader)) if snapshot.is_clone_of(current) => reader,
             reader => &mut reader.insert((current.clone(), current.reader())).1,
         };
-        written.map_or_else(|| reader.get(position), Ok)
+        self.writes.latest(address, reader.tree())?.map_or_else(|| reader.get(position), Ok)
     }
 
     pub(crate) fn waiting_writes(&self) -> usize {
@@ -73,11 +89,10 @@ impl Transaction<'_> {
 
     fn flush_chunks(&mut self, chunks: &[Cube]) -> Result<()> {
         let writes = &self.writes;
-        let apply = |state: &mut EditState<'_>, is_ground_only: bool| {
+        let apply = |state: &mut EditState<'_>, only_buries: bool| {
             let work = writes.count() as f64 * 8.0;
             state.edit_cubes(chunks.iter().copied(), work, |nodes, draft, old, chunk| {
-                let mut brush = WriteBrush::new(writes.in_chunk(chunk), is_ground_only);
-                repaint(nodes, draft, old, chunk, &mut brush)
+                repaint(nodes, draft, old, chunk, &mut writes.brush(chunk, only_buries))
             })
         };
         self.state.atomically(|state| {
