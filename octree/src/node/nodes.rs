@@ -28,6 +28,36 @@ pub(crate) fn branch_words(children: [Id; 8], summary: Summary) -> [u32; BRANCH_
     [a, b, c, d, e, f, g, h, summary.to_word()]
 }
 
+/// A node of brick level that is read with no checks.
+#[derive(Clone, Copy)]
+pub(crate) enum TrustedBrick<'a> {
+    Bud(Voxel),
+    /// The words that start with it.
+    Packed(&'a [u32]),
+}
+
+impl TrustedBrick<'_> {
+    /// The voxel at bit `index`.
+    #[inline(always)]
+    pub(crate) fn get(self, index: usize) -> Voxel {
+        match self {
+            Self::Bud(voxel) => voxel,
+            Self::Packed(words) => PackedBrick::get_from(words, index),
+        }
+    }
+
+    /// Its voxels, unless it has more than four distinct ones.
+    #[inline(always)]
+    pub(crate) fn small(self) -> Option<SmallBrick> {
+        match self {
+            Self::Bud(voxel) => Some(SmallBrick::uniform(voxel)),
+            Self::Packed(words) => {
+                SmallBrick::of(words).or_else(|| PackedBrick::wrapped_small(words))
+            }
+        }
+    }
+}
+
 /// A view of the storage in which ids name nodes: a file's blocks, and an arena.
 #[derive(Clone, Copy)]
 pub(crate) struct Nodes<'a> {
@@ -195,34 +225,28 @@ impl<'a> Nodes<'a> {
         }
     }
 
-    /// The brick around `address` in a chunk that has passed [`Nodes::verify`]. If that has more than
-    /// four distinct voxels, gives only the one at `address`.
-    ///
-    /// Below the chunk, no branch depends on what is read. So the processor can go on to the next read
-    /// while this one waits for memory.
+    /// The node of brick level at a [place](Address::place_in_chunk) in a chunk that has passed
+    /// [`Nodes::verify`].
     #[inline(always)]
-    pub(crate) fn trusted_brick(self, chunk: Id, address: Address) -> Result<SmallBrick, Voxel> {
-        if let Some(voxel) = chunk.as_bud() {
-            return Ok(SmallBrick::uniform(voxel));
-        }
-        let file = self.file.unverified();
-        // A bud has no words, so the chunk's are read in its place, and not used.
-        let words_of = |id: Id| {
-            let id = select_unpredictable(id.is_bud(), chunk, id);
-            (if id.is_in_memory() { self.memory } else { file }, id.word())
+    pub(crate) fn trusted_brick(self, chunk: Id, place: usize) -> TrustedBrick<'a> {
+        let words_of = |id: Id| match id.is_in_memory() {
+            true => (self.memory, id.word_in_memory()),
+            false => (self.file.unverified(), id.word()),
         };
-        let path = address.brick_in_chunk();
         let mut id = chunk;
-        for shift in [9, 6, 3, 0] {
+        for shift in [15, 12, 9, 6] {
+            if let Some(voxel) = id.as_bud() {
+                return TrustedBrick::Bud(voxel);
+            }
             let (words, first) = words_of(id);
-            id = select_unpredictable(id.is_bud(), id, Id(words[first + (path >> shift & 7)]));
+            id = Id(words[first + (place >> shift & 7)]);
         }
-        let (words, first) = words_of(id);
-        let words = &words[first..];
-        let of_bud = SmallBrick::words_of_bud(Voxel::from_bits(id.0 as u16));
-        match SmallBrick::of(select_unpredictable(id.is_bud(), &of_bud[..], words)) {
-            Some(brick) => Ok(brick),
-            None => PackedBrick::trusted_small(words, address.brick_index()),
+        match id.as_bud() {
+            Some(voxel) => TrustedBrick::Bud(voxel),
+            None => {
+                let (words, first) = words_of(id);
+                TrustedBrick::Packed(&words[first..])
+            }
         }
     }
 

@@ -199,11 +199,10 @@ impl<'a> PackedBrick<'a> {
     }
 
     /// The voxels of a trusted brick in a long form, if they have a short one, as those with crossings
-    /// often do. Otherwise gives the voxel at bit `index`.
+    /// often do.
     #[inline(never)]
-    pub(super) fn trusted_small(words: &[u32], index: usize) -> Result<SmallBrick, Voxel> {
-        let brick = PackedBrick::trusted(words);
-        SmallBrick::of(brick.voxels).ok_or_else(|| brick.get_from_rare_form(index))
+    pub(super) fn wrapped_small(words: &[u32]) -> Option<SmallBrick> {
+        SmallBrick::of(PackedBrick::trusted(words).voxels)
     }
 
     #[inline]

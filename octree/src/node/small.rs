@@ -48,12 +48,6 @@ impl SmallBrick {
         Self { palette: voxel.bits().into(), planes: [0; 2] }
     }
 
-    /// Words that [`SmallBrick::of`] reads as a brick of one voxel.
-    #[inline(always)]
-    pub(super) fn words_of_bud(voxel: Voxel) -> [u32; 6] {
-        [u32::from(voxel.bits()) | u32::from(!voxel.bits()) << 16, 0, 0, 0, 0, 0]
-    }
-
     /// The voxel at bit `index`.
     #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> Voxel {

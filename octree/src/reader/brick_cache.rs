@@ -3,42 +3,54 @@
 //! The cache is indexed by the lowest bit of a brick's place on each axis. So it holds all of any
 //! box of 5 x 5 x 5 voxels, and a voxel's neighbours never evict each other.
 
+use glam::I64Vec3;
+
 use crate::node::SmallBrick;
-use crate::space::Address;
+
+/// A read is near the last if it is within this many voxels on each axis. It is a power of two.
+const NEAR: i64 = 8;
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    /// The address of the brick's last voxel, which is never zero.
-    key: [u64; 3],
+    /// The brick's last voxel, which is never the origin.
+    key: I64Vec3,
     brick: SmallBrick,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct BrickCache([Entry; 8]);
+pub(super) struct BrickCache {
+    entries: [Entry; 8],
+    /// The position of the last read, [`folded`].
+    last: i64,
+}
 
 impl BrickCache {
-    /// The brick around an address. Only bricks in range are entered, so one that is found needs no
-    /// check of the coordinate.
-    #[inline]
-    pub(super) fn get(&self, address: Address) -> Option<&SmallBrick> {
-        let [x, y, z] = key(address);
-        let Entry { key: known, brick } = &self.0[slot(address)];
-        ((known[0] ^ x) | (known[1] ^ y) | (known[2] ^ z) == 0).then_some(brick)
+    /// Notes a read, and tells whether it is near the last. Scattered reads would take half as long again to
+    /// search the cache and fill it. A rare wrong answer costs only that.
+    #[inline(always)]
+    pub(super) fn is_near(&mut self, position: I64Vec3) -> bool {
+        let now = folded(position);
+        let step = now.wrapping_sub(std::mem::replace(&mut self.last, now));
+        step.wrapping_add(folded(I64Vec3::splat(NEAR))) & !folded(I64Vec3::splat(2 * NEAR - 1)) == 0
     }
 
-    #[inline]
-    pub(super) fn insert(&mut self, address: Address, brick: SmallBrick) {
-        self.0[slot(address)] = Entry { key: key(address), brick };
+    /// The brick around a position, which has this place in its chunk. Only bricks in range are entered, so
+    /// one that is found needs no check of the coordinate.
+    #[inline(always)]
+    pub(super) fn get(&self, position: I64Vec3, place: usize) -> Option<&SmallBrick> {
+        let Entry { key, brick } = &self.entries[place / 64 % 8];
+        let differing = *key ^ (position | 3);
+        (differing.x | differing.y | differing.z == 0).then_some(brick)
+    }
+
+    #[inline(always)]
+    pub(super) fn insert(&mut self, position: I64Vec3, place: usize, brick: SmallBrick) {
+        self.entries[place / 64 % 8] = Entry { key: position | 3, brick };
     }
 }
 
-#[inline]
-fn slot(address: Address) -> usize {
-    let bits = address.bits() & 4;
-    (bits.x >> 2 | bits.y >> 1 | bits.z) as usize
-}
-
-#[inline]
-fn key(address: Address) -> [u64; 3] {
-    (address.bits() | 3).to_array()
+/// All three coordinates in one word, so that one subtraction serves for them all.
+#[inline(always)]
+fn folded(position: I64Vec3) -> i64 {
+    position.x.wrapping_add(position.y << 20).wrapping_add(position.z << 40)
 }

@@ -59,17 +59,18 @@ impl Reader {
     pub fn get(&mut self, position: impl Into<I64Vec3>) -> Result<Voxel> {
         let position = position.into();
         let address = Address::of(position);
-        if let Some(brick) = self.bricks.get(address) {
-            return Ok(brick.get(address.brick_index()));
+        let place = address.place_in_chunk();
+        let is_near = self.bricks.is_near(position);
+        if is_near && let Some(brick) = self.bricks.get(position, place) {
+            return Ok(brick.get(place % 64));
         }
         let Some(chunk) = self.chunks.trusted(address) else { return self.get_checked(position) };
-        Ok(match self.tree.nodes().trusted_brick(chunk, address) {
-            Ok(brick) => {
-                self.bricks.insert(address, brick);
-                brick.get(address.brick_index())
-            }
-            Err(voxel) => voxel,
-        })
+        let brick = self.tree.nodes().trusted_brick(chunk, place);
+        if is_near && let Some(small) = brick.small() {
+            self.bricks.insert(position, place, small);
+            return Ok(small.get(place % 64));
+        }
+        Ok(brick.get(place % 64))
     }
 
     /// The voxels at many positions. Their waits for memory overlap, so scattered ones take half
@@ -131,7 +132,7 @@ impl Reader {
     /// The first visible surface along `ray`.
     ///
     /// Smooth ground is hit on the very triangles that are exported. Those are fitted where rays
-    /// first need them, and up to 128 MiB are kept for this reader and its clones: so cast many rays
+    /// first need them, and up to 512 MiB are kept for this reader and its clones: so cast many rays
     /// with one reader.
     #[inline]
     pub fn cast(&self, ray: &Ray) -> Result<Option<Hit>> {
