@@ -1,6 +1,6 @@
 //! One quad of the surface as casters store it, and its watertight intersection with a ray.
 
-use glam::{DVec3, I8Vec3, I16Vec3, I64Vec3, IVec3, Vec3, Vec4};
+use glam::{DVec3, I8Vec3, I16Vec3, I64Vec3, IVec3, Vec3, Vec4, Vec4Swizzles};
 
 use super::hit::{Hit, Ray};
 use crate::space::Point;
@@ -154,10 +154,10 @@ impl RaySpace {
 pub(super) struct Sieve([Vec4; 2]);
 
 impl Sieve {
-    /// False if all of a facet's corners lie well to one side of the ray.
+    /// False if the ray passes well outside both of a facet's triangles.
     #[inline(always)]
     pub(super) fn keeps(&self, facet: &Facet) -> bool {
-        /// Many times the rounding of a place in a tile that the ray touches.
+        /// Several times the rounding of an edge function in a tile that the ray touches.
         const MARGIN: Vec4 = Vec4::splat(1e-3);
         let [a, b, c, d] = facet.corners;
         let along = |axis: usize| {
@@ -165,10 +165,15 @@ impl Sieve {
             steps * (1.0 / SUBDIVISIONS as f32) + f32::from(facet.at[axis])
         };
         let [x, y, z] = [along(0), along(1), along(2)];
-        let straddles = |row: Vec4| {
-            let across = x * row.x + y * row.y + z * row.z + row.w;
-            across.cmplt(MARGIN).any() & across.cmpgt(-MARGIN).any()
-        };
-        straddles(self.0[0]) & straddles(self.0[1])
+        let across = |row: Vec4| x * row.x + y * row.y + z * row.z + row.w;
+        let u = across(self.0[0]);
+        let v = across(self.0[1]);
+        // The edge functions from each corner to the next, and to each from the opposite one.
+        let sides = u * v.yzwx() - v * u.yzwx();
+        let diagonals = u.zwxy() * v - v.zwxy() * u;
+        // The triangles start at corners 0 and 2.
+        let agree = |sides: u32, diagonals: u32| sides & sides >> 1 & diagonals & 0b101 != 0;
+        agree(sides.cmplt(MARGIN).bitmask(), diagonals.cmplt(MARGIN).bitmask())
+            | agree(sides.cmpgt(-MARGIN).bitmask(), diagonals.cmpgt(-MARGIN).bitmask())
     }
 }

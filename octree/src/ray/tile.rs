@@ -7,7 +7,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use glam::{I64Vec3, IVec3};
+use glam::{I64Vec3, IVec3, Vec3, Vec4};
 
 use super::facet::{Facet, SUBDIVISIONS, pack_normal};
 use crate::cursor::Node;
@@ -31,6 +31,40 @@ pub struct SurfaceTile {
     groups: Vec<FacetGroup>,
     /// For each brick, in the order `x | y << 2 | z << 4`: its cut cubes, and its groups.
     bricks: [(u64, Range<u16>); 64],
+    slab: Slab,
+}
+
+/// Two parallel planes between which lie all the faces that touch a tile, those of blocks too. They are the
+/// *contours* of Laine and Karras, "Efficient Sparse Voxel Octrees", 2010.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slab {
+    /// A unit vector.
+    pub(super) normal: Vec3,
+    /// How far along that the planes lie from the tile's corner.
+    pub(super) planes: [f32; 2],
+}
+
+impl Slab {
+    /// The slab around some faces of a patch, whose corner is at `offset` from the tile's.
+    fn around<'a>(
+        patch: &Patch,
+        offset: IVec3,
+        faces: impl Iterator<Item = &'a Face> + Clone,
+    ) -> Self {
+        /// Far more than the rounding of `f32` in a tile.
+        const MARGIN: f32 = 1.0 / 64.0;
+        // The faces of a staircase add up to the normal of its slope.
+        let normal =
+            faces.clone().map(|face| face.outward).sum::<IVec3>().as_vec3().normalize_or(Vec3::Y);
+        let height =
+            |vertex: u32| normal.dot(patch.vertices()[vertex as usize].position + offset.as_vec3());
+        let [mut low, mut high] = [Vec4::INFINITY, Vec4::NEG_INFINITY];
+        for heights in faces.map(|face| Vec4::from(face.vertices.map(height))) {
+            low = low.min(heights);
+            high = high.max(heights);
+        }
+        Self { normal, planes: [low.min_element() - MARGIN, high.max_element() + MARGIN] }
+    }
 }
 
 /// Up to 32 of the facets that touch one brick.
@@ -81,6 +115,9 @@ impl SurfaceTile {
             return None;
         }
 
+        let inside = patch.faces().iter().zip(&touching).filter(|(_, it)| it.meets_tile());
+        let slab = Slab::around(patch, offset, inside.map(|(face, _)| face));
+
         // Only the facets that touch a cut cube are kept.
         let mut facets = Vec::new();
         let mut listings = Vec::new();
@@ -102,7 +139,7 @@ impl SurfaceTile {
             }
         }
         facets.shrink_to_fit();
-        Some(Self::grouped(facets, cut, &listings))
+        Some(Self::grouped(facets, cut, &listings, slab))
     }
 
     /// Every facet that touches a cut cube.
@@ -133,13 +170,23 @@ impl SurfaceTile {
         })
     }
 
+    #[inline]
+    pub(super) fn slab(&self) -> Slab {
+        self.slab
+    }
+
     pub(super) fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.facets) + size_of_val(&*self.groups)
     }
 
     /// Packs facets into groups. Each listing is a brick, a facet, and the layers of the brick that
     /// the facet touches.
-    fn grouped(facets: Vec<Facet>, cut: [u64; 64], listings: &[(usize, u16, Layers)]) -> Self {
+    fn grouped(
+        facets: Vec<Facet>,
+        cut: [u64; 64],
+        listings: &[(usize, u16, Layers)],
+        slab: Slab,
+    ) -> Self {
         let mut counts = [0u16; 64];
         listings.iter().for_each(|&(brick, ..)| counts[brick] += 1);
         let mut end = 0;
@@ -160,7 +207,7 @@ impl SurfaceTile {
             }
             placed[brick] += 1;
         }
-        Self { facets, groups, bricks }
+        Self { facets, groups, bricks, slab }
     }
 }
 
@@ -202,6 +249,10 @@ struct CubeRange {
 }
 
 impl CubeRange {
+    fn meets_tile(self) -> bool {
+        self.first.max_element() < SIDE && self.last.min_element() >= 0
+    }
+
     /// Visits the box's part of each brick of the tile.
     #[inline]
     fn for_each_brick(self, mut visit: impl FnMut(usize, Layers)) {

@@ -4,7 +4,7 @@
 //! a tree with 64 children a node that grows lazily where rays go, and threads extend it without waiting for each other.
 //! Nothing is evicted: a full generation is replaced as a whole.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
@@ -15,8 +15,8 @@ use crate::node::Id;
 use crate::space::{Address, Cube, Level};
 use crate::tree::Tree;
 
-/// A generation is replaced by an empty one once it takes this many bytes: about 1.5 million faces.
-const MAX_BYTES: usize = if cfg!(test) { 256 << 10 } else { 128 << 20 };
+/// A generation is replaced by an empty one once it takes this many bytes: about six million faces.
+const MAX_BYTES: usize = if cfg!(test) { 256 << 10 } else { 512 << 20 };
 
 /// The tiles of one snapshot. Clones share one cache.
 #[derive(Clone, Default)]
@@ -52,8 +52,8 @@ pub(super) enum CacheContent {
     Blocks,
     Tile(Box<CachedTile>),
     /// A bit for each of the 4 x 4 x 4 children that may be visible or cut, and all the children. Both are
-    /// in the order `x | y << 2 | z << 4`.
-    Split(u64, Box<[OnceLock<CacheNode>; 64]>),
+    /// in the order `x | y << 2 | z << 4`. A child that turns out to be empty loses its bit.
+    Split(AtomicU64, Box<[OnceLock<CacheNode>; 64]>),
 }
 
 pub(super) struct CachedTile {
@@ -125,6 +125,14 @@ impl Generation {
         } else {
             CacheContent::Blocks
         };
+        let is_empty = match &content {
+            CacheContent::Blocks => id.as_bud().is_some_and(|voxel| !voxel.is_visible()),
+            CacheContent::Split(occupied, _) => occupied.load(Relaxed) == 0,
+            CacheContent::Tile(_) => false,
+        };
+        if is_empty && let CacheContent::Split(occupied, _) = &parent.content {
+            occupied.fetch_and(!(1 << index), Relaxed);
+        }
         Ok(CacheNode { id, cube, content })
     }
 }
@@ -154,7 +162,7 @@ pub(super) fn cell_index(address: Address, level: Level) -> usize {
 }
 
 fn split(occupied: u64) -> CacheContent {
-    CacheContent::Split(occupied, Box::new([const { OnceLock::new() }; 64]))
+    CacheContent::Split(occupied.into(), Box::new([const { OnceLock::new() }; 64]))
 }
 
 fn cell_of(tree: &Tree, id: Id, cube: Cube, index: usize) -> Result<(Id, Cube)> {

@@ -4,9 +4,10 @@
 //! cells and a mask of those that are occupied. So one slab test and one `and` give the cells to visit.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::Simd;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, I64Vec3, Vec3};
 
 use super::frame::{BeamCell, BeamFrame, MAX_LEVEL};
 use super::result::BeamResult;
@@ -16,7 +17,7 @@ use crate::node::set_bits;
 use crate::ray::facet::{DISTANCE_EPSILON, Intersection, RaySpace};
 use crate::ray::hit::Ray;
 use crate::ray::smooth::MAX_SMOOTH_FOOTPRINT;
-use crate::ray::tile::FacetGroup;
+use crate::ray::tile::{FacetGroup, Slab};
 use crate::ray::tile_cache::{CacheContent, CacheNode, CachedTile, Generation};
 use crate::space::Level;
 use crate::tree::Tree;
@@ -75,7 +76,7 @@ impl<'a, S: Simd> Search<'a, S> {
         loop {
             match &node.content {
                 CacheContent::Split(occupied, _) => {
-                    stack[depth] = (node, cell, self.queue(&cell, *occupied));
+                    stack[depth] = (node, cell, self.queue(beam, &cell, occupied.load(Relaxed)));
                     depth += 1;
                 }
                 CacheContent::Tile(tile) => self.through_tile(
@@ -119,11 +120,12 @@ impl<'a, S: Simd> Search<'a, S> {
     ) -> ControlFlow<BeamResult> {
         let corner = node.cube.min();
         let sieve = space.sieve(corner);
-        let mut bricks = self.queue(cell, tile.occupied);
+        let beam = self.within_slab(tile, cell, corner);
+        let mut bricks = self.queue(&beam, cell, tile.occupied);
         while let Some((brick, number)) = bricks.pop_cell(cell, Level::BRICK.get()) {
             let (id, visible) = tile.bricks[number];
             let cut = tile.surface.cut(number);
-            let mut cubes = self.queue(&brick, cut | visible);
+            let mut cubes = self.queue(&beam, &brick, cut | visible);
             // A facet touches several cubes, and is tested once. Its hit waits until the ray is in its cube.
             let mut first = None::<Intersection<'_>>;
             let mut tested = 0;
@@ -175,10 +177,27 @@ impl<'a, S: Simd> Search<'a, S> {
         Continue(())
     }
 
+    /// The part of the beam that can hit anything in the tile at `corner`.
+    #[inline(always)]
+    fn within_slab(&self, tile: &CachedTile, cell: &BeamCell, corner: I64Vec3) -> Beam {
+        // Water has no faces, and a ray that starts in the ground crosses none.
+        if tile.has_open || cell.corner[0].max(cell.corner[1]).max(cell.corner[2]) <= 0.0 {
+            return self.beam;
+        }
+        let Slab { normal, planes } = tile.surface.slab();
+        let normal = normal.as_dvec3();
+        let origin = self.ray.origin();
+        let height = normal.dot((corner - origin.voxel()).as_dvec3() - origin.fraction());
+        // It is finite, so that a ray which runs along a plane gives no NaN.
+        let inverse = normal.dot(self.ray.direction()).recip().clamp(-1e20, 1e20);
+        let [a, b] = planes.map(|plane| ((height + f64::from(plane)) * inverse) as f32);
+        self.beam.between([a.min(b), a.max(b)])
+    }
+
     /// Those of a node's `occupied` cells that the beam touches.
     #[inline(always)]
-    fn queue(&self, node: &BeamCell, occupied: u64) -> VoxelQueue {
-        VoxelQueue::new(self.beam.cells(self.simd, node, node.side() / 4.0) & occupied, &self.frame)
+    fn queue(&self, beam: &Beam, node: &BeamCell, occupied: u64) -> VoxelQueue {
+        VoxelQueue::new(beam.cells(self.simd, node, node.side() / 4.0) & occupied, &self.frame)
     }
 
     /// The distances at which the ray enters a voxel's cube and leaves it.

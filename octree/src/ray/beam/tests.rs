@@ -6,7 +6,8 @@ use super::{BeamResult, BeamResults};
 use crate::ray::{AnyHit, march, smooth};
 use crate::simd::tests::with_each_level;
 use crate::{
-    Field, MaterialId, PixelHit, Point, Ray, RayGrid, Reader, Shape, Store, Voxel, conformance,
+    Field, Hit, MaterialId, PixelHit, Point, Ray, RayGrid, Reader, Region, Shape, Store, Voxel,
+    conformance,
 };
 
 /// Balls of ground and of water around `center`, and specks between them.
@@ -142,6 +143,36 @@ fn on_smooth_ground_beams_settle_most_rays_with_the_bits_of_the_march() {
         "{settled} and {on_facets} of {}",
         rays.len()
     );
+}
+
+#[test]
+fn rays_that_skim_flat_smooth_faces_and_the_blocks_on_them_change_no_bit() {
+    let mut random = SmallRng::seed_from_u64(5);
+    let mut store = Store::new();
+    let empty = store.empty(Voxel::AIR);
+    let mut edit = store.edit(&empty).unwrap();
+    let stone = Voxel::ground(MaterialId::from_u8(1));
+    let up = DVec3::new(0.1, 1.0, -0.2).normalize();
+    let slope = Field::new([0; 3], Region::new([-40; 3], [40; 3]).unwrap(), |at| at.dot(up));
+    edit.fill_smooth(&slope, stone).unwrap();
+    // Lone blocks lie in the same tiles as the slope, but well outside its own slab.
+    for _ in 0..60 {
+        edit.set((vector(&mut random) * 35.0).with_y(11.0).as_i64vec3(), stone).unwrap();
+    }
+    let reader = edit.finish().unwrap().reader();
+    let mut on_blocks = 0;
+    for number in 0..6000 {
+        let along = vector(&mut random).reject_from(up).normalize();
+        let height = [0.01, 0.5, 11.5][number % 3];
+        let origin = vector(&mut random).reject_from(up) * 20.0 - along * 50.0 + up * height;
+        let direction = along - up * [0.0, 1e-3, 0.03, 0.3][number % 4];
+        let ray = Ray::new(Point::default() + origin, direction).unwrap();
+        let any_hit = &mut |hit: &Hit| AnyHit::Accept(*hit);
+        let expected = smooth::cast(reader.tree(), reader.tile_cache(), &ray, any_hit).unwrap();
+        assert_eq!(reader.cast(&ray).unwrap(), expected, "{ray:?}");
+        on_blocks += usize::from(expected.is_some_and(|it| it.position.y == 11));
+    }
+    assert!(on_blocks > 20, "{on_blocks}");
 }
 
 #[test]

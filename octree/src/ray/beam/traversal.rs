@@ -55,6 +55,8 @@ const fn places<const N: usize>(shift: usize, last: usize) -> [[f32; N]; 2] {
 pub(super) struct Beam {
     early: [[f32; 3]; 2],
     late: [[f32; 3]; 2],
+    /// The distances at which it starts and ends.
+    near: f32,
     reach: f32,
     mirror: usize,
 }
@@ -69,8 +71,19 @@ impl Beam {
         Self {
             early: [least.into(), (-(origin + SLACK) * least).into()],
             late: [most.into(), (-(origin - SLACK) * most).into()],
+            near: 0.0,
             reach: reach * (1.0 + SLACK),
             mirror: frame.mirror,
+        }
+    }
+
+    /// The part of the beam between two distances, for [`Beam::cells`].
+    #[inline(always)]
+    pub(super) fn between(&self, [near, far]: [f32; 2]) -> Self {
+        Self {
+            near: (near * (1.0 - SLACK)).max(0.0),
+            reach: (far * (1.0 + SLACK)).min(self.reach),
+            ..*self
         }
     }
 
@@ -89,7 +102,7 @@ impl Beam {
             self.span(columns(0) * side + node.corner[0], side, 0),
             self.span(columns(1) * side + node.corner[1], side, 1),
         ];
-        let entry = x.0.max(y.0).max(0.0);
+        let entry = x.0.max(y.0).max(self.near);
         let exit = x.1.min(y.1).min(self.reach);
         let z = self.span(
             f32x4::load_array_ref(simd, &LAYERS[is_mirrored(2)]) * side + node.corner[2],
