@@ -5,64 +5,84 @@ use glam::DVec3;
 
 use super::overlap::Overlap;
 use crate::error::{Result, require};
+use crate::node::{brick_offset, set_bits};
 
 /// The scale, in voxels, at which roots are found and gradients measured: a sixteenth of a
 /// crossing's precision.
 const EPSILON: f64 = 1.0 / 16384.0;
 
 pub(super) struct DistanceFunction<'a> {
-    distance: Box<dyn Fn(DVec3) -> f64 + Sync + 'a>,
+    pub(super) samples: Box<dyn Samples + 'a>,
     /// The Lipschitz constant: the most that the function changes for each voxel of distance.
     pub(super) slope: f64,
 }
 
 impl<'a> DistanceFunction<'a> {
     pub(super) fn new(distance: impl Fn(DVec3) -> f64 + Sync + 'a) -> Self {
-        Self { distance: Box::new(distance), slope: 1.0 }
+        Self { samples: Box::new(distance), slope: 1.0 }
     }
 
     pub(super) fn check(&self) -> Result<()> {
         require("the slope of the distance function", self.slope, self.slope > 0.0, "above zero")
     }
 
-    #[inline]
-    pub(super) fn sample(&self, point: DVec3) -> Result<f64> {
-        let value = (self.distance)(point);
-        require("a value of the distance function", value, !value.is_nan(), "a number")?;
-        Ok(value)
-    }
-
     /// Classifies the box that extends `reach` from `middle`, from one sample and the Lipschitz
-    /// bound. A NaN gives `Across`, and is left for [`DistanceFunction::sample`] to report.
+    /// bound. A NaN gives `Across`, and is left for a voxel's sample to report.
     pub(super) fn overlap(&self, middle: DVec3, reach: DVec3) -> Overlap {
-        let value = (self.distance)(middle);
+        let value = self.samples.value(middle);
         let swing = self.slope * reach.length();
         Overlap::of(value < -swing, value > swing)
+    }
+}
+
+/// The loops that sample a function. They are compiled for each, so that it is inlined in them.
+pub(super) trait Samples: Sync {
+    fn value(&self, point: DVec3) -> f64;
+
+    /// Which of a brick's `wanted` voxels are inside. Its first has its centre at `first`.
+    fn mask(&self, first: DVec3, wanted: u64) -> Result<u64> {
+        set_bits(wanted).try_fold(0, |mask, index| {
+            let value = checked(self.value(first + brick_offset(index).as_dvec3()))?;
+            Ok(mask | u64::from(value <= 0.0) << index)
+        })
     }
 
     /// The depth and gradient at which the solid ends, along `step` from `from`. If it does not end
     /// within `reach` steps, the wall of the bounds there is taken.
-    pub(super) fn exit(&self, from: DVec3, step: DVec3, reach: f64) -> Result<(f64, DVec3)> {
-        let along = |t: f64| self.sample(from + step * t);
+    fn exit(&self, from: DVec3, step: DVec3, reach: f64) -> Result<(f64, DVec3)> {
+        let sample = |point: DVec3| checked(self.value(point));
+        let along = |t: f64| sample(from + step * t);
         let ends = [(0.0, along(0.0)?), (reach, along(reach)?)];
         if ends[1].1 <= 0.0 {
             return Ok((reach, step));
         }
         let depth = find_root(ends, along)?;
         let point = from + step * depth;
-        let mut gradient = DVec3::ZERO;
-        for (axis, unit) in DVec3::AXES.into_iter().enumerate() {
-            gradient[axis] =
-                self.sample(point + unit * EPSILON)? - self.sample(point - unit * EPSILON)?;
-        }
-        Ok((depth, gradient))
+        let rise =
+            |unit: DVec3| Ok(sample(point + unit * EPSILON)? - sample(point - unit * EPSILON)?);
+        let [x, y, z]: [Result<f64>; 3] = [rise(DVec3::X), rise(DVec3::Y), rise(DVec3::Z)];
+        Ok((depth, DVec3::new(x?, y?, z?)))
     }
+}
+
+impl<F: Fn(DVec3) -> f64 + Sync> Samples for F {
+    #[inline(always)]
+    fn value(&self, point: DVec3) -> f64 {
+        self(point)
+    }
+}
+
+#[inline(always)]
+fn checked(value: f64) -> Result<f64> {
+    require("a value of the distance function", value, !value.is_nan(), "a number")?;
+    Ok(value)
 }
 
 /// Finds the zero of `function` between two samples, of which only the second is positive.
 ///
 /// This is the secant method, guarded by bisection: a secant step is taken only if it stays inside
 /// the bracket and the steps have been shrinking quickly.
+#[inline]
 pub(super) fn find_root<E>(
     ends: [(f64, f64); 2],
     function: impl Fn(f64) -> Result<f64, E>,

@@ -20,7 +20,7 @@ use self::overlap::SLACK;
 use self::primitive::Primitive;
 pub use self::shape::{Shape, Solid};
 use crate::error::{Error, Result};
-use crate::node::{brick_mask, brick_offset, set_bits};
+use crate::node::brick_mask;
 use crate::space::{Cube, Direction, Level, Point, Region};
 
 /// A solid with a smooth surface: a [`Shape`], or a distance function of the caller's own.
@@ -172,10 +172,7 @@ impl<'a> Field<'a> {
         match &self.geometry {
             Geometry::Primitive(primitive) => Ok(primitive.mask(first, wanted)),
             Geometry::Aligned(_) => Ok(bounded()),
-            Geometry::Function(function) => set_bits(bounded()).try_fold(0, |mask, index| {
-                let value = function.sample(first + brick_offset(index).as_dvec3())?;
-                Ok(mask | u64::from(value <= 0.0) << index)
-            }),
+            Geometry::Function(function) => function.samples.mask(first, bounded()),
         }
     }
 
@@ -191,7 +188,7 @@ impl<'a> Field<'a> {
             }
             Geometry::Function(function) => {
                 let is_at_wall = !self.bounds.contains(voxel + direction.step());
-                function.exit(from, step, if is_at_wall { 0.5 } else { 1.0 })?
+                function.samples.exit(from, step, if is_at_wall { 0.5 } else { 1.0 })?
             }
         };
         Ok((depth.clamp(0.0, 1.0), if normal.length_squared().is_normal() { normal } else { step }))
