@@ -78,7 +78,7 @@ impl Arena {
 
     /// Gives back most of the room that growth left spare.
     pub(crate) fn trim(&mut self) {
-        let spare = self.words.len() / 32;
+        let spare = self.words.len() / 128;
         if self.words.capacity() > self.words.len() + 2 * spare {
             self.words.reallocate(spare);
         }

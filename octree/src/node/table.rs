@@ -19,7 +19,9 @@ const SLOTS: usize = 8;
 /// The mean number of nodes in a bucket at which the table grows.
 const MAX_LOAD: f64 = 7.0;
 /// The mean number of nodes in a bucket just after the table has grown.
-const TARGET_LOAD: f64 = 5.0;
+const GROWN_LOAD: f64 = 5.0;
+/// The same once it has been trimmed, when nothing says that it will grow again.
+const TRIMMED_LOAD: f64 = 6.25;
 /// A table that reaches this many nodes starts again, which costs sharing but never content.
 const MAX_NODES: usize = 7 << 21;
 
@@ -105,14 +107,15 @@ impl InternTable {
             if self.nodes + more > MAX_NODES {
                 *self = Self::new();
             }
-            self.resize((self.nodes + more).max(self.nodes * 3 / 2));
+            self.resize(buckets_for((self.nodes + more).max(self.nodes * 3 / 2), GROWN_LOAD));
         }
     }
 
     /// Gives back the room that growth left spare.
     pub(super) fn trim(&mut self) {
-        if self.buckets.len() > buckets_for(self.nodes) {
-            self.resize(self.nodes);
+        let count = buckets_for(self.nodes, TRIMMED_LOAD);
+        if self.buckets.len() > count {
+            self.resize(count);
         }
     }
 
@@ -170,8 +173,7 @@ impl InternTable {
     }
 
     #[cold]
-    fn resize(&mut self, nodes: usize) {
-        let count = buckets_for(nodes);
+    fn resize(&mut self, count: usize) {
         let mut buckets = vec![Bucket::zeroed(); count];
         let mut filled = vec![0u8; count];
         for old in &self.buckets {
@@ -200,8 +202,8 @@ impl Bucket {
     }
 }
 
-fn buckets_for(nodes: usize) -> usize {
-    (nodes as f64 / TARGET_LOAD) as usize + 1
+fn buckets_for(nodes: usize, load: f64) -> usize {
+    (nodes as f64 / load) as usize + 1
 }
 
 /// The first bucket to search. Multiplying and shifting, unlike a remainder, keeps hashes in order.
