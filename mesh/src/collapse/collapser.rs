@@ -26,7 +26,7 @@ const MAX_TRIES: usize = 2;
 /// The factor between the costs that one sweep and the next accept.
 const GROWTH: f32 = 4.0;
 /// Costs stay as they are while a sweep removes one vertex in this many.
-const MIN_YIELD: usize = 5;
+const MIN_YIELD: usize = 2;
 /// The cost of a vertex whose neighbourhood has changed.
 const UNKNOWN: f32 = -1.0;
 

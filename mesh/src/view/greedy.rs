@@ -156,7 +156,7 @@ fn scatter<S: Simd, const AXIS: usize>(
 ) -> u64 {
     let shifts = u64x4::load_array(simd, [0, 4, 8, 12]);
     let mut any = 0;
-    for faces in layer {
+    for faces in layer.iter().filter(|it| it.cells[side as usize] != 0) {
         let place = faces.place;
         let cells = in_planes(faces.cells[side as usize], AXIS);
         let column = 4 * u32::from(place[PLANE_AXES[AXIS][0]] & 15);

@@ -14,6 +14,8 @@ use crate::space::{Direction, Region};
 use crate::tree::Tree;
 use crate::voxel::{MaterialId, Voxel};
 
+/// Marks the number of a vertex whose cell has no other.
+const ONLY_SHEET: u32 = 1 << 31;
 /// The cosine of 35 degrees. Normals that are farther apart lie on two sides of a crease.
 const CREASE_COSINE: f32 = 0.82;
 
@@ -244,6 +246,11 @@ impl Patch {
     /// The number of the vertex whose sheet crosses an edge of `cell`.
     #[inline]
     fn vertex(&mut self, cell: IVec3, edge: usize, solver: &(impl Solver + ?Sized)) -> u32 {
+        // Nearly every cell has one sheet, and three of its four faces find that already there.
+        let first = self.numbers.get(self.grid.index(cell));
+        if let Some(next) = first.and_then(|it| it.checked_sub(ONLY_SHEET)) {
+            return next - 1;
+        }
         let sheets = self.grid.sheets(cell);
         let sheet = sheets.of_edge[edge];
         let place = usize::from(sheet) * self.grid.volume() + self.grid.index(cell);
@@ -257,7 +264,8 @@ impl Patch {
         self.unfitted.push(self.grid.planes(cell, edges));
         let cell = cell - MARGIN;
         self.vertices.push(Vertex { position: cell.as_vec3(), cell, sheet, edges });
-        self.numbers.set(place, self.vertices.len() as u32);
+        let flag = if sheets.edges[1] == 0 { ONLY_SHEET } else { 0 };
+        self.numbers.set(place, self.vertices.len() as u32 | flag);
         self.vertices.len() as u32 - 1
     }
 
