@@ -4,7 +4,7 @@ use budwood_octree::CHUNK_SIDE;
 use glam::{DVec3, I64Vec3, IVec3};
 use rayon::prelude::*;
 
-use super::hull::MinkowskiHull;
+use super::hull::{MinkowskiHull, ceil, floor};
 use crate::error::{Result, check_limit};
 
 /// The most pairs of a triangle and a chunk: 4 GiB of them.
@@ -62,11 +62,12 @@ fn near_chunks([a, b, c]: [DVec3; 3], mut visit: impl FnMut(IVec3)) {
     if first == last {
         return visit(first);
     }
-    let hull = MinkowskiHull::new([a, b, c], reach);
-    for (x, y) in (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |y| (x, y))) {
-        if let Some([entry, exit]) = hull.span(IVec3::new(x, y, 0).as_dvec3(), 2) {
-            (entry.at.ceil() as i32..=exit.at.floor() as i32)
-                .for_each(|z| visit(IVec3::new(x, y, z)));
-        }
-    }
+    MinkowskiHull::new([a, b, c], reach).for_each_span(
+        2,
+        [first, last],
+        0.0,
+        |line, [entry, exit]| {
+            (ceil(entry.at)..=floor(exit.at)).for_each(|z| visit(line.with_z(z)));
+        },
+    );
 }

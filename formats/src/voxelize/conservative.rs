@@ -5,15 +5,17 @@
 
 use glam::{DVec3, IVec3};
 
-use super::hull::{LineHit, MinkowskiHull};
+use super::hull::{LineHit, MinkowskiHull, ceil, floor};
 use super::job::VoxelizeJob;
-use super::samples::{ChunkRaster, EdgeCrossing, SampleBox, SurfaceVoxel, center};
+use super::samples::{ChunkRaster, EdgeCrossing, SurfaceVoxel, center};
 use super::triangle::{Triangle, nearest};
 
 /// Vertices move up by this much, so that a triangle between two voxels touches only the upper.
 const NUDGE: f64 = 1.0 / 4096.0;
 /// Half a voxel, and enough more that rounding opens no gap.
 const REACH: f64 = 0.5 + NUDGE / 64.0;
+/// A bevel counts as this much nearer, so that it loses a tie with the face of the next triangle.
+const BEVEL_INSET: f64 = 1e-5;
 /// No crossing at the rim of a wall comes nearer to its voxel's centre than this.
 const MIN_RIM_DISTANCE: f64 = 0.125;
 
@@ -67,28 +69,31 @@ pub(super) fn draw(
     let mut touches = Vec::new();
     for sheet in sheets {
         let hull = MinkowskiHull::new(sheet.corners_within(job), REACH);
-        spans(&hull, 2, samples, |mut voxel, [entry, exit]| {
-            let first = ((entry.at - 0.5).ceil() as i32).max(samples.first.z);
-            for z in first..=((exit.at - 0.5).floor() as i32).min(samples.last.z) {
-                voxel.z = z;
-                if raster.is_ground(voxel) {
-                    continue;
-                } else if job.palette.is_plain() {
-                    raster.fill_one(voxel, job.palette.material(0));
-                } else {
-                    touches.push(touch(job, voxel, sheet.triangle));
+        for axis in if job.is_smooth { 0..3 } else { 2..3 } {
+            hull.for_each_span(axis, [samples.first, samples.last], 0.5, |line, [entry, exit]| {
+                if axis == 2 {
+                    let first = ceil(entry.at - 0.5).max(samples.first.z);
+                    let last = floor(exit.at - 0.5).min(samples.last.z);
+                    for voxel in (first..=last).map(|z| line.with_z(z)) {
+                        if raster.is_ground(voxel) {
+                            continue;
+                        } else if job.palette.is_plain() {
+                            raster.fill_one(voxel, job.palette.material(0));
+                        } else {
+                            touches.push(touch(job, voxel, sheet.triangle));
+                        }
+                    }
                 }
-            }
-        });
-        for (axis, found) in candidates.iter_mut().enumerate().filter(|_| job.is_smooth) {
-            spans(&hull, axis, samples, |voxel, [entry, exit]| {
+                if !job.is_smooth {
+                    return;
+                }
                 for (end, way) in [(entry, -1.0), (exit, 1.0)] {
-                    let crossing = candidate(voxel, axis, end, way, &sheet);
+                    let crossing = candidate(line, axis, end, way, &sheet);
                     let inner_end = crossing.voxel + IVec3::AXES[axis] * i32::from(way < 0.0);
                     if (samples.first[axis]..samples.last[axis]).contains(&crossing.voxel[axis])
                         && !(sheet.kind == SheetKind::Axis && solid.contains(inner_end))
                     {
-                        found.push(crossing);
+                        candidates[axis].push(crossing);
                     }
                 }
             });
@@ -119,32 +124,14 @@ fn touch(job: &VoxelizeJob, voxel: IVec3, triangle: u32) -> (SurfaceVoxel, bool)
     (if found.is_foot && !is_cut { sure } else { SurfaceVoxel { distance, ..sure } }, is_cut)
 }
 
-/// Visits each line of `samples` along `axis` that meets a hull, with a voxel on it and the ends.
-fn spans(
-    hull: &MinkowskiHull,
-    axis: usize,
-    samples: SampleBox,
-    mut visit: impl FnMut(IVec3, [LineHit; 2]),
-) {
-    let u = (axis + 1) % 3;
-    let v = (axis + 2) % 3;
-    let first = (hull.min - 0.5).ceil().as_ivec3().max(samples.first);
-    let last = (hull.max - 0.5).floor().as_ivec3().min(samples.last);
-    let mut voxel = first;
-    for line in (first[u]..=last[u]).flat_map(|u| (first[v]..=last[v]).map(move |v| (u, v))) {
-        (voxel[u], voxel[v]) = line;
-        if let Some(ends) = hull.span(center(voxel), axis) {
-            visit(voxel, ends);
-        }
-    }
-}
-
 /// Where a line leaves a hull, going `way` along its axis.
 fn candidate(mut voxel: IVec3, axis: usize, end: LineHit, way: f64, sheet: &Sheet) -> EdgeCrossing {
-    let lower = (end.at - 0.5).floor();
-    voxel[axis] = lower as i32;
-    let normal = end.normal.normalize_or_zero();
-    let mut t = end.at - 0.5 - lower;
+    voxel[axis] = floor(end.at - 0.5);
+    let normal = end.normal;
+    let mut t = end.at - 0.5 - f64::from(voxel[axis]);
+    if !end.is_on_face {
+        t = (t - way * BEVEL_INSET).clamp(0.0, 1.0);
+    }
     // A hull reaches half a voxel beyond its triangle sideways too.
     if matches!(sheet.kind, SheetKind::Wall(wall) if wall.dot(normal).abs() < 0.5) {
         t = (t - way * 0.5).clamp(MIN_RIM_DISTANCE, 1.0 - MIN_RIM_DISTANCE);

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use budwood_octree::{Axis, CHUNK_SIDE, Chunk, Crossing, Edge, MaterialId};
 use glam::{DVec3, I64Vec3, IVec3, Vec3};
+use hashbrown::HashMap;
 
 use crate::chunks::index_in_chunk;
 
@@ -135,17 +136,21 @@ impl<'a> ChunkRaster<'a> {
     /// seen from outside.
     pub(super) fn keep_outermost(&self, axis: usize, candidates: &mut Vec<EdgeCrossing>) {
         let step = IVec3::AXES[axis];
-        candidates
-            .retain(|found| self.is_ground(found.voxel) != self.is_ground(found.voxel + step));
-        candidates
-            .sort_unstable_by_key(|found| (self.samples.index(found.voxel), found.t.to_bits()));
-        candidates.dedup_by(|higher, kept| {
-            let is_same_edge = higher.voxel == kept.voxel;
-            if is_same_edge && self.is_ground(kept.voxel) {
-                *kept = *higher;
+        // Those that are kept move to the front, where the map finds each by its edge.
+        let mut places = HashMap::with_capacity(candidates.len());
+        for number in 0..candidates.len() {
+            let found = candidates[number];
+            let faces_up = self.is_ground(found.voxel);
+            if faces_up != self.is_ground(found.voxel + step) {
+                let next = places.len() as u32;
+                let place = *places.entry(self.samples.index(found.voxel) as u32).or_insert(next);
+                let kept = &mut candidates[place as usize];
+                if place == next || (found.t > kept.t) == faces_up {
+                    *kept = found;
+                }
             }
-            is_same_edge
-        });
+        }
+        candidates.truncate(places.len());
     }
 
     /// The ground end of a candidate's edge.
