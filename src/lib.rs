@@ -54,6 +54,7 @@ pub use budwood_vk as vk;
 #[doc = include_str!("../docs/library-tutorial.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/generators.md")]
+#[doc = include_str!("../docs/terrain.md")]
 #[doc = include_str!("../docs/hermite.md")]
 #[doc = include_str!("../docs/entities.md")]
 #[doc = include_str!("../docs/document.md")]

@@ -121,7 +121,8 @@ fn job(op: &str, scale: u32) -> Result<Job> {
     )?];
     match op {
         "set" | "fill" | "material" | "allocate" | "entity" | "site" | "object_layer"
-        | "template" | "units" | "metre" | "patch" => after(&[]),
+        | "template" | "units" | "map" | "metre" | "patch" => after(&[]),
+        "smooth" => after(&[&each("fill")?]),
         "paint" | "save_template" => after(&[&floor]),
         "restyle" => after(&[&each("material")?]),
         "block" | "group" => after(&[&blocks]),
@@ -187,6 +188,8 @@ fn item(op: &str, nth: u32) -> Result<Command> {
         "place_template" => json!({"name": name, "at": at}),
         "metre" => json!({"voxels": 1 + nth % 16}),
         "units" => json!({"units": {"voxel_size": [1, 1, 1 + nth]}}),
+        "map" => json!({"frame": {"origin": [0, 0, nth], "steps": [[1, 0], [0, -1]], "rise": 1}}),
+        "smooth" => json!({"at": at, "radius": 4}),
         "patch" => {
             let part =
                 &mut world_of(&[Command::Set { at: at.into(), material: MaterialId::from_u8(1) }])?;

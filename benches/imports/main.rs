@@ -1,6 +1,6 @@
-//! Imports at sizes that tests cannot afford: a whole elevation tile, and a mesh 8,192 voxels long.
+//! Imports at sizes that tests cannot afford: a whole elevation tile, sixteen such tiles, and a mesh 8,192 voxels long.
 //!
-//! Name `heights` or `mesh` to run only that. The inputs are `heights/N44W072.hgt` and
+//! Name `heights`, `tiles` or `mesh` to run only that. The inputs are `heights/N44W072.hgt` and
 //! `meshes/spot_quadrangulated.obj` in the folder that `BUDWOOD_SAMPLES` names. Without that, they
 //! are made up, and of about the same sizes.
 
@@ -12,6 +12,7 @@ use budwood_benches::heap;
 use budwood_benches::stand_ins::{self, sample_or};
 use budwood_benches::table::{self, judge, note};
 use budwood_formats::{Import, read_mesh};
+use budwood_mesh::measure;
 use budwood_world::World;
 
 const RESOLUTION: u32 = 8192;
@@ -19,12 +20,12 @@ const MEGABYTE: f64 = 1e6;
 
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(2).build_global()?;
-    table::run(&[("heights", heights), ("mesh", mesh)])
+    table::run(&[("heights", heights), ("tiles", tiles), ("mesh", mesh)])
 }
 
 fn heights(folder: &Path) -> Result<()> {
     let tile = sample_or(folder, "heights/N44W072.hgt", stand_ins::tile)?;
-    let run = Run::measure(Import::new(&tile).scale(1.0), &folder.join("heights.bud"))?;
+    let run = Run::measure(vec![Import::new(&tile).scale(1.0)], &folder.join("heights.bud"))?;
     let (voxels, cells) = stand_ins::measure_tile(&std::fs::read(&tile)?);
     ensure!(
         run.world.stored().census()?.voxels() == voxels.into(),
@@ -38,10 +39,31 @@ fn heights(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Four by four tiles. Each is the one tile in a mirror, so that its edges match its neighbours'.
+fn tiles(folder: &Path) -> Result<()> {
+    let tile = std::fs::read(sample_or(folder, "heights/N44W072.hgt", stand_ins::tile)?)?;
+    let mut paths = Vec::new();
+    for (south, east) in (0..4).flat_map(|south| (0..4).map(move |east| (south, east))) {
+        let path = folder.join(format!("N{}W0{}.hgt", 44 - south, 72 - east));
+        std::fs::write(&path, stand_ins::mirrored(&tile, [east % 2 == 1, south % 2 == 1]))?;
+        paths.push(path);
+    }
+    let one = Run::measure(vec![Import::new(&paths[0])], &folder.join("one.bud"))?;
+    let all = Run::measure(paths.iter().map(Import::new).collect(), &folder.join("all.bud"))?;
+    let [single, whole] = [&one, &all].map(|run| measure(&run.world.stored(), [1.0; 3]));
+    let share = whole?.volume / single?.volume / 16.0;
+    ensure!((share - 1.0).abs() < 0.01, "the tiles have {share} of their volume");
+
+    note("tiles: seconds for one", one.seconds);
+    judge("tiles: time for sixteen, over that", all.seconds / one.seconds, 20.0);
+    judge("tiles: MB of heap for sixteen", all.heap / MEGABYTE, 1000.0);
+    Ok(())
+}
+
 fn mesh(folder: &Path) -> Result<()> {
     let model = sample_or(folder, "meshes/spot_quadrangulated.obj", stand_ins::model)?;
     let import = Import::new(&model).resolution(RESOLUTION).blocky(true);
-    let run = Run::measure(import, &folder.join("mesh.bud"))?;
+    let run = Run::measure(vec![import], &folder.join("mesh.bud"))?;
     let voxel = run.world.source_units()?.map_or(0.0, |units| units.voxel_size().element_product());
     let voxels = run.world.stored().census()?.voxels() as f64;
     let share = voxels * voxel / read_mesh(&model)?.volume();
@@ -58,7 +80,7 @@ fn mesh(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// What it took to import a file into a new world, as the command does.
+/// What it took to import files into a new world, as the command does.
 struct Run {
     seconds: f64,
     /// The most bytes that were held at once.
@@ -68,11 +90,11 @@ struct Run {
 }
 
 impl Run {
-    fn measure(import: Import, path: &Path) -> Result<Self> {
+    fn measure(imports: Vec<Import>, path: &Path) -> Result<Self> {
         let start = Instant::now();
         let (heap, _) = heap::retained(|| {
             heap::take_peak();
-            import.into_file(path)?;
+            Import::all_into_file(imports, path)?;
             Ok(heap::take_peak() as f64)
         })?;
         let seconds = start.elapsed().as_secs_f64();

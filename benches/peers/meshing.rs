@@ -46,26 +46,36 @@ fn contour(workload: &Workload) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// Budwood starts from stored crossings, with the input's materials.
+/// Budwood starts from stored crossings, with the input's materials. The peer repairs nothing, so Budwood is also
+/// timed without its repairs.
 fn remesh(workload: &Workload) -> Result<Vec<Case>> {
-    let case = |samples: Samples| {
+    let mut unrepaired = Options::default();
+    unrepaired.unrepaired = true;
+    let mut cases = Vec::new();
+    for samples in Samples::of(workload) {
         let tree = samples.painted()?;
-        against_nets(&samples, || meshed(&tree, samples.region))
-    };
-    Samples::of(workload).map(case).collect()
+        let clean = against_nets(&samples, || meshed(&tree, samples.region))?;
+        let raw =
+            against_nets(&samples, || Ok(extract(tree.snapshot(), samples.region, &unrepaired)?))?;
+        let comma = if samples.label.is_empty() { "" } else { ", " };
+        cases.push(Case::new(samples.label, clean));
+        cases.push(Case::new(format!("{}{comma}unrepaired", samples.label), raw).aside());
+    }
+    Ok(cases)
 }
 
 /// Budwood starts from the array too, and stores its crossings on the way.
 fn mesh_samples(workload: &Workload) -> Result<Vec<Case>> {
     let case = |samples: Samples| {
         let Samples { region, ref distances, .. } = samples;
-        against_nets(&samples, || meshed(&Tree::of_distances(region, distances)?, region))
+        let work = || meshed(&Tree::of_distances(region, distances)?, region);
+        Ok(Case::new(samples.label, against_nets(&samples, work)?))
     };
     Samples::of(workload).map(case).collect()
 }
 
 /// The peer starts from the array of distances, and reuses its buffers.
-fn against_nets(samples: &Samples, work: impl Fn() -> Result<Mesh>) -> Result<Case> {
+fn against_nets(samples: &Samples, work: impl Fn() -> Result<Mesh>) -> Result<[f64; 2]> {
     let ours = || {
         let (mesh, seconds) = timed(&work);
         check("Budwood", mesh?.volume(), &samples.volumes).map(|()| seconds)
@@ -74,7 +84,7 @@ fn against_nets(samples: &Samples, work: impl Fn() -> Result<Mesh>) -> Result<Ca
         let (mesh, seconds) = surface_nets(&samples.distances, samples.region.size().as_uvec3())?;
         check("fast-surface-nets", mesh.volume(), &samples.volumes).map(|()| seconds)
     };
-    Ok(Case::new(samples.label, race(2 * ROUNDS, ours, peer)?.map(|seconds| seconds * 1e3)))
+    Ok(race(2 * ROUNDS, ours, peer)?.map(|seconds| seconds * 1e3))
 }
 
 fn meshed(tree: &Tree, region: Region) -> Result<Mesh> {

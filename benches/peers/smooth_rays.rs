@@ -39,7 +39,9 @@ fn measure(workload: &Workload) -> Result<Vec<Case>> {
 /// Both are given the rays of a view, row by row. Neither's hierarchy is built on the clock: Budwood fits its
 /// triangles in the first round.
 fn case(voxels: &Snapshot, view: &View) -> Result<[f64; 2]> {
-    let mesh = extract(voxels, Region::ALL, &Options::default())?;
+    let mut options = Options::default();
+    options.unrepaired = true;
+    let mesh = extract(voxels, Region::ALL, &options)?;
     let embree = Embree::of_mesh(&mesh);
     let list = RayList::of(view.rays())?;
     let oracle = Oracle::of_mesh(&mesh, list.exact());

@@ -42,6 +42,15 @@ pub fn tile() -> Vec<u8> {
     (0..SIDE * SIDE).flat_map(|nth| height(nth).to_be_bytes()).collect()
 }
 
+/// A tile that may be flipped from west to east, and from north to south.
+pub fn mirrored(tile: &[u8], flips: [bool; 2]) -> Vec<u8> {
+    let samples = tile.as_chunks::<2>().0;
+    let source = |axis: usize, nth: usize| if flips[axis] { SIDE - 1 - nth } else { nth };
+    (0..SIDE * SIDE)
+        .flat_map(|nth| samples[source(1, nth / SIDE) * SIDE + source(0, nth % SIDE)])
+        .collect()
+}
+
 /// An OBJ of a lumpy, tilted ring of 5,760 triangles.
 pub fn model() -> Vec<u8> {
     let around = 80;

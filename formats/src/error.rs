@@ -34,7 +34,7 @@ pub enum Problem {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// The name ends in no extension that has a [`Format`].
-    #[error("the extension names no known format ({})", Format::extensions(|_| true))]
+    #[error("the extension names no known format ({})", Format::extensions(|it| !it.is_section()))]
     UnknownExtension,
     /// The file is cut short, damaged, or not what its extension says.
     #[error("at offset {offset}: {problem}")]
@@ -88,6 +88,16 @@ impl Problem {
     pub(crate) fn unset_voxel() -> Self {
         Self::Unsupported(
             "the world is malformed: the box has unset voxels that nothing generates".into(),
+        )
+    }
+
+    pub(crate) fn no_solid() -> Self {
+        Self::Unsupported("only a mesh, a heightmap or an .npz file is imported in a mode".into())
+    }
+
+    pub(crate) fn no_map() -> Self {
+        Self::Unsupported(
+            "the world has no place on a map: no georeferenced file was imported into it".into(),
         )
     }
 

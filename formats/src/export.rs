@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use budwood_mesh::Mesher;
-use budwood_octree::Region;
 use budwood_octree::backend::uninterrupted;
+use budwood_octree::{Point, Region};
 use budwood_world::World;
 
 use crate::error::{Problem, Result};
@@ -16,7 +16,7 @@ use crate::output::{ClosedOutput, Output};
 use crate::progress::Progress;
 use crate::sources::{Sources, require_distinct};
 use crate::up::Up;
-use crate::{Format, npy, npz, pack, vox};
+use crate::{Format, heights, npy, npz, pack, section, vox};
 
 /// A file to be written from a world. The settings for meshes have no effect on other formats.
 ///
@@ -36,6 +36,8 @@ pub struct Export<'a> {
     path: PathBuf,
     region: Option<Region>,
     since: Option<u64>,
+    line: Vec<Point>,
+    has_distances: bool,
     meshing: mesh::MeshSettings<'a>,
     sources: Sources,
     progress: Progress<'a>,
@@ -59,6 +61,8 @@ impl<'a> Export<'a> {
             path: path.into(),
             region: None,
             since: None,
+            line: Vec::new(),
+            has_distances: false,
             meshing: mesh::MeshSettings::default(),
             sources: Sources::default(),
             progress: Progress::default(),
@@ -75,6 +79,17 @@ impl<'a> Export<'a> {
         Self { since: Some(revision), ..self }
     }
 
+    /// Gives the line along which an `.svg` or a `.geojson` file cuts the ground. Its heights do not count.
+    pub fn line(self, points: impl IntoIterator<Item = impl Into<Point>>) -> Self {
+        Self { line: points.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Has an `.npz` file hold [signed distances](budwood_mesh::signed_distances) in place of crossings. Its default
+    /// box is then two voxels wider on each side.
+    pub fn distances(self) -> Self {
+        Self { has_distances: true, ..self }
+    }
+
     /// Chooses how a mesh is made: by [`Options`](budwood_mesh::Options), or by a [`Mesher`] that has
     /// a solver or levels of detail of its own.
     pub fn meshing(mut self, mesher: impl Into<Mesher<'a>>) -> Self {
@@ -84,7 +99,7 @@ impl<'a> Export<'a> {
 
     /// Chooses which of a mesh's axes is up.
     pub fn up(mut self, up: Up) -> Self {
-        self.meshing.up = up;
+        self.meshing.up = Some(up);
         self
     }
 
@@ -131,6 +146,13 @@ impl<'a> Export<'a> {
         if self.since.is_some() && format != Format::Pack {
             return Err(Problem::Unsupported("only a .budpack file can hold a difference".into()));
         }
+        if format.is_section() == self.line.is_empty() {
+            return Err(Problem::Unsupported(
+                "a section is an .svg or a .geojson file, and needs a line".into(),
+            ));
+        } else if self.has_distances && format != Format::Npz {
+            return Err(Problem::Unsupported("only an .npz file can hold distances".into()));
+        }
         let wanted = self.region.unwrap_or(Region::ALL);
         let instances = if format.is_document() && self.region.is_none() {
             Instances::default()
@@ -143,7 +165,9 @@ impl<'a> Export<'a> {
             Some(region) => Some(region),
             None => {
                 let held = instances.bounds().filter(|_| format.holds_instances());
-                world.stored().bounds()?.into_iter().chain(held).reduce(Region::union)
+                let bounds = world.stored().bounds()?.into_iter().chain(held).reduce(Region::union);
+                let margin = if self.has_distances { 2 } else { 0 };
+                bounds.map(|it| Region::clamped(it.min() - margin, it.max() + margin))
             }
         };
         if bounds.is_none() && world.recipe().is_some() && !format.is_document() {
@@ -163,7 +187,14 @@ impl<'a> Export<'a> {
         match format {
             Format::Vox => notes = vox::export(world, region, &instances, out, progress)?,
             Format::Npy => npy::export(world, region, region, out, progress)?,
+            Format::Svg | Format::GeoJson => {
+                section::export(world, format, region, &self.line, out)?
+            }
+            Format::Npz if self.has_distances => {
+                npz::export_distances(world, region, out, progress)?
+            }
             Format::Npz => npz::export(world, region, out, progress)?,
+            Format::Tiff => heights::export(world, region, out, progress)?,
             Format::Json => out.write_all(crate::json::export(world, self.region)?.as_bytes())?,
             Format::Pack => {
                 out.write_all(pack::export(world, self.region, self.since)?.as_bytes())?

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-/// A kind of file that can be imported. All but heightmaps and binvox can be exported too.
+/// A kind of file that Budwood reads or writes. The crate's front page says which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -30,15 +30,23 @@ pub enum Format {
     Png,
     /// A heightmap in a TIFF or a GeoTIFF.
     Tiff,
+    /// A heightmap in ESRI's ASCII grid.
+    Asc,
     /// An SRTM elevation tile.
     Hgt,
     /// A heightmap of bare 16-bit samples.
     Raw,
     /// A whole document, as text.
     Json,
+    /// Lidar points, in LAS or LAZ.
+    Las,
+    /// A drawing of a cross-section.
+    Svg,
+    /// The outlines of a cross-section.
+    GeoJson,
 }
 
-const EXTENSIONS: [(&str, Format); 17] = [
+const EXTENSIONS: [(&str, Format); 22] = [
     ("vox", Format::Vox),
     ("npy", Format::Npy),
     ("npz", Format::Npz),
@@ -53,9 +61,14 @@ const EXTENSIONS: [(&str, Format); 17] = [
     ("png", Format::Png),
     ("tif", Format::Tiff),
     ("tiff", Format::Tiff),
+    ("asc", Format::Asc),
     ("hgt", Format::Hgt),
     ("r16", Format::Raw),
     ("raw", Format::Raw),
+    ("las", Format::Las),
+    ("laz", Format::Las),
+    ("svg", Format::Svg),
+    ("geojson", Format::GeoJson),
 ];
 
 impl Format {
@@ -80,12 +93,31 @@ impl Format {
 
     /// Whether it can hold a heightmap.
     pub fn may_be_heightmap(self) -> bool {
-        matches!(self, Self::Png | Self::Tiff | Self::Hgt | Self::Raw | Self::Npy)
+        matches!(self, Self::Png | Self::Tiff | Self::Asc | Self::Hgt | Self::Raw | Self::Npy)
+    }
+
+    /// Whether it can hold a cloud of points.
+    pub fn may_be_points(self) -> bool {
+        matches!(self, Self::Las | Self::Ply)
+    }
+
+    /// Whether it holds a cross-section, and so is only written.
+    pub fn is_section(self) -> bool {
+        matches!(self, Self::Svg | Self::GeoJson)
+    }
+
+    /// Whether it can hold a solid, which can be imported in a [`Mode`](crate::Mode).
+    pub fn may_be_solid(self) -> bool {
+        self.is_mesh() || self.may_be_heightmap() || matches!(self, Self::Npz | Self::Las)
     }
 
     pub(crate) fn can_be_exported(self) -> bool {
         self.is_mesh()
-            || matches!(self, Self::Vox | Self::Npy | Self::Npz | Self::Pack | Self::Json)
+            || self.is_section()
+            || matches!(
+                self,
+                Self::Vox | Self::Npy | Self::Npz | Self::Tiff | Self::Pack | Self::Json
+            )
     }
 
     /// Whether instances are written to it as they look.

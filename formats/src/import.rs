@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use budwood_world::{Edit, SourceUnits};
 use glam::I64Vec3;
 
-use crate::error::Result;
+use crate::error::{Problem, Result};
 use crate::input;
 use crate::mesh;
 use crate::progress::Progress;
-use crate::settings::{Encoding, Fill, ImportSettings};
+use crate::settings::{Encoding, Fill, ImportSettings, Mode, Points};
 use crate::up::Up;
 use crate::voxelize;
 use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
@@ -42,9 +42,44 @@ impl<'a> Import<'a> {
     /// Puts the file's origin here: a scene's `(0, 0, 0)`, an array's first element, a mesh's
     /// lowest corner, or the north-west corner of a heightmap at height 0. With a
     /// [voxel size](Self::voxel_size), it is a mesh's own `(0, 0, 0)` that goes here.
+    ///
+    /// Without this, a heightmap lands in its place on the world's [map](budwood_world::MapFrame), if that has one.
     pub fn at(mut self, at: impl Into<I64Vec3>) -> Self {
         self.settings.at = at.into();
         self.settings.is_placed = true;
+        self
+    }
+
+    /// Combines a mesh, a heightmap or an `.npz` file with the world's ground as one solid with another.
+    /// Without this, the file's voxels are simply written over the world's.
+    pub fn mode(mut self, mode: Mode) -> Self {
+        self.settings.mode = Some(mode);
+        self
+    }
+
+    /// Takes a mesh's coordinates for eastings, northings and heights on the world's map.
+    pub fn on_map(mut self) -> Self {
+        self.settings.is_on_map = true;
+        self
+    }
+
+    /// Fills the ground under a heightmap from this height, and not from zero. It is in metres if the file
+    /// gives its unit, and otherwise in the file's own values.
+    pub fn base(mut self, height: f64) -> Self {
+        self.settings.base = Some(height);
+        self
+    }
+
+    /// Chooses what a LAS or LAZ file becomes, or a PLY file that has no faces.
+    pub fn points(mut self, points: Points) -> Self {
+        self.settings.points = points;
+        self
+    }
+
+    /// Colours the file's ground from above with a picture, as [`drape`](crate::drape) does. One that does not
+    /// say where it lies is stretched over what this import writes.
+    pub fn drape(mut self, picture: impl Into<PathBuf>) -> Self {
+        self.settings.drape = Some(picture.into());
         self
     }
 
@@ -123,23 +158,42 @@ impl<'a> Import<'a> {
             Format::Json => return Ok(edit.paste(&json::read(path)?, at).map(|()| None)?),
             Format::Binvox => return binvox::import(&read()?, at, edit, progress).map(Some),
             Format::Glb | Format::Gltf | Format::Obj | Format::Stl | Format::Ply => {
-                return voxelize::import(mesh::read_model(path)?, path, settings, edit, progress)
-                    .map(Some);
+                let model = mesh::read_model(path)?;
+                return match (model.cloud().is_some(), settings.points) {
+                    (true, Points::Voxels) => {
+                        voxelize::import_points(model, settings, edit).map(Some)
+                    }
+                    (true, Points::Ground) => {
+                        heights::import_ply_ground(&model, settings, edit, progress)
+                    }
+                    (false, Points::Ground) => {
+                        Err(Problem::Unsupported("it is a mesh, and no cloud of points".into()))
+                    }
+                    _ => {
+                        voxelize::import(model.require_triangles()?, path, settings, edit, progress)
+                            .map(Some)
+                    }
+                };
             }
+            Format::Las => return heights::import_lidar(path, settings, edit, progress),
+            Format::Svg | Format::GeoJson => return Err(Problem::UnknownExtension),
             Format::Npy => {
                 let mut file = input::open(path)?;
                 let length = file.metadata()?.len();
                 let header = npy::ArrayHeader::read(&mut file, length)?;
-                if header.shape.len() != 2 {
+                if header.shape.len() != 2 && settings.mode.is_some() {
+                    return Err(Problem::no_solid());
+                } else if header.shape.len() != 2 {
                     return npy::import(&header, file, at, edit, progress).map(|()| None);
                 }
                 npy::read_heights(&header, file)?.into()
             }
             Format::Png => heights::read_png(&read()?, path, settings.encoding)?,
             Format::Tiff => heights::read_geotiff(path, settings.encoding)?,
+            Format::Asc => heights::read_ascii_grid(&read()?, path)?,
             Format::Hgt => heights::read_hgt(&read()?, path, width)?,
             Format::Raw => heights::read_raw(&read()?, width)?,
         };
-        heights::import(heightmap, settings, edit, progress).map(Some)
+        heights::import(heightmap, settings, edit, progress)
     }
 }

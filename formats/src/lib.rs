@@ -7,9 +7,12 @@
 //! |---|---|
 //! | `.vox` | A MagicaVoxel scene: colours, metal, glass and emission |
 //! | `.npy` | A 3-D NumPy array of material ids, `[x][y][z]` |
-//! | `.npz` | Hermite data: material ids with their crossings. In, also signed distances. |
+//! | `.npz` | Hermite data: material ids with their crossings. Or else signed distances. |
 //! | `.glb` `.gltf` `.obj` `.stl` `.ply` | A mesh, with its colours |
-//! | `.png` `.tif` `.hgt` `.r16` `.raw`, 2-D `.npy` | A heightmap; in only |
+//! | `.tif` | A heightmap, with its place on a map |
+//! | `.png` `.asc` `.hgt` `.r16` `.raw`, 2-D `.npy` | A heightmap; in only |
+//! | `.las` `.laz`, `.ply` with no faces | A cloud of points; in only |
+//! | `.svg` `.geojson` | A cross-section; out only |
 //! | `.binvox` | A grid of solid voxels; in only |
 //! | `.json` | A whole document, as text that people can read and compare |
 //! | `.budpack` | A compressed world, region or difference |
@@ -38,6 +41,7 @@
 mod binvox;
 mod blockset;
 mod chunks;
+mod combine;
 mod destination;
 mod error;
 mod export;
@@ -60,6 +64,7 @@ mod probe;
 mod progress;
 mod references;
 mod scalar;
+mod section;
 mod settings;
 mod sites;
 mod sources;
@@ -69,6 +74,7 @@ mod vox;
 mod voxelize;
 
 pub use blockset::read_blockset;
+pub use destination::drape;
 pub use error::{Error, Problem};
 pub use export::{Export, Exported};
 pub use format::Format;
@@ -76,7 +82,7 @@ pub use import::Import;
 pub use mesh::{MeshReport, Offset, Units, read_mesh};
 pub use pack::read_pack;
 pub use picture::{save_picture, save_picture_and_depth};
-pub use settings::{Encoding, Fill};
+pub use settings::{Encoding, Fill, Mode, Points};
 pub use sites::{add_sites, read_sites};
 pub use sources::Sources;
 pub use up::Up;

@@ -40,9 +40,15 @@ pub(crate) fn omissions(
     }
     let instances = scope.instances.placed.len();
     if instances > 0 && !format.holds_instances() {
-        let advice =
-            "an array holds only voxels, so stamp the models, or write a mesh or a .vox file";
-        leaves_out(counted(instances, "instance"), advice);
+        let kind = match format {
+            Format::Tiff => "a heightmap",
+            Format::Svg | Format::GeoJson => "a section",
+            _ => "an array",
+        };
+        let advice = format!(
+            "{kind} holds only voxels, so stamp the models, or write a mesh or a .vox file"
+        );
+        leaves_out(counted(instances, "instance"), &advice);
     }
     let objects = world.object_layers().flat_map(|(layer, _)| world.objects(layer));
     let objects = objects.filter(|(_, it)| scope.wanted.contains(it.position.voxel())).count();

@@ -68,3 +68,10 @@ impl Scalar {
         }
     }
 }
+
+/// The next of 1, 2 and 5 times a power of ten; or 1 for a size of zero.
+pub(crate) fn round_up(size: f64) -> f64 {
+    let power = libm::pow(10.0, libm::log10(size).floor());
+    let sizes = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power);
+    sizes.into_iter().find(|&it| it >= size && it.is_normal()).unwrap_or(1.0)
+}

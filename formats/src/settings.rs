@@ -1,6 +1,9 @@
 //! The settings of an import.
 
-use budwood_world::SourceUnits;
+use std::path::PathBuf;
+
+use budwood_octree::{MaterialId, Region, Shape, Snapshot};
+use budwood_world::{Edit, MapFrame, SourceUnits};
 use glam::I64Vec3;
 
 use crate::error::{Problem, Result};
@@ -28,11 +31,47 @@ pub enum Encoding {
     Brightness,
 }
 
+/// What a cloud of points becomes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Points {
+    /// The voxels that hold a point, each in the mean colour of its points.
+    #[default]
+    Voxels,
+    /// Smooth ground, under a surface through the points of the ground class.
+    Ground,
+}
+
+/// How a file's solid is combined with what a world has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Joins it to the ground. Where both surfaces pass through a voxel, the outer one stays.
+    Add,
+    /// Carves it out of the ground.
+    Subtract,
+    /// Keeps only what lies in it.
+    Intersect,
+    /// First digs out all that the file covers: the columns of a heightmap, or the box of anything else.
+    Replace,
+}
+
 /// What [`Import`](crate::Import)'s methods have set. Each field is described at its method.
 #[derive(Debug, Default)]
 pub(crate) struct ImportSettings {
     /// The units that the world has already.
     pub(crate) world_units: Option<SourceUnits>,
+    /// Its place on a map, and its stored voxels.
+    pub(crate) world_map: Option<MapFrame>,
+    pub(crate) world_ground: Option<Snapshot>,
+    pub(crate) mode: Option<Mode>,
+    pub(crate) points: Points,
+    /// The picture that is laid over the ground.
+    pub(crate) drape: Option<PathBuf>,
+    /// Whether a mesh's coordinates are those of the world's map.
+    pub(crate) is_on_map: bool,
+    /// The height down to which a heightmap has ground.
+    pub(crate) base: Option<f64>,
     /// The voxel at which the file's origin goes.
     pub(crate) at: I64Vec3,
     /// Whether `at` was given.
@@ -52,6 +91,14 @@ pub(crate) struct ImportSettings {
 }
 
 impl ImportSettings {
+    /// Digs out the box that a file covers, if the file is to replace what is there.
+    pub(crate) fn make_room(&self, region: Region, edit: &mut Edit) -> Result<()> {
+        if self.mode == Some(Mode::Replace) {
+            edit.fill(&Shape::cuboid(region), MaterialId::AIR)?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn checked_scale(&self) -> Result<Option<f64>> {
         positive("scale", self.scale)
     }

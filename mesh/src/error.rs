@@ -18,6 +18,12 @@ pub enum Error {
     /// The surface is too wide for its positions to be exact.
     #[error("the surface is {0} voxels wide, over the limit of 2^40: mesh a smaller box")]
     TooWide(i64),
+    /// The array would not fit in memory.
+    #[error("{0} distances are over the limit of 2^30: take a smaller box")]
+    TooManyDistances(u128),
+    /// A section's line has no length, or too much.
+    #[error("the line is {0} voxels long, but must be longer than 0 and at most 2^24")]
+    InvalidLine(f64),
     /// The bound for simplifying makes no sense.
     #[error("the error bound is {0}, but must be finite and not negative")]
     InvalidErrorBound(f64),

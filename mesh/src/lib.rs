@@ -1,7 +1,8 @@
 //! Whole meshes of a world's surface, and what can be measured on them. For a mesh of each chunk that
 //! follows a world's edits, see [`MeshView`].
 //!
-//! Every whole mesh is closed, wound outward, and manifold at its edges and vertices, whatever the voxels.
+//! Every whole mesh is closed, wound outward, and manifold at its edges and vertices, whatever the voxels. Its
+//! smooth ground does not intersect itself.
 //!
 //! ```
 //! use budwood_mesh::{Options, extract};
@@ -29,17 +30,25 @@ mod cluster;
 mod collapse;
 mod compare;
 mod contour;
+mod distances;
 mod error;
+mod history;
+mod intersections;
+mod measure;
 mod mesh;
 mod mesher;
+mod section;
 mod topology;
 mod triangle;
 mod view;
 
 pub use compare::{Comparison, Distances, compare};
+pub use distances::signed_distances;
 pub use error::{Error, Result};
+pub use measure::{Earthworks, Measures, earthworks, measure};
 pub use mesh::Mesh;
 pub use mesher::{Mesher, Method, Options, extract};
+pub use section::{Section, Station, section};
 pub use topology::Topology;
 pub use view::{Arrays, ChunkChange, ChunkMesh, ChunkMesher, MeshView, Purpose, ViewOptions};
 #[cfg(feature = "rapier")]

@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::fmt;
 
 use budwood_octree::{Level, Mean, Plane, Qef, Reader, Region, Snapshot, Solver};
-use glam::DVec3;
+use glam::{DVec3, I64Vec3};
 
 use crate::cluster::{ClusterOptions, cluster};
-use crate::collapse::{contour_simplified, simplify};
-use crate::contour::{Downsampled, PatchList, Quads, Scope, marching_cubes, merged_blocks};
+use crate::collapse::{contour_simplified, merge_flats, simplify};
+use crate::contour::{Contouring, Downsampled, PatchList, Rules, Scope, Style, merged_blocks};
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
 
@@ -18,7 +18,7 @@ const MAX_LOD: u8 = 30;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// Dual contouring, which keeps creases and corners sharp. It is what the ray casters draw.
+    /// Dual contouring, which keeps creases and corners sharp. Away from its repairs, it is what the ray casters draw.
     #[default]
     Dual,
     /// The same faces, with each vertex at the mean of its crossings.
@@ -48,6 +48,9 @@ pub struct Options {
     pub open: bool,
     /// Leaves out water, glass and other open materials, which are otherwise closed shells of blocks.
     pub ground_only: bool,
+    /// Leaves the faces as the ray casters draw them, though they may fold or pass through each other.
+    /// That is also what a caller's own solver gets.
+    pub unrepaired: bool,
 }
 
 /// Meshes the voxels in `region`. Unset counts as air.
@@ -96,7 +99,7 @@ impl<'a> Mesher<'a> {
         Self { options, solver: None, lod: None, progress: None }
     }
 
-    /// Places the vertices of [`Method::Dual`] with `solver`, and not with [`Qef`].
+    /// Places the vertices of [`Method::Dual`] with `solver`, and not with [`Qef`]. No repair moves them.
     #[must_use]
     pub fn with_solver(self, solver: &'a dyn Solver) -> Self {
         Self { solver: Some(solver), ..self }
@@ -159,50 +162,75 @@ impl<'a> Mesher<'a> {
             done.set(done.get() + patches as u64);
             self.progress.inspect(|progress| progress(done.get(), total));
         };
-        let fit = |patch_list: &PatchList, solver: &dyn Solver, keeps_cells: bool| {
-            Quads::fit(reader, patch_list, origin, solver, keeps_cells, advance)
-        };
 
         let [ground, open] = &patch_lists;
-        let Options { method, lod, error, clamp, .. } = self.options;
+        let blocks = |patch_list| {
+            let mut rules = Rules::new(Style::Blocks, origin, None);
+            rules.keeps_quads = true;
+            let polygons =
+                Contouring { reader, solver: &Qef::default(), rules }.polygons(patch_list, advance);
+            polygons.map(|polygons| merged_blocks(polygons, None))
+        };
+        let mut mesh = if self.options.method == Method::Blocks {
+            blocks(ground)?
+        } else {
+            self.smooth_ground(reader, ground, origin, advance)?
+        };
+        mesh.append(blocks(open)?);
+        Ok(mesh)
+    }
+
+    fn smooth_ground(
+        &self,
+        reader: &Reader,
+        patch_list: &PatchList,
+        origin: I64Vec3,
+        advance: impl FnMut(usize),
+    ) -> Result<Mesh> {
+        let Options { method, lod, error, clamp, open, unrepaired, .. } = self.options;
         let is_clustered = lod > 0 || self.lod.is_some();
+        let is_raw = unrepaired || method == Method::Dual && self.solver.is_some();
         let qef = if clamp { Qef::CLAMPED } else { Qef::default() };
         let clamped = self.solver.filter(|_| clamp).map(ClampedSolver);
         let solver = clamped.as_ref().map(|solver| solver as _).or(self.solver).unwrap_or(&qef);
-        let solver = if method == Method::SurfaceNets { &Mean } else { solver };
-        let reduced = |(mut mesh, cells): (Mesh, _)| {
-            if is_clustered {
-                let everywhere = |_| lod;
-                let lod = self.lod.unwrap_or(&everywhere);
-                mesh = cluster(
-                    mesh,
-                    cells,
-                    &ClusterOptions { lod, is_sharp: method == Method::Dual, clamp },
-                );
-            } else if method == Method::MarchingCubes {
-                mesh.compact();
-            }
-            error.into_iter().fold(mesh, simplify)
+        let solver = if method == Method::Dual { solver } else { &Mean };
+        let style = match method {
+            Method::MarchingCubes => Style::MarchingCubes,
+            _ if is_raw => Style::Raw,
+            Method::SurfaceNets => Style::Nets,
+            _ => Style::Clean,
         };
-        let mut mesh = match (method, error) {
-            (Method::Blocks, _) => merged_blocks(fit(ground, &GridCorner, false)?),
-            (Method::MarchingCubes, _) => reduced(marching_cubes(&fit(ground, &GridCorner, true)?)),
-            (_, Some(error)) if !is_clustered => {
-                contour_simplified(reader, ground, origin, solver, error, advance)?
-            }
-            _ => reduced(fit(ground, solver, is_clustered)?.into_triangles()),
-        };
-        mesh.append(merged_blocks(fit(open, &GridCorner, false)?));
-        Ok(mesh)
-    }
-}
+        let rim = open.then_some(patch_list.scope.region);
+        let mut contouring = Contouring { reader, solver, rules: Rules::new(style, origin, rim) };
+        let is_plain = !is_clustered && method != Method::MarchingCubes;
+        if let Some(error) = error.filter(|_| is_plain) {
+            return contour_simplified(contouring, patch_list, error, advance);
+        }
+        contouring.rules.keeps_cells = is_clustered;
+        contouring.rules.keeps_quads = is_plain;
+        let mut polygons = contouring.polygons(patch_list, advance)?;
 
-/// Puts each vertex where the cell's eight voxels meet.
-struct GridCorner;
-
-impl Solver for GridCorner {
-    fn fit(&self, _: &[Plane]) -> DVec3 {
-        DVec3::splat(0.5)
+        // The base under a heightmap would otherwise take most of the triangles.
+        let has_walls = polygons.is_mixed();
+        if has_walls && is_plain {
+            return Ok(merged_blocks(polygons, rim));
+        }
+        let cells = std::mem::take(&mut polygons.cells);
+        let mut mesh = polygons.into_mesh();
+        if is_clustered {
+            let everywhere = |_| lod;
+            let lod = self.lod.unwrap_or(&everywhere);
+            let options =
+                ClusterOptions { lod, is_sharp: method == Method::Dual, clamp, untangles: !is_raw };
+            mesh = cluster(mesh, cells, &options);
+        } else if open {
+            mesh.compact();
+        }
+        Ok(match error {
+            Some(error) => simplify(mesh, error, !is_raw),
+            None if has_walls => merge_flats(mesh, !is_raw),
+            None => mesh,
+        })
     }
 }
 

@@ -35,3 +35,9 @@ pub(crate) fn squared_distance(point: DVec3, corners: [DVec3; 3]) -> f64 {
         nearest => nearest,
     }
 }
+
+/// The lowest corner of the box around a triangle, and the highest.
+#[inline]
+pub(crate) fn bounds([a, b, c]: [DVec3; 3]) -> [DVec3; 2] {
+    [a.min(b).min(c), a.max(b).max(c)]
+}

@@ -8,7 +8,7 @@
 //! |---|---|
 //! | Editing whole nodes, and streaming | [`TransactionExt`], [`StoreExt`], [`fill_nodes`], [`Pattern`] |
 //! | Reading bricks as bit masks | [`brick_masks`], [`chunk_may_hold`], [`visit_bricks`], [`BrickVisitor`], [`set_bits`] |
-//! | Dual contouring | [`Patch`], [`Face`], [`Vertex`], [`Quadric`], [`PlaneBatch`] |
+//! | Dual contouring | [`Patch`], [`Face`], [`Vertex`], [`PatchCrossing`], [`Quadric`], [`PlaneBatch`] |
 //! | Casting rays as this crate does | [`cast_with_any_hit`], [`fit_tile`], [`SurfaceTile`], [`octant_mean_normals`], [`side_voxel`] |
 //! | Knowing that nothing has changed | [`are_clones`] |
 //! | A tree as a stream of bytes | [`encode_tree`], [`decode_tree`] |
@@ -37,7 +37,7 @@ use crate::snapshot::Snapshot;
 use crate::space::Region;
 pub use crate::store::StoreExt;
 use crate::surface::Solver;
-pub use crate::surface::{Face, Patch, PlaneBatch, Quadric, Vertex};
+pub use crate::surface::{Face, Patch, PatchCrossing, PlaneBatch, Quadric, Vertex};
 pub use crate::transaction::TransactionExt;
 
 /// The first ground along a ray, unless `any_hit` accepts an earlier hit.

@@ -62,11 +62,15 @@ fn diff_counts_changes_of_any_size() {
     let far = 1 << 40;
     let folder = Folder::with_world(&[fill_box([-far; 3], [far; 3], 1)]);
     folder.write("old.bud", folder.read("w.bud"));
-    assert_eq!(folder.json("diff old.bud w.bud"), json!({"changed_voxels": 0, "bounds": null}));
+    assert_eq!(
+        folder.json("diff old.bud w.bud"),
+        json!({"changed_voxels": 0, "bounds": null, "cut": 0.0, "fill": 0.0})
+    );
 
     folder.apply(&[fill_box([-3, 0, 1], [far + 1, 2, 4], 2)]);
     let bounds = json!({"min": [-3, 0, 1], "max": [far + 1, 2, 4]});
-    let expected = json!({"changed_voxels": (far + 4) * 6, "bounds": bounds});
+    let expected =
+        json!({"changed_voxels": (far + 4) * 6, "bounds": bounds, "cut": 0.0, "fill": 6.0});
     assert_eq!(folder.json("diff old.bud w.bud"), expected);
     assert!(folder.run("diff w.bud old.bud").contains(&((far + 4) * 6).to_string()));
 }

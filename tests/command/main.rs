@@ -24,9 +24,12 @@ mod names;
 mod notes;
 #[cfg(target_os = "linux")]
 mod outputs;
+#[path = "../../mesh/tests/mesh/overlaps.rs"]
+mod overlaps;
 mod placing;
 mod rendering;
 mod samples;
 mod sites;
 mod smooth;
 mod staging;
+mod terrain;

@@ -8,12 +8,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use budwood::formats::read_mesh;
+use budwood::formats::{Encoding, Import, Points, read_mesh};
 use budwood::glam::{DVec3, I64Vec3};
-use budwood::octree::{Axis, Edge, Region, Store, Voxel};
+use budwood::mesh::{Options, extract};
+use budwood::octree::{Axis, Edge, Point, Region, Store, Voxel};
 use budwood::world::{Material, World};
 
 use crate::folder::Folder;
+use crate::overlaps::overlaps;
 
 /// The path of a sample, unless there are none.
 fn sample(name: &str) -> Option<PathBuf> {
@@ -209,4 +211,67 @@ fn a_terrarium_tile_and_compressed_models_are_read() {
         ((max - min) / 0.000_116_282_179).abs_diff_eq(DVec3::new(13081.0, 16383.0, 3915.0), 0.01)
     );
     assert_eq!(pirate.triangles.len(), 5010);
+}
+
+#[test]
+fn no_sample_gives_a_mesh_that_intersects_itself() {
+    let Some(samples) = sample(".") else { return };
+    let files = ["meshes", "heights", "points"]
+        .into_iter()
+        .flat_map(|it| fs::read_dir(samples.join(it)).unwrap());
+    for path in files.map(|entry| entry.unwrap().path()) {
+        let import = Import::new(&path).resolution(96);
+        let import = match path.file_name().unwrap().to_str().unwrap() {
+            "N44W072.hgt" => import.voxel_size(400.0),
+            "autzen_trim.laz" => import.points(Points::Ground),
+            name if name.starts_with("terrarium") => import.encoding(Encoding::Terrarium),
+            _ => import,
+        };
+        let stored = import.into_world().unwrap().stored();
+        let corner = stored.bounds().unwrap().unwrap().min();
+        let part = Region::clamped(corner - 2, corner + I64Vec3::new(200, 500, 200));
+        for error in [None, Some(0.25)] {
+            let mut options = Options::default();
+            options.error = error;
+            let mesh = extract(&stored, part, &options).unwrap();
+            assert!(mesh.triangles.len() >= 12);
+            assert_eq!(
+                overlaps(mesh.corners().map(|it| it.map(DVec3::into))),
+                0,
+                "{path:?} at {error:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn lidar_and_an_ascii_grid_have_their_extents_on_the_map() {
+    let Some(samples) = sample(".") else { return };
+    let world =
+        Import::new(samples.join("points/autzen_trim.laz")).voxel_size(1.0).into_world().unwrap();
+    let map = world.map_frame().unwrap();
+    let bounds = world.stored().bounds().unwrap().unwrap();
+    let [first, last] =
+        [bounds.min(), bounds.max() - 1].map(|it| map.position_of(Point::center_of(it)));
+    // The file is in feet, and a voxel's centre is within half a metre of its points.
+    assert!(first.abs_diff_eq([636_001.76, 849_497.90, 406.26].into(), 1.65), "{first}");
+    assert!(last.abs_diff_eq([637_179.22, 848_935.20, 520.51].into(), 1.65), "{last}");
+
+    let folder = with_copy(&samples.join("points"), "autzen_trim.laz");
+    let whole = folder.read("autzen_trim.laz");
+    for length in [500, whole.len() / 2, whole.len() - 5000] {
+        folder.write("cut.laz", &whole[..length]);
+        folder.refuses("import w.bud cut.laz", 1, &["cut.laz", "truncated or damaged"]);
+    }
+
+    let folder = with_copy(&samples.join("heights"), "west_bijou_gully.asc");
+    folder.run("export west_bijou_gully.asc out.tif");
+    let script = "
+import rasterio
+old, new = (rasterio.open(name) for name in ['west_bijou_gully.asc', 'out.tif'])
+before, after = old.read(1, masked=True, window=old.window(*new.bounds)), new.read(1, masked=True)
+assert after.count() == 1088 and abs(before - after).max() < 0.01 * old.res[0]
+assert abs(after.min() - 1680.78) < 0.04 and abs(after.max() - 1725.43) < 0.04";
+    let mut python = assert_cmd::Command::new("/usr/bin/python3");
+    python.args(["-c", script]).current_dir(folder.path("")).assert().success();
 }

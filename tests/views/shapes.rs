@@ -150,6 +150,8 @@ fn so_do_pairs_and_shapes_that_touch_even_in_smooth_ground_or_as_an_instance() {
 
         let ball = Shape::sphere(Point::new(MIDDLE, [1.2, -0.4, 0.3]), 2.6);
         change(&mut world, |edit| edit.fill_smooth(&ball, MaterialId::from_u8(2)));
-        compare(renderer, &world, &triangles(&world), 8.0);
+        // Where unrepaired faces pass through each other, a ray meets the back of one first.
+        let both_sides = triangles(&world).into_iter().flat_map(|[a, b, c]| [[a, b, c], [c, b, a]]);
+        compare(renderer, &world, &Vec::from_iter(both_sides), 8.0);
     });
 }

@@ -27,6 +27,7 @@ mod document;
 mod entity;
 mod error;
 mod exchange;
+mod extrusion;
 mod generate;
 mod id;
 mod instance;
@@ -50,6 +51,7 @@ pub use command::{Command, Origin, Stroke, commands};
 pub use document::Step;
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
+pub use extrusion::Extrusion;
 pub use generate::{Blueprint, Chunk, Cut, Generator, Recipe, Registration, Shard, Stencil};
 pub use id::{InstanceId, LayerId};
 pub use instance::{Figure, Figures, Instance};
@@ -57,7 +59,7 @@ pub use instance::{Figure, Figures, Instance};
 ///
 /// It takes effect if the crate that holds it is linked, which it is once anything names that crate.
 pub use inventory::submit as register;
-pub use item::{Layer, Object, ObjectLayer, SourceUnits};
+pub use item::{Layer, MapFrame, Object, ObjectLayer, SourceUnits};
 pub use light::BlockLight;
 pub use noise::random::Random;
 pub use pack::Pack;
@@ -69,4 +71,4 @@ pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool
 pub use scene::{Light, Scene, Spot};
 pub use site::{Cell, DefaultAnchor, Lattice, Mask, Site, Sites};
 pub use stream::{Ready, StreamOptions, Streamer};
-pub use world::{Checkpoint, Edit, ObserverId, Placing, World};
+pub use world::{Boolean, Checkpoint, Edit, ObserverId, Placing, World};

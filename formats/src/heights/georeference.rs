@@ -6,7 +6,7 @@ use glam::{DAffine2, DMat2, DVec2};
 
 use super::crs::{Crs, CrsResult, Horizontal, metres_in};
 use super::grid::HeightGrid;
-use super::heightmap::{HeightUnit, Heightmap};
+use super::heightmap::{HeightUnit, Heightmap, Placement};
 use super::metadata::Metadata;
 
 /// What GDAL's drivers and others write for a band that has no unit.
@@ -16,7 +16,7 @@ const MAX_CELL_DEGREES: f64 = 0.005;
 /// No ground is this many times higher than it is wide.
 const MAX_HEIGHT_TO_WIDTH: f64 = 50.0;
 /// From north to the world's +Z, which is south.
-const NORTH_TO_SOUTH: DMat2 = DMat2::from_diagonal(DVec2::new(1.0, -1.0));
+pub(super) const NORTH_TO_SOUTH: DMat2 = DMat2::from_diagonal(DVec2::new(1.0, -1.0));
 
 /// The heightmap of a raster whose values have had their scale and offset. `unplaced` is the unit
 /// of one that does not say where it lies.
@@ -26,13 +26,13 @@ pub(super) fn georeference(
     unplaced: HeightUnit,
     path: &Path,
 ) -> Heightmap {
-    let Metadata { transform, crs: Crs { mut horizontal, vertical }, unit, .. } = metadata;
+    let Metadata { transform, crs: Crs { mut horizontal, vertical, name }, unit, .. } = metadata;
     let height_unit = height_unit(unit.as_deref(), vertical);
     let Some(transform) = transform else {
         // With no size for the cells, a unit that is not known spoils no proportions.
-        let Ok(Some(metres)) = height_unit else { return Heightmap { grid, unit: unplaced } };
-        grid.scale(metres);
-        return Heightmap { grid, unit: HeightUnit::Unknown };
+        let Ok(Some(metres)) = height_unit else { return Heightmap::unplaced(grid, unplaced) };
+        grid.scale(metres, 0.0);
+        return grid.into();
     };
     if matches!(horizontal, Ok(None)) && can_only_be_degrees(&grid, transform) {
         log::warn!(
@@ -44,26 +44,37 @@ pub(super) fn georeference(
     }
 
     let middle = transform.transform_point2(grid.size().as_dvec2() / 2.0);
-    let units = horizontal.and_then(|horizontal| {
-        let height_unit = height_unit?;
-        Ok(match horizontal {
-            Some(it) => (it.to_metres(middle)?, height_unit.unwrap_or(it.default_height_unit())),
-            None => {
-                let shared = height_unit.unwrap_or(1.0);
-                (DMat2::IDENTITY * shared.abs(), shared)
-            }
-        })
-    });
-    let unit = match units {
+    match units_at(middle, horizontal, height_unit) {
         Ok((to_metres, height_unit)) => {
-            grid.scale(height_unit);
-            HeightUnit::Metres(NORTH_TO_SOUTH * to_metres * transform.matrix2)
+            grid.scale(height_unit, 0.0);
+            let to_ground = NORTH_TO_SOUTH * to_metres;
+            let placement =
+                Placement { transform, to_ground, system: name, height_unit: height_unit.abs() };
+            let unit = HeightUnit::Metres(to_ground * transform.matrix2);
+            Heightmap { grid, unit, placement: Some(placement) }
         }
         Err(cause) => {
-            HeightUnit::UnsupportedCrs { steps: NORTH_TO_SOUTH * transform.matrix2, cause }
+            let steps = NORTH_TO_SOUTH * transform.matrix2;
+            Heightmap::unplaced(grid, HeightUnit::UnsupportedCrs { steps, cause })
         }
-    };
-    Heightmap { grid, unit }
+    }
+}
+
+/// What turns a step on a map near `place` into metres east and north, and the metres in its unit of height.
+pub(super) fn units_at(
+    place: DVec2,
+    horizontal: CrsResult<Option<Horizontal>>,
+    height_unit: CrsResult<Option<f64>>,
+) -> CrsResult<(DMat2, f64)> {
+    Ok(match (horizontal?, height_unit?) {
+        (Some(it), height_unit) => {
+            (it.to_metres(place)?, height_unit.unwrap_or(it.default_height_unit()))
+        }
+        (None, height_unit) => {
+            let shared = height_unit.unwrap_or(1.0);
+            (DMat2::IDENTITY * shared.abs(), shared)
+        }
+    })
 }
 
 /// The metres in one unit of height. The band's own unit overrides its system's, as in GDAL.

@@ -11,24 +11,27 @@ use tiff_reader::{ExtraSample, Ifd, PhotometricInterpretation};
 
 use super::colors::ColorDecoder;
 use super::control_points::{ControlPoint, fit};
-use super::crs::Crs;
+use super::crs::{Crs, RASTER_TYPE};
 use super::georeference::georeference;
 use super::grid::HeightGrid;
 use super::heightmap::{HeightUnit, Heightmap};
 use super::metadata::{Metadata, appended, in_sidecar};
 use super::tiff::{Raster, Tiff, problem};
 use crate::error::{Problem, Result};
+use crate::mesh::Rgb;
 use crate::scalar::Scalar;
 use crate::settings::Encoding;
 
-const PIXEL_SCALE: u16 = 33550;
-const TIE_POINTS: u16 = 33922;
-const TRANSFORMATION: u16 = 34264;
-const KEY_DIRECTORY: u16 = 34735;
-const KEY_NUMBERS: u16 = 34736;
-const KEY_TEXT: u16 = 34737;
-const GDAL_METADATA: u16 = 42112;
-const GDAL_NO_DATA: u16 = 42113;
+pub(super) const PIXEL_SCALE: u16 = 33550;
+pub(super) const TIE_POINTS: u16 = 33922;
+pub(super) const TRANSFORMATION: u16 = 34264;
+pub(super) const KEY_DIRECTORY: u16 = 34735;
+pub(super) const KEY_NUMBERS: u16 = 34736;
+pub(super) const KEY_TEXT: u16 = 34737;
+pub(super) const GDAL_METADATA: u16 = 42112;
+pub(super) const GDAL_NO_DATA: u16 = 42113;
+/// The value of [`RASTER_TYPE`] for which a tie point is the middle of a cell.
+const PIXEL_IS_POINT: u16 = 2;
 
 /// Reads the first band of the main image, or its colours.
 pub(crate) fn read_geotiff(path: &Path, encoding: Option<Encoding>) -> Result<Heightmap> {
@@ -78,6 +81,48 @@ pub(crate) fn read_geotiff(path: &Path, encoding: Option<Encoding>) -> Result<He
         metadata.unit = Some("m".into());
     }
     Ok(georeference(HeightGrid::new(image.layout.width, values), metadata, unplaced, path))
+}
+
+/// Reads the main image as a picture: its width, its colours where it has data, and where it lies.
+pub(super) fn read_colors(path: &Path) -> Result<(usize, Vec<Option<Rgb>>, Metadata)> {
+    let tiff = Tiff::open(path)?;
+    let image = tiff.main_image()?;
+    let mut metadata = read_tags(image.ifd)?;
+    metadata.read_sidecars(path)?;
+    let samples = HeightReader {
+        image: &image,
+        metadata: &metadata,
+        is_masked: read_masks(&tiff, &image, path)?,
+    };
+    let palette = image.ifd.color_map().map_err(problem)?;
+    let bands = if image.layout.samples_per_pixel >= 3 { [0, 1, 2] } else { [0; 3] };
+    // Few sensors fill 16 bits, so the brightest sample is taken for white.
+    let mut white = if image.scalar == Scalar::U8 { f64::from(u8::MAX) } else { f64::MIN_POSITIVE };
+    for rows in image.windows().filter(|_| image.scalar != Scalar::U8) {
+        for band in bands {
+            white = image
+                .read(band, rows.clone())?
+                .filter(|&it| !samples.is_no_data(it))
+                .fold(white, f64::max);
+        }
+    }
+    let mut pixels = Vec::new();
+    for rows in image.windows() {
+        let [red, green, blue] = bands.map(|band| image.read(band, rows.clone()));
+        for ((red, green), blue) in red?.zip(green?).zip(blue?) {
+            let color = [red, green, blue];
+            let is_void = color.iter().all(|&it| samples.is_no_data(it) || it.is_nan())
+                || samples.is_masked(pixels.len());
+            pixels.push((!is_void).then(|| {
+                match &palette {
+                    Some(it) => [it.red(), it.green(), it.blue()]
+                        .map(|list| list.get(red as usize).map_or(0, |it| (it >> 8) as u8)),
+                    None => color.map(|it| (it / white * 255.0).round() as u8),
+                }
+            }));
+        }
+    }
+    Ok((image.layout.width, pixels, metadata))
 }
 
 /// Turns an image's samples into heights.
@@ -196,6 +241,10 @@ fn read_tags(ifd: &Ifd) -> Result<Metadata> {
         no_data: text(GDAL_NO_DATA).trim().replace(',', ".").parse().ok(),
         ..Metadata::NONE
     };
+    if keys.is_some_and(|keys| keys.get_short(RASTER_TYPE) == Some(PIXEL_IS_POINT)) {
+        let to_middle = DAffine2::from_translation(DVec2::splat(-0.5));
+        metadata.transform = metadata.transform.map(|transform| transform * to_middle);
+    }
     // With a vertical system, the band's scale and offset are the third axis of these two tags.
     if let (&[_, _, scale, ..], &[_, _, sample, _, _, height, ..]) = (&scale[..], &ties[..])
         && scale != 0.0

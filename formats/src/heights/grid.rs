@@ -7,7 +7,7 @@ use crate::error::{Problem, Result, check_limit};
 use crate::image::MAX_PIXELS;
 
 /// A grid that drifts by less than this many samples over its whole size is left as it is.
-const MAX_DRIFT: f64 = 0.01;
+pub(super) const MAX_DRIFT: f64 = 0.01;
 
 /// Samples in rows. NaN stands for no data.
 pub(crate) struct HeightGrid {
@@ -54,10 +54,12 @@ impl HeightGrid {
         Ok(range.map(f64::from))
     }
 
-    /// Multiplies every value.
-    pub(super) fn scale(&mut self, factor: f64) {
-        if factor != 1.0 {
-            self.values.iter_mut().for_each(|value| *value = (f64::from(*value) * factor) as f32);
+    /// Multiplies every value, and then adds `offset`.
+    pub(super) fn scale(&mut self, factor: f64, offset: f64) {
+        if factor != 1.0 || offset != 0.0 {
+            self.values
+                .iter_mut()
+                .for_each(|value| *value = (f64::from(*value) * factor + offset) as f32);
         }
     }
 
@@ -116,7 +118,7 @@ impl HeightGrid {
 
     /// A grid of `size`, whose cells are `step` of these wide. `source` gives the place here of a
     /// place there.
-    fn sampled(
+    pub(super) fn sampled(
         &self,
         size: DVec2,
         step: DVec2,
@@ -143,6 +145,17 @@ impl HeightGrid {
 
     /// The bilinear sum of the samples around a place that have data, and the sum of their weights.
     fn bilinear(&self, place: DVec2) -> DVec2 {
+        // In the outer half of a cell at the edge, the slope goes on. Level ground there would leave a
+        // step between two tiles.
+        let first = place.as_i64vec2().min(self.size - 2).max(I64Vec2::ZERO);
+        let corner = |x: i64, y: i64| self.get((first + I64Vec2::new(x, y)).min(self.size - 1));
+        if let [Some(a), Some(b), Some(c), Some(d)] =
+            [corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1)]
+        {
+            let share = (place - first.as_dvec2()).clamp(DVec2::splat(-0.5), DVec2::splat(1.5));
+            let along = DVec2::new(a, c).lerp(DVec2::new(b, d), share.x);
+            return DVec2::new(along.x + (along.y - along.x) * share.y, 1.0);
+        }
         let place = place.clamp(DVec2::ZERO, (self.size - 1).as_dvec2());
         let corners =
             [[0, 0], [1, 0], [0, 1], [1, 1]].map(|step| place.as_i64vec2() + I64Vec2::from(step));

@@ -3,18 +3,23 @@
 //! Each sample stands over the centres of one column of voxels, and the surface runs straight from
 //! one sample to the next. So it crosses the top of each column, and also the level edges between a
 //! column and a lower neighbour: without those, a steep slope would come out in terraces.
+//!
+//! Across a [seam](Seam), the surface runs on to the world's own columns in the same way.
+
+use std::collections::BTreeMap;
 
 use budwood_octree::{Axis, CHUNK_SIDE, Chunk, Crossing, Edge, MaterialId, Region, Shape};
 use budwood_world::Edit;
 use glam::{DVec2, I64Vec2, I64Vec3, Vec3Swizzles};
 
 use super::grid::HeightGrid;
+use super::seam::Seam;
 use crate::chunks::{
     DEFAULT_MATERIAL, MAX_SURFACE, chunks_of, index_in_chunk, rows_of, write_chunks,
 };
 use crate::error::{Problem, Result, check_limit};
 use crate::progress::Progress;
-use crate::settings::ImportSettings;
+use crate::settings::{ImportSettings, Mode};
 
 /// The farthest that a height may be from zero, in voxels. Beyond it an `f32` skips whole voxels.
 const MAX_HEIGHT: f64 = 16_777_216.0;
@@ -34,10 +39,18 @@ pub(super) struct Heightfield<'a> {
     at: I64Vec3,
     bounds: Region,
     is_smooth: bool,
+    seam: Option<Seam>,
 }
 
 impl<'a> Heightfield<'a> {
-    pub(super) fn new(grid: &'a HeightGrid, scale: f64, settings: &ImportSettings) -> Result<Self> {
+    /// `base` is the value down to which there is ground, if that is not to be the usual one.
+    pub(super) fn new(
+        grid: &'a HeightGrid,
+        scale: f64,
+        at: I64Vec3,
+        base: Option<f64>,
+        is_smooth: bool,
+    ) -> Result<Self> {
         let [lowest, highest] = grid.range()?.map(|value| value * scale);
         if let Some(height) = [lowest, highest].into_iter().find(|height| height.abs() > MAX_HEIGHT)
         {
@@ -46,17 +59,69 @@ impl<'a> Heightfield<'a> {
                  lower the scale, or mark it as no-data"
             )));
         }
-        let at = settings.at;
         let size = grid.size();
-        let floor = (lowest.ceil() as i64 - 1).min(0);
+        let floor = match base.map(|base| base * scale) {
+            None => (lowest.ceil() as i64 - 1).min(0),
+            // Even the lowest column has a voxel, without being raised.
+            Some(base) if (-MAX_HEIGHT..=lowest).contains(&base) => {
+                (base.floor() as i64).min(top(lowest) - 1)
+            }
+            Some(base) => {
+                return Err(Problem::Invalid(format!(
+                    "the base comes to {base:.1} voxels, and must be from -{MAX_HEIGHT} up to the lowest \
+                     ground, at {lowest:.1}"
+                )));
+            }
+        };
         let corners = [[0, floor, 0], [size.x, top(highest).max(floor + 1), size.y]];
         let [min, max] = corners.map(|corner| at.saturating_add(corner.into()));
         let bounds = Region::new(min, max)?;
-        Ok(Self { grid, scale, floor, at, bounds, is_smooth: !settings.is_blocky })
+        Ok(Self { grid, scale, floor, at, bounds, is_smooth, seam: None })
+    }
+
+    /// Writes the ground as the settings say. On the world's map, its surface joins that of the columns around it.
+    pub(super) fn import(
+        mut self,
+        settings: &ImportSettings,
+        edit: &mut Edit,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        // The other modes need the tile as a solid of its own.
+        let joins = self.is_smooth
+            && !settings.is_placed
+            && matches!(settings.mode, None | Some(Mode::Replace));
+        let ground = settings.world_ground.as_ref().filter(|_| joins);
+        self.seam = ground.map(|ground| Seam::around(self.grid, self.at, ground)).transpose()?;
+        if settings.mode == Some(Mode::Replace) {
+            self.clear(edit)?;
+        }
+        self.write(edit, progress)
+    }
+
+    /// Digs out each column that has a sample, from the floor up.
+    fn clear(&self, edit: &mut Edit) -> Result<()> {
+        let I64Vec2 { x: width, y: depth } = self.grid.size();
+        let runs_in = |z: i64| {
+            let has_sample = |x: i64| self.grid.get(I64Vec2::new(x, z)).is_some();
+            Vec::from_iter((0..=width).filter(|&x| has_sample(x - 1) != has_sample(x)))
+        };
+        // Rows that have the same runs of samples are dug together.
+        let mut first = 0;
+        while first < depth {
+            let runs = runs_in(first);
+            let end = (first + 1..depth).find(|&z| runs_in(z) != runs).unwrap_or(depth);
+            for &[from, to] in runs.as_chunks().0 {
+                let min = self.at + I64Vec3::new(from, self.floor, first);
+                let max = (self.at + I64Vec3::new(to, 0, end)).with_y(i64::MAX);
+                edit.fill(&Shape::cuboid(Region::clamped(min, max)), MaterialId::AIR)?;
+            }
+            first = end;
+        }
+        Ok(())
     }
 
     /// Fills a box under each stack of chunks as far up as that is solid, and then the rest.
-    pub(super) fn write(&self, edit: &mut Edit, progress: &mut Progress) -> Result<()> {
+    fn write(&self, edit: &mut Edit, progress: &mut Progress) -> Result<()> {
         let min = self.bounds.min();
         let max = self.bounds.max();
         let mut stacks = Vec::new();
@@ -79,7 +144,40 @@ impl<'a> Heightfield<'a> {
             .iter()
             .try_for_each(|&[base, _]| edit.fill(&Shape::cuboid(base), DEFAULT_MATERIAL))?;
         let chunks: Vec<_> = stacks.iter().flat_map(|&[_, rest]| chunks_of(rest)).collect();
-        write_chunks(edit, &chunks, progress, |chunk| self.draw(chunk))
+        write_chunks(edit, &chunks, progress, |chunk| self.draw(chunk))?;
+        self.seam.iter().try_for_each(|seam| self.mend(seam, edit))
+    }
+
+    /// Gives new crossings to the world's own columns next to these, which ended in a wall.
+    fn mend(&self, seam: &Seam, edit: &mut Edit) -> Result<()> {
+        let mut reader = seam.reader.clone();
+        let mut chunks = BTreeMap::<[i64; 3], Vec<_>>::new();
+        for (&column, &height) in &seam.heights {
+            if NEIGHBOURS.iter().all(|&step| self.grid.get(column + step).is_none()) {
+                continue;
+            }
+            let beside = NEIGHBOURS.iter().filter_map(|&step| self.height(column + step));
+            let lowest = beside.map(top).fold(top(height) - 1, i64::min);
+            // A higher step than a chunk is no slope, and stays a wall.
+            for y in lowest.max(top(height) - CHUNK_SIDE)..top(height) {
+                let position = self.at + I64Vec3::new(column.x, y, column.y);
+                let voxel = reader.get(position)?;
+                if let Some(material) = voxel.material().filter(|_| voxel.is_ground()) {
+                    chunks
+                        .entry((position & -CHUNK_SIDE).into())
+                        .or_default()
+                        .push((position, material));
+                }
+            }
+        }
+        let corners = Vec::from_iter(chunks.keys().map(|&corner| I64Vec3::from(corner)));
+        write_chunks(edit, &corners, &mut Progress::default(), |chunk| {
+            let corner = chunk.region().min();
+            for column in chunks[&corner.to_array()].chunk_by(|a, b| a.0.xz() == b.0.xz()) {
+                column.iter().for_each(|&(position, material)| chunk.set(position, material));
+                self.cross((column[0].0 - self.at).xz(), corner.y - self.at.y, chunk);
+            }
+        })
     }
 
     /// Measures the columns from `low` up to `high`.
@@ -92,10 +190,10 @@ impl<'a> Heightfield<'a> {
             stats.peak = stats.peak.max(own);
             stats.faces += 1;
             // The walls at the map's edge are plain blocks, which the box gives for nothing.
-            for beside in
-                NEIGHBOURS.map(|step| self.top((column + step).clamp(I64Vec2::ZERO, last)))
-            {
-                stats.solid = stats.solid.min(beside.min(own - 1));
+            for next in NEIGHBOURS.map(|step| column + step) {
+                let beside = self.top(next.clamp(I64Vec2::ZERO, last));
+                let joined = self.seam.as_ref().and_then(|_| self.height(next)).map_or(beside, top);
+                stats.solid = stats.solid.min(beside.min(joined).min(own - 1));
                 stats.faces += (own - beside).max(0) as u64;
             }
         }
@@ -117,7 +215,8 @@ impl<'a> Heightfield<'a> {
             }
         }
         for (nth, &top) in tops.as_flattened().iter().enumerate() {
-            if self.is_smooth && top > 0 {
+            if self.is_smooth && top > 0 && self.grid.get(column(nth / SIDE, nth % SIDE)).is_some()
+            {
                 self.cross(column(nth / SIDE, nth % SIDE), corner.y, chunk);
             }
         }
@@ -175,15 +274,21 @@ impl<'a> Heightfield<'a> {
         I64Vec2::AXES.map(rise).into()
     }
 
+    /// The height of a column, be it one of these or across the seam.
     #[inline]
     fn height(&self, column: I64Vec2) -> Option<f64> {
+        self.own_height(column).or_else(|| self.seam.as_ref()?.heights.get(&column).copied())
+    }
+
+    #[inline]
+    fn own_height(&self, column: I64Vec2) -> Option<f64> {
         Some((self.grid.get(column)? * self.scale).max(self.floor as f64 + MIN_THICKNESS))
     }
 
     /// The lowest voxel of a column that is not ground.
     #[inline]
     fn top(&self, column: I64Vec2) -> i64 {
-        self.height(column).map_or(self.floor, top)
+        self.own_height(column).map_or(self.floor, top)
     }
 }
 

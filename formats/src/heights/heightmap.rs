@@ -1,6 +1,6 @@
 //! The result of every heightmap reader: samples and their unit.
 
-use glam::DMat2;
+use glam::{DAffine2, DMat2};
 
 use super::grid::HeightGrid;
 
@@ -8,6 +8,26 @@ use super::grid::HeightGrid;
 pub(crate) struct Heightmap {
     pub(super) grid: HeightGrid,
     pub(super) unit: HeightUnit,
+    pub(super) placement: Option<Placement>,
+}
+
+/// Where a file's samples lie on a map.
+pub(super) struct Placement {
+    /// From a column and a row, counted from the raster's corner, to the map's coordinates.
+    pub(super) transform: DAffine2,
+    /// What turns a step on the map into metres east and south.
+    pub(super) to_ground: DMat2,
+    /// The name of the coordinate system, if it has one.
+    pub(super) system: Option<String>,
+    /// The metres in the unit that the file's heights had.
+    pub(super) height_unit: f64,
+}
+
+impl Heightmap {
+    /// Samples that do not say where they lie.
+    pub(super) fn unplaced(grid: HeightGrid, unit: HeightUnit) -> Self {
+        Self { grid, unit, placement: None }
+    }
 }
 
 /// The unit of a file's values.
@@ -27,6 +47,6 @@ pub(super) enum HeightUnit {
 
 impl From<HeightGrid> for Heightmap {
     fn from(grid: HeightGrid) -> Self {
-        Self { grid, unit: HeightUnit::Unknown }
+        Self::unplaced(grid, HeightUnit::Unknown)
     }
 }

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
-use glam::{DMat2, DVec2};
+use glam::{DAffine2, DMat2, DVec2};
 
 use super::colors::ColorDecoder;
 use super::crs::Ellipsoid;
-use super::georeference::georeference;
+use super::georeference::{NORTH_TO_SOUTH, georeference};
 use super::grid::HeightGrid;
-use super::heightmap::{HeightUnit, Heightmap};
+use super::heightmap::{HeightUnit, Heightmap, Placement};
 use super::metadata::Metadata;
 use crate::error::{Problem, Result, check_limit};
 use crate::image::{Image, MAX_PIXELS};
 use crate::settings::Encoding;
+use crate::text::parse;
 
 /// What an SRTM tile has where it has no data.
 const VOID: i16 = i16::MIN;
@@ -51,7 +52,7 @@ pub(crate) fn read_png(bytes: &[u8], path: &Path, encoding: Option<Encoding>) ->
 /// Reads little-endian `u16`, in rows of `width` or else in a square.
 pub(crate) fn read_raw(bytes: &[u8], width: Option<u32>) -> Result<Heightmap> {
     let grid = samples(bytes, width, |pair| u16::from_le_bytes(pair).into())?;
-    Ok(Heightmap { grid, unit: HeightUnit::Normalized16 })
+    Ok(Heightmap::unplaced(grid, HeightUnit::Normalized16))
 }
 
 /// Reads an SRTM tile: one degree square of big-endian `i16` metres, whose name says where it is.
@@ -68,9 +69,34 @@ pub(crate) fn read_hgt(bytes: &[u8], path: &Path, width: Option<u32>) -> Result<
         0.0
     });
     // Tiles overlap: the first sample and the last are a whole degree apart.
-    let cell =
-        Ellipsoid::WGS_84.degree_at(latitude) / (grid.size().as_dvec2() - 1.0).max(DVec2::ONE);
-    Ok(Heightmap { grid, unit: HeightUnit::Metres(DMat2::from_diagonal(cell)) })
+    let cells = (grid.size().as_dvec2() - 1.0).max(DVec2::ONE);
+    let degrees = cells.recip();
+    let degree = Ellipsoid::WGS_84.degree_at(latitude);
+    let unit = HeightUnit::Metres(DMat2::from_diagonal(degree / cells));
+    let placement = southern_edge(path).zip(western_edge(path)).map(|(south, west)| {
+        let corner = DVec2::new(west - degrees.x / 2.0, south + 1.0 + degrees.y / 2.0);
+        let steps = NORTH_TO_SOUTH * DMat2::from_diagonal(degrees);
+        Placement {
+            transform: DAffine2::from_mat2_translation(steps, corner),
+            to_ground: NORTH_TO_SOUTH * DMat2::from_diagonal(degree),
+            system: Some("EPSG:4326".into()),
+            height_unit: 1.0,
+        }
+    });
+    Ok(Heightmap { grid, unit, placement })
+}
+
+/// The longitude in a name that has something like `N44W072` in it.
+fn western_edge(path: &Path) -> Option<f64> {
+    let name = path.file_name()?.as_encoded_bytes().to_ascii_uppercase();
+    name.windows(7).find_map(|part| {
+        let [b'N' | b'S', b'0'..=b'9', b'0'..=b'9', side @ (b'E' | b'W'), digits @ ..] = part
+        else {
+            return None;
+        };
+        let degrees = f64::from(parse::<u8>(digits).filter(|&it| it <= 180)?);
+        Some(if *side == b'E' { degrees } else { -degrees })
+    })
 }
 
 /// The latitude in a name that has something like `N44W072` in it.

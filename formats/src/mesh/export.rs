@@ -33,6 +33,8 @@ pub enum Units {
     Voxels,
     /// Those of the file that gave the world its units: see [`World::source_units`].
     Source,
+    /// Eastings, northings and heights: see [`World::map_frame`]. Unless told otherwise, Z is up.
+    Map,
 }
 
 /// What to add to a file's positions, in its own axes and units, to get the true ones.
@@ -43,7 +45,7 @@ pub enum Units {
 pub enum Offset {
     /// For [`Units::Voxels`].
     Voxels(I64Vec3),
-    /// For [`Units::Source`].
+    /// For [`Units::Source`] and [`Units::Map`].
     Source(DVec3),
 }
 
@@ -68,7 +70,7 @@ pub struct MeshReport {
 #[derive(Debug, Default)]
 pub(crate) struct MeshSettings<'a> {
     pub(crate) mesher: Mesher<'a>,
-    pub(crate) up: Up,
+    pub(crate) up: Option<Up>,
     pub(crate) units: Units,
 }
 
@@ -95,6 +97,18 @@ pub(crate) fn library_path(path: &Path) -> PathBuf {
     path.with_extension("mtl")
 }
 
+/// A world's map as the units of a file with Y up, in which north is -Z.
+pub(crate) fn map_units(world: &World) -> Result<SourceUnits> {
+    let map = world.map_frame().ok_or_else(Problem::no_map)?;
+    if !map.is_north_up() {
+        return Err(Problem::Unsupported(
+            "the map's axes are not the world's, so a mesh cannot be in its coordinates".into(),
+        ));
+    }
+    let size = DVec3::new(map.steps().x_axis.x, map.rise(), -map.steps().y_axis.y);
+    Ok(SourceUnits::new(map.at(), Up::Z.to_world(map.position_of(map.at())), size)?)
+}
+
 /// Writes a mesh of the voxels and instances in a box to `output`.
 pub(crate) fn export(
     world: &mut World,
@@ -110,7 +124,9 @@ pub(crate) fn export(
                 "the world has no source units: nothing was imported into it that has any".into(),
             )
         })?,
+        Units::Map => map_units(world)?,
     };
+    let up = settings.up.unwrap_or(if settings.units == Units::Map { Up::Z } else { Up::Y });
     if !region.is_empty() {
         world.generate(Region::clamped(region.min() - MARGIN, region.max() + MARGIN))?;
     }
@@ -123,7 +139,7 @@ pub(crate) fn export(
 
     let copies = instancing.copies.iter().map(|copy| copy.placed.bounds);
     let content = copies.chain(bounds(&voxels)).reduce(Region::union);
-    let frame = FileFrame::new(format, &units, settings.up, region, content)?;
+    let frame = FileFrame::new(format, &units, up, region, content)?;
     let report = report(&voxels, &instancing, &frame, settings.units);
     let mut notes = notes(&frame, report.offset, instancing.roughly_cut);
 
@@ -182,7 +198,7 @@ fn report(
             let shift = frame.shift.map_or(I64Vec3::ZERO, |_| frame.anchor);
             Offset::Voxels(frame.up.to_file(shift.into()).into())
         }
-        Units::Source => Offset::Source(frame.shift.unwrap_or_default()),
+        Units::Source | Units::Map => Offset::Source(frame.shift.unwrap_or_default()),
     };
     let measure = |mesh: &Mesh| MeshReport {
         vertices: mesh.positions.len(),

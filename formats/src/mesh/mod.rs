@@ -21,7 +21,7 @@ use std::path::Path;
 
 use budwood_mesh::Mesh;
 
-pub(crate) use self::export::{MeshJob, MeshSettings, export, library_path};
+pub(crate) use self::export::{MeshJob, MeshSettings, export, library_path, map_units};
 pub use self::export::{MeshReport, Offset, Units};
 pub(crate) use self::model::{SourceMaterial, SourceModel};
 pub(crate) use self::shading::{Appearance, Finish, Rgb};
@@ -40,18 +40,20 @@ use crate::input;
 pub fn read_mesh(path: impl AsRef<Path>) -> crate::Result<Mesh> {
     let path = path.as_ref();
     let mesh = |model: SourceModel| Ok(Mesh::new(model.positions, model.triangles)?);
-    read_model(path).and_then(mesh).map_err(|cause| cause.in_file(path))
+    read_model(path)
+        .and_then(SourceModel::require_triangles)
+        .and_then(mesh)
+        .map_err(|cause| cause.in_file(path))
 }
 
 pub(crate) fn read_model(path: &Path) -> Result<SourceModel> {
     let format = Format::of(path).filter(|it| it.is_mesh()).ok_or_else(Problem::not_a_mesh)?;
     let bytes = input::read(path, format)?;
     let folder = &mut Folder::of(path);
-    let model = match format {
+    match format {
         Format::Obj => obj::read(&bytes, folder),
         Format::Ply => ply::read(&bytes, folder),
         Format::Stl => stl::read(&bytes),
         _ => gltf::read(&bytes, folder),
-    };
-    model?.require_triangles()
+    }
 }

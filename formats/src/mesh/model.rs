@@ -81,12 +81,25 @@ pub(crate) struct SourceModel {
     shadings: Vec<Shading>,
     /// Whether the corners' colours are interpolated in linear RGB, and not in sRGB.
     has_linear_colors: bool,
+    /// What is known of the vertices, if the file is a cloud of points.
+    pub(super) cloud: Option<PointData>,
+}
+
+/// For each point of a cloud, what its file has a column for.
+pub(crate) struct PointData {
+    pub(crate) colors: Vec<Option<Rgb>>,
+    /// The classes of the ASPRS.
+    pub(crate) classes: Vec<u8>,
 }
 
 impl SourceModel {
     /// An empty model whose colours are interpolated in linear RGB.
     pub(super) fn with_linear_colors() -> Self {
         Self { has_linear_colors: true, ..Self::default() }
+    }
+
+    pub(crate) fn cloud(&self) -> Option<&PointData> {
+        self.cloud.as_ref()
     }
 
     /// Adds a vertex, which must be finite, and gives its index.
@@ -140,7 +153,7 @@ impl SourceModel {
     }
 
     /// Refuses a model with nothing in it.
-    pub(super) fn require_triangles(self) -> Result<Self> {
+    pub(crate) fn require_triangles(self) -> Result<Self> {
         match (self.triangles.len(), self.positions.len()) {
             (0, 0) => Err(Problem::Invalid("the mesh is empty: it has no triangles".into())),
             (0, points) => Err(Problem::Invalid(format!(

@@ -31,6 +31,13 @@ impl<R: Read + Seek> Archive<R> {
         self.zip.index_for_name(&format!("{name}.npy")).is_some()
     }
 
+    /// Reads an array of bytes that are JSON.
+    pub(super) fn read_json<T: serde::de::DeserializeOwned>(&mut self, name: &str) -> Result<T> {
+        self.read(name, |_, data| {
+            serde_json::from_reader(data).map_err(|error| Problem::Invalid(error.to_string()))
+        })
+    }
+
     /// Gives `read` an array's header and data. An error names the array.
     pub(super) fn read<T>(
         &mut self,

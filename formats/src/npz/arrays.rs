@@ -11,6 +11,7 @@ pub(super) const EDGE_T: &str = "edge_t";
 pub(super) const EDGE_NORMAL: &str = "edge_normal";
 pub(super) const PALETTE: &str = "palette";
 pub(super) const UNITS: &str = "units";
+pub(super) const MAP: &str = "map";
 pub(super) const DISTANCES: &str = "sdf";
 
 /// The most elements in one array.

@@ -1,18 +1,23 @@
-//! Writing a box as Hermite data.
+//! Writing a box as Hermite data, or as distances.
 
 use std::io::{self, BufWriter, Seek, Write};
 
+use budwood_mesh::signed_distances;
 use budwood_octree::{Crossing, Edge, Region};
 use budwood_world::{Command, Palette, World};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::arrays::{
-    EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, MATERIALS, MAX_ELEMENTS, ORIGIN, PALETTE, UNITS,
+    DISTANCES, EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, MAP, MATERIALS, MAX_ELEMENTS, ORIGIN,
+    PALETTE, UNITS,
 };
 use crate::error::{Result, check_limit};
 use crate::npy::{self, write_header};
 use crate::progress::Progress;
+
+/// How many voxels beyond their box distances depend on.
+const SURFACE_MARGIN: i64 = 4;
 
 /// Writes `region` of `world`, inside a layer of air that holds the open ends of its crossings.
 pub(crate) fn export(
@@ -23,12 +28,7 @@ pub(crate) fn export(
 ) -> Result<()> {
     let margin = i64::from(!region.is_empty());
     let padded = Region::clamped(region.min() - margin, region.max() + margin);
-    check_limit("array elements", padded.volume(), MAX_ELEMENTS)?;
-    // Slabs are written out of order, which a compressed stream cannot take.
-    let mut materials = BufWriter::new(tempfile::tempfile()?);
-    npy::export(world, padded, region, &mut materials, progress)?;
-    materials.rewind()?;
-
+    let mut archive = ArchiveWriter::with_materials(world, [padded, region], out, progress)?;
     let mut crossings: Vec<(Edge, Crossing)> = Vec::new();
     world
         .snapshot()
@@ -36,11 +36,6 @@ pub(crate) fn export(
         .crossings(region, |edge, crossing| crossings.push((edge, crossing)))?;
     check_limit("crossings", crossings.len() as u128, MAX_ELEMENTS / 3)?;
     crossings.sort_unstable_by_key(|(edge, _)| (edge.voxel.to_array(), edge.axis.index()));
-
-    let mut archive = ArchiveWriter(ZipWriter::new(out));
-    archive.array(ORIGIN, "<i8", &[3], padded.min().to_array().map(i64::to_le_bytes))?;
-    archive.start(MATERIALS)?;
-    io::copy(materials.get_mut(), &mut archive.0)?;
 
     let count = crossings.len() as u64;
     let edges = || crossings.iter().map(|&(edge, _)| edge);
@@ -56,16 +51,27 @@ pub(crate) fn export(
     )?;
     let normals = crossings().flat_map(|crossing| crossing.normal().to_array());
     archive.array(EDGE_NORMAL, "<f4", &[count, 3], normals.map(f32::to_le_bytes))?;
+    archive.finish(world)
+}
 
-    let palette = definitions(world.palette());
-    if !palette.is_empty() {
-        archive.text(PALETTE, &palette)?;
+/// Writes the signed distances of `region`, with its materials.
+pub(crate) fn export_distances(
+    world: &mut World,
+    region: Region,
+    out: &mut (impl Write + Seek),
+    progress: &mut Progress,
+) -> Result<()> {
+    let mut archive = ArchiveWriter::with_materials(world, [region; 2], out, progress)?;
+    if !region.is_empty() {
+        world.generate(Region::clamped(
+            region.min() - SURFACE_MARGIN,
+            region.max() + SURFACE_MARGIN,
+        ))?;
     }
-    if let Some(units) = world.source_units()? {
-        archive.text(UNITS, &serde_json::to_string(&units).map_err(io::Error::from)?)?;
-    }
-    archive.0.finish().map_err(io::Error::from)?;
-    Ok(())
+    let distances = signed_distances(&world.snapshot(), region)?;
+    let shape = region.size().as_u64vec3().to_array();
+    archive.array(DISTANCES, "<f4", &shape, distances.into_iter().map(f32::to_le_bytes))?;
+    archive.finish(world)
 }
 
 /// A line for each material that a new world lacks. Without it, a reader could not tell water from
@@ -79,6 +85,42 @@ fn definitions(palette: &Palette) -> String {
 struct ArchiveWriter<W: Write + Seek>(ZipWriter<W>);
 
 impl<W: Write + Seek> ArchiveWriter<W> {
+    /// Starts an archive of the first box, in which all but the second is air.
+    fn with_materials(
+        world: &mut World,
+        [padded, region]: [Region; 2],
+        out: W,
+        progress: &mut Progress,
+    ) -> Result<Self> {
+        check_limit("array elements", padded.volume(), MAX_ELEMENTS)?;
+        // Slabs are written out of order, which a compressed stream cannot take.
+        let mut materials = BufWriter::new(tempfile::tempfile()?);
+        npy::export(world, padded, region, &mut materials, progress)?;
+        materials.rewind()?;
+
+        let mut archive = Self(ZipWriter::new(out));
+        archive.array(ORIGIN, "<i8", &[3], padded.min().to_array().map(i64::to_le_bytes))?;
+        archive.start(MATERIALS)?;
+        io::copy(materials.get_mut(), &mut archive.0)?;
+        Ok(archive)
+    }
+
+    /// Adds what the materials and the coordinates mean.
+    fn finish(mut self, world: &World) -> Result<()> {
+        let palette = definitions(world.palette());
+        if !palette.is_empty() {
+            self.text(PALETTE, &palette)?;
+        }
+        if let Some(units) = world.source_units()? {
+            self.text(UNITS, &serde_json::to_string(&units).map_err(io::Error::from)?)?;
+        }
+        if let Some(frame) = world.map_frame() {
+            self.text(MAP, &serde_json::to_string(frame).map_err(io::Error::from)?)?;
+        }
+        self.0.finish().map_err(io::Error::from)?;
+        Ok(())
+    }
+
     fn start(&mut self, name: &str) -> io::Result<()> {
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Deflated)

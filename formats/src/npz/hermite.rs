@@ -23,11 +23,7 @@ pub(super) fn import(
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<()> {
-    let ids = archive.read(name, |header, data| header.read_ids(data))?;
-    if archive.has(PALETTE) {
-        archive.read(PALETTE, |_, data| read_palette(data, edit))?;
-    }
-    define_materials(&ids, edit)?;
+    let ids = read_materials(archive, name, edit)?;
     let material = |id: u16| MaterialId::new(id).unwrap_or_default();
 
     let has_edges =
@@ -55,6 +51,20 @@ pub(super) fn import(
             chunk.set_crossing(edge, crossing);
         }
     })
+}
+
+/// Reads the ids in the array `name`, and sees that each has a material.
+pub(super) fn read_materials(
+    archive: &mut Archive<impl Read + Seek>,
+    name: &str,
+    edit: &mut Edit,
+) -> Result<Vec<u16>> {
+    let ids = archive.read(name, |header, data| header.read_ids(data))?;
+    if archive.has(PALETTE) {
+        archive.read(PALETTE, |_, data| read_palette(data, edit))?;
+    }
+    define_materials(&ids, edit)?;
+    Ok(ids)
 }
 
 /// Defines the materials whose ids are free.

@@ -10,7 +10,8 @@
 //! | `edge_normal` | `f32[n][3]` | Its normal, out of the ground |
 //! | `palette` | `u8[]` | JSON Lines that define the materials which are not predefined |
 //! | `units` | `u8[]` | The world's frame as JSON, if it has one |
-//! | `sdf` | `f32[x][y][z]` | In place of all but `origin`: distances at centres, negative inside |
+//! | `map` | `u8[]` | Its place on a map as JSON, if it has one |
+//! | `sdf` | `f32[x][y][z]` | In place of the edges: distances at centres, negative inside |
 
 mod archive;
 mod arrays;
@@ -21,12 +22,12 @@ mod hermite;
 use std::io::{Read, Seek};
 
 use budwood_octree::Region;
-use budwood_world::{Edit, SourceUnits};
+use budwood_world::{Edit, MapFrame, SourceUnits};
 use glam::I64Vec3;
 
 use self::archive::Archive;
-use self::arrays::{DISTANCES, MATERIALS, ORIGIN, UNITS};
-pub(crate) use self::export::export;
+use self::arrays::{DISTANCES, EDGE_T, MAP, MATERIALS, ORIGIN, UNITS};
+pub(crate) use self::export::{export, export_distances};
 use crate::error::{Problem, Result};
 use crate::progress::Progress;
 use crate::settings::ImportSettings;
@@ -49,16 +50,21 @@ pub(crate) fn import(
     }
 
     if archive.has(UNITS) {
-        let units: SourceUnits = archive.read(UNITS, |_, data| {
-            serde_json::from_reader(data).map_err(|error| Problem::Invalid(error.to_string()))
-        })?;
+        let units: SourceUnits = archive.read_json(UNITS)?;
         edit.set_source_units(edit.source_units().or(Some(units.moved(settings.at))))?;
+    }
+    if archive.has(MAP) && edit.map_frame().is_none() {
+        let frame: MapFrame = archive.read_json(MAP)?;
+        edit.set_map_frame(Some(frame.moved(settings.at)))?;
     }
 
     let names = archive.names();
     let (name, is_distances) = match &names[..] {
+        // Crossings are more exact than what distances would give.
+        _ if archive.has(DISTANCES) && !(archive.has(MATERIALS) && archive.has(EDGE_T)) => {
+            (DISTANCES, true)
+        }
         _ if archive.has(MATERIALS) => (MATERIALS, false),
-        _ if archive.has(DISTANCES) => (DISTANCES, true),
         [only] => (only.as_str(), archive.read(only, |header, _| Ok(header.element.is_float()))?),
         _ => {
             let problem = format!("it has no array {MATERIALS:?} or {DISTANCES:?}, only {names:?}");
@@ -67,6 +73,7 @@ pub(crate) fn import(
     };
     let size = archive.read(name, |header, _| header.size())?;
     let region = Region::new(min, min.saturating_add(size))?;
+    settings.make_room(region, edit)?;
     let import = if is_distances { distances::import } else { hermite::import };
     import(&mut archive, name, region, !settings.is_blocky, edit, progress)
 }

@@ -23,8 +23,13 @@ pub(super) struct Fit {
 
 pub(super) fn fit(model: &mut SourceModel, settings: &ImportSettings) -> Result<Fit> {
     model.positions.iter_mut().for_each(|position| *position = settings.up.to_world(*position));
-    let used =
-        model.triangles.as_flattened().iter().map(|&vertex| model.positions[vertex as usize]);
+    let points = model.cloud().map_or(&[][..], |_| &model.positions).iter().copied();
+    let used = model
+        .triangles
+        .as_flattened()
+        .iter()
+        .map(|&vertex| model.positions[vertex as usize])
+        .chain(points);
     let (min, max) =
         used.fold((DVec3::MAX, DVec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
     // Vertices that no triangle uses may lie anywhere.

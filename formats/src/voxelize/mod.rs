@@ -17,6 +17,7 @@ mod job;
 mod lattice;
 mod palette;
 mod pass;
+mod points;
 mod repair;
 mod samples;
 mod shader;
@@ -34,6 +35,8 @@ use budwood_world::{Edit, SourceUnits};
 use self::fit::{Fit, MAX_RESOLUTION, fit};
 use self::job::VoxelizeJob;
 use self::palette::QuantizedPalette;
+pub(crate) use self::palette::materials_for;
+pub(crate) use self::points::PointBins;
 use self::repair::RepairedMesh;
 use crate::chunks::MAX_SURFACE;
 use crate::error::{Result, check_limit};
@@ -52,6 +55,7 @@ pub(crate) fn import(
     let Fit { region, units } = fit(&mut model, settings)?;
     let area: f64 = (0..model.triangles.len() as u32).map(|triangle| model.area(triangle)).sum();
     check_limit("voxels of surface", area as u128, MAX_SURFACE)?;
+    settings.make_room(region, edit)?;
     let palette = QuantizedPalette::new(&model, edit)?;
     let job = VoxelizeJob { model: &model, palette, region, is_smooth: !settings.is_blocky };
     let extent = region.size().max_element() as u32;
@@ -94,6 +98,21 @@ pub(crate) fn import(
     }
     pass::write(&job, &RepairedMesh::sheets(&model, extent), &[], edit, progress)?;
     Ok(units)
+}
+
+/// Writes a model that is a cloud of points, which is placed as a mesh would be.
+pub(crate) fn import_points(
+    mut model: SourceModel,
+    settings: &ImportSettings,
+    edit: &mut Edit,
+) -> Result<SourceUnits> {
+    let Fit { region, units } = fit(&mut model, settings)?;
+    let mut bins = PointBins::default();
+    for (nth, position) in model.positions.iter().enumerate() {
+        let color = model.cloud().and_then(|cloud| *cloud.colors.get(nth)?);
+        bins.add((region.min() + position.as_i64vec3()).min(region.max() - 1), color)?;
+    }
+    bins.write(settings, edit).map(|()| units)
 }
 
 /// Says which setting would make a part that is `thickness` voxels thick one voxel thick.

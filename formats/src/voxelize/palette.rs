@@ -39,7 +39,16 @@ pub(super) struct QuantizedPalette {
 impl QuantizedPalette {
     /// Chooses a model's colours, and adds their materials.
     pub(super) fn new(model: &SourceModel, edit: &mut Edit) -> Result<Self> {
-        let (mut colors, cut_shares) = sample_surface(model);
+        let (colors, cut_shares) = sample_surface(model);
+        Self::of_colors(colors, cut_shares, edit)
+    }
+
+    /// `colors` must be sorted.
+    fn of_colors(
+        mut colors: Vec<WeightedColor>,
+        cut_shares: Vec<f32>,
+        edit: &mut Edit,
+    ) -> Result<Self> {
         let mut appearances = match colors.len() {
             0 => {
                 return Err(Problem::Invalid("the mesh is empty: all of it is transparent".into()));
@@ -89,6 +98,26 @@ impl QuantizedPalette {
         });
         best.unwrap_or_default() as u8
     }
+}
+
+/// Adds a few plain materials that stand for some colours, and gives the nearest for each of those.
+pub(crate) fn materials_for(
+    colors: impl Iterator<Item = Rgb>,
+    edit: &mut Edit,
+) -> Result<HashMap<Rgb, MaterialId>> {
+    let plain = |color| Appearance { finish: Finish::Matt, color };
+    let mut counts = HashMap::new();
+    colors.for_each(|color| *counts.entry(color).or_insert(0.0) += 1.0);
+    if counts.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let mut weighted = Vec::from_iter(counts.iter().map(|(&color, &count)| (plain(color), count)));
+    weighted.sort_unstable_by_key(|&(appearance, _)| appearance);
+    let palette = QuantizedPalette::of_colors(weighted, Vec::new(), edit)?;
+    Ok(counts
+        .into_keys()
+        .map(|color| (color, palette.material(palette.nearest(plain(color)))))
+        .collect())
 }
 
 /// The appearances on a model's surface, sorted, and how much of each triangle is cut out.

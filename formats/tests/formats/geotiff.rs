@@ -16,7 +16,7 @@ use crate::warnings::with_warnings;
 use crate::{assert_refused, digest, import, import_with, try_import, voxels};
 
 /// What Debian's Python prints, which has GDAL.
-fn python(arguments: &[&str], folder: &Path) -> String {
+pub(crate) fn python(arguments: &[&str], folder: &Path) -> String {
     let output =
         Command::new("/usr/bin/python3").args(arguments).current_dir(folder).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -5,19 +5,25 @@
 mod binvox;
 mod cavities;
 mod dense_meshes;
+mod drape;
 mod geotiff;
 mod gltf;
 mod heights;
 mod instance_export;
 mod lengths;
+mod maps;
 mod mesh_builder;
 mod mesh_colors;
 mod mesh_export;
 mod mesh_files;
+mod modes;
 mod new_worlds;
 mod npy;
 mod npz;
+#[path = "../../../mesh/tests/mesh/overlaps.rs"]
+mod overlaps;
 mod picture;
+mod points;
 mod repairing;
 mod text;
 mod thin_parts;

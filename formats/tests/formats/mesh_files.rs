@@ -181,8 +181,16 @@ fn a_vertex_that_is_not_finite_is_named() {
 #[test]
 fn an_empty_mesh_is_refused() {
     for (name, bytes) in files(&Solid { faces: Vec::new(), ..cube() }) {
-        assert_refused(name, &bytes, &["empty", "no triangles"]);
+        // A PLY file with no faces is a cloud of points.
+        if !name.to_lowercase().ends_with(".ply") {
+            assert_refused(name, &bytes, &["empty", "no triangles"]);
+        }
     }
+    assert_refused(
+        "a.ply",
+        &Solid { points: Vec::new(), faces: Vec::new() }.ply("ascii"),
+        &["empty"],
+    );
     for (name, bytes) in files(&cube().mapped(|_| DVec3::ONE)) {
         assert_refused(name, &bytes, &["its extent is 0"]);
     }

@@ -7,7 +7,8 @@
 //! which keeps the mesh manifold and its topology as it was.
 //!
 //! No triangle reaches farther than the next node. So the nodes are taken in eight turns, like the
-//! squares of a chessboard, and those of one turn are judged in parallel.
+//! squares of a chessboard, and those of one turn are judged in parallel. At the end of each level, the merges
+//! that made triangles clash are taken back.
 
 mod options;
 mod star;
@@ -19,12 +20,13 @@ use rayon::prelude::*;
 pub(crate) use self::options::ClusterOptions;
 use self::star::{ClusterCell, Collapse, Star};
 use self::state::Clustering;
+use crate::history::History;
 use crate::mesh::Mesh;
 
 /// This many nodes are judged at a time, which bounds the memory of their verdicts.
 const NODES_PER_BATCH: usize = 1 << 14;
 
-/// `cells` has a voxel for each vertex, and those of one triangle are neighbours.
+/// `cells` has a voxel for each vertex, and those of one triangle are at most two apart.
 pub(crate) fn cluster(source: Mesh, cells: Vec<I64Vec3>, options: &ClusterOptions<'_>) -> Mesh {
     let widest = cells.iter().fold(1, |widest, cell| cell.max_element().max(widest));
     let mut state = Clustering::new(&source);
@@ -36,6 +38,8 @@ pub(crate) fn cluster(source: Mesh, cells: Vec<I64Vec3>, options: &ClusterOption
             (turn_of(place), place.to_array(), *vertex)
         });
         let mut is_any_merged = false;
+        let mut history = History::new(state.mesh.triangles.len());
+        let mut made = Vec::new();
         for turn in vertices.chunk_by(|a, b| turn_of(place(a)) == turn_of(place(b))) {
             let nodes: Vec<_> = turn.chunk_by(|a, b| place(a) == place(b)).collect();
             for batch in nodes.chunks(NODES_PER_BATCH) {
@@ -50,10 +54,20 @@ pub(crate) fn cluster(source: Mesh, cells: Vec<I64Vec3>, options: &ClusterOption
                 };
                 for (is_merged, merges) in batch.par_iter().map(judge).collect::<Vec<_>>() {
                     is_any_merged |= is_merged;
-                    merges.into_iter().for_each(|merge| merge.apply(&mut state));
+                    made.extend(
+                        merges.into_iter().map(|it| it.apply(&mut state.mesh, &mut history)),
+                    );
                 }
             }
         }
+        if options.untangles {
+            history.untangle(
+                &mut state.mesh,
+                |_, _| false,
+                |mesh, step| made[step].take_back(mesh),
+            );
+        }
+        made.into_iter().for_each(|merge| merge.confirm(&mut state));
         state.sweep();
         vertices.retain(|&vertex| !state.around(vertex).is_empty());
         if !is_any_merged {

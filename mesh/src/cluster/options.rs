@@ -9,4 +9,6 @@ pub(crate) struct ClusterOptions<'a> {
     pub(crate) is_sharp: bool,
     /// Whether a merged vertex must stay in its node.
     pub(crate) clamp: bool,
+    /// Whether merges that make triangles clash are taken back.
+    pub(crate) untangles: bool,
 }

@@ -5,8 +5,11 @@ use glam::{DVec3, I64Vec3};
 use smallvec::{SmallVec, smallvec};
 
 use super::options::ClusterOptions;
-use super::state::{ClusterQuadric, Clustering, REMOVED};
+use super::state::{ClusterQuadric, Clustering};
 use crate::collapse::ROUNDING;
+use crate::history::History;
+use crate::intersections::REMOVED;
+use crate::mesh::Mesh;
 use crate::topology::is_one_chain;
 use crate::triangle::area_normal;
 
@@ -51,18 +54,41 @@ pub(super) struct Collapse {
     pub(super) sum: ClusterQuadric,
 }
 
+/// A collapse that has been made, and may yet be taken back.
+pub(super) struct Merge {
+    members: SmallVec<[u32; 8]>,
+    /// Where the first member lay.
+    was: DVec3,
+    /// The members' quadric, unless the merge has been taken back.
+    sum: Option<ClusterQuadric>,
+}
+
 impl Collapse {
-    pub(super) fn apply(self, state: &mut Clustering<'_>) {
+    pub(super) fn apply(self, mesh: &mut Mesh, history: &mut History) -> Merge {
         let Self { star, position, sum } = self;
+        let numbers = star.inner.iter().chain(star.outer.iter().map(|(number, _)| number));
+        history.record(numbers.map(|&number| (number, mesh.triangles[number as usize])));
         let apex = star.members[0];
-        for vertex in &star.members {
-            state.quadrics.remove(vertex);
-        }
-        state.quadrics.insert(apex, sum);
-        state.mesh.positions[apex as usize] = position;
-        star.inner.iter().for_each(|&number| state.mesh.triangles[number as usize] = REMOVED);
+        let was = std::mem::replace(&mut mesh.positions[apex as usize], position);
+        star.inner.iter().for_each(|&number| mesh.triangles[number as usize] = REMOVED);
         for &(number, [_, from, to]) in &star.outer {
-            state.mesh.triangles[number as usize] = [apex, from, to];
+            mesh.triangles[number as usize] = [apex, from, to];
+        }
+        Merge { members: star.members, was, sum: Some(sum) }
+    }
+}
+
+impl Merge {
+    /// Puts the first member back. The history does that for the triangles.
+    pub(super) fn take_back(&mut self, mesh: &mut Mesh) {
+        mesh.positions[self.members[0] as usize] = self.was;
+        self.sum = None;
+    }
+
+    pub(super) fn confirm(self, state: &mut Clustering<'_>) {
+        if let Some(sum) = self.sum {
+            self.members.iter().for_each(|vertex| _ = state.quadrics.remove(vertex));
+            state.quadrics.insert(self.members[0], sum);
         }
     }
 }

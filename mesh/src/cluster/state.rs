@@ -9,11 +9,9 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use crate::adjacency::{VertexAdjacency, starting_at};
+use crate::intersections::REMOVED;
 use crate::mesh::Mesh;
 use crate::triangle::area_normal;
-
-/// Stands in for a triangle that has gone, until the next sweep.
-pub(super) const REMOVED: [u32; 3] = [u32::MAX; 3];
 
 /// The quadric and the moments of the piece of the full surface that a vertex stands for, measured
 /// from that vertex.

@@ -13,6 +13,7 @@ use glam::DVec3;
 use super::fan::{Fan, MAX_TRIANGLES};
 use super::half_edges::{HalfEdges, NONE};
 use super::section::deviation;
+use crate::history::History;
 use crate::triangle::area_normal;
 
 /// Vertices are rounded to 1/4096, so even a flat surface is rough by this much.
@@ -60,8 +61,9 @@ struct Planes {
 pub(super) struct Collapser<'a> {
     positions: &'a [DVec3],
     source: HalfEdges,
-    pub(super) mesh: HalfEdges,
-    pub(super) allowances: Vec<Allowance>,
+    mesh: HalfEdges,
+    allowances: Vec<Allowance>,
+    history: History,
     /// The first witness of each triangle.
     witnesses: Vec<u32>,
     vertices: Vec<VertexState>,
@@ -89,6 +91,7 @@ impl<'a> Collapser<'a> {
         Self {
             positions,
             source: mesh.clone(),
+            history: History::new(budgets.len()),
             witnesses: vec![NONE; budgets.len()],
             allowances: budgets
                 .into_iter()
@@ -123,6 +126,11 @@ impl<'a> Collapser<'a> {
                 limit = (limit * GROWTH).min(highest);
             }
         });
+    }
+
+    /// The corners of each triangle, what is known of each, and the collapses.
+    pub(super) fn finish(self) -> (Vec<[u32; 3]>, Vec<Allowance>, History) {
+        (self.mesh.triangles().to_vec(), self.allowances, self.history)
     }
 
     #[inline(always)]
@@ -181,7 +189,7 @@ impl<'a> Collapser<'a> {
     }
 
     /// The triangles that a collapse along the first of `spokes` would leave, unless it would change the
-    /// topology, flatten a triangle or turn one over.
+    /// topology, flatten a triangle, turn one over or make the first overhang.
     #[inline(always)]
     fn fan_after(&self, spokes: &[u32]) -> Option<NewFan> {
         let target = self.mesh.head(spokes[0]);
@@ -195,6 +203,7 @@ impl<'a> Collapser<'a> {
             *offset = self.positions[*vertex as usize] - apex;
         }
         let whole: DVec3 = offsets.windows(2).map(|pair| pair[0].cross(pair[1])).sum();
+        let mut overhangs = false;
         for (unit, pair) in new_fan.normals.iter_mut().zip(offsets.windows(2)) {
             let [from, to] = [pair[0], pair[1]];
             let normal = from.cross(to);
@@ -205,6 +214,16 @@ impl<'a> Collapser<'a> {
                 return None;
             }
             *unit = normal.normalize();
+            overhangs |= normal.y < 0.0;
+        }
+        let faces_up = |&spoke: &u32| {
+            area_normal(
+                self.mesh.triangles()[spoke as usize / 3].map(|it| self.positions[it as usize]),
+            )
+            .y >= 0.0
+        };
+        if overhangs && spokes.iter().all(faces_up) {
+            return None;
         }
         // The link condition (Dey and others, 1999): the two share only the neighbours beside their edge.
         let mut valence = 0;
@@ -281,6 +300,9 @@ impl<'a> Collapser<'a> {
         let sum = &mut self.planes[target];
         *sum = Planes { quadric: sum.quadric + moved, area: sum.area + area };
         self.vertices[target].busy_in = self.sweep;
+        self.history.record(
+            spokes.iter().map(|&spoke| (spoke / 3, self.mesh.triangles()[spoke as usize / 3])),
+        );
         self.mesh.collapse(spokes);
     }
 }

@@ -3,23 +3,25 @@
 //! A large surface is never held at full detail. It is contoured and simplified in *tiles*, in parallel, each
 //! with its rim kept whole. The tiles are then welded, and their seams simplified with what is left of the
 //! bound. So a tile spends less of that near its rim, and flat faces, which spend none, merge across tiles.
+//!
+//! After each of those steps, the collapses that made triangles clash are taken back.
 
 mod collapser;
 mod fan;
 mod half_edges;
 mod section;
 
-use budwood_octree::{Reader, Solver};
-use glam::I64Vec3;
+use glam::DVec3;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use self::collapser::Collapser;
 pub(crate) use self::collapser::ROUNDING;
 use self::half_edges::{HalfEdges, NONE};
-use crate::contour::{MAX_FACES, PatchList, Quads, VertexKey};
+use crate::contour::{Contouring, MAX_FACES, PatchList, Style, VertexKey};
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
+use crate::triangle::{area_normal, bounds};
 
 /// A tile may spend the whole bound from this many edges inside its rim.
 const TAPER_RINGS: u8 = 6;
@@ -28,6 +30,9 @@ const RIM_SHARE: f32 = 1.0 / 32.0;
 /// Each thread simplifies this many tiles between two reports of progress.
 const TILES_PER_THREAD: usize = 4;
 
+/// If tiles still clash with each other after this many attempts, they are welded at full detail.
+const MAX_ATTEMPTS: usize = 4;
+
 /// A bound that is wider than any mesh, and whose square an `f32` holds.
 const MAX_ERROR: f64 = 1e15;
 
@@ -35,37 +40,97 @@ const MAX_ERROR: f64 = 1e15;
 #[derive(Default)]
 struct Simplified {
     mesh: Mesh,
-    /// How far each triangle lies from the full mesh, at most.
+    /// How far each triangle lies from the full mesh, at most. It is zero only for one of that mesh.
     spent: Vec<f32>,
+    /// The boxes of the triangles that came changed, and clash.
+    clashes: Vec<[DVec3; 2]>,
+}
+
+/// One round of collapses.
+struct Pass<'a> {
+    error: f64,
+    /// Whether collapses that make triangles clash are taken back.
+    untangles: bool,
+    /// Whether an inner vertex may go.
+    is_free: &'a dyn Fn(&Mesh, &HalfEdges, u32) -> bool,
+    /// What each triangle has spent in its tile, if there were tiles.
+    spent: &'a [f32],
 }
 
 /// Simplifies a whole mesh, so that it moves by no more than `error`.
-pub(crate) fn simplify(mesh: Mesh, error: f64) -> Mesh {
-    let error = error.min(MAX_ERROR);
-    let spent = vec![0.0; mesh.triangles.len()];
-    finish(Simplified { mesh, spent }, error)
+pub(crate) fn simplify(mesh: Mesh, error: f64, untangles: bool) -> Mesh {
+    Pass { error: error.min(MAX_ERROR), untangles, is_free: &|_, _, _| true, spent: &[] }
+        .finish(mesh)
+        .mesh
+}
+
+/// Merges the triangles that lie flat across an axis, as those of blocks do.
+pub(crate) fn merge_flats(mesh: Mesh, untangles: bool) -> Mesh {
+    let is_free = |mesh: &Mesh, edges: &HalfEdges, vertex| {
+        let normal =
+            |spoke: u32| area_normal(mesh.corners_of(edges.triangles()[spoke as usize / 3])).abs();
+        edges
+            .spokes(vertex)
+            .map(normal)
+            .all(|it| it.max_element() >= it.element_sum() * (1.0 - 1e-9))
+    };
+    Pass { error: 0.0, untangles, is_free: &is_free, spent: &[] }.finish(mesh).mesh
 }
 
 /// Contours and simplifies a surface. Calls `advance` with the number of patches that each step has finished.
 pub(crate) fn contour_simplified(
-    reader: &Reader,
+    mut contouring: Contouring<'_>,
     patch_list: &PatchList,
-    origin: I64Vec3,
-    solver: &dyn Solver,
     error: f64,
-    mut advance: impl FnMut(usize),
+    advance: impl FnMut(usize),
 ) -> Result<Mesh> {
     let error = error.min(MAX_ERROR);
+    let untangles = contouring.rules.style != Style::Raw;
+    contouring.prepare(patch_list)?;
+    // A tile cannot see its neighbours. Where two turn out to clash, they leave the place to the last pass.
+    let mut frozen = Vec::new();
+    let mut tiles = simplified_tiles(&contouring, patch_list, error, &frozen, advance)?;
+    for attempt in 1.. {
+        let whole = Pass { error, untangles, is_free: &|_, _, _| true, spent: &tiles.spent }
+            .finish(tiles.mesh);
+        if whole.clashes.is_empty() {
+            return Ok(whole.mesh);
+        }
+        let margin = if attempt < MAX_ATTEMPTS { error + 1.0 } else { f64::INFINITY };
+        frozen.extend(whole.clashes.iter().map(|&[low, high]| [low - margin, high + margin]));
+        tiles = simplified_tiles(&contouring, patch_list, error, &frozen, |_| ())?;
+    }
+    unreachable!("tiles that are left as they are do not clash")
+}
+
+/// The tiles, each simplified outside the `frozen` boxes, and welded.
+fn simplified_tiles(
+    contouring: &Contouring<'_>,
+    patch_list: &PatchList,
+    error: f64,
+    frozen: &[[DVec3; 2]],
+    mut advance: impl FnMut(usize),
+) -> Result<Simplified> {
+    let is_free = |mesh: &Mesh, _: &HalfEdges, vertex: u32| {
+        let position = mesh.positions[vertex as usize];
+        frozen.iter().all(|&[low, high]| position.clamp(low, high) != position)
+    };
     let simplify_tile = |tile: &PatchList| {
-        let (quads, keys) = Quads::fit_with_keys(reader, tile, origin, solver, false, |_| ())?;
-        let (mesh, _) = quads.into_triangles();
-        let mut tile = collapsed(mesh, error, |mesh, vertices| tapered(mesh, vertices, error));
+        let (polygons, keys) = contouring.weld(tile, |_| ())?;
+        let pass = Pass {
+            error,
+            untangles: contouring.rules.style != Style::Raw,
+            is_free: &is_free,
+            spent: &[],
+        };
+        let mut tile =
+            pass.run(polygons.into_mesh(), |mesh, vertices| tapered(mesh, vertices, error));
         let numbers = tile.mesh.compact();
         let kept = keys.into_iter().filter_map(|(key, old)| Some((numbers[old as usize]?, key)));
         Ok((tile, HashMap::from_iter(kept)))
     };
     let mut whole = Simplified::default();
-    whole.mesh.origin = origin;
+    whole.mesh.origin = contouring.rules.origin;
     let mut shared = HashMap::new();
     for tiles in patch_list.tiles().chunks(TILES_PER_THREAD * rayon::current_num_threads()) {
         for (tile, keys) in
@@ -78,8 +143,7 @@ pub(crate) fn contour_simplified(
         }
         advance(tiles.iter().map(PatchList::len).sum());
     }
-    drop(shared);
-    Ok(finish(whole, error))
+    Ok(whole)
 }
 
 /// Adds a tile. `keys` names its vertices that other tiles may have too, and `shared` finds them in the whole.
@@ -105,14 +169,6 @@ fn weld(
         .extend(tile.mesh.triangles.iter().map(|old| old.map(|vertex| numbers[vertex as usize])));
     materials.extend(tile.mesh.materials);
     whole.spent.extend(tile.spent);
-}
-
-/// Spends what is left of the bound.
-fn finish(Simplified { mesh, spent }: Simplified, error: f64) -> Mesh {
-    let left = |_: &HalfEdges, _| spent.into_iter().map(|spent| error as f32 - spent).collect();
-    let mut mesh = collapsed(mesh, error, left).mesh;
-    mesh.compact();
-    mesh
 }
 
 /// A budget for each triangle, which falls to nothing towards the rim.
@@ -147,34 +203,66 @@ fn tapered(mesh: &HalfEdges, vertices: usize, error: f64) -> Vec<f32> {
     mesh.triangles().iter().map(budget).collect()
 }
 
-/// Removes vertices within the budget of each triangle. Their positions stay in the mesh.
-fn collapsed(
-    mut mesh: Mesh,
-    error: f64,
-    budgets: impl FnOnce(&HalfEdges, usize) -> Vec<f32>,
-) -> Simplified {
-    let vertices = mesh.positions.len();
-    let edges = HalfEdges::new(vertices, std::mem::take(&mut mesh.triangles));
-    let mut budgets = budgets(&edges, vertices);
-    budgets.iter_mut().for_each(|budget| *budget = budget.max(ROUNDING as f32));
-    let is_plain = |vertex: u32| {
-        let mut materials = edges.spokes(vertex).map(|spoke| mesh.materials[spoke as usize / 3]);
-        materials.next().is_some_and(|first| materials.all(|other| other == first))
-    };
-    let candidates =
-        Vec::from_iter((0..vertices as u32).filter(|&it| edges.is_inner(it) && is_plain(it)));
-    let mut collapser = Collapser::new(&mesh.positions, edges, budgets);
-    collapser.remove(candidates, error.max(ROUNDING));
-
-    let mut materials = Vec::new();
-    let mut spent = Vec::new();
-    for (number, &corners) in collapser.mesh.triangles().iter().enumerate() {
-        if corners[0] != NONE {
-            mesh.triangles.push(corners);
-            materials.push(mesh.materials[number]);
-            spent.push(collapser.allowances[number].spent);
-        }
+impl Pass<'_> {
+    /// Spends what is left of the bound.
+    fn finish(&self, mesh: Mesh) -> Simplified {
+        let left = |edges: &HalfEdges, _| {
+            (0..edges.triangles().len()).map(|it| self.error as f32 - self.spent_by(it)).collect()
+        };
+        let mut simplified = self.run(mesh, left);
+        simplified.mesh.compact();
+        simplified
     }
-    mesh.materials = materials;
-    Simplified { mesh, spent }
+
+    fn spent_by(&self, triangle: usize) -> f32 {
+        self.spent.get(triangle).copied().unwrap_or(0.0)
+    }
+
+    /// Removes vertices within the budget of each triangle. Their positions stay in the mesh.
+    fn run(
+        &self,
+        mut mesh: Mesh,
+        budgets: impl FnOnce(&HalfEdges, usize) -> Vec<f32>,
+    ) -> Simplified {
+        let vertices = mesh.positions.len();
+        let edges = HalfEdges::new(vertices, std::mem::take(&mut mesh.triangles));
+        let mut budgets = budgets(&edges, vertices);
+        budgets.iter_mut().for_each(|budget| *budget = budget.max(ROUNDING as f32));
+        let is_plain = |vertex: u32| {
+            let mut materials =
+                edges.spokes(vertex).map(|spoke| mesh.materials[spoke as usize / 3]);
+            materials.next().is_some_and(|first| materials.all(|other| other == first))
+        };
+        let is_candidate =
+            |&it: &u32| edges.is_inner(it) && is_plain(it) && (self.is_free)(&mesh, &edges, it);
+        let candidates = Vec::from_iter((0..vertices as u32).filter(is_candidate));
+        let mut collapser = Collapser::new(&mesh.positions, edges, budgets);
+        collapser.remove(candidates, self.error.max(ROUNDING));
+        let (triangles, allowances, mut history) = collapser.finish();
+        mesh.triangles = triangles;
+
+        let mut clashes = Vec::new();
+        if self.untangles {
+            let came_changed = |it: usize| self.spent_by(it) > 0.0;
+            let box_of = |mesh: &Mesh, it: usize| bounds(mesh.corners_of(mesh.triangles[it]));
+            let is_suspect = |mesh: &Mesh, it| {
+                came_changed(it) && PatchList::is_near_tile_wall(mesh.origin, box_of(mesh, it))
+            };
+            let left = history.untangle(&mut mesh, is_suspect, |_, _| ()).into_flattened();
+            clashes.extend(
+                left.iter()
+                    .map(|&it| it as usize)
+                    .filter(|&it| came_changed(it))
+                    .map(|it| box_of(&mesh, it)),
+            );
+        }
+        let kept =
+            Vec::from_iter((0..allowances.len()).filter(|&it| mesh.triangles[it][0] != NONE));
+        mesh.triangles = kept.iter().map(|&it| mesh.triangles[it]).collect();
+        mesh.materials = kept.iter().map(|&it| mesh.materials[it]).collect();
+        let spent = |&it: &usize| {
+            if history.has_changed(it) { allowances[it].spent.max(f32::MIN_POSITIVE) } else { 0.0 }
+        };
+        Simplified { mesh, spent: kept.iter().map(spent).collect(), clashes }
+    }
 }

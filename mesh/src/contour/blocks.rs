@@ -3,11 +3,12 @@
 //! Faces join into runs, and equal runs that lie side by side into rectangles. Each rectangle then
 //! keeps every vertex on its outline that is a corner of some other, so the mesh stays closed.
 
-use budwood_octree::MaterialId;
+use budwood_octree::{MaterialId, Region};
+use glam::DVec3;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::quads::Quads;
+use super::polygons::Polygons;
 use crate::mesh::Mesh;
 
 /// A face, by its place in its plane. Faces sort by plane, then by row, then along the row.
@@ -29,25 +30,32 @@ struct FacePlane {
     material: MaterialId,
 }
 
-/// Merges faces whose vertices all lie at the corners of voxels.
-pub(crate) fn merged_blocks(quads: Quads) -> Mesh {
+/// Merges the faces of blocks. The vertices of other triangles stay, and so do those on the walls of `rim`.
+pub(crate) fn merged_blocks(
+    Polygons { mut mesh, quads, .. }: Polygons,
+    rim: Option<Region>,
+) -> Mesh {
     let mut faces: Vec<_> = quads
-        .faces
-        .par_iter()
-        .zip(&quads.materials)
-        .map(|(face, &material)| BlockFace::new(&quads, face, material))
+        .into_par_iter()
+        .map(|(face, material)| BlockFace::new(&mesh.positions, face, material))
         .collect();
     faces.par_sort_unstable();
     let rectangles = rectangles(&faces);
 
-    let mut is_kept = coincident_vertices(&quads);
+    let mut is_kept = coincident_vertices(&mesh.positions);
+    mesh.triangles.as_flattened().iter().for_each(|&vertex| is_kept[vertex as usize] = true);
+    if let Some(rim) = rim {
+        for (is_kept, position) in is_kept.iter_mut().zip(&mesh.positions) {
+            let corner = mesh.origin + position.as_i64vec3();
+            *is_kept |= !(rim.contains(corner) && rim.contains(corner - 1));
+        }
+    }
     for rows in &rectangles {
         let bottom = rows[0];
         let top = rows[rows.len() - 1];
         let corners = [bottom[0], bottom[bottom.len() - 1], top[top.len() - 1], top[0]];
         (0..4).for_each(|corner| is_kept[corners[corner].corners[corner] as usize] = true);
     }
-    let mut mesh = Mesh { origin: quads.origin, positions: quads.positions, ..Mesh::default() };
     for rows in &rectangles {
         triangulate(rows, &is_kept, &mut mesh.triangles);
         mesh.materials.resize(mesh.triangles.len(), rows[0][0].plane.material);
@@ -57,9 +65,9 @@ pub(crate) fn merged_blocks(quads: Quads) -> Mesh {
 }
 
 impl BlockFace {
-    fn new(quads: &Quads, face: &[u32; 4], material: MaterialId) -> Self {
-        let place = |vertex: u32| quads.positions[vertex as usize].as_i64vec3();
-        let mut corners = *face;
+    fn new(positions: &[DVec3], face: [u32; 4], material: MaterialId) -> Self {
+        let place = |vertex: u32| positions[vertex as usize].as_i64vec3();
+        let mut corners = face;
         let lowest = (0..4).min_by_key(|&corner| place(face[corner]).element_sum());
         corners.rotate_left(lowest.unwrap_or(0));
         let at = place(corners[0]);
@@ -91,12 +99,14 @@ fn rectangles(faces: &[BlockFace]) -> Vec<Vec<&[BlockFace]>> {
 
 /// Where blocks touch along an edge, two edges of the mesh lie on each other. Without the vertices
 /// along them they could have both ends in common, and be one edge with four triangles.
-fn coincident_vertices(quads: &Quads) -> Vec<bool> {
-    let place =
-        |vertex: &u32| -> [i64; 3] { quads.positions[*vertex as usize].as_i64vec3().into() };
-    let mut vertices: Vec<u32> = (0..quads.positions.len() as u32).collect();
+fn coincident_vertices(positions: &[DVec3]) -> Vec<bool> {
+    let place = |vertex: &u32| -> [i64; 3] { positions[*vertex as usize].as_i64vec3().into() };
+    let is_corner = |&vertex: &u32| {
+        positions[vertex as usize] == positions[vertex as usize].as_i64vec3().as_dvec3()
+    };
+    let mut vertices: Vec<u32> = (0..positions.len() as u32).filter(is_corner).collect();
     vertices.par_sort_unstable_by_key(place);
-    let mut is_coincident = vec![false; vertices.len()];
+    let mut is_coincident = vec![false; positions.len()];
     for group in vertices.chunk_by(|a, b| place(a) == place(b)).filter(|group| group.len() > 1) {
         group.iter().for_each(|&vertex| is_coincident[vertex as usize] = true);
     }

@@ -2,7 +2,8 @@
 
 use budwood_octree::backend::Patch;
 use budwood_octree::{Level, Node, Reader, Region, Summary};
-use glam::I64Vec3;
+use glam::{DVec3, I64Vec3};
+use hashbrown::HashSet;
 
 use crate::error::{Error, Result};
 
@@ -14,6 +15,10 @@ const TILE_LEVEL: Level = Level::new(8).expect("a level");
 const DENSE_TILE_LEVEL: Level = Level::new(7).expect("a level");
 /// Half of all that a tile could have. That bounds what a thread holds at full detail.
 const MAX_TILE_PATCHES: usize = 256;
+/// More than the triangles of a tile reach beyond it.
+const TILE_OVERLAP: i64 = 4;
+/// The side of the small patches that cover the surroundings of a few cells.
+const SMALL_SIDE: i64 = 4;
 
 /// What is to be meshed.
 #[derive(Clone, Copy)]
@@ -27,19 +32,28 @@ pub(crate) struct Scope {
 
 /// The patches to fit for one surface.
 pub(crate) struct PatchList {
-    pub(super) scope: Scope,
+    pub(crate) scope: Scope,
     /// Each is the part of one node that lies in the region. They come in the order of a walk.
     pub(super) patches: Vec<Region>,
 }
 
 impl PatchList {
     pub(crate) fn new(reader: &Reader, scope: Scope) -> Result<Self> {
+        Self::of_parts(reader, scope, |node| node.intersection(scope.region))
+    }
+
+    /// The patches of part of the surface. `part_of` gives what is wanted of a node's box, within the region.
+    pub(crate) fn of_parts(
+        reader: &Reader,
+        scope: Scope,
+        part_of: impl Fn(Region) -> Option<Region>,
+    ) -> Result<Self> {
         let mut patches = Vec::new();
         let mut pending = vec![reader.node_at([0; 3], Level::MAX)?];
         // Larger nodes count too: a walk along a huge hidden face could find nothing, for ever.
         for _ in 0..8 * MAX_PATCHES {
             let Some(node) = pending.pop() else { return Ok(Self { scope, patches }) };
-            let Some(part) = node.region().intersection(scope.region) else { continue };
+            let Some(part) = part_of(node.region()) else { continue };
             if !scope.may_have_faces(reader, node)? {
                 continue;
             }
@@ -52,6 +66,55 @@ impl PatchList {
             }
         }
         Err(Error::TooLarge)
+    }
+
+    /// Small patches that cover the voxels within `reach` of some cells, in groups that do not touch.
+    pub(super) fn groups_around(
+        scope: Scope,
+        cells: impl Iterator<Item = I64Vec3>,
+        reach: i64,
+    ) -> Vec<Self> {
+        let box_of = |low: I64Vec3, high: I64Vec3| {
+            let columns = (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)));
+            columns.flat_map(move |(x, y)| (low.z..=high.z).map(move |z| I64Vec3::new(x, y, z)))
+        };
+        let place = |voxel: I64Vec3| voxel.div_euclid(I64Vec3::splat(SMALL_SIDE));
+        let places = Vec::from_iter(
+            cells.flat_map(|cell| box_of(place(cell - reach), place(cell + 1 + reach))),
+        );
+        let mut left: HashSet<I64Vec3> = places.iter().copied().collect();
+        let mut groups = Vec::new();
+        for first in places {
+            let mut group = Vec::from_iter(left.take(&first));
+            let mut done = 0;
+            while let Some(&place) = group.get(done) {
+                group.extend(
+                    I64Vec3::AXES
+                        .iter()
+                        .flat_map(|&axis| [place + axis, place - axis])
+                        .filter_map(|it| left.take(&it)),
+                );
+                done += 1;
+            }
+            // In one order, a group is reviewed alike however its cells were found.
+            group.sort_unstable_by_key(I64Vec3::to_array);
+            let patch = |&it: &I64Vec3| {
+                Region::clamped(it * SMALL_SIDE, (it + 1) * SMALL_SIDE).intersection(scope.region)
+            };
+            groups.extend(
+                (done > 0)
+                    .then(|| Self { scope, patches: group.iter().filter_map(patch).collect() }),
+            );
+        }
+        groups
+    }
+
+    /// Whether a box of positions, which count from `origin`, comes near the wall of any tile.
+    pub(crate) fn is_near_tile_wall(origin: I64Vec3, [low, high]: [DVec3; 2]) -> bool {
+        let tile = |position: DVec3, margin: i64| {
+            DENSE_TILE_LEVEL.corner_of(origin + position.as_i64vec3() + margin)
+        };
+        tile(low, -TILE_OVERLAP) != tile(high, TILE_OVERLAP)
     }
 
     pub(crate) fn len(&self) -> usize {

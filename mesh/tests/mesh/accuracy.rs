@@ -17,13 +17,15 @@ use crate::{
 #[test]
 fn a_box_keeps_its_corners_at_any_rotation_and_offset() {
     let random = &mut SmallRng::seed_from_u64(1);
+    let mut nicked = 0;
     for site in SITES.into_iter().cycle().take(600) {
         let center = Point::new(site, vector(random, 4.0));
         let half = vector(random, 1.5) + 5.0;
         // Faces that all but line up with the grid are the hardest.
         let turn = DQuat::IDENTITY
             .slerp(rotation(random), [0.0, 0.01, 0.1, 1.0, 1.0][random.random_range(0..5)]);
-        let mesh = meshed(&smooth(&turned_box(center, half, turn)), |_| ());
+        let voxels = smooth(&turned_box(center, half, turn));
+        let mesh = meshed(&voxels, |_| ());
         let local: Vec<_> = vertices_from(&mesh, center).map(|at| turn.inverse() * at).collect();
         for corner in 0..8 {
             let corner =
@@ -33,8 +35,16 @@ fn a_box_keeps_its_corners_at_any_rotation_and_offset() {
                 "{corner} of {turn} at {center}"
             );
         }
-        assert!(local.iter().all(|at| (at.abs() - half).max_element().abs() < 0.02));
+        let error = |mesh| {
+            let off = |at: DVec3| ((turn.inverse() * at).abs() - half).max_element().abs();
+            vertices_from(mesh, center).map(off).fold(0.0, f64::max)
+        };
+        let unrepaired = meshed(&voxels, |options| options.unrepaired = true);
+        assert!(error(&unrepaired) < 0.02 && error(&mesh) < 0.15);
+        nicked += usize::from(error(&mesh) >= 0.02);
     }
+    // A vertex that cannot be merged is kept in its cell, which leaves a nick in the edge.
+    assert!(nicked <= 6, "{nicked}");
 }
 
 #[test]

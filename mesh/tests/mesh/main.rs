@@ -2,9 +2,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod accuracy;
+mod clean;
 mod manifold;
 mod measures;
+mod overlaps;
 mod simplifying;
+mod solids;
 mod view;
 
 use std::collections::HashMap;

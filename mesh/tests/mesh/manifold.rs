@@ -14,7 +14,7 @@ fn places(size: I64Vec3) -> impl Iterator<Item = I64Vec3> {
 }
 
 /// Noise in a cube around `site`, with a random crossing on that share of the edges.
-fn noise(seed: u64, site: I64Vec3, density: f64, smoothness: f64) -> Snapshot {
+pub(crate) fn noise(seed: u64, site: I64Vec3, density: f64, smoothness: f64) -> Snapshot {
     let produce = |chunk: &mut Chunk<Voxel>| {
         let random = &mut SmallRng::seed_from_u64(seed);
         for at in places(I64Vec3::splat(14)).map(|at| site + at - 7) {

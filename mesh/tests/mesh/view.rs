@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use budwood_generators::Terrain;
-use budwood_mesh::{
-    ChunkChange, ChunkMesh, ChunkMesher, MeshView, Options, Purpose, ViewOptions, extract,
-};
+use budwood_mesh::{ChunkChange, ChunkMesh, ChunkMesher, MeshView, Purpose, ViewOptions};
 use budwood_octree::{Axis, MaterialId, Region, Shape};
 use budwood_world::{Block, BlockShape, Blockset, Edit, Side, Stance, Stroke, World};
 use glam::{I64Vec3, Vec3};
@@ -129,7 +127,7 @@ fn shapes_hide_what_they_cover_and_a_pair_occludes_as_one() {
 }
 
 #[test]
-fn smooth_chunks_have_the_triangles_that_are_exported() {
+fn smooth_chunks_have_the_triangles_that_are_exported_before_repair() {
     let mut world = World::new();
     change(&mut world, |edit| edit.fill_smooth(&Shape::sphere([60, 3, 0], 11.4), STONE));
     let mut volume = 0.0;
@@ -141,11 +139,8 @@ fn smooth_chunks_have_the_triangles_that_are_exported() {
             .map(|it| it.map(|corner| corner.as_dvec3() + mesh.origin.as_dvec3()));
         volume += placed.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum::<f64>();
     }
-    assert!(
-        (volume - extract(&world.stored(), Region::ALL, &Options::default()).unwrap().volume())
-            .abs()
-            < 1e-6
-    );
+    let unrepaired = crate::meshed(&world.stored(), |options| options.unrepaired = true);
+    assert!((volume - unrepaired.volume()).abs() < 1e-6);
 }
 
 #[test]

@@ -3,11 +3,13 @@
 //! A solid can classify a whole box as inside it, outside it or across its surface, so a fill costs
 //! the surface and not the volume.
 
+mod cone;
 mod function;
 mod overlap;
 mod primitive;
 mod shape;
 mod sphere;
+mod voxels;
 
 use std::fmt;
 
@@ -19,11 +21,13 @@ pub(crate) use self::overlap::OverlapMasks;
 use self::overlap::SLACK;
 use self::primitive::Primitive;
 pub use self::shape::{Shape, Solid};
+use self::voxels::VoxelSolid;
 use crate::error::{Error, Result};
 use crate::node::brick_mask;
+use crate::snapshot::Snapshot;
 use crate::space::{Cube, Direction, Level, Point, Region};
 
-/// A solid with a smooth surface: a [`Shape`], or a distance function of the caller's own.
+/// A solid with a smooth surface: a [`Shape`], a distance function of the caller's own, or a snapshot's voxels.
 ///
 /// ```
 /// use budwood_octree::{Field, MaterialId, Region, Store, Voxel, glam::DVec3};
@@ -51,6 +55,7 @@ enum Geometry<'a> {
     /// A box whose voxels are exactly the bounds, however large.
     Aligned(Primitive),
     Function(DistanceFunction<'a>),
+    Voxels(VoxelSolid),
 }
 
 impl<'a> Field<'a> {
@@ -74,6 +79,19 @@ impl<'a> Field<'a> {
     /// A shape's solid. Fails if one of its numbers makes no sense, or it reaches out of range.
     pub fn of(shape: &Shape) -> Result<Self> {
         Self::within_budget(shape, u64::MAX)
+    }
+
+    /// The visible voxels of a snapshot, of any store, with their smooth surface.
+    pub fn of_voxels(snapshot: &Snapshot) -> Result<Self> {
+        let bounds = snapshot.bounds()?.unwrap_or(Region::local(I64Vec3::ZERO, I64Vec3::ZERO));
+        let solid = VoxelSolid { tree: snapshot.pin(), is_inverted: false };
+        Ok(Self { origin: Point::default(), bounds, geometry: Geometry::Voxels(solid) })
+    }
+
+    /// All of `bounds` that is not in [`Field::of_voxels`].
+    pub fn around_voxels(snapshot: &Snapshot, bounds: Region) -> Self {
+        let solid = VoxelSolid { tree: snapshot.pin(), is_inverted: true };
+        Self { origin: Point::default(), bounds, geometry: Geometry::Voxels(solid) }
     }
 
     /// Says that the function changes by at most `slope` for each voxel of distance, and not by 1.
@@ -104,6 +122,7 @@ impl<'a> Field<'a> {
             Geometry::Primitive(primitive) => primitive.overlap(middle, reach + SLACK),
             Geometry::Aligned(_) => Overlap::Inside,
             Geometry::Function(function) => function.overlap(middle, reach + SLACK),
+            Geometry::Voxels(solid) => solid.overlap(part),
         };
         if overlap == Overlap::Inside && part != region { Overlap::Across } else { overlap }
     }
@@ -128,6 +147,7 @@ impl<'a> Field<'a> {
                 function.check()?;
                 self.count_surface(budget as f64)
             }
+            Geometry::Voxels(_) => self.count_surface(budget as f64),
         };
         require_budget(surface, budget)
     }
@@ -173,6 +193,7 @@ impl<'a> Field<'a> {
             Geometry::Primitive(primitive) => Ok(primitive.mask(first, wanted)),
             Geometry::Aligned(_) => Ok(bounded()),
             Geometry::Function(function) => function.samples.mask(first, bounded()),
+            Geometry::Voxels(solid) => Ok(solid.mask(brick)? & bounded()),
         }
     }
 
@@ -190,6 +211,7 @@ impl<'a> Field<'a> {
                 let is_at_wall = !self.bounds.contains(voxel + direction.step());
                 function.samples.exit(from, step, if is_at_wall { 0.5 } else { 1.0 })?
             }
+            Geometry::Voxels(solid) => solid.exit(voxel, direction)?,
         };
         Ok((depth.clamp(0.0, 1.0), if normal.length_squared().is_normal() { normal } else { step }))
     }

@@ -1,10 +1,11 @@
-//! The geometry of boxes, balls and capsules, relative to an origin of their own.
+//! The geometry of boxes, balls, capsules and cones, relative to an origin of their own.
 
 use std::convert::Infallible;
 use std::f64::consts::PI;
 
 use glam::{DMat3, DQuat, DVec3, I64Vec3};
 
+use super::cone::Cone;
 use super::function::find_root;
 use super::overlap::{Overlap, SLACK};
 use super::shape::{Shape, Solid};
@@ -18,6 +19,7 @@ pub(super) enum Primitive {
     Cuboid { half_size: DVec3, to_local: DMat3 },
     Sphere { radius: f64 },
     Capsule { axis: DVec3, radius: f64 },
+    Cone(Cone),
 }
 
 /// A shape whose numbers have been checked.
@@ -71,6 +73,19 @@ impl Primitive {
                 let ends = [moved(from), moved(to)];
                 (Self::Capsule { axis: ends[1] - ends[0], radius }, ends, DVec3::splat(radius))
             }
+            Solid::Cone { from, to, radii } => {
+                let ends = [moved(from), moved(to)];
+                let length = (ends[1] - ends[0]).length();
+                require(
+                    "the length of the axis",
+                    length,
+                    length.is_normal(),
+                    "finite and above zero",
+                )?;
+                require_sizes("the radius", DVec3::new(radii[0], radii[1], 0.0))?;
+                let cone = Cone::new(ends[1] - ends[0], radii);
+                (Self::Cone(cone), ends, cone.reach())
+            }
         };
         require_sizes("the radius", reach)?;
         Ok(PlacedPrimitive {
@@ -93,6 +108,7 @@ impl Primitive {
             }
             Self::Sphere { radius } => round(radius.max(1.0), 0.0),
             Self::Capsule { axis, radius } => round(radius.max(1.0), axis.length()),
+            Self::Cone(cone) => cone.surface(),
         }
     }
 
@@ -118,6 +134,10 @@ impl Primitive {
                 let reach = reach.length();
                 Overlap::of(distance + reach < radius, distance - reach > radius)
             }
+            Self::Cone(cone) => {
+                let (height, _) = cone.height(middle);
+                Overlap::of(height < -reach.length(), height > reach.length())
+            }
         }
     }
 
@@ -134,6 +154,7 @@ impl Primitive {
                 let (square, divisor) = squared_distance_to_segment(center, axis);
                 square <= radius * radius * divisor
             }),
+            Self::Cone(cone) => mask_where(first, wanted, |center| cone.height(center).0 <= 0.0),
         }
     }
 
@@ -161,6 +182,12 @@ impl Primitive {
                 let ends = [(0.0, height(0.0)), (1.0, height(1.0))];
                 let Ok(depth) = find_root(ends, |t| Ok::<_, Infallible>(height(t)));
                 (depth, from_segment(from + step * depth, axis))
+            }
+            Self::Cone(cone) => {
+                let height = |t: f64| cone.height(from + step * t).0;
+                let ends = [(0.0, height(0.0)), (1.0, height(1.0))];
+                let Ok(depth) = find_root(ends, |t| Ok::<_, Infallible>(height(t)));
+                (depth, cone.height(from + step * depth).1)
             }
         }
     }

@@ -42,6 +42,15 @@ pub enum Solid {
         /// The greatest distance from the segment, in voxels.
         radius: f64,
     },
+    /// A cone with flat ends, or if its radii are equal, a cylinder.
+    Cone {
+        /// The middle of one end.
+        from: Point,
+        /// The middle of the other.
+        to: Point,
+        /// The radius at each of them, in voxels.
+        radii: [f64; 2],
+    },
 }
 
 impl Shape {
@@ -63,6 +72,16 @@ impl Shape {
     /// Everything within `radius` of a line segment.
     pub fn capsule(from: impl Into<Point>, to: impl Into<Point>, radius: f64) -> Self {
         Self { solid: Solid::Capsule { from: from.into(), to: to.into(), radius }, rotation: None }
+    }
+
+    /// A cylinder with flat ends, around a line segment.
+    pub fn cylinder(from: impl Into<Point>, to: impl Into<Point>, radius: f64) -> Self {
+        Self::cone(from, to, [radius; 2])
+    }
+
+    /// A cone around a line segment, with a radius for each end. One of 0 makes a tip.
+    pub fn cone(from: impl Into<Point>, to: impl Into<Point>, radii: [f64; 2]) -> Self {
+        Self { solid: Solid::Cone { from: from.into(), to: to.into(), radii }, rotation: None }
     }
 
     /// The same solid, turned about `pivot` instead of as before. The rotation need not be normalised.

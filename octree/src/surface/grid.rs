@@ -3,7 +3,7 @@
 use glam::{DVec3, I64Vec3, IVec3, Vec3};
 
 use super::quadric::Plane;
-use super::sheets::{LOWER_ENDS, SHEETS, Sheets};
+use super::sheets::{CHOICES, Choices, LOWER_ENDS, Sheets, joins, ring};
 use super::sparse::SparseArray;
 use crate::crossing::Crossing;
 use crate::error::Result;
@@ -13,7 +13,7 @@ use crate::tree::Tree;
 use crate::voxel::{MaterialId, Voxel};
 
 /// The voxels that are loaded beyond each side of the box. A face needs the cells around it, and
-/// whether those are flipped depends on the cells beyond.
+/// whether blocks in those are joined depends on the cells beyond.
 pub(super) const MARGIN: i32 = 2;
 
 /// Which voxels lie inside the surface.
@@ -22,6 +22,8 @@ pub(super) struct InsideTest {
     pub(super) clip: Option<Region>,
     /// Whether the inside is the visible open materials, such as water and glass, and not ground.
     pub(super) is_open: bool,
+    /// Whether stored crossings are passed over.
+    pub(super) is_blocky: bool,
     /// Materials that count as air, in order.
     pub(super) left_out: Vec<MaterialId>,
 }
@@ -60,7 +62,8 @@ impl From<Crossing> for DecodedCrossing {
 }
 
 impl InsideTest {
-    pub(super) const GROUND: Self = Self { clip: None, is_open: false, left_out: Vec::new() };
+    pub(super) const GROUND: Self =
+        Self { clip: None, is_open: false, is_blocky: false, left_out: Vec::new() };
 
     #[inline]
     fn holds(&self, voxel: Voxel) -> bool {
@@ -115,37 +118,55 @@ impl HermiteGrid {
         tree.nodes().voxel(self.bricks[self.brick_index(at)], Level::BRICK, address)
     }
 
+    #[inline]
+    pub(super) fn is_inside(&self, at: IVec3) -> bool {
+        self.row(at.y, at.z) >> at.x & 1 == 1
+    }
+
     /// The crossing on an edge of `cell` that has one end inside.
     #[inline]
     pub(super) fn cut(&self, cell: IVec3, edge: usize) -> &DecodedCrossing {
-        let block = || {
-            let lower = cell + LOWER_ENDS[edge];
-            let is_forward = self.row(lower.y, lower.z) >> lower.x & 1 == 1;
-            Direction::new(Axis::ALL[edge / 4], is_forward).index()
-        };
-        let stored = self.numbers.get(3 * self.index(cell) + self.edge_steps[edge]);
-        &self.cuts[stored.map_or_else(block, |number| number as usize)]
+        let block =
+            || Direction::new(Axis::ALL[edge / 4], self.is_inside(cell + LOWER_ENDS[edge])).index();
+        &self.cuts[self.stored(cell, edge).map_or_else(block, |number| number as usize)]
+    }
+
+    /// The place in `cuts` of an edge's crossing, unless that is the face of a block.
+    #[inline]
+    pub(super) fn stored(&self, cell: IVec3, edge: usize) -> Option<u32> {
+        self.numbers.get(3 * self.index(cell) + self.edge_steps[edge])
     }
 
     #[inline]
     pub(super) fn sheets(&self, cell: IVec3) -> &'static Sheets {
-        let [plain, flipped] = &SHEETS[self.pattern(cell)];
-        let is_mutual = |face: Direction| {
-            let [next, _] = &SHEETS[self.pattern(cell + face.step().as_ivec3())];
-            next.doubled == Some(face.reversed())
-        };
-        if plain.doubled.is_some_and(is_mutual) { flipped } else { plain }
+        let choices = &CHOICES[self.pattern(cell)];
+        let bits = choices.ambiguous.iter().enumerate();
+        let bits = bits.map(|(bit, &face)| usize::from(self.is_joined(cell, choices, face)) << bit);
+        &choices.sheets[bits.sum::<usize>()]
+    }
+
+    /// Whether the ground is joined across an ambiguous face. Both of the face's cells get the same answer.
+    fn is_joined(&self, cell: IVec3, choices: &Choices, face: Direction) -> bool {
+        let next = cell + face.step().as_ivec3();
+        let upper = cell.max(next);
+        let edges = ring(face.axis().index());
+        if edges.iter().any(|&edge| self.stored(upper, edge).is_some()) {
+            return joins(edges.map(|edge| self.plane(upper, edge)), self.is_inside(upper));
+        }
+        choices.doubles(face) && CHOICES[self.pattern(next)].doubles(face.reversed())
     }
 
     /// The crossings on these edges, from the centre of the cell's voxel.
     #[inline]
     pub(super) fn planes(&self, cell: IVec3, edges: u16) -> impl Iterator<Item = Plane> {
-        set_bits(edges.into()).map(|edge| edge as usize).map(move |edge| {
-            let DecodedCrossing { crossing, normal } = self.cut(cell, edge);
-            let point =
-                LOWER_ENDS[edge].as_dvec3() + DVec3::AXES[edge / 4] * f64::from(crossing.t());
-            Plane { point, normal: normal.as_dvec3() }
-        })
+        set_bits(edges.into()).map(move |edge| self.plane(cell, edge as usize))
+    }
+
+    #[inline]
+    fn plane(&self, cell: IVec3, edge: usize) -> Plane {
+        let DecodedCrossing { crossing, normal } = self.cut(cell, edge);
+        let point = LOWER_ENDS[edge].as_dvec3() + DVec3::AXES[edge / 4] * f64::from(crossing.t());
+        Plane { point, normal: normal.as_dvec3() }
     }
 
     #[inline]
@@ -234,7 +255,7 @@ impl HermiteGrid {
         }
         let place = self.brick_index(corner + min.as_ivec3());
         self.bricks[place] = id;
-        if brick.has_crossings() && !inside.is_open {
+        if brick.has_crossings() && !inside.is_open && !inside.is_blocky {
             tree.nodes().crossings(id)?.for_each(|index, direction, crossing| {
                 let step = direction.step().min(I64Vec3::ZERO);
                 let lower = corner + (brick_offset(index) + step).as_ivec3();

@@ -18,6 +18,7 @@ mod batch;
 mod feature;
 mod grid;
 mod lanes;
+mod outline;
 mod patch;
 mod quadric;
 mod sheets;
@@ -26,6 +27,7 @@ mod sparse;
 
 pub use batch::PlaneBatch;
 pub use feature::{Feature, Leaf};
+pub use outline::PatchCrossing;
 pub use patch::{Face, Patch, Vertex};
 pub use quadric::{Plane, Quadric};
 pub use solver::{Mean, Qef, Solver};

@@ -4,7 +4,7 @@ use glam::{IVec3, Vec3};
 
 use super::batch::{LANES, PlaneBatch};
 use super::grid::{DecodedCrossing, HermiteGrid, InsideTest, MARGIN};
-use super::sheets::LOWER_ENDS;
+use super::sheets::{LOWER_ENDS, Sheets};
 use super::solver::{Solver, quantize};
 use super::sparse::SparseArray;
 use crate::crossing::Crossing;
@@ -22,8 +22,9 @@ const CREASE_COSINE: f32 = 0.82;
 /// The surface of the ground in a box of up to 32 voxels a side: a [`Face`] for each side of a
 /// ground voxel that is open. Unset counts as open.
 ///
-/// The patches of boxes that do not overlap join exactly, into a closed and manifold whole. One
-/// patch can be fitted again and again, and keeps its buffers.
+/// The patches of boxes that do not overlap join exactly, into a closed whole. That is manifold, except where
+/// two vertices [cross their wall twice](Vertex::crosses_twice). One patch can be fitted again and again, and
+/// keeps its buffers.
 ///
 /// ```
 /// use budwood_octree::backend::Patch;
@@ -43,7 +44,7 @@ const CREASE_COSINE: f32 = 0.82;
 #[derive(Clone, Debug)]
 pub struct Patch {
     inside: InsideTest,
-    grid: HermiteGrid,
+    pub(super) grid: HermiteGrid,
     /// For each sheet of each cell, one more than its vertex's number.
     numbers: SparseArray,
     vertices: Vec<Vertex>,
@@ -64,7 +65,7 @@ pub struct Vertex {
     pub cell: IVec3,
     /// The index that tells it from the cell's other vertices: 0 to 3.
     pub sheet: u8,
-    edges: u16,
+    pub(super) sheets: &'static Sheets,
 }
 
 /// The four-sided piece of surface around one crossing. It lies within two voxels of the centre of
@@ -82,6 +83,33 @@ pub struct Face {
     pub outward: IVec3,
     /// The crossing between the ground voxel and the open one.
     pub crossing: Crossing,
+}
+
+impl Vertex {
+    /// Whether its cell has no other.
+    #[inline]
+    pub fn is_alone(&self) -> bool {
+        self.sheets.edges[1] == 0
+    }
+
+    /// Whether its sheet crosses any wall of its cell in two arcs.
+    #[inline]
+    pub fn is_doubled(&self) -> bool {
+        self.sheets.doubled[usize::from(self.sheet)] != 0
+    }
+
+    /// Whether its sheet crosses the wall between its cell and the next in two arcs.
+    #[inline]
+    pub fn crosses_twice(&self, next: IVec3) -> bool {
+        let doubled = self.sheets.doubled[usize::from(self.sheet)];
+        let step = |face: u32| Direction::ALL[face as usize].step().as_ivec3();
+        set_bits(doubled.into()).any(|face| self.cell + step(face) == next)
+    }
+
+    #[inline]
+    pub(super) fn edges(&self) -> u16 {
+        self.sheets.edges[usize::from(self.sheet)]
+    }
 }
 
 impl Face {
@@ -124,6 +152,13 @@ impl Patch {
         self
     }
 
+    /// Ignores crossings, so that every face is that of a block.
+    #[must_use]
+    pub fn blocky(mut self) -> Self {
+        self.inside.is_blocky = true;
+        self
+    }
+
     /// Takes these materials for air. What they covered gets the faces of blocks.
     #[must_use]
     pub fn without(mut self, materials: impl IntoIterator<Item = MaterialId>) -> Self {
@@ -144,15 +179,21 @@ impl Patch {
         &self.faces
     }
 
+    /// The normal of each face's crossing.
+    #[inline]
+    pub fn face_normals(&self) -> &[Vec3] {
+        &self.face_normals
+    }
+
     /// The normals to shade the corners of one of its faces with. Faces agree on them where the
     /// surface curves, and differ across a crease of more than 35 degrees.
     pub fn normals(&self, face: &Face) -> [Vec3; 4] {
         let own = face.crossing.normal();
         let mut normals = [Vec3::ZERO; 4];
         for (sum, number) in normals.iter_mut().zip(face.vertices) {
-            let Vertex { cell, edges, .. } = self.vertices[number as usize];
-            for edge in set_bits(edges.into()) {
-                let normal = self.grid.cut(cell + MARGIN, edge as usize).normal;
+            let vertex = &self.vertices[number as usize];
+            for edge in set_bits(vertex.edges().into()) {
+                let normal = self.grid.cut(vertex.cell + MARGIN, edge as usize).normal;
                 *sum += if normal.dot(own) > CREASE_COSINE { normal } else { Vec3::ZERO };
             }
             *sum = sum.normalize();
@@ -263,7 +304,7 @@ impl Patch {
         }
         self.unfitted.push(self.grid.planes(cell, edges));
         let cell = cell - MARGIN;
-        self.vertices.push(Vertex { position: cell.as_vec3(), cell, sheet, edges });
+        self.vertices.push(Vertex { position: cell.as_vec3(), cell, sheet, sheets });
         let flag = if sheets.edges[1] == 0 { ONLY_SHEET } else { 0 };
         self.numbers.set(place, self.vertices.len() as u32 | flag);
         self.vertices.len() as u32 - 1

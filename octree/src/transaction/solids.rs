@@ -3,8 +3,8 @@
 use super::Transaction;
 use super::state::EditState;
 use crate::edit::{
-    BlockBrush, Brush, CopyBackdrop, Paint, ShellBrush, SmoothBrush, cubes_to_edit, fill_cuboid,
-    repaint,
+    BlockBrush, Brush, CopyBackdrop, Paint, Remap, ShellBrush, SmoothBrush, cubes_to_edit,
+    fill_cuboid, repaint,
 };
 use crate::error::Result;
 use crate::field::{Field, Shape};
@@ -27,10 +27,13 @@ impl Transaction<'_> {
     ///
     /// A shape whose surface is over the budget is refused before any work is done.
     pub fn fill(&mut self, shape: &Shape, voxel: Voxel) -> Result<()> {
-        let budget = self.block_budget();
-        let field = Field::within_budget(shape, budget)?;
+        self.fill_blocks(&Field::within_budget(shape, self.block_budget())?, voxel)
+    }
+
+    /// Like [`Transaction::fill`], for any solid.
+    pub fn fill_blocks(&mut self, field: &Field<'_>, voxel: Voxel) -> Result<()> {
         self.flush()?;
-        self.state.fill_blocks(&field, voxel, budget)
+        self.state.fill_blocks(field, voxel, self.block_budget())
     }
 
     /// Sets the same voxels as [`Transaction::fill`], and records the solid's surface.
@@ -55,8 +58,19 @@ impl Transaction<'_> {
     /// Gives the ground in a solid another material, and leaves its surface as it is.
     pub fn paint(&mut self, field: &Field<'_>, voxel: Voxel) -> Result<()> {
         let budget = self.block_budget();
+        self.paint_through(|stencil| stencil.fill_blocks(field, voxel, budget))
+    }
+
+    /// Gives the ground the materials of another snapshot, of any store, wherever that has a visible voxel.
+    pub fn paint_from(&mut self, other: &Snapshot) -> Result<()> {
+        let visible = |voxel: Voxel| if voxel.is_visible() { voxel } else { Voxel::UNSET };
+        let visible: &dyn Fn(Voxel) -> Voxel = &visible;
+        self.paint_through(|stencil| stencil.combine([other], &Remap(visible)))
+    }
+
+    fn paint_through(&mut self, draw: impl FnOnce(&mut EditState<'_>) -> Result<()>) -> Result<()> {
         let this = self.snapshot()?;
-        let stencil = self.state.stencil(|stencil| stencil.fill_blocks(field, voxel, budget))?;
+        let stencil = self.state.stencil(draw)?;
         let backdrop =
             self.backdrop.clone().unwrap_or_else(|| self.state.store.empty(Voxel::UNSET));
         self.state.combine([&this, &stencil, &backdrop], &Paint)

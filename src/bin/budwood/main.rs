@@ -9,6 +9,7 @@ mod generator;
 mod gpu_report;
 mod interrupt;
 mod label;
+mod place;
 mod sites;
 mod source;
 mod stage;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use budwood::formats::{Encoding, Fill, Format, Import, Up};
+use budwood::formats::{Encoding, Fill, Format, Import, Points, Up};
 use budwood::glam::I64Vec3;
 use budwood::world::{self, Edit, Entity, Model, Orientation, Palette, Placing, World};
 
@@ -24,7 +24,8 @@ pub(crate) struct SourceArgs {
 /// How a file is imported.
 #[derive(clap::Args, Default)]
 pub(crate) struct ImportFlags {
-    /// Where the file's origin goes, or a mesh's lowest corner [default: 0,0,0]
+    /// Where the file's origin goes, or a mesh's lowest corner [default: 0,0,0, or its place on the
+    /// world's map]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::coordinate, help_heading = HEADING)]
     pub(crate) at: Option<I64Vec3>,
     /// Make plain blocks, and no smooth surface
@@ -52,6 +53,19 @@ pub(crate) struct ImportFlags {
     #[arg(long, value_name = "SIZE", conflicts_with = "resolution", help_heading = HEADING)]
     #[arg(value_parser = values::between(0.0, f64::INFINITY), allow_negative_numbers = true)]
     voxel_size: Option<f64>,
+    /// The height from which the ground under a heightmap is filled [default: 0, or just under its
+    /// lowest point]
+    #[arg(long, value_name = "HEIGHT", help_heading = HEADING)]
+    #[arg(value_parser = values::number, allow_negative_numbers = true)]
+    base: Option<f64>,
+    /// What lidar, or a PLY file with no faces, becomes: coloured voxels, or the surface of its ground
+    /// class [default: voxels]
+    #[arg(long, help_heading = HEADING)]
+    #[arg(value_parser = values::choice(&[("voxels", Points::Voxels), ("ground", Points::Ground)]))]
+    points: Option<Points>,
+    /// Colour the ground from above with a picture (.tif .png .jpg .webp), in its place if it is georeferenced
+    #[arg(long, value_name = "PICTURE", help_heading = HEADING)]
+    pub(crate) drape: Option<PathBuf>,
     /// The length of a row of a raw heightmap [default: that of a square]
     #[arg(long, value_name = "SAMPLES", help_heading = HEADING)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -101,10 +115,8 @@ impl SourceArgs {
 }
 
 impl ImportFlags {
-    pub(crate) fn import(&self, file: &Path) -> Result<Import<'static>> {
-        if Format::of(file).is_some() {
-            self.check(file)?;
-        }
+    /// The import of a file that [`Self::check`] has passed. Its bar of progress shows from now on.
+    pub(crate) fn import(&self, file: &Path) -> Import<'static> {
         let mut import = Import::new(file).blocky(self.blocky);
         import = self.at.into_iter().fold(import, Import::at);
         import = self.resolution.into_iter().fold(import, Import::resolution);
@@ -112,9 +124,12 @@ impl ImportFlags {
         import = self.fill.into_iter().fold(import, Import::fill);
         import = self.scale.into_iter().fold(import, Import::scale);
         import = self.voxel_size.into_iter().fold(import, Import::voxel_size);
+        import = self.base.into_iter().fold(import, Import::base);
+        import = self.points.into_iter().fold(import, Import::points);
+        import = self.drape.iter().fold(import, Import::drape);
         import = self.width.into_iter().fold(import, Import::width);
         import = self.encoding.into_iter().fold(import, Import::encoding);
-        Ok(import.on_progress(terminal::progress_bar("importing")))
+        import.on_progress(terminal::progress_bar("importing"))
     }
 
     /// The entity of a world or of a file that can be imported, named after the file.
@@ -133,17 +148,21 @@ impl ImportFlags {
 
     /// A world file, read only, or what a file imports to.
     pub(crate) fn open(&self, file: &Path) -> Result<World> {
+        self.check(file)?;
         if Format::of(file).is_some() {
-            Ok(self.import(file)?.into_world()?)
+            Ok(self.import(file).into_world()?)
         } else {
-            self.check(file)?;
             World::open_read_only(file).in_file(file)
         }
     }
 
     /// Refuses a flag that would have no effect on `file`.
     pub(crate) fn check(&self, file: &Path) -> Result {
-        let any = [("--at", self.at.is_some()), ("--blocky", self.blocky)];
+        let any = [
+            ("--at", self.at.is_some()),
+            ("--blocky", self.blocky),
+            ("--drape", self.drape.is_some()),
+        ];
         refuse_unless(file, "a file that is imported", |_| true, &any)?;
         let mesh = [
             ("--resolution", self.resolution.is_some()),
@@ -151,9 +170,18 @@ impl ImportFlags {
             ("--fill", self.fill.is_some()),
         ];
         refuse_unless(file, "a mesh", Format::is_mesh, &mesh)?;
-        let scale = [("--scale", self.scale.is_some())];
+        refuse_unless(
+            file,
+            "a cloud of points",
+            Format::may_be_points,
+            &[("--points", self.points.is_some())],
+        )?;
+        let has_base = self.base.is_some() && self.points != Some(Points::Ground);
+        let scale = [("--scale", self.scale.is_some()), ("--base", has_base)];
         refuse_unless(file, "a heightmap", Format::may_be_heightmap, &scale)?;
-        let has_size = |format: Format| format.is_mesh() || format.may_be_heightmap();
+        let has_size = |format: Format| {
+            format.is_mesh() || format.may_be_heightmap() || format.may_be_points()
+        };
         let size = [("--voxel-size", self.voxel_size.is_some())];
         refuse_unless(file, "a heightmap or a mesh", has_size, &size)?;
         let is_picture = |format| matches!(format, Format::Png | Format::Tiff);

@@ -6,7 +6,7 @@ use budwood::formats::Format;
 use budwood::glam::I64Vec3;
 use budwood::octree::Region;
 use budwood::world::render::{Camera, Options, Relief, Studio};
-use budwood::world::{Scene, World};
+use budwood::world::{Palette, Scene, World};
 
 use crate::failure::Result;
 
@@ -29,9 +29,16 @@ pub(crate) struct Stage {
 }
 
 impl Staging {
-    /// Leaves out the deep base under a relief, which would dwarf it.
+    /// Leaves out the deep base under a relief, or under smooth ground on a map, which would dwarf it.
     pub(crate) fn without_base(self, world: &World) -> Result<Self> {
-        let Some((relief, bounds)) = self.relief.zip(world.stored().bounds()?) else {
+        let is_terrain = world.map_frame().is_some()
+            && world.stored().reader().root().summary()?.has_crossings();
+        let relief = if is_terrain && self.relief.is_none() {
+            Relief::of(&world.stored())?
+        } else {
+            self.relief
+        };
+        let Some((relief, bounds)) = relief.zip(world.stored().bounds()?) else {
             return Ok(self);
         };
         let side = bounds.size().with_y(0).max_element();
@@ -66,7 +73,10 @@ impl Stage {
     }
 }
 
-/// Whether a world was read from a heightmap. Of NumPy's arrays, only those have units.
+/// Whether a world was read from a heightmap or from lidar, and has no colours of its own. Of NumPy's arrays, only those have units.
 pub(crate) fn is_heightmap(file: &Path, world: &World) -> Result<bool> {
-    Ok(Format::of(file).is_some_and(Format::may_be_heightmap) && world.source_units()?.is_some())
+    let is_plain = world.palette().iter().count() == Palette::default().iter().count();
+    Ok(is_plain
+        && Format::of(file).is_some_and(|it| it.may_be_heightmap() || it == Format::Las)
+        && world.source_units()?.is_some())
 }

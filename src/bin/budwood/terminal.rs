@@ -114,3 +114,9 @@ fn start_bar(template: &str, doing: &'static str) -> ProgressBar {
     }
     bar
 }
+
+/// A measured amount, to about six digits.
+pub(crate) fn amount(amount: f64) -> String {
+    let decimals = if amount > 0.0 { (5.0 - amount.log10().floor()).clamp(0.0, 30.0) } else { 0.0 };
+    format!("{amount:.*}", decimals as usize)
+}

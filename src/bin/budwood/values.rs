@@ -133,7 +133,8 @@ fn pair(text: &str, separators: &[char]) -> Option<(u32, u32)> {
     first.parse().ok().zip(second.parse().ok())
 }
 
-fn list<T, const N: usize>(text: &str, item: fn(&str) -> Parsed<T>) -> Parsed<[T; N]> {
+/// `N` values with commas between.
+pub(crate) fn list<T, const N: usize>(text: &str, item: fn(&str) -> Parsed<T>) -> Parsed<[T; N]> {
     let items = text.split(',').map(|text| item(text.trim())).collect::<Parsed<Vec<T>>>()?;
     let count = items.len();
     items.try_into().map_err(|_| format!("expected {N} numbers with commas between, not {count}"))

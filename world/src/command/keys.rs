@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::id::{InstanceId, LayerId};
-use crate::item::SourceUnits;
+use crate::item::{MapFrame, SourceUnits};
 use crate::pack::Pack;
 use crate::palette::{GroupForm, MaterialGroup, RoleDef, RoleForm};
 use crate::text::Whole;
@@ -58,6 +58,7 @@ plain_keys! {
     MaterialId: MaterialNumber, |&id| MaterialNumber(id), |MaterialNumber(id)| id;
     MaterialGroup: GroupForm, |&group| group.into(), MaterialGroup::from;
     Option<SourceUnits>: Nullable<SourceUnits>, |&units| Nullable(units), |Nullable(units)| units;
+    Option<MapFrame>: Nullable<MapFrame>, |frame| Nullable(frame.clone()), |Nullable(frame)| frame;
     Option<f64>: Nullable<f64>, |&number| Nullable(number), |Nullable(number)| number;
 }
 

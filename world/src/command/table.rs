@@ -4,14 +4,14 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use budwood_octree::{MaterialId, Region, Shape};
+use budwood_octree::{MaterialId, Point, Region, Shape};
 use glam::I64Vec3;
 use serde_json::value::RawValue;
 
 use super::declaration::declare_commands;
 use super::forms::{
     Ink, InstanceForm, LayerForm, LinkedBlockForm, LinkedSetForm, MaterialForm, ObjectForm,
-    ObjectLayerForm, PlaceTemplateForm, SaveTemplateForm, SiteForm, StrokeForm, Tool,
+    ObjectLayerForm, PlaceTemplateForm, SaveTemplateForm, SiteForm, SmoothForm, StrokeForm, Tool,
 };
 use super::json::{Framing, ObjectText, op_of};
 use super::keys::JsonValue;
@@ -19,10 +19,11 @@ use super::stroke::Stroke;
 use crate::block::Stance;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
+use crate::extrusion::Extrusion;
 use crate::id::{InstanceId, LayerId};
 use crate::instance::Instance;
 use crate::item::Layer;
-use crate::item::SourceUnits;
+use crate::item::{MapFrame, SourceUnits};
 use crate::item::{Object, ObjectLayer};
 use crate::pack::Pack;
 use crate::palette::{Block, Blockset, Material, MaterialGroup, RoleDef};
@@ -77,6 +78,22 @@ declare_commands! {
                 /// The ground's new material.
                 material: MaterialId,
             },
+            /// Fills a prism or a sweep.
+            FillExtrusion {
+                /// The solid.
+                solid: Extrusion,
+                /// The material to write. Air carves.
+                material: MaterialId,
+                /// Whether its true surface is recorded.
+                is_smooth: bool,
+            },
+            /// Gives the ground in a prism or a sweep another material.
+            PaintExtrusion {
+                /// The solid.
+                solid: Extrusion,
+                /// The ground's new material.
+                material: MaterialId,
+            },
             /// Writes a block.
             Build {
                 /// The block's name, as `blockset:block`.
@@ -86,8 +103,24 @@ declare_commands! {
                 /// The cells that it is written to.
                 stroke: Stroke,
             },
+            /// Makes one of the strokes above in the coordinates of the world's [map](MapFrame).
+            OnMap {
+                /// The easting, the northing and the height from which the stroke's positions count.
+                at: Point,
+                /// The stroke. Its axes are the map's, and its radii are in the map's unit of height.
+                command: Box<Command>,
+            },
         }
 
+        /// Evens out the ground in a ball.
+        Smooth {
+            /// The ball's centre.
+            center: Point,
+            /// Its radius.
+            radius: f64,
+            /// Whether those are on the world's map, and not in voxels.
+            is_on_map: bool,
+        } = "smooth", form = SmoothForm;
         /// Defines a material in a free slot.
         Material {
             /// The slot's id.
@@ -266,6 +299,8 @@ declare_commands! {
         } = "remove_template";
         /// Sets the world's frame, or with `None` takes it away.
         Units(units: Option<SourceUnits>) = "units";
+        /// Sets the world's place on a map, or with `None` takes it away.
+        Map(frame: Option<MapFrame>) = "map";
         /// Says how many voxels make a metre, or with `None` leaves that to the world.
         Metre(voxels: Option<f64>) = "metre";
         /// Merges a pack. Bulk writes, stamps, bakes, undo and redo all travel as this.
@@ -340,20 +375,44 @@ impl JsonValue for Box<Command> {
 }
 
 fn decode_stroke(source: ObjectText<'_>, tool: Tool) -> Result<Command> {
-    let (stroke, ink) = source.decode::<StrokeForm>()?.fields(tool)?;
-    Ok(match ink {
-        Ink::Block { name, stance } => Command::Build { block: name, stance, stroke },
-        Ink::Material(material) => match stroke {
-            Stroke::Set(at) | Stroke::Merge(at) => Command::Set { at, material },
-            Stroke::Fill(shape) => Command::Fill { shape, material },
-            Stroke::FillSmooth(shape) => Command::FillSmooth { shape, material },
-            Stroke::Paint(shape) => Command::Paint { shape, material },
+    let mut form: StrokeForm = source.decode()?;
+    let on_map = form.take_place_on_map();
+    let command = match form.extrusion(tool)? {
+        Some((solid, material, _)) if tool == Tool::Paint => {
+            Command::PaintExtrusion { solid, material }
+        }
+        Some((solid, material, is_smooth)) => Command::FillExtrusion { solid, material, is_smooth },
+        None => match form.fields(tool)? {
+            (stroke, Ink::Block { name, stance }) => Command::Build { block: name, stance, stroke },
+            (Stroke::Set(at) | Stroke::Merge(at), Ink::Material(material)) => {
+                Command::Set { at, material }
+            }
+            (Stroke::Fill(shape), Ink::Material(material)) => Command::Fill { shape, material },
+            (Stroke::FillSmooth(shape), Ink::Material(material)) => {
+                Command::FillSmooth { shape, material }
+            }
+            (Stroke::Paint(shape), Ink::Material(material)) => Command::Paint { shape, material },
         },
+    };
+    Ok(match on_map {
+        Some(at) => Command::OnMap { at, command: command.into() },
+        None => command,
     })
 }
 
 fn encode_stroke(command: &Command, framing: Framing) -> Result<String> {
+    let (on_map, command) = match command {
+        Command::OnMap { at, command } => (Some(*at), &**command),
+        _ => (None, command),
+    };
+    let encode = |op, form| framing.encode(op, &on_map.into_iter().fold(form, StrokeForm::on_map));
     let (stroke, ink) = match command.clone() {
+        Command::FillExtrusion { solid, material, is_smooth } => {
+            return encode("fill", StrokeForm::of_extrusion(&solid, material, is_smooth));
+        }
+        Command::PaintExtrusion { solid, material } => {
+            return encode("paint", StrokeForm::of_extrusion(&solid, material, false));
+        }
         Command::Set { at, material } => (Stroke::Set(at), Ink::Material(material)),
         Command::Fill { shape, material } => (Stroke::Fill(shape), Ink::Material(material)),
         Command::FillSmooth { shape, material } => {
@@ -361,12 +420,12 @@ fn encode_stroke(command: &Command, framing: Framing) -> Result<String> {
         }
         Command::Paint { shape, material } => (Stroke::Paint(shape), Ink::Material(material)),
         Command::Build { block, stance, stroke } => (stroke, Ink::Block { name: block, stance }),
-        _ => unreachable!("the table lists another stroke"),
+        _ => return Err(Error::InvalidCommand("only a stroke can be given on the map".into())),
     };
     let op = match stroke {
         Stroke::Set(_) | Stroke::Merge(_) => "set",
         Stroke::Fill(_) | Stroke::FillSmooth(_) => "fill",
         Stroke::Paint(_) => "paint",
     };
-    framing.encode(op, &StrokeForm::of(&stroke, ink)?)
+    encode(op, StrokeForm::of(&stroke, ink)?)
 }

@@ -13,8 +13,8 @@ use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
 use crate::instance::Instance;
-use crate::item::SourceUnits;
 use crate::item::name::{Occupant, find_name, require_name};
+use crate::item::{MapFrame, SourceUnits};
 use crate::item::{Object, ObjectLayer};
 use crate::noise::random::mix;
 use crate::palette::{Palette, Range, RoleDef, run};
@@ -36,6 +36,7 @@ pub(crate) struct Catalog {
     pub(crate) objects: Table<ObjectRow>,
     pub(crate) templates: Table<Arc<Entity>>,
     pub(crate) units: Option<SourceUnits>,
+    pub(crate) map: Option<MapFrame>,
     /// How many voxels make a metre, if the world has been told.
     pub(crate) metre: Option<f64>,
     /// The assets that are given back once nothing uses them. Like the history it stays with the file.
@@ -56,6 +57,7 @@ impl Catalog {
             objects: Table::default(),
             templates: Table::default(),
             units: None,
+            map: None,
             metre: None,
             reclaimable: Table::default(),
             retained: 0,
@@ -132,6 +134,10 @@ impl Catalog {
                 self.units = units;
                 Ok(())
             }
+            Command::Map(frame) => {
+                self.map = frame;
+                Ok(())
+            }
             Command::Metre(voxels) => self.set_metre(voxels),
             _ => Err(Error::InvalidCommand("a command that writes voxels is out of place".into())),
         }
@@ -170,6 +176,7 @@ impl Catalog {
             Command::Template(entity) => self.templates.get(&entity.id)? == Some(entity),
             Command::RemoveTemplate { name } => self.templates.get(name)?.is_none(),
             Command::Units(units) => self.units == *units,
+            Command::Map(frame) => self.map == *frame,
             Command::Metre(voxels) => self.metre == *voxels,
             _ => false,
         })

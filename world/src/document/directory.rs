@@ -14,7 +14,7 @@ use super::blocksets::{part_swaps, swaps_between};
 use super::catalog::Catalog;
 use crate::command::{Command, Swap, from_line};
 use crate::error::{Error, Result};
-use crate::item::SourceUnits;
+use crate::item::{MapFrame, SourceUnits};
 use crate::palette::{Blockset, Palette, decode_materials, encode_materials};
 use crate::storage::table::{Key, Row, Table, Update, nested_key, number_key, pages};
 
@@ -46,6 +46,8 @@ struct DirectoryHeader {
     /// The number of rows, for the tables that are not read whole.
     rows: BTreeMap<TableName, usize>,
     units: Option<SourceUnits>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    map: Option<MapFrame>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     metre: Option<f64>,
     retained: usize,
@@ -84,6 +86,7 @@ impl Catalog {
             templates: directory.table(TableName::Templates),
             reclaimable: directory.table(TableName::Reclaimable),
             units: directory.head.units,
+            map: directory.head.map.clone(),
             retained: directory.head.retained,
             ..Self::of(palette)
         };
@@ -115,12 +118,14 @@ impl Catalog {
             objects,
             templates,
             units,
+            map,
             metre,
             reclaimable,
             retained,
         } = self;
-        let mut is_changed =
-            (*units, *metre, *retained) != (earlier.units, earlier.metre, earlier.retained);
+        let mut is_changed = (*units, map, *metre, *retained)
+            != (earlier.units, &earlier.map, earlier.metre, earlier.retained);
+        directory.head.map.clone_from(map);
         directory.head.metre = *metre;
         directory.head.units = *units;
         directory.head.retained = *retained;

@@ -43,6 +43,7 @@ impl Catalog {
             objects,
             templates,
             units,
+            map,
             metre,
             entities: _,
             reclaimable: _,
@@ -75,6 +76,9 @@ impl Catalog {
         );
         swaps
             .extend((*units != earlier.units).then(|| [earlier.units, *units].map(Command::Units)));
+        swaps.extend(
+            (*map != earlier.map).then(|| [&earlier.map, map].map(|it| Command::Map(it.clone()))),
+        );
         swaps
             .extend((*metre != earlier.metre).then(|| [earlier.metre, *metre].map(Command::Metre)));
         Ok(swaps)

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use budwood_octree::backend::TransactionExt;
-use budwood_octree::{Blend, Chunk, MaterialId, Region, Snapshot, Transaction, Voxel};
+use budwood_octree::{Blend, Chunk, MaterialId, Point, Region, Snapshot, Transaction, Voxel};
 use glam::I64Vec3;
 
 use super::World;
@@ -105,6 +105,11 @@ impl Edit<'_> {
         &self.content.catalog.palette
     }
 
+    /// What is stored in the layer that is written to, as this edit has left it.
+    pub fn stored(&mut self) -> Result<Snapshot> {
+        Ok(self.transaction.snapshot()?)
+    }
+
     /// The id of this material: an equal one's if there is one, or else the first that is free.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
         let revision = self.palette().revision();
@@ -190,6 +195,24 @@ impl Edit<'_> {
             Command::Build { ref block, stance, ref stroke } => {
                 self.build(block, stance, stroke.clone())
             }
+            Command::FillExtrusion { ref solid, material, is_smooth: true } => {
+                self.fill_smooth_as(Some(command.clone()), &solid.field()?, material)
+            }
+            Command::FillExtrusion { ref solid, material, is_smooth: false } => {
+                let voxel = self.palette().voxel(material)?;
+                self.change(Some(command.clone()), |this| {
+                    Ok(this.transaction.fill_blocks(&solid.field()?, voxel)?)
+                })
+            }
+            Command::PaintExtrusion { ref solid, material } => {
+                self.paint_as(Some(command.clone()), &solid.field()?, material)
+            }
+            Command::Smooth { center, radius, is_on_map: false } => self.smooth(center, radius),
+            Command::Smooth { center, radius, is_on_map: true } => self.apply(&self.off_map(
+                center,
+                &Command::Smooth { center: Point::default(), radius, is_on_map: false },
+            )?),
+            Command::OnMap { at, ref command } => self.apply(&self.off_map(at, command)?),
             Command::Blockset(_)
             | Command::RemoveBlockset { .. }
             | Command::Block { .. }

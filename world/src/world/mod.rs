@@ -3,6 +3,7 @@
 //! [`state`] holds the data. Each other file has the methods of [`World`] and [`Edit`] for one subject.
 
 mod blocks;
+mod booleans;
 mod edit;
 mod entities;
 mod file;
@@ -13,11 +14,13 @@ mod ground;
 mod history;
 mod json;
 mod layers;
+mod map;
 mod merge;
 mod objects;
 mod packs;
 mod picks;
 mod sites;
+mod smoothing;
 mod solids;
 mod state;
 mod studio;
@@ -29,6 +32,7 @@ use std::sync::Arc;
 
 use budwood_octree::{Snapshot, Store, Voxel};
 
+pub use self::booleans::Boolean;
 pub use self::edit::Edit;
 pub use self::entities::Placing;
 pub use self::history::Checkpoint;

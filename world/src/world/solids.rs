@@ -67,21 +67,18 @@ impl Edit<'_> {
         self.paint_as(None, field, material)
     }
 
-    fn fill_smooth_as(
+    pub(super) fn fill_smooth_as(
         &mut self,
         command: Option<Command>,
         field: &Field<'_>,
         material: MaterialId,
     ) -> Result<()> {
         let voxel = self.palette().voxel(material)?;
-        self.transaction.check_smooth(field)?;
-        self.generate_behind(&|region| {
-            field.overlap(Region::clamped(region.min() - 1, region.max() + 1)) == Overlap::Across
-        })?;
+        self.prepare_smooth_fill(field)?;
         self.change(command, |this| Ok(this.transaction.fill_smooth(field, voxel)?))
     }
 
-    fn paint_as(
+    pub(super) fn paint_as(
         &mut self,
         command: Option<Command>,
         field: &Field<'_>,
@@ -93,8 +90,16 @@ impl Edit<'_> {
         self.change(command, |this| Ok(this.transaction.paint(field, voxel)?))
     }
 
+    /// Refuses a solid that is over the budget, and generates the chunks along the surface of any other.
+    pub(super) fn prepare_smooth_fill(&mut self, field: &Field<'_>) -> Result<()> {
+        self.transaction.check_smooth(field)?;
+        self.generate_behind(&|region| {
+            field.overlap(Region::clamped(region.min() - 1, region.max() + 1)) == Overlap::Across
+        })
+    }
+
     /// Generates the wanted chunks, and lets the transaction see them through its unset voxels.
-    fn generate_behind(&mut self, is_wanted: &dyn Fn(Region) -> bool) -> Result<()> {
+    pub(super) fn generate_behind(&mut self, is_wanted: &dyn Fn(Region) -> bool) -> Result<()> {
         if self.state.generation().is_some() && self.layer == LayerId::BASE {
             self.transaction
                 .with_store(|store| self.state.generate(store, Region::ALL, 0, is_wanted))?;

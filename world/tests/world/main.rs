@@ -7,6 +7,7 @@ mod catalog;
 mod cliffs;
 mod collision;
 mod commands;
+mod earthworks;
 mod exchange;
 mod files;
 mod frozen;

@@ -18,6 +18,8 @@ const IGNORED: [&str; 5] = ["+datum=", "+towgs84=", "+nadgrids=", "+geoidgrids="
 
 pub(in crate::heights) struct Projection {
     proj: Proj,
+    /// The PROJ string, with its datum and its axes.
+    pub(super) definition: String,
     /// From the map's axes to east and north. Some maps count west and south.
     axes: DMat2,
     /// The metres in the unit of height, if the definition has one.
@@ -44,7 +46,8 @@ impl Projection {
         let has_height =
             words().any(|word| word.starts_with("+vunits=") || word.starts_with("+vto"));
         let height_unit = has_height.then(|| proj.vto_meter());
-        Ok(Self { proj, axes: DMat2::from_cols(axis(0), axis(1)), height_unit })
+        let axes = DMat2::from_cols(axis(0), axis(1));
+        Ok(Self { proj, definition: definition.into(), axes, height_unit })
     }
 
     /// The metres in the map's unit, unless that is degrees.

@@ -11,6 +11,8 @@ pub(in crate::heights) struct Crs {
     pub(in crate::heights) horizontal: CrsResult<Option<Horizontal>>,
     /// The metres in one unit of height; negative if the values are depths.
     pub(in crate::heights) vertical: CrsResult<Option<f64>>,
+    /// The horizontal part's name, if the file says enough to tell where on the globe that lies.
+    pub(in crate::heights) name: Option<String>,
 }
 
 /// What a map's coordinates are.
@@ -22,10 +24,11 @@ pub(in crate::heights) enum Horizontal {
 }
 
 impl Crs {
-    pub(in crate::heights) const UNNAMED: Self = Self { horizontal: Ok(None), vertical: Ok(None) };
+    pub(in crate::heights) const UNNAMED: Self =
+        Self { horizontal: Ok(None), vertical: Ok(None), name: None };
 
     pub(in crate::heights) fn is_named(&self) -> bool {
-        !matches!(self, Self { horizontal: Ok(None), vertical: Ok(None) })
+        !matches!(self, Self { horizontal: Ok(None), vertical: Ok(None), .. })
     }
 }
 

@@ -28,3 +28,9 @@ pub(in crate::heights) fn metres_in(unit: &str) -> Option<f64> {
         }
     })
 }
+
+/// GDAL's name for a unit of height that has so many metres, if it is a common one.
+pub(in crate::heights) fn name_of_unit(metres: f64) -> Option<&'static str> {
+    let names = [("metre", 1.0), ("foot", FOOT), ("US survey foot", US_FOOT)];
+    names.into_iter().find(|(_, size)| (size / metres - 1.0).abs() < 1e-9).map(|(name, _)| name)
+}

@@ -7,7 +7,7 @@ use super::header::{Element, PlyHeader, is_binary};
 use super::rows::Rows;
 use crate::error::{Problem, Result};
 use crate::folder::Folder;
-use crate::mesh::model::{FaceCorner, SourceModel, from_srgb, is_byte_channel};
+use crate::mesh::model::{FaceCorner, PointData, SourceModel, from_srgb, is_byte_channel};
 use crate::mesh::shading::{Rgb, Shading};
 use crate::mesh::texture::Texture;
 use crate::scalar::Scalar;
@@ -19,6 +19,8 @@ const COLOR_NAMES: [&[&str]; 3] = [
     &["blue", "b", "diffuse_blue"],
 ];
 const UV_NAMES: [&[&str]; 2] = [&["s", "u", "texture_u"], &["t", "v", "texture_v"]];
+/// As PDAL and CloudCompare write it.
+const CLASS_NAMES: &[&str] = &["classification", "scalar_classification"];
 const STRIPS: &str = "tristrips";
 /// In a list of strips, this index ends one and starts the next.
 const RESTART: f64 = -1.0;
@@ -53,6 +55,10 @@ pub(in crate::mesh) fn read(bytes: &[u8], folder: &mut Folder) -> Result<SourceM
         let shading = image.map(|image| Shading::textured(Texture::repeating(image)));
         reader.textures.push(shading.map(|shading| reader.model.add_shading(shading)));
     }
+    if postponed.is_empty() && !reader.model.positions.is_empty() {
+        reader.model.cloud = Some(PointData { colors: reader.colors, classes: reader.classes });
+        return Ok(reader.model);
+    }
     for (element, rows, colors) in postponed {
         reader.faces(element, rows, colors)?;
     }
@@ -64,6 +70,8 @@ struct PlyReader {
     model: SourceModel,
     /// The colour of each vertex, or empty.
     colors: Vec<Option<Rgb>>,
+    /// The class of each vertex, or empty.
+    classes: Vec<u8>,
     /// The texture coordinates of each vertex, or empty.
     uvs: Vec<Vec2>,
     /// The model's shading for each of the header's textures that could be read.
@@ -75,6 +83,7 @@ impl PlyReader {
         let position = columns(element, [&["x"], &["y"], &["z"]]);
         let position = position.ok_or_else(|| missing(element, "x, y and z"))?;
         let uv = columns(element, UV_NAMES);
+        let class = element.column(CLASS_NAMES, false);
         let mut colors = ColorColumns::of(element);
         let mut channels = Vec::new();
         rows.each(element, |row| {
@@ -84,6 +93,7 @@ impl PlyReader {
                 return Err(row.error(format!("vertex {nth} is {position}, which is not finite")));
             }
             channels.extend(colors.as_mut().map(|colors| colors.read(row)));
+            self.classes.extend(class.map(|column| row.value(column) as u8));
             self.uvs.extend(uv.map(|[u, v]| from_bottom(row.value(u), row.value(v))));
             self.model.add_vertex(position).map(drop)
         })?;

@@ -10,7 +10,8 @@ use budwood::world::{SourceUnits, World};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::failure::{FileContext, Result};
+use crate::failure::{Failure, FileContext, Result};
+use crate::place::{BoxPlace, LinePlace, PlaceUnits};
 use crate::source::{SourceArgs, refuse_unless};
 use crate::terminal;
 use crate::values::{self, BoxArg};
@@ -21,8 +22,12 @@ Examples:
   budwood export isle.bud beach.npy --box -64,-32,-64,64,32,64
   budwood export hills.bud hills.glb --error 0.1 --units source
   budwood export part.stl copy.stl --resolution 512 --up z --units source
+  budwood export valley.bud surface.tif --units map --box 600000,5199000,0,601000,5200000,900
+  budwood export valley.bud section.svg --units map --line 600100,5199500,600900,5199800
   budwood export town.bud tunnel.budpack --since 12";
 const HEADING: &str = "Meshing";
+const UNITS: [(&str, Units); 3] =
+    [("voxels", Units::Voxels), ("source", Units::Source), ("map", Units::Map)];
 const METHODS: [(&str, Method); 4] = [
     ("dual", Method::Dual),
     ("surface-nets", Method::SurfaceNets),
@@ -39,11 +44,21 @@ pub(crate) struct ExportArgs {
     #[command(flatten)]
     source: SourceArgs,
     /// The file to write, in the format of its extension (.glb .gltf .obj .stl .ply .npz .npy .vox
-    /// .budpack .json)
+    /// .tif .svg .geojson .budpack .json)
     file: PathBuf,
     /// The box, without its upper faces [default: the bounds of what is stored, instances included]
-    #[arg(long = "box", value_name = values::BOX, value_parser = values::bounds)]
-    bounds: Option<BoxArg>,
+    #[arg(long = "box", value_name = values::BOX, value_parser = BoxPlace::of)]
+    bounds: Option<BoxPlace>,
+    /// A mesh's coordinates: the world's, or those of the file that was imported; or for a mesh and
+    /// for --box and --line, easting, northing and height [default: voxels]
+    #[arg(long, value_parser = values::choice(&UNITS))]
+    units: Option<Units>,
+    /// The line along which an .svg or a .geojson file cuts the ground, through two points or more
+    #[arg(long, value_name = "X,Z,X,Z...", value_parser = LinePlace::of)]
+    line: Option<LinePlace>,
+    /// Write signed distances to an .npz file, in place of crossings
+    #[arg(long)]
+    distances: bool,
     /// Pack only what has changed since this revision, which `log` shows
     #[arg(long, value_name = "REVISION", conflicts_with = "bounds")]
     since: Option<u64>,
@@ -75,10 +90,9 @@ struct MeshFlags {
     /// Leave out water and glass
     #[arg(long, help_heading = HEADING)]
     ground_only: bool,
-    /// Write the world's coordinates, or those of the file that was imported [default: voxels]
+    /// Leave the faces as they are drawn, though they may fold or pass through each other
     #[arg(long, help_heading = HEADING)]
-    #[arg(value_parser = values::choice(&[("voxels", Units::Voxels), ("source", Units::Source)]))]
-    units: Option<Units>,
+    unrepaired: bool,
 }
 
 #[derive(Serialize)]
@@ -93,23 +107,49 @@ impl ExportArgs {
     pub(crate) fn run(mut self) -> Result {
         self.meshing.check(&self.file)?;
         let mut export = formats::Export::new(&self.file).meshing(self.meshing.options());
-        export = export.units(self.meshing.units.unwrap_or_default());
-        if let Some(bounds) = self.bounds {
-            export = export.region(bounds.region()?);
+        let place_units =
+            if self.units == Some(Units::Map) { PlaceUnits::Map } else { PlaceUnits::Voxels };
+        let is_for_mesh = self.units.is_some() && place_units != PlaceUnits::Map;
+        refuse_unless(&self.file, "a mesh", Format::is_mesh, &[("--units", is_for_mesh)])?;
+        self.bounds.iter().try_for_each(|bounds| bounds.check(place_units, "--box"))?;
+        export = export.units(self.units.unwrap_or_default());
+        refuse_unless(
+            &self.file,
+            "a section",
+            Format::is_section,
+            &[("--line", self.line.is_some())],
+        )?;
+        refuse_unless(
+            &self.file,
+            "an .npz file",
+            |it| it == Format::Npz,
+            &[("--distances", self.distances)],
+        )?;
+        if self.line.is_none() && Format::of(&self.file).is_some_and(Format::is_section) {
+            return Err(Failure::usage("a section needs --line"));
+        } else if self.distances {
+            export = export.distances();
         }
         if let Some(revision) = self.since {
             export = export.since(revision);
         }
         // One `--up` serves whichever of the two files are meshes.
         let is_mesh = |path: &Path| Format::of(path).is_some_and(Format::is_mesh);
-        export = export.up(self.source.flags.up.unwrap_or_default());
+        export = self.source.flags.up.into_iter().fold(export, formats::Export::up);
         self.source.flags.up.take_if(|_| is_mesh(&self.file) && !is_mesh(&self.source.path));
 
         let (world, mut sources) = Sources::read_by(|| self.source.open());
         let mut world = world?;
         sources.add(&self.source.path);
         export = export.sparing(sources);
-        if self.meshing.units == Some(Units::Source) {
+        let map = place_units.map_of(&world)?;
+        if let Some(bounds) = &self.bounds {
+            export = export.region(bounds.region(map.as_ref())?);
+        }
+        if let Some(line) = &self.line {
+            export = export.line(line.points(map.as_ref()));
+        }
+        if self.units == Some(Units::Source) {
             self.assume_units(&mut world)?;
         }
         let written = export.on_progress(terminal::progress_bar("exporting")).write(&mut world)?;
@@ -143,6 +183,7 @@ impl MeshFlags {
         options.clamp = self.clamp;
         options.open = self.open;
         options.ground_only = self.ground_only;
+        options.unrepaired = self.unrepaired;
         options
     }
 
@@ -154,7 +195,7 @@ impl MeshFlags {
             ("--clamp", self.clamp),
             ("--open", self.open),
             ("--ground-only", self.ground_only),
-            ("--units", self.units.is_some()),
+            ("--unrepaired", self.unrepaired),
         ];
         refuse_unless(file, "a mesh", Format::is_mesh, &flags)
     }

@@ -1,15 +1,15 @@
 //! `budwood get`.
 
-use budwood::glam::I64Vec3;
-
 use crate::failure::Result;
+use crate::place::{PlaceUnits, VoxelPlace};
 use crate::source::SourceArgs;
-use crate::{terminal, values};
+use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
   budwood get isle.bud 0,12,0 -5,0,3
-  budwood get castle.vox 4,0,-1";
+  budwood get castle.vox 4,0,-1
+  budwood get valley.bud 600125.5,5199970,412 --units map";
 
 /// Print the material id of each voxel, one to a line
 ///
@@ -20,14 +20,20 @@ pub(crate) struct GetArgs {
     #[command(flatten)]
     source: SourceArgs,
     /// The voxels
-    #[arg(value_name = "X,Y,Z", required = true, value_parser = values::coordinate)]
-    positions: Vec<I64Vec3>,
+    #[arg(value_name = "X,Y,Z", required = true, value_parser = VoxelPlace::of)]
+    positions: Vec<VoxelPlace>,
+    /// What the positions measure
+    #[arg(long, value_enum, default_value_t)]
+    units: PlaceUnits,
 }
 
 impl GetArgs {
     pub(crate) fn run(self) -> Result {
+        self.positions.iter().try_for_each(|at| at.check(self.units, "<X,Y,Z>"))?;
         let mut world = self.source.open()?;
-        let materials = self.positions.iter().map(|&at| Ok(world.get(at)?.get()));
+        let map = self.units.map_of(&world)?;
+        let materials =
+            self.positions.iter().map(|at| Ok(world.get(at.voxel(map.as_ref())?)?.get()));
         terminal::print_lines(materials.collect::<Result<Vec<_>>>()?)
     }
 }

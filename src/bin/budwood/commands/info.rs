@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use budwood::world::{SourceUnits, World};
+use budwood::glam::DVec3;
+use budwood::mesh::measure;
+use budwood::world::{MapFrame, SourceUnits, World};
 use serde::Serialize;
 
 use crate::failure::{FileContext, Result};
@@ -33,12 +35,15 @@ struct InfoReport {
     format_version: u32,
     generator: Option<String>,
     units: Option<SourceUnits>,
+    map: Option<MapFrame>,
     voxels_per_metre: f64,
     root_level: u8,
     bounds: Option<BoxArg>,
     voxels: u128,
     materials: Vec<MaterialReport>,
     crossings: u128,
+    volume: f64,
+    area: f64,
     instances: usize,
     layers: Vec<LayerReport>,
     blocksets: Vec<String>,
@@ -90,16 +95,21 @@ impl InfoReport {
             visible: layer.is_visible,
             offset: layer.offset.into(),
         });
+        let units = world.source_units()?;
+        let measures = measure(&stored, units.map_or(DVec3::ONE, |units| units.voxel_size()))?;
         Ok(Self {
             format_version: world.format_version(),
             generator: world.recipe().map(|recipe| recipe.to_string()),
-            units: world.source_units()?,
+            units,
+            map: world.map_frame().cloned(),
             voxels_per_metre: world.voxels_per_metre(),
             root_level: stored.root_level().get(),
             bounds: stored.bounds()?.map(BoxArg::from),
             voxels: census.voxels(),
             materials: materials.collect(),
             crossings: census.crossings(),
+            volume: measures.volume,
+            area: measures.area,
             instances: world.instances().len(),
             layers: layers.collect(),
             blocksets: world.palette().blocksets().map(|set| set.name().to_owned()).collect(),
@@ -123,6 +133,8 @@ impl InfoReport {
             ("bounds", self.bounds.map_or_else(none, |bounds| bounds.to_string())),
             ("voxels", terminal::count(self.voxels)),
             ("crossings", terminal::count(self.crossings)),
+            ("volume", terminal::amount(self.volume)),
+            ("area", terminal::amount(self.area)),
             ("instances", self.instances.to_string()),
         ];
         let materials = self.materials.iter().map(|MaterialReport { id, color, voxels }| {
@@ -135,6 +147,7 @@ impl InfoReport {
         });
         facts
             .into_iter()
+            .chain(self.map.as_ref().map(|map| ("map", describe_map(map))))
             .chain(layers)
             .chain(self.blocksets.iter().map(|name| ("blockset", name.clone())))
             .map(|(name, value)| format!("{name:<15} {value}"))
@@ -148,4 +161,11 @@ fn describe_units(units: SourceUnits) -> String {
         units.voxel_size(),
         units.position_of([0; 3])
     )
+}
+
+fn describe_map(map: &MapFrame) -> String {
+    // Well-known text has the system's title in its first quotes.
+    let title = map.system().map(|system| system.split('"').nth(1).unwrap_or(system));
+    let title = title.map_or("no named system".into(), terminal::escape);
+    format!("{title}, in which the world's origin lies at {}", map.position_of([0; 3]))
 }

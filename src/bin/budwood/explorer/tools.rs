@@ -28,6 +28,8 @@ pub(super) enum Tool {
     Smooth,
     Paint,
     Model,
+    /// The smoothing brush.
+    Soften,
 }
 
 /// What the tool is aimed at.
@@ -166,7 +168,7 @@ impl Tools {
     pub(super) fn extent(&self, aim: &Aim) -> Option<ToolBounds> {
         match self.tool {
             Tool::Block => Some(ToolBounds::Box(self.block(aim, -1))),
-            Tool::Smooth | Tool::Paint => {
+            Tool::Smooth | Tool::Paint | Tool::Soften => {
                 Some(ToolBounds::Ball { center: aim.point, radius: self.size() as f64 / 2.0 })
             }
             Tool::Model => {
@@ -185,20 +187,21 @@ impl Tools {
             (_, Tool::Block | Tool::Model) => {
                 edit.fill(&Shape::cuboid(self.block(aim, -1)), MaterialId::AIR)?
             }
-            (_, Tool::Smooth | Tool::Paint) => {
+            (_, Tool::Smooth | Tool::Paint | Tool::Soften) => {
                 edit.fill_smooth(&self.ball(aim), MaterialId::AIR)?
             }
         }
         edit.finish().map(drop)
     }
 
-    /// Adds, paints or stamps, as one undo step.
+    /// Adds, paints, stamps or smooths, as one undo step.
     pub(super) fn build(&self, world: &mut World, aim: &Aim) -> Result<()> {
         let mut edit = self.edit(world)?;
         edit.set_label(match self.tool {
             Tool::Block | Tool::Smooth => "build",
             Tool::Paint => "paint",
             Tool::Model => "stamp",
+            Tool::Soften => "smooth",
         });
         match (self.tool, &self.block) {
             (Tool::Block | Tool::Smooth | Tool::Paint, Some(block)) => {
@@ -213,6 +216,7 @@ impl Tools {
             (Tool::Block, None) => edit.fill(&Shape::cuboid(self.block(aim, 1)), self.material)?,
             (Tool::Smooth, None) => edit.fill_smooth(&self.ball(aim), self.material)?,
             (Tool::Paint, None) => edit.paint(&self.ball(aim), self.material)?,
+            (Tool::Soften, _) => edit.smooth(aim.point, self.size() as f64 / 2.0)?,
             (Tool::Model, _) => {
                 let site = (aim.voxel(1), Orientation::ALL[self.orientation]);
                 self.models[self.model].place(&mut edit, &[site], Placing::Stamp)?;
@@ -294,6 +298,19 @@ mod tests {
             assert_eq!(dug.intersection(Region::new([-20; 3], [20; 3]).unwrap()), Some(dug));
             assert_eq!(built.min() - dug.min(), way.as_i64vec3() * 3);
         }
+    }
+
+    #[test]
+    fn the_smoothing_brush_rounds_the_corner_that_it_is_aimed_at() {
+        let mut world = sunken_cube();
+        let mut tools = Tools::new(Vec::new()).unwrap();
+        tools.tool = Tool::Soften;
+        tools.resize(4);
+        let aim =
+            tools.aim(&world, &Ray::new([18, 90, 18], DVec3::NEG_Y).unwrap()).unwrap().unwrap();
+        (0..3).for_each(|_| tools.build(&mut world, &aim).unwrap());
+        let found = [[19; 3], [16; 3], [-20; 3]].map(|at| world.get(at).unwrap().get());
+        assert_eq!(found, [9, 1, 1]);
     }
 
     #[test]

@@ -14,4 +14,4 @@ pub(super) use object::{ObjectForm, ObjectLayerForm};
 pub(crate) use palette::material_item;
 pub(super) use palette::{LinkedBlockForm, LinkedSetForm, MaterialForm};
 pub(super) use placement::{InstanceForm, PlaceTemplateForm, SaveTemplateForm, SiteForm};
-pub(super) use stroke::{Ink, StrokeForm, Tool};
+pub(super) use stroke::{Ink, SmoothForm, StrokeForm, Tool};

@@ -20,8 +20,8 @@ use crate::text::decode_text_lossy;
 use crate::text::{Whole, whole};
 
 const MAX_CHUNK_SIZE: i64 = 128;
-const OTHER_KEYS: [&str; 7] =
-    ["format", "version", "chunk_size", "generator", "units", "metre", "layers"];
+const OTHER_KEYS: [&str; 8] =
+    ["format", "version", "chunk_size", "generator", "units", "map", "metre", "layers"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -79,6 +79,7 @@ pub(crate) fn read(text: &str, store: &mut Store) -> Result<(Content, Option<Pro
     let mut catalog =
         Catalog::of(if has_materials { Palette::from_materials([]) } else { Palette::default() });
     catalog.units = field("units").map_or(Ok(None), |it| it.parse())?;
+    catalog.map = field("map").map_or(Ok(None), |it| it.parse())?;
     if let Some(metre) = field("metre") {
         catalog.set_metre(metre.parse()?).map_err(|error| metre.fault(error))?;
     }

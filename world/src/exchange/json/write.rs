@@ -23,6 +23,7 @@ pub(crate) fn write(
         field("generator", &generator)?,
         field("units", &catalog.units)?,
     ];
+    fields.extend(catalog.map.as_ref().map(|frame| field("map", frame)).transpose()?);
     fields.extend(catalog.metre.map(|voxels| field("metre", &voxels)).transpose()?);
     let item = |command: &Command| match *command {
         Command::Material { id, material } => material_item(id, material, &catalog.palette),

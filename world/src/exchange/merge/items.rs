@@ -79,8 +79,10 @@ impl Renumbering {
     pub(super) fn repeat(&self, own: &mut Catalog, swap: &Swap) -> Result<()> {
         let [before, mut after] = swap.clone().map(|command| self.translated(command));
         match &mut after {
-            // A world has one frame and one metre, which only the world that set them changes.
-            Command::Units(_) | Command::Metre(_) if own.holds(&before)? => own.perform(&after),
+            // A world has one frame, one map and one metre, which only the world that set them changes.
+            Command::Units(_) | Command::Map(_) | Command::Metre(_) if own.holds(&before)? => {
+                own.perform(&after)
+            }
             Command::ObjectLayer { name, layer } => {
                 if let Some(known) = own.object_layer(name)?.filter(|_| before.is_removal()) {
                     layer.is_visible = known.is_visible;
@@ -123,6 +125,7 @@ impl Renumbering {
             Command::Object { object, .. } => object.position = moved(object.position),
             Command::Template(template) => *template = self.template(template).into(),
             Command::Units(units) => *units = units.map(|units| units.moved(self.offset)),
+            Command::Map(Some(frame)) => *frame = frame.moved(self.offset),
             _ => {}
         }
         command

@@ -42,7 +42,7 @@ fn copies(world: &mut World, blank: &dyn Fn() -> World) -> Vec<(&'static str, Wo
     let text = world.to_json().unwrap();
     let keys: serde_json::Map<_, _> = serde_json::from_str(&text).unwrap();
     assert!(
-        BTreeSet::from_iter(keys.keys().filter(|&it| it != "metre"))
+        BTreeSet::from_iter(keys.keys().filter(|&it| it != "map" && it != "metre"))
             .into_iter()
             .eq(KEYS.split(' ')),
         "the model lacks a kind of content"
@@ -104,7 +104,11 @@ fn run(seed: u64, blank: &dyn Fn() -> World, ground: &Ground) -> BTreeSet<String
             if change(&mut world, |edit| edit.apply(&command)) {
                 used.insert(op.to_owned());
             }
-            plain.apply(&command, 0, ground, &world);
+            match command {
+                // The model has no brush, but each route must carry what the brush has left.
+                Command::Smooth { .. } => plain = Plain::of(&mut world, ground),
+                _ => plain.apply(&command, 0, ground, &world),
+            }
         }
         if random.random_bool(0.03) {
             world.bake(cube(0, 1), Shard::ALL).unwrap();
@@ -198,5 +202,5 @@ fn so_is_a_generated_one() {
         at(&mut world, [2, -1, 2]) != 0 && places(area()).any(|it| at(&mut world, it.into()) == 0)
     };
     let seed = (0..).find(is_mixed).unwrap();
-    run_all(100..108, &|| World::generated(Smooth::new(seed)).unwrap());
+    run_all(100..114, &|| World::generated(Smooth::new(seed)).unwrap());
 }

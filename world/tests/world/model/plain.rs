@@ -32,6 +32,7 @@ pub(super) struct Plain {
     /// The material of each cell, from the pivot.
     pub(super) templates: BTreeMap<String, Voxels>,
     pub(super) units: Option<SourceUnits>,
+    pub(super) map: Option<budwood_world::MapFrame>,
     pub(super) metre: Option<f64>,
 }
 
@@ -65,7 +66,9 @@ impl Plain {
     pub(super) fn of(world: &mut World, ground: &Ground) -> Self {
         // No default is a multiple of 3, and every metre that the model sets is.
         let metre = Some(world.voxels_per_metre()).filter(|it| it % 3.0 == 0.0);
-        let mut plain = Self { units: world.source_units().unwrap(), metre, ..Self::default() };
+        let map = world.map_frame().cloned();
+        let mut plain =
+            Self { units: world.source_units().unwrap(), map, metre, ..Self::default() };
         for (id, layer) in world.layers() {
             let mut stored = vec![Voxel::AIR; area().volume() as usize];
             world.layer_voxels(id).unwrap().reader().read(area(), &mut stored).unwrap();
@@ -220,6 +223,7 @@ impl Plain {
             }
             Command::RemoveTemplate { name } => _ = self.templates.remove(&name),
             Command::Units(units) => self.units = units,
+            Command::Map(frame) => self.map = frame,
             Command::Metre(voxels) => self.metre = voxels,
             Command::Patch(pack) => {
                 for (at, material) in

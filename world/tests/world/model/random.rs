@@ -53,6 +53,7 @@ impl CommandSampler<'_> {
             "set" => json!({"at": at, "material": any}),
             "fill" => json!({"shape": ball, "material": any, "smooth": number < 2}),
             "paint" => json!({"shape": ball, "material": solid}),
+            "smooth" => json!({"at": at, "radius": 2.1}),
             "material" => json!({"id": free, "color": color}),
             "restyle" => {
                 let is_free_to = |&(&id, it): &(&u16, &budwood_world::Material)| {
@@ -141,6 +142,10 @@ impl CommandSampler<'_> {
             "remove_template" => json!({"name": self.pick(plain.templates.keys())?}),
             "units" => {
                 json!({"units": (number > 0).then(|| json!({"at": at, "origin": [0.1, 2e6, 3], "voxel_size": [0.5, 1, number]}))})
+            }
+            "map" => {
+                let frame = json!({"system": "EPSG:32632", "at": at, "origin": [6e5, 5.2e6, 0.1], "steps": [[number, 0], [0, -0.1]], "rise": 2});
+                json!({"frame": (number > 0).then_some(frame)})
             }
             "metre" => json!({"voxels": (number > 0).then_some(3 * number)}),
             "patch" => {

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use budwood::glam::UVec2;
 use budwood::octree::{Point, Region};
+use budwood::world::MapFrame;
 use budwood::world::render::{self, Options, Vantage, View};
 
+use crate::failure::Result;
+use crate::place::{BoxPlace, PlaceUnits, off_map};
 use crate::values;
 
 /// The samples of a still: enough for smooth edges, and through a lens for a smooth blur.
@@ -24,6 +27,9 @@ pub(super) struct CameraFlags {
     /// What it looks at
     #[arg(long, value_name = "X,Y,Z", requires = "eye")]
     target: Option<Point>,
+    /// What --eye, --target, --clip and the positions of a flight measure
+    #[arg(long, value_enum, default_value_t)]
+    pub(super) units: PlaceUnits,
     /// Frame the content from here: degrees from +Z towards +X, and above the horizon
     #[arg(long, value_name = "YAW,PITCH", value_parser = values::direction)]
     #[arg(conflicts_with_all = ["eye", "target"])]
@@ -88,7 +94,10 @@ pub(super) struct PictureFlags {
     #[arg(long, value_enum, default_value = "sky")]
     background: BackgroundArg,
     /// Draw only what is in this box, as a cutaway
-    #[arg(long, value_name = values::BOX, value_parser = clip, conflicts_with = "flight")]
+    #[arg(long = "clip", value_name = values::BOX, value_parser = BoxPlace::of, conflicts_with = "flight")]
+    pub(super) clip_box: Option<BoxPlace>,
+    /// That box in voxels, once the world is open.
+    #[arg(skip)]
     pub(super) clip: Option<Region>,
     /// Leave out the floor that framed content stands on
     #[arg(long)]
@@ -141,16 +150,18 @@ enum DebugViewArg {
     Roots,
 }
 
-fn clip(text: &str) -> std::result::Result<Region, String> {
-    values::bounds(text)?.region().map_err(|error| error.to_string())
-}
-
 fn hour(text: &str) -> std::result::Result<f64, String> {
     let hour = values::number(text)?;
     (0.0..=24.0).contains(&hour).then_some(hour).ok_or_else(|| "it must be from 0 to 24".into())
 }
 
 impl CameraFlags {
+    /// Turns the positions into the world's own, if they are on a map.
+    pub(super) fn locate(&mut self, map: Option<&MapFrame>) {
+        self.eye = self.eye.map(|eye| off_map(eye, map));
+        self.target = self.target.map(|target| off_map(target, map));
+    }
+
     /// The view of content that is framed.
     pub(super) fn portrait(&self) -> View {
         let mut view = self.view();
@@ -172,6 +183,12 @@ impl CameraFlags {
 }
 
 impl PictureFlags {
+    /// Finds the voxels of the box that is drawn.
+    pub(super) fn locate(&mut self, map: Option<&MapFrame>) -> Result {
+        self.clip = self.clip_box.as_ref().map(|clip| clip.region(map)).transpose()?;
+        Ok(())
+    }
+
     /// Whether framed content is to stand on a floor.
     pub(super) fn has_floor(&self) -> bool {
         !self.no_floor && self.debug.is_none() && matches!(self.background, BackgroundArg::Sky)

@@ -13,6 +13,7 @@ use self::flags::{CameraFlags, PictureFlags};
 use crate::backend::{Backend, Painter};
 use crate::failure::{Failure, Result};
 use crate::flight::{self, FrameNames};
+use crate::place::off_map;
 use crate::source::SourceArgs;
 use crate::stage::{self, Stage, Staging};
 use crate::{terminal, values};
@@ -52,22 +53,31 @@ pub(crate) struct RenderArgs {
 }
 
 impl RenderArgs {
-    pub(crate) fn run(self) -> Result {
-        let painter = match (&self.camera.flight, self.camera.turntable) {
-            (Some(path), _) => self.draw_flight(path)?,
+    pub(crate) fn run(mut self) -> Result {
+        self.picture
+            .clip_box
+            .iter()
+            .try_for_each(|clip| clip.check(self.camera.units, "--clip"))?;
+        let painter = match (self.camera.flight.clone(), self.camera.turntable) {
+            (Some(path), _) => self.draw_flight(&path)?,
             (None, Some(frames)) => self.draw_turntable(frames)?,
             (None, None) => self.draw_picture()?,
         };
         if self.json { terminal::print_json(&painter.report()) } else { Ok(()) }
     }
 
-    fn open(&self) -> Result<(World, Sources)> {
+    /// Opens the source, and takes the flags' positions into its coordinates.
+    fn open(&mut self) -> Result<(World, Sources)> {
         let (world, mut sources) = Sources::read_by(|| self.source.open());
         sources.add(&self.source.path);
-        Ok((world?, sources))
+        let world = world?;
+        let map = self.camera.units.map_of(&world)?;
+        self.camera.locate(map.as_ref());
+        self.picture.locate(map.as_ref())?;
+        Ok((world, sources))
     }
 
-    fn draw_picture(&self) -> Result<Painter> {
+    fn draw_picture(&mut self) -> Result<Painter> {
         let (mut world, sources) = self.open()?;
         self.depth.iter().chain([&self.output]).try_for_each(|output| sources.check(output))?;
         let mut painter = Painter::new(self.backend)?;
@@ -91,7 +101,7 @@ impl RenderArgs {
         Ok(painter)
     }
 
-    fn draw_turntable(&self, frames: u32) -> Result<Painter> {
+    fn draw_turntable(&mut self, frames: u32) -> Result<Painter> {
         let names = FrameNames::new(&self.output)?;
         let (mut world, sources) = self.open()?;
         (0..frames as usize).try_for_each(|frame| sources.check(names.of(frame)))?;
@@ -118,7 +128,7 @@ impl RenderArgs {
         Ok(painter)
     }
 
-    fn draw_flight(&self, path: &Path) -> Result<Painter> {
+    fn draw_flight(&mut self, path: &Path) -> Result<Painter> {
         let names = FrameNames::new(&self.output)?;
         let poses = flight::read(path)?;
         let (mut world, mut sources) = self.open()?;
@@ -126,11 +136,16 @@ impl RenderArgs {
         (0..poses.len()).try_for_each(|frame| sources.check(names.of(frame)))?;
 
         let mut painter = Painter::new(self.backend)?;
+        let map = self.camera.units.map_of(&world)?;
         let mut view = self.camera.view();
         let mut options = self.options(&world)?;
         let mut progress = terminal::progress_bar("drawing");
         for (frame, pose) in poses.iter().enumerate() {
             view.vantage = pose.vantage;
+            if let Vantage::LookAt { eye, target } = &mut view.vantage {
+                *eye = off_map(*eye, map.as_ref());
+                *target = off_map(*target, map.as_ref());
+            }
             options.time = pose.time.unwrap_or(options.time);
             save_picture(&painter.draw_next(&mut world, &view, options.clone())?, names.of(frame))?;
             progress((frame + 1) as f64 / poses.len() as f64);

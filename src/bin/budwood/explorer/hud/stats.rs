@@ -134,8 +134,15 @@ fn mode(session: &Session) -> &'static str {
 }
 
 fn position(session: &Session) -> String {
-    let voxel = session.player.eye().voxel();
-    format!("{}, {}, {}", voxel.x, voxel.y, voxel.z)
+    let eye = session.player.eye();
+    let voxel = eye.voxel();
+    let on_map = session.world.map_frame().map(|map| {
+        // A tenth of a voxel shows, whether that is in metres or in degrees.
+        let decimals = (1.0 - map.steps().x_axis.length().log10()).ceil().clamp(0.0, 12.0) as usize;
+        let [east, north, height] = map.position_of(eye).to_array();
+        format!(" (E {east:.decimals$}, N {north:.decimals$}, height {height:.1})")
+    });
+    format!("{}, {}, {}{}", voxel.x, voxel.y, voxel.z, on_map.unwrap_or_default())
 }
 
 /// How many sites there are, and the label of the nearest.

@@ -1,0 +1,136 @@
+//! Lidar points in LAS and LAZ files, which the `las` crate decodes.
+//!
+//! The format is specified at <https://www.asprs.org/wp-content/uploads/2019/07/LAS_1_4_r15.pdf>.
+
+use std::io::BufReader;
+use std::path::Path;
+
+use budwood_world::backend::decode_text_lossy;
+use geotiff_core::geokeys::GeoKeyDirectory;
+use glam::DVec3;
+use las::point::Classification;
+use las::{Header, Reader};
+
+use super::cloud::{Extent, Sample};
+use super::crs::Crs;
+use super::geotiff::{KEY_DIRECTORY, KEY_NUMBERS, KEY_TEXT};
+use super::metadata::Metadata;
+use crate::error::{Problem, Result};
+use crate::input;
+use crate::progress::Progress;
+
+/// Points are decoded about this many bytes at a time.
+const BATCH_BYTES: u64 = 1 << 22;
+const PROJECTION_USER: &str = "LASF_Projection";
+const WKT_RECORD: u16 = 2112;
+
+/// A file that has been read through once. Its points are not held, but read again.
+pub(super) struct LasFile<'a> {
+    path: &'a Path,
+    is_ground_only: bool,
+    /// Measured, since a header's own bounds are often wrong.
+    pub(super) extent: Extent,
+    /// The highest channel of any colour. Many writers leave colours of 8 bits unscaled, and some leave all black.
+    brightest: u16,
+}
+
+impl<'a> LasFile<'a> {
+    pub(super) fn open(
+        path: &'a Path,
+        is_ground_only: bool,
+        progress: &mut Progress,
+    ) -> Result<Self> {
+        let mut extent = Extent::EMPTY;
+        let mut brightest = 0;
+        read(path, is_ground_only, progress, |position, color| {
+            extent.add(position);
+            brightest = color.into_iter().fold(brightest, u16::max);
+            Ok(())
+        })?;
+        Ok(Self { path, is_ground_only, extent, brightest })
+    }
+
+    pub(super) fn crs(&self) -> Result<Crs> {
+        let mut metadata = Metadata { crs: crs_of(reader(self.path)?.header()), ..Metadata::NONE };
+        metadata.read_sidecars(self.path)?;
+        Ok(metadata.crs)
+    }
+
+    pub(super) fn each(
+        &self,
+        progress: &mut Progress,
+        visit: &mut dyn FnMut(Sample) -> Result<()>,
+    ) -> Result<()> {
+        let shift = if self.brightest > u8::MAX.into() { 8 } else { 0 };
+        read(self.path, self.is_ground_only, progress, |position, color| {
+            visit(Sample {
+                position,
+                color: (self.brightest > 0).then(|| color.map(|it| (it >> shift) as u8)),
+            })
+        })
+    }
+}
+
+/// Visits the points that are wanted, which noise and withheld points never are. That is half of an import's work.
+fn read(
+    path: &Path,
+    is_ground_only: bool,
+    progress: &mut Progress,
+    mut visit: impl FnMut(DVec3, [u16; 3]) -> Result<()>,
+) -> Result<()> {
+    let mut reader = reader(path)?;
+    let total = reader.header().number_of_points();
+    let batch = BATCH_BYTES / u64::from(reader.header().point_format().len());
+    let mut done = 0;
+    while done < total {
+        let points = reader.read_points(batch).map_err(damaged)?;
+        if points.is_empty() {
+            return Err(damaged(format!("its header claims {total} points, and it has {done}")));
+        }
+        for point in points.points() {
+            let point = point.map_err(damaged)?;
+            let is_wanted = match point.classification {
+                Classification::Ground => true,
+                Classification::LowPoint | Classification::HighNoise => false,
+                _ => !is_ground_only,
+            };
+            if is_wanted && !point.is_withheld {
+                let color = point.color.map_or([0; 3], |it| [it.red, it.green, it.blue]);
+                visit(DVec3::new(point.x, point.y, point.z), color)?;
+            }
+        }
+        done += points.len() as u64;
+        progress.advance(points.len() as u64, total.saturating_mul(2));
+    }
+    Ok(())
+}
+
+fn reader(path: &Path) -> Result<Reader> {
+    Reader::new(BufReader::new(input::open(path)?)).map_err(damaged)
+}
+
+/// The system in a file's records: as well-known text, or as the three tags of a GeoTIFF.
+fn crs_of(header: &Header) -> Crs {
+    let record = |id: u16| {
+        let mut records =
+            header.all_vlrs().filter(|it| it.user_id.eq_ignore_ascii_case(PROJECTION_USER));
+        records.find(|it| it.record_id == id).map_or(&[][..], |it| &it.data)
+    };
+    let text = |id: u16| decode_text_lossy(record(id)).trim_end_matches('\0').to_owned();
+    let wkt = text(WKT_RECORD);
+    if !wkt.trim().is_empty() {
+        return Crs::from_wkt(&wkt);
+    }
+    let directory = Vec::from_iter(
+        record(KEY_DIRECTORY).as_chunks().0.iter().map(|&it| u16::from_le_bytes(it)),
+    );
+    let numbers =
+        Vec::from_iter(record(KEY_NUMBERS).as_chunks().0.iter().map(|&it| f64::from_le_bytes(it)));
+    GeoKeyDirectory::parse(&directory, &numbers, &text(KEY_TEXT))
+        .as_ref()
+        .map_or(Crs::UNNAMED, Crs::from_geokeys)
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Problem {
+    Problem::Invalid(format!("the file is truncated or damaged, or is no LAS or LAZ file: {cause}"))
+}

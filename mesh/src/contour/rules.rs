@@ -1,0 +1,70 @@
+//! How patches become polygons. Every patch of a surface follows the same rules, or they would not meet.
+
+use budwood_octree::Region;
+use glam::{DVec3, I64Vec3};
+use hashbrown::HashMap;
+
+/// Names a vertex in every patch that has it.
+pub(crate) type VertexKey = [u32; 4];
+
+/// A cell's first four slots are for its sheets. These three are for the crossings on its own edges.
+pub(super) const FIRST_CROSSING_SLOT: u8 = 4;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Dual contouring that neither intersects itself nor folds.
+    #[default]
+    Clean,
+    /// Faces that do not intersect, between vertices that stay where the solver put them in their cells.
+    Nets,
+    /// The faces that the ray casters draw.
+    Raw,
+    /// The faces of voxels.
+    Blocks,
+    MarchingCubes,
+}
+
+/// What the review of sharp vertices has decided for one vertex.
+#[derive(Clone, Copy)]
+pub(super) enum Fate {
+    /// It must stay in its cell.
+    Settled,
+    /// It becomes a neighbour. That neighbour's own fate is to become itself.
+    Merged { cell: I64Vec3, slot: u8, position: DVec3 },
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Rules {
+    pub(crate) style: Style,
+    /// The voxel that positions and cells count from.
+    pub(crate) origin: I64Vec3,
+    /// Whether each vertex's cell is wanted.
+    pub(crate) keeps_cells: bool,
+    /// Whether the faces of blocks are kept whole, so that they can be merged.
+    pub(crate) keeps_quads: bool,
+    /// Whether each triangle's plane is wanted.
+    pub(super) keeps_planes: bool,
+    /// The box at whose walls the mesh is open. A mesh beyond would not know the fates of vertices there.
+    pub(super) rim: Option<Region>,
+    pub(super) fates: HashMap<VertexKey, Fate>,
+}
+
+impl Rules {
+    /// `rim` is the box at whose walls the mesh is open, if it is.
+    pub(crate) fn new(style: Style, origin: I64Vec3, rim: Option<Region>) -> Self {
+        Self { style, origin, rim, ..Self::default() }
+    }
+
+    /// Whether a cell has voxels on both sides of the rim.
+    pub(super) fn is_on_rim(&self, cell: I64Vec3) -> bool {
+        let voxel = self.origin + cell;
+        self.rim.is_some_and(|rim| !(rim.contains(voxel) && rim.contains(voxel + 1)))
+    }
+}
+
+/// A slot of a cell. A surface is at most 2^40 wide, so 41 bits tell its cells apart.
+#[inline]
+pub(super) fn key(cell: I64Vec3, slot: u8) -> VertexKey {
+    let high = (cell >> 32i32 & 511).as_uvec3();
+    cell.as_uvec3().extend(high.x << 21 | high.y << 12 | high.z << 3 | u32::from(slot)).into()
+}

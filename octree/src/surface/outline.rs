@@ -1,0 +1,85 @@
+//! The crossings around the vertices of a patch, for a mesher that puts vertices of its own on them.
+
+use glam::{IVec3, Vec3};
+
+use super::grid::MARGIN;
+use super::patch::{Face, Patch, Vertex};
+use super::sheets::LOWER_ENDS;
+
+/// A crossing in a patch. Places count from the box's minimum.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PatchCrossing {
+    /// The voxel at the lower end of its edge.
+    pub lower: IVec3,
+    /// The index of the edge's axis.
+    pub axis: usize,
+    /// Where the surface cuts the edge.
+    pub point: Vec3,
+    /// The unit normal, out of the ground.
+    pub normal: Vec3,
+    /// Whether it is stored, and so is no face of a block.
+    pub is_stored: bool,
+}
+
+impl Patch {
+    /// The crossings of a vertex's sheet, anticlockwise as seen from the open side. Every patch starts at the same.
+    #[inline]
+    pub fn outline(&self, vertex: &Vertex) -> impl Iterator<Item = PatchCrossing> {
+        let mut next = vertex.edges().trailing_zeros() as usize;
+        (0..vertex.edges().count_ones()).map(move |_| {
+            let after = vertex.sheets.next[next].into();
+            self.crossing_on(vertex.cell, std::mem::replace(&mut next, after))
+        })
+    }
+
+    /// The crossing of a face.
+    #[inline]
+    pub fn crossing_of(&self, face: &Face) -> PatchCrossing {
+        self.crossing_on(
+            face.at + face.outward.min(IVec3::ZERO),
+            4 * face.outward.abs().max_position(),
+        )
+    }
+
+    /// The crossing that follows one of a vertex's [outline](Patch::outline).
+    #[inline]
+    pub fn crossing_after(&self, vertex: &Vertex, crossing: &PatchCrossing) -> PatchCrossing {
+        let axis = crossing.axis;
+        let place = crossing.lower - vertex.cell;
+        let edge = 4 * axis + (place[(axis + 1) % 3] + 2 * place[(axis + 2) % 3]) as usize;
+        self.crossing_on(vertex.cell, vertex.sheets.next[edge].into())
+    }
+
+    /// The crossings of all sheets in a vertex's cell, and if `is_wide` in the 26 cells around that.
+    pub fn crossings_near(
+        &self,
+        vertex: &Vertex,
+        is_wide: bool,
+    ) -> impl Iterator<Item = PatchCrossing> {
+        let first = vertex.cell - i32::from(is_wide);
+        let side = if is_wide { 4 } else { 2 };
+        let places =
+            (0..side * side * side).map(move |n| IVec3::new(n, n / side, n / side / side) % side);
+        let is_inside = move |place: IVec3| self.grid.is_inside(first + place + MARGIN);
+        places.flat_map(move |place| {
+            let is_cut = move |&axis: &usize| {
+                place[axis] + 1 < side && is_inside(place) != is_inside(place + IVec3::AXES[axis])
+            };
+            (0..3).filter(is_cut).map(move |axis| self.crossing_on(first + place, 4 * axis))
+        })
+    }
+
+    #[inline]
+    fn crossing_on(&self, cell: IVec3, edge: usize) -> PatchCrossing {
+        let cut = self.grid.cut(cell + MARGIN, edge);
+        let lower = cell + LOWER_ENDS[edge];
+        PatchCrossing {
+            lower,
+            axis: edge / 4,
+            point: lower.as_vec3() + 0.5 + Vec3::AXES[edge / 4] * cut.crossing.t(),
+            normal: cut.normal,
+            is_stored: self.grid.stored(cell + MARGIN, edge).is_some(),
+        }
+    }
+}
