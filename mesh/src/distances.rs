@@ -1,11 +1,13 @@
 //! Signed distances to the ground's surface.
 //!
 //! The voxels around each triangle are measured against it. Every other voxel takes the best of its neighbours'
-//! triangles, in sweeps along each axis (Tsai, "Rapid and Accurate Computation of the Distance Function Using Grids", 2002).
+//! triangles, in sweeps along each axis (Tsai, "Rapid and Accurate Computation of the Distance Function Using Grids", 2002),
+//! and then moves on over the mesh for as long as that brings it nearer.
 
 use budwood_octree::{Qef, Region, Snapshot, Voxel};
 use glam::{DVec3, I64Vec3, USizeVec3};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use crate::contour::{Contouring, PatchList, Rules, Scope, Style};
 use crate::error::{Error, Result};
@@ -31,7 +33,7 @@ struct Nearest {
 ///
 /// It is negative exactly in ground. Only the surface in the box, or within two voxels of it, counts; with none
 /// there, all distances are infinite. Those under one voxel are exact for the mesh that [`extract`](crate::extract)
-/// gives, and the others may be a little too large.
+/// gives, and the others may be a little too large where two parts of it are almost equally near.
 #[doc(alias = "SDF")]
 pub fn signed_distances(snapshot: &Snapshot, region: Region) -> Result<Vec<f32>> {
     if region.volume() > MAX_VOXELS {
@@ -65,6 +67,7 @@ pub fn signed_distances(snapshot: &Snapshot, region: Region) -> Result<Vec<f32>>
         }
     }
     (0..SWEEPS).for_each(|_| sweep(&mut nearest, size, &mesh));
+    descend(&mut nearest, size, &mesh);
 
     let mut distances = vec![0.0; nearest.len()];
     reader.read_with(
@@ -119,4 +122,31 @@ fn sweep(nearest: &mut [Nearest], size: USizeVec3, mesh: &Mesh) {
             },
         );
     }
+}
+
+/// Tries the triangles around the corner of each voxel's triangle that is nearest to it, until none is better.
+fn descend(nearest: &mut [Nearest], size: USizeVec3, mesh: &Mesh) {
+    let mut stars = vec![SmallVec::<[u32; 8]>::new(); mesh.positions.len()];
+    for (number, corners) in (0..).zip(&mesh.triangles) {
+        corners.iter().for_each(|&vertex| stars[vertex as usize].push(number));
+    }
+    nearest.par_chunks_mut(size.z).enumerate().for_each(|(row, nearest)| {
+        for (z, best) in nearest.iter_mut().enumerate() {
+            let voxel = [row / size.y, row % size.y, z];
+            let center = USizeVec3::from(voxel).as_dvec3() + 0.5;
+            let square = |vertex: u32| mesh.positions[vertex as usize].distance_squared(center);
+            let mut tried = None;
+            while let Some(&[a, b, c]) = mesh.triangles.get(best.triangle as usize) {
+                let corner = [b, c]
+                    .into_iter()
+                    .fold(a, |near, it| if square(it) < square(near) { it } else { near });
+                if tried.replace(corner) == Some(corner) {
+                    break;
+                }
+                stars[corner as usize]
+                    .iter()
+                    .for_each(|&triangle| best.offer(mesh, triangle, voxel));
+            }
+        }
+    });
 }

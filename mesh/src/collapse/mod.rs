@@ -11,6 +11,7 @@ mod fan;
 mod half_edges;
 mod section;
 
+use budwood_octree::backend::check_interrupt;
 use glam::DVec3;
 use hashbrown::HashMap;
 use rayon::prelude::*;
@@ -133,6 +134,7 @@ fn simplified_tiles(
     whole.mesh.origin = contouring.rules.origin;
     let mut shared = HashMap::new();
     for tiles in patch_list.tiles().chunks(TILES_PER_THREAD * rayon::current_num_threads()) {
+        check_interrupt()?;
         for (tile, keys) in
             tiles.par_iter().with_max_len(1).map(simplify_tile).collect::<Result<Vec<_>>>()?
         {

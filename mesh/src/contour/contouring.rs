@@ -1,6 +1,7 @@
 //! Dual contouring (Ju, Losasso, Schaefer and Warren, "Dual Contouring of Hermite Data", 2002) of a
 //! whole surface: patches are fitted in parallel, and welded at the vertices that they share.
 
+use budwood_octree::backend::check_interrupt;
 use budwood_octree::{Reader, Region, Solver};
 use glam::I64Vec3;
 use hashbrown::HashMap;
@@ -11,7 +12,7 @@ use super::patch_list::{PatchList, Scope};
 use super::piece::Piece;
 use super::polygons::Polygons;
 use super::review::{REACH, Verdict, review};
-use super::rules::{Fate, Rules, Style, VertexKey};
+use super::rules::{Fate, Rules, Style, VertexKey, key};
 use super::triangulator::Triangulator;
 use super::welder::Welder;
 use crate::error::Result;
@@ -25,6 +26,13 @@ pub(crate) struct Contouring<'a> {
     pub(crate) rules: Rules,
 }
 
+/// The patches that cannot be finished before the review, and the cells of their sharp vertices.
+#[derive(Default)]
+struct Waiting {
+    patches: Vec<Region>,
+    sharp: Vec<I64Vec3>,
+}
+
 impl Contouring<'_> {
     /// Contours a surface. Calls `advance` with the number of patches that each step has finished.
     pub(crate) fn polygons(
@@ -32,13 +40,17 @@ impl Contouring<'_> {
         patch_list: &PatchList,
         advance: impl FnMut(usize),
     ) -> Result<Polygons> {
-        let (polygons, _) = self.weld(patch_list, advance)?;
-        self.decide_fates(patch_list.scope, polygons.sharp.iter().map(|&(_, cell)| cell))?;
-        if self.rules.fates.is_empty() {
-            return Ok(polygons);
-        }
-        drop(polygons);
-        Ok(self.weld(patch_list, |_| ())?.0)
+        let mut welder = Welder::new(self.rules.origin);
+        let mut waiting = Waiting::default();
+        self.add(patch_list, &mut welder, Some(&mut waiting), advance)?;
+        self.decide_fates(patch_list.scope, waiting.sharp.into_iter())?;
+        self.add(
+            &PatchList { scope: patch_list.scope, patches: waiting.patches },
+            &mut welder,
+            None,
+            |_| (),
+        )?;
+        Ok(welder.whole)
     }
 
     /// Reviews the sharp vertices of a surface that is too large to hold, before its parts are [welded](Self::weld).
@@ -51,7 +63,7 @@ impl Contouring<'_> {
         let found = patch_list.patches.par_iter().with_min_len(PATCHES_PER_THREAD).map_init(
             buffers,
             |(triangulator, piece), &region| {
-                triangulator.fit(self.reader, region, self.solver, piece)?;
+                triangulator.fit(self.reader, region, self.solver, true, piece)?;
                 Ok(std::mem::take(&mut piece.polygons.sharp))
             },
         );
@@ -63,10 +75,23 @@ impl Contouring<'_> {
     pub(crate) fn weld(
         &self,
         patch_list: &PatchList,
-        mut advance: impl FnMut(usize),
+        advance: impl FnMut(usize),
     ) -> Result<(Polygons, HashMap<VertexKey, u32>)> {
-        let mut welder = Welder::default();
-        welder.whole.mesh.origin = self.rules.origin;
+        let mut welder = Welder::new(self.rules.origin);
+        self.add(patch_list, &mut welder, None, advance)?;
+        Ok((welder.whole, welder.shared))
+    }
+
+    /// Contours patches into `welder`. If there is a list for them, those with a sharp vertex go there instead.
+    fn add(
+        &self,
+        patch_list: &PatchList,
+        welder: &mut Welder,
+        mut waiting: Option<&mut Waiting>,
+        mut advance: impl FnMut(usize),
+    ) -> Result<()> {
+        let may_wait = waiting.is_some();
+        let reserves = welder.whole.faces == 0;
         // Buffers are large, so they are passed on from job to job.
         let triangulators = Mutex::new(Vec::new());
         let pieces = Mutex::new(Vec::<Piece>::new());
@@ -74,29 +99,40 @@ impl Contouring<'_> {
             let fresh = || Triangulator::new(patch_list.scope.patch(), &self.rules);
             let mut triangulator = triangulators.lock().pop().unwrap_or_else(fresh);
             let mut piece = pieces.lock().pop().unwrap_or_default();
-            triangulator.fit(self.reader, region, self.solver, &mut piece)?;
+            triangulator.fit(self.reader, region, self.solver, may_wait, &mut piece)?;
             triangulators.lock().push(triangulator);
-            Ok(piece)
+            Ok((region, piece))
         };
         // One batch is joined while the next is fitted, so the last turn has none to fit.
         let batches = patch_list.patches.chunks(PATCHES_PER_THREAD * rayon::current_num_threads());
         let mut fitted = Vec::new();
         for (turn, batch) in batches.chain([&[][..]]).enumerate() {
+            check_interrupt()?;
             let count = fitted.len();
-            let join = |piece: Piece| welder.add(&piece).map(|()| pieces.lock().push(piece));
+            let join = |(region, piece): (Region, Piece)| -> Result<()> {
+                match waiting.as_mut().filter(|_| !piece.polygons.sharp.is_empty()) {
+                    Some(waiting) => {
+                        waiting.patches.push(region);
+                        waiting.sharp.extend(piece.polygons.sharp.iter().map(|&(_, cell)| cell));
+                    }
+                    None => welder.add(&piece)?,
+                }
+                pieces.lock().push(piece);
+                Ok(())
+            };
             let (joined, next) = rayon::join(
                 || fitted.into_iter().try_for_each(join),
                 || batch.par_iter().with_max_len(1).map(fit).collect::<Result<_>>(),
             );
             fitted = joined.and(next)?;
-            if turn == 1 {
+            if turn == 1 && reserves {
                 welder.reserve_for(patch_list.len() as f64 / count as f64);
             }
             if !batch.is_empty() {
                 advance(batch.len());
             }
         }
-        Ok((welder.whole, welder.shared))
+        Ok(())
     }
 
     /// Reviews each group of sharp vertices until it has no fault. Each round settles some, so that ends.
@@ -109,21 +145,43 @@ impl Contouring<'_> {
             keeps_quads: false,
             ..self.rules.clone()
         };
-        let decide = |group: &PatchList| {
-            let mut trial = Contouring { rules: rules.clone(), ..*self };
-            loop {
-                match review(trial.weld(group, |_| ())?.0) {
-                    Verdict::Settle(keys) => {
-                        trial.rules.fates.extend(keys.into_iter().map(|key| (key, Fate::Settled)))
-                    }
-                    Verdict::Merge(merges) => {
-                        return Ok(Vec::from_iter(trial.rules.fates.into_iter().chain(merges)));
-                    }
-                }
-            }
-        };
+        let decide = |group: &PatchList| self.decide(group, rules.clone());
         let fates = groups.par_iter().map(decide).collect::<Result<Vec<_>>>()?;
         self.rules.fates.extend(fates.into_iter().flatten());
         Ok(())
+    }
+
+    /// The fates of one group. A round fits again only the patches that have a vertex which the last has settled.
+    fn decide(&self, group: &PatchList, mut rules: Rules) -> Result<Vec<(VertexKey, Fate)>> {
+        let mut pieces = Vec::from_iter(group.patches.iter().map(|_| Piece::default()));
+        let mut stale = Vec::from_iter(0..pieces.len());
+        loop {
+            let mut triangulator = Triangulator::new(group.scope.patch(), &rules);
+            for nth in stale {
+                triangulator.fit(
+                    self.reader,
+                    group.patches[nth],
+                    self.solver,
+                    false,
+                    &mut pieces[nth],
+                )?;
+            }
+            let mut welder = Welder::new(rules.origin);
+            pieces.iter().try_for_each(|piece| welder.add(piece))?;
+            let settled = match review(welder.whole) {
+                Verdict::Settle(keys) => keys,
+                Verdict::Merge(merges) => {
+                    return Ok(rules.fates.into_iter().chain(merges).collect());
+                }
+            };
+            rules.fates.extend(settled.into_iter().map(|key| (key, Fate::Settled)));
+            let is_stale = |&nth: &usize| {
+                let Polygons { sharp, slots, .. } = &pieces[nth].polygons;
+                sharp.iter().any(|&(vertex, cell)| {
+                    rules.fates.contains_key(&key(cell, slots[vertex as usize]))
+                })
+            };
+            stale = (0..pieces.len()).filter(is_stale).collect();
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Whether a triangle faces the way that the surface does.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4, Vec4Swizzles};
 
 /// The square of the cosine of 80 degrees. Two triangles that each turn less cannot lie on each other.
 const MIN_AGREEMENT: f32 = 0.03;
@@ -16,6 +16,19 @@ pub(super) fn is_folded(first: Vec3, second: Vec3, normal: Vec3) -> bool {
     let agreement = own.dot(normal);
     (agreement * agreement.abs() <= MIN_AGREEMENT * own.length_squared())
         | (normal.y > MIN_RISE) & (own.y < 0.0)
+}
+
+/// A bit for each side of a face, which [`is_folded`] would set for that side's two ends.
+#[inline(always)]
+pub(super) fn folded_sides([a, b, c, d]: [Vec3; 4], normal: Vec3) -> u32 {
+    let x = Vec4::new(a.x, b.x, c.x, d.x);
+    let y = Vec4::new(a.y, b.y, c.y, d.y);
+    let z = Vec4::new(a.z, b.z, c.z, d.z);
+    let cross = |u: Vec4, v: Vec4| u * v.yzwx() - u.yzwx() * v;
+    let [x, y, z] = [cross(y, z), cross(z, x), cross(x, y)];
+    let agreement = x * normal.x + y * normal.y + z * normal.z;
+    let turned = (agreement * agreement.abs()).cmple(MIN_AGREEMENT * (x * x + y * y + z * z));
+    turned.bitmask() | if normal.y > MIN_RISE { y.cmplt(Vec4::ZERO).bitmask() } else { 0 }
 }
 
 /// Whether the triangle on two sides is folded, or is too thin to tell.

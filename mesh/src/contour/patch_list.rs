@@ -18,7 +18,7 @@ const MAX_TILE_PATCHES: usize = 256;
 /// More than the triangles of a tile reach beyond it.
 const TILE_OVERLAP: i64 = 4;
 /// The side of the small patches that cover the surroundings of a few cells.
-const SMALL_SIDE: i64 = 4;
+const SMALL_SIDE: i64 = 8;
 
 /// What is to be meshed.
 #[derive(Clone, Copy)]

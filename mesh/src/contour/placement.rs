@@ -134,12 +134,12 @@ impl<'a> Sheet<'a> {
         }
         let allowed = (MISS_PER_RADIAN * first.distance(other)).min(MAX_MISS);
         let mut votes = 0;
-        for near in self.patch.crossings_near(self.vertex, true) {
+        self.patch.crossings_near(self.vertex, true, |near| {
             if self.outline.iter().any(|own| own.normal.dot(near.normal) > CREASE_COSINE) {
                 let miss = near.normal.dot(place - (near.point - self.corner)).abs();
                 votes += if miss < allowed { 1 } else { -2 };
             }
-        }
+        });
         votes >= 0
     }
 
@@ -178,11 +178,24 @@ impl<'a> Sheet<'a> {
     }
 }
 
+/// The place of a vertex that needs no test, as nearly all on smooth ground. It is over the mean of its crossings,
+/// which is where one that failed the tests would go.
+#[inline]
+pub(super) fn plain_place(vertex: &Vertex) -> Option<Placed> {
+    let corner = vertex.cell.as_vec3() + 0.5;
+    let fit = vertex.position - corner;
+    (vertex.is_flat && vertex.is_alone() && fit != Vec3::splat(0.5))
+        .then(|| Placed { position: corner + inset(fit), standing: Standing::Inside })
+}
+
 /// Whether no crossing is stored in a vertex's cell.
 #[inline]
 pub(super) fn is_of_blocks(patch: &Patch, vertex: &Vertex) -> bool {
-    patch.outline(vertex).all(|it| !it.is_stored)
-        && (vertex.is_alone() || patch.crossings_near(vertex, false).all(|it| !it.is_stored))
+    let mut is_stored = patch.outline(vertex).any(|it| it.is_stored);
+    if !is_stored && !vertex.is_alone() {
+        patch.crossings_near(vertex, false, |it| is_stored |= it.is_stored);
+    }
+    !is_stored
 }
 
 /// The way that the surface faces between two crossings.

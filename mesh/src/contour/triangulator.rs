@@ -5,9 +5,9 @@ use budwood_octree::{Reader, Region, Solver};
 use glam::{DVec3, IVec3, Vec3};
 use hashbrown::HashSet;
 
-use super::facing::{is_flawed, is_folded};
+use super::facing::{folded_sides, is_flawed, is_folded};
 use super::piece::Piece;
-use super::placement::{Placed, Sheet, Standing, arc_normal, is_of_blocks};
+use super::placement::{Placed, Sheet, Standing, arc_normal, is_of_blocks, plain_place};
 use super::rules::{Fate, Rules, Style, key};
 use crate::error::Result;
 
@@ -33,11 +33,13 @@ impl<'a> Triangulator<'a> {
         Self { patch, rules, placed: Vec::new(), arcs: HashSet::new(), has_arc: Vec::new() }
     }
 
+    /// A piece that has a sharp vertex gets no triangles if it `may_wait`.
     pub(super) fn fit(
         &mut self,
         reader: &Reader,
         region: Region,
         solver: &dyn Solver,
+        may_wait: bool,
         piece: &mut Piece,
     ) -> Result<()> {
         self.patch.fit(reader, region, solver)?;
@@ -47,6 +49,9 @@ impl<'a> Triangulator<'a> {
             return Ok(());
         }
         self.place_vertices(piece);
+        if may_wait && !piece.polygons.sharp.is_empty() {
+            return Ok(());
+        }
         self.find_arcs(piece);
         for (face, &normal) in self.patch.faces().iter().zip(self.patch.face_normals()) {
             self.add_face(face, normal, piece);
@@ -66,8 +71,10 @@ impl<'a> Triangulator<'a> {
                 || vertex.position == (vertex.cell + 1).as_vec3() && is_of_blocks(patch, vertex);
             let as_fitted = |standing| Placed { position: vertex.position, standing };
             let place = match rules.style {
-                Style::Clean => Sheet::new(patch, vertex, &mut buffer)
-                    .place(|| !is_settled() && !rules.is_on_rim(cell)),
+                Style::Clean => plain_place(vertex).unwrap_or_else(|| {
+                    Sheet::new(patch, vertex, &mut buffer)
+                        .place(|| !is_settled() && !rules.is_on_rim(cell))
+                }),
                 Style::Nets if !vertex.is_alone() => as_fitted(Standing::Crowded),
                 _ if rules.style == Style::Blocks || is_block() => as_fitted(Standing::Block),
                 _ => as_fitted(Standing::Inside),
@@ -85,11 +92,21 @@ impl<'a> Triangulator<'a> {
         self.arcs.clear();
         self.has_arc.clear();
         self.has_arc.resize(vertices.len(), false);
-        if self.rules.style != Style::Clean && !self.has_knots() {
+        let has_knots = self.has_knots();
+        if self.rules.style != Style::Clean && !has_knots {
             return;
         }
         for (face, &normal) in self.patch.faces().iter().zip(self.patch.face_normals()) {
             let point = point_of(face);
+            let spoke =
+                |corner: usize| self.placed[face.vertices[corner] as usize].position - point;
+            let is_inner = !piece.is_on_wall(face.at) && !piece.is_on_wall(face.at - 1);
+            if is_inner
+                && !has_knots
+                && folded_sides([spoke(0), spoke(1), spoke(2), spoke(3)], normal) == 0
+            {
+                continue;
+            }
             for corner in 0..4 {
                 let [from, to] = [corner, (corner + 1) % 4].map(|it| face.vertices[it] as usize);
                 // Beyond a wall of the patch, the face on the other side is not here to speak for itself.
@@ -136,12 +153,13 @@ impl<'a> Triangulator<'a> {
 
     #[inline]
     fn add_face(&self, face: &Face, normal: Vec3, piece: &mut Piece) {
-        let corners = face.vertices.map(|it| &self.placed[it as usize]);
+        let placed = |corner: usize| &self.placed[face.vertices[corner] as usize];
+        let corners = [placed(0), placed(1), placed(2), placed(3)];
         let is_arc = |corner: usize| {
             let [from, to] = [corner, (corner + 1) % 4].map(|it| face.vertices[it]);
             self.has_arc[from as usize] && self.arcs.contains(&[from.min(to), from.max(to)])
         };
-        let arcs = [0, 1, 2, 3].map(is_arc);
+        let arcs = [is_arc(0), is_arc(1), is_arc(2), is_arc(3)];
         let is_block =
             arcs == [false; 4] && corners.iter().all(|it| it.standing == Standing::Block);
         piece.polygons.block_faces += usize::from(is_block);
@@ -167,8 +185,8 @@ impl<'a> Triangulator<'a> {
     #[inline]
     fn diagonal(&self, face: &Face, normal: Vec3, corners: [&Placed; 4]) -> Option<usize> {
         let ground = face.at.as_vec3() + 0.5;
-        let from =
-            |first: usize| [0, 1, 2, 3].map(|it| corners[(first + it) % 4].position - ground);
+        let at = |corner: usize| corners[corner % 4].position - ground;
+        let from = |first: usize| [at(first), at(first + 1), at(first + 2), at(first + 3)];
         let is_sound = |[a, b, c, d]: [Vec3; 4]| {
             !(is_flawed(b - a, c - a, normal) | is_flawed(c - a, d - a, normal))
         };
@@ -261,8 +279,8 @@ struct Split {
 impl Split {
     /// The corners count from the ground end, and the diagonal starts at the first.
     #[inline(always)]
-    fn new(corners: [Vec3; 4], outward: IVec3) -> Self {
-        let [a, b, c, d] = corners.map(|corner| corner.as_dvec3());
+    fn new([a, b, c, d]: [Vec3; 4], outward: IVec3) -> Self {
+        let [a, b, c, d] = [a.as_dvec3(), b.as_dvec3(), c.as_dvec3(), d.as_dvec3()];
         let outward = outward.as_dvec3();
         let depth = |normal: DVec3| [normal.dot(a), normal.dot(outward)];
         Self {

@@ -1,5 +1,6 @@
 //! Joining the pieces of a surface at the vertices that they share.
 
+use glam::I64Vec3;
 use hashbrown::HashMap;
 
 use super::piece::Piece;
@@ -20,6 +21,12 @@ pub(super) struct Welder {
 }
 
 impl Welder {
+    pub(super) fn new(origin: I64Vec3) -> Self {
+        let mut welder = Self::default();
+        welder.whole.mesh.origin = origin;
+        welder
+    }
+
     /// Makes room for `times` as much as it has. Growing later would hold up the other threads.
     pub(super) fn reserve_for(&mut self, times: f64) {
         let Self { whole: Polygons { mesh, quads, .. }, shared, .. } = self;

@@ -75,6 +75,20 @@ impl PlaneBatch {
         self.len += 1;
     }
 
+    /// For each lane, the square of the length of its normals' mean. That is 1 if they are all alike.
+    #[inline]
+    pub(super) fn agreements(&self) -> [f64; LANES] {
+        let mut sums = [[0.0; LANES]; 3];
+        for [_, normals] in &self.planes[..self.max_count] {
+            let pairs = sums.as_flattened_mut().iter_mut().zip(normals.as_flattened());
+            pairs.for_each(|(sum, part)| *sum += part);
+        }
+        std::array::from_fn(|lane| {
+            DVec3::new(sums[0][lane], sums[1][lane], sums[2][lane]).length_squared()
+                / self.counts[lane].powi(2)
+        })
+    }
+
     #[inline]
     pub(super) fn clear(&mut self) {
         self.planes[..self.max_count].fill(Default::default());

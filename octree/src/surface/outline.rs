@@ -5,6 +5,7 @@ use glam::{IVec3, Vec3};
 use super::grid::MARGIN;
 use super::patch::{Face, Patch, Vertex};
 use super::sheets::LOWER_ENDS;
+use crate::node::set_bits;
 
 /// A crossing in a patch. Places count from the box's minimum.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,26 +52,38 @@ impl Patch {
         self.crossing_on(vertex.cell, vertex.sheets.next[edge].into())
     }
 
-    /// The crossings of all sheets in a vertex's cell, and if `is_wide` in the 26 cells around that.
+    /// Visits the crossings of all sheets in a vertex's cell, and if `is_wide` in the 26 cells around that.
+    #[inline]
     pub fn crossings_near(
         &self,
         vertex: &Vertex,
         is_wide: bool,
-    ) -> impl Iterator<Item = PatchCrossing> {
+        mut visit: impl FnMut(PatchCrossing),
+    ) {
         let first = vertex.cell - i32::from(is_wide);
-        let side = if is_wide { 4 } else { 2 };
-        let places =
-            (0..side * side * side).map(move |n| IVec3::new(n, n / side, n / side / side) % side);
-        let is_inside = move |place: IVec3| self.grid.is_inside(first + place + MARGIN);
-        places.flat_map(move |place| {
-            let is_cut = move |&axis: &usize| {
-                place[axis] + 1 < side && is_inside(place) != is_inside(place + IVec3::AXES[axis])
-            };
-            (0..3).filter(is_cut).map(move |axis| self.crossing_on(first + place, 4 * axis))
-        })
+        let last = if is_wide { 3 } else { 1 };
+        let row = |y: i32, z: i32| {
+            let row = self.grid.row(first.y + y.min(last) + MARGIN, first.z + z.min(last) + MARGIN);
+            row >> (first.x + MARGIN) & ((2 << last) - 1)
+        };
+        for z in 0..=last {
+            for y in 0..=last {
+                let own = row(y, z);
+                let cuts = [
+                    (own ^ own >> 1) & ((1 << last) - 1),
+                    own ^ row(y + 1, z),
+                    own ^ row(y, z + 1),
+                ];
+                for (axis, cuts) in cuts.into_iter().enumerate() {
+                    set_bits(cuts).for_each(|x| {
+                        visit(self.crossing_on(first + IVec3::new(x as i32, y, z), 4 * axis))
+                    });
+                }
+            }
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn crossing_on(&self, cell: IVec3, edge: usize) -> PatchCrossing {
         let cut = self.grid.cut(cell + MARGIN, edge);
         let lower = cell + LOWER_ENDS[edge];

@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use super::batch::{LANES, PlaneBatch};
 use super::grid::{DecodedCrossing, HermiteGrid, InsideTest, MARGIN};
 use super::sheets::{LOWER_ENDS, Sheets};
-use super::solver::{Solver, quantize};
+use super::solver::{FLAT_VARIANCE, Solver, quantize};
 use super::sparse::SparseArray;
 use crate::crossing::Crossing;
 use crate::error::{Error, Result};
@@ -65,6 +65,8 @@ pub struct Vertex {
     pub cell: IVec3,
     /// The index that tells it from the cell's other vertices: 0 to 3.
     pub sheet: u8,
+    /// Whether the normals of its crossings are so alike that [`Qef`](crate::Qef) leaves it over their mean.
+    pub is_flat: bool,
     pub(super) sheets: &'static Sheets,
 }
 
@@ -304,7 +306,13 @@ impl Patch {
         }
         self.unfitted.push(self.grid.planes(cell, edges));
         let cell = cell - MARGIN;
-        self.vertices.push(Vertex { position: cell.as_vec3(), cell, sheet, sheets });
+        self.vertices.push(Vertex {
+            position: cell.as_vec3(),
+            cell,
+            sheet,
+            is_flat: false,
+            sheets,
+        });
         let flag = if sheets.edges[1] == 0 { ONLY_SHEET } else { 0 };
         self.numbers.set(place, self.vertices.len() as u32 | flag);
         self.vertices.len() as u32 - 1
@@ -312,9 +320,10 @@ impl Patch {
 
     fn fit_waiting(&mut self, solver: &(impl Solver + ?Sized)) {
         let first = self.vertices.len() - self.unfitted.len();
-        for (vertex, fit) in self.vertices[first..].iter_mut().zip(solver.fit_batch(&self.unfitted))
-        {
+        let fits = solver.fit_batch(&self.unfitted).into_iter().zip(self.unfitted.agreements());
+        for (vertex, (fit, agreement)) in self.vertices[first..].iter_mut().zip(fits) {
             vertex.position += quantize(fit);
+            vertex.is_flat = agreement > 1.0 - FLAT_VARIANCE;
         }
         self.unfitted.clear();
     }

@@ -10,7 +10,7 @@ use super::quadric::{Plane, Quadric, SOFTNESS};
 use crate::simd;
 
 /// Normals whose variance is below this leave the quadric just one direction to move in.
-const FLAT_VARIANCE: f64 = SOFTNESS / 10.0;
+pub(super) const FLAT_VARIANCE: f64 = SOFTNESS / 10.0;
 /// The softness at which only creases of about twenty degrees or more count.
 const CREASE_SOFTNESS: f64 = 0.025;
 /// A fit is tight if the root of its mean squared distance to the planes is below this.
