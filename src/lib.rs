@@ -33,6 +33,7 @@
 //! `default-features = false, features = ["vulkan"]`, or `["window"]` for a swapchain too.
 
 pub mod bench;
+mod stage;
 pub mod world;
 
 #[doc(inline)]

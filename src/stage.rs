@@ -1,36 +1,35 @@
-//! How a file is shown when nobody has placed the camera: on a floor, and a heightmap in relief.
+//! How a world is shown when nobody has placed the camera: on a floor, and a heightmap in relief.
 
-use std::path::Path;
-
-use budwood::formats::Format;
-use budwood::glam::I64Vec3;
-use budwood::octree::Region;
-use budwood::world::render::{Camera, Options, Relief, Studio};
-use budwood::world::{Palette, Scene, World};
-
-use crate::failure::Result;
+use budwood_octree::Region;
+use budwood_octree::glam::I64Vec3;
+use budwood_world::render::{Camera, Options, Relief, Studio};
+use budwood_world::{Result, Scene, World};
 
 /// A heightmap stands on a plinth that is up to this part of its longest side.
 const PLINTH: i64 = 64;
 
 /// What is wanted of a stage.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Staging {
-    pub(crate) clip: Option<Region>,
-    pub(crate) has_floor: bool,
-    pub(crate) relief: Option<Relief>,
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Staging {
+    /// The only box that is shown.
+    pub clip: Option<Region>,
+    /// Whether the subject stands on a floor.
+    pub has_floor: bool,
+    /// The relief that it is drawn in.
+    pub relief: Option<Relief>,
 }
 
 /// A world's scene as it is shown.
-pub(crate) struct Stage {
+#[derive(Debug)]
+pub struct Stage {
     /// What is framed, and all that has a depth.
-    pub(crate) subject: Scene,
+    pub subject: Scene,
     studio: Option<Studio>,
 }
 
 impl Staging {
     /// Leaves out the deep base under a relief, or under smooth ground on a map, which would dwarf it.
-    pub(crate) fn without_base(self, world: &World) -> Result<Self> {
+    pub fn without_base(self, world: &World) -> Result<Self> {
         let is_terrain = world.map_frame().is_some()
             && world.stored().reader().root().summary()?.has_crossings();
         let relief = if is_terrain && self.relief.is_none() {
@@ -49,7 +48,8 @@ impl Staging {
         Ok(Self { clip: self.clip.or(Some(Region::clamped(low, I64Vec3::MAX))), ..self })
     }
 
-    pub(crate) fn stage(self, world: &mut World) -> Result<Stage> {
+    /// The world's scene as it is now, on that stage.
+    pub fn stage(self, world: &mut World) -> Result<Stage> {
         let whole = world.scene();
         let subject = match self.clip {
             Some(clip) => world.cutaway(&whole, clip)?,
@@ -62,7 +62,7 @@ impl Staging {
 
 impl Stage {
     /// The scene with its floor and the camera to draw that with, unless the floor would hide the subject.
-    pub(crate) fn on_floor(
+    pub fn on_floor(
         &self,
         camera: Camera,
         options: &mut Options,
@@ -71,12 +71,4 @@ impl Stage {
         let Some(studio) = self.studio.as_ref().filter(shows) else { return Ok(None) };
         Ok(Some((studio.scene(), studio.set_up(camera, options)?)))
     }
-}
-
-/// Whether a world was read from a heightmap or from lidar, and has no colours of its own. Of NumPy's arrays, only those have units.
-pub(crate) fn is_heightmap(file: &Path, world: &World) -> Result<bool> {
-    let is_plain = world.palette().iter().count() == Palette::default().iter().count();
-    Ok(is_plain
-        && Format::of(file).is_some_and(|it| it.may_be_heightmap() || it == Format::Las)
-        && world.source_units()?.is_some())
 }

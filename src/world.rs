@@ -32,4 +32,6 @@ pub mod render {
     pub use budwood_render::{draw, sprite};
     #[doc(inline)]
     pub use budwood_world::render::*;
+
+    pub use crate::stage::{Stage, Staging};
 }

@@ -6,6 +6,7 @@ use budwood_octree::Region;
 use budwood_world::{Boolean, World};
 use glam::I64Vec3;
 
+use crate::data::Data;
 use crate::error::{Problem, Result};
 use crate::import::Import;
 use crate::output::StagedFile;
@@ -93,7 +94,8 @@ impl Import<'_> {
     }
 
     fn run(&mut self, world: &mut World) -> Result<()> {
-        let format = Format::of(&self.path).ok_or(Problem::UnknownExtension)?;
+        let format = self.data.as_ref().map(Data::format).or_else(|| Format::of(&self.path));
+        let format = format.ok_or(Problem::UnknownExtension)?;
         if self.settings.mode.is_some() && !format.may_be_solid() {
             return Err(Problem::no_solid());
         }

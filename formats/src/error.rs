@@ -131,7 +131,7 @@ fn saturated(count: u128) -> String {
 }
 
 /// The result of a step that does not know its file's name.
-pub(crate) type Result<T> = std::result::Result<T, Problem>;
+pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// Fails if `count` is over `limit`.
 pub(crate) fn check_limit(what: &'static str, count: u128, limit: u64) -> Result<()> {

@@ -3,16 +3,17 @@
 use std::io::BufReader;
 use std::path::PathBuf;
 
+use budwood_octree::Region;
 use budwood_world::{Edit, SourceUnits};
 use glam::I64Vec3;
 
+use crate::data::{Data, write_model};
 use crate::error::{Problem, Result};
 use crate::input;
 use crate::mesh;
 use crate::progress::Progress;
 use crate::settings::{Encoding, Fill, ImportSettings, Mode, Points};
 use crate::up::Up;
-use crate::voxelize;
 use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
 
 /// A file to be added to a world. A setting that is for another kind of file has no effect.
@@ -29,6 +30,8 @@ use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
 pub struct Import<'a> {
     pub(crate) path: PathBuf,
     pub(crate) settings: ImportSettings,
+    /// What stands in for the file, until it is written.
+    pub(crate) data: Option<Data>,
     progress: Progress<'a>,
 }
 
@@ -36,7 +39,21 @@ impl<'a> Import<'a> {
     /// An import of the file at `path`, in the [`Format`] of its extension.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         let settings = ImportSettings { resolution: 256, ..ImportSettings::default() };
-        Self { path: path.into(), settings, progress: Progress::default() }
+        Self { path: path.into(), settings, data: None, progress: Progress::default() }
+    }
+
+    /// An import of heights, triangles or points that are in memory.
+    ///
+    /// ```
+    /// use budwood_formats::{Data, Import};
+    ///
+    /// let slope = Data::Heights { values: vec![2.0, 3.0, 4.0, 5.0], width: 2, transform: None, system: None };
+    /// assert_eq!(Import::of(slope).into_world()?.stored().census()?.voxels(), 14);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn of(data: Data) -> Self {
+        let named = Self::new(data.name());
+        Self { data: Some(data), ..named }
     }
 
     /// Puts the file's origin here: a scene's `(0, 0, 0)`, an array's first element, a mesh's
@@ -80,6 +97,13 @@ impl<'a> Import<'a> {
     /// say where it lies is stretched over what this import writes.
     pub fn drape(mut self, picture: impl Into<PathBuf>) -> Self {
         self.settings.drape = Some(picture.into());
+        self
+    }
+
+    /// Of the ground under a heightmap or lidar, writes only the stacks of chunks that touch these boxes. So several
+    /// processes can each work on the edges of their own tiles.
+    pub fn near(mut self, regions: impl IntoIterator<Item = Region>) -> Self {
+        self.settings.near = Some(regions.into_iter().collect());
         self
     }
 
@@ -146,7 +170,10 @@ impl<'a> Import<'a> {
 
     /// Writes the file into `edit`, and gives its units if it has any that are still to be recorded.
     pub(crate) fn write(&mut self, format: Format, edit: &mut Edit) -> Result<Option<SourceUnits>> {
-        let Self { path, settings, progress } = self;
+        let Self { path, settings, data, progress } = self;
+        if let Some(data) = data.take() {
+            return data.write(settings, edit, progress);
+        }
         let at = settings.at;
         let width = settings.width;
         let read = || input::read(path, format);
@@ -158,22 +185,7 @@ impl<'a> Import<'a> {
             Format::Json => return Ok(edit.paste(&json::read(path)?, at).map(|()| None)?),
             Format::Binvox => return binvox::import(&read()?, at, edit, progress).map(Some),
             Format::Glb | Format::Gltf | Format::Obj | Format::Stl | Format::Ply => {
-                let model = mesh::read_model(path)?;
-                return match (model.cloud().is_some(), settings.points) {
-                    (true, Points::Voxels) => {
-                        voxelize::import_points(model, settings, edit).map(Some)
-                    }
-                    (true, Points::Ground) => {
-                        heights::import_ply_ground(&model, settings, edit, progress)
-                    }
-                    (false, Points::Ground) => {
-                        Err(Problem::Unsupported("it is a mesh, and no cloud of points".into()))
-                    }
-                    _ => {
-                        voxelize::import(model.require_triangles()?, path, settings, edit, progress)
-                            .map(Some)
-                    }
-                };
+                return write_model(mesh::read_model(path)?, path, settings, edit, progress);
             }
             Format::Las => return heights::import_lidar(path, settings, edit, progress),
             Format::Svg | Format::GeoJson => return Err(Problem::UnknownExtension),

@@ -46,7 +46,8 @@ fn save(picture: &Picture, files: &[(&Path, Encoder)]) -> crate::Result<()> {
     })
 }
 
-fn encode_png(picture: &Picture, out: &mut BufWriter<File>) -> io::Result<()> {
+/// Writes the bytes of the file that [`save_picture`] saves.
+pub fn encode_png(picture: &Picture, out: &mut impl Write) -> io::Result<()> {
     let mut encoder = png::Encoder::new(out, picture.size().x, picture.size().y);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);

@@ -65,6 +65,8 @@ pub(crate) struct ImportSettings {
     pub(crate) world_map: Option<MapFrame>,
     pub(crate) world_ground: Option<Snapshot>,
     pub(crate) mode: Option<Mode>,
+    /// The boxes near which ground is wanted, unless all is.
+    pub(crate) near: Option<Vec<Region>>,
     pub(crate) points: Points,
     /// The picture that is laid over the ground.
     pub(crate) drape: Option<PathBuf>,

@@ -43,6 +43,11 @@ impl Sources {
         self.0.push(path.into());
     }
 
+    /// The files that were read or added.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().map(PathBuf::as_path)
+    }
+
     /// Fails if `output` is one of the files, or a picture that one of them names.
     pub fn check(&self, output: impl AsRef<Path>) -> crate::Result<()> {
         let output = output.as_ref();

@@ -88,9 +88,7 @@ UNITS = {"m": 1.0, "ft": FOOT, "US survey foot": US_FOOT, "centimetres": 0.01}
 
 def ground(east: np.ndarray, south: np.ndarray) -> np.ndarray:
     """Heights in metres, or NaN, at metres from the middle."""
-    heights = (
-        300 + 0.2 * east + 0.1 * south + 25 * np.sin(east / 90) * np.cos(south / 70)
-    )
+    heights = 300 + 0.2 * east + 0.1 * south + 25 * np.sin(east / 90) * np.cos(south / 70)
     is_lake = (abs(east - 100) < 50) & (abs(south + 60) < 50)
     return np.where((abs(east) < 240) & (abs(south) < 180) & ~is_lake, heights, np.nan)
 
@@ -105,24 +103,14 @@ def lay_out(system: System, steps: Affine, size: int) -> tuple[Affine, np.ndarra
         return Affine.translation(5e5, 4e6) * grid, ground(east, -north)
 
     crs = CRS.from_user_input(system.name.split("+")[0] or system.name)
-    local = CRS.from_proj4(
-        f"+proj=aeqd +lon_0={system.longitude} +lat_0={system.latitude} {system.body}"
-    )
+    local = CRS.from_proj4(f"+proj=aeqd +lon_0={system.longitude} +lat_0={system.latitude} {system.body}")
     (x,), (y,) = transform(local, crs, [0], [0])
     small = 1e-5 if crs.is_geographic else 1e-2
     east, north = np.array(transform(crs, local, [x, x + small, x], [y, y, y + small]))
-    across, up = (
-        complex(east[nth] - east[0], north[nth] - north[0]) / small for nth in (1, 2)
-    )
-    grid = (
-        Affine.translation(x, y)
-        * Affine.scale(CELL / abs(across), CELL / abs(up))
-        * centred
-    )
+    across, up = (complex(east[nth] - east[0], north[nth] - north[0]) / small for nth in (1, 2))
+    grid = Affine.translation(x, y) * Affine.scale(CELL / abs(across), CELL / abs(up)) * centred
 
-    east, north = np.array(
-        transform(crs, local, *(it.ravel() for it in grid * (columns, rows)))
-    )
+    east, north = np.array(transform(crs, local, *(it.ravel() for it in grid * (columns, rows))))
     # The grid's own east stays east, unless its axes count west and south.
     heading = across / abs(across) * (-1 if system.name == "EPSG:2053" else 1)
     places = ((east + 1j * north) / heading).reshape(size, size)
@@ -151,42 +139,24 @@ def storage(chance: random.Random, dtype: str, compress: str) -> Options:
 def write(path: Path, system: System, chance: random.Random) -> Options | None:
     """Writes a file in a random form, and gives that, unless GDAL itself cannot read it back."""
     turn = chance.choice([0, 0, 0, 90, 180, chance.uniform(0, 360)])
-    steps = Affine.rotation(turn) * Affine.scale(
-        chance.choice([1, 1, -1]), chance.choice([-1, -1, 1])
-    )
-    grid, heights = lay_out(
-        system, steps * Affine.scale(1, chance.choice([1, 1, 0.7])), 130
-    )
+    steps = Affine.rotation(turn) * Affine.scale(chance.choice([1, 1, -1]), chance.choice([-1, -1, 1]))
+    grid, heights = lay_out(system, steps * Affine.scale(1, chance.choice([1, 1, 0.7])), 130)
 
     unit = chance.choice([None, None, *UNITS]) if system.name else None
-    heights /= (
-        math.copysign(UNITS[unit], system.height_unit) if unit else system.height_unit
-    )
+    heights /= math.copysign(UNITS[unit], system.height_unit) if unit else system.height_unit
     dtype = chance.choice(["float32", "float64", "int16", "uint16", "int32"])
     is_scaled = "int" in dtype or chance.random() < 0.2
     offset = float(np.nanmin(heights)) - 1 if is_scaled else 0.0
     scale = (float(np.nanmax(heights)) - offset) / 30000 if is_scaled else 1.0
-    void = chance.choice(
-        ["mark", "inner mask", "outer mask", "alpha", *["nan"] * ("float" in dtype)]
-    )
+    void = chance.choice(["mark", "inner mask", "outer mask", "alpha", *["nan"] * ("float" in dtype)])
     mark = {"mark": 32000 if "int" in dtype else -9999, "nan": math.nan}.get(void)
-    samples = np.where(np.isnan(heights), mark or 0, (heights - offset) / scale).astype(
-        dtype
-    )
+    samples = np.where(np.isnan(heights), mark or 0, (heights - offset) / scale).astype(dtype)
     is_valid = np.where(np.isnan(heights), 0, 255).astype("uint8")
 
     options = storage(chance, dtype, chance.choice(COMPRESSIONS))
-    flavour = chance.choice(
-        ["1.0", "1.1", "esri", "baseline", "world file", "cog", "white"]
-    )
-    has_vertical = (
-        system.name is not None
-        and "+" in system.name
-        and system.name.startswith("EPSG")
-    )
-    if flavour == "world file" and (
-        has_vertical or is_scaled or unit or void == "mark"
-    ):
+    flavour = chance.choice(["1.0", "1.1", "esri", "baseline", "world file", "cog", "white"])
+    has_vertical = system.name is not None and "+" in system.name and system.name.startswith("EPSG")
+    if flavour == "world file" and (has_vertical or is_scaled or unit or void == "mark"):
         flavour = "baseline"
     options |= {
         "1.0": {"geotiff_version": "1.1" if has_vertical else "1.0"},
@@ -210,9 +180,7 @@ def write(path: Path, system: System, chance: random.Random) -> Options | None:
     }
     with (
         rasterio.Env(GDAL_TIFF_INTERNAL_MASK=void != "outer mask"),
-        rasterio.open(
-            first, "w", "GTiff", crs=crs, transform=grid, **profile, **options
-        ) as file,
+        rasterio.open(first, "w", "GTiff", crs=crs, transform=grid, **profile, **options) as file,
     ):
         if void == "alpha":
             file.colorinterp = [file.colorinterp[0], ColorInterp.alpha]
@@ -224,18 +192,13 @@ def write(path: Path, system: System, chance: random.Random) -> Options | None:
         if "mask" in void:
             file.write_mask(is_valid)
     if flavour == "cog":
-        rasterio.shutil.copy(
-            first, path, driver="COG", compress=options["compress"], blocksize=64
-        )
+        rasterio.shutil.copy(first, path, driver="COG", compress=options["compress"], blocksize=64)
     if flavour == "world file":
         path.with_suffix(".tif.aux.xml").unlink(missing_ok=True)
         if crs:
             path.with_suffix(".prj").write_text(crs.to_wkt(version="WKT1_ESRI"))
     with rasterio.open(path) as file:
-        found = (
-            file.read(1, masked=True).astype(float).filled(np.nan) * file.scales[0]
-            + file.offsets[0]
-        )
+        found = file.read(1, masked=True).astype(float).filled(np.nan) * file.scales[0] + file.offsets[0]
     if void == "alpha":
         found[is_valid == 0] = np.nan
     if not np.allclose(found, heights, atol=max(scale, 0.01), equal_nan=True):
@@ -256,10 +219,7 @@ def main(folder: str, seed: str, count: str) -> None:
     for nth in range(int(count)):
         system = SYSTEMS[nth % len(SYSTEMS)]
         # Each try has a name of its own, so that it meets no file that another left beside it.
-        tries = (
-            (path, write(path, system, chance))
-            for path in (Path(folder, f"{nth}-{it}.tif") for it in range(20))
-        )
+        tries = ((path, write(path, system, chance)) for path in (Path(folder, f"{nth}-{it}.tif") for it in range(20)))
         path, form = next((path, form) for path, form in tries if form)
         print(path.name, system.name, form)
 

@@ -23,6 +23,7 @@ use crate::error::Result;
 pub use crate::file::{
     Temporary, copy_attributes, is_sync_refused, remove_temporary_files, sync_folder, uninterrupted,
 };
+pub use crate::interrupt::{check_interrupt, interruptible};
 pub use crate::node::{Shown, set_bits};
 pub use crate::pattern::Pattern;
 use crate::query;

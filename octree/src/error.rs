@@ -74,6 +74,9 @@ pub enum Error {
     /// A commit was asked of a store that lives only in memory.
     #[error("the world has no file yet: save it to a path first")]
     NoFile,
+    /// The caller has had the work stopped.
+    #[error("the work was interrupted")]
+    Interrupted,
     /// A file could not be read or written.
     #[error(transparent)]
     File(Box<FileError>),

@@ -38,6 +38,7 @@ mod encoding;
 mod error;
 mod field;
 mod file;
+mod interrupt;
 mod mapped_blocks;
 mod mapping;
 mod node;

@@ -1,6 +1,7 @@
 //! The manual's snippets of shell, Python and JSON. Those of a page run in order, in one folder.
 //!
 //! Its snippets of Rust are doctests, but for excerpts of the examples, which `scripts/examples` runs.
+//! Those marked `py` need the Python package, whose own tests run them.
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -80,7 +81,7 @@ fn is_of_the_project(line: &str) -> bool {
         assert!(is_there, "{line}");
     }
     words.first().is_some_and(|&first| {
-        matches!(first, "cargo" | "sudo") || first.contains('/') && exists(first.into())
+        matches!(first, "cargo" | "pip" | "sudo") || first.contains('/') && exists(first.into())
     })
 }
 
@@ -110,7 +111,7 @@ fn every_snippet_runs() {
                     folder.run("apply w.bud lines.jsonl");
                 }
                 ("json", name) => folder.write(name, text),
-                ("rust" | "rust,no_run" | "rust,ignore" | "text" | "toml", "") => {}
+                ("rust" | "rust,no_run" | "rust,ignore" | "py" | "text" | "toml", "") => {}
                 _ => panic!("nothing runs the {kind:?} of {page:?}"),
             }
         }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Seek, Write};
 
+use budwood_octree::backend::check_interrupt;
 use budwood_octree::{Point, Region};
 use budwood_world::{MapFrame, World};
 use glam::{DMat2, DVec2, DVec3, I64Vec3};
@@ -34,33 +35,11 @@ pub(crate) fn export(
         return Err(Problem::Unsupported("a GeoTIFF cannot be empty, and the box is".into()));
     }
     let I64Vec3 { x: width, z: depth, .. } = region.size();
-    check_limit("samples", width as u128 * depth as u128, MAX_PIXELS)?;
-    world.generate(Region::clamped(region.min(), region.max() + I64Vec3::Y))?;
-    let frame = frame_of(world)?;
+    let (mut heights, frame) = sample(world, region, progress)?;
     // A unit that GDAL has no name for becomes metres.
     let unit = name_of_unit(frame.height_unit());
-    let factor = if unit.is_some() { 1.0 } else { frame.height_unit() };
-
-    let reader = world.snapshot().reader();
-    let heights_in = |&block: &Region| {
-        let sample = |top: I64Vec3| {
-            let height =
-                frame.position_of(Point::new(top, DVec3::Y * height_over(&reader, top)?)).z;
-            let place = top - region.min();
-            Ok(((place.z * width + place.x) as usize, (height * factor) as f32))
-        };
-        top_voxels(&reader, block)?.into_iter().map(sample).collect::<Result<Vec<_>>>()
-    };
-    let mut heights = vec![NO_DATA; (width * depth) as usize];
-    let blocks = blocks_of(region);
-    for batch in blocks.chunks(BLOCK_SIDE as usize * rayon::current_num_threads()) {
-        for (index, height) in
-            batch.par_iter().map(heights_in).collect::<Result<Vec<_>>>()?.concat()
-        {
-            heights[index] = height;
-        }
-        progress.advance(batch.len() as u64, blocks.len() as u64);
-    }
+    let factor = if unit.is_some() { 1.0 } else { frame.height_unit() as f32 };
+    heights.iter_mut().for_each(|it| *it = if it.is_nan() { NO_DATA } else { *it * factor });
 
     let unit = world.map_frame().map(|_| unit.unwrap_or("metre"));
     let write = || {
@@ -72,6 +51,47 @@ pub(crate) fn export(
         image.write_data(&heights)
     };
     Ok(write().map_err(io::Error::other)?)
+}
+
+/// What an export to GeoTIFF holds: the height of the highest ground in each column of a box, in rows along x, or NaN
+/// where there is none.
+///
+/// The heights are on the frame that comes with them. That is the world's map, or else one in its source units or in voxels.
+pub fn top_heights(world: &mut World, region: Region) -> Result<(Vec<f32>, MapFrame), Problem> {
+    sample(world, region, &mut Progress::default())
+}
+
+fn sample(
+    world: &mut World,
+    region: Region,
+    progress: &mut Progress,
+) -> Result<(Vec<f32>, MapFrame)> {
+    let I64Vec3 { x: width, z: depth, .. } = region.size();
+    check_limit("samples", width as u128 * depth as u128, MAX_PIXELS)?;
+    world.generate(Region::clamped(region.min(), region.max() + I64Vec3::Y))?;
+    let frame = frame_of(world)?;
+    let reader = world.snapshot().reader();
+    let heights_in = |&block: &Region| {
+        let sample = |top: I64Vec3| {
+            let height =
+                frame.position_of(Point::new(top, DVec3::Y * height_over(&reader, top)?)).z;
+            let place = top - region.min();
+            Ok(((place.z * width + place.x) as usize, height as f32))
+        };
+        top_voxels(&reader, block)?.into_iter().map(sample).collect::<Result<Vec<_>>>()
+    };
+    let mut heights = vec![f32::NAN; (width * depth) as usize];
+    let blocks = if region.is_empty() { Vec::new() } else { blocks_of(region) };
+    for batch in blocks.chunks(BLOCK_SIDE as usize * rayon::current_num_threads()) {
+        check_interrupt()?;
+        for (index, height) in
+            batch.par_iter().map(heights_in).collect::<Result<Vec<_>>>()?.concat()
+        {
+            heights[index] = height;
+        }
+        progress.advance(batch.len() as u64, blocks.len() as u64);
+    }
+    Ok((heights, frame))
 }
 
 /// The world's map; or else one on which its source units, or its voxels, count east, north and up.

@@ -60,6 +60,17 @@ pub(super) fn georeference(
     }
 }
 
+/// The heightmap of a grid whose place and system are given apart from it.
+pub(crate) fn placed(
+    grid: HeightGrid,
+    transform: Option<DAffine2>,
+    system: Option<&str>,
+    name: &Path,
+) -> Heightmap {
+    let crs = system.map_or(Crs::UNNAMED, Crs::from_name);
+    georeference(grid, Metadata { transform, crs, ..Metadata::NONE }, HeightUnit::Unknown, name)
+}
+
 /// What turns a step on a map near `place` into metres east and north, and the metres in its unit of height.
 pub(super) fn units_at(
     place: DVec2,

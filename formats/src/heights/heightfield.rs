@@ -95,7 +95,7 @@ impl<'a> Heightfield<'a> {
         if settings.mode == Some(Mode::Replace) {
             self.clear(edit)?;
         }
-        self.write(edit, progress)
+        self.write(settings.near.as_deref(), edit, progress)
     }
 
     /// Digs out each column that has a sample, from the floor up.
@@ -121,7 +121,12 @@ impl<'a> Heightfield<'a> {
     }
 
     /// Fills a box under each stack of chunks as far up as that is solid, and then the rest.
-    fn write(&self, edit: &mut Edit, progress: &mut Progress) -> Result<()> {
+    fn write(
+        &self,
+        near: Option<&[Region]>,
+        edit: &mut Edit,
+        progress: &mut Progress,
+    ) -> Result<()> {
         let min = self.bounds.min();
         let max = self.bounds.max();
         let mut stacks = Vec::new();
@@ -129,6 +134,10 @@ impl<'a> Heightfield<'a> {
         for corner in chunks_of(Region::new(min, max.with_y(min.y + 1))?) {
             let low = corner.max(min);
             let high = (corner + CHUNK_SIDE).min(max);
+            let stack = Region::clamped(low.with_y(i64::MIN), high.with_y(i64::MAX));
+            if near.is_some_and(|near| near.iter().all(|it| it.intersection(stack).is_none())) {
+                continue;
+            }
             let StackStats { solid, peak, faces } =
                 self.stats((low - self.at).xz(), (high - self.at).xz());
             let split = ((self.at.y + solid) & -CHUNK_SIDE).max(min.y);

@@ -5,6 +5,7 @@
 use std::io::BufReader;
 use std::path::Path;
 
+use budwood_octree::backend::check_interrupt;
 use budwood_world::backend::decode_text_lossy;
 use geotiff_core::geokeys::GeoKeyDirectory;
 use glam::DVec3;
@@ -99,6 +100,7 @@ fn read(
                 visit(DVec3::new(point.x, point.y, point.z), color)?;
             }
         }
+        check_interrupt()?;
         done += points.len() as u64;
         progress.advance(points.len() as u64, total.saturating_mul(2));
     }

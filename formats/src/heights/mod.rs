@@ -29,7 +29,9 @@ use glam::{DMat2, DVec2, DVec3};
 
 pub(crate) use self::ascii::read_ascii_grid;
 pub(crate) use self::drape::drape;
+pub use self::export::top_heights;
 pub(crate) use self::export::{export, frame_of};
+pub(crate) use self::georeference::placed;
 pub(crate) use self::geotiff::read_geotiff;
 pub(crate) use self::grid::HeightGrid;
 use self::heightfield::Heightfield;

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use budwood_mesh::Mesh;
 use budwood_world::Color;
 use earcut::Earcut;
 use glam::{DVec3, Vec2, Vec3, Vec4};
@@ -96,6 +97,27 @@ impl SourceModel {
     /// An empty model whose colours are interpolated in linear RGB.
     pub(super) fn with_linear_colors() -> Self {
         Self { has_linear_colors: true, ..Self::default() }
+    }
+
+    pub(crate) fn of_triangles(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+        check_limit("vertices", positions.len() as u128, MAX_VERTICES)?;
+        check_limit("triangles", triangles.len() as u128, MAX_TRIANGLES)?;
+        let Mesh { positions, triangles, .. } = Mesh::new(positions, triangles)?;
+        Ok(Self { positions, triangles, ..Self::default() })
+    }
+
+    /// There is a colour for each point, or for none.
+    pub(crate) fn of_points(positions: Vec<DVec3>, colors: Vec<Rgb>) -> Result<Self> {
+        if positions.is_empty() || ![0, positions.len()].contains(&colors.len()) {
+            return Err(Problem::Invalid(format!(
+                "there are {} points, and {} colours",
+                positions.len(),
+                colors.len()
+            )));
+        }
+        let cloud =
+            PointData { colors: colors.into_iter().map(Some).collect(), classes: Vec::new() };
+        Ok(Self { cloud: Some(cloud), ..Self::of_triangles(positions, Vec::new())? })
     }
 
     pub(crate) fn cloud(&self) -> Option<&PointData> {

@@ -9,6 +9,7 @@ mod slabs;
 
 use std::io::{Read, Seek, SeekFrom, Write};
 
+use budwood_octree::backend::check_interrupt;
 use budwood_octree::{MaterialId, Region, Voxel};
 use budwood_world::{Edit, World};
 use glam::{I64Vec3, Vec3Swizzles};
@@ -119,6 +120,7 @@ pub(crate) fn export(
             out.seek(SeekFrom::Start(data_offset + index * size_of::<u16>() as u64))?;
             out.write_all(run.as_flattened())?;
         }
+        check_interrupt()?;
         progress.advance(slab.len() as u64, region.volume() as u64);
     }
     Ok(())

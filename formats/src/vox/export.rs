@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
+use budwood_octree::backend::check_interrupt;
 use budwood_octree::{MaterialId, Region};
 use budwood_world::{Material, World};
 use glam::{DMat3, I64Vec3, IVec3};
@@ -46,6 +47,7 @@ pub(crate) fn export(
         for found in visible.boxes() {
             let (part, material) = found?;
             tiles.add(part, colors[&material])?;
+            check_interrupt()?;
             progress.advance(part.volume() as u64, visible.count);
         }
         let models = scene.add_models(tiles)?;

@@ -107,10 +107,12 @@ pub(crate) fn import_points(
     edit: &mut Edit,
 ) -> Result<SourceUnits> {
     let Fit { region, units } = fit(&mut model, settings)?;
+    // A resolution is the cloud's whole extent. On a grid, a point on a face lies in the voxel above that.
+    let last = region.max() - i64::from(settings.voxel_size.is_none());
     let mut bins = PointBins::default();
     for (nth, position) in model.positions.iter().enumerate() {
         let color = model.cloud().and_then(|cloud| *cloud.colors.get(nth)?);
-        bins.add((region.min() + position.as_i64vec3()).min(region.max() - 1), color)?;
+        bins.add((region.min() + position.as_i64vec3()).min(last), color)?;
     }
     bins.write(settings, edit).map(|()| units)
 }

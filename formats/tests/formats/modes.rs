@@ -82,7 +82,7 @@ out = np.load('out.npz')
 place = np.indices(out['sdf'].shape) + out['origin'].reshape(3, 1, 1, 1) + 0.5 - 15.8
 true = np.linalg.norm(place, axis=0) - 10
 error = abs(out['sdf'] - true)
-assert error[abs(true) < 1].max() < 0.06 and error.max() < 0.5, (error[abs(true) < 1].max(), error.max())",
+assert error.max() < 0.1, error.max()",
     );
     let again = world_of(&folder, &["out.npz"]);
     assert_eq!(voxels(&again), voxels(&world));

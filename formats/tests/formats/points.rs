@@ -144,7 +144,7 @@ fn a_ply_file_with_no_faces_is_a_cloud() {
         format!("ply\nformat ascii 1.0\nelement vertex {count}\n{place}\n{more}end_header\n")
     };
     let colors = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
-    let text = header(3, colors) + "0.5 0.5 0.5 200 0 0\n3.2 1.5 0.5 0 100 0\n3.7 1.5 0.5 0 50 0\n";
+    let text = header(3, colors) + "0.5 0.5 0.5 200 0 0\n3.2 1 0.5 0 100 0\n3.7 1 0.5 0 50 0\n";
     let found = materials(&in_metres("a.ply", text, Points::Voxels));
     let found = Vec::from_iter(found.into_iter().map(|(at, it)| (at, it.color().to_srgb())));
     assert_eq!(found, [([0, 0, 0], [200, 0, 0]), ([3, 1, 0], [0, 75, 0])]);

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::worker::{WorkQueues, Worker};
 use crate::edit::{CombineRule, GraftBrush, Zip, prune, repaint};
 use crate::error::{Error, Result};
+use crate::interrupt::check_interrupt;
 use crate::node::{Draft, Id, Nodes, Part};
 use crate::snapshot::Snapshot;
 use crate::space::{Cube, Level, Run};
@@ -151,6 +152,7 @@ impl EditState<'_> {
             if batch.is_empty() {
                 return Ok(());
             }
+            check_interrupt()?;
             let root = self.edit_batch(&batch, threads.min(batch.len()), edit)?;
             self.store.count_as_live(earlier_bytes, self.may_spill);
             self.current = self.store.publish(root, self.may_spill)?;

@@ -5,6 +5,7 @@ mod light;
 use std::sync::Arc;
 
 use budwood_octree::backend::FACE_REACH;
+use budwood_octree::backend::check_interrupt;
 use budwood_octree::{Hit, Point, Ray, Reader, Region};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
@@ -38,6 +39,8 @@ const SMOOTH_LIFT: f64 = 0.1;
 
 /// The side of a square of pixels whose rays are cast together.
 const TILE: usize = 8;
+/// Each thread draws about this many samples between two chances to be interrupted.
+const PIXEL_SAMPLES_PER_THREAD: usize = 1 << 17;
 
 /// Draws a picture on the CPU, on `rayon`'s current pool.
 ///
@@ -84,23 +87,25 @@ pub fn draw(scene: &Scene, camera: &Camera, options: &Options) -> Result<Picture
     let height = options.size.y as usize;
     let mut rgba = vec![[0; 4]; width * height];
     let mut depth = vec![0.0; width * height];
-    let bands = rgba.par_chunks_mut(TILE * width).zip(depth.par_chunks_mut(TILE * width));
-    bands.enumerate().with_max_len(1).try_for_each(|(band, (rgba, depth))| -> Result<()> {
-        for left in (0..width).step_by(TILE) {
-            let rows = (0..rgba.len() / width).map(|y| y * width + left);
-            let pixels: Vec<_> =
-                rows.flat_map(|first| first..first + TILE.min(width - left)).collect();
-            let center = |at: &usize| {
-                DVec2::new((at % width) as f64, (band * TILE + at / width) as f64) + 0.5
-            };
-            let traced = tracer.tile(&Vec::from_iter(pixels.iter().map(center)))?;
-            for (pixel, (sum, distance)) in pixels.into_iter().zip(traced) {
-                rgba[pixel] = tracer.color(sum);
-                depth[pixel] = distance;
-            }
+    let draw_tile = |&[left, top]: &[usize; 2]| {
+        let rows = (top..height.min(top + TILE)).map(|y| y * width + left);
+        let pixels = Vec::from_iter(rows.flat_map(|first| first..first + TILE.min(width - left)));
+        let center = |at: &usize| DVec2::new((at % width) as f64, (at / width) as f64) + 0.5;
+        let traced = tracer.tile(&Vec::from_iter(pixels.iter().map(center)))?;
+        let colored = traced.into_iter().map(|(sum, distance)| (tracer.color(sum), distance));
+        Ok(Vec::from_iter(pixels.into_iter().zip(colored)))
+    };
+    let row = |top| (0..width).step_by(TILE).map(move |left| [left, top]);
+    let tiles = Vec::from_iter((0..height).step_by(TILE).flat_map(row));
+    let share = (PIXEL_SAMPLES_PER_THREAD / (TILE * TILE * options.samples as usize)).max(1);
+    for batch in tiles.chunks(share * rayon::current_num_threads()) {
+        check_interrupt()?;
+        let drawn = batch.par_iter().map(draw_tile).collect::<Result<Vec<_>>>()?;
+        for (pixel, (color, distance)) in drawn.into_iter().flatten() {
+            rgba[pixel] = color;
+            depth[pixel] = distance;
         }
-        Ok(())
-    })?;
+    }
     Ok(Picture::new(options.size, rgba.into_flattened(), depth))
 }
 

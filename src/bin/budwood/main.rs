@@ -12,7 +12,6 @@ mod label;
 mod place;
 mod sites;
 mod source;
-mod stage;
 mod terminal;
 mod values;
 

@@ -220,3 +220,11 @@ pub(crate) fn check_world_name(path: &Path) -> Result {
         }
     }
 }
+
+/// Whether a world was read from a heightmap or from lidar, and has no colours of its own. Of NumPy's arrays, only those have units.
+pub(crate) fn is_heightmap(file: &Path, world: &World) -> Result<bool> {
+    let is_plain = world.palette().iter().count() == Palette::default().iter().count();
+    Ok(is_plain
+        && Format::of(file).is_some_and(|it| it.may_be_heightmap() || it == Format::Las)
+        && world.source_units()?.is_some())
+}

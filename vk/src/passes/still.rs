@@ -5,6 +5,7 @@
 
 use std::mem;
 
+use budwood_octree::backend::check_interrupt;
 use budwood_shaders::{Binding, Kernel, Switch, layout::Batch};
 use budwood_world::{
     Scene,
@@ -50,6 +51,7 @@ impl Passes {
                 passes.reserve_film(pixels)?;
                 let results = [(Binding::Colors, pixels), (Binding::Depths, pixels)];
                 for sample in 0..options.samples {
+                    check_interrupt()?;
                     let batch = Batch { is_exact: 1, probes_ask: 1, ..band.batch(sample, 0) };
                     let results = if sample + 1 == options.samples { &results[..] } else { &[] };
                     passes.run_exactly(still, pixels, results, |passes, setup| {

@@ -40,6 +40,15 @@ const SAME_UNIT: f64 = 1e-8;
 const ESRI_PREFIX: &str = "ESRI PE String = ";
 
 impl Crs {
+    /// The system of an EPSG code or of well-known text.
+    pub(in crate::heights) fn from_name(name: &str) -> Self {
+        if code_in(name).is_some() {
+            Self::from_geokeys(&geokeys_of(name))
+        } else {
+            Self::from_wkt(name)
+        }
+    }
+
     pub(in crate::heights) fn from_geokeys(directory: &GeoKeyDirectory) -> Self {
         let keys = GeoKeys(directory);
         let citations = [PROJ_CITATION, GT_CITATION, GEOG_CITATION];

@@ -15,7 +15,7 @@ use crate::explorer::{Display, SaveTarget, Session, SessionInputs, WindowSetup};
 use crate::failure::{FileContext, Result};
 use crate::generator::{GeneratorArg, GeneratorFlags};
 use crate::source::ImportFlags;
-use crate::{stage, values};
+use crate::{source, values};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,7 +70,7 @@ impl ExploreArgs {
     pub(crate) fn run(self) -> Result {
         let (world, save_target) = self.open()?;
         let models = self.model.iter().map(|file| ImportFlags::default().model(file));
-        let is_heightmap = self.source.as_ref().map(|file| stage::is_heightmap(file, &world));
+        let is_heightmap = self.source.as_ref().map(|file| source::is_heightmap(file, &world));
         let start = SessionInputs {
             is_heightmap: is_heightmap.transpose()?.unwrap_or(false),
             world,

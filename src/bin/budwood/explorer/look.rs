@@ -1,11 +1,10 @@
 //! What the window shows of a world: its scene with the player's torch, and the floor under a file.
 
-use budwood::world::render::{Camera, Options, Relief};
+use budwood::world::render::{Camera, Options, Relief, Stage, Staging};
 use budwood::world::{Color, Light, Scene, World};
 
 use super::eye::Eye;
 use crate::failure::Result;
-use crate::stage::{Stage, Staging};
 
 /// The torch is as bright as noon at this distance, and hardly gets brighter within the second, in metres.
 const TORCH_REACH: (f64, f64) = (3.2, 2.5);
@@ -59,7 +58,10 @@ impl Look {
     pub(super) fn light(&self, camera: &Camera, options: &mut Options) -> Result {
         options.relief = self.staging.relief;
         self.framed_by.iter().for_each(|first| options.set_sun_beside(first));
-        self.stage.iter().try_for_each(|(stage, _)| stage.on_floor(*camera, options).map(drop))
+        Ok(self
+            .stage
+            .iter()
+            .try_for_each(|(stage, _)| stage.on_floor(*camera, options).map(drop))?)
     }
 
     pub(super) fn scene(&self, world: &World, camera: &Camera) -> Result<Scene> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use budwood::formats::{Sources, save_picture, save_picture_and_depth};
 use budwood::octree::{Point, Ray};
-use budwood::world::render::{Camera, Lens, Options, Picture, Relief, Vantage};
+use budwood::world::render::{Camera, Lens, Options, Picture, Relief, Stage, Staging, Vantage};
 use budwood::world::{Scene, World};
 
 use self::flags::{CameraFlags, PictureFlags};
@@ -14,8 +14,7 @@ use crate::backend::{Backend, Painter};
 use crate::failure::{Failure, Result};
 use crate::flight::{self, FrameNames};
 use crate::place::off_map;
-use crate::source::SourceArgs;
-use crate::stage::{self, Stage, Staging};
+use crate::source::{SourceArgs, is_heightmap};
 use crate::{terminal, values};
 
 const EXAMPLES: &str = "\
@@ -156,7 +155,7 @@ impl RenderArgs {
     /// The options that the flags give, with the relief of a heightmap.
     fn options(&self, world: &World) -> Result<Options> {
         let mut options = self.picture.options(&self.camera);
-        if self.picture.relief.unwrap_or(stage::is_heightmap(&self.source.path, world)?) {
+        if self.picture.relief.unwrap_or(is_heightmap(&self.source.path, world)?) {
             options.relief = Relief::of(&world.stored())?;
         }
         Ok(options)
@@ -181,7 +180,7 @@ impl RenderArgs {
             has_floor: self.picture.has_floor(),
             relief: options.relief,
         };
-        staging.without_base(world)?.stage(world)
+        Ok(staging.without_base(world)?.stage(world)?)
     }
 
     fn light_subject(&self, camera: &Camera, options: &mut Options) {
