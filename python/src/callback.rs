@@ -118,7 +118,7 @@ impl Questions {
             let counts = Vec::from_iter(batch.iter().map(|(_, planes)| planes.len() as i64))
                 .into_pyarray(py);
             let solved = solve.call1((padded(|it| it.point)?, padded(|it| it.normal)?, counts))?;
-            let vertices: PyReadonlyArray2<'_, f64> = solved.extract().map_err(PyErr::from)?;
+            let vertices: PyReadonlyArray2<'_, f64> = solved.extract()?;
             let vertices = vertices.as_slice()?.as_chunks::<3>().0;
             if vertices.len() != batch.len() {
                 return Err(invalid(format!(

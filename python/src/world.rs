@@ -19,6 +19,8 @@ use crate::failure::{Result, invalid};
 use crate::snapshot::Snapshot;
 use crate::values::{Column, Corners, choose, region};
 
+/// An array of bytes would become `bytes`.
+type Srgb = (u8, u8, u8);
 /// `None` once it has been finished.
 type PendingEdit<'w> = Option<world::Edit<'w>>;
 
@@ -242,7 +244,7 @@ impl World {
     }
 
     /// Each material's id and sRGB colour.
-    fn colors(&self, py: Python<'_>) -> Result<Vec<(u16, (u8, u8, u8))>> {
+    fn colors(&self, py: Python<'_>) -> Result<Vec<(u16, Srgb)>> {
         self.whole(py, |world| {
             Ok(world
                 .palette()

@@ -53,7 +53,7 @@ fn readers_folder() -> Folder {
     for name in "castle.vox tower.vox oak.vox fir.vox part.stl statue.glb gate.glb".split(' ') {
         folder.run(&format!("export w.bud {name}"));
     }
-    folder.write("N44W072.hgt", vec![2; 2 * 1201 * 1201]);
+    folder.write("N44W072.hgt", vec![7; 2 * 1201 * 1201]);
     for (name, width) in [("castle.png", 32), ("brazier.png", 16)] {
         let encoder = png::Encoder::new(fs::File::create(folder.path(name)).unwrap(), width, 16);
         encoder.write_header().unwrap().write_image_data(&vec![99; 16 * width as usize]).unwrap();

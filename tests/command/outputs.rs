@@ -154,18 +154,20 @@ fn a_colleague_who_saves_a_shared_world_does_not_become_its_owner() {
 #[track_caller]
 fn interrupt(folder: &Folder, arguments: &str, signal: i32, has_begun: impl Fn(&Child) -> bool) {
     let before = names(folder);
+    let remove_result =
+        || ["new.bud", "o.npy"].iter().any(|it| fs::remove_file(folder.path(it)).is_ok());
     until("an interrupt in time", || {
         let mut child = folder.spawn(arguments);
         while !has_begun(&child) {
             if child.try_wait().unwrap().is_some() {
-                _ = fs::remove_file(folder.path("new.bud"));
+                remove_result();
                 return false;
             }
             std::thread::sleep(Duration::from_millis(1));
         }
         send(&signal.to_string(), &child);
         let status = child.wait().unwrap();
-        let is_done = fs::remove_file(folder.path("new.bud")).is_ok() || status.success();
+        let is_done = remove_result() || status.success();
         assert_eq!(names(folder), before, "{arguments}");
         assert!(is_done || status.signal() == Some(signal), "{arguments}: {status}");
         !is_done

@@ -1,6 +1,8 @@
 //! Scenes of smooth ground, judged by testing each ray against every triangle.
 
-use glam::{DQuat, DVec3, I64Vec3, IVec3, Vec3};
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec2, DVec3, I64Vec3, IVec3, Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -16,6 +18,8 @@ use crate::{
 const RADIUS: i64 = 32;
 /// A place in the sculpture's cave.
 const CAVE: DVec3 = DVec3::new(-1.25, 3.5, -0.75);
+/// The gap between the triangles around a vertex on an outline may be a narrow wedge.
+const NUDGES: u32 = 64;
 const WATER: Voxel = Voxel::open(MaterialId::from_u8(9));
 
 /// Checks `cast`, which gives the first visible surface along each ray, on smooth ground.
@@ -226,7 +230,9 @@ impl Oracle {
             let (expected, ground) = self.cast(Probe { origin, direction });
             if found != expected && (found - expected).abs() >= TOLERANCE {
                 // A ray that grazes may end wherever one that is a hair's breadth away does.
-                let nudges = corners().map(|corner| (corner - 0.5) * DVec3::new(2e-4, 3e-4, 5e-4));
+                let (right, up) = direction.normalize().any_orthonormal_pair();
+                let around = |nth: u32| DVec2::from_angle(TAU * f64::from(nth) / f64::from(NUDGES));
+                let nudges = (0..NUDGES).map(around).map(|way| (right * way.x + up * way.y) * 3e-4);
                 let nudged =
                     nudges.map(|nudge| self.cast(Probe { origin: origin + nudge, direction }).0);
                 let (least, most) =

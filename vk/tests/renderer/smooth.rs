@@ -86,7 +86,13 @@ fn both_casters_see_the_exported_mesh() {
         let around = Region::new([-32; 3], [32; 3]).unwrap();
         let mut exported = budwood_mesh::Options::default();
         let [outside, parallel, cave, pond, section] = cameras(I64Vec3::ZERO);
+        let repaired = extract(&scene, around, &exported).unwrap();
+        exported.unrepaired = true;
         let mesh = extract(&scene, around, &exported).unwrap();
+        let [found, expected] =
+            [&repaired, &mesh].map(|it| depths_of_mesh(it, &outside, &options(60, 50, Lod::Auto)));
+        let found = Vec::from_iter(found.into_iter().map(|it| it as f32));
+        assert!(share_wrong(&found, &expected, |_| 0.05) < 0.005, "the repairs are few");
         [outside, parallel, cave].iter().for_each(|camera| check(renderer, &scene, &mesh, camera));
         exported.ground_only = true;
         let mesh = extract(&scene, around, &exported).unwrap();
