@@ -13,13 +13,13 @@ static COUNTING: AtomicBool = AtomicBool::new(false);
 static BALANCE: AtomicIsize = AtomicIsize::new(0);
 static PEAK: AtomicIsize = AtomicIsize::new(0);
 
-/// Runs `make`, and returns its result with the bytes that it allocated and did not free.
+/// Runs `make`, and returns its result with the bytes by which the heap has grown, if it has.
 pub fn retained<T>(make: impl FnOnce() -> Result<T>) -> Result<(T, u64)> {
     BALANCE.store(0, Relaxed);
     COUNTING.store(true, Relaxed);
     let made = make();
     COUNTING.store(false, Relaxed);
-    Ok((made?, BALANCE.load(Relaxed).try_into()?))
+    Ok((made?, BALANCE.load(Relaxed).max(0) as u64))
 }
 
 /// Inside [`retained`]: the most bytes that have been held at once since this was last called.

@@ -58,11 +58,13 @@ impl GeneratedGround<'_> {
         let may_be_baked = |voxel: Voxel| {
             voxel.is_visible() && self.generation.is_some_and(|it| it.can_write(voxel))
         };
-        let other_air = filtered(store, other, |voxel| voxel == Voxel::AIR)?;
-        let own_solid = filtered(store, own, may_be_baked)?;
+        // A filter costs its whole tree, and the shards of a bake have no voxel in common.
+        let own_shared = restricted(store, own, other)?;
+        let other_shared = restricted(store, other, own)?;
+        let other_air = filtered(store, &other_shared, |voxel| voxel == Voxel::AIR)?;
+        let own_solid = filtered(store, &own_shared, may_be_baked)?;
         let own_wins = restricted(store, &own_solid, &other_air)?;
-        let other_solid = filtered(store, other, may_be_baked)?;
-        let other_wins = restricted(store, &other_solid, own)?;
+        let other_wins = filtered(store, &other_shared, may_be_baked)?;
         let stencil = overlaid(store, [&own_wins, &other_wins], Blend::Over)?;
         Ok([restricted(store, own, &stencil)?, restricted(store, other, &stencil)?])
     }
