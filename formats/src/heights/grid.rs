@@ -134,7 +134,11 @@ impl HeightGrid {
             let offsets = (0..taps.y).flat_map(|y| (0..taps.x).map(move |x| I64Vec2::new(x, y)));
             let places =
                 offsets.map(|tap| cell.as_dvec2() + (tap.as_dvec2() + 0.5) / taps.as_dvec2());
-            let sums: DVec2 = places.map(|place| self.bilinear(source(place) - 0.5)).sum();
+            let sums: DVec2 = if taps == I64Vec2::ONE {
+                self.bilinear(middle - 0.5)
+            } else {
+                places.map(|place| self.bilinear(source(place) - 0.5)).sum()
+            };
             Some((sums.x / sums.y) as f32)
         };
         let size = size.as_i64vec2();

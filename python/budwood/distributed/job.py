@@ -4,6 +4,7 @@ Each task writes one file under a name of its own, and then renames it. So a fil
 twice does no harm, and a job that starts again skips what is there.
 """
 
+import math
 import os
 import shutil
 import uuid
@@ -19,7 +20,7 @@ from ..errors import FileError
 from ..world import World
 
 #: Each level of the tree copies every node once, so a wide tree is cheaper than a deep one.
-FAN_IN = 16
+FAN_IN = 32
 #: The path of a shard, or a task that gives it.
 Part = Any
 
@@ -85,7 +86,9 @@ class Job:
         """Merges the shards in a tree, the later over the earlier, and puts the result in its place."""
         level = 0
         while len(parts) > 1:
-            groups = [list(parts[first : first + FAN_IN]) for first in range(0, len(parts), FAN_IN)]
+            # The last merge runs alone. With two parts it takes in only half of the world, since the other is copied.
+            size = min(FAN_IN, max(2, math.ceil(len(parts) / 2)))
+            groups = [list(parts[first : first + size]) for first in range(0, len(parts), size)]
             parts = [self.task(f"merge-{level}-{nth}", merge, it) if len(it) > 1 else it[0] for nth, it in enumerate(groups)]
             level += 1
         [whole] = self.run(parts)

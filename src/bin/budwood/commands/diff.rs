@@ -93,5 +93,6 @@ fn cut_and_fill(mut worlds: [&mut World; 2], bounds: Region) -> Result<Option<[f
     let voxel =
         a.source_units()?.or(b.source_units()?).map_or(1.0, |it| it.voxel_size().element_product());
     let moved = earthworks(&a.snapshot(), &b.snapshot())?;
-    Ok(Some([moved.cut * voxel, moved.fill * voxel]))
+    // Less than this is what rounding has left of sums that cancel.
+    Ok(Some([moved.cut, moved.fill].map(|it| if it < 1e-6 { 0.0 } else { it * voxel })))
 }
