@@ -143,6 +143,8 @@ def fill_for_long(world):
 )
 def test_ctrl_c_stops_a_call_that_would_take_minutes_and_changes_nothing(work):
     world = bw.World("terrain")
+    # A shell starts a background job with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # This thread only gets to run if the call has let go of the GIL.
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
