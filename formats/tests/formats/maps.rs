@@ -139,7 +139,11 @@ for nth in range(3):
 
 #[test]
 fn a_heightmaps_mesh_passes_through_its_samples_and_never_overhangs() {
-    let folder = prepared("save('a.tif', rough); rough.astype('<f4').tofile('samples')");
+    // One corner has no data, so that the rim has steps.
+    let folder = prepared(
+        "rough += np.random.default_rng(2).normal(0, 8, rough.shape) * (rows > 20); rough[rows + columns < 9] = np.nan
+save('a.tif', rough, nodata=np.nan); rough.astype('<f4').tofile('samples')",
+    );
     let bytes = fs::read(folder.path().join("samples")).unwrap();
     let samples = Vec::from_iter(
         bytes.as_chunks().0.iter().map(|&it| f64::from(f32::from_le_bytes(it)) / 10.0),
@@ -150,7 +154,10 @@ fn a_heightmaps_mesh_passes_through_its_samples_and_never_overhangs() {
         let triangles =
             Vec::from_iter(mesh.corners().map(|it| it.map(|at| at + mesh.origin.as_dvec3())));
         assert_eq!(overlaps(triangles.iter().map(|it| it.map(DVec3::into))), 0);
-        for (x, z) in (1..49).flat_map(|x| (1..39).map(move |z| (x, z))) {
+        let overhangs = |[a, b, c]: &&[DVec3; 3]| a.y > 1.0 && (b - a).cross(c - a).y < 0.0;
+        assert_eq!(triangles.iter().find(overhangs), None, "at {error:?}");
+        for (x, z) in (0..50).flat_map(|x| (0..40).map(move |z| (x, z))).filter(|(x, z)| x + z >= 9)
+        {
             let place = DVec2::new(x as f64 + 0.500_1, z as f64 + 0.500_23);
             let height = |[a, b, c]: &[DVec3; 3]| {
                 let weights = [[b, c], [c, a], [a, b]]

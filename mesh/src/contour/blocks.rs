@@ -11,14 +11,19 @@ use rayon::prelude::*;
 use super::polygons::Polygons;
 use crate::mesh::Mesh;
 
-/// A face, by its place in its plane. Faces sort by plane, then by row, then along the row.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A face, by its place in its plane.
+#[derive(Clone, Copy)]
 struct BlockFace {
-    plane: FacePlane,
     row: i64,
     column: i64,
     /// Its vertices, anticlockwise from the lowest, first along the row.
     corners: [u32; 4],
+}
+
+/// Rows of faces that are equally long.
+struct Rectangle<'a> {
+    rows: Vec<&'a [BlockFace]>,
+    material: MaterialId,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,40 +37,48 @@ struct FacePlane {
 
 /// Merges the faces of blocks. The vertices of other triangles stay, and so do those on the walls of `rim`.
 pub(crate) fn merged_blocks(
-    Polygons { mut mesh, quads, .. }: Polygons,
+    Polygons { mut mesh, quads, crowded, .. }: Polygons,
     rim: Option<Region>,
 ) -> Mesh {
-    let mut faces: Vec<_> = quads
-        .into_par_iter()
-        .map(|(face, material)| BlockFace::new(&mesh.positions, face, material))
-        .collect();
-    faces.par_sort_unstable();
-    let rectangles = rectangles(&faces);
+    let mut planes = HashMap::<_, Vec<_>>::new();
+    for (corners, material) in quads {
+        let (plane, face) = BlockFace::new(&mesh.positions, corners, material);
+        planes.entry(plane).or_default().push(face);
+    }
+    let mut planes = Vec::from_iter(planes);
+    planes.sort_unstable_by_key(|&(plane, _)| plane);
+    planes
+        .par_iter_mut()
+        .for_each(|(_, faces)| faces.sort_unstable_by_key(|it| (it.row, it.column)));
+    let rectangles = rectangles(&planes);
 
-    let mut is_kept = coincident_vertices(&mesh.positions);
-    mesh.triangles.as_flattened().iter().for_each(|&vertex| is_kept[vertex as usize] = true);
+    // Where blocks touch along an edge, two edges of the mesh lie on each other. Without the crowded vertices
+    // along them they could have both ends in common, and be one edge with four triangles.
+    let mut is_kept = vec![false; mesh.positions.len()];
+    let kept = mesh.triangles.as_flattened().iter().chain(&crowded);
+    kept.for_each(|&vertex| is_kept[vertex as usize] = true);
     if let Some(rim) = rim {
         for (is_kept, position) in is_kept.iter_mut().zip(&mesh.positions) {
             let corner = mesh.origin + position.as_i64vec3();
             *is_kept |= !(rim.contains(corner) && rim.contains(corner - 1));
         }
     }
-    for rows in &rectangles {
+    for Rectangle { rows, .. } in &rectangles {
         let bottom = rows[0];
         let top = rows[rows.len() - 1];
         let corners = [bottom[0], bottom[bottom.len() - 1], top[top.len() - 1], top[0]];
         (0..4).for_each(|corner| is_kept[corners[corner].corners[corner] as usize] = true);
     }
-    for rows in &rectangles {
+    for Rectangle { rows, material } in &rectangles {
         triangulate(rows, &is_kept, &mut mesh.triangles);
-        mesh.materials.resize(mesh.triangles.len(), rows[0][0].plane.material);
+        mesh.materials.resize(mesh.triangles.len(), *material);
     }
     mesh.compact();
     mesh
 }
 
 impl BlockFace {
-    fn new(positions: &[DVec3], face: [u32; 4], material: MaterialId) -> Self {
+    fn new(positions: &[DVec3], face: [u32; 4], material: MaterialId) -> (FacePlane, Self) {
         let place = |vertex: u32| positions[vertex as usize].as_i64vec3();
         let mut corners = face;
         let lowest = (0..4).min_by_key(|&corner| place(face[corner]).element_sum());
@@ -73,44 +86,28 @@ impl BlockFace {
         let at = place(corners[0]);
         let [u, v] = [1, 3].map(|corner| (place(corners[corner]) - at).max_position());
         let plane = FacePlane { axes: [u as u8, v as u8], height: at[3 - u - v], material };
-        Self { plane, row: at[v], column: at[u], corners }
+        (plane, Self { row: at[v], column: at[u], corners })
     }
 }
 
-/// Each rectangle as its rows of faces.
-fn rectangles(faces: &[BlockFace]) -> Vec<Vec<&[BlockFace]>> {
-    let mut rectangles = Vec::<Vec<&[BlockFace]>>::new();
+/// Joins the faces of each plane, which are in order.
+fn rectangles(planes: &[(FacePlane, Vec<BlockFace>)]) -> Vec<Rectangle<'_>> {
+    let mut rectangles = Vec::new();
     // The rectangles that a run could extend, by where that run would lie.
     let mut awaited = HashMap::new();
-    for plane in faces.chunk_by(|a, b| a.plane == b.plane) {
+    for (plane, faces) in planes {
         awaited.clear();
-        for run in plane.chunk_by(|a, b| (a.row, a.column + 1) == (b.row, b.column)) {
+        for run in faces.chunk_by(|a, b| (a.row, a.column + 1) == (b.row, b.column)) {
             let BlockFace { row, column, .. } = run[0];
             let number = awaited.remove(&(row, column, run.len())).unwrap_or_else(|| {
-                rectangles.push(Vec::new());
+                rectangles.push(Rectangle { rows: Vec::new(), material: plane.material });
                 rectangles.len() - 1
             });
-            rectangles[number].push(run);
+            rectangles[number].rows.push(run);
             awaited.insert((row + 1, column, run.len()), number);
         }
     }
     rectangles
-}
-
-/// Where blocks touch along an edge, two edges of the mesh lie on each other. Without the vertices
-/// along them they could have both ends in common, and be one edge with four triangles.
-fn coincident_vertices(positions: &[DVec3]) -> Vec<bool> {
-    let place = |vertex: &u32| -> [i64; 3] { positions[*vertex as usize].as_i64vec3().into() };
-    let is_corner = |&vertex: &u32| {
-        positions[vertex as usize] == positions[vertex as usize].as_i64vec3().as_dvec3()
-    };
-    let mut vertices: Vec<u32> = (0..positions.len() as u32).filter(is_corner).collect();
-    vertices.par_sort_unstable_by_key(place);
-    let mut is_coincident = vec![false; positions.len()];
-    for group in vertices.chunk_by(|a, b| place(a) == place(b)).filter(|group| group.len() > 1) {
-        group.iter().for_each(|&vertex| is_coincident[vertex as usize] = true);
-    }
-    is_coincident
 }
 
 /// Two paths lead from a rectangle's lowest corner to its highest. Triangles that go from one to the

@@ -12,7 +12,7 @@ use super::patch_list::{PatchList, Scope};
 use super::piece::Piece;
 use super::polygons::Polygons;
 use super::review::{REACH, Verdict, review};
-use super::rules::{Fate, Rules, Style, VertexKey, key};
+use super::rules::{Fates, Rules, Style, VertexKey, key};
 use super::triangulator::Triangulator;
 use super::welder::Welder;
 use crate::error::Result;
@@ -44,6 +44,12 @@ impl Contouring<'_> {
         let mut waiting = Waiting::default();
         self.add(patch_list, &mut welder, Some(&mut waiting), advance)?;
         self.decide_fates(patch_list.scope, waiting.sharp.into_iter())?;
+        // Very rarely, the review merges a vertex of a patch that has not waited.
+        let mut merged = self.rules.fates.merged.iter();
+        if merged.any(|(own, it)| *own != key(it.cell, it.slot) && welder.shared.contains_key(own))
+        {
+            return Ok(self.weld(patch_list, |_| ())?.0);
+        }
         self.add(
             &PatchList { scope: patch_list.scope, patches: waiting.patches },
             &mut welder,
@@ -146,13 +152,17 @@ impl Contouring<'_> {
             ..self.rules.clone()
         };
         let decide = |group: &PatchList| self.decide(group, rules.clone());
-        let fates = groups.par_iter().map(decide).collect::<Result<Vec<_>>>()?;
-        self.rules.fates.extend(fates.into_iter().flatten());
+        for Fates { settled, merged } in
+            groups.par_iter().map(decide).collect::<Result<Vec<_>>>()?
+        {
+            self.rules.fates.settled.extend(settled);
+            self.rules.fates.merged.extend(merged);
+        }
         Ok(())
     }
 
     /// The fates of one group. A round fits again only the patches that have a vertex which the last has settled.
-    fn decide(&self, group: &PatchList, mut rules: Rules) -> Result<Vec<(VertexKey, Fate)>> {
+    fn decide(&self, group: &PatchList, mut rules: Rules) -> Result<Fates> {
         let mut pieces = Vec::from_iter(group.patches.iter().map(|_| Piece::default()));
         let mut stale = Vec::from_iter(0..pieces.len());
         loop {
@@ -171,14 +181,14 @@ impl Contouring<'_> {
             let settled = match review(welder.whole) {
                 Verdict::Settle(keys) => keys,
                 Verdict::Merge(merges) => {
-                    return Ok(rules.fates.into_iter().chain(merges).collect());
+                    return Ok(Fates { merged: merges.into_iter().collect(), ..rules.fates });
                 }
             };
-            rules.fates.extend(settled.into_iter().map(|key| (key, Fate::Settled)));
+            rules.fates.settled.extend(settled);
             let is_stale = |&nth: &usize| {
                 let Polygons { sharp, slots, .. } = &pieces[nth].polygons;
                 sharp.iter().any(|&(vertex, cell)| {
-                    rules.fates.contains_key(&key(cell, slots[vertex as usize]))
+                    rules.fates.settled.contains(&key(cell, slots[vertex as usize]))
                 })
             };
             stale = (0..pieces.len()).filter(is_stale).collect();

@@ -1,6 +1,6 @@
 //! Whether a triangle faces the way that the surface does.
 
-use glam::{Vec3, Vec4, Vec4Swizzles};
+use glam::{Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 /// The square of the cosine of 80 degrees. Two triangles that each turn less cannot lie on each other.
 const MIN_AGREEMENT: f32 = 0.03;
@@ -9,13 +9,24 @@ pub(super) const MIN_RISE: f32 = 0.004;
 /// A triangle that is thinner than this has a normal of rounding errors.
 const MIN_WIDTH: f32 = 1.0 / 1024.0;
 
-/// Whether the triangle on two sides is folded against a unit normal, or overhangs where that faces up.
+/// Whether a triangle with this normal, of any length, is turned too far from the surface's unit normal.
 #[inline(always)]
-pub(super) fn is_folded(first: Vec3, second: Vec3, normal: Vec3) -> bool {
-    let own = first.cross(second);
+pub(super) fn is_turned(own: Vec3A, normal: Vec3A) -> bool {
     let agreement = own.dot(normal);
-    (agreement * agreement.abs() <= MIN_AGREEMENT * own.length_squared())
-        | (normal.y > MIN_RISE) & (own.y < 0.0)
+    agreement * agreement.abs() <= MIN_AGREEMENT * own.length_squared()
+}
+
+/// Whether it faces down where the surface faces up.
+#[inline(always)]
+pub(super) fn overhangs(own: Vec3A, normal: Vec3A) -> bool {
+    (normal.y > MIN_RISE) & (own.y < 0.0)
+}
+
+/// Whether the triangle on two sides is turned too far, or overhangs.
+#[inline(always)]
+pub(super) fn is_folded(first: Vec3A, second: Vec3A, normal: Vec3A) -> bool {
+    let own = first.cross(second);
+    is_turned(own, normal) | overhangs(own, normal)
 }
 
 /// A bit for each side of a face, which [`is_folded`] would set for that side's two ends.
@@ -33,7 +44,7 @@ pub(super) fn folded_sides([a, b, c, d]: [Vec3; 4], normal: Vec3) -> u32 {
 
 /// Whether the triangle on two sides is folded, or is too thin to tell.
 #[inline(always)]
-pub(super) fn is_flawed(first: Vec3, second: Vec3, normal: Vec3) -> bool {
+pub(super) fn is_flawed(first: Vec3A, second: Vec3A, normal: Vec3A) -> bool {
     let longest = first.length_squared().max(second.length_squared());
     is_folded(first, second, normal)
         | (first.cross(second).length_squared() <= MIN_WIDTH * MIN_WIDTH * longest)

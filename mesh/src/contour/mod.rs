@@ -18,7 +18,7 @@
 //! would fold, its side gives way to the *arc* between two crossings. A cell with several sheets has only arcs.
 //!
 //! All that is decided cell by cell, so patches agree. What breaks the argument is a *sharp* vertex, which has
-//! left its cell for a crease. Those alone are reviewed, with an exact test.
+//! left its cell for a crease, or keeps a wall upright. Those alone are reviewed, with an exact test.
 
 mod blocks;
 mod contouring;
@@ -30,6 +30,7 @@ mod placement;
 mod polygons;
 mod review;
 mod rules;
+mod samples;
 mod triangulator;
 mod welder;
 

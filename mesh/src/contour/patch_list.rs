@@ -3,7 +3,7 @@
 use budwood_octree::backend::Patch;
 use budwood_octree::{Level, Node, Reader, Region, Summary};
 use glam::{DVec3, I64Vec3};
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 
 use crate::error::{Error, Result};
 
@@ -79,32 +79,30 @@ impl PatchList {
             columns.flat_map(move |(x, y)| (low.z..=high.z).map(move |z| I64Vec3::new(x, y, z)))
         };
         let place = |voxel: I64Vec3| voxel.div_euclid(I64Vec3::splat(SMALL_SIDE));
-        let places = Vec::from_iter(
-            cells.flat_map(|cell| box_of(place(cell - reach), place(cell + 1 + reach))),
-        );
-        let mut left: HashSet<I64Vec3> = places.iter().copied().collect();
+        // The part of each small cube that is wanted.
+        let mut left = HashMap::<I64Vec3, Region>::new();
+        for cell in cells {
+            let wanted = Region::clamped(cell - reach, cell + 2 + reach);
+            let Some(wanted) = wanted.intersection(scope.region) else { continue };
+            for place in box_of(place(wanted.min()), place(wanted.max() - 1)) {
+                let cube = Region::clamped(place * SMALL_SIDE, (place + 1) * SMALL_SIDE);
+                let Some(part) = cube.intersection(wanted) else { continue };
+                left.entry(place).and_modify(|it| *it = it.union(part)).or_insert(part);
+            }
+        }
         let mut groups = Vec::new();
-        for first in places {
-            let mut group = Vec::from_iter(left.take(&first));
+        for first in Vec::from_iter(left.keys().copied()) {
+            let mut group = Vec::from_iter(left.remove_entry(&first));
             let mut done = 0;
-            while let Some(&place) = group.get(done) {
-                group.extend(
-                    I64Vec3::AXES
-                        .iter()
-                        .flat_map(|&axis| [place + axis, place - axis])
-                        .filter_map(|it| left.take(&it)),
-                );
+            while let Some(&(place, _)) = group.get(done) {
+                let beside = I64Vec3::AXES.iter().flat_map(|&axis| [place + axis, place - axis]);
+                group.extend(beside.filter_map(|it| left.remove_entry(&it)));
                 done += 1;
             }
             // In one order, a group is reviewed alike however its cells were found.
-            group.sort_unstable_by_key(I64Vec3::to_array);
-            let patch = |&it: &I64Vec3| {
-                Region::clamped(it * SMALL_SIDE, (it + 1) * SMALL_SIDE).intersection(scope.region)
-            };
-            groups.extend(
-                (done > 0)
-                    .then(|| Self { scope, patches: group.iter().filter_map(patch).collect() }),
-            );
+            group.sort_unstable_by_key(|(place, _)| place.to_array());
+            let patches = Vec::from_iter(group.iter().map(|&(_, part)| part));
+            groups.extend((done > 0).then_some(Self { scope, patches }));
         }
         groups
     }

@@ -6,7 +6,7 @@ use glam::{DVec3, I64Vec3, IVec3, Vec3};
 use hashbrown::HashMap;
 
 use super::polygons::Polygons;
-use super::rules::{FIRST_CROSSING_SLOT, Fate, Rules, VertexKey, key};
+use super::rules::{FIRST_CROSSING_SLOT, Rules, VertexKey, key};
 
 #[derive(Default)]
 pub(super) struct Piece {
@@ -50,6 +50,9 @@ impl Piece {
 
     #[inline]
     pub(super) fn add_vertex(&mut self, vertex: &Vertex, position: Vec3, rules: &Rules) -> u32 {
+        if rules.keeps_quads && !vertex.is_alone() {
+            self.polygons.crowded.push(self.polygons.mesh.positions.len() as u32);
+        }
         self.add(vertex.cell, vertex.sheet, position, self.is_on_wall(vertex.cell), rules)
     }
 
@@ -93,13 +96,13 @@ impl Piece {
     ) -> u32 {
         let mut cell = self.locate(cell);
         let mut position = self.offset + position.as_dvec3();
-        if !rules.fates.is_empty()
-            && let Some(&Fate::Merged { cell: to, slot: new_slot, position: place }) =
-                rules.fates.get(&key(cell, slot))
+        let merged = &rules.fates.merged;
+        if !merged.is_empty()
+            && let Some(target) = merged.get(&key(cell, slot))
         {
-            cell = to;
-            slot = new_slot;
-            position = place;
+            cell = target.cell;
+            slot = target.slot;
+            position = target.position;
             is_shared = true;
             self.has_merges = true;
         }

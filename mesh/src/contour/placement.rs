@@ -4,9 +4,9 @@
 
 use budwood_octree::backend::{Patch, PatchCrossing, Vertex};
 use budwood_octree::{Plane, Qef, Solver};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
-use super::facing::{MIN_RISE, is_folded};
+use super::facing::{MIN_RISE, is_turned, overhangs};
 
 /// Vertices are multiples of one over this.
 const PRECISION: f32 = 4096.0;
@@ -33,7 +33,7 @@ pub(super) enum Standing {
     Inside,
     /// It is at the mean of its crossings, in a cell with other sheets.
     Crowded,
-    /// It is on a crease inside its cell, where an arc beside it might fold.
+    /// It is on a crease inside its cell, where a triangle beside it might fold.
     Sharp,
     /// It is on a crease, outside its cell or among other sheets.
     Loose,
@@ -44,6 +44,8 @@ pub(super) struct Placed {
     /// From the patch's minimum.
     pub(super) position: Vec3,
     pub(super) standing: Standing,
+    /// Whether it lies in the plane of an upright face of a block. No arc may lead between two such, as it would lean out.
+    pub(super) is_on_wall: bool,
 }
 
 /// One sheet of one cell.
@@ -76,54 +78,98 @@ impl<'a> Sheet<'a> {
     #[inline]
     pub(super) fn place(&self, may_be_sharp: impl FnOnce() -> bool) -> Placed {
         let fit = self.vertex.position - self.corner;
-        let placed = |place: Vec3, standing| Placed { position: self.corner + place, standing };
-        if fit == Vec3::splat(0.5) && is_of_blocks(self.patch, self.vertex) {
-            return placed(fit, Standing::Block);
-        }
+        let is_on_wall = self.meets_wall();
+        let (place, standing) = if is_on_wall {
+            self.place_on_wall(fit, may_be_sharp)
+        } else {
+            self.place_freely(fit, may_be_sharp)
+        };
+        Placed { position: self.corner + place, standing, is_on_wall }
+    }
+
+    #[inline]
+    fn place_freely(&self, fit: Vec3, may_be_sharp: impl FnOnce() -> bool) -> (Vec3, Standing) {
         let is_alone = self.vertex.is_alone();
-        let is_in_cell = fit.min_element() >= 0.0 && fit.max_element() <= 1.0;
-        let near = self.on_walls(inset(fit));
-        if is_alone && is_in_cell && !self.folds(near) {
-            return placed(near, Standing::Inside);
+        let near = Some(inset(fit)).filter(|_| is_in_cell(fit));
+        if let Some(near) = near.filter(|&it| is_alone && !self.folds(it)) {
+            return (near, Standing::Inside);
         }
         if self.is_on_crease(fit) && may_be_sharp() {
-            let inside = if is_in_cell { Some(near) } else { self.slide(fit) };
-            return match inside.filter(|_| is_alone) {
-                Some(place) if self.folds(place) => placed(place, Standing::Sharp),
-                Some(place) => placed(place, Standing::Inside),
-                None => placed(fit, Standing::Loose),
+            return match near.or_else(|| self.slide(fit)).filter(|_| is_alone) {
+                Some(place) if self.folds(place) => (place, Standing::Sharp),
+                Some(place) => (place, Standing::Inside),
+                None => (fit, Standing::Loose),
             };
         }
         if !is_alone {
-            return placed(self.mean(), Standing::Crowded);
+            return (self.mean(), Standing::Crowded);
         }
-        let clamped =
-            (!is_in_cell).then(|| self.on_walls(self.clamped())).filter(|&it| !self.folds(it));
-        placed(clamped.unwrap_or_else(|| self.on_walls(self.mean())), Standing::Inside)
+        let clamped = near.is_none().then(|| self.clamped()).filter(|&it| !self.folds(it));
+        (clamped.unwrap_or_else(|| self.mean()), Standing::Inside)
+    }
+
+    /// Whether ground that faces up meets a wall of blocks here, as at the rim of a heightmap.
+    fn meets_wall(&self) -> bool {
+        let fits =
+            |it: &PatchCrossing| if it.is_stored { it.normal.y > MIN_RISE } else { it.axis != 1 };
+        self.outline.iter().any(|it| !it.is_stored) && self.outline.iter().all(fits)
+    }
+
+    /// The wall stays upright. On a slope, the vertices of one column of cells could still overhang each other along
+    /// the wall, so they are reviewed. Those that fail go to the cell's upright axis, where the corners of blocks are.
+    fn place_on_wall(&self, fit: Vec3, may_be_sharp: impl FnOnce() -> bool) -> (Vec3, Standing) {
+        let stored = || self.outline.iter().filter(|it| it.is_stored);
+        let on_walls = |mut place: Vec3| {
+            self.outline.iter().filter(|it| !it.is_stored).for_each(|wall| place[wall.axis] = 0.5);
+            place
+        };
+        let inside = || on_walls(if is_in_cell(fit) { inset(fit) } else { self.clamped() });
+        if !self.vertex.is_alone() {
+            return if may_be_sharp() {
+                (inside(), Standing::Loose)
+            } else {
+                (self.mean(), Standing::Crowded)
+            };
+        }
+        if is_in_cell(fit) && stored().all(|it| it.axis == 1) {
+            return (inside(), Standing::Inside);
+        }
+        if !may_be_sharp() {
+            let height = |it: &PatchCrossing| it.normal.dot(it.point - Vec3::new(0.5, 0.0, 0.5));
+            let rise = stored().map(|it| it.normal.y).sum::<f32>();
+            let place = Vec3::splat(0.5).with_y(stored().map(height).sum::<f32>() / rise);
+            return (inset(rounded(place)), Standing::Inside);
+        }
+        if !is_in_cell(fit) && self.is_on_crease(fit) {
+            let slid = self.slide(fit).map(|place| (on_walls(place), Standing::Sharp));
+            return slid.unwrap_or((on_walls(fit), Standing::Loose));
+        }
+        (inside(), Standing::Sharp)
     }
 
     /// Whether any triangle between a place and an arc would fold.
     #[inline]
     fn folds(&self, place: Vec3) -> bool {
         let mut from = &self.outline[self.outline.len() - 1];
-        let mut folds = false;
+        let mut is_folded = false;
+        let mut has_overhang = false;
         for to in self.outline {
-            folds |= is_folded(from.point - place, to.point - place, arc_normal(from, to));
+            let own = Vec3A::from(from.point - place).cross((to.point - place).into());
+            let normal = arc_normal(from, to).into();
+            is_folded |= is_turned(own, normal);
+            has_overhang |= overhangs(own, normal);
             from = to;
         }
-        folds
+        is_folded || has_overhang && !self.is_undercut()
     }
 
-    /// Where ground that faces up ends in a wall of blocks, as a heightmap does, that wall stays upright.
-    #[inline]
-    fn on_walls(&self, mut place: Vec3) -> Vec3 {
-        let is_wall = |it: &&PatchCrossing| !it.is_stored && it.axis != 1;
-        for wall in self.outline.iter().filter(is_wall) {
-            if self.outline.iter().all(|it| !it.is_stored || it.normal.y > MIN_RISE) {
-                place[wall.axis] = 0.5;
-            }
-        }
-        place
+    /// Whether the surface faces down nearby, as below a ball's equator. To avoid an overhang there would only cost accuracy.
+    fn is_undercut(&self) -> bool {
+        let mut is_undercut = false;
+        self.patch.crossings_near(self.vertex, |it| {
+            is_undercut |= it.is_stored && it.normal.y < -MIN_RISE
+        });
+        is_undercut
     }
 
     /// Whether the sheet has a crease, on which the cells around agree. On rough ground, planes meet by chance.
@@ -134,7 +180,7 @@ impl<'a> Sheet<'a> {
         }
         let allowed = (MISS_PER_RADIAN * first.distance(other)).min(MAX_MISS);
         let mut votes = 0;
-        self.patch.crossings_near(self.vertex, true, |near| {
+        self.patch.crossings_near(self.vertex, |near| {
             if self.outline.iter().any(|own| own.normal.dot(near.normal) > CREASE_COSINE) {
                 let miss = near.normal.dot(place - (near.point - self.corner)).abs();
                 votes += if miss < allowed { 1 } else { -2 };
@@ -178,30 +224,33 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// The place of a vertex that needs no test, as nearly all on smooth ground. It is over the mean of its crossings,
-/// which is where one that failed the tests would go.
+/// The place of a vertex that needs no test: a corner of blocks, or one of nearly all on smooth ground. That is over
+/// the mean of its crossings, which is where one that failed the tests would go.
 #[inline]
-pub(super) fn plain_place(vertex: &Vertex) -> Option<Placed> {
+pub(super) fn plain_place(patch: &Patch, vertex: &Vertex) -> Option<Placed> {
     let corner = vertex.cell.as_vec3() + 0.5;
     let fit = vertex.position - corner;
-    (vertex.is_flat && vertex.is_alone() && fit != Vec3::splat(0.5))
-        .then(|| Placed { position: corner + inset(fit), standing: Standing::Inside })
-}
-
-/// Whether no crossing is stored in a vertex's cell.
-#[inline]
-pub(super) fn is_of_blocks(patch: &Patch, vertex: &Vertex) -> bool {
-    let mut is_stored = patch.outline(vertex).any(|it| it.is_stored);
-    if !is_stored && !vertex.is_alone() {
-        patch.crossings_near(vertex, false, |it| is_stored |= it.is_stored);
+    if fit == Vec3::splat(0.5) {
+        let block =
+            Placed { position: vertex.position, standing: Standing::Block, is_on_wall: true };
+        return patch.is_of_blocks(vertex).then_some(block);
     }
-    !is_stored
+    (vertex.is_flat && vertex.is_alone()).then(|| Placed {
+        position: corner + inset(fit),
+        standing: Standing::Inside,
+        is_on_wall: false,
+    })
 }
 
 /// The way that the surface faces between two crossings.
 #[inline(always)]
 pub(super) fn arc_normal(from: &PatchCrossing, to: &PatchCrossing) -> Vec3 {
     (from.normal + to.normal).normalize_or(from.normal)
+}
+
+#[inline]
+fn is_in_cell(place: Vec3) -> bool {
+    place.min_element() >= 0.0 && place.max_element() <= 1.0
 }
 
 /// A place that is strictly inside the cell.

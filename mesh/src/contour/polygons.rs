@@ -14,6 +14,8 @@ pub(crate) struct Polygons {
     pub(super) slots: Vec<u8>,
     /// The faces of blocks, if the rules keep those whole.
     pub(super) quads: Vec<([u32; 4], MaterialId)>,
+    /// The vertices that share their cell with another sheet, if the rules keep the faces of blocks whole.
+    pub(super) crowded: Vec<u32>,
     /// The plane of each triangle's crossing, if the rules keep that.
     pub(super) planes: Vec<Plane>,
     /// The sharp vertices with their cells. One on the wall of a patch may be listed twice.
@@ -45,6 +47,7 @@ impl Polygons {
         self.cells.clear();
         self.slots.clear();
         self.quads.clear();
+        self.crowded.clear();
         self.planes.clear();
         self.sharp.clear();
         self.block_faces = 0;

@@ -1,7 +1,7 @@
 //! The review of sharp vertices, whose triangles may fold or pass through others.
 //!
 //! Along a crease, two such vertices often pass each other, or find the same corner. One is then merged into
-//! the other, which leaves the shape as it is. Where that does not help, a vertex is settled in its cell.
+//! the other, which leaves the shape as it is, or else a neighbour is. Where that does not help, a vertex is settled in its cell.
 
 use budwood_octree::Plane;
 use glam::DVec3;
@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 
 use super::facing::{MIN_RISE, is_flawed};
 use super::polygons::Polygons;
-use super::rules::{Fate, VertexKey, key};
+use super::rules::{Target, VertexKey, key};
+use super::samples::Samples;
 use crate::adjacency::starting_at;
 use crate::intersections::{REMOVED, clashes};
 
@@ -23,16 +24,18 @@ const TOLERANCES: [f64; 2] = [0.01, 0.1];
 pub(super) enum Verdict {
     /// These must stay in their cells. The surface is then to be reviewed again.
     Settle(Vec<VertexKey>),
-    /// With these fates the surface has no fault.
-    Merge(Vec<(VertexKey, Fate)>),
+    /// With these merges the surface has no fault.
+    Merge(Vec<(VertexKey, Target)>),
 }
 
 struct Review {
     polygons: Polygons,
-    /// The triangles around each vertex.
+    /// The triangles around each sharp vertex, and around each of its neighbours.
     stars: Vec<SmallVec<[u32; 8]>>,
     /// Each vertex that has been merged and what into, in order.
     merges: Vec<[u32; 2]>,
+    /// For each triangle that is under review, the sharp vertex to settle if it has a fault.
+    culprits: Vec<Option<u32>>,
 }
 
 /// Judges polygons that have their cells and planes.
@@ -40,30 +43,33 @@ pub(super) fn review(polygons: Polygons) -> Verdict {
     let mut sharp = Vec::from_iter(polygons.sharp.iter().map(|&(vertex, _)| vertex));
     sharp.sort_unstable();
     sharp.dedup();
-    let mut review = Review::new(polygons);
+    let mut review = Review::new(polygons, &sharp);
     // A fault is put down to that sharp corner of its triangle which lies farthest from its cell.
     sharp.sort_by(|&a, &b| review.excursion(a).total_cmp(&review.excursion(b)));
-    let mut culprits = vec![None; review.polygons.mesh.triangles.len()];
-    for &vertex in &sharp {
-        review.stars[vertex as usize].iter().for_each(|&it| culprits[it as usize] = Some(vertex));
-    }
+    sharp.iter().for_each(|&vertex| review.blame_star(vertex));
+    let on_heightmap = sharp.iter().filter(|&&it| review.is_on_heightmap(it));
+    let near = on_heightmap.flat_map(|&it| review.neighbours(it));
+    let samples = Samples::of(near.flat_map(|it| review.planes_around(it)));
 
     for tolerance in TOLERANCES {
-        while sharp.iter().rev().filter(|&&vertex| review.try_merging(vertex, tolerance)).count()
-            > 0
-        {}
+        for mend in [Review::try_merging, Review::try_merging_neighbour] {
+            while sharp.iter().rev().filter(|&&it| mend(&mut review, it, tolerance)).count() > 0 {}
+        }
     }
-    let mesh = &review.polygons.mesh;
+    let Review { polygons: Polygons { mesh, .. }, culprits, .. } = &review;
     let is_suspect =
         |&it: &u32| culprits[it as usize].is_some() && mesh.triangles[it as usize] != REMOVED;
     let suspects = Vec::from_iter((0..culprits.len() as u32).filter(is_suspect));
-    let flawed = suspects.iter().filter(|&&it| review.is_flawed(it, mesh.triangles[it as usize]));
+    let flawed = suspects.iter().filter(|&&it| {
+        review.is_flawed(it, |corner| review.position(corner))
+            || samples.are_missed_by(mesh.corners_of(mesh.triangles[it as usize]))
+    });
     let mut faulty = Vec::from_iter(flawed.copied());
     if faulty.is_empty() {
         faulty.extend(clashes(mesh, &suspects).into_iter().map(|[suspect, _]| suspect));
     }
     if faulty.is_empty() {
-        return Verdict::Merge(review.fates());
+        return Verdict::Merge(review.targets());
     }
     Verdict::Settle(
         faulty.iter().filter_map(|&it| culprits[it as usize]).map(|it| review.key(it)).collect(),
@@ -71,57 +77,91 @@ pub(super) fn review(polygons: Polygons) -> Verdict {
 }
 
 impl Review {
-    fn new(polygons: Polygons) -> Self {
-        let mut stars = vec![SmallVec::new(); polygons.mesh.positions.len()];
-        for (number, corners) in (0..).zip(&polygons.mesh.triangles) {
-            corners.iter().for_each(|&vertex| stars[vertex as usize].push(number));
+    fn new(polygons: Polygons, sharp: &[u32]) -> Self {
+        let triangles = &polygons.mesh.triangles;
+        let mut is_sharp = vec![false; polygons.mesh.positions.len()];
+        sharp.iter().for_each(|&vertex| is_sharp[vertex as usize] = true);
+        let mut is_near = is_sharp.clone();
+        for corners in triangles.iter().filter(|it| it.iter().any(|&it| is_sharp[it as usize])) {
+            corners.iter().for_each(|&vertex| is_near[vertex as usize] = true);
         }
-        Self { polygons, stars, merges: Vec::new() }
+        let mut stars = Vec::from_iter(is_near.iter().map(|_| SmallVec::new()));
+        for (number, corners) in (0..).zip(triangles) {
+            let near = corners.iter().filter(|&&it| is_near[it as usize]);
+            near.for_each(|&vertex| stars[vertex as usize].push(number));
+        }
+        Self { culprits: vec![None; triangles.len()], polygons, stars, merges: Vec::new() }
+    }
+
+    /// Makes a vertex answer for its triangles, and for the other half of each face that is split beside it.
+    fn blame_star(&mut self, vertex: u32) {
+        let planes = &self.polygons.planes;
+        for number in self.stars[vertex as usize].iter().map(|&it| it as usize) {
+            self.culprits[number] = Some(vertex);
+            let beside = [number.wrapping_sub(1), number + 1].into_iter();
+            for half in beside.filter(|&it| planes.get(it) == Some(&planes[number])) {
+                self.culprits[half].get_or_insert(vertex);
+            }
+        }
     }
 
     /// Merges a vertex into the neighbour that leaves the fewest flawed triangles, if any leaves fewer.
     fn try_merging(&mut self, vertex: u32, tolerance: f64) -> bool {
-        let flaws = self.flaws(vertex, vertex);
+        let flaws = self.flaws(vertex, self.position(vertex), None);
         if flaws == 0 {
             return false;
         }
-        let planes =
-            || self.stars[vertex as usize].iter().map(|&it| &self.polygons.planes[it as usize]);
-        // The samples of a heightmap count for more than its creases.
-        let tolerance = if planes().all(|it| it.normal.y > MIN_RISE.into()) {
-            TOLERANCES[0]
-        } else {
-            tolerance
+        let fits = |&it: &u32| {
+            self.fits(vertex, self.position(it), tolerance) && self.can_merge(vertex, it)
         };
-        let fits = |&target: &u32| {
-            let off = |plane: &Plane, it: u32| plane.distance(self.position(it)).abs();
-            planes().all(|plane| off(plane, target) <= off(plane, vertex) + tolerance)
-        };
-        let targets = self.neighbours(vertex).filter(fits).filter(|&it| self.can_merge(vertex, it));
-        let best = targets.map(|target| (self.flaws(vertex, target), target)).min();
+        let left = |target| (self.flaws(vertex, self.position(target), Some(target)), target);
+        let best = self.neighbours(vertex).filter(fits).map(left).min();
         best.filter(|&(left, _)| left < flaws)
             .map(|(_, target)| self.merge(vertex, target))
             .is_some()
     }
 
-    /// How many of a vertex's triangles would be flawed if it were `target`.
-    fn flaws(&self, vertex: u32, target: u32) -> usize {
+    /// The same for another corner of one of its flawed triangles. Often two of those all but coincide.
+    fn try_merging_neighbour(&mut self, vertex: u32, tolerance: f64) -> bool {
+        let star = self.stars[vertex as usize].iter();
+        let flawed = star.filter(|&&it| self.is_flawed(it, |corner| self.position(corner)));
+        let corners =
+            Vec::from_iter(flawed.flat_map(|&it| self.polygons.mesh.triangles[it as usize]));
+        corners.into_iter().any(|corner| {
+            let star = self.stars[corner as usize].clone();
+            // The faces of blocks must stay square.
+            let is_merged =
+                self.position(corner).fract() != DVec3::ZERO && self.try_merging(corner, tolerance);
+            for number in star.into_iter().filter(|_| is_merged) {
+                self.culprits[number as usize].get_or_insert(vertex);
+            }
+            is_merged
+        })
+    }
+
+    /// Whether a place is about as near to the planes of a vertex as that is. It may not leave a wall of blocks at all.
+    fn fits(&self, vertex: u32, place: DVec3, tolerance: f64) -> bool {
+        // The samples of a heightmap count for more than its creases.
+        let tolerance = if self.is_on_heightmap(vertex) { TOLERANCES[0] } else { tolerance };
+        self.planes_around(vertex).all(|plane| {
+            let allowed = if is_wall(plane) { 0.0 } else { tolerance };
+            plane.distance(place).abs() <= plane.distance(self.position(vertex)).abs() + allowed
+        })
+    }
+
+    /// How many of a vertex's triangles would be flawed if it lay at `place`. Those that it shares with `target` would be gone.
+    fn flaws(&self, vertex: u32, place: DVec3, target: Option<u32>) -> usize {
         let is_flawed = |&&number: &&u32| {
-            let [_, b, c] = starting_at(self.polygons.mesh.triangles[number as usize], vertex);
-            b != target && c != target && self.is_flawed(number, [target, b, c])
+            target.is_none_or(|it| !self.polygons.mesh.triangles[number as usize].contains(&it))
+                && self.is_flawed(number, |it| if it == vertex { place } else { self.position(it) })
         };
         self.stars[vertex as usize].iter().filter(is_flawed).count()
     }
 
-    fn is_flawed(&self, number: u32, mut corners: [u32; 3]) -> bool {
-        // The answer must not depend on which corner comes first.
-        corners = starting_at(corners, corners[0].min(corners[1]).min(corners[2]));
-        let [a, b, c] = self.polygons.mesh.corners_of(corners);
-        is_flawed(
-            (b - a).as_vec3(),
-            (c - a).as_vec3(),
-            self.polygons.planes[number as usize].normal.as_vec3(),
-        )
+    fn is_flawed(&self, number: u32, position: impl Fn(u32) -> DVec3) -> bool {
+        let [a, b, c] = self.polygons.mesh.triangles[number as usize].map(position);
+        let normal = self.polygons.planes[number as usize].normal.as_vec3a();
+        is_flawed((b - a).as_vec3a(), (c - a).as_vec3a(), normal)
     }
 
     /// Whether a merge would keep the mesh manifold (Dey and others, 1999), and its triangles small.
@@ -152,20 +192,28 @@ impl Review {
         self.merges.push([vertex, target]);
     }
 
-    fn fates(&self) -> Vec<(VertexKey, Fate)> {
+    fn targets(&self) -> Vec<(VertexKey, Target)> {
         let mut ends = Vec::from_iter(0..self.stars.len());
         for &[vertex, target] in self.merges.iter().rev() {
             ends[vertex as usize] = ends[target as usize];
         }
         let Polygons { mesh, cells, slots, .. } = &self.polygons;
-        let fate = |&vertex: &u32| {
+        let target = |&vertex: &u32| {
             let end = ends[vertex as usize];
             (
                 self.key(vertex),
-                Fate::Merged { cell: cells[end], slot: slots[end], position: mesh.positions[end] },
+                Target { cell: cells[end], slot: slots[end], position: mesh.positions[end] },
             )
         };
-        self.merges.as_flattened().iter().map(fate).collect()
+        self.merges.as_flattened().iter().map(target).collect()
+    }
+
+    fn planes_around(&self, vertex: u32) -> impl Iterator<Item = &Plane> {
+        self.stars[vertex as usize].iter().map(|&it| &self.polygons.planes[it as usize])
+    }
+
+    fn is_on_heightmap(&self, vertex: u32) -> bool {
+        self.planes_around(vertex).all(|it| it.normal.y > MIN_RISE.into() || is_wall(it))
     }
 
     fn corners_around(&self, vertex: u32) -> impl Iterator<Item = [u32; 3]> {
@@ -197,4 +245,11 @@ impl Review {
     fn key(&self, vertex: u32) -> VertexKey {
         key(self.polygons.cells[vertex as usize], self.polygons.slots[vertex as usize])
     }
+}
+
+/// Whether a plane is that of an upright face of a block.
+fn is_wall(plane: &Plane) -> bool {
+    plane.normal.y == 0.0
+        && plane.normal.x * plane.normal.z == 0.0
+        && plane.normal.dot(plane.point).fract() == 0.0
 }

@@ -2,7 +2,7 @@
 
 use budwood_octree::Region;
 use glam::{DVec3, I64Vec3};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 /// Names a vertex in every patch that has it.
 pub(crate) type VertexKey = [u32; 4];
@@ -24,13 +24,21 @@ pub(crate) enum Style {
     MarchingCubes,
 }
 
-/// What the review of sharp vertices has decided for one vertex.
+/// What the review of sharp vertices has decided. One vertex may be both settled and merged.
+#[derive(Clone, Default)]
+pub(super) struct Fates {
+    /// These must stay in their cells.
+    pub(super) settled: HashSet<VertexKey>,
+    /// Each of these becomes a neighbour. That neighbour is listed too, and becomes itself.
+    pub(super) merged: HashMap<VertexKey, Target>,
+}
+
+/// The vertex that another is merged into.
 #[derive(Clone, Copy)]
-pub(super) enum Fate {
-    /// It must stay in its cell.
-    Settled,
-    /// It becomes a neighbour. That neighbour's own fate is to become itself.
-    Merged { cell: I64Vec3, slot: u8, position: DVec3 },
+pub(super) struct Target {
+    pub(super) cell: I64Vec3,
+    pub(super) slot: u8,
+    pub(super) position: DVec3,
 }
 
 #[derive(Clone, Default)]
@@ -46,7 +54,7 @@ pub(crate) struct Rules {
     pub(super) keeps_planes: bool,
     /// The box at whose walls the mesh is open. A mesh beyond would not know the fates of vertices there.
     pub(super) rim: Option<Region>,
-    pub(super) fates: HashMap<VertexKey, Fate>,
+    pub(super) fates: Fates,
 }
 
 impl Rules {

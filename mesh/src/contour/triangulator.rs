@@ -2,17 +2,18 @@
 
 use budwood_octree::backend::{Face, Patch, PatchCrossing, Vertex};
 use budwood_octree::{Reader, Region, Solver};
-use glam::{DVec3, IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 use hashbrown::HashSet;
 
 use super::facing::{folded_sides, is_flawed, is_folded};
 use super::piece::Piece;
-use super::placement::{Placed, Sheet, Standing, arc_normal, is_of_blocks, plain_place};
-use super::rules::{Fate, Rules, Style, key};
+use super::placement::{Placed, Sheet, Standing, arc_normal, plain_place};
+use super::rules::{Rules, Style, key};
+use super::samples::MAX_HEIGHT_ERROR;
 use crate::error::Result;
 
-/// A split passes at most this far above or below its crossing, which in a heightmap is a sample.
-const MAX_HEIGHT_ERROR: f64 = 0.04;
+/// More than the rounding of a triple product of vectors within a face.
+const ROUNDING: f32 = 1e-5;
 /// Opposite corners that are nearer than this have found the same tip. Only along an edge can they be merged.
 const SAME_TIP: f32 = 0.05;
 
@@ -65,13 +66,13 @@ impl<'a> Triangulator<'a> {
         placed.clear();
         for vertex in patch.vertices() {
             let cell = piece.locate(vertex.cell);
-            let is_settled =
-                || matches!(rules.fates.get(&key(cell, vertex.sheet)), Some(Fate::Settled));
+            let is_settled = || rules.fates.settled.contains(&key(cell, vertex.sheet));
             let is_block =
-                || vertex.position == (vertex.cell + 1).as_vec3() && is_of_blocks(patch, vertex);
-            let as_fitted = |standing| Placed { position: vertex.position, standing };
+                || vertex.position == (vertex.cell + 1).as_vec3() && patch.is_of_blocks(vertex);
+            let as_fitted =
+                |standing| Placed { position: vertex.position, standing, is_on_wall: false };
             let place = match rules.style {
-                Style::Clean => plain_place(vertex).unwrap_or_else(|| {
+                Style::Clean => plain_place(patch, vertex).unwrap_or_else(|| {
                     Sheet::new(patch, vertex, &mut buffer)
                         .place(|| !is_settled() && !rules.is_on_rim(cell))
                 }),
@@ -146,7 +147,8 @@ impl<'a> Triangulator<'a> {
     fn folds(&self, side: [usize; 2], point: Vec3, normal: Vec3) -> bool {
         let [a, b] = side.map(|it| &self.placed[it]);
         self.rules.style == Style::Clean
-            && is_folded(a.position - point, b.position - point, normal)
+            && is_folded((a.position - point).into(), (b.position - point).into(), normal.into())
+            && !(a.is_on_wall && b.is_on_wall)
             && a.standing != Standing::Loose
             && b.standing != Standing::Loose
     }
@@ -185,13 +187,13 @@ impl<'a> Triangulator<'a> {
     #[inline]
     fn diagonal(&self, face: &Face, normal: Vec3, corners: [&Placed; 4]) -> Option<usize> {
         let ground = face.at.as_vec3() + 0.5;
-        let at = |corner: usize| corners[corner % 4].position - ground;
+        let at = |corner: usize| Vec3A::from(corners[corner % 4].position - ground);
         let from = |first: usize| [at(first), at(first + 1), at(first + 2), at(first + 3)];
-        let is_sound = |[a, b, c, d]: [Vec3; 4]| {
-            !(is_flawed(b - a, c - a, normal) | is_flawed(c - a, d - a, normal))
+        let is_sound = |[a, b, c, d]: [Vec3A; 4]| {
+            !(is_flawed(b - a, c - a, normal.into()) | is_flawed(c - a, d - a, normal.into()))
         };
         let is_level = |split: &Split| {
-            let depth = f64::from((point_of(face) - ground).y.abs());
+            let depth = (point_of(face) - ground).y.abs();
             face.outward.y == 0
                 || split.depth().is_none_or(|it| (it - depth).abs() <= MAX_HEIGHT_ERROR)
         };
@@ -206,9 +208,13 @@ impl<'a> Triangulator<'a> {
             return (!is_sound(from(first)) || is_level(&Split::new(from(first), face.outward)))
                 .then_some(first);
         }
+        // The triangles of a sharp vertex get an exact test, and so need not keep to their tetrahedra.
+        let is_reviewed = |first: usize| {
+            [first, first + 2].iter().any(|&it| corners[it].standing == Standing::Sharp)
+        };
         (0..2).find(|&first| {
             let split = Split::new(from(first), face.outward);
-            split.is_enveloped()
+            (split.is_enveloped() || is_reviewed(first))
                 && (self.rules.style == Style::Nets || is_sound(from(first)) && is_level(&split))
         })
     }
@@ -243,7 +249,7 @@ impl<'a> Triangulator<'a> {
             let crossing = self.patch.crossing_of(face);
             let sheets = face.vertices.map(|it| &self.patch.vertices()[it as usize]);
             piece.polygons.block_faces +=
-                usize::from(sheets.iter().all(|it| is_of_blocks(&self.patch, it)));
+                usize::from(sheets.iter().all(|it| self.patch.is_of_blocks(it)));
             for sheet in
                 sheets.into_iter().filter(|it| self.patch.outline(it).next() == Some(crossing))
             {
@@ -268,10 +274,10 @@ impl<'a> Triangulator<'a> {
     }
 }
 
-/// The two triangles of a face, as they lie along its edge. The sums are exact.
+/// The two triangles of a face, as they lie along its edge.
 struct Split {
     /// For each triangle, the depth along the edge at which its plane lies, as a numerator and a denominator.
-    depths: [[f64; 2]; 2],
+    depths: [[f32; 2]; 2],
     /// Whether the edge passes the diagonal on the side of the second triangle.
     is_second_hit: bool,
 }
@@ -279,10 +285,9 @@ struct Split {
 impl Split {
     /// The corners count from the ground end, and the diagonal starts at the first.
     #[inline(always)]
-    fn new([a, b, c, d]: [Vec3; 4], outward: IVec3) -> Self {
-        let [a, b, c, d] = [a.as_dvec3(), b.as_dvec3(), c.as_dvec3(), d.as_dvec3()];
-        let outward = outward.as_dvec3();
-        let depth = |normal: DVec3| [normal.dot(a), normal.dot(outward)];
+    fn new([a, b, c, d]: [Vec3A; 4], outward: IVec3) -> Self {
+        let outward = outward.as_vec3a();
+        let depth = |normal: Vec3A| [normal.dot(a), normal.dot(outward)];
         Self {
             depths: [depth((b - a).cross(c - a)), depth((c - a).cross(d - a))],
             is_second_hit: a.cross(c).dot(outward) > 0.0,
@@ -292,11 +297,11 @@ impl Split {
     /// Whether both planes part the ends of the edge. The triangles then lie in its tetrahedra.
     #[inline(always)]
     fn is_enveloped(&self) -> bool {
-        self.depths.iter().all(|&[depth, whole]| 0.0 < depth && depth < whole)
+        self.depths.iter().all(|&[depth, whole]| ROUNDING < depth && depth < whole - ROUNDING)
     }
 
     #[inline(always)]
-    fn depth(&self) -> Option<f64> {
+    fn depth(&self) -> Option<f32> {
         let [depth, whole] = self.depths[usize::from(self.is_second_hit)];
         (whole > 0.0).then(|| depth / whole)
     }

@@ -66,6 +66,7 @@ impl Welder {
         whole.quads.extend(
             quads.map(|&([a, b, c, d], material)| ([new(a), new(b), new(c), new(d)], material)),
         );
+        whole.crowded.extend(part.crowded.iter().map(|&old| new(old)));
         whole.sharp.extend(part.sharp.iter().map(|&(old, cell)| (new(old), cell)));
         Ok(())
     }

@@ -17,7 +17,6 @@ use crate::{
 #[test]
 fn a_box_keeps_its_corners_at_any_rotation_and_offset() {
     let random = &mut SmallRng::seed_from_u64(1);
-    let mut nicked = 0;
     for site in SITES.into_iter().cycle().take(600) {
         let center = Point::new(site, vector(random, 4.0));
         let half = vector(random, 1.5) + 5.0;
@@ -35,16 +34,24 @@ fn a_box_keeps_its_corners_at_any_rotation_and_offset() {
                 "{corner} of {turn} at {center}"
             );
         }
-        let error = |mesh| {
-            let off = |at: DVec3| ((turn.inverse() * at).abs() - half).max_element().abs();
-            vertices_from(mesh, center).map(off).fold(0.0, f64::max)
-        };
-        let unrepaired = meshed(&voxels, |options| options.unrepaired = true);
-        assert!(error(&unrepaired) < 0.02 && error(&mesh) < 0.15);
-        nicked += usize::from(error(&mesh) >= 0.02);
+        let off = |at: &DVec3| (at.abs() - half).max_element().abs();
+        assert!(local.iter().all(|at| off(at) < 0.02), "{turn} at {center}");
     }
-    // A vertex that cannot be merged is kept in its cell, which leaves a nick in the edge.
-    assert!(nicked <= 6, "{nicked}");
+}
+
+#[test]
+fn repairs_cost_a_small_ball_none_of_its_accuracy() {
+    let center = Point::new([0; 3], [0.13, 0.29, 0.41]);
+    let ball = smooth(&Shape::sphere(center, 7.2));
+    let [raw, clean] = [true, false].map(|raw| {
+        let mesh = meshed(&ball, |options| options.unrepaired = raw);
+        let offset = Point::from(mesh.origin) - center;
+        let squares = mesh.corners().map(|[a, b, c]| {
+            (b - a).cross(c - a).length() * ((a.midpoint(b) + offset).length() - 7.2).powi(2)
+        });
+        (squares.sum::<f64>() / 2.0 / mesh.area()).sqrt()
+    });
+    assert!(clean < 0.016 && clean < 1.05 * raw, "{clean} against {raw}");
 }
 
 #[test]

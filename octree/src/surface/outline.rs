@@ -34,6 +34,14 @@ impl Patch {
         })
     }
 
+    /// Whether no crossing is stored in a vertex's cell.
+    #[inline]
+    pub fn is_of_blocks(&self, vertex: &Vertex) -> bool {
+        let edges = vertex.sheets.edges.iter().fold(0, |all, edges| all | edges);
+        set_bits(edges.into())
+            .all(|edge| self.grid.stored(vertex.cell + MARGIN, edge as usize).is_none())
+    }
+
     /// The crossing of a face.
     #[inline]
     pub fn crossing_of(&self, face: &Face) -> PatchCrossing {
@@ -52,16 +60,11 @@ impl Patch {
         self.crossing_on(vertex.cell, vertex.sheets.next[edge].into())
     }
 
-    /// Visits the crossings of all sheets in a vertex's cell, and if `is_wide` in the 26 cells around that.
+    /// Visits the crossings of all sheets in a vertex's cell, and in the 26 cells around that.
     #[inline]
-    pub fn crossings_near(
-        &self,
-        vertex: &Vertex,
-        is_wide: bool,
-        mut visit: impl FnMut(PatchCrossing),
-    ) {
-        let first = vertex.cell - i32::from(is_wide);
-        let last = if is_wide { 3 } else { 1 };
+    pub fn crossings_near(&self, vertex: &Vertex, mut visit: impl FnMut(PatchCrossing)) {
+        let first = vertex.cell - 1;
+        let last = 3;
         let row = |y: i32, z: i32| {
             let row = self.grid.row(first.y + y.min(last) + MARGIN, first.z + z.min(last) + MARGIN);
             row >> (first.x + MARGIN) & ((2 << last) - 1)
