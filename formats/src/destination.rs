@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use budwood_octree::Region;
+use budwood_octree::backend::check_interrupt;
 use budwood_world::{Boolean, World};
 use glam::I64Vec3;
 
@@ -26,6 +27,7 @@ pub fn drape(world: &mut World, picture: impl AsRef<Path>) -> crate::Result<()> 
         edit.set_label(format!("drape {}", picture.file_name().unwrap_or_default().display()));
         edit.mark_as_import();
         heights::drape(picture, edit.stored()?.bounds()?, &mut edit)?;
+        check_interrupt()?;
         Ok(edit.finish().map(drop)?)
     };
     run().map_err(|cause: Problem| cause.in_file(picture))
@@ -131,6 +133,7 @@ impl Import<'_> {
                 .map_err(|cause| cause.within(picture.display()))?;
         }
         edit.set_source_units(edit.source_units().or(units))?;
+        check_interrupt()?;
         Ok(edit.finish().map(drop)?)
     }
 }

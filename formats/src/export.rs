@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use budwood_mesh::Mesher;
-use budwood_octree::backend::uninterrupted;
+use budwood_octree::backend::{check_interrupt, uninterrupted};
 use budwood_octree::{Point, Region};
 use budwood_world::World;
 
@@ -219,6 +219,7 @@ impl<'a> Export<'a> {
 
         // A file that is named appears before the one that names it, and no interrupt comes between.
         let output = output.close()?;
+        check_interrupt()?;
         uninterrupted(|| library.into_iter().chain([output]).try_for_each(ClosedOutput::publish))?;
         for note in notes {
             log::warn!("{} {note}", self.path.display());
