@@ -1,8 +1,8 @@
 //! How a world is shown when nobody has placed the camera: on a floor, and a heightmap in relief.
 
-use budwood_octree::Region;
 use budwood_octree::glam::I64Vec3;
-use budwood_world::render::{Camera, Options, Relief, Studio};
+use budwood_octree::{Point, Ray, Region};
+use budwood_world::render::{Camera, Options, Relief, Studio, Vantage, View};
 use budwood_world::{Result, Scene, World};
 
 /// A heightmap stands on a plinth that is up to this part of its longest side.
@@ -61,6 +61,20 @@ impl Staging {
 }
 
 impl Stage {
+    /// The distance to the ground in the middle of the picture; or else to the view's target, or the subject's middle.
+    pub fn focus(&self, view: &View, camera: &Camera) -> Result<f64> {
+        let ray = Ray::new(camera.eye(), camera.forward())?.with_footprint(0.0, 1e-3);
+        let hit = self.subject.voxels.reader().cast(&ray)?.filter(|hit| hit.distance > 0.0);
+        let middle = match view.vantage {
+            Vantage::LookAt { target, .. } => Some(target),
+            _ => {
+                self.subject.bounds()?.map(|it| Point::from(it.min()) + it.size().as_dvec3() / 2.0)
+            }
+        };
+        let to_middle = middle.map(|it| (it - camera.eye()).length());
+        Ok(hit.map(|hit| hit.distance).or(to_middle).unwrap_or(f64::MAX))
+    }
+
     /// The scene with its floor and the camera to draw that with, unless the floor would hide the subject.
     pub fn on_floor(
         &self,

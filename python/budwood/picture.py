@@ -17,6 +17,13 @@ class RenderOptions(TypedDict, total=False):
     ortho: bool
     #: Makes the view orthographic, and so many voxels from its top edge to its bottom.
     span: float | None
+    #: The width of a lens in voxels, which blurs all but the distance `focus`: by default that of the picture's middle.
+    aperture: float | None
+    focus: float | None
+    #: The seconds that move ripples and clouds, for the frames of a flight.
+    time: float
+    bloom: float
+    cloud_shadows: bool | None
     clip: BoundsLike | None
     sun: tuple[float, float] | None
     hour: float | None
@@ -40,6 +47,11 @@ DEFAULTS: RenderOptions = {
     "fov": None,
     "ortho": False,
     "span": None,
+    "aperture": None,
+    "focus": None,
+    "time": 0.0,
+    "bloom": 1.0,
+    "cloud_shadows": None,
     "clip": None,
     "sun": None,
     "hour": None,

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import TracebackType
 from typing import Any, Literal, Self, TypedDict, Unpack
 
@@ -21,6 +21,7 @@ from .results import Heights, Step
 from .voxels import Snapshot, Voxels
 
 MAX_SEED = (1 << 64) - 1
+MAX_FRAMES = 100_000
 
 
 class ImportOptions(TypedDict, total=False):
@@ -249,14 +250,22 @@ class World(Voxels):
         **options: Unpack[RenderOptions],
     ) -> Picture:
         """Draws a picture, on Vulkan if there is a driver. By default it frames the content, or stands at the spawn point."""
-        if unknown := options.keys() - picture.DEFAULTS.keys():
-            raise InvalidInput(f"render has no option {', '.join(sorted(unknown))}")
         if (eye is None) != (target is None) or units not in ("voxels", "map"):
             raise InvalidInput('an eye needs a target, and their units are "voxels" or "map"')
         sight = None
         if eye is not None and target is not None:
             sight = [arguments.place(self._require_map().to_world(it) if units == "map" else it) for it in (eye, target)]
-        settings: dict[str, Any] = {**picture.DEFAULTS, **options, "size": size, "sight": sight}
+        return self._draw(size, options, sight=sight)
+
+    def turntable(self, frames: int, size: tuple[int, int] = (1280, 720), **options: Unpack[RenderOptions]) -> Iterator[Picture]:
+        """Pictures that go once around the content. Each is drawn when it is asked for."""
+        count = arguments.whole(frames, "the number of frames", 1, MAX_FRAMES)
+        return (self._draw(size, options, turn=(frame, count)) for frame in range(count))
+
+    def _draw(self, size: tuple[int, int], options: RenderOptions, **camera: object) -> Picture:
+        if unknown := options.keys() - picture.DEFAULTS.keys():
+            raise InvalidInput(f"a picture has no option {', '.join(sorted(unknown))}")
+        settings: dict[str, Any] = {**picture.DEFAULTS, **options, "size": size, **camera}
         settings["clip"] = None if settings["clip"] is None else arguments.bounds(settings["clip"])
         settings["has_relief"] = settings["relief"] is True
         settings["relief"] = None if isinstance(settings["relief"], bool) else settings["relief"]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use budwood::formats::{Problem, encode_png, save_picture};
 use budwood::vk::{self, Renderer};
 use budwood::world::render::{
-    self, Background, Camera, DebugView, Lod, Options, Projection, Quality, Relief, Stage, Staging,
-    Vantage, View,
+    self, Background, Camera, DebugView, Lens, Lod, Options, Projection, Quality, Relief, Stage,
+    Staging, Vantage, View,
 };
 use budwood::world::{self, Scene};
 use numpy::PyArray1;
@@ -52,6 +52,13 @@ struct Request {
     fov: Option<f64>,
     ortho: bool,
     span: Option<f64>,
+    /// Which of how many frames of a turntable it is.
+    turn: Option<[u32; 2]>,
+    aperture: Option<f64>,
+    focus: Option<f64>,
+    time: f32,
+    bloom: f32,
+    cloud_shadows: Option<bool>,
     clip: Option<Corners>,
     sun: Option<[f64; 2]>,
     hour: Option<f64>,
@@ -78,7 +85,12 @@ pub(crate) fn draw(py: Python<'_>, world: &World, settings: &str) -> Result<Pict
     let backend = choose("backend", &request.backend, &BACKENDS)?;
     world.long(py, "drawing", |world| {
         let mut options = request.options(world)?;
-        let (stage, camera) = request.stage(world, &mut options)?;
+        let view = request.view(world)?;
+        let (stage, camera) = request.stage(world, &view, &mut options)?;
+        if let Some(aperture) = request.aperture {
+            let focus = request.focus.map_or_else(|| stage.focus(&view, &camera), Ok)?;
+            options.lens = Some(Lens::new(aperture, focus));
+        }
         let mut renderer = RENDERER.lock();
         let mut renderer = backend.renderer(&mut renderer)?;
         let mut draw = |scene: &Scene, camera: &Camera, options: &Options| -> Result<_> {
@@ -130,6 +142,9 @@ impl Request {
         options.samples = self.samples;
         options.quality = choose("quality", &self.quality, &QUALITIES)?;
         options.exposure = self.exposure;
+        options.time = self.time;
+        options.bloom = self.bloom;
+        options.cloud_shadows = self.cloud_shadows;
         options.background = choose("background", &self.background, &BACKGROUNDS)?;
         options.debug = choose("debug", &self.debug, &DEBUG_VIEWS)?;
         options.relief = match self.relief {
@@ -141,10 +156,16 @@ impl Request {
         Ok(options)
     }
 
-    /// Frames whatever has an end, unless the camera has been placed.
-    fn stage(&self, world: &mut world::World, options: &mut Options) -> Result<(Stage, Camera)> {
-        let clip = self.clip.map(region).transpose()?;
-        let is_framed = self.sight.is_none() && (world.recipe().is_none() || clip.is_some());
+    /// Whatever has an end is framed, unless the camera has been placed.
+    fn is_framed(&self, world: &world::World) -> bool {
+        self.sight.is_none() && (world.recipe().is_none() || self.clip.is_some())
+    }
+
+    fn view(&self, world: &world::World) -> Result<View> {
+        let is_framed = self.is_framed(world);
+        if self.turn.is_some() && !is_framed {
+            return Err(invalid("a turntable takes no eye, and in a generated world needs a clip"));
+        }
         let mut view = View::default();
         view.vantage = match (self.sight, self.orbit) {
             (Some(_), Some(_)) => {
@@ -159,27 +180,43 @@ impl Request {
         view.fov_degrees =
             self.fov.unwrap_or(if is_framed { View::PORTRAIT_DEGREES } else { view.fov_degrees });
         view.orthographic = self.ortho;
+        Ok(view)
+    }
+
+    fn stage(
+        &self,
+        world: &mut world::World,
+        view: &View,
+        options: &mut Options,
+    ) -> Result<(Stage, Camera)> {
+        let clip = self.clip.map(region).transpose()?;
         let spanned = |camera: Camera| {
             self.span.map_or(Ok(camera), |height| {
                 camera.with_projection(Projection::Orthographic { height })
             })
         };
-        if !is_framed {
-            let camera = spanned(world.camera(&view, options.size)?)?;
+        if !self.is_framed(world) {
+            let camera = spanned(world.camera(view, options.size)?)?;
             world.generate_view(&camera, options)?;
             return Ok((Staging { clip, ..Staging::default() }.stage(world)?, camera));
         }
         world.read_catalog()?;
         if let Some(clip) = clip {
             world.generate(clip)?;
-            options.cloud_shadows = Some(false);
+            options.cloud_shadows.get_or_insert(false);
         }
         let has_floor =
             self.floor && options.debug == DebugView::Off && options.background == Background::Sky;
         let stage = Staging { clip, has_floor, relief: options.relief }
             .without_base(world)?
             .stage(world)?;
-        let camera = spanned(view.camera_for(&stage.subject, options.size)?)?;
+        let turned = self.turn.map(|[frame, frames]| {
+            view.turntable(&stage.subject, options.size, frames)?.nth(frame as usize).transpose()
+        });
+        let camera = match turned.transpose()?.flatten() {
+            Some(camera) => spanned(camera)?,
+            None => spanned(view.camera_for(&stage.subject, options.size)?)?,
+        };
         if self.sun.is_none() && self.hour.is_none() {
             options.set_sun_beside(&camera);
         }

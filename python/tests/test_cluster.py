@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 import budwood as bw
+import laspy
 import numpy as np
 import pytest
 import rasterio
@@ -88,6 +89,28 @@ def test_a_mosaic_has_the_digest_of_importing_its_tiles_in_turn(client, random):
         alone.add(file, voxel_size=10)
     world = distributed.mosaic("a.bud", files, client=client, voxel_size=10)
     assert (world.digest, world.map, world.units) == (alone.digest, alone.map, alone.units)
+
+
+@pytest.mark.parametrize("points", ["voxels", "ground"])
+def test_so_has_a_mosaic_of_lidar(client, random, points):
+    files = [f"{nth}.las" for nth in range(5)]
+    # Later tiles have more colours and fewer, and some that are known already.
+    for nth, (file, colors) in enumerate(zip(files, [40, 200, 3000, 9, 200], strict=True)):
+        cloud = laspy.create(point_format=7)
+        cloud.header.offsets = (600000, 5200000, 0)
+        cloud.header.global_encoding.wkt = True
+        cloud.vlrs.append(laspy.vlrs.known.WktCoordinateSystemVlr(rasterio.CRS.from_epsg(32632).to_wkt()))
+        east, north = random.uniform(0, 70, (2, 4000)) + [[70 * (nth % 3)], [70 * (nth // 3)]]
+        cloud.x, cloud.y, cloud.z = east + 600000, north + 5200000, 40 + 9 * np.sin(east / 13) + north / 9
+        shades = np.random.default_rng(colors).integers(0, 256, (3, colors)) * 257
+        cloud.red, cloud.green, cloud.blue = shades[:, random.integers(0, colors, 4000)]
+        cloud.classification = np.full(4000, 2)
+        cloud.write(file)
+    alone = bw.World()
+    for file in files:
+        alone.add(file, voxel_size=1.5, points=points)
+    world = distributed.mosaic("a.bud", files, client=client, voxel_size=1.5, points=points)
+    assert (world.digest, world.colors, world.map) == (alone.digest, alone.colors, alone.map)
 
 
 def test_a_lazy_array_has_the_worlds_ids(client):

@@ -75,9 +75,10 @@ def test_a_function_gives_what_the_shape_does_on_few_calls(slope):
     field = filled(bw.Field(distance, ((-60, -60, -60), (60, 30, 60)), slope))
     shape = filled(bw.Sphere(CENTER, 40))
     with shape.edit() as edit:
-        edit[-80:80, 30:80, -80:80] = 0
+        edit.fill(bw.Box((-80, 30, -80), (80, 80, 80)), 0, smooth=True)
     assert field.bounds == shape.bounds and np.array_equal(field[:, :, :], shape[:, :, :])
-    assert bw.compare(field.mesh(), shape.mesh()).forward.max < 0.02
+    errors = bw.compare(field.mesh(), shape.mesh())
+    assert max(errors.forward.max, errors.backward.max) < 0.02
     assert np.mean(calls) > 500
 
 

@@ -156,3 +156,19 @@ def test_a_picture_is_an_array_a_png_and_depths(ball, backend):
         assert np.array_equal(Image.open(file), rgba)
     framed = np.isfinite(ball.render((64, 36), depth=True, backend=backend, samples=1).depth)
     assert framed[18, 32] and not framed[[0, -1]].any()
+
+
+def test_a_turntable_goes_round_and_a_lens_blurs_what_is_out_of_focus():
+    world = bw.World()
+    with world.edit() as edit:
+        edit[0:40, 0:10, 0:10] = 8
+    plain = {"background": "transparent", "backend": "vulkan"}
+    frames = world.turntable(4, (64, 36), orbit=(0, 0), ortho=True, samples=1, **plain)
+    widths = [np.asarray(it)[..., 3].any(axis=0).sum() for it in frames]
+    assert widths[0] == widths[2] == pytest.approx(4 * widths[1], abs=4)
+
+    def partly_covered(focus):
+        picture = world.render((64, 36), eye=(20, 5, 70), target=(20, 5, 0), aperture=8, focus=focus, **plain)
+        return np.count_nonzero(np.asarray(picture)[..., 3] % 255)
+
+    assert partly_covered(20) > 2 * partly_covered(None)

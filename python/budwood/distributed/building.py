@@ -17,6 +17,8 @@ from .tiles import split
 
 #: A tile changes the crossings of the columns beside it, which depend on the columns beside those.
 SEAM_REACH = 3
+#: The number of materials that every world starts with.
+PREDEFINED = 15
 
 
 def bake(
@@ -37,7 +39,7 @@ def bake(
 def mosaic(path: Path, files: Sequence[Path], *, client: object = None, **options: Unpack[ImportOptions]) -> World:
     """Makes a new world of georeferenced heightmaps or lidar files, on the map of the first, and opens it for reading.
 
-    The ground is that of importing them in turn. Call it again to resume a job that was stopped.
+    It has the digest of importing them in turn. Call it again to resume a job that was stopped.
     """
     if not files or options.keys() & {"at", "mode", "drape"}:
         raise InvalidInput("a mosaic needs one file or more, and takes no at, mode or drape")
@@ -61,6 +63,8 @@ def mosaic(path: Path, files: Sequence[Path], *, client: object = None, **option
             tiles = [(int(it), names[it]) for it in (*earlier, nth)]
             shard = job.task(f"seams-{nth}", _join, shard, frame, tiles, seams, options)
         parts.append(shard)
+    if not all(is_smooth for _, _, is_smooth in extents):
+        parts.insert(0, job.task("palette", _palette, frame, [shard for shard, _, _ in extents]))
     job.finish(parts)
     return World.open(path, read_only=True)
 
@@ -106,6 +110,21 @@ def _tile(path: str, file: str, frame: str | None, options: ImportOptions) -> st
             world.save(unfinished)
             _add(world, file, options)
             world.clear_history()
+
+    return publish(path, write)
+
+
+def _palette(path: str, frame: str, shards: list[str]) -> str:
+    """A world with the colours of all shards and no voxel. As the first to be merged, it gives each its id."""
+
+    def write(unfinished: str) -> None:
+        world = _on_map(frame)
+        with world.edit() as edit:
+            for shard in shards:
+                for material, color in World.open(shard, read_only=True).colors.items():
+                    if material > PREDEFINED:
+                        edit.add_material(color)
+        _save(world, unfinished)
 
     return publish(path, write)
 

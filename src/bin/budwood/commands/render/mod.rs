@@ -5,9 +5,8 @@ mod flags;
 use std::path::{Path, PathBuf};
 
 use budwood::formats::{Sources, save_picture, save_picture_and_depth};
-use budwood::octree::{Point, Ray};
+use budwood::world::World;
 use budwood::world::render::{Camera, Lens, Options, Picture, Relief, Stage, Staging, Vantage};
-use budwood::world::{Scene, World};
 
 use self::flags::{CameraFlags, PictureFlags};
 use crate::backend::{Backend, Painter};
@@ -199,7 +198,7 @@ impl RenderArgs {
     ) -> Result<Picture> {
         if let Some(aperture) = self.camera.aperture {
             let focus =
-                self.camera.focus.map_or_else(|| self.focus(&stage.subject, &camera), Ok)?;
+                self.camera.focus.map_or_else(|| stage.focus(&self.camera.view(), &camera), Ok)?;
             options.lens = Some(Lens::new(aperture, focus));
         }
         let Some((scene, above_floor)) = stage.on_floor(camera, &mut options)? else {
@@ -211,17 +210,5 @@ impl RenderArgs {
         }
         let depth = painter.depths(&stage.subject, &camera, &options)?;
         Ok(Picture::new(options.size, picture.rgba().to_vec(), depth))
-    }
-
-    /// The distance to the ground in the middle of the picture; or else to the target, or the subject's middle.
-    fn focus(&self, subject: &Scene, camera: &Camera) -> Result<f64> {
-        let ray = Ray::new(camera.eye(), camera.forward())?.with_footprint(0.0, 1e-3);
-        let hit = subject.voxels.reader().cast(&ray)?.filter(|hit| hit.distance > 0.0);
-        let middle = match self.camera.view().vantage {
-            Vantage::LookAt { target, .. } => Some(target),
-            _ => subject.bounds()?.map(|it| Point::from(it.min()) + it.size().as_dvec3() / 2.0),
-        };
-        let to_middle = middle.map(|it| (it - camera.eye()).length());
-        Ok(hit.map(|hit| hit.distance).or(to_middle).unwrap_or(f64::MAX))
     }
 }
