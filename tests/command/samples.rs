@@ -223,17 +223,17 @@ fn no_sample_gives_a_mesh_that_intersects_itself() {
         let import = Import::new(&path).resolution(96);
         let import = match path.file_name().unwrap().to_str().unwrap() {
             "N44W072.hgt" => import.voxel_size(400.0),
+            "N44W072_crop_513x513.r16" => import.scale(1.0 / 32.0),
+            "N44W072_crop_nodata.tif" => import.scale(1.0 / 8.0),
             "autzen_trim.laz" => import.points(Points::Ground),
             name if name.starts_with("terrarium") => import.encoding(Encoding::Terrarium),
             _ => import,
         };
         let stored = import.into_world().unwrap().stored();
-        let corner = stored.bounds().unwrap().unwrap().min();
-        let part = Region::clamped(corner - 2, corner + I64Vec3::new(200, 500, 200));
         for error in [None, Some(0.25)] {
             let mut options = Options::default();
             options.error = error;
-            let mesh = extract(&stored, part, &options).unwrap();
+            let mesh = extract(&stored, Region::ALL, &options).unwrap();
             assert!(mesh.triangles.len() >= 12);
             assert_eq!(
                 overlaps(mesh.corners().map(|it| it.map(DVec3::into))),
