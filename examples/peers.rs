@@ -26,7 +26,7 @@ impl Peer {
     fn new(number: usize, mut world: World, received: usize) -> Self {
         let (sender, outbox) = channel();
         world.observe(move |command, origin| {
-            if origin == Origin::Local {
+            if origin.is_outgoing() {
                 _ = sender.send(command.to_string());
             }
         });

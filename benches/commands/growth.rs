@@ -121,7 +121,11 @@ fn job(op: &str, scale: u32) -> Result<Job> {
     )?];
     match op {
         "set" | "fill" | "material" | "allocate" | "entity" | "site" | "object_layer"
-        | "template" | "units" | "map" | "metre" | "patch" => after(&[]),
+        | "template" | "units" | "map" | "metre" | "patch" | "data" | "with_materials" => {
+            after(&[])
+        }
+        "remove_data" => after(&[&each("data")?]),
+        "remove_entity" => after(&[&each("entity")?]),
         "smooth" => after(&[&each("fill")?]),
         "paint" | "save_template" => after(&[&floor]),
         "restyle" => after(&[&each("material")?]),
@@ -186,6 +190,13 @@ fn item(op: &str, nth: u32) -> Result<Command> {
         "object" | "remove_object" => json!({"layer": "l", "name": name}),
         "save_template" => json!({"name": name, "min": at, "max": at.map(|it| it + 2)}),
         "place_template" => json!({"name": name, "at": at}),
+        "data" => json!({"at": at, "key": "chest", "value": nth}),
+        "remove_data" => json!({"at": at, "key": "chest"}),
+        "remove_entity" => json!({"id": name}),
+        "with_materials" => {
+            let set = json!({"op": "set", "at": at, "material": 1});
+            json!({"materials": [{"id": 1, "color": color(nth)}], "command": set})
+        }
         "metre" => json!({"voxels": 1 + nth % 16}),
         "units" => json!({"units": {"voxel_size": [1, 1, 1 + nth]}}),
         "map" => json!({"frame": {"origin": [0, 0, nth], "steps": [[1, 0], [0, -1]], "rise": 1}}),

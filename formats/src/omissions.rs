@@ -55,6 +55,10 @@ pub(crate) fn omissions(
     if objects > 0 {
         leaves_out(counted(objects, "object"), "a .budpack or .json file keeps objects");
     }
+    if let values @ 1.. = world.data_in(scope.wanted).count() {
+        let what = format!("{} on voxels", counted(values, "value"));
+        leaves_out(what, "a .budpack or .json file keeps data");
+    }
     let sites = world.sites().iter().filter(|site| scope.wanted.contains(site.cell.center()));
     if let sites @ 1.. = sites.count() {
         let what = format!("the anchors of {}", counted(sites, "site"));

@@ -216,3 +216,20 @@ fn the_manuals_lines_for_layers_objects_and_templates_apply_and_undo() {
     folder.run("check w.bud");
     assert_eq!(folder.run("get w.bud 0,9,0"), "8\n");
 }
+
+#[test]
+fn get_prints_the_data_on_a_voxel_until_that_is_dug() {
+    let data = |key, value| json!({"op": "data", "at": [1, 2, 3], "key": key, "value": value});
+    let chest = data("chest", json!({"rope": 2}));
+    let folder = Folder::with_world(&[set([1, 2, 3], 4), chest, data("a \"sign\"", json!(null))]);
+    let expected = "{\"a \\\"sign\\\"\":null,\"chest\":{\"rope\":2}}\n{}\n";
+    assert_eq!(folder.run("get w.bud 1,2,3 0,0,0 --data"), expected);
+    folder.warns("export w.bud w.vox", &["2 values on voxels"]);
+
+    folder.write_edits(&[data("long", json!("x".repeat(70_000)))]);
+    folder.refuses("apply w.bud edits.jsonl", 1, &["line 1", "70002 bytes", "65,536"]);
+    folder.apply(&[set([1, 2, 3], 0)]);
+    assert_eq!(folder.run("get w.bud 1,2,3 --data"), "{}\n");
+    folder.run("undo w.bud");
+    assert_eq!(folder.run("get w.bud 1,2,3 0,0,0 --data"), expected);
+}

@@ -83,6 +83,26 @@ pub enum Error {
     /// An object's numbers make no sense, or it has no layer.
     #[error("the object is invalid: {0}")]
     InvalidObject(String),
+    /// A value on a voxel is not JSON, or not of the type that was asked for.
+    #[error("the data is invalid: {0}")]
+    InvalidData(String),
+    /// A value on a voxel is longer than [`Json::MAX_BYTES`](crate::Json::MAX_BYTES).
+    #[error("the value has {bytes} bytes of JSON, over the limit of 65,536: split it among keys")]
+    DataTooLarge {
+        /// The length of its text.
+        bytes: usize,
+    },
+    /// Bytes are not a whole, undamaged message of commands.
+    #[error("cannot read the message: {0}")]
+    InvalidMessage(String),
+    /// An entity was to be removed while something shows it.
+    #[error("the entity {id:?} cannot be removed: {user} shows it")]
+    EntityInUse {
+        /// The entity's id.
+        id: String,
+        /// An instance or a site that shows it.
+        user: String,
+    },
     /// No template has this name.
     #[error("the world has no template {0:?}")]
     UnknownTemplate(String),

@@ -47,7 +47,7 @@ mod world;
 
 pub use block::{BlockShape, Side, Stance};
 pub use collide::{Body, Collider, Contact, Gait, Slide, Space, Sweep};
-pub use command::{Command, Origin, Stroke, commands};
+pub use command::{Command, Origin, Stroke, commands, decode_commands, encode_commands};
 pub use document::Step;
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};
@@ -59,7 +59,7 @@ pub use instance::{Figure, Figures, Instance};
 ///
 /// It takes effect if the crate that holds it is linked, which it is once anything names that crate.
 pub use inventory::submit as register;
-pub use item::{Layer, MapFrame, Object, ObjectLayer, SourceUnits};
+pub use item::{Datum, Json, Layer, MapFrame, Object, ObjectLayer, SourceUnits};
 pub use light::BlockLight;
 pub use noise::random::Random;
 pub use pack::Pack;
@@ -71,4 +71,4 @@ pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool
 pub use scene::{Light, Scene, Spot};
 pub use site::{Cell, DefaultAnchor, Lattice, Mask, Site, Sites};
 pub use stream::{Ready, StreamOptions, Streamer};
-pub use world::{Boolean, Checkpoint, Edit, ObserverId, Placing, World};
+pub use world::{Boolean, Checkpoint, Edit, ObserverId, OldGround, Placing, World};

@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::id::{InstanceId, LayerId};
-use crate::item::{MapFrame, SourceUnits};
+use crate::item::{Json, MapFrame, SourceUnits};
 use crate::pack::Pack;
 use crate::palette::{GroupForm, MaterialGroup, RoleDef, RoleForm};
 use crate::text::Whole;
@@ -60,6 +60,30 @@ plain_keys! {
     Option<SourceUnits>: Nullable<SourceUnits>, |&units| Nullable(units), |Nullable(units)| units;
     Option<MapFrame>: Nullable<MapFrame>, |frame| Nullable(frame.clone()), |Nullable(frame)| frame;
     Option<f64>: Nullable<f64>, |&number| Nullable(number), |Nullable(number)| number;
+}
+
+impl JsonValue for I64Vec3 {
+    type Json = Position;
+
+    fn to_json(&self) -> Result<Position> {
+        Ok(Position::of(*self))
+    }
+
+    fn from_json(position: Position, key: &str) -> Result<Self> {
+        position.whole(key)
+    }
+}
+
+impl JsonValue for Json {
+    type Json = Box<RawValue>;
+
+    fn to_json(&self) -> Result<Box<RawValue>> {
+        self.to()
+    }
+
+    fn from_json(value: Box<RawValue>, _: &str) -> Result<Self> {
+        Self::compact(value.get())
+    }
 }
 
 impl JsonValue for Arc<[RoleDef]> {

@@ -3,6 +3,7 @@
 //! Each command is declared once, by a row of [`table`]. The row gives its variant of [`Command`], its
 //! `op`, its keys, and the list of a JSON document that it appears in.
 
+mod binary;
 mod declaration;
 mod forms;
 mod json;
@@ -14,6 +15,7 @@ mod stroke;
 mod swap;
 mod table;
 
+pub use binary::{decode_commands, encode_commands};
 pub(crate) use forms::material_item;
 pub use lines::commands;
 pub use origin::Origin;

@@ -38,6 +38,8 @@ impl Command {
             Self::Group { blockset, name, .. } => {
                 Self::RemoveGroup { blockset: blockset.clone(), name: name.clone() }
             }
+            Self::Entity(entity) => Self::RemoveEntity { id: entity.id.clone() },
+            Self::Data { at, key, .. } => Self::RemoveData { at: *at, key: key.clone() },
             &Self::Instance { id, .. } => Self::RemoveInstance { id },
             Self::Site(site) => Self::RemoveSite { id: site.id },
             &Self::Layer { id, .. } => Self::RemoveLayer { id },
@@ -57,6 +59,8 @@ impl Command {
             Self::RemoveBlockset { .. }
                 | Self::RemoveBlock { .. }
                 | Self::RemoveGroup { .. }
+                | Self::RemoveEntity { .. }
+                | Self::RemoveData { .. }
                 | Self::RemoveInstance { .. }
                 | Self::RemoveSite { .. }
                 | Self::RemoveLayer { .. }
@@ -64,6 +68,10 @@ impl Command {
                 | Self::RemoveObject { .. }
                 | Self::RemoveTemplate { .. }
         )
+    }
+
+    pub(crate) fn is_of_data(&self) -> bool {
+        matches!(self, Self::Data { .. } | Self::RemoveData { .. })
     }
 
     /// The same command for the name or id that lies some steps from its item's own, in the row of those

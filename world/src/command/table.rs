@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::extrusion::Extrusion;
 use crate::id::{InstanceId, LayerId};
 use crate::instance::Instance;
-use crate::item::Layer;
+use crate::item::{Json, Layer};
 use crate::item::{MapFrame, SourceUnits};
 use crate::item::{Object, ObjectLayer};
 use crate::pack::Pack;
@@ -192,6 +192,11 @@ declare_commands! {
         } = "remove_group";
         /// Keeps an entity in the world.
         Entity(data: Arc<Entity>) = "entity", list = "entities";
+        /// Removes an entity that no instance or site shows, if it is there.
+        RemoveEntity {
+            /// The entity's id.
+            id: String,
+        } = "remove_entity";
         /// Adds or replaces an instance.
         Instance {
             /// The instance's id.
@@ -297,6 +302,29 @@ declare_commands! {
             /// The template's name.
             name: String,
         } = "remove_template";
+        /// Keeps a value on a voxel, in place of any with its key.
+        Data {
+            /// The voxel.
+            at: I64Vec3,
+            /// The value's name among those of its voxel.
+            key: String,
+            /// The value.
+            value: Json,
+        } = "data", list = "data";
+        /// Removes a value from a voxel, if it is there.
+        RemoveData {
+            /// The voxel.
+            at: I64Vec3,
+            /// The value's name.
+            key: String,
+        } = "remove_data";
+        /// Says what some material ids in a command stand for, since a peer may have taken their slots.
+        WithMaterials {
+            /// Each id as the sender has it, and its material.
+            materials: Arc<[(MaterialId, Material)]>,
+            /// Any command but another `WithMaterials`.
+            command: Box<Command>,
+        } = "with_materials", form = WithMaterialsForm;
         /// Sets the world's frame, or with `None` takes it away.
         Units(units: Option<SourceUnits>) = "units";
         /// Sets the world's place on a map, or with `None` takes it away.
@@ -330,6 +358,29 @@ impl Command {
     /// The command that does this on `layer`.
     pub(crate) fn on_layer(self, layer: LayerId) -> Self {
         if layer == LayerId::BASE { self } else { Self::OnLayer { layer, command: self.into() } }
+    }
+
+    /// Hands `visit` each material id that it writes, looks for or restyles.
+    pub(crate) fn visit_materials(&mut self, visit: &mut dyn FnMut(&mut MaterialId)) {
+        match self {
+            Self::Set { material, .. }
+            | Self::Fill { material, .. }
+            | Self::FillSmooth { material, .. }
+            | Self::Paint { material, .. }
+            | Self::FillExtrusion { material, .. }
+            | Self::PaintExtrusion { material, .. }
+            | Self::Restyle { id: material, .. } => visit(material),
+            Self::Replace { from, to } => [from, to].into_iter().for_each(visit),
+            Self::OnMap { command, .. } | Self::OnLayer { command, .. } => {
+                command.visit_materials(visit);
+            }
+            _ => {}
+        }
+    }
+
+    /// Its line, or why it has none.
+    pub(super) fn to_line(&self) -> Result<String> {
+        self.encode(Framing::Line)
     }
 
     /// The command's keys without its `op`, as a JSON document lists them.
@@ -367,11 +418,43 @@ impl JsonValue for Box<Command> {
 
     fn from_json(line: Self::Json, _: &str) -> Result<Self> {
         // Checked before parsing, so that a line nested without end cannot exhaust the stack.
-        if op_of(line.get())? == "on_layer" {
-            return Err(Error::InvalidCommand("one \"on_layer\" cannot hold another".into()));
+        match &*op_of(line.get())? {
+            "on_layer" => Err(Error::InvalidCommand("one \"on_layer\" cannot hold another".into())),
+            _ => inner_command(&line),
         }
-        line.get().parse().map(Box::new)
     }
+}
+
+/// The keys of `with_materials`. It is here, and not among the forms, since it holds a command.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WithMaterialsForm {
+    materials: Vec<MaterialForm>,
+    command: Option<Box<RawValue>>,
+}
+
+impl WithMaterialsForm {
+    fn of(materials: &[(MaterialId, Material)], command: &Command) -> Self {
+        let materials = materials.iter().map(|(id, it)| MaterialForm::of(id, it)).collect();
+        let line = command.encode(Framing::Line).ok();
+        Self { materials, command: line.and_then(|it| RawValue::from_string(it).ok()) }
+    }
+
+    fn fields(self) -> Result<(Meanings, Box<Command>)> {
+        let missing = || Error::InvalidCommand("missing field `command`".into());
+        let materials = self.materials.into_iter().map(MaterialForm::fields);
+        Ok((materials.collect::<Result<_>>()?, inner_command(&self.command.ok_or_else(missing)?)?))
+    }
+}
+
+/// Material ids, each with what it stands for.
+pub(super) type Meanings = Arc<[(MaterialId, Material)]>;
+
+fn inner_command(line: &RawValue) -> Result<Box<Command>> {
+    if op_of(line.get())? == "with_materials" {
+        return Err(Error::InvalidCommand("no command can hold a \"with_materials\"".into()));
+    }
+    line.get().parse().map(Box::new)
 }
 
 fn decode_stroke(source: ObjectText<'_>, tool: Tool) -> Result<Command> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use budwood_octree::{MaterialId, Region};
 
 use super::asset::Asset;
+use super::data::{data_key, validate_datum};
 use super::layers::LayerList;
 use super::rows::ObjectRow;
 use crate::command::Command;
@@ -14,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::id::InstanceId;
 use crate::instance::Instance;
 use crate::item::name::{Occupant, find_name, require_name};
-use crate::item::{MapFrame, SourceUnits};
+use crate::item::{Datum, MapFrame, SourceUnits};
 use crate::item::{Object, ObjectLayer};
 use crate::noise::random::mix;
 use crate::palette::{Palette, Range, RoleDef, run};
@@ -35,11 +36,14 @@ pub(crate) struct Catalog {
     pub(crate) object_layers: Table<(String, ObjectLayer)>,
     pub(crate) objects: Table<ObjectRow>,
     pub(crate) templates: Table<Arc<Entity>>,
+    pub(crate) data: Table<Datum>,
     pub(crate) units: Option<SourceUnits>,
     pub(crate) map: Option<MapFrame>,
     /// How many voxels make a metre, if the world has been told.
     pub(crate) metre: Option<f64>,
     /// The assets that are given back once nothing uses them. Like the history it stays with the file.
+    ///
+    /// An entity that was removed is here too, as a tombstone. See [`Catalog::has_tombstone`].
     pub(crate) reclaimable: Table<Asset>,
     /// How many of those were in use when that was last worked out.
     pub(crate) retained: usize,
@@ -56,6 +60,7 @@ impl Catalog {
             object_layers: Table::default(),
             objects: Table::default(),
             templates: Table::default(),
+            data: Table::default(),
             units: None,
             map: None,
             metre: None,
@@ -96,8 +101,16 @@ impl Catalog {
                 if self.entities.get(&entity.id)?.is_some() {
                     return Err(Error::EntityTaken(entity.id.clone()));
                 }
+                self.reclaimable.remove(Asset::Entity(entity.id.clone()).key())?;
                 self.entities.insert(entity)
             }
+            Command::RemoveEntity { id } => self.remove_entity(id),
+            Command::Data { at, key, value } => {
+                let datum = Datum { at, key, value };
+                validate_datum(&datum)?;
+                self.data.insert(datum)
+            }
+            Command::RemoveData { at, key } => self.data.remove(data_key(at, &key)),
             Command::Instance { id, instance } => {
                 self.validate_instance(id, &instance)?;
                 self.instances.insert((id, instance))
@@ -163,6 +176,11 @@ impl Catalog {
                 range.is_some_and(|range| (&range.base, &range.roles) == (base, roles))
             }
             Command::Entity(entity) => self.entities.get(&entity.id)? == Some(entity),
+            Command::RemoveEntity { id } => self.entities.get(id)?.is_none(),
+            Command::Data { at, key, value } => {
+                self.data.get(data_key(*at, key))?.is_some_and(|it| it.value == *value)
+            }
+            Command::RemoveData { at, key } => self.data.get(data_key(*at, key))?.is_none(),
             Command::Instance { id, instance } => self.instance(*id)? == Some(instance),
             Command::RemoveInstance { id } => self.instance(*id)?.is_none(),
             Command::Site(site) => self.sites.get(site.id) == Some(site),
@@ -248,7 +266,9 @@ impl Catalog {
 
     /// Lets an asset be given back once nothing uses it, or keeps it for good.
     pub(crate) fn set_reclaimable(&mut self, asset: Asset, is_reclaimable: bool) -> Result<()> {
-        if is_reclaimable && self.has(&asset)? {
+        if matches!(&asset, Asset::Entity(id) if self.has_tombstone(id)?) {
+            Ok(())
+        } else if is_reclaimable && self.has(&asset)? {
             self.reclaimable.insert(asset)
         } else {
             self.reclaimable.remove(asset.key())
@@ -257,6 +277,18 @@ impl Catalog {
 
     pub(crate) fn is_reclaimable(&self, asset: &Asset) -> Result<bool> {
         Ok(self.reclaimable.get(asset.key())?.is_some())
+    }
+
+    /// Whether an entity of this id was removed by a step that may yet be undone. Another that takes
+    /// the id is then added by a swap, so that undo makes room for the first again.
+    pub(super) fn has_tombstone(&self, id: &str) -> Result<bool> {
+        Ok(self.entities.get(id)?.is_none() && self.is_reclaimable(&Asset::Entity(id.into()))?)
+    }
+
+    /// Takes an entity away, whatever shows it.
+    pub(super) fn bury_entity(&mut self, id: String) -> Result<()> {
+        self.entities.remove(&id)?;
+        self.reclaimable.insert(Asset::Entity(id))
     }
 
     /// Gives back an asset, which nothing may use.
@@ -292,6 +324,7 @@ impl Catalog {
         let mut assets = Vec::new();
         match command {
             &Command::Restyle { id, .. } => assets.push(id.into()),
+            Command::RemoveEntity { id } => assets.push(Asset::Entity(id.clone())),
             // A rollback may have withdrawn the entity of a step.
             Command::Instance { instance, .. }
                 if self.entities.get(&instance.entity)?.is_some() =>
@@ -329,7 +362,7 @@ impl Catalog {
         Ok(slots)
     }
 
-    /// Without the instances and objects that stand outside `region`.
+    /// Without the instances, objects and data that lie outside `region`.
     pub(crate) fn within(&self, region: Region) -> Result<Self> {
         if region == Region::ALL {
             return Ok(self.clone());
@@ -337,7 +370,9 @@ impl Catalog {
         let instances =
             self.instances.filtered(|(_, it)| region.contains(it.transform.position.voxel()))?;
         let objects = self.objects.filtered(|row| region.contains(row.object.position.voxel()))?;
-        Ok(Self { instances, objects, ..self.clone() })
+        let mut data = Table::default();
+        self.data.inside(region).try_for_each(|datum| data.insert(datum?.clone()))?;
+        Ok(Self { instances, objects, data, ..self.clone() })
     }
 
     /// Adds an entity under the first of `id`, `id~2`, `id~3` and so on that is free or is that entity.
@@ -361,7 +396,21 @@ impl Catalog {
         self.object_layers.validate(|(name, _)| require_name("an object layer", name))?;
         self.objects.validate(|row| self.validate_object(row))?;
         self.templates.validate(|template| require_name("a template", &template.id))?;
+        self.data.validate(validate_datum)?;
         self.reclaimable.validate(|_| Ok(()))
+    }
+
+    fn remove_entity(&mut self, id: String) -> Result<()> {
+        for row in self.instances.iter() {
+            let (instance_id, instance) = row?;
+            if instance.entity == id {
+                return Err(Error::EntityInUse { id, user: format!("instance {instance_id}") });
+            }
+        }
+        if let Some(site) = self.sites.iter().find(|site| site.model.as_ref() == Some(&id)) {
+            return Err(Error::EntityInUse { id, user: format!("site {}", site.id) });
+        }
+        self.bury_entity(id)
     }
 
     fn remove_object_layer(&mut self, name: &str) -> Result<()> {

@@ -107,6 +107,7 @@ impl Content {
         changes: &[LayerChange],
         swaps: &[Swap],
     ) -> Result<()> {
+        let earlier = self.clone();
         // The voxels of a layer that a swap is about to bring back wait here, with their offset.
         let mut waiting = BTreeMap::new();
         for change in changes {
@@ -127,7 +128,8 @@ impl Content {
         }
         for [from, to] in &without_interim_removals(swaps) {
             // It fails only if a peer has taken a name, or a rollback has withdrawn what it needs.
-            if self.catalog.still_holds(from)?
+            if !to.is_of_data()
+                && self.catalog.still_holds(from)?
                 && !self.would_drop_content(to)?
                 && let Err(error) = self.replay(store, to)
             {
@@ -139,7 +141,7 @@ impl Content {
                 self.trees.insert(id, moved(store, &tree, layer.offset - offset)?);
             }
         }
-        Ok(())
+        self.repeat_data(&earlier, changes, swaps)
     }
 
     /// Like [`Content::perform`], for a command that was valid in the state that it comes from. So a slot

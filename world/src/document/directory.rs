@@ -35,6 +35,7 @@ enum TableName {
     Objects,
     Templates,
     Reclaimable,
+    Data,
 }
 
 /// The directory's own bytes, as JSON.
@@ -84,6 +85,7 @@ impl Catalog {
             object_layers: directory.table(TableName::ObjectLayers),
             objects: directory.table(TableName::Objects),
             templates: directory.table(TableName::Templates),
+            data: directory.table(TableName::Data),
             reclaimable: directory.table(TableName::Reclaimable),
             units: directory.head.units,
             map: directory.head.map.clone(),
@@ -117,6 +119,7 @@ impl Catalog {
             object_layers,
             objects,
             templates,
+            data,
             units,
             map,
             metre,
@@ -148,6 +151,7 @@ impl Catalog {
             directory.count(TableName::ObjectLayers, [&earlier.object_layers, object_layers])?,
             directory.count(TableName::Objects, [&earlier.objects, objects])?,
             directory.count(TableName::Templates, [&earlier.templates, templates])?,
+            directory.count(TableName::Data, [&earlier.data, data])?,
             directory.count(TableName::Reclaimable, [&earlier.reclaimable, reclaimable])?,
         ]);
         for (name, updates) in updates {

@@ -1,10 +1,11 @@
-//! What a world saves: its layers, palette, entities, instances, sites, objects, templates, units,
+//! What a world saves: its layers, palette, entities, instances, sites, objects, templates, data, units,
 //! generator and history.
 
 mod asset;
 mod blocksets;
 mod catalog;
 mod content;
+mod data;
 mod directory;
 mod history;
 mod journal;
@@ -12,12 +13,14 @@ mod layers;
 mod rows;
 mod sections;
 mod stack;
+mod stale;
 mod swaps;
 mod version1;
 
 pub(crate) use asset::Asset;
 pub(crate) use catalog::Catalog;
 pub(crate) use content::{Content, Trees};
+pub(crate) use data::data_key;
 pub use history::Step;
 pub(crate) use history::{Effects, History, Replay};
 pub(crate) use journal::Journal;

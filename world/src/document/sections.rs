@@ -105,7 +105,7 @@ impl Document {
         Ok(())
     }
 
-    /// Hands the store a new world's generator, which never changes.
+    /// Hands the store the world's generator.
     pub(crate) fn stage_generator(store: &mut Store, generator: &Provenance) -> Result<()> {
         let bytes =
             serde_json::to_vec(generator).map_err(|error| Error::malformed("generator", error))?;

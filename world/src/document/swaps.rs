@@ -34,6 +34,37 @@ impl Catalog {
     /// What undo can take back: all but the adding of assets. The swaps can be made in order, and
     /// unmade in reverse order.
     pub(crate) fn swaps_since(&self, earlier: &Self) -> Result<Vec<Swap>> {
+        let Some(interim) = earlier.without_entities_replaced_in(self)? else {
+            return self.direct_swaps_since(earlier);
+        };
+        Ok([interim.direct_swaps_since(earlier)?, self.direct_swaps_since(&interim)?].concat())
+    }
+
+    /// The state in between, if a `later` catalog has other entities under some of the same ids. An
+    /// entity cannot change, and can go only after all that shows it.
+    fn without_entities_replaced_in(&self, later: &Self) -> Result<Option<Self>> {
+        let changes = later.entities.changes_since(&self.entities)?.into_iter();
+        let ids = Vec::from_iter(changes.filter_map(|[old, new]| new.and(old).map(|it| &it.id)));
+        if ids.is_empty() {
+            return Ok(None);
+        }
+        let mut interim = self.clone();
+        for row in self.instances.iter() {
+            let (id, instance) = row?;
+            if ids.contains(&&instance.entity) {
+                interim.perform(&Command::RemoveInstance { id: *id })?;
+            }
+        }
+        for site in self.sites.iter() {
+            if site.model.as_ref().is_some_and(|id| ids.contains(&id)) {
+                interim.sites.remove(site.id);
+            }
+        }
+        ids.into_iter().try_for_each(|id| interim.bury_entity(id.clone()))?;
+        Ok(Some(interim))
+    }
+
+    fn direct_swaps_since(&self, earlier: &Self) -> Result<Vec<Swap>> {
         let Self {
             palette,
             instances,
@@ -45,7 +76,8 @@ impl Catalog {
             units,
             map,
             metre,
-            entities: _,
+            entities,
+            data,
             reclaimable: _,
             retained: _,
         } = self;
@@ -57,10 +89,21 @@ impl Catalog {
                 swaps.push([then, now].map(|material| Command::Restyle { id, material }));
             }
         }
+        // An entity is there before its instances and sites come, and until they have gone.
+        let mut removals = Vec::new();
+        for rows in entities.changes_since(&earlier.entities)? {
+            let swap = swap_of(rows.map(|it| it.cloned().map(Command::Entity)));
+            match rows {
+                [None, Some(new)] if earlier.has_tombstone(&new.id)? => swaps.extend(swap),
+                [Some(old), None] if self.has_tombstone(&old.id)? => removals.extend(swap),
+                _ => {}
+            }
+        }
         swaps.extend(line_swaps([&earlier.instances, instances])?);
         let site_swap =
             |id| swap_of([&earlier.sites, sites].map(|it| it.get(id).cloned().map(Command::Site)));
         swaps.extend(sites.changed_since(&earlier.sites).filter_map(site_swap));
+        swaps.extend(removals);
         swaps.extend(layers.swaps_since(&earlier.layers));
 
         // Every object has its layer after each swap, in either direction.
@@ -81,6 +124,7 @@ impl Catalog {
         );
         swaps
             .extend((*metre != earlier.metre).then(|| [earlier.metre, *metre].map(Command::Metre)));
+        swaps.extend(line_swaps([&earlier.data, data])?);
         Ok(swaps)
     }
 

@@ -11,7 +11,7 @@ use super::generator::{Generator, Recipe};
 use super::plan::{Planner, Shard};
 use super::registry::Registration;
 use crate::error::{Error, Result};
-use crate::palette::{Detail, GENERATOR_KEY, Palette, run};
+use crate::palette::{Detail, GENERATOR_KEY, Palette, Remapping, RoleDef, run};
 use crate::site::Sites;
 use crate::text::whole;
 
@@ -84,16 +84,48 @@ pub(crate) struct Generation {
 impl Generation {
     /// Gives a new world's generator its slots in the palette.
     pub(crate) fn declare(generator: Arc<dyn Generator>, palette: &mut Palette) -> Result<Self> {
-        let Recipe { name, version, seed, settings } = generator.recipe();
+        link_blocksets(&*generator, palette)?;
         let roles = generator.roles();
         let materials = run(palette.allocate(GENERATOR_KEY, &roles)?, roles.len())?;
-        let provenance = Provenance {
-            name,
-            version,
-            seed,
-            settings,
-            materials: materials.map(MaterialId::get).collect(),
+        Self::with_materials(generator, materials, palette)
+    }
+
+    /// For a generator that takes over from this one. Its roles keep the slots that they have: by their
+    /// places if the recipe is the same, and else by their ids. The others get a further range.
+    pub(crate) fn succeeded_by(
+        &self,
+        generator: Arc<dyn Generator>,
+        palette: &mut Palette,
+    ) -> Result<Self> {
+        link_blocksets(&*generator, palette)?;
+        let mut roles = generator.roles();
+        let is_same = generator.recipe() == self.provenance.recipe();
+        let mut materials = Vec::from_iter(self.provenance.materials().filter(|_| is_same));
+        let roles = roles.split_off(materials.len().min(roles.len()));
+        let slot = |role: &RoleDef| {
+            let id = palette.slot_of(GENERATOR_KEY, &role.id).ok()?;
+            palette.get(id)?.can_become(role.material).then_some(id)
         };
+        let known = Vec::from_iter(roles.iter().map(slot));
+        let added = roles.into_iter().zip(&known).filter(|(_, slot)| slot.is_none());
+        let mut slots = palette.extend_range(GENERATOR_KEY, added.map(|it| it.0).collect())?;
+        materials.extend(known.into_iter().filter_map(|slot| slot.or_else(|| slots.next())));
+        Self::with_materials(generator, materials.into_iter(), palette)
+    }
+
+    /// The generator, if it has more roles than the world has slots for.
+    pub(crate) fn outgrown(&self) -> Option<Arc<dyn Generator>> {
+        self.generator.clone().filter(|it| it.roles().len() > self.provenance.materials.len())
+    }
+
+    fn with_materials(
+        generator: Arc<dyn Generator>,
+        materials: impl Iterator<Item = MaterialId>,
+        palette: &Palette,
+    ) -> Result<Self> {
+        let Recipe { name, version, seed, settings } = generator.recipe();
+        let materials = materials.map(MaterialId::get).collect();
+        let provenance = Provenance { name, version, seed, settings, materials };
         Ok(Self { generator: Some(generator), ..Self::restore(provenance, palette)? })
     }
 
@@ -192,4 +224,19 @@ impl Generation {
     fn missing(&self) -> Error {
         Error::MissingGenerator(self.provenance.recipe().to_string())
     }
+}
+
+/// Links the generator's sets, and adds to those that are linked already the blocks that they lack.
+fn link_blocksets(generator: &dyn Generator, palette: &mut Palette) -> Result<()> {
+    for set in generator.blocksets() {
+        let own = palette.sets()?.get(set.name());
+        let lacks_blocks =
+            own.is_none_or(|own| set.blocks().any(|(id, _)| own.block(id).is_none()));
+        if lacks_blocks {
+            let mut theirs = Palette::from_materials([]);
+            theirs.link(set.name(), Some(set.clone()))?;
+            Remapping::begin(palette, &theirs)?;
+        }
+    }
+    Ok(())
 }

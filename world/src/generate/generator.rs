@@ -1,18 +1,20 @@
 //! The trait that a world's generator implements.
 
 use std::fmt;
+use std::sync::Arc;
 
 use budwood_octree::{Point, Region};
 use glam::I64Vec2;
 
 use super::chunk::Chunk;
 use crate::error::Result;
-use crate::palette::{Detail, Role, RoleDef};
+use crate::palette::{Blockset, Detail, Role, RoleDef};
 use crate::render::Options;
 
 pub(crate) const STREAM_RADIUS: f64 = 256.0;
 
-/// All that decides a generator's output. A world saves it, and accepts no other generator.
+/// All that decides a generator's output. A world saves it, and accepts another
+/// generator only by [`World::update_generator`](crate::World::update_generator).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[doc(alias = "GeneratorConfig")]
@@ -78,9 +80,16 @@ pub trait Generator: Send + Sync {
     /// What decides the output.
     fn recipe(&self) -> Recipe;
 
-    /// Every role that the generator will ever write, from role 1. A world gives them a run of slots
-    /// under the key `generator`.
+    /// Every role that the generator writes, from role 1. A world gives them a run of slots under the
+    /// key `generator`. Roles that are added at the end later get slots of their own.
     fn roles(&self) -> Vec<RoleDef>;
+
+    /// The sets of the roles that are [blocks](RoleDef::block). A world links those that it lacks.
+    /// By default that is the basic set, if any role is a block.
+    fn blocksets(&self) -> Vec<Arc<Blockset>> {
+        let has_blocks = self.roles().iter().any(|role| role.material.blocks().is_some());
+        Vec::from_iter(has_blocks.then(Blockset::basic))
+    }
 
     /// Writes one chunk. An error of the generator's own goes in [`Error::Generator`](crate::Error::Generator).
     fn fill(&self, chunk: &mut Chunk<'_>) -> Result<()>;
@@ -143,6 +152,10 @@ impl<G: Generator + ?Sized> Generator for Box<G> {
 
     fn roles(&self) -> Vec<RoleDef> {
         G::roles(self)
+    }
+
+    fn blocksets(&self) -> Vec<Arc<Blockset>> {
+        G::blocksets(self)
     }
 
     fn fill(&self, chunk: &mut Chunk<'_>) -> Result<()> {

@@ -45,14 +45,33 @@ impl Palette {
         Ok(base)
     }
 
-    /// The slot of one role of a key.
+    /// The slot of one role of a key. Under `generator`, that includes the roles of later versions.
     pub fn slot_of(&self, key: &str, role_id: &str) -> Result<MaterialId> {
         let slot = |range: &Range| {
             let place = range.roles.iter().position(|role| role.id == role_id)?;
             MaterialId::new(range.base.get() + place as u16).ok()
         };
         let unknown = || Error::UnknownRole { key: key.into(), role: role_id.into() };
-        self.ranges.get(key)?.and_then(slot).ok_or_else(unknown)
+        let parts = self.parts_of(key)?;
+        parts.into_iter().rev().find_map(slot).ok_or_else(unknown)
+    }
+
+    /// Gives a key more roles, in a run of their own, since the slots after its first may be taken.
+    pub(crate) fn extend_range(
+        &mut self,
+        key: &str,
+        roles: Vec<RoleDef>,
+    ) -> Result<impl Iterator<Item = MaterialId> + use<>> {
+        if roles.is_empty() {
+            return run(MaterialId::MAX, 0);
+        }
+        let key = part_key(key, self.parts_of(key)?.len());
+        run(self.allocate(&key, &roles)?, roles.len())
+    }
+
+    /// A key's range, and then those that extend it.
+    fn parts_of(&self, key: &str) -> Result<Vec<&Range>> {
+        (0..).map_while(|part| self.ranges.get(part_key(key, part)).transpose()).collect()
     }
 
     /// Gives a key a run whose free slots get their roles' materials. The others may have been restyled.
@@ -125,4 +144,8 @@ impl Palette {
         }
         Ok(base)
     }
+}
+
+fn part_key(key: &str, part: usize) -> String {
+    if part == 0 { key.into() } else { format!("{key}+{part}") }
 }

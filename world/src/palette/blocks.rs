@@ -10,6 +10,7 @@ use super::blockset::{Block, Blockset, MaterialGroup};
 use super::linked::Linked;
 use super::look::{BlockDefinition, Look};
 use super::material::Material;
+use super::role::RoleDef;
 use super::slots::{Palette, block_slots};
 use crate::block::{BlockKey, BlockState, CellBlocks, Filling, Side, Stance};
 use crate::error::{Error, Result};
@@ -207,5 +208,29 @@ impl Palette {
     fn relink(&mut self, linked: Linked, outdated: Vec<MaterialId>) -> Result<()> {
         self.set_linked(linked);
         outdated.into_iter().try_for_each(|id| self.put(id, self.get(id).copied()))
+    }
+}
+
+impl RoleDef {
+    /// A role that is one of a set's blocks, with its shape and tiles. Its id is `blockset:block`, and
+    /// in any stance but the upright one a number follows.
+    ///
+    /// ```
+    /// use budwood_world::{Blockset, RoleDef, Stance};
+    ///
+    /// let brick = RoleDef::block(&Blockset::basic(), "brick", Stance::UPRIGHT)?;
+    /// assert_eq!(brick.id, "basic:brick");
+    /// # Ok::<(), budwood_world::Error>(())
+    /// ```
+    pub fn block(blockset: &Arc<Blockset>, block: &str, stance: Stance) -> Result<Self> {
+        let name = format!("{}:{block}", blockset.name());
+        let mut palette = Palette::from_materials([]);
+        palette.link(blockset.name(), Some(blockset.clone()))?;
+        let material = palette.block_material(&name, stance)?;
+        let id = match stance {
+            Stance::UPRIGHT => name.clone(),
+            _ => format!("{name}.{}", stance.number()),
+        };
+        Ok(Self::new(id, name, material))
     }
 }

@@ -12,6 +12,7 @@ use crate::command::{Command, Origin};
 use crate::document::{Asset, Catalog, Content, Journal};
 use crate::error::{Error, Result};
 use crate::id::LayerId;
+use crate::item::Datum;
 use crate::palette::{Material, Palette, run};
 use crate::storage::lazy::or_log;
 use crate::storage::trees::is_same;
@@ -45,7 +46,7 @@ pub struct Edit<'w> {
     pub(super) layer: LayerId,
     /// What the transaction held when `content` last had all of it.
     pub(super) settled: Snapshot,
-    origin: Origin,
+    pub(super) origin: Origin,
     label: String,
     /// Whether all has been replaced, so that the ids in the history may mean something else.
     pub(super) is_loaded: bool,
@@ -65,7 +66,7 @@ impl World {
 
     /// Starts an edit from any origin. Only a local one enters the history.
     pub fn edit_as(&mut self, origin: Origin) -> Result<Edit<'_>> {
-        if origin == Origin::Local {
+        if origin.is_outgoing() {
             self.reclaim_if_crowded()?;
         }
         let content = self.state.content().clone();
@@ -132,12 +133,13 @@ impl Edit<'_> {
     pub fn set(&mut self, position: impl Into<I64Vec3>, material: MaterialId) -> Result<()> {
         let at = position.into();
         let voxel = self.palette().voxel(material)?;
-        if !self.state.is_observed() {
+        let has_data = self.has_data_at(at);
+        if !has_data && !self.state.is_observed() {
             return Ok(self.transaction.set(at, voxel)?);
         }
         let command = Command::Set { at, material };
-        if self.transaction.get(at)? == voxel {
-            // Only its crossings can change.
+        // In a voxel that stays the same, only the crossings can change.
+        if has_data || self.transaction.get(at)? == voxel {
             return self.change(Some(command), |this| Ok(this.transaction.set(at, voxel)?));
         }
         self.transaction.set(at, voxel)?;
@@ -221,11 +223,18 @@ impl Edit<'_> {
             | Command::RemoveGroup { .. } => self.redefine(command),
             // A peer's slot changes its kind when a difference claims it, or that is undone.
             Command::Restyle { id, material }
-                if self.origin != Origin::Local
+                if !self.origin.is_outgoing()
                     && self.palette().get(id).is_some_and(|it| !it.can_become(material)) =>
             {
                 self.perform_on_layers(command)
             }
+            Command::Material { id, material } if !self.origin.is_outgoing() => {
+                self.admit_material(id, material).map(drop)
+            }
+            Command::WithMaterials { ref materials, ref command } => {
+                self.apply_with_materials(materials, command)
+            }
+            Command::Data { at, ref key, ref value } => self.put_data(at, key, value.clone()),
             Command::Loaded(ref text) => self.load_json(text),
             Command::Replace { from, to } => self.replace(from, to),
             Command::Patch(ref pack) => self.merge_pack(pack),
@@ -265,6 +274,9 @@ impl Edit<'_> {
             }
             return Ok(false);
         }
+        if !self.is_loaded && self.origin == Origin::Local {
+            journal.swaps.extend(self.content.reasserted_since(&before)?);
+        }
         if !self.is_loaded {
             // Asking again for what an undone step left is as good as adding it.
             let flags =
@@ -300,7 +312,15 @@ impl Edit<'_> {
 
     /// Fills what is unset from `voxels`, which use this world's materials.
     pub(super) fn underlay(&mut self, voxels: &Snapshot) -> Result<()> {
-        self.change(None, |this| Ok(this.transaction.overlay(voxels, Blend::Under)?))
+        let data = self.content.catalog.data.clone();
+        self.change(None, |this| Ok::<_, Error>(this.transaction.overlay(voxels, Blend::Under)?))?;
+        // A document from elsewhere may have data on voxels that are only now stored.
+        for [lost, _] in self.content.catalog.data.clone().changes_since(&data)? {
+            if let Some(Datum { at, key, value }) = lost.cloned() {
+                self.perform(&Command::Data { at, key, value })?;
+            }
+        }
+        Ok(())
     }
 
     fn write_if<T: Copy + PartialEq + Into<u16> + Sync>(
@@ -394,6 +414,7 @@ impl Edit<'_> {
         let catalog = self.content.catalog.clone();
         let result = operation(self).and_then(|result| {
             let notifications = self.notifications(command, &catalog, &before)?;
+            self.drop_data_written_over(&before)?;
             self.commands.extend(notifications);
             Ok(result)
         });

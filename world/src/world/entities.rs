@@ -82,6 +82,7 @@ impl Edit<'_> {
         let old = self.palette().voxel(from)?;
         let new = self.palette().voxel(to)?;
         self.with_layers(|this| {
+            let earlier = this.content.clone();
             let mut is_changed = false;
             for (_, tree) in
                 this.content.trees.iter_mut().filter(|(id, _)| layer.is_none_or(|it| it == **id))
@@ -94,6 +95,7 @@ impl Edit<'_> {
                 is_changed = is_changed || !is_same(tree, &replaced)?;
                 *tree = replaced;
             }
+            this.content.drop_stale_data(&earlier)?;
             let command = Command::Replace { from, to };
             let command = layer
                 .into_iter()
@@ -166,6 +168,11 @@ impl Edit<'_> {
     /// Like a material, it stays if the step is undone, until it is [given back](World::reclaim).
     pub fn add_entity(&mut self, entity: Entity) -> Result<()> {
         self.perform(&Command::Entity(Arc::new(entity)))
+    }
+
+    /// Removes an entity, if it is there. Fails while an instance or a site shows it.
+    pub fn remove_entity(&mut self, id: &str) -> Result<()> {
+        self.perform(&Command::RemoveEntity { id: id.into() })
     }
 
     /// Adds an instance of one of the world's entities. The materials from its base on must be

@@ -162,7 +162,8 @@ impl World {
             |provenance| Generation::restore(provenance, &document.content.catalog.palette);
         let generation = generator.map(restore).transpose()?;
         let state = State::new(&mut store, document, generation, history);
-        Ok(Self { store, state })
+        let mut world = Self { store, state };
+        world.admit_new_roles().map(|()| world)
     }
 
     fn rewrite(

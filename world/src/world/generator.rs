@@ -22,7 +22,8 @@ impl World {
     ///
     /// Without it, stored voxels still read, and whatever needs more fails by naming it.
     pub fn attach_generator(&mut self, generator: impl Generator + 'static) -> Result<()> {
-        self.state.generated().attach(Arc::new(generator))
+        self.state.generated().attach(Arc::new(generator))?;
+        self.admit_new_roles()
     }
 
     /// The material at `position`, which is generated first if need be.

@@ -2,6 +2,7 @@
 
 use budwood_octree::backend::TransactionExt;
 use budwood_octree::{Blend, Snapshot};
+use glam::I64Vec3;
 
 use super::{Edit, World};
 use crate::command::Command;
@@ -112,27 +113,42 @@ impl Edit<'_> {
             if place(from) < place(into) {
                 pair.reverse();
             }
+            let earlier = this.content.clone();
             this.remove_layer(from)?;
             this.on_layer(into, |this| {
                 this.change(None, |this| {
                     this.transaction.reset(&pair[0])?;
                     Ok::<_, Error>(this.transaction.overlay(&pair[1], Blend::Solid)?)
                 })
-            })
+            })?;
+            this.restore_data(&earlier)
         })
     }
 
     /// Adds or replaces a layer.
     pub(super) fn set_layer(&mut self, id: LayerId, layer: Layer) -> Result<()> {
         layer.require_in_place(id == LayerId::BASE && self.state.generation().is_some())?;
-        self.perform_on_layers(&Command::Layer { id, layer })
+        let old = self.content.catalog.layers.get(id).map_or(layer.offset, |it| it.offset);
+        let step = layer.offset.saturating_sub(old);
+        let command = Command::Layer { id, layer };
+        // Peers are told what becomes of the data, and do not work it out again.
+        if step == I64Vec3::ZERO || !self.origin.is_outgoing() {
+            return self.perform_on_layers(&command);
+        }
+        self.with_layers(|this| {
+            let data = this.take_data_of(id, step)?;
+            this.perform_on_layers(&command)?;
+            data.into_iter().try_for_each(|it| this.put_data(it.at, &it.key, it.value))
+        })
     }
 
     /// Carries out a command of the catalog that may move or rewrite voxels.
     pub(super) fn perform_on_layers(&mut self, command: &Command) -> Result<()> {
         self.with_layers(|this| {
             let is_news = this.state.is_observed() && !this.content.catalog.holds(command)?;
+            let earlier = this.content.clone();
             this.transaction.with_store(|store| this.content.replay(store, command))?;
+            this.content.drop_stale_data(&earlier)?;
             this.commands.extend(is_news.then(|| command.clone()));
             Ok(())
         })
@@ -179,7 +195,7 @@ impl Edit<'_> {
     }
 
     /// Starts the transaction again, from a layer's voxels.
-    fn open(&mut self, id: LayerId) -> Result<()> {
+    pub(super) fn open(&mut self, id: LayerId) -> Result<()> {
         self.settled = self.content.tree(id)?;
         self.layer = id;
         Ok(self.transaction.reset(&self.settled)?)

@@ -5,10 +5,11 @@ use glam::I64Vec3;
 
 use super::{Edit, World};
 use crate::document::LayerStack;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exchange::merge::{Merge, Placement};
 use crate::exchange::packing::{Payload, Unpacked};
 use crate::generate::Generation;
+use crate::id::LayerId;
 use crate::pack::Pack;
 
 impl Edit<'_> {
@@ -16,7 +17,7 @@ impl Edit<'_> {
     /// base on the selected layer. Merging it again changes nothing.
     ///
     /// Its materials, blocks, entities, instances, objects, templates and sites are added, under other
-    /// ids or names where theirs are taken. Its units are taken if this world has none. Its air erases
+    /// ids or names where theirs are taken. Its data replaces any of the same voxel and key. Its units are taken if this world has none. Its air erases
     /// only generated ground, be that baked or not. A world with another generator or seed is refused.
     pub fn merge(&mut self, other: &World) -> Result<()> {
         self.take_in_world(other, Placement::Merge)
@@ -64,7 +65,8 @@ impl Edit<'_> {
         operation: impl FnOnce(&mut Merge<'_>, &LayerStack) -> Result<()>,
     ) -> Result<()> {
         let layer = self.layer;
-        self.with_layers(|Self { transaction, state, content, commands, .. }| {
+        self.with_layers(|this| {
+            let Self { transaction, state, content, commands, .. } = this;
             let before = content.clone();
             transaction.with_store(|store| {
                 let generation = state.generation();
@@ -73,8 +75,13 @@ impl Edit<'_> {
                     &state.document().stack,
                 )?;
                 commands.extend(state.commands_between(store, [&before, content])?);
-                Ok(())
-            })
+                Ok::<_, Error>(())
+            })?;
+            // Data that came without a voxel is on this world's generated one.
+            let data = this.content.catalog.data.clone();
+            this.open(if this.content.trees.contains_key(&layer) { layer } else { LayerId::BASE })?;
+            let changes = data.changes_since(&before.catalog.data)?;
+            changes.into_iter().filter_map(|[_, new]| new).try_for_each(|datum| this.pin(datum.at))
         })
     }
 }

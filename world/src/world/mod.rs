@@ -4,6 +4,7 @@
 
 mod blocks;
 mod booleans;
+mod data;
 mod edit;
 mod entities;
 mod file;
@@ -18,13 +19,16 @@ mod map;
 mod merge;
 mod objects;
 mod packs;
+mod peers;
 mod picks;
+mod reads;
 mod sites;
 mod smoothing;
 mod solids;
 mod state;
 mod studio;
 mod templates;
+mod update;
 mod views;
 
 use std::fmt;
@@ -38,6 +42,7 @@ pub use self::entities::Placing;
 pub use self::history::Checkpoint;
 pub use self::state::ObserverId;
 use self::state::State;
+pub use self::update::OldGround;
 use crate::command::{Command, Origin};
 use crate::document::{Catalog, Document};
 use crate::error::Result;
@@ -97,7 +102,7 @@ impl World {
         self.state.document().voxels().clone()
     }
 
-    /// Reads all the instances, objects, entities, templates and blocks that are still only in the file,
+    /// Reads all the instances, objects, data, entities, templates and blocks that are still only in the file,
     /// and checks them.
     ///
     /// They are otherwise read as they are needed. Calls that return a `Result` report any damage that

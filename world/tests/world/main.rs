@@ -7,6 +7,7 @@ mod catalog;
 mod cliffs;
 mod collision;
 mod commands;
+mod data;
 mod earthworks;
 mod exchange;
 mod files;
@@ -31,8 +32,10 @@ mod placing;
 mod sites;
 mod smooth;
 mod streaming;
+mod updates;
 mod vegetation;
 mod walking;
+mod wire;
 
 use budwood_octree::{Digest, MaterialId, Region, Shape};
 use budwood_world::{Color, Edit, Material, RoleDef, World};

@@ -12,9 +12,9 @@ use rand::{Rng, SeedableRng};
 
 use crate::{at, change, color, cube, digest, fill, id};
 
-type Log = Arc<Mutex<Vec<(Command, Origin)>>>;
+pub(crate) type Log = Arc<Mutex<Vec<(Command, Origin)>>>;
 
-fn observed(world: &mut World) -> Log {
+pub(crate) fn observed(world: &mut World) -> Log {
     let log = Log::default();
     let shared = log.clone();
     world.observe(move |command, origin| shared.lock().push((command.clone(), origin)));
@@ -22,7 +22,11 @@ fn observed(world: &mut World) -> Log {
 }
 
 /// Applies commands by way of their text, as a network would.
-fn receive<'a>(world: &mut World, origin: Origin, commands: impl IntoIterator<Item = &'a Command>) {
+pub(crate) fn receive<'a>(
+    world: &mut World,
+    origin: Origin,
+    commands: impl IntoIterator<Item = &'a Command>,
+) {
     let mut edit = world.edit_as(origin).unwrap();
     commands
         .into_iter()

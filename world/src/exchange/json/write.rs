@@ -30,7 +30,7 @@ pub(crate) fn write(
         _ => command.to_item(),
     };
     let commands = catalog.commands_since(&Catalog::empty())?;
-    for (key, _) in lists() {
+    for (key, _) in lists().filter(|&(key, _)| key != "data" || catalog.data.len() > 0) {
         let listed = commands.iter().filter(|command| command.list() == Some(key));
         fields.push(list(key, 1, listed.map(item).collect::<Result<_>>()?));
     }

@@ -84,6 +84,7 @@ impl Merge<'_> {
         pinned: &BTreeSet<MaterialId>,
     ) -> Result<()> {
         let Difference { needs, swaps, .. } = difference;
+        let earlier = self.content.clone();
         let relation = PaletteRelation::Difference { pinned };
         let renumbering =
             Renumbering::new(&mut self.content.catalog, needs, materials, swaps, relation)?;
@@ -113,7 +114,8 @@ impl Merge<'_> {
             }
         }
         let selected = difference.base.is_none().then_some(self.layer);
-        deltas.iter().try_for_each(|(&id, delta)| self.write(selected.unwrap_or(id), delta))
+        deltas.iter().try_for_each(|(&id, delta)| self.write(selected.unwrap_or(id), delta))?;
+        self.take_data(&earlier, swaps, I64Vec3::ZERO)
     }
 
     fn write(&mut self, id: LayerId, delta: &Delta) -> Result<()> {

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use crate::command::{Command, Swap};
 use crate::document::{Asset, Catalog};
 use crate::entity::Entity;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::item::name::{Occupant, find_place};
 use crate::palette::{PaletteRelation, Remapping, RoleDef, UnionExtras};
 use crate::site::{Cell, Lattice, model_key};
@@ -75,7 +75,7 @@ impl Renumbering {
     }
 
     /// Makes one of the other's swaps, and leaves this world's own items as they are. Those of the
-    /// palette and of the layers are not made here.
+    /// palette, the layers and the data are not made here.
     pub(super) fn repeat(&self, own: &mut Catalog, swap: &Swap) -> Result<()> {
         let [before, mut after] = swap.clone().map(|command| self.translated(command));
         match &mut after {
@@ -90,6 +90,11 @@ impl Renumbering {
                 }
                 own.perform(&after)
             }
+            // It stays while this world has a use of its own for it.
+            Command::RemoveEntity { .. } if own.holds(&before)? => match own.perform(&after) {
+                Err(Error::EntityInUse { .. }) => Ok(()),
+                result => result,
+            },
             Command::RemoveObjectLayer { name } if own.objects_in(name).next().is_none() => {
                 own.perform(&after)
             }

@@ -15,6 +15,7 @@ use glam::I64Vec3;
 
 use self::ground::GeneratedGround;
 use self::items::Renumbering;
+use crate::command::{Command, Swap};
 use crate::document::{Catalog, Content};
 use crate::error::Result;
 use crate::generate::{Generation, Provenance};
@@ -97,6 +98,19 @@ impl Merge<'_> {
             let new = ground.merged(self.store, [&old, &tree], is_same_ground.then_some(theirs))?;
             self.content.require_in_range(own, [&old, &new])?;
             self.content.trees.insert(own, new);
+        }
+        self.take_data(&before, &swaps, offset)
+    }
+
+    /// Drops the data that the other's voxels have made stale, and then takes in the other's.
+    fn take_data(&mut self, earlier: &Content, swaps: &[Swap], offset: I64Vec3) -> Result<()> {
+        self.content.drop_stale_data(earlier)?;
+        for [_, after] in swaps.iter().filter(|[_, after]| after.is_of_data()) {
+            let mut command = after.clone();
+            if let Command::Data { at, .. } | Command::RemoveData { at, .. } = &mut command {
+                *at = at.saturating_add(offset);
+            }
+            self.content.catalog.perform(&command)?;
         }
         Ok(())
     }

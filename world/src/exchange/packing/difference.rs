@@ -99,7 +99,7 @@ impl Difference {
             let trees = change.trees_at(store, last)?;
             deltas.insert(change.layer, Delta::between(store, trees.each_ref())?);
         }
-        let swaps = now.catalog.swaps_since(&then.catalog)?;
+        let swaps = [now.catalog.swaps_since(&then.catalog)?, now.reasserted_since(then)?].concat();
         Ok(Self { base: None, result: None, needs: Catalog::empty(), swaps, deltas })
     }
 

@@ -105,12 +105,21 @@ impl<R: Row> Table<R> {
 
     /// The rows whose keys start with `prefix`.
     pub(crate) fn starting_with(&self, prefix: Key) -> impl Iterator<Item = Result<&R>> {
-        let mut changes = self.changes.range(prefix.clone()..).peekable();
+        self.rows(prefix.clone(), prefix)
+    }
+
+    /// The rows whose keys are not below `start`.
+    pub(crate) fn starting_at(&self, start: Key) -> impl Iterator<Item = Result<&R>> {
+        self.rows(start, Key::new())
+    }
+
+    fn rows(&self, start: Key, prefix: Key) -> impl Iterator<Item = Result<&R>> {
+        let mut changes = self.changes.range(start.clone()..).peekable();
         let mut cursor = None;
         let mut next = move || {
             let cursor = match (&mut cursor, &self.saved) {
                 (Some(cursor), _) => cursor,
-                (cursor, Some(saved)) => cursor.insert(saved.seek(&prefix)?),
+                (cursor, Some(saved)) => cursor.insert(saved.seek(&start)?),
                 (cursor, None) => cursor.insert(RowCursor::empty()),
             };
             loop {

@@ -36,6 +36,12 @@ impl GeneratedChunks {
         Self { generation, lods: LodStack::new(store, stored), outdated: Vec::new() }
     }
 
+    /// Drops all that has been generated, and goes on with another generator.
+    pub(super) fn restart(&mut self, store: &mut Store, stored: &Snapshot, generation: Generation) {
+        *self = Self::new(store, stored, Some(generation));
+        self.outdated.push(Region::ALL);
+    }
+
     pub(super) fn generation(&self) -> Option<&Generation> {
         self.generation.as_ref()
     }

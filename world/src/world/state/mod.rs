@@ -19,7 +19,7 @@ mod undo_log;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use budwood_octree::{Point, Region, Snapshot, Store, Transaction};
+use budwood_octree::{Blend, Point, Region, Snapshot, Store, Transaction};
 
 use self::generated::{ChunkUpdate, GeneratedChunks};
 use self::lods::LodStack;
@@ -31,7 +31,7 @@ use crate::command::{Command, Origin};
 use crate::document::{Catalog, Content, Document, HISTORY_SECTION, History, Journal};
 use crate::error::Result;
 use crate::exchange::packing::{Delta, Difference};
-use crate::generate::{Generation, Provenance};
+use crate::generate::{Gaps, Generation, Provenance};
 use crate::instance::Figures;
 use crate::pack::Pack;
 use crate::palette::Palette;
@@ -150,6 +150,29 @@ impl State {
         self.generated.generate(store, &self.document, region, lod, is_wanted)
     }
 
+    /// Generates a small box in full detail, even where stored voxels hide it. An edit may have bared it.
+    pub(super) fn generate_under(&mut self, store: &mut Store, region: Region) -> Result<()> {
+        self.generate(store, region, 0, &|_| true)?;
+        let Some(generation) = self.generation() else { return Ok(()) };
+        let gaps = Gaps { known: self.lods().chunks(0), lod: 0, region, is_wanted: &|_| true };
+        let sites = &self.content().catalog.sites;
+        let Some(chunks) = generation.fill_gaps(store, sites, &gaps, None)? else { return Ok(()) };
+        self.edit_chunks(store, 0, |edit| edit.overlay(&chunks, Blend::Under))
+    }
+
+    /// Has another generator make all that is not stored.
+    pub(super) fn replace_generation(
+        &mut self,
+        store: &mut Store,
+        generation: Generation,
+    ) -> Result<()> {
+        Document::stage_generator(store, generation.provenance())?;
+        self.generated.restart(store, self.document.voxels(), generation);
+        self.is_modified = true;
+        self.epoch += 1;
+        Ok(())
+    }
+
     /// Changes the generated chunks of one level of detail, or nothing if it fails.
     pub(super) fn edit_chunks(
         &mut self,
@@ -247,7 +270,13 @@ impl State {
         if !self.is_observed() {
             return Ok(Vec::new());
         }
-        let mut commands = after.catalog.commands_since(&before.catalog)?;
+        // Data comes last, since writing a voxel drops what was on it.
+        let (mut data, mut commands): (Vec<_>, Vec<_>) = after
+            .catalog
+            .commands_since(&before.catalog)?
+            .into_iter()
+            .partition(Command::is_of_data);
+        data.extend(after.reasserted_since(before)?.into_iter().map(|[_, command]| command));
         for change in after.changes_since(store, before)? {
             // A layer that is removed takes its voxels with it.
             if let Some(layer) = after.catalog.layers.get(change.layer) {
@@ -256,7 +285,15 @@ impl State {
                 commands.extend(patch.map(|patch| patch.on_layer(change.layer)));
             }
         }
+        commands.extend(data);
         Ok(commands)
+    }
+
+    /// The voxels that there would be in another state.
+    pub(super) fn preview(&self, store: &mut Store, content: Content) -> Result<Snapshot> {
+        let document = Document::new(store, content, &self.document.stack)?;
+        let lods = self.lods().with_stored(store, [self.document.voxels(), document.voxels()])?;
+        Ok(lods.visible().clone())
     }
 
     /// Does all that can fail about moving to another state.
@@ -300,6 +337,6 @@ impl State {
         self.generated.advance(next.chunks);
         self.scene = next.scene;
         self.is_modified = true;
-        self.observers.notify(&next.commands, origin);
+        self.observers.notify(next.commands, origin, &self.document.content.catalog.palette);
     }
 }

@@ -1,6 +1,11 @@
 //! The callbacks that hear of each change to a world.
 
+use std::collections::BTreeMap;
+
+use budwood_octree::MaterialId;
+
 use crate::command::{Command, Origin};
+use crate::palette::{Material, Palette};
 
 type Callback = Box<dyn FnMut(&Command, Origin) + Send + Sync>;
 
@@ -17,6 +22,8 @@ pub(in crate::world) struct Observers {
     added: u64,
     /// Whether an edit has come from a peer.
     has_heard_peer: bool,
+    /// The materials that this world has announced, and that have not come back from a peer.
+    unconfirmed: BTreeMap<MaterialId, Material>,
 }
 
 impl Observers {
@@ -41,10 +48,39 @@ impl Observers {
         self.callbacks.is_empty()
     }
 
-    pub(super) fn notify(&mut self, commands: &[Command], origin: Origin) {
+    /// Tells of the commands that have led to a state with this `palette`.
+    pub(super) fn notify(&mut self, commands: Vec<Command>, origin: Origin, palette: &Palette) {
         self.has_heard_peer |= origin == Origin::Remote;
         for command in commands {
-            self.callbacks.iter_mut().for_each(|(_, callback)| callback(command, origin));
+            let command = self.with_meanings(command, origin);
+            self.callbacks.iter_mut().for_each(|(_, callback)| callback(&command, origin));
         }
+        if origin == Origin::Replay {
+            // A rollback may have withdrawn some.
+            self.unconfirmed.retain(|&id, material| palette.get(id) == Some(material));
+        }
+    }
+
+    /// The command with what its unconfirmed materials stand for, since peers may have them elsewhere.
+    fn with_meanings(&mut self, mut command: Command, origin: Origin) -> Command {
+        let mut materials = Vec::new();
+        command.visit_materials(&mut |id| {
+            materials.extend(self.unconfirmed.get(id).map(|&material| (*id, material)));
+        });
+        match command {
+            Command::Material { id, .. } if origin == Origin::Remote => {
+                self.unconfirmed.remove(&id);
+            }
+            Command::Material { id, material } => _ = self.unconfirmed.insert(id, material),
+            Command::Restyle { id, material } => {
+                self.unconfirmed.entry(id).and_modify(|known| *known = material);
+            }
+            Command::Loaded(_) => self.unconfirmed.clear(),
+            _ => {}
+        }
+        if materials.is_empty() {
+            return command;
+        }
+        Command::WithMaterials { materials: materials.into(), command: command.into() }
     }
 }

@@ -83,9 +83,22 @@ impl LiveScene {
                 new.map_or(Ok(()), |(id, instance)| show_instance(figures, after, *id, instance))?;
             }
         }
+        let changes = after.entities.changes_since(&before.entities)?;
+        if let Some(figures) = self.figures.get_mut() {
+            // An entity may have gone, and another come under its id, with the same instances.
+            for entity in changes.iter().filter_map(|[old, new]| old.and(*new)) {
+                for row in after.instances.iter() {
+                    let (id, instance) = row?;
+                    if instance.entity == entity.id {
+                        figures.remove(*id);
+                        show_instance(figures, after, *id, instance)?;
+                    }
+                }
+            }
+        }
         // A model may come after its site.
-        let assets = |catalog: &Catalog| [catalog.entities.len(), catalog.palette.ranges().len()];
-        let has_same_models = assets(before) == assets(after);
+        let ranges = |catalog: &Catalog| catalog.palette.ranges().len();
+        let has_same_models = changes.is_empty() && ranges(before) == ranges(after);
         if !has_same_models || before.sites != after.sites {
             self.update_anchors(after, has_same_models);
         }

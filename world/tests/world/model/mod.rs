@@ -8,7 +8,7 @@ use std::sync::mpsc;
 
 use budwood_generators::Smooth;
 use budwood_octree::{Digest, Region};
-use budwood_world::{Command, Origin, Pack, Shard, Site, World};
+use budwood_world::{Command, Origin, Pack, Shard, Site, World, decode_commands, encode_commands};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -42,9 +42,11 @@ fn copies(world: &mut World, blank: &dyn Fn() -> World) -> Vec<(&'static str, Wo
     let text = world.to_json().unwrap();
     let keys: serde_json::Map<_, _> = serde_json::from_str(&text).unwrap();
     assert!(
-        BTreeSet::from_iter(keys.keys().filter(|&it| it != "map" && it != "metre"))
-            .into_iter()
-            .eq(KEYS.split(' ')),
+        BTreeSet::from_iter(
+            keys.keys().filter(|it| !["data", "map", "metre"].contains(&it.as_str()))
+        )
+        .into_iter()
+        .eq(KEYS.split(' ')),
         "the model lacks a kind of content"
     );
 
@@ -79,7 +81,7 @@ fn run(seed: u64, blank: &dyn Fn() -> World, ground: &Ground) -> BTreeSet<String
     let (sender, wire) = mpsc::channel();
     let observe = |world: &mut World| {
         let sender = sender.clone();
-        world.observe(move |command, _| sender.send(command.to_string()).unwrap());
+        world.observe(move |command, _| sender.send(encode_commands([command]).unwrap()).unwrap());
     };
     observe(&mut world);
 
@@ -91,8 +93,8 @@ fn run(seed: u64, blank: &dyn Fn() -> World, ground: &Ground) -> BTreeSet<String
         world.begin_group("some");
         for _ in 0..random.random_range(1..9) {
             let op = &ops[random.random_range(0..ops.len())];
-            let op = if random.random_bool(0.2) {
-                ["on_layer", "layer", "fill"][random.random_range(0..3)]
+            let op = if random.random_bool(0.3) {
+                ["on_layer", "layer", "fill", "data", "data"][random.random_range(0..5)]
             } else {
                 op
             };
@@ -107,7 +109,7 @@ fn run(seed: u64, blank: &dyn Fn() -> World, ground: &Ground) -> BTreeSet<String
             match command {
                 // The model has no brush, but each route must carry what the brush has left.
                 Command::Smooth { .. } => plain = Plain::of(&mut world, ground),
-                _ => plain.apply(&command, 0, ground, &world),
+                _ => plain.step(&command, ground, &world),
             }
         }
         if random.random_bool(0.03) {
@@ -139,7 +141,9 @@ fn run(seed: u64, blank: &dyn Fn() -> World, ground: &Ground) -> BTreeSet<String
 
     let hear = |peer: &mut World| {
         let mut edit = peer.edit_as(Origin::Remote).unwrap();
-        wire.try_iter().for_each(|line| edit.apply(&line.parse().unwrap()).unwrap());
+        for command in wire.try_iter().flat_map(|message| decode_commands(&message).unwrap()) {
+            edit.apply(&command.to_string().parse().unwrap()).unwrap();
+        }
         edit.finish().unwrap();
     };
     hear(&mut peer);

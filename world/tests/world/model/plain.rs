@@ -31,6 +31,7 @@ pub(super) struct Plain {
     pub(super) object_layers: BTreeMap<String, (ObjectLayer, BTreeMap<String, Object>)>,
     /// The material of each cell, from the pivot.
     pub(super) templates: BTreeMap<String, Voxels>,
+    pub(super) data: BTreeMap<([i64; 3], String), String>,
     pub(super) units: Option<SourceUnits>,
     pub(super) map: Option<budwood_world::MapFrame>,
     pub(super) metre: Option<f64>,
@@ -95,6 +96,9 @@ impl Plain {
             plain.object_layers.insert(name.into(), (layer.clone(), objects));
         }
         plain.templates = world.templates().map(|it| (it.id.clone(), cells_of(it))).collect();
+        for datum in world.data_in(Region::ALL).map(Result::unwrap) {
+            plain.data.insert((datum.at.into(), datum.key.clone()), datum.value.to_string());
+        }
         plain
     }
 
@@ -115,7 +119,36 @@ impl Plain {
     }
 
     /// `world` has carried out the command already, and is asked only for what the manual leaves open.
-    pub(super) fn apply(&mut self, command: &Command, layer: u64, ground: &Ground, world: &World) {
+    pub(super) fn step(&mut self, command: &Command, ground: &Ground, world: &World) {
+        let before = self.clone();
+        self.apply(command, 0, ground, world);
+        let mut moved = Vec::new();
+        for ((at, key), value) in &before.data {
+            let (layer, old) = before.holder(ground, *at);
+            let (_, new) = self.holder(ground, *at);
+            let own = |it: &Self, id| it.layers.get(id).map_or(0, |_| it.get(ground, *id, *at));
+            let mut ids = before.layers.keys().chain(self.layers.keys());
+            let is_written = ids.any(|id| own(&before, id) != own(self, id));
+            let is_other = old != new && before.materials.get(&old) != self.materials.get(&new);
+            let offset = before.layers[&layer].0.offset;
+            let step = self.layers.get(&layer).map_or(I64Vec3::ZERO, |it| it.0.offset - offset);
+            if step != I64Vec3::ZERO {
+                moved.push((((I64Vec3::from(*at) + step).into(), key.clone()), value.clone()));
+            }
+            if is_written && is_other || step != I64Vec3::ZERO {
+                self.data.remove(&(*at, key.clone()));
+            }
+        }
+        self.data.extend(moved);
+    }
+
+    /// The highest layer with a voxel at a place, hidden or not, and that voxel.
+    fn holder(&self, ground: &Ground, at: [i64; 3]) -> (u64, u16) {
+        let mut voxels = self.bottom_up().into_iter().map(|id| (id, self.get(ground, id, at)));
+        voxels.rfind(|&(_, material)| material != 0).unwrap_or((0, 0))
+    }
+
+    fn apply(&mut self, command: &Command, layer: u64, ground: &Ground, world: &World) {
         match command.clone() {
             Command::Set { at, material } => self.set(ground, layer, at.into(), material.get()),
             Command::Fill { shape, material } | Command::FillSmooth { shape, material } => {
@@ -168,6 +201,15 @@ impl Plain {
             }
             Command::Entity(entity) => {
                 _ = self.entities.insert(entity.id.clone(), Entity::clone(&entity))
+            }
+            Command::RemoveEntity { id } => _ = self.entities.remove(&id),
+            Command::Data { at, key, value } => {
+                self.data.insert((at.into(), key), value.to_string());
+            }
+            Command::RemoveData { at, key } => _ = self.data.remove(&(at.into(), key)),
+            Command::WithMaterials { materials, command } => {
+                self.materials.extend(materials.iter().map(|&(id, material)| (id.get(), material)));
+                self.apply(&command, layer, ground, world);
             }
             Command::Instance { id, instance } => _ = self.instances.insert(id.0, instance),
             Command::RemoveInstance { id } => _ = self.instances.remove(&id.0),

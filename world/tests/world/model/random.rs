@@ -100,6 +100,21 @@ impl CommandSampler<'_> {
                 let base = self.pick(plain.ranges.values().copied().chain([3]))?;
                 json!({"id": number, "entity": self.pick(plain.entities.keys())?, "at": at, "base": base, "scale": 0.5})
             }
+            "remove_entity" => {
+                let is_unused = |id: &&String| plain.instances.values().all(|it| it.entity != **id);
+                json!({"id": self.pick(plain.entities.keys().filter(is_unused))?})
+            }
+            "data" => {
+                json!({"at": at.map(|it| 1 + it % 3), "key": name, "value": [number % 2, null]})
+            }
+            "remove_data" => {
+                let (at, key) = self.pick(plain.data.keys())?;
+                json!({"at": at, "key": key})
+            }
+            "with_materials" => {
+                let set = json!({"op": "set", "at": at, "material": free});
+                json!({"materials": [{"id": free, "color": color}], "command": set})
+            }
             "remove_instance" => json!({"id": self.pick(plain.instances.keys())?}),
             "site" => json!({"id": number, "cell": at.map(|it| it + 99), "label": color}),
             "remove_site" => json!({"id": self.pick(plain.sites.keys())?}),
