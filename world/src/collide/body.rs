@@ -61,11 +61,4 @@ impl Body {
     pub fn moved(self, offset: impl Into<DVec3>) -> Self {
         Self { min: self.min + offset.into(), ..self }
     }
-
-    /// The voxels that it can touch while it moves by `motion`, and strays `margin` from that path.
-    pub(super) fn reach(self, motion: DVec3, margin: f64) -> Region {
-        let low = self.min + (motion.min(DVec3::ZERO) - margin);
-        let high = self.min + (motion.max(DVec3::ZERO) + self.size + margin);
-        Region::clamped(low.voxel(), high.voxel() + 1)
-    }
 }

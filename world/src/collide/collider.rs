@@ -2,20 +2,23 @@
 
 use std::iter;
 
-use budwood_octree::{MaterialId, Reader, Snapshot};
+use budwood_octree::{MaterialId, Snapshot};
 use glam::{DVec3, I64Vec3};
 
 use super::body::Body;
-use super::convex::Cuboid;
-use super::obstacles::{FACE_REACH, Obstacles};
+use super::convex::Bounds;
+use super::obstacles::Obstacles;
 use crate::error::{Error, Result};
+use crate::id::InstanceId;
+use crate::instance::Figures;
 use crate::palette::Palette;
 
 /// A long motion is taken in legs of this many voxels, so that it costs its length and not its box.
 const LEG: f64 = 8.0;
 
 /// Tests boxes against one state of a world: against the very triangles that are drawn, of every
-/// material that is [collidable](crate::Material::is_collidable). Instances do not collide.
+/// material that is [collidable](crate::Material::is_collidable). That includes instances, but not
+/// the anchors of sites.
 ///
 /// ```
 /// use budwood_octree::{MaterialId, Region, Shape};
@@ -33,7 +36,6 @@ const LEG: f64 = 8.0;
 /// ```
 #[derive(Debug)]
 pub struct Collider {
-    pub(super) reader: Reader,
     pub(super) obstacles: Obstacles,
 }
 
@@ -70,10 +72,12 @@ pub struct Contact {
     pub distance: f64,
     /// The unit direction in which the surface pushes back.
     pub normal: DVec3,
-    /// The voxel whose surface it is.
+    /// The voxel whose surface it is. On an instance, that is the model's cell.
     pub position: I64Vec3,
     /// That voxel's material.
     pub material: MaterialId,
+    /// The instance, if the surface is one's.
+    pub instance: Option<InstanceId>,
 }
 
 impl Collider {
@@ -82,24 +86,28 @@ impl Collider {
 
     /// A collider for any voxels that have this palette's materials.
     pub fn new(voxels: &Snapshot, palette: &Palette) -> Self {
-        Self { reader: voxels.reader(), obstacles: Obstacles::new(palette) }
+        Self { obstacles: Obstacles::new(voxels.reader(), palette.clone()) }
+    }
+
+    /// The same, with these instances among the voxels. Their materials are the palette's too.
+    #[must_use]
+    pub fn with_figures(mut self, figures: &Figures) -> Self {
+        self.obstacles.figures = (figures.iter().len() > 0).then(|| figures.clone());
+        self
+    }
+
+    /// Has bodies pass through these instances, in place of any that were named before. Name the
+    /// instance that draws a creature before moving its body, or the body is pushed out of it.
+    pub fn ignore(&mut self, instances: impl IntoIterator<Item = InstanceId>) {
+        self.obstacles.ignored.clear();
+        self.obstacles.ignored.extend(instances);
+        self.obstacles.ignored.sort_unstable();
     }
 
     /// What is where `body` is.
     pub fn overlap(&mut self, body: Body) -> Result<Space> {
-        let margin = FACE_REACH as f64;
-        self.obstacles.gather(&self.reader, body.reach(DVec3::ZERO, margin))?;
-        let cuboid = self.obstacles.cuboid(body);
-        // With no surface in the box, all of it is as its centre is. Near smooth ground only the
-        // surface can tell, and elsewhere the voxel does.
-        let center = body.min() + cuboid.half;
-        let voxel = self.reader.get(center.voxel())?;
-        let collides = self.obstacles.fills(voxel, center.fraction());
-        let near = Cuboid { half: DVec3::splat(margin), ..cuboid };
-        let is_blocked = self.obstacles.cuts(cuboid)
-            || (collides && !voxel.is_ground())
-            || self.obstacles.is_underground(near).unwrap_or(collides);
-        Ok(match (is_blocked, self.obstacles.is_in_gap(cuboid)) {
+        let cuboid = self.obstacles.gather(body, Bounds::default())?;
+        Ok(match (self.obstacles.blocks(cuboid)?, self.obstacles.is_in_gap(cuboid)) {
             (true, _) => Space::Blocked,
             (_, true) => Space::NotGenerated,
             _ => Space::Clear,
@@ -113,17 +121,14 @@ impl Collider {
     pub fn sweep(&mut self, body: Body, motion: impl Into<DVec3>) -> Result<Sweep> {
         for (number, leg) in (0..).map(f64::from).zip(legs(motion.into())?) {
             let body = body.moved(leg * number);
-            self.obstacles.gather(&self.reader, body.reach(leg, 0.0))?;
-            let Some((meeting, facet)) = self.obstacles.first(self.obstacles.cuboid(body), leg)
-            else {
-                continue;
-            };
+            let cuboid = self.obstacles.gather(body, Bounds::around([DVec3::ZERO, leg]))?;
+            let Some((meeting, facet)) = self.obstacles.first(cuboid, leg) else { continue };
             let distance = (number + meeting.time) * leg.length();
-            return Ok(facet.map_or(Sweep::NotGenerated { distance }, |facet| {
-                let position = facet.position;
-                let material = facet.voxel.material().unwrap_or_default();
-                Sweep::Hit(Contact { distance, normal: meeting.normal, position, material })
-            }));
+            let Some(facet) = facet else { return Ok(Sweep::NotGenerated { distance }) };
+            let (material, instance) = self.obstacles.owner(facet)?;
+            let normal = meeting.normal;
+            let position = facet.position;
+            return Ok(Sweep::Hit(Contact { distance, normal, position, material, instance }));
         }
         Ok(Sweep::Clear)
     }

@@ -1,12 +1,22 @@
-//! A moving box against one triangle or one other box, by separating axes.
+//! A moving box against one triangle, square or other box, by separating axes.
 //!
 //! Two convex shapes overlap just when their shadows on every axis do. Each axis thus gives a span
 //! of time, and the shapes meet when the last of those spans begins (Ericson 2005, section 5.5).
 
-use glam::DVec3;
+use glam::{DVec3, I64Vec3};
 
 /// Shapes that overlap by less than this only touch. It is far above rounding, and below notice.
 const TOUCH: f64 = 1e-9;
+
+/// A body stops this far from a surface, so that it does not catch on the edges between triangles.
+pub(super) const SKIN: f64 = 1.0 / 1024.0;
+
+/// An axis-aligned box by its corners, for the broad phase.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Bounds {
+    pub(super) low: DVec3,
+    pub(super) high: DVec3,
+}
 
 /// An axis-aligned box, in numbers that are small enough to be exact.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +28,7 @@ pub(super) struct Cuboid {
 /// A triangle whose corners run anticlockwise as seen from outside.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Triangle {
-    corners: [DVec3; 3],
+    pub(super) corners: [DVec3; 3],
     pub(super) normal: DVec3,
 }
 
@@ -29,7 +39,44 @@ pub(super) struct Impact {
     pub(super) normal: DVec3,
 }
 
+impl Bounds {
+    #[inline]
+    pub(super) fn around<const N: usize>(points: [DVec3; N]) -> Self {
+        let low = points.into_iter().fold(DVec3::INFINITY, DVec3::min);
+        Self { low, high: points.into_iter().fold(DVec3::NEG_INFINITY, DVec3::max) }
+    }
+
+    pub(super) fn widened(self, margin: f64) -> Self {
+        Self { low: self.low - margin, high: self.high + margin }
+    }
+
+    #[inline]
+    pub(super) fn touches(self, other: Self) -> bool {
+        self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
+    }
+
+    #[inline]
+    pub(super) fn contains(self, point: DVec3) -> bool {
+        self.touches(Self { low: point, high: point })
+    }
+
+    /// The minimum and the exclusive maximum of the cells that it touches, if it counts from `origin`.
+    pub(super) fn cells(self, origin: I64Vec3) -> [I64Vec3; 2] {
+        [self.low, self.high + 1.0].map(|corner| origin.saturating_add(corner.floor().as_i64vec3()))
+    }
+}
+
 impl Cuboid {
+    pub(super) fn bounds(self) -> Bounds {
+        Bounds { low: self.center - self.half, high: self.center + self.half }
+    }
+
+    /// The box around all of its path.
+    pub(super) fn swept(self, motion: DVec3) -> Bounds {
+        let Bounds { low, high } = self.bounds();
+        Bounds { low: low + motion.min(DVec3::ZERO), high: high + motion.max(DVec3::ZERO) }
+    }
+
     pub(super) fn moved(self, offset: DVec3) -> Self {
         Self { center: self.center + offset, ..self }
     }
@@ -37,6 +84,21 @@ impl Cuboid {
     /// When this box meets another, if it does by time 1.
     pub(super) fn meets_cuboid(self, motion: DVec3, other: Self) -> Option<Impact> {
         self.meets(motion, DVec3::AXES, |axis| other.shadow(axis))
+    }
+
+    /// When it meets the face of a cube, from either side, if it does by time 1.
+    pub(super) fn meets_square(
+        self,
+        motion: DVec3,
+        square: Bounds,
+        normal: DVec3,
+    ) -> Option<Impact> {
+        let first = normal.abs().max_position();
+        let axes = [0, 1, 2].map(|turn| DVec3::AXES[(first + turn) % 3]);
+        self.meets(motion, axes, |axis| {
+            let [a, b] = [square.low, square.high].map(|corner| corner.dot(axis));
+            if a < b { [a, b] } else { [b, a] }
+        })
     }
 
     /// When it meets a triangle, from either side, if it does by time 1.

@@ -1,16 +1,17 @@
 //! A kinematic character controller, by "collide and slide": a box that slides along walls, climbs
 //! steps and slopes, and keeps to the ground.
 
+use std::cell::Cell;
+
 use glam::DVec3;
 
 use super::body::Body;
 use super::collider::{Collider, legs};
-use super::convex::Cuboid;
+use super::convex::{Bounds, Cuboid, SKIN};
+use super::escape::way_out;
 use super::obstacles::Obstacles;
 use crate::error::{Error, Result};
 
-/// A body stops this far from a surface, so that it does not catch on the edges between triangles.
-const SKIN: f64 = 1.0 / 1024.0;
 /// A body that is this near the ground stands on it.
 const FOOTING: f64 = 8.0 * SKIN;
 /// How often one motion may be turned aside.
@@ -46,6 +47,9 @@ pub struct Slide {
     pub hit_ceiling: bool,
     /// Whether it was held back by voxels that have not been generated.
     pub is_waiting: bool,
+    /// Whether it began inside something, with no room nearby to be pushed to. If it is wholly inside,
+    /// it stays where it is, and counts as on the ground.
+    pub is_buried: bool,
 }
 
 impl Collider {
@@ -54,6 +58,9 @@ impl Collider {
     /// The level part of `motion` comes first. It slides along walls, and if the body is on the
     /// ground and not rising it follows slopes and steps, up and down. The rest then lifts or drops
     /// the body, which slips off slopes that are too steep.
+    ///
+    /// A body that overlaps something is first pushed out, by up to 3 voxels along each axis, or 1.5
+    /// times its longest side if that is more. If that is not enough, it [is buried](Slide::is_buried).
     ///
     /// ```
     /// use budwood_octree::{MaterialId, Region, Shape};
@@ -83,32 +90,80 @@ impl Collider {
                  but they must be from 0 to 16 voxels and from 0 to 85 degrees"
             )));
         }
-        let mut slide = Slide { body, is_on_ground: false, hit_ceiling: false, is_waiting: false };
-        for leg in legs(motion.into())? {
-            // No deflection lengthens a motion, but one may point it anywhere.
-            let stray = 2.0 * leg.length() + step_height + 1.0;
-            self.obstacles.gather(&self.reader, slide.body.reach(DVec3::ZERO, stray))?;
-            let start = self.obstacles.cuboid(slide.body);
-            let mut walker = CharacterController {
-                obstacles: &self.obstacles,
-                least_level: slope_degrees.to_radians().cos() - 1e-9,
-                cuboid: start,
-                hit_ceiling: false,
-                is_waiting: false,
+        let mut slide = Slide {
+            body,
+            is_on_ground: false,
+            hit_ceiling: false,
+            is_waiting: false,
+            is_buried: false,
+        };
+        let step = step_height + FOOTING;
+        let least_level = slope_degrees.to_radians().cos() - 1e-9;
+        for (number, leg) in legs(motion.into())?.enumerate() {
+            let mut start = self.obstacles.gather(slide.body, usual_offsets(leg, step))?;
+            if number == 0 && self.obstacles.blocks(start)? {
+                let offset = way_out(&mut self.obstacles, body)?;
+                slide.is_buried = offset.is_none();
+                slide.body = offset.map_or(body, |offset| body.moved(offset));
+                start = self.obstacles.gather(slide.body, usual_offsets(leg, step))?;
+                // One that the surface still cuts is held by that, and may work its way out.
+                if slide.is_buried && !self.obstacles.cuts(start) {
+                    return Ok(Slide { is_on_ground: true, ..slide });
+                }
+            }
+            let walk = |obstacles: &Obstacles| {
+                let has_strayed = Cell::new(false);
+                let mut walker = CharacterController {
+                    obstacles,
+                    has_strayed: &has_strayed,
+                    least_level,
+                    cuboid: start,
+                    hit_ceiling: false,
+                    is_waiting: false,
+                };
+                let next = Slide {
+                    is_on_ground: walker.walk(leg, step),
+                    body: slide.body.moved(walker.cuboid.center - start.center),
+                    hit_ceiling: slide.hit_ceiling || walker.hit_ceiling,
+                    is_waiting: slide.is_waiting || walker.is_waiting,
+                    is_buried: slide.is_buried,
+                };
+                (next, has_strayed.get())
             };
-            slide.is_on_ground = walker.walk(leg, step_height + FOOTING);
-            slide.body = slide.body.moved(walker.cuboid.center - start.center);
-            slide.hit_ceiling |= walker.hit_ceiling;
-            slide.is_waiting |= walker.is_waiting;
+            slide = match walk(&self.obstacles) {
+                (next, false) => next,
+                _ => {
+                    self.obstacles.gather(slide.body, all_offsets(leg, step))?;
+                    walk(&self.obstacles).0
+                }
+            };
         }
         Ok(slide)
     }
+}
+
+/// Where a walker goes unless a slanted surface turns it aside. Gathering is most of a move's cost,
+/// so this is tried first.
+fn usual_offsets(motion: DVec3, step: f64) -> Bounds {
+    let level = motion.with_y(0.0);
+    let climb = step + level.length() + FOOTING;
+    let low = level.min(DVec3::ZERO).with_y(motion.y.min(-step - FOOTING));
+    Bounds { low, high: level.max(DVec3::ZERO).with_y(motion.y.max(climb)) }.widened(FOOTING)
+}
+
+/// Where it can go at all. No deflection lengthens a motion, but one may point it anywhere.
+fn all_offsets(motion: DVec3, step: f64) -> Bounds {
+    let stray = motion.with_y(0.0).length() + motion.y.abs() + FOOTING;
+    let high = DVec3::splat(stray).with_y(stray + step + FOOTING);
+    Bounds { low: -high, high }
 }
 
 /// A box on its way. It is copied to try a move out.
 #[derive(Clone, Copy)]
 struct CharacterController<'a> {
     obstacles: &'a Obstacles,
+    /// Whether it, or a copy, has left the part of the world that was gathered.
+    has_strayed: &'a Cell<bool>,
     /// The least upward part of the normal of ground that it can stand on.
     least_level: f64,
     cuboid: Cuboid,
@@ -210,6 +265,9 @@ impl CharacterController<'_> {
     fn advance(&mut self, motion: DVec3) -> Option<(DVec3, DVec3)> {
         if motion == DVec3::ZERO {
             return None;
+        }
+        if !self.obstacles.covers(self.cuboid, motion) {
+            self.has_strayed.set(true);
         }
         let Some((meeting, facet)) = self.obstacles.first(self.cuboid, motion) else {
             self.cuboid = self.cuboid.moved(motion);

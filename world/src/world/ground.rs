@@ -11,6 +11,7 @@ use crate::collide::{Body, Collider, Space, Sweep};
 use crate::error::{Error, Result};
 use crate::palette::Hint;
 use crate::place::{Candidate, Scatter};
+use crate::storage::lazy::or_log;
 
 /// In a generated world, ground is looked for this far up and down.
 const REACH: i64 = 4096;
@@ -24,9 +25,14 @@ const PLACES_A_RING: i32 = 12;
 const MIN_LEVELNESS: f64 = 0.82;
 
 impl World {
-    /// A collider for the world as it is now. It is cheap: take a new one for each frame.
+    /// A collider for the world as it is now, with its instances. It is cheap: take a new one for each
+    /// frame.
     pub fn collider(&self) -> Collider {
-        Collider::new(&self.snapshot(), self.palette())
+        let collider = Collider::new(self.state.lods().visible(), self.palette());
+        match or_log(self.figures().map(Some)) {
+            Some(figures) => collider.with_figures(figures),
+            None => collider,
+        }
     }
 
     /// Where something that is let go at `at` comes to stand: the open voxel on top of the ground that

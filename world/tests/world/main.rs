@@ -3,6 +3,7 @@
 
 mod blocks;
 mod blueprints;
+mod bodies;
 mod catalog;
 mod cliffs;
 mod collision;
