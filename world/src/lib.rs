@@ -70,5 +70,5 @@ pub use palette::{
 pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool};
 pub use scene::{Light, Scene, Spot};
 pub use site::{Cell, DefaultAnchor, Lattice, Mask, Site, Sites};
-pub use stream::{Ready, StreamOptions, Streamer};
+pub use stream::{Focus, Ready, StreamOptions, Streamer};
 pub use world::{Boolean, Checkpoint, Edit, ObserverId, OldGround, Placing, World};

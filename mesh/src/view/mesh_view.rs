@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use budwood_octree::{CHUNK_SIDE, Reader, Region, Snapshot};
@@ -78,7 +78,9 @@ pub struct MeshView {
     /// The id of the latest job.
     jobs: u64,
     meshed: u64,
-    results: (mpsc::Sender<JobResult>, mpsc::Receiver<JobResult>),
+    sender: mpsc::Sender<JobResult>,
+    /// The lock is never taken. It makes the view `Sync`, which a receiver is not.
+    receiver: Mutex<mpsc::Receiver<JobResult>>,
     /// The changes that are yet to be reported. They outlast a call that fails.
     changes: Vec<ChunkChange>,
 }
@@ -132,6 +134,7 @@ impl MeshView {
         }
         let builder = ThreadPoolBuilder::new().num_threads(options.workers);
         let pool = (options.workers > 0).then(|| builder.build()).transpose();
+        let (sender, receiver) = mpsc::channel();
         Ok(Self {
             options,
             pool: pool.map_err(|error| Error::NoWorkers(error.to_string()))?,
@@ -142,7 +145,8 @@ impl MeshView {
             running: 0,
             jobs: 0,
             meshed: 0,
-            results: mpsc::channel(),
+            sender,
+            receiver: receiver.into(),
             changes: Vec::new(),
         })
     }
@@ -158,7 +162,7 @@ impl MeshView {
         let start = Instant::now();
         let focus = focus.into();
         self.follow(world, focus)?;
-        while let Ok(done) = self.results.1.try_recv() {
+        while let Ok(done) = self.results().try_recv() {
             self.take(done)?;
         }
         let mut queue = self.queue(focus);
@@ -173,7 +177,8 @@ impl MeshView {
         let mut queue = self.queue(focus);
         while self.pending() > 0 {
             if !self.start_next(&mut queue)? {
-                self.take(self.results.1.recv().expect("the view has a sender"))?;
+                let done = self.results().recv().expect("the view has a sender");
+                self.take(done)?;
             }
         }
         Ok(std::mem::take(&mut self.changes))
@@ -187,6 +192,10 @@ impl MeshView {
     /// How many chunks it has meshed in all. Stale results do not count.
     pub fn chunks_meshed(&self) -> u64 {
         self.meshed
+    }
+
+    fn results(&mut self) -> &mpsc::Receiver<JobResult> {
+        self.receiver.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn follow(&mut self, world: &World, focus: I64Vec3) -> Result<()> {
@@ -279,7 +288,7 @@ impl MeshView {
             let mesh = AssertUnwindSafe(|| MeshedChunk::new(&voxels.reader(), &styles, origin));
             JobResult { origin, job, result: panic::catch_unwind(mesh) }
         };
-        let sender = self.results.0.clone();
+        let sender = self.sender.clone();
         match &self.pool {
             // Sending fails only once the view is gone.
             Some(pool) => pool.spawn_fifo(move || _ = sender.send(work())),
@@ -323,3 +332,9 @@ impl fmt::Debug for ChunkMesher {
         f.debug_struct("ChunkMesher").finish_non_exhaustive()
     }
 }
+
+// Engines keep a view among resources that their threads share.
+const _: () = {
+    const fn is_shared<T: Send + Sync>() {}
+    is_shared::<MeshView>();
+};

@@ -12,6 +12,31 @@ pub(super) const FIRST_RADIUS: f64 = 128.0;
 /// No radius is larger, in cells: 137,000 chunks a level.
 const MAX_RADIUS: f64 = 2048.0;
 
+/// A point that a [`Streamer`](super::Streamer) keeps the world around, such as a player's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Focus {
+    /// The centre.
+    pub point: Point,
+    /// The chunks whose centres lie within this many voxels are generated. It does not count past 2,048.
+    pub radius: f64,
+    /// Those within this many stay: by default 1.5 times the radius, and never less than it.
+    pub keep: Option<f64>,
+}
+
+impl Focus {
+    /// A focus that keeps chunks out to the default distance.
+    pub fn new(point: impl Into<Point>, radius: f64) -> Self {
+        Self { point: point.into(), radius, keep: None }
+    }
+
+    /// The same, but chunks stay out to `keep` voxels.
+    #[must_use]
+    pub fn keeping(self, keep: f64) -> Self {
+        Self { keep: Some(keep), ..self }
+    }
+}
+
 /// A chunk of one level of detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ChunkKey {
@@ -36,6 +61,11 @@ impl ChunkKey {
         let way = (Point::from(self.corner) - point + half).abs();
         let way = if self.level == Level::CHUNK { way } else { (way - half).max(DVec3::ZERO) };
         way.length() / f64::from(1 << self.lod())
+    }
+
+    /// Its distance from the nearest of some points. The lowest rank is built first.
+    pub(super) fn rank(self, points: &[Point]) -> f64 {
+        points.iter().map(|&point| self.distance(point)).fold(f64::INFINITY, f64::min)
     }
 }
 
@@ -70,6 +100,44 @@ impl Ball {
     }
 }
 
+/// The union of some balls of one level. They are sorted along x, so that a chunk is tested against
+/// only those in one slab.
+#[derive(Default)]
+pub(super) struct Balls {
+    sorted: Vec<Ball>,
+    /// No ball reaches this far from its centre, in voxels.
+    reach: i64,
+}
+
+impl Balls {
+    pub(super) fn new(balls: impl Iterator<Item = Ball>) -> Self {
+        let mut sorted: Vec<Ball> = balls.collect();
+        sorted.sort_unstable_by_key(|ball| ball.point.voxel().x);
+        let reach = |ball: &Ball| (ball.radius as i64 + 2) * (ball.level.side() / CHUNK_SIDE);
+        Self { reach: sorted.iter().map(reach).max().unwrap_or(0), sorted }
+    }
+
+    pub(super) fn holds(&self, key: ChunkKey) -> bool {
+        self.near(key.corner.x, key.corner.x + key.level.side()).any(|ball| ball.holds(key))
+    }
+
+    /// For balls of full detail: whether they may hold a chunk of a box. If not, they surely hold none.
+    pub(super) fn may_hold_any(&self, region: Region) -> bool {
+        let inset = CHUNK_SIDE / 2;
+        let centers = [region.min() + inset, region.max() - inset].map(Point::from);
+        self.near(region.min().x, region.max().x).any(|ball| {
+            let way = (centers[0] - ball.point).max(ball.point - centers[1]).max(DVec3::ZERO);
+            // The extra voxel is for rounding.
+            way.length() <= ball.radius + 1.0
+        })
+    }
+
+    fn near(&self, low: i64, high: i64) -> impl Iterator<Item = &Ball> {
+        let first = self.sorted.partition_point(|ball| ball.point.voxel().x < low - self.reach);
+        self.sorted[first..].iter().take_while(move |it| it.point.voxel().x <= high + self.reach)
+    }
+}
+
 /// What is wanted of one level, and what may stay.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Ring {
@@ -78,9 +146,9 @@ pub(super) struct Ring {
 }
 
 impl Ring {
-    pub(super) fn new(point: Point, level: Level, [radius, keep]: [f64; 2], horizon: f64) -> Self {
+    pub(super) fn new(Focus { point, radius, keep }: Focus, level: Level, horizon: f64) -> Self {
         let cell = (level.side() / CHUNK_SIDE) as f64;
-        let keep = keep.max(radius);
+        let keep = keep.unwrap_or(1.5 * radius).max(radius);
         if level == Level::CHUNK {
             return Self {
                 wanted: Ball::new(point, level, radius),

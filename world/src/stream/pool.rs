@@ -99,14 +99,14 @@ impl WorkerPool {
         self.shared.has_work.notify_all();
     }
 
-    /// Adds jobs, and with a point ranks all from there.
-    pub(super) fn add(&self, new: Vec<ChunkJob>, point: Option<Point>) {
+    /// Adds jobs, and with points ranks all from the nearest.
+    pub(super) fn add(&self, new: Vec<ChunkJob>, points: Option<&[Point]>) {
         let mut queue = self.shared.queue.lock();
         let JobQueue { waiting, done, .. } = &mut *queue;
         waiting.extend(new);
-        if let Some(point) = point {
+        if let Some(points) = points {
             for job in waiting.iter_mut().chain(done.iter_mut().map(|(job, _)| job)) {
-                job.rank = job.key.distance(point);
+                job.rank = job.key.rank(points);
             }
         }
         // Most were in order already, which the stable sort makes use of.

@@ -1,14 +1,16 @@
 //! The chunks that are wanted, and the steps in which they come and go.
 
 use std::fmt;
-use std::sync::Arc;
+use std::iter::zip;
 use std::time::{Duration, Instant};
 
 use budwood_octree::backend::StoreExt;
 use budwood_octree::{Level, Point, Region, Store, Voxel};
-use hashbrown::{HashMap, HashSet};
+use parking_lot::Mutex;
 
-use super::focus::{Ball, ChunkKey, FIRST_RADIUS, Ring};
+use super::chunks::Chunks;
+use super::focus::{Ball, ChunkKey, FIRST_RADIUS, Focus, Ring};
+use super::loose::LooseChunks;
 use super::pool::{ChunkJob, FinishedJob, WorkerPool};
 use super::ready::{Outcome, Ready, Watch};
 use crate::error::{Error, Result};
@@ -17,11 +19,12 @@ use crate::world::World;
 /// This many uniform or freed chunks are grafted at once, in about the time of one with detail.
 const BATCH: usize = 32;
 
-/// The queue is ranked anew once the point has moved by this many voxels.
+/// The queue is ranked anew once a focus has moved by this many voxels.
 const RANKING_SLACK: f64 = 16.0;
 
-type Hook = Box<dyn FnMut(&mut World, Region, u8) + Send>;
-type ErrorHandler = Box<dyn FnMut(&Error) + Send>;
+// The locks are never taken. They make a streamer `Sync` though its callbacks need not be.
+type Hook = Mutex<Box<dyn FnMut(&mut World, Region, u8) + Send>>;
+type ErrorHandler = Mutex<Box<dyn FnMut(&Error) + Send>>;
 
 /// How a [`Streamer`] works.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +45,10 @@ impl Default for StreamOptions {
     }
 }
 
-/// Generates a world around a moving point, and drops what is left behind.
+/// Generates a world around any number of moving points, and drops what is left behind.
+///
+/// It also drops the chunks that [`World::get`], [`World::generate`] or an edit made, once they have been
+/// out of every focus for about 300 steps.
 ///
 /// Nothing that it does is an edit or is saved, and no chunk ever hides an edit. In a world with no
 /// generator there is nothing to do, and everywhere is ready.
@@ -70,30 +76,17 @@ pub struct Streamer {
     /// The chunks of each level of detail.
     levels: Vec<Chunks>,
     tickets: u64,
-    /// The latest focus.
-    point: Option<Point>,
-    /// The point that the queue was last ranked from.
-    ranked_from: Point,
+    /// The points of the latest foci.
+    points: Vec<Point>,
+    /// The points that the queue was last ranked from.
+    ranked_from: Vec<Point>,
+    loose: LooseChunks,
     /// What a graft takes for each byte of its chunk, and what taking a batch out takes.
     grafting: RecentCost,
     freeing: RecentCost,
     watches: Vec<Watch>,
     hook: Option<Hook>,
     error_handler: ErrorHandler,
-}
-
-/// The chunks of one level of detail, by their state.
-struct Chunks {
-    level: Level,
-    ring: Option<Ring>,
-    /// Queued, at work, or back and not applied; each with its ticket.
-    pending: HashMap<ChunkKey, u64>,
-    resident: HashSet<ChunkKey>,
-    failed: HashMap<ChunkKey, Arc<Error>>,
-    /// No longer resident, and still in the tree.
-    freed: HashSet<ChunkKey>,
-    /// Pending again because a site has changed, and still in the tree but for that site's cells.
-    outdated: HashSet<ChunkKey>,
 }
 
 impl Streamer {
@@ -121,25 +114,26 @@ impl Streamer {
                 })
                 .transpose()?,
             tickets: 0,
-            point: None,
-            ranked_from: Point::default(),
+            points: Vec::new(),
+            ranked_from: Vec::new(),
+            loose: LooseChunks::default(),
             grafting: RecentCost::default(),
             freeing: RecentCost::default(),
             watches: Vec::new(),
             hook: None,
-            error_handler: Box::new(|error| log::error!("{error}")),
+            error_handler: Mutex::new(Box::new(|error| log::error!("{error}"))),
         })
     }
 
     /// Has [`Streamer::step`] call `hook` with the box and the level of detail of each chunk that is in.
     pub fn on_built(&mut self, hook: impl FnMut(&mut World, Region, u8) + Send + 'static) {
-        self.hook = Some(Box::new(hook));
+        self.hook = Some(Mutex::new(Box::new(hook)));
     }
 
     /// Has it call `handler`, and not the log, for each chunk that fails or panics. Such a chunk stays
     /// unbuilt, and is not tried again until it has been freed.
     pub fn on_error(&mut self, handler: impl FnMut(&Error) + Send + 'static) {
-        self.error_handler = Box::new(handler);
+        self.error_handler = Mutex::new(Box::new(handler));
     }
 
     /// Queues the chunks whose centres lie within `radius` of `point`, nearest first, and frees those
@@ -147,25 +141,43 @@ impl Streamer {
     ///
     /// Coarser chunks are queued around them, each level twice as far. Call it every frame.
     pub fn focus(&mut self, point: impl Into<Point>, radius: f64, keep: Option<f64>) {
-        let point = point.into();
-        let radii = [radius, keep.unwrap_or(1.5 * radius)];
+        self.focus_all([Focus { point: point.into(), radius, keep }]);
+    }
+
+    /// Does the same for any number of foci, in place of those before. A chunk is queued if any of them
+    /// wants it, by its distance from the nearest, and is freed once none keeps it.
+    ///
+    /// Give them in the same order each time, so that those that have not moved cost nothing. The anchors
+    /// of sites are shown around the first.
+    ///
+    /// ```
+    /// use budwood_generators::Terrain;
+    /// use budwood_world::{Focus, StreamOptions, Streamer, World};
+    ///
+    /// let mut world = World::generated(Terrain::new(7))?;
+    /// let mut options = StreamOptions::default();
+    /// options.horizon = 0.0; // A server draws nothing, and needs no coarse chunks.
+    /// let mut streamer = Streamer::new(&world, options)?;
+    /// let players = [[0, 40, 0], [1 << 40, 40, 0]];
+    /// streamer.focus_all(players.map(|player| Focus::new(player, 64.0)));
+    /// streamer.flush(&mut world)?;
+    /// assert!(players.iter().all(|&player| streamer.ready_around(player, 64.0)));
+    /// # Ok::<(), budwood_world::Error>(())
+    /// ```
+    pub fn focus_all(&mut self, foci: impl IntoIterator<Item = Focus>) {
+        let foci: Vec<Focus> = foci.into_iter().collect();
         let mut jobs = Vec::new();
         let mut has_dropped = false;
-        self.point = Some(point);
+        self.points = foci.iter().map(|focus| focus.point).collect();
         for chunks in &mut self.levels {
-            let ring = Ring::new(point, chunks.level, radii, self.horizon);
-            if chunks.ring.is_some_and(|old| old.is_like(ring)) {
-                continue;
-            }
             let pending = chunks.pending.len();
-            chunks.ring = Some(ring);
-            chunks.free_beyond(ring.kept);
+            let moved = chunks.follow(&foci, self.horizon);
             has_dropped |= chunks.pending.len() < pending;
-            for key in ring.wanted.keys() {
+            for key in moved.into_iter().flat_map(Ball::keys) {
                 if !chunks.has(key) {
                     self.tickets += 1;
                     chunks.pending.insert(key, self.tickets);
-                    jobs.push(ChunkJob { key, ticket: self.tickets, rank: key.distance(point) });
+                    jobs.push(ChunkJob { key, ticket: self.tickets, rank: key.rank(&self.points) });
                 }
             }
         }
@@ -173,12 +185,14 @@ impl Streamer {
         if has_dropped {
             pool.retain(|job| self.is_wanted(job));
         }
-        let has_moved = (point - self.ranked_from).length() > RANKING_SLACK;
+        let has_moved = self.points.len() != self.ranked_from.len()
+            || zip(&self.points, &self.ranked_from)
+                .any(|(&now, &then)| (now - then).length() > RANKING_SLACK);
         if has_moved || !jobs.is_empty() {
-            pool.add(jobs, has_moved.then_some(point));
+            pool.add(jobs, has_moved.then_some(&self.points));
         }
         if has_moved {
-            self.ranked_from = point;
+            self.ranked_from.clone_from(&self.points);
         }
     }
 
@@ -193,6 +207,9 @@ impl Streamer {
         }
         let start = Instant::now();
         self.follow_sites(world)?;
+        if let Some(finest) = self.levels.first() {
+            self.loose.step(world.take_loose_chunks(), &finest.kept);
+        }
         if self.pool.is_some() && self.resident() == 0 {
             world.store().reserve();
         }
@@ -204,10 +221,11 @@ impl Streamer {
         let mut watches = std::mem::take(&mut self.watches);
         watches.retain(|watch| watch.update(|ball| self.outcome(ball)));
         self.watches = watches;
-        Ok(self.levels.iter().map(|chunks| chunks.pending.len() + chunks.freed.len()).sum())
+        let freed: usize = self.levels.iter().map(|chunks| chunks.freed.len()).sum();
+        Ok(self.pending() + freed + self.loose.expired())
     }
 
-    /// Steps until all that the latest focus wants is in, or has failed: for a loading screen, or a picture.
+    /// Steps until all that the latest foci want is in, or has failed: for a loading screen, or a picture.
     pub fn flush(&mut self, world: &mut World) -> Result<()> {
         const PATIENCE: Duration = Duration::from_millis(100);
         while self.step(world, PATIENCE)? > 0 {
@@ -245,10 +263,10 @@ impl Streamer {
     /// has no gap, and only grows sharper.
     pub fn has_horizon(&self) -> bool {
         self.levels.iter().all(|chunks| {
-            let is_far = |ring: Ring| {
+            let is_far = |ring: &Ring| {
                 chunks.pending.keys().all(|key| key.distance(ring.wanted.point) > FIRST_RADIUS)
             };
-            chunks.ring.is_some_and(is_far)
+            !chunks.rings.is_empty() && chunks.rings.iter().all(is_far)
         })
     }
 
@@ -264,7 +282,7 @@ impl Streamer {
     }
 
     fn follow_sites(&mut self, world: &mut World) -> Result<()> {
-        let Some(point) = self.point else { return Ok(()) };
+        let Some(&point) = self.points.first() else { return Ok(()) };
         world.show_anchors(point, self.horizon);
         let regions = world.take_outdated();
         let Some(pool) = self.pool.as_ref().filter(|_| !regions.is_empty()) else { return Ok(()) };
@@ -280,7 +298,7 @@ impl Streamer {
             for key in chunks.withdraw(is_touched) {
                 self.tickets += 1;
                 chunks.pending.insert(key, self.tickets);
-                jobs.push(ChunkJob { key, ticket: self.tickets, rank: key.distance(point) });
+                jobs.push(ChunkJob { key, ticket: self.tickets, rank: key.rank(&self.points) });
             }
         }
         pool.retain(|job| self.is_wanted(job));
@@ -325,13 +343,24 @@ impl Streamer {
     /// Takes a batch of freed chunks out of the tree, finest first, and tells whether there was one.
     fn take_out(&mut self, world: &mut World) -> Result<bool> {
         let Some(chunks) = self.levels.iter_mut().find(|chunks| !chunks.freed.is_empty()) else {
-            return Ok(false);
+            return self.drop_loose(world);
         };
         let keys: Vec<ChunkKey> = chunks.freed.extract_if(|_| true).take(BATCH).collect();
         let start = Instant::now();
         let unset = Store::new().empty(Voxel::UNSET);
         world
             .graft_generated(keys[0].lod(), keys.iter().map(|key| (key.region().min(), &unset)))?;
+        self.freeing.add(start.elapsed().as_secs_f64());
+        Ok(true)
+    }
+
+    /// Does the same for the chunks that others made and that have expired.
+    fn drop_loose(&mut self, world: &mut World) -> Result<bool> {
+        let Some(finest) = self.levels.first().filter(|_| self.loose.expired() > 0) else {
+            return Ok(false);
+        };
+        let start = Instant::now();
+        world.drop_chunks(&self.loose.take_expired(BATCH, &finest.kept))?;
         self.freeing.add(start.elapsed().as_secs_f64());
         Ok(true)
     }
@@ -348,7 +377,7 @@ impl Streamer {
                 Ok(piece) => built.push((key, piece)),
                 Err(error) => {
                     let cause = chunks.failed.entry(key).or_insert(error.into()).clone();
-                    (self.error_handler)(&Error::Chunk { region: key.region(), cause });
+                    self.error_handler.get_mut()(&Error::Chunk { region: key.region(), cause });
                 }
             }
         }
@@ -363,7 +392,7 @@ impl Streamer {
             chunks.freed.remove(&key);
             chunks.outdated.remove(&key);
             chunks.resident.insert(key);
-            self.hook.iter_mut().for_each(|hook| hook(world, key.region(), lod));
+            self.hook.iter_mut().for_each(|hook| hook.get_mut()(world, key.region(), lod));
         }
         Ok(())
     }
@@ -384,35 +413,6 @@ impl RecentCost {
 /// A small chunk's time is mostly overhead.
 fn weight(bytes: usize) -> f64 {
     bytes.max(1 << 15) as f64
-}
-
-impl Chunks {
-    fn new(level: Level) -> Self {
-        let (pending, resident, failed, freed, outdated) = Default::default();
-        Self { level, ring: None, pending, resident, failed, freed, outdated }
-    }
-
-    fn has(&self, key: ChunkKey) -> bool {
-        self.resident.contains(&key)
-            || self.pending.contains_key(&key)
-            || self.failed.contains_key(&key)
-    }
-
-    fn free_beyond(&mut self, kept: Ball) {
-        self.pending.retain(|&key, _| kept.holds(key));
-        self.failed.retain(|&key, _| kept.holds(key));
-        self.freed.extend(self.resident.extract_if(|&key| !kept.holds(key)));
-        self.freed.extend(self.outdated.extract_if(|&key| !kept.holds(key)));
-    }
-
-    /// Forgets some chunks, however far they have come, and gives them to be queued again.
-    fn withdraw(&mut self, is_touched: impl Fn(&ChunkKey) -> bool) -> Vec<ChunkKey> {
-        let mut keys: Vec<ChunkKey> = self.resident.extract_if(&is_touched).collect();
-        self.outdated.extend(&keys);
-        keys.extend(self.pending.extract_if(|key, _| is_touched(key)).map(|(key, _)| key));
-        keys.extend(self.failed.extract_if(|key, _| is_touched(key)).map(|(key, _)| key));
-        keys
-    }
 }
 
 impl fmt::Debug for Streamer {

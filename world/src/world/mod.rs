@@ -15,6 +15,7 @@ mod ground;
 mod history;
 mod json;
 mod layers;
+mod loose;
 mod map;
 mod merge;
 mod objects;

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use budwood_octree::{Point, Region, Shape, Voxel};
 use budwood_world::{
-    Chunk, Error, Generator, Recipe, Result, Role, RoleDef, Shard, StreamOptions, Streamer, World,
+    Chunk, Error, Focus, Generator, Random, Recipe, Result, Role, RoleDef, Shard, StreamOptions,
+    Streamer, World,
 };
 use glam::{I64Vec2, I64Vec3};
 use parking_lot::{Mutex, RwLock};
@@ -343,4 +344,89 @@ fn a_flush_leaves_nothing_to_do_though_chunks_fail() {
         streamer.flush(&mut world).unwrap();
         assert_eq!((streamer.pending(), streamer.pending_within([640, 0, 0], 200.0)), (0, 2));
     }
+}
+
+#[test]
+fn foci_that_come_move_and_go_hold_the_union_of_their_balls() {
+    let (mut world, mut streamer, plain) = start(0, 1, 0.0);
+    let mut random = Random::new(1);
+    let mut foci = Vec::new();
+    let mut held = HashSet::new();
+    for _ in 0..60 {
+        let home = I64Vec3::new([-400, -1 << 59][random.below(2)], 0, 0);
+        let point = home + I64Vec3::ZERO.map(|_| random.below(400) as i64 - 200);
+        let radius = 30.0 + 70.0 * random.unit();
+        let focus = Focus::new(point, radius).keeping(radius + 80.0 * random.unit());
+        let place = random.below(6);
+        match random.below(3) {
+            _ if place >= foci.len() => foci.push(focus),
+            0 => drop(foci.remove(place)),
+            _ => foci[place] = focus,
+        }
+        let union = |radius: fn(&Focus) -> f64| -> HashSet<I64Vec3> {
+            foci.iter().flat_map(|focus| chunks_within(focus.point, radius(focus))).collect()
+        };
+        let stay = &held & &union(|focus| focus.keep.unwrap());
+        held = &stay | &union(|focus| focus.radius);
+        streamer.focus_all(foci.clone());
+        settle(&mut streamer, &mut world);
+        assert!(generated(&world) == held && streamer.resident() == held.len());
+        assert!(plain.filled.lock().drain(..).all(|(corner, _)| !stay.contains(&corner)));
+    }
+    streamer.focus_all([]);
+    settle(&mut streamer, &mut world);
+    assert!(generated(&world).is_empty());
+}
+
+#[test]
+fn each_focus_gets_its_nearest_chunk_before_any_gets_a_farther_one() {
+    let (mut world, mut streamer, _) = start(0, 1, 0.0);
+    let points = [0, -6400, 1 << 50].map(|x| I64Vec3::new(x, -64, 0) + 32);
+    streamer.focus_all(points.map(|point| Focus::new(point, 150.0)));
+    for _ in points {
+        streamer.step(&mut world, Duration::ZERO).unwrap();
+    }
+    assert_eq!(generated(&world), points.map(|point| point - 32).into());
+}
+
+#[test]
+fn what_reads_and_edits_generate_goes_in_time_unless_a_focus_keeps_it() {
+    let (mut world, mut streamer, _) = start(0, 1, 0.0);
+    let mut wait = |world: &mut World, point: [i64; 3], steps: usize| {
+        streamer.focus(point, 60.0, Some(200.0));
+        (0..steps).for_each(|_| _ = streamer.step(world, FOREVER).unwrap());
+    };
+    let read = |world: &mut World| {
+        let ground = world.ground_at([-5000, 30, 0]).unwrap();
+        let voxels = [[150, -1, 0], [1 << 59, -1, 0], [9000, -1, 0], [9000, -9, 0]];
+        (ground, voxels.map(|at| world.get(at).unwrap().get()))
+    };
+    change(&mut world, |edit| edit.fill_smooth(&Shape::sphere([9000, 0, 0], 5.0), id(0)));
+    // This much sky is one step of a plan, and far more chunks than could be listed.
+    let sky = Region::new([-1 << 40, 1 << 44, -1 << 40], [1 << 40, 1 << 45, 1 << 40]).unwrap();
+    world.generate(sky).unwrap();
+    let before = read(&mut world);
+    assert_eq!(before.1, [16, 16, 0, 16]);
+    let is_there = |world: &World, at: [i64; 3]| world.snapshot().get(at).unwrap() != Voxel::UNSET;
+    let far = [[-5000, -1, 0], [1 << 59, -1, 0], [9000, -9, 0], [0, 1 << 44, 0]];
+    wait(&mut world, [0; 3], 290);
+    assert!(far.iter().all(|&at| is_there(&world, at)));
+    wait(&mut world, [0; 3], 400);
+    assert!(far.iter().all(|&at| !is_there(&world, at)));
+    assert!(is_there(&world, [150, -1, 0]) && is_there(&world, [0; 3]));
+
+    wait(&mut world, [0, 0, 3000], 280);
+    assert!(is_there(&world, [150, -1, 0]), "its time began when the focus left");
+    wait(&mut world, [0, 0, 3000], 40);
+    assert!(!is_there(&world, [150, -1, 0]));
+    assert_eq!(read(&mut world), before);
+}
+
+#[test]
+fn a_streamer_can_be_shared_between_threads_though_its_callbacks_cannot() {
+    fn share(_: &(impl Send + Sync)) {}
+    let (_, mut streamer, _) = start(0, 1, 0.0);
+    let count = std::cell::Cell::new(0);
+    streamer.on_error(move |_| count.set(count.get() + 1));
+    share(&streamer);
 }

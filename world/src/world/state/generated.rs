@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{Blend, Region, Snapshot, Store, Transaction};
+use budwood_octree::{Blend, Level, Node, Region, Snapshot, Store, Transaction, Voxel};
+use hashbrown::HashSet;
 
 use super::lods::LodStack;
 use crate::document::Document;
@@ -13,12 +14,17 @@ use crate::site::{Site, Sites};
 /// More boxes than this that have to be generated again are taken as one.
 const MAX_OUTDATED: usize = 256;
 
+/// The chunks of one call are noted as at most this many boxes, or eight times as many.
+const MAX_LOOSE_BOXES: usize = 4096;
+
 /// A world's generator, if it has one, and its chunks under the stored voxels.
 pub(in crate::world) struct GeneratedChunks {
     generation: Option<Generation>,
     lods: LodStack,
     /// Where sites have changed, and generated voxels were dropped, since a streamer last asked.
     outdated: Vec<Region>,
+    /// Boxes around the chunks of full detail that were generated on demand since a streamer last asked.
+    loose: HashSet<Region>,
 }
 
 /// What an edit does to the [`GeneratedChunks`].
@@ -33,7 +39,12 @@ impl GeneratedChunks {
         stored: &Snapshot,
         generation: Option<Generation>,
     ) -> Self {
-        Self { generation, lods: LodStack::new(store, stored), outdated: Vec::new() }
+        Self {
+            generation,
+            lods: LodStack::new(store, stored),
+            outdated: Vec::new(),
+            loose: HashSet::new(),
+        }
     }
 
     /// Drops all that has been generated, and goes on with another generator.
@@ -64,6 +75,10 @@ impl GeneratedChunks {
         std::mem::take(&mut self.outdated)
     }
 
+    pub(in crate::world) fn take_loose(&mut self) -> HashSet<Region> {
+        std::mem::take(&mut self.loose)
+    }
+
     /// Generates what is missing of the wanted chunks of `region`.
     pub(super) fn generate(
         &mut self,
@@ -79,6 +94,9 @@ impl GeneratedChunks {
         let gaps = Gaps { known, lod, region, is_wanted };
         let sites = &document.content.catalog.sites;
         let Some(chunks) = generation.fill_gaps(store, sites, &gaps, None)? else { return Ok(()) };
+        if lod == 0 {
+            self.loose.extend(boxes_around(&chunks)?);
+        }
         self.edit(store, document, lod, |edit| edit.overlay(&chunks, Blend::Under))
     }
 
@@ -113,6 +131,25 @@ impl GeneratedChunks {
         self.outdated.extend(update.outdated);
         limit(&mut self.outdated);
     }
+}
+
+/// Boxes of whole chunks that hold all that is set in a tree. The walk is breadth first and bounded,
+/// since a slab of sky may have more chunks than could be listed.
+fn boxes_around(chunks: &Snapshot) -> Result<Vec<Region>> {
+    let reader = chunks.reader();
+    let mut boxes = Vec::new();
+    let mut nodes = vec![reader.root()];
+    while !nodes.is_empty() && boxes.len() + nodes.len() <= MAX_LOOSE_BOXES {
+        for node in std::mem::take(&mut nodes) {
+            if node.bud().is_some() || node.level() <= Level::CHUNK {
+                boxes.push(node.region());
+            } else {
+                nodes.extend(node.children()?.iter().filter(|it| it.bud() != Some(Voxel::UNSET)));
+            }
+        }
+    }
+    boxes.extend(nodes.iter().map(Node::region));
+    Ok(boxes)
 }
 
 /// Boxes that hold every cell whose mask may differ.
