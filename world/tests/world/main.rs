@@ -28,6 +28,7 @@ mod models;
 mod objects;
 mod palette;
 mod peers;
+mod picking;
 mod pictures;
 mod placing;
 mod sites;

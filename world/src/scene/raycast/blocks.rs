@@ -26,7 +26,7 @@ impl<'a> Materials<'a> {
         Self { palette, base }
     }
 
-    fn look_of(self, hit: &Hit) -> Option<&'a Look> {
+    pub(super) fn look_of(self, hit: &Hit) -> Option<&'a Look> {
         self.palette.look(MaterialId::new(self.base.get() + hit.voxel.material()?.get() - 1).ok()?)
     }
 }
@@ -81,7 +81,7 @@ pub fn cast_all_among_blocks(
 }
 
 /// Where a ray that has entered a cell meets its shapes.
-fn enter(look: &Look, ray: &Ray, cell: &Hit) -> Option<Hit> {
+pub(super) fn enter(look: &Look, ray: &Ray, cell: &Hit) -> Option<Hit> {
     let from = (ray.at(cell.distance) - Point::from(cell.position)).clamp(DVec3::ZERO, DVec3::ONE);
     let entry = look.geometry().entry(from, ray.direction())?;
     Some(entry.face.map_or(*cell, |(normal, side)| {

@@ -7,6 +7,7 @@ use budwood_octree::{Hit, MaterialId, Point, Ray, Voxel};
 use glam::DVec3;
 
 use super::blocks::{Materials, RayGoal, cast_all_among_blocks, cast_among_blocks};
+use super::filter::cast_filtered;
 use super::pick::Pick;
 use super::slabs::{BvhTraversal, Slabs};
 use crate::error::Result;
@@ -39,6 +40,32 @@ impl Bvh {
             if let Some(hit) =
                 cast_among_blocks(reader, Materials::of_model(palette, figure.base), &inside, goal)?
             {
+                keep_nearer(&mut nearest, figure.pick_from_model(hit, entry));
+            }
+        }
+        Ok(nearest)
+    }
+
+    /// The nearest figure's surface that `accepts` takes, or else `ground`.
+    pub(super) fn cast_filtered(
+        &self,
+        palette: &Palette,
+        ray: &Ray,
+        ground: Option<Pick>,
+        accepts: &mut dyn FnMut(&Pick) -> bool,
+    ) -> Result<Option<Pick>> {
+        if self.nodes.is_empty() {
+            return Ok(ground);
+        }
+        let mut traversal = BvhTraversal::new(&self.nodes, Slabs::new(ray));
+        let mut nearest = ground;
+        while let Some((index, entry)) = traversal.next_within(range_of(ray, &nearest)) {
+            let figure = &self.figures[index];
+            let inside = figure.ray_in_model(&ray.within(range_of(ray, &nearest)), entry)?;
+            let reader = &self.models[figure.model].reader;
+            let materials = Materials::of_model(palette, figure.base);
+            let mut accepts = |hit: &Hit| accepts(&figure.pick_from_model(*hit, entry));
+            if let Some(hit) = cast_filtered(reader, materials, &inside, &mut accepts)? {
                 keep_nearer(&mut nearest, figure.pick_from_model(hit, entry));
             }
         }

@@ -1,6 +1,7 @@
 //! Rays in a scene, which meet shaped blocks and instances as well as the octree's cubes and triangles.
 
 mod blocks;
+mod filter;
 mod instances;
 mod pick;
 mod slabs;

@@ -3,6 +3,7 @@
 use budwood_octree::{Hit, Ray};
 
 use super::blocks::{Materials, RayGoal, cast_among_blocks};
+use super::filter::cast_filtered;
 use crate::error::Result;
 use crate::id::{InstanceId, LayerId};
 use crate::scene::snapshot::Scene;
@@ -52,6 +53,39 @@ impl Scene {
     /// The same, but through water and glass.
     pub fn pick_opaque(&self, ray: &Ray) -> Result<Option<Pick>> {
         self.pick_for(ray, RayGoal::FirstGround)
+    }
+
+    /// The first visible surface along `ray` that `filter` accepts. The ray goes on through any other.
+    ///
+    /// The filter should judge by material, layer or instance. It is asked once for a whole cube of one
+    /// material, and not in order of distance. Ground that lies against refused ground is hit on the face
+    /// of its cell.
+    ///
+    /// ```
+    /// use budwood_octree::{MaterialId, Ray};
+    /// use budwood_world::World;
+    ///
+    /// let [stone, leaves] = [1, 7].map(MaterialId::from_u8);
+    /// let mut world = World::new();
+    /// let mut edit = world.edit()?;
+    /// edit.set([0, 0, 0], stone)?;
+    /// edit.set([0, 1, 0], leaves)?;
+    /// edit.finish()?;
+    ///
+    /// let ray = Ray::new([0, 9, 0], [0.0, -1.0, 0.0])?;
+    /// let pick = world.scene().pick_with(&ray, |pick| pick.hit.voxel.material() != Some(leaves))?;
+    /// assert_eq!(pick.map(|pick| (pick.hit.distance, pick.hit.face.y)), Some((8.0, 1)));
+    /// # Ok::<(), budwood_world::Error>(())
+    /// ```
+    pub fn pick_with(
+        &self,
+        ray: &Ray,
+        mut filter: impl FnMut(&Pick) -> bool,
+    ) -> Result<Option<Pick>> {
+        let materials = Materials::of_world(&self.palette);
+        let mut accepts = |hit: &Hit| filter(&Pick::from(*hit));
+        let ground = cast_filtered(&self.voxels.reader(), materials, ray, &mut accepts)?;
+        self.figures.bvh().cast_filtered(&self.palette, ray, ground.map(Pick::from), &mut filter)
     }
 
     fn pick_for(&self, ray: &Ray, goal: RayGoal) -> Result<Option<Pick>> {
