@@ -60,7 +60,7 @@ pub use instance::{Figure, Figures, Instance};
 /// It takes effect if the crate that holds it is linked, which it is once anything names that crate.
 pub use inventory::submit as register;
 pub use item::{Datum, Json, Layer, MapFrame, Object, ObjectLayer, SourceUnits};
-pub use light::BlockLight;
+pub use light::{BlockLight, SkyLight};
 pub use noise::random::Random;
 pub use pack::Pack;
 pub use palette::{

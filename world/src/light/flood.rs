@@ -10,6 +10,7 @@ use glam::I64Vec3;
 use hashbrown::HashMap;
 
 use super::levels::Levels;
+use super::optics::Optics;
 use crate::block::Side;
 use crate::error::Result;
 
@@ -17,13 +18,6 @@ use crate::error::Result;
 pub const TILE_SIDE: i64 = 16;
 pub(super) const TILE_LEVEL: Level = Level::new(TILE_SIDE.ilog2() as u8).expect("a level");
 const CELLS: usize = 4096;
-
-/// What a voxel does to light.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Optics {
-    pub(super) emits: Levels,
-    pub(super) is_opaque: bool,
-}
 
 /// The light in one cube of cells, which are in `[x][y][z]` order.
 pub(super) struct LightTile {

@@ -1,23 +1,27 @@
-//! The light that blocks give off, flooded through the cells around them.
+//! The light that blocks give off, and that of the sky, flooded from cell to cell.
 
 mod flood;
 mod levels;
+mod optics;
 mod search;
+mod sky;
+mod skyline;
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use budwood_octree::{CHUNK_SIDE, Level, Point, Region, Snapshot, Voxel};
+use budwood_octree::{CHUNK_SIDE, Level, Point, Region, Snapshot};
 use glam::{DVec3, I64Vec3, Vec3};
 use hashbrown::HashSet;
 
 pub use self::flood::TILE_SIDE;
-use self::flood::{Flood, LightTiles, Optics, TILE_LEVEL, tiles_beside};
+use self::flood::{Flood, LightTiles, TILE_LEVEL, tiles_beside};
 use self::levels::Levels;
+use self::optics::{Optics, optics_by_id};
 use self::search::Search;
-use crate::block::Filling;
+pub use self::sky::SkyLight;
 use crate::error::{Error, Result};
-use crate::palette::{Look, Palette};
+use crate::palette::Palette;
 
 /// What level 15 adds to the light on a surface. Lower levels add less, by their cube.
 pub const BRIGHTNESS: f32 = 1.5;
@@ -146,12 +150,7 @@ impl BlockLight {
         if self.palette_revision.replace(palette.revision()) == Some(palette.revision()) {
             return;
         }
-        let mut optics = Vec::new();
-        for (id, material) in palette.iter() {
-            optics.resize(usize::from(id.get()), None);
-            let plain = Optics { emits: Levels::DARK, is_opaque: material.is_ground() };
-            optics.push(Some(palette.look(id).map_or(plain, optics_of)));
-        }
+        let optics = optics_by_id(palette);
         let now = |id: usize| optics.get(id).copied().flatten();
         if self.optics.iter().enumerate().any(|(id, &old)| old.is_some() && old != now(id)) {
             self.seen = None;
@@ -182,10 +181,7 @@ impl BlockLight {
 
         let reader = voxels.reader();
         let optics = &self.optics;
-        let optics_of = |voxel: Voxel| {
-            let known = voxel.material().and_then(|id| *optics.get(usize::from(id.get()))?);
-            known.unwrap_or(Optics { emits: Levels::DARK, is_opaque: voxel.is_ground() })
-        };
+        let optics_of = |voxel| Optics::of(voxel, optics);
         let emits = |voxel| optics_of(voxel).emits != Levels::DARK;
         let mut search = Search::new(&emits);
         let mut stale = HashSet::new();
@@ -222,15 +218,6 @@ impl BlockLight {
     fn revise(&mut self) {
         static REVISIONS: AtomicU64 = AtomicU64::new(1);
         self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
-    }
-}
-
-/// A pair that closes its cell is as opaque as a cube.
-fn optics_of(look: &Look) -> Optics {
-    let is_closed = || !look.is_shaped() || look.parts.len() > 1 && look.geometry().is_closed();
-    Optics {
-        emits: Levels::new(look.light()),
-        is_opaque: look.filling != Filling::Clear && is_closed(),
     }
 }
 

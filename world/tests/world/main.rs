@@ -32,6 +32,7 @@ mod picking;
 mod pictures;
 mod placing;
 mod sites;
+mod sky;
 mod smooth;
 mod streaming;
 mod updates;
