@@ -24,6 +24,15 @@ fn a_new_world_is_empty_and_overwrites_nothing() {
 }
 
 #[test]
+fn info_counts_pieces_when_asked() {
+    let bar = fill_box([0, 0, 0], [1 << 40, 3, 3], 1);
+    let folder = Folder::with_world(&[bar, set([-1, 0, 0], 2), set([-2, 1, 0], 2)]);
+    assert_eq!(folder.json("info w.bud --pieces")["pieces"], 2);
+    assert!(folder.run("info w.bud --pieces").contains("pieces          2"));
+    assert!(folder.json("info w.bud").get("pieces").is_none());
+}
+
+#[test]
 fn info_describes_what_is_stored() {
     let folder = Folder::with_world(&[fill_box([-3, 0, 0], [5, 2, 9], 1), set([0, 0, 0], 4)]);
     let info = folder.json("info w.bud");

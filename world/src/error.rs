@@ -250,6 +250,37 @@ pub enum Error {
         /// The most chunks that one merge may generate.
         limit: usize,
     },
+    /// A piece was asked for that is over the caller's limit.
+    #[error("the piece at {at} has more voxels than the limit of {limit}")]
+    PieceTooLarge {
+        /// A voxel of the piece.
+        at: glam::I64Vec3,
+        /// The most voxels that it was to have.
+        limit: u64,
+    },
+    /// The limit for a piece is too high.
+    #[error("the limit for a piece is {0} voxels, but must be at most 2^24")]
+    InvalidPieceLimit(u64),
+    /// Looking for loose pieces would take too long.
+    #[error("the edit has dug into more than the limit of {limit} bricks: dig in smaller steps")]
+    TooMuchRemoved {
+        /// The most bricks, of 4 x 4 x 4 voxels, that are searched.
+        limit: usize,
+    },
+    /// Counting pieces would take too much memory.
+    #[error("more than the limit of {limit} pieces meet in one node, so they cannot be counted")]
+    TooManyPieces {
+        /// The most pieces that may reach the faces of one node's children.
+        limit: usize,
+    },
+    /// A piece is buried too deep to land.
+    #[error("the piece has no room to land at {at}, nor in the {limit} voxels above")]
+    NoRoomToLand {
+        /// Where one of its voxels was to go.
+        at: glam::I64Vec3,
+        /// How far up a free voxel is looked for.
+        limit: i64,
+    },
     /// A shard's number is not below the number of shards.
     #[error("there is no shard {index} of {count}: shards are numbered from 0")]
     InvalidShard {

@@ -36,6 +36,7 @@ mod light;
 pub mod noise;
 mod pack;
 mod palette;
+mod pieces;
 mod place;
 pub mod render;
 mod scene;
@@ -67,6 +68,7 @@ pub use palette::{
     Atlas, AtlasRegion, Block, Blockset, Color, Detail, Hint, Material, MaterialGroup, Palette,
     PlacedBlock, Redefinition, Role, RoleDef,
 };
+pub use pieces::{Piece, Support, count_pieces};
 pub use place::{Candidate, Orientation, Scatter, Transform, Variant, VariantPool};
 pub use scene::{Light, Scene, Spot};
 pub use site::{Cell, DefaultAnchor, Lattice, Mask, Site, Sites};

@@ -156,7 +156,7 @@ impl Model {
     }
 
     /// The model of what `draw` writes, anywhere, in voxels of the roles' own palette.
-    pub(super) fn build(
+    pub(crate) fn build(
         roles: Arc<[RoleDef]>,
         anchor: I64Vec3,
         draw: impl FnOnce(&mut Transaction<'_>) -> Result<()>,

@@ -60,6 +60,11 @@ impl Figures {
         self.revision
     }
 
+    /// Those of transient instances, at no cost for the others.
+    pub(crate) fn transients(&self) -> impl Iterator<Item = (InstanceId, &Figure)> {
+        self.by_id.range(InstanceId::FIRST_TRANSIENT..).map(|(&id, figure)| (id, figure))
+    }
+
     /// The BVH by which rays find them.
     pub(crate) fn bvh(&self) -> &Bvh {
         self.bvh.get_or_init(|| Bvh::new(&self.by_id))

@@ -34,6 +34,7 @@ impl World {
         marks.live.extend(
             self.state.provenance().into_iter().flat_map(Provenance::materials).map(Asset::from),
         );
+        marks.live.extend(self.transient_materials()?.into_iter().map(Asset::from));
         let history = self.state.history(&mut self.store)?;
         marks.mark_all(&mut self.store, &content, history)?;
 

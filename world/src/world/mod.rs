@@ -22,6 +22,7 @@ mod objects;
 mod packs;
 mod peers;
 mod picks;
+mod pieces;
 mod reads;
 mod sites;
 mod smoothing;
@@ -29,6 +30,7 @@ mod solids;
 mod state;
 mod studio;
 mod templates;
+mod transients;
 mod update;
 mod views;
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use budwood::glam::DVec3;
 use budwood::mesh::measure;
-use budwood::world::{MapFrame, SourceUnits, World};
+use budwood::world::{MapFrame, SourceUnits, World, count_pieces};
 use serde::Serialize;
 
 use crate::failure::{FileContext, Result};
@@ -15,7 +15,8 @@ use crate::values::BoxArg;
 const EXAMPLES: &str = "\
 Examples:
   budwood info town.bud
-  budwood info castle.vox --json";
+  budwood info castle.vox --json
+  budwood info castle.vox --pieces";
 
 /// Describe what is stored
 ///
@@ -28,6 +29,9 @@ pub(crate) struct InfoArgs {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Count the pieces too: the sets of voxels that are joined face to face
+    #[arg(long)]
+    pieces: bool,
 }
 
 #[derive(Serialize)]
@@ -44,6 +48,8 @@ struct InfoReport {
     crossings: u128,
     volume: f64,
     area: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pieces: Option<u128>,
     instances: usize,
     layers: Vec<LayerReport>,
     blocksets: Vec<String>,
@@ -71,7 +77,10 @@ impl InfoArgs {
     pub(crate) fn run(self) -> Result {
         let world = self.source.open()?;
         let file_bytes = fs::metadata(&self.source.path).in_file(&self.source.path)?.len();
-        let report = terminal::while_busy("counting", || InfoReport::new(&world, file_bytes))?;
+        let report = terminal::while_busy("counting", || {
+            let pieces = self.pieces.then(|| count_pieces(&world.stored())).transpose()?;
+            InfoReport::new(&world, file_bytes, pieces)
+        })?;
         if self.json {
             terminal::print_json(&report)
         } else {
@@ -81,7 +90,7 @@ impl InfoArgs {
 }
 
 impl InfoReport {
-    fn new(world: &World, file_bytes: u64) -> Result<Self> {
+    fn new(world: &World, file_bytes: u64, pieces: Option<u128>) -> Result<Self> {
         world.palette().read_blocksets()?;
         let stored = world.stored();
         let census = stored.census()?;
@@ -110,6 +119,7 @@ impl InfoReport {
             crossings: census.crossings(),
             volume: measures.volume,
             area: measures.area,
+            pieces,
             instances: world.instances().len(),
             layers: layers.collect(),
             blocksets: world.palette().blocksets().map(|set| set.name().to_owned()).collect(),
@@ -147,6 +157,7 @@ impl InfoReport {
         });
         facts
             .into_iter()
+            .chain(self.pieces.map(|pieces| ("pieces", terminal::count(pieces))))
             .chain(self.map.as_ref().map(|map| ("map", describe_map(map))))
             .chain(layers)
             .chain(self.blocksets.iter().map(|name| ("blockset", name.clone())))
