@@ -12,6 +12,9 @@ pub enum Error {
     /// A problem with coordinates or the world's file.
     #[error(transparent)]
     Octree(#[from] budwood_octree::Error),
+    /// The world refused to generate, show or land something.
+    #[error(transparent)]
+    World(#[from] budwood_world::Error),
     /// The surface would not fit in memory.
     #[error("the surface is over the limit of 2^26 voxel faces: mesh a smaller box")]
     TooLarge,
@@ -39,6 +42,16 @@ pub enum Error {
     /// Rapier refused a chunk's triangles.
     #[error("cannot make a collider: {0}")]
     NoCollider(String),
+    /// A number for falling pieces makes no sense.
+    #[error("the {what} is {value}, but must be {expected}")]
+    InvalidPhysics {
+        /// What the number is for.
+        what: &'static str,
+        /// The number.
+        value: f64,
+        /// What it may be.
+        expected: &'static str,
+    },
     /// There is nothing to compare.
     #[error("the {0} has no triangle with any area")]
     NoArea(&'static str),

@@ -30,6 +30,8 @@ mod cluster;
 mod collapse;
 mod compare;
 mod contour;
+#[cfg(feature = "rapier")]
+mod debris;
 mod distances;
 mod error;
 mod history;
@@ -52,4 +54,8 @@ pub use section::{Section, Station, section};
 pub use topology::Topology;
 pub use view::{Arrays, ChunkChange, ChunkMesh, ChunkMesher, MeshView, Purpose, ViewOptions};
 #[cfg(feature = "rapier")]
-pub use {rapier3d, view::Colliders};
+pub use {
+    debris::{Debris, DebrisOptions, Velocity},
+    rapier3d,
+    view::Colliders,
+};

@@ -60,23 +60,22 @@ impl Colliders {
         let old = match change {
             ChunkChange::Removed(origin) => self.handles.remove(&origin),
             ChunkChange::Meshed(mesh) => {
-                let handle = physics.insert_collider(self.collider(&mesh)?, None);
+                let handle = physics.insert_collider(chunk_collider(&mesh, self.origin)?, None);
                 self.handles.insert(mesh.origin, handle)
             }
         };
         old.and_then(|handle| physics.remove_collider(handle));
         Ok(())
     }
+}
 
-    fn collider(&self, mesh: &ChunkMesh) -> Result<ColliderBuilder> {
-        let vertices = mesh.opaque.positions.iter().map(|&it| Vector::from(it)).collect();
-        let triangles = mesh.opaque.indices.as_chunks().0.to_vec();
-        // Without this a ball would bump on the edges between the triangles of a flat floor.
-        let flags = TriMeshFlags::FIX_INTERNAL_EDGES | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
-        let builder = ColliderBuilder::trimesh_with_flags(vertices, triangles, flags);
-        let offset = mesh.origin.saturating_sub(self.origin).as_vec3().to_array();
-        Ok(builder
-            .map_err(|error| Error::NoCollider(error.to_string()))?
-            .translation(offset.into()))
-    }
+/// A chunk's triangles, for a Rapier world whose origin is the corner of the voxel `origin`.
+pub(crate) fn chunk_collider(mesh: &ChunkMesh, origin: I64Vec3) -> Result<ColliderBuilder> {
+    let vertices = mesh.opaque.positions.iter().map(|&it| Vector::from(it)).collect();
+    let triangles = mesh.opaque.indices.as_chunks().0.to_vec();
+    // Without this a ball would bump on the edges between the triangles of a flat floor.
+    let flags = TriMeshFlags::FIX_INTERNAL_EDGES | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
+    let builder = ColliderBuilder::trimesh_with_flags(vertices, triangles, flags);
+    let offset = mesh.origin.saturating_sub(origin).as_vec3().to_array();
+    Ok(builder.map_err(|error| Error::NoCollider(error.to_string()))?.translation(offset.into()))
 }

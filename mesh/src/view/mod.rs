@@ -13,5 +13,7 @@ mod styles;
 pub use arrays::{Arrays, ChunkMesh};
 #[cfg(feature = "rapier")]
 pub use colliders::Colliders;
+#[cfg(feature = "rapier")]
+pub(crate) use colliders::chunk_collider;
 pub use mesh_view::{ChunkChange, ChunkMesher, MeshView, ViewOptions};
 pub use styles::Purpose;

@@ -3,6 +3,8 @@
 
 mod accuracy;
 mod clean;
+#[cfg(feature = "rapier")]
+mod debris;
 mod manifold;
 mod measures;
 mod overlaps;
