@@ -11,12 +11,13 @@ use super::flood::split;
 use super::mask::{BRICK, BrickPart, solid_and_unset};
 use crate::entity::Model;
 use crate::error::{Error, Result};
+use crate::item::Datum;
 use crate::palette::{Color, Material, Palette, RoleDef, run};
 use crate::place::Transform;
 use crate::storage::trees::{restricted, unsaved};
 
-/// Voxels that are joined face to face and have been lifted out of a world, with their materials and
-/// their smooth surface. It is cheap to clone.
+/// Voxels that are joined face to face and have been lifted out of a world, with their materials, their
+/// data and their smooth surface. It is cheap to clone.
 ///
 /// [`Edit::cut_loose`](crate::Edit::cut_loose) makes pieces, and [`Edit::land`](crate::Edit::land) puts
 /// one back. In between, [`World::put_transient`](crate::World::put_transient) shows it, given its
@@ -28,6 +29,7 @@ pub struct Piece {
     /// The model's cells that are not air.
     cells: Arc<[BrickPart]>,
     voxel_count: u64,
+    data: Arc<[Datum]>,
     corner: Point,
     rotation: DQuat,
 }
@@ -52,6 +54,11 @@ impl Piece {
     /// The cells of its model that are not air.
     pub fn cells(&self) -> impl Iterator<Item = I64Vec3> {
         self.cells.iter().flat_map(|part| part.voxels())
+    }
+
+    /// The data on its voxels, at the cells of its model. It lands with them.
+    pub fn data(&self) -> &[Datum] {
+        &self.data
     }
 
     /// Where the origin of its model is. At first that is the lowest corner of the box that it filled.
@@ -108,6 +115,7 @@ impl Piece {
             let cells = restricted(&mut store, &left, &stencil)?;
             let roles = self.model.roles().into();
             let mut piece = Self::build(&cells, roles, self.base, |voxel| voxel)?;
+            piece.take_data(self.data.iter().map(Ok))?;
             piece.corner = self.to_world(piece.corner.voxel().as_dvec3());
             piece.rotation = self.rotation;
             pieces.push(piece);
@@ -134,6 +142,23 @@ impl Piece {
         })
     }
 
+    /// Keeps the data that is on its voxels. It must still lie where it was made.
+    pub(crate) fn take_data<'a>(
+        &mut self,
+        data: impl Iterator<Item = Result<&'a Datum>>,
+    ) -> Result<()> {
+        let mut own = Vec::new();
+        for datum in data {
+            let datum = datum?;
+            let at = datum.at - self.corner.voxel();
+            if self.model.snapshot().get(at)?.is_visible() {
+                own.push(Datum { at, ..datum.clone() });
+            }
+        }
+        self.data = own.into();
+        Ok(())
+    }
+
     pub(super) fn is_smooth(&self) -> Result<bool> {
         Ok(self.model.snapshot().reader().root().summary()?.has_crossings())
     }
@@ -157,6 +182,7 @@ impl Piece {
             model,
             base,
             cells,
+            data: Arc::default(),
             corner: corner.into(),
             rotation: DQuat::IDENTITY,
         })

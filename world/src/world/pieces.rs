@@ -9,6 +9,7 @@ use super::Edit;
 use super::state::State;
 use crate::entity::Model;
 use crate::error::{Error, Result};
+use crate::item::Datum;
 use crate::palette::{Hint, Palette};
 use crate::pieces::{
     BRICK, BrickPart, Landing, Piece, Solids, Support, emptied_bricks, landed_crossings,
@@ -112,6 +113,13 @@ impl Edit<'_> {
                 Ok::<_, Error>(())
             })
         })?;
+        if !piece.data().is_empty() {
+            let places =
+                HashMap::<_, _>::from_iter(landing.moves.iter().map(|&[cell, at]| (cell, at)));
+            for Datum { at, key, value } in piece.data() {
+                self.put_data(places[at], key, value.clone())?;
+            }
+        }
         let touched = landing.moves.iter().map(|&[_, voxel]| Region::clamped(voxel, voxel + 1));
         Ok(touched.reduce(Region::union).expect("a piece has a voxel"))
     }
@@ -148,6 +156,11 @@ impl Edit<'_> {
             }
             stencil_of(store, &sets.concat())
         })?;
+        for piece in &mut pieces {
+            let corner = piece.corner().voxel();
+            let bounds = Region::clamped(corner, corner + piece.model().size());
+            piece.take_data(self.content.catalog.data.inside(bounds))?;
+        }
         let layers = self.content.catalog.layers.bottom_up();
         let layers = Vec::from_iter(layers.iter().filter(|it| it.1.is_visible).map(|it| it.0));
         self.with_layers(|this| {

@@ -342,3 +342,38 @@ fn pieces_are_cut_from_a_file_that_was_saved_and_compacted() {
         world.compact().unwrap();
     }
 }
+
+#[test]
+fn data_falls_with_its_voxel_through_a_split_and_a_turn() {
+    let mut world = World::new();
+    fill(&mut world, boxed([-20, -9, -20], [20, 0, 20]), 1);
+    fill(&mut world, boxed([0, 0, 0], [1, 14, 1]), 2);
+    change(&mut world, |edit| {
+        [4, 8, 12].into_iter().try_for_each(|y| {
+            edit.set([0, y, 0], id(3 + y as u16 / 4))?;
+            edit.set_data([0, y, 0], "material", &(3 + y / 4))
+        })
+    });
+    let mut peer = World::from_json(&world.to_json().unwrap()).unwrap();
+    let before = world.to_json().unwrap();
+    let log = crate::peers::observed(&mut world);
+    change(&mut world, |edit| {
+        edit.set([0, 1, 0], id(0))?;
+        let whole = edit.cut_loose(Support::default())?.remove(0);
+        assert_eq!(whole.data().len(), 3);
+        for mut part in whole.carved(&Shape::cuboid(boxed([0, 6, 0], [1, 7, 1])))? {
+            part.set_pose(part.corner() + DVec3::X * 5.0, DQuat::from_rotation_z(0.9))?;
+            edit.land(&part, 64)?;
+        }
+        Ok(())
+    });
+    log.lock().iter().for_each(|it| crate::peers::receive(&mut peer, Origin::Remote, [&it.0]));
+    assert_eq!(peer.to_json().unwrap(), world.to_json().unwrap());
+    let data = Vec::from_iter(world.data_in(Region::ALL).map(|it| it.unwrap().clone()));
+    let mut materials = Vec::from_iter(data.iter().map(|it| at(&mut world, it.at.into())));
+    assert_eq!(materials, Vec::from_iter(data.iter().map(|it| it.value.to::<u16>().unwrap())));
+    materials.sort_unstable();
+    assert_eq!(materials, [4, 6]);
+    world.undo().unwrap();
+    assert_eq!(world.to_json().unwrap(), before);
+}

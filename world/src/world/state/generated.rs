@@ -88,12 +88,20 @@ impl GeneratedChunks {
         lod: u8,
         is_wanted: &dyn Fn(Region) -> bool,
     ) -> Result<()> {
-        let Some(generation) = &self.generation else { return Ok(()) };
         // A fine chunk that is wholly stored need not be generated.
-        let known = if lod == 0 { self.lods.visible() } else { self.lods.chunks(lod) };
-        let gaps = Gaps { known, lod, region, is_wanted };
+        let known = if lod == 0 { self.lods.visible() } else { self.lods.chunks(lod) }.clone();
+        self.fill(store, document, &Gaps { known: &known, lod, region, is_wanted })
+    }
+
+    pub(super) fn fill(
+        &mut self,
+        store: &mut Store,
+        document: &Document,
+        gaps @ &Gaps { lod, .. }: &Gaps<'_>,
+    ) -> Result<()> {
+        let Some(generation) = &self.generation else { return Ok(()) };
         let sites = &document.content.catalog.sites;
-        let Some(chunks) = generation.fill_gaps(store, sites, &gaps, None)? else { return Ok(()) };
+        let Some(chunks) = generation.fill_gaps(store, sites, gaps, None)? else { return Ok(()) };
         if lod == 0 {
             self.loose.extend(boxes_around(&chunks)?);
         }

@@ -19,7 +19,7 @@ mod undo_log;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use budwood_octree::{Blend, Point, Region, Snapshot, Store, Transaction};
+use budwood_octree::{Point, Region, Snapshot, Store, Transaction};
 
 use self::generated::{ChunkUpdate, GeneratedChunks};
 use self::lods::LodStack;
@@ -152,12 +152,9 @@ impl State {
 
     /// Generates a small box in full detail, even where stored voxels hide it. An edit may have bared it.
     pub(super) fn generate_under(&mut self, store: &mut Store, region: Region) -> Result<()> {
-        self.generate(store, region, 0, &|_| true)?;
-        let Some(generation) = self.generation() else { return Ok(()) };
-        let gaps = Gaps { known: self.lods().chunks(0), lod: 0, region, is_wanted: &|_| true };
-        let sites = &self.content().catalog.sites;
-        let Some(chunks) = generation.fill_gaps(store, sites, &gaps, None)? else { return Ok(()) };
-        self.edit_chunks(store, 0, |edit| edit.overlay(&chunks, Blend::Under))
+        let known = &self.lods().chunks(0).clone();
+        let gaps = Gaps { known, lod: 0, region, is_wanted: &|_| true };
+        self.generated.fill(store, &self.document, &gaps)
     }
 
     /// Has another generator make all that is not stored.
