@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use budwood_benches::table::{judge, note};
 use budwood_generators::Terrain;
 use budwood_octree::Point;
@@ -54,15 +54,18 @@ pub fn run(_: &Path) -> Result<()> {
     }
     ensure!(players.iter().all(|&it| streamer.ready_around(it, RADIUS)), "a player has no ground");
 
-    // The first third fills the players' trails and the generator's caches.
-    let third = resident.len() / 3;
+    // The first third fills the players' trails and the generator's caches. Memory rises and falls with
+    // each collection, and a third holds few of those, so its peak is steadier than its mean.
+    let thirds: Vec<&[f64]> = resident.rchunks(resident.len().div_ceil(3)).collect();
+    let [last, second, ..] = thirds[..] else { bail!("there were too few ticks") };
+    let peak = |part: &[f64]| part.iter().copied().fold(0.0, f64::max);
     let mean = |part: &[f64]| part.iter().sum::<f64>() / part.len() as f64;
-    let growth = mean(&resident[2 * third..]) / mean(&resident[third..2 * third]);
     note(format!("{PLAYERS} players: voxels that each has travelled"), f64::from(tick) * SPEED);
     note("chunks in the foci at the end", streamer.resident() as f64);
     note("ms to move the foci, a tick", 1e3 * focusing.as_secs_f64() / f64::from(tick));
-    note("peak resident MiB", resident.iter().copied().fold(0.0, f64::max));
-    judge("mean memory of the last third over that of the second", growth, 1.15);
+    note("peak resident MiB", peak(&resident));
+    note("mean memory of the last third over that of the second", mean(last) / mean(second));
+    judge("peak memory of the last third over that of the second", peak(last) / peak(second), 1.15);
     Ok(())
 }
 
