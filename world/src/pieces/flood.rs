@@ -1,12 +1,13 @@
 //! Flood fills from many seeds at once, a brick at a time. Floods that meet become one.
 
+use std::hash::{Hash, Hasher};
+
 use budwood_octree::Region;
 use glam::I64Vec3;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
-use smallvec::SmallVec;
 
-use super::mask::{BrickPart, component};
+use super::mask::{BrickPart, component, dilated};
 use super::union_find::UnionFind;
 use crate::error::{Error, Result};
 
@@ -37,6 +38,17 @@ struct Claim {
     next: u32,
 }
 
+/// A brick's lowest voxel. It is hashed as one word, which takes a third of the time of three.
+#[derive(PartialEq, Eq)]
+struct BrickKey(I64Vec3);
+
+impl Hash for BrickKey {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_i64(self.0.x ^ self.0.y.rotate_left(21) ^ self.0.z.rotate_left(42));
+    }
+}
+
 struct SeenBrick {
     solid: u64,
     /// Its latest claim.
@@ -64,12 +76,14 @@ impl Extent {
 pub(super) struct Floods<'a, S> {
     solids: &'a mut S,
     anchor: Option<Region>,
-    bricks: HashMap<I64Vec3, SeenBrick>,
+    bricks: HashMap<BrickKey, SeenBrick>,
     claims: Vec<Claim>,
     /// By claim, and current at the roots.
     extents: Vec<Extent>,
     sets: UnionFind,
     count: usize,
+    /// Empty between calls, and kept for its memory.
+    met: Vec<usize>,
 }
 
 impl<'a, S: Solids> Floods<'a, S> {
@@ -83,6 +97,7 @@ impl<'a, S: Solids> Floods<'a, S> {
             extents: Vec::with_capacity(bricks),
             sets: UnionFind::default(),
             count: 0,
+            met: Vec::new(),
         }
     }
 
@@ -93,20 +108,19 @@ impl<'a, S: Solids> Floods<'a, S> {
 
     /// Saves reading a brick whose solid voxels are known.
     pub(super) fn tell(&mut self, solid: BrickPart) {
-        self.bricks.insert(solid.corner, SeenBrick { solid: solid.mask, latest: NONE });
+        self.bricks.insert(BrickKey(solid.corner), SeenBrick { solid: solid.mask, latest: NONE });
     }
 
-    /// Starts floods at those of `seeds` that are solid and not yet reached, and gives all the
-    /// floods that hold any of them.
+    /// Starts floods at those of `seeds` that are solid and not yet reached, and adds to `found`
+    /// all the floods that hold any of them.
     #[inline]
-    pub(super) fn seed(&mut self, seeds: BrickPart) -> Result<SmallVec<[usize; 4]>> {
-        let brick = match self.bricks.entry(seeds.corner) {
+    fn seed(&mut self, seeds: BrickPart, found: &mut Vec<usize>) -> Result<()> {
+        let brick = match self.bricks.entry(BrickKey(seeds.corner)) {
             Entry::Occupied(seen) => seen.into_mut(),
             Entry::Vacant(new) => {
                 new.insert(SeenBrick { solid: self.solids.brick(seeds.corner)?, latest: NONE })
             }
         };
-        let mut found = SmallVec::new();
         let mut left = seeds.mask & brick.solid;
         let mut at = brick.latest;
         while at != NONE && left != 0 {
@@ -131,7 +145,20 @@ impl<'a, S: Solids> Floods<'a, S> {
             self.count += 1;
             found.push(number);
         }
-        Ok(found)
+        Ok(())
+    }
+
+    /// The same, for the voxels that share a face with a part.
+    pub(super) fn seed_around(&mut self, part: BrickPart, found: &mut Vec<usize>) -> Result<()> {
+        if part.mask != u64::MAX {
+            self.seed(BrickPart { mask: dilated(part.mask), ..part }, found)?;
+        }
+        for beyond in part.neighbors() {
+            if beyond.mask != 0 {
+                self.seed(beyond, found)?;
+            }
+        }
+        Ok(())
     }
 
     /// Joins the seeds that touch each other, and reads no brick. It stops once they are all one.
@@ -142,8 +169,12 @@ impl<'a, S: Solids> Floods<'a, S> {
             }
             let part = self.claims[number].part;
             // The other three faces are those bricks' to look across.
-            for beyond in [1, 3, 5].into_iter().filter_map(|face| part.beyond(face)) {
-                let mut at = self.bricks.get(&beyond.corner).map_or(NONE, |brick| brick.latest);
+            for beyond in [part.beyond(1), part.beyond(3), part.beyond(5)] {
+                if beyond.mask == 0 {
+                    continue;
+                }
+                let mut at =
+                    self.bricks.get(&BrickKey(beyond.corner)).map_or(NONE, |brick| brick.latest);
                 while at != NONE {
                     if self.claims[at as usize].part.mask & beyond.mask != 0 {
                         self.join([number, at as usize]);
@@ -160,11 +191,14 @@ impl<'a, S: Solids> Floods<'a, S> {
         let Some(claim) = self.claims.get(queue[0] as usize) else { return Ok(false) };
         queue[0] = claim.next;
         let part = claim.part;
-        for beyond in (0..6).filter_map(|face| part.beyond(face)) {
-            for other in self.seed(beyond)? {
-                self.join([flood, other]);
+        let mut met = std::mem::take(&mut self.met);
+        for beyond in part.neighbors() {
+            if beyond.mask != 0 {
+                self.seed(beyond, &mut met)?;
             }
         }
+        met.drain(..).for_each(|other| self.join([flood, other]));
+        self.met = met;
         Ok(true)
     }
 
@@ -219,7 +253,9 @@ pub(crate) fn piece_at(
     max_voxels: u64,
 ) -> Result<Option<Vec<BrickPart>>> {
     let mut floods = Floods::new(solids, None, 0);
-    let Some(flood) = floods.seed(BrickPart::of_voxel(at))?.pop() else { return Ok(None) };
+    let mut found = Vec::new();
+    floods.seed(BrickPart::of_voxel(at), &mut found)?;
+    let Some(flood) = found.pop() else { return Ok(None) };
     while floods.grow(flood)? {
         if floods.extent(flood).voxels > max_voxels {
             return Err(Error::PieceTooLarge { at, limit: max_voxels });
@@ -232,9 +268,10 @@ pub(crate) fn piece_at(
 pub(super) fn split(voxels: &[BrickPart]) -> Result<Vec<Vec<BrickPart>>> {
     let mut nothing = Bricks::new();
     let mut floods = Floods::new(&mut nothing, None, voxels.len());
+    let mut found = Vec::new();
     for &part in voxels {
         floods.tell(part);
-        floods.seed(part)?;
+        floods.seed(part, &mut found)?;
     }
     floods.join_seeds();
     let roots = floods.roots();

@@ -11,9 +11,12 @@ use budwood_octree::Region;
 use hashbrown::HashMap;
 
 use super::flood::{Floods, Solids, split};
-use super::mask::{BrickPart, dilated};
+use super::mask::BrickPart;
 use super::union_find::UnionFind;
 use crate::error::{Error, Result};
+
+/// How many bricks each small flood takes, before the floods are sorted into families.
+const LOCAL_STEPS: usize = 8;
 
 /// What holds voxels up, for [`Edit::cut_loose`](crate::Edit::cut_loose).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,8 +89,10 @@ pub(crate) fn loose_parts(
 ) -> Result<Vec<Vec<BrickPart>>> {
     let mut floods = Floods::new(solids, support.anchor, 2 * left.len() + 12);
     left.iter().for_each(|&solid| floods.tell(solid));
-    for seeds in removed.iter().flat_map(|&part| surroundings(part)) {
-        floods.seed(seeds)?;
+    let mut found = Vec::new();
+    for &part in removed {
+        floods.seed_around(part, &mut found)?;
+        found.clear();
     }
     floods.join_seeds();
     let has_one_side = !support.is_anchored(removed);
@@ -95,20 +100,23 @@ pub(crate) fn loose_parts(
     if is_whole(&floods) {
         return Ok(Vec::new());
     }
-    // Seeds that only meet at an edge are nearly always joined by the next brick.
-    for flood in floods.roots() {
-        floods.grow(flood)?;
-        if is_whole(&floods) {
-            return Ok(Vec::new());
+    // Seeds that only meet at an edge are nearly always joined by the next few bricks. The small
+    // floods are the ones to find those, since the largest has most of the hole's wall in its queue.
+    let mut roots = floods.roots();
+    roots.sort_by_key(|&flood| floods.extent(flood).voxels);
+    for _ in 0..LOCAL_STEPS {
+        for &flood in &roots {
+            let is_largest = roots.last().is_some_and(|&it| floods.root(it) == floods.root(flood));
+            if !is_largest && floods.grow(flood)? && is_whole(&floods) {
+                return Ok(Vec::new());
+            }
         }
     }
 
     let mut cuts = Vec::new();
     for parts in split(removed)? {
         let mut beside = Vec::new();
-        for seeds in parts.iter().flat_map(|&part| surroundings(part)) {
-            beside.extend(floods.seed(seeds)?);
-        }
+        parts.iter().try_for_each(|&part| floods.seed_around(part, &mut beside))?;
         cuts.push(Cut { floods: beside, was_anchored: support.is_anchored(&parts) });
     }
     let mut budget = 1u64;
@@ -132,12 +140,6 @@ pub(crate) fn loose_parts(
         }
         budget *= 2;
     }
-}
-
-/// The voxels that share a face with a part, in its brick and in the six around it.
-fn surroundings(part: BrickPart) -> impl Iterator<Item = BrickPart> {
-    let within = BrickPart { mask: dilated(part.mask), ..part };
-    std::iter::once(within).chain((0..6).filter_map(move |face| part.beyond(face)))
 }
 
 fn is_held(floods: &mut Floods<'_, impl Solids>, flood: usize, support: Support) -> bool {

@@ -42,12 +42,18 @@ impl BrickPart {
         set_bits(self.mask).map(move |bit| self.corner + offset(bit as i64))
     }
 
-    /// The voxels of the next brick that these touch across a face, unless there are none.
-    #[inline]
-    pub(super) fn beyond(self, face: usize) -> Option<Self> {
-        let mask = across(self.mask, face);
+    /// The voxels of the next brick that these touch across a face. There may be none.
+    #[inline(always)]
+    pub(super) fn beyond(self, face: usize) -> Self {
         let step = I64Vec3::AXES[face / 2] * if face & 1 == 0 { -4 } else { 4 };
-        (mask != 0).then(|| Self { corner: self.corner + step, mask })
+        Self { corner: self.corner + step, mask: across(self.mask, face) }
+    }
+
+    /// The same, for all six faces.
+    #[inline(always)]
+    pub(super) fn neighbors(self) -> [Self; 6] {
+        let at = |face| self.beyond(face);
+        [at(0), at(1), at(2), at(3), at(4), at(5)]
     }
 
     pub(super) fn touches(self, region: Region) -> bool {
