@@ -66,4 +66,5 @@ pub use budwood_vk as vk;
 #[doc = include_str!("../docs/import-export.md")]
 #[doc = include_str!("../docs/rendering.md")]
 #[doc = include_str!("../docs/light.md")]
+#[cfg_attr(feature = "rapier", doc = include_str!("../docs/destruction.md"))]
 struct Manual;

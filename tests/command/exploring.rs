@@ -46,6 +46,24 @@ fn faulty(flags: &str) -> (Folder, Desktop) {
 }
 
 #[test]
+fn a_blast_fells_a_pole_and_one_undo_puts_it_back() {
+    let floor = fill_box([-40, -2, -40], [40, 0, 40], 3);
+    let folder = Folder::with_world(&[floor, fill_box([0, 0, 20], [1, 20, 21], 4)]);
+    let before = folder.digest("w.bud");
+    let desktop = Desktop::open(&folder, FACING_THE_WALL, &[], &[]);
+    // The save comes while the pole still falls, and must not lose it.
+    desktop.press("f 6 q ctrl+s");
+    desktop.says(&["Saved w.bud"]);
+    let info = folder.json("info w.bud");
+    assert!(info["bounds"]["max"][1].as_i64().unwrap() < 20, "{info}");
+    assert_eq!(info["materials"][1]["voxels"], 17);
+
+    desktop.press("ctrl+z ctrl+s");
+    desktop.says(&["Saved w.bud"]);
+    assert_eq!(folder.digest("w.bud"), before);
+}
+
+#[test]
 fn a_user_moves_digs_builds_undoes_resizes_saves_and_quits() {
     let folder = yard();
     let desktop = Desktop::open(&folder, FACING_THE_WALL, &[], &[]);

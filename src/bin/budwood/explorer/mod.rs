@@ -5,6 +5,7 @@
 
 mod app;
 mod benchmark;
+mod blast;
 mod eye;
 mod hud;
 mod input;

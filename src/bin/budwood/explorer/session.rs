@@ -11,6 +11,7 @@ use budwood::world::render::{
 };
 use budwood::world::{self, Edit, StreamOptions, Streamer, World};
 
+use super::blast::{Blast, Charge};
 use super::keys::{Action, Panel};
 use super::look::Look;
 use super::player::{Controls, Mode, Player};
@@ -18,7 +19,7 @@ use super::prompt::{self, Answer, Prompt};
 use super::recovery;
 use super::saver::{SaveTarget, Saver};
 use super::setup::WindowSetup;
-use super::tools::{Aim, Tools};
+use super::tools::{Aim, Tool, Tools};
 use crate::failure::{Failure, Result};
 use crate::source::LoadedModel;
 use crate::terminal;
@@ -87,6 +88,7 @@ pub(crate) struct Session {
     view_distance: Option<f64>,
     notice: Option<(String, Instant)>,
     is_discarding: bool,
+    blast: Blast,
 }
 
 impl Session {
@@ -158,6 +160,7 @@ impl Session {
             view_distance,
             notice: None,
             is_discarding: false,
+            blast: Blast::default(),
             world,
             player,
             look,
@@ -267,6 +270,11 @@ impl Session {
             let moved = self.player.advance(&self.world, controls, seconds);
             self.report(moved.map_err(Failure::from));
         }
+        if self.blast.is_falling() {
+            self.edits += 1;
+            let fallen = self.blast.advance(&mut self.world, seconds);
+            self.report(fallen);
+        }
     }
 
     /// Does all but what concerns the window.
@@ -281,6 +289,7 @@ impl Session {
         label: &str,
         change: impl FnOnce(&mut Edit<'_>) -> world::Result<()>,
     ) {
+        self.settle();
         self.edits += 1;
         let result = self.world.edit().and_then(|mut edit| {
             edit.set_label(label);
@@ -307,6 +316,7 @@ impl Session {
                 }
             }
             (Some(Prompt::Recover(offer)), Answer::Yes) => {
+                self.settle();
                 self.edits += 1;
                 let restored = self.saver.restore(&mut self.world, offer);
                 let told = restored.map(|()| self.announce("Restored the unsaved edits"));
@@ -327,6 +337,7 @@ impl Session {
 
     /// Ends the session. Edits that the user has not chosen to discard are saved.
     pub(super) fn close(mut self) -> Result {
+        self.settle();
         self.finish_save();
         if !self.is_discarding && self.saver.is_needed(&mut self.world) {
             // If no save succeeds, the recovery copy is all that is left.
@@ -337,6 +348,13 @@ impl Session {
     }
 
     fn try_to(&mut self, action: Action) -> Result {
+        let is_stroke = matches!(action, Action::Dig | Action::Build);
+        let is_blast = is_stroke && self.tools.tool == Tool::Blast;
+        if (is_stroke && !is_blast)
+            || matches!(action, Action::Undo | Action::Redo | Action::Save | Action::Quit)
+        {
+            self.settle();
+        }
         match action {
             Action::Dig | Action::Build | Action::PickMaterial | Action::Orbit => {
                 self.use_aim(action)?
@@ -396,6 +414,15 @@ impl Session {
             return Ok(());
         };
         match action {
+            Action::Dig | Action::Build if self.tools.tool == Tool::Blast => {
+                let charge = Charge {
+                    center: aim.point,
+                    radius: self.tools.size() as f64 / 2.0,
+                    forward: self.player.forward(),
+                    layer: self.tools.layer(&self.world),
+                };
+                self.blast.fire(&mut self.world, &charge)?
+            }
             Action::Dig => self.tools.dig(&mut self.world, &aim)?,
             Action::Build => self.tools.build(&mut self.world, &aim)?,
             Action::Orbit => self.player.orbit(aim.point)?,
@@ -406,6 +433,13 @@ impl Session {
         }
         self.edits += u64::from(matches!(action, Action::Dig | Action::Build));
         Ok(())
+    }
+
+    /// Lands what a blast has left falling, which ends its undo step.
+    fn settle(&mut self) {
+        self.edits += u64::from(self.blast.is_falling());
+        let settled = self.blast.settle(&mut self.world);
+        self.report(settled);
     }
 
     fn step_history(

@@ -30,6 +30,8 @@ pub(super) enum Tool {
     Model,
     /// The smoothing brush.
     Soften,
+    /// It digs a ball, and lets what that cuts loose fall.
+    Blast,
 }
 
 /// What the tool is aimed at.
@@ -168,7 +170,7 @@ impl Tools {
     pub(super) fn extent(&self, aim: &Aim) -> Option<ToolBounds> {
         match self.tool {
             Tool::Block => Some(ToolBounds::Box(self.block(aim, -1))),
-            Tool::Smooth | Tool::Paint | Tool::Soften => {
+            Tool::Smooth | Tool::Paint | Tool::Soften | Tool::Blast => {
                 Some(ToolBounds::Ball { center: aim.point, radius: self.size() as f64 / 2.0 })
             }
             Tool::Model => {
@@ -182,12 +184,12 @@ impl Tools {
     pub(super) fn dig(&self, world: &mut World, aim: &Aim) -> Result<()> {
         let mut edit = self.edit(world)?;
         edit.set_label("dig");
-        match (aim.instance.filter(|id| id.site().is_none()), self.tool) {
+        match (aim.instance.filter(|id| id.site().is_none() && !id.is_transient()), self.tool) {
             (Some(instance), _) => edit.remove_instance(instance)?,
             (_, Tool::Block | Tool::Model) => {
                 edit.fill(&Shape::cuboid(self.block(aim, -1)), MaterialId::AIR)?
             }
-            (_, Tool::Smooth | Tool::Paint | Tool::Soften) => {
+            (_, Tool::Smooth | Tool::Paint | Tool::Soften | Tool::Blast) => {
                 edit.fill_smooth(&self.ball(aim), MaterialId::AIR)?
             }
         }
@@ -202,6 +204,7 @@ impl Tools {
             Tool::Paint => "paint",
             Tool::Model => "stamp",
             Tool::Soften => "smooth",
+            Tool::Blast => return Ok(()),
         });
         match (self.tool, &self.block) {
             (Tool::Block | Tool::Smooth | Tool::Paint, Some(block)) => {
@@ -217,6 +220,7 @@ impl Tools {
             (Tool::Smooth, None) => edit.fill_smooth(&self.ball(aim), self.material)?,
             (Tool::Paint, None) => edit.paint(&self.ball(aim), self.material)?,
             (Tool::Soften, _) => edit.smooth(aim.point, self.size() as f64 / 2.0)?,
+            (Tool::Blast, _) => {}
             (Tool::Model, _) => {
                 let site = (aim.voxel(1), Orientation::ALL[self.orientation]);
                 self.models[self.model].place(&mut edit, &[site], Placing::Stamp)?;

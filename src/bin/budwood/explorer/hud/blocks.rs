@@ -48,11 +48,12 @@ pub(super) fn show(ui: &mut Ui, session: &mut Session) {
                         let label = if block.label.is_empty() { &name } else { &block.label };
                         if response.on_hover_text(terminal::escape(label)).clicked() {
                             tools.block = Some(name);
-                            tools.tool = if matches!(tools.tool, Tool::Model | Tool::Soften) {
-                                Tool::Block
-                            } else {
-                                tools.tool
-                            };
+                            tools.tool =
+                                if matches!(tools.tool, Tool::Model | Tool::Soften | Tool::Blast) {
+                                    Tool::Block
+                                } else {
+                                    tools.tool
+                                };
                         }
                     }
                 });

@@ -8,7 +8,8 @@ use crate::explorer::session::Session;
 use crate::explorer::tools::Tool;
 use crate::terminal;
 
-const TOOLS: [Tool; 5] = [Tool::Block, Tool::Smooth, Tool::Paint, Tool::Model, Tool::Soften];
+const TOOLS: [Tool; 6] =
+    [Tool::Block, Tool::Smooth, Tool::Paint, Tool::Model, Tool::Soften, Tool::Blast];
 /// The materials are shown a page at a time, and the predefined ones fill the first.
 const PAGE: usize = 15;
 const SWATCH: f32 = 24.0;
