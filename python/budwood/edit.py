@@ -91,6 +91,13 @@ class Edit:
             raise InvalidInput(f"there are {len(listed)} voxels, and {len(given)} ids")
         self._native.set(listed, arguments.packed(np.broadcast_to(given, len(listed)), np.uint16))
 
+    def set_data(self, at: ArrayLike, key: str, value: object) -> None:
+        """Keeps any JSON value on a voxel, until that is dug or replaced."""
+        self.apply({"op": "data", "at": arguments.voxel(at), "key": key, "value": value})
+
+    def remove_data(self, at: ArrayLike, key: str) -> None:
+        self.apply({"op": "remove_data", "at": arguments.voxel(at), "key": key})
+
     def fill(self, shape: Shape | Field, material: int, *, smooth: bool = False, units: StrokeUnits = "voxels") -> None:
         """Fills a solid. Material 0 carves. With `smooth` its true surface is recorded, as a `Field`'s always is."""
         material = self._material(material)

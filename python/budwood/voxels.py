@@ -60,6 +60,11 @@ class Voxels:
         return self._now().digest()
 
     @property
+    def pieces(self) -> int:
+        """How many sets of stored voxels there are that hang together by their faces."""
+        return self._now().pieces()
+
+    @property
     def bounds(self) -> Bounds | None:
         """The tightest box around the stored voxels that are not air."""
         found = self._now().bounds()

@@ -281,6 +281,17 @@ class World(Voxels):
         """Repeats the step that was last undone and gives its label, if there is one."""
         return self._writable().redo()
 
+    def data(self, at: ArrayLike) -> dict[str, Any]:
+        """The values on one voxel, by key."""
+        x, y, z = arguments.voxel(at)
+        rows = self._native.data(arguments.bounds(((x, y, z), (x + 1, y + 1, z + 1))))
+        return {key: json.loads(text) for _, key, text in rows}
+
+    def data_in(self, bounds: BoundsLike) -> list[tuple[Voxel, str, Any]]:
+        """Each value in a box, with its voxel and its key."""
+        rows = self._native.data(arguments.bounds(bounds))
+        return [((x, y, z), key, json.loads(text)) for (x, y, z), key, text in rows]
+
     @property
     def history(self) -> list[Step]:
         return [Step(*it) for it in self._native.history()]

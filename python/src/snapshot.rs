@@ -114,6 +114,10 @@ impl Snapshot {
         whole(py, || Ok(self.stored.digest()?.to_string()))
     }
 
+    fn pieces(&self, py: Python<'_>) -> Result<u128> {
+        whole(py, || Ok(budwood::world::count_pieces(&self.stored)?))
+    }
+
     fn bounds(&self, py: Python<'_>) -> Result<Option<Corners>> {
         whole(py, || Ok(self.stored.bounds()?.map(corners)))
     }

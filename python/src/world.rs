@@ -6,7 +6,7 @@ use std::sync::Arc;
 use budwood::backend::are_clones;
 use budwood::formats::{drape, read_blockset, top_heights};
 use budwood::octree::Region;
-use budwood::world::{self, Blockset, Pack, Registration, Scatter, Shard};
+use budwood::world::{self, Blockset, Datum, Pack, Registration, Scatter, Shard};
 use numpy::{IntoPyArray, PyReadonlyArray2};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -287,6 +287,12 @@ impl World {
                 .map(|it| (it.revision, it.label, it.is_undone))
                 .collect())
         })
+    }
+
+    /// Each value in a box, with its voxel and its key, as JSON.
+    fn data(&self, py: Python<'_>, bounds: Corners) -> Result<Vec<([i64; 3], String, String)>> {
+        let row = |it: &Datum| (it.at.into(), it.key.clone(), it.value.to_string());
+        self.whole(py, |world| world.data_in(region(bounds)?).map(|it| Ok(row(it?))).collect())
     }
 
     fn revision(&self, py: Python<'_>) -> Result<u64> {

@@ -9,6 +9,7 @@ import budwood as bw
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -172,3 +173,23 @@ def test_a_turntable_goes_round_and_a_lens_blurs_what_is_out_of_focus():
         return np.count_nonzero(np.asarray(picture)[..., 3] % 255)
 
     assert partly_covered(20) > 2 * partly_covered(None)
+
+
+def test_data_stays_on_a_voxel_until_that_is_dug():
+    world = bw.World()
+    with world.edit() as edit:
+        edit[0:2, 0, 0] = 1
+        edit.set_data((0, 0, 0), "chest", {"rope": 2**70})
+        edit.set_data(np.array([1, 0, 0]), "sign", "é")
+    assert world.data((0, 0, 0)) == {"chest": {"rope": 2**70}}
+    with world.edit() as edit:
+        edit[0, 0, 0] = 0
+    assert world.data_in(((0, 0, 0), (9, 9, 9))) == [((1, 0, 0), "sign", "é")]
+
+
+def test_pieces_are_those_that_scipy_labels(random):
+    ids = (random.random((20, 20, 20)) < 0.3).astype(np.uint8)
+    world = bw.World()
+    with world.edit() as edit:
+        edit[-7:13, 0:20, 60:80] = ids
+    assert world.pieces == ndimage.label(ids)[1]
