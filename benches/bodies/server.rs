@@ -19,7 +19,7 @@ const RADIUS: f64 = 96.0;
 const SPEED: f64 = 1.0;
 /// One player in turn has the ground looked up, this often.
 const TICKS_A_READ: u32 = 2;
-const DURATION: Duration = Duration::from_secs(30);
+const DURATION: Duration = Duration::from_secs(120);
 
 /// Ticks as fast as the ground can be generated.
 pub fn run(_: &Path) -> Result<()> {
@@ -55,7 +55,7 @@ pub fn run(_: &Path) -> Result<()> {
     ensure!(players.iter().all(|&it| streamer.ready_around(it, RADIUS)), "a player has no ground");
 
     // The first third fills the players' trails and the generator's caches. Memory rises and falls with
-    // each collection, and a third holds few of those, so its peak is steadier than its mean.
+    // each collection, so the run is long enough for a third to hold several.
     let thirds: Vec<&[f64]> = resident.rchunks(resident.len().div_ceil(3)).collect();
     let [last, second, ..] = thirds[..] else { bail!("there were too few ticks") };
     let peak = |part: &[f64]| part.iter().copied().fold(0.0, f64::max);
@@ -64,7 +64,7 @@ pub fn run(_: &Path) -> Result<()> {
     note("chunks in the foci at the end", streamer.resident() as f64);
     note("ms to move the foci, a tick", 1e3 * focusing.as_secs_f64() / f64::from(tick));
     note("peak resident MiB", peak(&resident));
-    note("mean memory of the last third over that of the second", mean(last) / mean(second));
+    judge("mean memory of the last third over that of the second", mean(last) / mean(second), 1.15);
     judge("peak memory of the last third over that of the second", peak(last) / peak(second), 1.15);
     Ok(())
 }
