@@ -77,7 +77,10 @@ fn main() -> Result {
         let _rgba = renderer.draw_frame(&world.scene(), &camera, &options, options.size)?;
         receive(&mut client, &encode_commands(&Vec::from_iter(outbox.try_iter()))?)?;
     }
-    debris.settle(&mut world)?;
+    // A game that quits at once would call `settle`, which lands the pieces as they are.
+    while !debris.is_empty() {
+        debris.step(&mut world, 1.0 / 30.0)?;
+    }
     receive(&mut client, &encode_commands(&Vec::from_iter(outbox.try_iter()))?)?;
     assert_eq!(client.stored().digest()?, world.stored().digest()?);
 
