@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use budwood_generators::Terrain;
 use budwood_octree::{MaterialId, Point, Region, Shape};
-use budwood_world::{Command, Error, Origin, Piece, Support, World, count_pieces};
+use budwood_world::{Body, Command, Error, Gait, Origin, Piece, Support, World, count_pieces};
 use glam::{DQuat, DVec3, I64Vec3};
 use parking_lot::Mutex;
 use rand::rngs::SmallRng;
@@ -376,4 +376,27 @@ fn data_falls_with_its_voxel_through_a_split_and_a_turn() {
     assert_eq!(materials, [4, 6]);
     world.undo().unwrap();
     assert_eq!(world.to_json().unwrap(), before);
+}
+
+#[test]
+fn a_body_stands_on_a_lifted_piece_and_rides_up_with_it() {
+    for site in SITES {
+        let mut world = World::new();
+        fill(&mut world, Region::new(site, site + 4).unwrap(), 2);
+        let mut edit = world.edit().unwrap();
+        let mut piece = edit.lift(site, 64).unwrap().unwrap();
+        edit.finish().unwrap();
+        let shown = world.put_transient(piece.model().clone(), piece.transform(), piece.base());
+        let shown = shown.unwrap();
+        let mut body = Body::standing(site + I64Vec3::new(2, 6, 2), [0.6, 1.8, 0.6]).unwrap();
+        for rise in [0.0, 0.5] {
+            piece.set_pose(Point::from(site) + DVec3::Y * rise, DQuat::IDENTITY).unwrap();
+            world.move_instance(shown, piece.transform()).unwrap();
+            let slide = world.collider().move_and_slide(body, [0.0, -5.0, 0.0], Gait::default());
+            let slide = slide.unwrap();
+            body = slide.body;
+            assert!(slide.is_on_ground);
+            assert!(((body.feet() - Point::from(site)).y - 4.0 - rise).abs() < 0.01);
+        }
+    }
 }
