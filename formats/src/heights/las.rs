@@ -2,7 +2,7 @@
 //!
 //! The format is specified at <https://www.asprs.org/wp-content/uploads/2019/07/LAS_1_4_r15.pdf>.
 
-use std::io::BufReader;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use budwood_octree::backend::check_interrupt;
@@ -108,7 +108,47 @@ fn read(
 }
 
 fn reader(path: &Path) -> Result<Reader> {
-    Reader::new(BufReader::new(input::open(path)?)).map_err(damaged)
+    checked_reader(BufReader::new(input::open(path)?))
+}
+
+/// The decoder makes room for as many chunks as a LAZ file claims, which would abort on a damaged count.
+fn checked_reader(mut file: impl Read + Seek + Send + Sync + 'static) -> Result<Reader> {
+    // Each chunk starts with one whole point.
+    const MIN_CHUNK_BYTES: u64 = 20;
+    let length = file.seek(SeekFrom::End(0)).map_err(damaged)?;
+    if let Ok(Some(chunks)) = claimed_chunks(&mut file)
+        && u64::from(chunks) > length / MIN_CHUNK_BYTES
+    {
+        return Err(damaged(format!("it claims {chunks} chunks in {length} bytes")));
+    }
+    file.rewind().map_err(damaged)?;
+    Reader::new(file).map_err(damaged)
+}
+
+/// The count in a LAZ file's table of chunks, if there is one.
+fn claimed_chunks(file: &mut (impl Read + Seek)) -> io::Result<Option<u32>> {
+    const POINTS_OFFSET: SeekFrom = SeekFrom::Start(96);
+    const POINT_FORMAT: SeekFrom = SeekFrom::Start(104);
+    const COMPRESSED: u8 = 0xC0;
+    let [format] = bytes_at(file, POINT_FORMAT)?;
+    let points = u32::from_le_bytes(bytes_at(file, POINTS_OFFSET)?);
+    // A writer that cannot seek leaves the table's offset at the end, and not before the points.
+    for place in [SeekFrom::Start(points.into()), SeekFrom::End(-8)] {
+        let table = i64::from_le_bytes(bytes_at(file, place)?);
+        if format & COMPRESSED != 0 && table > points.into() {
+            return Ok(Some(u32::from_le_bytes(bytes_at(
+                file,
+                SeekFrom::Start(table as u64 + 4),
+            )?)));
+        }
+    }
+    Ok(None)
+}
+
+fn bytes_at<const N: usize>(file: &mut (impl Read + Seek), place: SeekFrom) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    file.seek(place)?;
+    file.read_exact(&mut bytes).map(|()| bytes)
 }
 
 /// The system in a file's records: as well-known text, or as the three tags of a GeoTIFF.
@@ -135,4 +175,28 @@ fn crs_of(header: &Header) -> Crs {
 
 fn damaged(cause: impl std::fmt::Display) -> Problem {
     Problem::Invalid(format!("the file is truncated or damaged, or is no LAS or LAZ file: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use super::checked_reader;
+
+    #[test]
+    fn a_damaged_count_of_chunks_is_refused() {
+        let mut header = las::Builder::from((1, 2));
+        header.point_format.is_compressed = true;
+        let mut writer =
+            las::Writer::new(Cursor::new(Vec::new()), header.into_header().unwrap()).unwrap();
+        writer.write_point(las::Point::default()).unwrap();
+        let mut bytes = writer.into_inner().unwrap().into_inner();
+        assert!(checked_reader(Cursor::new(bytes.clone())).is_ok());
+
+        let points = u32::from_le_bytes(*bytes[96..].first_chunk().unwrap()) as usize;
+        let table = u64::from_le_bytes(*bytes[points..].first_chunk().unwrap()) as usize;
+        bytes[table + 4..table + 8].fill(0xFF);
+        let error = checked_reader(Cursor::new(bytes)).err().unwrap();
+        assert!(error.to_string().contains("claims 4294967295 chunks"), "{error}");
+    }
 }
