@@ -121,9 +121,10 @@ impl Encoder {
             }
             Command::Fill { shape, material }
             | Command::FillSmooth { shape, material }
-            | Command::Paint { shape, material } => {
-                let (Solid::Sphere { center, radius }, None) = (shape.solid(), shape.rotation())
-                else {
+            | Command::Paint { shape, material }
+                if shape.rotation().is_none() =>
+            {
+                let Solid::Sphere { center, radius } = shape.solid() else {
                     return self.line(command);
                 };
                 self.body.push(match command {
