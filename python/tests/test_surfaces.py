@@ -75,7 +75,7 @@ def test_a_function_gives_what_the_shape_does_on_few_calls(slope):
     field = filled(bw.Field(distance, ((-60, -60, -60), (60, 30, 60)), slope))
     shape = filled(bw.Sphere(CENTER, 40))
     with shape.edit() as edit:
-        edit.fill(bw.Box((-80, 30, -80), (80, 80, 80)), 0, smooth=True)
+        edit[-80:80, 30:80, -80:80] = 0
     assert field.bounds == shape.bounds and np.array_equal(field[:, :, :], shape[:, :, :])
     errors = bw.compare(field.mesh(), shape.mesh())
     assert max(errors.forward.max, errors.backward.max) < 0.02

@@ -139,11 +139,20 @@ for nth in range(3):
 
 #[test]
 fn a_heightmaps_mesh_passes_through_its_samples_and_never_overhangs() {
-    // One corner has no data, so that the rim has steps.
-    let folder = prepared(
-        "rough += np.random.default_rng(2).normal(0, 8, rough.shape) * (rows > 20); rough[rows + columns < 9] = np.nan
+    // Whole voxels and halves give level ground, whose crossings are not stored.
+    for rounding in ["", "rough = np.round(rough / 10) * 10", "rough = np.round(rough / 5) * 5"] {
+        assert_mesh_follows_heights(rounding);
+    }
+}
+
+fn assert_mesh_follows_heights(rounding: &str) {
+    // One corner has no data, so that the rim has steps. So have scattered samples, of which some touch.
+    let folder = prepared(&format!(
+        "random = np.random.default_rng(2); rough += random.normal(0, 8, rough.shape) * (rows > 20)
+{rounding}
+rough[(rows + columns < 9) | (random.random(rough.shape) < 0.1)] = np.nan
 save('a.tif', rough, nodata=np.nan); rough.astype('<f4').tofile('samples')",
-    );
+    ));
     let bytes = fs::read(folder.path().join("samples")).unwrap();
     let samples = Vec::from_iter(
         bytes.as_chunks().0.iter().map(|&it| f64::from(f32::from_le_bytes(it)) / 10.0),
@@ -156,8 +165,8 @@ save('a.tif', rough, nodata=np.nan); rough.astype('<f4').tofile('samples')",
         assert_eq!(overlaps(triangles.iter().map(|it| it.map(DVec3::into))), 0);
         let overhangs = |[a, b, c]: &&[DVec3; 3]| a.y > 1.0 && (b - a).cross(c - a).y < 0.0;
         assert_eq!(triangles.iter().find(overhangs), None, "at {error:?}");
-        for (x, z) in (0..50).flat_map(|x| (0..40).map(move |z| (x, z))).filter(|(x, z)| x + z >= 9)
-        {
+        let columns = (0..50).flat_map(|x| (0..40).map(move |z| (x, z)));
+        for (x, z) in columns.filter(|(x, z)| !samples[z * 50 + x].is_nan()) {
             let place = DVec2::new(x as f64 + 0.500_1, z as f64 + 0.500_23);
             let height = |[a, b, c]: &[DVec3; 3]| {
                 let weights = [[b, c], [c, a], [a, b]]

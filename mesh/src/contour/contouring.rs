@@ -74,7 +74,7 @@ impl Contouring<'_> {
             },
         );
         let found = found.collect::<Result<Vec<_>>>()?;
-        self.decide_fates(patch_list.scope, found.into_iter().flatten().map(|(_, cell)| cell))
+        self.decide_fates(patch_list.scope, found.into_iter().flatten().map(|it| it.cell))
     }
 
     /// Contours some patches with the fates as they stand, and names the vertices that others may share.
@@ -119,7 +119,7 @@ impl Contouring<'_> {
                 match waiting.as_mut().filter(|_| !piece.polygons.sharp.is_empty()) {
                     Some(waiting) => {
                         waiting.patches.push(region);
-                        waiting.sharp.extend(piece.polygons.sharp.iter().map(|&(_, cell)| cell));
+                        waiting.sharp.extend(piece.polygons.sharp.iter().map(|it| it.cell));
                     }
                     None => welder.add(&piece)?,
                 }
@@ -184,12 +184,10 @@ impl Contouring<'_> {
                     return Ok(Fates { merged: merges.into_iter().collect(), ..rules.fates });
                 }
             };
-            rules.fates.settled.extend(settled);
+            settled.iter().for_each(|&vertex| rules.fates.settle(vertex));
             let is_stale = |&nth: &usize| {
                 let Polygons { sharp, slots, .. } = &pieces[nth].polygons;
-                sharp.iter().any(|&(vertex, cell)| {
-                    rules.fates.settled.contains(&key(cell, slots[vertex as usize]))
-                })
+                sharp.iter().any(|it| settled.contains(&key(it.cell, slots[it.number as usize])))
             };
             stale = (0..pieces.len()).filter(is_stale).collect();
         }

@@ -4,6 +4,8 @@ use glam::{Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 /// The square of the cosine of 80 degrees. Two triangles that each turn less cannot lie on each other.
 const MIN_AGREEMENT: f32 = 0.03;
+/// The square of the cosine of 160 degrees.
+const MAX_OPPOSITION: f32 = 0.883;
 /// A unit normal with more height than this faces up, in spite of its rounding.
 pub(super) const MIN_RISE: f32 = 0.004;
 /// A triangle that is thinner than this has a normal of rounding errors.
@@ -16,7 +18,21 @@ pub(super) fn is_turned(own: Vec3A, normal: Vec3A) -> bool {
     agreement * agreement.abs() <= MIN_AGREEMENT * own.length_squared()
 }
 
-/// Whether it faces down where the surface faces up.
+/// Whether it is turned by over 60 degrees.
+#[inline(always)]
+pub(super) fn is_askew(own: Vec3A, normal: Vec3A) -> bool {
+    let agreement = own.dot(normal);
+    agreement * agreement.abs() <= 0.25 * own.length_squared()
+}
+
+/// Whether two triangles with these normals, of any length, are over 160 degrees apart.
+#[inline(always)]
+pub(super) fn are_back_to_back(one: Vec3A, other: Vec3A) -> bool {
+    let agreement = one.dot(other);
+    agreement * agreement.abs() < -MAX_OPPOSITION * one.length_squared() * other.length_squared()
+}
+
+/// Whether a triangle faces down where the surface faces up.
 #[inline(always)]
 pub(super) fn overhangs(own: Vec3A, normal: Vec3A) -> bool {
     (normal.y > MIN_RISE) & (own.y < 0.0)

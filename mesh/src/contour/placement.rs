@@ -4,9 +4,10 @@
 
 use budwood_octree::backend::{Patch, PatchCrossing, Vertex};
 use budwood_octree::{Plane, Qef, Solver};
-use glam::{Vec3, Vec3A};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
-use super::facing::{MIN_RISE, is_turned, overhangs};
+use super::facing::{MIN_RISE, are_back_to_back, is_askew, is_turned, overhangs};
+use super::rules::Freedom;
 
 /// Vertices are multiples of one over this.
 const PRECISION: f32 = 4096.0;
@@ -33,6 +34,8 @@ pub(super) enum Standing {
     Inside,
     /// It is at the mean of its crossings, in a cell with other sheets.
     Crowded,
+    /// It is on the upright axis of a cell with other sheets, where walls of blocks meet. It is tested only for clashes.
+    Abutting,
     /// It is on a crease inside its cell, where a triangle beside it might fold.
     Sharp,
     /// It is on a crease, outside its cell or among other sheets.
@@ -44,7 +47,7 @@ pub(super) struct Placed {
     /// From the patch's minimum.
     pub(super) position: Vec3,
     pub(super) standing: Standing,
-    /// Whether it lies in the plane of an upright face of a block. No arc may lead between two such, as it would lean out.
+    /// Whether it lies in the plane of an upright face of a block. No arc may cut the wall between two such, as it would lean out.
     pub(super) is_on_wall: bool,
 }
 
@@ -74,15 +77,15 @@ impl<'a> Sheet<'a> {
         Self { patch, vertex, corner, outline: &buffer[..count] }
     }
 
-    /// `may_be_sharp` is asked only if the vertex would gain by that.
+    /// `freedom` is asked only if the vertex would gain by that.
     #[inline]
-    pub(super) fn place(&self, may_be_sharp: impl FnOnce() -> bool) -> Placed {
+    pub(super) fn place(&self, freedom: impl FnOnce() -> Freedom) -> Placed {
         let fit = self.vertex.position - self.corner;
         let is_on_wall = self.meets_wall();
         let (place, standing) = if is_on_wall {
-            self.place_on_wall(fit, may_be_sharp)
+            self.place_on_wall(fit, freedom)
         } else {
-            self.place_freely(fit, may_be_sharp)
+            self.place_freely(fit, || freedom() == Freedom::Free)
         };
         Placed { position: self.corner + place, standing, is_on_wall }
     }
@@ -108,37 +111,35 @@ impl<'a> Sheet<'a> {
         (clamped.unwrap_or_else(|| self.mean()), Standing::Inside)
     }
 
-    /// Whether ground that faces up meets a wall of blocks here, as at the rim of a heightmap.
+    /// Whether ground that faces up meets a wall of blocks here, as at the rim of a heightmap. A wall that
+    /// curves away at its top or its foot is none.
     fn meets_wall(&self) -> bool {
-        let fits =
-            |it: &PatchCrossing| if it.is_stored { it.normal.y > MIN_RISE } else { it.axis != 1 };
-        self.outline.iter().any(|it| !it.is_stored) && self.outline.iter().all(fits)
+        let columns = |it: &PatchCrossing| (it.axis, it.lower.xz());
+        self.walls().next().is_some()
+            && self.ground().all(|it| it.normal.y > MIN_RISE)
+            && self.walls().all(|wall| self.ground().all(|it| columns(it) != columns(wall)))
     }
 
     /// The wall stays upright. On a slope, the vertices of one column of cells could still overhang each other along
     /// the wall, so they are reviewed. Those that fail go to the cell's upright axis, where the corners of blocks are.
-    fn place_on_wall(&self, fit: Vec3, may_be_sharp: impl FnOnce() -> bool) -> (Vec3, Standing) {
-        let stored = || self.outline.iter().filter(|it| it.is_stored);
+    fn place_on_wall(&self, fit: Vec3, freedom: impl FnOnce() -> Freedom) -> (Vec3, Standing) {
         let on_walls = |mut place: Vec3| {
-            self.outline.iter().filter(|it| !it.is_stored).for_each(|wall| place[wall.axis] = 0.5);
+            self.walls().for_each(|wall| place[wall.axis] = 0.5);
             place
         };
         let inside = || on_walls(if is_in_cell(fit) { inset(fit) } else { self.clamped() });
         if !self.vertex.is_alone() {
-            return if may_be_sharp() {
-                (inside(), Standing::Loose)
-            } else {
-                (self.mean(), Standing::Crowded)
+            return match freedom() {
+                Freedom::Free => (inside(), Standing::Loose),
+                Freedom::Settled => (self.on_axis(), Standing::Abutting),
+                Freedom::Confined => (self.mean(), Standing::Crowded),
             };
         }
-        if is_in_cell(fit) && stored().all(|it| it.axis == 1) {
+        if is_in_cell(fit) && self.ground().all(|it| it.axis == 1) {
             return (inside(), Standing::Inside);
         }
-        if !may_be_sharp() {
-            let height = |it: &PatchCrossing| it.normal.dot(it.point - Vec3::new(0.5, 0.0, 0.5));
-            let rise = stored().map(|it| it.normal.y).sum::<f32>();
-            let place = Vec3::splat(0.5).with_y(stored().map(height).sum::<f32>() / rise);
-            return (inset(rounded(place)), Standing::Inside);
+        if freedom() != Freedom::Free {
+            return (self.on_axis(), Standing::Inside);
         }
         if !is_in_cell(fit) && self.is_on_crease(fit) {
             let slid = self.slide(fit).map(|place| (on_walls(place), Standing::Sharp));
@@ -147,17 +148,59 @@ impl<'a> Sheet<'a> {
         (inside(), Standing::Sharp)
     }
 
-    /// Whether any triangle between a place and an arc would fold.
+    /// Where the ground cuts the cell's upright axis. A lone column with one wall ends a little short of that, so that
+    /// it does not touch the column on the opposite corner.
+    fn on_axis(&self) -> Vec3 {
+        let mut place = Vec3::splat(0.5);
+        if self.ground().next().is_none() {
+            return place;
+        }
+        let height = |it: &PatchCrossing| it.normal.dot(it.point - place.with_y(0.0));
+        let rise = self.ground().map(|it| it.normal.y).sum::<f32>();
+        place.y = self.ground().map(height).sum::<f32>() / rise;
+
+        if let Some(wall) = self.walls().next() {
+            let column = (wall.point - 0.5 * wall.normal).xz();
+            let is_own = |it: &PatchCrossing| {
+                let away = (it.point.xz() - column).abs();
+                away.min_element() == 0.0 && (it.axis != 1 || away == Vec2::ZERO)
+            };
+            if self.walls().all(|it| it.axis == wall.axis) && self.outline.iter().all(is_own) {
+                let along = 2 - wall.axis;
+                place[along] += INSET * (wall.point[along] - 0.5).signum();
+            }
+        }
+        inset(rounded(place))
+    }
+
+    fn walls(&self) -> impl Iterator<Item = &PatchCrossing> {
+        self.outline.iter().filter(|it| is_wall(it))
+    }
+
+    /// The other crossings. Level ground at a whole height is among them, although it is not stored.
+    fn ground(&self) -> impl Iterator<Item = &PatchCrossing> {
+        self.outline.iter().filter(|it| !is_wall(it))
+    }
+
+    /// Whether any triangle between a place and an arc would fold, by itself or onto the next.
     #[inline]
     fn folds(&self, place: Vec3) -> bool {
         let mut from = &self.outline[self.outline.len() - 1];
+        let facing = |from: &PatchCrossing, to: &PatchCrossing| {
+            Vec3A::from(from.point - place).cross((to.point - place).into())
+        };
+        let mut last = facing(&self.outline[self.outline.len() - 2], from);
+        // Such a place gives a triangle in the wall of the cell, and the next cell may lay another against that.
+        let is_on_side = (place - 0.5).abs().max_element() >= 0.5 - INSET;
         let mut is_folded = false;
         let mut has_overhang = false;
         for to in self.outline {
-            let own = Vec3A::from(from.point - place).cross((to.point - place).into());
+            let own = facing(from, to);
             let normal = arc_normal(from, to).into();
-            is_folded |= is_turned(own, normal);
+            is_folded |= is_turned(own, normal) | are_back_to_back(last, own);
+            is_folded |= is_on_side && [from, to].iter().any(|it| is_askew(own, it.normal.into()));
             has_overhang |= overhangs(own, normal);
+            last = own;
             from = to;
         }
         is_folded || has_overhang && !self.is_undercut()
@@ -240,6 +283,12 @@ pub(super) fn plain_place(patch: &Patch, vertex: &Vertex) -> Option<Placed> {
         standing: Standing::Inside,
         is_on_wall: false,
     })
+}
+
+/// Whether a crossing is an upright face of a block.
+#[inline]
+pub(super) fn is_wall(crossing: &PatchCrossing) -> bool {
+    !crossing.is_stored && crossing.axis != 1
 }
 
 /// The way that the surface faces between two crossings.

@@ -3,6 +3,7 @@
 use budwood_octree::{MaterialId, Plane};
 use glam::I64Vec3;
 
+use super::placement::Standing;
 use crate::mesh::Mesh;
 
 /// Triangles, and the faces of blocks. Cells count from the mesh's origin, as positions do.
@@ -18,11 +19,18 @@ pub(crate) struct Polygons {
     pub(super) crowded: Vec<u32>,
     /// The plane of each triangle's crossing, if the rules keep that.
     pub(super) planes: Vec<Plane>,
-    /// The sharp vertices with their cells. One on the wall of a patch may be listed twice.
-    pub(super) sharp: Vec<(u32, I64Vec3)>,
+    /// The vertices to review. One on the wall of a patch may be listed twice.
+    pub(super) sharp: Vec<SharpVertex>,
     /// How many faces the surface has, and how many of those are faces of blocks.
     pub(super) faces: usize,
     pub(super) block_faces: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct SharpVertex {
+    pub(super) number: u32,
+    pub(super) cell: I64Vec3,
+    pub(super) standing: Standing,
 }
 
 impl Polygons {

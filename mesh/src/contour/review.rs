@@ -4,12 +4,14 @@
 //! the other, which leaves the shape as it is, or else a neighbour is. Where that does not help, a vertex is settled in its cell.
 
 use budwood_octree::Plane;
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::facing::{MIN_RISE, is_flawed};
+use super::placement::Standing;
 use super::polygons::Polygons;
-use super::rules::{Target, VertexKey, key};
+use super::rules::{FIRST_CROSSING_SLOT, Target, VertexKey, key};
 use super::samples::Samples;
 use crate::adjacency::starting_at;
 use crate::intersections::{REMOVED, clashes};
@@ -20,10 +22,12 @@ pub(super) const REACH: i64 = 3;
 const MAX_SPAN: i64 = 2;
 /// How far a merge may take a vertex off its planes: at first, and where that has not been enough.
 const TOLERANCES: [f64; 2] = [0.01, 0.1];
+/// The least step that every position can take exactly.
+const PARTING: f64 = 1.0 / 4096.0;
 
 pub(super) enum Verdict {
     /// These must stay in their cells. The surface is then to be reviewed again.
-    Settle(Vec<VertexKey>),
+    Settle(HashSet<VertexKey>),
     /// With these merges the surface has no fault.
     Merge(Vec<(VertexKey, Target)>),
 }
@@ -36,51 +40,39 @@ struct Review {
     merges: Vec<[u32; 2]>,
     /// For each triangle that is under review, the sharp vertex to settle if it has a fault.
     culprits: Vec<Option<u32>>,
+    /// Those near the sharp vertices.
+    samples: Samples,
 }
 
 /// Judges polygons that have their cells and planes.
 pub(super) fn review(polygons: Polygons) -> Verdict {
-    let mut sharp = Vec::from_iter(polygons.sharp.iter().map(|&(vertex, _)| vertex));
-    sharp.sort_unstable();
-    sharp.dedup();
-    let mut review = Review::new(polygons, &sharp);
+    let mut listed = polygons.sharp.clone();
+    listed.sort_unstable_by_key(|it| it.number);
+    listed.dedup_by_key(|it| it.number);
+    let mut review = Review::new(polygons);
     // A fault is put down to that sharp corner of its triangle which lies farthest from its cell.
-    sharp.sort_by(|&a, &b| review.excursion(a).total_cmp(&review.excursion(b)));
+    listed.sort_by(|a, b| review.excursion(a.number).total_cmp(&review.excursion(b.number)));
+    let (abutting, sharp): (Vec<_>, Vec<_>) =
+        listed.into_iter().partition(|it| it.standing == Standing::Abutting);
+    let sharp = Vec::from_iter(sharp.iter().map(|it| it.number));
     sharp.iter().for_each(|&vertex| review.blame_star(vertex));
-    let on_heightmap = sharp.iter().filter(|&&it| review.is_on_heightmap(it));
-    let near = on_heightmap.flat_map(|&it| review.neighbours(it));
-    let samples = Samples::of(near.flat_map(|it| review.planes_around(it)));
 
-    for tolerance in TOLERANCES {
-        for mend in [Review::try_merging, Review::try_merging_neighbour] {
-            while sharp.iter().rev().filter(|&&it| mend(&mut review, it, tolerance)).count() > 0 {}
-        }
+    let mut culprits = review.mend(&sharp);
+    let targets = review.targets();
+    if culprits.is_empty() {
+        culprits = review.culprits_of_clashes(abutting.iter().map(|it| it.number).collect());
     }
-    let Review { polygons: Polygons { mesh, .. }, culprits, .. } = &review;
-    let is_suspect =
-        |&it: &u32| culprits[it as usize].is_some() && mesh.triangles[it as usize] != REMOVED;
-    let suspects = Vec::from_iter((0..culprits.len() as u32).filter(is_suspect));
-    let flawed = suspects.iter().filter(|&&it| {
-        review.is_flawed(it, |corner| review.position(corner))
-            || samples.are_missed_by(mesh.corners_of(mesh.triangles[it as usize]))
-    });
-    let mut faulty = Vec::from_iter(flawed.copied());
-    if faulty.is_empty() {
-        faulty.extend(clashes(mesh, &suspects).into_iter().map(|[suspect, _]| suspect));
+    if culprits.is_empty() {
+        return Verdict::Merge(targets);
     }
-    if faulty.is_empty() {
-        return Verdict::Merge(review.targets());
-    }
-    Verdict::Settle(
-        faulty.iter().filter_map(|&it| culprits[it as usize]).map(|it| review.key(it)).collect(),
-    )
+    Verdict::Settle(culprits.into_iter().map(|it| review.key(it)).collect())
 }
 
 impl Review {
-    fn new(polygons: Polygons, sharp: &[u32]) -> Self {
+    fn new(polygons: Polygons) -> Self {
         let triangles = &polygons.mesh.triangles;
         let mut is_sharp = vec![false; polygons.mesh.positions.len()];
-        sharp.iter().for_each(|&vertex| is_sharp[vertex as usize] = true);
+        polygons.sharp.iter().for_each(|it| is_sharp[it.number as usize] = true);
         let mut is_near = is_sharp.clone();
         for corners in triangles.iter().filter(|it| it.iter().any(|&it| is_sharp[it as usize])) {
             corners.iter().for_each(|&vertex| is_near[vertex as usize] = true);
@@ -90,7 +82,8 @@ impl Review {
             let near = corners.iter().filter(|&&it| is_near[it as usize]);
             near.for_each(|&vertex| stars[vertex as usize].push(number));
         }
-        Self { culprits: vec![None; triangles.len()], polygons, stars, merges: Vec::new() }
+        let culprits = vec![None; triangles.len()];
+        Self { culprits, polygons, stars, merges: Vec::new(), samples: Samples::default() }
     }
 
     /// Makes a vertex answer for its triangles, and for the other half of each face that is split beside it.
@@ -102,6 +95,71 @@ impl Review {
             for half in beside.filter(|&it| planes.get(it) == Some(&planes[number])) {
                 self.culprits[half].get_or_insert(vertex);
             }
+        }
+    }
+
+    /// Merges what it can, and gives the culprits of the triangles that are still flawed or miss a sample.
+    fn mend(&mut self, sharp: &[u32]) -> Vec<u32> {
+        let on_heightmap = sharp.iter().filter(|&&it| self.is_on_heightmap(it));
+        let near = on_heightmap.flat_map(|&it| self.neighbours(it));
+        self.samples = Samples::of(near.flat_map(|it| self.planes_around(it)));
+        for tolerance in TOLERANCES {
+            for mend in [Self::try_merging, Self::try_merging_neighbour] {
+                while sharp.iter().rev().filter(|&&it| mend(self, it, tolerance)).count() > 0 {}
+            }
+        }
+        let mesh = &self.polygons.mesh;
+        let is_faulty = |number: u32| {
+            let corners = mesh.triangles[number as usize];
+            corners != REMOVED
+                && (self.is_flawed(number, |corner| self.position(corner))
+                    || self.samples.are_missed_by(mesh.corners_of(corners)))
+        };
+        let culprits = (0..).zip(&self.culprits);
+        culprits.filter_map(|(number, culprit)| culprit.filter(|_| is_faulty(number))).collect()
+    }
+
+    /// An abutting vertex has been settled once already, so it is blamed only where no other can be.
+    fn culprits_of_clashes(&mut self, abutting: HashSet<u32>) -> Vec<u32> {
+        for &vertex in &abutting {
+            for number in self.stars[vertex as usize].iter().map(|&it| it as usize) {
+                self.culprits[number].get_or_insert(vertex);
+            }
+        }
+        self.part_abutting_sheets();
+        let mesh = &self.polygons.mesh;
+        let is_suspect = |&it: &u32| {
+            self.culprits[it as usize].is_some() && mesh.triangles[it as usize] != REMOVED
+        };
+        let suspects = Vec::from_iter((0..self.culprits.len() as u32).filter(is_suspect));
+        let culprit = |pair: [u32; 2]| {
+            let both = pair.into_iter().filter_map(|it| self.culprits[it as usize]);
+            both.min_by_key(|it| abutting.contains(it))
+        };
+        clashes(mesh, &suspects).into_iter().filter_map(culprit).collect()
+    }
+
+    /// Draws back the sheets that meet on a cell's upright axis, as columns do that touch along an edge. That is no clash.
+    fn part_abutting_sheets(&mut self) {
+        let Polygons { mesh, cells, slots, planes, .. } = &mut self.polygons;
+        let is_on_axis = |&it: &usize| mesh.positions[it].xz() == (cells[it] + 1).as_dvec3().xz();
+        let on_axis = || (0..cells.len()).filter(is_on_axis);
+        let shared =
+            HashSet::<_>::from_iter(on_axis().filter(|&it| slots[it] > 0).map(|it| cells[it]));
+        let abutting = on_axis().filter(|&it| shared.contains(&cells[it]));
+        let mut pulls = HashMap::<_, _>::from_iter(abutting.map(|it| (it as u32, DVec3::ZERO)));
+        if pulls.is_empty() {
+            return;
+        }
+        for (corners, plane) in mesh.triangles.iter().zip(planes) {
+            for corner in corners {
+                if let Some(pull) = pulls.get_mut(corner) {
+                    *pull += (plane.point - mesh.positions[*corner as usize]).with_y(0.0);
+                }
+            }
+        }
+        for (vertex, pull) in pulls {
+            mesh.positions[vertex as usize] += pull.normalize_or_zero().round() * PARTING;
         }
     }
 
@@ -129,14 +187,23 @@ impl Review {
             Vec::from_iter(flawed.flat_map(|&it| self.polygons.mesh.triangles[it as usize]));
         corners.into_iter().any(|corner| {
             let star = self.stars[corner as usize].clone();
-            // The faces of blocks must stay square.
-            let is_merged =
-                self.position(corner).fract() != DVec3::ZERO && self.try_merging(corner, tolerance);
+            let is_merged = !self.is_fixed(corner) && self.try_merging(corner, tolerance);
             for number in star.into_iter().filter(|_| is_merged) {
                 self.culprits[number as usize].get_or_insert(vertex);
             }
             is_merged
         })
+    }
+
+    /// Whether a vertex is the corner of a block, whose faces must stay square, or the sample of a heightmap.
+    fn is_fixed(&self, vertex: u32) -> bool {
+        let point = self.position(vertex);
+        let is_sample = || {
+            let normal = self.planes_around(vertex).map(|it| it.normal).sum();
+            self.is_on_heightmap(vertex) && !self.samples.is_left_over(Plane { point, normal })
+        };
+        point.fract() == DVec3::ZERO
+            || self.polygons.slots[vertex as usize] == FIRST_CROSSING_SLOT + 1 && is_sample()
     }
 
     /// Whether a place is about as near to the planes of a vertex as that is. It may not leave a wall of blocks at all.

@@ -2,7 +2,7 @@
 
 use budwood_octree::Region;
 use glam::{DVec3, I64Vec3};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 /// Names a vertex in every patch that has it.
 pub(crate) type VertexKey = [u32; 4];
@@ -24,13 +24,36 @@ pub(crate) enum Style {
     MarchingCubes,
 }
 
+/// How far a vertex may follow its planes. Each fault that a review finds with it takes it down a step.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Freedom {
+    /// It goes where it needs no review.
+    Confined,
+    /// It stays in its cell.
+    Settled,
+    Free,
+}
+
 /// What the review of sharp vertices has decided. One vertex may be both settled and merged.
 #[derive(Clone, Default)]
 pub(super) struct Fates {
-    /// These must stay in their cells.
-    pub(super) settled: HashSet<VertexKey>,
+    /// The vertices that are no longer free.
+    pub(super) settled: HashMap<VertexKey, Freedom>,
     /// Each of these becomes a neighbour. That neighbour is listed too, and becomes itself.
     pub(super) merged: HashMap<VertexKey, Target>,
+}
+
+impl Fates {
+    pub(super) fn freedom(&self, vertex: &VertexKey) -> Freedom {
+        self.settled.get(vertex).copied().unwrap_or(Freedom::Free)
+    }
+
+    pub(super) fn settle(&mut self, vertex: VertexKey) {
+        self.settled
+            .entry(vertex)
+            .and_modify(|it| *it = Freedom::Confined)
+            .or_insert(Freedom::Settled);
+    }
 }
 
 /// The vertex that another is merged into.
@@ -63,10 +86,13 @@ impl Rules {
         Self { style, origin, rim, ..Self::default() }
     }
 
-    /// Whether a cell has voxels on both sides of the rim.
-    pub(super) fn is_on_rim(&self, cell: I64Vec3) -> bool {
+    /// A cell that has voxels on both sides of the rim gives its vertices none.
+    pub(super) fn freedom(&self, cell: I64Vec3, sheet: u8) -> Freedom {
         let voxel = self.origin + cell;
-        self.rim.is_some_and(|rim| !(rim.contains(voxel) && rim.contains(voxel + 1)))
+        if self.rim.is_some_and(|rim| !(rim.contains(voxel) && rim.contains(voxel + 1))) {
+            return Freedom::Confined;
+        }
+        self.fates.freedom(&key(cell, sheet))
     }
 }
 

@@ -1,8 +1,10 @@
 //! The samples of a heightmap, which its mesh must pass through. They are the crossings of upright edges.
 
 use budwood_octree::Plane;
-use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use budwood_octree::backend::{Face, Patch, Vertex};
+use glam::{DVec2, DVec3, I64Vec2, IVec2, Vec3, Vec3Swizzles};
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::facing::MIN_RISE;
 
@@ -14,6 +16,7 @@ const ROUNDING: f64 = 0.002;
 const MAX_MISS: f64 = 2.0;
 
 /// Some samples, by their columns.
+#[derive(Default)]
 pub(super) struct Samples(HashMap<I64Vec2, Plane>);
 
 impl Samples {
@@ -22,7 +25,19 @@ impl Samples {
         let is_sample = |it: &&Plane| {
             it.normal.y > MIN_RISE.into() && it.point.xz().fract_gl() == DVec2::splat(0.5)
         };
-        Self(planes.filter(is_sample).map(|&it| (it.point.xz().floor().as_i64vec2(), it)).collect())
+        let by_column = |&it: &Plane| (it.point.xz().floor().as_i64vec2(), it);
+        Self(planes.filter(is_sample).map(by_column).collect())
+    }
+
+    /// Whether an upright crossing is [left over from a cut](is_cut_off), and so is no sample after all.
+    pub(super) fn is_left_over(&self, Plane { point, normal }: Plane) -> bool {
+        let column = point.xz().floor().as_i64vec2();
+        let is_cut = |it: &Plane| {
+            it.normal == DVec3::Y && it.point.y == point.y.floor() && it.point.y < point.y
+        };
+        leads_up_to_cut(normal.as_vec3(), |step| {
+            self.0.get(&(column + step.as_i64vec2())).is_some_and(is_cut)
+        })
     }
 
     /// Whether a triangle that faces up passes above or below any.
@@ -37,7 +52,36 @@ impl Samples {
             let miss =
                 (weights.dot(DVec3::new(a.y, b.y, c.y)) / weights.element_sum() - point.y).abs();
             let allowed = (ROUNDING / normal.y).max(MAX_HEIGHT_ERROR.into());
-            weights.min_element() >= 0.0 && (allowed..MAX_MISS).contains(&miss)
+            weights.min_element() >= 0.0
+                && (allowed..MAX_MISS).contains(&miss)
+                && !self.is_left_over(Plane { point, normal })
         })
     }
+}
+
+/// Whether a face's upright crossing is left over from a slope that blocks of air have cut level.
+///
+/// It lies in a voxel that was open already, and so may stand up to half a voxel proud of the cut. It is no sample of a
+/// heightmap, whose normals come from the heights on both sides: those are level only between equal heights.
+pub(super) fn is_cut_off(patch: &Patch, face: &Face, normal: Vec3) -> bool {
+    let depth = if face.outward.y > 0 { face.crossing.t() } else { 1.0 - face.crossing.t() };
+    let is_on_cut = |it: &&Vertex| patch.outline(it).any(|it| it.axis == 1 && !it.is_stored);
+    let corners = face.vertices.iter().map(|&it| &patch.vertices()[it as usize]);
+    let level = face.at.y + face.outward.y.min(0);
+    let mut cut = SmallVec::<[IVec2; 32]>::new();
+    for corner in corners.filter(|it| depth > 0.5 && is_on_cut(it)) {
+        patch.crossings_near(corner, |it| {
+            if it.axis == 1 && !it.is_stored && it.lower.y == level {
+                cut.push((it.lower - face.at).xz());
+            }
+        });
+    }
+    leads_up_to_cut(normal, |step| cut.contains(&step))
+}
+
+/// Whether the next two columns uphill of a crossing both end in the face of a block.
+fn leads_up_to_cut(normal: Vec3, is_cut: impl Fn(IVec2) -> bool) -> bool {
+    let steps = IVec2::AXES.into_iter().flat_map(|step| [step, -step]);
+    let mut uphill = steps.filter(|step| step.as_vec2().dot(normal.xz()) < 0.0);
+    uphill.any(|step| is_cut(step) && is_cut(2 * step))
 }

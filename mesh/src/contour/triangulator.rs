@@ -7,9 +7,10 @@ use hashbrown::HashSet;
 
 use super::facing::{folded_sides, is_flawed, is_folded};
 use super::piece::Piece;
-use super::placement::{Placed, Sheet, Standing, arc_normal, plain_place};
-use super::rules::{Rules, Style, key};
-use super::samples::MAX_HEIGHT_ERROR;
+use super::placement::{Placed, Sheet, Standing, arc_normal, is_wall, plain_place};
+use super::polygons::SharpVertex;
+use super::rules::{Rules, Style};
+use super::samples::{MAX_HEIGHT_ERROR, is_cut_off};
 use crate::error::Result;
 
 /// More than the rounding of a triple product of vectors within a face.
@@ -66,7 +67,6 @@ impl<'a> Triangulator<'a> {
         placed.clear();
         for vertex in patch.vertices() {
             let cell = piece.locate(vertex.cell);
-            let is_settled = || rules.fates.settled.contains(&key(cell, vertex.sheet));
             let is_block =
                 || vertex.position == (vertex.cell + 1).as_vec3() && patch.is_of_blocks(vertex);
             let as_fitted =
@@ -74,15 +74,15 @@ impl<'a> Triangulator<'a> {
             let place = match rules.style {
                 Style::Clean => plain_place(patch, vertex).unwrap_or_else(|| {
                     Sheet::new(patch, vertex, &mut buffer)
-                        .place(|| !is_settled() && !rules.is_on_rim(cell))
+                        .place(|| rules.freedom(cell, vertex.sheet))
                 }),
                 Style::Nets if !vertex.is_alone() => as_fitted(Standing::Crowded),
                 _ if rules.style == Style::Blocks || is_block() => as_fitted(Standing::Block),
                 _ => as_fitted(Standing::Inside),
             };
             let number = piece.add_vertex(vertex, place.position, rules);
-            if matches!(place.standing, Standing::Sharp | Standing::Loose) {
-                piece.polygons.sharp.push((number, cell));
+            if !matches!(place.standing, Standing::Block | Standing::Inside | Standing::Crowded) {
+                piece.polygons.sharp.push(SharpVertex { number, cell, standing: place.standing });
             }
             placed.push(place);
         }
@@ -108,17 +108,15 @@ impl<'a> Triangulator<'a> {
             {
                 continue;
             }
+            let crossing = self.patch.crossing_of(face);
             for corner in 0..4 {
                 let [from, to] = [corner, (corner + 1) % 4].map(|it| face.vertices[it] as usize);
                 // Beyond a wall of the patch, the face on the other side is not here to speak for itself.
-                let folds_beyond = || {
-                    let other =
-                        self.patch.crossing_after(&vertices[to], &self.patch.crossing_of(face));
-                    self.folds([to, from], other.point, other.normal)
-                };
+                let folds_beyond =
+                    || self.folds([to, from], &self.patch.crossing_after(&vertices[to], &crossing));
                 let is_on_wall = |it: usize| piece.is_on_wall(vertices[it].cell);
                 if self.is_knot(from, to)
-                    || self.folds([from, to], point, normal)
+                    || self.folds([from, to], &crossing)
                     || is_on_wall(from) && is_on_wall(to) && folds_beyond()
                 {
                     self.arcs.insert([from.min(to) as u32, from.max(to) as u32]);
@@ -144,11 +142,18 @@ impl<'a> Triangulator<'a> {
 
     /// Whether the triangle between a side and a crossing would fold, where an arc can mend that.
     #[inline(always)]
-    fn folds(&self, side: [usize; 2], point: Vec3, normal: Vec3) -> bool {
+    fn folds(&self, side: [usize; 2], crossing: &PatchCrossing) -> bool {
+        let &PatchCrossing { point, normal, .. } = crossing;
         let [a, b] = side.map(|it| &self.placed[it]);
+        let cuts_wall = || {
+            let [from, to] = side.map(|it| &self.patch.vertices()[it]);
+            from.cell.y != to.cell.y
+                || is_wall(crossing)
+                || is_wall(&self.patch.crossing_after(to, crossing))
+        };
         self.rules.style == Style::Clean
             && is_folded((a.position - point).into(), (b.position - point).into(), normal.into())
-            && !(a.is_on_wall && b.is_on_wall)
+            && !(a.is_on_wall && b.is_on_wall && cuts_wall())
             && a.standing != Standing::Loose
             && b.standing != Standing::Loose
     }
@@ -196,6 +201,7 @@ impl<'a> Triangulator<'a> {
             let depth = (point_of(face) - ground).y.abs();
             face.outward.y == 0
                 || split.depth().is_none_or(|it| (it - depth).abs() <= MAX_HEIGHT_ERROR)
+                || is_cut_off(&self.patch, face, normal)
         };
         if corners.iter().any(|it| it.standing == Standing::Loose) {
             let is_tip = |&first: &usize| {

@@ -4,7 +4,7 @@ use glam::I64Vec3;
 use hashbrown::HashMap;
 
 use super::piece::Piece;
-use super::polygons::Polygons;
+use super::polygons::{Polygons, SharpVertex};
 use super::rules::VertexKey;
 use crate::error::{Error, Result};
 
@@ -67,7 +67,9 @@ impl Welder {
             quads.map(|&([a, b, c, d], material)| ([new(a), new(b), new(c), new(d)], material)),
         );
         whole.crowded.extend(part.crowded.iter().map(|&old| new(old)));
-        whole.sharp.extend(part.sharp.iter().map(|&(old, cell)| (new(old), cell)));
+        whole
+            .sharp
+            .extend(part.sharp.iter().map(|&it| SharpVertex { number: new(it.number), ..it }));
         Ok(())
     }
 

@@ -159,6 +159,26 @@ fn repairs_leave_smooth_ground_where_the_casters_draw_it() {
 }
 
 #[test]
+fn a_ball_that_blocks_of_air_have_cut_level_has_no_lip() {
+    for fraction in [[0.3, 0.1, 0.7], [0.0; 3], [0.5, 0.37, 0.2]] {
+        let ball = Field::of(&Shape::sphere(Point::new([0; 3], fraction), 40.0)).unwrap();
+        let above = Shape::cuboid(Region::new([-80, 30, -80], [80; 3]).unwrap());
+        let cut = built(|edit| {
+            edit.fill_smooth(&ball, ground(1)).unwrap();
+            edit.fill(&above, ground(0)).unwrap();
+        });
+        let mesh = meshed(&cut, |_| ());
+        // Where plain dual contouring passes through itself, a repair may blunt the crease.
+        let needs_repair = overlaps(&meshed(&cut, |options| options.unrepaired = true)) > 0;
+        let tolerance = if needs_repair { 0.15 } else { 0.02 };
+        for position in mesh.positions.iter().map(|it| it + mesh.origin.as_dvec3()) {
+            let outside = (position.distance(fraction.into()) - 40.0).max(position.y - 30.0);
+            assert!(outside.abs() < tolerance, "{position}");
+        }
+    }
+}
+
+#[test]
 fn the_open_halves_of_a_turned_box_meet() {
     let random = &mut SmallRng::seed_from_u64(4);
     for _ in 0..20 {
