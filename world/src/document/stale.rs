@@ -2,7 +2,8 @@
 //!
 //! Data is on the voxel of the highest layer that has one at its place, be that layer hidden or not.
 //! It is *stale* once another material is there. A material that only moves to another slot, or is
-//! restyled in its own, is the same one.
+//! restyled in its own, is the same one. Where a stored voxel gives way to generated ground, only the
+//! generator can tell, so that data waits until the change is finished.
 
 use std::collections::BTreeSet;
 
@@ -46,11 +47,27 @@ impl Content {
     /// Removes the data whose voxels have been dug or replaced since an `earlier` state.
     pub(crate) fn drop_stale_data(&mut self, earlier: &Self) -> Result<()> {
         for datum in self.data_on_changes(earlier)? {
-            if !self.has_kept(datum.at, earlier)? {
+            if !self.has_kept(datum.at, earlier)? && !self.is_unstored(datum.at, earlier)? {
                 self.catalog.data.remove(datum.key())?;
             }
         }
         Ok(())
+    }
+
+    /// The data whose voxels have given way to generated ground since an `earlier` state.
+    pub(crate) fn data_on_unstored(&self, earlier: &Self) -> Result<Vec<Datum>> {
+        let mut found = Vec::new();
+        for datum in self.data_on_changes(earlier)? {
+            if self.is_unstored(datum.at, earlier)? {
+                found.push(datum);
+            }
+        }
+        Ok(found)
+    }
+
+    fn is_unstored(&self, at: I64Vec3, earlier: &Self) -> Result<bool> {
+        let (layer, old) = earlier.holder(at)?;
+        Ok(layer == LayerId::BASE && old != Voxel::UNSET && self.holder(at)?.1 == Voxel::UNSET)
     }
 
     /// A swap to itself for each value that is as it was although its voxel has changed. Without it,

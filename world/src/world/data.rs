@@ -12,7 +12,6 @@ use crate::document::{Catalog, Content, data_key};
 use crate::error::Result;
 use crate::id::LayerId;
 use crate::item::{Datum, Json};
-use crate::storage::trees::{restricted, unsaved};
 
 impl World {
     /// The value that a voxel has under a key, as any type that Serde can read, or as a
@@ -95,13 +94,7 @@ impl Edit<'_> {
         if self.content.holder(at)?.1 != Voxel::UNSET {
             return Ok(());
         }
-        let region = Region::voxel(at)?;
-        let voxel = self.transaction.with_store(|store| {
-            self.state.generate_under(store, region)?;
-            let unset = store.empty(Voxel::UNSET);
-            let stencil = unsaved(store, &unset, |edit| edit.set(at, Voxel::AIR))?;
-            restricted(store, self.state.lods().chunks(0), &stencil)
-        })?;
+        let voxel = self.transaction.with_store(|store| self.state.generated_at(store, &[at]))?;
         self.on_layer(LayerId::BASE, |this| this.underlay(&voxel))
     }
 

@@ -257,6 +257,10 @@ impl Edit<'_> {
     /// Makes the changes take effect, and tells whether there were any.
     pub fn finish(mut self) -> Result<bool> {
         self.settle()?;
+        if !self.is_loaded {
+            self.transaction
+                .with_store(|store| self.state.settle_unstored_data(store, &mut self.content))?;
+        }
         let before = self.state.content().clone();
         if self.is_importing {
             self.make_reclaimable_since(&before.catalog)?;

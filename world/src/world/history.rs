@@ -91,16 +91,16 @@ impl World {
         let mut history = std::mem::take(self.state.history(&mut self.store)?);
         let travelled = history.travel(&mut self.store, undo, |store, replay| {
             let Replay { changes, journal, .. } = replay;
-            let before = self.state.content();
-            let mut content = before.clone();
+            let mut content = self.state.content().clone();
             content.repeat(store, &changes, &journal.swaps)?;
+            self.state.settle_unstored_data(store, &mut content)?;
             // What the step added for good is reclaimable just while the step is undone.
             for (asset, _) in
                 journal.added.into_iter().filter(|(_, is_reclaimable)| !is_reclaimable)
             {
                 content.catalog.set_reclaimable(asset, undo)?;
             }
-            let commands = self.state.commands_between(store, [before, &content])?;
+            let commands = self.state.commands_between(store, [self.state.content(), &content])?;
             self.state.prepare(store, content, commands)
         });
         *self.state.history(&mut self.store)? = history;

@@ -11,7 +11,7 @@ use rand::{Rng, SeedableRng};
 
 use crate::files::saved;
 use crate::models::arm;
-use crate::peers::{observed, receive};
+use crate::peers::{Log, observed, receive};
 use crate::{at, change, cube, fill, id, places};
 
 fn listed(world: &World, region: Region) -> Vec<([i64; 3], String)> {
@@ -119,6 +119,53 @@ fn data_on_generated_ground_changes_no_surface_and_outlives_a_bake() {
     assert_eq!(listed(&world, around).len(), 2);
     change(&mut world, |edit| edit.set([0, top, 0], id(0)));
     assert_eq!(listed(&world, around), [([0, top + 1, 0], format!("mark={}", top + 1))]);
+}
+
+#[test]
+fn a_peers_data_on_generated_ground_outlives_the_undo_of_what_stored_its_voxel() {
+    let fresh = || World::generated(Smooth::new(3)).unwrap();
+    let mut probe = fresh();
+    let top = (-128..128).rev().find(|&y| at(&mut probe, [0, y, 0]) != 0).unwrap();
+    let place = [0, top, 0];
+    let around = Region::new([-4, top - 4, -4], [4, top + 4, 4]).unwrap();
+    let sign = Command::Data { at: place.into(), key: "sign".into(), value: Json::of(&1).unwrap() };
+    type Step<'a> = &'a dyn Fn(&mut World);
+    let steps: [(Step, bool); 3] = [
+        (&|world| assert!(change(world, |edit| edit.set_data(place, "mine", &2))), true),
+        (&|world| _ = world.bake(around, Shard::ALL).unwrap(), true),
+        // This voxel is another one once the step is undone.
+        (&|world| assert!(change(world, |edit| edit.set(place, id(5)))), false),
+    ];
+    for (step, is_kept) in steps {
+        let expected = Vec::from_iter(is_kept.then_some((place, "sign=1".to_owned())));
+        let mut world = fresh();
+        let log = observed(&mut world);
+        step(&mut world);
+        // One copy hears of the sign before the undo. Its sign is unknown to another, who sends it an undo too.
+        let mut unaware = fresh();
+        let unaware_log = observed(&mut unaware);
+        step(&mut unaware);
+        let mut host = fresh();
+        let drained = |log: &Log| Vec::from_iter(log.lock().drain(..).map(|it| it.0));
+        receive(&mut host, Origin::Remote, &drained(&unaware_log));
+        receive(&mut host, Origin::Remote, [&sign]);
+        unaware.undo().unwrap().unwrap();
+        receive(&mut host, Origin::Remote, &drained(&unaware_log));
+
+        receive(&mut world, Origin::Remote, [&sign]);
+        world.undo().unwrap().unwrap();
+        let mut peer = fresh();
+        receive(&mut peer, Origin::Remote, &drained(&log));
+        assert_eq!(peer.stored().digest().unwrap(), world.stored().digest().unwrap());
+        for copy in [&mut world, &mut peer, &mut host] {
+            assert_eq!(at(copy, place), at(&mut probe, place));
+            assert_eq!(listed(copy, around), expected);
+            copy.bake(around, Shard::ALL).unwrap();
+            assert_eq!(listed(copy, around), expected);
+            change(copy, |edit| edit.set(place, id(0)));
+            assert_eq!(listed(copy, around), []);
+        }
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@
 mod generated;
 mod lods;
 mod observers;
+mod pins;
 mod scene;
 mod undo_log;
 
