@@ -1,7 +1,7 @@
 //! The 48 ways that a block can lie in its cell.
 
 use budwood_octree::Axis;
-use glam::IVec3;
+use glam::{DMat3, IVec3};
 
 use super::side::Side;
 use crate::place::Orientation;
@@ -60,6 +60,17 @@ impl Stance {
     #[must_use]
     pub fn flipped(self, axis: Axis) -> Self {
         self.then(|step| step * (1 - 2 * axis.unit().as_ivec3()))
+    }
+
+    /// The stance once the whole cell has the square rotation that is nearest to this one.
+    pub(crate) fn rotated(self, rotation: DMat3) -> Self {
+        let agreement = |it: &Self| -> f64 {
+            let along = |axis: IVec3| it.step(axis).as_dvec3().dot(rotation * axis.as_dvec3());
+            IVec3::AXES.map(along).iter().sum()
+        };
+        // One rotation for all stances keeps the blocks of a piece together where two are as near.
+        let nearest = Self::all().max_by(|a, b| agreement(a).total_cmp(&agreement(b)));
+        self.then(|step| nearest.unwrap_or_default().step(step))
     }
 
     /// The side of the cell that one of the block's own sides comes to.

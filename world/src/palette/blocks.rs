@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use budwood_octree::MaterialId;
-use glam::UVec2;
+use glam::{DMat3, UVec2};
 use imbl::OrdMap;
 
 use super::blockset::{Block, Blockset, MaterialGroup};
@@ -12,7 +12,7 @@ use super::look::{BlockDefinition, Look};
 use super::material::Material;
 use super::role::RoleDef;
 use super::slots::{Palette, block_slots};
-use crate::block::{BlockKey, BlockState, CellBlocks, Filling, Side, Stance};
+use crate::block::{BlockKey, BlockShape, BlockState, CellBlocks, Filling, Side, Stance};
 use crate::error::{Error, Result};
 
 const MAX_BLOCKSETS: usize = 64;
@@ -127,6 +127,33 @@ impl Palette {
     /// A material as the blocksets now have it. It is another if its blocks now fill a cell otherwise.
     pub(crate) fn current(&self, material: Material) -> Material {
         material.blocks.and_then(|it| self.material_of(it.states())).unwrap_or(material)
+    }
+
+    /// A material with its blocks rotated. A cube that shows the same tile on each side as before stays as it is.
+    pub(crate) fn rotated(&self, material: Material, rotation: DMat3) -> Material {
+        let rotated = |state: BlockState| {
+            let stance = state.stance.rotated(rotation);
+            let looks_alike = |it: &BlockDefinition| {
+                let tile_at = |stance: Stance, side: Side| {
+                    let own = Side::ALL.iter().position(|&own| stance.carry(own) == side);
+                    own.map(|own| it.block.tiles[own])
+                };
+                it.block.shape == BlockShape::Cube
+                    && Side::ALL
+                        .iter()
+                        .all(|&side| tile_at(stance, side) == tile_at(state.stance, side))
+            };
+            let definition = self.linked.readable().and_then(|it| it.definition(state.key));
+            if definition.is_some_and(|it| looks_alike(it)) {
+                state
+            } else {
+                BlockState { stance, ..state }
+            }
+        };
+        material
+            .blocks
+            .and_then(|it| self.material_of(it.states().map(rotated)))
+            .unwrap_or(material)
     }
 
     /// The linked blocksets, by name.

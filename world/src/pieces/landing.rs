@@ -186,6 +186,10 @@ impl Landing {
         }
         Ok(Self { moves, placement })
     }
+
+    pub(crate) fn rotation(&self) -> DMat3 {
+        self.placement.turn
+    }
 }
 
 /// The step, of one voxel at most, after which a square piece meets nothing; or else no step.

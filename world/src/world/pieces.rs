@@ -2,7 +2,7 @@
 
 use budwood_octree::backend::TransactionExt;
 use budwood_octree::{Blend, Level, MaterialId, Node, Reader, Region, Snapshot, Store, Voxel};
-use glam::I64Vec3;
+use glam::{DMat3, I64Vec3};
 use hashbrown::HashMap;
 
 use super::Edit;
@@ -85,13 +85,13 @@ impl Edit<'_> {
     /// Each of its voxels takes the place of one of air or water, so none is made or lost. A piece that
     /// is square to the grid, or nearly, keeps its shape and its smooth surface exactly; any other is
     /// resampled. A voxel whose place is taken goes to the nearest free one within 4, or else straight up.
-    /// It fails if there is none within 4,096.
+    /// It fails if there is none within 4,096. Blocks turn with the piece, to the nearest stance.
     pub fn land(&mut self, piece: &Piece, max_drop: u32) -> Result<Region> {
         let max_drop = max_drop.min(4096);
         let landing = self.with_solids(|solids, _| Landing::new(piece, solids, max_drop))?;
         let crossings = landed_crossings(piece, &landing)?;
         self.with_reclaimable_assets(|this| {
-            let ids = this.materials_of(piece)?;
+            let ids = this.materials_of(piece, landing.rotation())?;
             let mut model = piece.model().snapshot().reader();
             let mut by_chunk = HashMap::<_, (Vec<_>, Vec<_>)>::new();
             for &[cell, voxel] in &landing.moves {
@@ -125,14 +125,18 @@ impl Edit<'_> {
     }
 
     /// The material for each voxel of a piece's model: the one that it was lifted with, unless that
-    /// slot has since been given back, or this is another world.
-    fn materials_of(&mut self, piece: &Piece) -> Result<HashMap<Voxel, MaterialId>> {
+    /// slot has since been given back, or this is another world, or it is a block that has turned.
+    fn materials_of(
+        &mut self,
+        piece: &Piece,
+        rotation: DMat3,
+    ) -> Result<HashMap<Voxel, MaterialId>> {
         let palette = &mut self.content.catalog.palette;
         let mut ids = HashMap::new();
         for voxel in piece.model().snapshot().distinct_voxels()? {
             let Some(number) = voxel.material().filter(|_| voxel.is_visible()) else { continue };
             let role = &piece.model().roles()[usize::from(number.get()) - 1];
-            let material = palette.current(role.material);
+            let material = palette.rotated(role.material, rotation);
             let fits = |&id: &MaterialId| palette.get(id).is_some_and(|it| it.can_become(material));
             ids.insert(voxel, role.slot().filter(fits).map_or_else(|| palette.add(material), Ok)?);
         }

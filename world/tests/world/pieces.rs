@@ -1,11 +1,14 @@
 //! Counting pieces, cutting them loose and landing them, against a plain flood fill.
 
 use std::collections::{BTreeMap, HashSet};
+use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use budwood_generators::Terrain;
 use budwood_octree::{MaterialId, Point, Region, Shape};
-use budwood_world::{Body, Command, Error, Gait, Origin, Piece, Support, World, count_pieces};
+use budwood_world::{
+    Body, Command, Error, Gait, Origin, Piece, Side, Stance, Support, World, count_pieces,
+};
 use glam::{DQuat, DVec3, I64Vec3};
 use parking_lot::Mutex;
 use rand::rngs::SmallRng;
@@ -262,6 +265,39 @@ fn at_any_angle_and_in_any_crowd_no_voxel_is_made_or_lost() {
             world.stored().reader().crossings(Region::ALL, visit).unwrap();
             let mean = errors.iter().sum::<f64>() / errors.len() as f64;
             assert!(errors.len() > 1500 && mean < 0.2, "{} crossings, {mean}", errors.len());
+        }
+    }
+}
+
+#[test]
+fn blocks_turn_with_their_piece_and_a_plain_cube_keeps_its_material() {
+    let random = &mut SmallRng::seed_from_u64(5);
+    for _ in 0..24 {
+        let mut world = World::new();
+        let stance = Stance::all().nth(random.random_range(0..48)).unwrap();
+        let mut edit = world.edit().unwrap();
+        let stair = edit.add_block("basic:brick_stair", stance).unwrap();
+        let brick = edit.add_block("basic:brick", Stance::UPRIGHT).unwrap();
+        edit.set([0; 3], stair).unwrap();
+        edit.fill(&Shape::cuboid(boxed([1, 0, 0], [9, 1, 1])), brick).unwrap();
+        edit.finish().unwrap();
+        let mut piece = lift(&mut world, [0; 3]);
+        let quarters = DVec3::AXES.map(|axis| {
+            DQuat::from_axis_angle(axis, f64::from(random.random_range(0..4)) * FRAC_PI_2)
+        });
+        let square: DQuat = quarters.into_iter().product();
+        let askew = DQuat::from_rotation_y(random.random_range(-0.5..0.5));
+        piece.set_pose([40, 40, 40], askew * square).unwrap();
+        land(&mut world, &piece, 0);
+
+        let mut counts = materials(&world);
+        assert_eq!(counts.remove(&brick), Some(8));
+        let (&landed, &count) = counts.iter().next().unwrap();
+        let block = world.palette().blocks(landed).next().unwrap();
+        assert_eq!((counts.len(), count, block.name), (1, 1, "basic:brick_stair"));
+        for side in Side::ALL {
+            let expected = square * stance.carry(side).step().as_dvec3();
+            assert_eq!(block.stance.carry(side).step(), expected.round().as_ivec3());
         }
     }
 }
