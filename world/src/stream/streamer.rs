@@ -14,6 +14,7 @@ use super::loose::LooseChunks;
 use super::pool::{ChunkJob, FinishedJob, WorkerPool};
 use super::ready::{Outcome, Ready, Watch};
 use crate::error::{Error, Result};
+use crate::generate::ChunkSource;
 use crate::world::World;
 
 /// This many uniform or freed chunks are grafted at once, in about the time of one with detail.
@@ -96,18 +97,11 @@ impl Streamer {
     /// A streamer for `world`. Fails if the world's generator is one that this program lacks.
     pub fn new(world: &World, options: StreamOptions) -> Result<Self> {
         let chunk_source = world.chunk_source()?;
-        let is_needed =
-            |&lod: &u8| lod == 0 || FIRST_RADIUS * f64::from(1 << (lod - 1)) < options.horizon;
-        let lods = chunk_source
-            .iter()
-            .flat_map(|chunk_source| 0..=chunk_source.coarsest_lod())
-            .take_while(is_needed);
+        let levels = levels_for(chunk_source.as_ref(), options.horizon)?;
         Ok(Self {
             world: world.serial(),
             horizon: options.horizon,
-            levels: lods
-                .map(|lod| Level::of_chunk(lod).map(Chunks::new))
-                .collect::<Result<_, _>>()?,
+            levels,
             pool: chunk_source
                 .map(|chunk_source| {
                     WorkerPool::new(chunk_source, options.threads, options.capacity)
@@ -286,10 +280,12 @@ impl Streamer {
         world.show_anchors(point, self.horizon);
         let regions = world.take_outdated();
         let Some(pool) = self.pool.as_ref().filter(|_| !regions.is_empty()) else { return Ok(()) };
-        world
-            .chunk_source()?
-            .into_iter()
-            .for_each(|chunk_source| pool.set_chunk_source(chunk_source));
+        let chunk_source = world.chunk_source()?;
+        // Another version of the generator may have more levels, or fewer.
+        let mut levels = levels_for(chunk_source.as_ref(), self.horizon)?;
+        zip(&mut levels, self.levels.drain(..)).for_each(|(level, old)| *level = old);
+        self.levels = levels;
+        chunk_source.into_iter().for_each(|chunk_source| pool.set_chunk_source(chunk_source));
         let is_touched = |key: &ChunkKey| {
             regions.iter().any(|&region| key.region().intersection(region).is_some())
         };
@@ -337,7 +333,8 @@ impl Streamer {
     }
 
     fn is_wanted(&self, job: &ChunkJob) -> bool {
-        self.levels[usize::from(job.key.lod())].pending.get(&job.key) == Some(&job.ticket)
+        let chunks = self.levels.get(usize::from(job.key.lod()));
+        chunks.is_some_and(|it| it.pending.get(&job.key) == Some(&job.ticket))
     }
 
     /// Takes a batch of freed chunks out of the tree, finest first, and tells whether there was one.
@@ -408,6 +405,13 @@ impl RecentCost {
         self.0 =
             if self.0 == 0.0 { seconds } else { 0.9 * self.0 + 0.1 * seconds.min(4.0 * self.0) };
     }
+}
+
+/// An empty set of chunks for each level of detail that the generator has and the horizon needs.
+fn levels_for(chunk_source: Option<&ChunkSource>, horizon: f64) -> Result<Vec<Chunks>> {
+    let is_needed = |&lod: &u8| lod == 0 || FIRST_RADIUS * f64::from(1 << (lod - 1)) < horizon;
+    let lods = chunk_source.into_iter().flat_map(|it| 0..=it.coarsest_lod());
+    lods.take_while(is_needed).map(|lod| Ok(Chunks::new(Level::of_chunk(lod)?))).collect()
 }
 
 /// A small chunk's time is mostly overhead.

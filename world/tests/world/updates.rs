@@ -39,6 +39,11 @@ impl Generator for Plain {
         Ok(())
     }
 
+    /// Only the third version has coarse chunks.
+    fn coarsest_lod(&self) -> u8 {
+        if self.version == 3 { 2 } else { 0 }
+    }
+
     fn uniform(&self, region: Region) -> Option<Role> {
         (region.min().y >= 10 * i64::from(self.version)).then_some(Role::AIR)
     }
@@ -95,6 +100,28 @@ fn a_streamer_follows_an_update() {
     world.update_generator(plain(2, &["granite"]), OldGround::Replace).unwrap();
     streamer.flush(&mut world).unwrap();
     assert_eq!(world.snapshot().get([20, 15, 0]).unwrap().material(), Some(id(19)));
+}
+
+#[test]
+fn a_streamer_gains_and_loses_levels_of_detail_with_an_update() {
+    let mut world = played();
+    let mut running = Streamer::new(&world, StreamOptions::default()).unwrap();
+    let loaded = |streamer: &mut Streamer, world: &mut World| {
+        for _frame in 0..2 {
+            streamer.focus([0, 15, 0], 100.0, None);
+            streamer.flush(world).unwrap();
+        }
+        streamer.resident()
+    };
+    let fine = loaded(&mut running, &mut world);
+    for version in [3, 4] {
+        world.update_generator(plain(version, &["granite"]), OldGround::Replace).unwrap();
+        let mut other = World::generated(plain(version, &["granite"])).unwrap();
+        let mut fresh = Streamer::new(&other, StreamOptions::default()).unwrap();
+        let expected = loaded(&mut fresh, &mut other);
+        assert_eq!(loaded(&mut running, &mut world), expected);
+        assert_eq!(expected > fine, version == 3);
+    }
 }
 
 #[test]
