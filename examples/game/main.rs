@@ -14,8 +14,8 @@ use budwood::octree::{MaterialId, Point, Ray, Region, Shape};
 use budwood::vk::Renderer;
 use budwood::world::render::{Camera, Quality};
 use budwood::world::{
-    Body, Focus, Gait, OldGround, Origin, SkyLight, Species, StreamOptions, Streamer, Support,
-    Transform, World, decode_commands, encode_commands,
+    Body, Focus, Gait, Instance, InstanceId, OldGround, Origin, SkyLight, Species, StreamOptions,
+    Streamer, Support, Transform, World, decode_commands, encode_commands,
 };
 
 use self::hills::Hills;
@@ -52,6 +52,8 @@ fn main() -> Result {
     edit.finish()?;
     let figure = world.put_transient(bush.model, Transform::at(creature.feet()), base)?;
 
+    let marker = mark_start(&mut world, player.feet())?;
+
     for frame in 0..300 {
         streamer.focus_all([Focus::new(player.feet(), 256.0), Focus::new(creature.feet(), 96.0)]);
         streamer.step(&mut world, Streamer::BUDGET)?;
@@ -77,6 +79,7 @@ fn main() -> Result {
         let _rgba = renderer.draw_frame(&world.scene(), &camera, &options, options.size)?;
         receive(&mut client, &encode_commands(&Vec::from_iter(outbox.try_iter()))?)?;
     }
+    remove_marker(&mut world, marker)?;
     // A game that quits at once would call `settle`, which lands the pieces as they are.
     while !debris.is_empty() {
         debris.step(&mut world, 1.0 / 30.0)?;
@@ -113,6 +116,27 @@ fn open(path: &str) -> Result<World> {
 fn standing(world: &mut World, above: [i64; 3]) -> Result<Body> {
     let ground = world.ground_at(above)?.ok_or("there is no ground")?;
     Ok(Body::standing(ground + I64Vec3::Y, [0.6, 1.8, 0.6])?)
+}
+
+/// Plants a bush behind the player. As an instance of an entity, it is saved and sent.
+fn mark_start(world: &mut World, feet: Point) -> Result<InstanceId> {
+    let mut marker = Species::Bush.grow(2, 2)?;
+    marker.id = "marker".into();
+    let mut edit = world.edit_as(Origin::Simulation)?;
+    let base = edit.allocate_for(&marker)?;
+    edit.add_entity(marker)?;
+    let id =
+        edit.add_instance(Instance::new("marker", Transform::at(feet + DVec3::X * -8.0), base))?;
+    edit.finish()?;
+    Ok(id)
+}
+
+fn remove_marker(world: &mut World, marker: InstanceId) -> Result {
+    let mut edit = world.edit_as(Origin::Simulation)?;
+    edit.remove_instance(marker)?;
+    edit.remove_entity("marker")?;
+    edit.finish()?;
+    Ok(())
 }
 
 /// Wears the turf down to clay. The player's undo has nothing to do with that.

@@ -242,6 +242,18 @@ fn gltf_has_a_node_for_each_instance_and_a_mesh_for_each_base() {
 }
 
 #[test]
+fn a_transient_instance_is_in_no_export() {
+    let random = &mut SmallRng::seed_from_u64(3);
+    let mut yard = Yard::new(lump(random)).with([any_transform(random)]).with_floor();
+    let exports = |world: &mut World| {
+        ["a.glb", "a.stl", "a.ply", "a.vox"].map(|name| export(world, name, None).unwrap())
+    };
+    let before = exports(&mut yard.world);
+    yard.world.put_transient(yard.model, Transform::at([9, 30, 0]), yard.bases[1]).unwrap();
+    assert!(exports(&mut yard.world) == before);
+}
+
+#[test]
 fn instances_have_the_colours_of_their_bases_and_set_the_default_box() {
     let model = Model::from_dense(&roles(10), [2, 1, 1], &[Role(1), Role(2)], [0; 3]).unwrap();
     let far = 1 << 20;
