@@ -95,3 +95,14 @@ pub(crate) fn overlaid(
 ) -> Result<Snapshot> {
     unsaved(store, lower, |edit| edit.overlay(upper, blend))
 }
+
+/// A tree that is air in some boxes, and unset elsewhere.
+pub(crate) fn stencil_of_boxes(
+    store: &mut Store,
+    boxes: impl IntoIterator<Item = Region>,
+) -> Result<Snapshot> {
+    let unset = store.empty(Voxel::UNSET);
+    unsaved(store, &unset, |edit| {
+        boxes.into_iter().try_for_each(|region| edit.fill(&Shape::cuboid(region), Voxel::AIR))
+    })
+}

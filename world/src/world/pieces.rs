@@ -3,19 +3,20 @@
 use budwood_octree::backend::TransactionExt;
 use budwood_octree::{Blend, Level, MaterialId, Node, Reader, Region, Snapshot, Store, Voxel};
 use glam::{DMat3, I64Vec3};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::Edit;
 use super::state::State;
 use crate::entity::Model;
 use crate::error::{Error, Result};
+use crate::id::LayerId;
 use crate::item::Datum;
 use crate::palette::{Hint, Palette};
 use crate::pieces::{
     BRICK, BrickPart, Landing, Piece, Solids, Support, emptied_bricks, landed_crossings,
     loose_parts, piece_at, solid_and_unset, stencil_of,
 };
-use crate::storage::trees::{overlaid, restricted};
+use crate::storage::trees::{overlaid, restricted, stencil_of_boxes, unsaved};
 
 impl Edit<'_> {
     /// Lifts out of the world each piece that this edit has cut loose so far, and gives them.
@@ -149,12 +150,16 @@ impl Edit<'_> {
             return Ok(Vec::new());
         }
         let mut pieces = Vec::new();
+        let mut halo = HashSet::new();
         let stencil = self.with_solids(|solids, stored| {
             let ShownSolids { store, state, palette, .. } = solids;
             for parts in sets {
                 let stencil = stencil_of(store, parts)?;
                 let generated = restricted(store, state.lods().chunks(0), &stencil)?;
                 let stored = restricted(store, stored, &stencil)?;
+                if let Some(bounds) = generated.bounds()? {
+                    halo.extend(halo_of(parts, bounds));
+                }
                 let voxels = overlaid(store, [&generated, &stored], Blend::Over)?;
                 pieces.push(Piece::of_voxels(&voxels, palette)?);
             }
@@ -168,9 +173,31 @@ impl Edit<'_> {
         let layers = self.content.catalog.layers.bottom_up();
         let layers = Vec::from_iter(layers.iter().filter(|it| it.1.is_visible).map(|it| it.0));
         self.with_layers(|this| {
-            layers.iter().try_for_each(|&layer| this.on_layer(layer, |this| this.erase(&stencil)))
+            layers
+                .iter()
+                .try_for_each(|&layer| this.on_layer(layer, |this| this.erase(&stencil)))?;
+            this.store_air(&halo)
         })?;
         Ok(pieces)
+    }
+
+    /// Stores the generated air in some boxes. Coarse chunks hold a fatter copy of what was lifted, and
+    /// without this its rim would go on showing from afar.
+    fn store_air(&mut self, boxes: &HashSet<Region>) -> Result<()> {
+        if boxes.is_empty() {
+            return Ok(());
+        }
+        let air = self.transaction.with_store(|store| {
+            for chunks in HashSet::<_>::from_iter(boxes.iter().map(|it| it.rounded_to_chunks())) {
+                self.state.generate_under(store, chunks)?;
+            }
+            let stencil = stencil_of_boxes(store, boxes.iter().copied())?;
+            let generated = restricted(store, self.state.lods().chunks(0), &stencil)?;
+            unsaved(store, &generated, |edit| {
+                edit.remap(|voxel| if voxel == Voxel::AIR { voxel } else { Voxel::UNSET })
+            })
+        })?;
+        self.on_layer(LayerId::BASE, |this| this.underlay(&air))
     }
 
     /// Erases what the selected layer has under a stencil of air.
@@ -248,6 +275,13 @@ impl Solids for ShownSolids<'_> {
 fn is_solid(palette: &Palette, voxel: Voxel) -> bool {
     let hint = || voxel.material().and_then(|id| palette.get(id)?.hint());
     voxel.is_ground() || (voxel.is_visible() && !matches!(hint(), Some(Hint::Water { .. })))
+}
+
+/// The cubes that a piece touches and those around them, of a size at which it is still seen in coarse chunks.
+fn halo_of(parts: &[BrickPart], bounds: Region) -> impl Iterator<Item = Region> {
+    let side = 1 << (bounds.size().max_element() / 4).clamp(4, 32).ilog2();
+    let touched = HashSet::<_>::from_iter(parts.iter().map(|part| part.corner & -side));
+    touched.into_iter().map(move |corner| Region::clamped(corner - side, corner + 2 * side))
 }
 
 fn fits_a_model(parts: &[BrickPart]) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use budwood_octree::{Region, Shape, Snapshot, Voxel};
+use budwood_octree::{Region, Snapshot, Voxel};
 use hashbrown::HashSet;
 
 use super::World;
@@ -11,7 +11,7 @@ use crate::document::Content;
 use crate::error::{Error, Result};
 use crate::generate::{Gaps, Generator, Shard};
 use crate::id::LayerId;
-use crate::storage::trees::{restricted, unsaved};
+use crate::storage::trees::{restricted, stencil_of_boxes};
 
 /// What becomes of the old version's ground when a generator is updated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,9 +85,7 @@ impl World {
             }
         }
         let unset = store.empty(Voxel::UNSET);
-        let stencil = unsaved(store, &unset, |edit| {
-            boxes.into_iter().try_for_each(|region| edit.fill(&Shape::cuboid(region), Voxel::AIR))
-        })?;
+        let stencil = stencil_of_boxes(store, boxes)?;
         let is_wanted = |region| !matches!(unset.diff(&stencil, region).is_empty(), Ok(true));
         let known = &trees[&LayerId::BASE];
         let gaps = Gaps { known, lod: 0, region: Region::ALL, is_wanted: &is_wanted };

@@ -114,7 +114,9 @@ fn is_smooth_near(world: &World, charge: &Charge) -> Result<bool> {
 
 #[cfg(test)]
 mod tests {
-    use budwood::octree::Region;
+    use budwood::glam::I64Vec3;
+    use budwood::octree::{Region, Voxel};
+    use budwood::world::{Megastructure, StreamOptions, Streamer};
 
     use super::*;
 
@@ -149,5 +151,41 @@ mod tests {
             assert_eq!(world.undo().unwrap().unwrap().label, "blast");
             assert_eq!((world.stored().digest().unwrap(), world.transients().count()), (before, 0));
         }
+    }
+
+    #[test]
+    fn two_blasts_bring_down_a_bridge_which_leaves_no_trace_from_afar() {
+        let mut world = World::generated(Megastructure::new(7)).unwrap();
+        let middle = I64Vec3::new(-8256, -2660, 3904);
+        let span =
+            Region::new(middle - I64Vec3::new(120, 160, 64), middle + I64Vec3::new(120, 40, 64))
+                .unwrap();
+        let drawn_from_afar = |world: &mut World| {
+            let mut options = StreamOptions::default();
+            options.horizon = 1000.0;
+            let mut streamer = Streamer::new(world, options).unwrap();
+            streamer.focus(middle + 600 * I64Vec3::Z, 64.0, None);
+            streamer.flush(world).unwrap();
+            let reader = world.scene().voxels.reader();
+            let mut cells = vec![false; span.volume() as usize];
+            reader.read_with(span, &mut cells, Voxel::is_visible).unwrap();
+            cells.iter().filter(|&&it| it).count()
+        };
+        assert!(drawn_from_afar(&mut world) > 100_000);
+
+        let before = world.stored().digest().unwrap();
+        let mut blast = Blast::default();
+        for end in [-220, 220] {
+            let center = (middle + end * I64Vec3::X).into();
+            let charge = Charge { center, radius: 60.0, forward: DVec3::Z, layer: LayerId::BASE };
+            blast.fire(&mut world, &charge).unwrap();
+        }
+        let pieces = blast.0.iter().flat_map(Debris::pieces);
+        assert!(pieces.map(|(_, piece)| piece.voxel_count()).max() > Some(100_000));
+        assert_eq!(drawn_from_afar(&mut world), 0);
+
+        blast.settle(&mut world).unwrap();
+        world.undo().unwrap();
+        assert_eq!(world.stored().digest().unwrap(), before);
     }
 }

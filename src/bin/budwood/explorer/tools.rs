@@ -88,9 +88,13 @@ impl Tools {
         })
     }
 
-    /// The width of the brush. A ball needs a few voxels to be round.
+    /// The width of the brush. A ball needs a few voxels to be round, and a blast must get through a bridge.
     pub(super) fn size(&self) -> i64 {
-        SIZES[self.size] + if self.tool == Tool::Block { 0 } else { 3 }
+        match self.tool {
+            Tool::Block => SIZES[self.size],
+            Tool::Blast => 3 * SIZES[self.size] + 1,
+            _ => SIZES[self.size] + 3,
+        }
     }
 
     pub(super) fn resize(&mut self, steps: i32) {
