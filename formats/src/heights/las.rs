@@ -111,7 +111,7 @@ fn reader(path: &Path) -> Result<Reader> {
     checked_reader(BufReader::new(input::open(path)?))
 }
 
-/// The decoder makes room for as many chunks as a LAZ file claims, which would abort on a damaged count.
+/// The decoder makes room for as many chunks, and as long a record, as a file claims. Damage to either would abort.
 fn checked_reader(mut file: impl Read + Seek + Send + Sync + 'static) -> Result<Reader> {
     // Each chunk starts with one whole point.
     const MIN_CHUNK_BYTES: u64 = 20;
@@ -120,6 +120,9 @@ fn checked_reader(mut file: impl Read + Seek + Send + Sync + 'static) -> Result<
         && u64::from(chunks) > length / MIN_CHUNK_BYTES
     {
         return Err(damaged(format!("it claims {chunks} chunks in {length} bytes")));
+    }
+    if let Some(bytes) = claimed_record_bytes(&mut file).filter(|&it| it > length) {
+        return Err(damaged(format!("it claims a record of {bytes} bytes in {length}")));
     }
     file.rewind().map_err(damaged)?;
     Reader::new(file).map_err(damaged)
@@ -143,6 +146,14 @@ fn claimed_chunks(file: &mut (impl Read + Seek)) -> io::Result<Option<u32>> {
         }
     }
     Ok(None)
+}
+
+/// The length of the first extended record, which is the only one that the decoder reads.
+fn claimed_record_bytes(file: &mut (impl Read + Seek)) -> Option<u64> {
+    const LENGTH_OFFSET: u64 = 20;
+    file.rewind().ok()?;
+    let start = las::raw::Header::read_from(&mut *file).ok()?.evlr?.start_of_first_evlr;
+    bytes_at(file, SeekFrom::Start(start.checked_add(LENGTH_OFFSET)?)).ok().map(u64::from_le_bytes)
 }
 
 fn bytes_at<const N: usize>(file: &mut (impl Read + Seek), place: SeekFrom) -> io::Result<[u8; N]> {
@@ -198,5 +209,19 @@ mod tests {
         bytes[table + 4..table + 8].fill(0xFF);
         let error = checked_reader(Cursor::new(bytes)).err().unwrap();
         assert!(error.to_string().contains("claims 4294967295 chunks"), "{error}");
+    }
+
+    #[test]
+    fn a_damaged_length_of_a_record_is_refused() {
+        let mut header = las::Builder::from((1, 4));
+        header.evlrs.push(las::Vlr { data: vec![0; 70_000], ..las::Vlr::default() });
+        let writer = las::Writer::new(Cursor::new(Vec::new()), header.into_header().unwrap());
+        let mut bytes = writer.unwrap().into_inner().unwrap().into_inner();
+        assert!(checked_reader(Cursor::new(bytes.clone())).is_ok());
+
+        let record = u64::from_le_bytes(*bytes[235..].first_chunk().unwrap()) as usize;
+        bytes[record + 26] = 1;
+        let error = checked_reader(Cursor::new(bytes)).err().unwrap();
+        assert!(error.to_string().contains("claims a record of"), "{error}");
     }
 }
