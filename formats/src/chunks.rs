@@ -4,7 +4,7 @@ use budwood_octree::{CHUNK_SIDE, Chunk, MaterialId, Region};
 use budwood_world::Edit;
 use glam::I64Vec3;
 
-use crate::error::{Problem, Result};
+use crate::error::Result;
 use crate::progress::Progress;
 
 /// What a file with no colours is made of: stone.
@@ -21,11 +21,21 @@ pub(crate) fn write_chunks(
     progress: &mut Progress,
     fill: impl Fn(&mut Chunk<MaterialId>) + Sync,
 ) -> Result<()> {
+    try_write_chunks(edit, positions, progress, |chunk| {
+        fill(chunk);
+        Ok(())
+    })
+}
+
+/// Like [`write_chunks`], for a `fill` that can fail.
+pub(crate) fn try_write_chunks(
+    edit: &mut Edit,
+    positions: &[I64Vec3],
+    progress: &mut Progress,
+    fill: impl Fn(&mut Chunk<MaterialId>) -> Result<()> + Sync,
+) -> Result<()> {
     for batch in positions.chunks(CHUNKS_PER_THREAD * rayon::current_num_threads()) {
-        edit.write_chunks(batch.iter().copied(), |chunk| {
-            fill(chunk);
-            Ok::<_, Problem>(())
-        })?;
+        edit.write_chunks(batch.iter().copied(), &fill)?;
         progress.advance(batch.len() as u64, positions.len() as u64);
     }
     Ok(())

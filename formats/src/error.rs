@@ -92,7 +92,21 @@ impl Problem {
     }
 
     pub(crate) fn no_solid() -> Self {
-        Self::Unsupported("only a mesh, a heightmap or an .npz file is imported in a mode".into())
+        let kinds = "a mesh, a heightmap, a .vdb or an .npz file";
+        Self::Unsupported(format!("only {kinds} is imported in a mode"))
+    }
+
+    pub(crate) fn bedrock() -> Self {
+        Self::Unsupported(
+            "it is of Minecraft's Bedrock Edition, and only Java Edition is supported".into(),
+        )
+    }
+
+    #[cfg(not(all(feature = "minecraft", feature = "openvdb")))]
+    pub(crate) fn needs_feature(feature: &str) -> Self {
+        Self::Unsupported(format!(
+            "the format needs Budwood to be built with the feature `{feature}`"
+        ))
     }
 
     pub(crate) fn no_map() -> Self {

@@ -11,11 +11,15 @@ use budwood_world::World;
 use crate::error::{Problem, Result};
 use crate::instances::Instances;
 use crate::mesh::{self, MeshReport, Units};
+#[cfg(feature = "minecraft")]
+use crate::minecraft;
 use crate::omissions::{ExportScope, omissions};
 use crate::output::{ClosedOutput, Output};
 use crate::progress::Progress;
 use crate::sources::{Sources, require_distinct};
 use crate::up::Up;
+#[cfg(feature = "openvdb")]
+use crate::vdb;
 use crate::{Format, heights, npy, npz, pack, section, vox};
 
 /// A file to be written from a world. The settings for meshes have no effect on other formats.
@@ -97,7 +101,7 @@ impl<'a> Export<'a> {
         self
     }
 
-    /// Chooses which of a mesh's axes is up.
+    /// Chooses which axis of a mesh, or of an OpenVDB grid, is up.
     pub fn up(mut self, up: Up) -> Self {
         self.meshing.up = Some(up);
         self
@@ -195,6 +199,17 @@ impl<'a> Export<'a> {
             }
             Format::Npz => npz::export(world, region, out, progress)?,
             Format::Tiff => heights::export(world, region, out, progress)?,
+            #[cfg(feature = "openvdb")]
+            Format::Vdb => {
+                notes =
+                    vdb::export(world, region, self.meshing.up.unwrap_or_default(), out, progress)?;
+            }
+            #[cfg(not(feature = "openvdb"))]
+            Format::Vdb => return Err(Problem::needs_feature("openvdb")),
+            #[cfg(feature = "minecraft")]
+            Format::Schem => notes = minecraft::export(world, region, out, progress)?,
+            #[cfg(not(feature = "minecraft"))]
+            Format::Schem => return Err(Problem::needs_feature("minecraft")),
             Format::Json => out.write_all(crate::json::export(world, self.region)?.as_bytes())?,
             Format::Pack => {
                 out.write_all(pack::export(world, self.region, self.since)?.as_bytes())?

@@ -1,5 +1,6 @@
 //! Telling formats apart.
 
+use std::fs::DirEntry;
 use std::path::Path;
 
 /// A kind of file that Budwood reads or writes. The crate's front page says which.
@@ -44,9 +45,21 @@ pub enum Format {
     Svg,
     /// The outlines of a cross-section.
     GeoJson,
+    /// OpenVDB's grids.
+    Vdb,
+    /// A region of a Minecraft world, or a world's folder.
+    Anvil,
+    /// A Sponge schematic.
+    Schem,
+    /// A `.schematic` file. It is read if it holds a Sponge schematic, and refused if it holds MCEdit's.
+    Schematic,
+    /// A schematic of Litematica's.
+    Litematic,
+    /// A file of Minecraft: Bedrock Edition, which is known only so that it can be refused by name.
+    Bedrock,
 }
 
-const EXTENSIONS: [(&str, Format); 22] = [
+const EXTENSIONS: [(&str, Format); 26] = [
     ("vox", Format::Vox),
     ("npy", Format::Npy),
     ("npz", Format::Npz),
@@ -69,10 +82,23 @@ const EXTENSIONS: [(&str, Format); 22] = [
     ("laz", Format::Las),
     ("svg", Format::Svg),
     ("geojson", Format::GeoJson),
+    ("vdb", Format::Vdb),
+    ("mca", Format::Anvil),
+    ("schem", Format::Schem),
+    ("litematic", Format::Litematic),
+];
+/// Files with these are mostly or always refused, so messages do not offer them.
+const UNLISTED_EXTENSIONS: [(&str, Format); 5] = [
+    ("mcr", Format::Anvil),
+    ("schematic", Format::Schematic),
+    ("mcworld", Format::Bedrock),
+    ("mcstructure", Format::Bedrock),
+    ("mctemplate", Format::Bedrock),
 ];
 
 impl Format {
-    /// The format that a path's extension names, in any letter case.
+    /// The format that a path's extension names, in any letter case. A folder that holds a Minecraft
+    /// world, or its regions, is [`Format::Anvil`].
     ///
     /// ```
     /// # use budwood_formats::Format;
@@ -80,10 +106,22 @@ impl Format {
     /// assert_eq!(Format::of("castle.bud"), None);
     /// ```
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
-        let extension = path.as_ref().extension()?;
-        let (_, format) =
-            EXTENSIONS.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name))?;
-        Some(*format)
+        let path = path.as_ref();
+        if is_minecraft_folder(path) { Some(Self::Anvil) } else { Self::of_extension(path) }
+    }
+
+    fn of_extension(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        let mut all = EXTENSIONS.iter().chain(&UNLISTED_EXTENSIONS);
+        all.find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|&(_, format)| format)
+    }
+
+    /// Whether it holds Minecraft's blocks.
+    pub fn is_minecraft(self) -> bool {
+        matches!(
+            self,
+            Self::Anvil | Self::Schem | Self::Schematic | Self::Litematic | Self::Bedrock
+        )
     }
 
     /// Whether it holds triangles.
@@ -108,7 +146,9 @@ impl Format {
 
     /// Whether it can hold a solid, which can be imported in a [`Mode`](crate::Mode).
     pub fn may_be_solid(self) -> bool {
-        self.is_mesh() || self.may_be_heightmap() || matches!(self, Self::Npz | Self::Las)
+        self.is_mesh()
+            || self.may_be_heightmap()
+            || matches!(self, Self::Npz | Self::Las | Self::Vdb)
     }
 
     pub(crate) fn can_be_exported(self) -> bool {
@@ -116,8 +156,9 @@ impl Format {
             || self.is_section()
             || matches!(
                 self,
-                Self::Vox | Self::Npy | Self::Npz | Self::Tiff | Self::Pack | Self::Json
+                Self::Vox | Self::Npy | Self::Npz | Self::Tiff | Self::Vdb | Self::Schem
             )
+            || self.is_document()
     }
 
     /// Whether instances are written to it as they look.
@@ -135,4 +176,12 @@ impl Format {
         let wanted = EXTENSIONS.iter().filter(|&&(_, format)| is_wanted(format));
         wanted.map(|(name, _)| format!(".{name}")).collect::<Vec<_>>().join(", ")
     }
+}
+
+fn is_minecraft_folder(path: &Path) -> bool {
+    let is_sign = |entry: DirEntry| {
+        ["level.dat", "region"].iter().any(|&name| entry.file_name() == name)
+            || Format::of_extension(&entry.path()) == Some(Format::Anvil)
+    };
+    path.is_dir() && path.read_dir().is_ok_and(|entries| entries.flatten().any(is_sign))
 }

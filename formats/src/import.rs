@@ -11,9 +11,13 @@ use crate::data::{Data, write_model};
 use crate::error::{Problem, Result};
 use crate::input;
 use crate::mesh;
+#[cfg(feature = "minecraft")]
+use crate::minecraft;
 use crate::progress::Progress;
 use crate::settings::{Encoding, Fill, ImportSettings, Mode, Points};
 use crate::up::Up;
+#[cfg(feature = "openvdb")]
+use crate::vdb;
 use crate::{Format, binvox, heights, json, npy, npz, pack, vox};
 
 /// A file to be added to a world. A setting that is for another kind of file has no effect.
@@ -67,7 +71,7 @@ impl<'a> Import<'a> {
         self
     }
 
-    /// Combines a mesh, a heightmap or an `.npz` file with the world's ground as one solid with another.
+    /// Combines a mesh, a heightmap, a `.vdb` or an `.npz` file with the world's ground as one solid with another.
     /// Without this, the file's voxels are simply written over the world's.
     pub fn mode(mut self, mode: Mode) -> Self {
         self.settings.mode = Some(mode);
@@ -119,7 +123,7 @@ impl<'a> Import<'a> {
         self
     }
 
-    /// Says which of a mesh's axes is up.
+    /// Says which axis of a mesh, or of an OpenVDB grid, is up.
     pub fn up(mut self, up: Up) -> Self {
         self.settings.up = up;
         self
@@ -163,6 +167,41 @@ impl<'a> Import<'a> {
         self
     }
 
+    /// Takes a MagicaVoxel animation at this frame, and not at 0.
+    pub fn frame(mut self, frame: u32) -> Self {
+        self.settings.frame = frame;
+        self
+    }
+
+    /// Chooses one grid of an OpenVDB file by its name.
+    ///
+    /// Without this it is the first level set, with any grid `materials` that goes with that; or else
+    /// `density`; or else the first that can be imported.
+    pub fn grid(mut self, name: impl Into<String>) -> Self {
+        self.settings.grid = Some(name.into());
+        self
+    }
+
+    /// Takes the active voxels of an OpenVDB grid that are above this value, and not above zero. A level
+    /// set is refused with it.
+    pub fn threshold(mut self, value: f64) -> Self {
+        self.settings.threshold = Some(value);
+        self
+    }
+
+    /// Takes the tiles of Minecraft's blocks from a resource pack: a folder, a `.zip` file or the game's `.jar`.
+    pub fn resource_pack(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.resource_pack = Some(path.into());
+        self
+    }
+
+    /// Whether to leave out the chunks of a Minecraft world that cannot be read, with a warning. Otherwise
+    /// the first of them fails the import.
+    pub fn skip_damaged(mut self, skips: bool) -> Self {
+        self.settings.skips_damaged = skips;
+        self
+    }
+
     /// Calls `observer` from time to time with the share that is done, from 0 to 1.
     pub fn on_progress(self, observer: impl FnMut(f64) + 'a) -> Self {
         Self { progress: Progress::new(observer), ..self }
@@ -179,7 +218,7 @@ impl<'a> Import<'a> {
         let read = || input::read(path, format);
         let open = || input::open(path).map(BufReader::new);
         let heightmap = match format {
-            Format::Vox => return vox::import(&read()?, at, edit, progress).map(|()| None),
+            Format::Vox => return vox::import(&read()?, settings, edit, progress).map(|()| None),
             Format::Npz => return npz::import(open()?, settings, edit, progress).map(|()| None),
             Format::Pack => return pack::import(&pack::read(path)?, at, edit).map(|()| None),
             Format::Json => return Ok(edit.paste(&json::read(path)?, at).map(|()| None)?),
@@ -188,6 +227,24 @@ impl<'a> Import<'a> {
                 return write_model(mesh::read_model(path)?, path, settings, edit, progress);
             }
             Format::Las => return heights::import_lidar(path, settings, edit, progress),
+            #[cfg(feature = "openvdb")]
+            Format::Vdb => return vdb::import(&read()?, path, settings, edit, progress).map(Some),
+            #[cfg(not(feature = "openvdb"))]
+            Format::Vdb => return Err(Problem::needs_feature("openvdb")),
+            #[cfg(feature = "minecraft")]
+            Format::Anvil => {
+                return minecraft::import_regions(path, settings, edit, progress).map(|()| None);
+            }
+            #[cfg(feature = "minecraft")]
+            Format::Schem | Format::Schematic | Format::Litematic => {
+                return minecraft::import_schematic(path, format, settings, edit, progress)
+                    .map(|()| None);
+            }
+            #[cfg(not(feature = "minecraft"))]
+            Format::Anvil | Format::Schem | Format::Schematic | Format::Litematic => {
+                return Err(Problem::needs_feature("minecraft"));
+            }
+            Format::Bedrock => return Err(Problem::bedrock()),
             Format::Svg | Format::GeoJson => return Err(Problem::UnknownExtension),
             Format::Npy => {
                 let mut file = input::open(path)?;

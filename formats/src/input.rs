@@ -17,7 +17,9 @@ pub(crate) const MAX_LIST_BYTES: u64 = 256 << 20;
 pub(crate) fn read(path: &Path, format: Format) -> Result<Vec<u8>> {
     let limit = match format {
         Format::Hgt | Format::Raw => MAX_PIXELS * size_of::<u16>() as u64,
-        Format::Asc | Format::Binvox | Format::Json | Format::Png | Format::Vox => 2 << 30,
+        Format::Anvil | Format::Asc | Format::Binvox | Format::Json | Format::Png | Format::Vox => {
+            2 << 30
+        }
         _ => MAX_BULK_BYTES,
     };
     read_up_to(path, limit)

@@ -6,6 +6,9 @@
 //! | Extension | Holds |
 //! |---|---|
 //! | `.vox` | A MagicaVoxel scene: colours, metal, glass and emission |
+//! | `.vdb` | OpenVDB's level sets and other grids; with the feature `openvdb` |
+//! | `.schem` | A Sponge schematic of Minecraft's blocks; with the feature `minecraft` |
+//! | `.litematic` `.mca`, a world's folder | Minecraft's blocks; in only, with the same feature |
 //! | `.npy` | A 3-D NumPy array of material ids, `[x][y][z]` |
 //! | `.npz` | Hermite data: material ids with their crossings. Or else signed distances. |
 //! | `.glb` `.gltf` `.obj` `.stl` `.ply` | A mesh, with its colours |
@@ -43,6 +46,7 @@ mod blockset;
 mod chunks;
 mod combine;
 mod data;
+mod definitions;
 mod destination;
 mod error;
 mod export;
@@ -54,12 +58,17 @@ mod import;
 mod input;
 mod instances;
 mod json;
+mod median_cut;
 mod mesh;
+#[cfg(feature = "minecraft")]
+mod minecraft;
 mod npy;
 mod npz;
 mod omissions;
 mod output;
 mod pack;
+#[cfg(any(feature = "minecraft", feature = "openvdb"))]
+mod pages;
 mod picture;
 mod probe;
 mod progress;
@@ -71,6 +80,8 @@ mod sites;
 mod sources;
 mod text;
 mod up;
+#[cfg(feature = "openvdb")]
+mod vdb;
 mod vox;
 mod voxelize;
 
@@ -89,6 +100,8 @@ pub use settings::{Encoding, Fill, Mode, Points};
 pub use sites::{add_sites, read_sites};
 pub use sources::Sources;
 pub use up::Up;
+#[cfg(feature = "openvdb")]
+pub use vdb::{Grid, read_grids};
 
 /// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

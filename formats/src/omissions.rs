@@ -43,6 +43,8 @@ pub(crate) fn omissions(
         let kind = match format {
             Format::Tiff => "a heightmap",
             Format::Svg | Format::GeoJson => "a section",
+            Format::Vdb => "a grid",
+            Format::Schem => "a schematic",
             _ => "an array",
         };
         let advice = format!(
@@ -65,11 +67,14 @@ pub(crate) fn omissions(
         leaves_out(what, "a .budpack or .json file keeps sites");
     }
 
-    if matches!(format, Format::Vox | Format::Npy) && is_smooth(world, format, scope)? {
+    if matches!(format, Format::Vox | Format::Npy | Format::Schem)
+        && is_smooth(world, format, scope)?
+    {
         let advice = "it holds blocks, while a mesh or an .npz file keeps the crossings";
         leaves_out("the smooth surface".into(), advice);
     }
-    if has_blocks(world, format, scope)? {
+    // A schematic has blocks of its own, and says itself where those only stand in.
+    if format != Format::Schem && has_blocks(world, format, scope)? {
         leaves_out("the shapes and tiles of blocks".into(), "each is written as a plain cube");
     } else if format == Format::Npy && has_own_colors(world, scope.written)? {
         let advice = "it holds material ids, while a .vox or .npz file keeps what they look like";

@@ -90,6 +90,13 @@ pub(crate) struct ImportSettings {
     /// The samples in a row of a raw heightmap.
     pub(crate) width: Option<u32>,
     pub(crate) encoding: Option<Encoding>,
+    /// The frame of a MagicaVoxel animation.
+    pub(crate) frame: u32,
+    /// The name of an OpenVDB grid.
+    pub(crate) grid: Option<String>,
+    pub(crate) threshold: Option<f64>,
+    pub(crate) resource_pack: Option<PathBuf>,
+    pub(crate) skips_damaged: bool,
 }
 
 impl ImportSettings {

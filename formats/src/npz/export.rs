@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Seek, Write};
 
 use budwood_mesh::signed_distances;
 use budwood_octree::{Crossing, Edge, Region};
-use budwood_world::{Command, Palette, World};
+use budwood_world::World;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -12,6 +12,7 @@ use super::arrays::{
     DISTANCES, EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, MAP, MATERIALS, MAX_ELEMENTS, ORIGIN,
     PALETTE, UNITS,
 };
+use crate::definitions;
 use crate::error::{Result, check_limit};
 use crate::npy::{self, write_header};
 use crate::progress::Progress;
@@ -74,14 +75,6 @@ pub(crate) fn export_distances(
     archive.finish(world)
 }
 
-/// A line for each material that a new world lacks. Without it, a reader could not tell water from
-/// ground, and would lose the crossings between them.
-fn definitions(palette: &Palette) -> String {
-    let predefined = Palette::default();
-    let added = palette.iter().filter(|&(id, _)| predefined.get(id).is_none());
-    added.map(|(id, &material)| format!("{}\n", Command::Material { id, material })).collect()
-}
-
 struct ArchiveWriter<W: Write + Seek>(ZipWriter<W>);
 
 impl<W: Write + Seek> ArchiveWriter<W> {
@@ -107,7 +100,7 @@ impl<W: Write + Seek> ArchiveWriter<W> {
 
     /// Adds what the materials and the coordinates mean.
     fn finish(mut self, world: &World) -> Result<()> {
-        let palette = definitions(world.palette());
+        let palette = definitions::write(world.palette());
         if !palette.is_empty() {
             self.text(PALETTE, &palette)?;
         }

@@ -1,15 +1,16 @@
 //! Importing material ids with their crossings.
 
-use std::io::{Read, Seek};
+use std::io::{BufReader, Read, Seek};
 
 use budwood_octree::{Axis, CHUNK_SIDE, Crossing, Edge, MaterialId, Region};
-use budwood_world::{Command, Edit, commands};
+use budwood_world::Edit;
 use glam::I64Vec3;
 use rayon::prelude::*;
 
 use super::archive::Archive;
 use super::arrays::{EDGE_AXIS, EDGE_NORMAL, EDGE_T, EDGE_VOXEL, PALETTE, index_in};
 use crate::chunks::{chunks_of, index_in_chunk, rows_of, write_chunks};
+use crate::definitions;
 use crate::error::{Problem, Result};
 use crate::npy::{ArrayHeader, define_materials};
 use crate::progress::Progress;
@@ -61,22 +62,10 @@ pub(super) fn read_materials(
 ) -> Result<Vec<u16>> {
     let ids = archive.read(name, |header, data| header.read_ids(data))?;
     if archive.has(PALETTE) {
-        archive.read(PALETTE, |_, data| read_palette(data, edit))?;
+        archive.read(PALETTE, |_, data| definitions::read(BufReader::new(data), edit))?;
     }
     define_materials(&ids, edit)?;
     Ok(ids)
-}
-
-/// Defines the materials whose ids are free.
-fn read_palette(data: &mut dyn Read, edit: &mut Edit) -> Result<()> {
-    for line in commands(std::io::BufReader::new(data)) {
-        match line? {
-            (_, Command::Material { id, .. }) if edit.palette().get(id).is_some() => {}
-            (_, command @ Command::Material { .. }) => edit.apply(&command)?,
-            (line, _) => return Err(Problem::AtLine { line, problem: "it is no material".into() }),
-        }
-    }
-    Ok(())
 }
 
 fn read_crossings(

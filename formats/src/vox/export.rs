@@ -1,24 +1,22 @@
 //! Writing a box of a world as a scene: one model for each tile that holds anything, and then the
 //! instances.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::Write;
 
+use budwood_octree::Region;
 use budwood_octree::backend::check_interrupt;
-use budwood_octree::{MaterialId, Region};
 use budwood_world::{Material, World};
 use glam::{DMat3, I64Vec3, IVec3};
 
 use super::chunks::ChunkWriter;
-use super::tiles::{
-    ColorIndices, ModelTiles, Placement, SceneWriter, VisibleVoxels, require_in_range,
-};
+use super::colors::Colors;
+use super::tiles::{ModelTiles, Placement, SceneWriter, VisibleVoxels, require_in_range};
 use super::{instance_models, material};
-use crate::error::{Problem, Result, check_limit};
+use crate::error::Result;
 use crate::instances::{Instances, counted};
 use crate::progress::Progress;
 
-const MAX_COLORS: u64 = 255;
 /// In place of an id, for no layer and for the reserved fields.
 const NONE: u32 = u32::MAX;
 
@@ -33,12 +31,13 @@ pub(crate) fn export(
 ) -> Result<Vec<String>> {
     world.generate(region)?;
     let visible = VisibleVoxels::new(&world.snapshot(), region)?;
-    let mut used = instance_models::materials(instances)?;
+    let of_instances = instance_models::materials(instances)?;
+    let mut counts = BTreeMap::from_iter(of_instances.into_iter().map(|id| (id, 1)));
     for found in visible.boxes() {
-        used.insert(found?.1);
+        let (part, material) = found?;
+        *counts.entry(material).or_default() += part.volume() as u64;
     }
-    check_limit("materials in a .vox file", used.len() as u128, MAX_COLORS)?;
-    let colors: ColorIndices = used.iter().copied().zip(1..=u8::MAX).collect();
+    let Colors { materials, indices: colors } = Colors::new(&counts, world.palette())?;
 
     let mut scene = SceneWriter::new();
     if let Some(bounds) = visible.bounds {
@@ -57,18 +56,24 @@ pub(crate) fn export(
 
     let SceneWriter { mut file, placements, .. } = scene;
     write_graph(&mut file, &placements);
-    write_palette(&mut file, &definitions(world, &used)?);
+    write_palette(&mut file, &materials);
     out.write_all(&file.finish())?;
-    let note = format!("has {} off the grid resampled to voxels", counted(resampled, "instance"));
-    Ok(Vec::from_iter((resampled > 0).then_some(note)))
-}
 
-fn definitions<'a>(world: &'a World, used: &BTreeSet<MaterialId>) -> Result<Vec<&'a Material>> {
-    let definition = |&id: &MaterialId| {
-        let missing = || Problem::Unsupported(format!("material {} has no definition", id.get()));
-        world.palette().get(id).ok_or_else(missing)
-    };
-    used.iter().map(definition).collect()
+    let mut notes = Vec::new();
+    if resampled > 0 {
+        notes.push(format!(
+            "has {} off the grid resampled to voxels",
+            counted(resampled, "instance")
+        ));
+    }
+    if counts.len() > materials.len() {
+        notes.push(format!(
+            "has {} materials reduced to the {} colours that it can hold",
+            counts.len(),
+            materials.len()
+        ));
+    }
+    Ok(notes)
 }
 
 /// The graph that the editor expects: a transform, a group, and a transform and shape per placement.
@@ -108,7 +113,7 @@ fn write_graph(file: &mut ChunkWriter, placements: &[Placement]) {
 }
 
 /// Writes `materials` as the colours from 1 on.
-fn write_palette(file: &mut ChunkWriter, materials: &[&Material]) {
+fn write_palette(file: &mut ChunkWriter, materials: &[Material]) {
     let mut colors = [[0, 0, 0, u8::MAX]; 256];
     for (color, material) in colors.iter_mut().zip(materials) {
         color[..3].copy_from_slice(&material.color().to_srgb());

@@ -22,10 +22,11 @@ pub(super) struct VoxFile<'a> {
 }
 
 impl<'a> VoxFile<'a> {
-    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
+    /// Its scene is taken at `frame`.
+    pub(super) fn parse(bytes: &'a [u8], frame: u32) -> Result<Self> {
         let (version, chunks) = chunks::split(bytes)?;
         let mut models = Vec::new();
-        let mut scene = SceneGraph::default();
+        let mut scene = SceneGraph::at(frame);
         let mut colors = None;
         let mut materials = HashMap::new();
 

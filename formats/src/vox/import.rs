@@ -10,6 +10,7 @@ use super::model::VoxModel;
 use super::scene::VoxInstance;
 use crate::error::{Result, check_limit};
 use crate::progress::Progress;
+use crate::settings::ImportSettings;
 
 /// The most voxels in a scene, summed over its visible instances.
 const MAX_VOXELS: u64 = 1 << 30;
@@ -21,14 +22,14 @@ const MAX_DENSE_RATIO: u128 = 16;
 /// The world's material for each of the file's colours. Colour 0, and those not in use, are air.
 type MaterialsByColor = [MaterialId; 256];
 
-/// Writes the scene in `bytes` into `edit`, with its origin at `at`.
+/// Writes the scene in `bytes` into `edit`.
 pub(crate) fn import(
     bytes: &[u8],
-    at: I64Vec3,
+    settings: &ImportSettings,
     edit: &mut Edit,
     progress: &mut Progress,
 ) -> Result<()> {
-    let file = VoxFile::parse(bytes)?;
+    let file = VoxFile::parse(bytes, settings.frame)?;
     let mut instances = file.scene.instances(&file.models)?;
     if file.version >= EARLIER_WINS_VERSION {
         instances.reverse();
@@ -39,7 +40,7 @@ pub(crate) fn import(
 
     let materials = add_materials(&file, &instances, edit)?;
     for instance in &instances {
-        let place = |cell| at.saturating_add(y_up(instance.transform.voxel(cell)));
+        let place = |cell| settings.at.saturating_add(y_up(instance.transform.voxel(cell)));
         stamp(&file.models[instance.model], place, &materials, edit)?;
         progress.advance(voxels(instance), total);
     }

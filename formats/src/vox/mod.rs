@@ -8,10 +8,12 @@
 
 mod cell;
 mod chunks;
+mod colors;
 mod export;
 mod file;
 mod import;
 mod instance_models;
+mod keyframes;
 mod material;
 mod model;
 mod resample;

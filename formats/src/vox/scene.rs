@@ -1,10 +1,11 @@
-//! The scene graph, and its flattening at frame 0 into a list of visible instances.
+//! The scene graph, and its flattening at one frame into a list of visible instances.
 
 use std::collections::{HashMap, HashSet};
 
-use dot_vox::{Dict, SceneNode};
+use dot_vox::{Dict, Frame, SceneNode, ShapeModel};
 
 use super::chunks::VoxChunk;
+use super::keyframes;
 use super::model::VoxModel;
 use super::transform::VoxTransform;
 use crate::error::{Problem, Result};
@@ -27,9 +28,10 @@ pub(super) struct VoxInstance {
 pub(super) struct SceneGraph<'a> {
     nodes: HashMap<u32, GraphNode<'a>>,
     hidden_layers: HashSet<u32>,
+    frame: u32,
 }
 
-/// Any of the three kinds of node, as it is at frame 0.
+/// Any of the three kinds of node, as it is at one frame.
 struct GraphNode<'a> {
     chunk: VoxChunk<'a>,
     hidden: bool,
@@ -37,12 +39,19 @@ struct GraphNode<'a> {
     transform: VoxTransform,
     children: Vec<u32>,
     model: Option<u32>,
+    /// The frame of its last keyframe.
+    last_frame: u32,
 }
 
 impl<'a> SceneGraph<'a> {
+    /// A graph that takes its nodes as they are at `frame`.
+    pub(super) fn at(frame: u32) -> Self {
+        Self { frame, ..Self::default() }
+    }
+
     pub(super) fn add_node(&mut self, chunk: VoxChunk<'a>) -> Result<()> {
         let id = chunk.number(0)?;
-        match self.nodes.insert(id, GraphNode::parse(chunk)?) {
+        match self.nodes.insert(id, GraphNode::parse(chunk, self.frame)?) {
             Some(_) => Err(chunk.fault(format!("has the id {id}, as an earlier node does"))),
             None => Ok(()),
         }
@@ -56,13 +65,19 @@ impl<'a> SceneGraph<'a> {
     }
 
     /// The visible instances, in the order of a depth-first walk from the node with the lowest
-    /// id. A file with no graph is its first model.
+    /// id. In a file with no graph, each model is a frame.
     pub(super) fn instances(&self, models: &[VoxModel]) -> Result<Vec<VoxInstance>> {
+        let last = self.nodes.values().map(|node| node.last_frame as usize).max();
+        let last = last.unwrap_or(models.len().saturating_sub(1));
+        let frame = self.frame as usize;
+        if frame > last {
+            return Err(Problem::Invalid(format!("it has no frame {frame}: its last is {last}")));
+        }
         let mut walk =
             GraphWalk { scene: self, models, path: Vec::new(), visits: 0, found: Vec::new() };
         match self.nodes.iter().min_by_key(|&(id, _)| id) {
             Some((&id, root)) => walk.visit(id, root, &VoxTransform::IDENTITY)?,
-            None => walk.found.extend(VoxInstance::new(models, 0, &VoxTransform::IDENTITY)),
+            None => walk.found.extend(VoxInstance::new(models, frame, &VoxTransform::IDENTITY)),
         }
         Ok(walk.found)
     }
@@ -129,7 +144,7 @@ impl GraphWalk<'_> {
 }
 
 impl<'a> GraphNode<'a> {
-    fn parse(chunk: VoxChunk<'a>) -> Result<Self> {
+    fn parse(chunk: VoxChunk<'a>, frame: u32) -> Result<Self> {
         let bare = |attributes: &Dict| Self {
             chunk,
             hidden: attributes.get("_hidden").is_some_and(|value| value == "1"),
@@ -137,26 +152,33 @@ impl<'a> GraphNode<'a> {
             transform: VoxTransform::IDENTITY,
             children: Vec::new(),
             model: None,
+            last_frame: 0,
         };
-        // Before its first keyframe, an animation holds that keyframe.
         Ok(match chunk.parse(|data| data.scenes)? {
             SceneNode::Transform { attributes, frames, child, layer_id } => {
-                let first = frames.iter().min_by_key(|frame| frame.frame_index().unwrap_or(0));
-                let transform = match first {
-                    Some(frame) => parse_keyframe(&chunk, &frame.attributes)?,
+                let sample = keyframes::sample(&frames, Frame::frame_index, &attributes, frame);
+                let transform = match &sample {
+                    Some(it) => parse_keyframe(&chunk, &it.from.attributes)?
+                        .towards(&parse_keyframe(&chunk, &it.to.attributes)?, it.progress),
                     None => VoxTransform::IDENTITY,
                 };
                 Self {
                     transform,
                     layer: Some(layer_id),
                     children: vec![child],
+                    last_frame: sample.map_or(0, |it| it.last),
                     ..bare(&attributes)
                 }
             }
             SceneNode::Group { attributes, children } => Self { children, ..bare(&attributes) },
             SceneNode::Shape { attributes, models } => {
-                let first = models.iter().min_by_key(|model| model.frame_index().unwrap_or(0));
-                Self { model: first.map(|model| model.model_id), ..bare(&attributes) }
+                let sample =
+                    keyframes::sample(&models, ShapeModel::frame_index, &attributes, frame);
+                Self {
+                    model: sample.as_ref().map(|it| it.from.model_id),
+                    last_frame: sample.map_or(0, |it| it.last),
+                    ..bare(&attributes)
+                }
             }
         })
     }

@@ -48,6 +48,14 @@ impl VoxTransform {
         }
     }
 
+    /// This turn, with the translation that lies `done` of `steps` along the way to another's. As in
+    /// `ogt_vox`, that is rounded towards zero.
+    pub(super) fn towards(&self, other: &Self, [done, steps]: [u32; 2]) -> Self {
+        let weighted =
+            self.translation * i64::from(steps - done) + other.translation * i64::from(done);
+        Self { translation: weighted / i64::from(steps), ..*self }
+    }
+
     /// The voxel that holds the image of a voxel's centre.
     pub(super) fn voxel(&self, voxel: I64Vec3) -> I64Vec3 {
         // Along a flipped axis the centre `v + 0.5` lands in `-v - 1`, not in `-v`.

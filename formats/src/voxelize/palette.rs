@@ -1,17 +1,17 @@
 //! Colour quantisation: giving a model's colours and finishes a few materials.
 //!
 //! Noise in materials would keep subtrees from being shared, so a model of many colours is reduced
-//! by splitting them into boxes (Heckbert, "Color Image Quantization for Frame Buffer Display",
-//! 1982), and is never dithered.
+//! by median cut, and is never dithered.
 
 use std::collections::HashMap;
 use std::mem::discriminant;
 
 use budwood_octree::MaterialId;
 use budwood_world::Edit;
-use glam::{DVec3, IVec3, Vec3};
+use glam::{IVec3, Vec3};
 
 use crate::error::{Problem, Result};
+use crate::median_cut::{self, Weighted};
 use crate::mesh::{Appearance, Finish, Rgb, SourceModel};
 
 /// Up to this many colours are kept exactly. It is as many as a `.vox` file holds.
@@ -25,6 +25,16 @@ const SAMPLE_COUNT: f64 = 262_144.0;
 
 /// An appearance, and the area that has it, in square voxels.
 type WeightedColor = (Appearance, f64);
+
+impl Weighted for WeightedColor {
+    fn color(&self) -> Rgb {
+        self.0.color
+    }
+
+    fn weight(&self) -> f64 {
+        self.1
+    }
+}
 
 pub(super) struct QuantizedPalette {
     /// The entries, sorted by finish, so that glass comes last. An index here is an entry's
@@ -161,39 +171,7 @@ fn r2_sample(nth: u32) -> Vec3 {
     Vec3::new(1.0 - u - v, u, v)
 }
 
-/// A box of colours that have one finish.
-struct ColorBox<'a> {
-    colors: &'a mut [WeightedColor],
-    mean: DVec3,
-    /// The squared error, by area, of each channel.
-    error: DVec3,
-}
-
-impl<'a> ColorBox<'a> {
-    fn new(colors: &'a mut [WeightedColor]) -> Self {
-        let sum = |term: &dyn Fn(DVec3) -> DVec3| -> DVec3 {
-            colors
-                .iter()
-                .map(|&(appearance, area)| term(vector(appearance.color).into()) * area)
-                .sum()
-        };
-        let mean = sum(&|color| color) / sum(&|_| DVec3::ONE);
-        Self { error: sum(&|color| (color - mean) * (color - mean)), mean, colors }
-    }
-
-    /// Cuts across the channel with most error, at its mean.
-    fn split(self) -> [Self; 2] {
-        let channel = self.error.max_position();
-        self.colors.sort_by_key(|(appearance, _)| appearance.color[channel]);
-        let cut = self.colors.partition_point(|(appearance, _)| {
-            f64::from(appearance.color[channel]) < self.mean[channel]
-        });
-        let (low, high) = self.colors.split_at_mut(cut.clamp(1, self.colors.len() - 1));
-        [Self::new(low), Self::new(high)]
-    }
-}
-
-/// Splits the box with most error until there are enough, and gives the boxes' means.
+/// Gives the means of boxes that each have one finish.
 fn quantize(colors: &mut [WeightedColor]) -> Vec<Appearance> {
     let is_same_finish = |a: &WeightedColor, b: &WeightedColor| a.0.finish == b.0.finish;
     if colors.chunk_by(is_same_finish).count() > MAX_FINISHES {
@@ -202,18 +180,8 @@ fn quantize(colors: &mut [WeightedColor]) -> Vec<Appearance> {
             .for_each(|(appearance, _)| appearance.finish = appearance.finish.coarse());
         colors.sort_by_key(|&(appearance, _)| appearance);
     }
-    let mut groups = Vec::from_iter(colors.chunk_by_mut(is_same_finish).map(ColorBox::new));
-    while groups.len() < QUANTIZED_COLORS {
-        let rank = |group: &ColorBox| (group.colors.len() > 1, group.error.element_sum().to_bits());
-        let worst = (0..groups.len()).max_by_key(|&nth| rank(&groups[nth])).unwrap_or_default();
-        let halves = groups.swap_remove(worst).split();
-        groups.extend(halves);
-    }
-    let appearance = |group: &ColorBox| Appearance {
-        color: (group.mean + 0.5).as_u8vec3().into(),
-        ..group.colors[0].0
-    };
-    groups.iter().map(appearance).collect()
+    let boxes = median_cut::split(colors.chunk_by_mut(is_same_finish), QUANTIZED_COLORS);
+    boxes.iter().map(|it| Appearance { color: it.color(), ..it.members[0].0 }).collect()
 }
 
 fn vector(color: Rgb) -> IVec3 {

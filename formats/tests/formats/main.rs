@@ -16,6 +16,14 @@ mod mesh_builder;
 mod mesh_colors;
 mod mesh_export;
 mod mesh_files;
+#[cfg(feature = "minecraft")]
+mod minecraft_blocks;
+#[cfg(feature = "minecraft")]
+mod minecraft_builder;
+#[cfg(feature = "minecraft")]
+mod minecraft_regions;
+#[cfg(feature = "minecraft")]
+mod minecraft_schematics;
 mod modes;
 mod new_worlds;
 mod npy;
@@ -28,6 +36,10 @@ mod repairing;
 mod text;
 mod thin_parts;
 mod touching_parts;
+#[cfg(feature = "openvdb")]
+mod vdb_export;
+#[cfg(feature = "openvdb")]
+mod vdb_import;
 mod vox_builder;
 mod vox_damage;
 mod vox_export;

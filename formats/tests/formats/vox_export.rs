@@ -8,6 +8,7 @@ use budwood_world::{Color, Hint, Material, World};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
+use crate::warnings::with_warnings;
 use crate::{edited, export, id, import, materials};
 
 fn filled(min: [i64; 3], max: [i64; 3]) -> World {
@@ -92,6 +93,33 @@ fn every_hint_survives_to_the_bit() {
 }
 
 #[test]
+fn more_than_255_colours_are_reduced_and_glass_stays_glass() {
+    let mut random = SmallRng::seed_from_u64(4);
+    let glass = Hint::Glass { alpha: 0.5, ior: 1.5, attenuation: 0.0 };
+    let mut world = row_of((0..2000).map(|nth| {
+        let plain = Material::new(Color::from_srgb(random.random::<[u8; 3]>().map(|it| it / 2)));
+        if nth % 100 == 0 { plain.with_hint(glass) } else { plain }
+    }));
+    let (bytes, warnings) = with_warnings(|| export(&mut world, "many.vox", None).unwrap());
+    assert!(
+        matches!(&warnings[..], [it] if it.contains("materials reduced to the 255")),
+        "{warnings:?}"
+    );
+
+    let [before, after] = [world, import("many.vox", &bytes)].map(|it| materials(&it));
+    assert!(before.keys().eq(after.keys()));
+    let mut squares = 0;
+    for (old, new) in before.values().zip(after.values()) {
+        assert_eq!(old.hint(), new.hint());
+        let channels = old.color().to_srgb().into_iter().zip(new.color().to_srgb());
+        squares += channels.map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>();
+    }
+    // An even grid of 216 colours over that cube would be off by 128 / 6 / sqrt(12) = 6.2 in each channel.
+    let error = (f64::from(squares) / 6000.0).sqrt();
+    assert!(error < 6.2, "{error}");
+}
+
+#[test]
 fn a_box_clips_a_world_of_any_size() {
     let low = -(1 << 49) + 1;
     let high = 3;
@@ -108,9 +136,7 @@ fn a_box_clips_a_world_of_any_size() {
 
 #[test]
 fn what_the_format_cannot_hold_is_named_and_leaves_the_old_file() {
-    let greys = (0..=255).map(|grey| Material::new(Color::from_srgb([grey; 3])));
     let cases = [
-        (row_of(greys), ["256 materials", "255"]),
         (filled([1 << 31, 0, 0], [(1 << 31) + 1, 1, 1]), ["2147483648", "2147483647"]),
         (filled([1; 3], [1001; 3]), ["1000000000 voxels", "268435456"]),
         (filled([1; 3], [1 << 50; 3]), ["voxels", "268435456"]),

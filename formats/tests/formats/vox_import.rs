@@ -6,7 +6,7 @@ use budwood_world::{Hint, World};
 use glam::{DMat3, DVec3};
 
 use crate::vox_builder::{Entries, Vox};
-use crate::{edited, id, import, import_into, materials, voxels};
+use crate::{edited, id, import, import_into, import_with, materials, try_import, voxels};
 
 /// Each voxel's colour number, for a file with numbered colours, by MagicaVoxel's coordinates.
 fn flatten(bytes: &[u8]) -> BTreeMap<[i64; 3], u8> {
@@ -126,6 +126,40 @@ fn an_animation_is_taken_at_frame_0() {
         .full_transform([0, 1, -1], &[], &keyframes)
         .animated_shape(1, &[(0, &[("_f", "5")]), (1, &[("_f", "0")])]);
     assert_eq!(flatten(&vox.bytes()), [([1, 2, 3], 2)].into());
+}
+
+/// The one voxel of an animation at a frame, in MagicaVoxel's coordinates, and its colour's number.
+fn dot_at(vox: &Vox, frame: u32) -> ([i64; 3], u8) {
+    let voxels = materials(&import_with("scene.vox", vox.bytes(), |import| import.frame(frame)));
+    let [([x, y, z], material)] = Vec::from_iter(voxels)[..] else { panic!("not one voxel") };
+    ([x, -z - 1, y], material.color().to_srgb()[0])
+}
+
+#[test]
+fn a_frame_holds_the_last_model_and_moves_between_keyframes() {
+    let keyframes: [Entries; 2] =
+        [&[("_f", "6"), ("_t", "9 -9 0")], &[("_f", "2"), ("_t", "1 1 3")]];
+    let animation = |attributes| {
+        (Vox::with_numbered_colors().dot(1).dot(2))
+            .full_transform([0, 1, -1], attributes, &keyframes)
+            .animated_shape(1, &[(1, &[("_f", "5")]), (0, &[]), (0, &[("_f", "9")])])
+    };
+    let found = [0, 3, 5, 8, 9].map(|frame| dot_at(&animation(&[]), frame));
+    assert_eq!(
+        found,
+        [([1, 1, 3], 1), ([3, -1, 2], 1), ([7, -6, 0], 2), ([9, -9, 0], 2), ([9, -9, 0], 1)]
+    );
+    assert_eq!(dot_at(&animation(&[("_loop", "1")]), 8), ([3, -1, 2], 2));
+
+    let files = [("a.vox", &animation(&[]).bytes()[..])];
+    let error = try_import(&mut World::new(), &files, |import| import.frame(10)).unwrap_err();
+    assert!(error.to_string().ends_with("no frame 10: its last is 9"), "{error}");
+}
+
+#[test]
+fn with_no_scene_graph_each_model_is_a_frame() {
+    let vox = Vox::with_numbered_colors().dot(7).dot(8).dot(9);
+    assert_eq!([0, 1, 2].map(|frame| dot_at(&vox, frame).1), [7, 8, 9]);
 }
 
 #[test]
