@@ -30,7 +30,8 @@
 //! | `vk` | The Vulkan ray caster, with the feature `vulkan` |
 //!
 //! The default feature, `cli`, builds the `budwood` command and turns on the others. A library wants
-//! `default-features = false, features = ["vulkan"]`, or `["window"]` for a swapchain too.
+//! `default-features = false, features = ["vulkan"]`, or `["window"]` for a swapchain too. The features
+//! `openvdb` and `minecraft` add those families of files to [`formats`].
 
 pub mod bench;
 mod stage;

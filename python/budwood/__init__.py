@@ -16,11 +16,11 @@ from .fields import Generator
 from .frames import MapFrame, Units
 from .meshes import Comparison, Mesh, compare
 from .picture import Picture
-from .results import Census, Crossings, Diff, Distances, Heights, Hits, Level, Section, Sparse, Step
+from .results import Census, Crossings, Diff, Distances, Grid, Heights, Hits, Level, Section, Sparse, Step
 from .shapes import Box, Capsule, Cone, Cylinder, Field, Prism, Shape, Sphere, Sweep
 from .tree import Node
 from .voxels import Snapshot
-from .world import World, load
+from .world import World, grids, load
 
 __version__ = version("budwood")
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "Field",
     "FileError",
     "Generator",
+    "Grid",
     "Heights",
     "Hits",
     "InvalidInput",
@@ -60,5 +61,6 @@ __all__ = [
     "Units",
     "World",
     "compare",
+    "grids",
     "load",
 ]

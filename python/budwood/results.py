@@ -19,6 +19,15 @@ class Hits(NamedTuple):
     voxel: NDArray[np.int64]
 
 
+class Grid(NamedTuple):
+    """What an OpenVDB file says of one of its grids."""
+
+    name: str
+    value_type: str
+    grid_class: str | None
+    active_voxels: int | None
+
+
 class Sparse(NamedTuple):
     """The voxels that are not air, in no particular order."""
 

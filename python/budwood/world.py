@@ -17,7 +17,7 @@ from .fields import Generator
 from .frames import MapFrame
 from .meshes import MeshOptions, UnitsName
 from .picture import Picture, RenderOptions
-from .results import Heights, Step
+from .results import Grid, Heights, Step
 from .voxels import Snapshot, Voxels
 
 MAX_SEED = (1 << 64) - 1
@@ -41,6 +41,11 @@ class ImportOptions(TypedDict, total=False):
     encoding: Literal["terrarium", "mapbox", "brightness"]
     points: Literal["voxels", "ground"]
     drape: Path
+    frame: int
+    grid: str
+    threshold: float
+    resource_pack: Path
+    skip_damaged: bool
 
 
 class World(Voxels):
@@ -168,7 +173,7 @@ class World(Voxels):
         return None if found is None else arguments.voxel(found)
 
     def add(self, path: Path, **options: Unpack[ImportOptions]) -> None:
-        """Imports a file, as one undo step."""
+        """Imports a file or a Minecraft world's folder, as one undo step."""
         self._add(_native.Source.file(path), options)
 
     def add_heights(
@@ -341,6 +346,12 @@ def load(path: Path, **options: Unpack[ImportOptions]) -> World:
     world = World.__new__(World)._adopt(native)
     world._sources = list(sources)
     return world
+
+
+def grids(path: Path) -> list[Grid]:
+    """The grids of an OpenVDB file. `load` and `World.add` take the name of one as `grid`."""
+    listed = json.loads(_native.Source.file(path).grids())
+    return [Grid(it["name"], it["value_type"], it["class"], it["active_voxels"]) for it in listed]
 
 
 def _reopen(path: str, revision: int, generator: Generator | None) -> World:

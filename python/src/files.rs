@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use budwood::formats::{
-    Data, Encoding, Export, Fill, Format, Import, Mode, Points, Sources, Units, Up,
+    Data, Encoding, Export, Fill, Format, Import, Mode, Points, Sources, Units, Up, read_grids,
 };
 use budwood::glam::{DAffine2, DVec3};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
@@ -58,6 +58,11 @@ struct ImportOptions {
     units: Option<String>,
     drape: Option<PathBuf>,
     near: Option<Vec<Corners>>,
+    frame: Option<u32>,
+    grid: Option<String>,
+    threshold: Option<f64>,
+    resource_pack: Option<PathBuf>,
+    skip_damaged: bool,
 }
 
 #[derive(serde::Deserialize)]
@@ -86,7 +91,8 @@ impl Source {
             .lock()
             .take()
             .map_or_else(|| Import::new(&self.path), Import::of)
-            .blocky(given.blocky);
+            .blocky(given.blocky)
+            .skip_damaged(given.skip_damaged);
         import = given.at.into_iter().fold(import, Import::at);
         import = given.resolution.into_iter().fold(import, Import::resolution);
         import = given.voxel_size.into_iter().fold(import, Import::voxel_size);
@@ -94,6 +100,10 @@ impl Source {
         import = given.base.into_iter().fold(import, Import::base);
         import = given.width.into_iter().fold(import, Import::width);
         import = given.drape.into_iter().fold(import, Import::drape);
+        import = given.frame.into_iter().fold(import, Import::frame);
+        import = given.grid.into_iter().fold(import, Import::grid);
+        import = given.threshold.into_iter().fold(import, Import::threshold);
+        import = given.resource_pack.into_iter().fold(import, Import::resource_pack);
         import = named("up", given.up, &UPS)?.into_iter().fold(import, Import::up);
         import = named("fill", given.fill, &FILLS)?.into_iter().fold(import, Import::fill);
         import = named("points", given.points, &POINTS)?.into_iter().fold(import, Import::points);
@@ -157,6 +167,11 @@ impl Source {
     /// Whether the file's name is that of a format. Any other is taken for a world's.
     fn has_format(&self) -> bool {
         Format::of(&self.path).is_some()
+    }
+
+    /// The grids of an OpenVDB file, as JSON.
+    fn grids(&self, py: Python<'_>) -> Result<String> {
+        long(py, "reading", || Ok(serde_json::to_string(&read_grids(&self.path)?)?))
     }
 
     /// A new world of it, and the files that were read.

@@ -33,3 +33,4 @@ mod sites;
 mod smooth;
 mod staging;
 mod terrain;
+mod volumes;

@@ -13,8 +13,9 @@ use budwood::glam::{DVec3, I64Vec3};
 use budwood::mesh::{Options, extract};
 use budwood::octree::{Axis, Edge, Point, Region, Store, Voxel};
 use budwood::world::{Material, World};
+use serde_json::json;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, fill_box, set};
 use crate::overlaps::overlaps;
 
 /// The path of a sample, unless there are none.
@@ -274,4 +275,53 @@ assert after.count() == 1088 and abs(before - after).max() < 0.01 * old.res[0]
 assert abs(after.min() - 1680.78) < 0.04 and abs(after.max() - 1725.43) < 0.04";
     let mut python = assert_cmd::Command::new("/usr/bin/python3");
     python.args(["-c", script]).current_dir(folder.path("")).assert().success();
+}
+
+#[test]
+fn volumes_have_their_counts_and_their_frames() {
+    let Some(samples) = sample("volumes") else { return };
+    let folder = with_copy(&samples, "sphere.vdb");
+    let sphere = folder.json("info sphere.vdb");
+    assert_eq!(sphere["voxels"], 903_939);
+    assert_eq!(sphere["bounds"], json!({"min": [-59, -59, -59], "max": [60, 60, 60]}));
+    let volume = sphere["volume"].as_f64().unwrap() / (4.0 / 3.0 * std::f64::consts::PI * 27.0);
+    assert!((volume - 1.0).abs() < 1e-3, "{volume}");
+    // Replacing digs out the box of the active voxels, so it leaves nothing of a cube from -62 to 63.
+    folder.run("new w.bud");
+    folder.apply(&[fill_box([-62; 3], [63; 3], 2), set([63, 0, 0], 2), set([0, -63, 0], 2)]);
+    folder.run("import w.bud sphere.vdb --mode replace");
+    assert_eq!(folder.json("info w.bud")["voxels"], 903_939 + 2);
+
+    let smoke = with_copy(&samples, "smoke_000003.vdb").json("info smoke_000003.vdb");
+    assert_eq!([&smoke["voxels"], &smoke["grids"][0]["active_voxels"]], [90_197; 2]);
+    assert_eq!(smoke["bounds"], json!({"min": [1, 1, 3], "max": [52, 50, 99]}));
+    assert_ne!(smoke["units"]["voxel_size"][0], smoke["units"]["voxel_size"][1]);
+}
+
+#[test]
+fn minecraft_files_have_their_counts_and_no_unknown_block() {
+    let Some(samples) = sample("minecraft") else { return };
+    for (name, voxels, size) in
+        [("uss-texas.schem", 54_273, [175, 53, 31]), ("test.litematic", 11_722, [79, 29, 70])]
+    {
+        let folder = with_copy(&samples, name);
+        let info = folder.json(&format!("info {name}"));
+        assert_eq!(
+            (&info["voxels"], &info["bounds"]),
+            (&json!(voxels), &json!({"min": [0, 0, 0], "max": size}))
+        );
+        folder.run(&format!("export {name} copy.schem"));
+        assert_eq!(folder.digest("copy.schem"), folder.digest(name));
+    }
+    let ship = Import::new(samples.join("uss-texas.schem")).into_world().unwrap();
+    let is_water = |id| ship.palette().blocks(id).any(|it| it.name.starts_with("minecraft:water["));
+    let census = ship.stored().census().unwrap();
+    assert_eq!(
+        census.materials().filter(|&(id, _)| is_water(id)).map(|(_, count)| count).sum::<u128>(),
+        24_490
+    );
+
+    let folder = with_copy(&samples, "r.0.0.mca");
+    folder.warns("import w.bud r.0.0.mca", &["skipped 418 chunks whose generation is unfinished"]);
+    assert_eq!(folder.json("info w.bud")["voxels"], 4_328_954);
 }

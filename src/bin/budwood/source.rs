@@ -35,7 +35,7 @@ pub(crate) struct ImportFlags {
     #[arg(long, value_name = "VOXELS", help_heading = HEADING)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     resolution: Option<u32>,
-    /// The axis that is up in a mesh's file, be it read or written [default: y]
+    /// The axis that is up in a mesh's or an OpenVDB file, be it read or written [default: y]
     #[arg(long, value_name = "AXIS", ignore_case = true, help_heading = HEADING)]
     #[arg(value_parser = values::choice(&[("y", Up::Y), ("z", Up::Z)]))]
     pub(crate) up: Option<Up>,
@@ -78,6 +78,22 @@ pub(crate) struct ImportFlags {
         ("brightness", Encoding::Brightness),
     ]))]
     encoding: Option<Encoding>,
+    /// The frame of a MagicaVoxel animation [default: 0]
+    #[arg(long, value_name = "NUMBER", help_heading = HEADING)]
+    frame: Option<u32>,
+    /// The grid of an OpenVDB file; `info` lists them [default: the first level set, or `density`]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    grid: Option<String>,
+    /// The value above which a voxel of an OpenVDB grid is solid, if that is no level set [default: 0]
+    #[arg(long, value_name = "VALUE", help_heading = HEADING)]
+    #[arg(value_parser = values::number, allow_negative_numbers = true)]
+    threshold: Option<f64>,
+    /// Take the tiles of Minecraft's blocks from a resource pack: a folder, a .zip or the game's .jar
+    #[arg(long, value_name = "PACK", help_heading = HEADING)]
+    resource_pack: Option<PathBuf>,
+    /// Leave out the chunks of a Minecraft world that cannot be read
+    #[arg(long, help_heading = HEADING)]
+    skip_damaged: bool,
 }
 
 /// A model, and the palette whose blocksets its blocks come from.
@@ -117,7 +133,7 @@ impl SourceArgs {
 impl ImportFlags {
     /// The import of a file that [`Self::check`] has passed. Its bar of progress shows from now on.
     pub(crate) fn import(&self, file: &Path) -> Import<'static> {
-        let mut import = Import::new(file).blocky(self.blocky);
+        let mut import = Import::new(file).blocky(self.blocky).skip_damaged(self.skip_damaged);
         import = self.at.into_iter().fold(import, Import::at);
         import = self.resolution.into_iter().fold(import, Import::resolution);
         import = self.up.into_iter().fold(import, Import::up);
@@ -129,6 +145,10 @@ impl ImportFlags {
         import = self.drape.iter().fold(import, Import::drape);
         import = self.width.into_iter().fold(import, Import::width);
         import = self.encoding.into_iter().fold(import, Import::encoding);
+        import = self.frame.into_iter().fold(import, Import::frame);
+        import = self.grid.iter().fold(import, Import::grid);
+        import = self.threshold.into_iter().fold(import, Import::threshold);
+        import = self.resource_pack.iter().fold(import, Import::resource_pack);
         import.on_progress(terminal::progress_bar("importing"))
     }
 
@@ -164,12 +184,22 @@ impl ImportFlags {
             ("--drape", self.drape.is_some()),
         ];
         refuse_unless(file, "a file that is imported", |_| true, &any)?;
-        let mesh = [
-            ("--resolution", self.resolution.is_some()),
-            ("--up", self.up.is_some()),
-            ("--fill", self.fill.is_some()),
-        ];
+        let mesh = [("--resolution", self.resolution.is_some()), ("--fill", self.fill.is_some())];
         refuse_unless(file, "a mesh", Format::is_mesh, &mesh)?;
+        refuse_unless(
+            file,
+            "a mesh or an OpenVDB file",
+            has_up_axis,
+            &[("--up", self.up.is_some())],
+        )?;
+        let frame = [("--frame", self.frame.is_some())];
+        refuse_unless(file, "a MagicaVoxel scene", |it| it == Format::Vox, &frame)?;
+        let grid = [("--grid", self.grid.is_some()), ("--threshold", self.threshold.is_some())];
+        refuse_unless(file, "an OpenVDB file", |it| it == Format::Vdb, &grid)?;
+        let pack = [("--resource-pack", self.resource_pack.is_some())];
+        refuse_unless(file, "a Minecraft world or schematic", Format::is_minecraft, &pack)?;
+        let skip = [("--skip-damaged", self.skip_damaged)];
+        refuse_unless(file, "a Minecraft world or region", |it| it == Format::Anvil, &skip)?;
         refuse_unless(
             file,
             "a cloud of points",
@@ -194,6 +224,11 @@ impl ImportFlags {
         let is_raw = |format| matches!(format, Format::Raw | Format::Hgt);
         refuse_unless(file, "a raw heightmap", is_raw, &[("--width", self.width.is_some())])
     }
+}
+
+/// Whether `--up` applies to a format.
+pub(crate) fn has_up_axis(format: Format) -> bool {
+    format.is_mesh() || format == Format::Vdb
 }
 
 /// Refuses the first of `flags` that is given, unless `file` is of the `kind` that they are for.

@@ -12,13 +12,14 @@ use serde_json::{Value, json};
 
 use crate::failure::{Failure, FileContext, Result};
 use crate::place::{BoxPlace, LinePlace, PlaceUnits};
-use crate::source::{SourceArgs, refuse_unless};
+use crate::source::{SourceArgs, has_up_axis, refuse_unless};
 use crate::terminal;
 use crate::values::{self, BoxArg};
 
 const EXAMPLES: &str = "\
 Examples:
   budwood export town.bud town.vox
+  budwood export statue.glb statue.schem --resolution 96
   budwood export isle.bud beach.npy --box -64,-32,-64,64,32,64
   budwood export hills.bud hills.glb --error 0.1 --units source
   budwood export part.stl copy.stl --resolution 512 --up z --units source
@@ -44,7 +45,7 @@ pub(crate) struct ExportArgs {
     #[command(flatten)]
     source: SourceArgs,
     /// The file to write, in the format of its extension (.glb .gltf .obj .stl .ply .npz .npy .vox
-    /// .tif .svg .geojson .budpack .json)
+    /// .vdb .schem .tif .svg .geojson .budpack .json)
     file: PathBuf,
     /// The box, without its upper faces [default: the bounds of what is stored, instances included]
     #[arg(long = "box", value_name = values::BOX, value_parser = BoxPlace::of)]
@@ -133,10 +134,10 @@ impl ExportArgs {
         if let Some(revision) = self.since {
             export = export.since(revision);
         }
-        // One `--up` serves whichever of the two files are meshes.
-        let is_mesh = |path: &Path| Format::of(path).is_some_and(Format::is_mesh);
+        // One `--up` serves whichever of the two files take it.
+        let takes_up = |path: &Path| Format::of(path).is_some_and(has_up_axis);
         export = self.source.flags.up.into_iter().fold(export, formats::Export::up);
-        self.source.flags.up.take_if(|_| is_mesh(&self.file) && !is_mesh(&self.source.path));
+        self.source.flags.up.take_if(|_| takes_up(&self.file) && !takes_up(&self.source.path));
 
         let (world, mut sources) = Sources::read_by(|| self.source.open());
         let mut world = world?;

@@ -14,6 +14,8 @@ const EXAMPLES: &str = "\
 Examples:
   budwood import town.bud castle.vox
   budwood import town.bud scan.npy --at -512,0,-512
+  budwood import smoke.bud smoke.vdb --grid density --threshold 0.1
+  budwood import town.bud ~/.minecraft/saves/Town --resource-pack pack.zip
   budwood import part.bud bracket.stl --resolution 512 --up z
   budwood import hills.bud N44W072.hgt --voxel-size 30
   budwood import valley.bud tiles/*.tif
@@ -37,8 +39,8 @@ pub(crate) struct ImportArgs {
     /// The world (.bud), which is created if it is missing
     world: PathBuf,
     /// A mesh (.glb .gltf .obj .stl .ply), a heightmap (.png .tif .asc .hgt .r16 .raw, 2-D .npy), points
-    /// (.las .laz .ply), voxels
-    /// (.vox .binvox, 3-D .npy), Hermite data or distances (.npz), a pack (.budpack) or a
+    /// (.las .laz .ply), voxels (.vox .binvox, 3-D .npy), Hermite data or distances (.npz), an OpenVDB
+    /// grid (.vdb), Minecraft's blocks (a world's folder, .mca .schem .litematic), a pack (.budpack) or a
     /// document (.json). Several are added in turn, all or nothing
     #[arg(value_name = "FILE", required_unless_present = "drape")]
     files: Vec<PathBuf>,
@@ -90,7 +92,7 @@ impl ImportArgs {
             Format::is_mesh,
             &[("--units", self.units == PlaceUnits::Map)],
         )?;
-        let kinds = "a mesh, a heightmap or an .npz file";
+        let kinds = "a mesh, a heightmap, a .vdb or an .npz file";
         refuse_unless(file, kinds, Format::may_be_solid, &[("--mode", self.mode.is_some())])?;
         self.flags.check(file)
     }

@@ -1,7 +1,9 @@
 //! `budwood info`.
 
 use std::fs;
+use std::path::Path;
 
+use budwood::formats::{Format, Grid, Sources, read_grids};
 use budwood::glam::DVec3;
 use budwood::mesh::measure;
 use budwood::world::{MapFrame, SourceUnits, World, count_pieces};
@@ -16,7 +18,8 @@ const EXAMPLES: &str = "\
 Examples:
   budwood info town.bud
   budwood info castle.vox --json
-  budwood info castle.vox --pieces";
+  budwood info castle.vox --pieces
+  budwood info smoke.vdb";
 
 /// Describe what is stored
 ///
@@ -56,6 +59,8 @@ struct InfoReport {
     distinct_nodes: u64,
     digest: String,
     file_bytes: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    grids: Vec<Grid>,
 }
 
 #[derive(Serialize)]
@@ -75,12 +80,23 @@ struct LayerReport {
 
 impl InfoArgs {
     pub(crate) fn run(self) -> Result {
-        let world = self.source.open()?;
-        let file_bytes = fs::metadata(&self.source.path).in_file(&self.source.path)?.len();
-        let report = terminal::while_busy("counting", || {
+        let path = &self.source.path;
+        let (world, sources) = Sources::read_by(|| self.source.open());
+        let world = world?;
+        let length = |file: &Path| fs::metadata(file).map(|it| it.len()).in_file(file);
+        let file_bytes = match path.is_dir() {
+            true => {
+                sources.paths().filter(|it| it.starts_with(path)).map(length).sum::<Result<_>>()?
+            }
+            false => length(path)?,
+        };
+        let mut report = terminal::while_busy("counting", || {
             let pieces = self.pieces.then(|| count_pieces(&world.stored())).transpose()?;
             InfoReport::new(&world, file_bytes, pieces)
         })?;
+        if Format::of(path) == Some(Format::Vdb) {
+            report.grids = read_grids(path)?;
+        }
         if self.json {
             terminal::print_json(&report)
         } else {
@@ -126,6 +142,7 @@ impl InfoReport {
             distinct_nodes: census.distinct_nodes(),
             digest: stored.digest()?.to_string(),
             file_bytes,
+            grids: Vec::new(),
         })
     }
 
@@ -159,6 +176,7 @@ impl InfoReport {
             .into_iter()
             .chain(self.pieces.map(|pieces| ("pieces", terminal::count(pieces))))
             .chain(self.map.as_ref().map(|map| ("map", describe_map(map))))
+            .chain(self.grids.iter().map(|grid| ("grid", grid.to_string())))
             .chain(layers)
             .chain(self.blocksets.iter().map(|name| ("blockset", name.clone())))
             .map(|(name, value)| format!("{name:<15} {value}"))
