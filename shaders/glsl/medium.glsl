@@ -46,10 +46,11 @@ float index_of(uint voxel) {
     return voxel != 0u && material_of(voxel).kind == KIND_WATER ? WATER_INDEX : 1.0;
 }
 
-// After Schlick's approximation of Fresnel's reflectance, but wider, as for a rough surface.
+// After Schlick's approximation of Fresnel's reflectance, but wider, as for a rough surface. With an index of
+// refraction of 1 there is no surface, so the clear part of a cut-out such as a flower mirrors nothing at any angle.
 float fresnel(Material material, vec3 normal, vec3 direction) {
     float grazing = clamp(1.0 + dot(normal, direction), 0.0, 1.0);
-    return mix(material.reflectance, 0.9, grazing * grazing * grazing * grazing);
+    return mix(material.reflectance, min(0.9, 100.0 * material.reflectance), grazing * grazing * grazing * grazing);
 }
 
 // Fresnel's reflectance itself, for a ray whose index is `ratio` times that beyond. It is 1 past the critical angle.
