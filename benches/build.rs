@@ -35,7 +35,8 @@ fn main() {
 }
 
 fn compile(headers: &Path) {
-    let sources = ["embree", "level_set", "nanovdb", "openvdb"].map(|it| format!("peers/{it}.cpp"));
+    let sources = ["embree", "level_set", "nanovdb", "openvdb", "vdb_files"]
+        .map(|it| format!("peers/{it}.cpp"));
     sources.iter().for_each(|source| println!("cargo::rerun-if-changed={source}"));
     cc::Build::new()
         .cpp(true)

@@ -1,8 +1,11 @@
-//! Imports at sizes that tests cannot afford: a whole elevation tile, sixteen such tiles, and a mesh 8,192 voxels long.
+//! Imports at sizes that tests cannot afford: a whole elevation tile, sixteen such tiles, a mesh 8,192 voxels long,
+//! and a Minecraft world of 64 regions.
 //!
-//! Name `heights`, `tiles` or `mesh` to run only that. The inputs are `heights/N44W072.hgt` and
+//! Name `heights`, `tiles`, `mesh` or `minecraft` to run only that. The inputs are `heights/N44W072.hgt` and
 //! `meshes/spot_quadrangulated.obj` in the folder that `BUDWOOD_SAMPLES` names. Without that, they
 //! are made up, and of about the same sizes.
+
+mod regions;
 
 use std::path::Path;
 use std::time::Instant;
@@ -20,7 +23,7 @@ const MEGABYTE: f64 = 1e6;
 
 fn main() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(2).build_global()?;
-    table::run(&[("heights", heights), ("tiles", tiles), ("mesh", mesh)])
+    table::run(&[("heights", heights), ("tiles", tiles), ("mesh", mesh), ("minecraft", minecraft)])
 }
 
 fn heights(folder: &Path) -> Result<()> {
@@ -77,6 +80,33 @@ fn mesh(folder: &Path) -> Result<()> {
         (run.heap + run.file) / MEGABYTE,
         4000.0,
     );
+    Ok(())
+}
+
+fn minecraft(folder: &Path) -> Result<()> {
+    let world = folder.join("world");
+    let [bytes, blocks] = regions::write_world(&world.join("region"), 8)?;
+    let import = |name: &str| Run::measure(vec![Import::new(&world)], &folder.join(name));
+    let run = import("two.bud")?;
+    ensure!(run.world.stored().census()?.voxels() == blocks.into(), "the world has other blocks");
+    let alone =
+        rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| import("one.bud"))?;
+    ensure!(
+        alone.world.stored().digest()? == run.world.stored().digest()?,
+        "threads change the world"
+    );
+
+    note("minecraft: billions of blocks in 64 regions", blocks as f64 / 1e9);
+    note("minecraft: seconds to import and save, on two threads", run.seconds);
+    note("minecraft: seconds on one thread", alone.seconds);
+    judge("minecraft: MB of heap", run.heap / MEGABYTE, 512.0);
+    note("minecraft: MB of regions", bytes as f64 / MEGABYTE);
+    note("minecraft: MB of file", run.file / MEGABYTE);
+    if let Some(region) = stand_ins::sample("minecraft/r.0.0.mca") {
+        let real = Run::measure(vec![Import::new(&region)], &folder.join("real.bud"))?;
+        note("minecraft: MB of a real region", region.metadata()?.len() as f64 / MEGABYTE);
+        note("minecraft: MB of file for its finished chunks", real.file / MEGABYTE);
+    }
     Ok(())
 }
 

@@ -21,6 +21,7 @@ mod solids;
 mod threads;
 mod timing;
 mod tree;
+mod vdb_files;
 mod voxelize;
 mod workload;
 mod writes;
@@ -55,6 +56,7 @@ const ROWS: &[Row] = &[
     writes::SET,
     writes::CARVE,
     voxelize::ROW,
+    vdb_files::ROW,
     meshing::CONTOUR,
     meshing::REMESH,
     meshing::MESH_SAMPLES,
