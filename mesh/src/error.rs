@@ -36,6 +36,9 @@ pub enum Error {
     /// A view would hold too many chunks.
     #[error("the range is {0} voxels, over the limit of 2048")]
     InvalidRange(u32),
+    /// A view's horizon makes no sense.
+    #[error("the horizon is {0} voxels, but must be 0 or more")]
+    InvalidHorizon(f64),
     /// The system gave no threads.
     #[error("cannot start the workers: {0}")]
     NoWorkers(String),

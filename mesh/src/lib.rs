@@ -1,5 +1,5 @@
 //! Whole meshes of a world's surface, and what can be measured on them. For a mesh of each chunk that
-//! follows a world's edits, see [`MeshView`].
+//! follows a world's edits, see [`MeshView`]; and for such meshes out to the horizon, [`RingView`].
 //!
 //! Every whole mesh is closed, wound outward, and manifold at its edges and vertices, whatever the voxels. Its
 //! smooth ground does not intersect itself.
@@ -52,7 +52,10 @@ pub use mesh::Mesh;
 pub use mesher::{Mesher, Method, Options, extract};
 pub use section::{Section, Station, section};
 pub use topology::Topology;
-pub use view::{Arrays, ChunkChange, ChunkMesh, ChunkMesher, MeshView, Purpose, ViewOptions};
+pub use view::{
+    Arrays, ChunkChange, ChunkId, ChunkMesh, ChunkMesher, MeshView, ModelId, PackedVertex,
+    Placement, Purpose, RingMesh, RingOptions, RingView, Triangles, ViewChange, ViewOptions,
+};
 #[cfg(feature = "rapier")]
 pub use {
     debris::{Debris, DebrisOptions, Velocity},

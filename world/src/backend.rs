@@ -10,7 +10,8 @@
 //! | Colours and pixels | [`linear_pixel`], [`glow`], [`generated_details`], [`pixel_footprint`] |
 //! | Finding instances | [`bvh`], [`Bvh`] |
 //! | Rays among shaped blocks | [`cast_among_blocks`], [`cast_all_among_blocks`], [`texel`] |
-//! | Block light | [`light_tiles`], [`BRIGHTNESS`] |
+//! | Block light | [`light_tiles`], [`light_optics`], [`BRIGHTNESS`] |
+//! | Levels of detail | [`generated_chunks`] |
 //! | Knowing when a cache is stale | [`incarnation`], [`model_key`], [`edited_voxels`], [`changed_figures`] |
 //! | Testing without a file or a world | [`open_in_store`], [`generator_chunk`] |
 //! | Text in any Unicode encoding | [`decode_text`], [`decode_text_lossy`] |
@@ -18,7 +19,7 @@
 use std::sync::Arc;
 
 pub use budwood_octree::backend::*;
-use budwood_octree::{MaterialId, Snapshot};
+use budwood_octree::{COARSEST_LOD, MaterialId, Snapshot};
 use glam::{I64Vec3, UVec2, Vec4};
 
 use crate::block::Side;
@@ -28,8 +29,8 @@ use crate::generate::Chunk;
 use crate::id::InstanceId;
 use crate::instance::Figures;
 pub use crate::instance::{Bvh, BvhContent, BvhInstance, BvhNode, SharedModel};
-use crate::light::BlockLight;
 pub use crate::light::{BRIGHTNESS, TILE_SIDE as LIGHT_TILE_SIDE};
+use crate::light::{BlockLight, emission_and_opacity};
 use crate::palette::{Atlas, Detail, Material, Palette, Role};
 pub use crate::palette::{BlockDefinition, Look, LookPart};
 use crate::render::Camera;
@@ -124,6 +125,16 @@ pub fn light_tiles(
     light: &BlockLight,
 ) -> impl Iterator<Item = (I64Vec3, impl Iterator<Item = u16>)> {
     light.tiles()
+}
+
+/// For each material id: the levels of red, green and blue that it gives off, and whether it stops light.
+pub fn light_optics(palette: &Palette) -> Vec<([u8; 3], bool)> {
+    emission_and_opacity(palette)
+}
+
+/// What a world has generated at each level of detail, from the finest. Each tree is unset elsewhere.
+pub fn generated_chunks(world: &World) -> [Snapshot; COARSEST_LOD as usize + 1] {
+    std::array::from_fn(|lod| world.generated_chunks(lod as u8))
 }
 
 /// A value that changes whenever material ids may have come to mean something else, and that tells

@@ -52,13 +52,35 @@ pub(super) struct Bricks<'a> {
 }
 
 impl<'a> Bricks<'a> {
-    pub(super) fn read(reader: &Reader, styles: &'a StyleTable, origin: I64Vec3) -> Result<Self> {
+    /// A chunk of air.
+    pub(super) fn new(styles: &'a StyleTable) -> Self {
         let count = SIDE.pow(3) as usize;
         let solid = vec![0; count];
         let entries = vec![BrickEntry::EMPTY; count];
-        let mut this = Self { styles, solid, entries, voxels: Vec::with_capacity(8192) };
+        Self { styles, solid, entries, voxels: Vec::with_capacity(8192) }
+    }
+
+    pub(super) fn read(reader: &Reader, styles: &'a StyleTable, origin: I64Vec3) -> Result<Self> {
+        let mut this = Self::new(styles);
         visit_bricks(reader, origin, &mut this)?;
         Ok(this)
+    }
+
+    /// Masks the bricks from `min` up to but not including `max`: they have no faces, and hide those
+    /// of the cubes that touch them.
+    pub(super) fn mask(&mut self, min: IVec3, max: IVec3) {
+        self.fill(min, max, BrickMasks { solid: u64::MAX, entry: BrickEntry::EMPTY });
+    }
+
+    #[inline]
+    pub(super) fn is_masked(&self, cell: IVec3) -> bool {
+        let brick = self.get(Self::number(cell >> 2));
+        brick.entry == BrickEntry::EMPTY && brick.solid != 0
+    }
+
+    #[inline]
+    pub(super) fn is_solid(&self, cell: IVec3) -> bool {
+        self.solid[Self::number(cell >> 2)] >> bit_of(cell) & 1 == 1
     }
 
     /// A bit for each of the chunk's bricks in a row along x that may have a face.
@@ -100,7 +122,7 @@ impl<'a> Bricks<'a> {
 
     /// The voxel in a cell, from the chunk's corner; or air if it does not show.
     pub(super) fn voxel(&self, cell: IVec3) -> Voxel {
-        let bit = (cell & 3).dot(IVec3::new(1, 4, 16));
+        let bit = bit_of(cell);
         let voxels = self.voxels_of(self.get(Self::number(cell >> 2)));
         voxels.iter().find(|(_, mask)| mask >> bit & 1 == 1).map_or(Voxel::AIR, |&(voxel, _)| voxel)
     }
@@ -167,6 +189,12 @@ pub(super) fn neighbour_mask(side: Side, own: u64, next: u64) -> u64 {
     } else {
         own << step & !lowest | next >> (3 * step) & lowest
     }
+}
+
+/// The number of a cell's bit in the masks of its brick.
+#[inline]
+pub(super) fn bit_of(cell: IVec3) -> i32 {
+    (cell & 3).dot(IVec3::new(1, 4, 16))
 }
 
 /// The cells whose bits are set.

@@ -40,7 +40,6 @@ pub(super) fn mesh_chunk(
     origin: I64Vec3,
 ) -> Result<Option<ChunkMesh>> {
     let mut may_be_smooth = false;
-    let mut is_smooth = false;
     for corner in neighbourhood().map(|step| origin + step.as_i64vec3() * CHUNK_SIDE) {
         let summary = reader.node_at(corner, Level::CHUNK)?.summary()?;
         if summary.has_unset() && Region::ALL.contains(corner) {
@@ -49,18 +48,20 @@ pub(super) fn mesh_chunk(
         may_be_smooth |= summary.has_crossings();
     }
     let bricks = Bricks::read(reader, styles, origin)?;
-    if may_be_smooth {
-        let around = Region::clamped(origin - SMOOTH_REACH, origin + CHUNK_SIDE + SMOOTH_REACH);
-        reader.crossings(around, |_, _| is_smooth = true)?;
-    }
-    let mesh = ChunkMesh { origin, ..ChunkMesh::default() };
-    let mut builder =
-        ChunkBuilder { bricks: &bricks, styles, is_smooth, greedy: GreedyMesher::new(), mesh };
-    dispatch!(fearless_simd::Level::new(), _ => builder.add_bricks());
+    let is_smooth = may_be_smooth && is_near_crossings(reader, origin)?;
+    let mut builder = ChunkBuilder::of_blocks(&bricks, styles, origin, is_smooth);
     if is_smooth {
-        builder.add_smooth_ground(reader)?;
+        builder.add_smooth_ground(reader, |_| false)?;
     }
     Ok(Some(builder.finish()))
+}
+
+/// Whether any crossing bears on the faces of the chunk at `origin`.
+pub(super) fn is_near_crossings(reader: &Reader, origin: I64Vec3) -> Result<bool> {
+    let around = Region::clamped(origin - SMOOTH_REACH, origin + CHUNK_SIDE + SMOOTH_REACH);
+    let mut has_any = false;
+    reader.crossings(around, |_, _| has_any = true)?;
+    Ok(has_any)
 }
 
 impl MeshedChunk {
@@ -96,16 +97,32 @@ fn materials_in(reader: &Reader, region: Region) -> Result<Vec<MaterialId>> {
     Ok(voxels.into_iter().filter_map(Voxel::material).collect())
 }
 
-struct ChunkBuilder<'a> {
+/// A chunk's faces so far.
+pub(super) struct ChunkBuilder<'a> {
     bricks: &'a Bricks<'a>,
     styles: &'a StyleTable,
     /// Whether the ground is contoured, and so is not known to fill its cells.
     is_smooth: bool,
-    greedy: GreedyMesher,
-    mesh: ChunkMesh,
+    /// The faces of cubes, which are yet to be merged.
+    pub(super) greedy: GreedyMesher,
+    /// All other faces.
+    pub(super) mesh: ChunkMesh,
 }
 
-impl ChunkBuilder<'_> {
+impl<'a> ChunkBuilder<'a> {
+    /// Finds the faces of all blocks, but for those of ground if that `is_smooth`.
+    pub(super) fn of_blocks(
+        bricks: &'a Bricks<'a>,
+        styles: &'a StyleTable,
+        origin: I64Vec3,
+        is_smooth: bool,
+    ) -> Self {
+        let mesh = ChunkMesh { origin, ..ChunkMesh::default() };
+        let mut builder = Self { bricks, styles, is_smooth, greedy: GreedyMesher::new(), mesh };
+        dispatch!(fearless_simd::Level::new(), _ => builder.add_bricks());
+        builder
+    }
+
     #[inline(always)]
     fn add_bricks(&mut self) {
         for z in 0..BRICKS {
@@ -256,7 +273,13 @@ impl ChunkBuilder<'_> {
         });
     }
 
-    fn add_smooth_ground(&mut self, reader: &Reader) -> Result<()> {
+    /// Contours the ground. A vertex whose corner of the grid `is_pinned` stays on that corner, and no
+    /// face looks into a [masked](Bricks::mask) brick.
+    pub(super) fn add_smooth_ground(
+        &mut self,
+        reader: &Reader,
+        is_pinned: impl Fn(IVec3) -> bool,
+    ) -> Result<()> {
         let mut patch = Patch::new().without(self.styles.hidden_ground());
         for octant in 0..8 {
             let corner =
@@ -264,8 +287,17 @@ impl ChunkBuilder<'_> {
             let min = self.mesh.origin + corner.as_i64vec3();
             patch.fit(reader, Region::clamped(min, min + Patch::MAX_SIDE), &Qef::default())?;
             for face in patch.faces() {
-                let place =
-                    |vertex: u32| corner.as_vec3() + patch.vertices()[vertex as usize].position;
+                if self.bricks.is_masked(corner + face.at + face.outward) {
+                    continue;
+                }
+                let place = |vertex: u32| {
+                    let vertex = &patch.vertices()[vertex as usize];
+                    let of_block = corner + vertex.cell + 1;
+                    match is_pinned(of_block) {
+                        true => of_block.as_vec3(),
+                        false => corner.as_vec3() + vertex.position,
+                    }
+                };
                 let side = Side::towards(face.outward);
                 let attributes = self.styles.attributes(face.voxel, 0, side);
                 self.mesh.opaque.push(face.vertices.map(place), patch.normals(face), attributes);

@@ -66,6 +66,10 @@ impl GreedyMesher {
         });
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.faces.is_empty()
+    }
+
     pub(super) fn merge(self) -> MergedFaces {
         let mut merged =
             MergedFaces { rectangles: Vec::with_capacity(8 * self.faces.len()), runs: Vec::new() };

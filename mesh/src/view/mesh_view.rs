@@ -46,7 +46,8 @@ pub enum ChunkChange {
 /// Follows a world, and reports a mesh for each of its chunks whenever that changes.
 ///
 /// Hidden faces are left out, and equal faces of cubes are merged. A chunk is meshed only once it and
-/// all 26 around it are generated. Instances are not in it.
+/// all 26 around it are generated. All have full detail, and instances are not in it: to draw a
+/// large world, use a [`RingView`](crate::RingView).
 ///
 /// ```
 /// use budwood_mesh::{ChunkChange, MeshView, ViewOptions};

@@ -8,6 +8,7 @@ mod colliders;
 mod dirty;
 mod greedy;
 mod mesh_view;
+mod rings;
 mod styles;
 
 pub use arrays::{Arrays, ChunkMesh};
@@ -16,4 +17,8 @@ pub use colliders::Colliders;
 #[cfg(feature = "rapier")]
 pub(crate) use colliders::chunk_collider;
 pub use mesh_view::{ChunkChange, ChunkMesher, MeshView, ViewOptions};
+pub use rings::{
+    ChunkId, ModelId, PackedVertex, Placement, RingMesh, RingOptions, RingView, Triangles,
+    ViewChange,
+};
 pub use styles::Purpose;

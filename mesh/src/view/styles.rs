@@ -67,6 +67,13 @@ impl StyleTable {
         Self { palette: palette.clone(), by_id, regions }
     }
 
+    /// The same styles for cells of many voxels, which are plain cubes whatever they stand for.
+    pub(super) fn coarse(&self) -> Self {
+        let cube = |style: &VoxelStyle| VoxelStyle { is_shaped: false, blend: None, ..*style };
+        let by_id = self.by_id.iter().map(cube).collect();
+        Self { palette: self.palette.clone(), by_id, regions: Vec::new() }
+    }
+
     #[inline(always)]
     pub(super) fn of(&self, voxel: Voxel) -> VoxelStyle {
         self.of_id(voxel.material().unwrap_or(MaterialId::AIR))
@@ -92,7 +99,7 @@ impl StyleTable {
         let style = self.of(neighbour);
         let covers =
             || self.look(neighbour).is_none_or(|it| it.cover(side.opposite()).includes(part));
-        style.is_shown && (!style.is_clear || neighbour == voxel) && covers()
+        style.is_shown && (!style.is_clear || neighbour == voxel) && (!style.is_shaped || covers())
     }
 
     pub(super) fn attributes(&self, voxel: Voxel, part: u8, side: Side) -> FaceAttributes {

@@ -8,6 +8,7 @@ mod debris;
 mod manifold;
 mod measures;
 mod overlaps;
+mod rings;
 mod simplifying;
 mod solids;
 mod view;

@@ -17,6 +17,7 @@ use hashbrown::HashSet;
 pub use self::flood::TILE_SIDE;
 use self::flood::{Flood, LightTiles, TILE_LEVEL, tiles_beside};
 use self::levels::Levels;
+pub(crate) use self::optics::emission_and_opacity;
 use self::optics::{Optics, optics_by_id};
 use self::search::Search;
 pub use self::sky::SkyLight;

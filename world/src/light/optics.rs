@@ -41,3 +41,9 @@ pub(super) fn optics_by_id(palette: &Palette) -> Vec<Option<Optics>> {
     }
     optics
 }
+
+/// The same as plain values. An id that has no material does nothing to light.
+pub(crate) fn emission_and_opacity(palette: &Palette) -> Vec<([u8; 3], bool)> {
+    let optics = optics_by_id(palette).into_iter().map(Option::unwrap_or_default);
+    optics.map(|it| (it.emits.to_array(), it.is_opaque)).collect()
+}

@@ -64,6 +64,10 @@ impl World {
         self.state.generation().map(|it| it.chunk_source(self.sites())).transpose()
     }
 
+    pub(crate) fn generated_chunks(&self, lod: u8) -> Snapshot {
+        self.state.lods().chunks(lod).clone()
+    }
+
     /// The boxes in which sites have changed since the last call. What was generated there is gone.
     pub(crate) fn take_outdated(&mut self) -> Vec<Region> {
         self.state.generated().take_outdated()
