@@ -103,8 +103,31 @@ impl Renderer {
         options: &Options,
         target: &Target,
     ) -> Result<()> {
+        let request = FrameRequest { scene, camera, options };
         // SAFETY: the caller's.
-        unsafe { self.begin().record(commands, FrameRequest { scene, camera, options }, target) }
+        unsafe { self.begin().record(Some(commands), request, target) }
+    }
+
+    /// As [`record`](Self::record), but into a command buffer of the renderer's own, which it submits.
+    ///
+    /// It is for a host that does not hand out its command buffers, such as `wgpu`. The frame runs
+    /// after all that the host has submitted to the queue, and before all that it submits next.
+    ///
+    /// # Safety
+    ///
+    /// The images must be of the renderer's device and queue family, and as the target describes them.
+    /// They must live until the frame has run, which it has after [`wait`](Self::wait), or once any
+    /// later submission to the queue has.
+    #[expect(unsafe_code, reason = "only the host can vouch for its handles")]
+    pub unsafe fn submit(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        options: &Options,
+        target: &Target,
+    ) -> Result<()> {
+        // SAFETY: the caller's.
+        unsafe { self.begin().record(None, FrameRequest { scene, camera, options }, target) }
     }
 
     /// Waits for every frame that was [recorded](Self::record), and puts the last one's time and work in

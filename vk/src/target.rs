@@ -6,7 +6,7 @@ use glam::{Mat4, UVec2};
 
 use crate::error::{Error, Result};
 
-/// Where [`Renderer::record`](crate::Renderer::record) puts a frame.
+/// Where [`Renderer::record`](crate::Renderer::record) or [`submit`](crate::Renderer::submit) puts a frame.
 ///
 /// Its images need the usage `TRANSFER_DST` and one sample a pixel. Their first level and layer are
 /// overwritten whole, so it does not matter what layout they are in before.

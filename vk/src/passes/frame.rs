@@ -23,7 +23,7 @@ use super::{
     wavefront::groups_over,
 };
 use crate::{
-    device::Workgroups,
+    device::{Recorder, Workgroups},
     error::Result,
     target::{FrameFormat, Target, invalid},
     tree::{Pacing, Plan},
@@ -54,13 +54,15 @@ struct FrameGoal {
 }
 
 impl Passes {
+    /// Puts a frame into the host's `commands`, or with none, submits it.
+    ///
     /// # Safety
     ///
     /// That of [`Renderer::record`](crate::Renderer::record).
     #[expect(unsafe_code, reason = "only the host can vouch for its handles")]
     pub(crate) unsafe fn record(
         &mut self,
-        commands: vk::CommandBuffer,
+        commands: Option<vk::CommandBuffer>,
         request: FrameRequest<'_>,
         target: &Target,
     ) -> Result<()> {
@@ -74,16 +76,19 @@ impl Passes {
         let resources = Resources { bindings, tree, pipelines, is_unscaled: frames.is_unscaled };
         let images =
             [(Binding::FrameColors, Some(target.color)), (Binding::FrameDepths, target.depth)];
-        // SAFETY: the caller vouches for the commands and the images, and the buffers are as large as those.
-        unsafe {
-            queue.lend(commands, |recorder| {
-                resources.encode(recorder, &frame.dispatches);
-                for (binding, image) in images {
-                    if let Some(image) = image {
-                        recorder.copy_to_image(bindings.get(binding), image, format.size);
-                    }
+        let record = |recorder: &mut Recorder<'_>| {
+            resources.encode(recorder, &frame.dispatches);
+            for (binding, image) in images {
+                if let Some(image) = image {
+                    // SAFETY: the caller vouches for the images, and the buffers are as large as those.
+                    unsafe { recorder.copy_to_image(bindings.get(binding), image, format.size) };
                 }
-            })?;
+            }
+        };
+        match commands {
+            // SAFETY: the caller vouches for the commands.
+            Some(commands) => unsafe { queue.lend(commands, record) }?,
+            None => queue.submit(record)?,
         }
         self.expect_report(frame.rays, true);
         self.frames.held = frame.held;
