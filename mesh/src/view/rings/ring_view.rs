@@ -144,8 +144,8 @@ impl RingView {
     /// Chunks have full detail within the radius of a focus, and each ring reaches twice as far as
     /// the last. Give the foci in the same order each time.
     ///
-    /// A small edit is meshed and reported at once. For anything else it does not wait: workers mesh
-    /// it, or with none, this call does until `budget` is spent.
+    /// A small edit is meshed and reported at once, unless a large one is still being meshed. For anything
+    /// else it does not wait: workers mesh it, or with none, this call does until `budget` is spent.
     pub fn tick(
         &mut self,
         world: &World,
@@ -241,6 +241,8 @@ impl RingView {
         self.needs_plan |= finished.is_some();
         let (mut base, inherited) = finished.unwrap_or_else(|| (shown.clone(), HashMap::new()));
         let mut touched = touched(&base.layout, [&shown.sources, latest])?;
+        // A small edit must not be late for sharing its round with earlier ones that are meshed again.
+        let is_small_edit = (1..=IMMEDIATE_CHUNKS).contains(&touched.reshaped.len());
         if !Arc::ptr_eq(&base.sources, &shown.sources) {
             let since_plan = self::touched(&base.layout, [&base.sources, latest])?;
             touched
@@ -260,7 +262,7 @@ impl RingView {
             |chunk: &ChunkId| self.shown.contains_key(chunk) || inherited.contains_key(chunk);
         self.relit.extend(touched.relit.into_iter().filter(has_mesh));
         self.relit.retain(|chunk| !touched.reshaped.contains(chunk));
-        let is_small = touched.reshaped.len() <= IMMEDIATE_CHUNKS;
+        let is_small = is_small_edit || touched.reshaped.len() <= IMMEDIATE_CHUNKS;
         let state = ViewState { sources: latest.clone(), layout: base.layout };
         self.state = Some(state.clone());
         let round =

@@ -10,15 +10,16 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::error::{Error, Result};
 
 type Job = Box<dyn FnOnce() + Send>;
+type Queue = Mutex<VecDeque<(Priority, Job)>>;
 
 /// The threads that mesh, if there are any. The caller can always [help](Workers::help).
 pub(super) struct Workers {
     pool: Option<ThreadPool>,
-    queue: Arc<Mutex<VecDeque<Job>>>,
+    queue: Arc<Queue>,
 }
 
 /// Whether jobs go before those that are queued, or after.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Priority {
     Urgent,
     Background,
@@ -27,6 +28,7 @@ pub(super) enum Priority {
 /// The results of some jobs, in no order. Dropping it cancels those that have not started.
 pub(super) struct Batch<T> {
     jobs: usize,
+    priority: Priority,
     results: Arc<Results<T>>,
 }
 
@@ -54,7 +56,7 @@ impl Workers {
         priority: Priority,
     ) -> Batch<T> {
         let results = Results { done: Mutex::new(Vec::new()), has_grown: Condvar::new() };
-        let mut batch = Batch { jobs: 0, results: Arc::new(results) };
+        let mut batch = Batch { jobs: 0, priority, results: Arc::new(results) };
         for job in jobs {
             batch.jobs += 1;
             let results = Arc::downgrade(&batch.results);
@@ -65,13 +67,13 @@ impl Workers {
                 results.has_grown.notify_all();
             });
             match priority {
-                Priority::Urgent => self.queue.lock().push_front(job),
-                Priority::Background => self.queue.lock().push_back(job),
+                Priority::Urgent => self.queue.lock().push_front((priority, job)),
+                Priority::Background => self.queue.lock().push_back((priority, job)),
             }
             // Each task takes whichever job is first by the time that it runs.
             if let Some(pool) = &self.pool {
                 let queue = self.queue.clone();
-                pool.spawn(move || _ = run_first(&queue));
+                pool.spawn(move || _ = run_first(&queue, Priority::Background));
             }
         }
         batch
@@ -79,12 +81,12 @@ impl Workers {
 
     /// Runs the first job on this thread, and tells whether there was one.
     pub(super) fn help(&self) -> bool {
-        run_first(&self.queue)
+        run_first(&self.queue, Priority::Background)
     }
 
-    /// Returns once a batch is done, and works on the queue until then.
+    /// Returns once a batch is done, and until then works on jobs that are at least as urgent.
     pub(super) fn finish<T>(&self, batch: &Batch<T>) {
-        while !batch.is_done() && self.help() {}
+        while !batch.is_done() && run_first(&self.queue, batch.priority) {}
         let mut done = batch.results.done.lock();
         batch.results.has_grown.wait_while(&mut done, |done| done.len() < batch.jobs);
     }
@@ -106,7 +108,10 @@ impl<T> Batch<T> {
     }
 }
 
-fn run_first(queue: &Mutex<VecDeque<Job>>) -> bool {
-    let job = queue.lock().pop_front();
-    job.map(|job| job()).is_some()
+/// Runs the first job unless it is less urgent than `lowest`, and tells whether it did.
+fn run_first(queue: &Queue, lowest: Priority) -> bool {
+    let mut jobs = queue.lock();
+    let job = jobs.front().is_some_and(|it| it.0 <= lowest).then(|| jobs.pop_front()).flatten();
+    drop(jobs);
+    job.map(|(_, job)| job()).is_some()
 }
