@@ -121,7 +121,7 @@ fn every_snippet_runs() {
 #[test]
 fn every_snippet_of_rust_is_a_doctest_or_part_of_an_example() {
     let read = |path: &str| fs::read_to_string(checkout().join(path)).unwrap();
-    let library = read("src/lib.rs");
+    let libraries = read("src/lib.rs") + &read("bevy/src/lib.rs").replace("../../", "../");
     let examples = ["landscape.rs", "embed/main.rs"];
     let examples = examples.map(|name| read(&format!("examples/{name}")));
     for page in pages() {
@@ -129,7 +129,7 @@ fn every_snippet_of_rust_is_a_doctest_or_part_of_an_example() {
         for (kind, text) in snippets(&page).iter().filter(|(kind, _)| kind.starts_with("rust")) {
             let mut lines = text.lines().map(str::trim).filter(|line| !line.starts_with("//"));
             let is_run = match kind.as_str() {
-                "rust" => library.contains(&format!("include_str!(\"../{path}\")")),
+                "rust" => libraries.contains(&format!("include_str!(\"../{path}\")")),
                 _ => lines.all(|line| examples.iter().any(|example| example.contains(line))),
             };
             assert!(is_run, "nothing runs this, of {path}:\n{text}");

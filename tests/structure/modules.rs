@@ -10,7 +10,8 @@ use std::path::Path;
 use syn::visit::{self, Visit};
 use syn::{Attribute, ItemMod, ItemUse, UseTree, Visibility};
 
-const ROOTS: [&str; 10] = [
+const ROOTS: [&str; 11] = [
+    "bevy/src/lib.rs",
     "formats/src/lib.rs",
     "generators/src/lib.rs",
     "mesh/src/lib.rs",
