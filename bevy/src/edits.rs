@@ -148,7 +148,7 @@ impl Voxels<'_, '_> {
         Ok(nearest)
     }
 
-    pub(crate) fn resolve(&self, entity: Option<Entity>) -> Result<Entity, Error> {
+    fn resolve(&self, entity: Option<Entity>) -> Result<Entity, Error> {
         let only = || self.worlds.single().ok().map(|(entity, _)| entity);
         entity.or_else(only).ok_or_else(|| Error::NotOneWorld(self.worlds.iter().len()))
     }
@@ -187,10 +187,10 @@ pub(crate) fn apply_messages(
     mut failures: Failures,
 ) {
     let mut edits = Vec::with_capacity(messages.len());
-    for message in messages.read() {
-        edits.extend(
-            failures.check(None, voxels.resolve(message.world)).map(|it| (it, &message.edit)),
-        );
+    let only = voxels.resolve(None).ok();
+    for EditVoxels { world, edit } in messages.read() {
+        let world = world.or(only).or_else(|| failures.check(None, voxels.resolve(None)));
+        edits.extend(world.map(|world| (world, edit)));
     }
     // The sort is stable, so each world keeps its order.
     edits.sort_by_key(|&(entity, _)| entity);

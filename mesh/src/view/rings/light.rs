@@ -87,21 +87,29 @@ impl Light {
     }
 
     /// The shade at a corner of the grid, on a face that looks to `side`: from the four cells before it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at_corner(&self, corner: IVec3, side: Side) -> Shade {
-        let [u, v] = [1, 2].map(|turn| IVec3::AXES[(side.axis() + turn) % 3]);
+        let u = IVec3::AXES[(side.axis() + 1) % 3];
+        let v = IVec3::AXES[(side.axis() + 2) % 3];
         let first = corner + side.step().min(IVec3::ZERO);
-        let cells = [first, first - u, first - u - v, first - v].map(|cell| self.cell(cell));
-        let open = cells.iter().flatten().count() as u32;
-        let sum = cells.iter().flatten().map(|&it| u32::from_le_bytes(it)).sum::<u32>();
-        let mean = |sum: u8| ((u32::from(sum) + open / 2) / open) as u8;
-        // Two blocks that meet at an edge close the corner, as three would.
-        let is_pinched = open == 2 && cells[0].is_some() == cells[2].is_some();
-        match open {
-            0 => Shade::OPEN,
-            4 => Shade::new(sum.to_le_bytes().map(|sum| (sum + 2) / 4), 0),
-            _ => Shade::new(sum.to_le_bytes().map(mean), 4 - open as u8 + u8::from(is_pinched)),
+        // A bit for each open cell, in order around the corner; and their levels, which no byte overflows.
+        let mut open = 0u8;
+        let mut sums = 0;
+        for cell in [first, first - u, first - u - v, first - v] {
+            let levels = self.cell(cell);
+            open = open << 1 | u8::from(levels.is_some());
+            sums += levels.map_or(0, u32::from_le_bytes);
         }
+        let means = match open.count_ones() {
+            0 => return Shade::OPEN,
+            1 => sums,
+            2 => (sums + 0x0101_0101) >> 1 & 0x0F0F_0F0F,
+            3 => u32::from_le_bytes(sums.to_le_bytes().map(|sum| (sum + 1) / 3)),
+            _ => (sums + 0x0202_0202) >> 2 & 0x0F0F_0F0F,
+        };
+        // Two blocks that meet at an edge close the corner, as three would.
+        let is_pinched = matches!(open, 0b0101 | 0b1010);
+        Shade::new(means.to_le_bytes(), 4 - open.count_ones() as u8 + u8::from(is_pinched))
     }
 
     /// The shade at any point, blended from the eight cells around it that are not opaque.
@@ -123,15 +131,15 @@ impl Light {
     }
 
     /// A cell's levels, unless it is opaque.
-    #[inline]
+    #[inline(always)]
     fn cell(&self, cell: IVec3) -> Option<[u8; 4]> {
         let brick = number(cell >> 2);
         let bit = bit_of(cell);
-        let mut levels = self.levels[usize::from(self.slots[brick])][bit as usize];
-        if self.sunlit.get(brick).is_none_or(|sunlit| sunlit >> bit & 1 == 1) {
-            levels[SKY] = FULL;
-        }
-        (self.opaque[brick] >> bit & 1 == 0).then_some(levels)
+        let levels = u32::from_le_bytes(self.levels[usize::from(self.slots[brick])][bit as usize]);
+        // No flood enters a sunlit cell, so its level of sky light is still 0.
+        let is_sunlit = self.sunlit.get(brick).is_none_or(|sunlit| sunlit >> bit & 1 == 1);
+        let levels = levels | u32::from(FULL * u8::from(is_sunlit)) << (8 * SKY);
+        (self.opaque[brick] >> bit & 1 == 0).then_some(levels.to_le_bytes())
     }
 
     /// Reads the opaque cells, and gives those that shine.
@@ -292,7 +300,7 @@ fn is_all_ground(node: &Node<'_>) -> Result<bool> {
 }
 
 /// The number of the brick at a place, which counts bricks from the chunk's corner.
-#[inline]
+#[inline(always)]
 fn number(place: IVec3) -> usize {
     (place + MARGIN + 1).dot(STRIDES) as usize
 }

@@ -151,8 +151,9 @@ impl Lattice {
         self.shades.clear();
         for row in 0..=rows {
             let start = first + row * self.steps[1];
-            let shade = |column| light.at_corner(start + column * self.steps[0], side);
-            self.shades.extend((0..=columns).map(shade));
+            for column in 0..columns + 1 {
+                self.shades.push(light.at_corner(start + column * self.steps[0], side));
+            }
         }
         self.indices.clear();
         self.indices.resize(self.shades.len(), UNUSED);
