@@ -24,7 +24,7 @@ use crate::voxel_world::VoxelWorld;
 ///     }
 ///     Ok(())
 /// }
-/// # bevy::ecs::system::assert_is_system(dig);
+/// # App::new().add_systems(Update, dig);
 /// ```
 #[derive(Debug, SystemParam)]
 pub struct Voxels<'w, 's> {

@@ -67,9 +67,15 @@ fn voxels_hide_the_ring_exactly_where_they_are_nearer_in_every_frame() {
             let distance = -70.0 / ray.direction().z;
             let inside =
                 0.15 - ((ray.direction().truncate() * distance).length() / 35.0 - 0.85).abs();
-            let voxels = scene.pick(&ray).unwrap().map_or(f64::INFINITY, |it| it.hit.distance);
-            if inside.abs() > 0.005 && (distance - voxels).abs() > 0.01 {
-                let shows = inside > 0.0 && distance < voxels;
+            // A frame in motion takes its depth anywhere in a pixel, so those at an outline prove nothing.
+            let is_nearer = |step: i32| {
+                let at = center + 0.5 * DVec2::new((step % 3 - 1).into(), (step / 3 - 1).into());
+                let ray = camera.ray(at, SIZE);
+                let voxels = scene.pick(&ray).unwrap().map_or(f64::INFINITY, |it| it.hit.distance);
+                -70.0 / ray.direction().z < voxels
+            };
+            if inside.abs() > 0.005 && (1..9).all(|step| is_nearer(step) == is_nearer(0)) {
+                let shows = inside > 0.0 && is_nearer(0);
                 assert_eq!(pixel[0] == 255 && pixel[2] == 0, shows, "at {center}");
                 assert_ne!(pixel[..3], [0; 3], "wgpu has cleared {center}");
                 shown += usize::from(shows);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use budwood_generators::{Smooth, Terrain};
-use budwood_mesh::{RingOptions, RingView};
+use budwood_mesh::{RingOptions, RingView, ViewChange};
 use budwood_octree::{MaterialId, Point, Ray, Region, Shape};
 use budwood_world::{Color, Focus, Generator, Hint, Material, World};
 use glam::{DVec3, I64Vec3};
@@ -74,6 +74,12 @@ fn fly(generator: impl Generator + 'static, is_smooth: bool, is_sound: fn(&[Cros
     }
     assert_eq!(Vec::from_iter(lods), [0, 1, 2]);
     assert!(hits > 500, "{hits}");
+
+    // The test of edges can fail: it finds the gap that one missing mesh leaves.
+    let coarse = screen.meshes.values().filter(|mesh| mesh.lod == 1);
+    let chunk = coarse.max_by_key(|mesh| mesh.opaque.indices.len()).unwrap().id();
+    screen.apply(vec![ViewChange::Removed(chunk)]);
+    assert!(!screen.is_closed());
 }
 
 #[test]
