@@ -144,11 +144,7 @@ impl Palette {
                         .all(|&side| tile_at(stance, side) == tile_at(state.stance, side))
             };
             let definition = self.linked.readable().and_then(|it| it.definition(state.key));
-            if definition.is_some_and(|it| looks_alike(it)) {
-                state
-            } else {
-                BlockState { stance, ..state }
-            }
+            if definition.is_some_and(looks_alike) { state } else { BlockState { stance, ..state } }
         };
         material
             .blocks
