@@ -43,11 +43,14 @@ pub(crate) fn try_write_chunks(
 
 /// The lowest voxel of each chunk that touches `region`.
 pub(crate) fn chunks_of(region: Region) -> impl Iterator<Item = I64Vec3> {
-    let whole = region.rounded_to_chunks();
-    let steps = move |axis: usize| {
-        let end = if whole.is_empty() { whole.min() } else { whole.max() };
-        (whole.min()[axis]..end[axis]).step_by(CHUNK_SIDE as usize)
-    };
+    cubes_over(region, CHUNK_SIDE)
+}
+
+/// The lowest voxel of each aligned cube that touches `region`. The side is a power of two.
+pub(crate) fn cubes_over(region: Region, side: i64) -> impl Iterator<Item = I64Vec3> {
+    let start = region.min() & -side;
+    let end = if region.is_empty() { start } else { region.max() };
+    let steps = move |axis: usize| (start[axis]..end[axis]).step_by(side as usize);
     let columns = steps(0).flat_map(move |x| steps(1).map(move |y| (x, y)));
     columns.flat_map(move |(x, y)| steps(2).map(move |z| I64Vec3::new(x, y, z)))
 }

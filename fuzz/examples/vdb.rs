@@ -1,19 +1,34 @@
 //! OpenVDB's files. The first byte chooses a grid, by the names in the seeds.
 #![no_main]
 
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use budwood_formats::Import;
 use budwood_fuzz::import_with;
+use budwood_octree::backend::interruptible;
 
 const GRIDS: [&str; 3] = ["a", "b", "c"];
+/// A wide tile under an oblique transform is valid, and takes minutes. What cannot be stopped still counts as a hang.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+thread_local! {
+    static START: Cell<Instant> = Cell::new(Instant::now());
+}
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, data)) = data.split_first() else { return };
     let grid = GRIDS.get(usize::from(choice % 4));
     // The grid's origin lies far enough from the end of the range for any index.
-    import_with(&[("a.vdb", &expand(data))], |import| {
-        grid.into_iter()
-            .copied()
-            .fold(import.at([i64::from(choice / 128), 0, 0]), |it, name| it.grid(name))
-    });
+    let configure = |import: Import| {
+        let import = import.at([i64::from(choice / 128), 0, 0]);
+        grid.into_iter().copied().fold(import, |it, name| it.grid(name))
+    };
+    START.set(Instant::now());
+    interruptible(
+        || START.get().elapsed() > PATIENCE,
+        || import_with(&[("a.vdb", &expand(data))], configure),
+    );
 });
 
 /// Most of a file is masks of zeros, where a mutation finds nothing new. So in the input a zero is

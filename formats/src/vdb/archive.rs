@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::codec::{Codec, ValueType};
 use super::cursor::Cursor;
-use super::transform::{self, Axes};
+use super::transform::{self, Orientation};
 use super::tree::Tree;
 use crate::error::{Problem, Result, check_limit};
 use crate::format::Format;
@@ -133,7 +133,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<StoredGrid<'_>>> {
                 .take(length.ok_or_else(|| cursor.fault("a grid ends before its tree starts"))?)?;
         } else {
             // A file that was written to a stream says nowhere where the next grid starts.
-            Tree::read(&mut cursor, grid.codec(false)?, Axes::IDENTITY)?;
+            Tree::read(&mut cursor, grid.codec(false)?, Orientation::IDENTITY)?;
         }
         numbers.insert(name, grids.len());
         grids.push(grid);
@@ -191,8 +191,8 @@ impl<'a> StoredGrid<'a> {
             && self.scalar_type().is_ok_and(ValueType::is_real)
     }
 
-    pub(super) fn tree(&self, axes: Axes) -> Result<Tree<'a>> {
-        Tree::read(&mut { self.tree }, self.codec(self.is_level_set())?, axes)
+    pub(super) fn tree(&self, orientation: Orientation) -> Result<Tree<'a>> {
+        Tree::read(&mut { self.tree }, self.codec(self.is_level_set())?, orientation)
     }
 
     fn codec(&self, keeps_inactive: bool) -> Result<Codec> {

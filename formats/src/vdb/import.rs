@@ -11,8 +11,8 @@ use glam::I64Vec3;
 
 use super::archive::{self, MATERIALS, StoredGrid};
 use super::codec::ValueType;
+use super::topology::{LOWER, UPPER};
 use super::transform::Placement;
-use super::tree::{LOWER, UPPER};
 use super::volume::{Kinds, Slots, Values, Volume};
 use crate::chunks::{chunks_of, try_write_chunks};
 use crate::definitions;
@@ -59,8 +59,8 @@ pub(crate) fn import(
         }
         write_volume(&volume, edit, progress)?;
 
-        if placement.is_oblique {
-            note("is turned or sheared off the axes, and is imported along its own");
+        if placement.orientation.oblique.is_some() {
+            note("is turned or sheared off the axes, so it is resampled");
         }
         let is_wide = |values: &Values| values.tree.background() > 0.0 && !values.are_ids;
         if chosen.grid.class.is_none() && volume.values.as_ref().is_some_and(is_wide) {
@@ -106,7 +106,7 @@ fn open<'a>(
     let invalid = |problem: &str| Err(Problem::Invalid(problem.into()));
     let values = |grid: &StoredGrid<'a>| {
         Ok::<_, Problem>(Values {
-            tree: grid.tree(placement.axes)?,
+            tree: grid.tree(placement.orientation)?,
             // As a float, so that a value of 0.1 is not above a threshold of 0.1.
             threshold: settings.threshold.unwrap_or(0.0) as f32,
             are_ids: grid.scalar_type()?.is_integer(),
@@ -122,7 +122,7 @@ fn open<'a>(
     } else if settings.threshold.is_some() {
         return invalid("it is a level set, which is solid below zero and takes no threshold");
     }
-    let tree = chosen.tree(placement.axes)?;
+    let tree = chosen.tree(placement.orientation)?;
     if tree.background() < 0.0 {
         return invalid(
             "it is a level set whose background is below zero, so its solid has no end",
@@ -175,8 +175,9 @@ struct Plan<'v> {
 impl<'v> Plan<'v> {
     fn of(volume: &'v Volume, kinds: &'v Kinds) -> Result<Self> {
         let mut plan = Self { volume, kinds, boxes: Vec::new(), chunks: Vec::new() };
-        let corners = volume.trees().into_iter().flatten().flat_map(|tree| tree.corners());
-        for corner in BTreeSet::from_iter(corners.map(<[i64; 3]>::from)) {
+        let corners =
+            volume.trees().into_iter().flatten().flat_map(|tree| tree.topology.root.keys());
+        for corner in BTreeSet::from_iter(corners.map(I64Vec3::to_array)) {
             check_interrupt()?;
             plan.add_upper(corner.into())?;
         }

@@ -9,8 +9,8 @@ use budwood_octree::backend::set_bits;
 use budwood_octree::{Axis, CHUNK_SIDE, Chunk, Crossing, Edge, MaterialId};
 use glam::{I64Vec3, USizeVec3, Vec3};
 
-use super::codec::Scratch;
-use super::tree::{LEAF_SIDE, LEAF_VOXELS, Slot, Tree};
+use super::topology::{FARTHEST, LEAF_SIDE, LEAF_VOXELS, Slot};
+use super::tree::{LeafBuffers, Tree};
 use crate::error::{Problem, Result};
 use crate::pages::bits_where;
 
@@ -20,8 +20,6 @@ const STRIDES: [usize; 3] = [SIDE * SIDE, SIDE, 1];
 /// As many as a band has that crosses a window aslant.
 const USUAL_LEAVES: usize = 384;
 const NOT_LOADED: u16 = u16::MAX;
-/// Distances are clamped to this, so that no difference of two overflows.
-const FARTHEST: f32 = 1e30;
 /// The voxels of a slab that have the lowest z, and the highest.
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
@@ -45,7 +43,7 @@ pub(super) struct Window<'t> {
     signs: Vec<[u64; 8]>,
     /// Tiles of one value share a number. Nearly all have one of two.
     tiles: Vec<(f32, u16)>,
-    scratch: Scratch,
+    buffers: LeafBuffers,
 }
 
 impl<'t> Window<'t> {
@@ -62,7 +60,7 @@ impl<'t> Window<'t> {
             distances: Vec::with_capacity(USUAL_LEAVES),
             signs: Vec::with_capacity(USUAL_LEAVES),
             tiles: Vec::new(),
-            scratch: Scratch::default(),
+            buffers: LeafBuffers::default(),
         }
     }
 
@@ -159,7 +157,7 @@ impl<'t> Window<'t> {
         let place = USizeVec3::new(index / STRIDES[0], index / STRIDES[1], index) % SIDE;
         let corner = self.corner + place.as_i64vec3() * LEAF_SIDE;
         let number = self.distances.len() as u16;
-        match self.tree.leaf_slot(corner) {
+        match self.tree.topology.leaf_slot(corner) {
             Slot::Tile(value) => {
                 if let Some(&(_, known)) = self.tiles.iter().find(|&&(it, _)| it == value) {
                     return Ok(known);
@@ -172,7 +170,8 @@ impl<'t> Window<'t> {
                 self.tree.leaf(
                     leaf,
                     &mut self.distances[usize::from(number)],
-                    &mut self.scratch,
+                    &mut self.buffers,
+                    |_, _| true,
                 )?;
             }
         }

@@ -24,6 +24,8 @@ mod export;
 mod import;
 mod level_set;
 mod outline;
+mod resampling;
+mod topology;
 mod transform;
 mod tree;
 mod tree_writer;

@@ -6,7 +6,7 @@ use budwood_octree::backend::check_interrupt;
 use budwood_octree::{Node, Reader, Region, Voxel};
 use glam::I64Vec3;
 
-use super::tree::{LOWER, UPPER};
+use super::topology::{LOWER, UPPER};
 use crate::chunks::rows_of;
 use crate::error::{Result, check_limit};
 

@@ -1,5 +1,6 @@
-//! A grid's transform, as a turn of its axes and a world's frame.
+//! A grid's transform, as its orientation in a world and that world's frame.
 
+use budwood_octree::Region;
 use budwood_world::SourceUnits;
 use glam::{DAffine3, DMat3, DMat4, DVec3, I64Vec3, USizeVec3};
 
@@ -11,6 +12,8 @@ use crate::up::Up;
 /// An axis that leans by less than this many radians counts as upright. Programs that hold their
 /// matrices in floats leave about a tenth of it.
 const MAX_LEAN: f64 = 1e-6;
+/// The most voxels of a world that one of an oblique grid may become.
+const MAX_SHEAR: f64 = 64.0;
 const PERMUTATIONS: [[usize; 3]; 6] =
     [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
 /// A map that scales also stores its voxel size and three inverses, which follow from the scale.
@@ -78,7 +81,7 @@ pub(super) struct Axes {
 }
 
 impl Axes {
-    pub(super) const IDENTITY: Self = Self { sources: [0, 1, 2], is_flipped: [false; 3] };
+    const IDENTITY: Self = Self { sources: [0, 1, 2], is_flipped: [false; 3] };
 
     /// The lowest voxel of a cube once it is turned. Index `i` flips to `-1 - i`, so nodes stay aligned.
     pub(super) fn corner(self, corner: I64Vec3, side: i64) -> I64Vec3 {
@@ -102,21 +105,58 @@ impl Axes {
     }
 }
 
+/// The linear maps between the centres of a world's voxels and the indices of a grid that is off its axes.
+#[derive(Clone, Copy)]
+pub(super) struct Oblique {
+    /// Its columns have unit length: a step of one voxel along any of the world's axes is one in the grid.
+    pub(super) to_grid: DMat3,
+    to_world: DMat3,
+}
+
+impl Oblique {
+    /// The box around the world's voxels whose centres lie in a box of the grid's.
+    pub(super) fn box_around(self, corner: I64Vec3, size: I64Vec3) -> Region {
+        let center = self.to_world * (corner.as_dvec3() + (size - 1).as_dvec3() / 2.0);
+        let reach = self.to_world.abs() * size.as_dvec3() / 2.0;
+        Region::clamped(
+            (center - reach).ceil().as_i64vec3(),
+            (center + reach + 1.0).floor().as_i64vec3(),
+        )
+    }
+}
+
+/// How a grid's voxels lie among a world's. An oblique grid keeps its own axes until it is resampled.
+#[derive(Clone, Copy)]
+pub(super) struct Orientation {
+    pub(super) axes: Axes,
+    pub(super) oblique: Option<Oblique>,
+}
+
+impl Orientation {
+    pub(super) const IDENTITY: Self = Self { axes: Axes::IDENTITY, oblique: None };
+
+    /// The box around the world's voxels that a box of the grid's covers.
+    pub(super) fn box_around(&self, corner: I64Vec3, size: I64Vec3) -> Region {
+        if let Some(oblique) = self.oblique {
+            return oblique.box_around(corner, size);
+        }
+        let [a, b] = [corner, corner + size].map(|point| self.axes.corner(point, 0));
+        Region::clamped(a.min(b), a.max(b))
+    }
+}
+
 /// How a grid lies in a world.
 pub(super) struct Placement {
-    pub(super) axes: Axes,
+    pub(super) orientation: Orientation,
     pub(super) units: SourceUnits,
-    /// Whether the transform also turns or shears in a way that a frame cannot hold.
-    pub(super) is_oblique: bool,
 }
 
 impl Placement {
-    /// Takes the turn that is nearest to the transform, with the grid's origin at the voxel `at`.
+    /// Puts the grid's origin at the voxel `at`.
     pub(super) fn new(transform: DAffine3, up: Up, at: I64Vec3) -> Result<Self> {
         let steps = [0, 1, 2].map(|axis| up.to_world(transform.matrix3.col(axis)));
-        if !transform.is_finite()
-            || !DMat3::from_cols(steps[0], steps[1], steps[2]).determinant().is_normal()
-        {
+        let matrix = DMat3::from_cols(steps[0], steps[1], steps[2]);
+        if !transform.is_finite() || !matrix.determinant().is_normal() {
             return Err(Problem::Invalid("its transform gives voxels no finite volume".into()));
         }
         let cosines = |sources: [usize; 3]| {
@@ -126,13 +166,31 @@ impl Placement {
         let sources = PERMUTATIONS.into_iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)));
         let sources = sources.unwrap_or(PERMUTATIONS[0]);
         let cosines = cosines(sources);
+        let translation = up.to_world(transform.translation);
+        if cosines.abs().min_element() < MAX_LEAN.cos() {
+            return Self::oblique(matrix, translation, at);
+        }
 
         let size = DVec3::from(sources.map(|source| steps[source].length()));
-        let origin = up.to_world(transform.translation) - cosines.signum() * size / 2.0;
+        let axes = Axes { sources, is_flipped: cosines.to_array().map(f64::is_sign_negative) };
         Ok(Self {
-            axes: Axes { sources, is_flipped: cosines.to_array().map(f64::is_sign_negative) },
-            units: SourceUnits::new(at, origin, size)?,
-            is_oblique: cosines.abs().min_element() < MAX_LEAN.cos(),
+            orientation: Orientation { axes, oblique: None },
+            units: SourceUnits::new(at, translation - cosines.signum() * size / 2.0, size)?,
         })
+    }
+
+    /// A frame holds no rotation and no shear, so this one has the axes of the grid's space, and voxels as fine as the grid's.
+    fn oblique(matrix: DMat3, translation: DVec3, at: I64Vec3) -> Result<Self> {
+        let inverse = matrix.inverse();
+        let size = DVec3::from([0, 1, 2].map(|axis| inverse.col(axis).length_recip()));
+        let units = SourceUnits::new(at, translation - size / 2.0, size)?;
+        let to_grid = inverse * DMat3::from_diagonal(size);
+        if to_grid.determinant().abs() * MAX_SHEAR < 1.0 {
+            return Err(Problem::Unsupported(format!(
+                "its transform shears each voxel into more than {MAX_SHEAR} of a world's"
+            )));
+        }
+        let oblique = Some(Oblique { to_grid, to_world: to_grid.inverse() });
+        Ok(Self { orientation: Orientation { oblique, ..Orientation::IDENTITY }, units })
     }
 }

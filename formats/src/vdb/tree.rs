@@ -2,76 +2,36 @@
 
 use budwood_octree::Region;
 use budwood_octree::backend::{check_interrupt, set_bits};
-use glam::{I64Vec3, USizeVec3};
-use hashbrown::HashMap;
+use glam::I64Vec3;
 
 use super::codec::{Codec, Packed, Scratch, ValueType, scatter, words};
 use super::cursor::Cursor;
-use super::transform::Axes;
+use super::resampling::{Resampling, Samples};
+use super::topology::{LEAF_SIDE, LEAF_VOXELS, LOWER, NodeLevel, Slot, Topology, UPPER};
+use super::transform::Orientation;
 use crate::error::Result;
 
-/// The side of a leaf, in voxels.
-pub(super) const LEAF_SIDE: i64 = 8;
-pub(super) const LEAF_VOXELS: usize = 512;
 const LEAF_MASK_BYTES: usize = LEAF_VOXELS / 8;
 
-/// One of the two levels of inner nodes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct NodeLevel {
-    /// The slots along a side.
-    pub(super) slots: usize,
-    /// The voxels along a side of one slot.
-    pub(super) slot_side: i64,
-}
-
-pub(super) const UPPER: NodeLevel = NodeLevel { slots: 32, slot_side: 128 };
-pub(super) const LOWER: NodeLevel = NodeLevel { slots: 16, slot_side: LEAF_SIDE };
-
-impl NodeLevel {
-    /// The voxels along a side of a node.
-    pub(super) const fn side(self) -> i64 {
-        self.slots as i64 * self.slot_side
-    }
-
-    pub(super) const fn slot_count(self) -> usize {
-        self.slots.pow(3)
-    }
-
-    /// The slot that holds a voxel, in the node that does.
-    #[inline]
-    pub(super) fn index_of(self, voxel: I64Vec3) -> usize {
-        let place = ((voxel & (self.side() - 1)) / self.slot_side).as_usizevec3();
-        (place.x * self.slots + place.y) * self.slots + place.z
-    }
-
-    /// The lowest voxel of a slot, from its node's.
-    #[inline]
-    pub(super) fn offset_of(self, index: usize) -> I64Vec3 {
-        let place = USizeVec3::new(index / self.slots / self.slots, index / self.slots, index);
-        (place % self.slots).as_i64vec3() * self.slot_side
-    }
-}
-
-/// What fills a cube of a tree.
-#[derive(Clone, Copy)]
-pub(super) enum Slot {
-    Tile(f32),
-    /// The number of an inner node, or in a lower node that of a leaf.
-    Child(u32),
-}
-
-/// A tree whose axes have been turned to the world's.
+/// A tree along the world's axes.
 pub(super) struct Tree<'a> {
+    pub(super) topology: Topology,
     file: Cursor<'a>,
     codec: Codec,
-    axes: Axes,
-    /// The root's slots, by their lowest voxels.
-    root: HashMap<I64Vec3, Slot>,
-    nodes: Vec<Vec<Slot>>,
-    /// Where each leaf's values start in the file.
+    orientation: Orientation,
+    /// Where the values of each of the file's leaves start.
     leaves: Vec<usize>,
+    /// How the leaves of an oblique grid follow from the file's.
+    resampling: Option<Resampling>,
     /// The box around the active voxels and tiles.
     bounds: Option<Region>,
+}
+
+/// What is kept from one leaf of a tree to the next.
+#[derive(Default)]
+pub(super) struct LeafBuffers {
+    scratch: Scratch,
+    samples: Samples,
 }
 
 /// A leaf as the file has it.
@@ -88,16 +48,20 @@ impl<'a> Tree<'a> {
     /// Reads the tree at `cursor`, and leaves that after it. The codec's background is taken from the file.
     ///
     /// A node takes at most 64 times the memory of its masks in the file, whatever the file claims.
-    pub(super) fn read(cursor: &mut Cursor<'a>, mut codec: Codec, axes: Axes) -> Result<Self> {
+    pub(super) fn read(
+        cursor: &mut Cursor<'a>,
+        mut codec: Codec,
+        orientation: Orientation,
+    ) -> Result<Self> {
         let _buffers_per_leaf = cursor.u32()?;
         codec.background = codec.value_type.read(cursor)?;
         let mut tree = Self {
             file: *cursor,
             codec,
-            axes,
-            root: HashMap::new(),
-            nodes: Vec::new(),
+            orientation,
+            topology: Topology::new(codec.shown(codec.background, false)),
             leaves: Vec::new(),
+            resampling: None,
             bounds: None,
         };
         let tiles = cursor.u32()?;
@@ -118,13 +82,25 @@ impl<'a> Tree<'a> {
             } else {
                 tree.read_node(cursor, UPPER, corner, &mut scratch)?
             };
-            if tree.root.insert(axes.corner(corner, UPPER.side()), slot).is_some() {
+            if tree
+                .topology
+                .root
+                .insert(orientation.axes.corner(corner, UPPER.side()), slot)
+                .is_some()
+            {
                 return Err(cursor.fault(format!("the root has two slots at {corner}")));
             }
         }
         for leaf in &mut tree.leaves {
             *leaf = cursor.offset();
             parse_leaf(cursor, &codec)?;
+        }
+        if let Some(oblique) = orientation.oblique {
+            // Only a level set keeps its inactive values, and only distances can be blended.
+            let (topology, resampling) =
+                Resampling::new(tree.topology, oblique, codec.keeps_inactive)?;
+            tree.topology = topology;
+            tree.resampling = Some(resampling);
         }
         Ok(tree)
     }
@@ -138,36 +114,24 @@ impl<'a> Tree<'a> {
         self.bounds
     }
 
-    /// The lowest voxel of each of the root's slots, in no order.
-    pub(super) fn corners(&self) -> impl Iterator<Item = I64Vec3> {
-        self.root.keys().copied()
-    }
-
-    /// The root's slot that holds a voxel.
+    /// Gives the values of a leaf. If it is resampled, each voxel prefers a value that `suits` its index.
     #[inline]
-    pub(super) fn root_slot(&self, voxel: I64Vec3) -> Slot {
-        let slot = self.root.get(&(voxel & -UPPER.side())).copied();
-        slot.unwrap_or(Slot::Tile(self.codec.shown(self.codec.background, false)))
-    }
-
-    /// A slot within one that is wider than a leaf. Any part of a tile is that tile.
-    #[inline]
-    pub(super) fn within(&self, slot: Slot, index: usize) -> Slot {
-        match slot {
-            Slot::Child(node) => self.nodes[node as usize][index],
-            tile => tile,
+    pub(super) fn leaf(
+        &self,
+        number: u32,
+        values: &mut [f32; LEAF_VOXELS],
+        LeafBuffers { scratch, samples }: &mut LeafBuffers,
+        suits: impl Fn(usize, f32) -> bool,
+    ) -> Result<()> {
+        let mut decode = |number, values: &mut _| self.decode(number, values, scratch);
+        match &self.resampling {
+            Some(resampling) => resampling.leaf(number, values, samples, decode, suits),
+            None => decode(number, values),
         }
     }
 
-    /// The leaf or the tile that holds a voxel.
-    #[inline]
-    pub(super) fn leaf_slot(&self, voxel: I64Vec3) -> Slot {
-        let lower = self.within(self.root_slot(voxel), UPPER.index_of(voxel));
-        self.within(lower, LOWER.index_of(voxel))
-    }
-
-    /// Decodes a leaf.
-    pub(super) fn leaf(
+    /// Decodes one of the file's leaves.
+    fn decode(
         &self,
         number: u32,
         values: &mut [f32; LEAF_VOXELS],
@@ -181,7 +145,7 @@ impl<'a> Tree<'a> {
                 scatter(words(active).zip(words(bits)).map(|(a, b)| a & b), values, || 1.0);
             }
         }
-        self.axes.turn(values, LEAF_SIDE as usize);
+        self.orientation.axes.turn(values, LEAF_SIDE as usize);
         Ok(())
     }
 
@@ -213,15 +177,13 @@ impl<'a> Tree<'a> {
                 Slot::Child(self.leaves.len() as u32 - 1)
             };
         }
-        self.axes.turn(&mut slots, level.slots);
-        self.nodes.push(slots);
-        Ok(Slot::Child(self.nodes.len() as u32 - 1))
+        self.orientation.axes.turn(&mut slots, level.slots);
+        Ok(self.topology.add(slots))
     }
 
     /// Widens the bounds by a box in the file's own axes.
     fn include(&mut self, corner: I64Vec3, size: I64Vec3) {
-        let [a, b] = [corner, corner + size].map(|point| self.axes.corner(point, 0));
-        let region = Region::clamped(a.min(b), a.max(b));
+        let region = self.orientation.box_around(corner, size);
         self.bounds = Some(self.bounds.map_or(region, |bounds| bounds.union(region)));
     }
 }

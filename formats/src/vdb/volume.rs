@@ -6,9 +6,9 @@ use budwood_octree::{Chunk, MaterialId};
 use budwood_world::Palette;
 use glam::I64Vec3;
 
-use super::codec::Scratch;
 use super::level_set::{Window, not_a_number};
-use super::tree::{LEAF_SIDE, LEAF_VOXELS, Slot, Tree};
+use super::topology::{LEAF_SIDE, LEAF_VOXELS, Slot};
+use super::tree::{LeafBuffers, Tree};
 use crate::chunks::DEFAULT_MATERIAL;
 use crate::error::{Problem, Result};
 use crate::pages::{Page, Pages, bits_where};
@@ -71,15 +71,16 @@ impl<'a> Volume<'a> {
     }
 
     pub(super) fn root_slots(&self, corner: I64Vec3) -> Slots {
-        self.trees().map(|tree| tree.map_or(Slot::Tile(0.0), |tree| tree.root_slot(corner)))
+        self.trees()
+            .map(|tree| tree.map_or(Slot::Tile(0.0), |tree| tree.topology.root_slot(corner)))
     }
 
     #[inline]
     pub(super) fn within(&self, [distances, values]: Slots, index: usize) -> Slots {
         let [first, second] = self.trees();
         [
-            first.map_or(distances, |tree| tree.within(distances, index)),
-            second.map_or(values, |tree| tree.within(values, index)),
+            first.map_or(distances, |tree| tree.topology.within(distances, index)),
+            second.map_or(values, |tree| tree.topology.within(values, index)),
         ]
     }
 
@@ -103,13 +104,21 @@ impl<'a> Volume<'a> {
     ) -> Result<BTreeSet<u16>> {
         let corner = chunk.region().min() - self.at;
         let mut window = self.level_set.as_ref().map(|tree| Window::new(tree, corner));
-        let mut scratch = Scratch::default();
+        let mut buffers = LeafBuffers::default();
         let mut missing = BTreeSet::new();
         let pages = Pages::<_, { LEAF_SIDE as u32 }>::gather(corner, |corner| {
-            let values = self.values.as_ref().map(|values| values.page(corner, &mut scratch));
+            let signs = window.as_mut().map(|window| window.signs_at(corner)).transpose()?;
+            // A resampled voxel at the surface may be nearest to a material from the other side.
+            let suits = |index: usize, id: u16| {
+                signs.is_none_or(|signs| {
+                    kinds.is_ground[usize::from(id)] == is_inside(&signs, index)
+                })
+            };
+            let values =
+                self.values.as_ref().map(|values| values.page(corner, &mut buffers, suits));
             let mut page = values.unwrap_or(Ok(Page::Uniform(0)))?;
-            if let Some(window) = &mut window {
-                page = beside(window.signs_at(corner)?, page, kinds);
+            if let Some(signs) = signs {
+                page = beside(signs, page, kinds);
             }
             let ids = match &page {
                 Page::Uniform(id) => std::slice::from_ref(id),
@@ -144,13 +153,19 @@ impl Values<'_> {
         }
     }
 
-    fn page(&self, corner: I64Vec3, scratch: &mut Scratch) -> Result<LeafPage> {
-        let leaf = match self.tree.leaf_slot(corner) {
+    fn page(
+        &self,
+        corner: I64Vec3,
+        buffers: &mut LeafBuffers,
+        suits: impl Fn(usize, u16) -> bool,
+    ) -> Result<LeafPage> {
+        let leaf = match self.tree.topology.leaf_slot(corner) {
             Slot::Tile(value) => return self.id(value).map(Page::Uniform),
             Slot::Child(leaf) => leaf,
         };
         let mut values = [0.0; LEAF_VOXELS];
-        self.tree.leaf(leaf, &mut values, scratch)?;
+        let suits = |index, value| self.id(value).ok().is_none_or(|id| suits(index, id));
+        self.tree.leaf(leaf, &mut values, buffers, suits)?;
         if !self.are_ids {
             let slabs = values.as_chunks().0;
             return Ok(page_of(std::array::from_fn(|x| {
@@ -198,7 +213,12 @@ fn beside(signs: [u64; 8], materials: LeafPage, kinds: &Kinds) -> LeafPage {
         (_, Page::Ids(ids)) => ids,
     };
     for (index, id) in ids.iter_mut().enumerate() {
-        *id = kinds.beside(signs[index / 64] >> (index % 64) & 1 == 1, *id);
+        *id = kinds.beside(is_inside(&signs, index), *id);
     }
     Page::Ids(ids)
+}
+
+#[inline]
+fn is_inside(signs: &[u64; 8], index: usize) -> bool {
+    signs[index / 64] >> (index % 64) & 1 == 1
 }

@@ -3,16 +3,16 @@
 use std::f64::consts::PI;
 use std::process::Command;
 
-use budwood_formats::{Export, Import, Up};
+use budwood_formats::{Export, Import, Mode, Up};
 use budwood_mesh::measure;
 use budwood_octree::{Point, Region, Shape};
 use budwood_world::{Color, Hint, Material, SourceUnits, World};
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DMat4, DVec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::{crossings, edited, export, id, import, import_with, materials, voxels};
+use crate::{crossings, edited, export, id, import, import_with, materials, try_import, voxels};
 
 const RADIUS: f64 = 50.3;
 const CENTER: DVec3 = DVec3::new(0.3, 20.1, -7.2);
@@ -133,4 +133,68 @@ fn openvdb_reads_the_ball_and_writes_one_that_keeps_its_volume() {
 
     let upright = Import::new(folder.path().join("z.vdb")).up(Up::Z).into_world().unwrap();
     assert_eq!(voxels(&upright), voxels(&world));
+}
+
+/// The file of a world, with another transform for both of its grids.
+fn transformed(world: &mut World, transform: DAffine3) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.vdb");
+    // With this, the transform is written as a matrix.
+    Export::new(&path).up(Up::Z).write(world).unwrap();
+    let mut bytes = std::fs::read(path).unwrap();
+    let matrix = DMat4::from(transform).to_cols_array().map(f64::to_le_bytes);
+    let name = b"AffineMap";
+    for start in Vec::from_iter((0..bytes.len()).filter(|&it| bytes[it..].starts_with(name))) {
+        bytes[start + name.len()..][..128].copy_from_slice(matrix.as_flattened());
+    }
+    bytes
+}
+
+#[test]
+fn a_ball_under_any_transform_lies_where_that_puts_it_with_its_material() {
+    let random = &mut SmallRng::seed_from_u64(5);
+    let mut vector = || DVec3::from([0; 3].map(|_| random.random_range(-1.0..1.0)));
+    for shear in [0.0, 0.0, 0.3, 0.3] {
+        let skew = DMat3::IDENTITY + DMat3::from_cols(vector(), vector(), vector()) * shear;
+        let matrix = DMat3::from_axis_angle(vector().normalize(), 2.0) * skew * -0.5;
+        let transform = DAffine3::from_mat3_translation(matrix, vector() * 100.0);
+        let world = import("a.vdb", &transformed(&mut ball(), transform));
+        let units = world.source_units().unwrap().unwrap();
+        let volume = measure(&world.stored(), units.voxel_size()).unwrap().volume;
+        assert_is_ball(volume / matrix.determinant().abs(), RADIUS);
+        for (edge, crossing) in crossings(&world) {
+            let along = edge.axis.unit().as_dvec3() * f64::from(crossing.t());
+            let place = units.position_of(Point::new(edge.voxel, along + 0.5));
+            let index = transform.inverse().transform_point3(place);
+            assert!(((index + 0.5).distance(CENTER) - RADIUS).abs() < 0.02, "{edge:?}");
+        }
+        let census = world.stored().census().unwrap();
+        assert!(census.materials().all(|(material, _)| material == id(3)));
+    }
+}
+
+#[test]
+fn a_turned_block_of_tiles_is_solid_and_replaces_only_the_box_around_it() {
+    let block = Shape::cuboid(Region::new([-130, -8, -130], [130, 140, 130]).unwrap());
+    let mut world = edited(World::new(), |edit| edit.fill(&block, id(2)).unwrap());
+    let bytes = transformed(&mut world, DAffine3::from_rotation_y(0.5));
+    let turned = import_with("a.vdb", &bytes, |it| it.grid("materials")).stored();
+    let count = turned.census().unwrap().voxels();
+    assert!(count.abs_diff(260 * 148 * 260) < count / 2000, "{count}");
+
+    let ground = Region::new([-999; 3], [999; 3]).unwrap();
+    let mut world = edited(World::new(), |edit| edit.fill(&Shape::cuboid(ground), id(1)).unwrap());
+    try_import(&mut world, &[("a.vdb", &bytes)], |it| it.grid("materials").mode(Mode::Replace))
+        .unwrap();
+    let dug = ground.volume() + count - world.stored().census().unwrap().voxels();
+    let bounds = turned.bounds().unwrap().unwrap();
+    assert!((bounds.volume()..bounds.volume() * 102 / 100).contains(&dug), "{dug}");
+}
+
+#[test]
+fn a_transform_that_all_but_flattens_its_voxels_is_refused() {
+    let flat = DMat3::from_cols(DVec3::new(1.0, 1.0, 0.0), DVec3::new(1.0, 1.0001, 0.0), DVec3::Z);
+    let bytes = transformed(&mut ball(), DAffine3::from_mat3(flat));
+    let error = try_import(&mut World::new(), &[("a.vdb", &bytes)], |it| it).unwrap_err();
+    assert!(error.to_string().contains("shears each voxel into more than 64"), "{error}");
 }

@@ -6,7 +6,7 @@ use std::io::{Cursor, Read};
 use budwood_formats::{Import, Mode, Up, read_grids};
 use budwood_octree::{Region, Shape, Store, Voxel};
 use budwood_world::World;
-use glam::{DVec3, I64Vec3};
+use glam::{DMat3, DVec3, I64Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -182,10 +182,28 @@ fn the_transform_becomes_the_frame() {
     let upright =
         import_with("a.vdb", &bytes, |import| import.grid("turned").up(Up::Z).at([5, 6, 7]));
     assert_eq!(by_position(&upright), mapped(turned, |[x, y, z]| [x, z, -y]));
+}
 
-    let (oblique, warnings) = with_warnings(|| grid(&bytes, "oblique"));
-    assert_eq!(voxels(&oblique), pattern(|it| it));
-    assert!(matches!(&warnings[..], [it] if it.contains("off the axes")), "{warnings:?}");
+#[test]
+fn each_voxel_of_an_oblique_grid_has_the_value_at_its_place() {
+    let bytes = file("10-blosc");
+    let source = pattern(|it| it);
+    for up in [Up::Y, Up::Z] {
+        let (world, warnings) = with_warnings(|| {
+            import_with("a.vdb", &bytes, |import| import.grid("oblique").up(up).at([5, 6, 7]))
+        });
+        assert!(matches!(&warnings[..], [it] if it.contains("resampled")), "{warnings:?}");
+        let units = world.source_units().unwrap().unwrap();
+        let id_at = |at: [i64; 3]| {
+            let center = units.position_of(at) + units.voxel_size() / 2.0;
+            let center =
+                if up == Up::Y { center } else { DVec3::new(center.x, -center.z, center.y) };
+            let index = (DMat3::from_rotation_y(-0.3) * center).round().as_i64vec3();
+            source.get(&index.to_array()).copied().unwrap_or(0)
+        };
+        assert_eq!(voxels(&world), expected([-25; 3], [40; 3], id_at));
+        assert!(voxels(&world).len().abs_diff(source.len()) < source.len() / 30);
+    }
 }
 
 #[test]
