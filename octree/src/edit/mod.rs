@@ -28,7 +28,7 @@ pub(crate) use fill::{BlockBrush, ShellBrush, SmoothBrush};
 pub(crate) use overlay::update_overlay;
 pub(crate) use prune::prune;
 pub use rules::{Blend, Conflict};
-pub(crate) use rules::{CopyBackdrop, Paint, Remap, Restrict};
+pub(crate) use rules::{CopyBackdrop, Paint, Remap, RemapChanges, Restrict};
 pub(crate) use symmetry::{Symmetry, SymmetryWalk};
 pub(crate) use translation::translate;
 pub(crate) use writes::WriteBuffer;

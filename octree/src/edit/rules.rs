@@ -111,6 +111,19 @@ impl<F: Fn(Voxel) -> Voxel> CombineRule<1> for Remap<F> {
     }
 }
 
+/// The same, for a function that changes no voxel of a second tree. What the two share is skipped.
+pub(crate) struct RemapChanges<'a>(pub(crate) &'a dyn Fn(Voxel) -> Voxel);
+
+impl CombineRule<2> for RemapChanges<'_> {
+    fn value(&self, [value, _]: [HermiteVoxel; 2]) -> HermiteVoxel {
+        value.made_of(self.0(value.voxel))
+    }
+
+    fn shortcut(&self, _: Nodes<'_>, [this, base]: [Id; 2], _: Level) -> Result<Option<Id>> {
+        Ok((this == base).then_some(this))
+    }
+}
+
 /// Unsets a tree wherever a stencil is unset.
 pub(crate) struct Restrict;
 

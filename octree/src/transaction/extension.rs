@@ -5,7 +5,7 @@ use glam::I64Vec3;
 
 use super::Transaction;
 use crate::chunk::Chunk;
-use crate::edit::{Blend, CombineRule, GraftBrush, repaint, update_overlay};
+use crate::edit::{Blend, CombineRule, GraftBrush, RemapChanges, repaint, update_overlay};
 use crate::error::{Error, Result};
 use crate::field::Field;
 use crate::snapshot::Snapshot;
@@ -57,6 +57,9 @@ pub trait TransactionExt {
         level: Level,
         pieces: impl IntoIterator<Item = (I64Vec3, &'a Snapshot)>,
     ) -> Result<()>;
+
+    /// As [`Transaction::remap`], for a `map` that changes no voxel of `base`. It costs the difference from that.
+    fn remap_changes(&mut self, base: &Snapshot, map: &dyn Fn(Voxel) -> Voxel) -> Result<()>;
 
     /// Turns this tree, which must be the overlay of the two layers `before`, into that of the two
     /// `after`. The second of each pair is laid on the first by `blend`. The cost is that of the change.
@@ -123,6 +126,11 @@ impl TransactionExt for Transaction<'_> {
         self.state.edit_root(highest, |nodes, draft, root| {
             repaint(nodes, draft, root.id, root.cube(), &mut GraftBrush(&grafts))
         })
+    }
+
+    fn remap_changes(&mut self, base: &Snapshot, map: &dyn Fn(Voxel) -> Voxel) -> Result<()> {
+        let this = self.snapshot()?;
+        self.state.combine([&this, base], &RemapChanges(map))
     }
 
     fn update_overlay(

@@ -378,6 +378,15 @@ impl Command {
         }
     }
 
+    /// Has a command that names a run of slots name another.
+    pub(crate) fn move_run(&mut self, to: MaterialId) {
+        if let Self::Allocate { base, .. }
+        | Self::Instance { instance: Instance { base, .. }, .. } = self
+        {
+            *base = to;
+        }
+    }
+
     /// Its line, or why it has none.
     pub(super) fn to_line(&self) -> Result<String> {
         self.encode(Framing::Line)

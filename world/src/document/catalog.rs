@@ -319,6 +319,18 @@ impl Catalog {
         run(instance.base, self.entity(&instance.entity)?.model.roles().len())
     }
 
+    /// The base and the length of the run of slots that a command gives to a key, or has an instance show.
+    pub(crate) fn run_of(&self, command: &Command) -> Result<Option<(MaterialId, usize)>> {
+        Ok(match command {
+            Command::Allocate { base, roles, .. } => Some((*base, roles.len())),
+            Command::Instance { instance, .. } => self
+                .entities
+                .get(&instance.entity)?
+                .map(|it| (instance.base, it.model.roles().len())),
+            _ => None,
+        })
+    }
+
     /// The assets that the item of a command uses. Some may be missing.
     pub(crate) fn assets_of(&self, command: &Command) -> Result<Vec<Asset>> {
         let mut assets = Vec::new();

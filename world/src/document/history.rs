@@ -91,6 +91,7 @@ struct HistoryHeader {
 }
 
 /// The undo and redo stacks as one list, with the undone steps at its end.
+#[derive(Clone)]
 pub(crate) struct History {
     head: HistoryHeader,
     full_pages: VecDeque<Record>,
@@ -161,7 +162,7 @@ impl History {
         &mut self,
         store: &mut Store,
         label: &str,
-        Effects { overlay, changes, journal }: &Effects,
+        effects: &Effects,
         amends: bool,
     ) -> Result<()> {
         let amended = self.done().checked_sub(1).filter(|_| amends);
@@ -170,6 +171,7 @@ impl History {
             read_step(store, &record).map(|(step, _)| step.parent)
         })?;
         let revision = self.head.highest_revision + 1;
+        let changes = &effects.changes;
         let moved = changes.iter().rposition(|change| change.offset != I64Vec3::ZERO);
         let moved = &changes[..moved.map_or(0, |last| last + 1)];
         let bytes = to_json(&StoredStep {
@@ -180,17 +182,7 @@ impl History {
             offsets: moved.iter().map(|change| change.offset.into()).collect(),
         })?;
         self.drop_newest(store, self.head.undone + usize::from(amended.is_some()))?;
-        // The journal has records of its own, so that listing the steps does not read it.
-        let links = Vec::from_iter(journal.clone());
-        let trees = overlay
-            .iter()
-            .chain(changes.iter().flat_map(|change| &change.trees))
-            .cloned()
-            .collect();
-        self.last_page.push(Record::new(Contents { bytes, trees, links }));
-        if self.last_page.len() == PAGE {
-            self.full_pages.push_back(page(std::mem::take(&mut self.last_page)));
-        }
+        self.append(bytes, effects);
         self.head = HistoryHeader { undone: 0, revision, highest_revision: revision, ..self.head };
         self.forget_oldest();
         Ok(())
@@ -215,6 +207,35 @@ impl History {
             }
             None => self.last_page[place % PAGE] = Record::new(step),
         }
+        Ok(())
+    }
+
+    /// Passes the newest `count` steps through `change`, which must keep their layers. The first for which it gives
+    /// `None` is forgotten, with all after it. If it fails, the history stays as it was.
+    pub(crate) fn rewrite_newest(
+        &mut self,
+        store: &mut Store,
+        count: usize,
+        change: impl Fn(&mut Store, Effects) -> Result<Option<Effects>>,
+    ) -> Result<()> {
+        let end = self.stored_steps() - self.head.forgotten;
+        let start = end.saturating_sub(count);
+        let mut next = self.clone();
+        next.drop_newest(store, end - start)?;
+        for index in start..end {
+            let record = self.record(store, index)?;
+            let (step, Replay { overlay, changes, .. }) = read_replay(store, &record, false)?;
+            let journal = record.load()?.links.pop();
+            let Some(effects) = change(store, Effects { overlay, changes, journal })? else {
+                next.head.undone = index.saturating_sub(self.done());
+                if index < self.done() {
+                    next.head.revision = step.parent;
+                }
+                break;
+            };
+            next.append(to_json(&step)?, &effects);
+        }
+        *self = next;
         Ok(())
     }
 
@@ -324,6 +345,20 @@ impl History {
             Some(page) => read_page(store, page)?.swap_remove(place % PAGE),
             None => self.last_page[place % PAGE].clone(),
         })
+    }
+
+    fn append(&mut self, bytes: Vec<u8>, Effects { overlay, changes, journal }: &Effects) {
+        // The journal has records of its own, so that listing the steps does not read it.
+        let links = Vec::from_iter(journal.clone());
+        let trees = overlay
+            .iter()
+            .chain(changes.iter().flat_map(|change| &change.trees))
+            .cloned()
+            .collect();
+        self.last_page.push(Record::new(Contents { bytes, trees, links }));
+        if self.last_page.len() == PAGE {
+            self.full_pages.push_back(page(std::mem::take(&mut self.last_page)));
+        }
     }
 
     fn drop_newest(&mut self, store: &mut Store, count: usize) -> Result<()> {

@@ -42,7 +42,7 @@ impl Journal {
     }
 
     /// A whole chain, oldest first.
-    pub(super) fn read(mut last: Option<Record>) -> Result<Self> {
+    pub(crate) fn read(mut last: Option<Record>) -> Result<Self> {
         let mut parts = Vec::new();
         while let Some(record) = last {
             let Contents { bytes, mut links, .. } = record.load()?;

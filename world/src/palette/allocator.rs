@@ -99,14 +99,18 @@ impl Palette {
         self.ranges.remove(key)
     }
 
-    /// The base of the first run that holds `materials`, or else of the first free one, now holding them.
-    pub(crate) fn add_run(&mut self, materials: &[Material]) -> Result<MaterialId> {
+    /// The base of the first run that holds `materials`.
+    pub(crate) fn find_run(&self, materials: &[Material]) -> Option<MaterialId> {
         let holds_all = |&base: &MaterialId| {
             let slots = run(base, materials.len());
             slots.is_ok_and(|ids| ids.map(|id| self.get(id)).eq(materials.iter().map(Some)))
         };
-        if let Some(base) = materials.first().and_then(|&first| self.equals(first).find(holds_all))
-        {
+        self.equals(*materials.first()?).find(holds_all)
+    }
+
+    /// The base of such a run, or else of the first free one, now holding them.
+    pub(crate) fn add_run(&mut self, materials: &[Material]) -> Result<MaterialId> {
+        if let Some(base) = self.find_run(materials) {
             return Ok(base);
         }
         let base = self.free_run(MaterialId::AIR, materials.len())?;

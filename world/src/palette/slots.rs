@@ -199,7 +199,7 @@ impl Palette {
     }
 
     /// The slots that hold this material, in order of id.
-    pub(super) fn equals(&self, material: Material) -> impl Iterator<Item = MaterialId> {
+    pub(crate) fn equals(&self, material: Material) -> impl Iterator<Item = MaterialId> {
         let index =
             self.index.get_or_init(|| self.iter().map(|(id, &it)| (hash(it), id)).collect());
         let hash = hash(material);

@@ -365,6 +365,9 @@ impl Edit<'_> {
             // Observers must learn which slots the anchors get.
             return self.change_catalog(|catalog| catalog.perform(command));
         }
+        if let Command::Restyle { id, .. } = *command {
+            self.state.undo_log().note_restyle(&self.content.catalog.palette, id);
+        }
         self.content.catalog.perform(command)?;
         self.commands.extend(is_news.then(|| command.clone()));
         match command {

@@ -28,7 +28,7 @@ impl World {
         if self.catalog().reclaimable.len() == 0 || self.state.observers().has_peers() {
             return Ok(0);
         }
-        self.state.settle_withdrawn(&mut self.store);
+        self.state.settle_withdrawn(&mut self.store)?;
         let content = self.state.content().clone();
         let mut marks = Marks { catalog: &content.catalog, live: BTreeSet::new() };
         marks.live.extend(

@@ -70,8 +70,8 @@ impl World {
     /// commands that are still unconfirmed as [`Origin::Replay`]. Observers see the rollback as a
     /// replayed patch.
     ///
-    /// Materials added since are withdrawn. If one does not come back under its id, because a peer
-    /// took that first, the history is cleared, since its steps may use it.
+    /// Materials added since are withdrawn. If one comes back in another slot, because a peer took its own, the
+    /// history follows it there. If it has not come back by the next local edit or undo, the steps from its first use on are forgotten.
     pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         if checkpoint.world != self.state.serial() {
             return Err(Error::ForeignCheckpoint);
@@ -80,13 +80,13 @@ impl World {
         let then = &checkpoint.content;
         let commands = self.state.commands_between(&mut self.store, [&now, then])?;
         let next = self.state.prepare(&mut self.store, then.clone(), commands)?;
-        self.state.undo_log().withdraw(&now.catalog.palette, &then.catalog.palette);
+        self.state.withdraw(&next);
         self.state.advance(next, Origin::Replay);
         Ok(())
     }
 
     fn travel(&mut self, undo: bool) -> Result<Option<Step>> {
-        self.state.settle_withdrawn(&mut self.store);
+        self.state.settle_withdrawn(&mut self.store)?;
         // The history is taken out, since the rest of the state is read while it travels.
         let mut history = std::mem::take(self.state.history(&mut self.store)?);
         let travelled = history.travel(&mut self.store, undo, |store, replay| {

@@ -8,8 +8,8 @@ use hashbrown::HashMap;
 
 use super::Edit;
 use crate::command::Command;
-use crate::error::Result;
-use crate::palette::Material;
+use crate::error::{Error, Result};
+use crate::palette::{Material, run};
 
 impl Edit<'_> {
     /// Gives a peer's material the slot that it asks for, or another if that is taken.
@@ -33,6 +33,14 @@ impl Edit<'_> {
         if materials.iter().all(|(id, material)| self.palette().get(*id) == Some(material)) {
             return self.apply(&command);
         }
+        if let Some((base, count)) = self.content.catalog.run_of(&command)? {
+            let given = |id| materials.iter().find(|it| it.0 == id).map(|it| it.1);
+            let look = |id| {
+                given(id).or(self.palette().get(id).copied()).ok_or(Error::UnknownMaterial(id))
+            };
+            let looks = run(base, count)?.map(look).collect::<Result<Vec<_>>>()?;
+            return self.with_layers(|this| this.apply_with_run(&looks, command));
+        }
         self.with_layers(|this| {
             let mut places = HashMap::new();
             for &(id, material) in materials {
@@ -41,5 +49,16 @@ impl Edit<'_> {
             command.visit_materials(&mut |id| *id = places.get(id).copied().unwrap_or(*id));
             this.apply(&command).and_then(|()| this.settle())
         })
+    }
+
+    /// An instance or a range needs its materials in a row, so they move together.
+    fn apply_with_run(&mut self, materials: &[Material], mut command: Command) -> Result<()> {
+        let known = match &command {
+            Command::Allocate { key, .. } => self.palette().ranges().get(key)?.map(|it| it.base),
+            _ => None,
+        };
+        let add = || self.change_catalog(|catalog| catalog.palette.add_run(materials));
+        command.move_run(known.map_or_else(add, Ok)?);
+        self.apply(&command)
     }
 }

@@ -32,6 +32,7 @@ mod picking;
 mod pictures;
 mod pieces;
 mod placing;
+mod rival_materials;
 mod sites;
 mod sky;
 mod smooth;

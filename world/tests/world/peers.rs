@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use budwood_generators::Terrain;
 use budwood_octree::{Field, Region, Shape};
-use budwood_world::{Command, Origin, Shard, World};
+use budwood_world::{Checkpoint, Command, Origin, Shard, World};
 use parking_lot::Mutex;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -118,48 +118,64 @@ fn undo_spares_what_a_peer_has_changed_since_or_in_between() {
     assert_eq!(diagonal(&mut world), [1, 4, 2, 3, 3]);
 }
 
+/// A world that follows a host's order, in which each command has the number of its sender.
+pub(crate) struct Peer {
+    pub(crate) world: World,
+    number: usize,
+    log: Log,
+    confirmed: Checkpoint,
+    unconfirmed: VecDeque<Command>,
+    pub(crate) received: usize,
+}
+
+impl Peer {
+    pub(crate) fn new(number: usize, mut world: World) -> Self {
+        let log = observed(&mut world);
+        Self {
+            number,
+            log,
+            confirmed: world.checkpoint(),
+            world,
+            unconfirmed: VecDeque::new(),
+            received: 0,
+        }
+    }
+
+    pub(crate) fn send(&mut self, order: &mut Vec<(usize, Command)>) {
+        for (command, _) in self.log.lock().drain(..).filter(|(_, origin)| origin.is_outgoing()) {
+            self.unconfirmed.push_back(command.clone());
+            order.push((self.number, command));
+        }
+    }
+
+    /// `between` gets the confirmed state, before the unconfirmed commands are repeated.
+    pub(crate) fn follow(&mut self, order: &[(usize, Command)], between: impl FnOnce(&mut World)) {
+        self.world.roll_back(&self.confirmed).unwrap();
+        for (sender, command) in &order[std::mem::replace(&mut self.received, order.len())..] {
+            self.unconfirmed.drain(..usize::from(*sender == self.number));
+            receive(&mut self.world, Origin::Remote, [command]);
+        }
+        self.confirmed = self.world.checkpoint();
+        between(&mut self.world);
+        receive(&mut self.world, Origin::Replay, &self.unconfirmed);
+    }
+}
+
 #[test]
 fn peers_with_conflicting_edits_converge_on_the_hosts_order() {
-    struct Peer {
-        world: World,
-        log: Log,
-        confirmed: budwood_world::Checkpoint,
-        unconfirmed: VecDeque<Command>,
-        received: usize,
-    }
     let random = &mut SmallRng::seed_from_u64(8);
-    let mut peers = [World::new(), World::new()].map(|mut world| Peer {
-        log: observed(&mut world),
-        confirmed: world.checkpoint(),
-        world,
-        unconfirmed: VecDeque::new(),
-        received: 0,
-    });
+    let mut peers = [0, 1].map(|number| Peer::new(number, World::new()));
     let mut order: Vec<(usize, Command)> = Vec::new();
     for round in 0..120 {
         let number = if round < 118 { random.random_range(0..2) } else { round % 2 };
         let peer = &mut peers[number];
         let corner = random.random_range(0..12);
         match if round < 118 { random.random_range(0..5) } else { 0 } {
-            0 => {
-                peer.world.roll_back(&peer.confirmed).unwrap();
-                for (sender, command) in
-                    &order[std::mem::replace(&mut peer.received, order.len())..]
-                {
-                    peer.unconfirmed.drain(..usize::from(*sender == number));
-                    receive(&mut peer.world, Origin::Remote, [command]);
-                }
-                peer.confirmed = peer.world.checkpoint();
-                receive(&mut peer.world, Origin::Replay, &peer.unconfirmed);
-            }
+            0 => peer.follow(&order, |_| ()),
             1 => drop(peer.world.undo().unwrap()),
             _ => drop(fill(&mut peer.world, cube(corner, corner + 6), random.random_range(0..5))),
         }
-        for (command, _) in peer.log.lock().drain(..).filter(|(_, origin)| *origin == Origin::Local)
-        {
-            peer.unconfirmed.push_back(command.clone());
-            order.push((number, command));
-        }
+        peer.send(&mut order);
     }
     let mut host = World::new();
     receive(&mut host, Origin::Remote, order.iter().map(|(_, command)| command));
@@ -169,24 +185,4 @@ fn peers_with_conflicting_edits_converge_on_the_hosts_order() {
     );
     assert_eq!(peers.each_ref().map(|peer| digest(&peer.world)), [digest(&host); 2]);
     assert!(!World::new().stored().diff(&host.stored(), Region::ALL).is_empty().unwrap());
-}
-
-#[test]
-fn a_rollback_withdraws_materials_and_costs_the_history_only_if_one_is_lost() {
-    for (hosts_red, steps) in [(1, Some(1)), (2, None)] {
-        let mut world = World::new();
-        let confirmed = world.checkpoint();
-        change(&mut world, |edit| {
-            edit.add_material(color(1)).and_then(|dye| edit.set([0; 3], dye))
-        });
-        world.roll_back(&confirmed).unwrap();
-        receive(
-            &mut world,
-            Origin::Remote,
-            [&Command::Material { id: id(16), material: color(hosts_red) }],
-        );
-        assert_eq!(world.palette().get(id(16)), Some(&color(hosts_red)));
-        assert_eq!(world.undo().unwrap().map(|step| step.revision), steps);
-        assert!(World::new().roll_back(&confirmed).is_err());
-    }
 }

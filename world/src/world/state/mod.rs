@@ -17,6 +17,7 @@ mod observers;
 mod pins;
 mod scene;
 mod undo_log;
+mod withdrawn;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -208,11 +209,14 @@ impl State {
         self.is_modified = true;
     }
 
-    /// Clears the history if it may use a material that a rollback withdrew for good.
-    pub(super) fn settle_withdrawn(&mut self, store: &mut Store) {
-        if !self.undo_log.settle_withdrawn(&self.document.content.catalog.palette) {
-            self.clear_history(store);
-        }
+    /// Tells the history which materials a rollback to `next` takes away.
+    pub(super) fn withdraw(&mut self, next: &Prepared) {
+        self.undo_log.withdraw(&self.document.content.catalog.palette, &next.document);
+    }
+
+    /// Has the steps follow those materials to their present slots. It must come before any use of their trees.
+    pub(super) fn settle_withdrawn(&mut self, store: &mut Store) -> Result<()> {
+        self.undo_log.settle_withdrawn(store, &self.document.content.catalog)
     }
 
     /// Takes a catalog that shows the same: nothing that is in use differs in it.
@@ -225,9 +229,8 @@ impl State {
 
     /// Hands the store all that its next commit is to save.
     pub(super) fn stage(&mut self, store: &mut Store) -> Result<()> {
-        self.settle_withdrawn(store);
         if self.is_modified || !Document::is_staged(store) {
-            let history = self.undo_log.to_record()?;
+            let history = self.undo_log.record_to_save(store, &self.document.content.catalog)?;
             self.document.stage(store, &self.staged)?;
             if history.is_some() {
                 store.set_section(HISTORY_SECTION, history);
@@ -331,10 +334,11 @@ impl State {
     pub(super) fn advance(&mut self, next: Prepared, origin: Origin) {
         let [old, new] = [&self.document, &next.document].map(|it| &it.content.catalog.palette);
         self.epoch += u64::from(new.is_reassigned_since(old));
+        self.undo_log.note_additions([old, new]);
         self.document = next.document;
         self.generated.advance(next.chunks);
         self.scene = next.scene;
         self.is_modified = true;
-        self.observers.notify(next.commands, origin, &self.document.content.catalog.palette);
+        self.observers.notify(next.commands, origin, &self.document.content.catalog);
     }
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use budwood_octree::MaterialId;
 
 use crate::command::{Command, Origin};
-use crate::palette::{Material, Palette};
+use crate::document::Catalog;
+use crate::palette::{Material, run};
+use crate::storage::lazy::or_log;
 
 type Callback = Box<dyn FnMut(&Command, Origin) + Send + Sync>;
 
@@ -48,25 +50,32 @@ impl Observers {
         self.callbacks.is_empty()
     }
 
-    /// Tells of the commands that have led to a state with this `palette`.
-    pub(super) fn notify(&mut self, commands: Vec<Command>, origin: Origin, palette: &Palette) {
+    /// Tells of the commands that have led to a state with this `catalog`.
+    pub(super) fn notify(&mut self, commands: Vec<Command>, origin: Origin, catalog: &Catalog) {
         self.has_heard_peer |= origin == Origin::Remote;
         for command in commands {
-            let command = self.with_meanings(command, origin);
+            let command = self.with_meanings(command, origin, catalog);
             self.callbacks.iter_mut().for_each(|(_, callback)| callback(&command, origin));
         }
         if origin == Origin::Replay {
             // A rollback may have withdrawn some.
-            self.unconfirmed.retain(|&id, material| palette.get(id) == Some(material));
+            self.unconfirmed.retain(|&id, material| catalog.palette.get(id) == Some(material));
         }
     }
 
     /// The command with what its unconfirmed materials stand for, since peers may have them elsewhere.
-    fn with_meanings(&mut self, mut command: Command, origin: Origin) -> Command {
+    fn with_meanings(
+        &mut self,
+        mut command: Command,
+        origin: Origin,
+        catalog: &Catalog,
+    ) -> Command {
         let mut materials = Vec::new();
-        command.visit_materials(&mut |id| {
-            materials.extend(self.unconfirmed.get(id).map(|&material| (*id, material)));
-        });
+        let meaning = |id| self.unconfirmed.get(&id).map(|&material| (id, material));
+        command.visit_materials(&mut |id| materials.extend(meaning(*id)));
+        let slots =
+            or_log(catalog.run_of(&command)).and_then(|(base, count)| run(base, count).ok());
+        materials.extend(slots.into_iter().flatten().filter_map(meaning));
         match command {
             Command::Material { id, .. } if origin == Origin::Remote => {
                 self.unconfirmed.remove(&id);

@@ -1,10 +1,12 @@
 //! A world's history while it is open: the steps, and the group that is being gathered into one.
 
 use budwood_octree::{MaterialId, Record, Store};
+use hashbrown::HashMap;
 
-use crate::document::{Document, Effects, HISTORY_SECTION, History, Journal};
+use super::withdrawn::Withdrawn;
+use crate::document::{Catalog, Document, Effects, HISTORY_SECTION, History, Journal};
 use crate::error::Result;
-use crate::palette::{Material, Palette};
+use crate::palette::Palette;
 use crate::storage::trees::is_same;
 
 /// Edits that are being gathered into one step.
@@ -22,8 +24,11 @@ pub(in crate::world) struct UndoLog {
     /// Read from the file when it is first needed, so that opening a world reads no step.
     history: Option<History>,
     group: Option<StepGroup>,
-    /// Materials that rollbacks took out of the palette, and that the steps may still use.
-    withdrawn: Vec<(MaterialId, Material)>,
+    /// How many edits have been recorded since the world was opened.
+    recorded: u64,
+    /// What that count was when each new material was added.
+    added_at: HashMap<MaterialId, u64>,
+    withdrawn: Option<Withdrawn>,
 }
 
 impl UndoLog {
@@ -42,13 +47,27 @@ impl UndoLog {
     }
 
     /// What a save has to write, or `None` if the history was never read and so has not changed.
-    pub(super) fn to_record(&self) -> Result<Option<Record>> {
+    pub(super) fn record_to_save(
+        &mut self,
+        store: &mut Store,
+        catalog: &Catalog,
+    ) -> Result<Option<Record>> {
+        // A save between a rollback and the replay must not cost the steps whose materials are yet to come back.
+        if self.withdrawn.as_ref().is_some_and(|it| !it.are_all_in(&catalog.palette)) {
+            let mut history = self.history(store)?.clone();
+            self.renumber(store, catalog, &mut history)?;
+            return history.to_record().map(Some);
+        }
+        self.settle_withdrawn(store, catalog)?;
         self.history.as_ref().map(History::to_record).transpose()
     }
 
     /// Has the history read again when it is next needed. It must have been staged.
     pub(in crate::world) fn unload(&mut self) {
         self.history = None;
+        if self.withdrawn.take().is_some() {
+            self.restart_group();
+        }
     }
 
     pub(super) fn clear(&mut self, store: &mut Store) {
@@ -56,6 +75,7 @@ impl UndoLog {
             log::warn!("revision numbers start again, because the history cannot be read: {error}");
         }
         self.history.get_or_insert_default().clear();
+        self.withdrawn = None;
         self.restart_group();
     }
 
@@ -89,6 +109,7 @@ impl UndoLog {
         [before, after]: [&Document; 2],
         journal: &Journal,
     ) -> Result<()> {
+        self.settle_withdrawn(store, &before.content.catalog)?;
         let label = self.group.as_ref().map_or(label, |group| &group.label).to_owned();
         let earlier = self.group.as_ref().and_then(|group| group.effects.clone());
         let amends = earlier.is_some();
@@ -109,20 +130,68 @@ impl UndoLog {
             }
         }
         self.history(store)?.push(store, &label, &effects, amends)?;
+        self.recorded += 1;
         if let Some(group) = &mut self.group {
             group.effects = Some(effects);
         }
         Ok(())
     }
 
-    /// Notes the materials of `palette` that a rollback to `kept` takes away.
-    pub(in crate::world) fn withdraw(&mut self, palette: &Palette, kept: &Palette) {
-        let slots = palette.changed_slots(kept).filter(|&id| kept.get(id).is_none());
-        self.withdrawn.extend(slots.filter_map(|id| Some((id, *palette.get(id)?))));
+    /// Notes the materials that a palette has gained.
+    pub(super) fn note_additions(&mut self, [old, new]: [&Palette; 2]) {
+        let added = new.changed_slots(old).filter(|&id| old.get(id).is_none());
+        self.added_at.extend(added.map(|id| (id, self.recorded)));
     }
 
-    /// Forgets the withdrawn materials, and tells whether `palette` has them all back.
-    pub(super) fn settle_withdrawn(&mut self, palette: &Palette) -> bool {
-        self.withdrawn.drain(..).all(|(id, material)| palette.get(id) == Some(&material))
+    /// Notes that a slot of `palette` is about to get another look.
+    pub(in crate::world) fn note_restyle(&mut self, palette: &Palette, id: MaterialId) {
+        if let Some(withdrawn) = &mut self.withdrawn {
+            withdrawn.track(palette, id);
+        }
+    }
+
+    /// Notes the materials of `palette` that a rollback to `checkpoint` takes away.
+    pub(super) fn withdraw(&mut self, palette: &Palette, checkpoint: &Document) {
+        if self.withdrawn.is_some()
+            || palette.changed_slots(&checkpoint.content.catalog.palette).next().is_some()
+        {
+            let added_at = |id| self.added_at.get(&id).copied().unwrap_or_default();
+            self.withdrawn
+                .get_or_insert_with(|| Withdrawn::new(checkpoint))
+                .extend(palette, checkpoint, added_at);
+        }
+    }
+
+    /// Gives the steps the ids that `catalog` has for the materials that were withdrawn.
+    pub(super) fn settle_withdrawn(&mut self, store: &mut Store, catalog: &Catalog) -> Result<()> {
+        let Some(withdrawn) = &self.withdrawn else { return Ok(()) };
+        if let Some(renumbering) = withdrawn.renumbering(catalog) {
+            let effects = self.group.as_ref().and_then(|group| group.effects.clone());
+            let effects = effects.map(|it| renumbering.apply(store, it)).transpose()?.flatten();
+            let mut history = self.history(store)?.clone();
+            self.renumber(store, catalog, &mut history)?;
+            if let Some(group) = &mut self.group {
+                // The group's step is the newest, and is forgotten if any is.
+                group.effects = effects.filter(|_| {
+                    self.history.as_ref().map(History::revision) == Some(history.revision())
+                });
+            }
+            self.history = Some(history);
+        }
+        let withdrawn = self.withdrawn.take();
+        for (id, added_at) in withdrawn.iter().flat_map(|it| it.returns(&catalog.palette)) {
+            self.added_at.entry(id).and_modify(|it| *it = added_at.min(*it));
+        }
+        Ok(())
+    }
+
+    fn renumber(&self, store: &mut Store, catalog: &Catalog, history: &mut History) -> Result<()> {
+        let Some(renumbering) = self.withdrawn.as_ref().and_then(|it| it.renumbering(catalog))
+        else {
+            return Ok(());
+        };
+        // The step that adds a material is recorded before the material is noted.
+        let count = (self.recorded - renumbering.since) as usize + 1;
+        history.rewrite_newest(store, count, |store, effects| renumbering.apply(store, effects))
     }
 }

@@ -1,0 +1,181 @@
+//! Materials that a rollback has taken out of the palette, while steps of the history still use their ids.
+//!
+//! They come back as the unconfirmed commands are repeated, but in other slots if a peer has taken theirs. The
+//! steps are then renumbered, before they are next used.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use budwood_octree::backend::TransactionExt;
+use budwood_octree::{MaterialId, Snapshot, Store, Voxel};
+
+use crate::command::Command;
+use crate::document::{Asset, Catalog, Document, Effects, Journal};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::palette::{Material, Palette, RoleDef, run};
+use crate::storage::trees::edited;
+
+/// What has been withdrawn since the history last agreed with the palette.
+pub(super) struct Withdrawn {
+    /// By the ids that the history has for them.
+    materials: BTreeMap<MaterialId, Absentee>,
+    /// A state from before they were added. What a step shares with it needs no renumbering.
+    checkpoint: Document,
+}
+
+struct Absentee {
+    material: Material,
+    /// How many edits had been recorded when it was added. No older step uses it.
+    added_at: u64,
+    /// Where it has been seen since, if it may have another look by now.
+    seen_in: Option<MaterialId>,
+}
+
+/// Where the withdrawn materials are in a later catalog.
+pub(super) struct Renumbering<'a> {
+    checkpoint: &'a Document,
+    catalog: &'a Catalog,
+    /// For each that does not have its old slot, the new one, or `None` if it has not come back.
+    slots: BTreeMap<MaterialId, Option<MaterialId>>,
+    /// How many edits had been recorded when the first of those was added.
+    pub(super) since: u64,
+    /// Whether a step has been met that uses one which has not come back.
+    is_lost: Cell<bool>,
+}
+
+impl Withdrawn {
+    pub(super) fn new(checkpoint: &Document) -> Self {
+        Self { materials: BTreeMap::new(), checkpoint: checkpoint.clone() }
+    }
+
+    /// Adds the materials of `palette` that a rollback to `checkpoint` takes away.
+    pub(super) fn extend(
+        &mut self,
+        palette: &Palette,
+        checkpoint: &Document,
+        added_at: impl Fn(MaterialId) -> u64,
+    ) {
+        let kept = &checkpoint.content.catalog.palette;
+        for absentee in self.materials.values_mut() {
+            absentee.seen_in.take_if(|&mut id| kept.get(id).is_none());
+        }
+        for id in palette.changed_slots(kept).filter(|&id| kept.get(id).is_none()) {
+            let Some(&material) = palette.get(id) else { continue };
+            self.materials.entry(id).or_insert(Absentee {
+                material,
+                added_at: added_at(id),
+                seen_in: None,
+            });
+        }
+        // A later checkpoint may have a peer's material under one of the ids.
+        if kept.used() < self.checkpoint.content.catalog.palette.used() {
+            self.checkpoint = checkpoint.clone();
+        }
+    }
+
+    /// Notes which of them is in a slot that is about to be restyled, since it is known by its look.
+    pub(super) fn track(&mut self, palette: &Palette, slot: MaterialId) {
+        for (&id, absentee) in &mut self.materials {
+            if absentee.slot(id, palette) == Some(slot) {
+                absentee.seen_in = Some(slot);
+            }
+        }
+    }
+
+    /// The slot of each that has come back, and how many edits had been recorded when it was first added.
+    pub(super) fn returns(&self, palette: &Palette) -> impl Iterator<Item = (MaterialId, u64)> {
+        self.materials.iter().filter_map(|(&id, it)| Some((it.slot(id, palette)?, it.added_at)))
+    }
+
+    pub(super) fn are_all_in(&self, palette: &Palette) -> bool {
+        self.returns(palette).count() == self.materials.len()
+    }
+
+    /// `None` if all are back in their own slots.
+    pub(super) fn renumbering<'a>(&'a self, catalog: &'a Catalog) -> Option<Renumbering<'a>> {
+        let slots = self.materials.iter().map(|(&id, it)| (id, it.slot(id, &catalog.palette)));
+        let slots = BTreeMap::from_iter(slots.filter(|&(id, slot)| slot != Some(id)));
+        let since = slots.keys().map(|id| self.materials[id].added_at).min()?;
+        Some(Renumbering {
+            checkpoint: &self.checkpoint,
+            catalog,
+            slots,
+            since,
+            is_lost: Cell::new(false),
+        })
+    }
+}
+
+impl Absentee {
+    /// The slot that a command with this material under `id` would write.
+    fn slot(&self, id: MaterialId, palette: &Palette) -> Option<MaterialId> {
+        let fits =
+            |&id: &MaterialId| palette.get(id).is_some_and(|&it| self.material.can_become(it));
+        let own = (palette.get(id) == Some(&self.material)).then_some(id);
+        self.seen_in.filter(fits).or(own).or_else(|| palette.equals(self.material).next())
+    }
+}
+
+impl Renumbering<'_> {
+    /// Renumbers a step. Gives `None` for one that uses a material which has not come back.
+    pub(super) fn apply(&self, store: &mut Store, mut effects: Effects) -> Result<Option<Effects>> {
+        for tree in &mut effects.overlay {
+            self.renumber_tree(store, tree, self.checkpoint.voxels())?;
+        }
+        for change in &mut effects.changes {
+            let base = self
+                .checkpoint
+                .content
+                .tree(change.layer)
+                .unwrap_or_else(|_| store.empty(Voxel::AIR));
+            change.trees.iter_mut().try_for_each(|tree| self.renumber_tree(store, tree, &base))?;
+        }
+        let mut journal = Journal::read(effects.journal)?;
+        for (asset, _) in &mut journal.added {
+            if let Asset::Material(number) = asset {
+                *number = self.slot(MaterialId::new(*number)?).get();
+            }
+        }
+        journal.swaps.as_flattened_mut().iter_mut().try_for_each(|it| self.renumber_command(it))?;
+        effects.journal = journal.appended_to(None)?;
+        Ok((!self.is_lost.get()).then_some(effects))
+    }
+
+    fn renumber_tree(&self, store: &mut Store, tree: &mut Snapshot, base: &Snapshot) -> Result<()> {
+        let renumbered = |voxel: Voxel| match voxel.material() {
+            Some(id) if voxel.is_ground() => Voxel::ground(self.slot(id)),
+            Some(id) => Voxel::open(self.slot(id)),
+            None => voxel,
+        };
+        *tree = edited(store, tree, |edit| edit.remap_changes(base, &renumbered))?;
+        Ok(())
+    }
+
+    fn renumber_command(&self, command: &mut Command) -> Result<()> {
+        command.visit_materials(&mut |id| *id = self.slot(*id));
+        if let Command::Template(template) = command {
+            let renumbered = |role: &RoleDef| match role.slot() {
+                Some(id) => RoleDef::of_slot(self.slot(id), role.material),
+                None => role.clone(),
+            };
+            *template = Entity::with_roles(template, renumbered).into();
+        }
+        let Some((base, count)) = self.catalog.run_of(command)? else { return Ok(()) };
+        if run(base, count)?.any(|id| self.slots.contains_key(&id)) {
+            let palette = &self.catalog.palette;
+            let materials = run(base, count)?.map(|id| palette.get(self.slot(id)).copied());
+            match materials.collect::<Option<Vec<_>>>().and_then(|it| palette.find_run(&it)) {
+                Some(base) => command.move_run(base),
+                None => self.is_lost.set(true),
+            }
+        }
+        Ok(())
+    }
+
+    fn slot(&self, id: MaterialId) -> MaterialId {
+        let slot = self.slots.get(&id).copied().unwrap_or(Some(id));
+        self.is_lost.update(|is_lost| is_lost || slot.is_none());
+        slot.unwrap_or(id)
+    }
+}

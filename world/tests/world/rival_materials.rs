@@ -1,0 +1,185 @@
+//! Peers who add materials at once keep their looks, their instances and their undo history.
+
+use budwood_octree::{MaterialId, Region, Shape};
+use budwood_world::{
+    Color, Command, Entity, Material, Model, Orientation, Origin, Placing, Role, RoleDef, World,
+};
+use glam::I64Vec3;
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use crate::files::saved;
+use crate::peers::{Peer, receive};
+use crate::{at, change, color, cube, digest, fill, id};
+
+const ROW: i64 = 12;
+
+/// The looks of a peer's own row of voxels, and then of its instances, whatever their ids.
+fn looks(world: &mut World, number: usize) -> Vec<Option<Material>> {
+    let mut ids = Vec::from_iter((0..ROW).map(|x| at(world, [x, number as i64, 0])));
+    let own = world.instances().filter(|(_, it)| it.entity.starts_with(&number.to_string()));
+    let mut own = Vec::from_iter(own.map(|(_, it)| (it.entity.clone(), it.base.get())));
+    own.sort();
+    ids.extend(own.into_iter().flat_map(|(_, base)| [base, base + 1]));
+    ids.into_iter().map(|it| world.palette().get(id(it)).copied()).collect()
+}
+
+fn prop(name: &str, looks: [Material; 2]) -> Entity {
+    let roles = [RoleDef::new("a", "", looks[0]), RoleDef::new("b", "", looks[1])];
+    let model = Model::from_dense(&roles, [2, 1, 1], &[Role(1), Role(2)], [0; 3]).unwrap();
+    Entity::new(name, name, model)
+}
+
+/// One step in a peer's own row, with looks that nobody else has.
+fn build(world: &mut World, number: usize, round: u8, random: &mut SmallRng) {
+    let fresh = |part: u8| Material::new(Color::from_srgb([round, number as u8, part]));
+    let x = random.random_range(0..ROW - 3);
+    let place = I64Vec3::new(x, number as i64, 0);
+    let own = Some(world.get(place).unwrap()).filter(|it| it.get() > 15);
+    let mut edit = world.edit().unwrap();
+    match (random.random_range(0..6), own) {
+        (0, Some(own)) => edit.restyle(own, fresh(0)),
+        (1, Some(own)) => {
+            edit.set(place, MaterialId::AIR).and_then(|()| edit.set(place + I64Vec3::X, own))
+        }
+        (2, _) => {
+            let entity = prop(&format!("{number}.{round}"), [fresh(0), fresh(1)]);
+            edit.place(&entity, &[(place, Orientation::default())], Placing::Instance)
+        }
+        (3, _) => edit
+            .add_material(fresh(0))
+            .and_then(|dye| edit.write(Region::voxel(place)?, &[dye.get()])),
+        _ => edit.add_material(fresh(0)).and_then(|dye| {
+            edit.fill(&Shape::cuboid(Region::new(place, place + I64Vec3::new(3, 1, 1))?), dye)
+        }),
+    }
+    .unwrap();
+    edit.finish().unwrap();
+}
+
+#[test]
+fn each_peer_can_undo_and_redo_all_its_steps_however_its_materials_have_moved() {
+    for seed in 0..24 {
+        let random = &mut SmallRng::seed_from_u64(seed);
+        let (_folder, _, first) = saved(World::new());
+        let mut peers = [Peer::new(0, first), Peer::new(1, World::new())];
+        // What each peer's own work looked like after each step that is done.
+        let mut states = [0, 1].map(|number| vec![looks(&mut World::new(), number)]);
+        let mut order = Vec::new();
+        for round in 0..50 {
+            let number = random.random_range(0..2);
+            let peer = &mut peers[number];
+            match random.random_range(0..7) {
+                0 | 1 => {
+                    let arrived = random.random_range(peer.received..=order.len());
+                    let saves = number == 0 && random.random_bool(0.3);
+                    peer.follow(&order[..arrived], |world| {
+                        saves.then(|| world.save().unwrap()).map_or((), drop)
+                    });
+                }
+                2 if states[number].len() > 1 => {
+                    peer.world.undo().unwrap().unwrap();
+                    states[number].pop();
+                }
+                3 => {
+                    peer.world.begin_group("a stroke across a rollback");
+                    build(&mut peer.world, number, round, random);
+                    peer.send(&mut order);
+                    peer.follow(&order[..order.len().min(peer.received + 4)], |_| ());
+                    build(&mut peer.world, number, 100 + round, random);
+                    peer.world.end_group();
+                    states[number].push(looks(&mut peer.world, number));
+                }
+                _ => {
+                    build(&mut peer.world, number, round, random);
+                    states[number].push(looks(&mut peer.world, number));
+                }
+            }
+            peer.send(&mut order);
+            assert_eq!(
+                Some(&looks(&mut peer.world, number)),
+                states[number].last(),
+                "seed {seed}, round {round}"
+            );
+        }
+        peers.iter_mut().for_each(|peer| peer.follow(&order, |_| ()));
+        assert_eq!(digest(&peers[0].world), digest(&peers[1].world));
+        for (number, Peer { world, .. }) in peers.iter_mut().enumerate() {
+            for state in states[number].iter().rev().skip(1) {
+                world.undo().unwrap().unwrap();
+                assert_eq!(&looks(world, number), state, "seed {seed}");
+            }
+            assert_eq!(world.undo().unwrap(), None);
+            for state in &states[number][1..] {
+                world.redo().unwrap().unwrap();
+                assert_eq!(&looks(world, number), state, "seed {seed}");
+            }
+            assert_eq!(Some(&looks(world, 1 - number)), states[1 - number].last(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_history_follows_a_material_that_a_peer_has_restyled_into_a_file_and_a_template() {
+    let (_folder, path, mut world) = saved(World::new());
+    let confirmed = world.checkpoint();
+    change(&mut world, |edit| edit.add_material(color(1)).and_then(|dye| edit.set([0; 3], dye)));
+    change(&mut world, |edit| edit.save_template("dot", cube(0, 1), None));
+    world.undo().unwrap();
+    world.roll_back(&confirmed).unwrap();
+    let order = [
+        Command::Material { id: id(16), material: color(2) },
+        Command::Material { id: id(16), material: color(1) },
+        Command::Set { at: I64Vec3::ZERO, material: id(17) },
+        Command::Restyle { id: id(17), material: color(3) },
+    ];
+    receive(&mut world, Origin::Remote, &order);
+    world.save().unwrap();
+    drop(world);
+
+    let mut world = World::open(path).unwrap();
+    world.undo().unwrap();
+    assert_eq!(at(&mut world, [0; 3]), 0);
+    world.redo().and_then(|_| world.redo()).unwrap();
+    change(&mut world, |edit| edit.place_template("dot", [5; 3], Orientation::default()));
+    assert_eq!([0, 5].map(|it| at(&mut world, [it; 3])), [17, 17]);
+}
+
+#[test]
+fn a_material_that_never_comes_back_costs_only_the_steps_that_were_rolled_back_with_it() {
+    let mut world = World::new();
+    for place in 0..300 {
+        fill(&mut world, cube(place, place + 1), 1);
+    }
+    let confirmed = world.checkpoint();
+    change(&mut world, |edit| edit.add_material(color(1)).and_then(|dye| edit.set([-1; 3], dye)));
+    fill(&mut world, cube(-3, -2), 2);
+    world.roll_back(&confirmed).unwrap();
+    receive(&mut world, Origin::Remote, [&Command::Material { id: id(16), material: color(2) }]);
+    assert_eq!(world.undo().unwrap().map(|step| step.revision), Some(300));
+    assert_eq!((world.history().unwrap().len(), at(&mut world, [299; 3])), (300, 0));
+    assert!(World::new().roll_back(&confirmed).is_err());
+}
+
+#[test]
+fn ranges_that_are_allocated_at_once_keep_their_looks() {
+    let kinds = [("oak", [1, 2]), ("elm", [3, 4]), ("oak", [1, 2])];
+    let mut order = Vec::new();
+    let mut peers = [0, 1, 2].map(|number| {
+        let mut peer = Peer::new(number, World::new());
+        let (kind, reds) = kinds[number];
+        change(&mut peer.world, |edit| edit.add_material(color(50 + number as u8)).map(drop));
+        change(&mut peer.world, |edit| edit.allocate_for(&prop(kind, reds.map(color))).map(drop));
+        peer.send(&mut order);
+        peer
+    });
+    for peer in &mut peers {
+        peer.follow(&order, |_| ());
+        let palette = peer.world.palette();
+        for (kind, reds) in kinds {
+            let looks =
+                ["a", "b"].map(|role| *palette.get(palette.slot_of(kind, role).unwrap()).unwrap());
+            assert_eq!(looks, reds.map(color));
+        }
+    }
+}
