@@ -4,7 +4,6 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use budwood_formats::Import;
 use budwood_fuzz::import_with;
 use budwood_octree::backend::interruptible;
 
@@ -19,16 +18,15 @@ thread_local! {
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, data)) = data.split_first() else { return };
     let grid = GRIDS.get(usize::from(choice % 4));
-    // The grid's origin lies far enough from the end of the range for any index.
-    let configure = |import: Import| {
-        let import = import.at([i64::from(choice / 128), 0, 0]);
-        grid.into_iter().copied().fold(import, |it, name| it.grid(name))
+    let import = || {
+        import_with(&[("a.vdb", &expand(data))], |import| {
+            // The grid's origin lies far enough from the end of the range for any index.
+            let import = import.at([i64::from(choice / 128), 0, 0]);
+            grid.into_iter().copied().fold(import, |it, name| it.grid(name))
+        });
     };
     START.set(Instant::now());
-    interruptible(
-        || START.get().elapsed() > PATIENCE,
-        || import_with(&[("a.vdb", &expand(data))], configure),
-    );
+    interruptible(|| START.get().elapsed() > PATIENCE, import);
 });
 
 /// Most of a file is masks of zeros, where a mutation finds nothing new. So in the input a zero is

@@ -2,6 +2,8 @@
 //!
 //! The signs come from Shewchuk's predicates ("Adaptive Precision Floating-Point Arithmetic", 1997), and are exact.
 
+use std::ops::ControlFlow;
+
 use glam::DVec3;
 use rayon::prelude::*;
 use robust::{Coord, Coord3D, orient2d, orient3d};
@@ -15,7 +17,7 @@ use crate::triangle::area_normal;
 /// Stands in for a triangle that has gone.
 pub(crate) const REMOVED: [u32; 3] = [u32::MAX; 3];
 /// The cosine of 160 degrees. Neighbours whose normals are farther apart are folded onto each other.
-const FOLD_COSINE: f64 = -0.94;
+pub(crate) const FOLD_COSINE: f64 = -0.94;
 
 type Triangle = [DVec3; 3];
 
@@ -29,19 +31,26 @@ pub(crate) fn clashes(mesh: &Mesh, suspects: &[u32]) -> Vec<[u32; 2]> {
     let tree = RTree::bulk_load(suspects.iter().map(entry).collect());
     let triangles =
         mesh.triangles.par_iter().enumerate().filter(|(_, corners)| corners[0] != REMOVED[0]);
-    let pairs = triangles.flat_map_iter(|(number, &corners)| {
+    let pairs = triangles.fold(Vec::new, |mut pairs, (number, &corners)| {
         let number = number as u32;
         // Two suspects would find each other.
         let first = if suspects.binary_search(&number).is_ok() { number + 1 } else { 0 };
-        let near = tree.locate_in_envelope_intersecting(bounds(corners)).map(|it| it.data);
-        near.filter(move |&it| it >= first && clash(mesh, corners, mesh.triangles[it as usize]))
-            .map(move |it| [it, number])
+        let _ = tree.locate_in_envelope_intersecting_int(
+            bounds(corners),
+            |&GeomWithData { data, .. }| {
+                if data >= first && clash(mesh, corners, mesh.triangles[data as usize]) {
+                    pairs.push([data, number]);
+                }
+                ControlFlow::<()>::Continue(())
+            },
+        );
+        pairs
     });
-    if suspects.is_empty() { Vec::new() } else { pairs.collect() }
+    if suspects.is_empty() { Vec::new() } else { pairs.flatten_iter().collect() }
 }
 
 /// Whether two triangles have more in common than the corners that they share.
-fn clash(mesh: &Mesh, one: [u32; 3], other: [u32; 3]) -> bool {
+pub(crate) fn clash(mesh: &Mesh, one: [u32; 3], other: [u32; 3]) -> bool {
     let mut shared = one.into_iter().filter(|it| other.contains(it));
     match (shared.next(), shared.next()) {
         (None, _) => {

@@ -42,6 +42,7 @@ mod mesher;
 mod section;
 mod topology;
 mod triangle;
+mod unfold;
 mod view;
 
 pub use compare::{Comparison, Distances, compare};

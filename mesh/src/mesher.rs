@@ -11,6 +11,7 @@ use crate::collapse::{contour_simplified, merge_flats, simplify};
 use crate::contour::{Contouring, Downsampled, PatchList, Rules, Scope, Style, merged_blocks};
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
+use crate::unfold::unfolded;
 
 const MAX_LOD: u8 = 30;
 
@@ -202,9 +203,10 @@ impl<'a> Mesher<'a> {
         };
         let rim = open.then_some(patch_list.scope.region);
         let mut contouring = Contouring { reader, solver, rules: Rules::new(style, origin, rim) };
+        let finished = |mesh| if style == Style::Clean { unfolded(mesh) } else { mesh };
         let is_plain = !is_clustered && method != Method::MarchingCubes;
         if let Some(error) = error.filter(|_| is_plain) {
-            return contour_simplified(contouring, patch_list, error, advance);
+            return contour_simplified(contouring, patch_list, error, advance).map(finished);
         }
         contouring.rules.keeps_cells = is_clustered;
         contouring.rules.keeps_quads = is_plain;
@@ -212,8 +214,14 @@ impl<'a> Mesher<'a> {
 
         // The base under a heightmap would otherwise take most of the triangles.
         let has_walls = polygons.is_mixed();
-        if has_walls && is_plain {
-            return Ok(merged_blocks(polygons, rim));
+        if is_plain {
+            let is_rough = polygons.is_rough;
+            let mut mesh =
+                if has_walls { merged_blocks(polygons, rim) } else { polygons.into_mesh() };
+            if open && !has_walls {
+                mesh.compact();
+            }
+            return Ok(if is_rough { finished(mesh) } else { mesh });
         }
         let cells = std::mem::take(&mut polygons.cells);
         let mut mesh = polygons.into_mesh();
@@ -226,11 +234,11 @@ impl<'a> Mesher<'a> {
         } else if open {
             mesh.compact();
         }
-        Ok(match error {
+        Ok(finished(match error {
             Some(error) => simplify(mesh, error, !is_raw),
             None if has_walls => merge_flats(mesh, !is_raw),
             None => mesh,
-        })
+        }))
     }
 }
 

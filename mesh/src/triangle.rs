@@ -1,6 +1,6 @@
 //! The geometry of one triangle.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 /// A triangle's normal, whose length is twice its area.
 #[inline]
@@ -40,4 +40,21 @@ pub(crate) fn squared_distance(point: DVec3, corners: [DVec3; 3]) -> f64 {
 #[inline]
 pub(crate) fn bounds([a, b, c]: [DVec3; 3]) -> [DVec3; 2] {
     [a.min(b).min(c), a.max(b).max(c)]
+}
+
+/// The columns of voxels whose centres lie under the box around a triangle.
+pub(crate) fn columns_under(corners: [DVec3; 3]) -> impl Iterator<Item = I64Vec2> {
+    let [low, high] = bounds(corners).map(|it| it.xz() - 0.5);
+    let first = low.ceil().as_i64vec2();
+    let last = high.floor().as_i64vec2();
+    (first.x..=last.x).flat_map(move |x| (first.y..=last.y).map(move |z| I64Vec2::new(x, z)))
+}
+
+/// The height at which a triangle that faces up passes over a point, if it does.
+pub(crate) fn height_at([a, b, c]: [DVec3; 3], point: DVec2) -> Option<f64> {
+    let area = |from: DVec3, to: DVec3| (to.xz() - point).perp_dot(from.xz() - point);
+    let weights = DVec3::new(area(b, c), area(c, a), area(a, b));
+    let whole = weights.element_sum();
+    (weights.min_element() >= 0.0 && whole > 0.0)
+        .then(|| weights.dot(DVec3::new(a.y, b.y, c.y)) / whole)
 }

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use super::patch_list::{PatchList, Scope};
 use super::piece::Piece;
 use super::polygons::Polygons;
-use super::review::{REACH, Verdict, review};
+use super::review::REACH;
+use super::rounds::Rounds;
 use super::rules::{Fates, Rules, Style, VertexKey, key};
 use super::triangulator::Triangulator;
 use super::welder::Welder;
@@ -141,7 +142,7 @@ impl Contouring<'_> {
         Ok(())
     }
 
-    /// Reviews each group of sharp vertices until it has no fault. Each round settles some, so that ends.
+    /// Reviews each group of sharp vertices until it has no fault.
     fn decide_fates(&mut self, scope: Scope, sharp: impl Iterator<Item = I64Vec3>) -> Result<()> {
         let origin = self.rules.origin;
         let groups = PatchList::groups_around(scope, sharp.map(|cell| origin + cell), REACH);
@@ -151,7 +152,9 @@ impl Contouring<'_> {
             keeps_quads: false,
             ..self.rules.clone()
         };
-        let decide = |group: &PatchList| self.decide(group, rules.clone());
+        let decide = |group: &PatchList| {
+            Rounds { reader: self.reader, solver: self.solver, rules: rules.clone() }.decide(group)
+        };
         for Fates { settled, merged } in
             groups.par_iter().map(decide).collect::<Result<Vec<_>>>()?
         {
@@ -159,37 +162,5 @@ impl Contouring<'_> {
             self.rules.fates.merged.extend(merged);
         }
         Ok(())
-    }
-
-    /// The fates of one group. A round fits again only the patches that have a vertex which the last has settled.
-    fn decide(&self, group: &PatchList, mut rules: Rules) -> Result<Fates> {
-        let mut pieces = Vec::from_iter(group.patches.iter().map(|_| Piece::default()));
-        let mut stale = Vec::from_iter(0..pieces.len());
-        loop {
-            let mut triangulator = Triangulator::new(group.scope.patch(), &rules);
-            for nth in stale {
-                triangulator.fit(
-                    self.reader,
-                    group.patches[nth],
-                    self.solver,
-                    false,
-                    &mut pieces[nth],
-                )?;
-            }
-            let mut welder = Welder::new(rules.origin);
-            pieces.iter().try_for_each(|piece| welder.add(piece))?;
-            let settled = match review(welder.whole) {
-                Verdict::Settle(keys) => keys,
-                Verdict::Merge(merges) => {
-                    return Ok(Fates { merged: merges.into_iter().collect(), ..rules.fates });
-                }
-            };
-            settled.iter().for_each(|&vertex| rules.fates.settle(vertex));
-            let is_stale = |&nth: &usize| {
-                let Polygons { sharp, slots, .. } = &pieces[nth].polygons;
-                sharp.iter().any(|it| settled.contains(&key(it.cell, slots[it.number as usize])))
-            };
-            stale = (0..pieces.len()).filter(is_stale).collect();
-        }
     }
 }

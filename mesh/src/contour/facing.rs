@@ -2,10 +2,11 @@
 
 use glam::{Vec3, Vec3A, Vec4, Vec4Swizzles};
 
+use crate::intersections::FOLD_COSINE;
+
 /// The square of the cosine of 80 degrees. Two triangles that each turn less cannot lie on each other.
 const MIN_AGREEMENT: f32 = 0.03;
-/// The square of the cosine of 160 degrees.
-const MAX_OPPOSITION: f32 = 0.883;
+const MAX_OPPOSITION: f32 = (FOLD_COSINE * FOLD_COSINE) as f32;
 /// A unit normal with more height than this faces up, in spite of its rounding.
 pub(super) const MIN_RISE: f32 = 0.004;
 /// A triangle that is thinner than this has a normal of rounding errors.

@@ -29,6 +29,7 @@ mod piece;
 mod placement;
 mod polygons;
 mod review;
+mod rounds;
 mod rules;
 mod samples;
 mod triangulator;

@@ -74,10 +74,6 @@ impl PatchList {
         cells: impl Iterator<Item = I64Vec3>,
         reach: i64,
     ) -> Vec<Self> {
-        let box_of = |low: I64Vec3, high: I64Vec3| {
-            let columns = (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)));
-            columns.flat_map(move |(x, y)| (low.z..=high.z).map(move |z| I64Vec3::new(x, y, z)))
-        };
         let place = |voxel: I64Vec3| voxel.div_euclid(I64Vec3::splat(SMALL_SIDE));
         // The part of each small cube that is wanted.
         let mut left = HashMap::<I64Vec3, Region>::new();
@@ -181,4 +177,10 @@ impl Scope {
             if self.is_of_open_materials { (open, ground) } else { (ground, open) };
         [inside, other || summary.has_air() || summary.has_unset()]
     }
+}
+
+/// The points of a box, with both corners.
+pub(super) fn box_of(low: I64Vec3, high: I64Vec3) -> impl Iterator<Item = I64Vec3> {
+    let columns = (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)));
+    columns.flat_map(move |(x, y)| (low.z..=high.z).map(move |z| I64Vec3::new(x, y, z)))
 }

@@ -8,6 +8,7 @@ use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use super::facing::{MIN_RISE, are_back_to_back, is_askew, is_turned, overhangs};
 use super::rules::Freedom;
+use super::samples::is_in_cut;
 
 /// Vertices are multiples of one over this.
 const PRECISION: f32 = 4096.0;
@@ -106,6 +107,9 @@ impl<'a> Sheet<'a> {
         }
         if !is_alone {
             return (self.mean(), Standing::Crowded);
+        }
+        if is_in_cut(self.patch, self.vertex) {
+            return (self.mean().with_y(0.5), Standing::Inside);
         }
         let clamped = near.is_none().then(|| self.clamped()).filter(|&it| !self.folds(it));
         (clamped.unwrap_or_else(|| self.mean()), Standing::Inside)

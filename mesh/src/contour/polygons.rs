@@ -24,6 +24,8 @@ pub(crate) struct Polygons {
     /// How many faces the surface has, and how many of those are faces of blocks.
     pub(super) faces: usize,
     pub(super) block_faces: usize,
+    /// Whether any vertex is neither a corner of blocks nor on flat ground.
+    pub(crate) is_rough: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -59,5 +61,6 @@ impl Polygons {
         self.planes.clear();
         self.sharp.clear();
         self.block_faces = 0;
+        self.is_rough = false;
     }
 }

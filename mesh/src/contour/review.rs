@@ -4,7 +4,7 @@
 //! the other, which leaves the shape as it is, or else a neighbour is. Where that does not help, a vertex is settled in its cell.
 
 use budwood_octree::Plane;
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DVec3, I64Vec3, Vec3Swizzles};
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
@@ -25,9 +25,19 @@ const TOLERANCES: [f64; 2] = [0.01, 0.1];
 /// The least step that every position can take exactly.
 const PARTING: f64 = 1.0 / 4096.0;
 
+/// Some vertices, with their cells.
+pub(super) type Culprits = HashMap<VertexKey, I64Vec3>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Thoroughness {
+    /// Clashes are looked for only if no triangle is flawed.
+    FlawsFirst,
+    Full,
+}
+
 pub(super) enum Verdict {
     /// These must stay in their cells. The surface is then to be reviewed again.
-    Settle(HashSet<VertexKey>),
+    Settle(Culprits),
     /// With these merges the surface has no fault.
     Merge(Vec<(VertexKey, Target)>),
 }
@@ -40,12 +50,14 @@ struct Review {
     merges: Vec<[u32; 2]>,
     /// For each triangle that is under review, the sharp vertex to settle if it has a fault.
     culprits: Vec<Option<u32>>,
+    /// Whether each vertex is known to have no flawed triangle.
+    is_sound: Vec<bool>,
     /// Those near the sharp vertices.
     samples: Samples,
 }
 
 /// Judges polygons that have their cells and planes.
-pub(super) fn review(polygons: Polygons) -> Verdict {
+pub(super) fn review(polygons: Polygons, thoroughness: Thoroughness) -> Verdict {
     let mut listed = polygons.sharp.clone();
     listed.sort_unstable_by_key(|it| it.number);
     listed.dedup_by_key(|it| it.number);
@@ -59,13 +71,18 @@ pub(super) fn review(polygons: Polygons) -> Verdict {
 
     let mut culprits = review.mend(&sharp);
     let targets = review.targets();
-    if culprits.is_empty() {
-        culprits = review.culprits_of_clashes(abutting.iter().map(|it| it.number).collect());
+    if culprits.is_empty() || thoroughness == Thoroughness::Full {
+        culprits.extend(review.culprits_of_clashes(abutting.iter().map(|it| it.number).collect()));
     }
     if culprits.is_empty() {
         return Verdict::Merge(targets);
     }
-    Verdict::Settle(culprits.into_iter().map(|it| review.key(it)).collect())
+    Verdict::Settle(
+        culprits
+            .into_iter()
+            .map(|it| (review.key(it), review.polygons.cells[it as usize]))
+            .collect(),
+    )
 }
 
 impl Review {
@@ -83,7 +100,15 @@ impl Review {
             near.for_each(|&vertex| stars[vertex as usize].push(number));
         }
         let culprits = vec![None; triangles.len()];
-        Self { culprits, polygons, stars, merges: Vec::new(), samples: Samples::default() }
+        let is_sound = vec![false; stars.len()];
+        Self {
+            culprits,
+            is_sound,
+            polygons,
+            stars,
+            merges: Vec::new(),
+            samples: Samples::default(),
+        }
     }
 
     /// Makes a vertex answer for its triangles, and for the other half of each face that is split beside it.
@@ -165,8 +190,12 @@ impl Review {
 
     /// Merges a vertex into the neighbour that leaves the fewest flawed triangles, if any leaves fewer.
     fn try_merging(&mut self, vertex: u32, tolerance: f64) -> bool {
+        if self.is_sound[vertex as usize] {
+            return false;
+        }
         let flaws = self.flaws(vertex, self.position(vertex), None);
         if flaws == 0 {
+            self.is_sound[vertex as usize] = true;
             return false;
         }
         let fits = |&it: &u32| {
@@ -181,6 +210,9 @@ impl Review {
 
     /// The same for another corner of one of its flawed triangles. Often two of those all but coincide.
     fn try_merging_neighbour(&mut self, vertex: u32, tolerance: f64) -> bool {
+        if self.is_sound[vertex as usize] {
+            return false;
+        }
         let star = self.stars[vertex as usize].iter();
         let flawed = star.filter(|&&it| self.is_flawed(it, |corner| self.position(corner)));
         let corners =
@@ -247,6 +279,7 @@ impl Review {
     fn merge(&mut self, vertex: u32, target: u32) {
         for number in std::mem::take(&mut self.stars[vertex as usize]) {
             let corners = &mut self.polygons.mesh.triangles[number as usize];
+            corners.iter().for_each(|&it| self.is_sound[it as usize] = false);
             if corners.contains(&target) {
                 for corner in std::mem::replace(corners, REMOVED) {
                     self.stars[corner as usize].retain(|&mut it| it != number);

@@ -1,12 +1,13 @@
 //! The samples of a heightmap, which its mesh must pass through. They are the crossings of upright edges.
 
 use budwood_octree::Plane;
-use budwood_octree::backend::{Face, Patch, Vertex};
-use glam::{DVec2, DVec3, I64Vec2, IVec2, Vec3, Vec3Swizzles};
+use budwood_octree::backend::{Face, Patch, PatchCrossing, Vertex};
+use glam::{DVec2, DVec3, I64Vec2, IVec2, IVec3, Vec3, Vec3Swizzles};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::facing::MIN_RISE;
+use crate::triangle::{columns_under, height_at};
 
 /// The mesh passes at most this far above or below a sample.
 pub(super) const MAX_HEIGHT_ERROR: f32 = 0.04;
@@ -41,21 +42,15 @@ impl Samples {
     }
 
     /// Whether a triangle that faces up passes above or below any.
-    pub(super) fn are_missed_by(&self, [a, b, c]: [DVec3; 3]) -> bool {
-        let first = (a.min(b).min(c).xz() - 0.5).ceil().as_i64vec2();
-        let last = (a.max(b).max(c).xz() - 0.5).floor().as_i64vec2();
-        let columns =
-            (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |z| I64Vec2::new(x, z)));
-        columns.filter_map(|column| self.0.get(&column)).any(|&Plane { point, normal }| {
-            let area = |from: DVec3, to: DVec3| (to - point).xz().perp_dot((from - point).xz());
-            let weights = DVec3::new(area(b, c), area(c, a), area(a, b));
-            let miss =
-                (weights.dot(DVec3::new(a.y, b.y, c.y)) / weights.element_sum() - point.y).abs();
-            let allowed = (ROUNDING / normal.y).max(MAX_HEIGHT_ERROR.into());
-            weights.min_element() >= 0.0
-                && (allowed..MAX_MISS).contains(&miss)
-                && !self.is_left_over(Plane { point, normal })
-        })
+    pub(super) fn are_missed_by(&self, corners: [DVec3; 3]) -> bool {
+        columns_under(corners).filter_map(|column| self.0.get(&column)).any(
+            |&Plane { point, normal }| {
+                let allowed = (ROUNDING / normal.y).max(MAX_HEIGHT_ERROR.into());
+                height_at(corners, point.xz())
+                    .is_some_and(|it| (allowed..MAX_MISS).contains(&(it - point.y).abs()))
+                    && !self.is_left_over(Plane { point, normal })
+            },
+        )
     }
 }
 
@@ -65,14 +60,33 @@ impl Samples {
 /// heightmap, whose normals come from the heights on both sides: those are level only between equal heights.
 pub(super) fn is_cut_off(patch: &Patch, face: &Face, normal: Vec3) -> bool {
     let depth = if face.outward.y > 0 { face.crossing.t() } else { 1.0 - face.crossing.t() };
-    let is_on_cut = |it: &&Vertex| patch.outline(it).any(|it| it.axis == 1 && !it.is_stored);
     let corners = face.vertices.iter().map(|&it| &patch.vertices()[it as usize]);
-    let level = face.at.y + face.outward.y.min(0);
+    depth > 0.5 && is_beside_cut(patch, corners, face.at + face.outward.min(IVec3::ZERO), normal)
+}
+
+/// Whether a sheet lies in a cut, though some of its crossings are [left over](is_cut_off).
+pub(super) fn is_in_cut(patch: &Patch, vertex: &Vertex) -> bool {
+    let is_left_over = |it: &PatchCrossing| {
+        let rise = it.point.y - (it.lower.y + 1) as f32;
+        rise * it.normal.y > 0.0 && is_beside_cut(patch, [vertex].into_iter(), it.lower, it.normal)
+    };
+    patch.outline(vertex).all(|it| it.axis == 1)
+        && patch.outline(vertex).any(|it| is_left_over(&it))
+}
+
+/// Whether the slope at the upright edge from `lower` leads up to a cut, as seen from some vertices around it.
+fn is_beside_cut<'a>(
+    patch: &Patch,
+    around: impl Iterator<Item = &'a Vertex>,
+    lower: IVec3,
+    normal: Vec3,
+) -> bool {
+    let is_on_cut = |it: &&Vertex| patch.outline(it).any(|it| it.axis == 1 && !it.is_stored);
     let mut cut = SmallVec::<[IVec2; 32]>::new();
-    for corner in corners.filter(|it| depth > 0.5 && is_on_cut(it)) {
-        patch.crossings_near(corner, |it| {
-            if it.axis == 1 && !it.is_stored && it.lower.y == level {
-                cut.push((it.lower - face.at).xz());
+    for vertex in around.filter(is_on_cut) {
+        patch.crossings_near(vertex, |it| {
+            if it.axis == 1 && !it.is_stored && it.lower.y == lower.y {
+                cut.push((it.lower - lower).xz());
             }
         });
     }

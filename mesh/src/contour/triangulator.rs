@@ -73,6 +73,7 @@ impl<'a> Triangulator<'a> {
                 |standing| Placed { position: vertex.position, standing, is_on_wall: false };
             let place = match rules.style {
                 Style::Clean => plain_place(patch, vertex).unwrap_or_else(|| {
+                    piece.polygons.is_rough = true;
                     Sheet::new(patch, vertex, &mut buffer)
                         .place(|| rules.freedom(cell, vertex.sheet))
                 }),

@@ -43,6 +43,7 @@ impl Welder {
         let part = &piece.polygons;
         self.whole.faces += part.faces;
         self.whole.block_faces += part.block_faces;
+        self.whole.is_rough |= part.is_rough;
         if self.whole.faces > MAX_FACES {
             return Err(Error::TooLarge);
         }

@@ -11,7 +11,7 @@ use rand::{Rng, SeedableRng};
 use crate::manifold::noise;
 use crate::{SITES, assert_manifold, built, ground, meshed, rotation, smooth, turned_box, vector};
 
-fn overlaps(mesh: &Mesh) -> usize {
+pub(crate) fn overlaps(mesh: &Mesh) -> usize {
     let first = mesh.positions[0].floor();
     crate::overlaps::overlaps(
         mesh.corners().map(|corners| corners.map(|it| (it - first).to_array())),
@@ -19,7 +19,7 @@ fn overlaps(mesh: &Mesh) -> usize {
 }
 
 /// The number of edges whose two triangles are over 170 degrees apart, or of which one has no area.
-fn folds(mesh: &Mesh) -> usize {
+pub(crate) fn folds(mesh: &Mesh) -> usize {
     let mut normals = HashMap::new();
     for (&[a, b, c], [p, q, r]) in mesh.triangles.iter().zip(mesh.corners()) {
         normals.extend(
@@ -42,6 +42,27 @@ fn sampled(site: I64Vec3, half: i64, distance: impl Fn(DVec3) -> f64) -> Snapsho
         edit.write_distances(Region::new(site - half, site + half).unwrap(), &distances, ground(1))
             .unwrap()
     })
+}
+
+/// A ball of foam, from a dozen waves of up to this many radians a voxel.
+fn waves(random: &mut SmallRng, site: I64Vec3, frequency: f64) -> Snapshot {
+    let waves = [(); 12].map(|()| (vector(random, frequency), random.random_range(0.0..6.3)));
+    sampled(site, 11, |at| {
+        let sum = waves.iter().map(|&(way, phase)| (way.dot(at) + phase).sin()).sum::<f64>();
+        sum.max(3.0 * (at.length() - 9.0))
+    })
+}
+
+#[test]
+fn foam_as_fine_as_its_voxels_has_no_fold() {
+    let random = &mut SmallRng::seed_from_u64(1);
+    for site in SITES.into_iter().cycle().take(12) {
+        let foam = waves(random, site, 2.0);
+        for error in [None, Some(0.1)] {
+            let mesh = meshed(&foam, |options| options.error = error);
+            assert_eq!((overlaps(&mesh), folds(&mesh)), (0, 0), "to {error:?}");
+        }
+    }
 }
 
 #[test]
@@ -80,18 +101,10 @@ fn random_crossings_and_random_fields_do_not_intersect_by_any_method_or_when_sim
     for seed in 0..6 {
         let random = &mut SmallRng::seed_from_u64(seed);
         let site = SITES[seed as usize % 3];
-        let waves = [(); 12]
-            .map(|()| (vector(random, 0.5 + 0.3 * seed as f64), random.random_range(0.0..6.3)));
-        let field = |at: DVec3| {
-            waves
-                .iter()
-                .map(|&(way, phase)| (way.dot(at) + phase).sin())
-                .sum::<f64>()
-                .max(3.0 * (at.length() - 9.0))
-        };
-        for solid in
-            [noise(seed, site, [0.3, 0.6][seed as usize % 2], 1.0), sampled(site, 11, field)]
-        {
+        for solid in [
+            noise(seed, site, [0.3, 0.6][seed as usize % 2], 1.0),
+            waves(random, site, 0.5 + 0.3 * seed as f64),
+        ] {
             assert!(overlaps(&meshed(&solid, |options| options.unrepaired = true)) > 0);
             for method in [Method::Dual, Method::SurfaceNets, Method::MarchingCubes] {
                 for (lod, error) in [(0, None), (0, Some(1.5)), (2, None)] {
@@ -168,12 +181,9 @@ fn a_ball_that_blocks_of_air_have_cut_level_has_no_lip() {
             edit.fill(&above, ground(0)).unwrap();
         });
         let mesh = meshed(&cut, |_| ());
-        // Where plain dual contouring passes through itself, a repair may blunt the crease.
-        let needs_repair = overlaps(&meshed(&cut, |options| options.unrepaired = true)) > 0;
-        let tolerance = if needs_repair { 0.15 } else { 0.02 };
         for position in mesh.positions.iter().map(|it| it + mesh.origin.as_dvec3()) {
             let outside = (position.distance(fraction.into()) - 40.0).max(position.y - 30.0);
-            assert!(outside.abs() < tolerance, "{position}");
+            assert!(outside.abs() < 0.02, "{position}");
         }
     }
 }

@@ -5,6 +5,7 @@ mod accuracy;
 mod clean;
 #[cfg(feature = "rapier")]
 mod debris;
+mod heightmaps;
 mod manifold;
 mod measures;
 mod overlaps;

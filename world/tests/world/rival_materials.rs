@@ -74,7 +74,9 @@ fn each_peer_can_undo_and_redo_all_its_steps_however_its_materials_have_moved() 
                     let arrived = random.random_range(peer.received..=order.len());
                     let saves = number == 0 && random.random_bool(0.3);
                     peer.follow(&order[..arrived], |world| {
-                        saves.then(|| world.save().unwrap()).map_or((), drop)
+                        saves
+                            .then(|| world.save().and_then(|()| world.check()).unwrap())
+                            .map_or((), drop)
                     });
                 }
                 2 if states[number].len() > 1 => {
@@ -104,6 +106,7 @@ fn each_peer_can_undo_and_redo_all_its_steps_however_its_materials_have_moved() 
         }
         peers.iter_mut().for_each(|peer| peer.follow(&order, |_| ()));
         assert_eq!(digest(&peers[0].world), digest(&peers[1].world));
+        peers[0].world.save().and_then(|()| peers[0].world.check()).unwrap();
         for (number, Peer { world, .. }) in peers.iter_mut().enumerate() {
             for state in states[number].iter().rev().skip(1) {
                 world.undo().unwrap().unwrap();
