@@ -6,7 +6,7 @@
 //!
 //! | Job | Items |
 //! |---|---|
-//! | Editing whole nodes, and streaming | [`TransactionExt`], [`StoreExt`], [`fill_nodes`], [`Pattern`] |
+//! | Editing whole nodes, and streaming | [`TransactionExt`], [`StoreExt`], [`fill_nodes`], [`set_exit`], [`Pattern`] |
 //! | Reading bricks as bit masks | [`brick_masks`], [`chunk_may_hold`], [`visit_bricks`], [`BrickVisitor`], [`set_bits`] |
 //! | Dual contouring | [`Patch`], [`Face`], [`Vertex`], [`PatchCrossing`], [`Quadric`], [`PlaneBatch`] |
 //! | Casting rays as this crate does | [`cast_with_any_hit`], [`fit_tile`], [`SurfaceTile`], [`octant_mean_normals`], [`side_voxel`] |
@@ -16,7 +16,7 @@
 
 use glam::I64Vec3;
 
-pub use crate::chunk::fill_nodes;
+pub use crate::chunk::{fill_nodes, set_exit};
 pub use crate::cursor::{brick_masks, chunk_may_hold, side_voxel};
 pub use crate::encoding::{decode_tree, encode_tree};
 use crate::error::Result;

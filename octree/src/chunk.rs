@@ -1,10 +1,10 @@
 //! One chunk of voxels and crossings, as a generator or an importer writes it.
 
-use glam::{I64Vec3, IVec3, UVec3};
+use glam::{I64Vec3, IVec3, U8Vec3, UVec3};
 
 use crate::crossing::Crossing;
 use crate::pattern::{BrickGrid, Pattern};
-use crate::space::{CHUNK_SIDE, Cube, Edge, Level, Region};
+use crate::space::{Axis, CHUNK_SIDE, Cube, Direction, Edge, Level, Region};
 
 const SIDE: usize = CHUNK_SIDE as usize;
 
@@ -24,6 +24,8 @@ pub struct Chunk<T> {
     /// The values as a [`Pattern`] wrote them, until something needs the dense array.
     pub(crate) bricks: Option<BrickGrid<T>>,
     pub(crate) crossings: Vec<(Edge, Crossing)>,
+    /// The crossings whose ground ends are known, by those voxels' offsets in the chunk.
+    pub(crate) exits: Vec<(U8Vec3, Direction, Crossing)>,
 }
 
 impl<T: Copy> Chunk<T> {
@@ -35,6 +37,7 @@ impl<T: Copy> Chunk<T> {
             values: vec![value],
             bricks: None,
             crossings: Vec::new(),
+            exits: Vec::new(),
         }
     }
 
@@ -143,4 +146,20 @@ pub fn fill_nodes<T: Copy + Default>(chunk: &mut Chunk<T>, pattern: &mut impl Pa
         Some(value) => (vec![value], None),
         None => (Vec::new(), Some(BrickGrid::of(pattern, T::default()))),
     };
+}
+
+/// As [`Chunk::set_crossing`] in a chunk of full detail, for the edge that leaves a ground voxel forwards or backwards
+/// along an axis. That saves looking up both of its ends.
+#[inline]
+pub fn set_exit<T>(
+    chunk: &mut Chunk<T>,
+    ground: I64Vec3,
+    axis: Axis,
+    is_forward: bool,
+    crossing: Crossing,
+) {
+    let offset = (ground - chunk.region.min()).as_u64vec3();
+    if offset.x | offset.y | offset.z < SIDE as u64 {
+        chunk.exits.push((offset.as_u8vec3(), Direction::new(axis, is_forward), crossing));
+    }
 }

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use budwood_octree::backend::set_bits;
-use budwood_octree::{Axis, CHUNK_SIDE, Chunk, Crossing, Edge, MaterialId};
+use budwood_octree::backend::{set_bits, set_exit};
+use budwood_octree::{Axis, CHUNK_SIDE, Chunk, Crossing, MaterialId};
 use glam::{I64Vec3, USizeVec3, Vec3};
 
-use super::topology::{FARTHEST, LEAF_SIDE, LEAF_VOXELS, Slot};
+use super::topology::{FARTHEST, LEAF_SIDE, LEAF_VOXELS, LOWER, Slot};
 use super::tree::{LeafBuffers, Tree};
 use crate::error::{Problem, Result};
 use crate::pages::bits_where;
@@ -41,6 +41,8 @@ pub(super) struct Window<'t> {
     distances: Vec<[f32; LEAF_VOXELS]>,
     /// The voxels that are inside: bit `8 * y + z` of word `x`.
     signs: Vec<[u64; 8]>,
+    /// The lowest voxel and the slot of the lower node that was last needed.
+    lower: (I64Vec3, Slot),
     /// Tiles of one value share a number. Nearly all have one of two.
     tiles: Vec<(f32, u16)>,
     buffers: LeafBuffers,
@@ -59,6 +61,7 @@ impl<'t> Window<'t> {
             numbers: [NOT_LOADED; _],
             distances: Vec::with_capacity(USUAL_LEAVES),
             signs: Vec::with_capacity(USUAL_LEAVES),
+            lower: (corner & -LOWER.side(), tree.topology.lower_slot(corner)),
             tiles: Vec::new(),
             buffers: LeafBuffers::default(),
         }
@@ -157,7 +160,10 @@ impl<'t> Window<'t> {
         let place = USizeVec3::new(index / STRIDES[0], index / STRIDES[1], index) % SIDE;
         let corner = self.corner + place.as_i64vec3() * LEAF_SIDE;
         let number = self.distances.len() as u16;
-        match self.tree.topology.leaf_slot(corner) {
+        if self.lower.0 != corner & -LOWER.side() {
+            self.lower = (corner & -LOWER.side(), self.tree.topology.lower_slot(corner));
+        }
+        match self.tree.topology.within(self.lower.1, LOWER.index_of(corner)) {
             Slot::Tile(value) => {
                 if let Some(&(_, known)) = self.tiles.iter().find(|&&(it, _)| it == value) {
                     return Ok(known);
@@ -212,13 +218,15 @@ fn add_leaf(
     };
     for way in 0..6 {
         let axis = Axis::ALL[way / 2];
+        let is_forward = way % 2 == 1;
         let along = axis.unit().as_vec3();
-        // From the ground voxel to the edge's lower end.
-        let back = axis.unit() * (way as i64 % 2 - 1);
+        // From a ground voxel to its edge's lower end, among the padded samples.
+        let back = if is_forward { 0 } else { PADDED_STRIDES[axis.index()] };
+        let shift = 2 * PADDED_STRIDES.iter().sum::<usize>() - back;
         for (x, slab) in (0..).zip(exits) {
             for bit in set_bits(slab[way]) {
-                let voxel = I64Vec3::new(x, (bit / 8).into(), (bit % 8).into()) + back;
-                let lower = (voxel + 2).as_usizevec3().dot(PADDED_STRIDES.into());
+                let voxel = USizeVec3::new(x, bit as usize / 8, bit as usize % 8);
+                let lower = voxel.dot(PADDED_STRIDES.into()) + shift;
                 let upper = lower + PADDED_STRIDES[axis.index()];
                 let rise = padded[upper] - padded[lower];
                 let t = -padded[lower] / rise;
@@ -227,7 +235,13 @@ fn add_leaf(
                 if normal.dot(along) * rise.signum() <= 0.0 {
                     normal = normal * (1.0 - along) + along * 2.0 * rise;
                 }
-                chunk.set_crossing(Edge::new(corner + voxel, axis), Crossing::new(t, normal)?);
+                set_exit(
+                    chunk,
+                    corner + voxel.as_i64vec3(),
+                    axis,
+                    is_forward,
+                    Crossing::new(t, normal)?,
+                );
             }
         }
     }

@@ -89,10 +89,15 @@ impl Topology {
         }
     }
 
+    /// The lower node or the tile that holds a voxel.
+    #[inline]
+    pub(super) fn lower_slot(&self, voxel: I64Vec3) -> Slot {
+        self.within(self.root_slot(voxel), UPPER.index_of(voxel))
+    }
+
     /// The leaf or the tile that holds a voxel.
     #[inline]
     pub(super) fn leaf_slot(&self, voxel: I64Vec3) -> Slot {
-        let lower = self.within(self.root_slot(voxel), UPPER.index_of(voxel));
-        self.within(lower, LOWER.index_of(voxel))
+        self.within(self.lower_slot(voxel), LOWER.index_of(voxel))
     }
 }

@@ -116,7 +116,10 @@ impl DenseBrush {
                 Self::scan(Run::of(cube), cells, &chunk.values, &convert)?.remove(0)
             }
         };
-        let mut crossings = Vec::with_capacity(chunk.crossings.len());
+        let mut crossings = Vec::with_capacity(chunk.crossings.len() + chunk.exits.len());
+        crossings.extend(chunk.exits.iter().map(|&(offset, direction, crossing)| {
+            VoxelEdit::new(Address::of(offset.as_i64vec3()), (direction, crossing))
+        }));
         for &(edge, crossing) in &chunk.crossings {
             for (end, is_forward) in edge.ends().into_iter().zip([true, false]) {
                 let Some(value) = chunk.get(end) else { continue };

@@ -46,7 +46,7 @@ impl Transaction<'_> {
             let mut chunk = Chunk::new(cube, T::default());
             produce(&mut chunk)?;
             let old = if lod == 0 { old } else { Id::bud(Voxel::UNSET) };
-            if let ([value], []) = (&chunk.values[..], &chunk.crossings[..]) {
+            if let ([value], [], []) = (&chunk.values[..], &chunk.crossings[..], &chunk.exits[..]) {
                 return Ok(Part::Ready(convert(*value)?.map_or(old, Id::bud)));
             }
             let cells = Cube { level: Level::CHUNK, ..cube };
