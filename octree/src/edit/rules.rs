@@ -111,16 +111,21 @@ impl<F: Fn(Voxel) -> Voxel> CombineRule<1> for Remap<F> {
     }
 }
 
-/// The same, for a function that changes no voxel of a second tree. What the two share is skipped.
+/// The same, given a second tree and what the function makes of that. What the two share is not walked again.
 pub(crate) struct RemapChanges<'a>(pub(crate) &'a dyn Fn(Voxel) -> Voxel);
 
-impl CombineRule<2> for RemapChanges<'_> {
-    fn value(&self, [value, _]: [HermiteVoxel; 2]) -> HermiteVoxel {
+impl CombineRule<3> for RemapChanges<'_> {
+    fn value(&self, [value, ..]: [HermiteVoxel; 3]) -> HermiteVoxel {
         value.made_of(self.0(value.voxel))
     }
 
-    fn shortcut(&self, _: Nodes<'_>, [this, base]: [Id; 2], _: Level) -> Result<Option<Id>> {
-        Ok((this == base).then_some(this))
+    fn shortcut(
+        &self,
+        _: Nodes<'_>,
+        [this, known, remapped]: [Id; 3],
+        _: Level,
+    ) -> Result<Option<Id>> {
+        Ok((this == known).then_some(remapped))
     }
 }
 

@@ -58,8 +58,8 @@ pub trait TransactionExt {
         pieces: impl IntoIterator<Item = (I64Vec3, &'a Snapshot)>,
     ) -> Result<()>;
 
-    /// As [`Transaction::remap`], for a `map` that changes no voxel of `base`. It costs the difference from that.
-    fn remap_changes(&mut self, base: &Snapshot, map: &dyn Fn(Voxel) -> Voxel) -> Result<()>;
+    /// As [`Transaction::remap`], given another tree before and after the same `map`. It costs the difference from that.
+    fn remap_changes(&mut self, known: [&Snapshot; 2], map: &dyn Fn(Voxel) -> Voxel) -> Result<()>;
 
     /// Turns this tree, which must be the overlay of the two layers `before`, into that of the two
     /// `after`. The second of each pair is laid on the first by `blend`. The cost is that of the change.
@@ -128,9 +128,9 @@ impl TransactionExt for Transaction<'_> {
         })
     }
 
-    fn remap_changes(&mut self, base: &Snapshot, map: &dyn Fn(Voxel) -> Voxel) -> Result<()> {
+    fn remap_changes(&mut self, known: [&Snapshot; 2], map: &dyn Fn(Voxel) -> Voxel) -> Result<()> {
         let this = self.snapshot()?;
-        self.state.combine([&this, base], &RemapChanges(map))
+        self.state.combine([&this, known[0], known[1]], &RemapChanges(map))
     }
 
     fn update_overlay(

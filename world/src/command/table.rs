@@ -360,7 +360,7 @@ impl Command {
         if layer == LayerId::BASE { self } else { Self::OnLayer { layer, command: self.into() } }
     }
 
-    /// Hands `visit` each material id that it writes, looks for or restyles.
+    /// Hands `visit` each material id that it writes, looks for, restyles or keeps in a template.
     pub(crate) fn visit_materials(&mut self, visit: &mut dyn FnMut(&mut MaterialId)) {
         match self {
             Self::Set { material, .. }
@@ -373,6 +373,15 @@ impl Command {
             Self::Replace { from, to } => [from, to].into_iter().for_each(visit),
             Self::OnMap { command, .. } | Self::OnLayer { command, .. } => {
                 command.visit_materials(visit);
+            }
+            Self::Template(template) => {
+                let visited = |role: &RoleDef| {
+                    let Some(old) = role.slot() else { return role.clone() };
+                    let mut new = old;
+                    visit(&mut new);
+                    if new == old { role.clone() } else { RoleDef::of_slot(new, role.material) }
+                };
+                *template = template.with_roles(visited).into();
             }
             _ => {}
         }

@@ -216,7 +216,7 @@ impl History {
         &mut self,
         store: &mut Store,
         count: usize,
-        change: impl Fn(&mut Store, Effects) -> Result<Option<Effects>>,
+        mut change: impl FnMut(&mut Store, Effects) -> Result<Option<Effects>>,
     ) -> Result<()> {
         let end = self.stored_steps() - self.head.forgotten;
         let start = end.saturating_sub(count);

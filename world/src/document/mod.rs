@@ -19,7 +19,7 @@ mod version1;
 
 pub(crate) use asset::Asset;
 pub(crate) use catalog::Catalog;
-pub(crate) use content::{Content, Trees};
+pub(crate) use content::{Content, LayerChange, Trees};
 pub(crate) use data::data_key;
 pub use history::Step;
 pub(crate) use history::{Effects, History, Replay};

@@ -172,7 +172,7 @@ impl World {
     ) -> Result<()> {
         self.state.stage(&mut self.store)?;
         // Its records may be those of the old file, so it is read again from whichever file results.
-        self.state.undo_log().unload();
+        self.state.unload_history();
         write(&mut self.store)?;
         // So is the catalog, whose unread pages would keep the old file's room on the disk.
         if let Some(catalog) = Document::saved_catalog(&self.store)? {

@@ -71,7 +71,7 @@ impl World {
     /// replayed patch.
     ///
     /// Materials added since are withdrawn. If one comes back in another slot, because a peer took its own, the
-    /// history follows it there. If it has not come back by the next local edit or undo, the steps from its first use on are forgotten.
+    /// history follows it there. If it has not come back by the next local edit, undo, redo or reclaim, the steps from its first use on are forgotten.
     pub fn roll_back(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         if checkpoint.world != self.state.serial() {
             return Err(Error::ForeignCheckpoint);

@@ -32,8 +32,7 @@ impl World {
     /// each number stands for the voxels as its own step left them.
     pub fn pack_since(&mut self, revision: u64) -> Result<Pack> {
         let store = &mut self.store;
-        self.state.settle_withdrawn(store)?;
-        let way = self.state.history(store)?.way_to(store, revision)?;
+        let way = self.state.renumbered_history(store)?.way_to(store, revision)?;
         let document = self.state.document();
         let (base, replays) = way.unwrap_or_else(|| (document.voxels().clone(), Vec::new()));
         let mut then = document.content.clone();

@@ -30,6 +30,13 @@ impl Edit<'_> {
         command: &Command,
     ) -> Result<()> {
         let mut command = command.clone();
+        // A key that a peer has allocated at the same time keeps the run that it got first.
+        if let Command::Allocate { key, .. } = &command
+            && let Some(range) = self.palette().ranges().get(key)?
+        {
+            command.move_run(range.base);
+            return self.apply(&command);
+        }
         if materials.iter().all(|(id, material)| self.palette().get(*id) == Some(material)) {
             return self.apply(&command);
         }
@@ -39,7 +46,11 @@ impl Edit<'_> {
                 given(id).or(self.palette().get(id).copied()).ok_or(Error::UnknownMaterial(id))
             };
             let looks = run(base, count)?.map(look).collect::<Result<Vec<_>>>()?;
-            return self.with_layers(|this| this.apply_with_run(&looks, command));
+            // An instance or a range needs its materials in consecutive slots, so they move together.
+            return self.with_layers(|this| {
+                command.move_run(this.change_catalog(|catalog| catalog.palette.add_run(&looks))?);
+                this.apply(&command)
+            });
         }
         self.with_layers(|this| {
             let mut places = HashMap::new();
@@ -49,16 +60,5 @@ impl Edit<'_> {
             command.visit_materials(&mut |id| *id = places.get(id).copied().unwrap_or(*id));
             this.apply(&command).and_then(|()| this.settle())
         })
-    }
-
-    /// An instance or a range needs its materials in a row, so they move together.
-    fn apply_with_run(&mut self, materials: &[Material], mut command: Command) -> Result<()> {
-        let known = match &command {
-            Command::Allocate { key, .. } => self.palette().ranges().get(key)?.map(|it| it.base),
-            _ => None,
-        };
-        let add = || self.change_catalog(|catalog| catalog.palette.add_run(materials));
-        command.move_run(known.map_or_else(add, Ok)?);
-        self.apply(&command)
     }
 }

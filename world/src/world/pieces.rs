@@ -139,7 +139,13 @@ impl Edit<'_> {
             let role = &piece.model().roles()[usize::from(number.get()) - 1];
             let material = palette.rotated(role.material, rotation);
             let fits = |&id: &MaterialId| palette.get(id).is_some_and(|it| it.can_become(material));
-            ids.insert(voxel, role.slot().filter(fits).map_or_else(|| palette.add(material), Ok)?);
+            // A peer may have taken the slot while the piece fell. The material is then in another.
+            let is_own = |&id: &MaterialId| palette.get(id) == Some(&material);
+            let found = role.slot().filter(is_own).or_else(|| palette.equals(material).next());
+            ids.insert(
+                voxel,
+                found.or(role.slot().filter(fits)).map_or_else(|| palette.add(material), Ok)?,
+            );
         }
         Ok(ids)
     }

@@ -72,11 +72,13 @@ fn each_peer_can_undo_and_redo_all_its_steps_however_its_materials_have_moved() 
             match random.random_range(0..7) {
                 0 | 1 => {
                     let arrived = random.random_range(peer.received..=order.len());
-                    let saves = number == 0 && random.random_bool(0.3);
+                    let is_saved = number == 0 && random.random_bool(0.4);
+                    let compacts = random.random_bool(0.5);
                     peer.follow(&order[..arrived], |world| {
-                        saves
-                            .then(|| world.save().and_then(|()| world.check()).unwrap())
-                            .map_or((), drop)
+                        if is_saved {
+                            if compacts { world.compact() } else { world.save() }.unwrap();
+                            world.check().unwrap();
+                        }
                     });
                 }
                 2 if states[number].len() > 1 => {
@@ -185,4 +187,80 @@ fn ranges_that_are_allocated_at_once_keep_their_looks() {
             assert_eq!(looks, reds.map(color));
         }
     }
+}
+
+/// Has the host put a rival's material in slot 16 before all that `peer` has done.
+fn lose_the_slot(peer: &mut Peer) {
+    let mut order = vec![(9, Command::Material { id: id(16), material: color(99) })];
+    peer.send(&mut order);
+    peer.follow(&order[..1], |_| ());
+    peer.follow(&order, |_| ());
+}
+
+fn look_at(world: &mut World, position: [i64; 3]) -> Option<Material> {
+    let id = world.get(position).unwrap();
+    world.palette().get(id).copied()
+}
+
+#[test]
+fn a_look_that_was_added_again_after_a_restyle_is_told_from_the_first() {
+    for has_rival in [false, true] {
+        let mut peer = Peer::new(0, World::new());
+        change(&mut peer.world, |edit| {
+            edit.add_material(color(1)).and_then(|it| edit.restyle(it, color(2)))
+        });
+        change(&mut peer.world, |edit| {
+            edit.add_material(color(1)).and_then(|it| edit.set([0; 3], it))
+        });
+        if has_rival {
+            lose_the_slot(&mut peer);
+        } else {
+            peer.send(&mut Vec::new());
+            peer.follow(&[], |_| ());
+        }
+        assert_eq!(look_at(&mut peer.world, [0; 3]), Some(color(1)));
+        peer.world.undo().unwrap();
+        assert_eq!(at(&mut peer.world, [0; 3]), 0);
+    }
+}
+
+#[test]
+fn a_save_before_the_replay_does_not_take_an_equal_material_for_the_withdrawn_one() {
+    let (_folder, _, mut world) = saved(World::new());
+    change(&mut world, |edit| edit.allocate_for(&prop("oak", [1, 2].map(color))).map(drop));
+    let mut peer = Peer::new(0, world);
+    change(&mut peer.world, |edit| {
+        edit.allocate_for(&prop("elm", [1, 2].map(color))).and_then(|it| edit.set([0; 3], it))
+    });
+    peer.send(&mut Vec::new());
+    peer.follow(&[], |world| world.save().unwrap());
+    assert_eq!(at(&mut peer.world, [0; 3]), 18);
+    peer.world.undo().unwrap();
+    assert_eq!(at(&mut peer.world, [0; 3]), 0);
+}
+
+#[test]
+fn templates_falling_pieces_and_removed_instances_follow_their_materials() {
+    let mut peer = Peer::new(0, World::new());
+    let world = &mut peer.world;
+    change(world, |edit| edit.add_material(color(1)).and_then(|it| edit.set([0; 3], it)));
+    change(world, |edit| edit.save_template("dot", cube(0, 1), None));
+    let mut edit = world.edit().unwrap();
+    let piece = edit.lift([0; 3], 1).unwrap().unwrap();
+    edit.finish().unwrap();
+    let sites = [(I64Vec3::ZERO, Orientation::default())];
+    change(world, |edit| edit.place(&prop("post", [2, 3].map(color)), &sites, Placing::Instance));
+    let (post, _) = world.instances().next().unwrap();
+    change(world, |edit| edit.remove_instance(post).and_then(|()| edit.remove_entity("post")));
+
+    lose_the_slot(&mut peer);
+    let world = &mut peer.world;
+    world.undo().unwrap();
+    let base = world.instance(post).unwrap().base.get();
+    assert_eq!([base, base + 1].map(|it| *world.palette().get(id(it)).unwrap()), [2, 3].map(color));
+    change(world, |edit| {
+        edit.land(&piece, 0)
+            .and_then(|_| edit.place_template("dot", [5; 3], Orientation::default()))
+    });
+    assert_eq!([0, 5].map(|it| look_at(world, [it; 3])), [Some(color(1)); 2]);
 }

@@ -214,7 +214,17 @@ impl State {
         self.undo_log.withdraw(&self.document.content.catalog.palette, &next.document);
     }
 
-    /// Has the steps follow those materials to their present slots. It must come before any use of their trees.
+    /// A copy of the history whose material ids are those of the present palette.
+    pub(super) fn renumbered_history(&mut self, store: &mut Store) -> Result<History> {
+        self.undo_log.renumbered(store, &self.document.content.catalog)
+    }
+
+    /// Has the history read again when it is next needed. It must have been staged.
+    pub(super) fn unload_history(&mut self) {
+        self.undo_log.unload(&self.document.content.catalog);
+    }
+
+    /// Gives the history itself those ids, for the materials that rollbacks have withdrawn.
     pub(super) fn settle_withdrawn(&mut self, store: &mut Store) -> Result<()> {
         self.undo_log.settle_withdrawn(store, &self.document.content.catalog)
     }

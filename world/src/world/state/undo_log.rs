@@ -3,7 +3,8 @@
 use budwood_octree::{MaterialId, Record, Store};
 use hashbrown::HashMap;
 
-use super::withdrawn::Withdrawn;
+use super::withdrawn::{Renumbering, Withdrawn};
+use crate::command::Command;
 use crate::document::{Catalog, Document, Effects, HISTORY_SECTION, History, Journal};
 use crate::error::Result;
 use crate::palette::Palette;
@@ -28,6 +29,8 @@ pub(in crate::world) struct UndoLog {
     recorded: u64,
     /// What that count was when each new material was added.
     added_at: HashMap<MaterialId, u64>,
+    /// The number of roles of each entity that those edits have removed, whose instances undo may bring back.
+    removed_entities: HashMap<String, usize>,
     withdrawn: Option<Withdrawn>,
 }
 
@@ -52,21 +55,29 @@ impl UndoLog {
         store: &mut Store,
         catalog: &Catalog,
     ) -> Result<Option<Record>> {
-        // A save between a rollback and the replay must not cost the steps whose materials are yet to come back.
-        if self.withdrawn.as_ref().is_some_and(|it| !it.are_all_in(&catalog.palette)) {
-            let mut history = self.history(store)?.clone();
-            self.renumber(store, catalog, &mut history)?;
-            return history.to_record().map(Some);
+        if self.withdrawn.is_some() {
+            return self.renumbered(store, catalog)?.to_record().map(Some);
         }
-        self.settle_withdrawn(store, catalog)?;
         self.history.as_ref().map(History::to_record).transpose()
     }
 
-    /// Has the history read again when it is next needed. It must have been staged.
-    pub(in crate::world) fn unload(&mut self) {
-        self.history = None;
-        if self.withdrawn.take().is_some() {
-            self.restart_group();
+    /// A copy of the history, with the ids that `catalog` has for the materials that were withdrawn. The history
+    /// itself waits, since between a rollback and the replay those are yet to come back.
+    pub(super) fn renumbered(&mut self, store: &mut Store, catalog: &Catalog) -> Result<History> {
+        let mut history = self.history(store)?.clone();
+        if let Some(mut renumbering) = self.renumbering(catalog) {
+            // One more, since the step that adds a material is counted before the material is noted.
+            let count = (self.recorded - renumbering.since) as usize + 1;
+            history
+                .rewrite_newest(store, count, |store, effects| renumbering.apply(store, effects))?;
+        }
+        Ok(history)
+    }
+
+    /// Has the history read again when it is next needed, unless the file has only a renumbered copy. It must have been staged.
+    pub(super) fn unload(&mut self, catalog: &Catalog) {
+        if self.renumbering(catalog).is_none() {
+            self.history = None;
         }
     }
 
@@ -131,6 +142,11 @@ impl UndoLog {
         }
         self.history(store)?.push(store, &label, &effects, amends)?;
         self.recorded += 1;
+        for swap in &journal.swaps {
+            if let [Command::Entity(entity), _] = swap {
+                self.removed_entities.insert(entity.id.clone(), entity.model.roles().len());
+            }
+        }
         if let Some(group) = &mut self.group {
             group.effects = Some(effects);
         }
@@ -164,12 +180,10 @@ impl UndoLog {
 
     /// Gives the steps the ids that `catalog` has for the materials that were withdrawn.
     pub(super) fn settle_withdrawn(&mut self, store: &mut Store, catalog: &Catalog) -> Result<()> {
-        let Some(withdrawn) = &self.withdrawn else { return Ok(()) };
-        if let Some(renumbering) = withdrawn.renumbering(catalog) {
+        if let Some(mut renumbering) = self.renumbering(catalog) {
             let effects = self.group.as_ref().and_then(|group| group.effects.clone());
             let effects = effects.map(|it| renumbering.apply(store, it)).transpose()?.flatten();
-            let mut history = self.history(store)?.clone();
-            self.renumber(store, catalog, &mut history)?;
+            let history = self.renumbered(store, catalog)?;
             if let Some(group) = &mut self.group {
                 // The group's step is the newest, and is forgotten if any is.
                 group.effects = effects.filter(|_| {
@@ -185,13 +199,7 @@ impl UndoLog {
         Ok(())
     }
 
-    fn renumber(&self, store: &mut Store, catalog: &Catalog, history: &mut History) -> Result<()> {
-        let Some(renumbering) = self.withdrawn.as_ref().and_then(|it| it.renumbering(catalog))
-        else {
-            return Ok(());
-        };
-        // The step that adds a material is recorded before the material is noted.
-        let count = (self.recorded - renumbering.since) as usize + 1;
-        history.rewrite_newest(store, count, |store, effects| renumbering.apply(store, effects))
+    fn renumbering<'a>(&'a self, catalog: &'a Catalog) -> Option<Renumbering<'a>> {
+        self.withdrawn.as_ref()?.renumbering(catalog, &self.removed_entities)
     }
 }

@@ -8,12 +8,13 @@ use std::collections::BTreeMap;
 
 use budwood_octree::backend::TransactionExt;
 use budwood_octree::{MaterialId, Snapshot, Store, Voxel};
+use hashbrown::HashMap;
 
 use crate::command::Command;
-use crate::document::{Asset, Catalog, Document, Effects, Journal};
-use crate::entity::Entity;
+use crate::document::{Asset, Catalog, Document, Effects, Journal, LayerChange};
 use crate::error::Result;
-use crate::palette::{Material, Palette, RoleDef, run};
+use crate::id::LayerId;
+use crate::palette::{Material, Palette, run};
 use crate::storage::trees::edited;
 
 /// What has been withdrawn since the history last agreed with the palette.
@@ -28,7 +29,7 @@ struct Absentee {
     material: Material,
     /// How many edits had been recorded when it was added. No older step uses it.
     added_at: u64,
-    /// Where it has been seen since, if it may have another look by now.
+    /// Its slot when that was last restyled, after which its look no longer finds it.
     seen_in: Option<MaterialId>,
 }
 
@@ -36,12 +37,16 @@ struct Absentee {
 pub(super) struct Renumbering<'a> {
     checkpoint: &'a Document,
     catalog: &'a Catalog,
+    /// The number of roles of each entity that a step has removed.
+    removed: &'a HashMap<String, usize>,
     /// For each that does not have its old slot, the new one, or `None` if it has not come back.
     slots: BTreeMap<MaterialId, Option<MaterialId>>,
     /// How many edits had been recorded when the first of those was added.
     pub(super) since: u64,
     /// Whether a step has been met that uses one which has not come back.
     is_lost: Cell<bool>,
+    /// The last tree of each layer, and of their overlay, before and after it was renumbered. The next differs little.
+    latest: HashMap<Option<LayerId>, [Snapshot; 2]>,
 }
 
 impl Withdrawn {
@@ -68,7 +73,7 @@ impl Withdrawn {
                 seen_in: None,
             });
         }
-        // A later checkpoint may have a peer's material under one of the ids.
+        // The older checkpoint, which has fewer materials, is kept. A later one may have a peer's under one of the ids.
         if kept.used() < self.checkpoint.content.catalog.palette.used() {
             self.checkpoint = checkpoint.clone();
         }
@@ -88,12 +93,12 @@ impl Withdrawn {
         self.materials.iter().filter_map(|(&id, it)| Some((it.slot(id, palette)?, it.added_at)))
     }
 
-    pub(super) fn are_all_in(&self, palette: &Palette) -> bool {
-        self.returns(palette).count() == self.materials.len()
-    }
-
     /// `None` if all are back in their own slots.
-    pub(super) fn renumbering<'a>(&'a self, catalog: &'a Catalog) -> Option<Renumbering<'a>> {
+    pub(super) fn renumbering<'a>(
+        &'a self,
+        catalog: &'a Catalog,
+        removed: &'a HashMap<String, usize>,
+    ) -> Option<Renumbering<'a>> {
         let slots = self.materials.iter().map(|(&id, it)| (id, it.slot(id, &catalog.palette)));
         let slots = BTreeMap::from_iter(slots.filter(|&(id, slot)| slot != Some(id)));
         let since = slots.keys().map(|id| self.materials[id].added_at).min()?;
@@ -102,34 +107,34 @@ impl Withdrawn {
             catalog,
             slots,
             since,
+            removed,
             is_lost: Cell::new(false),
+            latest: HashMap::new(),
         })
     }
 }
 
 impl Absentee {
-    /// The slot that a command with this material under `id` would write.
+    /// The slot that a command with this material under `id` would write: that one, or else the first with its look.
+    /// If none has its look, it is the slot that had it before a restyle.
     fn slot(&self, id: MaterialId, palette: &Palette) -> Option<MaterialId> {
         let fits =
             |&id: &MaterialId| palette.get(id).is_some_and(|&it| self.material.can_become(it));
         let own = (palette.get(id) == Some(&self.material)).then_some(id);
-        self.seen_in.filter(fits).or(own).or_else(|| palette.equals(self.material).next())
+        own.or_else(|| palette.equals(self.material).next()).or(self.seen_in.filter(fits))
     }
 }
 
 impl Renumbering<'_> {
     /// Renumbers a step. Gives `None` for one that uses a material which has not come back.
-    pub(super) fn apply(&self, store: &mut Store, mut effects: Effects) -> Result<Option<Effects>> {
-        for tree in &mut effects.overlay {
-            self.renumber_tree(store, tree, self.checkpoint.voxels())?;
-        }
-        for change in &mut effects.changes {
-            let base = self
-                .checkpoint
-                .content
-                .tree(change.layer)
-                .unwrap_or_else(|_| store.empty(Voxel::AIR));
-            change.trees.iter_mut().try_for_each(|tree| self.renumber_tree(store, tree, &base))?;
+    pub(super) fn apply(
+        &mut self,
+        store: &mut Store,
+        mut effects: Effects,
+    ) -> Result<Option<Effects>> {
+        effects.overlay.iter_mut().try_for_each(|tree| self.renumber_tree(store, tree, None))?;
+        for LayerChange { layer, trees, .. } in &mut effects.changes {
+            trees.iter_mut().try_for_each(|tree| self.renumber_tree(store, tree, Some(*layer)))?;
         }
         let mut journal = Journal::read(effects.journal)?;
         for (asset, _) in &mut journal.added {
@@ -142,31 +147,44 @@ impl Renumbering<'_> {
         Ok((!self.is_lost.get()).then_some(effects))
     }
 
-    fn renumber_tree(&self, store: &mut Store, tree: &mut Snapshot, base: &Snapshot) -> Result<()> {
+    fn renumber_tree(
+        &mut self,
+        store: &mut Store,
+        tree: &mut Snapshot,
+        layer: Option<LayerId>,
+    ) -> Result<()> {
+        let known = self.latest.remove(&layer).unwrap_or_else(|| {
+            let base = layer.map_or(Some(self.checkpoint.voxels()), |id| {
+                self.checkpoint.content.trees.get(&id)
+            });
+            let base = base.cloned().unwrap_or_else(|| store.empty(Voxel::AIR));
+            [base.clone(), base]
+        });
         let renumbered = |voxel: Voxel| match voxel.material() {
             Some(id) if voxel.is_ground() => Voxel::ground(self.slot(id)),
             Some(id) => Voxel::open(self.slot(id)),
             None => voxel,
         };
-        *tree = edited(store, tree, |edit| edit.remap_changes(base, &renumbered))?;
+        let new = edited(store, tree, |edit| edit.remap_changes(known.each_ref(), &renumbered))?;
+        self.latest.insert(layer, [std::mem::replace(tree, new.clone()), new]);
         Ok(())
     }
 
     fn renumber_command(&self, command: &mut Command) -> Result<()> {
         command.visit_materials(&mut |id| *id = self.slot(*id));
-        if let Command::Template(template) = command {
-            let renumbered = |role: &RoleDef| match role.slot() {
-                Some(id) => RoleDef::of_slot(self.slot(id), role.material),
-                None => role.clone(),
-            };
-            *template = Entity::with_roles(template, renumbered).into();
-        }
-        let Some((base, count)) = self.catalog.run_of(command)? else { return Ok(()) };
-        if run(base, count)?.any(|id| self.slots.contains_key(&id)) {
+        let Command::Instance { id, instance } = command else { return Ok(()) };
+        let roles = self.catalog.entities.get(&instance.entity)?.map(|it| it.model.roles().len());
+        let Some(count) = roles.or(self.removed.get(&instance.entity).copied()) else {
+            return Ok(());
+        };
+        if run(instance.base, count)?.any(|id| self.slots.contains_key(&id)) {
             let palette = &self.catalog.palette;
-            let materials = run(base, count)?.map(|id| palette.get(self.slot(id)).copied());
-            match materials.collect::<Option<Vec<_>>>().and_then(|it| palette.find_run(&it)) {
-                Some(base) => command.move_run(base),
+            let materials =
+                run(instance.base, count)?.map(|id| palette.get(self.slot(id)).copied());
+            let found = materials.collect::<Option<Vec<_>>>().and_then(|it| palette.find_run(&it));
+            // A restyle may have missed the copies of its materials that the instance has moved to.
+            match found.or(self.catalog.instance(*id)?.map(|it| it.base)) {
+                Some(base) => instance.base = base,
                 None => self.is_lost.set(true),
             }
         }
