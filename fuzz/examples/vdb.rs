@@ -8,7 +8,8 @@ use budwood_fuzz::import_with;
 use budwood_octree::backend::interruptible;
 
 const GRIDS: [&str; 3] = ["a", "b", "c"];
-/// A wide tile under an oblique transform is valid, and takes minutes. What cannot be stopped still counts as a hang.
+/// A wide tile under an oblique transform is valid, and takes minutes. So an import is interrupted after this long, and
+/// only one that does not stop counts as a hang.
 const PATIENCE: Duration = Duration::from_millis(200);
 
 thread_local! {

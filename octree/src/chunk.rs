@@ -149,7 +149,7 @@ pub fn fill_nodes<T: Copy + Default>(chunk: &mut Chunk<T>, pattern: &mut impl Pa
 }
 
 /// As [`Chunk::set_crossing`] in a chunk of full detail, for the edge that leaves a ground voxel forwards or backwards
-/// along an axis. That saves looking up both of its ends.
+/// along an axis, which is called an exit. That saves looking up both of its ends. Ground outside the chunk is ignored.
 #[inline]
 pub fn set_exit<T>(
     chunk: &mut Chunk<T>,

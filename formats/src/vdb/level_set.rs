@@ -175,6 +175,7 @@ impl<'t> Window<'t> {
                 self.distances.push([0.0; _]);
                 self.tree.leaf(
                     leaf,
+                    corner,
                     &mut self.distances[usize::from(number)],
                     &mut self.buffers,
                     |_, _| true,

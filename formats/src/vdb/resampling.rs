@@ -16,7 +16,7 @@ use super::transform::Oblique;
 use crate::chunks::{cubes_over, rows_of};
 use crate::error::{Result, check_limit};
 
-/// The most inner nodes of each level. Either take 1 GiB.
+/// The most inner nodes of each level. Those of one level then take 1 GiB.
 const MAX_UPPER_NODES: u64 = 1 << 12;
 const MAX_LOWER_NODES: u64 = 1 << 15;
 /// More than the rounding of an index, in voxels.
@@ -31,8 +31,6 @@ pub(super) struct Resampling {
     to_grid: DMat3,
     /// Whether values are interpolated. If not, each voxel takes the nearest.
     is_smooth: bool,
-    /// The lowest voxel of each new leaf.
-    corners: Vec<I64Vec3>,
 }
 
 /// The grid's values around one new leaf.
@@ -52,38 +50,39 @@ impl Resampling {
         is_smooth: bool,
     ) -> Result<(Topology, Self)> {
         let mut topology = Topology::new(grid.outside);
-        let mut this = Self { grid, to_grid: oblique.to_grid, is_smooth, corners: Vec::new() };
+        let this = Self { grid, to_grid: oblique.to_grid, is_smooth };
         // The lower nodes are only counted at first, so that too many are refused before any is made.
         let mut lowers = Vec::new();
         for corner in this.upper_corners(oblique)? {
-            let slots = this.node(UPPER, corner, &mut lowers)?;
+            let slots = this.node(UPPER, corner, |corner| {
+                lowers.push(corner);
+                lowers.len() as u32 - 1
+            })?;
             check_limit("cubes of 128 voxels to resample", lowers.len() as u128, MAX_LOWER_NODES)?;
             let upper = topology.add(slots);
             topology.root.insert(corner, upper);
         }
-        let mut leaves = Vec::new();
         for upper in 0..topology.nodes.len() {
             for index in 0..UPPER.slot_count() {
                 if let Slot::Child(nth) = topology.nodes[upper][index] {
-                    let slots = this.node(LOWER, lowers[nth as usize], &mut leaves)?;
+                    // A new leaf is known by its place, and needs no number.
+                    let slots = this.node(LOWER, lowers[nth as usize], |_| 0)?;
                     topology.nodes[upper][index] = topology.add(slots);
                 }
             }
         }
-        this.corners = leaves;
         Ok((topology, this))
     }
 
-    /// Samples a new leaf. `decode` gives the grid's, and `suits` tells whether a voxel, by its index, may take a value.
+    /// Samples the new leaf from `corner`. `decode` gives the grid's, and `suits` tells whether a voxel, by its index, may take a value.
     pub(super) fn leaf(
         &self,
-        number: u32,
+        corner: I64Vec3,
         values: &mut Leaf,
         samples: &mut Samples,
         decode: impl FnMut(u32, &mut Leaf) -> Result<()>,
         suits: impl Fn(usize, f32) -> bool,
     ) -> Result<()> {
-        let corner = self.corners[number as usize];
         let footprint = self.footprint(corner, LEAF_SIDE);
         self.gather(footprint, samples, decode)?;
         let strides = strides_of(footprint);
@@ -121,12 +120,12 @@ impl Resampling {
         Ok(corners.into_iter().map(I64Vec3::from))
     }
 
-    /// The slots of a new node. Its children are numbered by their places in `children`, which gets their lowest voxels.
+    /// The slots of a new node. `number_of` is given the lowest voxel of each child.
     fn node(
         &self,
         level: NodeLevel,
         corner: I64Vec3,
-        children: &mut Vec<I64Vec3>,
+        mut number_of: impl FnMut(I64Vec3) -> u32,
     ) -> Result<Vec<Slot>> {
         check_interrupt()?;
         let mut slots = vec![Slot::Tile(self.grid.outside); level.slot_count()];
@@ -137,8 +136,7 @@ impl Resampling {
                 Some(value) => cubes_over(cube, level.slot_side)
                     .for_each(|it| slots[level.index_of(it)] = Slot::Tile(value)),
                 None if side == level.slot_side => {
-                    slots[level.index_of(corner)] = Slot::Child(children.len() as u32);
-                    children.push(corner);
+                    slots[level.index_of(corner)] = Slot::Child(number_of(corner));
                 }
                 None => pending.extend(cubes_over(cube, side / 2).map(|it| (it, side / 2))),
             }

@@ -13,7 +13,7 @@ use crate::up::Up;
 /// matrices in floats leave about a tenth of it.
 const MAX_LEAN: f64 = 1e-6;
 /// The most voxels of a world that one of an oblique grid may become.
-const MAX_SHEAR: f64 = 64.0;
+const MAX_GROWTH: f64 = 64.0;
 const PERMUTATIONS: [[usize; 3]; 6] =
     [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
 /// A map that scales also stores its voxel size and three inverses, which follow from the scale.
@@ -185,9 +185,9 @@ impl Placement {
         let size = DVec3::from([0, 1, 2].map(|axis| inverse.col(axis).length_recip()));
         let units = SourceUnits::new(at, translation - size / 2.0, size)?;
         let to_grid = inverse * DMat3::from_diagonal(size);
-        if to_grid.determinant().abs() * MAX_SHEAR < 1.0 {
+        if to_grid.determinant().abs() * MAX_GROWTH < 1.0 {
             return Err(Problem::Unsupported(format!(
-                "its transform shears each voxel into more than {MAX_SHEAR} of a world's"
+                "it is turned or sheared so that each voxel would become more than {MAX_GROWTH}"
             )));
         }
         let oblique = Some(Oblique { to_grid, to_world: to_grid.inverse() });

@@ -47,7 +47,8 @@ enum StoredLeaf<'a> {
 impl<'a> Tree<'a> {
     /// Reads the tree at `cursor`, and leaves that after it. The codec's background is taken from the file.
     ///
-    /// A node takes at most 64 times the memory of its masks in the file, whatever the file claims.
+    /// A node takes at most 64 times the memory of its masks in the file, whatever the file claims. The nodes that resampling
+    /// adds have limits of their own.
     pub(super) fn read(
         cursor: &mut Cursor<'a>,
         mut codec: Codec,
@@ -114,18 +115,19 @@ impl<'a> Tree<'a> {
         self.bounds
     }
 
-    /// Gives the values of a leaf. If it is resampled, each voxel prefers a value that `suits` its index.
+    /// Gives the values of the leaf with this number and lowest voxel. If it is resampled, each voxel prefers a value that `suits` its index.
     #[inline]
     pub(super) fn leaf(
         &self,
         number: u32,
+        corner: I64Vec3,
         values: &mut [f32; LEAF_VOXELS],
         LeafBuffers { scratch, samples }: &mut LeafBuffers,
         suits: impl Fn(usize, f32) -> bool,
     ) -> Result<()> {
         let mut decode = |number, values: &mut _| self.decode(number, values, scratch);
         match &self.resampling {
-            Some(resampling) => resampling.leaf(number, values, samples, decode, suits),
+            Some(resampling) => resampling.leaf(corner, values, samples, decode, suits),
             None => decode(number, values),
         }
     }

@@ -165,7 +165,7 @@ impl Values<'_> {
         };
         let mut values = [0.0; LEAF_VOXELS];
         let suits = |index, value| self.id(value).ok().is_none_or(|id| suits(index, id));
-        self.tree.leaf(leaf, &mut values, buffers, suits)?;
+        self.tree.leaf(leaf, corner, &mut values, buffers, suits)?;
         if !self.are_ids {
             let slabs = values.as_chunks().0;
             return Ok(page_of(std::array::from_fn(|x| {

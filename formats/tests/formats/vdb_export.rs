@@ -196,5 +196,5 @@ fn a_transform_that_all_but_flattens_its_voxels_is_refused() {
     let flat = DMat3::from_cols(DVec3::new(1.0, 1.0, 0.0), DVec3::new(1.0, 1.0001, 0.0), DVec3::Z);
     let bytes = transformed(&mut ball(), DAffine3::from_mat3(flat));
     let error = try_import(&mut World::new(), &[("a.vdb", &bytes)], |it| it).unwrap_err();
-    assert!(error.to_string().contains("shears each voxel into more than 64"), "{error}");
+    assert!(error.to_string().contains("each voxel would become more than 64"), "{error}");
 }

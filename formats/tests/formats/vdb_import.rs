@@ -6,7 +6,7 @@ use std::io::{Cursor, Read};
 use budwood_formats::{Import, Mode, Up, read_grids};
 use budwood_octree::{Region, Shape, Store, Voxel};
 use budwood_world::World;
-use glam::{DMat3, DVec3, I64Vec3};
+use glam::{DMat3, DMat4, DVec3, I64Vec3};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -204,6 +204,25 @@ fn each_voxel_of_an_oblique_grid_has_the_value_at_its_place() {
         assert_eq!(voxels(&world), expected([-25; 3], [40; 3], id_at));
         assert!(voxels(&world).len().abs_diff(source.len()) < source.len() / 30);
     }
+}
+
+#[test]
+fn a_sheared_tile_with_too_much_surface_is_refused() {
+    // A file that was written to a stream has no offsets, so a transform can grow.
+    let bytes = file("13-stream");
+    let find = |from: usize, word: &[u8]| {
+        from + bytes[from..].windows(word.len()).position(|it| it == word).unwrap()
+    };
+    let name = b"UniformScaleMap";
+    let start = find(find(0, b"\x05\0\0\0tiles"), name);
+    let flat = DMat3::from_cols(DVec3::new(1.0, 1.0, 0.0), DVec3::new(1.0, 1.05, 0.0), DVec3::Z);
+    let matrix = DMat4::from_mat3(flat).to_cols_array().map(f64::to_le_bytes);
+    let end = start + name.len() + 5 * size_of::<DVec3>();
+    let sheared =
+        [&bytes[..start - 4], b"\x09\0\0\0AffineMap", matrix.as_flattened(), &bytes[end..]]
+            .concat();
+    let message = refusal(&sheared, |it| it.grid("tiles"));
+    assert!(message.contains("cubes of 128 voxels to resample"), "{message}");
 }
 
 #[test]
