@@ -40,7 +40,8 @@ pub struct Options {
     /// allows; each level leaves about a quarter. Blocks become `2^lod` voxels wide.
     pub lod: u8,
     /// Removes vertices for as long as the surface moves by no more than this many voxels. Borders between
-    /// materials are kept. With a `lod`, it counts from the mesh at that level.
+    /// materials are kept. With a `lod`, it counts from the mesh at that level. A folded edge is blunted afterwards, by up to
+    /// 0.65 voxel.
     pub error: Option<f64>,
     /// Keeps every vertex in its cell.
     pub clamp: bool,
@@ -203,7 +204,7 @@ impl<'a> Mesher<'a> {
         };
         let rim = open.then_some(patch_list.scope.region);
         let mut contouring = Contouring { reader, solver, rules: Rules::new(style, origin, rim) };
-        let finished = |mesh| if style == Style::Clean { unfolded(mesh) } else { mesh };
+        let finished = |mesh| if is_raw { mesh } else { unfolded(mesh, clamp) };
         let is_plain = !is_clustered && method != Method::MarchingCubes;
         if let Some(error) = error.filter(|_| is_plain) {
             return contour_simplified(contouring, patch_list, error, advance).map(finished);
@@ -215,7 +216,8 @@ impl<'a> Mesher<'a> {
         // The base under a heightmap would otherwise take most of the triangles.
         let has_walls = polygons.is_mixed();
         if is_plain {
-            let is_rough = polygons.is_rough;
+            // Only dual contouring tells flat ground, which has no knife edges to look for.
+            let is_rough = polygons.is_rough || style != Style::Clean;
             let mut mesh =
                 if has_walls { merged_blocks(polygons, rim) } else { polygons.into_mesh() };
             if open && !has_walls {

@@ -1,4 +1,4 @@
-//! Blunting knife edges, which are the last kind of fold.
+//! Blunting *knife edges*: those whose two triangles lie almost on each other.
 //!
 //! On rough ground, two slivers may each face nearly as their crossings do, and still lie back to back. No test of one
 //! cell shows that, so they are looked for in the finished mesh. One of their corners then takes the shortest of a few
@@ -22,13 +22,16 @@ const CREASE_COSINE: f32 = 0.122;
 const STEPS: [f64; 8] =
     [1.0 / 512.0, 1.0 / 128.0, 1.0 / 64.0, 1.0 / 32.0, 1.0 / 16.0, 0.125, 0.25, 0.375];
 const MAX_STEP: f64 = STEPS[STEPS.len() - 1];
-/// How far the ground over a heightmap's sample may rise or sink.
-const MAX_LIFT: f64 = 0.005;
+/// How far the ground over a heightmap's sample may rise or sink, for each of a triangle's three corners.
+const MAX_LIFT: f64 = 0.003;
+/// How many voxels a triangle reaches from a corner, unless it is simplified and so no longer keeps to the samples.
+const MAX_REACH: f64 = 3.0;
 
 /// The corners of two triangles: the ends of their edge, and the third of each.
 type Knife = [u32; 4];
 
-pub(crate) fn unfolded(mut mesh: Mesh) -> Mesh {
+/// With `clamp`, no corner leaves its cell.
+pub(crate) fn unfolded(mut mesh: Mesh, clamp: bool) -> Mesh {
     let knives = knives(&mesh);
     let surroundings = surroundings(&mesh, &knives);
     let mut moved = HashSet::new();
@@ -38,7 +41,7 @@ pub(crate) fn unfolded(mut mesh: Mesh) -> Mesh {
         if clash(&mesh, [a, b, c], [b, a, d]) {
             // No corner moves twice, or it could leave its surroundings.
             let corners = Vec::from_iter(knife.into_iter().filter(|it| !moved.contains(it)));
-            moved.extend(blunt(&mut mesh, &corners, &near));
+            moved.extend(blunt(&mut mesh, &corners, &near, clamp));
         }
     }
     mesh
@@ -116,7 +119,7 @@ fn surroundings(mesh: &Mesh, knives: &[Knife]) -> Vec<Vec<[u32; 3]>> {
 }
 
 /// Moves one of some corners, and gives it; or none, if no step helps.
-fn blunt(mesh: &mut Mesh, corners: &[u32], near: &[[u32; 3]]) -> Option<u32> {
+fn blunt(mesh: &mut Mesh, corners: &[u32], near: &[[u32; 3]], clamp: bool) -> Option<u32> {
     let stars = Vec::from_iter(corners.iter().filter_map(|&corner| Star::of(mesh, corner, near)));
     let ways = (0..27)
         .filter(|&it| it != 13)
@@ -126,7 +129,8 @@ fn blunt(mesh: &mut Mesh, corners: &[u32], near: &[[u32; 3]]) -> Option<u32> {
     );
     steps.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
     for step in steps {
-        for star in stars.iter().filter(|it| it.allows(step)) {
+        for star in stars.iter().filter(|it| it.allows(step) && (!clamp || it.stays_in_cell(step)))
+        {
             mesh.positions[star.center as usize] = star.place + step;
             if star.is_sound(mesh, near) {
                 return Some(star.center);
@@ -172,14 +176,18 @@ impl Star {
         !is_sample && !(self.place.fract().cmpeq(DVec3::ZERO) & step.cmpne(DVec3::ZERO)).any()
     }
 
+    fn stays_in_cell(&self, step: DVec3) -> bool {
+        let [from, to] = [self.place - 0.5, self.place + step - 0.5];
+        to.cmpge(from.ceil() - 1.0).all() && to.cmple(from.floor() + 1.0).all()
+    }
+
     /// Whether the triangles are without fault, now that the centre has moved.
     fn is_sound(&self, mesh: &Mesh, near: &[[u32; 3]]) -> bool {
         let is_on_heightmap = self.is_on_heightmap();
         let keeps_shape = |(&corners, &old): (&[u32; 3], &DVec3)| {
-            let moved = mesh.corners_of(corners);
-            let new = area_normal(moved);
+            let new = area_normal(mesh.corners_of(corners));
             new.dot(old) > FOLD_COSINE * new.length() * old.length()
-                && (!is_on_heightmap || new.y >= 0.0 && self.keeps_heights(mesh, moved))
+                && (!is_on_heightmap || new.y >= 0.0)
         };
         let meets = |own: [u32; 3], other: [u32; 3]| {
             let [low, high] = bounds(mesh.corners_of(own));
@@ -194,19 +202,23 @@ impl Star {
             && [&self.triangles, near].iter().all(|others| {
                 self.triangles.iter().all(|&own| !others.iter().any(|&other| meets(own, other)))
             })
+            && (!is_on_heightmap || self.keeps_heights(mesh))
     }
 
-    /// Whether a triangle passes over the centres of columns at the heights that the star had there.
-    fn keeps_heights(&self, mesh: &Mesh, moved: [DVec3; 3]) -> bool {
-        columns_under(moved).map(|it| it.as_dvec2() + 0.5).all(|column| {
-            let old = |&[_, b, c]: &[u32; 3]| {
-                height_at(
-                    [self.place, mesh.positions[b as usize], mesh.positions[c as usize]],
-                    column,
-                )
-            };
-            let heights = height_at(moved, column).zip(self.triangles.iter().find_map(old));
-            heights.is_none_or(|(new, old)| (new - old).abs() <= MAX_LIFT)
+    /// Whether the triangles pass over the centres of columns at the heights that they had there.
+    fn keeps_heights(&self, mesh: &Mesh) -> bool {
+        let height = |center: DVec3, column: DVec2| {
+            self.triangles.iter().find_map(|&corners| {
+                let [_, b, c] = mesh.corners_of(corners);
+                height_at([center, b, c], column)
+            })
+        };
+        let moved = mesh.positions[self.center as usize];
+        let columns = columns_under([self.place - MAX_REACH, self.place, self.place + MAX_REACH]);
+        columns.map(|it| it.as_dvec2() + 0.5).all(|column| {
+            height(self.place, column)
+                .zip(height(moved, column))
+                .is_none_or(|(old, new)| (new - old).abs() <= MAX_LIFT)
         })
     }
 }

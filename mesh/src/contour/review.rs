@@ -145,12 +145,13 @@ impl Review {
     }
 
     /// An abutting vertex has been settled once already, so it is blamed only where no other can be.
-    fn culprits_of_clashes(&mut self, abutting: HashSet<u32>) -> Vec<u32> {
+    fn culprits_of_clashes(&mut self, abutting: Vec<u32>) -> Vec<u32> {
         for &vertex in &abutting {
             for number in self.stars[vertex as usize].iter().map(|&it| it as usize) {
                 self.culprits[number].get_or_insert(vertex);
             }
         }
+        let abutting = HashSet::<_>::from_iter(abutting);
         self.part_abutting_sheets();
         let mesh = &self.polygons.mesh;
         let is_suspect = |&it: &u32| {

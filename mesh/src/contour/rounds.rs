@@ -20,8 +20,9 @@ use crate::error::Result;
 
 /// A small review judges the vertices this many cells from one that has settled.
 const JUDGED_REACH: i64 = 2;
-/// It lets those one farther merge too, and has the voxels for the triangles of their neighbours.
+/// Vertices this far away may merge in it, since the judged ones may depend on that.
 const MERGING_REACH: i64 = JUDGED_REACH + 1;
+/// It contours the voxels this far away, so that the neighbours of those have all their triangles.
 const FITTED_REACH: i64 = MERGING_REACH + 2;
 
 pub(super) struct Rounds<'a> {

@@ -64,7 +64,7 @@ pub(super) fn is_cut_off(patch: &Patch, face: &Face, normal: Vec3) -> bool {
     depth > 0.5 && is_beside_cut(patch, corners, face.at + face.outward.min(IVec3::ZERO), normal)
 }
 
-/// Whether a sheet lies in a cut, though some of its crossings are [left over](is_cut_off).
+/// Whether a sheet lies where blocks of air have cut the ground level, though some of its crossings are [left over](is_cut_off).
 pub(super) fn is_in_cut(patch: &Patch, vertex: &Vertex) -> bool {
     let is_left_over = |it: &PatchCrossing| {
         let rise = it.point.y - (it.lower.y + 1) as f32;

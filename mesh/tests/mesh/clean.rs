@@ -56,11 +56,17 @@ fn waves(random: &mut SmallRng, site: I64Vec3, frequency: f64) -> Snapshot {
 #[test]
 fn foam_as_fine_as_its_voxels_has_no_fold() {
     let random = &mut SmallRng::seed_from_u64(1);
-    for site in SITES.into_iter().cycle().take(12) {
+    for site in SITES.into_iter().cycle().take(6) {
         let foam = waves(random, site, 2.0);
-        for error in [None, Some(0.1)] {
-            let mesh = meshed(&foam, |options| options.error = error);
-            assert_eq!((overlaps(&mesh), folds(&mesh)), (0, 0), "to {error:?}");
+        for method in [Method::Dual, Method::SurfaceNets, Method::MarchingCubes] {
+            for (lod, error) in [(0, None), (0, Some(0.1)), (1, None)] {
+                let mesh = meshed(&foam, |it| (it.method, it.lod, it.error) = (method, lod, error));
+                assert_eq!(
+                    (overlaps(&mesh), folds(&mesh)),
+                    (0, 0),
+                    "{method:?}, level {lod}, to {error:?}"
+                );
+            }
         }
     }
 }

@@ -37,7 +37,7 @@ impl Heights {
         columns.filter_map(|column| Some((column, self.get(column)?)))
     }
 
-    fn slope(&self, (column, height): (I64Vec2, f64)) -> DVec2 {
+    fn slope(&self, column: I64Vec2, height: f64) -> DVec2 {
         DVec2::from(I64Vec2::AXES.map(|step| {
             match [self.get(column - step), self.get(column + step)] {
                 [Some(before), Some(after)] => (after - before) / 2.0,
@@ -52,21 +52,21 @@ impl Heights {
             Crossing::new(t.clamp(0.0, 1.0) as f32, [-slope.x as f32, 1.0, -slope.y as f32])
                 .unwrap()
         };
-        for sample @ (column, height) in self.samples() {
+        for (column, height) in self.samples() {
             (0..top(height)).for_each(|y| chunk.set([column.x, y, column.y], ground(1)));
             let edge = Edge::new([column.x, top(height) - 1, column.y], Axis::Y);
             chunk.set_crossing(
                 edge,
-                crossing(height - (top(height) as f64 - 0.5), self.slope(sample)),
+                crossing(height - (top(height) as f64 - 0.5), self.slope(column, height)),
             );
         }
-        for from @ (column, start) in self.samples() {
+        for (column, start) in self.samples() {
             for (along, axis) in [(0, Axis::X), (1, Axis::Z)] {
                 let next = column + I64Vec2::AXES[along];
                 let Some(end) = self.get(next) else { continue };
                 for y in top(start.min(end))..top(start.max(end)) {
                     let t = (y as f64 + 0.5 - start) / (end - start);
-                    let mut slope = self.slope(from).lerp(self.slope((next, end)), t);
+                    let mut slope = self.slope(column, start).lerp(self.slope(next, end), t);
                     slope[along] = end - start;
                     chunk
                         .set_crossing(Edge::new([column.x, y, column.y], axis), crossing(t, slope));
