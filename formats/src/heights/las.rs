@@ -3,6 +3,7 @@
 //! The format is specified at <https://www.asprs.org/wp-content/uploads/2019/07/LAS_1_4_r15.pdf>.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use budwood_octree::backend::check_interrupt;
@@ -84,7 +85,7 @@ fn read(
     let batch = BATCH_BYTES / u64::from(reader.header().point_format().len());
     let mut done = 0;
     while done < total {
-        let points = reader.read_points(batch).map_err(damaged)?;
+        let points = decoded(|| reader.read_points(batch))?;
         if points.is_empty() {
             return Err(damaged(format!("its header claims {total} points, and it has {done}")));
         }
@@ -125,7 +126,13 @@ fn checked_reader(mut file: impl Read + Seek + Send + Sync + 'static) -> Result<
         return Err(damaged(format!("it claims a record of {bytes} bytes in {length}")));
     }
     file.rewind().map_err(damaged)?;
-    Reader::new(file).map_err(damaged)
+    decoded(|| Reader::new(file))
+}
+
+/// The LAZ decoder panics at many kinds of damage, as at a list of a point's fields that is empty or of the wrong length.
+fn decoded<T>(decode: impl FnOnce() -> las::Result<T>) -> Result<T> {
+    let result = catch_unwind(AssertUnwindSafe(decode));
+    result.map_err(|_| damaged("its points cannot be decoded"))?.map_err(damaged)
 }
 
 /// The count in a LAZ file's table of chunks, if there is one.
@@ -194,14 +201,28 @@ mod tests {
 
     use super::checked_reader;
 
-    #[test]
-    fn a_damaged_count_of_chunks_is_refused() {
+    fn laz_of_one_point() -> Vec<u8> {
         let mut header = las::Builder::from((1, 2));
         header.point_format.is_compressed = true;
         let mut writer =
             las::Writer::new(Cursor::new(Vec::new()), header.into_header().unwrap()).unwrap();
         writer.write_point(las::Point::default()).unwrap();
-        let mut bytes = writer.into_inner().unwrap().into_inner();
+        writer.into_inner().unwrap().into_inner()
+    }
+
+    #[test]
+    fn a_list_of_no_fields_is_refused() {
+        let mut bytes = laz_of_one_point();
+        // The count and then the one field, of six bytes, come just before the points.
+        let points = u32::from_le_bytes(*bytes[96..].first_chunk().unwrap()) as usize;
+        assert_eq!(std::mem::replace(&mut bytes[points - 8], 0), 1);
+        let error = checked_reader(Cursor::new(bytes)).err().unwrap();
+        assert!(error.to_string().contains("cannot be decoded"), "{error}");
+    }
+
+    #[test]
+    fn a_damaged_count_of_chunks_is_refused() {
+        let mut bytes = laz_of_one_point();
         assert!(checked_reader(Cursor::new(bytes.clone())).is_ok());
 
         let points = u32::from_le_bytes(*bytes[96..].first_chunk().unwrap()) as usize;
