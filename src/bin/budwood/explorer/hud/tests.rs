@@ -116,6 +116,17 @@ fn the_figures_count_sites_and_name_the_nearest_and_turn_amber_in_a_mask() {
 }
 
 #[test]
+fn the_panel_shows_the_position_on_the_worlds_map() {
+    let eye = Point::new([3, 7, 5], [0.5; 3]);
+    let mut fixture =
+        Fixture::new(World::new(), eye, |ui, session| StatsPanel::default().show(ui, session));
+    let map = r#"{"op": "map", "frame": {"origin": [600000, 5200000, 0], "steps": [[10, 0], [0, -10]], "rise": 10}}"#;
+    fixture.session.edit("map", |edit| edit.apply(&map.parse()?));
+    fixture.send([]);
+    fixture.find("(E 600035, N 5199945, height 75.0)");
+}
+
+#[test]
 fn the_map_places_and_removes_sites_wherever_it_is_panned_zoomed_or_sliced() {
     for x in [0, 1 << 49] {
         let mut map = Map::default();
