@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use budwood_octree::{Axis, CHUNK_SIDE, Chunk, Crossing, Edge, MaterialId, Region, Shape};
 use budwood_world::Edit;
 use glam::{DVec2, I64Vec2, I64Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::grid::HeightGrid;
 use super::seam::Seam;
@@ -129,17 +130,21 @@ impl<'a> Heightfield<'a> {
     ) -> Result<()> {
         let min = self.bounds.min();
         let max = self.bounds.max();
+        let is_near = |stack: &Region| {
+            let endless =
+                Region::clamped(stack.min().with_y(i64::MIN), stack.max().with_y(i64::MAX));
+            near.is_none_or(|near| near.iter().any(|it| it.intersection(endless).is_some()))
+        };
+        let footprints = chunks_of(Region::new(min, max.with_y(min.y + 1))?)
+            .map(|corner| Region::clamped(corner.max(min), (corner + CHUNK_SIDE).min(max)));
+        let footprints = Vec::from_iter(footprints.filter(is_near));
+        let stats: Vec<_> = footprints.par_iter().map(|&it| self.stats(it)).collect();
+
         let mut stacks = Vec::new();
         let mut surface = 0;
-        for corner in chunks_of(Region::new(min, max.with_y(min.y + 1))?) {
-            let low = corner.max(min);
-            let high = (corner + CHUNK_SIDE).min(max);
-            let stack = Region::clamped(low.with_y(i64::MIN), high.with_y(i64::MAX));
-            if near.is_some_and(|near| near.iter().all(|it| it.intersection(stack).is_none())) {
-                continue;
-            }
-            let StackStats { solid, peak, faces } =
-                self.stats((low - self.at).xz(), (high - self.at).xz());
+        for (footprint, StackStats { solid, peak, faces }) in footprints.into_iter().zip(stats) {
+            let low = footprint.min();
+            let high = footprint.max();
             let split = ((self.at.y + solid) & -CHUNK_SIDE).max(min.y);
             stacks.push([
                 Region::new(low, high.with_y(split))?,
@@ -189,22 +194,32 @@ impl<'a> Heightfield<'a> {
         })
     }
 
-    /// Measures the columns from `low` up to `high`.
-    fn stats(&self, low: I64Vec2, high: I64Vec2) -> StackStats {
+    /// Measures the columns of a box of the world.
+    fn stats(&self, footprint: Region) -> StackStats {
+        let low = (footprint.min() - self.at).xz();
+        let high = (footprint.max() - self.at).xz();
         let mut stats = StackStats { solid: i64::MAX, peak: self.floor, faces: 0 };
         let last = self.grid.size() - 1;
-        for column in (low.y..high.y).flat_map(|z| (low.x..high.x).map(move |x| I64Vec2::new(x, z)))
-        {
-            let own = self.top(column);
-            stats.peak = stats.peak.max(own);
-            stats.faces += 1;
-            // The walls at the map's edge are plain blocks, which the box gives for nothing.
-            for next in NEIGHBOURS.map(|step| column + step) {
-                let beside = self.top(next.clamp(I64Vec2::ZERO, last));
-                let joined = self.seam.as_ref().and_then(|_| self.height(next)).map_or(beside, top);
-                stats.solid = stats.solid.min(beside.min(joined).min(own - 1));
-                stats.faces += (own - beside).max(0) as u64;
+
+        // The box's tops, in a margin of their neighbours'.
+        let mut tops = [[0; SIDE + 2]; SIDE + 2];
+        for (z, row) in (low.y - 1..=high.y).zip(&mut tops) {
+            for (x, place) in (low.x - 1..=high.x).zip(row) {
+                let column = I64Vec2::new(x, z);
+                *place = self.own_height(column).map(top).unwrap_or_else(|| {
+                    stats.solid = stats.solid.min(self.height(column).map_or(i64::MAX, top));
+                    // The walls at the map's edge are plain blocks, which the box gives for nothing.
+                    self.top(column.clamp(I64Vec2::ZERO, last))
+                });
             }
+        }
+        let size = (high - low).as_usizevec2();
+        for (z, x) in (1..=size.y).flat_map(|z| (1..=size.x).map(move |x| (z, x))) {
+            let own = tops[z][x];
+            let beside = [tops[z][x - 1], tops[z][x + 1], tops[z - 1][x], tops[z + 1][x]];
+            stats.peak = stats.peak.max(own);
+            stats.solid = beside.into_iter().fold(stats.solid.min(own - 1), i64::min);
+            stats.faces += 1 + beside.iter().map(|it| (own - it).max(0) as u64).sum::<u64>();
         }
         stats
     }
