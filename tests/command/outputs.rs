@@ -156,8 +156,12 @@ fn interrupt(folder: &Folder, arguments: &str, signal: i32, has_begun: impl Fn(&
     let before = names(folder);
     let remove_result =
         || ["new.bud", "o.npy"].iter().any(|it| fs::remove_file(folder.path(it)).is_ok());
+    // A shell's background job ignores SIGINT, and the command would inherit that from the tests.
+    let mut command = Command::new("env");
+    command.args(["--default-signal=INT", PROGRAM]).args(arguments.split(' '));
+    command.current_dir(folder.path("")).stdout(Stdio::null());
     until("an interrupt in time", || {
-        let mut child = folder.spawn(arguments);
+        let mut child = command.spawn().unwrap();
         while !has_begun(&child) {
             if child.try_wait().unwrap().is_some() {
                 remove_result();
