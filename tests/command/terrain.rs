@@ -94,6 +94,26 @@ fn a_mesh_on_the_map_is_taken_out_where_it_came_from() {
 }
 
 #[test]
+fn a_tile_takes_a_base_and_a_draped_picture() {
+    let folder = site();
+    assert_near(&folder.json("info west.asc --base 90")["volume"], 80.0 * 60.0 * 14.0);
+
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 2, 1);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header().unwrap().write_image_data(&[255, 0, 0, 0, 0, 255]).unwrap();
+    folder.write("halves.png", bytes);
+    folder.run("import draped.bud west.asc --drape halves.png");
+    let color_at = |easting: u32| {
+        let camera = format!("--eye {easting},9030,130 --target {easting},9030.001,0 --units map");
+        folder.run(&format!("render draped.bud -o a.png --size 9x9 --backend cpu {camera}"));
+        folder.picture("a.png").1[40]
+    };
+    let [west, east] = [5005, 5075].map(color_at);
+    assert!(west[0] / 2 > west[2] && east[2] / 2 > east[0], "{west:?}, {east:?}");
+}
+
+#[test]
 fn what_has_no_place_on_the_map_is_refused_and_changes_nothing() {
     let folder = site();
     folder.write("plain.r16", [1; 32]);

@@ -262,6 +262,21 @@ fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
 }
 
 #[test]
+fn unsigned_values_and_version_223_are_read() {
+    // A stream has no offsets for a longer name to upset.
+    let unsigned = replaced(
+        &file("13-stream"),
+        b"int32\x10\0\0\0Tree_int32_5_4_3",
+        b"int32\x11\0\0\0Tree_uint32_5_4_3",
+    );
+    assert_eq!(voxels(&grid(&unsigned, "int32")), pattern(|value| value));
+
+    // Version 223 brought Blosc, and 224 changed only point grids.
+    let older = replaced(&file("10-blosc"), &[224, 0, 0, 0], &[223, 0, 0, 0]);
+    assert_eq!(voxels(&grid(&older, "int32")), pattern(|value| value));
+}
+
+#[test]
 fn what_is_not_supported_is_named() {
     let bytes = file("13-blosc");
     assert_refused("a.vdb", &file("10-points"), &["\"particles\" is a point grid"]);
