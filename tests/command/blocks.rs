@@ -4,21 +4,11 @@ use serde_json::json;
 
 use crate::folder::{Folder, fill_box};
 
-/// Writes a PNG of tiles of 4 x 4 in a row, each of one colour.
-fn write_tiles(folder: &Folder, name: &str, colors: &[[u8; 3]]) {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, 4 * colors.len() as u32, 4);
-    encoder.set_color(png::ColorType::Rgb);
-    let row: Vec<u8> = colors.iter().flat_map(|color| color.repeat(4)).collect();
-    encoder.write_header().unwrap().write_image_data(&row.repeat(4)).unwrap();
-    folder.write(name, bytes);
-}
-
 fn castle() -> Folder {
     let folder = Folder::new();
     folder.run("new w.bud");
-    write_tiles(&folder, "atlas.png", &[[0, 0, 0], [200, 0, 0]]);
-    write_tiles(&folder, "toit é.png", &[[0, 0, 200]]);
+    folder.write_tiles("atlas.png", &[[0, 0, 0], [200, 0, 0]]);
+    folder.write_tiles("toit é.png", &[[0, 0, 200]]);
     let blocks =
         json!([{"id": "marche", "shape": "slab", "tiles": {"all": 1, "top": "toit é.png"}}]);
     let set = json!({"name": "château", "tile_size": 4, "atlas": "atlas.png", "blocks": blocks});

@@ -217,14 +217,18 @@ fn a_model_is_orbited_and_stamped_on_and_saved_to_a_new_file() {
 
 #[test]
 fn a_volume_and_a_schematic_are_explored_with_their_flags_and_saved_whole() {
-    for source in ["yard.vdb --grid materials", "yard.schem"] {
+    let wall = 18 * 12 * 10;
+    let floor = 80 * 2 * 80;
+    for (source, voxels) in
+        [("yard.vdb --grid materials --threshold 3", wall), ("yard.schem", wall + floor)]
+    {
         let folder = yard();
         folder.run("export w.bud yard.vdb");
         folder.run("export w.bud yard.schem");
         let desktop = Desktop::open(&folder, &format!("explore {source} --size 320x180"), &[], &[]);
         desktop.press("ctrl+s");
         desktop.says(&["Saved yard.bud"]);
-        assert_eq!(folder.json("info yard.bud")["voxels"], 80 * 2 * 80 + 18 * 12 * 10);
+        assert_eq!(folder.json("info yard.bud")["voxels"], voxels);
         assert_eq!(folder.digest("yard.bud"), folder.digest(source));
     }
 }

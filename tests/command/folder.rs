@@ -40,6 +40,16 @@ impl Folder {
         fs::write(self.path(name), content).unwrap();
     }
 
+    /// Writes a PNG of tiles of 4 x 4 in a row, each of one colour.
+    pub(crate) fn write_tiles(&self, name: &str, colors: &[[u8; 3]]) {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, 4 * colors.len() as u32, 4);
+        encoder.set_color(png::ColorType::Rgb);
+        let row: Vec<u8> = colors.iter().flat_map(|color| color.repeat(4)).collect();
+        encoder.write_header().unwrap().write_image_data(&row.repeat(4)).unwrap();
+        self.write(name, bytes);
+    }
+
     /// Writes `edits.jsonl`.
     pub(crate) fn write_edits(&self, lines: &[Value]) {
         self.write("edits.jsonl", lines.iter().map(|line| format!("{line}\n")).collect::<String>());

@@ -98,11 +98,7 @@ fn a_tile_takes_a_base_and_a_draped_picture() {
     let folder = site();
     assert_near(&folder.json("info west.asc --base 90")["volume"], 80.0 * 60.0 * 14.0);
 
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, 2, 1);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header().unwrap().write_image_data(&[255, 0, 0, 0, 0, 255]).unwrap();
-    folder.write("halves.png", bytes);
+    folder.write_tiles("halves.png", &[[255, 0, 0], [0, 0, 255]]);
     folder.run("import draped.bud west.asc --drape halves.png");
     let color_at = |easting: u32| {
         let camera = format!("--eye {easting},9030,130 --target {easting},9030.001,0 --units map");
