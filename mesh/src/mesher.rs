@@ -40,8 +40,7 @@ pub struct Options {
     /// allows; each level leaves about a quarter. Blocks become `2^lod` voxels wide.
     pub lod: u8,
     /// Removes vertices for as long as the surface moves by no more than this many voxels. Borders between
-    /// materials are kept. With a `lod`, it counts from the mesh at that level. A folded edge is blunted afterwards, by up to
-    /// 0.65 voxel.
+    /// materials are kept. With a `lod`, it counts from the mesh at that level.
     pub error: Option<f64>,
     /// Keeps every vertex in its cell.
     pub clamp: bool,

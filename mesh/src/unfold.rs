@@ -32,10 +32,8 @@ type Knife = [u32; 4];
 
 /// With `clamp`, no corner leaves its cell.
 pub(crate) fn unfolded(mut mesh: Mesh, clamp: bool) -> Mesh {
-    let knives = knives(&mesh);
-    let surroundings = surroundings(&mesh, &knives);
     let mut moved = HashSet::new();
-    for (knife, near) in knives.into_iter().zip(surroundings) {
+    for (knife, near) in surrounded_knives(&mesh) {
         let [a, b, c, d] = knife;
         // An earlier step may have blunted this edge too.
         if clash(&mesh, [a, b, c], [b, a, d]) {
@@ -45,6 +43,13 @@ pub(crate) fn unfolded(mut mesh: Mesh, clamp: bool) -> Mesh {
         }
     }
     mesh
+}
+
+/// Each knife edge, with the triangles that decide how it is blunted.
+pub(crate) fn surrounded_knives(mesh: &Mesh) -> Vec<(Knife, Vec<[u32; 3]>)> {
+    let knives = knives(mesh);
+    let surroundings = surroundings(mesh, &knives);
+    knives.into_iter().zip(surroundings).collect()
 }
 
 /// The knife edges, in order. Only the few edges along creases are paired up.

@@ -4,7 +4,8 @@
 //! with its rim kept whole. The tiles are then welded, and their seams simplified with what is left of the
 //! bound. So a tile spends less of that near its rim, and flat faces, which spend none, merge across tiles.
 //!
-//! After each of those steps, the collapses that made triangles clash are taken back.
+//! After each of those steps, the collapses that made triangles clash are taken back. A knife edge keeps its
+//! surroundings, so that it is blunted as it is in the full mesh, from which the bound counts.
 
 mod collapser;
 mod fan;
@@ -13,16 +14,17 @@ mod section;
 
 use budwood_octree::backend::check_interrupt;
 use glam::DVec3;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use self::collapser::Collapser;
 pub(crate) use self::collapser::ROUNDING;
-use self::half_edges::{HalfEdges, NONE};
+use self::half_edges::{HalfEdges, NONE, next};
 use crate::contour::{Contouring, MAX_FACES, PatchList, Style, VertexKey};
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
 use crate::triangle::{area_normal, bounds};
+use crate::unfold::surrounded_knives;
 
 /// A tile may spend the whole bound from this many edges inside its rim.
 const TAPER_RINGS: u8 = 6;
@@ -43,7 +45,7 @@ struct Simplified {
     mesh: Mesh,
     /// How far each triangle lies from the full mesh, at most. It is zero only for one of that mesh.
     spent: Vec<f32>,
-    /// The boxes of the triangles that came changed, and clash.
+    /// The boxes of the triangles that came changed, and clash or have a corner of a knife edge.
     clashes: Vec<[DVec3; 2]>,
 }
 
@@ -112,9 +114,11 @@ fn simplified_tiles(
     frozen: &[[DVec3; 2]],
     mut advance: impl FnMut(usize),
 ) -> Result<Simplified> {
-    let is_free = |mesh: &Mesh, _: &HalfEdges, vertex: u32| {
+    let is_free = |mesh: &Mesh, edges: &HalfEdges, vertex: u32| {
         let position = mesh.positions[vertex as usize];
-        frozen.iter().all(|&[low, high]| position.clamp(low, high) != position)
+        // Only the last pass can tell whether an edge of the rim is a knife edge.
+        let faces_rim = edges.spokes(vertex).any(|spoke| edges.twin(next(spoke)) == NONE);
+        !faces_rim && frozen.iter().all(|&[low, high]| position.clamp(low, high) != position)
     };
     let simplify_tile = |tile: &PatchList| {
         let (polygons, keys) = contouring.weld(tile, |_| ())?;
@@ -226,6 +230,15 @@ impl Pass<'_> {
         mut mesh: Mesh,
         budgets: impl FnOnce(&HalfEdges, usize) -> Vec<f32>,
     ) -> Simplified {
+        let knives = if self.untangles { surrounded_knives(&mesh) } else { Vec::new() };
+        let pinned =
+            HashSet::<u32>::from_iter(knives.iter().flat_map(|it| it.1.as_flattened()).copied());
+        let knife_corners = HashSet::<u32>::from_iter(knives.iter().flat_map(|it| it.0));
+        let changed = mesh.triangles.iter().zip(self.spent).filter(|&(_, &spent)| spent > 0.0);
+        let at_knives =
+            changed.filter(|(corners, _)| corners.iter().any(|it| knife_corners.contains(it)));
+        let mut clashes = Vec::from_iter(at_knives.map(|(&it, _)| bounds(mesh.corners_of(it))));
+
         let vertices = mesh.positions.len();
         let edges = HalfEdges::new(vertices, std::mem::take(&mut mesh.triangles));
         let mut budgets = budgets(&edges, vertices);
@@ -235,15 +248,18 @@ impl Pass<'_> {
                 edges.spokes(vertex).map(|spoke| mesh.materials[spoke as usize / 3]);
             materials.next().is_some_and(|first| materials.all(|other| other == first))
         };
-        let is_candidate =
-            |&it: &u32| edges.is_inner(it) && is_plain(it) && (self.is_free)(&mesh, &edges, it);
+        let is_candidate = |&it: &u32| {
+            edges.is_inner(it)
+                && !pinned.contains(&it)
+                && is_plain(it)
+                && (self.is_free)(&mesh, &edges, it)
+        };
         let candidates = Vec::from_iter((0..vertices as u32).filter(is_candidate));
         let mut collapser = Collapser::new(&mesh.positions, edges, budgets);
         collapser.remove(candidates, self.error.max(ROUNDING));
         let (triangles, allowances, mut history) = collapser.finish();
         mesh.triangles = triangles;
 
-        let mut clashes = Vec::new();
         if self.untangles {
             let came_changed = |it: usize| self.spent_by(it) > 0.0;
             let box_of = |mesh: &Mesh, it: usize| bounds(mesh.corners_of(mesh.triangles[it]));

@@ -72,6 +72,24 @@ fn foam_as_fine_as_its_voxels_has_no_fold() {
 }
 
 #[test]
+fn blunting_keeps_a_simplified_mesh_within_its_bound() {
+    // Eight tiles meet at (128, 128, 128).
+    for (site, method) in
+        [(40, Method::Dual), (40, Method::SurfaceNets), (128, Method::SurfaceNets)]
+    {
+        let foam = waves(&mut SmallRng::seed_from_u64(1), I64Vec3::splat(site), 2.0);
+        let [full, simple] = [None, Some(0.01)]
+            .map(|error| meshed(&foam, |it| (it.method, it.error) = (method, error)));
+        let found = compare(&simple, &full).unwrap();
+        assert!(
+            found.forward.max.max(found.backward.max) < 0.0101,
+            "{method:?} at {site}: {found:?}"
+        );
+        assert!(simple.triangles.len() < full.triangles.len());
+    }
+}
+
+#[test]
 fn a_hundred_boxes_are_clean_from_their_shapes_and_from_their_distances() {
     let random = &mut SmallRng::seed_from_u64(7);
     let mut unrepaired = 0;
