@@ -195,7 +195,8 @@ fn item(op: &str, nth: u32) -> Result<Command> {
         "remove_entity" => json!({"id": name}),
         "with_materials" => {
             let set = json!({"op": "set", "at": at, "material": 1});
-            json!({"materials": [{"id": 1, "color": color(nth)}], "command": set})
+            let material = json!({"id": 1, "color": color(nth)});
+            json!({"claims": [{"material": material, "ticket": nth}], "command": set})
         }
         "metre" => json!({"voxels": 1 + nth % 16}),
         "units" => json!({"units": {"voxel_size": [1, 1, 1 + nth]}}),

@@ -48,7 +48,7 @@ mod world;
 
 pub use block::{BlockShape, Side, Stance};
 pub use collide::{Body, Collider, Contact, Gait, Slide, Space, Sweep};
-pub use command::{Command, Origin, Stroke, commands, decode_commands, encode_commands};
+pub use command::{Claim, Command, Origin, Stroke, commands, decode_commands, encode_commands};
 pub use document::Step;
 pub use entity::{Bone, Clip, Entity, Model, Pose, Rig, Sketch, Stamp, Track};
 pub use error::{Error, Result};

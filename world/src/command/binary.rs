@@ -9,9 +9,10 @@ use glam::{DVec3, I64Vec3};
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::claim::{ClaimForm, Claims};
 use super::stored::from_line;
 use super::stroke::Stroke;
-use super::table::{Command, Meanings};
+use super::table::Command;
 use crate::block::Stance;
 use crate::error::{Error, Result};
 use crate::id::LayerId;
@@ -99,9 +100,9 @@ struct Encoder {
     body: Vec<u8>,
     /// The latest position, from which the next one counts.
     cursor: I64Vec3,
-    /// The number of each block name, and of each list of materials, that has been written.
+    /// The number of each block name, and of each list of claims, that has been written.
     names: HashMap<Vec<u8>, u64>,
-    meanings: HashMap<Vec<u8>, u64>,
+    claims: HashMap<Vec<u8>, u64>,
 }
 
 impl Encoder {
@@ -148,11 +149,10 @@ impl Encoder {
                 self.number(layer.0)?;
                 self.command(command)
             }
-            Command::WithMaterials { materials, command } => {
+            Command::WithMaterials { claims, command } => {
                 self.body.push(tag::WITH_MATERIALS);
-                let line = |&(id, material)| format!("{}\n", Command::Material { id, material });
-                let lines = String::from_iter(materials.iter().map(line));
-                self.interned(|this| &mut this.meanings, lines.as_bytes())?;
+                let text = serde_json::to_vec(&ClaimForm::list(claims)).map_err(invalid)?;
+                self.interned(|this| &mut this.claims, &text)?;
                 self.command(command)
             }
             _ => self.line(command),
@@ -198,7 +198,7 @@ struct Decoder<'a> {
     body: &'a [u8],
     cursor: I64Vec3,
     names: Vec<String>,
-    meanings: Vec<Meanings>,
+    claims: Vec<Claims>,
 }
 
 impl<'a> Decoder<'a> {
@@ -227,7 +227,7 @@ impl<'a> Decoder<'a> {
                 command: self.command(tag)?.into(),
             },
             tag::WITH_MATERIALS => Command::WithMaterials {
-                materials: self.interned(|it| &mut it.meanings, meanings)?,
+                claims: self.interned(|it| &mut it.claims, claims)?,
                 command: self.command(tag)?.into(),
             },
             _ => return Err(invalid(format!("it has a command of the unknown kind {tag}"))),
@@ -293,12 +293,8 @@ fn name(bytes: &[u8]) -> Result<String> {
     String::from_utf8(bytes.into()).map_err(invalid)
 }
 
-fn meanings(lines: &[u8]) -> Result<Meanings> {
-    let meaning = |line| match from_line(line).map_err(invalid)? {
-        Command::Material { id, material } => Ok((id, material)),
-        _ => Err(invalid("a list of materials holds another command")),
-    };
-    lines.split_inclusive(|&byte| byte == b'\n').map(meaning).collect()
+fn claims(text: &[u8]) -> Result<Claims> {
+    ClaimForm::claims(serde_json::from_slice(text).map_err(invalid)?).map_err(invalid)
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {

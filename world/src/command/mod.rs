@@ -4,6 +4,7 @@
 //! `op`, its keys, and the list of a JSON document that it appears in.
 
 mod binary;
+mod claim;
 mod declaration;
 mod forms;
 mod json;
@@ -16,6 +17,7 @@ mod swap;
 mod table;
 
 pub use binary::{decode_commands, encode_commands};
+pub use claim::Claim;
 pub(crate) use forms::material_item;
 pub use lines::commands;
 pub use origin::Origin;

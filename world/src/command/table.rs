@@ -8,6 +8,7 @@ use budwood_octree::{MaterialId, Point, Region, Shape};
 use glam::I64Vec3;
 use serde_json::value::RawValue;
 
+use super::claim::{Claim, ClaimForm, Claims};
 use super::declaration::declare_commands;
 use super::forms::{
     Ink, InstanceForm, LayerForm, LinkedBlockForm, LinkedSetForm, MaterialForm, ObjectForm,
@@ -320,8 +321,8 @@ declare_commands! {
         } = "remove_data";
         /// Says what some material ids in a command stand for, since a peer may have taken their slots.
         WithMaterials {
-            /// Each id as the sender has it, and its material.
-            materials: Arc<[(MaterialId, Material)]>,
+            /// The slots that the sender has filled, and that the host has not yet confirmed.
+            claims: Arc<[Claim]>,
             /// Any command but another `WithMaterials`.
             command: Box<Command>,
         } = "with_materials", form = WithMaterialsForm;
@@ -358,6 +359,14 @@ impl Command {
     /// The command that does this on `layer`.
     pub(crate) fn on_layer(self, layer: LayerId) -> Self {
         if layer == LayerId::BASE { self } else { Self::OnLayer { layer, command: self.into() } }
+    }
+
+    /// The command that does this with `claims`, of which there may be none.
+    pub(crate) fn with_claims(self, claims: Vec<Claim>) -> Self {
+        if claims.is_empty() {
+            return self;
+        }
+        Self::WithMaterials { claims: claims.into(), command: self.into() }
     }
 
     /// Hands `visit` each material id that it writes, looks for, restyles or keeps in a template.
@@ -447,26 +456,22 @@ impl JsonValue for Box<Command> {
 #[derive(serde::Serialize, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct WithMaterialsForm {
-    materials: Vec<MaterialForm>,
+    claims: Vec<ClaimForm>,
     command: Option<Box<RawValue>>,
 }
 
 impl WithMaterialsForm {
-    fn of(materials: &[(MaterialId, Material)], command: &Command) -> Self {
-        let materials = materials.iter().map(|(id, it)| MaterialForm::of(id, it)).collect();
+    fn of(claims: &[Claim], command: &Command) -> Self {
         let line = command.encode(Framing::Line).ok();
-        Self { materials, command: line.and_then(|it| RawValue::from_string(it).ok()) }
+        let command = line.and_then(|it| RawValue::from_string(it).ok());
+        Self { claims: ClaimForm::list(claims), command }
     }
 
-    fn fields(self) -> Result<(Meanings, Box<Command>)> {
+    fn fields(self) -> Result<(Claims, Box<Command>)> {
         let missing = || Error::InvalidCommand("missing field `command`".into());
-        let materials = self.materials.into_iter().map(MaterialForm::fields);
-        Ok((materials.collect::<Result<_>>()?, inner_command(&self.command.ok_or_else(missing)?)?))
+        Ok((ClaimForm::claims(self.claims)?, inner_command(&self.command.ok_or_else(missing)?)?))
     }
 }
-
-/// Material ids, each with what it stands for.
-pub(super) type Meanings = Arc<[(MaterialId, Material)]>;
 
 fn inner_command(line: &RawValue) -> Result<Box<Command>> {
     if op_of(line.get())? == "with_materials" {

@@ -9,7 +9,8 @@ use super::asset::Asset;
 use super::data::{data_key, validate_datum};
 use super::layers::LayerList;
 use super::rows::ObjectRow;
-use crate::command::Command;
+use super::ticket::Ticket;
+use crate::command::{Claim, Command};
 use crate::entity::Entity;
 use crate::error::{Error, Result};
 use crate::id::InstanceId;
@@ -47,6 +48,8 @@ pub(crate) struct Catalog {
     pub(crate) reclaimable: Table<Asset>,
     /// How many of those were in use when that was last worked out.
     pub(crate) retained: usize,
+    /// Where the materials that peers have claimed were put.
+    pub(crate) tickets: Table<Ticket>,
 }
 
 impl Catalog {
@@ -66,6 +69,7 @@ impl Catalog {
             metre: None,
             reclaimable: Table::default(),
             retained: 0,
+            tickets: Table::default(),
         }
     }
 
@@ -331,6 +335,13 @@ impl Catalog {
         })
     }
 
+    /// The slot that a claim's ticket has been given, unless that now holds another kind of material.
+    pub(crate) fn redeem(&self, claim: &Claim) -> Result<Option<MaterialId>> {
+        let Some(number) = claim.ticket else { return Ok(None) };
+        let slot = self.tickets.get(number_key(number))?.map(|ticket| ticket.slot);
+        Ok(slot.filter(|&id| self.palette.get(id).is_some_and(|it| it.can_become(claim.material))))
+    }
+
     /// The assets that the item of a command uses. Some may be missing.
     pub(crate) fn assets_of(&self, command: &Command) -> Result<Vec<Asset>> {
         let mut assets = Vec::new();
@@ -409,6 +420,7 @@ impl Catalog {
         self.objects.validate(|row| self.validate_object(row))?;
         self.templates.validate(|template| require_name("a template", &template.id))?;
         self.data.validate(validate_datum)?;
+        self.tickets.validate(|_| Ok(()))?;
         self.reclaimable.validate(|_| Ok(()))
     }
 

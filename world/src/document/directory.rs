@@ -36,6 +36,7 @@ enum TableName {
     Templates,
     Reclaimable,
     Data,
+    Tickets,
 }
 
 /// The directory's own bytes, as JSON.
@@ -87,6 +88,7 @@ impl Catalog {
             templates: directory.table(TableName::Templates),
             data: directory.table(TableName::Data),
             reclaimable: directory.table(TableName::Reclaimable),
+            tickets: directory.table(TableName::Tickets),
             units: directory.head.units,
             map: directory.head.map.clone(),
             retained: directory.head.retained,
@@ -125,6 +127,7 @@ impl Catalog {
             metre,
             reclaimable,
             retained,
+            tickets,
         } = self;
         let mut is_changed = (*units, map, *metre, *retained)
             != (earlier.units, &earlier.map, earlier.metre, earlier.retained);
@@ -153,6 +156,7 @@ impl Catalog {
             directory.count(TableName::Templates, [&earlier.templates, templates])?,
             directory.count(TableName::Data, [&earlier.data, data])?,
             directory.count(TableName::Reclaimable, [&earlier.reclaimable, reclaimable])?,
+            directory.count(TableName::Tickets, [&earlier.tickets, tickets])?,
         ]);
         for (name, updates) in updates {
             is_changed |= !updates.is_empty();

@@ -15,6 +15,7 @@ mod sections;
 mod stack;
 mod stale;
 mod swaps;
+mod ticket;
 mod version1;
 
 pub(crate) use asset::Asset;
@@ -27,4 +28,5 @@ pub(crate) use journal::Journal;
 pub(crate) use layers::LayerList;
 pub(crate) use sections::{Document, HISTORY_SECTION, Opened};
 pub(crate) use stack::LayerStack;
+pub(crate) use ticket::Ticket;
 pub(crate) use version1::upgrade_templates;

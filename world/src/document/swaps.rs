@@ -80,6 +80,7 @@ impl Catalog {
             data,
             reclaimable: _,
             retained: _,
+            tickets: _,
         } = self;
         let mut swaps = swaps_between([&earlier.palette, palette])?;
         for id in palette.changed_slots(&earlier.palette) {

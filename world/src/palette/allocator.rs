@@ -134,7 +134,7 @@ impl Palette {
     }
 
     /// The base of the first `count` free slots in a row, from `first` on.
-    fn free_run(&self, first: MaterialId, count: usize) -> Result<MaterialId> {
+    pub(crate) fn free_run(&self, first: MaterialId, count: usize) -> Result<MaterialId> {
         let mut base = first.max(MaterialId::from_u8(1));
         let mut found = 0;
         let mut vacant = self.slots.vacant(first);

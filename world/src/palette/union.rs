@@ -64,6 +64,11 @@ pub(crate) struct Remapping {
 }
 
 impl Remapping {
+    /// One that starts out knowing where some materials go.
+    pub(crate) fn of(ids: HashMap<MaterialId, MaterialId>) -> Self {
+        Self { ids, ..Self::default() }
+    }
+
     /// Unites the blocksets, which is the first half of taking a palette in.
     pub(crate) fn begin(own: &mut Palette, other: &Palette) -> Result<Self> {
         let mut remapping = Self::default();

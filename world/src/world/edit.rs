@@ -8,7 +8,7 @@ use glam::I64Vec3;
 
 use super::World;
 use super::state::State;
-use crate::command::{Command, Origin};
+use crate::command::{Claim, Command, Origin};
 use crate::document::{Asset, Catalog, Content, Journal};
 use crate::error::{Error, Result};
 use crate::id::LayerId;
@@ -229,10 +229,10 @@ impl Edit<'_> {
                 self.perform_on_layers(command)
             }
             Command::Material { id, material } if !self.origin.is_outgoing() => {
-                self.admit_material(id, material).map(drop)
+                self.admit(Claim::new(id, material)).map(drop)
             }
-            Command::WithMaterials { ref materials, ref command } => {
-                self.apply_with_materials(materials, command)
+            Command::WithMaterials { ref claims, ref command } => {
+                self.apply_with_claims(claims, command)
             }
             Command::Data { at, ref key, ref value } => self.put_data(at, key, value.clone()),
             Command::Loaded(ref text) => self.load_json(text),
@@ -273,7 +273,8 @@ impl Edit<'_> {
             is_idle = is_idle && is_same(old, new)?;
         }
         if is_idle {
-            if self.content.catalog.reclaimable.len() != before.catalog.reclaimable.len() {
+            let notes = |it: &Catalog| (it.reclaimable.len(), it.tickets.len());
+            if notes(&self.content.catalog) != notes(&before.catalog) {
                 self.state.replace_catalog(self.content.catalog, false);
             }
             return Ok(false);
@@ -366,7 +367,7 @@ impl Edit<'_> {
             return self.change_catalog(|catalog| catalog.perform(command));
         }
         if let Command::Restyle { id, .. } = *command {
-            self.state.undo_log().note_restyle(&self.content.catalog.palette, id);
+            self.state.undo_log().note_restyle(&self.content.catalog, id);
         }
         self.content.catalog.perform(command)?;
         self.commands.extend(is_news.then(|| command.clone()));

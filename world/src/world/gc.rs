@@ -14,6 +14,7 @@ use crate::document::{Asset, Catalog, Content, History};
 use crate::error::Result;
 use crate::generate::Provenance;
 use crate::palette::run;
+use crate::storage::table::Table;
 
 impl World {
     /// Gives back the materials and entities that only forgotten steps used, and tells how many.
@@ -45,6 +46,8 @@ impl World {
                 catalog.release(asset)?;
             }
         }
+        // There is no peer whose commands could still name one, and its slot may have been freed.
+        catalog.tickets = Table::default();
         catalog.retained = catalog.reclaimable.len();
         let count = content.catalog.reclaimable.len() - catalog.retained;
         self.state.replace_catalog(catalog, count > 0);

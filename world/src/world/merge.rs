@@ -11,6 +11,7 @@ use crate::exchange::packing::{Payload, Unpacked};
 use crate::generate::Generation;
 use crate::id::LayerId;
 use crate::pack::Pack;
+use crate::palette::Remapping;
 
 impl Edit<'_> {
     /// Lays all that another world saves over this one: each layer on the layer of its name, and its
@@ -35,13 +36,19 @@ impl Edit<'_> {
     /// layer, and leaves what this world has added. It is refused unless this world has the digest that
     /// it starts from, and ends at the sender's.
     pub fn merge_pack(&mut self, pack: &Pack) -> Result<()> {
+        self.merge_pack_with(pack, Remapping::default())
+    }
+
+    /// `claimed` has the slots of the materials that a patch has come with claims for.
+    pub(super) fn merge_pack_with(&mut self, pack: &Pack, claimed: Remapping) -> Result<()> {
         let unpacked = self.transaction.with_store(|store| pack.unpack(store))?;
-        self.take_in_pack(&unpacked)
+        self.take_in_pack(&unpacked, claimed)
     }
 
     pub(super) fn take_in_pack(
         &mut self,
         Unpacked { generator, payload }: &Unpacked,
+        claimed: Remapping,
     ) -> Result<()> {
         self.take_in(|merge, stack| match payload {
             Payload::Content(content) => {
@@ -50,7 +57,7 @@ impl Edit<'_> {
                 merge.document(content, generation.as_ref(), Placement::Merge)
             }
             Payload::Difference(difference) => {
-                merge.difference(difference, generator.as_ref(), stack)
+                merge.difference(difference, generator.as_ref(), stack, claimed)
             }
         })
     }

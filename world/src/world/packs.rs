@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::exchange::packing::{Delta, Difference, Payload};
 use crate::generate::Generation;
 use crate::pack::Pack;
-use crate::palette::Palette;
+use crate::palette::{Palette, Remapping};
 use crate::storage::trees::{clipped, is_same, overlaid, written};
 
 impl World {
@@ -73,7 +73,11 @@ impl World {
         let mut world = Self::blank(store, palette, generation)?;
         let mut edit = world.edit()?;
         edit.set_label("import");
-        edit.take_in_pack(&unpacked)?;
+        edit.take_in_pack(&unpacked, Remapping::default())?;
+        if let Payload::Content(content) = unpacked.payload {
+            // Every material has kept its slot.
+            edit.content.catalog.tickets = content.catalog.tickets;
+        }
         edit.finish()?;
         Ok(world)
     }

@@ -5,6 +5,7 @@ mod blocks;
 mod blueprints;
 mod bodies;
 mod catalog;
+mod claims;
 mod cliffs;
 mod collision;
 mod commands;

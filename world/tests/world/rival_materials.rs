@@ -2,10 +2,12 @@
 
 use budwood_octree::{MaterialId, Region, Shape};
 use budwood_world::{
-    Color, Command, Entity, Material, Model, Orientation, Origin, Placing, Role, RoleDef, World,
+    Color, Command, Entity, Material, Model, Orientation, Origin, Placing, Role, RoleDef, Stamp,
+    World,
 };
 use glam::I64Vec3;
 use rand::rngs::SmallRng;
+use rand::seq::IteratorRandom;
 use rand::{Rng, SeedableRng};
 
 use crate::files::saved;
@@ -14,58 +16,85 @@ use crate::{at, change, color, cube, digest, fill, id};
 
 const ROW: i64 = 12;
 
-/// The looks of a peer's own row of voxels, and then of its instances, whatever their ids.
-fn looks(world: &mut World, number: usize) -> Vec<Option<Material>> {
+/// The slots of a peer's own row of voxels, and then of its instances.
+fn slots(world: &mut World, number: usize) -> Vec<MaterialId> {
     let mut ids = Vec::from_iter((0..ROW).map(|x| at(world, [x, number as i64, 0])));
     let own = world.instances().filter(|(_, it)| it.entity.starts_with(&number.to_string()));
     let mut own = Vec::from_iter(own.map(|(_, it)| (it.entity.clone(), it.base.get())));
     own.sort();
     ids.extend(own.into_iter().flat_map(|(_, base)| [base, base + 1]));
-    ids.into_iter().map(|it| world.palette().get(id(it)).copied()).collect()
+    ids.into_iter().map(id).collect()
 }
 
-fn prop(name: &str, looks: [Material; 2]) -> Entity {
+/// For each of those, its look and the first place that has the same slot: all but the ids.
+fn looks(world: &mut World, number: usize) -> Vec<(Option<Material>, Option<usize>)> {
+    let slots = slots(world, number);
+    let look =
+        |&slot| (world.palette().get(slot).copied(), slots.iter().position(|&it| it == slot));
+    slots.iter().map(look).collect()
+}
+
+pub(crate) fn prop(name: &str, looks: [Material; 2]) -> Entity {
     let roles = [RoleDef::new("a", "", looks[0]), RoleDef::new("b", "", looks[1])];
     let model = Model::from_dense(&roles, [2, 1, 1], &[Role(1), Role(2)], [0; 3]).unwrap();
     Entity::new(name, name, model)
 }
 
-/// One step in a peer's own row, with looks that nobody else has.
+/// One step in a peer's own row, with looks that no other peer has. Its own slots often share them.
 fn build(world: &mut World, number: usize, round: u8, random: &mut SmallRng) {
-    let fresh = |part: u8| Material::new(Color::from_srgb([round, number as u8, part]));
     let x = random.random_range(0..ROW - 3);
     let place = I64Vec3::new(x, number as i64, 0);
-    let own = Some(world.get(place).unwrap()).filter(|it| it.get() > 15);
+    let name = format!("{number}.{round}");
+    let shown = slots(world, number).into_iter().filter(|it| it.get() > 15);
+    let own = shown.choose(random);
+    let step = random.random_range(0..9);
+    // Second roles have looks of their own, so that no run is found among slots that merely lie side by side.
+    let mut look = |role: u8| {
+        let shade = if random.random_bool(0.8) { random.random_range(200..203) } else { round };
+        Material::new(Color::from_srgb([shade, number as u8, role]))
+    };
+    let entity = prop(&name, [look(0), look(1)]);
     let mut edit = world.edit().unwrap();
-    match (random.random_range(0..6), own) {
-        (0, Some(own)) => edit.restyle(own, fresh(0)),
-        (1, Some(own)) => {
-            edit.set(place, MaterialId::AIR).and_then(|()| edit.set(place + I64Vec3::X, own))
+    match (step, own) {
+        (0..3, Some(own)) => {
+            let old = *edit.palette().get(own).unwrap();
+            let role = old.color().to_srgb()[2];
+            edit.restyle(own, std::iter::repeat_with(|| look(role)).find(|&it| it != old).unwrap())
         }
-        (2, _) => {
-            let entity = prop(&format!("{number}.{round}"), [fresh(0), fresh(1)]);
-            edit.place(&entity, &[(place, Orientation::default())], Placing::Instance)
+        (3, Some(own)) => edit.set(place, own),
+        (4, _) => edit.place(&entity, &[(place, Orientation::default())], Placing::Instance),
+        (5, _) => edit.allocate_for(&entity).and_then(|base| {
+            edit.stamp(&Stamp::new(&entity.model, place).with_base(base.get())).map(drop)
+        }),
+        (6, _) => {
+            let free = (16..).map(id).find(|&it| edit.palette().get(it).is_none()).unwrap();
+            edit.apply(&Command::Material { id: free, material: look(0) })
+                .and_then(|()| edit.set(place, free))
         }
-        (3, _) => edit
-            .add_material(fresh(0))
+        (7, _) => edit
+            .add_material(look(0))
             .and_then(|dye| edit.write(Region::voxel(place)?, &[dye.get()])),
-        _ => edit.add_material(fresh(0)).and_then(|dye| {
+        _ => edit.add_material(look(0)).and_then(|dye| {
             edit.fill(&Shape::cuboid(Region::new(place, place + I64Vec3::new(3, 1, 1))?), dye)
         }),
     }
     .unwrap();
+    // It makes a step even of an edit that has found all as it wanted it.
+    edit.set([i64::from(round), number as i64, 1], id(1)).unwrap();
     edit.finish().unwrap();
 }
 
 #[test]
 fn each_peer_can_undo_and_redo_all_its_steps_however_its_materials_have_moved() {
-    for seed in 0..24 {
+    for seed in 0..40 {
         let random = &mut SmallRng::seed_from_u64(seed);
-        let (_folder, _, first) = saved(World::new());
+        let (_folder, path, first) = saved(World::new());
         let mut peers = [Peer::new(0, first), Peer::new(1, World::new())];
         // What each peer's own work looked like after each step that is done.
         let mut states = [0, 1].map(|number| vec![looks(&mut World::new(), number)]);
         let mut order = Vec::new();
+        // Those who join from a confirmed state, each with how much of the order that holds.
+        let mut latecomers = Vec::new();
         for round in 0..50 {
             let number = random.random_range(0..2);
             let peer = &mut peers[number];
@@ -79,6 +108,14 @@ fn each_peer_can_undo_and_redo_all_its_steps_however_its_materials_have_moved() 
                             if compacts { world.compact() } else { world.save() }.unwrap();
                             world.check().unwrap();
                         }
+                        let copy = if is_saved {
+                            let copy = path.with_extension(round.to_string());
+                            std::fs::copy(&path, &copy).unwrap();
+                            World::open(copy)
+                        } else {
+                            World::from_pack(&world.pack(Region::ALL).unwrap())
+                        };
+                        latecomers.push((copy.unwrap(), arrived));
                     });
                 }
                 2 if states[number].len() > 1 => {
@@ -108,6 +145,11 @@ fn each_peer_can_undo_and_redo_all_its_steps_however_its_materials_have_moved() 
         }
         peers.iter_mut().for_each(|peer| peer.follow(&order, |_| ()));
         assert_eq!(digest(&peers[0].world), digest(&peers[1].world));
+        for (mut world, received) in latecomers {
+            receive(&mut world, Origin::Remote, order[received..].iter().map(|(_, it)| it));
+            assert_eq!(digest(&world), digest(&peers[0].world), "seed {seed}");
+            assert!(world.palette().iter().eq(peers[0].world.palette().iter()), "seed {seed}");
+        }
         peers[0].world.save().and_then(|()| peers[0].world.check()).unwrap();
         for (number, Peer { world, .. }) in peers.iter_mut().enumerate() {
             for state in states[number].iter().rev().skip(1) {
@@ -190,14 +232,14 @@ fn ranges_that_are_allocated_at_once_keep_their_looks() {
 }
 
 /// Has the host put a rival's material in slot 16 before all that `peer` has done.
-fn lose_the_slot(peer: &mut Peer) {
+pub(crate) fn lose_the_slot(peer: &mut Peer) {
     let mut order = vec![(9, Command::Material { id: id(16), material: color(99) })];
     peer.send(&mut order);
     peer.follow(&order[..1], |_| ());
     peer.follow(&order, |_| ());
 }
 
-fn look_at(world: &mut World, position: [i64; 3]) -> Option<Material> {
+pub(crate) fn look_at(world: &mut World, position: [i64; 3]) -> Option<Material> {
     let id = world.get(position).unwrap();
     world.palette().get(id).copied()
 }

@@ -2,7 +2,7 @@
 
 use budwood_octree::{Point, Region, Shape};
 use budwood_world::{
-    Command, Error, LayerId, Origin, Stance, Stroke, World, decode_commands, encode_commands,
+    Claim, Command, Error, LayerId, Origin, Stance, Stroke, World, decode_commands, encode_commands,
 };
 use glam::{DVec3, I64Vec3};
 use rand::rngs::SmallRng;
@@ -27,16 +27,16 @@ fn assorted(random: &mut SmallRng) -> Vec<Command> {
         let shape = Shape::sphere(centre, random.random_range(0.0..99.0));
         let set = Command::Set { at, material };
         let layered = Command::OnLayer { layer: LayerId(random.random()), command: set.into() };
+        let mut claim = Claim::new(id(16), color(random.random_range(0..3)));
+        claim.ticket = random.random_bool(0.5).then(|| random.random());
+        claim.is_distinct = random.random();
         commands.extend([
             Command::Build { block: "basic:brick".into(), stance, stroke: Stroke::Set(at) },
             Command::Fill { shape, material },
             Command::FillSmooth { shape, material },
             Command::Paint { shape, material },
             Command::Fill { shape: Shape::cuboid(cube(-2, 5)), material },
-            Command::WithMaterials {
-                materials: [(id(16), color(random.random_range(0..3)))].into(),
-                command: layered.into(),
-            },
+            Command::WithMaterials { claims: [claim].into(), command: layered.into() },
         ]);
     }
     commands

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::items::Renumbering;
 use super::{Merge, renumbered};
 use crate::command::{Command, Swap};
-use crate::document::{Asset, LayerStack};
+use crate::document::{Asset, LayerStack, Ticket};
 use crate::error::{Error, Result};
 use crate::exchange::packing::{Delta, Difference};
 use crate::generate::Provenance;
@@ -19,16 +19,18 @@ use crate::palette::{Palette, PaletteRelation, Remapping, RoleDef, run};
 use crate::storage::trees::edited;
 
 impl Merge<'_> {
-    /// Repeats a difference. `stack` is that of a recent state of this world.
+    /// Repeats a difference. `stack` is that of a recent state of this world. `claimed` has the slots of
+    /// the materials that a patch has come with claims for.
     pub(crate) fn difference(
         &mut self,
         difference: &Difference,
         generator: Option<&Provenance>,
         stack: &LayerStack,
+        claimed: Remapping,
     ) -> Result<()> {
         Provenance::require_same(self.generation.map(|it| it.provenance()), generator)?;
         let Some(base) = difference.base else {
-            return self.repeat(difference, Remapping::default(), &BTreeSet::new());
+            return self.repeat(difference, claimed, &BTreeSet::new());
         };
         let stack = stack.updated(self.store, self.content)?;
         let found = stack.overlay().digest()?;
@@ -237,6 +239,11 @@ impl Merge<'_> {
                 catalog.set_reclaimable(Asset::from(place), true)?;
             }
             places.insert(id, place);
+        }
+        for ticket in catalog.tickets.clone().iter() {
+            let ticket = *ticket?;
+            let moved = |&slot| catalog.tickets.insert(Ticket { slot, ..ticket });
+            places.get(&ticket.slot).map_or(Ok(()), moved)?;
         }
         for template in catalog.templates.clone().iter() {
             let moved =

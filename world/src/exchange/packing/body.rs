@@ -1,25 +1,27 @@
 //! What is inside a pack.
 //!
 //! ```text
-//! │ length │ header, as JSON │ length │ materials │ trees, by layer │ the catalog's lines │ swaps │
+//! │ length │ header, as JSON │ length │ materials │ trees, by layer │ tickets │ the catalog's lines │ swaps │
 //! ```
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{Read, Write};
+use std::num::NonZero;
 
 use budwood_octree::backend::encode_tree;
-use budwood_octree::{Digest, Store, Voxel};
+use budwood_octree::{Digest, MaterialId, Store, Voxel};
 
 use super::difference::{Delta, Difference};
 use super::parts::{PackHeader, read_commands, read_palette, read_tree};
 use super::payload::{Payload, Unpacked};
 use super::version1;
 use crate::command::Command;
-use crate::document::{Catalog, Content};
+use crate::document::{Catalog, Content, Ticket};
 use crate::error::{Error, Result};
 use crate::generate::Provenance;
 use crate::id::LayerId;
 use crate::pack::{Pack, invalid};
+use crate::storage::table::Row;
 
 impl Pack {
     /// Whether it holds changes, air included, rather than content.
@@ -27,12 +29,28 @@ impl Pack {
         PackHeader::read(&mut self.body()).map(|header| header.is_difference)
     }
 
+    /// The ids of the materials that it holds. No tree is read.
+    pub(crate) fn material_ids(&self) -> Result<Vec<MaterialId>> {
+        let mut body = self.body();
+        PackHeader::read(&mut body)?;
+        Ok(read_palette(&mut body)?.iter().map(|(id, _)| id).collect())
+    }
+
     pub(crate) fn of_content(content: &Content, generator: Option<&Provenance>) -> Result<Self> {
         let layers = content.trees.keys().map(|id| id.0).collect();
-        let header = PackHeader { generator: generator.cloned(), layers, ..PackHeader::default() };
+        let tickets = &content.catalog.tickets;
+        let header = PackHeader {
+            generator: generator.cloned(),
+            layers,
+            tickets: NonZero::new(tickets.len()),
+            ..PackHeader::default()
+        };
         Self::seal(|out| {
             header.write(&content.catalog.palette, out)?;
             content.trees.values().try_for_each(|tree| encode_tree::<Error>(tree, &mut *out))?;
+            for ticket in tickets.iter() {
+                out.write_all(&ticket?.encode()?)?;
+            }
             write_catalog(&content.catalog, out)
         })
     }
@@ -49,6 +67,7 @@ impl Pack {
             result: result.map(Digest::to_bytes),
             layers: deltas.keys().map(|id| id.0).collect(),
             swaps: swaps.len(),
+            tickets: None,
         };
         Self::seal(|out| {
             header.write(&needs.palette, out)?;
@@ -77,6 +96,11 @@ impl Pack {
                 let background = if id == LayerId::BASE { header.background() } else { Voxel::AIR };
                 trees.push(read_tree(store, &mut body, &catalog.palette, background)?);
             }
+        }
+        for _ in 0..header.tickets.map_or(0, NonZero::get) {
+            let mut row = [0; Ticket::BYTES];
+            body.read_exact(&mut row).map_err(invalid)?;
+            catalog.tickets.insert(Ticket::decode(&row).map_err(invalid)?)?;
         }
         let commands = read_commands(body)?;
         let own = commands.len().checked_sub(header.swaps.saturating_mul(2));

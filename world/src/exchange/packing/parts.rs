@@ -1,6 +1,7 @@
 //! The parts that the bodies of packs of every version are made of.
 
 use std::io::{BufRead, Read, Write};
+use std::num::NonZero;
 
 use budwood_octree::backend::{decode_tree, encode_tree};
 use budwood_octree::{MaterialId, Snapshot, Store, Voxel};
@@ -35,6 +36,9 @@ pub(super) struct PackHeader {
     /// How many pairs of lines at the end are swaps.
     #[serde(default)]
     pub(super) swaps: usize,
+    /// How many tickets follow the trees.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) tickets: Option<NonZero<usize>>,
 }
 
 impl PackHeader {

@@ -16,6 +16,7 @@ mod lods;
 mod observers;
 mod pins;
 mod scene;
+mod unconfirmed;
 mod undo_log;
 mod withdrawn;
 
@@ -211,7 +212,8 @@ impl State {
 
     /// Tells the history which materials a rollback to `next` takes away.
     pub(super) fn withdraw(&mut self, next: &Prepared) {
-        self.undo_log.withdraw(&self.document.content.catalog.palette, &next.document);
+        let palette = &self.document.content.catalog.palette;
+        self.undo_log.withdraw(palette, &next.document, self.observers.unconfirmed());
     }
 
     /// A copy of the history whose material ids are those of the present palette.
@@ -345,10 +347,11 @@ impl State {
         let [old, new] = [&self.document, &next.document].map(|it| &it.content.catalog.palette);
         self.epoch += u64::from(new.is_reassigned_since(old));
         self.undo_log.note_additions([old, new]);
-        self.document = next.document;
+        let earlier = std::mem::replace(&mut self.document, next.document);
         self.generated.advance(next.chunks);
         self.scene = next.scene;
         self.is_modified = true;
-        self.observers.notify(next.commands, origin, &self.document.content.catalog);
+        let catalogs = [&earlier, &self.document].map(|it| &it.content.catalog);
+        self.observers.notify(next.commands, origin, catalogs);
     }
 }

@@ -1,13 +1,8 @@
 //! The callbacks that hear of each change to a world.
 
-use std::collections::BTreeMap;
-
-use budwood_octree::MaterialId;
-
+use super::unconfirmed::Unconfirmed;
 use crate::command::{Command, Origin};
 use crate::document::Catalog;
-use crate::palette::{Material, run};
-use crate::storage::lazy::or_log;
 
 type Callback = Box<dyn FnMut(&Command, Origin) + Send + Sync>;
 
@@ -24,8 +19,7 @@ pub(in crate::world) struct Observers {
     added: u64,
     /// Whether an edit has come from a peer.
     has_heard_peer: bool,
-    /// The materials that this world has announced, and that have not come back from a peer.
-    unconfirmed: BTreeMap<MaterialId, Material>,
+    unconfirmed: Unconfirmed,
 }
 
 impl Observers {
@@ -38,6 +32,10 @@ impl Observers {
 
     pub(in crate::world) fn remove(&mut self, id: ObserverId) {
         self.callbacks.retain(|(other, _)| *other != id);
+        if self.is_empty() {
+            // From now on no command is worked out, so the claims would not follow their slots.
+            self.unconfirmed = Unconfirmed::default();
+        }
     }
 
     /// Whether other worlds may be following this one, or it them.
@@ -50,46 +48,20 @@ impl Observers {
         self.callbacks.is_empty()
     }
 
-    /// Tells of the commands that have led to a state with this `catalog`.
-    pub(super) fn notify(&mut self, commands: Vec<Command>, origin: Origin, catalog: &Catalog) {
-        self.has_heard_peer |= origin == Origin::Remote;
-        for command in commands {
-            let command = self.with_meanings(command, origin, catalog);
-            self.callbacks.iter_mut().for_each(|(_, callback)| callback(&command, origin));
-        }
-        if origin == Origin::Replay {
-            // A rollback may have withdrawn some.
-            self.unconfirmed.retain(|&id, material| catalog.palette.get(id) == Some(material));
-        }
+    pub(in crate::world) fn unconfirmed(&self) -> &Unconfirmed {
+        &self.unconfirmed
     }
 
-    /// The command with what its unconfirmed materials stand for, since peers may have them elsewhere.
-    fn with_meanings(
+    /// Tells of the commands that have led from a state with one catalog to a state with the other.
+    pub(super) fn notify(
         &mut self,
-        mut command: Command,
+        commands: Vec<Command>,
         origin: Origin,
-        catalog: &Catalog,
-    ) -> Command {
-        let mut materials = Vec::new();
-        let meaning = |id| self.unconfirmed.get(&id).map(|&material| (id, material));
-        command.visit_materials(&mut |id| materials.extend(meaning(*id)));
-        let slots =
-            or_log(catalog.run_of(&command)).and_then(|(base, count)| run(base, count).ok());
-        materials.extend(slots.into_iter().flatten().filter_map(meaning));
-        match command {
-            Command::Material { id, .. } if origin == Origin::Remote => {
-                self.unconfirmed.remove(&id);
-            }
-            Command::Material { id, material } => _ = self.unconfirmed.insert(id, material),
-            Command::Restyle { id, material } => {
-                self.unconfirmed.entry(id).and_modify(|known| *known = material);
-            }
-            Command::Loaded(_) => self.unconfirmed.clear(),
-            _ => {}
+        catalogs: [&Catalog; 2],
+    ) {
+        self.has_heard_peer |= origin == Origin::Remote;
+        for command in self.unconfirmed.with_claims(commands, origin, catalogs) {
+            self.callbacks.iter_mut().for_each(|(_, callback)| callback(&command, origin));
         }
-        if materials.is_empty() {
-            return command;
-        }
-        Command::WithMaterials { materials: materials.into(), command: command.into() }
     }
 }

@@ -3,6 +3,7 @@
 use budwood_octree::{MaterialId, Record, Store};
 use hashbrown::HashMap;
 
+use super::unconfirmed::Unconfirmed;
 use super::withdrawn::{Renumbering, Withdrawn};
 use crate::command::Command;
 use crate::document::{Catalog, Document, Effects, HISTORY_SECTION, History, Journal};
@@ -159,22 +160,30 @@ impl UndoLog {
         self.added_at.extend(added.map(|id| (id, self.recorded)));
     }
 
-    /// Notes that a slot of `palette` is about to get another look.
-    pub(in crate::world) fn note_restyle(&mut self, palette: &Palette, id: MaterialId) {
+    /// Notes that a slot of `catalog` is about to get another look.
+    pub(in crate::world) fn note_restyle(&mut self, catalog: &Catalog, id: MaterialId) {
         if let Some(withdrawn) = &mut self.withdrawn {
-            withdrawn.track(palette, id);
+            withdrawn.track(catalog, id);
         }
     }
 
     /// Notes the materials of `palette` that a rollback to `checkpoint` takes away.
-    pub(super) fn withdraw(&mut self, palette: &Palette, checkpoint: &Document) {
+    pub(super) fn withdraw(
+        &mut self,
+        palette: &Palette,
+        checkpoint: &Document,
+        unconfirmed: &Unconfirmed,
+    ) {
         if self.withdrawn.is_some()
             || palette.changed_slots(&checkpoint.content.catalog.palette).next().is_some()
         {
             let added_at = |id| self.added_at.get(&id).copied().unwrap_or_default();
-            self.withdrawn
-                .get_or_insert_with(|| Withdrawn::new(checkpoint))
-                .extend(palette, checkpoint, added_at);
+            self.withdrawn.get_or_insert_with(|| Withdrawn::new(checkpoint)).extend(
+                palette,
+                checkpoint,
+                unconfirmed,
+                added_at,
+            );
         }
     }
 
@@ -193,7 +202,7 @@ impl UndoLog {
             self.history = Some(history);
         }
         let withdrawn = self.withdrawn.take();
-        for (id, added_at) in withdrawn.iter().flat_map(|it| it.returns(&catalog.palette)) {
+        for (id, added_at) in withdrawn.iter().flat_map(|it| it.returns(catalog)) {
             self.added_at.entry(id).and_modify(|it| *it = added_at.min(*it));
         }
         Ok(())

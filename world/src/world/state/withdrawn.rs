@@ -10,11 +10,13 @@ use budwood_octree::backend::TransactionExt;
 use budwood_octree::{MaterialId, Snapshot, Store, Voxel};
 use hashbrown::HashMap;
 
-use crate::command::Command;
+use super::unconfirmed::Unconfirmed;
+use crate::command::{Claim, Command};
 use crate::document::{Asset, Catalog, Document, Effects, Journal, LayerChange};
 use crate::error::Result;
 use crate::id::LayerId;
-use crate::palette::{Material, Palette, run};
+use crate::palette::{Palette, run};
+use crate::storage::lazy::or_log;
 use crate::storage::trees::edited;
 
 /// What has been withdrawn since the history last agreed with the palette.
@@ -26,7 +28,8 @@ pub(super) struct Withdrawn {
 }
 
 struct Absentee {
-    material: Material,
+    /// What the commands that use it say of it.
+    claim: Claim,
     /// How many edits had been recorded when it was added. No older step uses it.
     added_at: u64,
     /// Its slot when that was last restyled, after which its look no longer finds it.
@@ -59,6 +62,7 @@ impl Withdrawn {
         &mut self,
         palette: &Palette,
         checkpoint: &Document,
+        unconfirmed: &Unconfirmed,
         added_at: impl Fn(MaterialId) -> u64,
     ) {
         let kept = &checkpoint.content.catalog.palette;
@@ -68,7 +72,10 @@ impl Withdrawn {
         for id in palette.changed_slots(kept).filter(|&id| kept.get(id).is_none()) {
             let Some(&material) = palette.get(id) else { continue };
             self.materials.entry(id).or_insert(Absentee {
-                material,
+                claim: Claim {
+                    material,
+                    ..unconfirmed.claim(id).unwrap_or(Claim::new(id, material))
+                },
                 added_at: added_at(id),
                 seen_in: None,
             });
@@ -79,18 +86,18 @@ impl Withdrawn {
         }
     }
 
-    /// Notes which of them is in a slot that is about to be restyled, since it is known by its look.
-    pub(super) fn track(&mut self, palette: &Palette, slot: MaterialId) {
-        for (&id, absentee) in &mut self.materials {
-            if absentee.slot(id, palette) == Some(slot) {
+    /// Notes which of them is in a slot that is about to be restyled, since it may be known only by its look.
+    pub(super) fn track(&mut self, catalog: &Catalog, slot: MaterialId) {
+        for absentee in self.materials.values_mut() {
+            if absentee.slot(catalog) == Some(slot) {
                 absentee.seen_in = Some(slot);
             }
         }
     }
 
     /// The slot of each that has come back, and how many edits had been recorded when it was first added.
-    pub(super) fn returns(&self, palette: &Palette) -> impl Iterator<Item = (MaterialId, u64)> {
-        self.materials.iter().filter_map(|(&id, it)| Some((it.slot(id, palette)?, it.added_at)))
+    pub(super) fn returns(&self, catalog: &Catalog) -> impl Iterator<Item = (MaterialId, u64)> {
+        self.materials.values().filter_map(|it| Some((it.slot(catalog)?, it.added_at)))
     }
 
     /// `None` if all are back in their own slots.
@@ -99,7 +106,7 @@ impl Withdrawn {
         catalog: &'a Catalog,
         removed: &'a HashMap<String, usize>,
     ) -> Option<Renumbering<'a>> {
-        let slots = self.materials.iter().map(|(&id, it)| (id, it.slot(id, &catalog.palette)));
+        let slots = self.materials.iter().map(|(&id, it)| (id, it.slot(catalog)));
         let slots = BTreeMap::from_iter(slots.filter(|&(id, slot)| slot != Some(id)));
         let since = slots.keys().map(|id| self.materials[id].added_at).min()?;
         Some(Renumbering {
@@ -115,13 +122,15 @@ impl Withdrawn {
 }
 
 impl Absentee {
-    /// The slot that a command with this material under `id` would write: that one, or else the first with its look.
+    /// The slot that a command with its claim would write: its ticket's, its own, or else the first with its look.
     /// If none has its look, it is the slot that had it before a restyle.
-    fn slot(&self, id: MaterialId, palette: &Palette) -> Option<MaterialId> {
-        let fits =
-            |&id: &MaterialId| palette.get(id).is_some_and(|&it| self.material.can_become(it));
-        let own = (palette.get(id) == Some(&self.material)).then_some(id);
-        own.or_else(|| palette.equals(self.material).next()).or(self.seen_in.filter(fits))
+    fn slot(&self, catalog: &Catalog) -> Option<MaterialId> {
+        let Claim { id, material, .. } = self.claim;
+        let palette = &catalog.palette;
+        let fits = |&id: &MaterialId| palette.get(id).is_some_and(|&it| material.can_become(it));
+        let own = (palette.get(id) == Some(&material)).then_some(id);
+        let known = or_log(catalog.redeem(&self.claim)).or(own);
+        known.or_else(|| palette.equals(material).next()).or(self.seen_in.filter(fits))
     }
 }
 
@@ -179,10 +188,14 @@ impl Renumbering<'_> {
         };
         if run(instance.base, count)?.any(|id| self.slots.contains_key(&id)) {
             let palette = &self.catalog.palette;
-            let materials =
-                run(instance.base, count)?.map(|id| palette.get(self.slot(id)).copied());
-            let found = materials.collect::<Option<Vec<_>>>().and_then(|it| palette.find_run(&it));
-            // A restyle may have missed the copies of its materials that the instance has moved to.
+            let slots = Vec::from_iter(run(instance.base, count)?.map(|id| self.slot(id)));
+            let found = if slots.is_sorted_by(|a, b| a.get() + 1 == b.get()) {
+                slots.first().copied()
+            } else {
+                let materials = slots.iter().map(|&id| palette.get(id).copied());
+                materials.collect::<Option<Vec<_>>>().and_then(|it| palette.find_run(&it))
+            };
+            // Slots that have been parted were copied for the instance, and may have been restyled since.
             match found.or(self.catalog.instance(*id)?.map(|it| it.base)) {
                 Some(base) => instance.base = base,
                 None => self.is_lost.set(true),

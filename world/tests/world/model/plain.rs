@@ -207,8 +207,8 @@ impl Plain {
                 self.data.insert((at.into(), key), value.to_string());
             }
             Command::RemoveData { at, key } => _ = self.data.remove(&(at.into(), key)),
-            Command::WithMaterials { materials, command } => {
-                self.materials.extend(materials.iter().map(|&(id, material)| (id.get(), material)));
+            Command::WithMaterials { claims, command } => {
+                self.materials.extend(claims.iter().map(|it| (it.id.get(), it.material)));
                 self.apply(&command, layer, ground, world);
             }
             Command::Instance { id, instance } => _ = self.instances.insert(id.0, instance),

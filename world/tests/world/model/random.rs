@@ -113,7 +113,8 @@ impl CommandSampler<'_> {
             }
             "with_materials" => {
                 let set = json!({"op": "set", "at": at, "material": free});
-                json!({"materials": [{"id": free, "color": color}], "command": set})
+                let material = json!({"id": free, "color": color});
+                json!({"claims": [{"material": material}], "command": set})
             }
             "remove_instance" => json!({"id": self.pick(plain.instances.keys())?}),
             "site" => json!({"id": number, "cell": at.map(|it| it + 99), "label": color}),
