@@ -29,7 +29,7 @@ pub use detail::Detail;
 pub(crate) use forms::{BlocksForm, ColorForm, HintJson, RoleForm};
 pub use look::{BlockDefinition, Look, LookPart};
 pub use material::{Hint, Material};
-pub(crate) use range::{GENERATOR_KEY, Range, run};
+pub(crate) use range::{GENERATOR_KEY, Range, is_run, run};
 pub use role::{Role, RoleDef};
 pub use slots::Palette;
 pub(crate) use stored::{MATERIAL_BYTES, decode_materials, encode_materials};

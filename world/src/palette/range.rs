@@ -29,6 +29,11 @@ impl Range {
     }
 }
 
+/// Whether each of these slots follows the one before.
+pub(crate) fn is_run(slots: &[MaterialId]) -> bool {
+    slots.is_sorted_by(|a, b| a.get() + 1 == b.get())
+}
+
 /// The ids of `count` roles from `base`, or an error if they do not all fit.
 pub(crate) fn run(base: MaterialId, count: usize) -> Result<impl Iterator<Item = MaterialId>> {
     let end = usize::from(base.get()) + count;

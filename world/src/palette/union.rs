@@ -17,7 +17,7 @@ use hashbrown::HashMap;
 
 use super::blockset_union::Renames;
 use super::material::Material;
-use super::range::{GENERATOR_KEY, Range, run};
+use super::range::{GENERATOR_KEY, Range, is_run, run};
 use super::role::RoleDef;
 use super::slots::Palette;
 use crate::error::{Error, Result};
@@ -277,8 +277,7 @@ impl Union<'_> {
         }
         let ids: Vec<_> = run(base, count)?.collect();
         let places: Option<Vec<_>> = ids.iter().map(|&id| self.remapping.id(id)).collect();
-        let is_run = |places: &Vec<MaterialId>| places.is_sorted_by(|a, b| a.get() + 1 == b.get());
-        let own = match places.filter(is_run) {
+        let own = match places.filter(|places| is_run(places)) {
             Some(places) => places.first().copied().unwrap_or(base),
             None => {
                 let looks = ids.iter().map(|&id| self.look(id).ok_or(Error::UnknownMaterial(id)));

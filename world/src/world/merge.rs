@@ -39,7 +39,7 @@ impl Edit<'_> {
         self.merge_pack_with(pack, Remapping::default())
     }
 
-    /// `claimed` has the slots of the materials that a patch has come with claims for.
+    /// For a patch from a peer, `claimed` says where this world has put the peer's new materials.
     pub(super) fn merge_pack_with(&mut self, pack: &Pack, claimed: Remapping) -> Result<()> {
         let unpacked = self.transaction.with_store(|store| pack.unpack(store))?;
         self.take_in_pack(&unpacked, claimed)

@@ -1,4 +1,4 @@
-//! Materials that peers add at once, and that may so be given one slot.
+//! Materials that peers add at once, and for which they may therefore choose the same slot.
 //!
 //! Whoever is told of such a material puts it in another slot, and notes that under the ticket of its
 //! [`Claim`]. The commands that use it carry the claim too, until the host's order has confirmed the slot.
@@ -7,10 +7,10 @@ use budwood_octree::MaterialId;
 use hashbrown::HashMap;
 
 use super::Edit;
-use crate::command::{Claim, Command};
+use crate::command::{Claim, Command, Origin};
 use crate::document::Ticket;
 use crate::error::{Error, Result};
-use crate::noise::random::mix;
+use crate::noise::random::{hash, mix};
 use crate::palette::{Material, Remapping, run};
 use crate::storage::table::number_key;
 
@@ -35,10 +35,9 @@ impl Edit<'_> {
         let mut is_in_place =
             !matches!(command, Command::Material { .. } | Command::Allocate { .. });
         for claim in claims {
-            let is_equal = self.palette().get(claim.id) == Some(&claim.material);
             is_in_place &= match claim.ticket {
                 Some(_) => self.slot_of(claim)? == Some(claim.id),
-                None => is_equal && !claim.is_distinct,
+                None => !claim.is_distinct && self.palette().get(claim.id) == Some(&claim.material),
             };
         }
         if is_in_place {
@@ -115,7 +114,14 @@ impl Edit<'_> {
         may_share: bool,
     ) -> Result<MaterialId> {
         let members = self.members(claims, base, count)?;
-        let is_distinct = claims.iter().any(|claim| claim.is_distinct);
+        // Only the host's order may join this world's own material to another. A replay could join two that
+        // the order then keeps apart, and the history would no longer know which voxels were whose.
+        let unconfirmed = self.state.observers().unconfirmed();
+        let stays_apart = |claim: Claim| {
+            claim.is_distinct || self.origin == Origin::Replay && unconfirmed.has_drawn(&claim)
+        };
+        let new = members.iter().filter(|member| member.slot.is_none());
+        let is_distinct = new.filter_map(|member| member.claim).any(stays_apart);
         let palette = self.palette();
         let implied_base = |(member, offset): (&Member, u16)| {
             MaterialId::new(member.slot?.get().checked_sub(offset)?).ok()
@@ -160,7 +166,7 @@ impl Edit<'_> {
                 None => member.claim.and_then(|claim| claim.ticket),
                 Some(known) if known == slot => None,
                 // It had to be copied. Its sender claims the copy by a ticket that every peer arrives at.
-                Some(_) => match seed.map(|it| mix(mix(it) ^ offset) % Claim::TICKET_LIMIT) {
+                Some(_) => match seed.map(|it| hash(it, offset, 0) % Claim::TICKET_LIMIT) {
                     Some(number) if table.get(number_key(number))?.is_none() => Some(number),
                     _ => None,
                 },

@@ -198,3 +198,56 @@ fn peers_who_meddle_with_each_others_materials_converge() {
         }
     }
 }
+
+#[test]
+fn undo_keeps_up_with_a_material_that_only_for_a_while_equals_a_rivals() {
+    let mut peer = Peer::new(0, World::new());
+    change(&mut peer.world, |edit| edit.add_material(color(1)).and_then(|it| edit.set([0; 3], it)));
+    let mut order = vec![
+        (9, Command::Material { id: id(16), material: color(1) }),
+        (9, Command::Restyle { id: id(16), material: color(2) }),
+    ];
+    peer.send(&mut order);
+    peer.follow(&order[..1], |_| ());
+    let dye = peer.world.get([0; 3]).unwrap();
+    change(&mut peer.world, |edit| edit.set([1; 3], dye));
+    peer.send(&mut order);
+    peer.follow(&order, |_| ());
+
+    let world = &mut peer.world;
+    assert_eq!([0, 1].map(|it| look_at(world, [it; 3])), [Some(color(1)); 2]);
+    world.undo().and_then(|_| world.undo()).unwrap();
+    assert_eq!([0, 1].map(|it| at(world, [it; 3])), [0; 2]);
+}
+
+#[test]
+fn a_stamp_on_a_layer_finds_its_own_range_among_equal_ones() {
+    let mut peer = Peer::new(0, World::new());
+    let elm = prop("elm", [1, 2].map(color));
+    change(&mut peer.world, |edit| {
+        edit.allocate_for(&prop("oak", [1, 2].map(color)))?;
+        let base = edit.allocate_for(&elm)?;
+        let layer = edit.add_layer("trees")?;
+        edit.select_layer(layer)?;
+        edit.stamp(&Stamp::new(&elm.model, [0; 3]).with_base(base.get())).map(drop)
+    });
+    lose_the_slot(&mut peer);
+    let slots = ["a", "b"].map(|role| peer.world.palette().slot_of("elm", role).unwrap().get());
+    assert_eq!([0, 1].map(|x| at(&mut peer.world, [x, 0, 0])), slots);
+}
+
+#[test]
+fn a_ticket_follows_a_material_that_a_difference_has_moved() {
+    let mut peer = Peer::new(0, World::new());
+    change(&mut peer.world, |edit| edit.add_material(color(1)).and_then(|it| edit.set([0; 3], it)));
+    let mut order = Vec::new();
+    peer.send(&mut order);
+    let mut other = World::new();
+    change(&mut other, |edit| edit.add_material(color(2)).and_then(|it| edit.set([5; 3], it)));
+
+    let mut world = World::new();
+    receive(&mut world, Origin::Remote, [&order[0].1]);
+    change(&mut world, |edit| edit.merge_pack(&other.pack_since(0)?));
+    receive(&mut world, Origin::Remote, [&order[1].1]);
+    assert_eq!([0, 5].map(|it| look_at(&mut world, [it; 3])), [1, 2].map(|it| Some(color(it))));
+}

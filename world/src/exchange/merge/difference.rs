@@ -19,8 +19,8 @@ use crate::palette::{Palette, PaletteRelation, Remapping, RoleDef, run};
 use crate::storage::trees::edited;
 
 impl Merge<'_> {
-    /// Repeats a difference. `stack` is that of a recent state of this world. `claimed` has the slots of
-    /// the materials that a patch has come with claims for.
+    /// Repeats a difference. `stack` is that of a recent state of this world. For a patch from a peer,
+    /// `claimed` says where this world has put the peer's new materials.
     pub(crate) fn difference(
         &mut self,
         difference: &Difference,

@@ -210,10 +210,12 @@ impl State {
         self.is_modified = true;
     }
 
-    /// Tells the history which materials a rollback to `next` takes away.
+    /// Tells the history and the observers which materials a rollback to `next` takes away.
     pub(super) fn withdraw(&mut self, next: &Prepared) {
         let palette = &self.document.content.catalog.palette;
-        self.undo_log.withdraw(palette, &next.document, self.observers.unconfirmed());
+        let unconfirmed = self.observers.unconfirmed();
+        self.undo_log.withdraw(palette, &next.document, unconfirmed);
+        unconfirmed.roll_back(&next.document.content.catalog.palette);
     }
 
     /// A copy of the history whose material ids are those of the present palette.

@@ -48,8 +48,8 @@ impl Observers {
         self.callbacks.is_empty()
     }
 
-    pub(in crate::world) fn unconfirmed(&self) -> &Unconfirmed {
-        &self.unconfirmed
+    pub(in crate::world) fn unconfirmed(&mut self) -> &mut Unconfirmed {
+        &mut self.unconfirmed
     }
 
     /// Tells of the commands that have led from a state with one catalog to a state with the other.
@@ -60,6 +60,9 @@ impl Observers {
         catalogs: [&Catalog; 2],
     ) {
         self.has_heard_peer |= origin == Origin::Remote;
+        if commands.is_empty() {
+            return;
+        }
         for command in self.unconfirmed.with_claims(commands, origin, catalogs) {
             self.callbacks.iter_mut().for_each(|(_, callback)| callback(&command, origin));
         }

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 
 use budwood_octree::MaterialId;
 use hashbrown::HashMap;
@@ -11,16 +12,14 @@ use hashbrown::HashMap;
 use crate::command::{Claim, Command, Origin};
 use crate::document::Catalog;
 use crate::error::Result;
-use crate::palette::{Material, run};
+use crate::palette::{Material, Palette, run};
 use crate::storage::lazy::or_log;
 
 /// The claims that have been sent, and have not come back from a peer.
-#[derive(Default)]
 pub(in crate::world) struct Unconfirmed {
     claims: BTreeMap<MaterialId, Claim>,
-    /// Seeded by the system, so that peers draw different tickets although nothing else tells them apart.
-    dice: RandomState,
-    drawn: u64,
+    /// The tickets that this world has drawn. They start at random, since nothing else tells peers apart.
+    drawn: Range<u64>,
 }
 
 /// What is known of one edit while its commands are given their claims.
@@ -34,9 +33,26 @@ struct Batch<'a> {
     has_restyle: bool,
 }
 
+impl Default for Unconfirmed {
+    fn default() -> Self {
+        let first = RandomState::new().hash_one(()) % (Claim::TICKET_LIMIT / 2);
+        Self { claims: BTreeMap::new(), drawn: first..first }
+    }
+}
+
 impl Unconfirmed {
     pub(in crate::world) fn claim(&self, id: MaterialId) -> Option<Claim> {
         self.claims.get(&id).copied()
+    }
+
+    /// Whether it was this world that first made a claim.
+    pub(in crate::world) fn has_drawn(&self, claim: &Claim) -> bool {
+        claim.ticket.is_some_and(|ticket| self.drawn.contains(&ticket))
+    }
+
+    /// Forgets the slots that a rollback to `palette` empties.
+    pub(super) fn roll_back(&mut self, palette: &Palette) {
+        self.claims.retain(|&id, _| palette.get(id).is_some());
     }
 
     /// The commands that have led from one catalog to the next, each with the claims of the slots that it uses.
@@ -53,11 +69,10 @@ impl Unconfirmed {
         for mut command in commands {
             let mut claims = Vec::new();
             if let Command::Material { id, material } = command {
-                if origin == Origin::Remote {
-                    self.claims.remove(&id);
-                } else {
-                    fresh.insert(id, (told.len(), self.stake(id, material, &mut batch)));
-                    claims.extend(Some(fresh[&id].1).filter(|it| it.ticket.is_some()));
+                if origin != Origin::Remote {
+                    let claim = self.stake(id, material, &mut batch);
+                    fresh.insert(id, (told.len(), claim));
+                    claims.extend(claim.ticket.is_some().then_some(claim));
                 }
             } else if let Some((base, count)) = or_log(catalog.run_of(&command)) {
                 for id in run(base, count).into_iter().flatten() {
@@ -77,10 +92,6 @@ impl Unconfirmed {
             }
             told.push(Some(command.with_claims(claims)));
         }
-        if origin == Origin::Replay {
-            // A rollback may have withdrawn some.
-            self.claims.retain(|&id, claim| catalog.palette.get(id) == Some(&claim.material));
-        }
         told.into_iter().flatten().collect()
     }
 
@@ -99,17 +110,18 @@ impl Unconfirmed {
     }
 
     fn draw(&mut self) -> u64 {
-        self.drawn += 1;
-        self.dice.hash_one(self.drawn) % Claim::TICKET_LIMIT
+        self.drawn.end += 1;
+        self.drawn.end - 1
     }
 
     fn used_by(&self, command: &mut Command) -> Vec<Claim> {
         if self.claims.is_empty() {
             return Vec::new();
         }
-        let mut ids = or_log(patched_materials(command)).unwrap_or_default();
-        command.visit_materials(&mut |id| ids.push(*id));
-        ids.into_iter().filter_map(|id| self.claim(id)).collect()
+        let patched = or_log(patched_materials(command)).unwrap_or_default();
+        let mut claims = Vec::from_iter(patched.into_iter().filter_map(|id| self.claim(id)));
+        command.visit_materials(&mut |id| claims.extend(self.claim(*id)));
+        claims
     }
 
     fn follow(&mut self, command: &Command) {
@@ -139,7 +151,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Whether a slot may have held this material before the next was filled.
+    /// Whether another slot may have held this material already when the current command filled one with it.
     fn may_have_had(&self, material: Material) -> bool {
         self.has_restyle
             || self.catalog.palette.equals(material).any(|id| !self.unfilled.contains(&id))

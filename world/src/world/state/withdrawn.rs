@@ -15,7 +15,7 @@ use crate::command::{Claim, Command};
 use crate::document::{Asset, Catalog, Document, Effects, Journal, LayerChange};
 use crate::error::Result;
 use crate::id::LayerId;
-use crate::palette::{Palette, run};
+use crate::palette::{Palette, is_run, run};
 use crate::storage::lazy::or_log;
 use crate::storage::trees::edited;
 
@@ -72,10 +72,7 @@ impl Withdrawn {
         for id in palette.changed_slots(kept).filter(|&id| kept.get(id).is_none()) {
             let Some(&material) = palette.get(id) else { continue };
             self.materials.entry(id).or_insert(Absentee {
-                claim: Claim {
-                    material,
-                    ..unconfirmed.claim(id).unwrap_or(Claim::new(id, material))
-                },
+                claim: unconfirmed.claim(id).unwrap_or(Claim::new(id, material)),
                 added_at: added_at(id),
                 seen_in: None,
             });
@@ -189,7 +186,7 @@ impl Renumbering<'_> {
         if run(instance.base, count)?.any(|id| self.slots.contains_key(&id)) {
             let palette = &self.catalog.palette;
             let slots = Vec::from_iter(run(instance.base, count)?.map(|id| self.slot(id)));
-            let found = if slots.is_sorted_by(|a, b| a.get() + 1 == b.get()) {
+            let found = if is_run(&slots) {
                 slots.first().copied()
             } else {
                 let materials = slots.iter().map(|&id| palette.get(id).copied());
