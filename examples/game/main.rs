@@ -6,7 +6,7 @@
 
 mod hills;
 
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{Receiver, channel};
 
 use budwood::glam::{DVec3, I64Vec3};
 use budwood::mesh::{Debris, DebrisOptions};
@@ -14,8 +14,8 @@ use budwood::octree::{MaterialId, Point, Ray, Region, Shape};
 use budwood::vk::Renderer;
 use budwood::world::render::{Camera, Quality};
 use budwood::world::{
-    Body, Focus, Gait, Instance, InstanceId, OldGround, Origin, SkyLight, Species, StreamOptions,
-    Streamer, Support, Transform, World, decode_commands, encode_commands,
+    Body, Color, Command, Focus, Gait, Instance, InstanceId, Material, OldGround, Origin, SkyLight,
+    Species, StreamOptions, Streamer, Support, Transform, World, decode_commands, encode_commands,
 };
 
 use self::hills::Hills;
@@ -37,12 +37,7 @@ fn main() -> Result {
     // A client joins from a pack, and is then sent what changes.
     let mut client = World::from_pack(&world.pack(Region::ALL)?)?;
     client.attach_generator(Hills)?;
-    let (sender, outbox) = channel();
-    world.observe(move |command, origin| {
-        if origin.is_outgoing() {
-            _ = sender.send(command.clone());
-        }
-    });
+    let outbox = outbox_of(&mut world);
 
     let mut player = standing(&mut world, [0, 200, 0])?;
     let mut creature = standing(&mut world, [1 << 40, 200, 0])?;
@@ -53,6 +48,14 @@ fn main() -> Result {
     let figure = world.put_transient(bush.model, Transform::at(creature.feet()), base)?;
 
     let marker = mark_start(&mut world, player.feet())?;
+
+    // The client adds a material too, and chooses the bush's id. The host's order gives it another.
+    let confirmed = client.checkpoint();
+    let request = leave_gem(&mut client, player.feet().voxel() - 3 * I64Vec3::X)?;
+    receive(&mut world, &request)?;
+    client.roll_back(&confirmed)?;
+    receive(&mut client, &message_from(&outbox)?)?;
+    receive(&mut client, &request)?;
 
     for frame in 0..300 {
         streamer.focus_all([Focus::new(player.feet(), 256.0), Focus::new(creature.feet(), 96.0)]);
@@ -77,14 +80,14 @@ fn main() -> Result {
         }
         let camera = Camera::new(eye, DVec3::X)?;
         let _rgba = renderer.draw_frame(&world.scene(), &camera, &options, options.size)?;
-        receive(&mut client, &encode_commands(&Vec::from_iter(outbox.try_iter()))?)?;
+        receive(&mut client, &message_from(&outbox)?)?;
     }
     remove_marker(&mut world, marker)?;
     // A game that quits at once would call `settle`, which lands the pieces as they are.
     while !debris.is_empty() {
         debris.step(&mut world, 1.0 / 30.0)?;
     }
-    receive(&mut client, &encode_commands(&Vec::from_iter(outbox.try_iter()))?)?;
+    receive(&mut client, &message_from(&outbox)?)?;
     assert_eq!(client.stored().digest()?, world.stored().digest()?);
 
     streamer.flush(&mut world)?;
@@ -171,6 +174,30 @@ fn fell_tower(world: &mut World, debris: &mut Debris, aim: &Ray) -> Result {
         debris.add(world, piece)?;
     }
     Ok(())
+}
+
+/// Sets a voxel of a new colour, and gives the message that asks the host for the same.
+fn leave_gem(client: &mut World, at: I64Vec3) -> Result<Vec<u8>> {
+    let outbox = outbox_of(client);
+    let mut edit = client.edit()?;
+    let jade = edit.add_material(Material::new(Color::from_srgb([60, 160, 120])))?;
+    edit.set(at, jade)?;
+    edit.finish()?;
+    message_from(&outbox)
+}
+
+fn outbox_of(world: &mut World) -> Receiver<Command> {
+    let (sender, outbox) = channel();
+    world.observe(move |command, origin| {
+        if origin.is_outgoing() {
+            _ = sender.send(command.clone());
+        }
+    });
+    outbox
+}
+
+fn message_from(outbox: &Receiver<Command>) -> Result<Vec<u8>> {
+    Ok(encode_commands(&Vec::from_iter(outbox.try_iter()))?)
 }
 
 fn receive(world: &mut World, message: &[u8]) -> Result {
